@@ -1,0 +1,179 @@
+//! Cell and chunk coordinates. Division floors throughout, so negative space is like any other.
+
+use glam::{DVec3, IVec3};
+
+/// Cells along a chunk's side.
+pub const CHUNK: i32 = 32;
+/// [`CHUNK`], for indexing.
+pub const SIDE: usize = CHUNK as usize;
+/// Rows in a chunk. A row runs along x.
+pub const ROWS: usize = SIDE * SIDE;
+/// No world has cells further than this from the origin in x or z.
+pub const HORIZONTAL_LIMIT: i32 = 1 << 28;
+/// No world has cells further than this from the origin in y.
+pub const VERTICAL_LIMIT: i32 = 1 << 15;
+
+/// Coordinates are clamped to this: outside every world, yet safe to add to and subtract.
+const FAR: i32 = 1 << 29;
+
+/// The chunk that holds a cell.
+#[inline]
+pub fn chunk_of(cell: IVec3) -> IVec3 {
+    cell >> CHUNK.ilog2()
+}
+
+/// The cell that holds a point, which is measured in cells.
+#[inline]
+pub fn cell_at(point: DVec3) -> IVec3 {
+    point.floor().as_ivec3()
+}
+
+/// Where a row is in its chunk: z runs faster than y.
+#[inline(always)]
+pub const fn row_index(y: usize, z: usize) -> usize {
+    y * SIDE + z
+}
+
+/// A box of cells, or of chunks, with its far end left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CellBox {
+    /// The first cell.
+    pub min: IVec3,
+    /// One past the last cell, on each axis.
+    pub max: IVec3,
+}
+
+impl CellBox {
+    /// The box with no cells.
+    pub const EMPTY: Self = Self { min: IVec3::ZERO, max: IVec3::ZERO };
+
+    /// The cells from `min` up to `max`, less any that are far outside every world.
+    #[inline]
+    pub fn new(min: IVec3, max: IVec3) -> Self {
+        let near = |cell: IVec3| cell.clamp(IVec3::splat(-FAR), IVec3::splat(FAR));
+        Self { min: near(min), max: near(max).max(near(min)) }
+    }
+
+    /// `size` cells, starting at `from`.
+    #[inline]
+    pub fn sized(from: IVec3, size: IVec3) -> Self {
+        Self::new(from, from.saturating_add(size))
+    }
+
+    /// The cells of one chunk.
+    #[inline]
+    pub fn of_chunk(chunk: IVec3) -> Self {
+        Self::sized(chunk * CHUNK, IVec3::splat(CHUNK))
+    }
+
+    /// The cells that a box of points overlaps. A flat box overlaps one layer of them.
+    pub fn covering(low: DVec3, high: DVec3) -> Self {
+        let min = cell_at(low);
+        Self::new(min, high.ceil().as_ivec3().max(min.saturating_add(IVec3::ONE)))
+    }
+
+    /// The cells of a world between two heights.
+    pub fn world(min_height: i32, max_height: i32) -> Self {
+        Self::new(
+            IVec3::new(-HORIZONTAL_LIMIT, min_height, -HORIZONTAL_LIMIT),
+            IVec3::new(HORIZONTAL_LIMIT, max_height, HORIZONTAL_LIMIT),
+        )
+    }
+
+    /// Cells along each side.
+    #[inline]
+    pub fn size(self) -> IVec3 {
+        self.max - self.min
+    }
+
+    /// How many cells it has, up to `u64::MAX`.
+    pub fn volume(self) -> u64 {
+        let size = self.size().as_u64vec3();
+        (size.x * size.y).saturating_mul(size.z)
+    }
+
+    /// Whether it has no cells.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.max.cmple(self.min).any()
+    }
+
+    /// Whether it has this cell.
+    #[inline]
+    pub fn contains(self, cell: IVec3) -> bool {
+        (cell.cmpge(self.min) & cell.cmplt(self.max)).all()
+    }
+
+    /// The cells that both boxes have.
+    #[inline]
+    pub fn intersection(self, other: Self) -> Self {
+        Self::new(self.min.max(other.min), self.max.min(other.max))
+    }
+
+    /// The smallest box with the cells of both.
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        match (self.is_empty(), other.is_empty()) {
+            (_, true) => self,
+            (true, false) => other,
+            (false, false) => Self::new(self.min.min(other.min), self.max.max(other.max)),
+        }
+    }
+
+    /// The box with `cells` more on every side. An empty box stays empty.
+    pub fn grown(self, cells: i32) -> Self {
+        if self.is_empty() {
+            return Self::EMPTY;
+        }
+        Self::new(self.min - cells, self.max + cells)
+    }
+
+    /// The chunks that hold its cells.
+    pub fn chunks(self) -> Self {
+        if self.is_empty() {
+            return Self::EMPTY;
+        }
+        Self::new(chunk_of(self.min), chunk_of(self.max - 1) + 1)
+    }
+
+    /// Every cell: x fastest, then z, then y.
+    pub fn iter(self) -> impl Iterator<Item = IVec3> {
+        let Self { min, max } = if self.is_empty() { Self::EMPTY } else { self };
+        (min.y..max.y).flat_map(move |y| {
+            (min.z..max.z).flat_map(move |z| (min.x..max.x).map(move |x| IVec3::new(x, y, z)))
+        })
+    }
+
+    /// The first cell of every row.
+    pub fn rows(self) -> impl Iterator<Item = IVec3> {
+        Self::new(self.min, self.max.with_x(self.max.x.min(self.min.x + 1))).iter()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn negative_coordinates_floor() {
+        let cells = [-0.000_001, -0.5, -1.0, -32.0, -32.001].map(|x| cell_at(DVec3::splat(x)));
+        assert_eq!(cells.map(|cell| cell.x), [-1, -1, -1, -32, -33]);
+        assert_eq!(cells.map(|cell| chunk_of(cell).z), [-1, -1, -1, -1, -2]);
+    }
+
+    #[test]
+    fn extreme_boxes_do_not_overflow() {
+        let all = CellBox::new(IVec3::MIN, IVec3::MAX).grown(2);
+        assert_eq!(all.volume(), u64::MAX);
+        assert!(CellBox::sized(IVec3::MAX, IVec3::MAX).is_empty());
+        let flat = CellBox::new(all.min, all.max.with_x(all.min.x));
+        assert_eq!(flat.iter().count() + flat.rows().count(), 0);
+    }
+
+    #[test]
+    fn a_box_lists_its_cells_with_x_fastest_then_z() {
+        let cells: Vec<_> = CellBox::sized(IVec3::NEG_ONE, IVec3::splat(2)).iter().collect();
+        let start = [[-1, -1, -1], [0, -1, -1], [-1, -1, 0], [0, -1, 0], [-1, 0, -1]];
+        assert_eq!(cells[..5], start.map(IVec3::from));
+    }
+}

@@ -1,0 +1,21 @@
+//! Cells, chunks and the geometry of the grid: what every other terrain crate speaks.
+//!
+//! This crate depends on no other of ours, and knows nothing of threads or of Godot.
+
+mod brush;
+mod catalog;
+mod cell;
+mod chunk;
+mod coords;
+mod plane;
+mod ray;
+pub mod simd;
+
+pub use brush::{Brush, Shape};
+pub use catalog::{Catalog, TypeInfo};
+pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
+pub use chunk::{Chunk, DenseChunk};
+pub use coords::{
+    CHUNK, CellBox, HORIZONTAL_LIMIT, ROWS, SIDE, VERTICAL_LIMIT, cell_at, chunk_of, row_index,
+};
+pub use ray::{Hit, MAX_RAY_LENGTH, cast_ray};

@@ -1,0 +1,199 @@
+//! Godot from Debian's testing suite, unpacked into a private folder with every library that it
+//! needs. This takes no root rights, and leaves the system's own packages alone.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::{files, process};
+
+/// The suite that has Godot 4.6. It moves, so no package version is pinned.
+const SUITE: &str = "forky";
+const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
+const PACKAGES: [&str; 8] = [
+    "godot",
+    "libgl1",
+    "libegl1",
+    "libglx-mesa0",
+    "libgl1-mesa-dri",
+    "libvulkan1",
+    "mesa-vulkan-drivers",
+    "patchelf",
+];
+
+/// Whether this is Debian itself. Its derivatives have other mirrors and keys.
+pub fn is_this_system() -> bool {
+    fs::read_to_string("/etc/os-release").is_ok_and(|text| text.lines().any(|l| l == "ID=debian"))
+}
+
+/// The folder that the packages are unpacked in.
+pub struct Packages {
+    root: PathBuf,
+}
+
+impl Packages {
+    /// Fetches and unpacks the packages, unless that is done.
+    pub fn install(cache: &Path) -> Result<Self> {
+        let root = cache.join(format!("godot-debian-{SUITE}"));
+        let packages = Self { root };
+        files::install_once(&packages.root, || {
+            eprintln!("Setting up Godot in {}", packages.root.display());
+            let apt = packages.root.join("apt");
+            packages.unpack(&download(&apt)?)?;
+            fs::remove_dir_all(apt)?;
+            packages.relink()
+        })?;
+        Ok(packages)
+    }
+
+    /// The editor's binary, which also runs games.
+    pub fn godot(&self) -> PathBuf {
+        self.root.join("usr/bin/godot")
+    }
+
+    /// Offers the folder's graphics drivers beside the system's, or with `software` only those that
+    /// need no GPU.
+    pub fn point_at_drivers(&self, command: &mut Command, software: bool) {
+        let vulkan = self.root.join("usr/share/vulkan/icd.d");
+        let mut egl = OsString::from(self.root.join("usr/share/glvnd/egl_vendor.d"));
+        if software {
+            let drivers = files::list(&vulkan).unwrap_or_default();
+            let lavapipe = drivers.iter().find(|d| files::name(d).starts_with("lvp_"));
+            command.env("VK_DRIVER_FILES", lavapipe.unwrap_or(&vulkan));
+            command.env("LIBGL_ALWAYS_SOFTWARE", "1");
+        } else {
+            command.env("VK_ADD_DRIVER_FILES", vulkan);
+            egl.push(":/usr/share/glvnd/egl_vendor.d");
+        }
+        command.env("__EGL_VENDOR_LIBRARY_DIRS", egl);
+        command.env("LIBGL_DRIVERS_PATH", self.libraries().join("dri"));
+    }
+
+    fn libraries(&self) -> PathBuf {
+        let architecture = std::env::consts::ARCH;
+        self.root.join(format!("usr/lib/{architecture}-linux-gnu"))
+    }
+
+    fn unpack(&self, archives: &[PathBuf]) -> Result<()> {
+        for (index, archive) in archives.iter().enumerate() {
+            process::run(Command::new("dpkg").arg("-x").arg(archive).arg(&self.root))?;
+            if (index + 1) % 25 == 0 || index + 1 == archives.len() {
+                eprintln!("Unpacked {} of {} packages", index + 1, archives.len());
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes Godot use the folder's loader and libraries, which are newer than the system's.
+    fn relink(&self) -> Result<()> {
+        let folder = self.libraries();
+        let libraries = files::list(&folder)?;
+        let loader = libraries
+            .iter()
+            .find(|path| files::name(path).starts_with("ld-linux"))
+            .context("the packages hold no dynamic loader")?;
+        let patchelf = || {
+            let mut command = Command::new(loader);
+            command.arg("--library-path").arg(&folder);
+            command.arg(self.root.join("usr/bin/patchelf"));
+            command
+        };
+        let search = std::env::join_paths([folder.clone(), folder.join("pulseaudio")])?;
+        let mut godot = patchelf();
+        godot.arg("--set-interpreter").arg(loader);
+        godot.args(["--force-rpath", "--set-rpath"]).arg(search);
+        process::run(godot.arg(self.godot()))?;
+
+        // A library with a RUNPATH of its own would not see the RPATH that Godot was just given.
+        for library in libraries.iter().filter(|path| !path.is_symlink()) {
+            let name = files::name(library);
+            if name.starts_with("libpulse") || name.starts_with("libLLVM") {
+                process::run(patchelf().arg("--remove-rpath").arg(library))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Downloads the packages and all that they depend on, with an apt whose state is in `folder`.
+fn download(folder: &Path) -> Result<Vec<PathBuf>> {
+    for part in ["lists/partial", "cache/archives/partial", "nothing"] {
+        fs::create_dir_all(folder.join(part))?;
+    }
+    let source = format!("deb [signed-by={KEYRING}] {} {SUITE} main\n", mirror()?);
+    fs::write(folder.join("sources.list"), source)?;
+    fs::write(folder.join("status"), "")?;
+    // Hooks belong to the system's packages: some empty the system's own download folder.
+    let hooks = "#clear APT::Update::Pre-Invoke;\n#clear APT::Update::Post-Invoke;\n\
+                 #clear APT::Update::Post-Invoke-Success;\n";
+    fs::write(folder.join("apt.conf"), hooks)?;
+
+    let apt = || {
+        let mut command = Command::new("apt-get");
+        command.arg("-c").arg(folder.join("apt.conf"));
+        for (option, part) in [
+            ("Dir::Etc::SourceList", "sources.list"),
+            ("Dir::Etc::SourceParts", "nothing"),
+            ("Dir::Etc::PreferencesParts", "nothing"),
+            ("Dir::State::Lists", "lists"),
+            ("Dir::State::status", "status"),
+            ("Dir::Cache", "cache"),
+        ] {
+            command.arg(format!("-o{option}={}", folder.join(part).display()));
+        }
+        command.args(["-oAPT::Install-Recommends=false", "-oAPT::Default-Release="]);
+        command.args(["-oAcquire::Retries=3", "-oDebug::NoLocking=true"]);
+        // Progress is not this command's result.
+        command.stdout(std::io::stderr());
+        command
+    };
+    process::run(apt().args(["update", "--error-on=any"]))?;
+    process::run(apt().args(["install", "--download-only", "--yes"]).args(PACKAGES))?;
+
+    let mut archives = files::list(&folder.join("cache/archives"))?;
+    archives.retain(|path| files::name(path).ends_with(".deb"));
+    Ok(archives)
+}
+
+/// The Debian mirror that this machine is set up to use.
+fn mirror() -> Result<String> {
+    let mut command = Command::new("apt-get");
+    command.args(["indextargets", "--no-release-info"]);
+    let targets = process::read(command.args(["--format", "$(REPO_URI) $(RELEASE)"]))?;
+    let system = fs::read_to_string("/etc/os-release")?;
+    let codename = system.lines().find_map(|line| line.strip_prefix("VERSION_CODENAME="));
+    pick_mirror(&targets, codename.unwrap_or("sid")).context("apt knows of no Debian mirror")
+}
+
+/// Picks from lines of `address suite`. Security archives have no testing suite, and other makers'
+/// archives may borrow the system's codename, but Debian's own also serves `codename-updates`.
+fn pick_mirror(targets: &str, codename: &str) -> Option<String> {
+    let sources = || targets.lines().filter_map(|line| line.split_once(' '));
+    let updates = format!("{codename}-updates");
+    [&updates, codename, "stable", "testing", "unstable"]
+        .into_iter()
+        .find_map(|wanted| {
+            sources()
+                .filter(|(_, suite)| *suite == wanted)
+                .min_by_key(|(address, _)| !address.ends_with("/debian/"))
+        })
+        .map(|(address, _)| address.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::pick_mirror;
+
+    #[test]
+    fn the_main_archive_is_picked_over_security_and_other_makers() {
+        let others = "http://a.test/debian-security/ bookworm-security\n\
+                      http://maker.test/linux/ bookworm\n";
+        let pick = |own: &str| pick_mirror(&format!("{others}{own}"), "bookworm").unwrap();
+        assert_eq!(pick("http://a.test/debian/ bookworm"), "http://a.test/debian/");
+        assert_eq!(pick("http://b.test/ bookworm-updates"), "http://b.test/");
+        assert_eq!(pick_mirror("http://maker.test/ nodistro", "bookworm"), None);
+    }
+}
