@@ -1,0 +1,80 @@
+//! Values at every fourth cell of a chunk, and the blend between them.
+
+use fearless_simd::{f32x16, prelude::*};
+use quarry_voxel::SIDE;
+
+use super::lerp;
+
+/// Cells from one point to the next.
+pub const STEP: i32 = 4;
+/// Points along each axis: from one step before the chunk to one step past its far wall.
+pub const POINTS: usize = SIDE / STEP as usize + 3;
+/// Those from the chunk's first cell to its far wall.
+const OWN: usize = POINTS - 2;
+
+/// Points as `[y][z]`, with x in the first [`POINTS`] lanes.
+pub struct Lattice<S: Simd>(pub [[f32x16<S>; POINTS]; POINTS]);
+
+impl<S: Simd> Lattice<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, value: f32) -> Self {
+        Self([[f32x16::splat(simd, value); POINTS]; POINTS])
+    }
+
+    /// Roughly how many cells each point of a row is above the surface where the field equals
+    /// `level`: the difference, over the gradient. The outermost points have no answer.
+    #[inline(always)]
+    pub fn distance(&self, y: usize, z: usize, level: f32) -> f32x16<S> {
+        let row = self.0[y][z];
+        let along_x = row.rotate_elements_left::<1>() - row.rotate_elements_right::<1>();
+        let along_y = self.0[y + 1][z] - self.0[y - 1][z];
+        let along_z = self.0[y][z + 1] - self.0[y][z - 1];
+        let squared = along_x * along_x + along_y * along_y + along_z * along_z;
+        (row - level) * (2 * STEP) as f32 / (squared + 1e-12).sqrt()
+    }
+
+    /// Blends along x, ready for reading rows of cells.
+    #[inline(always)]
+    pub fn upsample(&self) -> Upsampled<S> {
+        let simd = self.0[0][0].token();
+        let shares = f32x16::from_fn(simd, |x| (x as i32 % STEP) as f32 / STEP as f32);
+        let mut rows = [[[shares; 2]; OWN]; OWN + 1];
+        for (layer, points) in rows.iter_mut().zip(&self.0[1..]) {
+            for (row, points) in layer.iter_mut().zip(&points[1..]) {
+                let before = fourfold(points.rotate_elements_left::<1>());
+                let after = fourfold(points.rotate_elements_left::<2>());
+                *row = [lerp(before[0], after[0], shares), lerp(before[1], after[1], shares)];
+            }
+        }
+        Upsampled(rows)
+    }
+}
+
+/// Each of the first eight lanes, four times.
+#[inline(always)]
+fn fourfold<S: Simd>(points: f32x16<S>) -> [f32x16<S>; 2] {
+    let twice = points.zip_low(points);
+    [twice.zip_low(twice), twice.zip_high(twice)]
+}
+
+/// A lattice whose rows have a value for every cell, in two halves.
+pub struct Upsampled<S: Simd>([[[f32x16<S>; 2]; OWN]; OWN + 1]);
+
+impl<S: Simd> Upsampled<S> {
+    /// The values of one row of cells. `y` may be up to three cells above the chunk.
+    #[inline(always)]
+    pub fn row(&self, y: usize, z: usize) -> [f32; SIDE] {
+        let step = STEP as usize;
+        let simd = self.0[0][0][0].token();
+        let up = f32x16::splat(simd, (y % step) as f32 / STEP as f32);
+        let across = f32x16::splat(simd, (z % step) as f32 / STEP as f32);
+        let (below, above, z) = (&self.0[y / step], &self.0[y / step + 1], z / step);
+        let mut row = [0.0; SIDE];
+        for (half, cells) in row.chunks_exact_mut(16).enumerate() {
+            let low = lerp(below[z][half], below[z + 1][half], across);
+            let high = lerp(above[z][half], above[z + 1][half], across);
+            lerp(low, high, up).store_slice(cells);
+        }
+        row
+    }
+}

@@ -1,0 +1,103 @@
+//! Noise fields. Each is defined as a sum of octaves of the `noise` crate's Perlin noise, evaluated
+//! here many points at a time, and tested against that crate.
+//!
+//! A point is an origin in whole cells plus a small offset. Only the offset is an `f32`, so ground
+//! at the world's limit is as good as at its centre.
+
+mod lattice;
+mod planar;
+mod spatial;
+
+use fearless_simd::{Simd, f32x16};
+use glam::DVec3;
+use noise::permutationtable::{NoiseHasher, PermutationTable};
+
+pub use lattice::{Lattice, POINTS, STEP};
+pub use planar::PlanarField;
+pub use spatial::SpatialField;
+
+/// Perlin noise repeats after this many units.
+const PERIOD: f64 = 256.0;
+/// From one octave's frequency to the next. At exactly 2 they would all repeat together.
+const LACUNARITY: f64 = 2.031_737;
+
+/// A source of unrelated seeds, to which all 64 bits of the first one matter.
+#[derive(Clone, Copy)]
+pub struct Seed(u64);
+
+impl Seed {
+    pub fn new(seed: u64) -> Self {
+        Self(seed).with(0)
+    }
+
+    /// Another seed for each `key`, by the SplitMix64 mixing function.
+    pub fn with(self, key: u64) -> Self {
+        let mut bits = self.0.wrapping_add(key.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        Self(bits ^ bits >> 31)
+    }
+
+    /// A number from 0 up to 1.
+    fn fraction(self) -> f64 {
+        (self.0 >> 11) as f64 / (1_u64 << 53) as f64
+    }
+}
+
+/// The definition of a field: the weighted sum of `Perlin::new(seed)` over its octaves.
+struct Fractal {
+    seed: u32,
+    octaves: Vec<Octave>,
+}
+
+struct Octave {
+    frequency: f64,
+    /// Perlin noise is zero at whole points. This moves them off the origin, and apart.
+    offset: DVec3,
+    weight: f32,
+}
+
+impl Fractal {
+    /// Each octave has `gain` times the weight of the last, and together they weigh 1.
+    fn new(seed: Seed, wavelength: f32, count: u64, gain: f32) -> Self {
+        let (mut frequency, mut weight) = (1.0 / f64::from(wavelength), 1.0);
+        let mut octaves = Vec::new();
+        for seed in (0..count).map(|octave| seed.with(octave)) {
+            let offset = DVec3::from([0, 1, 2].map(|axis| seed.with(axis).fraction() * PERIOD));
+            octaves.push(Octave { frequency, offset, weight });
+            (frequency, weight) = (frequency * LACUNARITY, weight * gain);
+        }
+        let total: f32 = octaves.iter().map(|octave| octave.weight).sum();
+        octaves.iter_mut().for_each(|octave| octave.weight /= total);
+        Self { seed: seed.0 as u32, octaves }
+    }
+
+    /// The shuffle that `noise` hashes lattice points with: `p[p[x] ^ y]`, and so on.
+    fn permutation(&self) -> [u8; 256] {
+        let table = PermutationTable::new(self.seed);
+        std::array::from_fn(|at| table.hash(&[at as isize]) as u8)
+    }
+}
+
+impl Octave {
+    /// Where a cell coordinate falls on one axis of the noise: the lattice point, and the fraction.
+    #[inline(always)]
+    fn locate(&self, axis: usize, cell: i32) -> (i32, f32) {
+        let point = f64::from(cell) * self.frequency + self.offset[axis];
+        ((point.floor() as i64 & 255) as i32, (point - point.floor()) as f32)
+    }
+}
+
+/// Perlin's quintic curve, from 0 to 1 with level ends.
+#[inline(always)]
+fn fade<S: Simd>(t: f32x16<S>) -> f32x16<S> {
+    t * t * t * (t * (t * 6.0 - 15.0) + 10.0)
+}
+
+#[inline(always)]
+fn lerp<S: Simd>(from: f32x16<S>, to: f32x16<S>, share: f32x16<S>) -> f32x16<S> {
+    from + (to - from) * share
+}
+
+#[cfg(test)]
+mod tests;
