@@ -1,0 +1,89 @@
+//! Step three: the vertices of each quad.
+//!
+//! A position is four u16 in one u64, so that a quad's corners are a few integer additions.
+
+use fearless_simd::{prelude::*, u16x16, u32x4, u64x4};
+use glam::IVec3;
+use quarry_voxel::{CellBox, ROWS, SIDE};
+
+use super::direction::Direction;
+use super::masks::AxisMasks;
+use super::merge::Quads;
+use super::occlusion::{CORNERS, SHADING};
+use crate::{PADDED, POSITION_STEPS, PaddedTypes};
+
+/// The box around the positions written so far.
+pub struct Bounds<S: Simd> {
+    low: u16x16<S>,
+    high: u16x16<S>,
+}
+
+impl<S: Simd> Bounds<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self { low: u16x16::splat(simd, u16::MAX), high: u16x16::splat(simd, 0) }
+    }
+
+    #[inline(always)]
+    pub fn cells(&self) -> CellBox {
+        let corner = |positions: [u16; 16], pick: fn(IVec3, IVec3) -> IVec3| {
+            let points =
+                [0, 4, 8, 12].map(|at| IVec3::from([0, 1, 2].map(|i| positions[at + i].into())));
+            points.into_iter().fold(points[0], pick) / i32::from(POSITION_STEPS)
+        };
+        CellBox::new(corner(self.low.into(), IVec3::min), corner(self.high.into(), IVec3::max))
+    }
+}
+
+/// Fills `positions` and `colors`, which have room for exactly the quads that were found.
+#[inline(always)]
+pub fn write<S: Simd>(
+    cells: &PaddedTypes,
+    masks: &AxisMasks,
+    direction: &Direction,
+    quads: &mut Quads,
+    bounds: &mut Bounds<S>,
+    (positions, colors): (&mut [[u16; 16]], &mut [[u32; 4]]),
+) {
+    let simd = bounds.low.token();
+    let axes = [direction.u, direction.v, direction.n];
+    let [step_u, step_v, step_n] = axes.map(|axis| u64::from(POSITION_STEPS) << (16 * axis));
+    let [stride_u, stride_v, stride_n] = axes.map(|axis| [1, PADDED * PADDED, PADDED][axis]);
+    let origin = u64::from(direction.frame_angle) << 48 | (u64::from(direction.positive) * step_n);
+    let shading = &SHADING[usize::from(direction.clockwise)];
+    // For each diagonal and vertex, the parts of the quad's size that its position takes.
+    let reach = CORNERS[usize::from(direction.clockwise)]
+        .map(|order| order.map(|(u, v)| ((u as u64 * 63) * step_u) | ((v as u64 * 63) * step_v)));
+    let types = cells.0.as_flattened().as_flattened();
+
+    // Each turn takes one quad from the row at the head of the ring, and puts the row back if it
+    // has more. Unlike a loop over the bits of each row, that leaves no branch to mispredict.
+    let mut tail = quads.seed_count;
+    for (head, (position, color)) in positions.iter_mut().zip(colors).enumerate() {
+        let (bits, row) = (quads.seed_bits[head % ROWS], quads.seed_rows[head % ROWS]);
+        let rest = bits & bits.wrapping_sub(1);
+        (quads.seed_bits[tail % ROWS], quads.seed_rows[tail % ROWS]) = (rest, row);
+        tail += usize::from(rest != 0);
+
+        let (row, end) = (row as usize % ROWS, bits.trailing_zeros() % 32);
+        let (n, v) = (row / SIDE, row % SIDE);
+        let (width, height) = quads.size(simd, row, end);
+        // Merged faces are shaded alike, so any one of them gives the quad's corners.
+        let front = &masks.solid[direction.front_of(n)];
+        let around = (front[v] >> end & 7
+            | (front[v + 1] >> end & 7) << 3
+            | (front[v + 2] >> end & 7) << 6) as usize;
+        let type_id =
+            types[(end as usize + 1) * stride_u + (v + 1) * stride_v + (n + 1) * stride_n];
+        (u32x4::load_array(simd, shading.colors[around]) | u32::from(type_id)).store_array(color);
+
+        let corner =
+            origin + u64::from(end + 1 - width) * step_u + v as u64 * step_v + n as u64 * step_n;
+        let size = u64::from(width) * step_u + u64::from(height) * step_v;
+        let reach = u64x4::load_array(simd, reach[usize::from(shading.diagonal[around] & 1)]);
+        let corners: u16x16<S> = ((reach & size) + corner).bitcast();
+        corners.store_array(position);
+        bounds.low = bounds.low.min(corners);
+        bounds.high = bounds.high.max(corners);
+    }
+}

@@ -1,0 +1,146 @@
+//! Step two: which faces of one direction are visible, and which of them form one quad.
+//!
+//! Faces first join along `u` into runs. A run then stacks on the run in the row before it, if the
+//! two start and end together. No row waits for another's result, so rows fill the SIMD lanes.
+
+use bytemuck::Zeroable;
+use fearless_simd::{prelude::*, u32x8, u32x16};
+use quarry_voxel::{ROWS, SIDE};
+
+use super::direction::Direction;
+use super::masks::AxisMasks;
+use super::occlusion;
+
+/// Rows that are worked on at once.
+const LANES: usize = 16;
+
+/// Bit rows, numbered `n * 32 + v` from `LANES` on, with zeros before and after for vectors to
+/// overhang into.
+type Rows = [u32; ROWS + 2 * LANES];
+
+/// The quads of one direction.
+#[derive(Zeroable)]
+#[repr(C, align(64))]
+pub struct Quads {
+    /// The faces that are the last of their run.
+    ends: Rows,
+    /// Those that continue the run of the face at `u - 1`.
+    joined: Rows,
+    /// Those whose shading would allow stacking.
+    level: Rows,
+    /// The ends of the runs that stack on the row before.
+    stacked: Rows,
+    /// A ring of the rows in which quads start: the ends of their first runs, and the row's number.
+    pub seed_bits: [u32; 2 * ROWS],
+    pub seed_rows: [u32; 2 * ROWS],
+    pub seed_count: usize,
+}
+
+impl Quads {
+    /// Finds the quads, and returns how many there are.
+    #[inline(always)]
+    pub fn find<S: Simd>(&mut self, simd: S, masks: &AxisMasks, direction: &Direction) -> usize {
+        let mut with_faces = 0_u64;
+        for group in 0..ROWS / LANES {
+            with_faces |= u64::from(self.join(simd, masks, direction, group * LANES)) << group;
+        }
+        self.seed_count = 0;
+        while with_faces != 0 {
+            self.stack(simd, masks, with_faces.trailing_zeros() as usize * LANES);
+            with_faces &= with_faces - 1;
+        }
+        let seeds = &self.seed_bits[..self.seed_count];
+        seeds.iter().map(|bits| bits.count_ones()).sum::<u32>() as usize
+    }
+
+    /// Makes runs in the rows from `row` on, and returns whether they have any faces.
+    #[inline(always)]
+    fn join<S: Simd>(
+        &mut self,
+        simd: S,
+        masks: &AxisMasks,
+        direction: &Direction,
+        row: usize,
+    ) -> bool {
+        let (n, v) = (row / SIDE, row % SIDE);
+        let front = &masks.solid[direction.front_of(n)];
+        let [west, ahead, east] = beside(simd, &front[v + 1..]);
+        let [_, own, _] = beside(simd, &masks.solid[n + 1][v + 1..]);
+        let faces = own & !ahead;
+        if faces.simd_eq(0).all_true() {
+            store(faces, &mut self.level, row);
+            store(faces, &mut self.stacked, row);
+            return false;
+        }
+        let around =
+            [beside(simd, &front[v..]), [west, ahead, east], beside(simd, &front[v + 2..])];
+        let (varies_along_u, varies_along_v) = occlusion::variation(around);
+        let may_join = faces & !varies_along_u;
+        let same_u = u32x16::from_slice(simd, &masks.same_u[n][v..v + LANES]);
+        let joined = may_join & (may_join << 1) & same_u;
+        store(joined, &mut self.joined, row);
+        store(faces & !(joined >> 1), &mut self.ends, row);
+        store(faces & !varies_along_v, &mut self.level, row);
+        true
+    }
+
+    /// Stacks the runs of the rows from `row` on, and lists those that start a quad.
+    #[inline(always)]
+    fn stack<S: Simd>(&mut self, simd: S, masks: &AxisMasks, row: usize) {
+        let [joined, joined_before] = with_row_before(simd, &self.joined, row);
+        let [level, level_before] = with_row_before(simd, &self.level, row);
+        let [ends, _] = with_row_before(simd, &self.ends, row);
+        let same_v = u32x16::from_slice(simd, &masks.same_v.as_flattened()[row..row + LANES]);
+        let differs = joined ^ joined_before;
+        let fits = level & level_before & same_v & !(differs | differs >> 1);
+        // A one added at the start of a run carries to its end only if each face on the way fits.
+        let starts = (ends | joined >> 1) & !joined;
+        let stacked = ((fits & !ends) + starts) & ends & fits;
+        store(stacked, &mut self.stacked, row);
+
+        let seeds = ends & !stacked;
+        let any = seeds.simd_ne(0);
+        let numbers = u32x16::from_fn(simd, |lane| lane as u32) + row as u32;
+        let free = self.seed_count..self.seed_count + LANES;
+        seeds.compress(any).store_slice(&mut self.seed_bits[free.clone()]);
+        numbers.compress(any).store_slice(&mut self.seed_rows[free]);
+        self.seed_count += any.to_bitmask().count_ones() as usize;
+    }
+
+    /// The width and height of the quad whose first run ends at this bit of this row.
+    #[inline(always)]
+    pub fn size<S: Simd>(&self, simd: S, row: usize, end: u32) -> (u32, u32) {
+        let width = 1 + (self.joined[LANES + row] << (31 - end)).leading_ones();
+        let mut height = 1;
+        loop {
+            let next = u32x8::from_slice(simd, &self.stacked[LANES + row + height as usize..][..8]);
+            let more = (next & (1 << end)).simd_ne(0).to_bitmask().trailing_ones();
+            height += more;
+            if more < 8 {
+                return (width, height);
+            }
+        }
+    }
+}
+
+/// From padded rows: whether the cell before each of the chunk's is solid, itself, and the next.
+#[inline(always)]
+fn beside<S: Simd>(simd: S, rows: &[u64]) -> [u32x16<S>; 3] {
+    let low = u32x16::from_slice(simd, bytemuck::cast_slice(&rows[..LANES / 2]));
+    let high = u32x16::from_slice(simd, bytemuck::cast_slice(&rows[LANES / 2..LANES]));
+    let (first_32, last_2) = low.deinterleave(high);
+    [first_32, first_32 >> 1 | last_2 << 31, first_32 >> 2 | last_2 << 30]
+}
+
+#[inline(always)]
+fn store<S: Simd>(bits: u32x16<S>, rows: &mut Rows, row: usize) {
+    bits.store_slice(&mut rows[LANES + row..][..LANES]);
+}
+
+#[inline(always)]
+fn with_row_before<S: Simd>(simd: S, rows: &Rows, row: usize) -> [u32x16<S>; 2] {
+    [
+        u32x16::from_slice(simd, &rows[LANES + row..][..LANES]),
+        u32x16::from_slice(simd, &rows[LANES + row - 1..][..LANES]),
+    ]
+}

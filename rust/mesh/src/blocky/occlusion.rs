@@ -1,0 +1,70 @@
+//! Ambient occlusion. A corner of a face is darkened one step by each solid cell of the three that
+//! touch it in the layer in front, and fully if the two at its sides shut the third one off.
+
+use fearless_simd::{Simd, u32x16};
+
+/// The corners of a quad, as `(u, v)`, in the order that its vertices are written: for a
+/// counter-clockwise and a clockwise direction, each with one diagonal and then the other.
+pub const CORNERS: [[[(usize, usize); 4]; 2]; 2] = [
+    [[(0, 0), (0, 1), (1, 1), (1, 0)], [(0, 1), (1, 1), (1, 0), (0, 0)]],
+    [[(0, 0), (1, 0), (1, 1), (0, 1)], [(1, 0), (1, 1), (0, 1), (0, 0)]],
+];
+
+/// How to draw a face, by the nine cells in front of it: bit `3 * v + u` is set for a solid one.
+pub struct Shading {
+    /// Which order of [`CORNERS`] to use.
+    pub diagonal: [u8; 512],
+    /// The COLOR of those corners, less the type.
+    pub colors: [[u32; 4]; 512],
+}
+
+/// For a counter-clockwise and a clockwise direction.
+pub static SHADING: [Shading; 2] = [shading(&CORNERS[0]), shading(&CORNERS[1])];
+
+const fn shading(orders: &[[(usize, usize); 4]; 2]) -> Shading {
+    let mut table = Shading { diagonal: [0; 512], colors: [[0; 4]; 512] };
+    let mut cells = 0;
+    while cells < 512 {
+        // The diagonal joins the brighter pair, so that one dark corner shades one triangle.
+        let first = light(cells, (0, 0)) + light(cells, (1, 1));
+        let diagonal = (first < light(cells, (0, 1)) + light(cells, (1, 0))) as usize;
+        table.diagonal[cells] = diagonal as u8;
+        let mut corner = 0;
+        while corner < 4 {
+            let light = light(cells, orders[diagonal][corner]);
+            table.colors[cells][corner] = u32::from_le_bytes([0, 0, light * 85, 255]);
+            corner += 1;
+        }
+        cells += 1;
+    }
+    table
+}
+
+/// From 0, enclosed, to 3, open.
+const fn light(cells: usize, (u, v): (usize, usize)) -> u8 {
+    let (side, other_side) = (cells >> (3 + 2 * u) & 1, cells >> (6 * v + 1) & 1);
+    let between = cells >> (6 * v + 2 * u) & 1 | side & other_side;
+    (3 - side - other_side - between) as u8
+}
+
+/// The same rule for rows of faces at once, given the cells in front of them as `[v][u]`. Returns
+/// the faces whose shading changes along `u`, and those whose shading changes along `v`.
+#[inline(always)]
+pub fn variation<S: Simd>(cells: [[u32x16<S>; 3]; 3]) -> (u32x16<S>, u32x16<S>) {
+    let (a, b) = (darkness(&cells, 0, 0), darkness(&cells, 2, 0));
+    let (c, d) = (darkness(&cells, 0, 2), darkness(&cells, 2, 2));
+    (differ(a, b) | differ(c, d), differ(a, c) | differ(b, d))
+}
+
+/// The steps of darkness at one corner, as their low and high bit.
+#[inline(always)]
+fn darkness<S: Simd>(cells: &[[u32x16<S>; 3]; 3], u: usize, v: usize) -> [u32x16<S>; 2] {
+    let (side, other_side, between) = (cells[1][u], cells[v][1], cells[v][u]);
+    let (both, one) = (side & other_side, side ^ other_side);
+    [both | one ^ between, both | one & between]
+}
+
+#[inline(always)]
+fn differ<S: Simd>(a: [u32x16<S>; 2], b: [u32x16<S>; 2]) -> u32x16<S> {
+    a[0] ^ b[0] | a[1] ^ b[1]
+}
