@@ -1,0 +1,26 @@
+//! A streamed, editable world: which chunks are resident, the jobs that mesh them, and the edits in
+//! flight. It is the only owner of terrain threads.
+//!
+//! This crate depends on `quarry-voxel`, `quarry-terrain` and `quarry-mesh`. It never sees Godot or
+//! a real clock, and it can run with no threads, so that `cargo test` covers each scheduling rule.
+
+mod dirty;
+mod edits;
+mod job;
+mod pool;
+mod queries;
+mod region;
+mod residency;
+mod shared_chunk;
+mod slots;
+mod stats;
+mod store;
+mod update;
+mod world;
+
+pub use edits::{MAX_BRUSH_CELLS, MAX_BULK_CELLS, TooLarge};
+pub use region::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
+pub use stats::Stats;
+pub use store::Change;
+pub use update::{Event, Frame};
+pub use world::World;

@@ -1,0 +1,217 @@
+//! The worker threads, and the bounded queues to and from them.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::thread::{self, JoinHandle};
+
+use crossbeam_channel::{Receiver, Sender, bounded};
+use quarry_mesh::ChunkMesh;
+
+use crate::job::{Bench, Done, Job};
+
+/// A worker takes no job from a lane while this much waits in it to be shown.
+const MAX_RESULT_BYTES: usize = 12 << 20;
+/// After this many edits in a row a worker loads one chunk, so that digging cannot halt streaming.
+const EDIT_STREAK: u32 = 8;
+/// How many mesh buffers are kept for reuse, and the size above which one is not.
+const SPARE_BUFFERS: usize = 256;
+const MAX_SPARE_BYTES: usize = 1 << 20;
+
+/// Edits have queues of their own, so that they pass everything that is loading.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    Edit,
+    Load,
+}
+
+impl Lane {
+    /// The most jobs in it, waiting, running and finished. A frame's worth for several workers.
+    const fn capacity(self) -> usize {
+        match self {
+            Self::Edit => 256,
+            Self::Load => 768,
+        }
+    }
+}
+
+struct Queue<T> {
+    sender: Sender<T>,
+    receiver: Receiver<T>,
+}
+
+impl<T> Queue<T> {
+    fn new(capacity: usize) -> Self {
+        let (sender, receiver) = bounded(capacity);
+        Self { sender, receiver }
+    }
+
+    /// Waits while it is full. The queue owns its receiver, so nothing can be refused.
+    fn push(&self, item: T) {
+        let _ = self.sender.send(item);
+    }
+
+    fn pop(&self) -> Option<T> {
+        self.receiver.try_recv().ok()
+    }
+}
+
+struct Queues {
+    jobs: Queue<Job>,
+    results: Queue<Done>,
+    result_bytes: AtomicUsize,
+}
+
+/// What the main thread and the workers share.
+struct Shared {
+    lanes: [Queues; 2],
+    spare: Queue<ChunkMesh>,
+    stopping: AtomicBool,
+}
+
+impl Shared {
+    fn buffer(&self) -> ChunkMesh {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    /// Does one job, if there is one with room for its result. `streak` counts edits in a row.
+    fn work(&self, bench: &mut Bench, streak: &mut u32) -> bool {
+        let order =
+            if *streak < EDIT_STREAK { [Lane::Edit, Lane::Load] } else { [Lane::Load, Lane::Edit] };
+        for lane in order {
+            let queues = &self.lanes[lane as usize];
+            if queues.result_bytes.load(Relaxed) < MAX_RESULT_BYTES
+                && let Some(job) = queues.jobs.pop()
+            {
+                *streak = if matches!(lane, Lane::Edit) { streak.saturating_add(1) } else { 0 };
+                let done = bench.run(job, || self.buffer());
+                queues.result_bytes.fetch_add(done.bytes(), Relaxed);
+                queues.results.push(done);
+                return true;
+            }
+        }
+        false
+    }
+}
+
+pub struct Pool {
+    shared: Arc<Shared>,
+    workers: Vec<JoinHandle<()>>,
+    /// Idle workers sleep on this. Dropping it wakes them all.
+    alarm: Option<Sender<()>>,
+    in_flight: [usize; 2],
+    /// For jobs done on the calling thread.
+    bench: Bench,
+    streak: u32,
+}
+
+impl Default for Pool {
+    fn default() -> Self {
+        let lanes = [Lane::Edit, Lane::Load].map(|lane| Queues {
+            jobs: Queue::new(lane.capacity()),
+            results: Queue::new(lane.capacity()),
+            result_bytes: 0.into(),
+        });
+        let shared =
+            Arc::new(Shared { lanes, spare: Queue::new(SPARE_BUFFERS), stopping: false.into() });
+        Self {
+            shared,
+            workers: Vec::new(),
+            alarm: None,
+            in_flight: [0; 2],
+            bench: Bench::default(),
+            streak: 0,
+        }
+    }
+}
+
+impl Pool {
+    pub fn threads(&self) -> usize {
+        self.workers.len()
+    }
+
+    /// Replaces the workers. Waiting jobs and results stay.
+    pub fn set_threads(&mut self, count: usize) -> io::Result<()> {
+        self.stop();
+        let (alarm, rung) = bounded(count);
+        self.alarm = Some(alarm);
+        for index in 0..count {
+            let (shared, rung) = (self.shared.clone(), rung.clone());
+            let worker = thread::Builder::new().name(format!("quarry-{index}")).spawn(move || {
+                let (mut bench, mut streak) = (Bench::default(), 0);
+                while !shared.stopping.load(Relaxed) {
+                    if !shared.work(&mut bench, &mut streak) && rung.recv().is_err() {
+                        break;
+                    }
+                }
+            });
+            self.workers.push(worker?);
+        }
+        Ok(())
+    }
+
+    /// Lets each worker finish the job that it has, and joins it.
+    fn stop(&mut self) {
+        self.shared.stopping.store(true, Relaxed);
+        self.alarm = None;
+        // A job's panic is caught and reported with its result.
+        self.workers.drain(..).for_each(|worker| _ = worker.join());
+        self.shared.stopping.store(false, Relaxed);
+    }
+
+    pub fn has_room(&self, lane: Lane) -> bool {
+        self.in_flight[lane as usize] < lane.capacity()
+    }
+
+    /// Queues a job in a lane that has room. Sleeping workers see it after [`Self::wake`].
+    pub fn submit(&mut self, lane: Lane, job: Job) {
+        self.in_flight[lane as usize] += 1;
+        self.shared.lanes[lane as usize].jobs.push(job);
+    }
+
+    /// Wakes the workers, if there are jobs for them.
+    pub fn wake(&self) {
+        let jobs = self.shared.lanes.iter().map(|lane| lane.jobs.receiver.len()).sum();
+        if let Some(alarm) = &self.alarm {
+            (0..self.threads().min(jobs)).for_each(|_| _ = alarm.try_send(()));
+        }
+    }
+
+    /// The next finished job of a lane.
+    pub fn collect(&mut self, lane: Lane) -> Option<Done> {
+        let queues = &self.shared.lanes[lane as usize];
+        let done = queues.results.pop()?;
+        queues.result_bytes.fetch_sub(done.bytes(), Relaxed);
+        self.in_flight[lane as usize] -= 1;
+        Some(done)
+    }
+
+    /// The bytes of all finished jobs that wait to be collected.
+    pub fn result_bytes(&self) -> usize {
+        self.shared.lanes.iter().map(|lane| lane.result_bytes.load(Relaxed)).sum()
+    }
+
+    /// Does a job on this thread, outside the lanes.
+    pub fn run_now(&mut self, job: Job) -> Done {
+        self.bench.run(job, || self.shared.buffer())
+    }
+
+    /// Does what a worker would do next, on this thread, and returns whether that was anything.
+    pub fn work(&mut self) -> bool {
+        self.shared.work(&mut self.bench, &mut self.streak)
+    }
+
+    /// Hands a buffer back for reuse.
+    pub fn recycle(&self, mesh: ChunkMesh) {
+        if (1..=MAX_SPARE_BYTES).contains(&mesh.capacity()) {
+            let _ = self.shared.spare.sender.try_send(mesh);
+        }
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

@@ -1,0 +1,228 @@
+//! One frame: show what is finished, hand out more work, and let go of what is not wanted.
+//!
+//! Edits go first. Every other step then gets a small fixed allowance even if the budget is spent,
+//! so that none can starve.
+
+use std::time::Duration;
+
+use glam::IVec3;
+use quarry_mesh::ChunkMesh;
+
+use crate::World;
+use crate::job::{Done, Job, Stamp};
+use crate::pool::Lane;
+use crate::world::radii;
+
+/// An edit of up to this many chunks is meshed at once, on the main thread.
+const SMALL_EDIT: usize = 8;
+/// Jobs that are handed out, and chunks that are let go, in a frame whatever the budget.
+const MIN_STEPS: usize = 16;
+/// The most that a frame uploads and frees. Freeing many meshes at once stalls Vulkan.
+const MAX_UPLOAD_BYTES: usize = 32 << 20;
+const MAX_UPLOADS: usize = 512;
+const MAX_FREES: usize = 128;
+/// Memory pressure never draws a view in closer than this.
+const MIN_REACH: i32 = 64;
+
+/// What the owner of the screen must do, or be told.
+pub enum Event<'a> {
+    /// Draw this for the chunk, in place of whatever it had. It may be empty.
+    Mesh(IVec3, &'a ChunkMesh),
+    /// The chunk has just had its first mesh.
+    Loaded(IVec3),
+    /// Stop drawing the chunk.
+    Unloaded(IVec3),
+    /// All work is done, and there was some.
+    Settled,
+    /// Memory ran short, so anchors now see this many cells at most.
+    ViewLimited(i32),
+    /// A job panicked, which is a bug. Its chunk is drawn empty.
+    Failed(&'a str),
+}
+
+/// The caller's side of one frame.
+pub struct Frame<'a> {
+    /// The time since any fixed moment. It is read again as the frame goes on.
+    pub clock: &'a dyn Fn() -> Duration,
+    /// How long the frame may take, `on_event` included.
+    pub budget: Duration,
+    /// Applies one event.
+    pub on_event: &'a mut dyn FnMut(Event),
+}
+
+/// A frame, and what it has spent.
+struct Spending<'a> {
+    frame: Frame<'a>,
+    start: Duration,
+    uploads: usize,
+    bytes: usize,
+}
+
+impl Spending<'_> {
+    /// Whether less than this share of the time is gone.
+    fn within(&self, percent: u32) -> bool {
+        (self.frame.clock)().saturating_sub(self.start) < self.frame.budget * percent / 100
+    }
+
+    fn can_upload(&self) -> bool {
+        self.uploads < MAX_UPLOADS && self.bytes < MAX_UPLOAD_BYTES && self.within(100)
+    }
+
+    fn emit(&mut self, event: Event) {
+        (self.frame.on_event)(event);
+    }
+}
+
+impl World {
+    /// Runs one frame.
+    pub fn update(&mut self, frame: Frame) {
+        let mut spending = Spending { start: (frame.clock)(), frame, uploads: 0, bytes: 0 };
+        self.slots.now = spending.start;
+        self.was_busy |= !self.is_settled();
+
+        self.show_finished(Lane::Edit, &mut spending);
+        self.mesh_small_edits(&mut spending);
+        self.hand_out_edits(&spending);
+        self.let_go(&mut spending);
+        if self.keep_within_memory(&mut spending) {
+            self.hand_out_loads(&spending);
+        }
+        self.pool.wake();
+        self.show_finished(Lane::Load, &mut spending);
+        self.pool.wake();
+
+        if self.was_busy && self.is_settled() {
+            self.was_busy = false;
+            spending.emit(Event::Settled);
+        }
+    }
+
+    fn show_finished(&mut self, lane: Lane, spending: &mut Spending) {
+        let (uploads, mut steps) = (spending.uploads, 0);
+        while (spending.uploads == uploads && steps < MIN_STEPS || spending.can_upload())
+            && let Some(done) = self.pool.collect(lane)
+        {
+            steps += 1;
+            if let Some(count) = self.in_flight.remove(&done.since).filter(|&count| count > 1) {
+                self.in_flight.insert(done.since, count - 1);
+            }
+            self.show(done, spending);
+        }
+    }
+
+    /// Shows all parts of a job, whatever the budget, so that they change together.
+    fn show(&mut self, done: Done, spending: &mut Spending) {
+        if let Some(message) = &done.failure {
+            spending.emit(Event::Failed(message));
+        }
+        for (stamp, mesh) in done.parts {
+            if let Some(is_first) = self.slots.accept(&stamp, &mesh) {
+                if self.orphans.remove(&stamp.chunk.to_array()) {
+                    spending.emit(Event::Unloaded(stamp.chunk));
+                }
+                spending.emit(Event::Mesh(stamp.chunk, &mesh));
+                if is_first {
+                    spending.emit(Event::Loaded(stamp.chunk));
+                }
+                spending.uploads += mesh.surfaces().count();
+                spending.bytes += mesh.bytes();
+                self.counters.accept(
+                    stamp.revision,
+                    mesh.bytes(),
+                    spending.start.saturating_sub(done.since),
+                );
+            } else {
+                self.counters.stale_results += 1;
+            }
+            self.pool.recycle(mesh);
+        }
+    }
+
+    fn mesh_small_edits(&mut self, spending: &mut Spending) {
+        let mut cursor = 0;
+        // The next one can take a good part of the budget, so it must start early.
+        while spending.within(50)
+            && let Some((stamps, since)) = self
+                .slots
+                .start_group(&mut cursor, |group| !group.bulk && group.chunks.len() <= SMALL_EDIT)
+        {
+            let job = self.snapshot(stamps, since);
+            let done = self.pool.run_now(job);
+            self.show(done, spending);
+        }
+    }
+
+    fn hand_out_edits(&mut self, spending: &Spending) {
+        let (mut cursor, mut steps) = (0, 0);
+        while self.pool.has_room(Lane::Edit)
+            && (steps < MIN_STEPS || spending.within(100))
+            && let Some((stamps, since)) = self.slots.start_group(&mut cursor, |_| true)
+        {
+            steps += 1;
+            let job = self.snapshot(stamps, since);
+            self.submit(Lane::Edit, job);
+        }
+    }
+
+    fn hand_out_loads(&mut self, spending: &Spending) {
+        let mut steps = 0;
+        while self.pool.has_room(Lane::Load)
+            && (steps < MIN_STEPS || spending.within(60))
+            && let Some((chunk, since)) = self.residency.admit()
+        {
+            steps += 1;
+            self.counters.jobs_started += 1;
+            let stamp = self.slots.admit(chunk, self.store.revision());
+            let job = Job { parts: vec![(stamp, self.store.pin(chunk))], since };
+            self.submit(Lane::Load, job);
+        }
+    }
+
+    fn snapshot(&mut self, stamps: Vec<Stamp>, since: Duration) -> Job {
+        self.counters.jobs_started += stamps.len() as u64;
+        let with_cells = |stamp: Stamp| {
+            let cells = self.store.snapshot(stamp.chunk);
+            (stamp, cells)
+        };
+        Job { parts: stamps.into_iter().map(with_cells).collect(), since }
+    }
+
+    fn submit(&mut self, lane: Lane, job: Job) {
+        *self.in_flight.entry(job.since).or_default() += 1;
+        self.pool.submit(lane, job);
+    }
+
+    fn let_go(&mut self, spending: &mut Spending) {
+        let (mut steps, mut frees) = (0, 0);
+        while frees < MAX_FREES && (steps < MIN_STEPS || spending.within(35)) {
+            steps += 1;
+            let chunk = if let Some(orphan) = self.orphans.pop_first() {
+                orphan.into()
+            } else if let Some(chunk) = self.residency.evict() {
+                self.store.unpin(chunk);
+                if !self.slots.remove(chunk) {
+                    continue;
+                }
+                chunk
+            } else {
+                break;
+            };
+            frees += 1;
+            spending.emit(Event::Unloaded(chunk));
+        }
+    }
+
+    /// Draws views in while cells and meshes take too much. Returns whether more may be loaded.
+    fn keep_within_memory(&mut self, spending: &mut Spending) -> bool {
+        let bytes = (self.store.bytes() + self.slots.totals.bytes) as u64;
+        let furthest = (radii(&self.interests).fold(0.0, f64::max) as i32).min(self.reach);
+        if bytes <= self.memory_ceiling || furthest <= MIN_REACH {
+            return true;
+        }
+        if !self.residency.has_departures() {
+            self.set_reach((furthest * 7 / 8).max(MIN_REACH));
+            spending.emit(Event::ViewLimited(self.reach));
+        }
+        false
+    }
+}

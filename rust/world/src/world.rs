@@ -1,0 +1,140 @@
+//! The world itself: its parts, and what it is asked to show.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::time::Duration;
+
+use glam::IVec3;
+use quarry_mesh::ChunkMesh;
+use quarry_terrain::Generator;
+use quarry_voxel::CellBox;
+
+use crate::job::Bench;
+use crate::pool::Pool;
+use crate::region::{Interest, MAX_VIEW_DISTANCE, Region};
+use crate::residency::Residency;
+use crate::slots::Slots;
+use crate::stats::Counters;
+use crate::store::Store;
+
+/// Cells and meshes may take this much memory before views are drawn in.
+const MEMORY_CEILING: u64 = 6 << 30;
+
+/// Cells that can be read and edited anywhere, and meshes of them wherever there is an interest.
+pub struct World {
+    // The pool comes first, so that its threads have stopped before anything else is dropped.
+    pub(crate) pool: Pool,
+    pub(crate) store: Store,
+    pub(crate) slots: Slots,
+    pub(crate) residency: Residency,
+    /// Chunks of an earlier world that are still on screen.
+    pub(crate) orphans: BTreeSet<[i32; 3]>,
+    /// How many jobs in the pool were first wanted at each time.
+    pub(crate) in_flight: BTreeMap<Duration, usize>,
+    pub(crate) counters: Counters,
+    /// Whether there has been work since the last [`crate::Event::Settled`].
+    pub(crate) was_busy: bool,
+    pub(crate) memory_ceiling: u64,
+    /// No anchor sees further than this.
+    pub(crate) reach: i32,
+    pub(crate) interests: Vec<Interest>,
+}
+
+impl World {
+    /// A world with no interests and no threads.
+    pub fn new(generator: Generator) -> Self {
+        Self {
+            pool: Pool::default(),
+            store: Store::new(generator),
+            slots: Slots::default(),
+            residency: Residency::default(),
+            orphans: BTreeSet::new(),
+            in_flight: BTreeMap::new(),
+            counters: Counters::default(),
+            was_busy: true,
+            memory_ceiling: MEMORY_CEILING,
+            reach: MAX_VIEW_DISTANCE as i32,
+            interests: Vec::new(),
+        }
+    }
+
+    /// Starts a new world, without the old one's edits. The old meshes go over the next frames.
+    pub fn restart(&mut self, generator: Generator) {
+        self.orphans.extend(self.slots.clear().iter().map(IVec3::to_array));
+        self.store = Store::new(generator);
+        self.residency = Residency::default();
+        self.counters.accepted_revision = 0;
+        self.was_busy = true;
+        self.set_reach(MAX_VIEW_DISTANCE as i32);
+    }
+
+    /// The cells of the world. Outside them there is air.
+    pub fn bounds(&self) -> CellBox {
+        self.store.bounds()
+    }
+
+    /// Changes the number of workers. With none, jobs wait for [`Self::work`].
+    pub fn set_threads(&mut self, count: usize) -> io::Result<()> {
+        if count == self.pool.threads() { Ok(()) } else { self.pool.set_threads(count) }
+    }
+
+    /// Does one worker's next job on this thread, and returns whether there was one.
+    pub fn work(&mut self) -> bool {
+        self.pool.work()
+    }
+
+    /// Changes how many bytes cells and meshes may take before views are drawn in.
+    pub fn set_memory_ceiling(&mut self, bytes: u64) {
+        self.memory_ceiling = bytes;
+    }
+
+    /// Says where chunks are wanted from now on.
+    pub fn set_interests(&mut self, interests: &[Interest]) {
+        // Views that were drawn in get another chance when one of them is changed.
+        let same_views = radii(interests).eq(radii(&self.interests));
+        interests.clone_into(&mut self.interests);
+        self.set_reach(if same_views { self.reach } else { MAX_VIEW_DISTANCE as i32 });
+    }
+
+    pub(crate) fn set_reach(&mut self, reach: i32) {
+        self.reach = reach;
+        let regions = self.interests.iter().filter_map(|&i| Region::new(i, self.bounds(), reach));
+        self.residency.set_regions(regions.collect(), self.slots.now);
+    }
+
+    /// Whether all that is wanted is shown, with every edit, and nothing else is.
+    pub fn is_settled(&self) -> bool {
+        let planned = self.residency.has_arrivals() || self.residency.has_departures();
+        !planned
+            && self.orphans.is_empty()
+            && self.slots.totals.running + self.slots.dirty.len() == 0
+    }
+
+    /// The chunks of a box of cells that are not shown with every edit.
+    pub fn unready(&self, cells: CellBox) -> impl Iterator<Item = IVec3> {
+        cells.intersection(self.bounds()).chunks().iter().filter(|&chunk| !self.is_ready(chunk))
+    }
+
+    /// Whether a chunk is shown with every edit.
+    pub fn is_ready(&self, chunk: IVec3) -> bool {
+        self.slots.is_current(chunk)
+    }
+
+    /// Meshes every shown chunk again from its cells, in order, on this thread.
+    pub fn rebuild(&mut self, mut visit: impl FnMut(IVec3, &ChunkMesh)) {
+        let mut chunks: Vec<_> = self.slots.shown().collect();
+        chunks.sort_unstable_by_key(IVec3::to_array);
+        let mut bench = Bench::default();
+        for chunk in chunks {
+            visit(chunk, &bench.mesh(&self.store.snapshot(chunk), ChunkMesh::default));
+        }
+    }
+}
+
+/// The radius of each anchor.
+pub(crate) fn radii(interests: &[Interest]) -> impl Iterator<Item = f64> {
+    interests.iter().filter_map(|interest| match interest {
+        Interest::Anchor { radius, .. } => Some(*radius),
+        Interest::Area(_) => None,
+    })
+}

@@ -1,0 +1,145 @@
+//! How edits reach the screen.
+
+use std::time::Duration;
+
+use glam::{DVec3, IVec3};
+use quarry_voxel::{AIR, Cell};
+
+use crate::rig::{Rig, anchor, sphere};
+
+const BRICK: Cell = Cell::full(6);
+
+#[test]
+fn after_hundreds_of_random_edits_every_mesh_equals_a_rebuild() {
+    for seed in 0..3 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut rig = Rig::hills(48.0);
+        for _ in 0..400 {
+            // Mostly at and beside chunk borders, where footprints matter.
+            let at = IVec3::from([(); 3].map(|()| random.i32(-2..3) * 32 + random.i32(-2..2)));
+            let type_id = random.u16(..2) * random.u16(2..9);
+            match random.u8(..20) {
+                0 => rig.world.set_interests(&[anchor(random.f64() * 99.0 - 50.0, 0.0, 48.0)]),
+                1 => _ = rig.world.apply(&sphere(at.as_dvec3(), 45.0, type_id)).unwrap(),
+                2..8 => {
+                    _ = rig
+                        .world
+                        .apply(&sphere(at.as_dvec3(), random.f64() * 20.0, type_id))
+                        .unwrap()
+                }
+                _ => _ = rig.world.set_cell(at, Cell::full(type_id)),
+            }
+            rig.budget = Duration::from_micros(random.u64(..3) * 200);
+            if random.bool() {
+                rig.frame(random.usize(..12));
+            }
+        }
+        rig.settled().assert_current();
+    }
+}
+
+#[test]
+fn an_edit_outdates_the_chunks_that_read_its_cell() {
+    let mut rig = Rig::flat(64.0).settled();
+    for (at, chunks) in
+        [([5, 5, 5], 1), ([1, 30, 1], 1), ([0, 5, 5], 2), ([31, 31, 5], 4), ([-1, 0, -32], 8)]
+    {
+        rig.world.set_cell(at.into(), BRICK);
+        assert_eq!(rig.frame(0).meshed.len(), chunks, "at {at:?}");
+        rig.assert_current();
+    }
+    rig.world.set_cell(IVec3::splat(5), Cell::new(200, BRICK.type_id()));
+    assert!(rig.world.is_settled(), "cubes do not show density");
+}
+
+#[test]
+fn a_thousand_edits_to_a_chunk_make_bounded_work() {
+    let mut rig = Rig::flat(20.0).settled();
+    let before = rig.world.stats();
+    // With no budget the edits go to the workers, which here never get to them.
+    rig.budget = Duration::ZERO;
+    for i in 0..1000 {
+        rig.world.set_cell(IVec3::new(1 + i % 30, 1 + i / 900, 1 + i / 30 % 30), BRICK);
+        rig.frame(0);
+    }
+    rig.settle();
+    let after = rig.world.stats();
+    assert_eq!((after.jobs_started - before.jobs_started, after.coalesced_edits), (2, 998));
+    assert_eq!(after.accepted_revision, 1000);
+    rig.assert_current();
+}
+
+#[test]
+fn a_dig_shows_at_once_while_thousands_of_chunks_wait() {
+    let mut rig = Rig::flat(1024.0);
+    rig.frame(40);
+    rig.frame(0);
+    assert!(rig.world.stats().queue_depth > 20_000);
+    // At the anchor, and where the chunks' first jobs are still far back in the queue.
+    for x in [0, 96] {
+        rig.world.apply(&sphere([x.into(), 0.0, 0.0], 3.0, AIR)).unwrap();
+        assert_eq!(rig.frame(0).meshed.len(), 8);
+        rig.assert_current();
+    }
+    // A larger one goes to a worker, ahead of everything else.
+    rig.world.apply(&sphere([16.0, -16.0, 16.0], 30.0, AIR)).unwrap();
+    rig.frame(1);
+    assert_eq!(rig.frame(0).meshed.len(), 27);
+}
+
+#[test]
+fn the_screen_is_always_the_world_at_some_recent_moment() {
+    // Digging every frame, over the same 8 or 27 chunks, with workers that are slow or quick.
+    for (radius, budget, jobs) in [(2.0, 2000, 0), (2.0, 0, 1), (22.0, 2000, 1)] {
+        let mut rig = Rig::flat(64.0).settled();
+        rig.budget = Duration::from_micros(budget);
+        let center =
+            if radius < 16.0 { DVec3::new(0.0, -32.0, 0.0) } else { DVec3::new(16.0, -48.0, 16.0) };
+        let mut history = vec![rig.rebuilt()];
+        for step in 1..30 {
+            rig.world.apply(&sphere(center, radius + f64::from(step) * 0.4, AIR)).unwrap();
+            history.push(rig.rebuilt());
+            rig.frame(jobs);
+            assert!(history.iter().rev().take(2).any(|past| *past == rig.screen), "at step {step}");
+        }
+    }
+}
+
+#[test]
+fn edits_that_share_a_chunk_show_together() {
+    let mut rig = Rig::flat(100.0).settled();
+    rig.budget = Duration::ZERO;
+    for x in [0, 64, 32] {
+        rig.world.set_cell(IVec3::new(x, 5, 5), BRICK);
+    }
+    rig.frame(1);
+    assert_eq!(rig.frame(0).meshed.len(), 4);
+}
+
+#[test]
+fn endless_digging_does_not_halt_streaming() {
+    let mut rig = Rig::flat(128.0).settled();
+    rig.world.set_interests(&[anchor(0.0, 0.0, 128.0), anchor(5000.0, 0.0, 1.0)]);
+    for frame in 0.. {
+        rig.world.apply(&sphere([0.0, -40.0, 0.0], 50.0, frame % 2 * 6)).unwrap();
+        rig.frame(4);
+        if rig.shows([156, 0, 0]) {
+            break;
+        }
+        assert!(frame < 20, "nothing was loaded");
+    }
+}
+
+#[test]
+fn a_hole_is_still_there_after_going_far_away() {
+    let mut rig = Rig::hills(40.0).settled();
+    let untouched = rig.screen.clone();
+    rig.world.apply(&sphere([0.0, -20.0, 0.0], 12.0, AIR)).unwrap();
+    rig.settle();
+    let dug = rig.screen.clone();
+    for x in [4000.0, 0.0] {
+        rig.world.set_interests(&[anchor(x, 0.0, 40.0)]);
+        rig.settle();
+    }
+    assert!(rig.screen == dug && dug != untouched);
+}

@@ -1,0 +1,6 @@
+//! The runtime's rules, tested with a made-up clock and screen.
+
+mod cells;
+mod editing;
+mod rig;
+mod streaming;
