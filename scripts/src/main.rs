@@ -1,10 +1,54 @@
-//! x
+//! `cargo xtask`: every command of the project. It is Rust, so it works wherever the addon builds.
+
+mod addon;
+mod commands;
 mod display;
+mod engine_log;
 mod files;
 mod godot;
 mod layout;
 mod process;
-fn main() -> anyhow::Result<()> {
-    godot::Godot::locate(godot::Version::ADDON)?;
-    Ok(())
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use commands::{bench, play, scripted, test};
+
+/// Builds, runs, tests and measures Quarry. Each command sets up what it needs.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Open a demo.
+    Play(play::Demo),
+    /// Open the demo project in Godot's editor.
+    Editor,
+    /// Put an optimised library into godot-project/addons/quarry/bin/.
+    Build,
+    /// Check formats and lints, and run the Rust, in-engine and windowed tests.
+    Test(test::Options),
+    /// Time a scripted flight in a window, run hard checks, and write a report.
+    Eval(scripted::EvalOptions),
+    /// Take settled screenshots, and hold the engine's bytes against ours.
+    Probe(scripted::ProbeOptions),
+    /// Time kernels beside their peers, and streaming in the engine.
+    Bench(bench::Options),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Play(demo) => play::play(&demo),
+        Task::Editor => play::editor(),
+        Task::Build => addon::build(),
+        Task::Test(options) => test::run(&options),
+        Task::Eval(options) => scripted::eval(&options),
+        Task::Probe(options) => scripted::probe(&options),
+        Task::Bench(options) => bench::run(&options),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
 }

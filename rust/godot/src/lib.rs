@@ -1,1 +1,15 @@
-//! x
+//! The GDExtension, and the only crate that knows Godot.
+//!
+//! It checks and converts values, and applies the events of `quarry-world`. It decides nothing
+//! about cells, meshes or scheduling.
+
+mod anchor;
+mod convert;
+mod edit;
+mod entry;
+mod inspector;
+mod problem;
+mod recipe;
+mod render;
+mod task;
+mod world;

@@ -19,6 +19,13 @@ const EDIT_STREAK: u32 = 8;
 const SPARE_BUFFERS: usize = 256;
 const MAX_SPARE_BYTES: usize = 1 << 20;
 
+static LIVE_WORKERS: AtomicUsize = AtomicUsize::new(0);
+
+/// The threads of all worlds that have been started and not joined.
+pub fn live_workers() -> usize {
+    LIVE_WORKERS.load(Relaxed)
+}
+
 /// Edits have queues of their own, so that they pass everything that is loading.
 #[derive(Clone, Copy)]
 pub enum Lane {
@@ -147,6 +154,7 @@ impl Pool {
                 }
             });
             self.workers.push(worker?);
+            LIVE_WORKERS.fetch_add(1, Relaxed);
         }
         Ok(())
     }
@@ -156,7 +164,10 @@ impl Pool {
         self.shared.stopping.store(true, Relaxed);
         self.alarm = None;
         // A job's panic is caught and reported with its result.
-        self.workers.drain(..).for_each(|worker| _ = worker.join());
+        for worker in self.workers.drain(..) {
+            let _ = worker.join();
+            LIVE_WORKERS.fetch_sub(1, Relaxed);
+        }
         self.shared.stopping.store(false, Relaxed);
     }
 

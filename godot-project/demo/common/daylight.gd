@@ -1,0 +1,28 @@
+extends WorldEnvironment
+## The sky, the sun and the fog. `--no-fog` and `--no-shadows` turn those off.
+
+## Valley fog lies on all that is low, near or not. So it clears as the camera sinks this far
+## into it, or caves would be white.
+const CLEARING_DEPTH: float = 12.0
+
+@onready var _sun: DirectionalLight3D = $Sun
+@onready var _valley_density: float = environment.fog_height_density
+
+
+func _ready() -> void:
+	var flags: PackedStringArray = OS.get_cmdline_user_args()
+	environment.fog_enabled = not flags.has("--no-fog")
+	_sun.shadow_enabled = not flags.has("--no-shadows")
+
+
+func _process(_delta: float) -> void:
+	var camera: Camera3D = get_viewport().get_camera_3d()
+	if camera:
+		var above: float = camera.global_position.y - environment.fog_height
+		environment.fog_height_density = _valley_density * smoothstep(-CLEARING_DEPTH, 0.0, above)
+
+
+## Thickens the fog so that it hides where the terrain ends.
+func fade_out_at(distance: float) -> void:
+	environment.fog_depth_begin = distance * 0.15
+	environment.fog_depth_end = distance

@@ -1,0 +1,62 @@
+extends CanvasLayer
+## The seed field, the view slider, loading progress and the stats overlay.
+
+signal seed_entered(value: int)
+signal view_distance_chosen(metres: float)
+
+const SeedText = preload("res://demo/common/seed_text.gd")
+const STATS: String = """%d fps
+Quarry: %.2f ms a frame
+%d chunks, %d meshes
+%.2f M triangles
+%.1f MB of cells
+%d queued, %.0f ms latency"""
+
+@export var world: VoxelWorld
+
+@onready var _seed: LineEdit = %Seed
+@onready var _message: Label = %Message
+@onready var _view: HSlider = %View
+@onready var _view_value: Label = %ViewValue
+@onready var _progress: ProgressBar = %Progress
+@onready var _stats: Label = %Stats
+@onready var _crosshair: Label = %Crosshair
+
+
+func _ready() -> void:
+	_seed.text = str(world.seed)
+	_view.set_value_no_signal(world.view_distance)
+
+
+func _process(_delta: float) -> void:
+	var stats: Dictionary = world.get_stats()
+	var loaded: float = stats.resident_chunks
+	var queued: float = stats.queue_depth
+	_progress.value = loaded / maxf(loaded + queued, 1.0)
+	_view_value.text = "%d m" % world.view_distance
+	_crosshair.visible = Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
+	var figures: Array = [
+		Engine.get_frames_per_second(),
+		stats.main_thread_usec / 1000.0,
+		loaded,
+		stats.meshes,
+		stats.triangles / 1e6,
+		stats.cell_bytes / 1e6,
+		queued,
+		stats.job_latency_msec,
+	]
+	_stats.text = STATS % figures
+
+
+func _on_generate() -> void:
+	var typed: SeedText = SeedText.new(_seed.text)
+	_message.text = typed.problem
+	_message.visible = not typed.problem.is_empty()
+	if typed.problem.is_empty():
+		_seed.text = str(typed.value)
+		_seed.release_focus()
+		seed_entered.emit(typed.value)
+
+
+func _on_view_changed(metres: float) -> void:
+	view_distance_chosen.emit(metres)

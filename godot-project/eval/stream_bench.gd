@@ -1,0 +1,60 @@
+extends "res://eval/driver.gd"
+## Times streaming at 60 fps with one worker: settling at `--view=METRES`, and with `--fly` also a
+## fast flight and small digs.
+
+const Idle = preload("res://eval/idle.gd")
+
+const SEED: int = 20260911
+const FLIGHT_SPEED: float = 80.0
+const FLIGHT_FRAMES: int = 600
+const DIGS: int = 60
+
+var _world: VoxelWorld
+var _camera: Camera3D
+
+
+func _run() -> void:
+	OS.low_processor_usage_mode_sleep_usec = 0
+	Engine.max_fps = 60
+	_camera = Camera3D.new()
+	_camera.position.y = 40.0
+	root.add_child(_camera)
+	await create_timer(0.2).timeout
+
+	var start: int = Time.get_ticks_usec()
+	_world = VoxelWorld.new()
+	_world.seed = SEED
+	_world.thread_count = 1
+	_world.view_distance = option("view", "256").to_float()
+	root.add_child(_world)
+	await _world.settled
+	report.settle_seconds = (Time.get_ticks_usec() - start) / 1e6
+	report.peak_mb = Idle.peak_megabytes()
+	report.stats = _world.get_stats()
+	if OS.get_cmdline_user_args().has("--fly"):
+		await _fly()
+		await _dig()
+	await check_settles("what is shown verifies", _world)
+
+
+func _fly() -> void:
+	var times: PackedFloat64Array = []
+	for frame: int in FLIGHT_FRAMES:
+		_camera.position += Vector3(0.6, 0.0, -0.8) * FLIGHT_SPEED / Engine.max_fps
+		await process_frame
+		times.append(_world.get_stats().main_thread_usec / 1000.0)
+	report.flight_main_thread_msec = summarise(times)
+	report.queue_after_flight = _world.get_stats().queue_depth
+
+
+## Counts the frames from each dig until it is shown.
+func _dig() -> void:
+	var most_frames: int = 0
+	for index: int in DIGS:
+		var spot: Vector3 = _world.get_surface_point(_camera.position + Vector3(1, 0, 1) * index)
+		_world.carve_sphere(spot, 2.5)
+		var first_frame: int = Engine.get_process_frames()
+		while not _world.is_area_ready(AABB(spot, Vector3.ZERO).grow(5.0)):
+			await process_frame
+		most_frames = maxi(most_frames, Engine.get_process_frames() - first_frame)
+	report.most_frames_to_show_a_dig = most_frames

@@ -1,0 +1,57 @@
+//! `VoxelEdit`: what one brush did.
+
+use std::collections::BTreeMap;
+
+use godot::global::Error;
+use godot::prelude::*;
+use quarry_voxel::TypeId;
+use quarry_world::Change;
+
+use crate::convert::ToEngine;
+
+/// What one carve or fill did to a [VoxelWorld].
+#[derive(GodotClass)]
+#[class(init)]
+pub struct VoxelEdit {
+    /// [constant OK], or why nothing was done.
+    #[var(no_set)]
+    #[init(val = Error::OK)]
+    error: Error,
+    /// The first cell of the smallest box around the cells that changed.
+    #[var(no_set)]
+    from: Vector3i,
+    /// The size of that box. It is zero if nothing changed.
+    #[var(no_set)]
+    size: Vector3i,
+    /// By type id, the cubic metres of whole cells that stopped being solid of that type.
+    #[var(no_set)]
+    removed: VarDictionary,
+    /// By type id, the cubic metres of whole cells that began being solid of that type.
+    #[var(no_set)]
+    added: VarDictionary,
+}
+
+impl VoxelEdit {
+    pub fn done(change: &Change, cell_volume: f64) -> Gd<Self> {
+        let volumes = |counts: &BTreeMap<TypeId, u64>| {
+            let mut volumes = VarDictionary::new();
+            for (&type_id, &cells) in counts {
+                volumes.set(type_id, cells as f64 * cell_volume);
+            }
+            volumes
+        };
+        Gd::from_object(Self {
+            error: Error::OK,
+            from: change.cells.min.to_engine(),
+            size: change.cells.size().to_engine(),
+            removed: volumes(&change.removed),
+            added: volumes(&change.added),
+        })
+    }
+
+    pub fn refused(error: Error) -> Gd<Self> {
+        let mut edit = Self::new_gd();
+        edit.bind_mut().error = error;
+        edit
+    }
+}

@@ -1,0 +1,26 @@
+//! Where Godot enters the library. All of the project's `unsafe` is in this module.
+#![allow(unsafe_code)]
+
+mod stage_family;
+
+use godot::prelude::*;
+use godot::sys;
+
+struct Quarry;
+
+#[gdextension]
+unsafe impl ExtensionLibrary for Quarry {}
+
+/// The `entry_symbol` of `quarry.gdextension`.
+///
+/// # Safety
+/// Only Godot may call it, as it loads the library.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn quarry_init(
+    lookup: sys::GDExtensionInterfaceGetProcAddress,
+    library: sys::GDExtensionClassLibraryPtr,
+    initialization: *mut sys::GDExtensionInitialization,
+) -> sys::GDExtensionBool {
+    // SAFETY: these are the engine's own arguments, and the wrapped lookup answers like its own.
+    unsafe { gdext_rust_init(stage_family::wrap(lookup), library, initialization) }
+}

@@ -1,0 +1,57 @@
+//! `QuarryInspector`: a look inside, for the project's own tests and measurements.
+
+use godot::prelude::*;
+use quarry_voxel::simd;
+
+use crate::render;
+use crate::world::VoxelWorld;
+
+/// Internal to Quarry's tests and measurements. It may change in any release.
+#[derive(GodotClass)]
+#[class(no_init, base = Object)]
+pub struct QuarryInspector;
+
+#[godot_api]
+impl QuarryInspector {
+    /// The instruction set that generates and meshes terrain here.
+    #[func]
+    fn get_simd_level() -> GString {
+        GString::from(&simd::name(simd::Level::new()))
+    }
+
+    /// The server RIDs that all worlds own.
+    #[func]
+    fn count_rids() -> i64 {
+        render::live_rids() as i64
+    }
+
+    /// The worker threads of all worlds.
+    #[func]
+    fn count_threads() -> i64 {
+        quarry_world::live_workers() as i64
+    }
+
+    /// The first cell of each chunk that is drawn, with the RID of its mesh.
+    #[func]
+    fn get_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
+        world.bind().scenery().meshes()
+    }
+
+    /// A hash of where the world's meshes are, and of their bytes as the engine holds them.
+    #[func]
+    fn hash_meshes(world: Gd<VoxelWorld>) -> i64 {
+        world.bind().scenery().hash() as i64
+    }
+
+    /// Whether the world's meshes are in a scenario, and visible.
+    #[func]
+    fn is_drawn(world: Gd<VoxelWorld>) -> bool {
+        world.bind().scenery().is_drawn()
+    }
+
+    /// What the editor shows beside the node.
+    #[func]
+    fn get_warnings(world: Gd<VoxelWorld>) -> PackedStringArray {
+        world.bind().warnings()
+    }
+}

@@ -1,0 +1,103 @@
+//! Bad input: checks that name its cause, and the one error that it logs.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use glam::{DVec3, IVec3};
+use godot::global::Error;
+use godot::prelude::*;
+use quarry_world::TooLarge;
+
+use crate::convert::ToPlain;
+
+/// Why a call did nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    pub code: Error,
+    pub message: String,
+}
+
+pub type Checked<T> = Result<T, Problem>;
+
+impl Problem {
+    /// A value that makes no sense, or is past a limit.
+    pub fn invalid(message: impl Display) -> Self {
+        Self { code: Error::ERR_INVALID_PARAMETER, message: message.to_string() }
+    }
+
+    /// An argument that covers too many cells.
+    pub fn too_large(name: &str, error: TooLarge) -> Self {
+        Self::invalid(format_args!("{name} is too large: {error}"))
+    }
+
+    /// Logs it for a method or property, such as `VoxelWorld.carve_box`, and returns its code.
+    pub fn report(&self, member: &str) -> Error {
+        godot_error!("{member}: {}.", self.message);
+        self.code
+    }
+}
+
+/// Runs the body of a method. If that fails, the problem is logged and there is no result.
+pub fn attempt<T>(member: &str, body: impl FnOnce() -> Checked<T>) -> Option<T> {
+    body().map_err(|problem| problem.report(member)).ok()
+}
+
+/// A problem that lasts, and is logged when it begins and not on every frame.
+#[derive(Default)]
+pub struct Complaint(Option<Problem>);
+
+impl Complaint {
+    pub fn update(&mut self, class: &str, problem: Option<Problem>) {
+        if problem != self.0 {
+            problem.as_ref().map(|problem| problem.report(class));
+            self.0 = problem;
+        }
+    }
+}
+
+pub fn within<T: PartialOrd + Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Checked<T> {
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    let (low, high) = range.into_inner();
+    Err(Problem::invalid(format_args!("{name} is {value}, and must be from {low} to {high}")))
+}
+
+/// A finite number that is not negative.
+pub fn length(name: &str, value: f64) -> Checked<f64> {
+    if value.is_finite() && value >= 0.0 {
+        return Ok(value);
+    }
+    Err(Problem::invalid(format_args!("{name} is {value}, and must be finite and not negative")))
+}
+
+pub fn point(name: &str, value: Vector3) -> Checked<DVec3> {
+    if value.is_finite() {
+        return Ok(value.to_plain());
+    }
+    Err(Problem::invalid(format_args!("{name} is {value}, and must be finite")))
+}
+
+/// The low corner and the size of an argument called `box`.
+pub fn cuboid(value: Aabb) -> Checked<(DVec3, DVec3)> {
+    let (low, size) = (point("box.position", value.position)?, point("box.size", value.size)?);
+    if size.min_element() >= 0.0 {
+        return Ok((low, size));
+    }
+    Err(Problem::invalid(format_args!("box.size is {}, and must not be negative", value.size)))
+}
+
+/// The size of a box of cells, and how many those are, up to a limit.
+pub fn cell_count(size: Vector3i, limit: u64) -> Checked<(IVec3, usize)> {
+    let sides = size.to_plain();
+    if sides.min_element() < 0 {
+        return Err(Problem::invalid(format_args!("size is {size}, and must not be negative")));
+    }
+    let cells = sides.as_u64vec3().to_array().into_iter().fold(1, u64::saturating_mul);
+    TooLarge::check(cells, limit).map_err(|error| Problem::too_large("size", error))?;
+    Ok((sides, cells as usize))
+}

@@ -1,0 +1,63 @@
+//! Telling the world where chunks are wanted: around the camera and anchors, and in held areas.
+
+use godot::prelude::*;
+use quarry_world::{Interest, MAX_VIEW_DISTANCE};
+
+use super::space::Space;
+use super::{CLASS, VoxelWorld};
+use crate::anchor::{self, VoxelAnchor};
+use crate::convert::ToPlain;
+use crate::problem::{Checked, Problem};
+
+/// A view distance in cells, if that is within the limit.
+pub fn view_radius(name: &str, metres: f64, space: &Space) -> Checked<f64> {
+    let cells = metres / space.cell_size();
+    // A rotation's rounding must not tip the limit itself over, or add a cell to a whole number.
+    let cells = if (cells - cells.round()).abs() < 1e-3 { cells.round() } else { cells };
+    if cells <= MAX_VIEW_DISTANCE {
+        return Ok(cells);
+    }
+    Err(Problem::invalid(format_args!(
+        "{name} is {metres} m, which is more than the limit of {MAX_VIEW_DISTANCE} cells"
+    )))
+}
+
+impl VoxelWorld {
+    /// Hands the world its interests. The node is in the tree, and this is the main thread.
+    pub(super) fn refresh_interests(&mut self) {
+        let (mut interests, mut problem) = (self.areas.interests(), None);
+        // A world with no volume shows nothing, and has a node warning.
+        if let Ok(space) = self.space() {
+            for (node, own_distance) in self.viewers() {
+                let name = own_distance.map_or("view_distance", |_| "an anchor's view_distance");
+                let radius = view_radius(name, own_distance.unwrap_or(self.view_distance), &space);
+                let radius = radius.map_err(|too_far| problem = Some(too_far));
+                interests.push(Interest::Anchor {
+                    center: space.in_cells(node.get_global_position().to_plain()),
+                    radius: radius.unwrap_or(MAX_VIEW_DISTANCE),
+                });
+            }
+        }
+        self.view_complaint.update(CLASS, problem);
+        self.world().set_interests(&interests);
+    }
+
+    /// The nodes to stream around, each with its own view distance if it has one.
+    fn viewers(&self) -> Vec<(Gd<Node3D>, Option<f64>)> {
+        let node = self.base();
+        let camera = node.get_viewport().filter(|_| self.follow_camera);
+        let camera = camera.and_then(|viewport| viewport.get_camera_3d());
+        let mut viewers = Vec::from_iter(camera.map(|camera| (camera.upcast(), None)));
+        let home = node.get_world_3d();
+        for member in node.get_tree().get_nodes_in_group(anchor::GROUP).iter_shared() {
+            if let Ok(anchor) = member.try_cast::<VoxelAnchor>()
+                && anchor.is_inside_tree()
+                && anchor.get_world_3d() == home
+            {
+                let distance = anchor.bind().own_view_distance();
+                viewers.push((anchor.upcast(), distance));
+            }
+        }
+        viewers
+    }
+}

@@ -1,0 +1,111 @@
+//! How a `VoxelWorld` reports on itself: figures, a check of its meshes, and node warnings.
+
+use std::time::Duration;
+
+use godot::prelude::*;
+use quarry_mesh::ChunkMesh;
+use quarry_voxel::CHUNK;
+use quarry_world::{Stats, World};
+use rustc_hash::FxHashSet;
+
+use super::{VoxelWorld, anchors};
+use crate::convert::ToEngine;
+
+/// One entry of `get_stats()`.
+#[derive(Clone, Copy)]
+pub enum Figure {
+    Count(u64),
+    Wait(Duration),
+}
+
+/// The entries of `get_stats()`.
+pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Figure); 17] {
+    use Figure::{Count, Wait};
+    let size = |count: usize| Count(count as u64);
+    [
+        ("resident_chunks", size(stats.resident_chunks)),
+        ("meshes", size(stats.meshes)),
+        ("triangles", size(stats.triangles)),
+        // Terrain has no collision.
+        ("colliders", Count(0)),
+        ("rids", size(rids)),
+        ("cell_bytes", size(stats.cell_bytes)),
+        ("result_bytes", size(stats.result_bytes)),
+        ("queue_depth", size(stats.queue_depth)),
+        ("oldest_job_msec", Wait(stats.oldest_job)),
+        ("job_latency_msec", Wait(stats.job_latency)),
+        ("jobs_started", Count(stats.jobs_started)),
+        ("stale_results", Count(stats.stale_results)),
+        ("coalesced_edits", Count(stats.coalesced_edits)),
+        ("upload_bytes", Count(stats.upload_bytes)),
+        ("accepted_revision", Count(stats.accepted_revision)),
+        ("main_thread_usec", Count(frame.as_micros() as u64)),
+        ("threads", size(stats.threads)),
+    ]
+}
+
+impl Figure {
+    pub fn to_variant(self) -> Variant {
+        match self {
+            Self::Count(count) => (count as i64).to_variant(),
+            Self::Wait(time) => (time.as_secs_f64() * 1000.0).to_variant(),
+        }
+    }
+}
+
+#[godot_api(secondary)]
+impl VoxelWorld {
+    /// Figures about the world, which the debugger's Monitors tab also shows.
+    ///
+    /// As things stand: `resident_chunks`, `meshes`, `triangles`, `colliders`, `rids`, `threads`,
+    /// `cell_bytes`, `result_bytes`, `queue_depth`, `oldest_job_msec`, `job_latency_msec` and
+    /// `accepted_revision`. Since the node was made: `jobs_started`, `stale_results`,
+    /// `coalesced_edits` and `upload_bytes`. For the last frame, with its edits: `main_thread_usec`.
+    #[func]
+    fn get_stats(&self) -> VarDictionary {
+        let mut stats = VarDictionary::new();
+        for (key, figure) in self.figures() {
+            stats.set(key, &figure.to_variant());
+        }
+        stats
+    }
+
+    /// Meshes all that is shown again, and lists each difference from what the renderer holds. The
+    /// list is empty once the world has settled. This is slow, and meant for tests.
+    #[func]
+    fn verify(&mut self) -> PackedStringArray {
+        self.refresh_ground();
+        let (mut differences, mut shown) = (PackedStringArray::new(), FxHashSet::default());
+        let mut compare = |chunk: glam::IVec3, expected: &ChunkMesh| {
+            if shown.insert(chunk)
+                && let Some(difference) = self.scenery.difference(chunk, expected)
+            {
+                differences
+                    .push(&format!("chunk at {}: {difference}", (chunk * CHUNK).to_engine()));
+            }
+        };
+        self.ground.opened().rebuild(&mut compare);
+        // Anything else that is drawn should not be.
+        self.scenery.chunks().into_iter().for_each(|chunk| compare(chunk, &ChunkMesh::default()));
+        differences
+    }
+}
+
+impl VoxelWorld {
+    pub(super) fn figures(&self) -> [(&'static str, Figure); 17] {
+        let stats = self.ground.world.as_ref().map(World::stats).unwrap_or_default();
+        figures(&stats, self.scenery.rids(), self.timing.last_frame)
+    }
+
+    pub fn warnings(&self) -> PackedStringArray {
+        let ground = self.definition().and_then(|definition| definition.generator(&self.catalog));
+        let view = self.space().and_then(|space| {
+            anchors::view_radius("view_distance", self.view_distance, &space).map(|_| space)
+        });
+        let is_uneven = view.as_ref().is_ok_and(|space| !space.is_even());
+        let uneven = "the node's scale is uneven or mirrored. Leave it at 1, and set voxel_size";
+        let problems = [ground.err(), view.err()].into_iter().flatten().map(|p| p.message);
+        let warnings = problems.chain(is_uneven.then(|| uneven.into()));
+        warnings.map(|warning| GString::from(&format!("{warning}."))).collect()
+    }
+}

@@ -1,0 +1,184 @@
+//! The methods of `VoxelWorld` that change cells.
+
+use std::time::Instant;
+
+use godot::global::Error;
+use godot::prelude::*;
+use quarry_voxel::{AIR, Brush, Cell, CellBox, SOLID, Shape, TypeId};
+use quarry_voxel::{HORIZONTAL_LIMIT, VERTICAL_LIMIT};
+use quarry_world::{Change, MAX_BULK_CELLS};
+
+use super::notices::Notice;
+use super::space::Space;
+use super::{CLASS, VoxelWorld};
+use crate::convert::ToPlain;
+use crate::edit::VoxelEdit;
+use crate::problem::{self, Checked, Problem};
+
+#[godot_api(secondary)]
+impl VoxelWorld {
+    /// Sets one cell. A `density` of -1 is full, or empty for air. A cell is solid from 128; below
+    /// that it is air, whatever the type.
+    #[func(gd_self)]
+    fn set_voxel(
+        this: Gd<Self>,
+        cell: Vector3i,
+        r#type: i64,
+        #[opt(default = -1)] density: i64,
+    ) -> Error {
+        let outcome = Self::edit(this, "set_voxel", |this| {
+            let type_id = this.known_type("type", r#type)?;
+            let most = if type_id == AIR { SOLID - 1 } else { u8::MAX };
+            let value = match problem::within("density", density, -1..=most.into())? {
+                -1 => Cell::full(type_id),
+                density => Cell::new(density as u8, type_id),
+            };
+            within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
+            Ok(this.world().set_cell(cell.to_plain(), value))
+        });
+        outcome.err().unwrap_or(Error::OK)
+    }
+
+    /// Makes each cell of a box full of its type, or empty for air. `types` runs along x first, then
+    /// z, then y. The limit is 2^24 cells.
+    #[func(gd_self)]
+    fn set_voxels(
+        this: Gd<Self>,
+        from: Vector3i,
+        size: Vector3i,
+        types: PackedInt32Array,
+    ) -> Error {
+        let outcome = Self::edit(this, "set_voxels", |this| {
+            let (size, count) = problem::cell_count(size, MAX_BULK_CELLS)?;
+            if types.len() != count {
+                let message = format!("types has {} entries, and size needs {count}", types.len());
+                return Err(Problem::invalid(message));
+            }
+            if count > 0 {
+                within_limits("from", CellBox::sized(from.to_plain(), size))?;
+            }
+            let known = |&id: &i32| this.known_type("an entry of types", id.into());
+            let types = types.as_slice().iter().map(known).collect::<Checked<Vec<_>>>()?;
+            Ok(this.world().set_types(from.to_plain(), size, &types))
+        });
+        outcome.err().unwrap_or(Error::OK)
+    }
+
+    /// Empties the cells whose centres are in a sphere. `strength`, from 0 to 1, is the most that one
+    /// call changes a cell's density, as a share of 255. Bedrock at the bottom never changes.
+    #[func(gd_self)]
+    fn carve_sphere(
+        this: Gd<Self>,
+        center: Vector3,
+        radius: f64,
+        #[opt(default = 1.0)] strength: f64,
+    ) -> Gd<VoxelEdit> {
+        Self::brush(this, "carve_sphere", AIR.into(), strength, |space| {
+            sphere(space, center, radius)
+        })
+    }
+
+    /// Fills the cells whose centres are in a sphere, as [method carve_sphere] empties them.
+    #[func(gd_self)]
+    fn fill_sphere(
+        this: Gd<Self>,
+        center: Vector3,
+        radius: f64,
+        r#type: i64,
+        #[opt(default = 1.0)] strength: f64,
+    ) -> Gd<VoxelEdit> {
+        Self::brush(this, "fill_sphere", r#type, strength, |space| sphere(space, center, radius))
+    }
+
+    /// Empties the cells whose centres are in a box.
+    #[func(gd_self)]
+    fn carve_box(this: Gd<Self>, r#box: Aabb) -> Gd<VoxelEdit> {
+        Self::brush(this, "carve_box", AIR.into(), 1.0, |space| cuboid(space, r#box))
+    }
+
+    /// Fills the cells whose centres are in a box.
+    #[func(gd_self)]
+    fn fill_box(this: Gd<Self>, r#box: Aabb, r#type: i64) -> Gd<VoxelEdit> {
+        Self::brush(this, "fill_box", r#type, 1.0, |space| cuboid(space, r#box))
+    }
+}
+
+impl VoxelWorld {
+    /// Every edit goes through here, to be timed, and then reported or announced.
+    fn edit(
+        mut this: Gd<Self>,
+        method: &str,
+        body: impl FnOnce(&mut Self) -> Checked<Change>,
+    ) -> Result<Change, Error> {
+        let outcome = {
+            let (start, mut node) = (Instant::now(), this.bind_mut());
+            let outcome = body(&mut node);
+            if let Some(change) = outcome.as_ref().ok().filter(|change| !change.cells.is_empty()) {
+                node.notices.push(Notice::Changed(change.cells));
+            }
+            node.timing.edits += start.elapsed();
+            outcome
+        };
+        Self::announce(&this);
+        outcome.map_err(|problem| problem.report(&format!("{CLASS}.{method}")))
+    }
+
+    fn brush(
+        this: Gd<Self>,
+        method: &str,
+        type_id: i64,
+        strength: f64,
+        shape: impl FnOnce(&Space) -> Checked<Named>,
+    ) -> Gd<VoxelEdit> {
+        let mut cell_volume = 0.0;
+        let outcome = Self::edit(this, method, |this| {
+            let space = this.space()?;
+            cell_volume = space.cell_volume();
+            let Named { shape, place, extent } = shape(&space)?;
+            let type_id = this.known_type("type", type_id)?;
+            let brush =
+                Brush::new(shape, type_id, problem::within("strength", strength, 0.0..=1.0)?);
+            within_limits(place, brush.cells())?;
+            this.world().apply(&brush).map_err(|error| Problem::too_large(extent, error))
+        });
+        outcome.map_or_else(VoxelEdit::refused, |change| VoxelEdit::done(&change, cell_volume))
+    }
+
+    fn known_type(&self, name: &str, id: i64) -> Checked<TypeId> {
+        self.catalog.check(id).ok_or_else(|| {
+            let last = self.catalog.types().len();
+            Problem::invalid(format_args!(
+                "{name} is {id}, and the catalog's types are 0 to {last}"
+            ))
+        })
+    }
+}
+
+/// A shape, and the arguments to blame if it is too far away or too large.
+struct Named {
+    shape: Shape,
+    place: &'static str,
+    extent: &'static str,
+}
+
+fn sphere(space: &Space, center: Vector3, radius: f64) -> Checked<Named> {
+    let (center, radius) = (problem::point("center", center)?, problem::length("radius", radius)?);
+    let shape = Shape::sphere(space.to_global, center, radius);
+    Ok(Named { shape, place: "center", extent: "radius" })
+}
+
+fn cuboid(space: &Space, bounds: Aabb) -> Checked<Named> {
+    let (low, size) = problem::cuboid(bounds)?;
+    Ok(Named { shape: Shape::cuboid(space.to_global, low, size), place: "box", extent: "box" })
+}
+
+/// Fails if no world could have any of these cells.
+fn within_limits(name: &str, cells: CellBox) -> Checked<()> {
+    if cells.intersection(CellBox::world(-VERTICAL_LIMIT, VERTICAL_LIMIT)).is_empty() {
+        return Err(Problem::invalid(format_args!(
+            "{name} is past the limit of {HORIZONTAL_LIMIT} cells from the origin in x and z, \
+             or {VERTICAL_LIMIT} in y"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,245 @@
+//! `VoxelWorld`: its properties and signals. Each of its jobs has a module of its own.
+//!
+//! A scene may set properties in any order, and on any thread while it loads. So a setter checks
+//! its own value only, and whatever depends on several is worked out when it is needed. A bad value
+//! logs one error, and leaves the old one.
+
+mod anchors;
+mod diagnostics;
+mod edits;
+mod frame;
+mod ground;
+mod loading;
+mod monitors;
+mod notices;
+mod queries;
+mod space;
+
+use godot::classes::Material;
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+use quarry_voxel::{CHUNK, Catalog, VERTICAL_LIMIT};
+
+use crate::problem::{self, Checked, Complaint, attempt};
+use crate::recipe::VoxelRecipe;
+use crate::render::Scenery;
+
+const CLASS: &str = "VoxelWorld";
+const MAX_THREADS: i64 = 256;
+
+/// An endless, diggable voxel landscape that loads around the camera.
+///
+/// [Vector3], [AABB] and distances are global metres, whatever the node's transform. [Vector3i] is
+/// always a cell, and a box of cells leaves its far end out. Type 0 is air.
+///
+/// Reads and edits work anywhere, loaded or not, and take effect before the call returns. Edits last
+/// as long as the node. A bad argument logs one error, and changes nothing.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct VoxelWorld {
+    /// Picks the landscape. A new one starts a new world, without the old one's edits.
+    #[export]
+    #[var(set)]
+    seed: i64,
+    /// How the landscape is generated; null is the built-in recipe. A new one starts a new world.
+    #[export]
+    #[var(set)]
+    recipe: Option<Gd<VoxelRecipe>>,
+    /// The side of a cell, in metres.
+    #[export(range = (0.01, 16.0, 0.001, or_greater, or_less, exp, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    voxel_size: f64,
+    /// The lowest layer of cells, which is bedrock. A new one starts a new world.
+    #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
+    #[var(set)]
+    #[init(val = ground::HEIGHTS.start.into())]
+    min_height: i64,
+    /// The first layer above the world. A new one starts a new world.
+    #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
+    #[var(set)]
+    #[init(val = ground::HEIGHTS.end.into())]
+    max_height: i64,
+
+    /// Whether the viewport's current camera acts as a [VoxelAnchor].
+    #[export_group(name = "View")]
+    #[export]
+    #[init(val = true)]
+    follow_camera: bool,
+    /// The radius of the disc that is shown around each anchor, in metres. It reaches as far up and
+    /// down. The limit is 2,048 cells.
+    #[export(range = (0.0, 2048.0, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 256.0)]
+    view_distance: f64,
+    /// Replaces the terrain's material.
+    #[export]
+    #[var(set)]
+    material_override: Option<Gd<Material>>,
+
+    /// Worker threads. 0 picks one fewer than the cores, and at least 1.
+    #[export_group(name = "Performance")]
+    #[export(range = (0.0, 256.0))]
+    #[var(set)]
+    thread_count: i64,
+    /// The main thread's time for showing and freeing chunks in each frame. A little work is done
+    /// however small it is.
+    #[export(range = (0.0, 16.0, 0.1, or_greater, suffix = "ms"))]
+    #[var(set)]
+    #[init(val = 2.0)]
+    frame_budget_ms: f64,
+
+    scenery: Scenery,
+    ground: ground::Ground,
+    catalog: Catalog,
+    areas: loading::Areas,
+    notices: notices::Notices,
+    timing: frame::Timing,
+    /// The node's global transform, for calls from other threads, which may not ask for it.
+    last_transform: Transform3D,
+    view_complaint: Complaint,
+    thread_complaint: Complaint,
+    /// What the tree calls on each frame, while the node is in a running one.
+    ticker: Option<Callable>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl VoxelWorld {
+    /// Cells along a chunk's side.
+    #[constant]
+    const CHUNK_SIZE: i32 = CHUNK;
+
+    /// There was work to do, and all that the anchors want is now shown.
+    #[signal]
+    fn settled();
+
+    /// An edit changed cells within this box.
+    #[signal]
+    fn voxels_changed(from: Vector3i, size: Vector3i);
+
+    /// The chunk with this first cell is now shown. It may have nothing to draw.
+    #[signal]
+    fn chunk_loaded(from: Vector3i);
+
+    /// The chunk with this first cell is no longer shown. Its edits are kept.
+    #[signal]
+    fn chunk_unloaded(from: Vector3i);
+
+    #[func]
+    fn set_seed(&mut self, seed: i64) {
+        self.ground.redefine(&mut self.seed, seed);
+    }
+
+    #[func]
+    fn set_recipe(&mut self, recipe: Option<Gd<VoxelRecipe>>) {
+        self.ground.redefine(&mut self.recipe, recipe);
+        self.refresh_warnings();
+    }
+
+    #[func]
+    fn set_min_height(&mut self, cells: i64) {
+        self.change(|this| {
+            this.ground.redefine(&mut this.min_height, height("min_height", cells)?);
+            Ok(())
+        });
+    }
+
+    #[func]
+    fn set_max_height(&mut self, cells: i64) {
+        self.change(|this| {
+            this.ground.redefine(&mut this.max_height, height("max_height", cells)?);
+            Ok(())
+        });
+    }
+
+    #[func]
+    fn set_voxel_size(&mut self, metres: f64) {
+        self.change(|this| {
+            this.voxel_size = problem::within("voxel_size", metres, 0.0001..=10_000.0)?;
+            this.place_scenery();
+            Ok(())
+        });
+    }
+
+    #[func]
+    fn set_view_distance(&mut self, metres: f64) {
+        self.change(|this| {
+            problem::length("view_distance", metres)?;
+            // Outside the tree, `voxel_size` may still be to come.
+            if this.base().is_inside_tree()
+                && let Ok(space) = this.space()
+            {
+                anchors::view_radius("view_distance", metres, &space)?;
+            }
+            this.view_distance = metres;
+            Ok(())
+        });
+    }
+
+    #[func]
+    fn set_material_override(&mut self, material: Option<Gd<Material>>) {
+        self.material_override = material;
+        self.place_scenery();
+    }
+
+    #[func]
+    fn set_thread_count(&mut self, count: i64) {
+        self.change(|this| {
+            this.thread_count = problem::within("thread_count", count, 0..=MAX_THREADS)?;
+            Ok(())
+        });
+    }
+
+    #[func]
+    fn set_frame_budget_ms(&mut self, milliseconds: f64) {
+        self.change(|this| {
+            this.frame_budget_ms = problem::length("frame_budget_ms", milliseconds)?;
+            Ok(())
+        });
+    }
+
+    pub fn scenery(&self) -> &Scenery {
+        &self.scenery
+    }
+
+    fn change(&mut self, set: impl FnOnce(&mut Self) -> Checked<()>) {
+        attempt(CLASS, || set(self));
+        self.refresh_warnings();
+    }
+
+    fn refresh_warnings(&mut self) {
+        if godot::init::is_main_thread() {
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+}
+
+#[godot_api]
+impl INode3D for VoxelWorld {
+    // A script that extends the class can replace `_enter_tree` and its like, but not these.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => self.start_frames(),
+            Node3DNotification::EXIT_TREE => self.stop_frames(),
+            Node3DNotification::EXIT_WORLD => self.hide_scenery(),
+            Node3DNotification::ENTER_WORLD | Node3DNotification::VISIBILITY_CHANGED => {
+                self.place_scenery();
+            }
+            Node3DNotification::TRANSFORM_CHANGED => {
+                self.place_scenery();
+                self.base_mut().update_configuration_warnings();
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+}
+
+fn height(name: &str, cells: i64) -> Checked<i64> {
+    let limit = i64::from(VERTICAL_LIMIT);
+    problem::within(name, cells, -limit..=limit)
+}

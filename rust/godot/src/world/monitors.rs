@@ -1,0 +1,48 @@
+//! The figures of all worlds together, as `Performance` monitors named `Quarry/<key>`.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use godot::classes::{Engine, Performance};
+use godot::prelude::*;
+
+use super::VoxelWorld;
+use super::diagnostics::{Figure, figures};
+
+const GROUP: &str = "_quarry_worlds";
+
+/// The monitors exist while any world is in the tree.
+static WORLDS: AtomicUsize = AtomicUsize::new(0);
+
+pub fn join(world: &mut Node) {
+    world.add_to_group(GROUP);
+    if WORLDS.fetch_add(1, Relaxed) == 0 {
+        for (index, name) in names().enumerate() {
+            let monitor = Callable::from_fn("VoxelWorld.monitor", move |_| total(index));
+            Performance::singleton().add_custom_monitor(&name, &monitor);
+        }
+    }
+}
+
+pub fn leave() {
+    if WORLDS.fetch_sub(1, Relaxed) == 1 {
+        names().for_each(|name| Performance::singleton().remove_custom_monitor(&name));
+    }
+}
+
+fn names() -> impl Iterator<Item = String> {
+    let none = figures(&Default::default(), 0, Default::default());
+    none.into_iter().map(|(key, _)| format!("Quarry/{key}"))
+}
+
+/// The sum of a count over all worlds, or the longest of a wait.
+fn total(index: usize) -> Variant {
+    let tree = Engine::singleton().get_main_loop().and_then(|l| l.try_cast::<SceneTree>().ok());
+    let members = tree.map(|tree| tree.get_nodes_in_group(GROUP)).unwrap_or_default();
+    let worlds = members.iter_shared().filter_map(|node| node.try_cast::<VoxelWorld>().ok());
+    let total = worlds.map(|world| world.bind().figures()[index].1).reduce(|a, b| match (a, b) {
+        (Figure::Count(a), Figure::Count(b)) => Figure::Count(a + b),
+        (Figure::Wait(a), Figure::Wait(b)) => Figure::Wait(a.max(b)),
+        _ => a,
+    });
+    total.unwrap_or(Figure::Count(0)).to_variant()
+}

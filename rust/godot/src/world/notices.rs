@@ -1,0 +1,63 @@
+//! Signals wait here until the node is not borrowed, so that a handler may call anything on it.
+
+use std::mem;
+
+use glam::IVec3;
+use godot::prelude::*;
+use quarry_voxel::{CHUNK, CellBox};
+
+use super::VoxelWorld;
+use crate::convert::ToEngine;
+
+pub enum Notice {
+    Settled,
+    Changed(CellBox),
+    Loaded(IVec3),
+    Unloaded(IVec3),
+}
+
+#[derive(Default)]
+pub struct Notices {
+    waiting: Vec<Notice>,
+    is_announcing: bool,
+}
+
+impl Notices {
+    pub fn push(&mut self, notice: Notice) {
+        self.waiting.push(notice);
+    }
+}
+
+impl VoxelWorld {
+    /// Emits the waiting signals. Those that their handlers cause wait for the next call, so a
+    /// handler that edits cannot recurse without end.
+    pub(super) fn announce(this: &Gd<Self>) {
+        let mut this = this.clone();
+        let batch = {
+            let notices = &mut this.bind_mut().notices;
+            if notices.waiting.is_empty() || notices.is_announcing || !godot::init::is_main_thread()
+            {
+                return;
+            }
+            notices.is_announcing = true;
+            mem::take(&mut notices.waiting)
+        };
+        for notice in batch {
+            let mut signals = this.signals();
+            match notice {
+                Notice::Settled => signals.settled().emit(),
+                Notice::Changed(cells) => {
+                    signals.voxels_changed().emit(cells.min.to_engine(), cells.size().to_engine());
+                }
+                Notice::Loaded(chunk) => signals.chunk_loaded().emit((chunk * CHUNK).to_engine()),
+                Notice::Unloaded(chunk) => {
+                    signals.chunk_unloaded().emit((chunk * CHUNK).to_engine())
+                }
+            }
+            if !this.is_instance_valid() {
+                return;
+            }
+        }
+        this.bind_mut().notices.is_announcing = false;
+    }
+}

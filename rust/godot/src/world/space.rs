@@ -1,0 +1,90 @@
+//! Between global metres and cells, in double precision.
+
+use glam::{DAffine3, DVec3};
+use godot::prelude::*;
+use quarry_voxel::CellBox;
+
+use super::VoxelWorld;
+use crate::convert::ToPlain;
+use crate::problem::{Checked, Problem};
+
+/// How a world's cells lie in the scene.
+pub struct Space {
+    pub to_global: DAffine3,
+    to_cells: DAffine3,
+}
+
+impl Space {
+    fn new(transform: Transform3D, voxel_size: f64) -> Checked<Self> {
+        let to_global = transform.to_plain() * DAffine3::from_scale(DVec3::splat(voxel_size));
+        let space = Self { to_global, to_cells: to_global.inverse() };
+        // A scale that is all but zero is as useless, and the renderer cannot invert it either.
+        let is_flat = space.cell_volume() < 1e-4 * space.cell_size().powi(3);
+        if is_flat || space.cell_size() < 2e-5 * voxel_size || !space.to_cells.is_finite() {
+            return Err(Problem::invalid(
+                "the node's scale is zero or not finite. Leave it at 1, and set voxel_size",
+            ));
+        }
+        Ok(space)
+    }
+
+    /// A global point, in cells.
+    pub fn in_cells(&self, point: DVec3) -> DVec3 {
+        self.to_cells.transform_point3(point)
+    }
+
+    /// A point in cells, as a global one.
+    pub fn in_metres(&self, point: DVec3) -> DVec3 {
+        self.to_global.transform_point3(point)
+    }
+
+    /// The global direction that a face of a cell looks in.
+    pub fn normal(&self, normal: DVec3) -> DVec3 {
+        (self.to_cells.matrix3.transpose() * normal).normalize_or_zero()
+    }
+
+    /// The cells that a global box may overlap.
+    pub fn cells_around(&self, low: DVec3, size: DVec3) -> CellBox {
+        let center = self.in_cells(low + size / 2.0);
+        let reach = self.to_cells.matrix3.abs() * (size / 2.0);
+        CellBox::covering(center - reach, center + reach)
+    }
+
+    fn sides(&self) -> DVec3 {
+        DVec3::from(DVec3::AXES.map(|axis| self.to_global.transform_vector3(axis).length()))
+    }
+
+    /// A cell's longest side, in metres.
+    pub fn cell_size(&self) -> f64 {
+        self.sides().max_element()
+    }
+
+    /// A cell's volume, in cubic metres.
+    pub fn cell_volume(&self) -> f64 {
+        self.to_global.matrix3.determinant().abs()
+    }
+
+    /// Whether cells are cubes, and not mirrored.
+    pub fn is_even(&self) -> bool {
+        self.to_global.matrix3.determinant() > 0.999 * self.cell_size().powi(3)
+    }
+}
+
+impl VoxelWorld {
+    pub(super) fn space(&self) -> Checked<Space> {
+        let node = self.base();
+        let is_off_limits = node.is_inside_tree() && !godot::init::is_main_thread();
+        let transform = if is_off_limits { self.last_transform } else { global_transform(&node) };
+        Space::new(transform, self.voxel_size)
+    }
+}
+
+/// Where a node is, or will be when the branch that it hangs from enters the tree.
+fn global_transform(node: &Node3D) -> Transform3D {
+    if node.is_inside_tree() {
+        return node.get_global_transform();
+    }
+    let parent = node.get_parent().filter(|_| !node.is_set_as_top_level());
+    let parent = parent.and_then(|parent| parent.try_cast::<Node3D>().ok());
+    parent.map_or(Transform3D::IDENTITY, |parent| global_transform(&parent)) * node.get_transform()
+}

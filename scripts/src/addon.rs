@@ -1,0 +1,53 @@
+//! Building the library, and putting the addon into a Godot project.
+//!
+//! Every command that starts Godot builds first, so none can run a stale library.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::{files, layout, process};
+
+const EXTENSION: &str = "res://addons/quarry/quarry.gdextension";
+
+/// Builds the optimised library into the demo project's addon.
+pub fn build() -> Result<()> {
+    let mut cargo = process::cargo();
+    cargo.args(["build", "--release", "--package", "quarry-godot"]);
+    let messages = process::read(cargo.arg("--message-format=json-render-diagnostics"))?;
+    let library = library_in(&messages).context("cargo built no library")?;
+    let project = layout::demo_project();
+    let installed = layout::addon(&project).join("bin").join(files::name(&library));
+    files::replace(&installed, &fs::read(&library)?)?;
+    register(&project)
+}
+
+/// Gives another project a fresh copy of the built addon, as a user would.
+pub fn copy_into(project: &Path) -> Result<()> {
+    let (from, to) = (layout::addon(&layout::demo_project()), layout::addon(project));
+    files::reset(&to)?;
+    for file in files::walk(&from)? {
+        files::replace(&to.join(file.strip_prefix(&from)?), &fs::read(&file)?)?;
+    }
+    register(project)
+}
+
+/// Lists the extension as the editor's first import would. Until then its classes do not exist.
+fn register(project: &Path) -> Result<()> {
+    let list = project.join(".godot").join("extension_list.cfg");
+    let listed = fs::read_to_string(&list).unwrap_or_default();
+    if listed.lines().any(|line| line == EXTENSION) {
+        return Ok(());
+    }
+    files::replace(&list, format!("{EXTENSION}\n{listed}").as_bytes())
+}
+
+/// The library among cargo's messages. They say where it is, whatever the target folder.
+fn library_in(messages: &str) -> Option<PathBuf> {
+    let mut messages = messages.lines().filter_map(|line| line.parse::<Value>().ok());
+    let built = messages.rfind(|message| message["target"]["kind"][0] == "cdylib")?;
+    let mut paths = built["filenames"].as_array()?.iter().filter_map(Value::as_str);
+    paths.find(|path| path.ends_with(std::env::consts::DLL_SUFFIX)).map(PathBuf::from)
+}

@@ -1,0 +1,71 @@
+//! Formats, lints and type checks, for Rust and for GDScript.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::display::Display;
+use crate::engine_log::{self, Rules};
+use crate::godot::Godot;
+use crate::{files, layout, process};
+
+const GDTOOLKIT_VERSION: &str = "4.5.0";
+
+pub fn rust() -> Result<()> {
+    process::run(process::cargo().args(["fmt", "--all", "--check"]))?;
+    process::run(process::cargo().args([
+        "clippy",
+        "--workspace",
+        "--all-targets",
+        "--",
+        "-Dwarnings",
+    ]))
+}
+
+pub fn gdscript() -> Result<()> {
+    let tools = gdtoolkit()?;
+    let mut all = scripts(&layout::demo_project())?;
+    let copy = layout::addon(&layout::test_project());
+    all.extend(scripts(&layout::test_project())?.into_iter().filter(|s| !s.starts_with(&copy)));
+    process::run(Command::new(tools.join("gdformat")).arg("--check").args(&all))?;
+    process::run(Command::new(tools.join("gdlint")).args(&all))
+}
+
+/// Has Godot check each script of the demo project, whose settings make an untyped declaration an
+/// error. The addon must be built.
+pub fn gdscript_types(godot: &Godot) -> Result<()> {
+    let (project, scripts) = (layout::demo_project(), scripts(&layout::demo_project())?);
+    for script in &scripts {
+        let mut command = godot.command(&project, &Display::Headless);
+        command.args(["--check-only", "--script"]).arg(script.strip_prefix(&project)?);
+        engine_log::run(command, Rules::quiet(60))?;
+    }
+    println!("{} scripts are fully typed", scripts.len());
+    Ok(())
+}
+
+fn scripts(project: &Path) -> Result<Vec<PathBuf>> {
+    Ok(files::walk(project)?
+        .into_iter()
+        .filter(|file| files::name(file).ends_with(".gd"))
+        .collect())
+}
+
+/// The folder of gdformat and gdlint, in a Python environment of their own.
+fn gdtoolkit() -> Result<PathBuf> {
+    let home = layout::cache()?.join(format!("gdtoolkit-{GDTOOLKIT_VERSION}"));
+    let programs = home.join(if cfg!(windows) { "Scripts" } else { "bin" });
+    let install = || {
+        eprintln!("Installing gdtoolkit {GDTOOLKIT_VERSION} into {}", home.display());
+        let python = ["python3", "python"].into_iter().find_map(layout::find_program);
+        let python = python.context("there is no Python 3 on PATH")?;
+        process::run(Command::new(python).args(["-m", "venv"]).arg(&home))?;
+        let mut pip = Command::new(programs.join("python"));
+        pip.args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]);
+        process::run(pip.arg(format!("gdtoolkit=={GDTOOLKIT_VERSION}")))
+    };
+    files::install_once(&home, install)
+        .context("could not set up gdtoolkit, which needs Python 3 with its venv module")?;
+    Ok(programs)
+}

@@ -1,0 +1,7 @@
+//! One module for each command, or pair of them.
+
+pub mod bench;
+mod lint;
+pub mod play;
+pub mod scripted;
+pub mod test;

@@ -1,0 +1,89 @@
+//! `play` and `editor`, and the flags that choose how a demo looks.
+
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+
+use crate::display::Display;
+use crate::godot::{Godot, Version};
+use crate::{addon, layout, process};
+
+/// A folder of `godot-project/demo/`.
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Scene {
+    /// Fly over a blocky world, and dig it.
+    #[default]
+    Blocky,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum Renderer {
+    #[value(alias = "forward+", alias = "forward-plus")]
+    ForwardPlus,
+    Mobile,
+    #[value(alias = "compatibility")]
+    GlCompatibility,
+}
+
+impl Renderer {
+    pub fn apply(self, godot: &mut Command) {
+        godot.args(["--rendering-method", &name_of(self)]);
+    }
+}
+
+/// A choice as the user types it.
+pub fn name_of(choice: impl ValueEnum) -> String {
+    choice.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}
+
+#[derive(Args, Default)]
+pub struct Demo {
+    /// Which demo.
+    #[arg(value_enum, default_value_t)]
+    pub scene: Scene,
+    /// Godot's renderer [default: forward_plus]
+    #[arg(long, value_enum, value_name = "NAME")]
+    pub renderer: Option<Renderer>,
+    /// Turn the fog off.
+    #[arg(long)]
+    pub no_fog: bool,
+    /// Turn shadows off.
+    #[arg(long)]
+    pub no_shadows: bool,
+    /// Draw the terrain with a plain StandardMaterial3D.
+    #[arg(long)]
+    pub plain: bool,
+}
+
+impl Demo {
+    /// Adds its flags to a Godot command. Any that follow are for scripts too.
+    pub fn apply(&self, godot: &mut Command) {
+        if let Some(renderer) = self.renderer {
+            renderer.apply(godot);
+        }
+        let flags =
+            [(self.no_fog, "--no-fog"), (self.no_shadows, "--no-shadows"), (self.plain, "--plain")];
+        godot.arg("--").args(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag));
+    }
+}
+
+pub fn play(demo: &Demo) -> Result<()> {
+    let (mut godot, scene) = (on_desktop()?, name_of(demo.scene));
+    demo.apply(godot.arg(format!("res://demo/{scene}/{scene}.tscn")));
+    process::run(&mut godot)
+}
+
+pub fn editor() -> Result<()> {
+    process::run(on_desktop()?.arg("--editor"))
+}
+
+fn on_desktop() -> Result<Command> {
+    let display = Display::desktop().context(
+        "there is no display to open a window on. `cargo xtask probe` takes screenshots without one",
+    )?;
+    let godot = Godot::locate(Version::ADDON)?;
+    addon::build()?;
+    Ok(godot.command(&layout::demo_project(), &display))
+}

@@ -1,0 +1,61 @@
+//! `eval` and `probe`: a demo in a window, driven by a script of `godot-project/eval/`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::play::{Demo, name_of};
+use crate::display::Display;
+use crate::engine_log::{self, Rules};
+use crate::godot::{Godot, Version};
+use crate::{addon, layout};
+
+#[derive(Args)]
+pub struct EvalOptions {
+    #[command(flatten)]
+    demo: Demo,
+    /// Also report the viewport's CPU and GPU times, and its draw counts.
+    #[arg(long)]
+    viewport_times: bool,
+    /// Where the report and the samples go [default: target/eval]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Args, Default)]
+pub struct ProbeOptions {
+    #[command(flatten)]
+    pub demo: Demo,
+    /// The world's seed [default: the demo's]
+    #[arg(long, allow_negative_numbers = true)]
+    pub seed: Option<i64>,
+    /// Where the pictures and the report go [default: target/probe]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+}
+
+pub fn eval(options: &EvalOptions) -> Result<()> {
+    let flag = options.viewport_times.then(|| "--viewport-times".into());
+    drive("eval", &options.demo, options.out.as_deref(), flag)
+}
+
+pub fn probe(options: &ProbeOptions) -> Result<()> {
+    let flag = options.seed.map(|seed| format!("--seed={seed}"));
+    drive("probe", &options.demo, options.out.as_deref(), flag)
+}
+
+fn drive(driver: &str, demo: &Demo, out: Option<&Path>, flag: Option<String>) -> Result<()> {
+    let out = std::path::absolute(out.unwrap_or(&layout::output(driver)))?;
+    fs::create_dir_all(&out).with_context(|| format!("creating {}", out.display()))?;
+    let (godot, display) = (Godot::locate(Version::ADDON)?, Display::windowed()?);
+    addon::build()?;
+    let mut command = godot.command(&layout::demo_project(), &display);
+    command.arg("--script").arg(format!("res://eval/{}_{driver}.gd", name_of(demo.scene)));
+    demo.apply(&mut command);
+    command.arg(format!("--out={}", out.display())).args(flag);
+    engine_log::run(command, Rules::echoing(600))?;
+    println!("Results are in {}", out.display());
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! `test`: every check of the project, in one command.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+
+use super::lint;
+use super::play::{Demo, Renderer, name_of};
+use super::scripted::{self, ProbeOptions};
+use crate::display::Display;
+use crate::engine_log::{self, Rules};
+use crate::godot::{Godot, Version};
+use crate::{addon, layout, process};
+
+const SUITE: Rules = Rules { allows_refusals: true, ..Rules::echoing(600) };
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// rustfmt, clippy, gdformat, gdlint and Godot's type check.
+    Lint,
+    /// The crates that need no Godot.
+    Rust,
+    /// The addon, in headless Godot.
+    Engine,
+    /// What the addon draws, in each renderer, and the demo.
+    Windowed,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// Run one part only.
+    #[arg(value_enum)]
+    part: Option<Part>,
+    /// Run only the in-engine tests whose `suite.test` name has this text.
+    #[arg(long, value_name = "TEXT", requires = "part")]
+    filter: Option<String>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let filter = options.filter.as_deref();
+    for &part in Part::value_variants().iter().filter(|&&p| options.part.is_none_or(|o| o == p)) {
+        println!("== {}", name_of(part));
+        match part {
+            Part::Lint => {
+                lint::rust()?;
+                lint::gdscript()?;
+                lint::gdscript_types(&prepare()?)?;
+            }
+            Part::Rust => process::run(process::cargo().arg("test").args(filter))?,
+            Part::Engine => headless(&prepare()?, filter)?,
+            Part::Windowed => windowed(&prepare()?, filter)?,
+        }
+    }
+    Ok(())
+}
+
+fn prepare() -> Result<Godot> {
+    let godot = Godot::locate(Version::TESTS)?;
+    addon::build()?;
+    addon::copy_into(&layout::test_project())?;
+    Ok(godot)
+}
+
+fn headless(godot: &Godot, filter: Option<&str>) -> Result<()> {
+    let start = || godot.command(&layout::test_project(), &Display::Headless);
+    suites(start(), "headless", filter)?;
+    for frames in ["1", "2", "10", "100"].into_iter().filter(|_| filter.is_none()) {
+        let mut command = start();
+        command.args(["res://fixtures/busy.tscn", "--quit-after", frames]);
+        engine_log::run(command, Rules::quiet(30))?;
+        println!("ok      a clean exit on frame {frames}");
+    }
+    Ok(())
+}
+
+fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {
+    let display = Display::windowed()?;
+    for &renderer in Renderer::value_variants() {
+        let mut command = godot.command(&layout::test_project(), &display);
+        renderer.apply(&mut command);
+        suites(command, "windowed", filter)?;
+    }
+    if filter.is_some() {
+        return Ok(());
+    }
+    let mut controls = godot.command(&layout::demo_project(), &display);
+    Renderer::GlCompatibility.apply(&mut controls);
+    controls.args(["--script", "res://eval/blocky_controls.gd"]);
+    engine_log::run(controls, Rules::echoing(300))?;
+    let demo = Demo { renderer: Some(Renderer::GlCompatibility), ..Demo::default() };
+    scripted::probe(&ProbeOptions { demo, ..ProbeOptions::default() })
+}
+
+/// Runs the suites of one folder of `tests/`.
+fn suites(mut godot: Command, folder: &str, filter: Option<&str>) -> Result<()> {
+    godot.args(["--script", "res://runner.gd", "--", folder]).args(filter);
+    let log = engine_log::run(godot, SUITE)?;
+    ensure!(log.iter().any(|line| is_success(line)), "no in-engine test ran");
+    Ok(())
+}
+
+fn is_success(line: &str) -> bool {
+    line.strip_suffix(" passed, 0 failed")
+        .is_some_and(|count| count.parse().is_ok_and(|n: u32| n > 0))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_run_needs_a_pass_and_no_failure() {
+        assert!(super::is_success("12 passed, 0 failed"));
+        assert!(!super::is_success("0 passed, 0 failed"));
+        assert!(!super::is_success("12 passed, 10 failed"));
+    }
+}

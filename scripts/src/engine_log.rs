@@ -1,0 +1,113 @@
+//! Running Godot, and judging the run by its log. Its exit code alone would hide script errors,
+//! panics and leaks.
+
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::process;
+
+/// Lines to read after a fault, for its backtrace, before the run is ended.
+const GRACE_LINES: usize = 12;
+
+/// How a run is judged and shown.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub timeout: Duration,
+    /// Whether lines are printed as they come. Otherwise they are only if the run fails.
+    pub echo: bool,
+    /// Whether the addon may refuse bad input. The test runner counts those errors itself.
+    pub allows_refusals: bool,
+}
+
+impl Rules {
+    pub const fn quiet(seconds: u64) -> Self {
+        Self { timeout: Duration::from_secs(seconds), echo: false, allows_refusals: false }
+    }
+
+    pub const fn echoing(seconds: u64) -> Self {
+        Self { echo: true, ..Self::quiet(seconds) }
+    }
+
+    fn is_refusal(self, line: &str) -> bool {
+        self.allows_refusals && line.starts_with("ERROR: Voxel") && !line.contains("panic")
+    }
+
+    fn is_fault(self, line: &str) -> bool {
+        let starts = ["ERROR:", "SCRIPT ERROR:", "SHADER ERROR:", "USER ERROR:"];
+        let parts = ["panicked", "[panic", " leaked", "still in use at exit", "Program crashed"];
+        let is_error = starts.iter().any(|start| line.starts_with(start));
+        (is_error && !self.is_refusal(line)) || parts.iter().any(|part| line.contains(part))
+    }
+}
+
+/// Runs Godot to a clean end, and returns its log.
+pub fn run(command: Command, rules: Rules) -> Result<Vec<String>> {
+    let (mut log, mut first_fault, mut in_refusal) = (Vec::new(), None, false);
+    let status = process::watch(command, rules.timeout, |line| {
+        in_refusal = rules.is_refusal(line) || (in_refusal && is_backtrace(line));
+        if rules.echo && !in_refusal {
+            println!("{line}");
+        }
+        first_fault = first_fault.or(rules.is_fault(line).then_some(log.len()));
+        log.push(line.to_owned());
+        // A script error can skip the call to `quit`, and then repeat on every frame.
+        ensure!(first_fault.is_none_or(|first| log.len() < first + GRACE_LINES));
+        Ok(())
+    });
+    let is_clean = first_fault.is_none() && status.as_ref().is_ok_and(|status| status.success());
+    if !is_clean && !rules.echo {
+        eprintln!("{}", log.join("\n"));
+    }
+    if let Some(index) = first_fault {
+        bail!("Godot logged a fault: {}", log[index]);
+    }
+    ensure!(is_clean, "Godot failed: {}", status?);
+    Ok(log)
+}
+
+fn is_backtrace(line: &str) -> bool {
+    let text = line.trim_start();
+    text != line && ["at: ", "GDScript backtrace", "["].iter().any(|start| text.starts_with(start))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn printing(text: &str, code: u8, rules: Rules) -> Result<Vec<String>> {
+        let mut command = Command::new("sh");
+        command.args(["-c", r#"echo "$0"; exit "$1""#, text, &code.to_string()]);
+        run(command, rules)
+    }
+
+    #[test]
+    fn a_fault_fails_a_run_that_exits_well() {
+        let lenient = Rules { allows_refusals: true, ..Rules::quiet(60) };
+        for line in [
+            "SCRIPT ERROR: Invalid call.",
+            "SHADER ERROR: Unknown identifier.",
+            "ERROR: 2 RID allocations of type 'Mesh' were leaked at exit.",
+            "WARNING: ObjectDB instances leaked at exit",
+            "thread 'quarry-0' panicked at pool.rs",
+            "ERROR: VoxelWorld: a job panicked, which is a bug in Quarry",
+        ] {
+            let error = printing(line, 0, lenient).unwrap_err().to_string();
+            assert!(error.ends_with(line), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_refusal_passes_only_where_it_is_allowed() {
+        let (line, strict) = ("ERROR: VoxelWorld.carve_box: box is too large.", Rules::quiet(60));
+        assert!(printing(line, 0, strict).is_err());
+        assert_eq!(printing(line, 0, Rules { allows_refusals: true, ..strict }).unwrap(), [line]);
+    }
+
+    #[test]
+    fn a_bad_exit_fails_a_clean_log() {
+        assert!(printing("all is well", 0, Rules::quiet(60)).is_ok());
+        assert!(printing("all is well", 1, Rules::quiet(60)).is_err());
+    }
+}
