@@ -21,7 +21,7 @@ func _run() -> void:
 	report.stats = world.get_stats()
 
 	var ground: Vector3 = world.get_surface_point(_demo.camera.position)
-	_demo.camera.look_at_from_position(ground + Vector3(60, 110, 90), ground + Vector3(0, 20, -40))
+	_demo.camera.look_at_from_position(ground + Vector3(-90, 150, -90), ground + Vector3(-220, 60, -120))
 	await _photograph("above")
 
 	_demo.camera.look_at_from_position(ground + Vector3(4, 6, 7), ground)
@@ -35,9 +35,9 @@ func _run() -> void:
 
 func _photograph(title: String) -> void:
 	# Software renderers take seconds over a frame, and loading needs frames.
-	RenderingServer.render_loop_enabled = false
+	root.disable_3d = true
 	var has_settled: bool = await settle(_demo.world)
-	RenderingServer.render_loop_enabled = true
+	root.disable_3d = false
 	for frame: int in 2:
 		await RenderingServer.frame_post_draw
 	var image: Image = root.get_texture().get_image()

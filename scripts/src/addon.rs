@@ -26,16 +26,12 @@ pub fn build() -> Result<()> {
 
 /// Gives another project a fresh copy of the built addon, as a user would.
 pub fn copy_into(project: &Path) -> Result<()> {
-    let (from, to) = (layout::addon(&layout::demo_project()), layout::addon(project));
-    files::reset(&to)?;
-    for file in files::walk(&from)? {
-        files::replace(&to.join(file.strip_prefix(&from)?), &fs::read(&file)?)?;
-    }
+    files::copy_folder(&layout::addon(&layout::demo_project()), &layout::addon(project))?;
     register(project)
 }
 
 /// Lists the extension as the editor's first import would. Until then its classes do not exist.
-fn register(project: &Path) -> Result<()> {
+pub fn register(project: &Path) -> Result<()> {
     let list = project.join(".godot").join("extension_list.cfg");
     let listed = fs::read_to_string(&list).unwrap_or_default();
     if listed.lines().any(|line| line == EXTENSION) {

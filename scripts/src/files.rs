@@ -41,6 +41,15 @@ pub fn reset(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("creating {}", folder.display()))
 }
 
+/// Makes a folder a copy of another, hidden files aside, whatever was there.
+pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    reset(to)?;
+    for file in walk(from)? {
+        replace(&to.join(file.strip_prefix(from)?), &fs::read(&file)?)?;
+    }
+    Ok(())
+}
+
 /// Gives a file these contents. The file is swapped whole, never written in place, because a
 /// running Godot may have it mapped.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {

@@ -6,7 +6,7 @@ const Daylight = preload("res://demo/common/daylight.gd")
 const REACH: float = 12.0
 const DIG_RADIUS: float = 2.5
 ## The camera starts this far above the ground.
-const START_HEIGHT: float = 24.0
+const START_HEIGHT: float = 36.0
 
 @onready var world: VoxelWorld = $VoxelWorld
 @onready var camera: Camera3D = $Camera

@@ -4,6 +4,9 @@ extends WorldEnvironment
 ## Valley fog lies on all that is low, near or not. So it clears as the camera sinks this far
 ## into it, or caves would be white.
 const CLEARING_DEPTH: float = 12.0
+## Compatibility adds the light of a sun with shadows in sRGB, which is far brighter. This share of
+## its energy matches the other renderers.
+const COMPATIBILITY_SUN: float = 0.23
 
 @onready var _sun: DirectionalLight3D = $Sun
 @onready var _valley_density: float = environment.fog_height_density
@@ -13,6 +16,8 @@ func _ready() -> void:
 	var flags: PackedStringArray = OS.get_cmdline_user_args()
 	environment.fog_enabled = not flags.has("--no-fog")
 	_sun.shadow_enabled = not flags.has("--no-shadows")
+	if _sun.shadow_enabled and RenderingServer.get_current_rendering_method() == "gl_compatibility":
+		_sun.light_energy *= COMPATIBILITY_SUN
 
 
 func _process(_delta: float) -> void:
@@ -24,5 +29,5 @@ func _process(_delta: float) -> void:
 
 ## Thickens the fog so that it hides where the terrain ends.
 func fade_out_at(distance: float) -> void:
-	environment.fog_depth_begin = distance * 0.15
+	environment.fog_depth_begin = distance * 0.2
 	environment.fog_depth_end = distance

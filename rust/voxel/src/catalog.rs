@@ -24,7 +24,7 @@ const BUILT_IN: [(&str, u32, u32); 11] = [
     ("bedrock", 0x3a383d, 0x3a383d),
     ("stone", 0x8b8a88, 0x858483),
     ("dirt", 0x7d5a3c, 0x7d5a3c),
-    ("grass", 0x64963c, 0x7d5a3c),
+    ("grass", 0x668f45, 0x7d5a3c),
     ("sand", 0xd6c28c, 0xd0ba84),
     ("brick", 0xa4523f, 0xa4523f),
     ("planks", 0xb98d56, 0xb98d56),

@@ -135,11 +135,11 @@ impl Slots {
         Some(old.is_none())
     }
 
-    /// Whether a chunk is shown with every edit to it.
-    pub fn is_current(&self, chunk: IVec3) -> bool {
-        self.slots
-            .get(&chunk)
-            .is_some_and(|s| s.shown.is_some_and(|shown| shown.revision == s.revision))
+    /// Whether a chunk is shown with every edit to it up to a revision.
+    pub fn shows(&self, chunk: IVec3, revision: u64) -> bool {
+        self.slots.get(&chunk).is_some_and(|slot| {
+            slot.shown.is_some_and(|shown| shown.revision >= slot.revision.min(revision))
+        })
     }
 
     /// Every chunk that has been shown.

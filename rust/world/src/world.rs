@@ -110,14 +110,20 @@ impl World {
             && self.slots.totals.running + self.slots.dirty.len() == 0
     }
 
-    /// The chunks of a box of cells that are not shown with every edit.
-    pub fn unready(&self, cells: CellBox) -> impl Iterator<Item = IVec3> {
-        cells.intersection(self.bounds()).chunks().iter().filter(|&chunk| !self.is_ready(chunk))
+    /// How many edits have changed anything since the world started.
+    pub fn revision(&self) -> u64 {
+        self.store.revision()
     }
 
-    /// Whether a chunk is shown with every edit.
-    pub fn is_ready(&self, chunk: IVec3) -> bool {
-        self.slots.is_current(chunk)
+    /// The chunks of a box of cells that are not shown with every edit so far.
+    pub fn unready(&self, cells: CellBox) -> impl Iterator<Item = IVec3> {
+        self.unready_as_of(cells, self.revision())
+    }
+
+    /// The chunks of a box of cells that are not shown with every edit up to a revision.
+    pub fn unready_as_of(&self, cells: CellBox, revision: u64) -> impl Iterator<Item = IVec3> {
+        let chunks = cells.intersection(self.bounds()).chunks();
+        chunks.iter().filter(move |&chunk| !self.slots.shows(chunk, revision))
     }
 
     /// Meshes every shown chunk again from its cells, in order, on this thread.

@@ -8,9 +8,14 @@ use anyhow::{Context, Result};
 use crate::display::Display;
 use crate::engine_log::{self, Rules};
 use crate::godot::Godot;
-use crate::{files, layout, process};
+use crate::{addon, files, layout, process};
 
 const GDTOOLKIT_VERSION: &str = "4.5.0";
+const STRICT_SETTINGS: &str = r#"[debug]
+gdscript/warnings/untyped_declaration=2
+gdscript/warnings/exclude_addons=false
+gdscript/warnings/directory_rules={"res://addons": 1}
+"#;
 
 pub fn rust() -> Result<()> {
     process::run(process::cargo().args(["fmt", "--all", "--check"]))?;
@@ -32,10 +37,14 @@ pub fn gdscript() -> Result<()> {
     process::run(Command::new(tools.join("gdlint")).args(&all))
 }
 
-/// Has Godot check each script of the demo project, whose settings make an untyped declaration an
-/// error. The addon must be built.
+/// Has Godot check each script of the demo project, in a copy whose settings make an untyped
+/// declaration an error. The addon must be built.
 pub fn gdscript_types(godot: &Godot) -> Result<()> {
-    let (project, scripts) = (layout::demo_project(), scripts(&layout::demo_project())?);
+    let project = layout::output("type-check");
+    files::copy_folder(&layout::demo_project(), &project)?;
+    addon::register(&project)?;
+    files::replace(&project.join("override.cfg"), STRICT_SETTINGS.as_bytes())?;
+    let scripts = scripts(&project)?;
     for script in &scripts {
         let mut command = godot.command(&project, &Display::Headless);
         command.args(["--check-only", "--script"]).arg(script.strip_prefix(&project)?);

@@ -71,7 +71,7 @@ void fragment() {
 	// The top's colour hangs over the edge of a side, as grass does.
 	float fringe = 0.7 + 0.12 * random(vec3(grain.x, cell.y, grain.z)) * grain_detail;
 	float on_fringe = smoothstep(-pixel, pixel, 2.0 * (inside.y - cell.y - fringe));
-	float topness = abs(cell_normal.y) > 0.5 ? max(cell_normal.y, 0.0) : mix(0.3, on_fringe, cell_detail);
+	float topness = abs(cell_normal.y) > 0.5 ? max(cell_normal.y, 0.0) : mix(0.6, on_fringe, cell_detail);
 	vec3 color = mix(side_color, top_color, topness);
 
 	vec2 ground = cell.xz + cell.y * vec2(0.7, -0.4);

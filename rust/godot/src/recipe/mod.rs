@@ -1,13 +1,16 @@
 //! `VoxelRecipe` and its stages: the resources that describe a world.
 
+mod stage_list;
 mod stages;
 mod watched;
 
 use godot::prelude::*;
+use godot::register::property::Var;
 use quarry_terrain::Recipe;
 use quarry_voxel::VERTICAL_LIMIT;
 
 use crate::problem::{self, Checked, Problem, attempt};
+use stage_list::StageList;
 use stages::VoxelStage;
 use watched::Watched;
 pub use watched::change_count;
@@ -20,7 +23,8 @@ pub use watched::change_count;
 pub struct VoxelRecipe {
     /// They run in order, and each works on what those before it made. Bedrock always comes last.
     #[export]
-    stages: Watched<Array<Option<Gd<VoxelStage>>>>,
+    #[var(set)]
+    stages: Watched<StageList>,
 }
 
 #[godot_api]
@@ -41,15 +45,20 @@ impl VoxelRecipe {
         })
     }
 
+    #[func]
+    fn set_stages(&mut self, stages: AnyArray) {
+        Var::var_pub_set(&mut self.stages, stages);
+    }
+
     fn from_plain(recipe: &Recipe) -> Gd<Self> {
         let stages = recipe.stages.iter().map(|stage| Some(VoxelStage::from_plain(stage)));
-        Gd::from_object(Self { stages: Watched(stages.collect()) })
+        Gd::from_object(Self { stages: Watched(StageList(stages.collect())) })
     }
 
     /// Its enabled stages, as plain values.
     pub fn to_plain(&self) -> Checked<Recipe> {
         let mut stages = Vec::new();
-        for (index, stage) in self.stages.0.iter_shared().enumerate() {
+        for (index, stage) in self.stages.0.0.iter_shared().enumerate() {
             let null = || Problem::invalid(format_args!("stage {index} of the recipe is null"));
             stages.extend(VoxelStage::to_plain(stage.ok_or_else(null)?));
         }

@@ -19,7 +19,6 @@ use crate::render::Placement;
 /// A longer budget could never be spent.
 const MAX_BUDGET_MS: f64 = 60_000.0;
 
-static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 static AUTOMATIC_THREADS: LazyLock<usize> =
     LazyLock::new(|| (thread::available_parallelism().map_or(1, NonZero::get) - 1).max(1));
 
@@ -29,6 +28,8 @@ pub struct Timing {
     /// The last update, and the edits that led up to it.
     pub last_frame: Duration,
     pub edits: Duration,
+    /// The world's clock starts here, so that its first chunks have not been waiting.
+    first_frame: Option<Instant>,
 }
 
 impl VoxelWorld {
@@ -76,9 +77,10 @@ impl VoxelWorld {
         self.set_workers(wanted.map_or(*AUTOMATIC_THREADS, NonZero::get));
 
         let budget = Duration::from_secs_f64(self.frame_budget_ms.min(MAX_BUDGET_MS) / 1000.0);
+        let first_frame = *self.timing.first_frame.get_or_insert(start);
         let Self { ground, scenery, notices, catalog, .. } = self;
         ground.opened().update(Frame {
-            clock: &|| START.elapsed(),
+            clock: &|| first_frame.elapsed(),
             budget: budget.saturating_sub(start.elapsed()),
             on_event: &mut |event| match event {
                 Event::Mesh(chunk, mesh) => scenery.show(chunk, mesh, catalog),

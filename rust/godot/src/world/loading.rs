@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Weak};
 
-use glam::IVec3;
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{CHUNK, CellBox};
@@ -11,10 +10,6 @@ use quarry_world::{Interest, MAX_AREA_CELLS, TooLarge};
 use super::VoxelWorld;
 use crate::problem::{self, Checked, Problem, attempt};
 use crate::task::{VoxelTask, Work};
-
-/// An area is looked over this many times for chunks that edits have outdated while it loaded.
-/// Without a limit, digging in it on every frame could keep its task from completing.
-const MAX_ROUNDS: u32 = 3;
 
 #[godot_api(secondary)]
 impl VoxelWorld {
@@ -56,7 +51,8 @@ impl VoxelWorld {
         let cells = Arc::new(cells);
         self.areas.0.push(Arc::downgrade(&cells));
         let node = self.base().instance_id();
-        Ok(Box::new(AreaLoad { node, cells, generation: 0, rounds: 0, pending: Vec::new() }))
+        let (revision, generation) = (self.world().revision(), self.ground.generation);
+        Ok(Box::new(AreaLoad { node, cells, generation, revision }))
     }
 }
 
@@ -74,10 +70,10 @@ impl Areas {
 struct AreaLoad {
     node: InstanceId,
     cells: Arc<CellBox>,
-    /// Which of the node's worlds `rounds` and `pending` are about.
+    /// Which of the node's worlds it was asked of, and that world's revision then. Later edits are
+    /// not waited for, or digging on every frame could keep the task from completing.
     generation: u64,
-    rounds: u32,
-    pending: Vec<IVec3>,
+    revision: u64,
 }
 
 impl Work for AreaLoad {
@@ -85,16 +81,11 @@ impl Work for AreaLoad {
         let node = Gd::<VoxelWorld>::try_from_instance_id(self.node).ok();
         let mut node = node.filter(|n| n.bind().ticker.is_some()).ok_or(Error::ERR_UNAVAILABLE)?;
         let mut node = node.bind_mut();
-        let world = node.world();
-        self.pending.retain(|&chunk| !world.is_ready(chunk));
+        let revision = node.world().revision();
         if self.generation != node.ground.generation {
-            (self.generation, self.rounds) = (node.ground.generation, 0);
-            self.pending.clear();
+            (self.generation, self.revision) = (node.ground.generation, revision);
         }
-        if self.pending.is_empty() && self.rounds < MAX_ROUNDS {
-            self.rounds += 1;
-            self.pending.extend(node.world().unready(*self.cells));
-        }
-        Ok(1.0 - self.pending.len() as f64 / self.cells.chunks().volume().max(1) as f64)
+        let unready = node.world().unready_as_of(*self.cells, self.revision).count();
+        Ok(1.0 - unready as f64 / self.cells.chunks().volume().max(1) as f64)
     }
 }

@@ -105,7 +105,7 @@ impl Ground {
                 let holds = flatness + if snowy { 0.1 } else { 0.0 };
                 surface.soil_depth[z][x] =
                     [0.56, 0.64, 0.74, 0.86].iter().map(|&s| u16::from(holds > s)).sum();
-                reach[x] = maps.overhang[z][x] + RAMP_REACH / flatness;
+                reach[x] = maps.overhang[z][x] + RAMP_REACH / maps.ramp[z][x];
             }
             for (height, reach) in maps.height[z].iter().zip(reach) {
                 let (low, high) = &mut surface.spans[z];
@@ -151,7 +151,7 @@ impl Ground {
                     let push = overhangs.row(y, z);
                     for x in 0..SIDE {
                         let height = maps.height[z][x] + maps.overhang[z][x] * push[x];
-                        densities[x] = density_at((height - center) * maps.flatness[z][x]);
+                        densities[x] = density_at((height - center) * maps.ramp[z][x]);
                     }
                 }
                 for x in 0..SIDE {

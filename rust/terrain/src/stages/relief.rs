@@ -14,6 +14,9 @@ const SAMPLE_COUNT: usize = (SAMPLES * SAMPLES).next_multiple_of(16);
 /// A column with a ring of one cell, for slopes.
 const RINGED: usize = SIDE + 2;
 
+/// An allowance for how fast the overhang noise changes from one cell to the next.
+const OVERHANG_GRADIENT: f32 = 0.03;
+
 /// A value for each cell of a column, as `[z][x]`.
 pub type Map = [[f32; SIDE]; SIDE];
 
@@ -21,8 +24,10 @@ pub type Map = [[f32; SIDE]; SIDE];
 pub struct Column {
     /// The ground's height before overhangs.
     pub height: Map,
-    /// The cosine of its slope, which turns a height difference into a distance.
+    /// The cosine of its slope.
     pub flatness: Map,
+    /// What turns a height difference into a distance: the flatness, less where overhangs steepen it.
+    pub ramp: Map,
     /// How far overhangs move the ground here.
     pub overhang: Map,
     /// From -1 to 1, changing slowly: bends bands of rock and frays the edges of sand and snow.
@@ -60,15 +65,18 @@ impl Relief {
             *height = self.terrace(*height, *rugged);
         }
         let blank = [[0.0; SIDE]; SIDE];
-        let mut maps = Column { height: blank, flatness: blank, overhang: blank, drift: blank };
+        let mut maps =
+            Column { height: blank, flatness: blank, ramp: blank, overhang: blank, drift: blank };
         for z in 0..SIDE {
             for x in 0..SIDE {
                 let along_x = (heights[z + 1][x + 2] - heights[z + 1][x]) * 0.5;
                 let along_z = (heights[z + 2][x + 1] - heights[z][x + 1]) * 0.5;
                 let steepness = along_x * along_x + along_z * along_z;
                 maps.height[z][x] = heights[z + 1][x + 1];
-                maps.flatness[z][x] = 1.0 / (1.0 + steepness).sqrt();
+                let gradient = (1.0 + steepness).sqrt();
+                maps.flatness[z][x] = 1.0 / gradient;
                 maps.overhang[z][x] = rugged[z + 1][x + 1] * self.settings.overhang;
+                maps.ramp[z][x] = 1.0 / (gradient + maps.overhang[z][x] * OVERHANG_GRADIENT);
                 maps.drift[z][x] = drift[z + 1][x + 1];
             }
         }

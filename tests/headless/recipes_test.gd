@@ -1,0 +1,146 @@
+extends "res://test_case.gd"
+## What starts a new world, and what does not.
+
+const MARK = Vector3i(3, 150, 3)
+
+
+func test_stages_share_a_base_class():
+	var stages = VoxelRecipe.create_default().stages
+	expect_eq(stages.size(), 2)
+	expect(stages[0] is VoxelStageTerrain and stages[1] is VoxelStageCaves)
+	expect(stages.all(func(stage): return stage is VoxelStage and stage.enabled))
+
+
+func test_the_default_recipe_is_the_built_in_one():
+	var recipe = VoxelRecipe.new()
+	recipe.stages = [VoxelStageTerrain.new(), VoxelStageCaves.new()]
+	var built_in = _sample(add_world())
+	expect_eq(_sample(add_world({recipe = recipe})), built_in)
+	expect_eq(_sample(add_world({recipe = VoxelRecipe.create_default()})), built_in)
+	expect(_sample(add_world({seed = 1 << 63})) != built_in)
+
+
+func test_flat_is_stone_below_its_height():
+	for height in [-33, 0, 7]:
+		var world = add_world({recipe = VoxelRecipe.create_flat(height)})
+		var column = world.get_voxels(Vector3i(-900, height - 2, 77), Vector3i(1, 4, 1))
+		expect_eq(column, PackedInt32Array([STONE, STONE, 0, 0]))
+
+
+func test_a_changed_world_settles_to_what_a_fresh_one_shows():
+	add_camera()
+	var world = add_world()
+	var properties = {}
+	var changes = {
+		seed = 5,
+		min_height = -20,
+		max_height = 151,
+		recipe = VoxelRecipe.create_flat(3),
+	}
+	for key in changes:
+		world.set_voxel(MARK, BRICK)
+		await frames(2)
+		properties[key] = changes[key]
+		world.set(key, changes[key])
+		expect_eq(world.get_voxel(MARK), 0)
+		var fresh = add_world(properties)
+		await expect_settles(world)
+		await settle(fresh)
+		expect_eq(QuarryInspector.hash_meshes(world), QuarryInspector.hash_meshes(fresh))
+
+
+func test_no_other_property_touches_edits():
+	add_camera()
+	var world = add_world({recipe = VoxelRecipe.create_default()})
+	world.set_voxel(MARK, BRICK)
+	var changes = {
+		seed = world.seed,
+		recipe = world.recipe,
+		min_height = world.min_height,
+		voxel_size = 2.0,
+		view_distance = 100.0,
+		thread_count = 3,
+		frame_budget_ms = 0.0,
+		material_override = StandardMaterial3D.new(),
+		follow_camera = false,
+	}
+	world.recipe.stages[0].warp = world.recipe.stages[0].warp
+	for key in changes:
+		world.set(key, changes[key])
+		await expect_settles(world)
+		expect_eq(world.get_voxel(MARK), BRICK)
+	expect_eq([world.get_stats().threads, world.get_stats().meshes], [3, 0])
+
+
+func test_an_edit_right_after_a_stage_changes_is_kept():
+	var world = add_flat_world()
+	var stage = world.recipe.stages[0]
+	await frames(1)
+	stage.base_height = 20.0
+	world.set_voxel(MARK, BRICK)
+	await frames(2)
+	expect_eq([world.get_voxel(Vector3i(0, 19, 0)), world.get_voxel(MARK)], [STONE, BRICK])
+
+
+func test_a_bad_recipe_is_reported_once_and_loses_nothing():
+	var world = add_flat_world()
+	var stage = world.recipe.stages[0]
+	world.set_voxel(MARK, BRICK)
+	for row in [
+		["hill_size", stage, "hill_size", NAN],
+		["no enabled stages", stage, "enabled", false],
+		["stage 1", world.recipe, "stages", [stage, null]],
+	]:
+		var old = row[1].get(row[2])
+		row[1].set(row[2], row[3])
+		await frames(3)
+		expect_error(row[0])
+		expect(row[0] in QuarryInspector.get_warnings(world)[0])
+		row[1].set(row[2], old)
+		expect_eq(world.get_voxel(MARK), BRICK)
+
+
+func test_only_stages_are_taken_as_stages():
+	var recipe = VoxelRecipe.create_default()
+	for wrong in [7, Resource.new()]:
+		recipe.stages = [VoxelStageCaves.new(), wrong]
+		expect_error("not a stage")
+		expect(recipe.stages[0] is VoxelStageTerrain)
+
+
+func test_heights_may_be_set_in_any_order():
+	var world = add_world({min_height = 200, max_height = 300})
+	expect_eq(world.get_voxel(Vector3i(0, 200, 0)), BEDROCK)
+	world.max_height = 100
+	await frames(3)
+	expect_error("min_height is 200")
+
+
+func test_a_scene_loads_on_a_thread():
+	var path = "res://fixtures/busy.tscn"
+	expect_eq(ResourceLoader.load_threaded_request(path, "", true), OK)
+	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+		await frames(1)
+	var scene = ResourceLoader.load_threaded_get(path).instantiate()
+	var world = scene.get_node("World")
+	world.view_distance = 48.0
+	add_child(scene)
+	await frames(5)
+	scene.set_process(false)
+	await expect_settles(world)
+	expect_eq([world.seed, world.recipe.stages[1].tunnel_radius], [-9223372036854775807, 5.0])
+	expect(world.get_stats().meshes > 0)
+
+
+func test_a_recipe_survives_saving():
+	var path = "user://recipe.tres"
+	var recipe = VoxelRecipe.create_default()
+	recipe.stages[0].hill_height = 80.0
+	expect_eq(ResourceSaver.save(recipe, path), OK)
+	var loaded = ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
+	DirAccess.remove_absolute(path)
+	expect_eq(_sample(add_world({recipe = loaded})), _sample(add_world({recipe = recipe})))
+
+
+func _sample(world):
+	return hash(world.get_voxels(Vector3i(-20, -96, -20), Vector3i(40, 256, 40)))

@@ -1,0 +1,89 @@
+extends Node3D
+## The base of every suite. Each test gets a node of its own, which is freed with its children.
+
+const SETTLE_TIMEOUT_MSEC = 60_000
+const BEDROCK = 1
+const STONE = 2
+const BRICK = 6
+
+## The runner's log.
+var errors
+var failures = []
+var expectations = 0
+var has_ended = false
+
+
+func run(method):
+	await call(method)
+	has_ended = true
+
+
+func expect(condition, detail = ""):
+	expectations += 1
+	if not condition:
+		var caller = get_stack().filter(func(frame): return "_test.gd" in frame.source)[0]
+		failures.append("%s:%d %s" % [caller.source, caller.line, detail])
+
+
+func expect_eq(actual, expected):
+	var same = typeof(actual) == typeof(expected) and actual == expected
+	expect(same, "" if same else "got %s, expected %s" % [str(actual).left(300), expected])
+
+
+func expect_near(actual: Vector3, expected: Vector3):
+	expect(actual.distance_to(expected) < 0.001, "got %s, expected %s" % [actual, expected])
+
+
+## Exactly one error has been logged, and it has this text.
+func expect_error(text):
+	var logged = errors.take()
+	expect(logged.size() == 1 and text in logged[0], "%s should be one, of %s" % [logged, text])
+
+
+## Waits for the world to settle, and expects it to show what a full rebuild would.
+func expect_settles(world):
+	await settle(world)
+	expect(world.is_settled(), "did not settle: %s" % world.get_stats())
+	expect_eq(world.verify(), PackedStringArray())
+
+
+func settle(world):
+	var deadline = Time.get_ticks_msec() + SETTLE_TIMEOUT_MSEC
+	while not world.is_settled() and Time.get_ticks_msec() < deadline:
+		await frames(1)
+
+
+func frames(count):
+	for frame in count:
+		await get_tree().process_frame
+
+
+## The built-in landscape, with a short view.
+func add_world(properties = {}, parent = self):
+	var world = VoxelWorld.new()
+	world.view_distance = 48.0
+	for key in properties:
+		world.set(key, properties[key])
+	parent.add_child(world)
+	return world
+
+
+## Stone below y = 0.
+func add_flat_world(properties = {}, parent = self):
+	return add_world(properties.merged({recipe = VoxelRecipe.create_flat(0)}), parent)
+
+
+func add_at(node, place, parent = self):
+	node.position = place
+	parent.add_child(node)
+	return node
+
+
+func add_camera(place = Vector3(0, 10, 0)):
+	var camera = add_at(Camera3D.new(), place)
+	camera.make_current()
+	return camera
+
+
+func is_ready_at(world, point):
+	return world.is_area_ready(AABB(point, Vector3.ZERO))
