@@ -52,7 +52,7 @@ impl PaddedTypes {
     #[inline(always)]
     fn gather_rows(&mut self, chunks: &Neighborhood) {
         // Which of three chunks a padded coordinate falls in, and where.
-        let split = |padded: usize| ((padded + SIDE - 1) / SIDE, (padded + SIDE - 1) % SIDE);
+        let split = |padded: usize| (padded.div_ceil(SIDE), (padded + SIDE - 1) % SIDE);
         for (y, layer) in self.0.iter_mut().enumerate() {
             for (z, types) in layer.iter_mut().enumerate() {
                 let ((chunk_y, y), (chunk_z, z)) = (split(y), split(z));

@@ -130,7 +130,9 @@ impl ChunkMesh {
 
     /// The smallest box around all surfaces.
     pub fn bounds(&self) -> CellBox {
-        self.surfaces().map(Surface::bounds).fold(CellBox::EMPTY, CellBox::union)
+        // Level ground has a box with no cells, which `CellBox::union` would pass over.
+        let around = |a: CellBox, b: CellBox| CellBox::new(a.min.min(b.min), a.max.max(b.max));
+        self.surfaces().map(Surface::bounds).reduce(around).unwrap_or_default()
     }
 
     /// The bytes that the engine is given.

@@ -19,10 +19,13 @@ use serde_json::json;
 const SEED: u64 = 20_260_911;
 const ROUNDS: usize = 21;
 
-/// One contestant. It meshes a chunk and returns the number of quads.
+/// Meshes a chunk, and returns the number of quads.
+type Mesher<'a> = dyn FnMut(&Neighborhood, &mut PaddedTypes) -> usize + 'a;
+
+/// One contestant.
 struct Side<'a> {
     name: String,
-    mesh: Box<dyn FnMut(&Neighborhood, &mut PaddedTypes) -> usize + 'a>,
+    mesh: Box<Mesher<'a>>,
     /// Microseconds a chunk, in each round.
     times: Vec<f64>,
     quads: f64,

@@ -1,3 +1,5 @@
+//! The SIMD fields against `noise`, which defines them.
+
 use fearless_simd::{dispatch, prelude::*};
 use glam::{IVec3, Vec3Swizzles};
 use noise::{NoiseFn, Perlin};

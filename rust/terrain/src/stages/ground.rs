@@ -92,7 +92,7 @@ impl Ground {
         let maps = &surface.maps;
         for z in 0..SIDE {
             let mut reach = [0.0; SIDE];
-            for x in 0..SIDE {
+            for (x, reach) in reach.iter_mut().enumerate() {
                 let (height, flatness, drift) =
                     (maps.height[z][x], maps.flatness[z][x], maps.drift[z][x]);
                 let (sandy, snowy) =
@@ -105,7 +105,7 @@ impl Ground {
                 let holds = flatness + if snowy { 0.1 } else { 0.0 };
                 surface.soil_depth[z][x] =
                     [0.56, 0.64, 0.74, 0.86].iter().map(|&s| u16::from(holds > s)).sum();
-                reach[x] = maps.overhang[z][x] + RAMP_REACH / maps.ramp[z][x];
+                *reach = maps.overhang[z][x] + RAMP_REACH / maps.ramp[z][x];
             }
             for (height, reach) in maps.height[z].iter().zip(reach) {
                 let (low, high) = &mut surface.spans[z];

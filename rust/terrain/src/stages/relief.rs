@@ -69,10 +69,13 @@ impl Relief {
             Column { height: blank, flatness: blank, ramp: blank, overhang: blank, drift: blank };
         for z in 0..SIDE {
             for x in 0..SIDE {
-                let along_x = (heights[z + 1][x + 2] - heights[z + 1][x]) * 0.5;
-                let along_z = (heights[z + 2][x + 1] - heights[z][x + 1]) * 0.5;
+                // The steeper side counts, or density would jump at the lip of a ledge.
+                let height = heights[z + 1][x + 1];
+                let slope = |a: f32, b: f32| (a - height).abs().max((b - height).abs());
+                let along_x = slope(heights[z + 1][x], heights[z + 1][x + 2]);
+                let along_z = slope(heights[z][x + 1], heights[z + 2][x + 1]);
                 let steepness = along_x * along_x + along_z * along_z;
-                maps.height[z][x] = heights[z + 1][x + 1];
+                maps.height[z][x] = height;
                 let gradient = (1.0 + steepness).sqrt();
                 maps.flatness[z][x] = 1.0 / gradient;
                 maps.overhang[z][x] = rugged[z + 1][x + 1] * self.settings.overhang;
