@@ -63,7 +63,9 @@ func _check_flying() -> void:
 
 func _check_mouse() -> void:
 	var digs: Array[Vector3i] = []
-	_demo.world.voxels_changed.connect(func(from: Vector3i, _size: Vector3i) -> void: digs.append(from))
+	_demo.world.voxels_changed.connect(
+		func(from: Vector3i, _size: Vector3i) -> void: digs.append(from)
+	)
 	var ground: Vector3 = _demo.world.get_surface_point(_demo.camera.position)
 	_demo.camera.position = ground + Vector3.UP * 11.0
 	_demo.camera.rotation.x = -PI / 2.0

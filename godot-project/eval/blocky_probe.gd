@@ -21,7 +21,9 @@ func _run() -> void:
 	report.stats = world.get_stats()
 
 	var ground: Vector3 = world.get_surface_point(_demo.camera.position)
-	_demo.camera.look_at_from_position(ground + Vector3(-90, 150, -90), ground + Vector3(-220, 60, -120))
+	_demo.camera.look_at_from_position(
+		ground + Vector3(-90, 150, -90), ground + Vector3(-220, 60, -120)
+	)
 	await _photograph("above")
 
 	_demo.camera.look_at_from_position(ground + Vector3(4, 6, 7), ground)

@@ -59,7 +59,7 @@ func test_queries():
 		["from", world.intersect_ray.bind(NOWHERE, HERE), {}],
 		["to is", world.intersect_ray.bind(HERE, Vector3.INF), {}],
 		["box", world.is_area_ready.bind(AABB(NOWHERE, ONE)), false],
-		["height", (func(): return VoxelRecipe.create_flat(1 << 40)), null],
+		["height", func(): return VoxelRecipe.create_flat(1 << 40), null],
 	]:
 		expect(row[1].call() == row[2], row[0])
 		expect_error(row[0])

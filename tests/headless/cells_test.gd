@@ -49,7 +49,9 @@ func test_density_decides_what_is_solid():
 		expect_eq([world.get_voxel(cell), world.get_density(cell)], row.slice(2))
 	world.set_voxel(cell, 0)
 	expect_eq(world.get_density(cell), 0)
-	expect_eq([-3, -1, 0, 2].map(func(y): return world.get_density(Vector3i(5, y, 5))), [255, 160, 96, 0])
+	expect_eq(
+		[-3, -1, 0, 2].map(func(y): return world.get_density(Vector3i(5, y, 5))), [255, 160, 96, 0]
+	)
 
 
 func test_bulk_order_is_x_then_z_then_y():

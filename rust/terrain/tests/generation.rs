@@ -71,7 +71,12 @@ fn hash(generator: &Generator, chunks: impl Iterator<Item = IVec3>) -> u64 {
 fn every_simd_level_gives_the_pinned_cells() {
     for level in simd::levels() {
         let generator = try_generator(&Recipe::default(), 20_260_911, level).unwrap();
-        assert_eq!(hash(&generator, scattered(12, 1)), 0, "at {}", simd::name(level));
+        assert_eq!(
+            hash(&generator, scattered(12, 1)),
+            0x2c8ed7ad7d4e5cca,
+            "at {}",
+            simd::name(level)
+        );
     }
 }
 
@@ -102,7 +107,7 @@ fn each_bit_of_the_seed_matters() {
 #[test]
 fn density_is_a_ramp_with_no_seams_even_at_the_limit() {
     let limit = HORIZONTAL_LIMIT / CHUNK;
-    let places = scattered(8, 2).chain(columns(limit - 2, -limit, 2));
+    let places = scattered(40, 2).chain(columns(limit - 2, -limit, 2));
     let chunks = generate(&generator(&Recipe::default(), 20_260_911), places);
     for axis in IVec3::AXES {
         let mut on_ramp = 0;

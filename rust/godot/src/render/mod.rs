@@ -80,7 +80,7 @@ pub struct Scenery {
     // Chunks are freed before the materials that they use.
     chunks: FxHashMap<IVec3, Drawn>,
     placement: Placement,
-    /// Made for the first mesh.
+    /// Made when they are first needed.
     tools: Option<(Uploader, TerrainMaterial)>,
 }
 
@@ -98,17 +98,22 @@ impl Scenery {
         self.placement = placement;
     }
 
-    /// Draws this mesh for the chunk, in place of whatever it had.
-    pub fn show(&mut self, chunk: IVec3, mesh: &ChunkMesh, catalog: &Catalog) {
-        if mesh.is_empty() {
-            return self.remove(chunk);
-        }
+    /// Loads the material, unless that has been done.
+    pub fn prepare(&mut self, catalog: &Catalog) -> &mut Uploader {
         let (uploader, _) = self.tools.get_or_insert_with(|| {
             let mut material = TerrainMaterial::new(catalog);
             material.place(self.placement.cells_to_global.inverse().to_engine());
             (Uploader::new(material.rid()), material)
         });
-        let (mesh, mut server) = (uploader.upload(mesh), RenderingServer::singleton());
+        uploader
+    }
+
+    /// Draws this mesh for the chunk, in place of whatever it had.
+    pub fn show(&mut self, chunk: IVec3, mesh: &ChunkMesh, catalog: &Catalog) {
+        if mesh.is_empty() {
+            return self.remove(chunk);
+        }
+        let (mesh, mut server) = (self.prepare(catalog).upload(mesh), RenderingServer::singleton());
         if let Some(drawn) = self.chunks.get_mut(&chunk) {
             server.instance_set_base(drawn.instance.get(), mesh.get());
             drawn.mesh = mesh;

@@ -98,6 +98,8 @@ impl VoxelWorld {
                 }
             },
         });
+        // The first frame has nothing to show yet, and so has time for this.
+        self.scenery.prepare(&self.catalog);
         self.timing.last_frame = start.elapsed() + mem::take(&mut self.timing.edits);
     }
 

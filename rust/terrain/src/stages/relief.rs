@@ -7,15 +7,20 @@ use quarry_voxel::{CHUNK, SIDE};
 use crate::TerrainSettings;
 use crate::noise::{PlanarField, Seed};
 
-/// Noise is sampled at every other cell, from two before the column to its far wall.
-const SAMPLES: usize = SIDE / 2 + 2;
+/// Noise is sampled at every other cell, across a column and its ring.
+const SAMPLES: usize = RINGED / 2 + 1;
 /// All samples, in whole vectors.
 const SAMPLE_COUNT: usize = (SAMPLES * SAMPLES).next_multiple_of(16);
-/// A column with a ring of one cell, for slopes.
-const RINGED: usize = SIDE + 2;
+/// The cells around a column that its slopes depend on.
+const RING: usize = 2;
+const RINGED: usize = SIDE + 2 * RING;
+type Ringed = [[f32; RINGED]; RINGED];
 
+/// Ground counts as at least this share as steep as that beside it, or density would jump at the
+/// lip of a ledge.
+const EASING: f32 = 0.8;
 /// An allowance for how fast the overhang noise changes from one cell to the next.
-const OVERHANG_GRADIENT: f32 = 0.03;
+const OVERHANG_GRADIENT: f32 = 0.06;
 
 /// A value for each cell of a column, as `[z][x]`.
 pub type Map = [[f32; SIDE]; SIDE];
@@ -64,23 +69,22 @@ impl Relief {
         for (height, rugged) in heights.as_flattened_mut().iter_mut().zip(rugged.as_flattened()) {
             *height = self.terrace(*height, *rugged);
         }
+        let gradients = gradients(&heights);
         let blank = [[0.0; SIDE]; SIDE];
         let mut maps =
             Column { height: blank, flatness: blank, ramp: blank, overhang: blank, drift: blank };
         for z in 0..SIDE {
             for x in 0..SIDE {
-                // The steeper side counts, or density would jump at the lip of a ledge.
-                let height = heights[z + 1][x + 1];
-                let slope = |a: f32, b: f32| (a - height).abs().max((b - height).abs());
-                let along_x = slope(heights[z + 1][x], heights[z + 1][x + 2]);
-                let along_z = slope(heights[z][x + 1], heights[z + 2][x + 1]);
-                let steepness = along_x * along_x + along_z * along_z;
-                maps.height[z][x] = height;
-                let gradient = (1.0 + steepness).sqrt();
-                maps.flatness[z][x] = 1.0 / gradient;
-                maps.overhang[z][x] = rugged[z + 1][x + 1] * self.settings.overhang;
-                maps.ramp[z][x] = 1.0 / (gradient + maps.overhang[z][x] * OVERHANG_GRADIENT);
-                maps.drift[z][x] = drift[z + 1][x + 1];
+                let (j, i) = (z + RING, x + RING);
+                let overhang = rugged[j][i] * self.settings.overhang;
+                let beside = greater(gradients[j][i - 1], gradients[j][i + 1]);
+                let beside = greater(beside, greater(gradients[j - 1][i], gradients[j + 1][i]));
+                let gradient = greater(gradients[j][i], beside * EASING);
+                maps.height[z][x] = heights[j][i];
+                maps.flatness[z][x] = 1.0 / gradients[j][i];
+                maps.ramp[z][x] = 1.0 / (gradient + overhang * OVERHANG_GRADIENT);
+                maps.overhang[z][x] = overhang;
+                maps.drift[z][x] = drift[j][i];
             }
         }
         maps
@@ -132,21 +136,43 @@ fn smoothstep<S: Simd>(low: f32, high: f32, value: f32x16<S>) -> f32x16<S> {
     t * t * (t * -2.0 + 3.0)
 }
 
+/// One instruction, where `f32::max` takes several to pass over a NaN.
+#[inline(always)]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// How fast the height above the ground changes with distance, at all but the outermost cells.
+#[inline(always)]
+fn gradients(heights: &Ringed) -> Ringed {
+    let mut gradients = [[1.0; RINGED]; RINGED];
+    for z in 1..RINGED - 1 {
+        for x in 1..RINGED - 1 {
+            let height = heights[z][x];
+            let steeper = |a: f32, b: f32| greater((a - height).abs(), (b - height).abs());
+            let along_x = steeper(heights[z][x - 1], heights[z][x + 1]);
+            let along_z = steeper(heights[z - 1][x], heights[z + 1][x]);
+            gradients[z][x] = (1.0 + along_x * along_x + along_z * along_z).sqrt();
+        }
+    }
+    gradients
+}
+
 /// Fills in the cells between samples.
 #[inline(always)]
-fn upsample(samples: &[f32; SAMPLE_COUNT]) -> [[f32; RINGED]; RINGED] {
+fn upsample(samples: &[f32; SAMPLE_COUNT]) -> Ringed {
     let mut rows = [[0.0; RINGED]; SAMPLES];
     for (row, samples) in rows.iter_mut().zip(samples.chunks_exact(SAMPLES)) {
         for x in 0..SAMPLES - 1 {
-            (row[2 * x], row[2 * x + 1]) = ((samples[x] + samples[x + 1]) * 0.5, samples[x + 1]);
+            (row[2 * x], row[2 * x + 1]) = (samples[x], (samples[x] + samples[x + 1]) * 0.5);
         }
     }
     let mut cells = [[0.0; RINGED]; RINGED];
     for z in 0..SAMPLES - 1 {
+        cells[2 * z] = rows[z];
         for x in 0..RINGED {
-            cells[2 * z][x] = (rows[z][x] + rows[z + 1][x]) * 0.5;
+            cells[2 * z + 1][x] = (rows[z][x] + rows[z + 1][x]) * 0.5;
         }
-        cells[2 * z + 1] = rows[z + 1];
     }
     cells
 }
