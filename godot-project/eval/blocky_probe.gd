@@ -19,6 +19,8 @@ func _run() -> void:
 	print("%s on %s, meshed with %s" % [report.renderer, report.adapter, report.simd_level])
 	await _photograph("start")
 	report.stats = world.get_stats()
+	(_demo.get_node("Hud") as CanvasLayer).hide()
+	await _photograph("landscape")
 
 	var ground: Vector3 = world.get_surface_point(_demo.camera.position)
 	_demo.camera.look_at_from_position(

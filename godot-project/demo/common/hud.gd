@@ -14,6 +14,8 @@ Quarry: %.2f ms a frame
 
 @export var world: VoxelWorld
 
+var _shown_seed: int
+
 @onready var _seed: LineEdit = %Seed
 @onready var _message: Label = %Message
 @onready var _view: HSlider = %View
@@ -24,15 +26,17 @@ Quarry: %.2f ms a frame
 
 
 func _ready() -> void:
-	_seed.text = str(world.seed)
-	_view.set_value_no_signal(world.view_distance)
+	_show_seed()
 
 
 func _process(_delta: float) -> void:
+	if _shown_seed != world.seed:
+		_show_seed()
 	var stats: Dictionary = world.get_stats()
 	var loaded: float = stats.resident_chunks
 	var queued: float = stats.queue_depth
 	_progress.value = loaded / maxf(loaded + queued, 1.0)
+	_view.set_value_no_signal(world.view_distance)
 	_view_value.text = "%d m" % world.view_distance
 	_crosshair.visible = Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
 	var figures: Array = [
@@ -48,14 +52,19 @@ func _process(_delta: float) -> void:
 	_stats.text = STATS % figures
 
 
+func _show_seed() -> void:
+	_shown_seed = world.seed
+	_seed.text = str(_shown_seed)
+
+
 func _on_generate() -> void:
 	var typed: SeedText = SeedText.new(_seed.text)
 	_message.text = typed.problem
 	_message.visible = not typed.problem.is_empty()
 	if typed.problem.is_empty():
-		_seed.text = str(typed.value)
 		_seed.release_focus()
 		seed_entered.emit(typed.value)
+		_show_seed()
 
 
 func _on_view_changed(metres: float) -> void:

@@ -1,4 +1,6 @@
 //! The methods of `VoxelWorld` that change cells.
+//!
+//! The editor shows `_type` as `type_`, where it would keep the `r#` of a raw name.
 
 use std::time::Instant;
 
@@ -23,11 +25,11 @@ impl VoxelWorld {
     fn set_voxel(
         this: Gd<Self>,
         cell: Vector3i,
-        r#type: i64,
+        _type: i64,
         #[opt(default = -1)] density: i64,
     ) -> Error {
         let outcome = Self::edit(this, "set_voxel", |this| {
-            let type_id = this.known_type("type", r#type)?;
+            let type_id = this.known_type("type", _type)?;
             let most = if type_id == AIR { SOLID - 1 } else { u8::MAX };
             let value = match problem::within("density", density, -1..=most.into())? {
                 -1 => Cell::full(type_id),
@@ -84,22 +86,22 @@ impl VoxelWorld {
         this: Gd<Self>,
         center: Vector3,
         radius: f64,
-        r#type: i64,
+        _type: i64,
         #[opt(default = 1.0)] strength: f64,
     ) -> Gd<VoxelEdit> {
-        Self::brush(this, "fill_sphere", r#type, strength, |space| sphere(space, center, radius))
+        Self::brush(this, "fill_sphere", _type, strength, |space| sphere(space, center, radius))
     }
 
     /// Empties the cells whose centres are in a box.
     #[func(gd_self)]
-    fn carve_box(this: Gd<Self>, r#box: Aabb) -> Gd<VoxelEdit> {
-        Self::brush(this, "carve_box", AIR.into(), 1.0, |space| cuboid(space, r#box))
+    fn carve_box(this: Gd<Self>, _box: Aabb) -> Gd<VoxelEdit> {
+        Self::brush(this, "carve_box", AIR.into(), 1.0, |space| cuboid(space, _box))
     }
 
     /// Fills the cells whose centres are in a box.
     #[func(gd_self)]
-    fn fill_box(this: Gd<Self>, r#box: Aabb, r#type: i64) -> Gd<VoxelEdit> {
-        Self::brush(this, "fill_box", r#type, 1.0, |space| cuboid(space, r#box))
+    fn fill_box(this: Gd<Self>, _box: Aabb, _type: i64) -> Gd<VoxelEdit> {
+        Self::brush(this, "fill_box", _type, 1.0, |space| cuboid(space, _box))
     }
 }
 

@@ -16,15 +16,15 @@ impl VoxelWorld {
     /// Shows the chunks of a box, wherever the anchors are, for as long as the task is referenced.
     /// The limit is 2^30 cells, counted in whole chunks.
     #[func]
-    fn load_area(&mut self, r#box: Aabb) -> Gd<VoxelTask> {
-        let work = self.hold(r#box).map_err(|problem| problem.report("VoxelWorld.load_area"));
+    fn load_area(&mut self, _box: Aabb) -> Gd<VoxelTask> {
+        let work = self.hold(_box).map_err(|problem| problem.report("VoxelWorld.load_area"));
         VoxelTask::start(work)
     }
 
     /// Whether every chunk of a box is shown, with every edit.
     #[func]
-    fn is_area_ready(&mut self, r#box: Aabb) -> bool {
-        let cells = attempt("VoxelWorld.is_area_ready", || self.cells_around(r#box));
+    fn is_area_ready(&mut self, _box: Aabb) -> bool {
+        let cells = attempt("VoxelWorld.is_area_ready", || self.cells_around(_box));
         cells.is_some_and(|cells| self.world().unready(cells).next().is_none())
     }
 
