@@ -59,6 +59,8 @@ func test_queries():
 		["from", world.intersect_ray.bind(NOWHERE, HERE), {}],
 		["to is", world.intersect_ray.bind(HERE, Vector3.INF), {}],
 		["box", world.is_area_ready.bind(AABB(NOWHERE, ONE)), false],
+		["box", world.is_area_ready.bind(AABB(Vector3(1e12, 0, 0), ONE)), false],
+		["position", world.global_to_map.bind(Vector3(1e30, 0, 0)), Vector3i.ZERO],
 		["height", func(): return VoxelRecipe.create_flat(1 << 40), null],
 	]:
 		expect(row[1].call() == row[2], row[0])

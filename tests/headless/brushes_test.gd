@@ -26,6 +26,13 @@ func test_yield_is_in_cubic_metres():
 	expect_eq([edit.error, edit.size, edit.removed], [OK, Vector3i.ZERO, {}])
 
 
+func test_a_box_leaves_out_centres_on_its_far_faces():
+	var world = add_flat_world()
+	var cell = Vector3i(3, -5, -7)
+	expect_eq(world.carve_box(AABB(world.map_to_global(cell), Vector3.ONE)).removed, {STONE: 1.0})
+	expect_eq(world.get_voxel(cell), 0)
+
+
 func test_strength_limits_each_change():
 	var world = add_flat_world()
 	var densities = []

@@ -94,3 +94,17 @@ func test_calls_work_from_another_thread():
 	expect_eq(thread.wait_to_finish(), {STONE: 1.0})
 	await frames(2)
 	expect_eq(threads, [OS.get_main_thread_id()])
+
+
+func test_threads_take_turns():
+	var world = add_flat_world()
+	var build = func(z):
+		for x in 3000:
+			var cell = world.global_to_map(Vector3(x, 1, z))
+			world.set_voxel(cell, world.find_type(&"brick") + world.get_stats().colliders)
+	var threads = [Thread.new(), Thread.new()]
+	for z in 2:
+		threads[z].start(build.bind(z))
+	build.call(2)
+	threads.map(func(thread): thread.wait_to_finish())
+	expect_eq(world.get_voxels(Vector3i.UP, Vector3i(3000, 1, 3)).count(BRICK), 9000)

@@ -82,6 +82,22 @@ func test_an_edit_right_after_a_stage_changes_is_kept():
 	expect_eq([world.get_voxel(Vector3i(0, 19, 0)), world.get_voxel(MARK)], [STONE, BRICK])
 
 
+func test_an_edit_right_after_a_held_array_changes_is_kept():
+	var world = add_flat_world()
+	var stages = world.recipe.stages
+	await frames(1)
+	stages.append(VoxelStageCaves.new())
+	world.set_voxel(MARK, BRICK)
+	await frames(2)
+	expect_eq(world.get_voxel(MARK), BRICK)
+
+
+func test_the_built_in_recipe_stands_in_for_a_bad_first_one():
+	var world = add_world({seed = 77, min_height = -500, recipe = VoxelRecipe.new()})
+	expect_eq(_sample(world), _sample(add_world({seed = 77, min_height = -500})))
+	expect_error("no enabled stages")
+
+
 func test_a_bad_recipe_is_reported_once_and_loses_nothing():
 	var world = add_flat_world()
 	var stage = world.recipe.stages[0]
@@ -89,6 +105,8 @@ func test_a_bad_recipe_is_reported_once_and_loses_nothing():
 	for row in [
 		["hill_size", stage, "hill_size", NAN],
 		["no enabled stages", stage, "enabled", false],
+		["no enabled stages", world, "recipe", VoxelRecipe.new()],
+		["min_height", world, "min_height", 500],
 		["stage 1", world.recipe, "stages", [stage, null]],
 	]:
 		var old = row[1].get(row[2])

@@ -11,7 +11,7 @@ use crate::convert::ToEngine;
 
 /// What one carve or fill did to a [VoxelWorld].
 #[derive(GodotClass)]
-#[class(init)]
+#[class(init, tool)]
 pub struct VoxelEdit {
     /// [constant OK], or why nothing was done.
     #[var(no_set)]

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec3, IVec3};
 use godot::global::Error;
 use godot::prelude::*;
+use quarry_voxel::{CellBox, HORIZONTAL_LIMIT, VERTICAL_LIMIT};
 use quarry_world::TooLarge;
 
 use crate::convert::ToPlain;
@@ -100,4 +101,15 @@ pub fn cell_count(size: Vector3i, limit: u64) -> Checked<(IVec3, usize)> {
     let cells = sides.as_u64vec3().to_array().into_iter().fold(1, u64::saturating_mul);
     TooLarge::check(cells, limit).map_err(|error| Problem::too_large("size", error))?;
     Ok((sides, cells as usize))
+}
+
+/// Fails if no world could have any of these cells.
+pub fn within_limits(name: &str, cells: CellBox) -> Checked<()> {
+    if cells.intersection(CellBox::world(-VERTICAL_LIMIT, VERTICAL_LIMIT)).is_empty() {
+        return Err(Problem::invalid(format_args!(
+            "{name} is past the limit of {HORIZONTAL_LIMIT} cells from the origin in x and z, \
+             or {VERTICAL_LIMIT} in y"
+        )));
+    }
+    Ok(())
 }

@@ -19,7 +19,7 @@ pub trait Work: Send {
 /// It always completes, even while the tree is paused, so `await task.completed` is safe in the
 /// frame that made it. Later, check [method is_done] first.
 #[derive(GodotClass)]
-#[class(no_init)]
+#[class(no_init, tool)]
 pub struct VoxelTask {
     /// How much is done, from 0 to 1.
     #[var(no_set)]

@@ -70,7 +70,8 @@ impl Shape {
         let depth = match self.form {
             Form::Sphere { radius } => radius - point.length(),
             Form::Box { half_size } => {
-                let beyond = point.abs() - half_size;
+                // A centre on a far face is left out, so boxes that touch share no cell.
+                let beyond = (point + 1e-6 * self.cell_size).abs() - half_size;
                 -beyond.max(DVec3::ZERO).length() - beyond.max_element().min(0.0)
             }
         };

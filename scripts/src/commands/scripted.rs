@@ -49,6 +49,8 @@ pub fn probe(options: &ProbeOptions) -> Result<()> {
 fn drive(driver: &str, demo: &Demo, out: Option<&Path>, flag: Option<String>) -> Result<()> {
     let out = std::path::absolute(out.unwrap_or(&layout::output(driver)))?;
     fs::create_dir_all(&out).with_context(|| format!("creating {}", out.display()))?;
+    // A run that dies early must not leave an older report to be taken for its own.
+    let _ = fs::remove_file(out.join("report.json"));
     let (godot, display) = (Godot::locate(Version::ADDON)?, Display::windowed()?);
     addon::build()?;
     let mut command = godot.command(&layout::demo_project(), &display);

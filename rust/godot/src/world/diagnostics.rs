@@ -61,19 +61,27 @@ impl VoxelWorld {
     /// `cell_bytes`, `result_bytes`, `queue_depth`, `oldest_job_msec`, `job_latency_msec` and
     /// `accepted_revision`. Since the node was made: `jobs_started`, `stale_results`,
     /// `coalesced_edits` and `upload_bytes`. For the last frame, with its edits: `main_thread_usec`.
-    #[func]
-    fn get_stats(&self) -> VarDictionary {
-        let mut stats = VarDictionary::new();
-        for (key, figure) in self.figures() {
-            stats.set(key, &figure.to_variant());
-        }
-        stats
+    #[func(gd_self)]
+    fn get_stats(this: Gd<Self>) -> VarDictionary {
+        Self::ask(this, "get_stats", |this| {
+            let mut stats = VarDictionary::new();
+            for (key, figure) in this.figures() {
+                stats.set(key, &figure.to_variant());
+            }
+            Ok(stats)
+        })
     }
 
     /// Meshes all that is shown again, and lists each difference from what the renderer holds. The
     /// list is empty once the world has settled. This is slow, and meant for tests.
-    #[func]
-    fn verify(&mut self) -> PackedStringArray {
+    #[func(gd_self)]
+    fn verify(this: Gd<Self>) -> PackedStringArray {
+        Self::ask(this, "verify", |this| Ok(this.differences()))
+    }
+}
+
+impl VoxelWorld {
+    fn differences(&mut self) -> PackedStringArray {
         self.refresh_ground();
         let (mut differences, mut shown) = (PackedStringArray::new(), FxHashSet::default());
         let mut compare = |chunk: glam::IVec3, expected: &ChunkMesh| {
@@ -89,9 +97,7 @@ impl VoxelWorld {
         self.scenery.chunks().into_iter().for_each(|chunk| compare(chunk, &ChunkMesh::default()));
         differences
     }
-}
 
-impl VoxelWorld {
     pub(super) fn figures(&self) -> [(&'static str, Figure); 17] {
         let stats = self.ground.world.as_ref().map(World::stats).unwrap_or_default();
         figures(&stats, self.scenery.rids(), self.timing.last_frame)

@@ -7,12 +7,11 @@ use std::time::Instant;
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{AIR, Brush, Cell, CellBox, SOLID, Shape, TypeId};
-use quarry_voxel::{HORIZONTAL_LIMIT, VERTICAL_LIMIT};
 use quarry_world::{Change, MAX_BULK_CELLS};
 
+use super::VoxelWorld;
 use super::notices::Notice;
 use super::space::Space;
-use super::{CLASS, VoxelWorld};
 use crate::convert::ToPlain;
 use crate::edit::VoxelEdit;
 use crate::problem::{self, Checked, Problem};
@@ -35,7 +34,7 @@ impl VoxelWorld {
                 -1 => Cell::full(type_id),
                 density => Cell::new(density as u8, type_id),
             };
-            within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
+            problem::within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
             Ok(this.world().set_cell(cell.to_plain(), value))
         });
         outcome.err().unwrap_or(Error::OK)
@@ -57,7 +56,7 @@ impl VoxelWorld {
                 return Err(Problem::invalid(message));
             }
             if count > 0 {
-                within_limits("from", CellBox::sized(from.to_plain(), size))?;
+                problem::within_limits("from", CellBox::sized(from.to_plain(), size))?;
             }
             let known = |&id: &i32| this.known_type("an entry of types", id.into());
             let types = types.as_slice().iter().map(known).collect::<Checked<Vec<_>>>()?;
@@ -112,17 +111,21 @@ impl VoxelWorld {
         method: &str,
         body: impl FnOnce(&mut Self) -> Checked<Change>,
     ) -> Result<Change, Error> {
-        let outcome = {
-            let (start, mut node) = (Instant::now(), this.bind_mut());
-            let outcome = body(&mut node);
-            if let Some(change) = outcome.as_ref().ok().filter(|change| !change.cells.is_empty()) {
-                node.notices.push(Notice::Changed(change.cells));
+        let outcome = Self::run(&mut this, method, |this| {
+            let start = Instant::now();
+            // An array of the recipe may have changed unseen, and the edit belongs to that new world.
+            if this.recipe.is_some() {
+                this.refresh_ground();
             }
-            node.timing.edits += start.elapsed();
-            outcome
-        };
+            let change = body(this)?;
+            if !change.cells.is_empty() {
+                this.notices.push(Notice::Changed(change.cells));
+            }
+            this.timing.edits += start.elapsed();
+            Ok(change)
+        });
         Self::announce(&this);
-        outcome.map_err(|problem| problem.report(&format!("{CLASS}.{method}")))
+        outcome
     }
 
     fn brush(
@@ -140,7 +143,7 @@ impl VoxelWorld {
             let type_id = this.known_type("type", type_id)?;
             let brush =
                 Brush::new(shape, type_id, problem::within("strength", strength, 0.0..=1.0)?);
-            within_limits(place, brush.cells())?;
+            problem::within_limits(place, brush.cells())?;
             this.world().apply(&brush).map_err(|error| Problem::too_large(extent, error))
         });
         outcome.map_or_else(VoxelEdit::refused, |change| VoxelEdit::done(&change, cell_volume))
@@ -172,15 +175,4 @@ fn sphere(space: &Space, center: Vector3, radius: f64) -> Checked<Named> {
 fn cuboid(space: &Space, bounds: Aabb) -> Checked<Named> {
     let (low, size) = problem::cuboid(bounds)?;
     Ok(Named { shape: Shape::cuboid(space.to_global, low, size), place: "box", extent: "box" })
-}
-
-/// Fails if no world could have any of these cells.
-fn within_limits(name: &str, cells: CellBox) -> Checked<()> {
-    if cells.intersection(CellBox::world(-VERTICAL_LIMIT, VERTICAL_LIMIT)).is_empty() {
-        return Err(Problem::invalid(format_args!(
-            "{name} is past the limit of {HORIZONTAL_LIMIT} cells from the origin in x and z, \
-             or {VERTICAL_LIMIT} in y"
-        )));
-    }
-    Ok(())
 }

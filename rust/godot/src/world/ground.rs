@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use godot::prelude::*;
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, CellBox};
@@ -18,6 +19,8 @@ pub const HEIGHTS: Range<i32> = -96..160;
 #[derive(PartialEq)]
 pub struct Definition {
     seed: i64,
+    /// Another resource starts a new world even if it says the same.
+    resource: Option<InstanceId>,
     recipe: Recipe,
     heights: Range<i32>,
 }
@@ -39,7 +42,7 @@ impl Definition {
 #[derive(Default)]
 pub struct Ground {
     pub world: Option<World>,
-    /// What the world was made from, until a property asks for a new one.
+    /// What the world was made from.
     definition: Option<Definition>,
     /// The count of recipe changes when the definition was last compared.
     checked_at: Option<u64>,
@@ -50,26 +53,26 @@ pub struct Ground {
 
 impl Ground {
     /// Sets a property whose change starts a new world.
-    pub fn redefine<T: PartialEq>(&mut self, property: &mut T, value: T) {
-        if *property != value {
-            (*property, self.definition, self.checked_at) = (value, None, None);
-        }
+    pub fn redefine<T>(&mut self, property: &mut T, value: T) {
+        (*property, self.checked_at) = (value, None);
     }
 
-    fn start(&mut self, generator: Generator) {
-        self.generation += 1;
-        match &mut self.world {
-            Some(world) => world.restart(generator),
-            None => self.world = Some(World::new(generator)),
+    fn start(&mut self, definition: Definition, catalog: &Catalog) -> Checked<()> {
+        if self.definition.as_ref() != Some(&definition) {
+            let generator = definition.generator(catalog)?;
+            match &mut self.world {
+                Some(world) => world.restart(generator),
+                None => self.world = Some(World::new(generator)),
+            }
+            self.definition = Some(definition);
+            self.generation += 1;
         }
+        Ok(())
     }
 
-    /// The world as it stands. If no definition has made sense yet, that is the default one.
+    /// The world as it stands, after `VoxelWorld::refresh_ground`.
     pub fn opened(&mut self) -> &mut World {
-        self.world.get_or_insert_with(|| {
-            let fallback = Definition { seed: 0, recipe: Recipe::default(), heights: HEIGHTS };
-            World::new(fallback.generator(&Catalog::default()).expect("the defaults are valid"))
-        })
+        self.world.as_mut().expect("refreshing opens a world")
     }
 }
 
@@ -82,25 +85,31 @@ impl VoxelWorld {
         self.ground.opened()
     }
 
-    /// Starts a new world if the properties describe one. While they make no sense, the last one stays.
+    /// Starts a new world if the properties describe one. While they make no sense the last one
+    /// stays, and if there is none the built-in recipe stands in.
     pub(super) fn refresh_ground(&mut self) {
         self.ground.checked_at = Some(recipe::change_count());
-        let outcome = self.definition().and_then(|definition| {
-            if self.ground.definition.as_ref() != Some(&definition) {
-                self.ground.start(definition.generator(&self.catalog)?);
-                self.ground.definition = Some(definition);
-            }
-            Ok(())
-        });
+        let outcome = self.definition().and_then(|wanted| self.ground.start(wanted, &self.catalog));
         self.ground.complaint.update(CLASS, outcome.err());
+        if self.ground.world.is_none() {
+            let heights = Some(self.heights()).filter(|range| !range.is_empty()).unwrap_or(HEIGHTS);
+            let recipe = Recipe::default();
+            let stand_in = Definition { seed: self.seed, resource: None, recipe, heights };
+            self.ground.start(stand_in, &self.catalog).expect("the defaults are valid");
+        }
     }
 
     pub(super) fn definition(&self) -> Checked<Definition> {
         let recipe = self.recipe.as_ref().map(|recipe| recipe.bind().to_plain()).transpose()?;
         Ok(Definition {
             seed: self.seed,
+            resource: self.recipe.as_ref().map(Gd::instance_id),
             recipe: recipe.unwrap_or_default(),
-            heights: self.min_height as i32..self.max_height as i32,
+            heights: self.heights(),
         })
+    }
+
+    fn heights(&self) -> Range<i32> {
+        self.min_height as i32..self.max_height as i32
     }
 }

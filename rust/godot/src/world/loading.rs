@@ -8,40 +8,44 @@ use quarry_voxel::{CHUNK, CellBox};
 use quarry_world::{Interest, MAX_AREA_CELLS, TooLarge};
 
 use super::VoxelWorld;
-use crate::problem::{self, Checked, Problem, attempt};
+use crate::problem::{self, Checked, Problem};
 use crate::task::{VoxelTask, Work};
 
 #[godot_api(secondary)]
 impl VoxelWorld {
     /// Shows the chunks of a box, wherever the anchors are, for as long as the task is referenced.
     /// The limit is 2^30 cells, counted in whole chunks.
-    #[func]
-    fn load_area(&mut self, _box: Aabb) -> Gd<VoxelTask> {
-        let work = self.hold(_box).map_err(|problem| problem.report("VoxelWorld.load_area"));
-        VoxelTask::start(work)
+    #[func(gd_self)]
+    fn load_area(mut this: Gd<Self>, _box: Aabb) -> Gd<VoxelTask> {
+        VoxelTask::start(Self::run(&mut this, "load_area", |this| this.hold(_box)))
     }
 
-    /// Whether every chunk of a box is shown, with every edit.
-    #[func]
-    fn is_area_ready(&mut self, _box: Aabb) -> bool {
-        let cells = attempt("VoxelWorld.is_area_ready", || self.cells_around(_box));
-        cells.is_some_and(|cells| self.world().unready(cells).next().is_none())
+    /// Whether every chunk of a box is shown, with every edit. Outside the tree none is.
+    #[func(gd_self)]
+    fn is_area_ready(this: Gd<Self>, _box: Aabb) -> bool {
+        Self::ask(this, "is_area_ready", |this| {
+            let cells = this.cells_around(_box)?;
+            Ok(this.ticker.is_some() && this.world().unready(cells).next().is_none())
+        })
     }
 
     /// Whether all that the anchors now want is shown, with every edit. Outside the tree it is not.
-    #[func]
-    fn is_settled(&mut self) -> bool {
-        if self.ticker.is_some() && godot::init::is_main_thread() {
-            self.refresh_interests();
-        }
-        self.ticker.is_some() && self.world().is_settled()
+    #[func(gd_self)]
+    fn is_settled(this: Gd<Self>) -> bool {
+        Self::ask(this, "is_settled", |this| {
+            if this.ticker.is_some() && godot::init::is_main_thread() {
+                this.refresh_interests();
+            }
+            Ok(this.ticker.is_some() && this.world().is_settled())
+        })
     }
 }
 
 impl VoxelWorld {
     fn cells_around(&self, bounds: Aabb) -> Checked<CellBox> {
         let (low, size) = problem::cuboid(bounds)?;
-        Ok(self.space()?.cells_around(low, size))
+        let cells = self.space()?.cells_around(low, size);
+        problem::within_limits("box", cells).map(|()| cells)
     }
 
     fn hold(&mut self, bounds: Aabb) -> Checked<Box<dyn Work>> {
@@ -78,9 +82,9 @@ struct AreaLoad {
 
 impl Work for AreaLoad {
     fn progress(&mut self) -> Result<f64, Error> {
-        let node = Gd::<VoxelWorld>::try_from_instance_id(self.node).ok();
-        let mut node = node.filter(|n| n.bind().ticker.is_some()).ok_or(Error::ERR_UNAVAILABLE)?;
-        let mut node = node.bind_mut();
+        let mut node = Gd::<VoxelWorld>::try_from_instance_id(self.node).ok();
+        let node = node.as_mut().map(Gd::bind_mut).filter(|node| node.ticker.is_some());
+        let mut node = node.ok_or(Error::ERR_UNAVAILABLE)?;
         let revision = node.world().revision();
         if self.generation != node.ground.generation {
             (self.generation, self.revision) = (node.ground.generation, revision);

@@ -5,6 +5,7 @@
 //! logs one error, and leaves the old one.
 
 mod anchors;
+mod calls;
 mod diagnostics;
 mod edits;
 mod frame;

@@ -39,10 +39,11 @@ fn total(index: usize) -> Variant {
     let tree = Engine::singleton().get_main_loop().and_then(|l| l.try_cast::<SceneTree>().ok());
     let members = tree.map(|tree| tree.get_nodes_in_group(GROUP)).unwrap_or_default();
     let worlds = members.iter_shared().filter_map(|node| node.try_cast::<VoxelWorld>().ok());
-    let total = worlds.map(|world| world.bind().figures()[index].1).reduce(|a, b| match (a, b) {
-        (Figure::Count(a), Figure::Count(b)) => Figure::Count(a + b),
-        (Figure::Wait(a), Figure::Wait(b)) => Figure::Wait(a.max(b)),
-        _ => a,
-    });
+    let total =
+        worlds.map(|mut world| world.bind_mut().figures()[index].1).reduce(|a, b| match (a, b) {
+            (Figure::Count(a), Figure::Count(b)) => Figure::Count(a + b),
+            (Figure::Wait(a), Figure::Wait(b)) => Figure::Wait(a.max(b)),
+            _ => a,
+        });
     total.unwrap_or(Figure::Count(0)).to_variant()
 }
