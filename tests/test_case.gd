@@ -73,6 +73,20 @@ func add_flat_world(properties = {}, parent = self):
 	return add_world(properties.merged({recipe = VoxelRecipe.create_flat(0)}), parent)
 
 
+func new_type(type_name, properties = {}):
+	var type = VoxelType.new()
+	type.type_name = type_name
+	for key in properties:
+		type.set(key, properties[key])
+	return type
+
+
+func new_catalog(types):
+	var catalog = VoxelCatalog.new()
+	catalog.types = types
+	return catalog
+
+
 func add_at(node, place, parent = self):
 	node.position = place
 	parent.add_child(node)

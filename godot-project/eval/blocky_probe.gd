@@ -2,6 +2,7 @@ extends "res://eval/driver.gd"
 ## Takes settled pictures of the blocky demo, and holds the engine's bytes against ours.
 
 const Demo = preload("res://demo/blocky/blocky.gd")
+const Sights = preload("res://eval/sights.gd")
 const DEMO: PackedScene = preload("res://demo/blocky/blocky.tscn")
 
 const NORMALS: Array[Vector3] = [
@@ -23,11 +24,16 @@ func _run() -> void:
 	await _photograph("landscape")
 
 	var ground: Vector3 = world.get_surface_point(_demo.camera.position)
-	_demo.camera.look_at_from_position(
-		ground + Vector3(-90, 150, -90), ground + Vector3(-220, 60, -120)
-	)
-	await _photograph("above")
-
+	await _photograph("types", _exhibit(world, ground + Vector3.UP * 20.0))
+	await _photograph("cliff", Sights.cliff(world))
+	var lamp: OmniLight3D = OmniLight3D.new()
+	lamp.omni_range = 70.0
+	lamp.light_color = Color(1.0, 0.8, 0.55)
+	lamp.light_energy = 2.5
+	lamp.omni_attenuation = 0.2
+	_demo.camera.add_child(lamp)
+	await _photograph("cave", Sights.cave(world))
+	lamp.free()
 	_demo.camera.look_at_from_position(ground + Vector3(4, 6, 7), ground)
 	_demo.dig()
 	await _photograph("dig")
@@ -37,7 +43,19 @@ func _run() -> void:
 	await _check_normals()
 
 
-func _photograph(title: String) -> void:
+## Sets out a block of each type, and returns where to see them from.
+func _exhibit(world: VoxelWorld, corner: Vector3) -> Array[Vector3]:
+	var count: int = VoxelCatalog.create_default().types.size()
+	for index: int in count:
+		var row: float = floorf(index / 7.0)
+		var place: Vector3 = corner + Vector3(index % 7 * 2, row * 1.0, row * -2.0)
+		world.set_voxel(world.global_to_map(place), index + 1)
+	return [corner + Vector3(6.5, 5.0, 6.5), corner + Vector3(6.5, 1.0, -1.0)]
+
+
+func _photograph(title: String, sight: Array[Vector3] = []) -> void:
+	if sight:
+		_demo.camera.look_at_from_position(sight[0], sight[1])
 	# Software renderers take seconds over a frame, and loading needs frames.
 	root.disable_3d = true
 	var has_settled: bool = await settle(_demo.world)

@@ -11,6 +11,9 @@ use crate::process;
 /// Lines to read after a fault, for its backtrace, before the run is ended.
 const GRACE_LINES: usize = 12;
 
+/// The script error that a test of script stages raises on purpose.
+const STAGED_ERROR: &str = "SCRIPT ERROR: Assertion failed: expected by the test";
+
 /// How a run is judged and shown.
 #[derive(Clone, Copy)]
 pub struct Rules {
@@ -31,7 +34,8 @@ impl Rules {
     }
 
     fn is_refusal(self, line: &str) -> bool {
-        self.allows_refusals && line.starts_with("ERROR: Voxel") && !line.contains("panic")
+        let is_ours = line.starts_with("ERROR: Voxel") && !line.contains("panic");
+        self.allows_refusals && (is_ours || line == STAGED_ERROR)
     }
 
     fn is_fault(self, line: &str) -> bool {

@@ -93,6 +93,7 @@ func test_properties_keep_their_old_values():
 		[world, "view_distance", [-1.0, NAN, INF, 2049.0]],
 		[world, "min_height", [-32769, 1 << 32]],
 		[world, "max_height", [32769]],
+		[world, "world_size", [Vector2i(-1, 0), Vector2i.MAX]],
 		[world, "thread_count", [-1, 100000]],
 		[world, "frame_budget_ms", [-1.0, NAN]],
 		[anchor, "view_distance", [-2.0, NAN]],

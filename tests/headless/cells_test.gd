@@ -7,7 +7,9 @@ func test_defaults():
 	var defaults = {
 		seed = 0,
 		recipe = null,
+		catalog = null,
 		voxel_size = 1.0,
+		world_size = Vector2i.ZERO,
 		min_height = -96,
 		max_height = 160,
 		follow_camera = true,

@@ -6,14 +6,20 @@ const MARK = Vector3i(3, 150, 3)
 
 func test_stages_share_a_base_class():
 	var stages = VoxelRecipe.create_default().stages
-	expect_eq(stages.size(), 2)
+	expect_eq(stages.size(), 8)
 	expect(stages[0] is VoxelStageTerrain and stages[1] is VoxelStageCaves)
-	expect(stages.all(func(stage): return stage is VoxelStage and stage.enabled))
+	expect(stages[2] is VoxelStageSeams and stages[7] is VoxelStageScatter)
+	expect(
+		(stages + [VoxelStageScript.new()]).all(
+			func(stage): return stage is VoxelStage and stage.enabled
+		)
+	)
 
 
 func test_the_default_recipe_is_the_built_in_one():
 	var recipe = VoxelRecipe.new()
-	recipe.stages = [VoxelStageTerrain.new(), VoxelStageCaves.new()]
+	var first = [VoxelStageTerrain.new(), VoxelStageCaves.new(), VoxelStageSeams.new()]
+	recipe.stages = first + Array(VoxelRecipe.create_default().stages.slice(3))
 	var built_in = _sample(add_world())
 	expect_eq(_sample(add_world({recipe = recipe})), built_in)
 	expect_eq(_sample(add_world({recipe = VoxelRecipe.create_default()})), built_in)
@@ -106,8 +112,12 @@ func test_a_bad_recipe_is_reported_once_and_loses_nothing():
 		["hill_size", stage, "hill_size", NAN],
 		["no enabled stages", stage, "enabled", false],
 		["no enabled stages", world, "recipe", VoxelRecipe.new()],
+		["hill_size is 0", stage, "hill_size", 0.0],
+		["mithril", stage, "rock_type", &"mithril"],
+		["strata[0] is null", stage, "strata", [null]],
+		["height_map", stage, "height_map", Image.new()],
 		["min_height", world, "min_height", 500],
-		["stage 1", world.recipe, "stages", [stage, null]],
+		["stages[1] is null", world.recipe, "stages", [stage, null]],
 	]:
 		var old = row[1].get(row[2])
 		row[1].set(row[2], row[3])
@@ -122,7 +132,7 @@ func test_only_stages_are_taken_as_stages():
 	var recipe = VoxelRecipe.create_default()
 	for wrong in [7, Resource.new()]:
 		recipe.stages = [VoxelStageCaves.new(), wrong]
-		expect_error("not a stage")
+		expect_error("not a VoxelStage")
 		expect(recipe.stages[0] is VoxelStageTerrain)
 
 
@@ -132,6 +142,58 @@ func test_heights_may_be_set_in_any_order():
 	world.max_height = 100
 	await frames(3)
 	expect_error("min_height is 200")
+
+
+func test_changing_the_ore_leaves_strata_and_caves_alone():
+	add_camera()
+	var world = add_world({recipe = VoxelRecipe.create_default()})
+	await settle(world)
+	var runs = QuarryInspector.get_stage_runs(world)
+	var coal = world.find_type(&"coal_ore")
+	var count = func(): return world.get_voxels(Vector3i.ONE * -32, Vector3i.ONE * 64).count(coal)
+	var before = count.call()
+	world.recipe.stages[2].frequency = 20.0
+	await expect_settles(world)
+	expect(count.call() > 5 * before)
+	expect_eq(QuarryInspector.get_stage_runs(world).slice(0, 2), runs.slice(0, 2))
+
+
+func test_a_stratum_can_be_added_in_place():
+	var world = add_flat_world()
+	var stratum = VoxelStratum.new()
+	stratum.height = -40.0
+	stratum.thickness = 30.0
+	expect_eq(world.get_voxel(Vector3i(0, -26, 0)), STONE)
+	world.recipe.stages[0].strata.append(stratum)
+	expect_eq(world.get_voxel(Vector3i(0, -26, 0)), world.find_type(&"sandstone"))
+	stratum.type_name = &"brick"
+	expect_eq(world.get_voxel(Vector3i(0, -26, 0)), BRICK)
+
+
+func test_a_height_map_shapes_the_ground():
+	for format in [Image.FORMAT_L8, Image.FORMAT_RGB8, Image.FORMAT_RH, Image.FORMAT_RGBAF]:
+		var image = Image.create_empty(4, 2, true, format)
+		image.fill_rect(Rect2i(2, 0, 2, 1), Color.WHITE)
+		var world = add_flat_world()
+		world.recipe.stages[0].height_map = image
+		var places = [Vector3(0.5, 0, -0.5), Vector3(-0.5, 0, -0.5), Vector3(0.5, 0, 0.5)]
+		expect_eq(places.map(func(at): return world.get_surface_point(at).y), [64.0, 0.0, 0.0])
+
+
+func test_the_size_clips_around_the_centre_and_keeps_edits():
+	add_camera()
+	var world = add_flat_world({world_size = Vector2i(11, 0)})
+	var row = func(): return world.get_voxels(Vector3i(-7, -1, 500), Vector3i(15, 1, 1))
+	world.fill_box(AABB(Vector3(4, -1, 500), Vector3(9, 1, 1)), BRICK)
+	expect_eq(Array(row.call()), [0, 0, 2, 2, 2, 2, 2, 2, 2, 2, 2, 6, 6, 0, 0])
+	await expect_settles(world)
+	expect_eq(world.get_stats().triangles, world.get_stats().meshes * 2)
+	world.world_size = Vector2i(2, 2)
+	await expect_settles(world)
+	expect_eq([row.call().count(0), world.get_stats().meshes], [15, 4])
+	world.world_size = Vector2i.ZERO
+	expect_eq(Array(row.call()), [2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 6, 6, 2, 2])
+	await expect_settles(world)
 
 
 func test_a_scene_loads_on_a_thread():

@@ -1,18 +1,5 @@
-extends "res://test_case.gd"
+extends "res://windowed/screen.gd"
 ## What reaches the screen, against a magenta sky. It runs in each renderer.
-
-var _camera
-
-
-func _ready():
-	_camera = add_camera(Vector3(0, 24, 0))
-	_camera.rotation.x = -PI / 2.0
-	_camera.environment = Environment.new()
-	_camera.environment.background_mode = Environment.BG_COLOR
-	_camera.environment.background_color = Color.MAGENTA
-	_camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_DISABLED
-	_camera.environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
-	add_at(DirectionalLight3D.new(), Vector3.ZERO).rotation.x = -1.2
 
 
 func test_ground_has_its_palette_colour_or_the_override():
@@ -103,16 +90,6 @@ func test_five_thousand_meshes_at_default_settings():
 	await expect_settles(world)
 	expect(world.get_stats().meshes > 5000)
 	expect_eq(await _sky_share(), 0.0)
-
-
-func _picture():
-	await RenderingServer.frame_post_draw
-	return get_viewport().get_texture().get_image()
-
-
-func _middle_color():
-	var picture = await _picture()
-	return picture.get_pixelv(picture.get_size() / 2)
 
 
 ## How much of the picture is sky. Lone pixels, which T-junctions let through, do not count.

@@ -1,6 +1,9 @@
 //! Godot's values to ours, and back.
 
 use glam::{DAffine3, DVec3, IVec3};
+use godot::classes::Image;
+use godot::classes::image::Format;
+use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::CellBox;
 
@@ -65,4 +68,16 @@ impl ToEngine for CellBox {
     fn to_engine(self) -> Aabb {
         Aabb::new(self.min.as_dvec3().to_engine(), self.size().as_dvec3().to_engine())
     }
+}
+
+/// A copy of an image in a plain format, with no mipmaps, if it has pixels that can be read.
+pub fn plain_image(image: &Gd<Image>, format: Format) -> Option<Gd<Image>> {
+    let mut copy = Image::new_gd();
+    copy.copy_from(image);
+    if copy.is_empty() || (copy.is_compressed() && copy.decompress() != Error::OK) {
+        return None;
+    }
+    copy.clear_mipmaps();
+    copy.convert(format);
+    Some(copy)
 }

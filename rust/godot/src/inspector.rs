@@ -49,6 +49,12 @@ impl QuarryInspector {
         world.bind().scenery().is_drawn()
     }
 
+    /// How many times each stage of the world's recipe has run.
+    #[func]
+    fn get_stage_runs(world: Gd<VoxelWorld>) -> PackedInt64Array {
+        world.bind().stage_runs().into_iter().map(|runs| runs as i64).collect()
+    }
+
     /// What the editor shows beside the node.
     #[func]
     fn get_warnings(world: Gd<VoxelWorld>) -> PackedStringArray {

@@ -4,11 +4,13 @@
 //! about cells, meshes or scheduling.
 
 mod anchor;
+mod catalog;
 mod convert;
 mod edit;
 mod entry;
 mod inspector;
 mod problem;
+mod property;
 mod recipe;
 mod render;
 mod task;

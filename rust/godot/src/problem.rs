@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec3, IVec3};
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_voxel::{CellBox, HORIZONTAL_LIMIT, VERTICAL_LIMIT};
+use quarry_voxel::{Catalog, CellBox, HORIZONTAL_LIMIT, TypeId, VERTICAL_LIMIT};
 use quarry_world::TooLarge;
 
 use crate::convert::ToPlain;
@@ -112,4 +112,35 @@ pub fn within_limits(name: &str, cells: CellBox) -> Checked<()> {
         )));
     }
     Ok(())
+}
+
+/// The option that an enum's number stands for.
+pub fn choice<T: Copy, const N: usize>(name: &str, value: i64, options: [T; N]) -> Checked<T> {
+    Ok(options[within(name, value, 0..=N as i64 - 1)? as usize])
+}
+
+/// Air, or a type of the catalog.
+pub fn known_type(name: &str, id: i64, catalog: &Catalog) -> Checked<TypeId> {
+    catalog.check(id).ok_or_else(|| {
+        let last = catalog.types().len();
+        Problem::invalid(format_args!("{name} is {id}, and the catalog's types are 0 to {last}"))
+    })
+}
+
+/// An array with one known type for each of some cells.
+pub fn known_types(
+    types: &PackedInt32Array,
+    count: usize,
+    catalog: &Catalog,
+) -> Checked<Vec<TypeId>> {
+    one_each("types", types.len(), count)?;
+    types.as_slice().iter().map(|&id| known_type("an entry of types", id.into(), catalog)).collect()
+}
+
+/// Fails unless an array has one entry for each cell.
+pub fn one_each(name: &str, entries: usize, cells: usize) -> Checked<()> {
+    if entries == cells {
+        return Ok(());
+    }
+    Err(Problem::invalid(format_args!("{name} has {entries} entries, for {cells} cells")))
 }

@@ -5,7 +5,9 @@
 mod blocky;
 mod padded;
 mod surface;
+mod transparencies;
 
 pub use blocky::BlockyMesher;
 pub use padded::{HALO, Neighborhood, PADDED, PaddedTypes};
 pub use surface::{ChunkMesh, POSITION_RANGE, POSITION_STEPS, Surface, quad_indices};
+pub use transparencies::Transparencies;

@@ -2,7 +2,9 @@
 
 use fearless_simd::{Level, dispatch};
 use glam::IVec3;
-use quarry_voxel::{AIR, Chunk, SIDE, TypeId, row_index};
+use quarry_voxel::{AIR, CellBox, Chunk, SIDE, Transparency, TypeId, row_index};
+
+use crate::Transparencies;
 
 /// How many cells beyond a chunk its mesh depends on, diagonals included.
 pub const HALO: i32 = 1;
@@ -24,12 +26,14 @@ impl Neighborhood<'_> {
         })
     }
 
-    /// Whether the chunk and the six that face it are each solid with one type, so it has no faces.
-    pub fn is_buried(&self) -> bool {
-        let solid = |at: usize| self.0[at].uniform_type().is_some_and(|t| t != AIR);
+    /// Whether the chunk is of one solid type, and each of the six that face it hides all its faces.
+    pub fn is_buried(&self, table: &Transparencies) -> bool {
+        let own = self.0[Self::CENTER].uniform_type();
+        let hides = |t| t != AIR && (Some(t) == own || table.get(t) == Transparency::Opaque);
+        let hides = |at: usize| self.0[at].uniform_type().is_some_and(hides);
         [0, 1, 3, 9]
             .into_iter()
-            .all(|step| solid(Self::CENTER - step) && solid(Self::CENTER + step))
+            .all(|step| hides(Self::CENTER - step) && hides(Self::CENTER + step))
     }
 }
 
@@ -47,6 +51,22 @@ impl PaddedTypes {
     /// Replaces every cell with those of a chunk and its neighbours.
     pub fn gather(&mut self, level: Level, chunks: &Neighborhood) {
         dispatch!(level, _ => self.gather_rows(chunks));
+    }
+
+    /// Repeats the outermost cells of a world beyond its sides, so that those have no faces and cast
+    /// no shade. The world is measured from the chunk's corner, and has some of its cells.
+    pub fn extend_sides(&mut self, world: CellBox) {
+        let [first, last] = [world.min, world.max - 1]
+            .map(|c| (c + HALO).clamp(IVec3::ZERO, IVec3::splat(PADDED as i32 - 1)).as_usizevec3());
+        if [first.x, first.z, last.x, last.z] == [0, 0, PADDED - 1, PADDED - 1] {
+            return;
+        }
+        for layer in self.0.iter_mut() {
+            for z in 0..PADDED {
+                let row = layer[z.clamp(first.z, last.z)];
+                layer[z] = std::array::from_fn(|x| row[x.clamp(first.x, last.x)]);
+            }
+        }
     }
 
     #[inline(always)]

@@ -10,15 +10,19 @@
 
 use std::sync::LazyLock;
 
-use quarry_voxel::{CellBox, ROWS, SIDE};
+use quarry_voxel::{CellBox, ROWS, SIDE, Transparency};
 
 /// Steps of a position in one cell.
 pub const POSITION_STEPS: u16 = 1024;
 /// The side of the box that the engine scales positions to, which makes those steps exact.
 pub const POSITION_RANGE: f32 = u16::MAX as f32 / POSITION_STEPS as f32;
 
-/// A checkerboard has the most: six for every other cell.
-const MAX_QUADS: usize = 3 * SIDE * ROWS;
+/// Each has a surface of its own.
+pub const KINDS: [Transparency; 3] =
+    [Transparency::Opaque, Transparency::Cutout, Transparency::Blended];
+
+/// A checkerboard of two see-through types has the most: six for each cell.
+const MAX_QUADS: usize = 6 * SIDE * ROWS;
 /// The engine reads 16-bit indices up to 65,536 vertices, and 32-bit ones above.
 const MAX_SHORT_QUADS: usize = 65_536 / 4;
 
@@ -108,14 +112,19 @@ impl Surface {
 /// All that one chunk draws: a reusable buffer of surfaces.
 #[derive(Default)]
 pub struct ChunkMesh {
-    /// One for each material. Opaque cubes are the only one.
-    pub(crate) surfaces: [Surface; 1],
+    /// In the order of [`KINDS`].
+    pub(crate) surfaces: [Surface; 3],
 }
 
 impl ChunkMesh {
     /// The surfaces that have any quads.
     pub fn surfaces(&self) -> impl Iterator<Item = &Surface> {
-        self.surfaces.iter().filter(|surface| surface.quads > 0)
+        self.surfaces_by_kind().map(|(_, surface)| surface)
+    }
+
+    /// The same, each with the transparency of its types.
+    pub fn surfaces_by_kind(&self) -> impl Iterator<Item = (Transparency, &Surface)> {
+        KINDS.into_iter().zip(&self.surfaces).filter(|(_, surface)| surface.quads > 0)
     }
 
     /// Whether there is nothing to draw.

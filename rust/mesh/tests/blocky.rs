@@ -2,10 +2,12 @@
 
 mod reference;
 
+use std::sync::LazyLock;
+
 use glam::IVec3;
-use quarry_mesh::{BlockyMesher, ChunkMesh, Neighborhood, PaddedTypes};
+use quarry_mesh::{BlockyMesher, ChunkMesh, Neighborhood, PaddedTypes, Transparencies};
 use quarry_voxel::simd::{self, Level};
-use quarry_voxel::{AIR, Cell, CellBox, Chunk, DenseChunk, TypeId, chunk_of, row_index};
+use quarry_voxel::{AIR, Catalog, CellBox, Chunk, Transparency, TypeId, TypeInfo};
 
 fn padded(mut type_at: impl FnMut(IVec3) -> TypeId) -> PaddedTypes {
     let mut cells = PaddedTypes::default();
@@ -16,10 +18,12 @@ fn padded(mut type_at: impl FnMut(IVec3) -> TypeId) -> PaddedTypes {
     cells
 }
 
+const OPAQUE: &[TypeId] = &[AIR, AIR, 1, 513, 0x8001, TypeId::MAX];
+const MIXED: &[TypeId] = &[AIR, AIR, 1, 3, 4, 5, 257, 300];
+
 /// Boxes of air and of a few types, which have large faces, with some loose cells among them.
-fn ruins(seed: u64) -> PaddedTypes {
+fn ruins(seed: u64, types: &[TypeId]) -> PaddedTypes {
     let mut random = fastrand::Rng::with_seed(seed);
-    let types = [AIR, AIR, 1, 257, 0x8001, TypeId::MAX];
     let mut any_box = |_| {
         let [from, size] =
             [-8..32, 1..36].map(|range| IVec3::from([(); 3].map(|()| random.i32(range.clone()))));
@@ -38,19 +42,49 @@ fn checkerboard() -> PaddedTypes {
     padded(|cell| (cell.element_sum() & 1) as TypeId)
 }
 
+const WHOLE: CellBox = CellBox { min: IVec3::ZERO, max: IVec3::splat(32) };
+
+/// Types 3 and 300 are cutouts, 4 and 5 are blended, and those between are opaque.
+fn transparency(type_id: TypeId) -> Transparency {
+    match type_id {
+        3 | 300 => Transparency::Cutout,
+        4 | 5 => Transparency::Blended,
+        _ => Transparency::Opaque,
+    }
+}
+
+static TABLE: LazyLock<Transparencies> = LazyLock::new(|| {
+    let info = |id: TypeId| TypeInfo {
+        name: id.to_string(),
+        transparency: transparency(id),
+        ..Default::default()
+    };
+    Transparencies::of(&Catalog::new((1..=400).map(info).collect()).unwrap())
+});
+
 /// Meshes at every level, checks all that can be checked, and returns the number of quads.
-fn check(cells: &PaddedTypes, meshers: &mut [BlockyMesher], mesh: &mut ChunkMesh) -> usize {
-    let expected = reference::naive(cells);
+fn check(
+    cells: &PaddedTypes,
+    own: CellBox,
+    meshers: &mut [BlockyMesher],
+    mesh: &mut ChunkMesh,
+) -> usize {
+    let expected = reference::naive(cells, own, |id| transparency(id) != Transparency::Opaque);
     let mut outputs = meshers.iter_mut().map(|mesher| {
-        mesher.mesh(cells, mesh);
-        let streams = mesh.surfaces().next().map(|surface| surface.streams().map(<[u8]>::to_vec));
-        (streams.unwrap_or_default(), mesh.bounds())
+        mesher.mesh(cells, &TABLE, own, mesh);
+        let surfaces =
+            mesh.surfaces_by_kind().map(|(kind, s)| (kind, s.streams().map(<[u8]>::to_vec)));
+        (surfaces.collect::<Vec<_>>(), mesh.bounds())
     });
     let first = outputs.next().unwrap();
     assert!(outputs.all(|other| other == first), "the levels differ");
 
-    let (streams, bounds) = first;
-    let faces = reference::read([0, 1, 2].map(|i| streams[i].as_slice()));
+    let ((surfaces, bounds), mut faces) = (first, reference::Faces::new());
+    for (kind, streams) in surfaces {
+        let own = reference::read([0, 1, 2].map(|i| streams[i].as_slice()));
+        assert!(own.values().all(|&(type_id, _)| transparency(type_id) == kind));
+        faces.extend(own);
+    }
     assert!(faces == expected, "{} faces differ from the {} expected", faces.len(), expected.len());
     let corners = faces.keys().flat_map(|&(cell, normal)| {
         let (cell, normal) = (IVec3::from(cell), IVec3::from(normal));
@@ -68,7 +102,7 @@ fn meshers() -> Vec<BlockyMesher> {
 }
 
 fn quads(cells: &PaddedTypes) -> usize {
-    check(cells, &mut meshers(), &mut ChunkMesh::default())
+    check(cells, WHOLE, &mut meshers(), &mut ChunkMesh::default())
 }
 
 #[test]
@@ -76,8 +110,31 @@ fn it_covers_exactly_the_naive_faces_at_every_level() {
     // One buffer and one set of meshers throughout, so that anything left over would show.
     let (mut meshers, mut mesh) = (meshers(), ChunkMesh::default());
     for seed in 0..24 {
-        assert!(check(&ruins(seed), &mut meshers, &mut mesh) > 0);
+        assert!(check(&ruins(seed, OPAQUE), WHOLE, &mut meshers, &mut mesh) > 0);
+        assert!(check(&ruins(seed, MIXED), WHOLE, &mut meshers, &mut mesh) > 0);
     }
+}
+
+#[test]
+fn glass_hides_only_its_own_type() {
+    let pair = |a, b| quads(&padded(|cell| if cell.y < 7 { a } else { b }));
+    assert_eq!([pair(4, 4), pair(4, AIR), pair(4, 1), pair(4, 5), pair(4, 3)], [0, 1, 1, 2, 2]);
+    assert_eq!(quads(&padded(|cell| 4 + (cell.element_sum() & 1) as TypeId)), 6 * 32 * 32 * 32);
+}
+
+#[test]
+fn the_sides_of_a_world_have_no_faces() {
+    let world = CellBox::new(IVec3::new(5, -99, -99), IVec3::new(99, 99, 21));
+    for seed in 0..8 {
+        let mut cells = ruins(seed, MIXED);
+        cells.extend_sides(world);
+        check(&cells, world.intersection(WHOLE), &mut meshers(), &mut ChunkMesh::default());
+    }
+    let mut cells = padded(|cell| (cell.y < 7 && world.contains(cell)).into());
+    cells.extend_sides(world);
+    let mut mesh = ChunkMesh::default();
+    assert_eq!(check(&cells, world.intersection(WHOLE), &mut meshers(), &mut mesh), 1);
+    assert_eq!(mesh.bounds(), CellBox::new(IVec3::new(5, 7, 0), IVec3::new(32, 7, 21)));
 }
 
 #[test]
@@ -118,12 +175,11 @@ fn scrambled(cell: IVec3) -> TypeId {
 
 fn scrambled_chunks() -> [Chunk; 27] {
     Neighborhood::coordinates(IVec3::ZERO).map(|chunk| {
-        let mut dense = DenseChunk::filled(Cell::EMPTY);
-        for cell in CellBox::of_chunk(chunk).iter() {
-            let local = (cell - chunk_of(cell) * 32).as_usizevec3();
-            dense.types[row_index(local.y, local.z)][local.x] = scrambled(cell);
-        }
-        dense.pack()
+        Chunk::from_rows(|row| {
+            let first = chunk * 32 + IVec3::new(0, row as i32 / 32, row as i32 % 32);
+            let types = std::array::from_fn(|x| scrambled(first + IVec3::X * x as i32));
+            (types.map(|type_id| if type_id == AIR { 0 } else { 255 }), types)
+        })
     })
 }
 
@@ -139,13 +195,14 @@ fn the_halo_comes_from_the_right_neighbours() {
 
 #[test]
 fn warm_meshing_allocates_nothing() {
-    let (chunks, others) = (scrambled_chunks(), [ruins(1), checkerboard(), ruins(2)]);
+    let (chunks, others) =
+        (scrambled_chunks(), [ruins(1, OPAQUE), checkerboard(), ruins(2, MIXED)]);
     let (mut mesher, mut mesh) = (BlockyMesher::new(Level::new()), ChunkMesh::default());
     let mut gathered = PaddedTypes::default();
     let mut round = || {
         gathered.gather(Level::new(), &Neighborhood(chunks.each_ref()));
         for cells in others.iter().chain([&gathered]) {
-            mesher.mesh(cells, &mut mesh);
+            mesher.mesh(cells, &TABLE, WHOLE, &mut mesh);
             assert!(mesh.bytes() > 0);
         }
     };

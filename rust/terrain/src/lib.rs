@@ -5,11 +5,17 @@
 //! uses a fused multiply-add, or a function such as `sin` whose rounding belongs to the platform.
 
 mod cache;
-mod draft;
 mod generator;
+mod mips;
 mod noise;
+mod pipeline;
 mod recipe;
 mod stages;
 
 pub use generator::Generator;
-pub use recipe::{CaveSettings, Recipe, RecipeError, Stage, TerrainSettings};
+pub use mips::{Average, Downsample, Max, Min, MipChain};
+pub use noise::{Fractal, Octave};
+pub use recipe::{
+    CaveSettings, Feature, HeightMap, Recipe, RecipeError, ScatterSettings, Script, ScriptInput,
+    SeamSettings, Stage, Stratum, TerrainSettings,
+};

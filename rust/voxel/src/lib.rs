@@ -12,9 +12,9 @@ mod ray;
 pub mod simd;
 
 pub use brush::{Brush, Shape};
-pub use catalog::{Catalog, TypeInfo};
+pub use catalog::{Catalog, CatalogError, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
-pub use chunk::{Chunk, DenseChunk};
+pub use chunk::{Chunk, ChunkBuilder, Editor, TypeEditor};
 pub use coords::{
     CHUNK, CellBox, HORIZONTAL_LIMIT, ROWS, SIDE, VERTICAL_LIMIT, cell_at, chunk_of, row_index,
 };

@@ -4,6 +4,8 @@
 //! is read in one step, with nothing to decode.
 
 use std::hint::select_unpredictable;
+use std::mem;
+use std::sync::Arc;
 
 use crate::{ROWS, SIDE};
 
@@ -12,6 +14,9 @@ pub type Row = [u8; SIDE];
 
 /// Index entries below this name a row of that one value; the rest name a stored row.
 const FIRST_STORED: u16 = 256;
+
+/// The room that a plane takes for more rows when it is first written.
+const SPARE_ROWS: usize = 256;
 
 static PLAIN_ROWS: [Row; 256] = {
     let mut rows = [[0; SIDE]; 256];
@@ -23,65 +28,99 @@ static PLAIN_ROWS: [Row; 256] = {
     rows
 };
 
+/// A clone shares its rows until either is written.
 #[derive(Clone, Debug)]
 pub enum Plane {
     Uniform(u8),
-    Mixed { index: Box<[u16; ROWS]>, stored: Vec<Row> },
+    Mixed(Arc<Rows>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Rows {
+    index: [u16; ROWS],
+    stored: Vec<Row>,
+}
+
+impl Rows {
+    #[inline(always)]
+    pub fn row(&self, at: usize) -> &Row {
+        let entry = self.index[at];
+        let (rows, entry) = select_unpredictable(
+            entry < FIRST_STORED,
+            (&PLAIN_ROWS[..], entry),
+            (&self.stored[..], entry.wrapping_sub(FIRST_STORED)),
+        );
+        &rows[usize::from(entry)]
+    }
+
+    /// Which rows a shape changes is too irregular to predict, so this has no branch: it adds a row
+    /// in any case, and takes it off again if that was not needed.
+    #[inline(always)]
+    pub fn set_row(&mut self, at: usize, bytes: Row) {
+        let (entry, end) = (self.index[at], self.stored.len());
+        let is_plain = entry < FIRST_STORED;
+        let is_new = is_plain & (bytes != [entry as u8; SIDE]);
+        self.stored.push(bytes);
+        self.stored[select_unpredictable(is_plain, end, entry.wrapping_sub(FIRST_STORED).into())] =
+            bytes;
+        self.stored.truncate(end + usize::from(is_new));
+        self.index[at] = select_unpredictable(is_new, FIRST_STORED + end as u16, entry);
+    }
 }
 
 impl Plane {
-    /// Stores the rows that `row` gives, as compactly as it can.
-    #[inline(always)]
-    pub fn pack(row: impl Fn(usize) -> Row) -> Self {
-        let mut index = [0; ROWS];
-        let mut varied = [0; ROWS];
-        let mut count = 0;
-        for (at, entry) in index.iter_mut().enumerate() {
-            let bytes = row(at);
-            let plain = bytes == [bytes[0]; SIDE];
-            *entry = select_unpredictable(plain, bytes[0].into(), FIRST_STORED + count as u16);
-            varied[count % ROWS] = at as u16;
-            count += usize::from(!plain);
-        }
-        if count == 0 && index == [index[0]; ROWS] {
-            return Self::Uniform(index[0] as u8);
-        }
-        let mut stored = Vec::with_capacity(count);
-        for &at in &varied[..count] {
-            stored.push(row(at.into()));
-        }
-        let index = Box::new(index);
-        Self::Mixed { index, stored }
-    }
-
     #[inline(always)]
     pub fn row(&self, at: usize) -> &Row {
         match self {
             Self::Uniform(value) => &PLAIN_ROWS[usize::from(*value)],
-            Self::Mixed { index, stored } => {
-                let (rows, entry) = select_unpredictable(
-                    index[at] < FIRST_STORED,
-                    (&PLAIN_ROWS[..], index[at]),
-                    (&stored[..], index[at].wrapping_sub(FIRST_STORED)),
-                );
-                &rows[usize::from(entry)]
-            }
+            Self::Mixed(rows) => rows.row(at),
         }
     }
 
+    /// A row that is written as it was leaves the plane shared.
+    #[inline(always)]
     pub fn set_row(&mut self, at: usize, bytes: Row) {
-        if *self.row(at) == bytes {
-            return;
+        if *self.row(at) != bytes {
+            self.rows_mut().set_row(at, bytes);
         }
-        if let Self::Uniform(value) = *self {
-            *self = Self::Mixed { index: Box::new([value.into(); ROWS]), stored: Vec::new() };
+    }
+
+    pub fn rows_mut(&mut self) -> &mut Rows {
+        if !matches!(self, Self::Mixed(rows) if Arc::strong_count(rows) == 1) {
+            self.unshare();
         }
-        if let Self::Mixed { index, stored } = self {
-            if let Some(own) = index[at].checked_sub(FIRST_STORED) {
-                stored[usize::from(own)] = bytes;
-            } else {
-                index[at] = FIRST_STORED + stored.len() as u16;
-                stored.push(bytes);
+        match self {
+            Self::Mixed(rows) => Arc::make_mut(rows),
+            Self::Uniform(_) => unreachable!("it was just made mixed"),
+        }
+    }
+
+    /// Takes a copy of its own, with room to grow.
+    fn unshare(&mut self) {
+        let (index, old) = match self {
+            Self::Uniform(value) => ([u16::from(*value); ROWS], &[][..]),
+            Self::Mixed(rows) => (rows.index, &rows.stored[..]),
+        };
+        let mut stored = Vec::with_capacity((old.len() + SPARE_ROWS).min(ROWS));
+        stored.extend_from_slice(old);
+        *self = Self::Mixed(Arc::new(Rows { index, stored }));
+    }
+
+    /// Whether some rows all have the same one value.
+    #[inline(always)]
+    pub fn are_alike<const N: usize>(&self, at: [usize; N]) -> bool {
+        let Self::Mixed(rows) = self else { return true };
+        at.iter().fold(true, |alike, &other| alike & (rows.index[other] == rows.index[at[0]]))
+    }
+
+    /// Gives back the room that was kept for more rows.
+    pub fn shrink(&mut self) {
+        if let Self::Mixed(rows) = self
+            && let Some(rows) = Arc::get_mut(rows)
+        {
+            rows.stored.shrink_to_fit();
+            if rows.stored.is_empty() && rows.index == [rows.index[0]; ROWS] {
+                *self = Self::Uniform(rows.index[0] as u8);
             }
         }
     }
@@ -90,14 +129,58 @@ impl Plane {
     pub fn uniform(&self) -> Option<u8> {
         match self {
             Self::Uniform(value) => Some(*value),
-            Self::Mixed { .. } => None,
+            Self::Mixed(_) => None,
         }
+    }
+
+    /// Whether a clone has its rows too.
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Mixed(rows) if Arc::strong_count(rows) > 1)
     }
 
     pub fn heap_bytes(&self) -> usize {
         match self {
             Self::Uniform(_) => 0,
-            Self::Mixed { index, stored } => size_of_val(&**index) + stored.capacity() * SIDE,
+            Self::Mixed(rows) => size_of::<Rows>() + rows.stored.capacity() * SIDE,
         }
+    }
+}
+
+/// Makes a plane a row at a time, as compactly as it can. Each row is given at most once, in any
+/// order, and those that are not are zero.
+pub struct PlaneBuilder {
+    index: [u16; ROWS],
+    stored: [Row; ROWS],
+    count: usize,
+}
+
+impl PlaneBuilder {
+    #[inline(always)]
+    pub const fn new() -> Self {
+        Self { index: [0; ROWS], stored: [[0; SIDE]; ROWS], count: 0 }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, at: usize, bytes: Row) {
+        let plain = bytes == [bytes[0]; SIDE];
+        self.index[at] =
+            select_unpredictable(plain, bytes[0].into(), FIRST_STORED + self.count as u16);
+        self.stored[self.count % ROWS] = bytes;
+        self.count += usize::from(!plain);
+    }
+
+    #[inline(always)]
+    pub fn add_plain(&mut self, at: usize, value: u8) {
+        self.index[at] = value.into();
+    }
+
+    /// The plane. The builder is then as new.
+    #[inline(always)]
+    pub fn finish(&mut self) -> Plane {
+        let (index, count) = (mem::replace(&mut self.index, [0; ROWS]), mem::take(&mut self.count));
+        if count == 0 && index == [index[0]; ROWS] {
+            return Plane::Uniform(index[0] as u8);
+        }
+        Plane::Mixed(Arc::new(Rows { index, stored: self.stored[..count].to_vec() }))
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use glam::IVec3;
 use quarry_mesh::{BlockyMesher, ChunkMesh, Neighborhood, PaddedTypes};
 use quarry_voxel::simd::Level;
+use quarry_voxel::{AIR, CHUNK, CellBox};
 
 use crate::shared_chunk::SharedChunk;
 
@@ -82,17 +83,23 @@ impl Bench {
         chunks: &[SharedChunk; 27],
         buffer: impl Fn() -> ChunkMesh,
     ) -> ChunkMesh {
-        if chunks[Neighborhood::CENTER].cells().uniform_type() == Some(quarry_voxel::AIR) {
+        let center = &chunks[Neighborhood::CENTER];
+        let (source, origin) = (center.source(), center.coordinate() * CHUNK);
+        let (table, bounds) = (&source.transparencies, source.generator.bounds());
+        let world = CellBox::new(bounds.min - origin, bounds.max - origin);
+        let own = world.intersection(CellBox::of_chunk(IVec3::ZERO));
+        if own.is_empty() || center.cells().uniform_type() == Some(AIR) {
             return ChunkMesh::default();
         }
         chunks.iter().for_each(SharedChunk::generate_if_unclaimed);
         let chunks = Neighborhood(chunks.each_ref().map(SharedChunk::cells));
-        if chunks.is_buried() {
+        if chunks.is_buried(table) {
             return ChunkMesh::default();
         }
         let mut mesh = buffer();
         self.cells.gather(self.level, &chunks);
-        self.mesher.mesh(&self.cells, &mut mesh);
+        self.cells.extend_sides(world);
+        self.mesher.mesh(&self.cells, table, own, &mut mesh);
         mesh
     }
 }

@@ -19,6 +19,9 @@ const EDIT_STREAK: u32 = 8;
 const SPARE_BUFFERS: usize = 256;
 const MAX_SPARE_BYTES: usize = 1 << 20;
 
+/// As much as a main thread has, since a script stage may recurse as deeply here as there.
+const STACK_BYTES: usize = 8 << 20;
+
 static LIVE_WORKERS: AtomicUsize = AtomicUsize::new(0);
 
 /// The threads of all worlds that have been started and not joined.
@@ -145,14 +148,17 @@ impl Pool {
         self.alarm = Some(alarm);
         for index in 0..count {
             let (shared, rung) = (self.shared.clone(), rung.clone());
-            let worker = thread::Builder::new().name(format!("quarry-{index}")).spawn(move || {
-                let (mut bench, mut streak) = (Bench::default(), 0);
-                while !shared.stopping.load(Relaxed) {
-                    if !shared.work(&mut bench, &mut streak) && rung.recv().is_err() {
-                        break;
+            let worker = thread::Builder::new()
+                .name(format!("quarry-{index}"))
+                .stack_size(STACK_BYTES)
+                .spawn(move || {
+                    let (mut bench, mut streak) = (Bench::default(), 0);
+                    while !shared.stopping.load(Relaxed) {
+                        if !shared.work(&mut bench, &mut streak) && rung.recv().is_err() {
+                            break;
+                        }
                     }
-                }
-            });
+                });
             self.workers.push(worker?);
             LIVE_WORKERS.fetch_add(1, Relaxed);
         }

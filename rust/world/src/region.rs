@@ -68,10 +68,11 @@ impl Region {
         let first = column * CHUNK;
         let (before, after) = (self.core.min.xz() - first - CHUNK, first - self.core.max.xz());
         let gap = (before.max(after) + 1).max(IVec2::ZERO).as_i64vec2();
-        if gap.length_squared() > i64::from(self.radius).pow(2) {
+        let chunks = self.chunks();
+        let is_in_world = chunks.contains(IVec3::new(column.x, chunks.min.y, column.y));
+        if !is_in_world || gap.length_squared() > i64::from(self.radius).pow(2) {
             return 0..0;
         }
-        let chunks = self.chunks();
         chunks.min.y..chunks.max.y
     }
 

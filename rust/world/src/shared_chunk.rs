@@ -5,14 +5,23 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
+use quarry_mesh::Transparencies;
 use quarry_terrain::Generator;
 use quarry_voxel::Chunk;
 
 /// Where one world's chunks come from.
 pub struct Source {
     pub generator: Generator,
+    pub transparencies: Transparencies,
     /// The memory of all its chunks that are alive.
     pub bytes: AtomicUsize,
+}
+
+impl Source {
+    pub fn new(generator: Generator) -> Arc<Self> {
+        let transparencies = Transparencies::of(generator.catalog());
+        Arc::new(Self { generator, transparencies, bytes: 0.into() })
+    }
 }
 
 /// A handle on one chunk's cells. A clone is a snapshot, which later edits do not reach.
@@ -31,6 +40,21 @@ impl SharedChunk {
     pub fn new(source: &Arc<Source>, coordinate: IVec3) -> Self {
         let (source, claimed) = (source.clone(), AtomicBool::new(false));
         Self(Arc::new(Inner { coordinate, source, claimed, cells: OnceLock::new() }))
+    }
+
+    /// A chunk whose cells are known.
+    pub fn holding(source: &Arc<Source>, coordinate: IVec3, cells: Chunk) -> Self {
+        let chunk = Self::new(source, coordinate);
+        chunk.fill(|| cells);
+        chunk
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.0.source
+    }
+
+    pub fn coordinate(&self) -> IVec3 {
+        self.0.coordinate
     }
 
     /// The cells. This generates them, or waits for the thread that is doing so.

@@ -92,10 +92,14 @@ impl Slots {
         slot.shown.is_some()
     }
 
+    /// Every chunk, shown or not.
+    pub fn chunks(&self) -> Vec<IVec3> {
+        self.slots.keys().copied().collect()
+    }
+
     /// Ends every life, and returns the chunks that had been shown.
     pub fn clear(&mut self) -> Vec<IVec3> {
-        let chunks: Vec<_> = self.slots.keys().copied().collect();
-        chunks.into_iter().filter(|&chunk| self.remove(chunk)).collect()
+        self.chunks().into_iter().filter(|&chunk| self.remove(chunk)).collect()
     }
 
     /// Starts the oldest dirty group from `cursor` on that is `wanted` and has no job running.

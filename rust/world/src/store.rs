@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::IVec3;
 use quarry_mesh::{HALO, Neighborhood};
 use quarry_terrain::Generator;
-use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Chunk, SIDE, TypeId, row_index};
+use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Chunk, ROWS, SIDE, TypeId, row_index};
 use rustc_hash::FxHashMap;
 
 use crate::shared_chunk::{SharedChunk, Source};
@@ -56,12 +56,44 @@ pub trait Watcher {
 impl Store {
     pub fn new(generator: Generator) -> Self {
         Self {
-            source: Arc::new(Source { generator, bytes: 0.into() }),
+            source: Source::new(generator),
             entries: FxHashMap::default(),
             read_order: VecDeque::new(),
             revision: 0,
             rows: Vec::new(),
         }
+    }
+
+    /// Makes all cells anew with another generator, but for those of edited chunks. Their types
+    /// change to `new_ids[old]`.
+    pub fn regenerate(&mut self, generator: Generator, new_ids: &[TypeId]) {
+        self.source = Source::new(generator);
+        let is_same = new_ids.iter().enumerate().all(|(old, &new)| old == usize::from(new));
+        for (&at, entry) in &mut self.entries {
+            entry.chunk = if !entry.modified {
+                SharedChunk::new(&self.source, at)
+            } else if is_same {
+                SharedChunk::holding(&self.source, at, entry.chunk.cells().clone())
+            } else {
+                let cells = entry.chunk.cells().retyped(|old| new_ids[usize::from(old)]);
+                SharedChunk::holding(&self.source, at, cells)
+            };
+        }
+        self.revision += 1;
+    }
+
+    /// Whether some edited chunk has a type, by id.
+    pub fn edited_types(&self) -> Vec<bool> {
+        let mut is_used = vec![false; self.generator().catalog().types().len() + 1];
+        for entry in self.entries.values().filter(|entry| entry.modified) {
+            let types = (0..ROWS).flat_map(|row| entry.chunk.cells().types(row));
+            types.for_each(|type_id| is_used[usize::from(type_id)] = true);
+        }
+        is_used
+    }
+
+    pub fn generator(&self) -> &Generator {
+        &self.source.generator
     }
 
     /// The cells of the world.

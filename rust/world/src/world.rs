@@ -7,7 +7,7 @@ use std::time::Duration;
 use glam::IVec3;
 use quarry_mesh::ChunkMesh;
 use quarry_terrain::Generator;
-use quarry_voxel::CellBox;
+use quarry_voxel::{AIR, CellBox};
 
 use crate::job::Bench;
 use crate::pool::Pool;
@@ -15,7 +15,7 @@ use crate::region::{Interest, MAX_VIEW_DISTANCE, Region};
 use crate::residency::Residency;
 use crate::slots::Slots;
 use crate::stats::Counters;
-use crate::store::Store;
+use crate::store::{Store, Watcher};
 
 /// Cells and meshes may take this much memory before views are drawn in.
 const MEMORY_CEILING: u64 = 6 << 30;
@@ -59,13 +59,36 @@ impl World {
     }
 
     /// Starts a new world, without the old one's edits. The old meshes go over the next frames.
-    pub fn restart(&mut self, generator: Generator) {
+    pub fn restart(&mut self, mut generator: Generator) {
+        generator.inherit(self.generator());
         self.orphans.extend(self.slots.clear().iter().map(IVec3::to_array));
         self.store = Store::new(generator);
         self.residency = Residency::default();
         self.counters.accepted_revision = 0;
         self.was_busy = true;
         self.set_reach(MAX_VIEW_DISTANCE as i32);
+    }
+
+    /// Goes on with the same recipe and heights, under another catalog or between other sides, and
+    /// keeps every edit. Types are matched by name, so the new catalog must have [`Self::edited_types`].
+    pub fn adapt(&mut self, mut generator: Generator) {
+        generator.inherit(self.generator());
+        let names = self.generator().catalog().types().iter().map(|info| &info.name);
+        let new_ids = names.map(|name| generator.catalog().find(name).unwrap_or(1));
+        let new_ids: Vec<_> = [AIR].into_iter().chain(new_ids).collect();
+        self.store.regenerate(generator, &new_ids);
+        self.slots.outdate(&self.slots.chunks(), self.store.revision());
+        self.set_reach(self.reach);
+    }
+
+    /// Whether some edited chunk has a type, by id.
+    pub fn edited_types(&self) -> Vec<bool> {
+        self.store.edited_types()
+    }
+
+    /// What makes its cells, and knows its types.
+    pub fn generator(&self) -> &Generator {
+        self.store.generator()
     }
 
     /// The cells of the world. Outside them there is air.

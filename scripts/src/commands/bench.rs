@@ -20,6 +20,8 @@ const VIEWS: [(u32, usize); 3] = [(256, 5), (512, 3), (1024, 3)];
 enum Benchmark {
     /// Meshing cubes, beside three other crates.
     Blocky,
+    /// Generating terrain, beside two noise crates.
+    Generate,
     /// Loading, flying and digging, in headless Godot.
     Stream,
 }
@@ -52,6 +54,7 @@ impl Benchmark {
     fn run(self) -> Result<Value> {
         match self {
             Self::Blocky => kernel("quarry-mesh", "blocky"),
+            Self::Generate => kernel("quarry-terrain", "generate"),
             Self::Stream => stream(),
         }
     }

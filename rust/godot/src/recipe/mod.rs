@@ -1,19 +1,33 @@
 //! `VoxelRecipe` and its stages: the resources that describe a world.
 
-mod stage_list;
-mod stages;
-mod watched;
+mod caves;
+mod chunk;
+mod height_image;
+mod mirror;
+mod scatter;
+mod script;
+mod script_errors;
+mod seams;
+mod stratum;
+mod terrain;
 
 use godot::prelude::*;
-use godot::register::property::Var;
-use quarry_terrain::Recipe;
+use quarry_terrain::{Recipe, Stage};
 use quarry_voxel::VERTICAL_LIMIT;
 
-use crate::problem::{self, Checked, Problem, attempt};
-use stage_list::StageList;
-use stages::VoxelStage;
-use watched::Watched;
-pub use watched::change_count;
+use crate::problem::{self, Checked, attempt};
+use crate::property::ResourceList;
+use caves::VoxelStageCaves;
+use scatter::VoxelStageScatter;
+pub use script::{VoxelStageScript, is_in_script};
+use seams::VoxelStageSeams;
+use terrain::VoxelStageTerrain;
+
+/// One step of a [VoxelRecipe]. Every stage has an `enabled` property.
+// `entry::stage_family` makes this the base class. Only its name is used, and it is never bound.
+#[derive(GodotClass)]
+#[class(no_init, tool, base = Resource)]
+pub struct VoxelStage;
 
 /// The stages that generate a [VoxelWorld].
 ///
@@ -24,12 +38,12 @@ pub struct VoxelRecipe {
     /// They run in order, and each works on what those before it made. Bedrock always comes last.
     #[export]
     #[var(set)]
-    stages: Watched<StageList>,
+    stages: ResourceList<VoxelStage>,
 }
 
 #[godot_api]
 impl VoxelRecipe {
-    /// A copy of the built-in recipe: hills, mountains and caves.
+    /// A copy of the built-in recipe: terrain, caves, three ores, boulders and two kinds of forest.
     #[func]
     fn create_default() -> Gd<Self> {
         Self::from_plain(&Recipe::default())
@@ -47,21 +61,59 @@ impl VoxelRecipe {
 
     #[func]
     fn set_stages(&mut self, stages: AnyArray) {
-        Var::var_pub_set(&mut self.stages, stages);
+        self.stages.set("VoxelRecipe.stages", stages);
     }
+}
 
+impl VoxelRecipe {
     fn from_plain(recipe: &Recipe) -> Gd<Self> {
-        let stages = recipe.stages.iter().map(|stage| Some(VoxelStage::from_plain(stage)));
-        Gd::from_object(Self { stages: Watched(StageList(stages.collect())) })
+        let resource = |stage: &Stage| match stage {
+            Stage::Terrain(settings) => VoxelStageTerrain::resource(settings).to_variant(),
+            Stage::Caves(settings) => VoxelStageCaves::resource(settings).to_variant(),
+            Stage::Seams(settings) => VoxelStageSeams::resource(settings).to_variant(),
+            Stage::Scatter(settings) => VoxelStageScatter::resource(settings).to_variant(),
+            Stage::Script(_) => VoxelStageScript::new_gd().to_variant(),
+        };
+        Gd::from_object(Self { stages: recipe.stages.iter().map(|s| resource(s).to()).collect() })
     }
 
     /// Its enabled stages, as plain values.
     pub fn to_plain(&self) -> Checked<Recipe> {
         let mut stages = Vec::new();
-        for (index, stage) in self.stages.0.0.iter_shared().enumerate() {
-            let null = || Problem::invalid(format_args!("stage {index} of the recipe is null"));
-            stages.extend(VoxelStage::to_plain(stage.ok_or_else(null)?));
+        for stage in self.stages.items("the recipe's stages") {
+            stages.extend(match_class! { stage?.upcast::<Resource>(),
+                it @ VoxelStageTerrain => it.bind().stage()?,
+                it @ VoxelStageCaves => it.bind().stage()?,
+                it @ VoxelStageSeams => it.bind().stage()?,
+                it @ VoxelStageScatter => it.bind().stage()?,
+                it @ VoxelStageScript => VoxelStageScript::stage(&it)?,
+                _ => None,
+            });
         }
         Ok(Recipe { stages })
     }
+
+    /// A hash of what can change with no property being set: arrays, and scripts' variables.
+    pub fn fingerprint(&self) -> u64 {
+        let parts = self.stages.present().map(|stage| {
+            match_class! { stage.upcast::<Resource>(),
+                it @ VoxelStageTerrain => it.bind().strata_fingerprint().into(),
+                it @ VoxelStageScript => VoxelStageScript::fingerprint(&it),
+                _ => 0,
+            }
+        });
+        parts.fold(self.stages.fingerprint().into(), mix)
+    }
+
+    /// Its script stages, which must outlive the workers that call them.
+    pub fn scripts(&self) -> Vec<Gd<VoxelStageScript>> {
+        self.stages
+            .present()
+            .filter_map(|stage| stage.upcast::<Resource>().try_cast().ok())
+            .collect()
+    }
+}
+
+fn mix(hash: u64, part: u64) -> u64 {
+    (hash ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
 }

@@ -1,45 +1,117 @@
-//! The built-in material: the addon's shader, and a texture of the catalog's colours.
+//! The built-in materials: one of the addon's shaders for each transparency, and the types' looks.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, Shader, ShaderMaterial};
 use godot::prelude::*;
-use quarry_voxel::{Catalog, TypeInfo};
+use rustc_hash::FxHashMap;
 
-const SHADER: &str = "res://addons/quarry/shaders/terrain.gdshader";
+use super::textures::TextureArray;
+use crate::catalog::{Looks, Picture};
 
-pub struct TerrainMaterial(Gd<ShaderMaterial>);
+/// By transparency.
+const SHADERS: [&str; 3] = ["terrain", "terrain_cutout", "terrain_blended"];
+/// The palette has rows of this many types, each three pixels wide.
+const TYPES_ACROSS: usize = 256;
 
-impl TerrainMaterial {
-    pub fn new(catalog: &Catalog) -> Self {
-        let mut material = ShaderMaterial::new_gd();
-        // The engine has reported a shader that does not load, and draws the terrain plain.
-        material.set_shader(try_load::<Shader>(SHADER).ok().as_ref());
-        material.set_shader_parameter("palette", &palette(catalog).to_variant());
-        Self(material)
+pub struct Materials {
+    materials: [Gd<ShaderMaterial>; 3],
+    looks: Looks,
+    /// What the texture array was made from, once there is one.
+    pictures: Option<Vec<Picture>>,
+    /// Set through `on_change` when a texture gets new pixels, as a generated one does late.
+    is_outdated: Arc<AtomicBool>,
+    on_change: Callable,
+}
+
+impl Materials {
+    pub fn new() -> Self {
+        let materials = SHADERS.map(|name| {
+            let mut material = ShaderMaterial::new_gd();
+            let path = format!("res://addons/quarry/shaders/{name}.gdshader");
+            // The engine has reported a shader that does not load, and draws the terrain plain.
+            material.set_shader(try_load::<Shader>(&path).ok().as_ref());
+            material
+        });
+        let is_outdated = Arc::new(AtomicBool::new(false));
+        let flag = is_outdated.clone();
+        let on_change =
+            Callable::from_sync_fn("VoxelWorld.outdate", move |_| flag.store(true, Relaxed));
+        Self { materials, looks: Looks::default(), pictures: None, is_outdated, on_change }
     }
 
-    pub fn rid(&self) -> Rid {
-        self.0.get_rid()
+    pub fn rids(&self) -> [Rid; 3] {
+        self.materials.each_ref().map(|material| material.get_rid())
     }
 
-    /// Keeps the shader's pattern on the cells, wherever the world is.
+    /// Keeps the shaders' pattern on the cells, wherever the world is.
     pub fn place(&mut self, global_to_cells: Transform3D) {
-        self.0.set_shader_parameter("global_to_cells", &global_to_cells.to_variant());
+        self.set("global_to_cells", global_to_cells.to_variant());
+    }
+
+    fn set(&mut self, name: &str, value: Variant) {
+        self.materials.iter_mut().for_each(|material| material.set_shader_parameter(name, &value));
+    }
+
+    /// Gives each type its look. The texture array is made again only if its pictures have changed.
+    pub fn dress(&mut self, looks: &Looks) {
+        let is_outdated = self.is_outdated.swap(false, Relaxed);
+        if Rc::ptr_eq(looks, &self.looks) && !is_outdated {
+            return;
+        }
+        self.looks = looks.clone();
+        let (mut pictures, mut numbers, mut pixels) =
+            (Vec::new(), FxHashMap::default(), Vec::new());
+        for look in looks.iter() {
+            let [top, side, bottom] = look.faces.each_ref().map(|face| {
+                let picture = face.as_ref()?;
+                Some(*numbers.entry(picture).or_insert_with(|| {
+                    pictures.push(picture.clone());
+                    pictures.len() as f32
+                }))
+            });
+            let other = side.or(top).or(bottom).unwrap_or(0.0);
+            let [top, side, bottom] = [top, side, bottom].map(|number| number.unwrap_or(other));
+            pixels.extend([
+                look.color.srgb_to_linear(),
+                look.emission.srgb_to_linear(),
+                Color::from_rgb(top, side, bottom),
+            ]);
+        }
+        self.set("palette", palette(pixels).to_variant());
+        if is_outdated || self.pictures.as_ref() != Some(&pictures) {
+            let array = TextureArray::new(&pictures);
+            self.set("pictures", array.texture.to_variant());
+            self.set("pictures_across", array.across.to_variant());
+            self.watch(Some(pictures));
+        }
+    }
+
+    /// Listens to these pictures' textures, and to no others.
+    fn watch(&mut self, pictures: Option<Vec<Picture>>) {
+        for mut texture in self.pictures.iter().flatten().filter_map(Picture::own_texture) {
+            texture.disconnect("changed", &self.on_change);
+        }
+        self.pictures = pictures;
+        for mut texture in self.pictures.iter().flatten().filter_map(Picture::own_texture) {
+            texture.connect("changed", &self.on_change);
+        }
     }
 }
 
-/// A column for each type but air. The first row has the colour of tops, and the second of sides.
-fn palette(catalog: &Catalog) -> Option<Gd<ImageTexture>> {
-    let row = |color: fn(&TypeInfo) -> [u8; 3]| {
-        catalog.types().iter().map(color).flat_map(|[r, g, b]| [r, g, b, u8::MAX])
-    };
-    let pixels = row(|info| info.top_color).chain(row(|info| info.side_color)).collect();
-    let width = catalog.types().len() as i32;
-    ImageTexture::create_from_image(&Image::create_from_data(
-        width,
-        2,
-        false,
-        Format::RGBA8,
-        &pixels,
-    )?)
+impl Drop for Materials {
+    fn drop(&mut self) {
+        self.watch(None);
+    }
+}
+
+fn palette(mut pixels: Vec<Color>) -> Option<Gd<ImageTexture>> {
+    let (width, height) = (3 * TYPES_ACROSS, pixels.len().div_ceil(3 * TYPES_ACROSS));
+    pixels.resize(width * height, Color::BLACK);
+    let bytes = PackedColorArray::from(pixels).to_byte_array();
+    let image = Image::create_from_data(width as i32, height as i32, false, Format::RGBAF, &bytes)?;
+    ImageTexture::create_from_image(&image)
 }

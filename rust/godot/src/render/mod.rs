@@ -5,6 +5,7 @@
 mod material;
 mod rid;
 mod surface;
+mod textures;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -13,11 +14,12 @@ use godot::classes::{Material, RenderingServer};
 use godot::init::GdextBuild;
 use godot::prelude::*;
 use quarry_mesh::ChunkMesh;
-use quarry_voxel::{CHUNK, Catalog};
+use quarry_voxel::CHUNK;
 use rustc_hash::FxHashMap;
 
+use crate::catalog::Looks;
 use crate::convert::ToEngine;
-use material::TerrainMaterial;
+use material::Materials;
 use rid::OwnedRid;
 pub use rid::live_rids;
 use surface::Uploader;
@@ -81,7 +83,7 @@ pub struct Scenery {
     chunks: FxHashMap<IVec3, Drawn>,
     placement: Placement,
     /// Made when they are first needed.
-    tools: Option<(Uploader, TerrainMaterial)>,
+    tools: Option<(Uploader, Materials)>,
 }
 
 impl Scenery {
@@ -98,22 +100,25 @@ impl Scenery {
         self.placement = placement;
     }
 
-    /// Loads the material, unless that has been done.
-    pub fn prepare(&mut self, catalog: &Catalog) -> &mut Uploader {
-        let (uploader, _) = self.tools.get_or_insert_with(|| {
-            let mut material = TerrainMaterial::new(catalog);
-            material.place(self.placement.cells_to_global.inverse().to_engine());
-            (Uploader::new(material.rid()), material)
-        });
-        uploader
+    fn tools(&mut self) -> &mut (Uploader, Materials) {
+        self.tools.get_or_insert_with(|| {
+            let mut materials = Materials::new();
+            materials.place(self.placement.cells_to_global.inverse().to_engine());
+            (Uploader::new(materials.rids()), materials)
+        })
+    }
+
+    /// Gives each type its look, unless it has it.
+    pub fn dress(&mut self, looks: &Looks) {
+        self.tools().1.dress(looks);
     }
 
     /// Draws this mesh for the chunk, in place of whatever it had.
-    pub fn show(&mut self, chunk: IVec3, mesh: &ChunkMesh, catalog: &Catalog) {
+    pub fn show(&mut self, chunk: IVec3, mesh: &ChunkMesh) {
         if mesh.is_empty() {
             return self.remove(chunk);
         }
-        let (mesh, mut server) = (self.prepare(catalog).upload(mesh), RenderingServer::singleton());
+        let (mesh, mut server) = (self.tools().0.upload(mesh), RenderingServer::singleton());
         if let Some(drawn) = self.chunks.get_mut(&chunk) {
             server.instance_set_base(drawn.instance.get(), mesh.get());
             drawn.mesh = mesh;

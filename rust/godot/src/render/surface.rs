@@ -16,10 +16,13 @@ pub struct Uploader {
     description: VarDictionary,
     stream_keys: [Variant; 3],
     count_keys: [Variant; 2],
+    material_key: Variant,
+    /// By transparency.
+    materials: [Rid; 3],
 }
 
 impl Uploader {
-    pub fn new(material: Rid) -> Self {
+    pub fn new(materials: [Rid; 3]) -> Self {
         // Without the version flag the engine converts the bytes from an older layout.
         let format = ArrayFormat::VERTEX
             | ArrayFormat::NORMAL
@@ -32,10 +35,11 @@ impl Uploader {
             "primitive" => PrimitiveType::TRIANGLES.ord(),
             "format" => format.ord() as i64,
             "aabb" => Aabb::new(Vector3::ZERO, Vector3::splat(POSITION_RANGE)),
-            "material" => material,
         };
         Self {
             description,
+            materials,
+            material_key: "material".to_variant(),
             stream_keys: STREAMS.map(|key| key.to_variant()),
             count_keys: ["vertex_count", "index_count"].map(|key| key.to_variant()),
         }
@@ -44,7 +48,8 @@ impl Uploader {
     pub fn upload(&mut self, mesh: &ChunkMesh) -> OwnedRid {
         let mut server = RenderingServer::singleton();
         let rid = OwnedRid::new(server.mesh_create());
-        for surface in mesh.surfaces() {
+        for (kind, surface) in mesh.surfaces_by_kind() {
+            self.description.set(&self.material_key, self.materials[kind as usize]);
             // Some renderers keep the arrays, so writing into the last ones would copy twice.
             for (key, bytes) in self.stream_keys.iter().zip(surface.streams()) {
                 self.description.set(key, &PackedByteArray::from(bytes));

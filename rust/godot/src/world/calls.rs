@@ -4,7 +4,8 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use super::{CLASS, VoxelWorld};
-use crate::problem::Checked;
+use crate::problem::{Checked, Problem};
+use crate::recipe;
 
 impl VoxelWorld {
     /// Runs the body of a method, and logs its problem if it has one.
@@ -16,7 +17,14 @@ impl VoxelWorld {
         method: &str,
         body: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Result<T, Error> {
-        let outcome = body(&mut this.bind_mut());
+        // The node may be waiting for the very chunk that this thread's script is making.
+        let outcome = if recipe::is_in_script() {
+            Err(Problem::invalid(
+                "a script stage cannot call a world. Use the chunk that it is given",
+            ))
+        } else {
+            body(&mut this.bind_mut())
+        };
         outcome.map_err(|problem| problem.report(&format!("{CLASS}.{method}")))
     }
 

@@ -9,6 +9,7 @@ use quarry_world::{Stats, World};
 use rustc_hash::FxHashSet;
 
 use super::{VoxelWorld, anchors};
+use crate::catalog::Types;
 use crate::convert::ToEngine;
 
 /// One entry of `get_stats()`.
@@ -103,8 +104,13 @@ impl VoxelWorld {
         figures(&stats, self.scenery.rids(), self.timing.last_frame)
     }
 
+    pub fn stage_runs(&self) -> Vec<u64> {
+        self.ground.world.as_ref().map(|world| world.generator().stage_runs()).unwrap_or_default()
+    }
+
     pub fn warnings(&self) -> PackedStringArray {
-        let ground = self.definition().and_then(|definition| definition.generator(&self.catalog));
+        let ground = Types::of(self.catalog.as_ref())
+            .and_then(|types| self.definition()?.generator(&types.catalog, self.world_size));
         let view = self.space().and_then(|space| {
             anchors::view_radius("view_distance", self.view_distance, &space).map(|_| space)
         });

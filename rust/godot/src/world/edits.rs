@@ -28,7 +28,7 @@ impl VoxelWorld {
         #[opt(default = -1)] density: i64,
     ) -> Error {
         let outcome = Self::edit(this, "set_voxel", |this| {
-            let type_id = this.known_type("type", _type)?;
+            let type_id = this.known_type(_type)?;
             let most = if type_id == AIR { SOLID - 1 } else { u8::MAX };
             let value = match problem::within("density", density, -1..=most.into())? {
                 -1 => Cell::full(type_id),
@@ -51,15 +51,10 @@ impl VoxelWorld {
     ) -> Error {
         let outcome = Self::edit(this, "set_voxels", |this| {
             let (size, count) = problem::cell_count(size, MAX_BULK_CELLS)?;
-            if types.len() != count {
-                let message = format!("types has {} entries, and size needs {count}", types.len());
-                return Err(Problem::invalid(message));
-            }
+            let types = problem::known_types(&types, count, this.world().generator().catalog())?;
             if count > 0 {
                 problem::within_limits("from", CellBox::sized(from.to_plain(), size))?;
             }
-            let known = |&id: &i32| this.known_type("an entry of types", id.into());
-            let types = types.as_slice().iter().map(known).collect::<Checked<Vec<_>>>()?;
             Ok(this.world().set_types(from.to_plain(), size, &types))
         });
         outcome.err().unwrap_or(Error::OK)
@@ -111,21 +106,18 @@ impl VoxelWorld {
         method: &str,
         body: impl FnOnce(&mut Self) -> Checked<Change>,
     ) -> Result<Change, Error> {
-        let outcome = Self::run(&mut this, method, |this| {
+        let change = Self::run(&mut this, method, |this| {
             let start = Instant::now();
-            // An array of the recipe may have changed unseen, and the edit belongs to that new world.
-            if this.recipe.is_some() {
-                this.refresh_ground();
-            }
+            this.catch_up_with_recipe();
             let change = body(this)?;
             if !change.cells.is_empty() {
                 this.notices.push(Notice::Changed(change.cells));
             }
             this.timing.edits += start.elapsed();
             Ok(change)
-        });
+        })?;
         Self::announce(&this);
-        outcome
+        Ok(change)
     }
 
     fn brush(
@@ -140,7 +132,7 @@ impl VoxelWorld {
             let space = this.space()?;
             cell_volume = space.cell_volume();
             let Named { shape, place, extent } = shape(&space)?;
-            let type_id = this.known_type("type", type_id)?;
+            let type_id = this.known_type(type_id)?;
             let brush =
                 Brush::new(shape, type_id, problem::within("strength", strength, 0.0..=1.0)?);
             problem::within_limits(place, brush.cells())?;
@@ -149,13 +141,8 @@ impl VoxelWorld {
         outcome.map_or_else(VoxelEdit::refused, |change| VoxelEdit::done(&change, cell_volume))
     }
 
-    fn known_type(&self, name: &str, id: i64) -> Checked<TypeId> {
-        self.catalog.check(id).ok_or_else(|| {
-            let last = self.catalog.types().len();
-            Problem::invalid(format_args!(
-                "{name} is {id}, and the catalog's types are 0 to {last}"
-            ))
-        })
+    fn known_type(&mut self, id: i64) -> Checked<TypeId> {
+        problem::known_type("type", id, self.world().generator().catalog())
     }
 }
 

@@ -35,15 +35,15 @@ pub struct Timing {
 impl VoxelWorld {
     pub(super) fn start_frames(&mut self) {
         self.base_mut().set_notify_transform(true);
-        if Engine::singleton().is_editor_hint() {
-            return;
-        }
         let (this, id) = (self.to_gd(), self.base().instance_id());
         let ticker = this.linked_callable("VoxelWorld.update", move |_| {
             // An earlier handler of the same signal may have taken the node out of the tree.
             if let Ok(mut this) = Gd::<Self>::try_from_instance_id(id)
                 && this.is_inside_tree()
             {
+                if Engine::singleton().is_editor_hint() {
+                    return this.bind_mut().watch_resources();
+                }
                 this.bind_mut().update();
                 Self::announce(&this);
             }
@@ -78,12 +78,12 @@ impl VoxelWorld {
 
         let budget = Duration::from_secs_f64(self.frame_budget_ms.min(MAX_BUDGET_MS) / 1000.0);
         let first_frame = *self.timing.first_frame.get_or_insert(start);
-        let Self { ground, scenery, notices, catalog, .. } = self;
+        let Self { ground, scenery, notices, .. } = self;
         ground.opened().update(Frame {
             clock: &|| first_frame.elapsed(),
             budget: budget.saturating_sub(start.elapsed()),
             on_event: &mut |event| match event {
-                Event::Mesh(chunk, mesh) => scenery.show(chunk, mesh, catalog),
+                Event::Mesh(chunk, mesh) => scenery.show(chunk, mesh),
                 Event::Loaded(chunk) => notices.push(Notice::Loaded(chunk)),
                 Event::Unloaded(chunk) => {
                     scenery.remove(chunk);
@@ -98,8 +98,8 @@ impl VoxelWorld {
                 }
             },
         });
-        // The first frame has nothing to show yet, and so has time for this.
-        self.scenery.prepare(&self.catalog);
+        // This comes last, so that on the first frame the workers are busy meanwhile.
+        self.scenery.dress(&self.ground.looks);
         self.timing.last_frame = start.elapsed() + mem::take(&mut self.timing.edits);
     }
 

@@ -1,115 +1,152 @@
-//! Opening the world behind the node, and starting a new one when what defines it changes.
-
-use std::ops::Range;
+//! Opening the world behind the node, and keeping it in step with the node's properties.
+//!
+//! A new definition starts a new world. A new catalog or size adapts the one that there is, with its
+//! edits. While the definition makes no sense, the last good one stays.
 
 use godot::prelude::*;
-use quarry_terrain::{Generator, Recipe};
-use quarry_voxel::simd::Level;
-use quarry_voxel::{Catalog, CellBox};
 use quarry_world::World;
 
+use super::definition::Definition;
 use super::{CLASS, VoxelWorld};
-use crate::problem::{Checked, Complaint, Problem};
-use crate::recipe;
+use crate::catalog::{Looks, Types};
+use crate::problem::{Checked, Complaint};
+use crate::property;
 
-/// The default `min_height` and `max_height`.
-pub const HEIGHTS: Range<i32> = -96..160;
-
-/// All that decides a world's cells, edits aside.
-#[derive(PartialEq)]
-pub struct Definition {
-    seed: i64,
-    /// Another resource starts a new world even if it says the same.
-    resource: Option<InstanceId>,
-    recipe: Recipe,
-    heights: Range<i32>,
-}
-
-impl Definition {
-    pub fn generator(&self, catalog: &Catalog) -> Checked<Generator> {
-        let Range { start, end } = self.heights;
-        if start >= end {
-            let message = format!("min_height is {start}, and must be less than max_height, {end}");
-            return Err(Problem::invalid(message));
-        }
-        let bounds = CellBox::world(start, end);
-        Generator::new(&self.recipe, catalog, self.seed as u64, bounds, Level::new())
-            .map_err(Problem::invalid)
-    }
-}
-
-/// The world, once something has needed it.
 #[derive(Default)]
 pub struct Ground {
+    // The world's workers stop before the definition lets go of the scripts that they call.
+    /// Once something has needed it.
     pub world: Option<World>,
-    /// What the world was made from.
     definition: Option<Definition>,
-    /// The count of recipe changes when the definition was last compared.
-    checked_at: Option<u64>,
+    /// Those of the world's types. The catalog's come first, and then any that it has lost.
+    pub looks: Looks,
     /// How many worlds there have been.
     pub generation: u64,
+    /// The activity of all resources when the node last looked at its own.
+    looked_at: Option<u64>,
+    /// The count of changes and the recipe's fingerprint when the recipe was last read.
+    read_at: Option<(u64, u64)>,
+    /// The count of changes when the editor was last told to ask for warnings.
+    warned_at: u64,
     complaint: Complaint,
 }
 
 impl Ground {
-    /// Sets a property whose change starts a new world.
+    /// Sets a property that the world depends on.
     pub fn redefine<T>(&mut self, property: &mut T, value: T) {
-        (*property, self.checked_at) = (value, None);
+        *property = value;
+        self.outdate();
     }
 
-    fn start(&mut self, definition: Definition, catalog: &Catalog) -> Checked<()> {
-        if self.definition.as_ref() != Some(&definition) {
-            let generator = definition.generator(catalog)?;
-            match &mut self.world {
-                Some(world) => world.restart(generator),
-                None => self.world = Some(World::new(generator)),
-            }
-            self.definition = Some(definition);
-            self.generation += 1;
-        }
-        Ok(())
+    pub fn outdate(&mut self) {
+        (self.looked_at, self.read_at) = (None, None);
     }
 
     /// The world as it stands, after `VoxelWorld::refresh_ground`.
     pub fn opened(&mut self) -> &mut World {
         self.world.as_mut().expect("refreshing opens a world")
     }
+
+    fn follow(&mut self, wanted: Definition, types: &Types, size: Vector2i) -> Checked<()> {
+        if self.definition.as_ref() != Some(&wanted) {
+            return self.start(wanted, types, size);
+        }
+        if self.opened().generator().catalog() != &types.catalog {
+            wanted.generator(&types.catalog, size)?;
+        }
+        self.adapt(types, size, false)
+    }
+
+    fn start(&mut self, definition: Definition, types: &Types, size: Vector2i) -> Checked<()> {
+        let generator = definition.generator(&types.catalog, size)?;
+        if let Some(world) = &mut self.world {
+            if self.definition.as_ref().is_some_and(|old| !old.scripts.is_empty()) {
+                // The next frame starts the workers again, and starting none cannot fail.
+                let _ = world.set_threads(0);
+            }
+            world.restart(generator);
+        } else {
+            self.world = Some(World::new(generator));
+        }
+        (self.definition, self.looks) = (Some(definition), types.looks.clone());
+        self.generation += 1;
+        Ok(())
+    }
+
+    /// Takes on a catalog and a size. Types that the catalog has lost stay if an edited chunk has
+    /// them, or all of them if the recipe may need them.
+    fn adapt(&mut self, types: &Types, size: Vector2i, keeps_all: bool) -> Checked<()> {
+        let (Some(world), Some(definition)) = (&mut self.world, &self.definition) else {
+            return Ok(());
+        };
+        let old = world.generator().catalog();
+        let is_lost = |info: &quarry_voxel::TypeInfo| types.catalog.find(&info.name).is_none();
+        let edited = (!keeps_all && old.types().iter().any(is_lost)).then(|| world.edited_types());
+        let types =
+            types.with_retired(old, &self.looks, |id| edited.as_ref().is_none_or(|it| it[id]))?;
+        if *old != types.catalog || world.bounds() != definition.bounds(size) {
+            world.adapt(definition.generator(&types.catalog, size)?);
+        }
+        if self.looks != types.looks {
+            self.looks = types.looks;
+        }
+        Ok(())
+    }
 }
 
 impl VoxelWorld {
     /// The world that the properties now describe.
     pub(super) fn world(&mut self) -> &mut World {
-        if self.ground.checked_at != Some(recipe::change_count()) {
+        if self.ground.looked_at != Some(property::activity()) {
             self.refresh_ground();
         }
         self.ground.opened()
     }
 
-    /// Starts a new world if the properties describe one. While they make no sense the last one
-    /// stays, and if there is none the built-in recipe stands in.
-    pub(super) fn refresh_ground(&mut self) {
-        self.ground.checked_at = Some(recipe::change_count());
-        let outcome = self.definition().and_then(|wanted| self.ground.start(wanted, &self.catalog));
-        self.ground.complaint.update(CLASS, outcome.err());
-        if self.ground.world.is_none() {
-            let heights = Some(self.heights()).filter(|range| !range.is_empty()).unwrap_or(HEIGHTS);
-            let recipe = Recipe::default();
-            let stand_in = Definition { seed: self.seed, resource: None, recipe, heights };
-            self.ground.start(stand_in, &self.catalog).expect("the defaults are valid");
+    fn recipe_state(&self) -> Option<(u64, u64)> {
+        Some(
+            self.recipe
+                .as_ref()
+                .map_or((0, 0), |it| (property::change_count(), it.bind().fingerprint())),
+        )
+    }
+
+    /// Notices a change to the recipe that set no property. An edit must, or the new world that the
+    /// next frame started would drop it.
+    pub(super) fn catch_up_with_recipe(&mut self) {
+        if self.ground.read_at != self.recipe_state() {
+            self.refresh_ground();
         }
     }
 
-    pub(super) fn definition(&self) -> Checked<Definition> {
-        let recipe = self.recipe.as_ref().map(|recipe| recipe.bind().to_plain()).transpose()?;
-        Ok(Definition {
-            seed: self.seed,
-            resource: self.recipe.as_ref().map(Gd::instance_id),
-            recipe: recipe.unwrap_or_default(),
-            heights: self.heights(),
-        })
+    pub(super) fn refresh_ground(&mut self) {
+        let activity = property::activity();
+        self.types();
+        self.ground.looked_at = Some(activity);
+        let state = self.recipe_state();
+        if std::mem::replace(&mut self.ground.read_at, state) == state {
+            return;
+        }
+        let (wanted, size) = (self.definition(), self.world_size);
+        let types = &self.type_list.types;
+        let problem = wanted.and_then(|wanted| self.ground.follow(wanted, types, size)).err();
+        if problem.is_some() {
+            if self.ground.world.is_none() {
+                self.ground
+                    .start(self.stand_in(), &Types::default(), size)
+                    .expect("the defaults are valid");
+            }
+            // This fails only if there would be too many types, and the old ones then stay.
+            let _ = self.ground.adapt(types, size, true);
+        }
+        self.ground.complaint.update(CLASS, problem);
     }
 
-    fn heights(&self) -> Range<i32> {
-        self.min_height as i32..self.max_height as i32
+    /// Keeps the node's warnings current in the editor, where there is no world.
+    pub(super) fn watch_resources(&mut self) {
+        let changes = property::change_count();
+        if std::mem::replace(&mut self.ground.warned_at, changes) != changes {
+            self.base_mut().update_configuration_warnings();
+        }
     }
 }

@@ -6,6 +6,7 @@
 
 mod anchors;
 mod calls;
+mod definition;
 mod diagnostics;
 mod edits;
 mod frame;
@@ -15,12 +16,14 @@ mod monitors;
 mod notices;
 mod queries;
 mod space;
+mod types;
 
 use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use quarry_voxel::{CHUNK, Catalog, VERTICAL_LIMIT};
+use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, VERTICAL_LIMIT};
 
+use crate::catalog::VoxelCatalog;
 use crate::problem::{self, Checked, Complaint, attempt};
 use crate::recipe::VoxelRecipe;
 use crate::render::Scenery;
@@ -46,20 +49,29 @@ pub struct VoxelWorld {
     #[export]
     #[var(set)]
     recipe: Option<Gd<VoxelRecipe>>,
+    /// The types of cells; null is the built-in catalog. A new one keeps edits, matching types by name.
+    #[export]
+    #[var(set)]
+    catalog: Option<Gd<VoxelCatalog>>,
     /// The side of a cell, in metres.
     #[export(range = (0.01, 16.0, 0.001, or_greater, or_less, exp, suffix = "m"))]
     #[var(set)]
     #[init(val = 1.0)]
     voxel_size: f64,
+    /// Cells in x and z, centred on the origin; 0 is unbounded. It only clips: growing a world changes
+    /// nothing that was there, and edits are kept even outside it.
+    #[export]
+    #[var(set)]
+    world_size: Vector2i,
     /// The lowest layer of cells, which is bedrock. A new one starts a new world.
     #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     #[var(set)]
-    #[init(val = ground::HEIGHTS.start.into())]
+    #[init(val = definition::HEIGHTS.start.into())]
     min_height: i64,
     /// The first layer above the world. A new one starts a new world.
     #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     #[var(set)]
-    #[init(val = ground::HEIGHTS.end.into())]
+    #[init(val = definition::HEIGHTS.end.into())]
     max_height: i64,
 
     /// Whether the viewport's current camera acts as a [VoxelAnchor].
@@ -92,7 +104,7 @@ pub struct VoxelWorld {
 
     scenery: Scenery,
     ground: ground::Ground,
-    catalog: Catalog,
+    type_list: types::TypeList,
     areas: loading::Areas,
     notices: notices::Notices,
     timing: frame::Timing,
@@ -100,7 +112,7 @@ pub struct VoxelWorld {
     last_transform: Transform3D,
     view_complaint: Complaint,
     thread_complaint: Complaint,
-    /// What the tree calls on each frame, while the node is in a running one.
+    /// What the tree calls on each frame, while the node is in one.
     ticker: Option<Callable>,
     base: Base<Node3D>,
 }
@@ -136,6 +148,22 @@ impl VoxelWorld {
     fn set_recipe(&mut self, recipe: Option<Gd<VoxelRecipe>>) {
         self.ground.redefine(&mut self.recipe, recipe);
         self.refresh_warnings();
+    }
+
+    #[func]
+    fn set_catalog(&mut self, catalog: Option<Gd<VoxelCatalog>>) {
+        self.ground.redefine(&mut self.catalog, catalog);
+        self.refresh_warnings();
+    }
+
+    #[func]
+    fn set_world_size(&mut self, cells: Vector2i) {
+        self.change(|this| {
+            problem::within("world_size.x", cells.x, 0..=2 * HORIZONTAL_LIMIT)?;
+            problem::within("world_size.y", cells.y, 0..=2 * HORIZONTAL_LIMIT)?;
+            this.ground.redefine(&mut this.world_size, cells);
+            Ok(())
+        });
     }
 
     #[func]

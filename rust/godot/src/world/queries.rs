@@ -41,8 +41,9 @@ impl VoxelWorld {
     /// The id of the type with this name, such as `&"stone"`, or -1 if there is none.
     #[func(gd_self)]
     fn find_type(mut this: Gd<Self>, name: StringName) -> i64 {
-        let found =
-            Self::run(&mut this, "find_type", |this| Ok(this.catalog.find(&name.to_string())));
+        let found = Self::run(&mut this, "find_type", |this| {
+            Ok(this.types().catalog.find(&name.to_string()))
+        });
         found.ok().flatten().map_or(-1, i64::from)
     }
 

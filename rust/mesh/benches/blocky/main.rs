@@ -10,13 +10,14 @@ use std::hint::black_box;
 
 use cpu_time::ThreadTime;
 use glam::IVec3;
-use quarry_mesh::{BlockyMesher, ChunkMesh, Neighborhood, PaddedTypes};
+use quarry_mesh::{BlockyMesher, ChunkMesh, Neighborhood, PaddedTypes, Transparencies};
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::{self, Level};
 use quarry_voxel::{AIR, Catalog, CellBox, Chunk};
 use serde_json::json;
 
 const SEED: u64 = 20_260_911;
+const WHOLE: CellBox = CellBox { min: IVec3::ZERO, max: IVec3::splat(32) };
 const ROUNDS: usize = 21;
 
 /// Meshes a chunk, and returns the number of quads.
@@ -38,13 +39,13 @@ fn side<'a>(
     Side { name: name.into(), mesh: Box::new(mesh), times: Vec::new(), quads: 0.0 }
 }
 
-fn ours<'a>(name: &str, level: Level, gathers: bool) -> Side<'a> {
+fn ours<'a>(name: &str, level: Level, gathers: bool, table: &'a Transparencies) -> Side<'a> {
     let (mut mesher, mut mesh) = (BlockyMesher::new(level), ChunkMesh::default());
     side(name, move |chunks, cells| {
         if gathers {
             cells.gather(level, chunks);
         }
-        mesher.mesh(cells, &mut mesh);
+        mesher.mesh(cells, table, WHOLE, &mut mesh);
         black_box(mesh.surfaces().next().map(|surface| surface.streams()));
         mesh.quads()
     })
@@ -52,6 +53,8 @@ fn ours<'a>(name: &str, level: Level, gathers: bool) -> Side<'a> {
 
 fn main() {
     let level = Level::new();
+    // The peers take every type as opaque, so we do too, but for one row.
+    let (opaque, leafy) = (Transparencies::default(), Transparencies::of(&Catalog::default()));
     let (world, centers) = terrain(level);
     let around = |&chunk| Neighborhood(Neighborhood::coordinates(chunk).map(|at| &world[&at]));
     let inputs: Vec<_> = centers.iter().map(around).collect();
@@ -62,8 +65,8 @@ fn main() {
     let mut cells = PaddedTypes::default();
     for chunks in &inputs {
         cells.gather(level, chunks);
-        let expected = reference::naive(&cells);
-        mesher.mesh(&cells, &mut mesh);
+        let expected = reference::naive(&cells, WHOLE, |_| false);
+        mesher.mesh(&cells, &opaque, WHOLE, &mut mesh);
         _ = (bgm.mesh(&cells), block_mesh.mesh(&cells), binary.mesh(&cells));
         let own = mesh.surfaces().next().map(|surface| surface.streams()).unwrap_or_default();
         assert!(reference::read(own) == expected, "our faces are wrong");
@@ -72,18 +75,19 @@ fn main() {
     }
 
     let mut sides = vec![
-        ours("quarry", level, false),
+        ours("quarry", level, false, &opaque),
         side("block-mesh-bgm, with AO and vertex bytes", |_, cells| {
             let quads = bgm.mesh(cells);
             black_box(bgm.streams());
             quads
         }),
-        ours("quarry, with the halo gather", level, true),
+        ours("quarry, with the halo gather", level, true, &opaque),
+        ours("quarry, with see-through leaves", level, false, &leafy),
         side("binary-greedy-meshing, quads only, no AO", |_, cells| binary.mesh(cells)),
         side("block-mesh, quads only, no AO", |_, cells| block_mesh.mesh(cells)),
     ];
     for lower in simd::levels().into_iter().skip(1) {
-        sides.push(ours(&format!("quarry, held to {}", simd::name(lower)), lower, false));
+        sides.push(ours(&format!("quarry, held to {}", simd::name(lower)), lower, false, &opaque));
     }
     for _ in 0..ROUNDS {
         sides.iter_mut().for_each(|side| side.run(&inputs, level, &mut cells));

@@ -3,10 +3,10 @@
 use std::ops::{BitAnd, BitXor, Shl, Shr};
 
 use bytemuck::Zeroable;
-use fearless_simd::{prelude::*, u16x32};
+use fearless_simd::{mask16x32, prelude::*, u16x32};
 use quarry_voxel::{AIR, SIDE};
 
-use crate::{PADDED, PaddedTypes};
+use crate::{PADDED, PaddedTypes, Transparencies};
 
 /// The bit rows for faces along one axis, as `[n][v]`.
 #[derive(Zeroable)]
@@ -16,7 +16,7 @@ pub struct AxisMasks {
     pub same_u: [[u32; SIDE]; SIDE],
     /// Those whose type is that of the cell at `v - 1`. The first row has none.
     pub same_v: [[u32; SIDE]; SIDE],
-    /// The solid cells, with the halo: 34 bits in each of 34 x 34 rows.
+    /// The opaque cells, with the halo: 34 bits in each of 34 x 34 rows.
     pub solid: [[u64; PADDED]; PADDED],
 }
 
@@ -27,21 +27,11 @@ pub struct Masks {
 }
 
 impl Masks {
-    #[inline(always)]
-    pub fn build<S: Simd>(&mut self, simd: S, cells: &PaddedTypes) {
-        self.scan(simd, cells);
-        self.turn_for_x();
-        for axis in &mut self.axes {
-            for layer in &mut axis.same_v {
-                layer[0] = 0;
-            }
-        }
-    }
-
     /// Fills the y and z axes, whose bits run along x as the types do. The x axis gets its
-    /// comparisons too, still to be turned.
+    /// comparisons too, still to be turned. Returns whether any cell may be see-through.
     #[inline(always)]
-    fn scan<S: Simd>(&mut self, simd: S, cells: &PaddedTypes) {
+    pub fn scan<S: Simd>(&mut self, simd: S, cells: &PaddedTypes, table: &Transparencies) -> bool {
+        let mut in_doubt = mask16x32::splat(simd, false);
         let [along_x, along_y, along_z] = &mut self.axes;
         let cells = &*cells.0;
         for y in 0..PADDED {
@@ -49,6 +39,7 @@ impl Masks {
                 let row = &cells[y][z];
                 let (before, after) = (load(simd, row, 0), load(simd, row, 2));
                 let solid = before.simd_ne(AIR).to_bitmask() | after.simd_ne(AIR).to_bitmask() << 2;
+                in_doubt |= table.in_doubt(before) | table.in_doubt(after);
                 along_y.solid[y][z] = solid;
                 along_z.solid[z][y] = solid;
 
@@ -67,11 +58,12 @@ impl Masks {
                 along_x.same_u[own_z][own_y] = same_z;
             }
         }
+        in_doubt.any_true()
     }
 
-    /// Fills the x axis, by exchanging layers and bits of the z axis.
+    /// Fills the x axis, by exchanging layers and bits of the z axis, which completes the masks.
     #[inline(always)]
-    fn turn_for_x(&mut self) {
+    pub fn turn_for_x(&mut self) {
         let [along_x, _, along_z] = &mut self.axes;
         along_x.same_v = along_z.same_v;
         transpose(&mut along_x.same_u, |mask| mask as u32);
@@ -90,11 +82,16 @@ impl Masks {
                     first_32 | (last[y] >> x & 1) << 32 | (halo[y] >> x & 1) << 33;
             }
         }
+        for axis in &mut self.axes {
+            for layer in &mut axis.same_v {
+                layer[0] = 0;
+            }
+        }
     }
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, row: &[u16; PADDED], from: usize) -> u16x32<S> {
+pub fn load<S: Simd>(simd: S, row: &[u16; PADDED], from: usize) -> u16x32<S> {
     u16x32::from_slice(simd, &row[from..from + SIDE])
 }
 

@@ -37,12 +37,20 @@ pub struct Quads {
 }
 
 impl Quads {
-    /// Finds the quads, and returns how many there are.
+    /// Finds the quads, and returns how many there are. Unless the faces are `listed`, they are
+    /// those of the masks' opaque cells.
     #[inline(always)]
-    pub fn find<S: Simd>(&mut self, simd: S, masks: &AxisMasks, direction: &Direction) -> usize {
+    pub fn find<S: Simd>(
+        &mut self,
+        simd: S,
+        masks: &AxisMasks,
+        direction: &Direction,
+        listed: Option<&[u32; ROWS]>,
+    ) -> usize {
         let mut with_faces = 0_u64;
         for group in 0..ROWS / LANES {
-            with_faces |= u64::from(self.join(simd, masks, direction, group * LANES)) << group;
+            with_faces |=
+                u64::from(self.join(simd, masks, direction, listed, group * LANES)) << group;
         }
         self.seed_count = 0;
         while with_faces != 0 {
@@ -60,13 +68,16 @@ impl Quads {
         simd: S,
         masks: &AxisMasks,
         direction: &Direction,
+        listed: Option<&[u32; ROWS]>,
         row: usize,
     ) -> bool {
         let (n, v) = (row / SIDE, row % SIDE);
         let front = &masks.solid[direction.front_of(n)];
         let [west, ahead, east] = beside(simd, &front[v + 1..]);
-        let [_, own, _] = beside(simd, &masks.solid[n + 1][v + 1..]);
-        let faces = own & !ahead;
+        let faces = match listed {
+            Some(faces) => u32x16::from_slice(simd, &faces[row..row + LANES]),
+            None => beside(simd, &masks.solid[n + 1][v + 1..])[1] & !ahead,
+        };
         if faces.simd_eq(0).all_true() {
             store(faces, &mut self.level, row);
             store(faces, &mut self.stacked, row);

@@ -7,50 +7,90 @@
 //! 3. [`emit`] visits each quad once, and writes its vertices.
 //!
 //! All three name a face by `n`, its layer along the normal; `v`, its row; and `u`, its bit.
+//! Chunks with see-through cells take a step more, in [`listed`].
 
 mod direction;
 mod emit;
+mod listed;
 mod masks;
 mod merge;
 mod occlusion;
 
 use fearless_simd::{Level, Simd, dispatch};
+use glam::IVec3;
+use quarry_voxel::{CellBox, Transparency};
 
-use crate::{ChunkMesh, PaddedTypes, Surface};
+use crate::surface::KINDS;
+use crate::{ChunkMesh, PaddedTypes, Surface, Transparencies};
 use direction::DIRECTIONS;
 
 /// The working memory of the blocky mesher. Keep one for each thread.
 pub struct BlockyMesher {
     level: Level,
     masks: Box<masks::Masks>,
+    listed: Box<listed::Listed>,
     quads: Box<merge::Quads>,
 }
 
 impl BlockyMesher {
     /// A mesher that runs at this SIMD level. Every level gives the same bytes.
     pub fn new(level: Level) -> Self {
-        Self { level, masks: bytemuck::zeroed_box(), quads: bytemuck::zeroed_box() }
+        Self {
+            level,
+            masks: bytemuck::zeroed_box(),
+            listed: bytemuck::zeroed_box(),
+            quads: bytemuck::zeroed_box(),
+        }
     }
 
-    /// Replaces `mesh` with the faces between the chunk's own solid cells and air.
+    /// Replaces `mesh` with the visible faces of the chunk's `own` cells, which are measured from its
+    /// corner. That is all of them, but on the edge of a world.
     ///
-    /// The halo hides faces and shades them, but has none of its own, so two chunks never draw the
-    /// same face. Faces merge only if they have one type and merging changes no shading. Nothing is
-    /// allocated once `mesh` has held as many quads.
-    pub fn mesh(&mut self, cells: &PaddedTypes, mesh: &mut ChunkMesh) {
+    /// A face is hidden by an opaque cell or by one of its own type, and shaded by opaque cells. The
+    /// halo hides and shades, but has no faces, so two chunks never draw the same one. Faces merge
+    /// only if they have one type and merging changes no shading. Nothing is allocated once `mesh`
+    /// has held as many quads.
+    pub fn mesh(
+        &mut self,
+        cells: &PaddedTypes,
+        table: &Transparencies,
+        own: CellBox,
+        mesh: &mut ChunkMesh,
+    ) {
         mesh.clear();
-        let [opaque] = &mut mesh.surfaces;
-        dispatch!(self.level, simd => self.mesh_surface(simd, cells, opaque));
+        let is_whole = own == CellBox::of_chunk(IVec3::ZERO);
+        let needs_lists = dispatch!(self.level, simd => {
+            let needs_lists = self.masks.scan(simd, cells, table) || !is_whole;
+            if needs_lists {
+                self.listed.sort(simd, cells, table, &mut self.masks);
+            }
+            self.masks.turn_for_x();
+            needs_lists
+        });
+        for (surface, kind) in mesh.surfaces.iter_mut().zip(KINDS) {
+            if is_whole && kind == Transparency::Opaque {
+                dispatch!(self.level, simd => self.mesh_surface(simd, cells, false, surface));
+            } else if needs_lists
+                && dispatch!(self.level, simd => self.listed.list(simd, cells, kind, own))
+            {
+                dispatch!(self.level, simd => self.mesh_surface(simd, cells, true, surface));
+            }
+        }
     }
 
     #[inline(always)]
-    fn mesh_surface<S: Simd>(&mut self, simd: S, cells: &PaddedTypes, surface: &mut Surface) {
-        self.masks.build(simd, cells);
+    fn mesh_surface<S: Simd>(
+        &mut self,
+        simd: S,
+        cells: &PaddedTypes,
+        is_listed: bool,
+        surface: &mut Surface,
+    ) {
         let mut bounds = emit::Bounds::new(simd);
         let mut runs = [(0, [0; 2]); 6];
-        for (direction, run) in DIRECTIONS.iter().zip(&mut runs) {
+        for ((direction, run), faces) in DIRECTIONS.iter().zip(&mut runs).zip(&self.listed.faces) {
             let masks = &self.masks.axes[direction.n];
-            let count = self.quads.find(simd, masks, direction);
+            let count = self.quads.find(simd, masks, direction, is_listed.then_some(faces));
             let output = surface.add_quads(count);
             emit::write(cells, masks, direction, &mut self.quads, &mut bounds, output);
             *run = (count, direction.frame_axis);

@@ -17,19 +17,20 @@ fn across(normal: IVec3) -> (IVec3, IVec3) {
 
 const CORNERS: [(i32, i32); 4] = [(0, 0), (1, 0), (0, 1), (1, 1)];
 
-/// Looks at each side of each cell.
-pub fn naive(cells: &PaddedTypes) -> Faces {
+/// Looks at each side of each cell in a box.
+pub fn naive(cells: &PaddedTypes, own: CellBox, is_clear: impl Fn(TypeId) -> bool) -> Faces {
     let at = |c: IVec3| cells.0[(c.y + 1) as usize][(c.z + 1) as usize][(c.x + 1) as usize];
+    let is_opaque = |cell| at(cell) != AIR && !is_clear(at(cell));
     let mut faces = Faces::new();
-    for cell in CellBox::of_chunk(IVec3::ZERO).iter().filter(|&cell| at(cell) != AIR) {
+    for cell in own.iter().filter(|&cell| at(cell) != AIR) {
         for normal in IVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
             let (front, (a, b)) = (cell + normal, across(normal));
-            if at(front) != AIR {
+            if is_opaque(front) || at(front) == at(cell) {
                 continue;
             }
             let light = CORNERS.map(|(i, j)| {
                 let (a, b) = (a * (2 * i - 1), b * (2 * j - 1));
-                match [a, b, a + b].map(|step| u8::from(at(front + step) != AIR)) {
+                match [a, b, a + b].map(|step| u8::from(is_opaque(front + step))) {
                     [1, 1, _] => 0,
                     solid => 3 - solid.iter().sum::<u8>(),
                 }

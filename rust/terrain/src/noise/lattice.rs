@@ -9,8 +9,6 @@ use super::lerp;
 pub const STEP: i32 = 4;
 /// Points along each axis: from one step before the chunk to one step past its far wall.
 pub const POINTS: usize = SIDE / STEP as usize + 3;
-/// Those from the chunk's first cell to its far wall.
-const OWN: usize = POINTS - 2;
 
 /// Points as `[y][z]`, with x in the first [`POINTS`] lanes.
 pub struct Lattice<S: Simd>(pub [[f32x16<S>; POINTS]; POINTS]);
@@ -33,21 +31,24 @@ impl<S: Simd> Lattice<S> {
         (row - level) * (2 * STEP) as f32 / (squared + 1e-12).sqrt()
     }
 
-    /// Blends along x, ready for reading rows of cells.
+    /// The 4 x 4 rows of cells that start at a row of points, blended along x.
     #[inline(always)]
-    pub fn upsample(&self) -> Upsampled<S> {
-        let simd = self.0[0][0].token();
-        let shares = f32x16::from_fn(simd, |x| (x as i32 % STEP) as f32 / STEP as f32);
-        let mut rows = [[[shares; 2]; OWN]; OWN + 1];
-        for (layer, points) in rows.iter_mut().zip(&self.0[1..]) {
-            for (row, points) in layer.iter_mut().zip(&points[1..]) {
-                let before = fourfold(points.rotate_elements_left::<1>());
-                let after = fourfold(points.rotate_elements_left::<2>());
-                *row = [lerp(before[0], after[0], shares), lerp(before[1], after[1], shares)];
-            }
-        }
-        Upsampled(rows)
+    pub fn block(&self, y: usize, z: usize) -> Block<S> {
+        let (below, above) = (&self.0[y], &self.0[y + 1]);
+        Block([
+            [along_x(below[z]), along_x(below[z + 1])],
+            [along_x(above[z]), along_x(above[z + 1])],
+        ])
     }
+}
+
+/// A value for every cell of a row of points, in two halves.
+#[inline(always)]
+fn along_x<S: Simd>(points: f32x16<S>) -> [f32x16<S>; 2] {
+    let shares = f32x16::from_fn(points.token(), |x| (x as i32 % STEP) as f32 / STEP as f32);
+    let before = fourfold(points.rotate_elements_left::<1>());
+    let after = fourfold(points.rotate_elements_left::<2>());
+    [lerp(before[0], after[0], shares), lerp(before[1], after[1], shares)]
 }
 
 /// Each of the first eight lanes, four times.
@@ -57,22 +58,21 @@ fn fourfold<S: Simd>(points: f32x16<S>) -> [f32x16<S>; 2] {
     [twice.zip_low(twice), twice.zip_high(twice)]
 }
 
-/// A lattice whose rows have a value for every cell, in two halves.
-pub struct Upsampled<S: Simd>([[[f32x16<S>; 2]; OWN]; OWN + 1]);
+/// The rows of points around a block, as `[y][z]`.
+pub struct Block<S: Simd>([[[f32x16<S>; 2]; 2]; 2]);
 
-impl<S: Simd> Upsampled<S> {
-    /// The values of one row of cells. `y` may be up to three cells above the chunk.
+impl<S: Simd> Block<S> {
+    /// The values of one row of cells. Both coordinates are from 0 to 3.
     #[inline(always)]
     pub fn row(&self, y: usize, z: usize) -> [f32; SIDE] {
-        let step = STEP as usize;
-        let simd = self.0[0][0][0].token();
-        let up = f32x16::splat(simd, (y % step) as f32 / STEP as f32);
-        let across = f32x16::splat(simd, (z % step) as f32 / STEP as f32);
-        let (below, above, z) = (&self.0[y / step], &self.0[y / step + 1], z / step);
+        let [below, above] = &self.0;
+        let simd = below[0][0].token();
+        let up = f32x16::splat(simd, y as f32 / STEP as f32);
+        let across = f32x16::splat(simd, z as f32 / STEP as f32);
         let mut row = [0.0; SIDE];
         for (half, cells) in row.chunks_exact_mut(16).enumerate() {
-            let low = lerp(below[z][half], below[z + 1][half], across);
-            let high = lerp(above[z][half], above[z + 1][half], across);
+            let low = lerp(below[0][half], below[1][half], across);
+            let high = lerp(above[0][half], above[1][half], across);
             lerp(low, high, up).store_slice(cells);
         }
         row

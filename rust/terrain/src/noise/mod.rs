@@ -9,7 +9,7 @@ mod planar;
 mod spatial;
 
 use fearless_simd::{Simd, f32x16};
-use glam::DVec3;
+use glam::{DVec3, IVec3, Vec3};
 use noise::permutationtable::{NoiseHasher, PermutationTable};
 
 pub use lattice::{Lattice, POINTS, STEP};
@@ -38,6 +38,22 @@ impl Seed {
         Self(bits ^ bits >> 31)
     }
 
+    /// Another seed for each place.
+    pub fn at(self, place: IVec3) -> Self {
+        let [x, y, z] = place.to_array().map(|coordinate| u64::from(coordinate as u32));
+        self.with(x << 32 | z).with(y)
+    }
+
+    /// One of four unrelated numbers from 0 up to 1.
+    pub fn share(self, index: u32) -> f32 {
+        f32::from((self.0 >> (16 * index)) as u16) / 65_536.0
+    }
+
+    /// The first three of those.
+    pub fn shares(self) -> Vec3 {
+        Vec3::from([0, 1, 2].map(|index| self.share(index)))
+    }
+
     /// A number from 0 up to 1.
     fn fraction(self) -> f64 {
         (self.0 >> 11) as f64 / (1_u64 << 53) as f64
@@ -45,16 +61,21 @@ impl Seed {
 }
 
 /// The definition of a field: the weighted sum of `Perlin::new(seed)` over its octaves.
-struct Fractal {
-    seed: u32,
-    octaves: Vec<Octave>,
+pub struct Fractal {
+    /// The seed of the `noise` crate's generator.
+    pub seed: u32,
+    /// From the coarsest to the finest.
+    pub octaves: Vec<Octave>,
 }
 
-struct Octave {
-    frequency: f64,
+/// One term of a field: `weight * perlin(cell * frequency + offset)`. A planar field's axes are x, z.
+pub struct Octave {
+    /// On each axis.
+    pub frequency: DVec3,
     /// Perlin noise is zero at whole points. This moves them off the origin, and apart.
-    offset: DVec3,
-    weight: f32,
+    pub offset: DVec3,
+    /// Its share of the sum.
+    pub weight: f32,
 }
 
 impl Fractal {
@@ -64,7 +85,7 @@ impl Fractal {
         let mut octaves = Vec::new();
         for seed in (0..count).map(|octave| seed.with(octave)) {
             let offset = DVec3::from([0, 1, 2].map(|axis| seed.with(axis).fraction() * PERIOD));
-            octaves.push(Octave { frequency, offset, weight });
+            octaves.push(Octave { frequency: DVec3::splat(frequency), offset, weight });
             (frequency, weight) = (frequency * LACUNARITY, weight * gain);
         }
         let total: f32 = octaves.iter().map(|octave| octave.weight).sum();
@@ -83,7 +104,7 @@ impl Octave {
     /// Where a cell coordinate falls on one axis of the noise: the lattice point, and the fraction.
     #[inline(always)]
     fn locate(&self, axis: usize, cell: i32) -> (i32, f32) {
-        let point = f64::from(cell) * self.frequency + self.offset[axis];
+        let point = f64::from(cell) * self.frequency[axis] + self.offset[axis];
         ((point.floor() as i64 & 255) as i32, (point - point.floor()) as f32)
     }
 }

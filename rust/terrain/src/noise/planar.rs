@@ -9,7 +9,7 @@ use super::{Fractal, Octave, Seed, fade, lerp};
 
 /// A field over x and z.
 pub struct PlanarField {
-    pub(super) fractal: Fractal,
+    pub fractal: Fractal,
     /// The gradients at the four corners of each lattice square, two bits each, so that a sample
     /// takes one lookup where hashing takes six.
     corners: Box<[u8]>,
@@ -89,7 +89,7 @@ fn locate<S: Simd>(
     offset: f32x16<S>,
 ) -> (i32x16<S>, f32x16<S>) {
     let (whole, fraction) = octave.locate(axis, origin);
-    let point = offset * octave.frequency as f32 + fraction;
+    let point = offset * octave.frequency[axis] as f32 + fraction;
     let floor = point.floor();
     ((floor.to_int::<i32x16<S>>() + whole) & 255, point - floor)
 }

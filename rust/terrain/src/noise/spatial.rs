@@ -25,7 +25,7 @@ static GRADIENTS: [[f32; 3]; 16] = {
 
 /// A field over x, y and z.
 pub struct SpatialField {
-    pub(super) fractal: Fractal,
+    pub fractal: Fractal,
     shuffle: [u8; 256],
 }
 
@@ -46,6 +46,12 @@ impl SpatialField {
     pub fn new(seed: Seed, wavelength: f32, octaves: u64, gain: f32) -> Self {
         let fractal = Fractal::new(seed, wavelength, octaves, gain);
         Self { shuffle: fractal.permutation(), fractal }
+    }
+
+    /// The same field, this many times lower than it is wide.
+    pub fn flattened(mut self, times: f64) -> Self {
+        self.fractal.octaves.iter_mut().for_each(|octave| octave.frequency.y *= times);
+        self
     }
 
     /// The field on the lattice of the chunk that starts at this cell.
@@ -139,7 +145,7 @@ impl<S: Simd> Axis<S> {
     fn new(simd: S, octave: &Octave, axis: usize, start: i32) -> Self {
         let (first, fraction) = octave.locate(axis, start);
         let offsets = f32x16::from_fn(simd, |lane| (lane as i32 * STEP) as f32);
-        let points = offsets * octave.frequency as f32 + fraction;
+        let points = offsets * octave.frequency[axis] as f32 + fraction;
         let span = points.floor();
         Self { first, span, fraction: points - span, fade: fade(points - span) }
     }

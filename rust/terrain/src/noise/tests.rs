@@ -21,8 +21,9 @@ impl Fractal {
         Perlin: NoiseFn<f64, N>,
     {
         let perlin = Perlin::new(self.seed);
-        let value =
-            |o: &Octave| perlin.get(std::array::from_fn(|i| point[i] * o.frequency + o.offset[i]));
+        let value = |o: &Octave| {
+            perlin.get(std::array::from_fn(|i| point[i] * o.frequency[i] + o.offset[i]))
+        };
         self.octaves.iter().map(|octave| (octave.weight.into(), value(octave))).collect()
     }
 }
@@ -66,7 +67,8 @@ fn planar_fields_equal_the_noise_crate_at_every_level() {
 fn spatial_fields_equal_the_noise_crate_at_every_level() {
     let mut random = fastrand::Rng::with_seed(5);
     for (level, origin) in simd::levels().into_iter().flat_map(|l| ORIGINS.map(|o| (l, o))) {
-        let field = SpatialField::new(Seed::new(random.u64(..)), 6.0 + random.f32() * 60.0, 3, 0.4);
+        let field = SpatialField::new(Seed::new(random.u64(..)), 6.0 + random.f32() * 60.0, 3, 0.4)
+            .flattened(1.7);
         let values = dispatch!(level, simd => {
             field.sample(simd, origin).0.map(|layer| layer.map(|row| row.to_array()))
         });
@@ -84,9 +86,8 @@ fn a_lattice_blends_and_measures_a_sloping_plane_exactly() {
     dispatch!(simd::Level::new(), simd => {
         let rows = |y| std::array::from_fn(|z| f32x16::from_fn(simd, |x| 4.0 * plane(x, y, z) - 44.0));
         let lattice = Lattice(std::array::from_fn(rows));
-        let upsampled = lattice.upsample();
         for (y, z) in [(0, 0), (5, 18), (35, 31)] {
-            assert_eq!(upsampled.row(y, z), std::array::from_fn(|x| plane(x, y, z)));
+            assert_eq!(lattice.block(1 + y / 4, 1 + z / 4).row(y % 4, z % 4), std::array::from_fn(|x| plane(x, y, z)));
         }
         assert_eq!(lattice.distance(2, 3, 0.0)[9], plane(32, 4, 8) / 7.0);
     });

@@ -3,16 +3,13 @@
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use glam::IVec3;
-use quarry_voxel::{AIR, CHUNK, RAMP_REACH, SIDE, SOLID, density_at, row_index};
+use quarry_voxel::{CHUNK, Chunk};
 
-use super::Step;
-use crate::draft::Draft;
+use super::hollow::{self, FURTHEST};
+use super::{Role, Step};
 use crate::noise::{Lattice, POINTS, STEP, Seed, SpatialField};
-use crate::{CaveSettings, RecipeError};
-
-/// Distances are clamped to this. Two lattice points then differ by less than 1.5 cells for each
-/// cell between them, so the density never jumps, whatever the noise does.
-const FURTHEST: f32 = 2.95;
+use crate::pipeline::Earlier;
+use crate::{CaveSettings, Fractal};
 
 pub struct Caves {
     settings: CaveSettings,
@@ -22,15 +19,14 @@ pub struct Caves {
 }
 
 impl Caves {
-    pub fn new(settings: &CaveSettings, seed: Seed, level: Level) -> Result<Self, RecipeError> {
-        settings.check()?;
-        Ok(Self {
+    pub fn new(settings: &CaveSettings, seed: Seed, level: Level) -> Self {
+        Self {
             settings: settings.clone(),
             tunnels: [0, 1]
                 .map(|i| SpatialField::new(seed.with(i), settings.tunnel_spacing, 2, 0.2)),
             caverns: SpatialField::new(seed.with(2), settings.cavern_size, 2, 0.35),
             level,
-        })
+        }
     }
 
     /// How far each lattice point is from the nearest cave; negative inside one.
@@ -63,42 +59,26 @@ impl Caves {
         }
         distances
     }
-
-    #[inline(always)]
-    fn carve<S: Simd>(&self, simd: S, origin: IVec3, draft: &mut Draft) {
-        let distances = self.distances(simd, origin);
-        let mut near = [[false; POINTS]; POINTS];
-        for (near, row) in near.as_flattened_mut().iter_mut().zip(distances.0.as_flattened()) {
-            let own_lanes = (1 << (POINTS - 1)) - 2;
-            *near = row.simd_lt(RAMP_REACH).to_bitmask() & own_lanes != 0;
-        }
-        if !near.as_flattened().contains(&true) {
-            return;
-        }
-        let (distances, cells) = (distances.upsample(), draft.cells());
-        for y in 0..SIDE {
-            for z in 0..SIDE {
-                let (j, k) = (1 + y / STEP as usize, 1 + z / STEP as usize);
-                if !(near[j][k] | near[j][k + 1] | near[j + 1][k] | near[j + 1][k + 1]) {
-                    continue;
-                }
-                let (distances, row) = (distances.row(y, z), row_index(y, z));
-                let (mut densities, mut types) = (cells.densities[row], cells.types[row]);
-                for x in 0..SIDE {
-                    densities[x] = densities[x].min(density_at(distances[x]));
-                    types[x] = if densities[x] >= SOLID { types[x] } else { AIR };
-                }
-                (cells.densities[row], cells.types[row]) = (densities, types);
-            }
-        }
-    }
 }
 
 impl Step for Caves {
-    fn apply(&self, chunk: IVec3, draft: &mut Draft) {
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
         let top = ((chunk.y + 1) * CHUNK) as f32;
-        if !draft.is_empty() && top + FURTHEST + 1.0 > self.settings.floor_height {
-            dispatch!(self.level, simd => self.carve(simd, chunk * CHUNK, draft));
+        if !cells.is_empty() && top + FURTHEST + 1.0 > self.settings.floor_height {
+            dispatch!(self.level, simd => hollow::carve(&self.distances(simd, chunk * CHUNK), cells));
         }
+    }
+
+    fn role(&self) -> Role {
+        Role::Shape
+    }
+
+    fn fields(&self) -> Vec<(&'static str, &Fractal)> {
+        let [first, second] = &self.tunnels;
+        vec![
+            ("tunnels_a", &first.fractal),
+            ("tunnels_b", &second.fractal),
+            ("caverns", &self.caverns.fractal),
+        ]
     }
 }

@@ -1,46 +1,129 @@
-//! The built-in stages, ready to run.
+//! The stages, ready to run. A new kind, such as roads, is one more [`Step`].
 
 mod caves;
-mod ground;
-mod relief;
+mod hollow;
+mod scatter;
+mod seams;
+mod terrain;
 
-use std::mem::discriminant;
+use std::sync::Arc;
 
 use fearless_simd::Level;
 use glam::IVec3;
-use quarry_voxel::{Catalog, TypeId};
+use quarry_voxel::{AIR, Catalog, Chunk, TypeId};
 
-use crate::draft::Draft;
 use crate::noise::Seed;
-use crate::{RecipeError, Stage};
+use crate::pipeline::Earlier;
+use crate::{Fractal, RecipeError, Script, ScriptInput, Stage};
 
 /// A stage with its noise set up and its types looked up.
 pub trait Step: Send + Sync {
     /// Works on one chunk, as the stages before it left it.
-    fn apply(&self, chunk: IVec3, draft: &mut Draft);
+    ///
+    /// It writes no other chunk. A feature that crosses chunks is seeded by where it is, and drawn
+    /// by each chunk that it touches.
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, earlier: &Earlier);
+
+    /// How many cells beyond the chunk it reads, through `earlier`.
+    fn reach(&self) -> i32 {
+        0
+    }
+
+    /// What sort of work it does.
+    fn role(&self) -> Role;
+
+    /// Its noise fields, by name.
+    fn fields(&self) -> Vec<(&'static str, &Fractal)> {
+        Vec::new()
+    }
 }
 
-/// Checks each stage and sets it up.
+/// What the pipeline needs to know to keep the right outputs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Samples noise all over the chunk. The last output of several in a row is kept.
+    Shape,
+    /// Changes a few cells, which is quicker to do again than to keep.
+    Detail,
+    /// A detail that stands on the ground. Several in a row all read the same ground.
+    Decor,
+    /// May take any time, so its output is always kept.
+    Script,
+}
+
+/// What all stages of a world share.
+#[derive(Clone)]
+pub struct Context {
+    pub catalog: Arc<Catalog>,
+    pub seed: u64,
+    pub level: Level,
+}
+
+impl Context {
+    /// The solid type that a setting names.
+    fn find(&self, setting: &'static str, name: &str) -> Result<TypeId, RecipeError> {
+        let found = self.catalog.find(name).filter(|&id| id != AIR);
+        found.ok_or_else(|| RecipeError::UnknownType(setting, name.into()))
+    }
+
+    /// The same, for a setting that may be left empty.
+    fn find_any(&self, setting: &'static str, name: &str) -> Result<Option<TypeId>, RecipeError> {
+        (!name.is_empty()).then(|| self.find(setting, name)).transpose()
+    }
+
+    fn find_all(
+        &self,
+        setting: &'static str,
+        names: &[String],
+    ) -> Result<Vec<TypeId>, RecipeError> {
+        names.iter().map(|name| self.find(setting, name)).collect()
+    }
+}
+
+/// Sets up a stage that follows some others.
 pub fn prepare(
-    stages: &[Stage],
-    catalog: &Catalog,
-    seed: Seed,
-    level: Level,
-) -> Result<Vec<Box<dyn Step>>, RecipeError> {
-    let prepare_one = |(index, stage): (usize, &Stage)| -> Result<Box<dyn Step>, _> {
-        // Stages are numbered within their kind, so that adding one reseeds no other kind.
-        let alike = stages[..index].iter().filter(|s| discriminant(*s) == discriminant(stage));
-        let seed = seed.with(alike.count() as u64);
-        Ok(match stage {
-            Stage::Terrain(settings) => {
-                Box::new(ground::Ground::new(settings, catalog, seed.with(0), level)?)
-            }
-            Stage::Caves(settings) => Box::new(caves::Caves::new(settings, seed.with(1), level)?),
-        })
-    };
-    stages.iter().enumerate().map(prepare_one).collect()
+    stage: &Stage,
+    before: &[Stage],
+    context: &Context,
+) -> Result<Box<dyn Step>, RecipeError> {
+    // Stages are numbered among their like, so that adding or removing one reseeds no other.
+    let alike = before.iter().filter(|other| identity(other) == identity(stage)).count();
+    let (kind, type_name) = identity(stage);
+    let keys = type_name.bytes().map(u64::from).chain([alike as u64, kind]);
+    let seed = keys.fold(Seed::new(context.seed), Seed::with);
+    Ok(match stage {
+        Stage::Terrain(settings) => Box::new(terrain::Terrain::new(settings, seed, context)?),
+        Stage::Caves(settings) => Box::new(caves::Caves::new(settings, seed, context.level)),
+        Stage::Seams(settings) => Box::new(seams::Seams::new(settings, seed, context)?),
+        Stage::Scatter(settings) => Box::new(scatter::Scatter::new(settings, seed, context)?),
+        Stage::Script(script) if script.hook.is_none() => {
+            return Err(RecipeError::NoScript(script.name.clone()));
+        }
+        Stage::Script(script) => Box::new((script.clone(), context.clone())),
+    })
 }
 
-pub fn find_type(catalog: &Catalog, name: &str) -> Result<TypeId, RecipeError> {
-    catalog.find(name).ok_or_else(|| RecipeError::UnknownType(name.into()))
+fn identity(stage: &Stage) -> (u64, &str) {
+    match stage {
+        Stage::Terrain(_) => (0, ""),
+        Stage::Caves(_) => (1, ""),
+        Stage::Seams(seams) => (2, &seams.type_name),
+        Stage::Script(_) => (3, ""),
+        Stage::Scatter(scatter) => (4 + scatter.feature as u64, &scatter.type_name),
+    }
+}
+
+impl Step for (Script, Context) {
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
+        let (script, Context { catalog, seed, .. }) = self;
+        let input =
+            ScriptInput { chunk, seed: *seed, catalog: catalog.clone(), cells: cells.clone() };
+        if let Some(made) = script.hook.as_ref().and_then(|hook| hook(input)) {
+            *cells = made;
+        }
+    }
+
+    fn role(&self) -> Role {
+        Role::Script
+    }
 }

@@ -172,7 +172,7 @@ fn frames_and_queues_are_bounded() {
     rig.budget = UPLOAD * 10;
     let mut held_up = false;
     for _ in 0..60 {
-        assert!(rig.frame(usize::MAX).uploads <= 10);
+        assert!(rig.frame(usize::MAX).uploads <= 10 + 2, "a chunk's three surfaces go together");
         let stats = rig.world.stats();
         assert!(stats.jobs_started as usize - stats.resident_chunks <= 768);
         assert!(stats.result_bytes < 13 << 20);

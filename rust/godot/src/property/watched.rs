@@ -1,19 +1,11 @@
-//! Properties that count their changes, so that a world can tell cheaply when to look at its recipe.
-
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+//! A plain value that counts being set.
 
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
-static CHANGES: AtomicU64 = AtomicU64::new(0);
+use super::note_change;
 
-/// A number that moves on whenever any recipe or stage may have changed.
-pub fn change_count() -> u64 {
-    CHANGES.load(Relaxed)
-}
-
-/// An exported value. Reading it from Godot counts too, since an array can then be changed in place.
 #[derive(Default)]
 pub struct Watched<T>(pub T);
 
@@ -29,13 +21,12 @@ impl<T: Var> Var for Watched<T> {
     type PubType = T::PubType;
 
     fn var_get(field: &Self) -> T::Via {
-        CHANGES.fetch_add(1, Relaxed);
         T::var_get(&field.0)
     }
 
     fn var_set(field: &mut Self, value: T::Via) {
         T::var_set(&mut field.0, value);
-        CHANGES.fetch_add(1, Relaxed);
+        note_change();
     }
 
     fn var_pub_get(field: &Self) -> T::PubType {
@@ -44,7 +35,7 @@ impl<T: Var> Var for Watched<T> {
 
     fn var_pub_set(field: &mut Self, value: T::PubType) {
         T::var_pub_set(&mut field.0, value);
-        CHANGES.fetch_add(1, Relaxed);
+        note_change();
     }
 }
 

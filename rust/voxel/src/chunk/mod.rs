@@ -1,4 +1,6 @@
-//! A chunk's cells: packed for keeping, or dense for working on.
+//! A chunk's cells.
+
+mod rows;
 
 use std::array;
 use std::hash::{Hash, Hasher};
@@ -7,8 +9,11 @@ use glam::IVec3;
 
 use crate::plane::Plane;
 use crate::{CHUNK, Cell, ROWS, SIDE, TypeId, row_index};
+pub use rows::{ChunkBuilder, Editor, TypeEditor};
+use rows::{byte_of, join};
 
-/// 32 x 32 x 32 cells, packed. Rows are numbered by [`row_index`].
+/// 32 x 32 x 32 cells, packed. Rows are numbered by [`row_index`]. A clone is cheap, and shares each
+/// plane until that is written.
 ///
 /// A type is split over two planes, so that the high one is a single byte in all chunks that use
 /// only the first 255 types.
@@ -48,12 +53,7 @@ impl Chunk {
     /// The types of one row.
     #[inline(always)]
     pub fn types(&self, row: usize) -> [TypeId; SIDE] {
-        let (low, high) = (self.type_low.row(row), self.type_high.row(row));
-        let mut types = [0; SIDE];
-        for x in 0..SIDE {
-            types[x] = TypeId::from(low[x]) | TypeId::from(high[x]) << 8;
-        }
-        types
+        join(self.type_low.row(row), self.type_high.row(row))
     }
 
     /// One type from a row.
@@ -84,11 +84,75 @@ impl Chunk {
         self.type_high.set_row(row, byte_of(&types, 8));
     }
 
-    /// Gives back the memory of rows that [`Self::set_row`] left with one value.
+    /// Opens its types for changing many rows. Solid cells must stay solid, and air must stay air.
+    pub fn edit_types(&mut self) -> TypeEditor<'_> {
+        TypeEditor { low: self.type_low.rows_mut(), high: &mut self.type_high }
+    }
+
+    /// Opens it for changing many rows. Types must stay air exactly where densities are not solid.
+    pub fn edit(&mut self) -> Editor<'_> {
+        let types = TypeEditor { low: self.type_low.rows_mut(), high: &mut self.type_high };
+        Editor { densities: self.density.rows_mut(), types }
+    }
+
+    /// Whether several rows are stored as one and the same cell. If not, they may still be so.
+    #[inline(always)]
+    pub fn are_alike<const N: usize>(&self, rows: [usize; N]) -> bool {
+        self.density.are_alike(rows)
+            & self.type_low.are_alike(rows)
+            & self.type_high.are_alike(rows)
+    }
+
+    /// Whether it is stored as having only empty cells.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.density.uniform() == Some(0)
+    }
+
+    /// The one cell that it is stored as having throughout, if it is.
+    #[inline]
+    pub fn uniform(&self) -> Option<Cell> {
+        Some(Cell::new(self.density.uniform()?, self.uniform_type()?))
+    }
+
+    /// Gives back the memory of rows that writes have left with one value.
     pub fn compact(&mut self) {
+        *self = self.retyped(|type_id| type_id);
+    }
+
+    /// Gives back only the room that writes kept for more rows, which is quicker.
+    pub fn shrunk(mut self) -> Self {
         for plane in [&mut self.density, &mut self.type_low, &mut self.type_high] {
-            *plane = Plane::pack(|row| *plane.row(row));
+            plane.shrink();
         }
+        self
+    }
+
+    /// The same cells with other type ids. Air must stay air.
+    pub fn retyped(&self, new_id: impl Fn(TypeId) -> TypeId) -> Self {
+        Self::from_rows(|row| (self.densities(row), self.types(row).map(&new_id)))
+    }
+
+    /// A chunk with the densities and types that `row` gives. They must agree on what is solid.
+    #[inline(always)]
+    pub fn from_rows(mut row: impl FnMut(usize) -> ([u8; SIDE], [TypeId; SIDE])) -> Self {
+        let mut builder = ChunkBuilder::default();
+        for at in 0..ROWS {
+            let (densities, types) = row(at);
+            builder.add(at, densities, &types);
+        }
+        builder.finish()
+    }
+
+    /// The memory that no other chunk shares with it.
+    pub fn own_bytes(&self) -> usize {
+        let planes = [&self.density, &self.type_low, &self.type_high];
+        self.bytes()
+            - planes
+                .iter()
+                .filter(|plane| plane.is_shared())
+                .map(|plane| plane.heap_bytes())
+                .sum::<usize>()
     }
 
     /// The memory that it takes.
@@ -115,67 +179,6 @@ impl Hash for Chunk {
     }
 }
 
-/// A chunk's cells as plain arrays. Its writer keeps each type air exactly where the density is not
-/// solid.
-#[derive(Clone)]
-pub struct DenseChunk {
-    /// Densities, by row and then x.
-    pub densities: Box<[[u8; SIDE]; ROWS]>,
-    /// Types, by row and then x.
-    pub types: Box<[[TypeId; SIDE]; ROWS]>,
-}
-
-impl DenseChunk {
-    /// A chunk with the same cell everywhere.
-    #[inline(always)]
-    pub fn filled(cell: Cell) -> Self {
-        Self { densities: rows_of(cell.density()), types: rows_of(cell.type_id()) }
-    }
-
-    /// Sets every cell of one row.
-    #[inline(always)]
-    pub fn fill_row(&mut self, row: usize, cell: Cell) {
-        self.densities[row] = [cell.density(); SIDE];
-        self.types[row] = [cell.type_id(); SIDE];
-    }
-
-    /// The same cells, packed.
-    #[inline(always)]
-    pub fn pack(&self) -> Chunk {
-        let all_bits = self.types.as_flattened().iter().fold(0, |all, t| all | t);
-        Chunk {
-            density: Plane::pack(
-                #[inline(always)]
-                |row| self.densities[row],
-            ),
-            type_low: Plane::pack(
-                #[inline(always)]
-                |row| byte_of(&self.types[row], 0),
-            ),
-            type_high: match all_bits >> 8 {
-                0 => Plane::Uniform(0),
-                _ => Plane::pack(|row| byte_of(&self.types[row], 8)),
-            },
-        }
-    }
-}
-
-#[inline(always)]
-fn byte_of(types: &[TypeId; SIDE], shift: u32) -> [u8; SIDE] {
-    let mut bytes = [0; SIDE];
-    for x in 0..SIDE {
-        bytes[x] = (types[x] >> shift) as u8;
-    }
-    bytes
-}
-
-/// Fills the rows on the heap, where `Box::new` would fill them on the stack and copy them.
-#[inline(always)]
-fn rows_of<T: Copy>(value: T) -> Box<[[T; SIDE]; ROWS]> {
-    let rows = vec![[value; SIDE]; ROWS];
-    rows.try_into().unwrap_or_else(|_| unreachable!("there are ROWS rows"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -183,7 +186,7 @@ mod tests {
     #[test]
     fn a_packed_chunk_follows_a_dense_one_through_random_writes() {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut dense = DenseChunk::filled(Cell::full(3));
+        let mut dense = vec![([255; SIDE], [3; SIDE]); ROWS];
         let mut packed = Chunk::filled(Cell::full(3));
         for step in 0..3000 {
             let mut any_cell = || Cell::new(random.u8(..), random.u16(..));
@@ -193,24 +196,24 @@ mod tests {
             };
             let (x, y, z) = (random.usize(..SIDE), random.usize(..SIDE), random.usize(..SIDE));
             let row = row_index(y, z);
+            let (snapshot, before) = (packed.clone(), packed.row(row));
             packed.set_row(row, &cells);
-            dense.densities[row] = cells.map(Cell::density);
-            dense.types[row] = cells.map(Cell::type_id);
+            assert_eq!(snapshot.row(row), before);
+            dense[row] = (cells.map(Cell::density), cells.map(Cell::type_id));
             let in_negative_space = IVec3::new(x as i32, y as i32, z as i32) - 64;
             assert_eq!(packed.get(in_negative_space), cells[x]);
             if step % 700 == 0 {
                 packed.compact();
             }
         }
-        for chunk in [packed, dense.pack()] {
-            assert!((0..ROWS).all(|row| chunk.densities(row) == dense.densities[row]));
-            assert!((0..ROWS).all(|row| chunk.types(row) == dense.types[row]));
+        for chunk in [packed, Chunk::from_rows(|row| dense[row])] {
+            assert!((0..ROWS).all(|row| (chunk.densities(row), chunk.types(row)) == dense[row]));
         }
     }
 
     #[test]
     fn a_chunk_of_one_cell_takes_no_heap() {
-        let mut chunk = DenseChunk::filled(Cell::full(700)).pack();
+        let mut chunk = Chunk::from_rows(|_| ([255; SIDE], [700; SIDE]));
         assert_eq!(chunk.bytes(), size_of::<Chunk>());
         chunk.set_row(5, &[Cell::EMPTY; SIDE]);
         assert_eq!(chunk.uniform_type(), None);

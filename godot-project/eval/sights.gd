@@ -1,0 +1,49 @@
+extends RefCounted
+## Finds things worth a picture in any world. A sight is a place to stand and a place to look at.
+
+const RANGE: int = 320
+const STEP: int = 16
+const DIRECTIONS: Array[Vector3] = [Vector3.BACK, Vector3.RIGHT, Vector3.LEFT, Vector3.FORWARD]
+
+
+## The sheerest rise from low ground that faces the sun, or is side on to it.
+static func cliff(world: VoxelWorld) -> Array[Vector3]:
+	var grass: int = world.find_type(&"grass")
+	var best: float = -INF
+	var sight: Array[Vector3] = []
+	for place: Vector3 in _grid():
+		var top: Vector3 = world.get_surface_point(place)
+		if world.get_voxel(world.global_to_map(top + Vector3.DOWN * 0.5)) != grass:
+			continue
+		for outwards: Vector3 in DIRECTIONS.slice(0, 3):
+			var foot: Vector3 = world.get_surface_point(place + outwards * 8.0)
+			var stand: Vector3 = world.get_surface_point(place + outwards * 36.0)
+			var score: float = top.y - maxf(foot.y, stand.y) - 0.3 * foot.y
+			if score > best:
+				best = score
+				sight = [
+					Vector3(stand.x, maxf(foot.y, stand.y) + 10.0, stand.z), top.lerp(foot, 0.5)
+				]
+	return sight
+
+
+## The longest level view in a cavern, up to what a lamp can light.
+static func cave(world: VoxelWorld) -> Array[Vector3]:
+	var best: float = -INF
+	var sight: Array[Vector3] = []
+	for place: Vector3 in _grid():
+		var eye: Vector3 = place + Vector3.DOWN * 62.0
+		for direction: Vector3 in DIRECTIONS:
+			var hit: Dictionary = world.intersect_ray(eye, eye + direction * 48.0)
+			if hit and eye.distance_to(hit.position) > best:
+				best = eye.distance_to(hit.position)
+				sight = [eye + direction * 4.0, hit.position + Vector3.DOWN * 6.0]
+	return sight
+
+
+static func _grid() -> PackedVector3Array:
+	var places: PackedVector3Array = []
+	for z: int in range(-RANGE, RANGE, STEP):
+		for x: int in range(-RANGE, RANGE, STEP):
+			places.append(Vector3(x + 0.5, 0.0, z + 0.5))
+	return places

@@ -1,0 +1,103 @@
+//! `VoxelType`.
+
+use godot::classes::Texture2D;
+use godot::prelude::*;
+use quarry_voxel::{Kind, Transparency, TypeInfo};
+
+use super::{Look, Picture};
+use crate::problem::{self, Checked, Problem};
+use crate::property::Watched;
+
+/// One type of cell, in a [VoxelCatalog].
+///
+/// A texture covers one face of one cell, and may have any size and format. A face with no texture
+/// takes the sides', or else the top's or the bottom's.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct VoxelType {
+    /// How recipes and [method VoxelWorld.find_type] refer to it.
+    #[export]
+    type_name: Watched<StringName>,
+    /// Whether it is ground or built: one of the `KIND_` constants.
+    #[export(enum = (Terrain, Construction))]
+    kind: Watched<i64>,
+    /// Multiplies the textures, their alpha included. With none, it is the colour.
+    #[export]
+    #[init(val = Watched(Color::WHITE))]
+    color: Watched<Color>,
+    /// The picture on its top.
+    #[export]
+    top_texture: Watched<Option<Gd<Texture2D>>>,
+    /// The picture on its four sides, upright.
+    #[export]
+    side_texture: Watched<Option<Gd<Texture2D>>>,
+    /// The picture on its bottom.
+    #[export]
+    bottom_texture: Watched<Option<Gd<Texture2D>>>,
+    /// What alpha does: one of the `TRANSPARENCY_` constants.
+    #[export(enum = (Opaque, Cutout, Blended))]
+    transparency: Watched<i64>,
+    /// The light that it shows even in the dark, multiplied by its textures. It lights nothing else.
+    #[export(color_no_alpha)]
+    #[init(val = Watched(Color::BLACK))]
+    emission: Watched<Color>,
+}
+
+#[godot_api]
+impl VoxelType {
+    /// Ground, which is generated with a ramp of density at its surface.
+    #[constant]
+    const KIND_TERRAIN: i64 = Kind::Terrain as i64;
+    /// Something built, which is generated as whole cubes.
+    #[constant]
+    const KIND_CONSTRUCTION: i64 = Kind::Construction as i64;
+    /// Alpha is ignored, and faces behind it are left out.
+    #[constant]
+    const TRANSPARENCY_OPAQUE: i64 = Transparency::Opaque as i64;
+    /// It has holes where alpha is under a half, as leaves do.
+    #[constant]
+    const TRANSPARENCY_CUTOUT: i64 = Transparency::Cutout as i64;
+    /// It is mixed with what is behind it, as glass is. It casts no shadow.
+    #[constant]
+    const TRANSPARENCY_BLENDED: i64 = Transparency::Blended as i64;
+}
+
+impl VoxelType {
+    pub fn resource(info: &TypeInfo, look: &Look) -> Gd<Self> {
+        let [top, side, bottom] =
+            look.faces.each_ref().map(|face| face.as_ref().and_then(Picture::texture));
+        Gd::from_object(Self {
+            type_name: Watched((&info.name).into()),
+            kind: Watched(info.kind as i64),
+            color: Watched(look.color),
+            top_texture: Watched(top),
+            side_texture: Watched(side),
+            bottom_texture: Watched(bottom),
+            transparency: Watched(info.transparency as i64),
+            emission: Watched(look.emission),
+        })
+    }
+
+    pub fn to_plain(&self) -> Checked<(TypeInfo, Look)> {
+        use Transparency::{Blended, Cutout, Opaque};
+        let name = self.type_name.0.to_string();
+        let named = |problem: Problem| {
+            Problem::invalid(format_args!("in type \"{name}\", {}", problem.message))
+        };
+        let kind = problem::choice("kind", self.kind.0, [Kind::Terrain, Kind::Construction])
+            .map_err(named)?;
+        let transparency =
+            problem::choice("transparency", self.transparency.0, [Opaque, Cutout, Blended])
+                .map_err(named)?;
+        let (color, emission) = (self.color.0, self.emission.0);
+        for (property, Color { r, g, b, a }) in [("color", color), ("emission", emission)] {
+            [r, g, b, a]
+                .into_iter()
+                .try_for_each(|part| problem::length(property, part.into()).map(drop))
+                .map_err(named)?;
+        }
+        let faces = [&self.top_texture, &self.side_texture, &self.bottom_texture];
+        let faces = faces.map(|texture| texture.0.clone().map(Picture::Texture));
+        Ok((TypeInfo { name, kind, transparency }, Look { color, emission, faces }))
+    }
+}

@@ -1,0 +1,112 @@
+//! `VoxelChunk`: what a script stage works on.
+
+use std::sync::Arc;
+
+use godot::global::Error;
+use godot::prelude::*;
+use quarry_terrain::ScriptInput;
+use quarry_voxel::{AIR, CHUNK, Catalog, Cell, Chunk, ROWS, SIDE};
+
+use crate::convert::ToEngine;
+use crate::problem::{self, Checked};
+
+const CELLS: usize = ROWS * SIDE;
+
+/// 32 x 32 x 32 cells, on their way through a [VoxelStageScript].
+///
+/// Its arrays run along x first, then z, then y, so a cell's index is `x + 32 * z + 1024 * y`.
+#[derive(GodotClass)]
+#[class(no_init, tool)]
+pub struct VoxelChunk {
+    /// Its first cell.
+    #[var(no_set)]
+    from: Vector3i,
+    /// The world's seed.
+    #[var(no_set)]
+    seed: i64,
+    catalog: Arc<Catalog>,
+    cells: Chunk,
+    has_refused: bool,
+}
+
+#[godot_api]
+impl VoxelChunk {
+    /// The id of the type with this name, or -1 if there is none.
+    #[func]
+    fn find_type(&self, name: StringName) -> i64 {
+        self.catalog.find(&name.to_string()).map_or(-1, i64::from)
+    }
+
+    /// The type of each cell. It is 0 for any that is not solid.
+    #[func]
+    fn get_types(&self) -> PackedInt32Array {
+        let rows: Vec<_> = (0..ROWS).map(|row| self.cells.types(row).map(i32::from)).collect();
+        rows.as_flattened().into()
+    }
+
+    /// Sets the type of each cell. One that was air and gets a type becomes full, one that becomes air
+    /// becomes empty, and the rest keep their density.
+    #[func]
+    fn set_types(&mut self, types: PackedInt32Array) -> Error {
+        let types = problem::known_types(&types, CELLS, &self.catalog);
+        self.change("set_types", types, |old, type_id| {
+            if old.is_solid() == (type_id != AIR) {
+                Cell::new(old.density(), type_id)
+            } else {
+                Cell::full(type_id)
+            }
+        })
+    }
+
+    /// The density of each cell, from 0 to 255. It is solid from 128.
+    #[func]
+    fn get_densities(&self) -> PackedByteArray {
+        let rows: Vec<_> = (0..ROWS).map(|row| self.cells.densities(row)).collect();
+        rows.as_flattened().into()
+    }
+
+    /// Sets the density of each cell. One that stops being solid becomes air, and one that begins
+    /// becomes `stone`, or the catalog's first type if it has none of that name.
+    #[func]
+    fn set_densities(&mut self, densities: PackedByteArray) -> Error {
+        let rock = self.catalog.find("stone").unwrap_or(1);
+        let densities =
+            problem::one_each("densities", densities.len(), CELLS).map(|()| densities.to_vec());
+        self.change("set_densities", densities, |old, density| {
+            Cell::new(density, if old.is_solid() { old.type_id() } else { rock })
+        })
+    }
+}
+
+impl VoxelChunk {
+    pub fn new(ScriptInput { chunk, seed, catalog, cells }: ScriptInput) -> Gd<Self> {
+        let from = (chunk * CHUNK).to_engine();
+        Gd::from_object(Self { from, seed: seed as i64, catalog, cells, has_refused: false })
+    }
+
+    /// Its cells, unless the script gave it something that it refused.
+    pub fn cells(&self) -> Option<Chunk> {
+        (!self.has_refused).then(|| self.cells.clone())
+    }
+
+    fn change<T: Copy>(
+        &mut self,
+        method: &str,
+        values: Checked<Vec<T>>,
+        new: impl Fn(Cell, T) -> Cell,
+    ) -> Error {
+        let values = match values {
+            Ok(values) => values,
+            Err(problem) => {
+                self.has_refused = true;
+                return problem.report(&format!("VoxelChunk.{method}"));
+            }
+        };
+        self.cells = Chunk::from_rows(|row| {
+            let old = self.cells.row(row);
+            let cells: [Cell; SIDE] = std::array::from_fn(|x| new(old[x], values[row * SIDE + x]));
+            (cells.map(Cell::density), cells.map(Cell::type_id))
+        });
+        Error::OK
+    }
+}

@@ -1,0 +1,74 @@
+//! An `Image` property, with the heights that were read from it when it was set.
+
+use godot::classes::Image;
+use godot::classes::image::Format;
+use godot::meta::shape::GodotShape;
+use godot::prelude::*;
+use godot::register::property::{Export, Var};
+use quarry_terrain::HeightMap;
+
+use super::mirror::Mirror;
+use crate::convert;
+use crate::problem::{self, Checked, Problem};
+use crate::property::note_change;
+
+const MAX_SIDE: i32 = 8192;
+
+type Picture = Option<Gd<Image>>;
+
+pub struct HeightImage {
+    image: Picture,
+    heights: Checked<Option<HeightMap>>,
+}
+
+fn read(image: &Gd<Image>) -> Checked<HeightMap> {
+    let width = problem::within("height_map's width", image.get_width(), 1..=MAX_SIDE)?;
+    problem::within("height_map's height", image.get_height(), 1..=MAX_SIDE)?;
+    let floats = convert::plain_image(image, Format::RF);
+    let floats = floats.ok_or_else(|| Problem::invalid("height_map cannot be decompressed"))?;
+    let floats = floats.get_data().to_float32_array();
+    let samples =
+        floats.as_slice().iter().map(|share| (share * f32::from(u16::MAX)).round() as u16);
+    Ok(HeightMap::new(width as usize, samples.collect()))
+}
+
+impl Mirror<Option<HeightMap>> for HeightImage {
+    fn from_plain(heights: &Option<HeightMap>) -> Self {
+        Self { image: None, heights: Ok(heights.clone()) }
+    }
+
+    fn to_plain(&self) -> Checked<Option<HeightMap>> {
+        self.heights.clone()
+    }
+}
+
+impl GodotConvert for HeightImage {
+    type Via = Picture;
+
+    fn godot_shape() -> GodotShape {
+        Picture::godot_shape()
+    }
+}
+
+impl Var for HeightImage {
+    type PubType = Picture;
+
+    fn var_get(field: &Self) -> Picture {
+        field.image.clone()
+    }
+
+    fn var_set(field: &mut Self, image: Picture) {
+        *field = Self { heights: image.as_ref().map(read).transpose(), image };
+        note_change();
+    }
+
+    fn var_pub_get(field: &Self) -> Picture {
+        Self::var_get(field)
+    }
+
+    fn var_pub_set(field: &mut Self, image: Picture) {
+        Self::var_set(field, image);
+    }
+}
+
+impl Export for HeightImage {}

@@ -1,0 +1,84 @@
+//! Copying the fields that a resource shares with its plain settings, both ways.
+
+use godot::prelude::*;
+
+use crate::problem::Checked;
+use crate::property::Watched;
+
+/// A property, and the plain value that it stands for.
+pub trait Mirror<Plain>: Sized {
+    fn from_plain(plain: &Plain) -> Self;
+    fn to_plain(&self) -> Checked<Plain>;
+}
+
+impl Mirror<f32> for Watched<f32> {
+    fn from_plain(plain: &f32) -> Self {
+        Self(*plain)
+    }
+
+    fn to_plain(&self) -> Checked<f32> {
+        Ok(self.0)
+    }
+}
+
+impl Mirror<String> for Watched<StringName> {
+    fn from_plain(plain: &String) -> Self {
+        Self(plain.into())
+    }
+
+    fn to_plain(&self) -> Checked<String> {
+        Ok(self.0.to_string())
+    }
+}
+
+impl Mirror<Vec<String>> for Watched<PackedStringArray> {
+    fn from_plain(plain: &Vec<String>) -> Self {
+        Self(plain.iter().map(GString::from).collect())
+    }
+
+    fn to_plain(&self) -> Checked<Vec<String>> {
+        Ok(self.0.as_slice().iter().map(GString::to_string).collect())
+    }
+}
+
+/// Gives a resource its default values, `resource` and `settings`. With `as Variant` it is a stage,
+/// and also gets `stage`.
+macro_rules! mirror {
+    ($resource:ident, $settings:ident $(as $variant:ident)?: $($field:ident),+) => {
+        impl $resource {
+            fn with(settings: &$settings) -> Self {
+                use $crate::recipe::mirror::Mirror;
+                Self {
+                    $(enabled: { let _ = quarry_terrain::Stage::$variant; Watched(true) },)?
+                    $($field: Mirror::from_plain(&settings.$field)),+
+                }
+            }
+
+            pub fn resource(settings: &$settings) -> Gd<Self> {
+                Gd::from_object(Self::with(settings))
+            }
+
+            fn settings(&self) -> $crate::problem::Checked<$settings> {
+                use $crate::recipe::mirror::Mirror;
+                Ok($settings { $($field: Mirror::to_plain(&self.$field)?),+ })
+            }
+
+            $(
+                /// The stage, if it is enabled.
+                pub fn stage(&self) -> $crate::problem::Checked<Option<quarry_terrain::Stage>> {
+                    let stage = || self.settings().map(quarry_terrain::Stage::$variant);
+                    self.enabled.0.then(stage).transpose()
+                }
+            )?
+        }
+
+        #[godot_api]
+        impl IResource for $resource {
+            fn init(_: Base<Resource>) -> Self {
+                Self::with(&$settings::default())
+            }
+        }
+    };
+}
+
+pub(super) use mirror;

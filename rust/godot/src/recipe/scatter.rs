@@ -1,0 +1,75 @@
+//! `VoxelStageScatter`.
+
+use godot::prelude::*;
+use quarry_terrain::{Feature, ScatterSettings};
+
+use super::mirror::{Mirror, mirror};
+use crate::problem::{self, Checked};
+use crate::property::Watched;
+
+/// Stands trees or boulders on the ground, in patches. Lengths are in cells.
+///
+/// Scatter stages in a row all stand on the ground that the stage before the first of them left.
+#[derive(GodotClass)]
+#[class(tool, base = Resource)]
+pub struct VoxelStageScatter {
+    /// Whether the stage runs.
+    #[export]
+    enabled: Watched<bool>,
+    /// The shape: one of the `FEATURE_` constants.
+    #[export(enum = (Tree, Conifer, Boulder))]
+    feature: Watched<i64>,
+    /// The type of a trunk or a boulder, by its name in the catalog.
+    #[export]
+    type_name: Watched<StringName>,
+    /// The type of a crown. Leave it empty for bare trunks.
+    #[export]
+    leaf_type: Watched<StringName>,
+    /// The types that they stand on. With none, they stand on any.
+    #[export]
+    ground_types: Watched<PackedStringArray>,
+    /// The height of the tallest tree, or the width of the widest boulder.
+    #[export(range = (2.0, 24.0, 0.1))]
+    size: Watched<f32>,
+    /// The mean distance between them in a patch.
+    #[export(range = (3.0, 1024.0, exp))]
+    spacing: Watched<f32>,
+    /// Roughly the share of the land that patches cover.
+    #[export(range = (0.0, 1.0, 0.01))]
+    coverage: Watched<f32>,
+    /// Roughly the distance from one patch to the next.
+    #[export(range = (16.0, 65536.0, exp))]
+    patch_size: Watched<f32>,
+    /// The lowest ground that they stand on.
+    #[export(range = (-32768.0, 32768.0))]
+    min_height: Watched<f32>,
+    /// The highest ground that they stand on.
+    #[export(range = (-32768.0, 32768.0))]
+    max_height: Watched<f32>,
+}
+
+mirror!(VoxelStageScatter, ScatterSettings as Scatter: feature, type_name, leaf_type,
+    ground_types, size, spacing, coverage, patch_size, min_height, max_height);
+
+#[godot_api]
+impl VoxelStageScatter {
+    /// A trunk with a round crown.
+    #[constant]
+    const FEATURE_TREE: i64 = Feature::Tree as i64;
+    /// A trunk with tiers that narrow to a point.
+    #[constant]
+    const FEATURE_CONIFER: i64 = Feature::Conifer as i64;
+    /// A half-sunk lump.
+    #[constant]
+    const FEATURE_BOULDER: i64 = Feature::Boulder as i64;
+}
+
+impl Mirror<Feature> for Watched<i64> {
+    fn from_plain(feature: &Feature) -> Self {
+        Self(*feature as i64)
+    }
+
+    fn to_plain(&self) -> Checked<Feature> {
+        problem::choice("feature", self.0, [Feature::Tree, Feature::Conifer, Feature::Boulder])
+    }
+}

@@ -1,0 +1,61 @@
+//! Noticing that a script has failed. Its caller is not told, so this listens to the engine's log.
+//!
+//! Godot 4.4 has no `Logger`. There, what a script wrote before its error stays.
+
+use std::cell::Cell;
+
+use godot::classes::{Engine, GDScript, Os};
+use godot::init::GdextBuild;
+use godot::prelude::*;
+
+/// The binding is built for 4.4, and so cannot extend `Logger` itself.
+const LOGGER: &str = "extends Logger
+var on_error: Callable
+func _log_error(_function: String, _file: String, _line: int, _code: String, _rationale: String,
+\t\t_notify: bool, type: int, _backtraces: Array[ScriptBacktrace]) -> void:
+\tif type == ERROR_TYPE_SCRIPT:
+\t\ton_error.call()
+";
+
+thread_local! {
+    /// The engine logs an error on the thread that had it.
+    static HAS_FAILED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Listens for as long as it lives.
+pub struct ErrorWatch(Option<InstanceId>);
+
+impl ErrorWatch {
+    pub fn new() -> Self {
+        if GdextBuild::before_api("4.5") || Engine::singleton().is_editor_hint() {
+            return Self(None);
+        }
+        let mut script = GDScript::new_gd();
+        script.set_source_code(LOGGER);
+        script.reload();
+        let logger =
+            script.try_instantiate(&[]).ok().and_then(|it| it.try_to::<Gd<RefCounted>>().ok());
+        Self(logger.map(|mut logger| {
+            let on_error =
+                Callable::from_sync_fn("VoxelStageScript.fail", |_| HAS_FAILED.set(true));
+            logger.set("on_error", &on_error.to_variant());
+            Os::singleton().call("add_logger", &[logger.to_variant()]);
+            logger.instance_id()
+        }))
+    }
+
+    /// Runs a script, and also returns whether it had an error.
+    pub fn run<T>(&self, script: impl FnOnce() -> T) -> (T, bool) {
+        HAS_FAILED.set(false);
+        (script(), HAS_FAILED.get())
+    }
+}
+
+impl Drop for ErrorWatch {
+    fn drop(&mut self) {
+        if let Some(logger) = self.0.and_then(|id| Gd::<RefCounted>::try_from_instance_id(id).ok())
+        {
+            Os::singleton().call("remove_logger", &[logger.to_variant()]);
+        }
+    }
+}

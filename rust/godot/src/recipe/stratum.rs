@@ -1,0 +1,39 @@
+//! `VoxelStratum`.
+
+use godot::prelude::*;
+use quarry_terrain::Stratum;
+
+use super::mirror::{Mirror, mirror};
+use crate::problem::Checked;
+use crate::property::{ResourceList, Watched};
+
+/// One layer of rock in [member VoxelStageTerrain.strata]. Lengths are in cells.
+#[derive(GodotClass)]
+#[class(tool, base = Resource)]
+pub struct VoxelStratum {
+    /// What it is made of, by its name in the catalog.
+    #[export]
+    type_name: Watched<StringName>,
+    /// The height of its underside, before [member VoxelStageTerrain.strata_warp] bends it.
+    #[export(range = (-32768.0, 32768.0))]
+    height: Watched<f32>,
+    /// Its mean thickness.
+    #[export(range = (0.0, 4096.0))]
+    thickness: Watched<f32>,
+    /// The most that noise adds to the thickness, or takes from it; a third of that is usual. Where
+    /// nothing is left, the layer pinches out.
+    #[export(range = (0.0, 4096.0))]
+    thickness_variation: Watched<f32>,
+}
+
+mirror!(VoxelStratum, Stratum: type_name, height, thickness, thickness_variation);
+
+impl Mirror<Vec<Stratum>> for ResourceList<VoxelStratum> {
+    fn from_plain(strata: &Vec<Stratum>) -> Self {
+        strata.iter().map(VoxelStratum::resource).collect()
+    }
+
+    fn to_plain(&self) -> Checked<Vec<Stratum>> {
+        self.items("strata").map(|stratum| stratum?.bind().settings()).collect()
+    }
+}

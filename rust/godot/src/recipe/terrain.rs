@@ -1,0 +1,122 @@
+//! `VoxelStageTerrain`.
+
+use godot::prelude::*;
+use quarry_terrain::TerrainSettings;
+
+use super::height_image::HeightImage;
+use super::mirror::mirror;
+use super::stratum::VoxelStratum;
+use crate::property::{ResourceList, Watched};
+
+/// Adds ground: plains, cliffs, hills and mountains, in soil and strata. Lengths are in cells, and
+/// types go by their names in the catalog.
+#[derive(GodotClass)]
+#[class(tool, base = Resource)]
+pub struct VoxelStageTerrain {
+    /// Whether the stage runs.
+    #[export]
+    enabled: Watched<bool>,
+
+    /// The height that hills rise and fall around.
+    #[export_group(name = "Shape")]
+    #[export(range = (-32768.0, 32768.0))]
+    base_height: Watched<f32>,
+    /// How far hills rise and fall, at most.
+    #[export(range = (0.0, 4096.0))]
+    hill_height: Watched<f32>,
+    /// Roughly the distance from one hill to the next.
+    #[export(range = (16.0, 65536.0, exp))]
+    hill_size: Watched<f32>,
+    /// What the highest peaks add.
+    #[export(range = (0.0, 4096.0))]
+    mountain_height: Watched<f32>,
+    /// Roughly the distance from one ridge to the next.
+    #[export(range = (16.0, 65536.0, exp))]
+    mountain_size: Watched<f32>,
+    /// How far uplands stand above plains, behind a cliff.
+    #[export(range = (0.0, 4096.0))]
+    cliff_height: Watched<f32>,
+    /// How far hills and ridges are bent sideways.
+    #[export(range = (0.0, 4096.0))]
+    warp: Watched<f32>,
+    /// From 0, even slopes, to 1, level ledges between cliffs.
+    #[export(range = (0.0, 1.0, 0.01))]
+    terrace_strength: Watched<f32>,
+    /// The height from one ledge to the next.
+    #[export(range = (2.0, 256.0))]
+    terrace_height: Watched<f32>,
+    /// How far notches cut in under steep ground.
+    #[export(range = (0.0, 32.0, 0.1))]
+    overhang: Watched<f32>,
+
+    /// A picture whose red channel is added to the height, centred on the origin, with its edges
+    /// running on for ever. It is read when it is set, and may be up to 8,192 pixels a side.
+    #[export_group(name = "Height Map")]
+    #[export]
+    height_map: HeightImage,
+    /// What the picture's white adds.
+    #[export(range = (0.0, 4096.0))]
+    height_map_height: Watched<f32>,
+    /// The side of one pixel.
+    #[export(range = (0.25, 1024.0, 0.01, exp))]
+    height_map_scale: Watched<f32>,
+
+    /// The top cell of gentle ground. Leave any of these five types empty to do without it.
+    #[export_group(name = "Soil")]
+    #[export]
+    topsoil_type: Watched<StringName>,
+    /// The cells under the topsoil.
+    #[export]
+    subsoil_type: Watched<StringName>,
+    /// The cells between soil and rock.
+    #[export]
+    weathered_type: Watched<StringName>,
+    /// What takes the place of both soils below [member sand_height].
+    #[export]
+    sand_type: Watched<StringName>,
+    /// What lies on weathered rock above [member snow_height].
+    #[export]
+    snow_type: Watched<StringName>,
+    /// The depth of both soils on level ground. They thin as it steepens, and cliffs have none.
+    #[export(range = (0.0, 32.0, 0.1))]
+    soil_depth: Watched<f32>,
+    /// The depth of weathered rock under level ground.
+    #[export(range = (0.0, 32.0, 0.1))]
+    weathered_depth: Watched<f32>,
+    /// Roughly the top of the sand.
+    #[export(range = (-32768.0, 32768.0))]
+    sand_height: Watched<f32>,
+    /// Roughly the bottom of the snow.
+    #[export(range = (-32768.0, 32768.0))]
+    snow_height: Watched<f32>,
+
+    /// The type of all ground that no layer covers.
+    #[export_group(name = "Rock")]
+    #[export]
+    rock_type: Watched<StringName>,
+    /// Layers of rock at fixed heights. A later one lies over an earlier one.
+    #[export]
+    #[var(set)]
+    strata: ResourceList<VoxelStratum>,
+    /// The most that slow noise moves all strata up and down.
+    #[export(range = (0.0, 4096.0))]
+    strata_warp: Watched<f32>,
+}
+
+mirror!(VoxelStageTerrain, TerrainSettings as Terrain: base_height, hill_height, hill_size,
+    mountain_height, mountain_size, cliff_height, warp, terrace_strength, terrace_height,
+    overhang, height_map, height_map_height, height_map_scale, topsoil_type, subsoil_type,
+    weathered_type, sand_type, snow_type, soil_depth, weathered_depth, sand_height, snow_height,
+    rock_type, strata, strata_warp);
+
+#[godot_api]
+impl VoxelStageTerrain {
+    #[func]
+    fn set_strata(&mut self, strata: AnyArray) {
+        self.strata.set("VoxelStageTerrain.strata", strata);
+    }
+
+    pub fn strata_fingerprint(&self) -> u32 {
+        self.strata.fingerprint()
+    }
+}

@@ -1,0 +1,121 @@
+//! What settings may be.
+
+use std::ops::RangeInclusive;
+
+use quarry_voxel::VERTICAL_LIMIT;
+
+use super::*;
+
+const MAX_STAGES: usize = 64;
+const MAX_STRATA: usize = 64;
+
+const HEIGHTS: RangeInclusive<f32> = -VERTICAL_LIMIT as f32..=VERTICAL_LIMIT as f32;
+const RISES: RangeInclusive<f32> = 0.0..=4096.0;
+const SIZES: RangeInclusive<f32> = 16.0..=65536.0;
+const SHARES: RangeInclusive<f32> = 0.0..=1.0;
+const DEPTHS: RangeInclusive<f32> = 0.0..=32.0;
+
+/// Why a world cannot be generated.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum RecipeError {
+    /// There is nothing to run.
+    #[error("the recipe has no enabled stages")]
+    NoStages,
+    /// A list is too long.
+    #[error("the recipe has {0} {1}, and the limit is {2}")]
+    TooMany(usize, &'static str, usize),
+    /// A setting is NaN, or too small or large.
+    #[error("{name} is {value}, and must be from {} to {}", range.start(), range.end())]
+    OutOfRange {
+        /// The setting.
+        name: &'static str,
+        /// Its value.
+        value: f32,
+        /// What it may be.
+        range: RangeInclusive<f32>,
+    },
+    /// A setting names a type that the catalog lacks, or air.
+    #[error("{0} is \"{1}\", and the catalog has no such solid type")]
+    UnknownType(&'static str, String),
+    /// One chunk would need hundreds of others.
+    #[error("too many stages read around themselves. Put the scatter stages next to each other")]
+    TooFar,
+    /// A height map's size and its samples disagree.
+    #[error("height_map is empty or cut short")]
+    BadHeightMap,
+    /// A recipe that was read from a file has not been given its script.
+    #[error("the script stage \"{0}\" has no script")]
+    NoScript(String),
+}
+
+type Checked = Result<(), RecipeError>;
+
+/// Checks fields of some settings, each against its range.
+macro_rules! ranges {
+    ($settings:ident: $($field:ident in $range:expr),+) => {
+        $(within(stringify!($field), $settings.$field, $range)?;)+
+    };
+}
+
+fn within(name: &'static str, value: f32, range: RangeInclusive<f32>) -> Checked {
+    if range.contains(&value) {
+        Ok(())
+    } else {
+        Err(RecipeError::OutOfRange { name, value, range })
+    }
+}
+
+fn at_most(count: usize, what: &'static str, limit: usize) -> Checked {
+    if count <= limit { Ok(()) } else { Err(RecipeError::TooMany(count, what, limit)) }
+}
+
+impl Recipe {
+    /// Checks all but the names of types.
+    pub(crate) fn check(&self) -> Checked {
+        if self.stages.is_empty() {
+            return Err(RecipeError::NoStages);
+        }
+        at_most(self.stages.len(), "enabled stages", MAX_STAGES)?;
+        self.stages.iter().try_for_each(Stage::check)
+    }
+}
+
+impl Stage {
+    fn check(&self) -> Checked {
+        match self {
+            Self::Terrain(terrain) => {
+                ranges!(terrain: base_height in HEIGHTS, hill_height in RISES, hill_size in SIZES,
+                    mountain_height in RISES, mountain_size in SIZES, cliff_height in RISES,
+                    warp in RISES, terrace_strength in SHARES, terrace_height in 2.0..=256.0,
+                    overhang in DEPTHS, height_map_height in RISES,
+                    height_map_scale in 0.25..=1024.0, soil_depth in DEPTHS,
+                    weathered_depth in DEPTHS, sand_height in HEIGHTS, snow_height in HEIGHTS,
+                    strata_warp in RISES);
+                at_most(terrain.strata.len(), "strata in one stage", MAX_STRATA)?;
+                for stratum in &terrain.strata {
+                    ranges!(stratum: height in HEIGHTS, thickness in RISES,
+                        thickness_variation in RISES);
+                }
+                if terrain.height_map.as_ref().is_some_and(|map| !map.is_whole()) {
+                    return Err(RecipeError::BadHeightMap);
+                }
+            }
+            Self::Caves(caves) => {
+                ranges!(caves: tunnel_radius in DEPTHS, tunnel_spacing in SIZES,
+                    cavern_amount in SHARES, cavern_size in SIZES, cavern_ceiling in HEIGHTS,
+                    floor_height in HEIGHTS);
+            }
+            Self::Seams(seams) => {
+                ranges!(seams: frequency in 0.001..=64.0, length in 0.0..=48.0, radius in 0.5..=8.0,
+                    min_height in HEIGHTS, max_height in seams.min_height..=*HEIGHTS.end());
+            }
+            Self::Scatter(scatter) => {
+                ranges!(scatter: size in 2.0..=24.0, spacing in 3.0..=1024.0, coverage in SHARES,
+                    patch_size in SIZES, min_height in HEIGHTS,
+                    max_height in scatter.min_height..=*HEIGHTS.end());
+            }
+            Self::Script(_) => {}
+        }
+        Ok(())
+    }
+}

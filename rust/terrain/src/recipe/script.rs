@@ -1,0 +1,54 @@
+//! A stage that the game supplies.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::IVec3;
+use quarry_voxel::{Catalog, Chunk};
+use serde::{Deserialize, Serialize};
+
+/// What a script is given: one chunk as the stages before it left it, and none of its neighbours.
+pub struct ScriptInput {
+    /// The chunk's coordinate.
+    pub chunk: IVec3,
+    /// The world's seed.
+    pub seed: u64,
+    /// The world's types.
+    pub catalog: Arc<Catalog>,
+    /// The cells.
+    pub cells: Chunk,
+}
+
+type Hook = dyn Fn(ScriptInput) -> Option<Chunk> + Send + Sync;
+
+/// A function from a chunk to its new cells, or to none if it failed, which leaves them as they
+/// were. It runs on whichever thread needs the chunk. Only its name is serialised.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Script {
+    pub(crate) name: String,
+    #[serde(skip)]
+    pub(crate) hook: Option<Arc<Hook>>,
+}
+
+impl Script {
+    /// A script that is equal only to its own clones.
+    pub fn new(
+        name: String,
+        hook: impl Fn(ScriptInput) -> Option<Chunk> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, hook: Some(Arc::new(hook)) }
+    }
+}
+
+impl PartialEq for Script {
+    fn eq(&self, other: &Self) -> bool {
+        let address = |script: &Self| script.hook.as_ref().map(|hook| Arc::as_ptr(hook).addr());
+        self.name == other.name && address(self) == address(other)
+    }
+}
+
+impl fmt::Debug for Script {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Script").field(&self.name).finish()
+    }
+}

@@ -1,0 +1,187 @@
+//! One feature, worked out once as rows of cells. The ground that it stands on is at the origin.
+
+use glam::{IVec3, Vec3};
+use quarry_voxel::{
+    AIR, CHUNK, Catalog, Cell, CellBox, Chunk, Kind, RAMP_REACH, SIDE, SOLID, TypeId, density_at,
+    row_index,
+};
+
+use crate::noise::Seed;
+use crate::{Feature, ScatterSettings};
+
+pub struct Stamp {
+    /// The box around its cells.
+    pub extent: CellBox,
+    /// How many cells above the ground must be air.
+    pub headroom: i32,
+    rows: Vec<Row>,
+    /// What a neighbour's trunk may grow through.
+    leaves: Option<TypeId>,
+}
+
+/// The cells of one y and z, from x = -`MIDDLE` on, so that any 32 of them are one read.
+struct Row {
+    y: i32,
+    z: i32,
+    /// The density of its terrain types alone, which it also adds to the ground.
+    ramp: [u8; 3 * SIDE],
+    densities: [u8; 3 * SIDE],
+    types: [TypeId; 3 * SIDE],
+}
+
+const MIDDLE: i32 = 3 * CHUNK / 2;
+
+/// A shape whose depth changes by at most one for each cell, so that its density is a ramp.
+#[derive(Clone, Copy)]
+enum Part {
+    Ball { center: Vec3, radii: Vec3 },
+    Trunk { height: f32 },
+}
+
+impl Part {
+    fn depth(self, point: Vec3) -> f32 {
+        match self {
+            Self::Ball { center, radii } => {
+                (1.0 - ((point - center) / radii).length()) * radii.min_element()
+            }
+            Self::Trunk { height } => {
+                (0.5 - point.x.abs().max(point.z.abs())).min(point.y - 0.5).min(height - point.y)
+            }
+        }
+    }
+
+    fn cells(self) -> CellBox {
+        let (center, radii) = match self {
+            Self::Ball { center, radii } => {
+                (center, radii * (1.0 + RAMP_REACH / radii.min_element()))
+            }
+            Self::Trunk { height } => {
+                (Vec3::Y * height / 2.0, Vec3::new(0.5, height / 2.0, 0.5) + RAMP_REACH)
+            }
+        };
+        CellBox::covering((center - radii).as_dvec3(), (center + radii + 1.0).as_dvec3())
+    }
+}
+
+/// The parts of a feature's body, and those of its crown.
+fn parts(feature: Feature, size: f32, seed: Seed) -> [Vec<Part>; 2] {
+    let lump = |key: u64, center: Vec3, spread: Vec3, radii: Vec3| {
+        let center = center + (seed.with(key).shares() * 2.0 - 1.0) * spread;
+        Part::Ball { center, radii: radii * (0.8 + 0.2 * seed.with(key).share(3)) }
+    };
+    match feature {
+        Feature::Boulder => {
+            let (spread, radii) =
+                (Vec3::new(0.14, 0.06, 0.14) * size, Vec3::new(0.42, 0.36, 0.42) * size);
+            [(0..3).map(|key| lump(key, Vec3::Y * 0.1 * size, spread, radii)).collect(), Vec::new()]
+        }
+        Feature::Tree => {
+            let top = lump(0, Vec3::Y * 0.78 * size, Vec3::ZERO, Vec3::new(0.3, 0.26, 0.3) * size);
+            let (spread, radii) =
+                (Vec3::new(0.2, 0.04, 0.2) * size, Vec3::new(0.3, 0.2, 0.3) * size);
+            let boughs = (1..4).map(|key| lump(key, Vec3::Y * 0.62 * size, spread, radii));
+            [vec![Part::Trunk { height: 0.75 * size }], boughs.chain([top]).collect()]
+        }
+        Feature::Conifer => {
+            let tier = |y: i32| {
+                let (left, is_wide) = (size - y as f32, (size as i32 - y) % 2 == 1);
+                let radius = 0.6 + left * if is_wide { 0.27 } else { 0.14 };
+                Part::Ball { center: Vec3::Y * y as f32, radii: Vec3::new(radius, 0.9, radius) }
+            };
+            let tiers = ((0.3 * size) as i32..=size as i32).map(tier);
+            [vec![Part::Trunk { height: size - 2.0 }], tiers.collect()]
+        }
+    }
+}
+
+impl Stamp {
+    pub fn new(
+        settings: &ScatterSettings,
+        body: TypeId,
+        leaves: Option<TypeId>,
+        seed: Seed,
+        catalog: &Catalog,
+    ) -> Self {
+        let size = settings.size * (0.65 + 0.35 * seed.share(0));
+        let [body_parts, crown] = parts(settings.feature, size, seed);
+        let crown =
+            leaves.into_iter().flat_map(|leaves| crown.iter().map(move |&part| (part, leaves)));
+        let is_cubes = |id| catalog.get(id).is_some_and(|info| info.kind == Kind::Construction);
+        let limits = CellBox::new(IVec3::new(-16, -16, -16), IVec3::new(17, CHUNK, 17));
+        let (mut rows, mut extent) = (Vec::<Row>::new(), CellBox::EMPTY);
+        for (part, type_id) in crown.chain(body_parts.into_iter().map(|part| (part, body))) {
+            for at in part.cells().intersection(limits).iter() {
+                let ramp = Cell::new(density_at(part.depth(at.as_vec3())), type_id);
+                let cell = if is_cubes(type_id) { Cell::full(ramp.type_id()) } else { ramp };
+                if cell != Cell::EMPTY {
+                    extent = extent.union(CellBox::sized(at, IVec3::ONE));
+                    Row::of(&mut rows, at).add(at.x, cell, is_cubes(type_id));
+                }
+            }
+        }
+        let headroom =
+            (if settings.feature == Feature::Boulder { 0.5 * size } else { size }) as i32;
+        let leaves = leaves.filter(|&leaves| is_cubes(leaves) == is_cubes(body));
+        Self { extent, headroom: headroom.max(1), rows, leaves }
+    }
+
+    /// Draws it standing on a cell, which is measured from the chunk's corner. It takes the place of
+    /// air and of leaves, and never of ground.
+    #[inline(always)]
+    pub fn draw(&self, ground: IVec3, cells: &mut Chunk) {
+        let placed = CellBox::sized(self.extent.min + ground, self.extent.size());
+        if placed.intersection(CellBox::of_chunk(IVec3::ZERO)).is_empty() {
+            return;
+        }
+        let (first, leaves) = ((MIDDLE - ground.x) as usize, self.leaves.unwrap_or(AIR));
+        let mut cells = cells.edit();
+        for own in &self.rows {
+            let (y, z) = ((own.y + ground.y) as usize, (own.z + ground.z) as usize);
+            if y >= SIDE || z >= SIDE {
+                continue;
+            }
+            let row = row_index(y, z);
+            let (mut densities, mut types) = cells.get(row);
+            let (added, new) = (&own.densities[first..][..SIDE], &own.types[first..][..SIDE]);
+            let ramp = &own.ramp[first..][..SIDE];
+            for x in 0..SIDE {
+                let takes = ((types[x] == AIR) | (types[x] == leaves)) & (added[x] >= SOLID);
+                densities[x] = densities[x].max(ramp[x]).max(added[x] * u8::from(takes));
+                types[x] = if takes { new[x] } else { types[x] };
+            }
+            cells.set(row, densities, &types);
+        }
+    }
+}
+
+impl Row {
+    /// The row that holds a cell, which is added if need be.
+    fn of(rows: &mut Vec<Self>, IVec3 { y, z, .. }: IVec3) -> &mut Self {
+        let index =
+            rows.binary_search_by_key(&(y, z), |row| (row.y, row.z)).unwrap_or_else(|index| {
+                rows.insert(
+                    index,
+                    Self {
+                        y,
+                        z,
+                        ramp: [0; 3 * SIDE],
+                        densities: [0; 3 * SIDE],
+                        types: [AIR; 3 * SIDE],
+                    },
+                );
+                index
+            });
+        &mut rows[index]
+    }
+
+    fn add(&mut self, x: i32, cell: Cell, is_cube: bool) {
+        let x = (x + MIDDLE) as usize;
+        if !is_cube {
+            self.ramp[x] = self.ramp[x].max(cell.density());
+        }
+        if cell.is_solid() {
+            self.types[x] = cell.type_id();
+            self.densities[x] = if is_cube { u8::MAX } else { self.ramp[x] };
+        }
+    }
+}

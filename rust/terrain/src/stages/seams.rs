@@ -1,0 +1,130 @@
+//! The seams stage. Each chunk's volume seeds its own seams, and a seam is a line with a radius.
+
+use fearless_simd::{Level, dispatch, f32x16, mask16x32, prelude::*, u16x32};
+use glam::{IVec3, Vec2, Vec3};
+use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, TypeEditor, TypeId, row_index};
+
+use super::{Context, Role, Step};
+use crate::noise::Seed;
+use crate::pipeline::Earlier;
+use crate::{RecipeError, SeamSettings};
+
+pub struct Seams {
+    settings: SeamSettings,
+    ore: TypeId,
+    hosts: Vec<TypeId>,
+    seed: Seed,
+    /// No seam has cells further than this from its middle.
+    extent: i32,
+    level: Level,
+}
+
+struct Seam {
+    middle: IVec3,
+    /// From the middle to either end.
+    half: Vec3,
+    radius: f32,
+}
+
+impl Seams {
+    pub fn new(
+        settings: &SeamSettings,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<Self, RecipeError> {
+        Ok(Self {
+            settings: settings.clone(),
+            ore: context.find("type_name", &settings.type_name)?,
+            hosts: context.find_all("an entry of host_types", &settings.host_types)?,
+            seed,
+            extent: (settings.length / 2.0 + settings.radius) as i32,
+            level: context.level,
+        })
+    }
+
+    /// The seams whose middles are in both a region and a box.
+    fn seams(&self, region: IVec3, within: CellBox) -> impl Iterator<Item = Seam> {
+        let SeamSettings { frequency, length, radius, .. } = self.settings;
+        let seed = self.seed.at(region);
+        (0..(frequency + seed.share(0)) as u64).filter_map(move |index| {
+            let place = seed.with(index);
+            let middle = region * CHUNK + (place.shares() * CHUNK as f32).as_ivec3();
+            within.contains(middle).then(|| {
+                // Seams lie nearer to level than to upright, as strata do.
+                let direction = (place.with(0).shares() - 0.5) * Vec3::new(1.0, 0.5, 1.0);
+                let size = 0.6 + 0.4 * place.share(3);
+                let half = direction.normalize_or(Vec3::X) * (length / 2.0 * size);
+                Seam { middle, half, radius: radius * size }
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn draw<S: Simd>(&self, simd: S, seam: &Seam, origin: IVec3, cells: &mut Chunk) {
+        let Seam { middle, half, radius } = *seam;
+        let (middle, extent) = (middle - origin, (half.abs() + radius).as_ivec3());
+        let (low, high) =
+            ((middle - extent).max(IVec3::ZERO), (middle + extent + 1).min(IVec3::splat(CHUNK)));
+        if low.cmpge(high).any() {
+            return;
+        }
+        let mut cells = cells.edit_types();
+        let along = half / (half.length_squared() + 1e-6);
+        let across = 1.0 / (half.y * half.y + half.z * half.z + 1e-6);
+        let first_half = f32x16::from_fn(simd, |x| x as f32) - middle.x as f32;
+        for j in low.y..high.y {
+            for k in low.z..high.z {
+                let (y, z) = ((j - middle.y) as f32, (k - middle.z) as f32);
+                // Seen along x, most rows of the box pass the seam by.
+                let share = ((y * half.y + z * half.z) * across).clamp(-1.0, 1.0);
+                if Vec2::new(y - half.y * share, z - half.z * share).length_squared()
+                    > radius * radius
+                {
+                    continue;
+                }
+                let mut inside = 0;
+                for (x, shift) in [(first_half, 0), (first_half + 16.0, 16)] {
+                    let share = (x * along.x + (y * along.y + z * along.z)).max(-1.0).min(1.0);
+                    let (x, y, z) = (x - share * half.x, share * half.y - y, share * half.z - z);
+                    inside |=
+                        (x * x + y * y + z * z).simd_le(radius * radius).to_bitmask() << shift;
+                }
+                if inside != 0 {
+                    self.replace(simd, row_index(j as usize, k as usize), inside, &mut cells);
+                }
+            }
+        }
+    }
+
+    /// Turns the marked cells of a row to ore, if they are hosts.
+    #[inline(always)]
+    fn replace<S: Simd>(&self, simd: S, row: usize, marked: u64, cells: &mut TypeEditor) {
+        let types = u16x32::load_array(simd, cells.get(row));
+        let mut is_host = types.simd_ne(AIR) & mask16x32::splat(simd, self.hosts.is_empty());
+        for &host in &self.hosts {
+            is_host |= types.simd_eq(host);
+        }
+        let becomes_ore = is_host & mask16x32::from_bitmask(simd, marked);
+        cells.set(row, &becomes_ore.select(u16x32::splat(simd, self.ore), types).to_array());
+    }
+}
+
+impl Step for Seams {
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
+        if cells.is_empty() {
+            return;
+        }
+        let own = CellBox::of_chunk(chunk);
+        let (lowest, highest) = (self.settings.min_height as i32, self.settings.max_height as i32);
+        let around = own.grown(self.extent);
+        let middles = CellBox::new(around.min.with_y(lowest), around.max.with_y(highest + 1));
+        let middles = middles.intersection(around);
+        middles.chunks().iter().flat_map(|region| self.seams(region, middles)).for_each(|seam| {
+            dispatch!(self.level, simd => self.draw(simd, &seam, own.min, cells));
+        });
+    }
+
+    fn role(&self) -> Role {
+        Role::Detail
+    }
+}

@@ -1,0 +1,212 @@
+//! The terrain stage: ground up to the relief's height, in soil and strata, with notches under steep
+//! parts.
+
+mod notches;
+mod ramp;
+mod relief;
+mod soil;
+mod strata;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use fearless_simd::{Level, dispatch, prelude::*, u16x32};
+use glam::{IVec2, IVec3, Vec3Swizzles};
+use quarry_voxel::{AIR, CHUNK, Chunk, ChunkBuilder, SIDE, SOLID, TypeId, row_index};
+
+use super::{Context, Role, Step};
+use crate::cache::Cache;
+use crate::noise::Seed;
+use crate::pipeline::Earlier;
+use crate::{Fractal, RecipeError, TerrainSettings};
+use notches::Notches;
+use ramp::Ramp;
+use relief::Relief;
+use soil::Soil;
+use strata::Strata;
+
+/// How many columns are kept, each of about 40 kB.
+const KEPT_COLUMNS: usize = 96;
+
+/// A value for each cell of a column, as `[z][x]`.
+type Map<T = f32> = [[T; SIDE]; SIDE];
+
+pub struct Terrain {
+    relief: Relief,
+    soil: Soil,
+    strata: Strata,
+    notches: Notches,
+    rock: TypeId,
+    columns: Cache<IVec2, Arc<Column>>,
+    level: Level,
+}
+
+/// What the chunks of one column share.
+struct Column {
+    ramp: Box<Ramp>,
+    soil: Box<soil::Cover>,
+    beds: Vec<strata::Bed>,
+    notches: Option<notches::Steeps>,
+}
+
+/// The types of one z of a chunk, as `[y][x]`, before the air is taken out.
+struct Slab<S: Simd> {
+    simd: S,
+    types: [u16x32<S>; SIDE],
+    /// The height of the chunk's underside.
+    bottom: f32,
+}
+
+impl Terrain {
+    pub fn new(
+        settings: &TerrainSettings,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<Self, RecipeError> {
+        Ok(Self {
+            relief: Relief::new(settings, seed.with(0)),
+            rock: context.find("rock_type", &settings.rock_type)?,
+            soil: Soil::new(settings, context)?,
+            strata: Strata::new(settings, seed.with(2), context)?,
+            notches: Notches::new(settings.overhang, seed.with(1)),
+            columns: Cache::new(KEPT_COLUMNS, |_| 1),
+            level: context.level,
+        })
+    }
+
+    #[inline(always)]
+    fn column<S: Simd>(&self, simd: S, origin: IVec2) -> Arc<Column> {
+        let land = self.relief.land(simd, origin);
+        // The maps are filled where they will stay, since copying them would cost as much again.
+        let (mut ramp, mut soil) = (bytemuck::zeroed_box::<Ramp>(), bytemuck::zeroed_box());
+        ramp.fill(&land.heights);
+        self.soil.cover(&land, &ramp, &mut soil);
+        let (beds, notches) = (self.strata.beds(simd, origin), self.notches.steeps(&land));
+        Arc::new(Column { ramp, soil, beds, notches })
+    }
+
+    #[inline(always)]
+    fn fill<S: Simd>(&self, simd: S, origin: IVec3, column: &Column) -> Chunk {
+        let mut builder = ChunkBuilder::default();
+        let rock = u16x32::splat(simd, self.rock);
+        let mut slab = Slab { simd, types: [rock; SIDE], bottom: origin.y as f32 };
+        for z in 0..SIDE {
+            let Range { start: full, end: empty } = slab.layers(column.ramp.spans[z]);
+            if empty == 0 {
+                continue;
+            }
+            slab.types = [rock; SIDE];
+            for bed in &column.beds {
+                bed.paint(z, &mut slab);
+            }
+            self.soil.paint(&column.soil, &column.ramp.height[z], z, &mut slab);
+            for y in 0..full {
+                builder.add_full(row_index(y, z), &slab.types[y].to_array());
+            }
+            if full == SIDE {
+                continue;
+            }
+            let profile = column.ramp.profile(z);
+            for y in full..empty {
+                let (densities, mut types) =
+                    (profile.at(slab.bottom + y as f32 + 0.5), slab.types[y].to_array());
+                (0..SIDE)
+                    .for_each(|x| types[x] = if densities[x] >= SOLID { types[x] } else { AIR });
+                builder.add(row_index(y, z), densities, &types);
+            }
+        }
+        let mut cells = builder.finish();
+        if let Some(steeps) = &column.notches {
+            self.notches.carve(simd, origin, steeps, &mut cells);
+        }
+        cells
+    }
+}
+
+impl Step for Terrain {
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
+        let origin = chunk * CHUNK;
+        let make = || dispatch!(self.level, simd => self.column(simd, origin.xz()));
+        let column = self.columns.get(chunk.xz(), make);
+        if column.ramp.spans.iter().any(|&[_, empty_from]| empty_from > origin.y as f32) {
+            let ground = dispatch!(self.level, simd => self.fill(simd, origin, &column));
+            *cells = if cells.is_empty() { ground } else { denser(cells, &ground) };
+        }
+    }
+
+    fn role(&self) -> Role {
+        Role::Shape
+    }
+
+    fn fields(&self) -> Vec<(&'static str, &Fractal)> {
+        [&self.relief.fields()[..], &self.strata.fields(), &self.notches.fields()].concat()
+    }
+}
+
+/// The denser of each two cells, and the first if they are equal.
+fn denser(first: &Chunk, second: &Chunk) -> Chunk {
+    Chunk::from_rows(|row| {
+        let (mut densities, mut types) = (first.densities(row), first.types(row));
+        for (x, other) in second.row(row).into_iter().enumerate() {
+            if other.density() > densities[x] {
+                (densities[x], types[x]) = (other.density(), other.type_id());
+            }
+        }
+        (densities, types)
+    })
+}
+
+impl<S: Simd> Slab<S> {
+    /// The first layer of cells whose centres are above a height, from 0 to 32.
+    #[inline(always)]
+    fn layer_at(&self, height: f32) -> u16 {
+        // Adding 2^23 leaves the rounded value in the low bits. Unlike a cast, that vectorises.
+        ((height - self.bottom).clamp(0.0, SIDE as f32) + 8_388_608.0).to_bits() as u16
+    }
+
+    #[inline(always)]
+    fn layers(&self, [low, high]: [f32; 2]) -> Range<usize> {
+        self.layer_at(low).into()..self.layer_at(high).into()
+    }
+
+    /// Gives each x its type, between its two heights.
+    #[inline(always)]
+    fn paint(&mut self, types: &[TypeId; SIDE], heights: impl Fn(usize) -> [f32; 2]) {
+        let (mut from, mut to) = ([0; SIDE], [0; SIDE]);
+        for x in 0..SIDE {
+            let [low, high] = heights(x);
+            (from[x], to[x]) = (self.layer_at(low), self.layer_at(high));
+        }
+        let (first, end) =
+            (from.iter().fold(u16::MAX, |a, &b| a.min(b)), to.iter().fold(0, |a, &b| a.max(b)));
+        let load = |row| u16x32::load_array(self.simd, row);
+        let (from, to, types) = (load(from), load(to), load(*types));
+        for y in first..end {
+            let row = &mut self.types[usize::from(y) % SIDE];
+            *row = (from.simd_le(y) & to.simd_gt(y)).select(types, *row);
+        }
+    }
+}
+
+/// One instruction each, where `f32::max` and `f32::min` take several to pass over a NaN.
+#[inline(always)]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// The least of one row, and the greatest of another.
+#[inline(always)]
+fn extremes(mut lows: [f32; SIDE], mut highs: [f32; SIDE]) -> [f32; 2] {
+    for half in [16, 8, 4, 2, 1] {
+        for x in 0..half {
+            (lows[x], highs[x]) =
+                (lesser(lows[x], lows[x + half]), greater(highs[x], highs[x + half]));
+        }
+    }
+    [lows[0], highs[0]]
+}

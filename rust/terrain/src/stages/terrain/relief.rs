@@ -1,0 +1,174 @@
+//! The lie of the land over one column of chunks: everything about terrain that is 2D.
+
+use fearless_simd::{f32x16, prelude::*};
+use glam::{DVec2, IVec2};
+use quarry_voxel::SIDE;
+
+use crate::noise::{PlanarField, Seed};
+use crate::{Fractal, TerrainSettings};
+
+/// The cells around a column that its slopes depend on.
+pub const RING: usize = 2;
+pub const RINGED: usize = SIDE + 2 * RING;
+/// A value for each cell of a column and its ring, as `[z][x]`.
+pub type Ringed = [[f32; RINGED]; RINGED];
+
+/// Noise is sampled at every other cell, across a column and its ring.
+const SAMPLES: usize = RINGED / 2 + 1;
+/// All samples, in whole vectors.
+const SAMPLE_COUNT: usize = (SAMPLES * SAMPLES).next_multiple_of(16);
+type Samples = [f32; SAMPLE_COUNT];
+
+/// The x and the z of each sample, from the column's corner.
+static OFFSETS: [Samples; 2] = {
+    let (mut offsets, mut at) = ([[0.0; SAMPLE_COUNT]; 2], 0);
+    while at < SAMPLE_COUNT {
+        offsets[0][at] = (at % SAMPLES * 2) as f32 - RING as f32;
+        offsets[1][at] = (at / SAMPLES * 2) as f32 - RING as f32;
+        at += 1;
+    }
+    offsets
+};
+
+/// The maps of one column.
+pub struct Land {
+    pub heights: Ringed,
+    /// From -1 to 1: frays the edges of sand and snow.
+    pub fray: Ringed,
+    /// The heights before terracing.
+    slopes: Samples,
+    /// From 0 to 1: how near a cliff is.
+    cliffs: Samples,
+}
+
+impl Land {
+    /// From 0 to 1: how steep the land is, ledges aside, around an even cell that is not outermost.
+    #[inline(always)]
+    pub fn steepness(&self, z: usize, x: usize) -> f32 {
+        let at = z / 2 * SAMPLES + x / 2;
+        let slope = |step: usize| (self.slopes[at + step] - self.slopes[at - step]) / 4.0;
+        let slope = (slope(1) * slope(1) + slope(SAMPLES) * slope(SAMPLES)).sqrt();
+        ((slope - 1.0) * 2.0).clamp(self.cliffs[at], 1.0)
+    }
+}
+
+/// The fields that shape the land.
+pub struct Relief {
+    settings: TerrainSettings,
+    warp: [PlanarField; 2],
+    hills: PlanarField,
+    ranges: PlanarField,
+    ridges: PlanarField,
+}
+
+impl Relief {
+    pub fn new(settings: &TerrainSettings, seed: Seed) -> Self {
+        Self {
+            warp: [0, 1].map(|axis| PlanarField::new(seed.with(axis), 230.0, 2, 0.5)),
+            hills: PlanarField::new(seed.with(2), settings.hill_size, 4, 0.42),
+            ranges: PlanarField::new(seed.with(3), settings.mountain_size * 2.3, 2, 0.35),
+            ridges: PlanarField::new(seed.with(4), settings.mountain_size, 4, 0.42),
+            settings: settings.clone(),
+        }
+    }
+
+    pub fn fields(&self) -> [(&'static str, &Fractal); 5] {
+        let fields = [&self.warp[0], &self.warp[1], &self.hills, &self.ranges, &self.ridges];
+        let names = ["warp_x", "warp_z", "hills", "ranges", "ridges"];
+        std::array::from_fn(|index| (names[index], &fields[index].fractal))
+    }
+
+    #[inline(always)]
+    pub fn land<S: Simd>(&self, simd: S, origin: IVec2) -> Land {
+        let [slopes, rugged, fray, cliffs] = self.sample(simd, origin);
+        let (mut heights, rugged) = (upsample(&slopes), upsample(&rugged));
+        if let Some(map) = &self.settings.height_map {
+            let first = origin.as_dvec2() + 0.5 - RING as f64;
+            for (at, height) in heights.as_flattened_mut().iter_mut().enumerate() {
+                let cell = first + DVec2::new((at % RINGED) as f64, (at / RINGED) as f64);
+                *height += map.at(cell / f64::from(self.settings.height_map_scale))
+                    * self.settings.height_map_height;
+            }
+        }
+        for (height, rugged) in heights.as_flattened_mut().iter_mut().zip(rugged.as_flattened()) {
+            *height = self.terrace(*height, *rugged);
+        }
+        Land { heights, fray: upsample(&fray), slopes, cliffs }
+    }
+
+    /// The height, how rugged the land is from 0 to 1, the fray, and how near a cliff is.
+    #[inline(always)]
+    fn sample<S: Simd>(&self, simd: S, origin: IVec2) -> [Samples; 4] {
+        let settings = &self.settings;
+        let mut maps = [[0.0; SAMPLE_COUNT]; 4];
+        for first in (0..SAMPLE_COUNT).step_by(16) {
+            let x = f32x16::from_slice(simd, &OFFSETS[0][first..first + 16]);
+            let z = f32x16::from_slice(simd, &OFFSETS[1][first..first + 16]);
+            let warp = [self.warp[0].sample(origin, x, z), self.warp[1].sample(origin, x, z)];
+            let (x, z) = (x + warp[0] * settings.warp, z + warp[1] * settings.warp);
+
+            // One field makes plains where it is low, then uplands behind a cliff, then mountains.
+            let (ranges, hills) =
+                (self.ranges.sample(origin, x, z), self.hills.sample(origin, x, z));
+            let mut height =
+                hills * (smoothstep(-0.5, 0.1, ranges) * 0.7 + 0.3) * settings.hill_height
+                    + settings.base_height;
+            let mountains = smoothstep(-0.05, 0.5, ranges);
+            if mountains.simd_gt(0.0).any_true() {
+                height +=
+                    mountains * self.ridges.sample_ridged(origin, x, z) * settings.mountain_height;
+            }
+            // Cliffs slacken into slopes in places, which gives a way up.
+            let (inland, sheer) = (ranges + hills * 0.16 + 0.1, smoothstep(-0.35, -0.05, warp[0]));
+            let rise = smoothstep(-1.0, 1.0, inland / (sheer * -0.15 + 0.16));
+            height += rise * settings.cliff_height;
+            let cliff = smoothstep(-0.04, -0.02, -inland.abs())
+                * sheer
+                * (settings.cliff_height / 16.0).min(1.0);
+
+            let values =
+                [height, smoothstep(-0.05, 0.25, ranges), hills * 0.5 + warp[1] * 0.5, cliff];
+            for (map, value) in maps.iter_mut().zip(values) {
+                value.store_slice(&mut map[first..first + 16]);
+            }
+        }
+        maps
+    }
+
+    /// Draws a height towards the nearest ledge, most where the land is rugged.
+    #[inline(always)]
+    fn terrace(&self, height: f32, rugged: f32) -> f32 {
+        let TerrainSettings { terrace_height, terrace_strength, .. } = self.settings;
+        let ledges = height / terrace_height;
+        let rise = ledges - ledges.floor();
+        let cliff = ((rise - 0.3) * 2.5).clamp(0.0, 1.0);
+        let stepped = cliff * cliff * (3.0 - 2.0 * cliff);
+        height + (stepped - rise) * terrace_height * terrace_strength * (0.25 + 0.75 * rugged)
+    }
+}
+
+/// From 0 at `low` to 1 at `high`, with level ends.
+#[inline(always)]
+fn smoothstep<S: Simd>(low: f32, high: f32, value: f32x16<S>) -> f32x16<S> {
+    let t = ((value - low) * (1.0 / (high - low))).max(0.0).min(1.0);
+    t * t * (t * -2.0 + 3.0)
+}
+
+/// Fills in the cells between samples.
+#[inline(always)]
+fn upsample(samples: &Samples) -> Ringed {
+    let mut rows = [[0.0; RINGED]; SAMPLES];
+    for (row, samples) in rows.iter_mut().zip(samples.chunks_exact(SAMPLES)) {
+        for x in 0..SAMPLES - 1 {
+            (row[2 * x], row[2 * x + 1]) = (samples[x], (samples[x] + samples[x + 1]) * 0.5);
+        }
+    }
+    let mut cells = [[0.0; RINGED]; RINGED];
+    for z in 0..SAMPLES - 1 {
+        cells[2 * z] = rows[z];
+        for x in 0..RINGED {
+            cells[2 * z + 1][x] = (rows[z][x] + rows[z + 1][x]) * 0.5;
+        }
+    }
+    cells
+}

@@ -1,0 +1,123 @@
+//! What runs when, the two last steps, and recipes that are refused.
+
+use glam::UVec3;
+use quarry_terrain::{Average, Downsample, Max, Min, ScatterSettings, Script, SeamSettings};
+use quarry_voxel::simd;
+
+use super::*;
+
+#[test]
+fn changing_the_ore_runs_it_and_what_follows_but_not_strata_or_caves() {
+    let mut recipe = Recipe::default();
+    let old = generator(&recipe, 1);
+    generate(&old, columns(-9, -9, 18));
+    let runs = old.stage_runs();
+    recipe.stages[2] = Stage::Seams(SeamSettings { frequency: 3.0, ..Default::default() });
+    let mut new = generator(&recipe, 1);
+    new.inherit(&old);
+    let cells = generate(&new, columns(-9, -9, 18));
+    assert_eq!(new.stage_runs()[..2], runs[..2]);
+    assert!(new.stage_runs()[2..].iter().all(|&runs| runs >= 18 * 18 * 8));
+    assert!(cells == generate(&generator(&recipe, 1), columns(-9, -9, 18)));
+
+    let mut reseeded = generator(&recipe, 2);
+    reseeded.inherit(&new);
+    assert_eq!(reseeded.stage_runs(), [0; 8]);
+}
+
+#[test]
+fn kept_outputs_stay_within_their_bound() {
+    let wide = generator(&Recipe::default(), 1);
+    columns(0, 0, 36).for_each(|at| _ = wide.chunk(at));
+    assert!((60 << 20..=64 << 20).contains(&wide.cached_bytes()));
+}
+
+#[test]
+fn one_cold_read_generates_dozens_of_chunks_at_most() {
+    for at in columns(3, 3, 1) {
+        let cold = generator(&Recipe::default(), 1);
+        cold.chunk(at);
+        assert!(cold.stage_runs()[0] <= 36, "{:?}", cold.stage_runs());
+    }
+}
+
+#[test]
+fn a_script_sees_earlier_stages_and_cannot_follow_the_bedrock() {
+    let invert = Script::new(String::new(), |input| {
+        let brick = input.catalog.find("brick").unwrap();
+        let other = |cell: Cell| Cell::full(if cell.is_solid() { 0 } else { brick });
+        let row = |at| input.cells.row(at).map(other);
+        (input.chunk.x == 0).then(|| {
+            Chunk::from_rows(|at| (row(at).map(Cell::density), row(at).map(Cell::type_id)))
+        })
+    });
+    let chunks = generate(&generator(&on_flat([Stage::Script(invert)]), 1), columns(0, 0, 2));
+    let found = [[0, -96], [0, -95], [0, 0], [32, -1]]
+        .map(|[x, y]| cell(&chunks, IVec3::new(x, y, 0)).unwrap().type_id());
+    assert_eq!(found, ["bedrock", "air", "brick", "stone"].map(id));
+}
+
+fn assert_true_downsample(operator: impl Downsample, join: fn([u8; 8]) -> u8) {
+    for level in simd::levels() {
+        let generator = try_generator(&Recipe::default(), 3, level).unwrap();
+        for at in scattered(3, 1) {
+            let (cells, mips) = generator.chunk_with_mips(at, operator);
+            let get = |mip, at: IVec3| {
+                if mip == 0 { cells.get(at) } else { mips.get(mip, at.as_uvec3()) }
+            };
+            for mip in 1..=5 {
+                for coarse in CellBox::sized(IVec3::ZERO, IVec3::splat(32 >> mip)).iter() {
+                    let part = |i: usize| {
+                        UVec3::new(i as u32 & 1, 1 - i as u32 / 4, i as u32 / 2 % 2).as_ivec3()
+                    };
+                    let fine: [Cell; 8] =
+                        std::array::from_fn(|i| get(mip - 1, coarse * 2 + part(i)));
+                    let solid =
+                        || fine.iter().filter(|cell| cell.is_solid()).map(|cell| cell.type_id());
+                    let commonest = solid()
+                        .rev()
+                        .max_by_key(|&id| solid().filter(|&other| other == id).count());
+                    assert_eq!(
+                        get(mip, coarse),
+                        Cell::new(join(fine.map(Cell::density)), commonest.unwrap_or(0))
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn mips_are_a_true_downsample_with_each_operator() {
+    assert_true_downsample(Average, |all| {
+        (all.map(f32::from).iter().sum::<f32>() / 8.0).round() as u8
+    });
+    assert_true_downsample(Min, |all| all.into_iter().min().unwrap());
+    assert_true_downsample(Max, |all| all.into_iter().max().unwrap());
+}
+
+#[test]
+fn a_bad_recipe_is_refused_by_name() {
+    let error = |recipe| try_generator(&recipe, 0, Level::new()).err().unwrap().to_string();
+    let seams = |settings| on_flat([Stage::Seams(settings)]);
+    assert_eq!(error(Recipe { stages: Vec::new() }), "the recipe has no enabled stages");
+    assert_eq!(
+        error(shaped(TerrainSettings { hill_size: f32::NAN, ..Default::default() })),
+        "hill_size is NaN, and must be from 16 to 65536"
+    );
+    assert!(
+        error(seams(SeamSettings { frequency: 0.0, ..Default::default() }))
+            .starts_with("frequency is 0,")
+    );
+    assert!(
+        error(seams(SeamSettings { min_height: 200.0, ..Default::default() }))
+            .starts_with("max_height is 96,")
+    );
+    for name in ["mithril", "air", ""] {
+        let text = error(seams(SeamSettings { type_name: name.into(), ..Default::default() }));
+        assert!(text.starts_with(&format!("type_name is \"{name}\"")));
+    }
+    let pair = [Stage::Scatter(ScatterSettings::default()), Stage::Seams(SeamSettings::default())];
+    assert!(error(on_flat(pair.iter().cycle().take(8).cloned())).contains("next to each other"));
+    assert!(error(on_flat(vec![pair[1].clone(); 64])).contains("65 enabled stages"));
+}

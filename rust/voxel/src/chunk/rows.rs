@@ -1,0 +1,117 @@
+//! Making and changing a chunk a row at a time, as the generator does.
+
+use std::cell::Cell as Slot;
+
+use super::Chunk;
+use crate::plane::{Plane, PlaneBuilder, Rows};
+use crate::{SIDE, TypeId};
+
+/// The types of a chunk that is being changed.
+pub struct TypeEditor<'a> {
+    pub(super) low: &'a mut Rows,
+    pub(super) high: &'a mut Plane,
+}
+
+impl TypeEditor<'_> {
+    /// The types of one row.
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> [TypeId; SIDE] {
+        join(self.low.row(row), self.high.row(row))
+    }
+
+    /// Replaces them.
+    #[inline(always)]
+    pub fn set(&mut self, row: usize, types: &[TypeId; SIDE]) {
+        self.low.set_row(row, byte_of(types, 0));
+        self.high.set_row(row, byte_of(types, 8));
+    }
+}
+
+/// A chunk that is being changed.
+pub struct Editor<'a> {
+    pub(super) densities: &'a mut Rows,
+    pub(super) types: TypeEditor<'a>,
+}
+
+impl Editor<'_> {
+    /// The densities and types of one row.
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> ([u8; SIDE], [TypeId; SIDE]) {
+        (*self.densities.row(row), self.types.get(row))
+    }
+
+    /// Replaces them.
+    #[inline(always)]
+    pub fn set(&mut self, row: usize, densities: [u8; SIDE], types: &[TypeId; SIDE]) {
+        self.densities.set_row(row, densities);
+        self.types.set(row, types);
+    }
+}
+
+/// Makes a chunk a row at a time. Each row is given at most once, in any order, with types that are
+/// air exactly where its densities are not solid. Rows that are not given are empty.
+pub struct ChunkBuilder(Box<[PlaneBuilder; 3]>);
+
+thread_local! {
+    /// The last builder's memory, which is too large to clear for each chunk.
+    static SPARE: Slot<Option<Box<[PlaneBuilder; 3]>>> = const { Slot::new(None) };
+}
+
+impl Default for ChunkBuilder {
+    fn default() -> Self {
+        Self(SPARE.take().unwrap_or_else(|| Box::new([const { PlaneBuilder::new() }; 3])))
+    }
+}
+
+impl ChunkBuilder {
+    /// Gives a row.
+    #[inline(always)]
+    pub fn add(&mut self, row: usize, densities: [u8; SIDE], types: &[TypeId; SIDE]) {
+        self.0[0].add(row, densities);
+        self.add_types(row, types);
+    }
+
+    /// Gives a row whose cells are all full.
+    #[inline(always)]
+    pub fn add_full(&mut self, row: usize, types: &[TypeId; SIDE]) {
+        self.0[0].add_plain(row, u8::MAX);
+        self.add_types(row, types);
+    }
+
+    #[inline(always)]
+    fn add_types(&mut self, row: usize, types: &[TypeId; SIDE]) {
+        self.0[1].add(row, byte_of(types, 0));
+        let high = byte_of(types, 8);
+        if high != [0; SIDE] {
+            self.0[2].add(row, high);
+        }
+    }
+
+    /// The chunk.
+    #[inline(always)]
+    pub fn finish(mut self) -> Chunk {
+        let [density, low, high] = &mut *self.0;
+        let chunk =
+            Chunk { density: density.finish(), type_low: low.finish(), type_high: high.finish() };
+        SPARE.set(Some(self.0));
+        chunk
+    }
+}
+
+#[inline(always)]
+pub fn byte_of(types: &[TypeId; SIDE], shift: u32) -> [u8; SIDE] {
+    let mut bytes = [0; SIDE];
+    for x in 0..SIDE {
+        bytes[x] = (types[x] >> shift) as u8;
+    }
+    bytes
+}
+
+#[inline(always)]
+pub fn join(low: &[u8; SIDE], high: &[u8; SIDE]) -> [TypeId; SIDE] {
+    let mut types = [0; SIDE];
+    for x in 0..SIDE {
+        types[x] = TypeId::from(low[x]) | TypeId::from(high[x]) << 8;
+    }
+    types
+}

@@ -1,0 +1,132 @@
+extends "res://test_case.gd"
+## `VoxelStageScript` and `VoxelChunk`.
+
+const Pillars = preload("res://fixtures/pillars.gd")
+
+
+## Runs whatever the test gives it.
+class Custom:
+	extends VoxelStageScript
+
+	var work
+
+	func _init(given):
+		work = given
+
+	func _generate(chunk):
+		work.call(chunk)
+
+
+func test_it_sees_earlier_stages_and_follows_its_exported_variables():
+	add_camera()
+	var world = _add_scripted_world(Pillars.new(), {thread_count = 4})
+	await expect_settles(world)
+	expect_eq(world.get_surface_point(Vector3(32, 0, -32)).y, -7.0)
+	world.recipe.stages[1].height = 5
+	world.set_voxel(Vector3i.ONE, BRICK)
+	await expect_settles(world)
+	expect_eq(world.get_surface_point(Vector3(32, 0, -32)).y, -5.0)
+	expect_eq(world.get_voxel(Vector3i.ONE), BRICK)
+
+
+func test_emit_changed_starts_a_new_world():
+	var world = _add_scripted_world(Pillars.new())
+	world.set_voxel(Vector3i.ONE, BRICK)
+	world.recipe.stages[1].emit_changed()
+	expect_eq(world.get_voxel(Vector3i.ONE), 0)
+
+
+func test_it_runs_on_workers():
+	var threads = {}
+	var lock = Mutex.new()
+	var note = func(_chunk):
+		lock.lock()
+		threads[OS.get_thread_caller_id()] = true
+		lock.unlock()
+	add_camera()
+	await settle(_add_scripted_world(Custom.new(note)))
+	expect(threads and not threads.has(OS.get_main_thread_id()))
+
+
+func test_the_chunk_has_the_order_of_get_voxels():
+	var seen = {}
+	var work = func(chunk):
+		seen.merge({from = chunk.from, seed = chunk.seed, unknown = chunk.find_type(&"cheese")})
+		var densities = chunk.get_densities()
+		densities[1 + 32 * 2 + 1024 * 30] = 140
+		densities[5] = 100
+		chunk.set_densities(densities)
+		var types = chunk.get_types()
+		types[7 + 1024 * 29] = BRICK
+		types[1024 * 21] = BRICK
+		chunk.set_types(types)
+		seen.types = chunk.get_types()
+	var world = _add_scripted_world(Custom.new(work), {seed = -5})
+	var from = Vector3i(-32, -32, 64)
+	expect_eq(world.get_voxels(from, Vector3i.ONE * 32), seen.types)
+	expect_eq([seen.from, seen.seed, seen.unknown], [from, -5, -1])
+	var cells = [Vector3i(1, 30, 2), Vector3i(5, 0, 0), Vector3i(7, 29, 0), Vector3i(0, 21, 0)]
+	expect_eq(cells.map(func(at): return world.get_voxel(from + at)), [STONE, 0, BRICK, BRICK])
+	expect_eq(cells.map(func(at): return world.get_density(from + at)), [140, 100, 255, 160])
+
+
+func test_bedrock_follows_every_script():
+	var clear = func(chunk): chunk.set_types(range(32768).map(func(_index): return 0))
+	var world = _add_scripted_world(Custom.new(clear))
+	expect_eq(Array(world.get_voxels(Vector3i(0, -96, 0), Vector3i(1, 2, 1))), [BEDROCK, 0])
+
+
+func test_an_error_is_reported_once_and_spares_the_chunk_and_the_rest():
+	var bricks = PackedInt32Array(range(32768).map(func(_index): return BRICK))
+	var work = func(chunk):
+		chunk.set_types(bricks)
+		assert(chunk.from != Vector3i(0, -32, 0), "expected by the test")
+	add_camera()
+	var world = _add_scripted_world(Custom.new(work))
+	await expect_settles(world)
+	expect_error("expected by the test")
+	expect_eq([-20, -1, -40].map(func(y): return world.get_voxel(Vector3i(0, y, 0))), [2, 0, BRICK])
+
+
+func test_a_script_that_always_fails_is_left_out():
+	add_camera()
+	var world = _add_scripted_world(
+		Custom.new(func(chunk): chunk.set_types([1])), {thread_count = 1}
+	)
+	await expect_settles(world)
+	var logged = errors.take()
+	expect(logged.size() == 4 and "types has 1 entries" in logged[0], logged)
+	expect_eq(world.get_voxel(Vector3i(0, -20, 0)), STONE)
+
+
+func test_calling_the_world_is_refused():
+	var worlds = []
+	var work = func(chunk):
+		if chunk.from == Vector3i.ZERO:
+			worlds[0].set_voxel(Vector3i.ONE, BRICK)
+	worlds.append(_add_scripted_world(Custom.new(work)))
+	expect_eq(worlds[0].get_voxel(Vector3i.ONE), 0)
+	expect_error("a script stage cannot call a world")
+
+
+func test_a_stage_needs_its_method():
+	var world = _add_scripted_world(VoxelStageScript.new())
+	await frames(3)
+	expect_error("has no _generate")
+	expect("_generate" in QuarryInspector.get_warnings(world)[0])
+
+
+func test_a_recipe_can_be_replaced_while_its_script_runs():
+	add_camera()
+	var world = _add_scripted_world(Pillars.new(), {thread_count = 4, view_distance = 128.0})
+	for frame in 30:
+		await frames(1)
+		world.recipe = VoxelRecipe.create_flat(-10)
+		world.recipe.stages.append(Pillars.new())
+	await expect_settles(world)
+
+
+func _add_scripted_world(stage, properties = {}):
+	var recipe = VoxelRecipe.create_flat(-10)
+	recipe.stages.append(stage)
+	return add_world(properties.merged({recipe = recipe}))

@@ -1,0 +1,32 @@
+extends "res://test_case.gd"
+## A camera that looks straight down, a sun, a magenta sky, and ways to read the screen.
+
+var _camera
+var _sun
+
+
+func _ready():
+	_camera = add_camera(Vector3(0, 24, 0))
+	_camera.rotation.x = -PI / 2.0
+	_camera.environment = Environment.new()
+	_camera.environment.background_mode = Environment.BG_COLOR
+	_camera.environment.background_color = Color.MAGENTA
+	_camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_DISABLED
+	_camera.environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
+	_sun = add_at(DirectionalLight3D.new(), Vector3.ZERO)
+	_sun.rotation.x = -1.2
+
+
+func _picture():
+	await RenderingServer.frame_post_draw
+	return get_viewport().get_texture().get_image()
+
+
+func _middle_color():
+	var picture = await _picture()
+	return picture.get_pixelv(picture.get_size() / 2)
+
+
+func _color_at(place):
+	var picture = await _picture()
+	return picture.get_pixelv(_camera.unproject_position(place))
