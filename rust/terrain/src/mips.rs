@@ -111,9 +111,11 @@ fn finer_rows(at: usize, side: usize) -> [usize; 4] {
 
 #[inline(always)]
 fn first_level<S: Simd>(simd: S, cells: &Chunk, operator: impl Downsample, rows: &mut Vec<Row>) {
-    for at in 0..16 * 16 {
+    rows.resize(16 * 16, Row::default());
+    // The generator stores rows with y running fastest, and reading them so is kinder to the cache.
+    for at in (0..16 * 16).map(|step| step % 16 * 16 + step / 16) {
         let [a, b, c, d] = finer_rows(at, 16);
-        rows.push(if cells.are_alike([a, b, c, d]) {
+        rows[at] = if cells.are_alike([a, b, c, d]) {
             ([cells.densities(a)[0]; 16], [cells.type_at(a, 0); 16])
         } else {
             let densities =
@@ -124,7 +126,7 @@ fn first_level<S: Simd>(simd: S, cells: &Chunk, operator: impl Downsample, rows:
                 densities,
                 [cells.types(a), cells.types(b), cells.types(c), cells.types(d)],
             )
-        });
+        };
     }
 }
 

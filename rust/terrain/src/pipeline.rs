@@ -14,7 +14,7 @@ use crate::stages::{self, Context, Role, Step};
 use crate::{Recipe, RecipeError, Stage};
 
 /// The most memory that kept outputs take. It holds those of a view of 256 cells.
-const CACHE_BYTES: usize = 64 << 20;
+const CACHE_BYTES: usize = 72 << 20;
 const ENTRY_BYTES: usize = 128;
 /// The furthest that one chunk's cells may depend on others, through all stages.
 const MAX_REACH: i32 = 192;

@@ -15,8 +15,8 @@ pub type Row = [u8; SIDE];
 /// Index entries below this name a row of that one value; the rest name a stored row.
 const FIRST_STORED: u16 = 256;
 
-/// The room that a plane takes for more rows when it is first written.
-const SPARE_ROWS: usize = 256;
+/// The room that a plane takes for more rows when it is made or first written.
+const SPARE_ROWS: usize = 384;
 
 static PLAIN_ROWS: [Row; 256] = {
     let mut rows = [[0; SIDE]; 256];
@@ -42,6 +42,19 @@ pub struct Rows {
 }
 
 impl Rows {
+    #[inline(always)]
+    fn with_room(index: [u16; ROWS], rows: &[Row]) -> Arc<Self> {
+        let mut stored = Vec::with_capacity((rows.len() + SPARE_ROWS).min(ROWS + 1));
+        stored.extend_from_slice(rows);
+        Arc::new(Self { index, stored })
+    }
+
+    /// Whether four rows from this one on are stored as zero.
+    #[inline(always)]
+    pub fn are_zero(&self, at: usize) -> bool {
+        self.index[at..at + 4] == [0; 4]
+    }
+
     #[inline(always)]
     pub fn row(&self, at: usize) -> &Row {
         let entry = self.index[at];
@@ -101,9 +114,7 @@ impl Plane {
             Self::Uniform(value) => ([u16::from(*value); ROWS], &[][..]),
             Self::Mixed(rows) => (rows.index, &rows.stored[..]),
         };
-        let mut stored = Vec::with_capacity((old.len() + SPARE_ROWS).min(ROWS));
-        stored.extend_from_slice(old);
-        *self = Self::Mixed(Arc::new(Rows { index, stored }));
+        *self = Self::Mixed(Rows::with_room(index, old));
     }
 
     /// Whether some rows all have the same one value.
@@ -181,6 +192,6 @@ impl PlaneBuilder {
         if count == 0 && index == [index[0]; ROWS] {
             return Plane::Uniform(index[0] as u8);
         }
-        Plane::Mixed(Arc::new(Rows { index, stored: self.stored[..count].to_vec() }))
+        Plane::Mixed(Rows::with_room(index, &self.stored[..count]))
     }
 }

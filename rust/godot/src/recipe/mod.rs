@@ -93,25 +93,28 @@ impl VoxelRecipe {
         Ok(Recipe { stages })
     }
 
-    /// A hash of what can change with no property being set: arrays, and scripts' variables.
-    pub fn fingerprint(&self) -> u64 {
-        let parts = self.stages.present().map(|stage| {
-            match_class! { stage.upcast::<Resource>(),
-                it @ VoxelStageTerrain => it.bind().strata_fingerprint().into(),
-                it @ VoxelStageScript => VoxelStageScript::fingerprint(&it),
-                _ => 0,
-            }
-        });
-        parts.fold(self.stages.fingerprint().into(), mix)
+    /// Its stages that can change with no property being set.
+    pub fn volatile_stages(&self) -> VolatileStages {
+        let stages = || self.stages.present().map(Gd::upcast::<Resource>);
+        VolatileStages {
+            terrains: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
+            scripts: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
+        }
     }
 
-    /// Its script stages, which must outlive the workers that call them.
-    pub fn scripts(&self) -> Vec<Gd<VoxelStageScript>> {
-        self.stages
-            .present()
-            .filter_map(|stage| stage.upcast::<Resource>().try_cast().ok())
-            .collect()
+    /// A hash of which stages it has, and of the arrays and script variables in those.
+    pub fn fingerprint(&self, stages: &VolatileStages) -> u64 {
+        let strata = stages.terrains.iter().map(|stage| stage.bind().strata_fingerprint().into());
+        let scripts = stages.scripts.iter().map(VoxelStageScript::fingerprint);
+        strata.chain(scripts).fold(self.stages.fingerprint().into(), mix)
     }
+}
+
+/// Sorting stages by class is too slow to do for each edit, so a world keeps this.
+#[derive(Default)]
+pub struct VolatileStages {
+    terrains: Vec<Gd<VoxelStageTerrain>>,
+    pub scripts: Vec<Gd<VoxelStageScript>>,
 }
 
 fn mix(hash: u64, part: u64) -> u64 {

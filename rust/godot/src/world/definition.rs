@@ -60,7 +60,7 @@ impl VoxelWorld {
             resource: self.recipe.as_ref().map(Gd::instance_id),
             recipe: resource.as_ref().map(|it| it.to_plain()).transpose()?.unwrap_or_default(),
             heights: self.min_height as i32..self.max_height as i32,
-            scripts: resource.map(|it| it.scripts()).unwrap_or_default(),
+            scripts: resource.map(|it| it.volatile_stages().scripts).unwrap_or_default(),
         })
     }
 

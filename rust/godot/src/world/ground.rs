@@ -11,6 +11,7 @@ use super::{CLASS, VoxelWorld};
 use crate::catalog::{Looks, Types};
 use crate::problem::{Checked, Complaint};
 use crate::property;
+use crate::recipe::VolatileStages;
 
 #[derive(Default)]
 pub struct Ground {
@@ -26,6 +27,7 @@ pub struct Ground {
     looked_at: Option<u64>,
     /// The count of changes and the recipe's fingerprint when the recipe was last read.
     read_at: Option<(u64, u64)>,
+    volatile: VolatileStages,
     /// The count of changes when the editor was last told to ask for warnings.
     warned_at: u64,
     complaint: Complaint,
@@ -104,11 +106,9 @@ impl VoxelWorld {
     }
 
     fn recipe_state(&self) -> Option<(u64, u64)> {
-        Some(
-            self.recipe
-                .as_ref()
-                .map_or((0, 0), |it| (property::change_count(), it.bind().fingerprint())),
-        )
+        Some(self.recipe.as_ref().map_or((0, 0), |it| {
+            (property::change_count(), it.bind().fingerprint(&self.ground.volatile))
+        }))
     }
 
     /// Notices a change to the recipe that set no property. An edit must, or the new world that the
@@ -123,10 +123,12 @@ impl VoxelWorld {
         let activity = property::activity();
         self.types();
         self.ground.looked_at = Some(activity);
-        let state = self.recipe_state();
-        if std::mem::replace(&mut self.ground.read_at, state) == state {
+        if self.ground.read_at == self.recipe_state() {
             return;
         }
+        self.ground.volatile =
+            self.recipe.as_ref().map(|it| it.bind().volatile_stages()).unwrap_or_default();
+        self.ground.read_at = self.recipe_state();
         let (wanted, size) = (self.definition(), self.world_size);
         let types = &self.type_list.types;
         let problem = wanted.and_then(|wanted| self.ground.follow(wanted, types, size)).err();

@@ -23,7 +23,8 @@ pub fn carve<S: Simd>(distances: &Lattice<S>, cells: &mut Chunk) {
     let (step, mut cells) = (STEP as usize, cells.edit());
     for j in 1..POINTS - 2 {
         for k in 1..POINTS - 2 {
-            if !(near[j][k] | near[j][k + 1] | near[j + 1][k] | near[j + 1][k + 1]) {
+            let is_near = near[j][k] | near[j][k + 1] | near[j + 1][k] | near[j + 1][k + 1];
+            if !is_near || cells.is_block_empty((j - 1) * step, (k - 1) * step) {
                 continue;
             }
             let block = distances.block(j, k);

@@ -29,7 +29,7 @@ fn changing_the_ore_runs_it_and_what_follows_but_not_strata_or_caves() {
 fn kept_outputs_stay_within_their_bound() {
     let wide = generator(&Recipe::default(), 1);
     columns(0, 0, 36).for_each(|at| _ = wide.chunk(at));
-    assert!((60 << 20..=64 << 20).contains(&wide.cached_bytes()));
+    assert!((68 << 20..=72 << 20).contains(&wide.cached_bytes()));
 }
 
 #[test]

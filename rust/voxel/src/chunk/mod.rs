@@ -141,7 +141,7 @@ impl Chunk {
             let (densities, types) = row(at);
             builder.add(at, densities, &types);
         }
-        builder.finish()
+        builder.finish().shrunk()
     }
 
     /// The memory that no other chunk shares with it.

@@ -4,7 +4,7 @@ use std::cell::Cell as Slot;
 
 use super::Chunk;
 use crate::plane::{Plane, PlaneBuilder, Rows};
-use crate::{SIDE, TypeId};
+use crate::{SIDE, TypeId, row_index};
 
 /// The types of a chunk that is being changed.
 pub struct TypeEditor<'a> {
@@ -34,6 +34,12 @@ pub struct Editor<'a> {
 }
 
 impl Editor<'_> {
+    /// Whether the 4 x 4 rows from this y and z on are stored as empty.
+    #[inline(always)]
+    pub fn is_block_empty(&self, y: usize, z: usize) -> bool {
+        (y..y + 4).fold(true, |is_empty, y| is_empty & self.densities.are_zero(row_index(y, z)))
+    }
+
     /// The densities and types of one row.
     #[inline(always)]
     pub fn get(&self, row: usize) -> ([u8; SIDE], [TypeId; SIDE]) {

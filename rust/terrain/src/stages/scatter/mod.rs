@@ -19,7 +19,7 @@ use stamp::Stamp;
 /// How many different features a stage has.
 const VARIANTS: u64 = 16;
 /// How many sites are remembered. A chunk with none counts as one.
-const KEPT_SITES: usize = 1 << 15;
+const KEPT_SITES: usize = 1 << 13;
 
 pub struct Scatter {
     settings: ScatterSettings,
@@ -147,7 +147,7 @@ impl Step for Scatter {
         for region in self.in_heights(grounds).chunks().iter() {
             let sites = self.sites.get(region, || self.find_sites(region, earlier));
             for site in sites.iter().flat_map(|sites| sites.iter()) {
-                dispatch!(self.level, _ => self.stamps[site.stamp].draw(site.ground - own.min, cells));
+                dispatch!(self.level, simd => self.stamps[site.stamp].draw(simd, site.ground - own.min, cells));
             }
         }
     }

@@ -1,8 +1,9 @@
 //! One feature, worked out once as rows of cells. The ground that it stands on is at the origin.
 
+use fearless_simd::{mask8x32, prelude::*, u8x32, u16x32};
 use glam::{IVec3, Vec3};
 use quarry_voxel::{
-    AIR, CHUNK, Catalog, Cell, CellBox, Chunk, Kind, RAMP_REACH, SIDE, SOLID, TypeId, density_at,
+    AIR, CHUNK, Catalog, Cell, CellBox, Chunk, Kind, RAMP_REACH, SIDE, TypeId, density_at,
     row_index,
 };
 
@@ -50,13 +51,12 @@ impl Part {
         }
     }
 
-    fn cells(self) -> CellBox {
+    /// The cells that it has a depth of more than `-margin` in.
+    fn cells(self, margin: f32) -> CellBox {
         let (center, radii) = match self {
-            Self::Ball { center, radii } => {
-                (center, radii * (1.0 + RAMP_REACH / radii.min_element()))
-            }
+            Self::Ball { center, radii } => (center, radii * (1.0 + margin / radii.min_element())),
             Self::Trunk { height } => {
-                (Vec3::Y * height / 2.0, Vec3::new(0.5, height / 2.0, 0.5) + RAMP_REACH)
+                (Vec3::Y * height / 2.0, Vec3::new(0.5, height / 2.0, 0.5) + margin)
             }
         };
         CellBox::covering((center - radii).as_dvec3(), (center + radii + 1.0).as_dvec3())
@@ -110,12 +110,14 @@ impl Stamp {
         let limits = CellBox::new(IVec3::new(-16, -16, -16), IVec3::new(17, CHUNK, 17));
         let (mut rows, mut extent) = (Vec::<Row>::new(), CellBox::EMPTY);
         for (part, type_id) in crown.chain(body_parts.into_iter().map(|part| (part, body))) {
-            for at in part.cells().intersection(limits).iter() {
+            let is_cube = is_cubes(type_id);
+            for at in part.cells(if is_cube { 0.0 } else { RAMP_REACH }).intersection(limits).iter()
+            {
                 let ramp = Cell::new(density_at(part.depth(at.as_vec3())), type_id);
-                let cell = if is_cubes(type_id) { Cell::full(ramp.type_id()) } else { ramp };
+                let cell = if is_cube { Cell::full(ramp.type_id()) } else { ramp };
                 if cell != Cell::EMPTY {
                     extent = extent.union(CellBox::sized(at, IVec3::ONE));
-                    Row::of(&mut rows, at).add(at.x, cell, is_cubes(type_id));
+                    Row::of(&mut rows, at).add(at.x, cell, is_cube);
                 }
             }
         }
@@ -128,7 +130,7 @@ impl Stamp {
     /// Draws it standing on a cell, which is measured from the chunk's corner. It takes the place of
     /// air and of leaves, and never of ground.
     #[inline(always)]
-    pub fn draw(&self, ground: IVec3, cells: &mut Chunk) {
+    pub fn draw<S: Simd>(&self, simd: S, ground: IVec3, cells: &mut Chunk) {
         let placed = CellBox::sized(self.extent.min + ground, self.extent.size());
         if placed.intersection(CellBox::of_chunk(IVec3::ZERO)).is_empty() {
             return;
@@ -141,15 +143,20 @@ impl Stamp {
                 continue;
             }
             let row = row_index(y, z);
-            let (mut densities, mut types) = cells.get(row);
-            let (added, new) = (&own.densities[first..][..SIDE], &own.types[first..][..SIDE]);
-            let ramp = &own.ramp[first..][..SIDE];
-            for x in 0..SIDE {
-                let takes = ((types[x] == AIR) | (types[x] == leaves)) & (added[x] >= SOLID);
-                densities[x] = densities[x].max(ramp[x]).max(added[x] * u8::from(takes));
-                types[x] = if takes { new[x] } else { types[x] };
-            }
-            cells.set(row, densities, &types);
+            let (densities, types) = cells.get(row);
+            let (types, new) = (
+                u16x32::load_array(simd, types),
+                u16x32::from_slice(simd, &own.types[first..][..SIDE]),
+            );
+            let takes = (types.simd_eq(AIR) | types.simd_eq(leaves)) & new.simd_ne(AIR);
+            let load = |densities: &[u8]| u8x32::from_slice(simd, &densities[first..][..SIDE]);
+            let added = mask8x32::from_bitmask(simd, takes.to_bitmask())
+                .select(load(&own.densities), load(&own.ramp));
+            cells.set(
+                row,
+                added.max(u8x32::load_array(simd, densities)).to_array(),
+                &takes.select(new, types).to_array(),
+            );
         }
     }
 }
