@@ -17,6 +17,15 @@ class Custom:
 		work.call(chunk)
 
 
+class Noisy:
+	extends VoxelStageScript
+
+	@export var noise = FastNoiseLite.new()
+
+	func _generate(chunk):
+		noise.seed = chunk.seed
+
+
 func test_it_sees_earlier_stages_and_follows_its_exported_variables():
 	add_camera()
 	var world = _add_scripted_world(Pillars.new(), {thread_count = 4})
@@ -88,15 +97,37 @@ func test_an_error_is_reported_once_and_spares_the_chunk_and_the_rest():
 	expect_eq([-20, -1, -40].map(func(y): return world.get_voxel(Vector3i(0, y, 0))), [2, 0, BRICK])
 
 
-func test_a_script_that_always_fails_is_left_out():
+func test_a_script_that_always_errs_is_left_out():
 	add_camera()
-	var world = _add_scripted_world(
-		Custom.new(func(chunk): chunk.set_types([1])), {thread_count = 1}
-	)
+	var work = func(chunk): assert(chunk == null, "expected by the test")
+	var world = _add_scripted_world(Custom.new(work), {thread_count = 1})
 	await expect_settles(world)
-	var logged = errors.take()
-	expect(logged.size() == 4 and "types has 1 entries" in logged[0], logged)
+	expect_eq(errors.take().size(), 32)
 	expect_eq(world.get_voxel(Vector3i(0, -20, 0)), STONE)
+
+
+func test_a_refusal_in_many_chunks_is_reported_once():
+	add_camera()
+	var bricks = PackedInt32Array(range(32768).map(func(_index): return BRICK))
+	var work = func(chunk): chunk.set_types(bricks if chunk.from.y > 0 else [1])
+	var world = _add_scripted_world(Custom.new(work))
+	await expect_settles(world)
+	expect_error("types has 1 entries")
+	expect_eq([-20, 40].map(func(y): return world.get_voxel(Vector3i(0, y, 0))), [STONE, BRICK])
+
+
+func test_a_change_inside_an_exported_resource_starts_a_new_world():
+	var stage = Noisy.new()
+	var world = _add_scripted_world(stage, {seed = 5})
+	var old_noise = stage.noise
+	for row in [[func(): pass, BRICK], [func(): stage.noise.frequency = 0.5, 0]]:
+		world.set_voxel(Vector3i.ONE, BRICK)
+		row[0].call()
+		expect_eq(world.get_voxel(Vector3i.ONE), row[1])
+	stage.noise = FastNoiseLite.new()
+	world.set_voxel(Vector3i.ONE, BRICK)
+	old_noise.frequency = 0.1
+	expect_eq(world.get_voxel(Vector3i.ONE), BRICK)
 
 
 func test_calling_the_world_is_refused():

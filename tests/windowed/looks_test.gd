@@ -22,6 +22,16 @@ func test_a_texture_of_any_size_and_format_tiles_upright():
 		await _expect_quarters(face + (Vector3.UP - right) * 0.5, right, Vector3.DOWN)
 
 
+func test_a_region_of_a_compressed_atlas():
+	var image = _quarters(64, Image.FORMAT_RGB8).get_image()
+	image.compress(Image.COMPRESS_S3TC)
+	var part = AtlasTexture.new()
+	part.atlas = ImageTexture.create_from_image(image)
+	part.region = Rect2(32, 0, 32, 32)
+	await settle(_add_floor([new_type(&"a", {top_texture = part})]))
+	expect_eq(_pure(await _middle_color()), Color.GREEN)
+
+
 func test_4096_types_keep_their_own_textures_near_and_far():
 	var types = []
 	for index in 4094:

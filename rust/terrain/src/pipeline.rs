@@ -57,7 +57,8 @@ impl Pipeline {
         // How far the output after each number of layers depends on other chunks.
         let mut reaches = vec![0];
         for (index, stage) in recipe.stages.iter().enumerate() {
-            let step = stages::prepare(stage, &recipe.stages[..index], context)?;
+            let step = stages::prepare(stage, &recipe.stages[..index], context)
+                .map_err(|error| stage.blame(error))?;
             // If each of several stages read around the last, a chunk would need hundreds of others.
             let shares = layers
                 .last()

@@ -15,9 +15,6 @@ pub type Row = [u8; SIDE];
 /// Index entries below this name a row of that one value; the rest name a stored row.
 const FIRST_STORED: u16 = 256;
 
-/// The room that a plane takes for more rows when it is made or first written.
-const SPARE_ROWS: usize = 384;
-
 static PLAIN_ROWS: [Row; 256] = {
     let mut rows = [[0; SIDE]; 256];
     let mut value = 0;
@@ -44,7 +41,8 @@ pub struct Rows {
 impl Rows {
     #[inline(always)]
     fn with_room(index: [u16; ROWS], rows: &[Row]) -> Arc<Self> {
-        let mut stored = Vec::with_capacity((rows.len() + SPARE_ROWS).min(ROWS + 1));
+        // One size for all, so that the allocator hands the same warm block out again.
+        let mut stored = Vec::with_capacity(ROWS + 1);
         stored.extend_from_slice(rows);
         Arc::new(Self { index, stored })
     }
@@ -94,14 +92,23 @@ impl Plane {
     #[inline(always)]
     pub fn set_row(&mut self, at: usize, bytes: Row) {
         if *self.row(at) != bytes {
-            self.rows_mut().set_row(at, bytes);
+            if let Self::Uniform(value) = *self {
+                *self =
+                    Self::Mixed(Arc::new(Rows { index: [value.into(); ROWS], stored: Vec::new() }));
+            }
+            self.own_rows().set_row(at, bytes);
         }
     }
 
+    /// Its rows, with room for all of them until [`Self::shrink`].
     pub fn rows_mut(&mut self) -> &mut Rows {
         if !matches!(self, Self::Mixed(rows) if Arc::strong_count(rows) == 1) {
             self.unshare();
         }
+        self.own_rows()
+    }
+
+    fn own_rows(&mut self) -> &mut Rows {
         match self {
             Self::Mixed(rows) => Arc::make_mut(rows),
             Self::Uniform(_) => unreachable!("it was just made mixed"),
@@ -129,7 +136,10 @@ impl Plane {
         if let Self::Mixed(rows) = self
             && let Some(rows) = Arc::get_mut(rows)
         {
-            rows.stored.shrink_to_fit();
+            // Shrinking in place would leave a hole behind each plane, too small for the next.
+            if rows.stored.capacity() > rows.stored.len() {
+                rows.stored = rows.stored.clone();
+            }
             if rows.stored.is_empty() && rows.index == [rows.index[0]; ROWS] {
                 *self = Self::Uniform(rows.index[0] as u8);
             }

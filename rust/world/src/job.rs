@@ -36,8 +36,9 @@ pub struct Done {
 }
 
 impl Done {
+    /// The memory of its buffers, which may have held larger meshes before.
     pub fn bytes(&self) -> usize {
-        self.parts.iter().map(|(_, mesh)| mesh.bytes()).sum()
+        self.parts.iter().map(|(_, mesh)| mesh.capacity()).sum()
     }
 }
 

@@ -12,12 +12,12 @@ use quarry_mesh::ChunkMesh;
 use crate::job::{Bench, Done, Job};
 
 /// A worker takes no job from a lane while this much waits in it to be shown.
-const MAX_RESULT_BYTES: usize = 8 << 20;
+const MAX_RESULT_BYTES: usize = 12 << 20;
 /// After this many edits in a row a worker loads one chunk, so that digging cannot halt streaming.
 const EDIT_STREAK: u32 = 8;
 /// How many mesh buffers are kept for reuse, and the size above which one is not.
 const SPARE_BUFFERS: usize = 128;
-const MAX_SPARE_BYTES: usize = 1 << 20;
+const MAX_SPARE_BYTES: usize = 384 << 10;
 
 /// As much as a main thread has, since a script stage may recurse as deeply here as there.
 const STACK_BYTES: usize = 8 << 20;

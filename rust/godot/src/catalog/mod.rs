@@ -6,10 +6,12 @@ mod voxel_type;
 
 use std::rc::Rc;
 
-use godot::classes::{Image, ImageTexture, Texture2D};
+use godot::classes::image::Format;
+use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
 use quarry_voxel::Catalog;
 
+use crate::convert;
 use crate::problem::{Checked, Problem};
 use crate::property::ResourceList;
 use art::Art;
@@ -76,7 +78,7 @@ pub enum Picture {
 impl Picture {
     pub fn image(&self) -> Option<Gd<Image>> {
         match self {
-            Self::Texture(texture) => texture.get_image(),
+            Self::Texture(texture) => image_of(texture),
             Self::BuiltIn(art) => art.paint(),
         }
     }
@@ -97,6 +99,17 @@ impl Picture {
             Self::BuiltIn(art) => ImageTexture::create_from_image(&art.paint()?).map(Gd::upcast),
         }
     }
+}
+
+fn image_of(texture: &Gd<Texture2D>) -> Option<Gd<Image>> {
+    // The engine cannot cut a region from a compressed picture.
+    if let Ok(part) = texture.clone().try_cast::<AtlasTexture>()
+        && let Some(atlas) = part.get_atlas().filter(|_| part.get_region().has_area())
+    {
+        let whole = convert::plain_image(&image_of(&atlas)?, Format::RGBA8)?;
+        return whole.get_region(part.get_region().to_rect2i());
+    }
+    texture.get_image()
 }
 
 impl Default for Types {

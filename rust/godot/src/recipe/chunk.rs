@@ -7,6 +7,7 @@ use godot::prelude::*;
 use quarry_terrain::ScriptInput;
 use quarry_voxel::{AIR, CHUNK, Catalog, Cell, Chunk, ROWS, SIDE};
 
+use super::refuse;
 use crate::convert::ToEngine;
 use crate::problem::{self, Checked};
 
@@ -26,7 +27,6 @@ pub struct VoxelChunk {
     seed: i64,
     catalog: Arc<Catalog>,
     cells: Chunk,
-    has_refused: bool,
 }
 
 #[godot_api]
@@ -81,12 +81,11 @@ impl VoxelChunk {
 impl VoxelChunk {
     pub fn new(ScriptInput { chunk, seed, catalog, cells }: ScriptInput) -> Gd<Self> {
         let from = (chunk * CHUNK).to_engine();
-        Gd::from_object(Self { from, seed: seed as i64, catalog, cells, has_refused: false })
+        Gd::from_object(Self { from, seed: seed as i64, catalog, cells })
     }
 
-    /// Its cells, unless the script gave it something that it refused.
-    pub fn cells(&self) -> Option<Chunk> {
-        (!self.has_refused).then(|| self.cells.clone())
+    pub fn cells(&self) -> Chunk {
+        self.cells.clone()
     }
 
     fn change<T: Copy>(
@@ -97,10 +96,7 @@ impl VoxelChunk {
     ) -> Error {
         let values = match values {
             Ok(values) => values,
-            Err(problem) => {
-                self.has_refused = true;
-                return problem.report(&format!("VoxelChunk.{method}"));
-            }
+            Err(problem) => return refuse(format!("VoxelChunk.{method}"), problem),
         };
         self.cells = Chunk::from_rows(|row| {
             let old = self.cells.row(row);

@@ -6,6 +6,7 @@ mod height_image;
 mod mirror;
 mod scatter;
 mod script;
+mod script_call;
 mod script_errors;
 mod seams;
 mod stratum;
@@ -19,7 +20,8 @@ use crate::problem::{self, Checked, attempt};
 use crate::property::ResourceList;
 use caves::VoxelStageCaves;
 use scatter::VoxelStageScatter;
-pub use script::{VoxelStageScript, is_in_script};
+pub use script::VoxelStageScript;
+pub use script_call::{is_in_script, refuse};
 use seams::VoxelStageSeams;
 use terrain::VoxelStageTerrain;
 

@@ -1,36 +1,21 @@
-//! `VoxelStageScript`: the one way in which a worker calls into Godot.
+//! `VoxelStageScript`, and telling when its script would give other cells.
 
-use std::cell::Cell;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use quarry_terrain::{Script, ScriptInput, Stage};
-use quarry_voxel::Chunk;
+use quarry_terrain::{Script, Stage};
 
 use super::chunk::VoxelChunk;
 use super::mix;
-use super::script_errors::ErrorWatch;
+use super::script_call::{Caller, METHOD, is_in_script};
 use crate::problem::{Checked, Problem};
 use crate::property::{Watched, note_change};
 
-const METHOD: &str = "_generate";
-/// A script that fails this often before it has ever worked is broken, and is not called again.
-const PATIENCE: u32 = 4;
-
-thread_local! {
-    static IN_SCRIPT: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether this thread is within a script stage.
-pub fn is_in_script() -> bool {
-    IN_SCRIPT.get()
-}
-
 /// A stage of your own. Extend it, and write [method _generate].
 ///
-/// Changing one of the script's exported variables starts a new world, and so does
+/// Changing one of the script's exported variables or resources starts a new world, and so does
 /// [method Resource.emit_changed].
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
@@ -49,10 +34,16 @@ pub struct VoxelStageScript {
 struct Known {
     /// The script, and the names of its exported variables.
     exports: Option<(InstanceId, Vec<StringName>)>,
-    /// How often `changed` has been emitted, once that is connected.
-    changes: Option<Arc<AtomicU64>>,
+    listener: Option<Listener>,
     /// The plain stage, and the fingerprint that it was made at.
     stage: Option<(u64, Script)>,
+}
+
+/// Counts the `changed` signals of a stage, and of the resources that it exports.
+struct Listener {
+    changes: Arc<AtomicU64>,
+    count: Callable,
+    sources: Vec<InstanceId>,
 }
 
 #[godot_api]
@@ -74,15 +65,24 @@ impl VoxelStageScript {
     /// A hash of which script it has, of that script's exported variables, and of its changes.
     pub fn fingerprint(this: &Gd<Self>) -> u64 {
         let Some(script) = this.get_script().map(|script| script.instance_id()) else { return 0 };
-        let (names, changes) = {
+        let names = {
             let stage = this.bind();
-            let known = &mut *stage.known();
-            known.exports.take_if(|(id, _)| *id != script);
-            let (_, names) = known.exports.get_or_insert_with(|| (script, exported_names(this)));
-            (names.clone(), known.changes.get_or_insert_with(|| count_changes(this)).load(Relaxed))
+            let exports = &mut stage.known().exports;
+            exports.take_if(|(id, _)| *id != script);
+            exports.get_or_insert_with(|| (script, exported_names(this))).1.clone()
         };
-        let values = names.iter().map(|name| this.get(name).hash_u32().into());
-        values.fold(mix(script.to_i64() as u64, changes), mix)
+        let values: Vec<_> = names.iter().map(|name| this.get(name)).collect();
+        let objects = values.iter().filter(|value| value.get_type() == VariantType::OBJECT);
+        let mut sources: Vec<_> =
+            objects.filter_map(Variant::object_id).chain([this.instance_id()]).collect();
+        sources.sort_unstable();
+        sources.dedup();
+        let changes =
+            this.bind().known().listener.get_or_insert_with(Listener::new).listen(sources);
+        values
+            .iter()
+            .map(|value| value.hash_u32().into())
+            .fold(mix(script.to_i64() as u64, changes), mix)
     }
 
     /// The stage, if it is enabled. It equals the last one unless the fingerprint has changed.
@@ -98,8 +98,7 @@ impl VoxelStageScript {
         let known = &mut stage.known().stage;
         known.take_if(|(made_at, _)| *made_at != fingerprint);
         let (_, script) = known.get_or_insert_with(|| {
-            let caller =
-                Caller { stage: this.instance_id(), watch: ErrorWatch::new(), strikes: 0.into() };
+            let caller = Caller::new(this.instance_id());
             (fingerprint, Script::new(name, move |input| caller.call(input)))
         });
         Ok(Some(Stage::Script(script.clone())))
@@ -118,49 +117,30 @@ fn exported_names(stage: &Gd<VoxelStageScript>) -> Vec<StringName> {
         .collect()
 }
 
-fn count_changes(stage: &Gd<VoxelStageScript>) -> Arc<AtomicU64> {
-    let changes = Arc::new(AtomicU64::new(0));
-    let counter = changes.clone();
-    let count = Callable::from_sync_fn("VoxelStageScript.count_change", move |_| {
-        counter.fetch_add(1, Relaxed);
-        note_change();
-    });
-    stage.clone().connect("changed", &count);
-    changes
-}
-
-/// Calls a stage's script. The world keeps the stage alive for as long as its workers run.
-struct Caller {
-    stage: InstanceId,
-    watch: ErrorWatch,
-    /// Its failures so far, or `u32::MAX` once it has worked.
-    strikes: AtomicU32,
-}
-
-impl Caller {
-    fn call(&self, input: ScriptInput) -> Option<Chunk> {
-        if (PATIENCE..u32::MAX).contains(&self.strikes.load(Relaxed)) {
-            return None;
-        }
-        let mut stage = Gd::<Resource>::try_from_instance_id(self.stage).ok()?;
-        let chunk = VoxelChunk::new(input);
-        IN_SCRIPT.set(true);
-        let (outcome, has_failed) =
-            self.watch.run(|| stage.try_call(METHOD, &[chunk.to_variant()]));
-        IN_SCRIPT.set(false);
-        if outcome.is_err() {
-            if self.strikes.swap(PATIENCE, Relaxed) != PATIENCE {
-                Problem::invalid(format_args!("{METHOD} must take one VoxelChunk"))
-                    .report("VoxelStageScript");
+impl Listener {
+    fn new() -> Self {
+        let changes = Arc::new(AtomicU64::new(0));
+        let counter = changes.clone();
+        let count = Callable::from_sync_fn("VoxelStageScript.count_change", move |_| {
+            // A script may well give its noise the chunk's seed, and that is no new world.
+            if !is_in_script() {
+                counter.fetch_add(1, Relaxed);
+                note_change();
             }
-        } else if let Some(cells) = chunk.bind().cells().filter(|_| !has_failed) {
-            self.strikes.store(u32::MAX, Relaxed);
-            return Some(cells);
-        } else if self.strikes.fetch_update(Relaxed, Relaxed, |n| n.checked_add(1))
-            == Ok(PATIENCE - 1)
-        {
-            godot_warn!("VoxelStageScript: {METHOD} has failed on every chunk, and is left out.");
+        });
+        Self { changes, count, sources: Vec::new() }
+    }
+
+    /// Listens to these resources and no others, and returns how many changes there have been.
+    fn listen(&mut self, sources: Vec<InstanceId>) -> u64 {
+        let living = |id: &InstanceId| Gd::<Resource>::try_from_instance_id(*id).ok();
+        for mut old in self.sources.iter().filter(|id| !sources.contains(id)).filter_map(living) {
+            old.disconnect("changed", &self.count);
         }
-        None
+        for mut new in sources.iter().filter(|id| !self.sources.contains(id)).filter_map(living) {
+            new.connect("changed", &self.count);
+        }
+        self.sources = sources;
+        self.changes.load(Relaxed)
     }
 }

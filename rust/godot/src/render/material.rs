@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use godot::classes::image::Format;
-use godot::classes::{Image, ImageTexture, Shader, ShaderMaterial};
+use godot::classes::{Image, ImageTexture, ResourceLoader, Shader, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -32,8 +32,9 @@ impl Materials {
         let materials = SHADERS.map(|name| {
             let mut material = ShaderMaterial::new_gd();
             let path = format!("res://addons/quarry/shaders/{name}.gdshader");
-            // The engine has reported a shader that does not load, and draws the terrain plain.
-            material.set_shader(try_load::<Shader>(&path).ok().as_ref());
+            // The binding's `try_load` would mute the engine's errors meanwhile, on every thread.
+            let shader = ResourceLoader::singleton().load(&path);
+            material.set_shader(shader.and_then(|it| it.try_cast::<Shader>().ok()).as_ref());
             material
         });
         let is_outdated = Arc::new(AtomicBool::new(false));

@@ -25,7 +25,7 @@ impl VoxelWorld {
         } else {
             body(&mut this.bind_mut())
         };
-        outcome.map_err(|problem| problem.report(&format!("{CLASS}.{method}")))
+        outcome.map_err(|problem| recipe::refuse(format!("{CLASS}.{method}"), problem))
     }
 
     /// The same, for a method whose result is empty after a problem.

@@ -18,6 +18,9 @@ const DEPTHS: RangeInclusive<f32> = 0.0..=32.0;
 /// Why a world cannot be generated.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RecipeError {
+    /// Something is wrong with the stage that is described.
+    #[error("in the {0}, {1}")]
+    InStage(String, Box<Self>),
     /// There is nothing to run.
     #[error("the recipe has no enabled stages")]
     NoStages,
@@ -76,11 +79,23 @@ impl Recipe {
             return Err(RecipeError::NoStages);
         }
         at_most(self.stages.len(), "enabled stages", MAX_STAGES)?;
-        self.stages.iter().try_for_each(Stage::check)
+        self.stages.iter().try_for_each(|stage| stage.check().map_err(|error| stage.blame(error)))
     }
 }
 
 impl Stage {
+    /// Says which stage an error is in.
+    pub(crate) fn blame(&self, error: RecipeError) -> RecipeError {
+        let stage = match self {
+            Self::Terrain(_) => "terrain stage".into(),
+            Self::Caves(_) => "caves stage".into(),
+            Self::Seams(seams) => format!("seams stage of \"{}\"", seams.type_name),
+            Self::Scatter(scatter) => format!("{:?} scatter stage", scatter.feature).to_lowercase(),
+            Self::Script(_) => return error,
+        };
+        RecipeError::InStage(stage, error.into())
+    }
+
     fn check(&self) -> Checked {
         match self {
             Self::Terrain(terrain) => {

@@ -103,19 +103,19 @@ fn a_bad_recipe_is_refused_by_name() {
     assert_eq!(error(Recipe { stages: Vec::new() }), "the recipe has no enabled stages");
     assert_eq!(
         error(shaped(TerrainSettings { hill_size: f32::NAN, ..Default::default() })),
-        "hill_size is NaN, and must be from 16 to 65536"
+        "in the terrain stage, hill_size is NaN, and must be from 16 to 65536"
     );
     assert!(
         error(seams(SeamSettings { frequency: 0.0, ..Default::default() }))
-            .starts_with("frequency is 0,")
+            .starts_with("in the seams stage of \"coal_ore\", frequency is 0,")
     );
     assert!(
         error(seams(SeamSettings { min_height: 200.0, ..Default::default() }))
-            .starts_with("max_height is 96,")
+            .contains("max_height is 96,")
     );
     for name in ["mithril", "air", ""] {
         let text = error(seams(SeamSettings { type_name: name.into(), ..Default::default() }));
-        assert!(text.starts_with(&format!("type_name is \"{name}\"")));
+        assert!(text.contains(&format!("type_name is \"{name}\"")));
     }
     let pair = [Stage::Scatter(ScatterSettings::default()), Stage::Seams(SeamSettings::default())];
     assert!(error(on_flat(pair.iter().cycle().take(8).cloned())).contains("next to each other"));

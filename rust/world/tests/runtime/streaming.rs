@@ -175,8 +175,8 @@ fn frames_and_queues_are_bounded() {
         assert!(rig.frame(usize::MAX).uploads <= 10 + 2, "a chunk's three surfaces go together");
         let stats = rig.world.stats();
         assert!(stats.jobs_started as usize - stats.resident_chunks <= 768);
-        assert!(stats.result_bytes < 9 << 20);
-        held_up |= stats.result_bytes >= 8 << 20;
+        assert!(stats.result_bytes < 13 << 20);
+        held_up |= stats.result_bytes >= 12 << 20;
     }
     assert!(held_up, "the results never filled their queue");
     rig.budget = Duration::from_secs(1);
