@@ -220,7 +220,12 @@ impl World {
             return true;
         }
         if !self.residency.has_departures() {
-            self.set_reach((furthest * 7 / 8).max(MIN_REACH));
+            // One step may stay within the margin and free nothing, and the world would seem settled.
+            let mut reach = furthest;
+            while reach > MIN_REACH && !self.residency.has_departures() {
+                reach = (reach * 7 / 8).max(MIN_REACH);
+                self.set_reach(reach);
+            }
             spending.emit(Event::ViewLimited(self.reach));
         }
         false

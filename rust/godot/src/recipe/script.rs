@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use godot::classes::Engine;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use quarry_terrain::{Script, Stage};
@@ -75,6 +76,8 @@ impl VoxelStageScript {
         let objects = values.iter().filter(|value| value.get_type() == VariantType::OBJECT);
         let mut sources: Vec<_> =
             objects.filter_map(Variant::object_id).chain([this.instance_id()]).collect();
+        // The editor has no world to start, and warns at exit of connections to Rust.
+        sources.retain(|_| !Engine::singleton().is_editor_hint());
         sources.sort_unstable();
         sources.dedup();
         let changes =

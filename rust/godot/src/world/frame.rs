@@ -35,15 +35,15 @@ pub struct Timing {
 impl VoxelWorld {
     pub(super) fn start_frames(&mut self) {
         self.base_mut().set_notify_transform(true);
+        if Engine::singleton().is_editor_hint() {
+            return self.base_mut().set_process_internal(true);
+        }
         let (this, id) = (self.to_gd(), self.base().instance_id());
         let ticker = this.linked_callable("VoxelWorld.update", move |_| {
             // An earlier handler of the same signal may have taken the node out of the tree.
             if let Ok(mut this) = Gd::<Self>::try_from_instance_id(id)
                 && this.is_inside_tree()
             {
-                if Engine::singleton().is_editor_hint() {
-                    return this.bind_mut().watch_resources();
-                }
                 this.bind_mut().update();
                 Self::announce(&this);
             }

@@ -112,7 +112,7 @@ pub struct VoxelWorld {
     last_transform: Transform3D,
     view_complaint: Complaint,
     thread_complaint: Complaint,
-    /// What the tree calls on each frame, while the node is in one.
+    /// What the tree calls on each frame, while the node is in a running one.
     ticker: Option<Callable>,
     base: Base<Node3D>,
 }
@@ -251,6 +251,7 @@ impl INode3D for VoxelWorld {
         match what {
             Node3DNotification::ENTER_TREE => self.start_frames(),
             Node3DNotification::EXIT_TREE => self.stop_frames(),
+            Node3DNotification::INTERNAL_PROCESS => self.watch_resources(),
             Node3DNotification::EXIT_WORLD => self.hide_scenery(),
             Node3DNotification::ENTER_WORLD | Node3DNotification::VISIBILITY_CHANGED => {
                 self.place_scenery();
