@@ -18,7 +18,7 @@ static func cliff(world: VoxelWorld) -> Array[Vector3]:
 		for outwards: Vector3 in DIRECTIONS.slice(0, 3):
 			var foot: Vector3 = world.get_surface_point(place + outwards * 8.0)
 			var stand: Vector3 = world.get_surface_point(place + outwards * 36.0)
-			var score: float = top.y - maxf(foot.y, stand.y) - 0.3 * foot.y
+			var score: float = top.y - 1.3 * maxf(foot.y, stand.y)
 			if score > best:
 				best = score
 				sight = [
