@@ -84,7 +84,7 @@ impl<T: GodotClass> Var for ResourceList<T> {
     }
 
     fn var_pub_set(field: &mut Self, items: AnyArray) {
-        field.set("Voxel", items);
+        field.set(&T::class_id().to_string(), items);
     }
 }
 
