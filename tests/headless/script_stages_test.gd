@@ -137,7 +137,24 @@ func test_calling_the_world_is_refused():
 			worlds[0].set_voxel(Vector3i.ONE, BRICK)
 	worlds.append(_add_scripted_world(Custom.new(work)))
 	expect_eq(worlds[0].get_voxel(Vector3i.ONE), 0)
-	expect_error("a script stage cannot call a world")
+	expect_error("set_voxel: a script stage cannot use a world")
+
+
+func test_a_property_of_the_world_is_refused_while_the_world_waits_for_the_script():
+	add_camera()
+	for read in [func(world): return world.seed, func(world: VoxelWorld): return world.seed]:
+		var worlds = []
+		var has_begun = Semaphore.new()
+		var work = func(chunk):
+			if chunk.from == Vector3i.ZERO:
+				has_begun.post()
+				OS.delay_msec(100)
+				read.call(worlds[0])
+		worlds.append(_add_scripted_world(Custom.new(work)))
+		while not has_begun.try_wait():
+			await frames(1)
+		expect_eq(worlds[0].get_voxel(Vector3i.ONE), 0)
+		expect_error("get_seed: a script stage cannot use a world")
 
 
 func test_a_stage_needs_its_method():

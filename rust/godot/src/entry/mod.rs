@@ -1,6 +1,8 @@
-//! Where Godot enters the library. All of the project's `unsafe` is in this module.
+//! Where Godot enters the library. What the binding cannot do is done here, with `unsafe`.
 #![allow(unsafe_code)]
 
+mod lookup;
+mod script_guard;
 mod stage_family;
 
 use godot::prelude::*;
@@ -22,5 +24,5 @@ unsafe extern "C" fn quarry_init(
     initialization: *mut sys::GDExtensionInitialization,
 ) -> sys::GDExtensionBool {
     // SAFETY: these are the engine's own arguments, and the wrapped lookup answers like its own.
-    unsafe { gdext_rust_init(stage_family::wrap(lookup), library, initialization) }
+    unsafe { gdext_rust_init(lookup::wrap(lookup), library, initialization) }
 }

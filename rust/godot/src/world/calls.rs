@@ -4,8 +4,7 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use super::{CLASS, VoxelWorld};
-use crate::problem::{Checked, Problem};
-use crate::recipe;
+use crate::problem::Checked;
 
 impl VoxelWorld {
     /// Runs the body of a method, and logs its problem if it has one.
@@ -17,15 +16,8 @@ impl VoxelWorld {
         method: &str,
         body: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Result<T, Error> {
-        // The node may be waiting for the very chunk that this thread's script is making.
-        let outcome = if recipe::is_in_script() {
-            Err(Problem::invalid(
-                "a script stage cannot call a world. Use the chunk that it is given",
-            ))
-        } else {
-            body(&mut this.bind_mut())
-        };
-        outcome.map_err(|problem| recipe::refuse(format!("{CLASS}.{method}"), problem))
+        let outcome = body(&mut this.bind_mut());
+        outcome.map_err(|problem| problem.report(&format!("{CLASS}.{method}")))
     }
 
     /// The same, for a method whose result is empty after a problem.

@@ -28,7 +28,7 @@ use crate::problem::{self, Checked, Complaint, attempt};
 use crate::recipe::VoxelRecipe;
 use crate::render::Scenery;
 
-const CLASS: &str = "VoxelWorld";
+pub const CLASS: &str = "VoxelWorld";
 const MAX_THREADS: i64 = 256;
 
 /// An endless, diggable voxel landscape that loads around the camera.

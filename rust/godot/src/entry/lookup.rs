@@ -1,0 +1,63 @@
+//! Stands between the binding and the engine, to swap a few interface functions for our own.
+
+use std::ffi::{CStr, c_char};
+use std::mem::transmute_copy;
+use std::sync::OnceLock;
+
+use godot::builtin::StringName;
+use godot::sys;
+
+use super::{script_guard, stage_family};
+
+pub type Name = sys::GDExtensionConstStringNamePtr;
+pub type Library = sys::GDExtensionClassLibraryPtr;
+type AnyFunction = unsafe extern "C" fn();
+type Lookup = unsafe extern "C" fn(*const c_char) -> Option<AnyFunction>;
+
+static ENGINE: OnceLock<Lookup> = OnceLock::new();
+
+/// The engine's lookup of interface functions, with ours swapped in.
+pub fn wrap(engine: Option<Lookup>) -> Option<Lookup> {
+    let engine = engine?;
+    ENGINE.get_or_init(|| engine);
+    Some(lookup)
+}
+
+unsafe extern "C" fn lookup(name: *const c_char) -> Option<AnyFunction> {
+    // SAFETY: the name is a C string, and each slot has the signature that the engine's header gives
+    // the function of that name.
+    unsafe {
+        let found = ENGINE.get()?(name)?;
+        Some(match CStr::from_ptr(name).to_bytes() {
+            b"classdb_register_extension_class4" => {
+                swap(found, &stage_family::ENGINE_REGISTER, stage_family::register)
+            }
+            b"classdb_unregister_extension_class" => {
+                swap(found, &stage_family::ENGINE_UNREGISTER, stage_family::unregister)
+            }
+            b"classdb_register_extension_class_method" => {
+                swap(found, &script_guard::ENGINE_REGISTER, script_guard::register)
+            }
+            _ => found,
+        })
+    }
+}
+
+/// Keeps the engine's function in `slot`, and returns ours.
+///
+/// # Safety
+/// `F` must be the function pointer type of `found`.
+unsafe fn swap<F>(found: AnyFunction, slot: &OnceLock<F>, ours: F) -> AnyFunction {
+    // SAFETY: all function pointers have one size.
+    unsafe {
+        slot.get_or_init(|| transmute_copy(&found));
+        transmute_copy(&ours)
+    }
+}
+
+/// # Safety
+/// The pointer must be to a live `StringName`.
+pub unsafe fn read(name: Name) -> String {
+    // SAFETY: the binding's `StringName` is a transparent wrapper of the engine's.
+    unsafe { &*name.cast::<StringName>() }.to_string()
+}
