@@ -149,12 +149,6 @@ impl ChunkMesh {
         self.surfaces().flat_map(Surface::streams).map(<[u8]>::len).sum()
     }
 
-    /// The memory that its buffers hold on to.
-    pub fn capacity(&self) -> usize {
-        let entries = |s: &Surface| s.vertices.capacity() + s.colors.capacity();
-        self.surfaces.iter().map(entries).sum::<usize>() * 16
-    }
-
     /// Empties it, and keeps its buffers.
     pub fn clear(&mut self) {
         for surface in &mut self.surfaces {

@@ -44,6 +44,28 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
         entry.get_or_init(|| self.keep(key, make())).clone()
     }
 
+    /// Shows `visit` the value of each key, in order. One lock does for a run of those that are there.
+    pub fn visit(
+        &self,
+        keys: impl Iterator<Item = K>,
+        make: impl Fn(K) -> V,
+        mut visit: impl FnMut(&V),
+    ) {
+        let mut held = None;
+        keys.for_each(|key| match held.get_or_insert_with(|| self.lock()).entries.get(&key) {
+            Some(value) => visit(value),
+            None => {
+                held = None;
+                visit(&self.get(key, || make(key)));
+            }
+        });
+    }
+
+    /// The value for a key, if it is there.
+    pub fn find(&self, key: &K) -> Option<V> {
+        self.lock().entries.get(key).cloned()
+    }
+
     fn keep(&self, key: K, value: V) -> V {
         let (weight, mut state) = ((self.weigh)(&value), self.lock());
         state.under_way.remove(&key);

@@ -40,6 +40,12 @@ impl Generator {
         }
     }
 
+    /// A twin for going once over much ground, a row of columns after another. It keeps only what
+    /// neighbours will read, so its memory stays small and warm, and this one's is left alone.
+    pub fn sweep(&self) -> Self {
+        Self { pipeline: self.pipeline.sweep(), context: self.context.clone(), ..*self }
+    }
+
     /// The cells of the world.
     pub fn bounds(&self) -> CellBox {
         self.bounds
@@ -70,7 +76,7 @@ impl Generator {
                 cells.set_row(row, &[cell; SIDE]);
             }
         }
-        cells.shrunk()
+        if self.pipeline.is_sweep() { cells } else { cells.shrunk() }
     }
 
     /// The finished cells of one chunk, and their mip chain.

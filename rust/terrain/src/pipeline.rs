@@ -13,8 +13,10 @@ use crate::cache::Cache;
 use crate::stages::{self, Context, Role, Step};
 use crate::{Recipe, RecipeError, Stage};
 
-/// The most memory that kept outputs take. It holds those of a view of 256 cells.
-const CACHE_BYTES: usize = 72 << 20;
+/// The most memory for outputs that are dear to make again. It holds those of a view of 256 cells.
+const LASTING_BYTES: usize = 64 << 20;
+/// The same for outputs that a neighbour has read. It holds those ahead of a row of 32 columns.
+const PASSING_BYTES: usize = 6 << 20;
 const ENTRY_BYTES: usize = 128;
 /// The furthest that one chunk's cells may depend on others, through all stages.
 const MAX_REACH: i32 = 192;
@@ -29,11 +31,20 @@ struct Layer {
     runs: AtomicU64,
 }
 
+type Outputs = Cache<(u64, IVec3), Chunk>;
+
+fn outputs(bytes: usize) -> Outputs {
+    Cache::new(bytes, |cells: &Chunk| cells.bytes() + ENTRY_BYTES)
+}
+
 pub struct Pipeline {
     layers: Vec<Arc<Layer>>,
     /// For each layer, how many lie under what it reads around itself.
     grounds: Vec<usize>,
-    outputs: Arc<Cache<(u64, IVec3), Chunk>>,
+    /// By layer id. There are none in a sweep, where each chunk is wanted once.
+    lasting: Option<Arc<Outputs>>,
+    /// By the number of layers under them.
+    passing: Outputs,
 }
 
 /// What earlier stages made, within a stage's reach of its chunk.
@@ -46,7 +57,8 @@ pub struct Earlier<'a> {
 impl Earlier<'_> {
     pub fn chunk(&self, chunk: IVec3) -> Chunk {
         assert!(self.cells.chunks().contains(chunk), "a stage read beyond its reach");
-        self.pipeline.after(self.layers, chunk)
+        let make = || self.pipeline.after(self.layers, chunk).shrunk();
+        self.pipeline.passing.get((self.layers as u64, chunk), make)
     }
 }
 
@@ -71,8 +83,17 @@ impl Pipeline {
         if reaches[layers.len()] > MAX_REACH {
             return Err(RecipeError::TooFar);
         }
-        let outputs = Cache::new(CACHE_BYTES, |cells: &Chunk| cells.own_bytes() + ENTRY_BYTES);
-        Ok(Self { layers, grounds, outputs: Arc::new(outputs) })
+        let lasting = Some(outputs(LASTING_BYTES).into());
+        Ok(Self { layers, grounds, lasting, passing: outputs(PASSING_BYTES) })
+    }
+
+    pub fn sweep(&self) -> Self {
+        let (layers, grounds) = (self.layers.clone(), self.grounds.clone());
+        Self { layers, grounds, lasting: None, passing: outputs(PASSING_BYTES) }
+    }
+
+    pub fn is_sweep(&self) -> bool {
+        self.lasting.is_none()
     }
 
     /// Takes over the work of the stages that both pipelines start with. They share a context.
@@ -81,8 +102,10 @@ impl Pipeline {
         pairs
             .take_while(|(new, old)| new.stage == old.stage)
             .for_each(|(new, old)| *new = old.clone());
-        self.outputs = old.outputs.clone();
-        self.outputs.retain(|(id, _)| self.layers.iter().any(|layer| layer.id == *id));
+        if let Some(lasting) = &old.lasting {
+            lasting.retain(|(id, _)| self.layers.iter().any(|layer| layer.id == *id));
+            self.lasting = Some(lasting.clone());
+        }
     }
 
     /// A chunk after every stage.
@@ -94,30 +117,28 @@ impl Pipeline {
         let Some(index) = layers.checked_sub(1) else { return Chunk::filled(Cell::EMPTY) };
         let layer = &self.layers[index];
         let run = || {
-            let mut cells = self.after(index, chunk);
+            let reads_around = layer.step.reach() > 0 && self.grounds[index] == index;
+            let read = reads_around.then(|| self.passing.find(&(index as u64, chunk)));
+            let mut cells = read.flatten().unwrap_or_else(|| self.after(index, chunk));
             let reach = CellBox::of_chunk(chunk).grown(layer.step.reach());
             let earlier = Earlier { pipeline: self, layers: self.grounds[index], cells: reach };
             layer.runs.fetch_add(1, Relaxed);
             layer.step.apply(chunk, &mut cells, &earlier);
             cells
         };
-        if self.is_kept(index) {
-            self.outputs.get((layer.id, chunk), || run().shrunk())
-        } else {
-            run()
+        match &self.lasting {
+            Some(kept) if self.is_dear(index) => kept.get((layer.id, chunk), || run().shrunk()),
+            _ => run(),
         }
     }
 
-    fn is_kept(&self, index: usize) -> bool {
-        let next = self.layers.get(index + 1).map(|layer| &layer.step);
-        let is_read_around =
-            next.is_some_and(|next| next.reach() > 0 && self.grounds[index + 1] > index);
-        is_read_around
-            || match self.layers[index].step.role() {
-                Role::Shape => next.is_none_or(|next| next.role() != Role::Shape),
-                Role::Script => true,
-                Role::Detail | Role::Decor => false,
-            }
+    fn is_dear(&self, index: usize) -> bool {
+        let next = self.layers.get(index + 1).map(|layer| layer.step.role());
+        match self.layers[index].step.role() {
+            Role::Shape => next != Some(Role::Shape),
+            Role::Script => true,
+            Role::Detail | Role::Decor => false,
+        }
     }
 
     pub fn steps(&self) -> impl Iterator<Item = (&dyn Step, u64)> {
@@ -125,6 +146,6 @@ impl Pipeline {
     }
 
     pub fn cached_bytes(&self) -> usize {
-        self.outputs.weight()
+        self.passing.weight() + self.lasting.as_ref().map_or(0, |lasting| lasting.weight())
     }
 }

@@ -154,11 +154,6 @@ impl Plane {
         }
     }
 
-    /// Whether a clone has its rows too.
-    pub fn is_shared(&self) -> bool {
-        matches!(self, Self::Mixed(rows) if Arc::strong_count(rows) > 1)
-    }
-
     pub fn heap_bytes(&self) -> usize {
         match self {
             Self::Uniform(_) => 0,

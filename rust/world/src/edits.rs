@@ -3,7 +3,7 @@
 use glam::IVec3;
 use quarry_voxel::{Brush, Cell, CellBox, TypeId};
 
-use crate::{Change, World};
+use crate::{Change, Staged, World};
 
 /// The most cells in the box around one brush.
 pub const MAX_BRUSH_CELLS: u64 = 1 << 27;
@@ -25,7 +25,7 @@ impl TooLarge {
     }
 }
 
-impl World {
+impl<M: Staged> World<M> {
     /// Sets one cell.
     pub fn set_cell(&mut self, at: IVec3, cell: Cell) -> Change {
         self.store.write(CellBox::sized(at, IVec3::ONE), &mut self.slots, |_, _| cell)

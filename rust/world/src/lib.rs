@@ -19,6 +19,7 @@ mod update;
 mod world;
 
 pub use edits::{MAX_BRUSH_CELLS, MAX_BULK_CELLS, TooLarge};
+pub use job::Staged;
 pub use pool::live_workers;
 pub use region::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 pub use stats::Stats;

@@ -7,17 +7,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread::{self, JoinHandle};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use quarry_mesh::ChunkMesh;
 
-use crate::job::{Bench, Done, Job};
+use crate::job::{Bench, Done, Job, Staged};
 
 /// A worker takes no job from a lane while this much waits in it to be shown.
 const MAX_RESULT_BYTES: usize = 12 << 20;
 /// After this many edits in a row a worker loads one chunk, so that digging cannot halt streaming.
 const EDIT_STREAK: u32 = 8;
-/// How many mesh buffers are kept for reuse, and the size above which one is not.
-const SPARE_BUFFERS: usize = 128;
-const MAX_SPARE_BYTES: usize = 384 << 10;
 
 /// As much as a main thread has, since a script stage may recurse as deeply here as there.
 const STACK_BYTES: usize = 8 << 20;
@@ -67,24 +63,19 @@ impl<T> Queue<T> {
     }
 }
 
-struct Queues {
+struct Queues<M> {
     jobs: Queue<Job>,
-    results: Queue<Done>,
+    results: Queue<Done<M>>,
     result_bytes: AtomicUsize,
 }
 
 /// What the main thread and the workers share.
-struct Shared {
-    lanes: [Queues; 2],
-    spare: Queue<ChunkMesh>,
+struct Shared<M> {
+    lanes: [Queues<M>; 2],
     stopping: AtomicBool,
 }
 
-impl Shared {
-    fn buffer(&self) -> ChunkMesh {
-        self.spare.pop().unwrap_or_default()
-    }
-
+impl<M: Staged> Shared<M> {
     /// Does one job, if there is one with room for its result. `streak` counts edits in a row.
     fn work(&self, bench: &mut Bench, streak: &mut u32) -> bool {
         let order =
@@ -95,7 +86,7 @@ impl Shared {
                 && let Some(job) = queues.jobs.pop()
             {
                 *streak = if matches!(lane, Lane::Edit) { streak.saturating_add(1) } else { 0 };
-                let done = bench.run(job, || self.buffer());
+                let done = bench.run(job);
                 queues.result_bytes.fetch_add(done.bytes(), Relaxed);
                 queues.results.push(done);
                 return true;
@@ -105,8 +96,8 @@ impl Shared {
     }
 }
 
-pub struct Pool {
-    shared: Arc<Shared>,
+pub struct Pool<M> {
+    shared: Arc<Shared<M>>,
     workers: Vec<JoinHandle<()>>,
     /// Idle workers sleep on this. Dropping it wakes them all.
     alarm: Option<Sender<()>>,
@@ -116,15 +107,14 @@ pub struct Pool {
     streak: u32,
 }
 
-impl Default for Pool {
+impl<M> Default for Pool<M> {
     fn default() -> Self {
         let lanes = [Lane::Edit, Lane::Load].map(|lane| Queues {
             jobs: Queue::new(lane.capacity()),
             results: Queue::new(lane.capacity()),
             result_bytes: 0.into(),
         });
-        let shared =
-            Arc::new(Shared { lanes, spare: Queue::new(SPARE_BUFFERS), stopping: false.into() });
+        let shared = Arc::new(Shared { lanes, stopping: false.into() });
         Self {
             shared,
             workers: Vec::new(),
@@ -136,7 +126,7 @@ impl Default for Pool {
     }
 }
 
-impl Pool {
+impl<M: Staged> Pool<M> {
     pub fn threads(&self) -> usize {
         self.workers.len()
     }
@@ -165,18 +155,6 @@ impl Pool {
         Ok(())
     }
 
-    /// Lets each worker finish the job that it has, and joins it.
-    fn stop(&mut self) {
-        self.shared.stopping.store(true, Relaxed);
-        self.alarm = None;
-        // A job's panic is caught and reported with its result.
-        for worker in self.workers.drain(..) {
-            let _ = worker.join();
-            LIVE_WORKERS.fetch_sub(1, Relaxed);
-        }
-        self.shared.stopping.store(false, Relaxed);
-    }
-
     pub fn has_room(&self, lane: Lane) -> bool {
         self.in_flight[lane as usize] < lane.capacity()
     }
@@ -196,7 +174,7 @@ impl Pool {
     }
 
     /// The next finished job of a lane.
-    pub fn collect(&mut self, lane: Lane) -> Option<Done> {
+    pub fn collect(&mut self, lane: Lane) -> Option<Done<M>> {
         let queues = &self.shared.lanes[lane as usize];
         let done = queues.results.pop()?;
         queues.result_bytes.fetch_sub(done.bytes(), Relaxed);
@@ -210,24 +188,31 @@ impl Pool {
     }
 
     /// Does a job on this thread, outside the lanes.
-    pub fn run_now(&mut self, job: Job) -> Done {
-        self.bench.run(job, || self.shared.buffer())
+    pub fn run_now(&mut self, job: Job) -> Done<M> {
+        self.bench.run(job)
     }
 
     /// Does what a worker would do next, on this thread, and returns whether that was anything.
     pub fn work(&mut self) -> bool {
         self.shared.work(&mut self.bench, &mut self.streak)
     }
+}
 
-    /// Hands a buffer back for reuse.
-    pub fn recycle(&self, mesh: ChunkMesh) {
-        if (1..=MAX_SPARE_BYTES).contains(&mesh.capacity()) {
-            let _ = self.shared.spare.sender.try_send(mesh);
+impl<M> Pool<M> {
+    /// Lets each worker finish the job that it has, and joins it.
+    fn stop(&mut self) {
+        self.shared.stopping.store(true, Relaxed);
+        self.alarm = None;
+        // A job's panic is caught and reported with its result.
+        for worker in self.workers.drain(..) {
+            let _ = worker.join();
+            LIVE_WORKERS.fetch_sub(1, Relaxed);
         }
+        self.shared.stopping.store(false, Relaxed);
     }
 }
 
-impl Drop for Pool {
+impl<M> Drop for Pool<M> {
     fn drop(&mut self) {
         self.stop();
     }

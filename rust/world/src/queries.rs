@@ -3,9 +3,9 @@
 use glam::{DVec3, IVec2, IVec3};
 use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Hit, TypeId, cast_ray, chunk_of, row_index};
 
-use crate::World;
+use crate::{Staged, World};
 
-impl World {
+impl<M: Staged> World<M> {
     /// One cell.
     pub fn cell(&mut self, at: IVec3) -> Cell {
         if self.bounds().contains(at) { self.store.read(chunk_of(at)).get(at) } else { Cell::EMPTY }

@@ -4,11 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::IVec3;
-use quarry_mesh::ChunkMesh;
 use rustc_hash::FxHashMap;
 
 use crate::dirty::{Dirty, Group};
-use crate::job::Stamp;
+use crate::job::{Size, Stamp};
 use crate::store::Watcher;
 
 /// A chunk has at most one job, and may wait in one dirty group for the next.
@@ -127,13 +126,13 @@ impl Slots {
     /// A result that a later edit has outdated is taken, and the chunk stays dirty. Such a result
     /// comes two frames after its own edit at the soonest, and turning it down would let a player
     /// who digs every frame see nothing change.
-    pub fn accept(&mut self, stamp: &Stamp, mesh: &ChunkMesh) -> Option<bool> {
+    pub fn accept(&mut self, stamp: &Stamp, size: Size) -> Option<bool> {
         let slot = self.slots.get_mut(&stamp.chunk).filter(|slot| *slot.epoch == stamp.epoch)?;
         if slot.shown.is_some_and(|shown| shown.revision > stamp.revision) {
             return None;
         }
         self.totals.running -= usize::from(slot.job.take().is_some());
-        let shown = Shown { revision: stamp.revision, quads: mesh.quads(), bytes: mesh.bytes() };
+        let shown = Shown { revision: stamp.revision, quads: size.quads, bytes: size.bytes };
         let old = slot.shown.replace(shown);
         self.totals.replace(old, Some(shown));
         Some(old.is_none())

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::World;
+use crate::{Staged, World};
 
 /// How a world stands. Counts of what has happened run from its creation, across restarts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,7 +54,7 @@ impl Counters {
     }
 }
 
-impl World {
+impl<M: Staged> World<M> {
     /// The figures as of the last frame.
     pub fn stats(&self) -> Stats {
         let (totals, counters) = (&self.slots.totals, &self.counters);

@@ -6,12 +6,11 @@
 use std::time::Duration;
 
 use glam::IVec3;
-use quarry_mesh::ChunkMesh;
 
-use crate::World;
 use crate::job::{Done, Job, Stamp};
 use crate::pool::Lane;
 use crate::world::radii;
+use crate::{Staged, World};
 
 /// An edit of up to this many chunks is meshed at once, on the main thread.
 const SMALL_EDIT: usize = 8;
@@ -25,9 +24,9 @@ const MAX_FREES: usize = 128;
 const MIN_REACH: i32 = 64;
 
 /// What the owner of the screen must do, or be told.
-pub enum Event<'a> {
+pub enum Event<'a, M> {
     /// Draw this for the chunk, in place of whatever it had. It may be empty.
-    Mesh(IVec3, &'a ChunkMesh),
+    Mesh(IVec3, M),
     /// The chunk has just had its first mesh.
     Loaded(IVec3),
     /// Stop drawing the chunk.
@@ -41,24 +40,24 @@ pub enum Event<'a> {
 }
 
 /// The caller's side of one frame.
-pub struct Frame<'a> {
+pub struct Frame<'a, M> {
     /// The time since any fixed moment. It is read again as the frame goes on.
     pub clock: &'a dyn Fn() -> Duration,
     /// How long the frame may take, `on_event` included.
     pub budget: Duration,
     /// Applies one event.
-    pub on_event: &'a mut dyn FnMut(Event),
+    pub on_event: &'a mut dyn FnMut(Event<M>),
 }
 
 /// A frame, and what it has spent.
-struct Spending<'a> {
-    frame: Frame<'a>,
+struct Spending<'a, M> {
+    frame: Frame<'a, M>,
     start: Duration,
     uploads: usize,
     bytes: usize,
 }
 
-impl Spending<'_> {
+impl<M> Spending<'_, M> {
     /// Whether less than this share of the time is gone.
     fn within(&self, percent: u32) -> bool {
         (self.frame.clock)().saturating_sub(self.start) < self.frame.budget * percent / 100
@@ -68,14 +67,14 @@ impl Spending<'_> {
         self.uploads < MAX_UPLOADS && self.bytes < MAX_UPLOAD_BYTES && self.within(100)
     }
 
-    fn emit(&mut self, event: Event) {
+    fn emit(&mut self, event: Event<M>) {
         (self.frame.on_event)(event);
     }
 }
 
-impl World {
+impl<M: Staged> World<M> {
     /// Runs one frame.
-    pub fn update(&mut self, frame: Frame) {
+    pub fn update(&mut self, frame: Frame<M>) {
         let mut spending = Spending { start: (frame.clock)(), frame, uploads: 0, bytes: 0 };
         self.slots.now = spending.start;
         self.was_busy |= !self.is_settled();
@@ -97,7 +96,7 @@ impl World {
         }
     }
 
-    fn show_finished(&mut self, lane: Lane, spending: &mut Spending) {
+    fn show_finished(&mut self, lane: Lane, spending: &mut Spending<M>) {
         let (uploads, mut steps) = (spending.uploads, 0);
         while (spending.uploads == uploads && steps < MIN_STEPS || spending.can_upload())
             && let Some(done) = self.pool.collect(lane)
@@ -111,34 +110,33 @@ impl World {
     }
 
     /// Shows all parts of a job, whatever the budget, so that they change together.
-    fn show(&mut self, done: Done, spending: &mut Spending) {
+    fn show(&mut self, done: Done<M>, spending: &mut Spending<M>) {
         if let Some(message) = &done.failure {
             spending.emit(Event::Failed(message));
         }
-        for (stamp, mesh) in done.parts {
-            if let Some(is_first) = self.slots.accept(&stamp, &mesh) {
+        for (stamp, mesh, size) in done.parts {
+            if let Some(is_first) = self.slots.accept(&stamp, size) {
                 if self.orphans.remove(&stamp.chunk.to_array()) {
                     spending.emit(Event::Unloaded(stamp.chunk));
                 }
-                spending.emit(Event::Mesh(stamp.chunk, &mesh));
+                spending.emit(Event::Mesh(stamp.chunk, mesh));
                 if is_first {
                     spending.emit(Event::Loaded(stamp.chunk));
                 }
-                spending.uploads += mesh.surfaces().count();
-                spending.bytes += mesh.bytes();
+                spending.uploads += size.surfaces;
+                spending.bytes += size.bytes;
                 self.counters.accept(
                     stamp.revision,
-                    mesh.bytes(),
+                    size.bytes,
                     spending.start.saturating_sub(done.since),
                 );
             } else {
                 self.counters.stale_results += 1;
             }
-            self.pool.recycle(mesh);
         }
     }
 
-    fn mesh_small_edits(&mut self, spending: &mut Spending) {
+    fn mesh_small_edits(&mut self, spending: &mut Spending<M>) {
         let mut cursor = 0;
         // The next one can take a good part of the budget, so it must start early.
         while spending.within(50)
@@ -152,7 +150,7 @@ impl World {
         }
     }
 
-    fn hand_out_edits(&mut self, spending: &Spending) {
+    fn hand_out_edits(&mut self, spending: &Spending<M>) {
         let (mut cursor, mut steps) = (0, 0);
         while self.pool.has_room(Lane::Edit)
             && (steps < MIN_STEPS || spending.within(100))
@@ -164,7 +162,7 @@ impl World {
         }
     }
 
-    fn hand_out_loads(&mut self, spending: &Spending) {
+    fn hand_out_loads(&mut self, spending: &Spending<M>) {
         let mut steps = 0;
         while self.pool.has_room(Lane::Load)
             && (steps < MIN_STEPS || spending.within(60))
@@ -192,7 +190,7 @@ impl World {
         self.pool.submit(lane, job);
     }
 
-    fn let_go(&mut self, spending: &mut Spending) {
+    fn let_go(&mut self, spending: &mut Spending<M>) {
         let (mut steps, mut frees) = (0, 0);
         while frees < MAX_FREES && (steps < MIN_STEPS || spending.within(35)) {
             steps += 1;
@@ -213,7 +211,7 @@ impl World {
     }
 
     /// Draws views in while cells and meshes take too much. Returns whether more may be loaded.
-    fn keep_within_memory(&mut self, spending: &mut Spending) -> bool {
+    fn keep_within_memory(&mut self, spending: &mut Spending<M>) -> bool {
         let bytes = (self.store.bytes() + self.slots.totals.bytes) as u64;
         let furthest = (radii(&self.interests).fold(0.0, f64::max) as i32).min(self.reach);
         if bytes <= self.memory_ceiling || furthest <= MIN_REACH {

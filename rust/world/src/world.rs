@@ -9,7 +9,7 @@ use quarry_mesh::ChunkMesh;
 use quarry_terrain::Generator;
 use quarry_voxel::{AIR, CellBox};
 
-use crate::job::Bench;
+use crate::job::{Bench, Staged};
 use crate::pool::Pool;
 use crate::region::{Interest, MAX_VIEW_DISTANCE, Region};
 use crate::residency::Residency;
@@ -21,9 +21,9 @@ use crate::store::{Store, Watcher};
 const MEMORY_CEILING: u64 = 6 << 30;
 
 /// Cells that can be read and edited anywhere, and meshes of them wherever there is an interest.
-pub struct World {
+pub struct World<M> {
     // The pool comes first, so that its threads have stopped before anything else is dropped.
-    pub(crate) pool: Pool,
+    pub(crate) pool: Pool<M>,
     pub(crate) store: Store,
     pub(crate) slots: Slots,
     pub(crate) residency: Residency,
@@ -40,7 +40,7 @@ pub struct World {
     pub(crate) interests: Vec<Interest>,
 }
 
-impl World {
+impl<M: Staged> World<M> {
     /// A world with no interests and no threads.
     pub fn new(generator: Generator) -> Self {
         Self {
@@ -155,7 +155,7 @@ impl World {
         chunks.sort_unstable_by_key(IVec3::to_array);
         let mut bench = Bench::default();
         for chunk in chunks {
-            visit(chunk, &bench.mesh(&self.store.snapshot(chunk), ChunkMesh::default));
+            visit(chunk, bench.mesh(&self.store.snapshot(chunk)));
         }
     }
 }

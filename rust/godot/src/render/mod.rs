@@ -3,6 +3,7 @@
 //! Server objects are made on the main thread only.
 
 mod material;
+mod packed;
 mod rid;
 mod surface;
 mod textures;
@@ -20,6 +21,7 @@ use rustc_hash::FxHashMap;
 use crate::catalog::Looks;
 use crate::convert::ToEngine;
 use material::Materials;
+pub use packed::PackedMesh;
 use rid::OwnedRid;
 pub use rid::live_rids;
 use surface::Uploader;
@@ -114,8 +116,8 @@ impl Scenery {
     }
 
     /// Draws this mesh for the chunk, in place of whatever it had.
-    pub fn show(&mut self, chunk: IVec3, mesh: &ChunkMesh) {
-        if mesh.is_empty() {
+    pub fn show(&mut self, chunk: IVec3, mesh: &PackedMesh) {
+        if mesh.surfaces.is_empty() {
             return self.remove(chunk);
         }
         let (mesh, mut server) = (self.tools().0.upload(mesh), RenderingServer::singleton());

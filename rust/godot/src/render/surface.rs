@@ -5,6 +5,7 @@ use godot::classes::{DisplayServer, RenderingServer};
 use godot::prelude::*;
 use quarry_mesh::{ChunkMesh, POSITION_RANGE};
 
+use super::PackedMesh;
 use super::rid::OwnedRid;
 use crate::convert::ToEngine;
 
@@ -45,22 +46,21 @@ impl Uploader {
         }
     }
 
-    pub fn upload(&mut self, mesh: &ChunkMesh) -> OwnedRid {
+    pub fn upload(&mut self, mesh: &PackedMesh) -> OwnedRid {
         let mut server = RenderingServer::singleton();
         let rid = OwnedRid::new(server.mesh_create());
-        for (kind, surface) in mesh.surfaces_by_kind() {
-            self.description.set(&self.material_key, self.materials[kind as usize]);
-            // Some renderers keep the arrays, so writing into the last ones would copy twice.
-            for (key, bytes) in self.stream_keys.iter().zip(surface.streams()) {
-                self.description.set(key, &PackedByteArray::from(bytes));
+        for surface in &mesh.surfaces {
+            self.description.set(&self.material_key, self.materials[surface.kind as usize]);
+            for (key, bytes) in self.stream_keys.iter().zip(&surface.streams) {
+                self.description.set(key, bytes);
             }
             for (key, per_quad) in self.count_keys.iter().zip([4, 6]) {
-                self.description.set(key, surface.quads() as i64 * per_quad);
+                self.description.set(key, surface.quads as i64 * per_quad);
             }
             server.mesh_add_surface(rid.get(), &self.description);
         }
         // The surface's own box sets the scale of its positions, and is far too large to cull by.
-        server.mesh_set_custom_aabb(rid.get(), mesh.bounds().to_engine());
+        server.mesh_set_custom_aabb(rid.get(), mesh.bounds.to_engine());
         rid
     }
 }

@@ -5,9 +5,10 @@ use std::time::Duration;
 use godot::prelude::*;
 use quarry_mesh::ChunkMesh;
 use quarry_voxel::CHUNK;
-use quarry_world::{Stats, World};
+use quarry_world::Stats;
 use rustc_hash::FxHashSet;
 
+use super::ground::World;
 use super::{VoxelWorld, anchors};
 use crate::catalog::Types;
 use crate::convert::ToEngine;

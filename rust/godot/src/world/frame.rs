@@ -83,7 +83,7 @@ impl VoxelWorld {
             clock: &|| first_frame.elapsed(),
             budget: budget.saturating_sub(start.elapsed()),
             on_event: &mut |event| match event {
-                Event::Mesh(chunk, mesh) => scenery.show(chunk, mesh),
+                Event::Mesh(chunk, mesh) => scenery.show(chunk, &mesh),
                 Event::Loaded(chunk) => notices.push(Notice::Loaded(chunk)),
                 Event::Unloaded(chunk) => {
                     scenery.remove(chunk);

@@ -4,7 +4,6 @@
 //! edits. While the definition makes no sense, the last good one stays.
 
 use godot::prelude::*;
-use quarry_world::World;
 
 use super::definition::Definition;
 use super::{CLASS, VoxelWorld};
@@ -12,6 +11,9 @@ use crate::catalog::{Looks, Types};
 use crate::problem::{Checked, Complaint};
 use crate::property;
 use crate::recipe::VolatileStages;
+use crate::render::PackedMesh;
+
+pub type World = quarry_world::World<PackedMesh>;
 
 #[derive(Default)]
 pub struct Ground {

@@ -57,7 +57,7 @@ fn main() {
     assert!(agreement > 0.98, "only {agreement} of the cells agree");
 
     let round = |_| {
-        let (bare, whole, count) = (generator(&bare), generator(&whole), chunks.len());
+        let (bare, whole, count) = (generator(&bare), generator(&whole).sweep(), chunks.len());
         let columns_of_eight = CellBox::sized(IVec3::splat(-SIDE / 2), IVec3::new(SIDE, 1, SIDE));
         [
             microseconds(count, || chunks.iter().for_each(|&at| _ = black_box(bare.chunk(at)))),

@@ -47,7 +47,7 @@ impl Caves {
                     let radius = (caverns.0[y][z] * 0.6 + 1.0) * settings.tunnel_radius;
                     distance = distance.min((a * a + b * b).sqrt() - radius);
                 }
-                if settings.cavern_amount > 0.0 {
+                if settings.cavern_amount > 0.0 && height - settings.cavern_ceiling < FURTHEST {
                     // Caverns shrink towards their ceiling, which keeps it from being flat.
                     let squeeze = (height - settings.cavern_ceiling + 24.0).max(0.0) / 48.0;
                     let cavern = -caverns.distance(y, z, threshold + squeeze * squeeze);

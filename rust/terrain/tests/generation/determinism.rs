@@ -33,7 +33,7 @@ fn every_simd_level_gives_the_pinned_cells() {
         let generator = try_generator(&Recipe::default(), 20_260_911, level).unwrap();
         assert_eq!(
             hash(&generator, scattered(12, 1)),
-            0xa604f77ee6b79217,
+            0x16c0c5ee77604f79,
             "at {}",
             simd::name(level)
         );

@@ -28,8 +28,16 @@ fn changing_the_ore_runs_it_and_what_follows_but_not_strata_or_caves() {
 #[test]
 fn kept_outputs_stay_within_their_bound() {
     let wide = generator(&Recipe::default(), 1);
-    columns(0, 0, 36).for_each(|at| _ = wide.chunk(at));
-    assert!((68 << 20..=72 << 20).contains(&wide.cached_bytes()));
+    columns(0, 0, 30).for_each(|at| _ = wide.chunk(at));
+    assert!((68 << 20..=70 << 20).contains(&wide.cached_bytes()));
+}
+
+#[test]
+fn a_sweep_gives_the_same_cells_and_keeps_little() {
+    let plain = generator(&Recipe::default(), 1);
+    let sweep = plain.sweep();
+    assert!(generate(&sweep, columns(0, 0, 14)) == generate(&plain, columns(0, 0, 14)));
+    assert!(sweep.cached_bytes() <= 6 << 20 && plain.cached_bytes() > 20 << 20);
 }
 
 #[test]

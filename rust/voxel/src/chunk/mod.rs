@@ -144,17 +144,6 @@ impl Chunk {
         builder.finish().shrunk()
     }
 
-    /// The memory that no other chunk shares with it.
-    pub fn own_bytes(&self) -> usize {
-        let planes = [&self.density, &self.type_low, &self.type_high];
-        self.bytes()
-            - planes
-                .iter()
-                .filter(|plane| plane.is_shared())
-                .map(|plane| plane.heap_bytes())
-                .sum::<usize>()
-    }
-
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
         let planes = [&self.density, &self.type_low, &self.type_high];

@@ -7,16 +7,16 @@ use quarry_terrain::Recipe;
 use quarry_voxel::{AIR, Cell, CellBox, HORIZONTAL_LIMIT, TypeId};
 use quarry_world::{Change, World};
 
-use crate::rig::{generator, sphere};
+use crate::rig::{Digest, generator, sphere};
 
 const BEDROCK: TypeId = 1;
 const STONE: TypeId = 2;
 
-fn flat() -> World {
+fn flat() -> World<Digest> {
     World::new(generator(&Recipe::flat(0), 0))
 }
 
-fn types(world: &mut World, from: IVec3, size: IVec3) -> Vec<TypeId> {
+fn types(world: &mut World<Digest>, from: IVec3, size: IVec3) -> Vec<TypeId> {
     let mut types = vec![AIR; size.element_product() as usize];
     world.read_types(from, size, &mut types);
     types

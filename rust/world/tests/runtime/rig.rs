@@ -10,7 +10,7 @@ use quarry_mesh::ChunkMesh;
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Brush, Catalog, CellBox, Shape, TypeId};
-use quarry_world::{Event, Frame, Interest, World};
+use quarry_world::{Event, Frame, Interest, Staged, World};
 
 pub const FRAME: Duration = Duration::from_millis(16);
 pub const UPLOAD: Duration = Duration::from_micros(30);
@@ -18,7 +18,7 @@ pub const UPLOAD: Duration = Duration::from_micros(30);
 pub type Screen = BTreeMap<[i32; 3], u64>;
 
 pub struct Rig {
-    pub world: World,
+    pub world: World<Digest>,
     pub screen: Screen,
     pub budget: Duration,
     now: Cell<Duration>,
@@ -46,6 +46,18 @@ pub fn anchor(x: f64, z: f64, radius: f64) -> Interest {
 
 pub fn sphere(center: impl Into<DVec3>, radius: f64, type_id: TypeId) -> Brush {
     Brush::new(Shape::sphere(DAffine3::IDENTITY, center.into(), radius), type_id, 1.0)
+}
+
+/// All that the screen keeps of a mesh.
+pub struct Digest {
+    hash: u64,
+    surfaces: usize,
+}
+
+impl Staged for Digest {
+    fn stage(mesh: &ChunkMesh) -> Self {
+        Self { hash: hash(mesh), surfaces: mesh.surfaces().count() }
+    }
 }
 
 fn hash(mesh: &ChunkMesh) -> u64 {
@@ -83,12 +95,12 @@ impl Rig {
     pub fn frame(&mut self, jobs: usize) -> Log {
         let (mut log, now, screen) = (Log::default(), &self.now, &mut self.screen);
         now.set(now.get() + FRAME);
-        let mut on_event = |event: Event| match event {
+        let mut on_event = |event: Event<Digest>| match event {
             Event::Mesh(chunk, mesh) => {
-                screen.insert(chunk.into(), hash(mesh));
+                screen.insert(chunk.into(), mesh.hash);
                 log.meshed.push(chunk);
-                log.uploads += mesh.surfaces().count();
-                now.set(now.get() + UPLOAD * mesh.surfaces().count() as u32);
+                log.uploads += mesh.surfaces;
+                now.set(now.get() + UPLOAD * mesh.surfaces as u32);
             }
             Event::Loaded(chunk) => log.loaded.push(chunk),
             Event::Unloaded(chunk) => {

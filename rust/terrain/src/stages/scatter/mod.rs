@@ -144,11 +144,17 @@ impl Step for Scatter {
         let own = CellBox::of_chunk(chunk);
         let grounds = CellBox::new(own.min - self.extent.max + 1, own.max - self.extent.min);
         // Every chunk takes regions in the same order, so overlapping features agree across borders.
-        for region in self.in_heights(grounds).chunks().iter() {
-            let sites = self.sites.get(region, || self.find_sites(region, earlier));
-            for site in sites.iter().flat_map(|sites| sites.iter()) {
-                dispatch!(self.level, simd => self.stamps[site.stamp].draw(simd, site.ground - own.min, cells));
-            }
+        let mut near = Vec::new();
+        self.sites.visit(
+            self.in_heights(grounds).chunks().iter(),
+            |region| self.find_sites(region, earlier),
+            |sites| {
+                let sites = sites.as_deref().unwrap_or_default();
+                near.extend(sites.iter().filter(|site| grounds.contains(site.ground)));
+            },
+        );
+        for Site { ground, stamp } in near {
+            dispatch!(self.level, simd => self.stamps[stamp].draw(simd, ground - own.min, cells));
         }
     }
 

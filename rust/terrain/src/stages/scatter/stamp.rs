@@ -89,7 +89,7 @@ fn parts(feature: Feature, size: f32, seed: Seed) -> [Vec<Part>; 2] {
                 Part::Ball { center: Vec3::Y * y as f32, radii: Vec3::new(radius, 0.9, radius) }
             };
             let tiers = ((0.3 * size) as i32..=size as i32).map(tier);
-            [vec![Part::Trunk { height: size - 2.0 }], tiers.collect()]
+            [vec![Part::Trunk { height: (size - 3.5).max(1.0) }], tiers.collect()]
         }
     }
 }

@@ -1,0 +1,34 @@
+//! A mesh's bytes in the engine's own arrays, which workers fill.
+
+use godot::prelude::*;
+use quarry_mesh::ChunkMesh;
+use quarry_voxel::{CellBox, Transparency};
+use quarry_world::Staged;
+
+pub struct PackedMesh {
+    pub surfaces: Vec<PackedSurface>,
+    pub bounds: CellBox,
+}
+
+pub struct PackedSurface {
+    pub kind: Transparency,
+    pub quads: usize,
+    /// In the order of `Surface::streams`.
+    pub streams: [PackedByteArray; 3],
+}
+
+// SAFETY: a packed array is plain heap memory with an atomic count of its owners, and belongs to no
+// thread, object or server. These have one owner until the main thread uploads them.
+#[allow(unsafe_code)]
+unsafe impl Send for PackedSurface {}
+
+impl Staged for PackedMesh {
+    fn stage(mesh: &ChunkMesh) -> Self {
+        let surfaces = mesh.surfaces_by_kind().map(|(kind, surface)| PackedSurface {
+            kind,
+            quads: surface.quads(),
+            streams: surface.streams().map(PackedByteArray::from),
+        });
+        Self { surfaces: surfaces.collect(), bounds: mesh.bounds() }
+    }
+}
