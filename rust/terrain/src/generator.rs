@@ -1,14 +1,12 @@
 //! A recipe, made ready to run for one seed, and the two steps that follow every recipe.
 
-use std::sync::Arc;
-
 use fearless_simd::Level;
 use glam::IVec3;
 use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ROWS, SIDE};
 
 use crate::pipeline::Pipeline;
 use crate::stages::Context;
-use crate::{Downsample, Fractal, MipChain, Recipe, RecipeError};
+use crate::{Blueprint, Downsample, Fractal, MipChain, Recipe, RecipeError};
 
 /// Makes the chunks of one world. Any number of threads may share it.
 pub struct Generator {
@@ -19,8 +17,7 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// Checks a recipe and sets up its noise. The lowest layer of `bounds` is `bedrock`, or the
-    /// catalog's first type if it has none of that name.
+    /// The generator of a new world.
     pub fn new(
         recipe: &Recipe,
         catalog: &Catalog,
@@ -28,16 +25,34 @@ impl Generator {
         bounds: CellBox,
         level: Level,
     ) -> Result<Self, RecipeError> {
-        let context = Context { catalog: Arc::new(catalog.clone()), seed, level };
-        let bedrock = Cell::full(catalog.find("bedrock").unwrap_or(1));
-        Ok(Self { pipeline: Pipeline::new(recipe, &context)?, context, bounds, bedrock })
+        Self::from_blueprint(Blueprint::new(recipe, catalog, seed), catalog, bounds, level)
+    }
+
+    /// Checks a recipe and sets up its noise. The catalog only gives types their ids.
+    pub fn from_blueprint(
+        blueprint: Blueprint,
+        catalog: &Catalog,
+        bounds: CellBox,
+        level: Level,
+    ) -> Result<Self, RecipeError> {
+        let context =
+            Context { blueprint: blueprint.into(), catalog: catalog.clone().into(), level };
+        let bedrock = Cell::full(context.find("the lowest layer", &context.blueprint.bedrock)?);
+        Ok(Self { pipeline: Pipeline::new(&context)?, context, bounds, bedrock })
     }
 
     /// Takes over what another generator has made with the stages that both recipes start with.
     pub fn inherit(&mut self, old: &Self) {
-        if self.context.seed == old.context.seed && self.catalog() == old.catalog() {
+        let (own, other) = (self.blueprint(), old.blueprint());
+        let is_alike = own.seed == other.seed && own.construction == other.construction;
+        if is_alike && self.catalog() == old.catalog() {
             self.pipeline.inherit(&old.pipeline);
         }
+    }
+
+    /// What it was made from.
+    pub fn blueprint(&self) -> &Blueprint {
+        &self.context.blueprint
     }
 
     /// A twin for going once over much ground, a row of columns after another. It keeps only what
@@ -77,6 +92,11 @@ impl Generator {
             }
         }
         if self.pipeline.is_sweep() { cells } else { cells.shrunk() }
+    }
+
+    /// Whether a script failed on a chunk when it was last made, so that it is only a stand-in.
+    pub fn has_failed(&self, chunk: IVec3) -> bool {
+        self.pipeline.steps().any(|(step, _)| step.has_failed(chunk))
     }
 
     /// The finished cells of one chunk, and their mip chain.

@@ -4,6 +4,7 @@
 //! position: not on the order of calls, the thread or the SIMD level. To keep it so, nothing here
 //! uses a fused multiply-add, or a function such as `sin` whose rounding belongs to the platform.
 
+mod blueprint;
 mod cache;
 mod generator;
 mod mips;
@@ -12,6 +13,7 @@ mod pipeline;
 mod recipe;
 mod stages;
 
+pub use blueprint::{Blueprint, GENERATOR_VERSION};
 pub use generator::Generator;
 pub use mips::{Average, Downsample, Max, Min, MipChain};
 pub use noise::{Fractal, Octave};

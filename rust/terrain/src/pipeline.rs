@@ -11,7 +11,7 @@ use quarry_voxel::{Cell, CellBox, Chunk};
 
 use crate::cache::Cache;
 use crate::stages::{self, Context, Role, Step};
-use crate::{Recipe, RecipeError, Stage};
+use crate::{RecipeError, Stage};
 
 /// The most memory for outputs that are dear to make again. It holds those of a view of 256 cells.
 const LASTING_BYTES: usize = 64 << 20;
@@ -63,7 +63,8 @@ impl Earlier<'_> {
 }
 
 impl Pipeline {
-    pub fn new(recipe: &Recipe, context: &Context) -> Result<Self, RecipeError> {
+    pub fn new(context: &Context) -> Result<Self, RecipeError> {
+        let recipe = &context.blueprint.recipe;
         recipe.check()?;
         let (mut layers, mut grounds) = (Vec::<Arc<Layer>>::new(), Vec::new());
         // How far the output after each number of layers depends on other chunks.

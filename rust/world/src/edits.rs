@@ -28,13 +28,13 @@ impl TooLarge {
 impl<M: Staged> World<M> {
     /// Sets one cell.
     pub fn set_cell(&mut self, at: IVec3, cell: Cell) -> Change {
-        self.store.write(CellBox::sized(at, IVec3::ONE), &mut self.slots, |_, _| cell)
+        self.write(CellBox::sized(at, IVec3::ONE), |_, _| cell)
     }
 
     /// Makes the cells of a box full of these types, or empty for air: x fastest, then z, then y.
     /// There must be a type for each cell.
     pub fn set_types(&mut self, from: IVec3, size: IVec3, types: &[TypeId]) -> Change {
-        self.store.write(CellBox::sized(from, size), &mut self.slots, |at, _| {
+        self.write(CellBox::sized(from, size), |at, _| {
             Cell::full(types[crate::queries::index_in(from, size, at)])
         })
     }
@@ -45,6 +45,16 @@ impl<M: Staged> World<M> {
         TooLarge::check(cells.volume(), MAX_BRUSH_CELLS)?;
         // Under a very uneven scale, the ramp of a small shape can reach over far more cells.
         let reach = brush.reach().intersection(cells.grown(8));
-        Ok(self.store.write(reach, &mut self.slots, |at, old| brush.apply(at, old)))
+        Ok(self.write(reach, |at, old| brush.apply(at, old)))
+    }
+
+    pub(crate) fn write(
+        &mut self,
+        cells: CellBox,
+        paint: impl FnMut(IVec3, Cell) -> Cell,
+    ) -> Change {
+        let change = self.store.write(cells, &mut self.slots, paint);
+        self.make_room();
+        change
     }
 }

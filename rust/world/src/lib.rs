@@ -1,28 +1,36 @@
-//! A streamed, editable world: which chunks are resident, the jobs that mesh them, and the edits in
-//! flight. It is the only owner of terrain threads.
+//! A streamed, editable world: which chunks are resident, the jobs that mesh them, the edits in
+//! flight, and the files that keep them. It is the only owner of terrain threads.
 //!
 //! This crate depends on `quarry-voxel`, `quarry-terrain` and `quarry-mesh`. It never sees Godot or
 //! a real clock, and it can run with no threads, so that `cargo test` covers each scheduling rule.
 
+mod bake;
 mod dirty;
 mod edits;
+mod excerpts;
 mod job;
 mod pool;
 mod queries;
 mod region;
 mod residency;
+mod saving;
 mod shared_chunk;
 mod slots;
 mod stats;
+mod storage;
 mod store;
 mod update;
 mod world;
 
+pub use bake::Bake;
 pub use edits::{MAX_BRUSH_CELLS, MAX_BULK_CELLS, TooLarge};
+pub use excerpts::UnknownType;
 pub use job::Staged;
 pub use pool::live_workers;
 pub use region::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
+pub use saving::Ticket;
 pub use stats::Stats;
+pub use storage::{Base, Excerpt, Fault, Files, Header, Malformed, StorageError, decode_anything};
 pub use store::Change;
 pub use update::{Event, Frame};
 pub use world::World;

@@ -1,19 +1,23 @@
 //! The worker threads, and the bounded queues to and from them.
 
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 
+use crate::bake::Plan;
 use crate::job::{Bench, Done, Job, Staged};
+use crate::storage::lock;
 
 /// A worker takes no job from a lane while this much waits in it to be shown.
 const MAX_RESULT_BYTES: usize = 12 << 20;
 /// After this many edits in a row a worker loads one chunk, so that digging cannot halt streaming.
 const EDIT_STREAK: u32 = 8;
+/// After this many jobs a worker does a step of a bake, so that streaming cannot halt that.
+const JOB_STREAK: u32 = 512;
 
 /// As much as a main thread has, since a script stage may recurse as deeply here as there.
 const STACK_BYTES: usize = 8 << 20;
@@ -72,12 +76,31 @@ struct Queues<M> {
 /// What the main thread and the workers share.
 struct Shared<M> {
     lanes: [Queues<M>; 2],
+    bake: Mutex<Weak<Plan>>,
     stopping: AtomicBool,
 }
 
+/// What one worker has done in a row.
+#[derive(Default)]
+struct Streak {
+    edits: u32,
+    jobs: u32,
+}
+
 impl<M: Staged> Shared<M> {
+    /// Does one job or one step of a bake, and returns whether there was either.
+    fn work(&self, bench: &mut Bench, streak: &mut Streak) -> bool {
+        if streak.jobs < JOB_STREAK && self.mesh(bench, &mut streak.edits) {
+            streak.jobs += 1;
+            return true;
+        }
+        streak.jobs = 0;
+        let plan = lock(&self.bake).upgrade();
+        plan.is_some_and(|plan| plan.work()) || self.mesh(bench, &mut streak.edits)
+    }
+
     /// Does one job, if there is one with room for its result. `streak` counts edits in a row.
-    fn work(&self, bench: &mut Bench, streak: &mut u32) -> bool {
+    fn mesh(&self, bench: &mut Bench, streak: &mut u32) -> bool {
         let order =
             if *streak < EDIT_STREAK { [Lane::Edit, Lane::Load] } else { [Lane::Load, Lane::Edit] };
         for lane in order {
@@ -104,7 +127,7 @@ pub struct Pool<M> {
     in_flight: [usize; 2],
     /// For jobs done on the calling thread.
     bench: Bench,
-    streak: u32,
+    streak: Streak,
 }
 
 impl<M> Default for Pool<M> {
@@ -114,14 +137,14 @@ impl<M> Default for Pool<M> {
             results: Queue::new(lane.capacity()),
             result_bytes: 0.into(),
         });
-        let shared = Arc::new(Shared { lanes, stopping: false.into() });
+        let shared = Arc::new(Shared { lanes, bake: Mutex::default(), stopping: false.into() });
         Self {
             shared,
             workers: Vec::new(),
             alarm: None,
             in_flight: [0; 2],
             bench: Bench::default(),
-            streak: 0,
+            streak: Streak::default(),
         }
     }
 }
@@ -142,7 +165,7 @@ impl<M: Staged> Pool<M> {
                 .name(format!("quarry-{index}"))
                 .stack_size(STACK_BYTES)
                 .spawn(move || {
-                    let (mut bench, mut streak) = (Bench::default(), 0);
+                    let (mut bench, mut streak) = Default::default();
                     while !shared.stopping.load(Relaxed) {
                         if !shared.work(&mut bench, &mut streak) && rung.recv().is_err() {
                             break;
@@ -168,9 +191,19 @@ impl<M: Staged> Pool<M> {
     /// Wakes the workers, if there are jobs for them.
     pub fn wake(&self) {
         let jobs = self.shared.lanes.iter().map(|lane| lane.jobs.receiver.len()).sum();
+        let jobs = if self.bake().is_some_and(|plan| plan.has_work()) { usize::MAX } else { jobs };
         if let Some(alarm) = &self.alarm {
             (0..self.threads().min(jobs)).for_each(|_| _ = alarm.try_send(()));
         }
+    }
+
+    /// The bake that workers turn to when they have no job.
+    pub fn bake(&self) -> Option<Arc<Plan>> {
+        lock(&self.shared.bake).upgrade()
+    }
+
+    pub fn set_bake(&self, plan: &Arc<Plan>) {
+        *lock(&self.shared.bake) = Arc::downgrade(plan);
     }
 
     /// The next finished job of a lane.
@@ -200,7 +233,7 @@ impl<M: Staged> Pool<M> {
 
 impl<M> Pool<M> {
     /// Lets each worker finish the job that it has, and joins it.
-    fn stop(&mut self) {
+    pub fn stop(&mut self) {
         self.shared.stopping.store(true, Relaxed);
         self.alarm = None;
         // A job's panic is caught and reported with its result.

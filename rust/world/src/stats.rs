@@ -66,7 +66,7 @@ impl<M: Staged> World<M> {
             resident_chunks: totals.loaded,
             meshes: totals.meshes,
             triangles: totals.quads * 2,
-            cell_bytes: self.store.bytes(),
+            cell_bytes: self.store.source().bytes(),
             result_bytes: self.pool.result_bytes(),
             queue_depth: self.residency.lacking_count() + self.slots.dirty.len() + totals.running,
             oldest_job: self.slots.now.saturating_sub(oldest),

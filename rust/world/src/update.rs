@@ -83,6 +83,7 @@ impl<M: Staged> World<M> {
         self.mesh_small_edits(&mut spending);
         self.hand_out_edits(&spending);
         self.let_go(&mut spending);
+        self.save_when_due(spending.start);
         if self.keep_within_memory(&mut spending) {
             self.hand_out_loads(&spending);
         }
@@ -212,7 +213,7 @@ impl<M: Staged> World<M> {
 
     /// Draws views in while cells and meshes take too much. Returns whether more may be loaded.
     fn keep_within_memory(&mut self, spending: &mut Spending<M>) -> bool {
-        let bytes = (self.store.bytes() + self.slots.totals.bytes) as u64;
+        let bytes = (self.store.source().bytes() + self.slots.totals.bytes) as u64;
         let furthest = (radii(&self.interests).fold(0.0, f64::max) as i32).min(self.reach);
         if bytes <= self.memory_ceiling || furthest <= MIN_REACH {
             return true;

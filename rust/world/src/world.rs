@@ -2,29 +2,33 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::IVec3;
 use quarry_mesh::ChunkMesh;
 use quarry_terrain::Generator;
-use quarry_voxel::{AIR, CellBox};
+use quarry_voxel::CellBox;
 
 use crate::job::{Bench, Staged};
 use crate::pool::Pool;
 use crate::region::{Interest, MAX_VIEW_DISTANCE, Region};
 use crate::residency::Residency;
+use crate::saving::Saver;
+use crate::shared_chunk::Source;
 use crate::slots::Slots;
 use crate::stats::Counters;
+use crate::storage::Shelves;
 use crate::store::{Store, Watcher};
 
 /// Cells and meshes may take this much memory before views are drawn in.
 const MEMORY_CEILING: u64 = 6 << 30;
 
 /// Cells that can be read and edited anywhere, and meshes of them wherever there is an interest.
-pub struct World<M> {
-    // The pool comes first, so that its threads have stopped before anything else is dropped.
+pub struct World<M: Staged> {
     pub(crate) pool: Pool<M>,
     pub(crate) store: Store,
+    pub(crate) saver: Saver,
     pub(crate) slots: Slots,
     pub(crate) residency: Residency,
     /// Chunks of an earlier world that are still on screen.
@@ -43,9 +47,11 @@ pub struct World<M> {
 impl<M: Staged> World<M> {
     /// A world with no interests and no threads.
     pub fn new(generator: Generator) -> Self {
+        let shelves = Shelves::new(&generator);
         Self {
             pool: Pool::default(),
-            store: Store::new(generator),
+            store: Store::new(Source::new(generator.into(), shelves), usize::MAX),
+            saver: Saver::default(),
             slots: Slots::default(),
             residency: Residency::default(),
             orphans: BTreeSet::new(),
@@ -58,11 +64,19 @@ impl<M: Staged> World<M> {
         }
     }
 
-    /// Starts a new world, without the old one's edits. The old meshes go over the next frames.
+    /// Starts a new world, without the old one's edits or files. The old meshes go over the next frames.
     pub fn restart(&mut self, mut generator: Generator) {
         generator.inherit(self.generator());
+        // A failure is reported with the next `tend_files`.
+        let _ = self.flush();
+        self.start(generator.into());
+    }
+
+    pub(crate) fn start(&mut self, generator: Arc<Generator>) {
+        let shelves = self.shelves().emptied(&generator);
+        self.shelves().close();
         self.orphans.extend(self.slots.clear().iter().map(IVec3::to_array));
-        self.store = Store::new(generator);
+        self.store = Store::new(Source::new(generator, shelves), self.store.limit());
         self.residency = Residency::default();
         self.counters.accepted_revision = 0;
         self.was_busy = true;
@@ -73,22 +87,28 @@ impl<M: Staged> World<M> {
     /// keeps every edit. Types are matched by name, so the new catalog must have [`Self::edited_types`].
     pub fn adapt(&mut self, mut generator: Generator) {
         generator.inherit(self.generator());
-        let names = self.generator().catalog().types().iter().map(|info| &info.name);
-        let new_ids = names.map(|name| generator.catalog().find(name).unwrap_or(1));
-        let new_ids: Vec<_> = [AIR].into_iter().chain(new_ids).collect();
-        self.store.regenerate(generator, &new_ids);
+        let shelves = self.shelves().adapted(&generator);
+        self.set_source(generator.into(), shelves);
+    }
+
+    pub(crate) fn set_source(&mut self, generator: Arc<Generator>, shelves: Shelves) {
+        self.store.set_source(Source::new(generator, shelves));
         self.slots.outdate(&self.slots.chunks(), self.store.revision());
         self.set_reach(self.reach);
     }
 
-    /// Whether some edited chunk has a type, by id.
+    /// Whether some edited or stored chunk may have a type, by id.
     pub fn edited_types(&self) -> Vec<bool> {
         self.store.edited_types()
     }
 
     /// What makes its cells, and knows its types.
     pub fn generator(&self) -> &Generator {
-        self.store.generator()
+        &self.store.source().generator
+    }
+
+    pub(crate) fn shelves(&self) -> &Shelves {
+        &self.store.source().shelves
     }
 
     /// The cells of the world. Outside them there is air.
@@ -104,6 +124,11 @@ impl<M: Staged> World<M> {
     /// Does one worker's next job on this thread, and returns whether there was one.
     pub fn work(&mut self) -> bool {
         self.pool.work()
+    }
+
+    /// Changes how many bytes of cells are kept in memory.
+    pub fn set_memory_limit(&mut self, bytes: usize) {
+        self.store.set_limit(bytes);
     }
 
     /// Changes how many bytes cells and meshes may take before views are drawn in.
@@ -157,6 +182,15 @@ impl<M: Staged> World<M> {
         for chunk in chunks {
             visit(chunk, bench.mesh(&self.store.snapshot(chunk)));
         }
+    }
+}
+
+impl<M: Staged> Drop for World<M> {
+    fn drop(&mut self) {
+        self.pool.stop();
+        // An owner that wants to hear of a failure flushes first.
+        let _ = self.flush();
+        self.shelves().close();
     }
 }
 

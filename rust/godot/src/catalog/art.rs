@@ -9,8 +9,11 @@ use super::pattern::{Pixel, SIDE};
 type Rgba = [u8; 4];
 type Painter = fn(Pixel) -> Rgba;
 
+/// The look of a type that a world's file has, and its catalog has lost.
+pub const PLACEHOLDER: &str = "placeholder";
+
 /// A type's texture is under its name. One that has others has them as `name top` and `name bottom`.
-const PAINTERS: [(&str, Painter); 24] = [
+const PAINTERS: [(&str, Painter); 25] = [
     ("bedrock", |p| pebbles(p, 0x44414a, 4, 0.25)),
     ("stone", stone),
     ("dirt", dirt),
@@ -35,6 +38,7 @@ const PAINTERS: [(&str, Painter); 24] = [
     ("coal_ore", |p| ore(p, 0x27262b)),
     ("iron_ore", |p| ore(p, 0xb9764e)),
     ("gold_ore", |p| ore(p, 0xecc244)),
+    (PLACEHOLDER, chequers),
 ];
 
 /// One of those textures.
@@ -68,6 +72,10 @@ fn shade(rgb: u32, light: f32) -> Rgba {
 
 fn with_alpha([r, g, b, _]: Rgba, alpha: u8) -> Rgba {
     [r, g, b, alpha]
+}
+
+fn chequers(p: Pixel) -> Rgba {
+    shade(if (p.x < SIDE / 2) == (p.y < SIDE / 2) { 0xc23cb4 } else { 0x2c2a30 }, 0.0)
 }
 
 fn stone(p: Pixel) -> Rgba {

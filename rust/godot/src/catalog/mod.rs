@@ -9,7 +9,8 @@ use std::rc::Rc;
 use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
-use quarry_voxel::Catalog;
+use quarry_voxel::{Catalog, TypeInfo};
+use rustc_hash::FxHashSet;
 
 use crate::convert;
 use crate::problem::{Checked, Problem};
@@ -69,6 +70,13 @@ pub struct Look {
     pub faces: [Option<Picture>; 3],
 }
 
+impl Look {
+    fn built_in(name: &str) -> Self {
+        let faces = Art::of(name).map(|art| art.map(Picture::BuiltIn));
+        Self { color: Color::WHITE, emission: Color::BLACK, faces }
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Picture {
     Texture(Gd<Texture2D>),
@@ -115,12 +123,10 @@ fn image_of(texture: &Gd<Texture2D>) -> Option<Gd<Image>> {
 impl Default for Types {
     fn default() -> Self {
         let catalog = Catalog::default();
-        let look = |name: &str| Look {
-            color: Color::WHITE,
-            emission: Color::BLACK,
-            faces: Art::of(name).map(|art| art.map(Picture::BuiltIn)),
-        };
-        Self { looks: catalog.types().iter().map(|info| look(&info.name)).collect(), catalog }
+        Self {
+            looks: catalog.types().iter().map(|info| Look::built_in(&info.name)).collect(),
+            catalog,
+        }
     }
 }
 
@@ -133,18 +139,18 @@ impl Types {
         Ok(Self { catalog: Catalog::new(infos).map_err(Problem::invalid)?, looks: looks.into() })
     }
 
-    /// These types, and after them those of an old catalog that they lack and that are still needed.
-    pub fn with_retired(
+    /// These types, and after them the given ones that they lack. One with no look gets a placeholder.
+    pub fn with_others(
         &self,
-        old: &Catalog,
-        old_looks: &[Look],
-        is_needed: impl Fn(usize) -> bool,
+        others: impl IntoIterator<Item = (TypeInfo, Option<Look>)>,
     ) -> Checked<Self> {
         let (mut infos, mut looks) = (self.catalog.types().to_vec(), self.looks.to_vec());
-        for (id, (info, look)) in (1..).zip(old.types().iter().zip(old_looks)) {
-            if is_needed(id) && self.catalog.find(&info.name).is_none() {
-                infos.push(info.clone());
-                looks.push(look.clone());
+        let mut added = FxHashSet::default();
+        for (info, look) in others {
+            if self.catalog.find(&info.name).is_none() && added.insert(info.name.clone()) {
+                let transparency = look.as_ref().map(|_| info.transparency).unwrap_or_default();
+                infos.push(TypeInfo { transparency, ..info });
+                looks.push(look.unwrap_or_else(|| Look::built_in(art::PLACEHOLDER)));
             }
         }
         Ok(Self { catalog: Catalog::new(infos).map_err(Problem::invalid)?, looks: looks.into() })

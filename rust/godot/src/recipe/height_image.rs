@@ -32,6 +32,14 @@ fn read(image: &Gd<Image>) -> Checked<HeightMap> {
     Ok(HeightMap::new(width as usize, samples.collect()))
 }
 
+/// For heights that came from a world's file.
+fn picture(map: &HeightMap) -> Picture {
+    let shares = map.samples().iter().map(|&sample| f32::from(sample) / f32::from(u16::MAX));
+    let bytes = PackedFloat32Array::from_iter(shares).to_byte_array();
+    let (width, height) = (map.width() as i32, (map.samples().len() / map.width()) as i32);
+    Image::create_from_data(width, height, false, Format::RF, &bytes)
+}
+
 impl Mirror<Option<HeightMap>> for HeightImage {
     fn from_plain(heights: &Option<HeightMap>) -> Self {
         Self { image: None, heights: Ok(heights.clone()) }
@@ -54,7 +62,7 @@ impl Var for HeightImage {
     type PubType = Picture;
 
     fn var_get(field: &Self) -> Picture {
-        field.image.clone()
+        field.image.clone().or_else(|| picture(field.heights.as_ref().ok()?.as_ref()?))
     }
 
     fn var_set(field: &mut Self, image: Picture) {

@@ -33,7 +33,8 @@ pub struct VoxelStage;
 
 /// The stages that generate a [VoxelWorld].
 ///
-/// Changing a recipe, or one of its stages, starts a new world in each node that uses it.
+/// Changing a recipe, or one of its stages, starts a new world in each node that uses it. A world with
+/// a file keeps the recipe in that file.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct VoxelRecipe {
@@ -48,7 +49,7 @@ impl VoxelRecipe {
     /// A copy of the built-in recipe: terrain, caves, three ores, boulders and two kinds of forest.
     #[func]
     fn create_default() -> Gd<Self> {
-        Self::from_plain(&Recipe::default())
+        Self::from_plain(&Recipe::default(), [])
     }
 
     /// Stone in each cell whose y is less than `height`, and air above.
@@ -57,7 +58,7 @@ impl VoxelRecipe {
         attempt("VoxelRecipe.create_flat", || {
             let limit = i64::from(VERTICAL_LIMIT);
             let height = problem::within("height", height, -limit..=limit)?;
-            Ok(Self::from_plain(&Recipe::flat(height as i32)))
+            Ok(Self::from_plain(&Recipe::flat(height as i32), []))
         })
     }
 
@@ -68,15 +69,22 @@ impl VoxelRecipe {
 }
 
 impl VoxelRecipe {
-    fn from_plain(recipe: &Recipe) -> Gd<Self> {
-        let resource = |stage: &Stage| match stage {
-            Stage::Terrain(settings) => VoxelStageTerrain::resource(settings).to_variant(),
-            Stage::Caves(settings) => VoxelStageCaves::resource(settings).to_variant(),
-            Stage::Seams(settings) => VoxelStageSeams::resource(settings).to_variant(),
-            Stage::Scatter(settings) => VoxelStageScatter::resource(settings).to_variant(),
-            Stage::Script(_) => VoxelStageScript::new_gd().to_variant(),
-        };
-        Gd::from_object(Self { stages: recipe.stages.iter().map(|s| resource(s).to()).collect() })
+    /// A recipe with these resources as its script stages. Any further script stage is left out.
+    pub fn from_plain(
+        recipe: &Recipe,
+        scripts: impl IntoIterator<Item = Gd<VoxelStageScript>>,
+    ) -> Gd<Self> {
+        let mut scripts = scripts.into_iter();
+        let stages = recipe.stages.iter().filter_map(|stage| {
+            Some(match stage {
+                Stage::Terrain(settings) => VoxelStageTerrain::resource(settings).to_variant(),
+                Stage::Caves(settings) => VoxelStageCaves::resource(settings).to_variant(),
+                Stage::Seams(settings) => VoxelStageSeams::resource(settings).to_variant(),
+                Stage::Scatter(settings) => VoxelStageScatter::resource(settings).to_variant(),
+                Stage::Script(_) => scripts.next()?.to_variant(),
+            })
+        });
+        Gd::from_object(Self { stages: stages.map(|stage| stage.to()).collect() })
     }
 
     /// Its enabled stages, as plain values.
@@ -88,7 +96,7 @@ impl VoxelRecipe {
                 it @ VoxelStageCaves => it.bind().stage()?,
                 it @ VoxelStageSeams => it.bind().stage()?,
                 it @ VoxelStageScatter => it.bind().stage()?,
-                it @ VoxelStageScript => VoxelStageScript::stage(&it)?,
+                it @ VoxelStageScript => VoxelStageScript::script(&it)?.map(Stage::Script),
                 _ => None,
             });
         }

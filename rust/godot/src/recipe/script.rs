@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use godot::classes::Engine;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use quarry_terrain::{Script, Stage};
+use quarry_terrain::Script;
 
 use super::chunk::VoxelChunk;
 use super::mix;
@@ -88,8 +88,8 @@ impl VoxelStageScript {
             .fold(mix(script.to_i64() as u64, changes), mix)
     }
 
-    /// The stage, if it is enabled. It equals the last one unless the fingerprint has changed.
-    pub fn stage(this: &Gd<Self>) -> Checked<Option<Stage>> {
+    /// What it runs, if it is enabled. It equals the last one unless the fingerprint has changed.
+    pub fn script(this: &Gd<Self>) -> Checked<Option<Script>> {
         if !this.bind().enabled.0 {
             return Ok(None);
         }
@@ -104,7 +104,7 @@ impl VoxelStageScript {
             let caller = Caller::new(this.instance_id());
             (fingerprint, Script::new(name, move |input| caller.call(input)))
         });
-        Ok(Some(Stage::Script(script.clone())))
+        Ok(Some(script.clone()))
     }
 }
 

@@ -20,7 +20,17 @@ impl VoxelWorld {
         outcome.map_err(|problem| problem.report(&format!("{CLASS}.{method}")))
     }
 
-    /// The same, for a method whose result is empty after a problem.
+    /// Runs a task's look at its node, unless that has been freed or gets no frames.
+    pub(super) fn while_running<T>(
+        node: InstanceId,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T, Error> {
+        let mut node = Gd::<Self>::try_from_instance_id(node).ok();
+        let node = node.as_mut().map(Gd::bind_mut).filter(|node| node.ticker.is_some());
+        node.map(|mut node| body(&mut node)).ok_or(Error::ERR_UNAVAILABLE)
+    }
+
+    /// Like `run`, for a method whose result is empty after a problem.
     pub(super) fn ask<T: Default>(
         mut this: Gd<Self>,
         method: &str,

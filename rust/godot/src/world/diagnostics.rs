@@ -110,15 +110,21 @@ impl VoxelWorld {
     }
 
     pub fn warnings(&self) -> PackedStringArray {
-        let ground = Types::of(self.catalog.as_ref())
-            .and_then(|types| self.definition()?.generator(&types.catalog, self.world_size));
+        // A file's recipe is sound, and brings the types that it needs.
+        let ground = Types::of(self.catalog.as_ref()).and_then(|types| match self.file_header() {
+            Some(_) => Ok(()),
+            None => self.definition()?.generator(&types.catalog, self.world_size).map(drop),
+        });
         let view = self.space().and_then(|space| {
             anchors::view_radius("view_distance", self.view_distance, &space).map(|_| space)
         });
         let is_uneven = view.as_ref().is_ok_and(|space| !space.is_even());
         let uneven = "the node's scale is uneven or mirrored. Leave it at 1, and set voxel_size";
         let problems = [ground.err(), view.err()].into_iter().flatten().map(|p| p.message);
+        let packed = "save_path is under res://, where an exported game cannot write. Use user://";
+        let is_packed = self.save_path.begins_with("res://");
         let warnings = problems.chain(is_uneven.then(|| uneven.into()));
+        let warnings = warnings.chain(is_packed.then(|| packed.into()));
         warnings.map(|warning| GString::from(&format!("{warning}."))).collect()
     }
 }

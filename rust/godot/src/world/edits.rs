@@ -101,7 +101,7 @@ impl VoxelWorld {
 
 impl VoxelWorld {
     /// Every edit goes through here, to be timed, and then reported or announced.
-    fn edit(
+    pub(super) fn edit(
         mut this: Gd<Self>,
         method: &str,
         body: impl FnOnce(&mut Self) -> Checked<Change>,

@@ -51,6 +51,7 @@ impl VoxelWorld {
         this.get_tree().connect("process_frame", &ticker);
         self.ticker = Some(ticker);
         monitors::join(&mut self.base_mut());
+        self.open_files();
     }
 
     pub(super) fn stop_frames(&mut self) {
@@ -78,6 +79,8 @@ impl VoxelWorld {
 
         let budget = Duration::from_secs_f64(self.frame_budget_ms.min(MAX_BUDGET_MS) / 1000.0);
         let first_frame = *self.timing.first_frame.get_or_insert(start);
+        let autosave = Duration::try_from_secs_f64(self.autosave_interval).ok();
+        self.ground.opened().set_autosave(autosave.filter(|_| self.autosave_interval > 0.0));
         let Self { ground, scenery, notices, .. } = self;
         ground.opened().update(Frame {
             clock: &|| first_frame.elapsed(),
@@ -98,6 +101,7 @@ impl VoxelWorld {
                 }
             },
         });
+        self.tend_files();
         // This comes last, so that on the first frame the workers are busy meanwhile.
         self.scenery.dress(&self.ground.looks);
         self.timing.last_frame = start.elapsed() + mem::take(&mut self.timing.edits);

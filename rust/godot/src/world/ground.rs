@@ -1,13 +1,14 @@
 //! Opening the world behind the node, and keeping it in step with the node's properties.
 //!
-//! A new definition starts a new world. A new catalog or size adapts the one that there is, with its
+//! A new definition starts a new world, unless a file decides it. A new catalog or size adapts the one that there is, with its
 //! edits. While the definition makes no sense, the last good one stays.
 
 use godot::prelude::*;
+use quarry_world::Files;
 
 use super::definition::Definition;
 use super::{CLASS, VoxelWorld};
-use crate::catalog::{Looks, Types};
+use crate::catalog::{Look, Looks, Types};
 use crate::problem::{Checked, Complaint};
 use crate::property;
 use crate::recipe::VolatileStages;
@@ -21,6 +22,10 @@ pub struct Ground {
     /// Once something has needed it.
     pub world: Option<World>,
     definition: Option<Definition>,
+    /// Whether the paths have changed since files were last opened.
+    pub has_new_paths: bool,
+    /// Files that are open, and that the world does not have yet.
+    pub files: Option<Files>,
     /// Those of the world's types. The catalog's come first, and then any that it has lost.
     pub looks: Looks,
     /// How many worlds there have been.
@@ -52,27 +57,47 @@ impl Ground {
     }
 
     fn follow(&mut self, wanted: Definition, types: &Types, size: Vector2i) -> Checked<()> {
-        if self.definition.as_ref() != Some(&wanted) {
-            return self.start(wanted, types, size);
+        let goes_on =
+            self.definition.as_ref().is_some_and(|old| match (&wanted.saved, &self.files) {
+                (None, _) => *old == wanted,
+                (Some(_), Some(files)) => !files.has_saved_world() && old.has_ground_of(&wanted),
+                (Some(_), None) => true,
+            });
+        let stored = self.files.iter().flat_map(Files::types);
+        let types = &types.with_others(stored.map(|info| (info, None)))?;
+        if goes_on {
+            if wanted.saved.is_none() && self.opened().generator().catalog() != &types.catalog {
+                wanted.generator(&types.catalog, size)?;
+            }
+            self.set_definition(wanted);
+            self.adapt(types, size, false)?;
+        } else {
+            self.start(wanted, types, size)?;
         }
-        if self.opened().generator().catalog() != &types.catalog {
-            wanted.generator(&types.catalog, size)?;
+        if let Some(files) = self.files.take() {
+            self.opened().open(files);
         }
-        self.adapt(types, size, false)
+        Ok(())
+    }
+
+    fn set_definition(&mut self, definition: Definition) {
+        let keeps = |old: &Definition| old.scripts.iter().all(|it| definition.scripts.contains(it));
+        if !self.definition.as_ref().is_none_or(keeps) {
+            // The next frame starts the workers again, and starting none cannot fail.
+            let _ = self.opened().set_threads(0);
+        }
+        self.definition = Some(definition);
     }
 
     fn start(&mut self, definition: Definition, types: &Types, size: Vector2i) -> Checked<()> {
         let generator = definition.generator(&types.catalog, size)?;
         if let Some(world) = &mut self.world {
-            if self.definition.as_ref().is_some_and(|old| !old.scripts.is_empty()) {
-                // The next frame starts the workers again, and starting none cannot fail.
-                let _ = world.set_threads(0);
-            }
             world.restart(generator);
         } else {
             self.world = Some(World::new(generator));
         }
-        (self.definition, self.looks) = (Some(definition), types.looks.clone());
+        self.set_definition(definition);
+        self.looks = types.looks.clone();
         self.generation += 1;
         Ok(())
     }
@@ -86,9 +111,13 @@ impl Ground {
         let old = world.generator().catalog();
         let is_lost = |info: &quarry_voxel::TypeInfo| types.catalog.find(&info.name).is_none();
         let edited = (!keeps_all && old.types().iter().any(is_lost)).then(|| world.edited_types());
-        let types =
-            types.with_retired(old, &self.looks, |id| edited.as_ref().is_none_or(|it| it[id]))?;
-        if *old != types.catalog || world.bounds() != definition.bounds(size) {
+        let all = (1..).zip(old.types().iter().zip(self.looks.iter()));
+        let needed = all.filter(|&(id, _)| edited.as_ref().is_none_or(|it: &Vec<bool>| it[id]));
+        // A file has no looks, and its world shows now what it will show when it is next opened.
+        let look = |look: &Look| definition.saved.is_none().then(|| look.clone());
+        let types = types.with_others(needed.map(|(_, (info, it))| (info.clone(), look(it))))?;
+        let is_same = *world.generator().blueprint() == definition.blueprint(&types.catalog);
+        if !is_same || *old != types.catalog || world.bounds() != definition.bounds(size) {
             world.adapt(definition.generator(&types.catalog, size)?);
         }
         if self.looks != types.looks {
@@ -128,10 +157,13 @@ impl VoxelWorld {
         if self.ground.read_at == self.recipe_state() {
             return;
         }
+        self.open_files();
+        let header = self.file_header().inspect(|header| self.keep_recipe(header));
         self.ground.volatile =
             self.recipe.as_ref().map(|it| it.bind().volatile_stages()).unwrap_or_default();
         self.ground.read_at = self.recipe_state();
-        let (wanted, size) = (self.definition(), self.world_size);
+        let saved = header.map(|header| self.saved_definition(header.blueprint));
+        let (wanted, size) = (saved.map_or_else(|| self.definition(), Ok), self.world_size);
         let types = &self.type_list.types;
         let problem = wanted.and_then(|wanted| self.ground.follow(wanted, types, size)).err();
         if problem.is_some() {
@@ -143,6 +175,7 @@ impl VoxelWorld {
             // This fails only if there would be too many types, and the old ones then stay.
             let _ = self.ground.adapt(types, size, true);
         }
+        self.ground.opened().set_memory_limit(self.memory_limit_mb as usize * 1_000_000);
         self.ground.complaint.update(CLASS, problem);
     }
 

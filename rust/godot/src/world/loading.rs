@@ -82,14 +82,13 @@ struct AreaLoad {
 
 impl Work for AreaLoad {
     fn progress(&mut self) -> Result<f64, Error> {
-        let mut node = Gd::<VoxelWorld>::try_from_instance_id(self.node).ok();
-        let node = node.as_mut().map(Gd::bind_mut).filter(|node| node.ticker.is_some());
-        let mut node = node.ok_or(Error::ERR_UNAVAILABLE)?;
-        let revision = node.world().revision();
-        if self.generation != node.ground.generation {
-            (self.generation, self.revision) = (node.ground.generation, revision);
-        }
-        let unready = node.world().unready_as_of(*self.cells, self.revision).count();
-        Ok(1.0 - unready as f64 / self.cells.chunks().volume().max(1) as f64)
+        VoxelWorld::while_running(self.node, |node| {
+            let revision = node.world().revision();
+            if self.generation != node.ground.generation {
+                (self.generation, self.revision) = (node.ground.generation, revision);
+            }
+            let unready = node.world().unready_as_of(*self.cells, self.revision).count();
+            1.0 - unready as f64 / self.cells.chunks().volume().max(1) as f64
+        })
     }
 }

@@ -9,17 +9,21 @@ mod calls;
 mod definition;
 mod diagnostics;
 mod edits;
+mod files;
 mod frame;
 mod ground;
 mod loading;
 mod monitors;
 mod notices;
 mod queries;
+mod regions;
+mod saving;
 mod space;
 mod types;
 
 use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
+use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, VERTICAL_LIMIT};
 
@@ -30,14 +34,16 @@ use crate::render::Scenery;
 
 pub const CLASS: &str = "VoxelWorld";
 const MAX_THREADS: i64 = 256;
+const MAX_MEMORY_MB: i64 = 1 << 20;
 
 /// An endless, diggable voxel landscape that loads around the camera.
 ///
 /// [Vector3], [AABB] and distances are global metres, whatever the node's transform. [Vector3i] is
 /// always a cell, and a box of cells leaves its far end out. Type 0 is air.
 ///
-/// Reads and edits work anywhere, loaded or not, and take effect before the call returns. Edits last
-/// as long as the node. A bad argument logs one error, and changes nothing.
+/// Reads and edits work anywhere, loaded or not, and take effect before the call returns. They are saved
+/// in [member save_path], or else last as long as the node. A bad argument logs one error, and changes
+/// nothing.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct VoxelWorld {
@@ -90,6 +96,27 @@ pub struct VoxelWorld {
     #[var(set)]
     material_override: Option<Gd<Material>>,
 
+    /// The world's file, such as `user://worlds/first.quarry`, which is made if it is not there. Edits
+    /// are saved to it with no further code. A world with a file keeps that file's seed, recipe and
+    /// heights, and the properties show them.
+    ///
+    /// A new path saves and closes the old file. A world that had none takes its edits into a new one.
+    #[export_group(name = "Saving")]
+    #[export]
+    #[var(set)]
+    save_path: GString,
+    /// How long after an edit it is saved. 0 is off: the world then saves only when it is told to, when
+    /// an edit leaves view or memory, and when the node leaves the tree.
+    #[export(range = (0.0, 600.0, 0.1, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 5.0)]
+    autosave_interval: f64,
+    /// An authored world's file, which is only read, also from an exported game's pack. It gives the
+    /// seed, recipe and bounds, and a chunk in [member save_path] hides its own.
+    #[export]
+    #[var(set)]
+    base_path: GString,
+
     /// Worker threads. 0 picks one fewer than the cores, and at least 1.
     #[export_group(name = "Performance")]
     #[export(range = (0.0, 256.0))]
@@ -101,6 +128,12 @@ pub struct VoxelWorld {
     #[var(set)]
     #[init(val = 2.0)]
     frame_budget_ms: f64,
+    /// The most memory for cells. Those that were used longest ago go first, and edited ones are saved
+    /// before they do: to a temporary file, if there is no [member save_path].
+    #[export(range = (1.0, 16384.0, 1.0, or_greater, suffix = "MB"))]
+    #[var(set)]
+    #[init(val = 1024)]
+    memory_limit_mb: i64,
 
     scenery: Scenery,
     ground: ground::Ground,
@@ -139,14 +172,23 @@ impl VoxelWorld {
     #[signal]
     fn chunk_unloaded(from: Vector3i);
 
+    /// A file could not be opened, read or written. Edits stay in memory, and the next save tries again.
+    #[signal]
+    fn storage_failed(error: Error, message: GString);
+
     #[func]
     fn set_seed(&mut self, seed: i64) {
-        self.ground.redefine(&mut self.seed, seed);
+        if !self.is_fixed("seed", self.seed, seed) {
+            self.ground.redefine(&mut self.seed, seed);
+        }
     }
 
     #[func]
     fn set_recipe(&mut self, recipe: Option<Gd<VoxelRecipe>>) {
         self.ground.redefine(&mut self.recipe, recipe);
+        if let Some(header) = self.file_header() {
+            self.keep_recipe(&header);
+        }
         self.refresh_warnings();
     }
 
@@ -169,7 +211,9 @@ impl VoxelWorld {
     #[func]
     fn set_min_height(&mut self, cells: i64) {
         self.change(|this| {
-            this.ground.redefine(&mut this.min_height, height("min_height", cells)?);
+            if !this.is_fixed("min_height", this.min_height, height("min_height", cells)?) {
+                this.ground.redefine(&mut this.min_height, cells);
+            }
             Ok(())
         });
     }
@@ -177,7 +221,9 @@ impl VoxelWorld {
     #[func]
     fn set_max_height(&mut self, cells: i64) {
         self.change(|this| {
-            this.ground.redefine(&mut this.max_height, height("max_height", cells)?);
+            if !this.is_fixed("max_height", this.max_height, height("max_height", cells)?) {
+                this.ground.redefine(&mut this.max_height, cells);
+            }
             Ok(())
         });
     }
@@ -210,6 +256,33 @@ impl VoxelWorld {
     fn set_material_override(&mut self, material: Option<Gd<Material>>) {
         self.material_override = material;
         self.place_scenery();
+    }
+
+    #[func]
+    fn set_save_path(&mut self, path: GString) {
+        self.set_paths(path, self.base_path.clone());
+    }
+
+    #[func]
+    fn set_base_path(&mut self, path: GString) {
+        self.set_paths(self.save_path.clone(), path);
+    }
+
+    #[func]
+    fn set_autosave_interval(&mut self, seconds: f64) {
+        self.change(|this| {
+            this.autosave_interval = problem::length("autosave_interval", seconds)?;
+            Ok(())
+        });
+    }
+
+    #[func]
+    fn set_memory_limit_mb(&mut self, megabytes: i64) {
+        self.change(|this| {
+            problem::within("memory_limit_mb", megabytes, 1..=MAX_MEMORY_MB)?;
+            this.ground.redefine(&mut this.memory_limit_mb, megabytes);
+            Ok(())
+        });
     }
 
     #[func]
@@ -250,7 +323,13 @@ impl INode3D for VoxelWorld {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::ENTER_TREE => self.start_frames(),
-            Node3DNotification::EXIT_TREE => self.stop_frames(),
+            Node3DNotification::EXIT_TREE => {
+                self.stop_frames();
+                self.flush();
+                self.announce_failures();
+            }
+            // A phone may end a paused game without a word.
+            Node3DNotification::PREDELETE | Node3DNotification::APPLICATION_PAUSED => self.flush(),
             Node3DNotification::INTERNAL_PROCESS => self.watch_resources(),
             Node3DNotification::EXIT_WORLD => self.hide_scenery(),
             Node3DNotification::ENTER_WORLD | Node3DNotification::VISIBILITY_CHANGED => {

@@ -3,6 +3,7 @@
 use std::mem;
 
 use glam::IVec3;
+use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{CHUNK, CellBox};
 
@@ -14,6 +15,7 @@ pub enum Notice {
     Changed(CellBox),
     Loaded(IVec3),
     Unloaded(IVec3),
+    StorageFailed(Error, String),
 }
 
 #[derive(Default)]
@@ -29,6 +31,27 @@ impl Notices {
 }
 
 impl VoxelWorld {
+    /// For a node that gets no frames.
+    pub(super) fn announce_soon(&self) {
+        let id = self.base().instance_id();
+        let announce = move |_: &[&Variant]| {
+            if let Ok(this) = Gd::try_from_instance_id(id) {
+                Self::announce(&this);
+            }
+        };
+        Callable::from_sync_fn("VoxelWorld.announce", announce).call_deferred(&[]);
+    }
+
+    /// For a node that may be about to be freed.
+    pub(super) fn announce_failures(&mut self) {
+        let is_failure = |notice: &mut Notice| matches!(notice, Notice::StorageFailed(..));
+        for notice in Vec::from_iter(self.notices.waiting.extract_if(.., is_failure)) {
+            if let Notice::StorageFailed(error, message) = notice {
+                self.signals().storage_failed().emit(error, &message);
+            }
+        }
+    }
+
     /// Emits the waiting signals. Those that their handlers cause wait for the next call, so a
     /// handler that edits cannot recurse without end.
     pub(super) fn announce(this: &Gd<Self>) {
@@ -52,6 +75,9 @@ impl VoxelWorld {
                 Notice::Loaded(chunk) => signals.chunk_loaded().emit((chunk * CHUNK).to_engine()),
                 Notice::Unloaded(chunk) => {
                     signals.chunk_unloaded().emit((chunk * CHUNK).to_engine())
+                }
+                Notice::StorageFailed(error, message) => {
+                    signals.storage_failed().emit(error, &message)
                 }
             }
             if !this.is_instance_valid() {

@@ -18,6 +18,16 @@ impl HeightMap {
         Self { width, samples: samples.into() }
     }
 
+    /// The samples in a row.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// All samples.
+    pub fn samples(&self) -> &[u16] {
+        &self.samples
+    }
+
     pub(crate) fn is_whole(&self) -> bool {
         !self.samples.is_empty() && self.samples.len().is_multiple_of(self.width)
     }

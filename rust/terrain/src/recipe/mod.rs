@@ -22,6 +22,25 @@ pub struct Recipe {
     pub stages: Vec<Stage>,
 }
 
+impl Recipe {
+    /// Its script stages, in order.
+    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.stages.iter().filter_map(|stage| match stage {
+            Stage::Script(script) => Some(script),
+            _ => None,
+        })
+    }
+
+    /// The same recipe, with what `script` gives in place of each script, in order.
+    pub fn with_scripts(&self, mut script: impl FnMut(&Script) -> Script) -> Self {
+        let stages = self.stages.iter().map(|stage| match stage {
+            Stage::Script(old) => Stage::Script(script(old)),
+            other => other.clone(),
+        });
+        Self { stages: stages.collect() }
+    }
+}
+
 /// One step of a recipe.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

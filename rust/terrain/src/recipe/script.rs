@@ -25,7 +25,8 @@ type Hook = dyn Fn(ScriptInput) -> Option<Chunk> + Send + Sync;
 /// were. It runs on whichever thread needs the chunk. Only its name is serialised.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Script {
-    pub(crate) name: String,
+    /// What to call it in messages.
+    pub name: String,
     #[serde(skip)]
     pub(crate) hook: Option<Arc<Hook>>,
 }

@@ -3,6 +3,7 @@
 mod caves;
 mod hollow;
 mod scatter;
+mod scripted;
 mod seams;
 mod terrain;
 
@@ -14,7 +15,7 @@ use quarry_voxel::{AIR, Catalog, Chunk, TypeId};
 
 use crate::noise::Seed;
 use crate::pipeline::Earlier;
-use crate::{Fractal, RecipeError, Script, ScriptInput, Stage};
+use crate::{Blueprint, Fractal, RecipeError, Stage};
 
 /// A stage with its noise set up and its types looked up.
 pub trait Step: Send + Sync {
@@ -31,6 +32,11 @@ pub trait Step: Send + Sync {
 
     /// What sort of work it does.
     fn role(&self) -> Role;
+
+    /// Whether its last try at a chunk failed.
+    fn has_failed(&self, _chunk: IVec3) -> bool {
+        false
+    }
 
     /// Its noise fields, by name.
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {
@@ -54,19 +60,24 @@ pub enum Role {
 /// What all stages of a world share.
 #[derive(Clone)]
 pub struct Context {
+    pub blueprint: Arc<Blueprint>,
     pub catalog: Arc<Catalog>,
-    pub seed: u64,
     pub level: Level,
 }
 
 impl Context {
     /// The solid type that a setting names.
-    fn find(&self, setting: &'static str, name: &str) -> Result<TypeId, RecipeError> {
+    pub fn find(&self, setting: &'static str, name: &str) -> Result<TypeId, RecipeError> {
         let found = self.catalog.find(name).filter(|&id| id != AIR);
         found.ok_or_else(|| RecipeError::UnknownType(setting, name.into()))
     }
 
-    /// The same, for a setting that may be left empty.
+    /// Whether a type is scattered as whole cubes.
+    fn is_construction(&self, id: TypeId) -> bool {
+        self.catalog.get(id).is_some_and(|info| self.blueprint.construction.contains(&info.name))
+    }
+
+    /// The solid type that a setting names, if it is one that may be left empty.
     fn find_any(&self, setting: &'static str, name: &str) -> Result<Option<TypeId>, RecipeError> {
         (!name.is_empty()).then(|| self.find(setting, name)).transpose()
     }
@@ -90,7 +101,7 @@ pub fn prepare(
     let alike = before.iter().filter(|other| identity(other) == identity(stage)).count();
     let (kind, type_name) = identity(stage);
     let keys = type_name.bytes().map(u64::from).chain([alike as u64, kind]);
-    let seed = keys.fold(Seed::new(context.seed), Seed::with);
+    let seed = keys.fold(Seed::new(context.blueprint.seed), Seed::with);
     Ok(match stage {
         Stage::Terrain(settings) => Box::new(terrain::Terrain::new(settings, seed, context)?),
         Stage::Caves(settings) => Box::new(caves::Caves::new(settings, seed, context.level)),
@@ -99,7 +110,7 @@ pub fn prepare(
         Stage::Script(script) if script.hook.is_none() => {
             return Err(RecipeError::NoScript(script.name.clone()));
         }
-        Stage::Script(script) => Box::new((script.clone(), context.clone())),
+        Stage::Script(script) => Box::new(scripted::Scripted::new(script, context)),
     })
 }
 
@@ -110,20 +121,5 @@ fn identity(stage: &Stage) -> (u64, &str) {
         Stage::Seams(seams) => (2, &seams.type_name),
         Stage::Script(_) => (3, ""),
         Stage::Scatter(scatter) => (4 + scatter.feature as u64, &scatter.type_name),
-    }
-}
-
-impl Step for (Script, Context) {
-    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
-        let (script, Context { catalog, seed, .. }) = self;
-        let input =
-            ScriptInput { chunk, seed: *seed, catalog: catalog.clone(), cells: cells.clone() };
-        if let Some(made) = script.hook.as_ref().and_then(|hook| hook(input)) {
-            *cells = made;
-        }
-    }
-
-    fn role(&self) -> Role {
-        Role::Script
     }
 }

@@ -27,6 +27,7 @@ fn hash(generator: &Generator, chunks: impl Iterator<Item = IVec3>) -> u64 {
     hasher.finish()
 }
 
+/// Saved worlds rely on this hash. See `GENERATOR_VERSION`.
 #[test]
 fn every_simd_level_gives_the_pinned_cells() {
     for level in simd::levels() {

@@ -48,9 +48,8 @@ impl Scatter {
     ) -> Result<Self, RecipeError> {
         let body = context.find("type_name", &settings.type_name)?;
         let leaves = context.find_any("leaf_type", &settings.leaf_type)?;
-        let stamp = |variant| {
-            Stamp::new(settings, body, leaves, seed.with(0).with(variant), &context.catalog)
-        };
+        let stamp =
+            |variant| Stamp::new(settings, body, leaves, seed.with(0).with(variant), context);
         let stamps: Vec<_> = (0..VARIANTS).map(stamp).collect();
         Ok(Self {
             settings: settings.clone(),

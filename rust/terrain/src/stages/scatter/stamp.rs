@@ -3,11 +3,11 @@
 use fearless_simd::{mask8x32, prelude::*, u8x32, u16x32};
 use glam::{IVec3, Vec3};
 use quarry_voxel::{
-    AIR, CHUNK, Catalog, Cell, CellBox, Chunk, Kind, RAMP_REACH, SIDE, TypeId, density_at,
-    row_index,
+    AIR, CHUNK, Cell, CellBox, Chunk, RAMP_REACH, SIDE, TypeId, density_at, row_index,
 };
 
 use crate::noise::Seed;
+use crate::stages::Context;
 use crate::{Feature, ScatterSettings};
 
 pub struct Stamp {
@@ -100,13 +100,13 @@ impl Stamp {
         body: TypeId,
         leaves: Option<TypeId>,
         seed: Seed,
-        catalog: &Catalog,
+        context: &Context,
     ) -> Self {
         let size = settings.size * (0.65 + 0.35 * seed.share(0));
         let [body_parts, crown] = parts(settings.feature, size, seed);
         let crown =
             leaves.into_iter().flat_map(|leaves| crown.iter().map(move |&part| (part, leaves)));
-        let is_cubes = |id| catalog.get(id).is_some_and(|info| info.kind == Kind::Construction);
+        let is_cubes = |id| context.is_construction(id);
         let limits = CellBox::new(IVec3::new(-16, -16, -16), IVec3::new(17, CHUNK, 17));
         let (mut rows, mut extent) = (Vec::<Row>::new(), CellBox::EMPTY);
         for (part, type_id) in crown.chain(body_parts.into_iter().map(|part| (part, body))) {

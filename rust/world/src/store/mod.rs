@@ -1,39 +1,27 @@
 //! The cells of a world. [`Store::write`] is the only way to change one.
-//!
-//! A chunk is kept while it is *pinned* by a resident mesh that reads it, or *modified*, which is
-//! for good. Any other is a small cache for reads, and can be generated again.
 
-use std::collections::{BTreeMap, VecDeque};
+mod cache;
+
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use glam::IVec3;
 use quarry_mesh::{HALO, Neighborhood};
-use quarry_terrain::Generator;
 use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Chunk, ROWS, SIDE, TypeId, row_index};
-use rustc_hash::FxHashMap;
 
 use crate::shared_chunk::{SharedChunk, Source};
+use crate::storage::ids_by_name;
+use cache::Cache;
+pub use cache::Moment;
 
-/// How many chunks are kept only because they were read.
-const READ_CACHE: usize = 2048;
 /// An edit to this many rows of a chunk may have left it simpler, so it is packed again.
 const REPACK_ROWS: usize = 128;
 
 pub struct Store {
-    source: Arc<Source>,
-    entries: FxHashMap<IVec3, Entry>,
-    read_order: VecDeque<IVec3>,
+    cache: Cache,
     revision: u64,
     /// The changed rows of the chunk that is being written.
     rows: Vec<(usize, [Cell; SIDE])>,
-}
-
-struct Entry {
-    chunk: SharedChunk,
-    /// One for each resident mesh that reads it, and one while it is in the read cache.
-    pins: u8,
-    modified: bool,
 }
 
 /// What one edit did.
@@ -54,56 +42,37 @@ pub trait Watcher {
 }
 
 impl Store {
-    pub fn new(generator: Generator) -> Self {
-        Self {
-            source: Source::new(generator),
-            entries: FxHashMap::default(),
-            read_order: VecDeque::new(),
-            revision: 0,
-            rows: Vec::new(),
-        }
+    pub fn new(source: Arc<Source>, limit: usize) -> Self {
+        Self { cache: Cache::new(source, limit), revision: 0, rows: Vec::new() }
     }
 
-    /// Makes all cells anew with another generator, but for those of edited chunks. Their types
-    /// change to `new_ids[old]`.
-    pub fn regenerate(&mut self, generator: Generator, new_ids: &[TypeId]) {
-        self.source = Source::new(generator);
-        let is_same = new_ids.iter().enumerate().all(|(old, &new)| old == usize::from(new));
-        for (&at, entry) in &mut self.entries {
-            entry.chunk = if !entry.modified {
-                SharedChunk::new(&self.source, at)
-            } else if is_same {
-                SharedChunk::holding(&self.source, at, entry.chunk.cells().clone())
-            } else {
-                let cells = entry.chunk.cells().retyped(|old| new_ids[usize::from(old)]);
-                SharedChunk::holding(&self.source, at, cells)
-            };
-        }
+    pub fn source(&self) -> &Arc<Source> {
+        &self.cache.source
+    }
+
+    /// Takes all cells from another source, but for modified ones, whose types it matches by name.
+    pub fn set_source(&mut self, source: Arc<Source>) {
+        let (old, new) = (self.source().generator.catalog(), source.generator.catalog());
+        let ids = (old != new).then(|| ids_by_name(old, new));
+        self.cache.set_source(source, |cells| match &ids {
+            Some(ids) => cells.retyped(|old| ids[usize::from(old)]),
+            None => cells.clone(),
+        });
         self.revision += 1;
     }
 
-    /// Whether some edited chunk has a type, by id.
+    /// Whether some modified or stored chunk may have a type, by id.
     pub fn edited_types(&self) -> Vec<bool> {
-        let mut is_used = vec![false; self.generator().catalog().types().len() + 1];
-        for entry in self.entries.values().filter(|entry| entry.modified) {
-            let types = (0..ROWS).flat_map(|row| entry.chunk.cells().types(row));
-            types.for_each(|type_id| is_used[usize::from(type_id)] = true);
-        }
+        let mut is_used = vec![false; self.source().generator.catalog().types().len() + 1];
+        let rows =
+            self.modified().flat_map(|(_, cells)| (0..ROWS).flat_map(|row| cells.types(row)));
+        rows.chain(self.source().shelves.types()).for_each(|id| is_used[usize::from(id)] = true);
         is_used
-    }
-
-    pub fn generator(&self) -> &Generator {
-        &self.source.generator
     }
 
     /// The cells of the world.
     pub fn bounds(&self) -> CellBox {
-        self.source.generator.bounds()
-    }
-
-    /// The memory of all chunks, those that only jobs still hold included.
-    pub fn bytes(&self) -> usize {
-        self.source.bytes.load(Relaxed)
+        self.source().generator.bounds()
     }
 
     /// How many edits have changed anything.
@@ -111,57 +80,66 @@ impl Store {
         self.revision
     }
 
-    /// One chunk, generated now if it must be.
+    /// One chunk, loaded or generated now if it must be.
     pub fn read(&mut self, chunk: IVec3) -> &Chunk {
-        self.cached(chunk).chunk.cells()
+        self.cache.get(chunk).cells()
     }
 
     /// A chunk and its neighbours as they are now.
     pub fn snapshot(&mut self, chunk: IVec3) -> [SharedChunk; 27] {
-        Neighborhood::coordinates(chunk).map(|at| self.cached(at).chunk.clone())
+        Neighborhood::coordinates(chunk).map(|at| self.cache.get(at).clone())
     }
 
     /// Keeps a chunk and its neighbours until [`Self::unpin`], and returns their snapshot.
     pub fn pin(&mut self, chunk: IVec3) -> [SharedChunk; 27] {
-        Neighborhood::coordinates(chunk).map(|at| self.hold(at).chunk.clone())
+        Neighborhood::coordinates(chunk).map(|at| self.cache.pin(at))
     }
 
     pub fn unpin(&mut self, chunk: IVec3) {
-        Neighborhood::coordinates(chunk).into_iter().for_each(|at| self.release(at));
+        Neighborhood::coordinates(chunk).into_iter().for_each(|at| self.cache.unpin(at));
     }
 
-    fn hold(&mut self, at: IVec3) -> &mut Entry {
-        let fresh =
-            || Entry { chunk: SharedChunk::new(&self.source, at), pins: 0, modified: false };
-        let entry = self.entries.entry(at).or_insert_with(fresh);
-        entry.pins += 1;
-        entry
+    /// The most bytes of cells that it keeps.
+    pub fn limit(&self) -> usize {
+        self.cache.limit
     }
 
-    fn release(&mut self, at: IVec3) {
-        if let Some(entry) = self.entries.get_mut(&at) {
-            entry.pins -= 1;
-            if entry.pins == 0 && !entry.modified {
-                self.entries.remove(&at);
-            }
+    pub fn set_limit(&mut self, bytes: usize) {
+        self.cache.limit = bytes;
+    }
+
+    pub fn trim_if_over_limit(&mut self) {
+        if self.source().bytes() > self.cache.limit {
+            self.cache.trim();
         }
     }
 
-    fn cached(&mut self, at: IVec3) -> &mut Entry {
-        if !self.entries.contains_key(&at) {
-            if self.read_order.len() == READ_CACHE
-                && let Some(oldest) = self.read_order.pop_front()
-            {
-                self.release(oldest);
-            }
-            self.read_order.push_back(at);
-            return self.hold(at);
-        }
-        self.entries.get_mut(&at).expect("it was just found")
+    /// The chunks that have edits that are not stored.
+    pub fn modified(&self) -> impl ExactSizeIterator<Item = (IVec3, &Chunk)> {
+        self.cache.modified()
+    }
+
+    /// Whether one of those has left every view.
+    pub fn has_strays(&self) -> bool {
+        self.cache.has_strays
+    }
+
+    /// Whether one of those is in the way of the memory limit.
+    pub fn is_crowded(&self) -> bool {
+        self.cache.is_crowded
+    }
+
+    /// Says that all those are being stored, and returns the moment for [`Self::stored`].
+    pub fn storing(&mut self) -> Moment {
+        self.cache.storing()
+    }
+
+    pub fn stored(&mut self, moment: Moment) {
+        self.cache.stored(moment);
     }
 
     /// Replaces each cell of a box with what `paint` makes of it, short of the bedrock and the
-    /// world's bounds. It bumps the revision, keeps the chunks for good, and tells `watcher` which
+    /// world's bounds. It bumps the revision, marks the chunks modified, and tells `watcher` which
     /// meshes are out of date.
     pub fn write(
         &mut self,
@@ -174,14 +152,12 @@ impl Store {
         let (mut change, mut outdated) = (Change::default(), Vec::new());
         let mut rows = std::mem::take(&mut self.rows);
         for at in cells.chunks().iter() {
-            let entry = self.cached(at);
             let part = cells.intersection(CellBox::of_chunk(at));
-            let retyped = paint_rows(entry.chunk.cells(), part, &mut paint, &mut rows, &mut change);
+            let retyped = paint_rows(self.read(at), part, &mut paint, &mut rows, &mut change);
             if rows.is_empty() {
                 continue;
             }
-            entry.modified = true;
-            entry.chunk.modify(|chunk| {
+            self.cache.modify(at, |chunk| {
                 rows.iter().for_each(|(row, cells)| chunk.set_row(*row, cells));
                 if rows.len() >= REPACK_ROWS {
                     chunk.compact();

@@ -1,0 +1,150 @@
+//! Opening the files that `save_path` and `base_path` name, and showing what they hold.
+//!
+//! Files are opened as soon as the node is in the tree, so that its properties show a saved world's.
+//! They go to the world only when that is first used, so a new one can still be given its seed.
+
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use godot::classes::file_access::ModeFlags;
+use godot::classes::{Engine, Os, ProjectSettings};
+use godot::prelude::*;
+use godot::tools::GFile;
+use quarry_terrain::Recipe;
+use quarry_voxel::HORIZONTAL_LIMIT;
+use quarry_world::{Base, Fault, Files, Header, StorageError};
+
+use super::{CLASS, VoxelWorld};
+use crate::problem::{Checked, Problem};
+use crate::recipe::VoxelRecipe;
+
+/// Where the system has a path, unless that is in a game's pack or nowhere.
+fn on_disk(path: &GString) -> Option<PathBuf> {
+    let is_packed = path.begins_with("res://") && !Os::singleton().has_feature("editor");
+    let path = PathBuf::from(ProjectSettings::singleton().globalize_path(path).to_string());
+    (path.is_absolute() && !is_packed).then_some(path)
+}
+
+fn require(property: &str, path: &GString) -> Result<PathBuf, StorageError> {
+    let advice =
+        format_args!("{property} is \"{path}\", and must be absolute or start with user://");
+    on_disk(path).ok_or_else(|| Fault::Unreadable.because(advice))
+}
+
+fn open(save: &GString, base: &GString) -> Result<Files, StorageError> {
+    let save = (!save.is_empty()).then(|| require("save_path", save)).transpose()?;
+    let open = |base: Option<Base>| Ok(Files::open(save.as_deref(), base));
+    if base.is_empty() {
+        open(None)
+    } else if base.begins_with("res://") && !on_disk(base).is_some_and(|path| path.exists()) {
+        let name = base.to_string();
+        let name = Path::new(&name);
+        let missing = |_| Fault::Missing.of(name, "does not exist, or was not exported");
+        open(Some(Base::Stream(name, &mut GFile::open(base, ModeFlags::READ).map_err(missing)?)))
+    } else {
+        open(Some(Base::File(&require("base_path", base)?)))
+    }
+}
+
+impl VoxelWorld {
+    pub(super) fn set_paths(&mut self, save: GString, base: GString) {
+        if (&save, &base) != (&self.save_path, &self.base_path) {
+            self.change(|this| {
+                this.close_files(&save)?;
+                (this.save_path, this.base_path) = (save, base);
+                if this.ticker.is_some() {
+                    this.open_files();
+                }
+                Ok(())
+            });
+        }
+    }
+
+    /// If edits cannot be saved, they may only go on to a file that is new.
+    fn close_files(&mut self, next_save: &GString) -> Checked<()> {
+        if self.ground.files.take().is_none() && self.file_header().is_some() {
+            self.refresh_ground();
+        }
+        let outcome = self.ground.world.as_mut().map_or(Ok(()), |world| world.close());
+        self.tend_files();
+        if outcome.is_err() && on_disk(next_save).is_none_or(|path| path.exists()) {
+            return Err(Problem::invalid(
+                "the paths stay, since edits are not saved. Save again, or set save_path to a new file",
+            ));
+        }
+        self.ground.has_new_paths = true;
+        self.ground.outdate();
+        Ok(())
+    }
+
+    /// Opens the files if the paths are new.
+    pub(super) fn open_files(&mut self) {
+        if !mem::take(&mut self.ground.has_new_paths) {
+            return;
+        }
+        // The editor leaves a player's save to the game.
+        let is_editor = Engine::singleton().is_editor_hint();
+        let save = if is_editor { GString::new() } else { self.save_path.clone() };
+        let files = open(&save, &self.base_path).unwrap_or_else(Files::refused);
+        if let Some(error) = files.error() {
+            self.report_storage(error);
+        }
+        if let Some(header) = files.header() {
+            self.show_header(&header);
+        }
+        self.ground.files = Some(files);
+    }
+
+    /// What the files say that the world is, if they do.
+    pub(super) fn file_header(&self) -> Option<Header> {
+        match &self.ground.files {
+            _ if self.ground.has_new_paths => None,
+            Some(files) => files.header(),
+            None => self.ground.world.as_ref()?.header(),
+        }
+    }
+
+    /// Whether a file decides a property. If it says otherwise than `value`, that is worth a warning.
+    pub(super) fn is_fixed(&self, property: &str, current: i64, value: i64) -> bool {
+        let is_fixed = self.file_header().is_some();
+        if is_fixed && value != current {
+            warn_of_fixed(property);
+        }
+        is_fixed
+    }
+
+    fn show_header(&mut self, Header { blueprint, bounds, .. }: &Header) {
+        self.seed = blueprint.seed as i64;
+        (self.min_height, self.max_height) = (bounds.min.y.into(), bounds.max.y.into());
+        // A game may have enlarged its world since.
+        let side = |saved: i32, own: i32| saved.max(own) % (2 * HORIZONTAL_LIMIT);
+        let (saved, own) = (bounds.size(), self.world_size);
+        self.world_size = Vector2i::new(side(saved.x, own.x), side(saved.z, own.y));
+        self.show_recipe(&blueprint.recipe);
+    }
+
+    /// Puts the file's recipe back in the property, if a game has changed that.
+    pub(super) fn keep_recipe(&mut self, header: &Header) {
+        if self.show_recipe(&header.blueprint.recipe) {
+            warn_of_fixed("recipe");
+        }
+    }
+
+    /// Returns whether the property had to change. It keeps its script stages.
+    fn show_recipe(&mut self, saved: &Recipe) -> bool {
+        let shown = VoxelRecipe::from_plain(
+            saved,
+            self.script_stages().into_iter().map(|(stage, _)| stage),
+        );
+        let own = self.recipe.as_ref().map_or(Ok(Recipe::default()), |it| it.bind().to_plain());
+        let differs = own != shown.bind().to_plain();
+        if differs {
+            self.recipe = Some(shown);
+        }
+        differs
+    }
+}
+
+fn warn_of_fixed(property: &str) {
+    godot_warn!("{CLASS}: the world has a file, and keeps that file's {property}.");
+}

@@ -1,0 +1,48 @@
+//! The methods of `VoxelWorld` that turn a box of cells into bytes, and back.
+
+use std::fmt::Display;
+
+use godot::global::Error;
+use godot::prelude::*;
+use quarry_voxel::CellBox;
+use quarry_world::{Excerpt, MAX_BULK_CELLS};
+
+use super::VoxelWorld;
+use crate::convert::ToPlain;
+use crate::problem::{self, Problem};
+
+#[godot_api(secondary)]
+impl VoxelWorld {
+    /// A box of cells with nothing lost, for undo, copying, or sending to another machine. The bytes
+    /// say where the box was, and name its types. The limit is 2^24 cells.
+    #[func(gd_self)]
+    fn export_region(this: Gd<Self>, from: Vector3i, size: Vector3i) -> PackedByteArray {
+        Self::ask(this, "export_region", |this| {
+            let (size, _) = problem::cell_count(size, MAX_BULK_CELLS)?;
+            Ok(this.world().export(from.to_plain(), size).encode().into())
+        })
+    }
+
+    /// Writes what [method export_region] gave, `offset` cells from where it was. Types are matched by
+    /// name. Damaged bytes, or a type that the catalog lacks, change nothing.
+    #[func(gd_self)]
+    fn import_region(
+        this: Gd<Self>,
+        bytes: PackedByteArray,
+        #[opt(default = Vector3i::ZERO)] offset: Vector3i,
+    ) -> Error {
+        let outcome = Self::edit(this, "import_region", |this| {
+            let excerpt = Excerpt::decode(bytes.as_slice()).map_err(bad_bytes)?;
+            let from = excerpt.from.saturating_add(offset.to_plain());
+            if excerpt.size.min_element() > 0 {
+                problem::within_limits("offset", CellBox::sized(from, excerpt.size))?;
+            }
+            this.world().import(&excerpt, from).map_err(bad_bytes)
+        });
+        outcome.err().unwrap_or(Error::OK)
+    }
+}
+
+fn bad_bytes(cause: impl Display) -> Problem {
+    Problem { code: Error::ERR_INVALID_DATA, message: format!("bytes {cause}") }
+}

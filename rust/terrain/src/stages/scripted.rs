@@ -1,0 +1,54 @@
+//! The stage that calls a game's script, and remembers where that failed.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use glam::IVec3;
+use quarry_voxel::Chunk;
+use rustc_hash::FxHashSet;
+
+use super::{Context, Role, Step};
+use crate::pipeline::Earlier;
+use crate::{Script, ScriptInput};
+
+/// After this many failures no more are listed, and every chunk counts as one.
+const MAX_FAILURES: usize = 1 << 20;
+
+pub struct Scripted {
+    script: Script,
+    context: Context,
+    failures: Mutex<FxHashSet<IVec3>>,
+}
+
+impl Scripted {
+    pub fn new(script: &Script, context: &Context) -> Self {
+        Self { script: script.clone(), context: context.clone(), failures: Mutex::default() }
+    }
+
+    fn failures(&self) -> MutexGuard<'_, FxHashSet<IVec3>> {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Step for Scripted {
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
+        let (seed, catalog) = (self.context.blueprint.seed, self.context.catalog.clone());
+        let input = ScriptInput { chunk, seed, catalog, cells: cells.clone() };
+        let made = self.script.hook.as_ref().and_then(|hook| hook(input));
+        let mut failures = self.failures();
+        if failures.len() < MAX_FAILURES {
+            _ = if made.is_some() { failures.remove(&chunk) } else { failures.insert(chunk) };
+        }
+        if let Some(made) = made {
+            *cells = made;
+        }
+    }
+
+    fn role(&self) -> Role {
+        Role::Script
+    }
+
+    fn has_failed(&self, chunk: IVec3) -> bool {
+        let failures = self.failures();
+        failures.len() == MAX_FAILURES || failures.contains(&chunk)
+    }
+}

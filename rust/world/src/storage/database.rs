@@ -1,0 +1,263 @@
+//! One store of records, which any thread may read and write.
+//!
+//! A new world's database starts as nothing, and becomes a temporary file at its first commit. Once it
+//! has a destination, the next commit moves it there.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use quarry_terrain::Generator;
+use quarry_voxel::{Catalog, CellBox};
+use rusqlite::{Connection, TransactionBehavior};
+
+use super::claim::Claim;
+use super::sqlite::{self, Row};
+use super::{Fault, Header, StorageError, lock};
+
+/// Past this, no more generated chunks are held for the next commit.
+const MAX_HELD_BYTES: usize = 64 << 20;
+
+// The locks are taken in the order of the fields.
+pub struct Database {
+    /// Held throughout a commit, so the main thread does not ask for it.
+    writer: Mutex<Option<Connection>>,
+    /// With this, reads do not wait for commits. A temporary file can have only the writer.
+    reader: Mutex<Option<Connection>>,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// What messages call it.
+    name: PathBuf,
+    header: Arc<Header>,
+    /// The header that the file has.
+    written: Option<Arc<Header>>,
+    claim: Option<Arc<Claim>>,
+    destination: Option<Arc<Claim>>,
+    /// Records of generated chunks, which the next commit adds.
+    held: BTreeMap<i64, Vec<u8>>,
+    held_bytes: usize,
+    /// Whether anything may be stored in it.
+    is_used: bool,
+    /// Whether the writer may have any.
+    has_committed: bool,
+    is_closed: bool,
+}
+
+impl Database {
+    /// One with no file and no records.
+    pub fn new(header: Header) -> Self {
+        let state = State {
+            name: "the temporary file".into(),
+            header: header.into(),
+            written: None,
+            claim: None,
+            destination: None,
+            held: BTreeMap::new(),
+            held_bytes: 0,
+            is_used: false,
+            has_committed: false,
+            is_closed: false,
+        };
+        Self { writer: None.into(), reader: None.into(), state: state.into() }
+    }
+
+    /// Opens a file that [`sqlite::inspect`] has passed. Without a claim it is only read.
+    pub fn open(path: &Path, name: &Path, claim: Option<Claim>) -> Result<Self, StorageError> {
+        let unreadable = |cause| sqlite::unreadable(name, &cause);
+        let open = if claim.is_some() { sqlite::open } else { sqlite::open_read_only };
+        let reader = open(path).map_err(unreadable)?;
+        let database = Self::new(sqlite::read_header(&reader, name)?);
+        *lock(&database.writer) =
+            claim.as_ref().map(|_| open(path)).transpose().map_err(unreadable)?;
+        *lock(&database.reader) = Some(reader);
+        let mut state = lock(&database.state);
+        (state.name, state.claim, state.is_used) = (name.into(), claim.map(Arc::new), true);
+        state.written = Some(state.header.clone());
+        drop(state);
+        Ok(database)
+    }
+
+    pub fn name(&self) -> PathBuf {
+        lock(&self.state).name.clone()
+    }
+
+    pub fn header(&self) -> Arc<Header> {
+        lock(&self.state).header.clone()
+    }
+
+    /// Whether it may have records.
+    pub fn is_used(&self) -> bool {
+        lock(&self.state).is_used
+    }
+
+    pub fn is_closed(&self) -> bool {
+        lock(&self.state).is_closed
+    }
+
+    /// Whether it is a lasting file.
+    pub fn has_file(&self) -> bool {
+        lock(&self.state).claim.is_some()
+    }
+
+    /// Whether the file, or the lack of one, is behind what a commit would make of it.
+    pub fn is_behind(&self) -> bool {
+        let state = lock(&self.state);
+        let is_outdated = state.written.as_ref().is_some_and(|it| !Arc::ptr_eq(it, &state.header));
+        state.destination.is_some() || is_outdated || !state.held.is_empty()
+    }
+
+    pub fn set_destination(&self, claim: Option<Claim>) {
+        lock(&self.state).destination = claim.map(Arc::new);
+    }
+
+    /// Brings the header in line with a generator, whose catalog has all the types that it lists.
+    pub fn describe(&self, generator: &Generator) -> Arc<Header> {
+        let mut state = lock(&self.state);
+        let (old, mut new) = (state.header.clone(), Header::of(generator));
+        if state.is_used {
+            let is_new = |name: &str| old.types.find(name).is_none();
+            let added = new.types.types().iter().filter(|info| is_new(&info.name));
+            let types = old.types.types().iter().chain(added).cloned().collect();
+            new.types = Catalog::new(types).expect("they are the generator's, in another order");
+        }
+        if state.claim.is_some() {
+            new.blueprint = old.blueprint.clone();
+            let (min, max) = (new.bounds.min, new.bounds.max);
+            new.bounds = CellBox::new(min.with_y(old.bounds.min.y), max.with_y(old.bounds.max.y));
+        }
+        if state.claim.is_none() || new.bounds != old.bounds || new.types != old.types {
+            state.header = new.into();
+        }
+        state.header.clone()
+    }
+
+    /// Says that records with the header's present ids are on their way.
+    pub fn expect_records(&self) {
+        lock(&self.state).is_used = true;
+    }
+
+    /// Keeps a generated chunk's record for the next commit.
+    pub fn hold(&self, key: i64, record: Vec<u8>) {
+        let mut state = lock(&self.state);
+        if state.held_bytes < MAX_HELD_BYTES && !state.held.contains_key(&key) {
+            state.held_bytes += weight(&record);
+            state.held.insert(key, record);
+        }
+    }
+
+    pub fn held_bytes(&self) -> usize {
+        lock(&self.state).held_bytes
+    }
+
+    pub fn read(&self, key: i64) -> rusqlite::Result<Option<Vec<u8>>> {
+        // In this order, a commit cannot take a record from one place to the other unseen.
+        let held = lock(&self.state).held.get(&key).cloned();
+        Ok(self.query(|connection| sqlite::read_record(connection, key))?.or(held))
+    }
+
+    pub fn has(&self, key: i64) -> rusqlite::Result<bool> {
+        self.query(|connection| sqlite::has_record(connection, key))
+    }
+
+    fn query<T: Default>(
+        &self,
+        query: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> rusqlite::Result<T> {
+        if let Some(reader) = &*lock(&self.reader) {
+            return query(reader);
+        }
+        // While a new file is being made, only a temporary one can have had records.
+        if !lock(&self.state).has_committed {
+            return Ok(T::default());
+        }
+        lock(&self.writer).as_ref().map_or(Ok(T::default()), query)
+    }
+
+    /// Stores edited chunks, and generated ones that have no record yet, in one transaction.
+    pub fn commit(&self, edited: &[Row], generated: &[Row]) -> Result<(), StorageError> {
+        let mut writer = lock(&self.writer);
+        let destination = lock(&self.state).destination.clone();
+        if self.is_closed() {
+            return Err(Fault::Closed.because("the world was closed"));
+        }
+        self.try_commit(&mut writer, destination.as_ref(), edited, generated).map_err(|cause| {
+            let name = destination.map_or_else(|| self.name(), |claim| claim.path.clone());
+            Fault::Unwritable.of(&name, format_args!("cannot be written: {cause}"))
+        })
+    }
+
+    fn try_commit(
+        &self,
+        writer: &mut Option<Connection>,
+        destination: Option<&Arc<Claim>>,
+        edited: &[Row],
+        generated: &[Row],
+    ) -> Result<(), Box<dyn Error>> {
+        let writer = match writer {
+            Some(writer) => writer,
+            None => writer.insert(sqlite::open_temporary()?),
+        };
+        if let Some(claim) = destination {
+            self.move_to(claim, writer)?;
+        }
+        let (header, written, claim, held) = {
+            let mut state = lock(&self.state);
+            state.has_committed = true;
+            (state.header.clone(), state.written.clone(), state.claim.clone(), state.held.clone())
+        };
+        // The system would go on writing to a deleted file without a word.
+        if claim.is_some_and(|claim| !claim.path.exists()) {
+            return Err("it has been moved or deleted".into());
+        }
+        let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        if written.as_ref().is_some_and(|written| !Arc::ptr_eq(written, &header)) {
+            sqlite::write_part(&transaction, &header.encode_state()?)?;
+        }
+        let mut generated = generated.iter().map(|(key, record)| (key, record)).chain(&held);
+        generated.try_for_each(|row| sqlite::add_record(&transaction, row))?;
+        edited.iter().try_for_each(|row| sqlite::replace_record(&transaction, row))?;
+        transaction.commit()?;
+
+        let mut state = lock(&self.state);
+        state.written = written.and(Some(header));
+        state.held.retain(|key, _| !held.contains_key(key));
+        state.held_bytes = state.held.values().map(|record| weight(record)).sum();
+        Ok(())
+    }
+
+    fn move_to(&self, claim: &Arc<Claim>, writer: &mut Connection) -> Result<(), Box<dyn Error>> {
+        let header = self.header();
+        let parts = [vec![header.encode_state()?], header.encode_origin()?].concat();
+        sqlite::copy_to(writer, &parts, &claim.path)?;
+        let connections =
+            sqlite::open(&claim.path).and_then(|a| Ok((a, sqlite::open(&claim.path)?)));
+        // The next try must not find this one's file in its way.
+        let (reader, new_writer) =
+            connections.inspect_err(|_| _ = std::fs::remove_file(&claim.path))?;
+        *lock(&self.reader) = Some(reader);
+        *writer = new_writer;
+        let mut state = lock(&self.state);
+        state.destination.take_if(|destination| Arc::ptr_eq(destination, claim));
+        (state.name, state.claim, state.written) =
+            (claim.path.clone(), Some(claim.clone()), Some(header));
+        Ok(())
+    }
+
+    /// Lets go of the file now, whoever still holds the database. The last connection to close folds
+    /// the log into the file.
+    pub fn close(&self) {
+        let mut writer = lock(&self.writer);
+        *lock(&self.reader) = None;
+        *writer = None;
+        let mut state = lock(&self.state);
+        (state.claim, state.destination, state.is_closed) = (None, None, true);
+    }
+}
+
+/// The memory of a held record.
+fn weight(record: &[u8]) -> usize {
+    record.len() + 64
+}

@@ -1,0 +1,79 @@
+//! A box of cells that stands alone, with the names of its types.
+
+use std::str;
+
+use glam::IVec3;
+use quarry_voxel::{Cell, TypeId};
+
+use super::planes::{Planes, Stored};
+use super::wire::{self, Cursor, Malformed, put_counted};
+use crate::MAX_BULK_CELLS;
+
+const MAGIC: &[u8; 8] = b"QRREGION";
+const VERSION: u32 = 1;
+
+/// The cells of a box: x fastest, then z, then y.
+pub struct Excerpt {
+    /// Where its first cell was.
+    pub from: IVec3,
+    /// Cells along each side.
+    pub size: IVec3,
+    /// Its types, whose ids count from 1.
+    pub(crate) names: Vec<String>,
+    planes: Planes,
+}
+
+impl Excerpt {
+    /// Empty cells, up to [`MAX_BULK_CELLS`].
+    pub(crate) fn new(from: IVec3, size: IVec3) -> Self {
+        let planes = Planes::new(size.as_u64vec3().element_product() as usize);
+        Self { from, size, names: Vec::new(), planes }
+    }
+
+    pub(crate) fn set(&mut self, first: usize, densities: &[u8], types: &[TypeId]) {
+        self.planes.set(first, densities, types);
+    }
+
+    /// One cell, whose type is `ids[type]`.
+    pub(crate) fn get(&self, index: usize, ids: &[TypeId]) -> Cell {
+        let ([density], [type_id]) = self.planes.get(index);
+        Cell::new(density, ids[usize::from(type_id)])
+    }
+
+    /// Its bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
+        let corners = [self.from, self.size].map(|corner| corner.to_array());
+        bytes.extend(corners.as_flattened().iter().flat_map(|number| number.to_le_bytes()));
+        bytes.extend((self.names.len() as u32).to_le_bytes());
+        self.names.iter().for_each(|name| put_counted(&mut bytes, name.as_bytes()));
+        self.planes.encode(&mut bytes);
+        wire::seal(&[], bytes)
+    }
+
+    /// What some bytes hold, if all of them are sound.
+    pub fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
+        let rest = bytes.strip_prefix(MAGIC).ok_or(Malformed::Has("no exported region in it"))?;
+        let version = Cursor(rest).u32()?;
+        if version > VERSION {
+            return Err(Malformed::Newer("region format", version, VERSION));
+        }
+        let mut body = Cursor(wire::unseal(&[], bytes)?);
+        body.array::<12>()?;
+        let mut vector =
+            || Ok(IVec3::new(body.u32()? as i32, body.u32()? as i32, body.u32()? as i32));
+        let (from, size) = (vector()?, vector()?);
+        let cells = size.as_u64vec3().to_array().into_iter().fold(1, u64::saturating_mul);
+        let types = body.u32()?;
+        if version == 0 || size.min_element() < 0 || cells > MAX_BULK_CELLS || types > 0xffff {
+            return Err(Malformed::Has("an impossible size"));
+        }
+        let mut name = |_| match str::from_utf8(body.counted()?) {
+            Ok(name) => Ok(name.to_owned()),
+            Err(_) => Err(Malformed::Has("a type name that is not UTF-8")),
+        };
+        let names = (0..types).map(&mut name).collect::<Result<Vec<_>, _>>()?;
+        let planes = Stored::find(body, cells as usize, names.len())?.unpack()?;
+        Ok(Self { from, size, names, planes })
+    }
+}

@@ -1,0 +1,30 @@
+//! Values to bytes and back, with no input or output. A decoder trusts no size that it reads.
+
+mod excerpt;
+mod header;
+mod planes;
+pub mod record;
+mod wire;
+
+use glam::IVec3;
+
+pub use excerpt::Excerpt;
+pub use header::Header;
+pub use wire::Malformed;
+
+/// Gives bytes to the decoder that the first one picks, with a checksum that holds. Returns whether
+/// they were taken. This is for fuzzing.
+pub fn decode_anything(bytes: &[u8]) -> bool {
+    let Some((choice, body)) = bytes.split_first() else { return false };
+    let sealed = |label: &[u8]| wire::seal(label, body.into());
+    match choice % 3 {
+        0 => record::decode(0, &sealed(&0_i64.to_le_bytes()), &[0, 2, 1]).is_ok(),
+        1 => Excerpt::decode(&sealed(&[])).is_ok(),
+        _ => {
+            let mut parts = body.split(|&byte| byte == 0);
+            let part =
+                |name: &str| parts.next().map(|part| wire::seal(name.as_bytes(), part.into()));
+            Header::decode(part).is_ok_and(|header| header.bounds.size().cmpgt(IVec3::ZERO).all())
+        }
+    }
+}

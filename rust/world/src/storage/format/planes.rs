@@ -1,0 +1,173 @@
+//! Cells as planes of one byte each, which are compressed apart.
+
+use std::cell::RefCell;
+
+use quarry_voxel::{AIR, SOLID, TypeId};
+use zstd::bulk::{Compressor, Decompressor};
+
+use super::wire::{Cursor, Malformed, put_counted};
+
+/// Density, and a type's low and high byte. A plane's id is its place here.
+const PLANES: usize = 3;
+
+const RUNS: u8 = 0;
+const ZSTD: u8 = 1;
+const ZSTD_LEVEL: i32 = 1;
+/// A count and a value.
+const RUN_BYTES: usize = 5;
+/// With more runs than this, zstd is smaller.
+const MAX_RUNS: usize = 12;
+
+thread_local! {
+    static CODER: RefCell<(Compressor<'static>, Decompressor<'static>)> = RefCell::default();
+}
+
+/// The cells of a box: x fastest, then z, then y.
+pub struct Planes([Vec<u8>; PLANES]);
+
+impl Planes {
+    /// This many empty cells.
+    pub fn new(cells: usize) -> Self {
+        Self([(); PLANES].map(|()| vec![0; cells]))
+    }
+
+    /// Sets a run of cells.
+    #[inline]
+    pub fn set(&mut self, first: usize, densities: &[u8], types: &[TypeId]) {
+        let [density, low, high] = self.0.each_mut().map(|p| &mut p[first..][..densities.len()]);
+        density.copy_from_slice(densities);
+        for ((low, high), id) in low.iter_mut().zip(high).zip(types) {
+            [*low, *high] = id.to_le_bytes();
+        }
+    }
+
+    /// The densities and types of a run of cells.
+    #[inline]
+    pub fn get<const N: usize>(&self, first: usize) -> ([u8; N], [TypeId; N]) {
+        let run = |plane: usize| &self.0[plane][first..][..N];
+        let (density, low, high) = (run(0), run(1), run(2));
+        let type_at = |x| TypeId::from(low[x]) | TypeId::from(high[x]) << 8;
+        (std::array::from_fn(|x| density[x]), std::array::from_fn(type_at))
+    }
+
+    /// Appends each plane that is not all zero.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        for (id, plane) in (0..).zip(&self.0) {
+            match runs(plane) {
+                Some(runs) => put_runs(out, id, &runs),
+                None => {
+                    out.extend([id, ZSTD]);
+                    put_counted(out, &compress(plane));
+                }
+            }
+        }
+    }
+
+    /// The same for cells that are all alike.
+    pub fn encode_uniform(cells: usize, density: u8, type_id: TypeId, out: &mut Vec<u8>) {
+        let [low, high] = type_id.to_le_bytes();
+        (0..)
+            .zip([density, low, high])
+            .for_each(|(id, value)| put_runs(out, id, &[(cells, value)]));
+    }
+}
+
+fn put_runs(out: &mut Vec<u8>, id: u8, runs: &[(usize, u8)]) {
+    if runs.iter().any(|&(_, value)| value != 0) {
+        let run = |&(count, value)| (count as u32).to_le_bytes().into_iter().chain([value]);
+        out.extend([id, RUNS]);
+        put_counted(out, &Vec::from_iter(runs.iter().flat_map(run)));
+    }
+}
+
+/// The count and value of each run, if they are few.
+fn runs(mut plane: &[u8]) -> Option<Vec<(usize, u8)>> {
+    let mut runs = Vec::new();
+    while let Some(&value) = plane.first() {
+        let blocks = plane.as_chunks().0.iter().take_while(|&&block| block == [value; 32]).count();
+        let count = blocks * 32 + plane[blocks * 32..].iter().take_while(|&&b| b == value).count();
+        runs.push((count, value));
+        plane = (runs.len() <= MAX_RUNS).then(|| &plane[count..])?;
+    }
+    Some(runs)
+}
+
+fn compress(plane: &[u8]) -> Vec<u8> {
+    let outcome = CODER.with_borrow_mut(|(coder, _)| {
+        coder.set_compression_level(ZSTD_LEVEL)?;
+        coder.compress(plane)
+    });
+    outcome.expect("zstd fails only without memory")
+}
+
+/// Planes as they were stored, each with its codec.
+pub struct Stored<'a> {
+    planes: [Option<(u8, &'a [u8])>; PLANES],
+    cells: usize,
+    /// No type is above this.
+    last_type: usize,
+}
+
+impl<'a> Stored<'a> {
+    /// Finds the planes in all the bytes that are left.
+    pub fn find(mut bytes: Cursor<'a>, cells: usize, last_type: usize) -> Result<Self, Malformed> {
+        let mut planes = [None; PLANES];
+        while !bytes.0.is_empty() {
+            let [id, codec] = bytes.array()?;
+            let slot = planes.get_mut(usize::from(id)).filter(|slot| slot.is_none());
+            *slot.ok_or(Malformed::Has("an unknown or repeated plane"))? =
+                Some((codec, bytes.counted()?));
+        }
+        Ok(Self { planes, cells, last_type })
+    }
+
+    /// The density and type of every cell, if they are stored as one.
+    pub fn uniform(&self) -> Option<(u8, TypeId)> {
+        let [density, low, high] = self.planes.map(|plane| match plane {
+            None => Some(0),
+            Some((RUNS, [count @ .., value])) => {
+                (count == (self.cells as u32).to_le_bytes()).then_some(*value)
+            }
+            Some(_) => None,
+        });
+        let (density, type_id) = (density?, TypeId::from_le_bytes([low?, high?]));
+        self.is_valid(density, type_id).then_some((density, type_id))
+    }
+
+    pub fn unpack(&self) -> Result<Planes, Malformed> {
+        let mut planes = Planes::new(self.cells);
+        for (plane, stored) in planes.0.iter_mut().zip(self.planes) {
+            let is_filled = match stored {
+                None => true,
+                Some((RUNS, runs)) => fill_with_runs(runs, plane).is_some(),
+                Some((ZSTD, frame)) => CODER
+                    .with_borrow_mut(|(_, coder)| coder.decompress_to_buffer(frame, &mut plane[..]))
+                    .is_ok_and(|count| count == self.cells),
+                Some(_) => return Err(Malformed::Has("an unknown codec")),
+            };
+            if !is_filled {
+                return Err(Malformed::Has("a plane of the wrong size"));
+            }
+        }
+        let [density, low, high] = &planes.0;
+        let are_valid =
+            density.iter().zip(low).zip(high).fold(true, |all, ((&density, &low), &high)| {
+                all & self.is_valid(density, TypeId::from(low) | TypeId::from(high) << 8)
+            });
+        if are_valid { Ok(planes) } else { Err(Malformed::Has("a cell of an impossible type")) }
+    }
+
+    #[inline(always)]
+    fn is_valid(&self, density: u8, type_id: TypeId) -> bool {
+        let last = self.last_type.min(TypeId::MAX.into()) as TypeId;
+        ((density >= SOLID) == (type_id != AIR)) & (type_id <= last)
+    }
+}
+
+fn fill_with_runs(runs: &[u8], mut plane: &mut [u8]) -> Option<()> {
+    let (runs, rest) = runs.as_chunks::<RUN_BYTES>();
+    for [count @ .., value] in runs {
+        plane.split_off_mut(..u32::from_le_bytes(*count) as usize)?.fill(*value);
+    }
+    (plane.is_empty() && rest.is_empty()).then_some(())
+}

@@ -1,0 +1,60 @@
+//! One chunk in a world file: its key, and its record.
+
+use glam::IVec3;
+use quarry_voxel::{CHUNK, Cell, Chunk, HORIZONTAL_LIMIT, ROWS, SIDE, TypeId, VERTICAL_LIMIT};
+
+use super::planes::{Planes, Stored};
+use super::wire::{self, Cursor, Malformed};
+
+const CELLS: usize = ROWS * SIDE;
+
+/// Where a chunk within the limits is stored. A column's keys follow each other.
+pub fn key(chunk: IVec3) -> i64 {
+    let first = IVec3::new(HORIZONTAL_LIMIT, VERTICAL_LIMIT, HORIZONTAL_LIMIT) / CHUNK;
+    let place = (chunk + first).as_i64vec3();
+    place.z << 36 | place.x << 12 | place.y
+}
+
+/// A chunk's record, in which each type is `ids[type]`.
+pub fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
+    let mut record = Vec::new();
+    if let Some(cell) = chunk.uniform() {
+        Planes::encode_uniform(
+            CELLS,
+            cell.density(),
+            ids[usize::from(cell.type_id())],
+            &mut record,
+        );
+    } else {
+        let (mut planes, translate) = (Planes::new(CELLS), translator(ids));
+        for row in 0..ROWS {
+            planes.set(row * SIDE, &chunk.densities(row), &translate(chunk.types(row)));
+        }
+        planes.encode(&mut record);
+    }
+    wire::seal(&key.to_le_bytes(), record)
+}
+
+/// A record's chunk, in which each type is `ids[type]`.
+pub fn decode(key: i64, record: &[u8], ids: &[TypeId]) -> Result<Chunk, Malformed> {
+    let body = wire::unseal(&key.to_le_bytes(), record)?;
+    let stored = Stored::find(Cursor(body), CELLS, ids.len() - 1)?;
+    if let Some((density, type_id)) = stored.uniform() {
+        return Ok(Chunk::filled(Cell::new(density, ids[usize::from(type_id)])));
+    }
+    let (planes, translate) = (stored.unpack()?, translator(ids));
+    Ok(Chunk::from_rows(|row| {
+        let (densities, types) = planes.get(row * SIDE);
+        (densities, translate(types))
+    }))
+}
+
+/// Whether a record's checksum holds.
+pub fn is_intact(key: i64, record: &[u8]) -> bool {
+    wire::unseal(&key.to_le_bytes(), record).is_ok()
+}
+
+fn translator(ids: &[TypeId]) -> impl Fn([TypeId; SIDE]) -> [TypeId; SIDE] {
+    let is_same = ids.iter().enumerate().all(|(old, &new)| old == usize::from(new));
+    move |types| if is_same { types } else { types.map(|id| ids[usize::from(id)]) }
+}
