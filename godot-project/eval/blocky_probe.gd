@@ -39,6 +39,11 @@ func _run() -> void:
 	await _photograph("dig")
 
 	await check_settles("uploaded bytes and boxes read back equal", world)
+	world.world_size = Vector2i(256, 256)
+	await _photograph(
+		"edge",
+		[world.get_surface_point(Vector3(70, 0, 70)) + Vector3.UP * 30.0, Vector3(200, -20, 160)]
+	)
 	_demo.free()
 	await _check_normals()
 

@@ -12,7 +12,7 @@ mod process;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{bench, play, scripted, test};
+use commands::{bench, play, scripted, soak, test};
 
 /// Builds, runs, tests and measures Quarry. Each command sets up what it needs.
 #[derive(Parser)]
@@ -30,8 +30,10 @@ enum Task {
     Eval(scripted::EvalOptions),
     /// Take settled screenshots, and hold the engine's bytes against ours.
     Probe(scripted::ProbeOptions),
-    /// Time kernels beside their peers, and streaming in the engine.
+    /// Time kernels beside their peers, and streaming and saving in the engine.
     Bench(bench::Options),
+    /// Kill a game that is saving, again and again, and check what each kill leaves.
+    Soak(soak::Options),
 }
 
 fn main() -> ExitCode {
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
         Task::Eval(options) => scripted::eval(&options),
         Task::Probe(options) => scripted::probe(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Soak(options) => soak::run(&options),
     };
     outcome.map_or_else(
         |error| {

@@ -38,6 +38,7 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
         ("quarry-mesh", "quarry-voxel"),
         ("quarry-world", "quarry-mesh quarry-terrain quarry-voxel"),
         ("quarry-godot", "godot quarry-mesh quarry-terrain quarry-voxel quarry-world"),
+        ("quarry-fuzz", "quarry-world"),
         ("xtask", ""),
     ];
     assert_eq!(graph, expected.map(|(name, needs)| (name, needs.to_owned())).into());
@@ -45,7 +46,7 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
 
 #[test]
 fn every_module_opens_with_what_it_is_for() {
-    let files = ["rust", "scripts"].map(|folder| rust_files(&root().join(folder))).concat();
+    let files = ["rust", "fuzz", "scripts"].map(|folder| rust_files(&root().join(folder))).concat();
     assert!(files.len() > 50);
     let is_silent = |file: &&PathBuf| !fs::read_to_string(file).unwrap().starts_with("//! ");
     assert_eq!(files.iter().filter(is_silent).collect::<Vec<_>>(), Vec::<&PathBuf>::new());

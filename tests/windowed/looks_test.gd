@@ -22,6 +22,19 @@ func test_a_texture_of_any_size_and_format_tiles_upright():
 		await _expect_quarters(face + (Vector3.UP - right) * 0.5, right, Vector3.DOWN)
 
 
+func test_a_saved_type_that_the_catalog_has_lost_is_drawn_in_chequers():
+	_camera.environment.background_color = Color.GREEN
+	var folder = DirAccess.create_temp("quarry")
+	var world = _add_floor([new_type(&"a", {color = Color.GREEN})])
+	world.save_path = folder.get_current_dir().path_join("world.quarry")
+	await settle(world)
+	world.catalog.types.pop_back()
+	await expect_settles(world)
+	expect_eq(_pure(await _color_at(Vector3(0.25, 0, 0.25))), Color.MAGENTA)
+	expect_eq(_pure(await _color_at(Vector3(0.75, 0, 0.25))), Color.BLACK)
+	world.free()
+
+
 func test_a_region_of_a_compressed_atlas():
 	var image = _quarters(64, Image.FORMAT_RGB8).get_image()
 	image.compress(Image.COMPRESS_S3TC)

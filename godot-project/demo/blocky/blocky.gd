@@ -2,14 +2,17 @@ extends Node3D
 ## Fly over a blocky world, and dig it. `--plain` draws it with a StandardMaterial3D.
 
 const Daylight = preload("res://demo/common/daylight.gd")
+const WorldMenu = preload("res://demo/common/world_menu.gd")
 
 const REACH: float = 12.0
 const DIG_RADIUS: float = 2.5
 ## The camera starts this far above the ground.
 const START_HEIGHT: float = 36.0
+const EYE_HEIGHT: float = 1.7
 
 @onready var world: VoxelWorld = $VoxelWorld
 @onready var camera: Camera3D = $Camera
+@onready var menu: WorldMenu = $WorldMenu
 @onready var _daylight: Daylight = $Daylight
 
 
@@ -20,6 +23,8 @@ func _ready() -> void:
 		world.material_override = plain
 	set_view_distance(world.view_distance)
 	_lift_camera()
+	if get_tree().current_scene == self:
+		menu.open()
 
 
 ## Carves a sphere at the first cell in front of the camera, if one is within reach.
@@ -41,6 +46,45 @@ func generate(world_seed: int) -> void:
 func set_view_distance(metres: float) -> void:
 	world.view_distance = metres
 	_daylight.fade_out_at(metres)
+
+
+func _on_entered(view: Variant) -> void:
+	if view is Transform3D:
+		camera.transform = view
+	else:
+		_stand_on_surface()
+
+
+func _on_backdrop_changed() -> void:
+	camera.transform = Transform3D.IDENTITY
+	_lift_camera()
+
+
+func _on_menu_toggled() -> void:
+	($Hud as CanvasLayer).visible = not menu.visible
+	camera.set_process(not menu.visible)
+
+
+## Stands on open ground near the middle, and faces the lowest land around, which has the best view.
+func _stand_on_surface() -> void:
+	var soils: Array[int] = [world.find_type(&"grass"), world.find_type(&"sand")]
+	var ground: Vector3
+	for step: int in 64:
+		ground = world.get_surface_point(Vector3.FORWARD.rotated(Vector3.UP, step) * step)
+		if world.get_voxel(world.global_to_map(ground + Vector3.DOWN * 0.5)) in soils:
+			break
+	var best: Vector3 = Vector3.ZERO
+	var lowest: float = INF
+	for turn: int in 12:
+		var ahead: Vector3 = Vector3.FORWARD.rotated(Vector3.UP, turn * TAU / 12.0)
+		var steepest: float = -INF
+		for distance: float in [3.0, 6.0, 10.0, 16.0, 24.0, 40.0]:
+			var rise: float = world.get_surface_point(ground + ahead * distance).y - ground.y
+			steepest = maxf(steepest, (rise - EYE_HEIGHT) / distance)
+		if steepest < lowest:
+			lowest = steepest
+			best = ahead
+	camera.transform = Transform3D(Basis.looking_at(best), ground + Vector3.UP * EYE_HEIGHT)
 
 
 func _lift_camera() -> void:

@@ -3,6 +3,7 @@ extends CanvasLayer
 
 signal seed_entered(value: int)
 signal view_distance_chosen(metres: float)
+signal worlds_wanted
 
 const SeedText = preload("res://demo/common/seed_text.gd")
 const STATS: String = """%d fps
@@ -32,6 +33,7 @@ func _ready() -> void:
 func _process(_delta: float) -> void:
 	if _shown_seed != world.seed:
 		_show_seed()
+	_show_file()
 	var stats: Dictionary = world.get_stats()
 	var loaded: float = stats.resident_chunks
 	var queued: float = stats.queue_depth
@@ -52,12 +54,26 @@ func _process(_delta: float) -> void:
 	_stats.text = STATS % figures
 
 
+## A saved world keeps its seed.
+func _show_file() -> void:
+	_seed.editable = world.save_path.is_empty()
+	(%Generate as Button).disabled = not _seed.editable
+	var title: String = world.save_path.get_file().get_basename()
+	(%File as Label).text = title if title else "Not saved"
+
+
 func _show_seed() -> void:
 	_shown_seed = world.seed
 	_seed.text = str(_shown_seed)
 
 
+func _on_worlds() -> void:
+	worlds_wanted.emit()
+
+
 func _on_generate() -> void:
+	if not _seed.editable:
+		return
 	var typed: SeedText = SeedText.new(_seed.text)
 	_message.text = typed.problem
 	_message.visible = not typed.problem.is_empty()

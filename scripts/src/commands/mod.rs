@@ -4,4 +4,5 @@ pub mod bench;
 mod lint;
 pub mod play;
 pub mod scripted;
+pub mod soak;
 pub mod test;

@@ -5,14 +5,16 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
-use super::lint;
 use super::play::{Demo, Renderer, name_of};
 use super::scripted::{self, ProbeOptions};
+use super::{lint, soak};
 use crate::display::Display;
 use crate::engine_log::{self, Rules};
 use crate::godot::{Godot, Version};
 use crate::{addon, layout, process};
 
+/// A few of `soak`'s.
+const KILLS: u32 = 6;
 const SUITE: Rules = Rules { allows_refusals: true, ..Rules::echoing(600) };
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -71,7 +73,7 @@ fn headless(godot: &Godot, filter: Option<&str>) -> Result<()> {
         engine_log::run(command, Rules::quiet(30))?;
         println!("ok      a clean exit on frame {frames}");
     }
-    Ok(())
+    if filter.is_none() { soak::kill_saving_games(godot, KILLS) } else { Ok(()) }
 }
 
 fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {
@@ -84,10 +86,12 @@ fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {
     if filter.is_some() {
         return Ok(());
     }
-    let mut controls = godot.command(&layout::demo_project(), &display);
-    Renderer::GlCompatibility.apply(&mut controls);
-    controls.args(["--script", "res://eval/blocky_controls.gd"]);
-    engine_log::run(controls, Rules::echoing(300))?;
+    for script in ["res://eval/blocky_controls.gd", "res://eval/blocky_menu.gd"] {
+        let mut player = godot.command(&layout::demo_project(), &display);
+        Renderer::GlCompatibility.apply(&mut player);
+        player.args(["--script", script]);
+        engine_log::run(player, Rules { allows_refusals: true, ..Rules::echoing(300) })?;
+    }
     let demo = Demo { renderer: Some(Renderer::GlCompatibility), ..Demo::default() };
     scripted::probe(&ProbeOptions { demo, ..ProbeOptions::default() })
 }

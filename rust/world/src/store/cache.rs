@@ -126,6 +126,7 @@ impl Cache {
                 self.entries.remove(&at);
             }
         }
+        self.trim_at = 0;
     }
 
     /// Lets go of what was used longest ago. It frees more than it must, so that it is seldom needed.

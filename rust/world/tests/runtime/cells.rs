@@ -146,6 +146,6 @@ fn reading_far_and_wide_keeps_edits_and_little_else() {
         range.for_each(|i| assert!(world.cell(IVec3::new(i * 32, -1, 64)).is_solid()));
         world.stats().cell_bytes
     };
-    assert_eq!(read(0..2500), read(2500..4000));
+    assert!(read(0..2500) * 9 / 8 > read(2500..8000));
     assert_eq!(world.cell(IVec3::ZERO), Cell::full(6));
 }

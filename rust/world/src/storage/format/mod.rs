@@ -28,3 +28,6 @@ pub fn decode_anything(bytes: &[u8]) -> bool {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

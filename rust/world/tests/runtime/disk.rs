@@ -1,0 +1,99 @@
+//! A folder for world files, and opening them as the engine's side does.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use glam::IVec3;
+use quarry_terrain::{Generator, Recipe};
+use quarry_voxel::simd::Level;
+use quarry_voxel::{Catalog, CellBox};
+use quarry_world::{Base, Fault, Files, StorageError};
+use tempfile::TempDir;
+
+use crate::rig::Rig;
+
+/// The cells that tests edit and compare: 27 chunks around the origin.
+pub const PLOT: CellBox = CellBox { min: IVec3::splat(-32), max: IVec3::splat(64) };
+
+pub struct Disk(TempDir);
+
+impl Disk {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names =
+            Vec::from_iter(entries.map(|it| it.unwrap().file_name().into_string().unwrap()));
+        names.sort();
+        names
+    }
+}
+
+/// A world of this many cells in x and z.
+pub fn bounded(recipe: &Recipe, side: i32) -> Generator {
+    let bounds = CellBox::sized(IVec3::new(-side / 2, -96, -side / 2), IVec3::new(side, 256, side));
+    Generator::new(recipe, &Catalog::default(), 11, bounds, Level::new()).unwrap()
+}
+
+/// A flat world, or the one that the files hold, with this catalog.
+pub fn open_with(files: Files, catalog: &Catalog) -> (Rig, Option<StorageError>) {
+    let (mut rig, error) = (Rig::flat(0.0), files.error().cloned());
+    if let Some(header) = files.header() {
+        let generator =
+            Generator::from_blueprint(header.blueprint, catalog, header.bounds, Level::new());
+        rig.world.restart(generator.unwrap());
+    }
+    rig.world.open(files);
+    (rig, error)
+}
+
+pub fn try_open(path: &Path) -> (Rig, Option<StorageError>) {
+    open_with(Files::open(Some(path), None), &Catalog::default())
+}
+
+pub fn open(path: &Path) -> Rig {
+    let (rig, error) = try_open(path);
+    assert_eq!(error, None);
+    rig
+}
+
+/// A file as it is on disk now, while another world may be writing it.
+pub fn peek(path: &Path) -> Rig {
+    let (rig, error) = open_with(Files::open(None, Some(Base::File(path))), &Catalog::default());
+    assert_eq!(error, None);
+    rig
+}
+
+impl Rig {
+    pub fn saved_at(mut self, path: &Path) -> Self {
+        self.world.open(Files::open(Some(path), None));
+        self
+    }
+
+    /// The densities and type names of [`PLOT`].
+    pub fn plot(&mut self) -> Vec<u8> {
+        self.world.export(PLOT.min, PLOT.size()).encode()
+    }
+
+    pub fn faults(&mut self) -> Vec<Fault> {
+        self.world.tend_files().iter().map(|error| error.fault).collect()
+    }
+
+    /// Runs frames, in real time, until another thread has done something.
+    pub fn until(&mut self, mut is_done: impl FnMut(&mut Self) -> bool) {
+        let start = Instant::now();
+        while !is_done(self) {
+            assert!(start.elapsed().as_secs() < 60, "it never happened");
+            self.frame(usize::MAX);
+            assert_eq!(self.faults(), []);
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+}

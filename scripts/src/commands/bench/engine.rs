@@ -1,0 +1,62 @@
+//! Benchmarks that run in headless Godot. Each run has a process of its own, for its peak memory.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::display::Display;
+use crate::engine_log::{self, Rules};
+use crate::godot::{Godot, Version};
+use crate::{addon, files, layout};
+
+pub struct Engine {
+    godot: Godot,
+    /// A script of `godot-project/eval/`.
+    driver: &'static str,
+    /// The peak memory of a project that does nothing.
+    pub empty_megabytes: f64,
+}
+
+impl Engine {
+    pub fn new(driver: &'static str) -> Result<Self> {
+        let godot = Godot::locate(Version::ADDON)?;
+        addon::build()?;
+        Ok(Self { empty_megabytes: empty_project_megabytes(&godot)?, godot, driver })
+    }
+
+    /// Runs the driver, and returns its report.
+    pub fn run(&self, flags: &[&str]) -> Result<Value> {
+        let out = layout::output("bench").join(self.driver);
+        files::reset(&out)?;
+        let mut command = self.godot.command(&layout::demo_project(), &Display::Headless);
+        command.args(["--script", &format!("res://eval/{}.gd", self.driver), "--"]).args(flags);
+        command.arg(format!("--out={}", out.display()));
+        engine_log::run(command, Rules::quiet(300))?;
+        Ok(fs::read_to_string(out.join("report.json"))?.parse()?)
+    }
+}
+
+fn empty_project_megabytes(godot: &Godot) -> Result<f64> {
+    let project = layout::output("bench").join("empty");
+    files::replace(&project.join("project.godot"), b"config_version=5\n")?;
+    files::replace(
+        &project.join("idle.gd"),
+        &fs::read(layout::demo_project().join("eval/idle.gd"))?,
+    )?;
+    let mut command = godot.command(&project, &Display::Headless);
+    command.args(["--script", "res://idle.gd"]);
+    let log = engine_log::run(command, Rules::quiet(60))?;
+    let peak = log.iter().find_map(|line| line.parse::<Value>().ok()?["peak_mb"].as_f64());
+    peak.context("the empty project printed no memory figure")
+}
+
+pub fn median(reports: &[Value], key: &str) -> f64 {
+    let mut values: Vec<_> = reports.iter().map(|r| r[key].as_f64().unwrap_or(f64::NAN)).collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+pub fn rounded(number: &Value) -> String {
+    format!("{:.2}", number.as_f64().unwrap_or(f64::NAN))
+}

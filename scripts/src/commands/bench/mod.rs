@@ -1,0 +1,76 @@
+//! `bench`: kernels beside their peers, and streaming and saving in the engine.
+
+mod engine;
+mod storage;
+mod stream;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use serde_json::{Map, Value};
+
+use super::play::name_of;
+use crate::process;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Benchmark {
+    /// Meshing cubes, beside three other crates.
+    Blocky,
+    /// Generating terrain, beside two noise crates.
+    Generate,
+    /// Loading, flying and digging, in headless Godot.
+    Stream,
+    /// Baking, opening and autosaving a large world, in headless Godot.
+    Storage,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// Which benchmark [default: all]
+    #[arg(value_enum)]
+    name: Option<Benchmark>,
+    /// End with one line of JSON.
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let results = match options.name {
+        Some(benchmark) => benchmark.run()?,
+        None => {
+            let each = Benchmark::value_variants().iter().map(|&b| Ok((name_of(b), b.run()?)));
+            each.collect::<Result<Map<_, _>>>()?.into()
+        }
+    };
+    if options.json {
+        println!("{results}");
+    }
+    Ok(())
+}
+
+impl Benchmark {
+    fn run(self) -> Result<Value> {
+        match self {
+            Self::Blocky => kernel("quarry-mesh", "blocky"),
+            Self::Generate => kernel("quarry-terrain", "generate"),
+            Self::Stream => stream::run(),
+            Self::Storage => storage::run(),
+        }
+    }
+}
+
+/// Runs a crate's benchmark, which prints a table and then its JSON.
+fn kernel(package: &str, name: &str) -> Result<Value> {
+    let (mut cargo, mut results) = (process::cargo(), None);
+    cargo.args(["bench", "--package", package, "--bench", name]);
+    let status = process::watch(cargo, Duration::from_secs(1800), |line| {
+        match line.parse() {
+            Ok(object @ Value::Object(_)) => results = Some(object),
+            _ => println!("{line}"),
+        }
+        Ok(())
+    })?;
+    ensure!(status.success(), "the benchmark failed: {status}");
+    results.context("the benchmark printed no results")
+}

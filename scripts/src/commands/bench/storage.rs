@@ -1,0 +1,75 @@
+//! `bench storage`: baking a large world, opening it, and flying across it while it saves.
+
+use std::fs;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::engine::{Engine, median, rounded};
+use crate::{files, layout};
+
+/// The world's side in cells, and that of a small one that still fills the view.
+const SIDES: [u32; 2] = [2048, 640];
+const OPENINGS: usize = 7;
+
+pub fn run() -> Result<Value> {
+    let (engine, folder) = (Engine::new("storage_bench")?, layout::output("bench").join("worlds"));
+    files::reset(&folder)?;
+    let paths = SIDES.map(|side| folder.join(format!("{side}.quarry")));
+    let [large, small] = paths.each_ref().map(|path| format!("--file={}", path.display()));
+    println!("Headless at 60 fps. Memory is the peak above an empty project's.");
+
+    let bake = engine.run(&[&large, &format!("--bake={}", SIDES[0])])?;
+    engine.run(&[&small, &format!("--bake={}", SIDES[1])])?;
+    let megabytes =
+        [0, 1].map(|at| fs::metadata(&paths[at]).map_or(f64::NAN, |it| it.len() as f64 / 1e6));
+    let memory = median(std::slice::from_ref(&bake), "peak_mb") - engine.empty_megabytes;
+    println!(
+        "Baking {0} x 256 x {0} with two workers: {1} s, into {2:.0} MB, in {memory:.0} MB of memory",
+        SIDES[0],
+        rounded(&bake["bake_seconds"]),
+        megabytes[0],
+    );
+
+    let mut reports = [vec![], vec![], vec![]];
+    for _ in 0..OPENINGS {
+        for (reports, file) in reports.iter_mut().zip([&large, &small, "--file="]) {
+            reports.push(engine.run(&[file])?);
+        }
+    }
+    let settled = reports.each_ref().map(|reports| median(reports, "settle_seconds"));
+    let opened = reports.each_ref().map(|reports| median(reports, "open_msec"));
+    println!("With one worker, at 256 m   first read   settled");
+    let names = megabytes.map(|size| format!("a file of {size:.0} MB"));
+    for (at, name) in names.iter().map(String::as_str).chain(["no file"]).enumerate() {
+        println!("  {name:24} {:7.1} ms  {:6.2} s", opened[at], settled[at]);
+    }
+
+    let flight = engine.run(&[&large, "--fly"])?;
+    let times = &flight["flight_main_thread_msec"];
+    println!(
+        "From edge to edge at 80 m/s, with {} digs: main thread mean {} ms, p99 {} ms, max {} ms",
+        flight["digs"],
+        rounded(&times["mean"]),
+        rounded(&times["p99"]),
+        rounded(&times["max"]),
+    );
+    let peaks = flight["peaks_mb"].as_array().into_iter().flatten().filter_map(Value::as_f64);
+    let peaks: Vec<_> = peaks.map(|peak| (peak - engine.empty_megabytes).round()).collect();
+    println!("Memory after each quarter of the way, in MB: {peaks:?}");
+    Ok(json!({
+        "name": "storage",
+        // No peer runs beside this one.
+        "ratio": null,
+        "bake_seconds": bake["bake_seconds"],
+        "bake_memory_mb": memory,
+        "file_mb": megabytes[0],
+        "open_msec": opened[0],
+        "small_open_msec": opened[1],
+        "settle_seconds": settled[0],
+        "small_settle_seconds": settled[1],
+        "generated_settle_seconds": settled[2],
+        "flight_main_thread_msec": times,
+        "flight_memory_mb": peaks,
+    }))
+}

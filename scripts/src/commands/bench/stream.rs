@@ -1,0 +1,51 @@
+//! `bench stream`: loading, flying and digging.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::engine::{Engine, median, rounded};
+
+/// View distances, each with the number of runs that its medians are taken over.
+const VIEWS: [(u32, usize); 3] = [(256, 5), (512, 3), (1024, 3)];
+
+pub fn run() -> Result<Value> {
+    let engine = Engine::new("stream_bench")?;
+    println!("Headless at 60 fps, one worker. Memory is the peak above an empty project's.");
+    println!("  view   chunks  settled       memory   for each km^2");
+    let mut views = Vec::new();
+    for (view, runs) in VIEWS {
+        let reports = (0..runs).map(|_| engine.run(&[&format!("--view={view}")]));
+        let reports = reports.collect::<Result<Vec<_>>>()?;
+        let (seconds, memory) = (
+            median(&reports, "settle_seconds"),
+            median(&reports, "peak_mb") - engine.empty_megabytes,
+        );
+        let chunks = reports[0]["stats"]["resident_chunks"].as_u64().unwrap_or_default();
+        let area = std::f64::consts::PI * (f64::from(view) / 1000.0).powi(2);
+        println!(
+            "{view:4} m  {chunks:7}  {seconds:5.2} s  {memory:8.0} MB   {:.2} s, {:.0} MB",
+            seconds / area,
+            memory / area
+        );
+        views
+            .push(json!({"view": view, "chunks": chunks, "seconds": seconds, "memory_mb": memory}));
+    }
+    let flight = engine.run(&["--fly"])?;
+    let (times, frames) =
+        (&flight["flight_main_thread_msec"], &flight["most_frames_to_show_a_dig"]);
+    println!(
+        "Main thread at 80 m/s: mean {} ms, p99 {} ms",
+        rounded(&times["mean"]),
+        rounded(&times["p99"])
+    );
+    println!("Frames from a small dig until it shows, at most: {frames}");
+    Ok(json!({
+        "name": "stream",
+        // No peer runs beside this one.
+        "ratio": null,
+        "simd_level": flight["simd_level"],
+        "views": views,
+        "flight_main_thread_msec": times,
+        "most_frames_to_show_a_dig": frames,
+    }))
+}

@@ -1,0 +1,85 @@
+//! `soak`: killing a game that is saving, and checking what it left.
+
+use std::io::read_to_string;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use crate::display::Display;
+use crate::engine_log::{self, Rules};
+use crate::godot::{Godot, Version};
+use crate::{addon, files, layout, process};
+
+/// A new world is started this often, so that some kills come while its file is being made.
+const KILLS_PER_WORLD: u32 = 4;
+
+#[derive(Args)]
+pub struct Options {
+    /// How many times the game is killed.
+    #[arg(long, default_value_t = 200)]
+    kills: u32,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let godot = Godot::locate(Version::ADDON)?;
+    addon::build()?;
+    kill_saving_games(&godot, options.kills)
+}
+
+/// After each kill, the world must be as some save left it, and no older than the last confirmed.
+pub fn kill_saving_games(godot: &Godot, kills: u32) -> Result<()> {
+    let folder = layout::output("soak");
+    let (mut reached, mut unconfirmed) = (0, 0);
+    for kill in 0..kills {
+        if kill % KILLS_PER_WORLD == 0 {
+            files::reset(&folder)?;
+            reached = 0;
+        }
+        // Half of the kills come while the file is being opened or made.
+        let longest = if fastrand::bool() { 40_000 } else { 800_000 };
+        let delay = Duration::from_micros(fastrand::u64(..longest));
+        let confirmed = play(game(godot, &folder), &folder, delay)?.unwrap_or(reached);
+
+        let mut check = game(godot, &folder);
+        check.arg("--check");
+        let log = engine_log::run(check, Rules::quiet(120))?;
+        reached =
+            last_step(log.iter().map(String::as_str), "whole at ").context("no step was read")?;
+        ensure!(reached >= confirmed, "step {confirmed} was confirmed, and the file has {reached}");
+        unconfirmed += u32::from(reached > confirmed);
+        println!("ok      killed after {delay:.0?}: confirmed {confirmed}, and whole at {reached}");
+    }
+    println!("{kills} kills lost nothing. {unconfirmed} left a save that was not yet confirmed.");
+    Ok(())
+}
+
+fn game(godot: &Godot, folder: &Path) -> Command {
+    let mut command = godot.command(&layout::demo_project(), &Display::Headless);
+    command.args(["--script", "res://eval/saving_soak.gd", "--"]);
+    command.arg(format!("--out={}", folder.display()));
+    command
+}
+
+/// Kills the game this long after it turns to its file, and returns the last step that it confirmed.
+fn play(mut game: Command, folder: &Path, delay: Duration) -> Result<Option<u64>> {
+    let (marker, start) = (folder.join("started"), Instant::now());
+    let _ = std::fs::remove_file(&marker);
+    let mut game = process::Owned(game.stdout(Stdio::piped()).spawn()?);
+    while !marker.exists() {
+        ensure!(start.elapsed().as_secs() < 60, "the game did not start");
+        thread::sleep(Duration::from_millis(1));
+    }
+    thread::sleep(delay);
+    ensure!(game.0.try_wait()?.is_none(), "the game ended by itself");
+    game.0.kill()?;
+    let log = read_to_string(game.0.stdout.take().context("the game has no output")?)?;
+    Ok(last_step(log.lines(), "saved "))
+}
+
+fn last_step<'a>(lines: impl Iterator<Item = &'a str>, prefix: &str) -> Option<u64> {
+    lines.filter_map(|line| line.strip_prefix(prefix)?.parse().ok()).last()
+}
