@@ -22,6 +22,7 @@ use caves::VoxelStageCaves;
 use scatter::VoxelStageScatter;
 pub use script::VoxelStageScript;
 pub use script_call::{is_in_script, refuse};
+pub use script_errors::ErrorWatch;
 use seams::VoxelStageSeams;
 use terrain::VoxelStageTerrain;
 

@@ -42,7 +42,6 @@ pub fn refuse(member: String, problem: Problem) -> Error {
 /// Calls one stage. The world keeps that alive for as long as its workers run.
 pub struct Caller {
     stage: InstanceId,
-    watch: ErrorWatch,
     has_worked: AtomicBool,
     has_reported: AtomicBool,
     errors: AtomicU32,
@@ -51,7 +50,7 @@ pub struct Caller {
 impl Caller {
     pub fn new(stage: InstanceId) -> Self {
         let (has_worked, has_reported, errors) = Default::default();
-        Self { stage, watch: ErrorWatch::new(), has_worked, has_reported, errors }
+        Self { stage, has_worked, has_reported, errors }
     }
 
     /// The chunk's new cells, unless the script failed.
@@ -62,7 +61,8 @@ impl Caller {
         let mut stage = Gd::<Resource>::try_from_instance_id(self.stage).ok()?;
         let chunk = VoxelChunk::new(input);
         IN_SCRIPT.set(true);
-        let (outcome, has_erred) = self.watch.run(|| stage.try_call(METHOD, &[chunk.to_variant()]));
+        let (outcome, has_erred) =
+            ErrorWatch::run(|| stage.try_call(METHOD, &[chunk.to_variant()]));
         if outcome.is_err() {
             let problem = Problem::invalid(format_args!("{METHOD} must take one VoxelChunk"));
             refuse("VoxelStageScript".into(), problem);

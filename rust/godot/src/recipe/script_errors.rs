@@ -3,6 +3,7 @@
 //! Godot 4.4 has no `Logger`. There, what a script wrote before its error stays.
 
 use std::cell::Cell;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use godot::classes::{Engine, GDScript, Os};
 use godot::init::GdextBuild;
@@ -23,10 +24,21 @@ thread_local! {
 }
 
 /// Listens for as long as it lives.
+///
+/// The engine's list of loggers has no lock. So all worlds share one of these, and it is their nodes
+/// that hold it: what a worker holds could be dropped at any moment.
 pub struct ErrorWatch(Option<InstanceId>);
 
 impl ErrorWatch {
-    pub fn new() -> Self {
+    pub fn shared() -> Arc<Self> {
+        static SHARED: Mutex<Weak<ErrorWatch>> = Mutex::new(Weak::new());
+        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        let watch = shared.upgrade().unwrap_or_else(|| Self::new().into());
+        *shared = Arc::downgrade(&watch);
+        watch
+    }
+
+    fn new() -> Self {
         if GdextBuild::before_api("4.5") || Engine::singleton().is_editor_hint() {
             return Self(None);
         }
@@ -45,7 +57,7 @@ impl ErrorWatch {
     }
 
     /// Runs a script, and also returns whether it had an error.
-    pub fn run<T>(&self, script: impl FnOnce() -> T) -> (T, bool) {
+    pub fn run<T>(script: impl FnOnce() -> T) -> (T, bool) {
         HAS_FAILED.set(false);
         (script(), HAS_FAILED.get())
     }

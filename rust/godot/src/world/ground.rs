@@ -3,6 +3,8 @@
 //! A new definition starts a new world, unless a file decides it. A new catalog or size adapts the one that there is, with its
 //! edits. While the definition makes no sense, the last good one stays.
 
+use std::sync::Arc;
+
 use godot::prelude::*;
 use quarry_world::Files;
 
@@ -11,7 +13,7 @@ use super::{CLASS, VoxelWorld};
 use crate::catalog::{Look, Looks, Types};
 use crate::problem::{Checked, Complaint};
 use crate::property;
-use crate::recipe::VolatileStages;
+use crate::recipe::{ErrorWatch, VolatileStages};
 use crate::render::PackedMesh;
 
 pub type World = quarry_world::World<PackedMesh>;
@@ -22,6 +24,8 @@ pub struct Ground {
     /// Once something has needed it.
     pub world: Option<World>,
     definition: Option<Definition>,
+    /// While that has scripts.
+    watch: Option<Arc<ErrorWatch>>,
     /// Whether the paths have changed since files were last opened.
     pub has_new_paths: bool,
     /// Files that are open, and that the world does not have yet.
@@ -86,6 +90,7 @@ impl Ground {
             // The next frame starts the workers again, and starting none cannot fail.
             let _ = self.opened().set_threads(0);
         }
+        self.watch = (!definition.scripts.is_empty()).then(ErrorWatch::shared);
         self.definition = Some(definition);
     }
 
