@@ -2,7 +2,9 @@
 #![cfg_attr(fuzzing, no_main)]
 
 #[cfg(fuzzing)]
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = quarry_world::decode_anything(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    quarry_world::decode_anything(bytes);
+});
 
 #[cfg(not(fuzzing))]
 fn main() {

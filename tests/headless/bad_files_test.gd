@@ -68,8 +68,9 @@ func test_a_second_world_or_game_is_refused_the_same_path():
 	await expect_failure(ERR_FILE_ALREADY_IN_USE, "is in use by another world")
 	expect("is in use by another world" in play("quit"))
 	first.free()
-	second.free()
-	expect_eq(open().get_voxel(CELL), STONE)
+	expect_eq(await outcome(second.save()), ERR_FILE_ALREADY_IN_USE)
+	second.save_path = path()
+	expect_eq([second.get_voxel(CELL), await outcome(second.save())], [STONE, OK])
 
 
 func test_a_missing_base_is_one_failure_and_nothing_is_saved_without_it():
@@ -82,8 +83,13 @@ func test_a_missing_base_is_one_failure_and_nothing_is_saved_without_it():
 
 
 func test_edits_that_cannot_be_saved_keep_the_world_from_being_replaced():
-	var world = open()
-	expect_eq(await outcome(world.save()), OK)
+	var recipe = VoxelRecipe.create_default()
+	recipe.stages.append(load("res://fixtures/pillars.gd").new())
+	var world = open({recipe = recipe})
+	world.set_voxel(-CELL, BRICK)
+	world.free()
+	# The node has neither the file's script nor its types.
+	world = open({catalog = new_catalog(range(6).map(func(id): return new_type(str(id))))})
 	DirAccess.remove_absolute(path())
 	world.set_voxel(CELL, BRICK)
 	expect_eq(await outcome(world.save()), ERR_FILE_CANT_WRITE)
@@ -93,7 +99,21 @@ func test_edits_that_cannot_be_saved_keep_the_world_from_being_replaced():
 	expect_eq(world.save_path, path())
 	world.save_path = path("rescued")
 	world.free()
-	expect_eq(open({save_path = path("rescued")}).get_voxel(CELL), BRICK)
+	world = open({save_path = path("rescued"), catalog = null})
+	expect(world.get_voxel(CELL) > 21 and world.get_voxel(-CELL) == BRICK)
+
+
+func test_a_new_seed_while_the_path_is_refused_is_the_world_that_gets_saved():
+	write(path("file"), [1])
+	var world = open({save_path = path("file/world")})
+	world.set_voxel(CELL, BRICK)
+	await expect_failure(ERR_FILE_CANT_WRITE, "cannot be written")
+	DirAccess.remove_absolute(path("file"))
+	world.seed = 5
+	world.set_voxel(-CELL, BRICK)
+	world.free()
+	world = open({save_path = path("file/world")})
+	expect_eq([world.seed, world.get_voxel(CELL), world.get_voxel(-CELL)], [5, 0, BRICK])
 
 
 func test_a_handler_of_the_failure_may_move_the_save_and_free_the_world():

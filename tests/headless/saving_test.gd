@@ -76,6 +76,30 @@ func test_a_new_path_closes_the_old_file_and_only_a_world_without_one_brings_its
 	expect_eq(files(), ["a", "b"])
 
 
+func test_a_path_that_is_replaced_at_once_still_gets_the_edits():
+	var world = open({save_path = ""})
+	world.set_voxel(CELL, BRICK)
+	world.save_path = path()
+	world.save_path = ""
+	expect_eq([world.get_voxel(CELL), open().get_voxel(CELL)], [0, BRICK])
+
+
+func test_one_files_size_and_recipe_do_not_pass_to_the_next():
+	var scripted = VoxelRecipe.create_flat(-10)
+	scripted.stages.append(Pillars.new())
+	var plain = open({save_path = path("large"), world_size = Vector2i(900, 900)})
+	plain.get_voxel(CELL)
+	plain.free()
+	var world = open({save_path = path("small"), recipe = scripted, world_size = Vector2i(70, 70)})
+	for row in [["small", 70, -7.0], ["large", 900, 0.0], ["small", 70, -7.0], ["large", 900, 0.0]]:
+		world.save_path = path(row[0])
+		expect_eq([world.world_size.x, world.get_surface_point(Vector3.ZERO).y], row.slice(1))
+	world.world_size = Vector2i(20, 20)
+	world.save_path = path("new")
+	expect_eq([world.world_size.x, world.recipe], [20, scripted])
+	expect_eq(open({save_path = path("large")}).world_size.x, 900)
+
+
 func test_a_user_path_with_spaces_and_any_script_gets_its_folders():
 	var folder = "user://quarry test %d" % OS.get_process_id()
 	var file = folder + "/мир 世界 🌍/a b%20#?.quarry"

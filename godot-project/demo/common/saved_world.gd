@@ -4,7 +4,7 @@ extends RefCounted
 
 const EXTENSION: String = ".quarry"
 ## What a game that crashed may have left beside a file.
-const LEFTOVERS: Array[String] = ["-wal", "-shm", "-lock", "-new"]
+const LEFTOVERS: Array[String] = ["-wal", "-shm", "-lock", "~draft"]
 
 var path: String
 var title: String:
@@ -59,6 +59,17 @@ func remember(world: VoxelWorld, view: Transform3D) -> void:
 	_note.set_value("world", "description", "%s, seed %d" % [extent, world.seed])
 	_note.set_value("player", "view", view)
 	_note.save(path + ".cfg")
+
+
+## Whether another game has it open. Its lock alone may be left from a crash.
+func is_in_use() -> bool:
+	if not FileAccess.file_exists(path + "-lock"):
+		return false
+	var trial: VoxelWorld = VoxelWorld.new()
+	trial.save_path = path
+	var task: VoxelTask = trial.save()
+	trial.free()
+	return task.error == ERR_FILE_ALREADY_IN_USE
 
 
 func delete() -> void:

@@ -114,7 +114,10 @@ func _on_delete(saved: SavedWorld, button: Button) -> void:
 	if button.text == "Delete":
 		button.text = "Sure?"
 	elif world.save_path != saved.path or _leave():
-		saved.delete()
+		if saved.is_in_use():
+			_say("%s is open in another game." % saved.title)
+		else:
+			saved.delete()
 		_list_worlds()
 
 

@@ -75,22 +75,41 @@ impl<M: Staged> World<M> {
         }
     }
 
-    /// Saves, lets go of the player's file, and starts a new world. A world that has no such file, or
-    /// that cannot be saved, goes on with its edits.
-    pub fn close(&mut self) -> Outcome {
+    /// Saves, lets go of the player's file, and starts a new world. One that had no file goes on.
+    ///
+    /// If the file cannot be written, the world goes on too, provided that it `moves` to a new one.
+    /// Otherwise a failed save is an error, and changes nothing.
+    pub fn close(&mut self, moves: bool) -> Outcome {
         let outcome = self.flush();
-        if !self.shelves().has_file() {
-            // It never had one, so its edits can go anywhere.
-            let is_waiting = self.shelves().is_saved();
-            is_waiting.then(|| self.open(Files::default()));
-            return Ok(());
+        let (has_file, has_origin) = (self.shelves().has_file(), self.shelves().has_origin());
+        if has_file && outcome.is_err() && !moves {
+            return outcome;
+        } else if has_file && outcome.is_ok() || has_origin && !moves {
+            self.start(self.store.source().generator.clone());
+        } else if self.shelves().is_saved() && !has_file {
+            self.open(Files::default());
         }
-        outcome.inspect(|()| self.start(self.store.source().generator.clone()))
+        Ok(())
     }
 
     /// What its files say that it is, if they do.
     pub fn header(&self) -> Option<Header> {
         self.shelves().is_fixed().then(|| Header::of(self.generator()))
+    }
+
+    /// Whether it holds the world of a player's file, which a new file would take over.
+    pub fn is_from_file(&self) -> bool {
+        self.shelves().has_origin()
+    }
+
+    /// Whether it was refused the file that it was given.
+    pub fn is_refused(&self) -> bool {
+        self.shelves().refusal().is_some()
+    }
+
+    /// Whether it may have edits that are in no lasting file.
+    pub fn has_edits_to_keep(&self) -> bool {
+        self.has_unsaved_edits() || self.shelves().is_used() && !self.shelves().has_origin()
     }
 
     /// Saves this long after an edit, or never.

@@ -67,8 +67,11 @@ impl<M: Staged> World<M> {
     /// Starts a new world, without the old one's edits or files. The old meshes go over the next frames.
     pub fn restart(&mut self, mut generator: Generator) {
         generator.inherit(self.generator());
-        // A failure is reported with the next `tend_files`.
-        let _ = self.flush();
+        if self.shelves().is_saved() {
+            // A failure is reported with the next `tend_files`.
+            let _ = self.flush();
+        }
+        self.finish_save();
         self.start(generator.into());
     }
 

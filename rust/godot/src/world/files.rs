@@ -14,9 +14,15 @@ use quarry_terrain::Recipe;
 use quarry_voxel::HORIZONTAL_LIMIT;
 use quarry_world::{Base, Fault, Files, Header, StorageError};
 
+use super::ground::World;
 use super::{CLASS, VoxelWorld};
 use crate::problem::{Checked, Problem};
 use crate::recipe::VoxelRecipe;
+
+/// What the game gave the node, while a file's is shown. The next world starts from it again.
+pub struct Own {
+    pub recipe: Option<Gd<VoxelRecipe>>,
+}
 
 /// Where the system has a path, unless that is in a game's pack or nowhere.
 fn on_disk(path: &GString) -> Option<PathBuf> {
@@ -48,7 +54,11 @@ fn open(save: &GString, base: &GString) -> Result<Files, StorageError> {
 
 impl VoxelWorld {
     pub(super) fn set_paths(&mut self, save: GString, base: GString) {
-        if (&save, &base) != (&self.save_path, &self.base_path) {
+        let is_refused = match &self.ground.files {
+            Some(files) => files.error().is_some(),
+            None => self.ground.world.as_ref().is_some_and(World::is_refused),
+        };
+        if is_refused || (&save, &base) != (&self.save_path, &self.base_path) {
             self.change(|this| {
                 this.close_files(&save)?;
                 (this.save_path, this.base_path) = (save, base);
@@ -60,17 +70,28 @@ impl VoxelWorld {
         }
     }
 
-    /// If edits cannot be saved, they may only go on to a file that is new.
     fn close_files(&mut self, next_save: &GString) -> Checked<()> {
-        if self.ground.files.take().is_none() && self.file_header().is_some() {
+        let is_unused = self.ground.files.is_some() || self.ground.has_new_paths;
+        let has_edits =
+            |this: &Self| this.ground.world.as_ref().is_some_and(World::has_edits_to_keep);
+        if is_unused && has_edits(self) && !self.save_path.is_empty() {
+            // That path is owed the edits, though nothing has needed it yet.
             self.refresh_ground();
         }
-        let outcome = self.ground.world.as_mut().map_or(Ok(()), |world| world.close());
+        self.ground.files = None;
+        let moves = on_disk(next_save).is_some_and(|path| !path.exists());
+        let outcome = self.ground.world.as_mut().map_or(Ok(()), |world| {
+            let is_stranded = world.flush().is_err() || world.is_refused();
+            let is_losing = is_stranded && !moves && world.has_edits_to_keep();
+            world.close(moves).inspect(|()| is_losing.then(warn_of_loss).unwrap_or_default())
+        });
         self.tend_files();
-        if outcome.is_err() && on_disk(next_save).is_none_or(|path| path.exists()) {
-            return Err(Problem::invalid(
-                "the paths stay, since edits are not saved. Save again, or set save_path to a new file",
-            ));
+        outcome.map_err(|_| {
+            let advice = "Save again, or set save_path to a new file";
+            Problem::invalid(format_args!("the paths stay, since edits are not saved. {advice}"))
+        })?;
+        if let Some(Own { recipe }) = self.ground.own.take() {
+            self.recipe = recipe;
         }
         self.ground.has_new_paths = true;
         self.ground.outdate();
@@ -89,18 +110,20 @@ impl VoxelWorld {
         if let Some(error) = files.error() {
             self.report_storage(error);
         }
-        if let Some(header) = files.header() {
+        self.ground.files = Some(files);
+        if let Some(header) = self.file_header() {
             self.show_header(&header);
         }
-        self.ground.files = Some(files);
     }
 
     /// What the files say that the world is, if they do.
     pub(super) fn file_header(&self) -> Option<Header> {
+        let world = self.ground.world.as_ref();
+        let moving = || world.filter(|world| world.is_from_file())?.header();
         match &self.ground.files {
-            _ if self.ground.has_new_paths => None,
-            Some(files) => files.header(),
-            None => self.ground.world.as_ref()?.header(),
+            _ if self.ground.has_new_paths => moving(),
+            Some(files) => files.header().or_else(moving),
+            None => world?.header(),
         }
     }
 
@@ -118,7 +141,7 @@ impl VoxelWorld {
         (self.min_height, self.max_height) = (bounds.min.y.into(), bounds.max.y.into());
         // A game may have enlarged its world since.
         let side = |saved: i32, own: i32| saved.max(own) % (2 * HORIZONTAL_LIMIT);
-        let (saved, own) = (bounds.size(), self.world_size);
+        let (saved, own) = (bounds.size(), self.ground.asked_size.unwrap_or_default());
         self.world_size = Vector2i::new(side(saved.x, own.x), side(saved.z, own.y));
         self.show_recipe(&blueprint.recipe);
     }
@@ -139,10 +162,15 @@ impl VoxelWorld {
         let own = self.recipe.as_ref().map_or(Ok(Recipe::default()), |it| it.bind().to_plain());
         let differs = own != shown.bind().to_plain();
         if differs {
-            self.recipe = Some(shown);
+            let recipe = self.recipe.replace(shown);
+            self.ground.own.get_or_insert(Own { recipe });
         }
         differs
     }
+}
+
+fn warn_of_loss() {
+    godot_warn!("{CLASS}: edits could not be saved, and the new save_path does not take them.");
 }
 
 fn warn_of_fixed(property: &str) {

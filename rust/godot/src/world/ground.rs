@@ -9,6 +9,7 @@ use godot::prelude::*;
 use quarry_world::Files;
 
 use super::definition::Definition;
+use super::files::Own;
 use super::{CLASS, VoxelWorld};
 use crate::catalog::{Look, Looks, Types};
 use crate::problem::{Checked, Complaint};
@@ -30,6 +31,9 @@ pub struct Ground {
     pub has_new_paths: bool,
     /// Files that are open, and that the world does not have yet.
     pub files: Option<Files>,
+    pub own: Option<Own>,
+    /// A `world_size` that the game has set, and that no file has been given yet.
+    pub asked_size: Option<Vector2i>,
     /// Those of the world's types. The catalog's come first, and then any that it has lost.
     pub looks: Looks,
     /// How many worlds there have been.
@@ -61,10 +65,13 @@ impl Ground {
     }
 
     fn follow(&mut self, wanted: Definition, types: &Types, size: Vector2i) -> Checked<()> {
+        let is_moving = self.world.as_ref().is_some_and(World::is_from_file);
         let goes_on =
             self.definition.as_ref().is_some_and(|old| match (&wanted.saved, &self.files) {
                 (None, _) => *old == wanted,
-                (Some(_), Some(files)) => !files.has_saved_world() && old.has_ground_of(&wanted),
+                (Some(_), Some(files)) => {
+                    !files.has_saved_world() && (is_moving || old.has_ground_of(&wanted))
+                }
                 (Some(_), None) => true,
             });
         let stored = self.files.iter().flat_map(Files::types);
@@ -80,6 +87,9 @@ impl Ground {
         }
         if let Some(files) = self.files.take() {
             self.opened().open(files);
+        }
+        if self.opened().header().is_some() {
+            self.asked_size = None;
         }
         Ok(())
     }

@@ -186,6 +186,7 @@ impl VoxelWorld {
     #[func]
     fn set_recipe(&mut self, recipe: Option<Gd<VoxelRecipe>>) {
         self.ground.redefine(&mut self.recipe, recipe);
+        self.ground.own = None;
         if let Some(header) = self.file_header() {
             self.keep_recipe(&header);
         }
@@ -204,6 +205,7 @@ impl VoxelWorld {
             problem::within("world_size.x", cells.x, 0..=2 * HORIZONTAL_LIMIT)?;
             problem::within("world_size.y", cells.y, 0..=2 * HORIZONTAL_LIMIT)?;
             this.ground.redefine(&mut this.world_size, cells);
+            this.ground.asked_size = Some(cells);
             Ok(())
         });
     }

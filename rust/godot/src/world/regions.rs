@@ -18,7 +18,10 @@ impl VoxelWorld {
     #[func(gd_self)]
     fn export_region(this: Gd<Self>, from: Vector3i, size: Vector3i) -> PackedByteArray {
         Self::ask(this, "export_region", |this| {
-            let (size, _) = problem::cell_count(size, MAX_BULK_CELLS)?;
+            let (size, count) = problem::cell_count(size, MAX_BULK_CELLS)?;
+            if count > 0 {
+                problem::within_limits("from", CellBox::sized(from.to_plain(), size))?;
+            }
             Ok(this.world().export(from.to_plain(), size).encode().into())
         })
     }

@@ -9,6 +9,9 @@ use std::path::{Path, PathBuf};
 
 use super::{Fault, StorageError};
 
+/// The endings of the files that go with a world's. Another world would delete one of such a name.
+const RESERVED: [&str; 5] = ["-wal", "-shm", "-journal", "-lock", "~draft"];
+
 pub struct Claim {
     /// Of the world's file, with links followed.
     pub path: PathBuf,
@@ -25,7 +28,10 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
 impl Claim {
     /// Claims a file that need not exist yet, and makes the folders above it.
     pub fn take(path: &Path) -> Result<Self, StorageError> {
-        if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        let ends_with = |end: &str| path.as_os_str().as_encoded_bytes().ends_with(end.as_bytes());
+        if let Some(end) = RESERVED.into_iter().find(|end| ends_with(end)) {
+            return Err(Fault::Unreadable.of(path, format_args!("must not end in {end}")));
+        } else if path.is_dir() || ends_with("/") {
             return Err(Fault::Unreadable.of(path, "is a folder, and a world is a file"));
         }
         Self::try_take(path).map_err(|error| match error {
@@ -43,7 +49,15 @@ impl Claim {
         let lock = lock.map_err(TryLockError::Error)?;
         lock.try_lock()?;
         // The last owner may have removed it between those two steps.
-        if name.exists() { Ok(Self { path, _lock: lock }) } else { Err(TryLockError::WouldBlock) }
+        if !name.exists() {
+            return Err(TryLockError::WouldBlock);
+        }
+        let claim = Self { path, _lock: lock };
+        // SQLite would open a read-only file without a word, and could then never write it.
+        if claim.path.is_file() {
+            File::options().write(true).open(&claim.path).map_err(TryLockError::Error)?;
+        }
+        Ok(claim)
     }
 }
 

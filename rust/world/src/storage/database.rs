@@ -14,16 +14,16 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use super::claim::Claim;
 use super::sqlite::{self, Row};
-use super::{Fault, Header, StorageError, lock};
+use super::{Fault, Header, StorageError, lock, transfer};
 
 /// Past this, no more generated chunks are held for the next commit.
 const MAX_HELD_BYTES: usize = 64 << 20;
 
 // The locks are taken in the order of the fields.
 pub struct Database {
-    /// Held throughout a commit, so the main thread does not ask for it.
+    /// Held throughout a commit.
     writer: Mutex<Option<Connection>>,
-    /// With this, reads do not wait for commits. A temporary file can have only the writer.
+    /// With this, reads do not wait for commits. A temporary file has only the writer, so its do.
     reader: Mutex<Option<Connection>>,
     state: Mutex<State>,
 }
@@ -36,6 +36,8 @@ struct State {
     written: Option<Arc<Header>>,
     claim: Option<Arc<Claim>>,
     destination: Option<Arc<Claim>>,
+    /// A player's file that could only be read. Its records count as this one's, and move with it.
+    original: Option<Arc<Database>>,
     /// Records of generated chunks, which the next commit adds.
     held: BTreeMap<i64, Vec<u8>>,
     held_bytes: usize,
@@ -55,6 +57,7 @@ impl Database {
             written: None,
             claim: None,
             destination: None,
+            original: None,
             held: BTreeMap::new(),
             held_bytes: 0,
             is_used: false,
@@ -80,6 +83,16 @@ impl Database {
         Ok(database)
     }
 
+    /// One that stands in for a file that can only be read.
+    pub fn over(original: Self) -> Self {
+        let database = Self::new(Header::clone(&original.header()));
+        let mut state = lock(&database.state);
+        (state.name, state.is_used, state.original) =
+            (original.name(), true, Some(original.into()));
+        drop(state);
+        database
+    }
+
     pub fn name(&self) -> PathBuf {
         lock(&self.state).name.clone()
     }
@@ -100,6 +113,12 @@ impl Database {
     /// Whether it is a lasting file.
     pub fn has_file(&self) -> bool {
         lock(&self.state).claim.is_some()
+    }
+
+    /// Whether its chunks come from a player's file, be that open for writing or not.
+    pub fn has_origin(&self) -> bool {
+        let state = lock(&self.state);
+        state.claim.is_some() || state.original.is_some()
     }
 
     /// Whether the file, or the lack of one, is behind what a commit would make of it.
@@ -123,12 +142,13 @@ impl Database {
             let types = old.types.types().iter().chain(added).cloned().collect();
             new.types = Catalog::new(types).expect("they are the generator's, in another order");
         }
-        if state.claim.is_some() {
+        let has_origin = state.claim.is_some() || state.original.is_some();
+        if has_origin {
             new.blueprint = old.blueprint.clone();
             let (min, max) = (new.bounds.min, new.bounds.max);
             new.bounds = CellBox::new(min.with_y(old.bounds.min.y), max.with_y(old.bounds.max.y));
         }
-        if state.claim.is_none() || new.bounds != old.bounds || new.types != old.types {
+        if !has_origin || new.bounds != old.bounds || new.types != old.types {
             state.header = new.into();
         }
         state.header.clone()
@@ -154,8 +174,14 @@ impl Database {
 
     pub fn read(&self, key: i64) -> rusqlite::Result<Option<Vec<u8>>> {
         // In this order, a commit cannot take a record from one place to the other unseen.
-        let held = lock(&self.state).held.get(&key).cloned();
-        Ok(self.query(|connection| sqlite::read_record(connection, key))?.or(held))
+        let (held, original) = {
+            let state = lock(&self.state);
+            (state.held.get(&key).cloned(), state.original.clone())
+        };
+        match (self.query(|connection| sqlite::read_record(connection, key))?.or(held), original) {
+            (None, Some(original)) => original.read(key),
+            (record, _) => Ok(record),
+        }
     }
 
     pub fn has(&self, key: i64) -> rusqlite::Result<bool> {
@@ -198,7 +224,7 @@ impl Database {
     ) -> Result<(), Box<dyn Error>> {
         let writer = match writer {
             Some(writer) => writer,
-            None => writer.insert(sqlite::open_temporary()?),
+            None => writer.insert(sqlite::create("".as_ref())?),
         };
         if let Some(claim) = destination {
             self.move_to(claim, writer)?;
@@ -229,17 +255,38 @@ impl Database {
     }
 
     fn move_to(&self, claim: &Arc<Claim>, writer: &mut Connection) -> Result<(), Box<dyn Error>> {
-        let header = self.header();
-        let parts = [vec![header.encode_state()?], header.encode_origin()?].concat();
-        sqlite::copy_to(writer, &parts, &claim.path)?;
-        let connections =
-            sqlite::open(&claim.path).and_then(|a| Ok((a, sqlite::open(&claim.path)?)));
-        // The next try must not find this one's file in its way.
-        let (reader, new_writer) =
-            connections.inspect_err(|_| _ = std::fs::remove_file(&claim.path))?;
+        let (header, path, original) =
+            (self.header(), &claim.path, lock(&self.state).original.clone());
+        let connect = || Ok::<_, rusqlite::Error>((sqlite::open(path)?, sqlite::open(path)?));
+        let is_back = |it: &&Arc<Self>| it.name().canonicalize().is_ok_and(|it| it == *path);
+        let (reader, new_writer) = if let Some(original) = original.as_ref().filter(is_back) {
+            let (reader, mut own) = connect()?;
+            if sqlite::read_header(&reader, path)?.types != original.header().types {
+                return Err("another world has changed it".into());
+            }
+            let transaction = own.transaction()?;
+            sqlite::write_part(&transaction, &header.encode_state()?)?;
+            transfer::copy(writer, &transaction)?;
+            transaction.commit()?;
+            (reader, own)
+        } else {
+            let parts = [vec![header.encode_state()?], header.encode_origin()?].concat();
+            let copy =
+                if lock(&self.state).claim.is_some() { transfer::salvage } else { transfer::copy };
+            transfer::create(path, |new| {
+                parts.iter().try_for_each(|part| sqlite::write_part(new, part))?;
+                if let Some(original) = &original {
+                    original.query(|original| transfer::salvage(original, new))?;
+                }
+                Ok(copy(writer, new)?)
+            })?;
+            // The next try must not find this one's file in its way.
+            connect().inspect_err(|_| _ = std::fs::remove_file(path))?
+        };
         *lock(&self.reader) = Some(reader);
         *writer = new_writer;
         let mut state = lock(&self.state);
+        state.original = None;
         state.destination.take_if(|destination| Arc::ptr_eq(destination, claim));
         (state.name, state.claim, state.written) =
             (claim.path.clone(), Some(claim.clone()), Some(header));
@@ -253,7 +300,8 @@ impl Database {
         *lock(&self.reader) = None;
         *writer = None;
         let mut state = lock(&self.state);
-        (state.claim, state.destination, state.is_closed) = (None, None, true);
+        (state.claim, state.destination, state.original) = (None, None, None);
+        state.is_closed = true;
     }
 }
 

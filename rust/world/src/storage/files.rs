@@ -24,8 +24,9 @@ pub enum Base<'a> {
 #[derive(Default)]
 pub struct Files {
     pub(super) save: Save,
-    /// Those that are only read, the uppermost first.
-    pub(super) under: Vec<Arc<Database>>,
+    /// What the player's file holds, if it is there and can at least be read.
+    pub(super) saved: Option<Arc<Database>>,
+    pub(super) base: Option<Arc<Database>>,
     pub(super) copy: Option<TempPath>,
     error: Option<StorageError>,
 }
@@ -36,8 +37,8 @@ pub(super) enum Save {
     None,
     /// It is still to be made.
     New(Claim),
-    Open(Arc<Database>),
-    /// It cannot be used. If there is a path, a new file may be tried there later.
+    Open,
+    /// It cannot be used. If there is a path, it may be tried again later.
     Refused(StorageError, Option<PathBuf>),
 }
 
@@ -80,34 +81,28 @@ impl Files {
         {
             return Err(Fault::InUse.of(name, "cannot be both the base and the save"));
         }
-        self.open_read_only(&path, name)
+        let (database, outcome) = open_read_only(&path, name)?;
+        self.base = Some(database.into());
+        outcome
     }
 
     fn open_save(&mut self, path: &Path) -> Result<(), StorageError> {
-        let claim = match Claim::take(path) {
-            Err(error) if error.fault == Fault::Unwritable && path.exists() => {
-                return self.open_read_only(path, path).and(Err(error));
+        let refusal = match Claim::take(path) {
+            Ok(claim) if !path.exists() => {
+                self.save = Save::New(claim);
+                return Ok(());
             }
-            outcome => outcome?,
+            Ok(claim) if sqlite::inspect(path, path)? == Condition::Whole => {
+                self.saved = Some(Database::open(&claim.path.clone(), path, Some(claim))?.into());
+                self.save = Save::Open;
+                return Ok(());
+            }
+            Err(error) if error.fault != Fault::Unwritable || !path.exists() => return Err(error),
+            outcome => outcome.map(drop),
         };
-        self.save = if !path.exists() {
-            Save::New(claim)
-        } else if sqlite::inspect(path, path)? == Condition::Whole {
-            Save::Open(Database::open(&claim.path.clone(), path, Some(claim))?.into())
-        } else {
-            return self.open_read_only(path, path);
-        };
-        Ok(())
-    }
-
-    /// A file that is cut off is an error, and is still read as far as it goes.
-    fn open_read_only(&mut self, path: &Path, name: &Path) -> Result<(), StorageError> {
-        let condition = sqlite::inspect(path, name)?;
-        let outcome = Database::open(path, name, None).map(|it| self.under.insert(0, it.into()));
-        if condition == Condition::CutOff {
-            return Err(Fault::Damaged.of(name, "is cut off, and cannot be saved to"));
-        }
-        outcome
+        let (database, outcome) = open_read_only(path, path)?;
+        self.saved = Some(Database::over(database).into());
+        outcome.and(refusal)
     }
 
     /// What went wrong in opening them.
@@ -115,14 +110,13 @@ impl Files {
         self.error.as_ref()
     }
 
-    /// Whether the player's file was there, and is open.
+    /// Whether the player's file was there, and can be read.
     pub fn has_saved_world(&self) -> bool {
-        matches!(self.save, Save::Open(_))
+        self.saved.is_some()
     }
 
     fn headers(&self) -> impl DoubleEndedIterator<Item = Arc<Header>> {
-        let own = if let Save::Open(database) = &self.save { Some(database) } else { None };
-        own.into_iter().chain(&self.under).map(|database| database.header())
+        self.saved.iter().chain(&self.base).map(|database| database.header())
     }
 
     /// The world that they hold, if they hold any: the base's, at the larger of their sizes.
@@ -137,5 +131,20 @@ impl Files {
     /// The types that a world needs for reading them. Some may come twice.
     pub fn types(&self) -> Vec<TypeInfo> {
         self.headers().flat_map(|header| header.types.types().to_vec()).collect()
+    }
+}
+
+/// A file that is cut off is still read as far as it goes, so it gives both a database and an error.
+fn open_read_only(
+    path: &Path,
+    name: &Path,
+) -> Result<(Database, Result<(), StorageError>), StorageError> {
+    let outcome = match sqlite::inspect(path, name)? {
+        Condition::Whole => Ok(()),
+        Condition::CutOff => Err(Fault::Damaged.of(name, "is cut off, and cannot be saved to")),
+    };
+    match Database::open(path, name, None) {
+        Ok(database) => Ok((database, outcome)),
+        Err(error) => Err(outcome.err().unwrap_or(error)),
     }
 }

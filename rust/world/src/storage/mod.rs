@@ -10,6 +10,7 @@ mod files;
 mod format;
 mod shelves;
 mod sqlite;
+mod transfer;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

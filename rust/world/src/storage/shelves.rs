@@ -14,11 +14,11 @@ use super::files::{Files, Save};
 use super::format::record;
 use super::{Fault, Header, StorageError};
 
-/// The databases under one generator. A chunk in an upper one hides the same chunk in a lower one.
+/// The databases under one generator. A chunk in its own hides the same chunk in the base.
 pub struct Shelves {
     /// The one that is written: the player's file, or a temporary one.
     own: Shelf,
-    under: Vec<Shelf>,
+    base: Option<Shelf>,
     purpose: Purpose,
     /// From the world's ids to those of its own database.
     stored_ids: Vec<TypeId>,
@@ -42,7 +42,7 @@ struct Shelf {
 enum Purpose {
     /// Edits that do not fit in memory.
     Spill,
-    /// The same, because the player's file was refused. A new one may be tried at the path.
+    /// The same, because the player's file was refused. It may be tried again at the path.
     StandIn(StorageError, Option<PathBuf>),
     Save,
 }
@@ -56,12 +56,12 @@ pub fn ids_by_name(from: &Catalog, to: &Catalog) -> Vec<TypeId> {
 impl Shelves {
     /// Those of a world that has no file.
     pub fn new(generator: &Generator) -> Self {
-        Self::of(Database::new(Header::of(generator)).into(), Vec::new(), Purpose::Spill, generator)
+        Self::of(Database::new(Header::of(generator)).into(), None, Purpose::Spill, generator)
     }
 
     fn of(
         own: Arc<Database>,
-        under: Vec<Arc<Database>>,
+        base: Option<Arc<Database>>,
         purpose: Purpose,
         generator: &Generator,
     ) -> Self {
@@ -76,7 +76,7 @@ impl Shelves {
         };
         Self {
             own: shelf(own),
-            under: under.into_iter().map(shelf).collect(),
+            base: base.map(shelf),
             purpose,
             stored_ids,
             keeps_generated: is_saved && generator.blueprint().recipe.scripts().next().is_some(),
@@ -88,8 +88,8 @@ impl Shelves {
 
     /// The same databases, under a generator that has all their [`Self::types`].
     pub fn adapted(&self, generator: &Generator) -> Self {
-        let under = self.under.iter().map(|shelf| shelf.database.clone()).collect();
-        let new = Self::of(self.own.database.clone(), under, self.purpose.clone(), generator);
+        let base = self.base.as_ref().map(|shelf| shelf.database.clone());
+        let new = Self::of(self.own.database.clone(), base, self.purpose.clone(), generator);
         Self { damage: self.damage.clone(), copy: self.copy.clone(), ..new }
     }
 
@@ -97,15 +97,15 @@ impl Shelves {
     pub fn with_files(&self, files: Files, generator: &Generator) -> Self {
         // A file that is cut off has been reported, and its missing chunks are no news.
         let damage = files.error().filter(|error| error.fault == Fault::Damaged).cloned();
-        let own = self.own.database.clone();
-        let (own, destination, purpose) = match files.save {
-            Save::None => (own, None, Purpose::Spill),
-            Save::Refused(error, path) => (own, None, Purpose::StandIn(error, path)),
-            Save::New(claim) => (own, Some(claim), Purpose::Save),
-            Save::Open(database) => (database, None, Purpose::Save),
+        let own = files.saved.unwrap_or_else(|| self.own.database.clone());
+        let (destination, purpose) = match files.save {
+            Save::None => (None, Purpose::Spill),
+            Save::Refused(error, path) => (None, Purpose::StandIn(error, path)),
+            Save::New(claim) => (Some(claim), Purpose::Save),
+            Save::Open => (None, Purpose::Save),
         };
         own.set_destination(destination);
-        let new = Self::of(own, files.under, purpose, generator);
+        let new = Self::of(own, files.base, purpose, generator);
         let damage = damage.map_or_else(OnceLock::new, OnceLock::from);
         Self { damage, copy: files.copy.map(Arc::new), ..new }
     }
@@ -116,14 +116,15 @@ impl Shelves {
         Self { purpose, ..Self::new(generator) }
     }
 
-    /// The same with a new file, if one was refused and can now be made.
+    /// The same with its file, if that was refused and can now be made or written.
     pub fn retried(&self, generator: &Generator) -> Option<Self> {
-        let Purpose::StandIn(_, Some(path)) = &self.purpose else { return None };
-        let claim = (!path.exists()).then(|| Claim::take(path))?.ok()?;
+        let Purpose::StandIn(error, Some(path)) = &self.purpose else { return None };
+        let was_read_only = error.fault == Fault::Unwritable && self.has_origin();
+        let claim = (was_read_only || !path.exists()).then(|| Claim::take(path))?.ok()?;
         self.own.database.set_destination(Some(claim));
         let (own, purpose) = (self.own.database.clone(), Purpose::Save);
-        let under = self.under.iter().map(|shelf| shelf.database.clone()).collect();
-        Some(Self { copy: self.copy.clone(), ..Self::of(own, under, purpose, generator) })
+        let base = self.base.as_ref().map(|shelf| shelf.database.clone());
+        Some(Self { copy: self.copy.clone(), ..Self::of(own, base, purpose, generator) })
     }
 
     /// Whether what is stored will last.
@@ -138,12 +139,17 @@ impl Shelves {
 
     /// Whether a file, the player's or the base, decides what the world is.
     pub fn is_fixed(&self) -> bool {
-        self.is_saved() || !self.under.is_empty()
+        self.is_saved() || self.has_origin() || self.base.is_some()
     }
 
     /// Whether the player's file has been made.
     pub fn has_file(&self) -> bool {
         self.own.database.has_file()
+    }
+
+    /// Whether its own chunks come from a player's file, be that open for writing or not.
+    pub fn has_origin(&self) -> bool {
+        self.own.database.has_origin()
     }
 
     /// Whether edits may have been stored.
@@ -166,7 +172,7 @@ impl Shelves {
     }
 
     fn all(&self) -> impl Iterator<Item = &Shelf> {
-        [&self.own].into_iter().chain(&self.under)
+        [&self.own].into_iter().chain(&self.base)
     }
 
     /// The types that stored chunks can have, by the world's ids.
@@ -189,7 +195,7 @@ impl Shelves {
         })
     }
 
-    /// The uppermost record of a chunk that can be read.
+    /// The first record of a chunk that can be read.
     pub fn load(&self, at: IVec3) -> Option<Chunk> {
         let key = record::key(at);
         self.all().find_map(|Shelf { database, ids }| {

@@ -1,6 +1,6 @@
-//! The SQLite side of a world file: telling one from other files, its tables, and making one.
+//! The SQLite side of a world file: telling one from other files, connections, and its tables.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
@@ -108,46 +108,16 @@ pub fn open_read_only(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-/// A database with no header, in a file that has no name and goes when it is closed.
-pub fn open_temporary() -> Result<Connection> {
-    let connection = connect("".as_ref(), OpenFlags::default())?;
+/// A new database with empty tables. With no path, its file has no name and goes when it is closed.
+pub fn create(path: &Path) -> Result<Connection> {
+    let connection =
+        connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
+    // Nothing counts on it until it is synced and renamed.
+    connection.execute_batch("PRAGMA synchronous = OFF")?;
     connection.pragma_update(None, "application_id", i32::from_be_bytes(*APPLICATION_ID))?;
     connection.pragma_update(None, "user_version", VERSION)?;
     connection.execute_batch(SCHEMA)?;
     Ok(connection)
-}
-
-/// Makes a new world file with the chunks of a database. It appears whole, or not at all.
-pub fn copy_to(
-    source: &Connection,
-    parts: &[(String, Vec<u8>)],
-    path: &Path,
-) -> Result<(), Box<dyn std::error::Error>> {
-    let draft = beside(path, "-new");
-    // A log that outlived a deleted world would be replayed into this one.
-    let clear =
-        || ["-new", "-new-journal", "-wal", "-shm"].map(|it| fs::remove_file(beside(path, it)));
-    if path.symlink_metadata().is_ok() {
-        return Err("another file has taken its place".into());
-    }
-    let _ = clear();
-    let outcome = (|| {
-        source.execute("VACUUM INTO ?", [draft.to_str().ok_or("its name is not Unicode")?])?;
-        let mut copy = open(&draft)?;
-        let transaction = copy.transaction()?;
-        parts.iter().try_for_each(|part| write_part(&transaction, part))?;
-        transaction.commit()?;
-        copy.pragma_update(None, "journal_mode", "WAL")?;
-        copy.close().map_err(|(_, error)| error)?;
-        File::options().write(true).open(&draft)?.sync_all()?;
-        Ok(fs::rename(&draft, path)?)
-    })();
-    if outcome.is_err() {
-        let _ = clear();
-    }
-    // The new name must outlast a power cut too. Windows has no such call, and needs none.
-    let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
-    outcome
 }
 
 pub fn read_header(connection: &Connection, name: &Path) -> Result<Header, StorageError> {

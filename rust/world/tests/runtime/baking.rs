@@ -82,7 +82,7 @@ fn a_bake_needs_a_file_and_bounds_and_ends_with_its_world() {
     assert!(bake(&mut rig).unwrap_err().message.contains("no save_path"));
     rig = rig.saved_at(&disk.path("w"));
     let mut under_way = rig.world.bake().unwrap();
-    rig.world.close().unwrap();
+    rig.world.close(false).unwrap();
     rig.work(9);
     assert_eq!(rig.world.bake_progress(&mut under_way).unwrap_err().fault, Fault::Closed);
     assert_eq!(disk.names(), ["w"]);

@@ -31,6 +31,15 @@ fn count_bricks(rig: &mut Rig) -> usize {
     (0..40).filter(|&index| rig.world.cell(spot(index)) == BRICK).count()
 }
 
+/// Moves a world with a new brick at (1, 1, 1) to a new file, and opens that afresh.
+fn moved(mut rig: Rig, path: &Path) -> Rig {
+    rig.world.close(true).unwrap();
+    drop(rig.saved_at(path));
+    let mut rig = open(path);
+    assert_eq!(rig.world.cell(IVec3::ONE), BRICK);
+    rig
+}
+
 fn run(path: &Path, sql: &str) {
     Connection::open(path).unwrap().execute_batch(sql).unwrap();
 }
@@ -89,10 +98,11 @@ fn a_file_that_is_cut_off_is_read_as_far_as_it_goes() {
         fs::write(&path, &whole[..length]).unwrap();
         let (mut rig, error) = try_open(&path);
         assert!(error.unwrap().message.contains("is cut off"));
-        assert!(count_bricks(&mut rig) >= least);
+        let count = count_bricks(&mut rig);
+        assert!(count >= least);
         rig.world.set_cell(IVec3::ONE, BRICK);
         assert!(rig.world.save().is_err() && rig.faults().is_empty());
-        drop(rig);
+        assert_eq!(count_bricks(&mut moved(rig, &disk.path(&least.to_string()))), count);
         assert!(fs::read(&path).unwrap() == whole[..length]);
     }
 }
@@ -165,10 +175,10 @@ fn a_failed_save_is_reported_once_and_the_next_has_all_of_it() {
     let other = Connection::open(&path).unwrap();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
     rig.world.set_cell(IVec3::ONE, BRICK);
-    assert!(rig.world.flush().is_err() && rig.world.close().is_err());
+    assert!(rig.world.flush().is_err() && rig.world.close(false).is_err());
     assert_eq!(rig.faults(), [Fault::Unwritable]);
     drop(other);
-    rig.world.close().unwrap();
+    rig.world.close(false).unwrap();
     assert_eq!(open(&path).world.cell(IVec3::ONE), BRICK);
 }
 
@@ -179,10 +189,52 @@ fn a_world_whose_file_is_deleted_goes_whole_into_a_new_one() {
     let mut rig = open(&bricks(&disk));
     fs::remove_file(disk.path("w")).unwrap();
     rig.world.set_cell(IVec3::ONE, BRICK);
-    assert!(rig.world.close().unwrap_err().message.contains("moved or deleted"));
-    drop(rig.saved_at(&disk.path("rescued")));
-    let mut rig = open(&disk.path("rescued"));
-    assert_eq!((count_bricks(&mut rig), rig.world.cell(IVec3::ONE)), (40, BRICK));
+    assert!(rig.world.close(false).unwrap_err().message.contains("moved or deleted"));
+    assert_eq!(count_bricks(&mut moved(rig, &disk.path("rescued"))), 40);
+}
+
+#[test]
+fn a_file_with_damaged_pages_moves_to_a_new_one_with_all_that_can_be_read() {
+    let disk = Disk::new();
+    let path = bricks(&disk);
+    let mut bytes = fs::read(&path).unwrap();
+    let is_leaf = |page: &&mut [u8]| page[0] == 13;
+    bytes.chunks_mut(4096).skip(8).filter(is_leaf).step_by(5).for_each(|page| page.fill(0));
+    fs::write(&path, bytes).unwrap();
+    let mut rig = open(&path);
+    let count = count_bricks(&mut rig);
+    assert!((20..38).contains(&count), "{count}");
+    rig.world.set_cell(IVec3::ONE, BRICK);
+    (0..40).for_each(|index| _ = rig.world.set_cell(spot(index) + 1, BRICK));
+    assert!(rig.world.flush().is_err());
+    assert_eq!(count_bricks(&mut moved(rig, &disk.path("rescued"))), count);
+}
+
+#[test]
+fn a_file_that_could_only_be_read_takes_the_edits_once_it_can_be_written() {
+    let disk = Disk::new();
+    let path = bricks(&disk);
+    // This stands in for a read-only folder, which root could write to.
+    fs::create_dir(disk.path("w-lock")).unwrap();
+    let (mut rig, error) = try_open(&path);
+    assert_eq!((error.unwrap().fault, count_bricks(&mut rig)), (Fault::Unwritable, 40));
+    rig.world.set_memory_limit(200_000);
+    (0..60).for_each(|index| _ = rig.world.set_cell(spot(index) + 1, BRICK));
+    assert!(rig.world.save().is_err());
+    fs::remove_dir(disk.path("w-lock")).unwrap();
+    drop(rig);
+    let mut rig = open(&path);
+    assert!(
+        count_bricks(&mut rig) == 40 && (0..60).all(|at| rig.world.cell(spot(at) + 1) == BRICK)
+    );
+}
+
+#[test]
+fn no_world_has_a_name_that_another_would_delete() {
+    let disk = Disk::new();
+    for name in ["w-wal", "w-shm", "w-lock", "w~draft", "w~draft-journal"] {
+        assert!(try_open(&disk.path(name)).1.unwrap().message.contains("must not end in"));
+    }
 }
 
 #[test]

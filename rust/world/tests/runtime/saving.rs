@@ -60,7 +60,7 @@ fn a_save_holds_all_that_came_before_it_and_a_closed_world_is_one_file() {
         rig.until(|_| ticket.outcome() == Some(&Ok(())));
         assert!(peek(&disk.path("w")).plot() == rig.plot());
     }
-    rig.world.close().unwrap();
+    rig.world.close(false).unwrap();
     assert_eq!(disk.names(), ["w"]);
     assert_eq!(rig.world.cell(IVec3::new(0, 5, 0)), Cell::EMPTY);
 }
