@@ -15,7 +15,7 @@ const RESERVED: [&str; 5] = ["-wal", "-shm", "-journal", "-lock", "~draft"];
 pub struct Claim {
     /// Of the world's file, with links followed.
     pub path: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 /// A file that goes with another, such as `world.quarry-wal`.
@@ -52,7 +52,7 @@ impl Claim {
         if !name.exists() {
             return Err(TryLockError::WouldBlock);
         }
-        let claim = Self { path, _lock: lock };
+        let claim = Self { path, lock };
         // SQLite would open a read-only file without a word, and could then never write it.
         if claim.path.is_file() {
             File::options().write(true).open(&claim.path).map_err(TryLockError::Error)?;
@@ -70,7 +70,9 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        // If it stays, the next claim uses it.
-        let _ = fs::remove_file(beside(&self.path, "-lock"));
+        // If it stays, the next claim uses it. One that holds anything is somebody's own.
+        if self.lock.metadata().is_ok_and(|lock| lock.len() == 0) {
+            let _ = fs::remove_file(beside(&self.path, "-lock"));
+        }
     }
 }
