@@ -1,6 +1,6 @@
 extends "res://eval/driver.gd"
-## Takes numbered steps in a saved world until it is killed. With `--check`, it holds the file against
-## a world that takes as many steps with no file.
+## Takes numbered steps in a saved world until it is killed. With `--check`, it holds the file
+## against a world that takes as many steps with no file.
 
 const SEED: int = 5
 ## Each step refills this box, which spans 27 chunks, and digs in the ground around it.

@@ -1,6 +1,6 @@
 extends RefCounted
-## One of the player's worlds: its file, and beside that a note of what the menu shows and of where the
-## player was. The file alone is the whole world.
+## One of the player's worlds: its file, and beside that a note of what the menu shows and of where
+## the player was. The file alone is the whole world.
 
 const EXTENSION: String = ".quarry"
 ## What a game that crashed may have left beside a file.
