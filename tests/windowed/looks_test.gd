@@ -23,12 +23,13 @@ func test_a_texture_of_any_size_and_format_tiles_upright():
 
 
 func test_a_saved_type_that_the_catalog_has_lost_is_drawn_in_chequers():
-	_camera.environment.background_color = Color.GREEN
+	_camera.environment.background_color = Color.BLUE
 	var folder = DirAccess.create_temp("quarry")
 	var world = _add_floor([new_type(&"a", {color = Color.GREEN})])
 	world.save_path = folder.get_current_dir().path_join("world.quarry")
 	await settle(world)
 	world.catalog.types.pop_back()
+	await frames(1)
 	await expect_settles(world)
 	expect_eq(_pure(await _color_at(Vector3(0.25, 0, 0.25))), Color.MAGENTA)
 	expect_eq(_pure(await _color_at(Vector3(0.75, 0, 0.25))), Color.BLACK)
