@@ -17,7 +17,7 @@ use crate::property::{Watched, note_change};
 /// A stage of your own. Extend it, and write [method _generate].
 ///
 /// Changing one of the script's exported variables or resources starts a new world, and so does
-/// [method Resource.emit_changed].
+/// [method Resource.emit_changed]. A world with a file goes on, and keeps what it has stored.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct VoxelStageScript {

@@ -1,4 +1,4 @@
-//! All that decides a world's cells. A change to any of it starts a new world.
+//! All that decides a world's cells. Without a file, a change to any of it starts a new world.
 
 use std::ops::Range;
 use std::sync::LazyLock;

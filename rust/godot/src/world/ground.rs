@@ -1,7 +1,7 @@
 //! Opening the world behind the node, and keeping it in step with the node's properties.
 //!
-//! A new definition starts a new world, unless a file decides it. A new catalog or size adapts the one that there is, with its
-//! edits. While the definition makes no sense, the last good one stays.
+//! A new definition starts a new world, unless a file decides it. A new catalog or size adapts the one
+//! that there is, with its edits. While the definition makes no sense, the last good one stays.
 
 use std::sync::Arc;
 

@@ -47,7 +47,8 @@ const MAX_MEMORY_MB: i64 = 1 << 20;
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct VoxelWorld {
-    /// Picks the landscape. A new one starts a new world, without the old one's edits.
+    /// Picks the landscape. A new one starts a new world, without the old one's edits. A world with a
+    /// [member save_path] or [member base_path] keeps its file's seed, recipe and heights instead.
     #[export]
     #[var(set)]
     seed: i64,
