@@ -1,4 +1,4 @@
-//! `VoxelEdit`: what one brush did.
+//! `VoxelEdit`: what one brush or strike did.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use quarry_world::Change;
 
 use crate::convert::ToEngine;
 
-/// What one carve or fill did to a [VoxelWorld].
+/// What one brush or strike did to a [VoxelWorld].
 #[derive(GodotClass)]
 #[class(init, tool)]
 pub struct VoxelEdit {
@@ -17,7 +17,7 @@ pub struct VoxelEdit {
     #[var(no_set)]
     #[init(val = Error::OK)]
     error: Error,
-    /// The first cell of the smallest box around the cells that changed.
+    /// The first cell of the smallest box around the cells that changed, if only in their damage.
     #[var(no_set)]
     from: Vector3i,
     /// The size of that box. It is zero if nothing changed.

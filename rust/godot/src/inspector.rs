@@ -2,6 +2,7 @@
 
 use godot::prelude::*;
 use quarry_voxel::simd;
+use quarry_world::Layer;
 
 use crate::render;
 use crate::world::VoxelWorld;
@@ -31,10 +32,16 @@ impl QuarryInspector {
         quarry_world::live_workers() as i64
     }
 
-    /// The first cell of each chunk that is drawn, with the RID of its mesh.
+    /// The first cell of each chunk that has cubes, with the RID of their mesh.
     #[func]
     fn get_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
-        world.bind().scenery().meshes()
+        world.bind().scenery().meshes(Layer::Cubes)
+    }
+
+    /// The same for smooth ground.
+    #[func]
+    fn get_ground_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
+        world.bind().scenery().meshes(Layer::Ground)
     }
 
     /// A hash of where the world's meshes are, and of their bytes as the engine holds them.

@@ -3,11 +3,16 @@
 //! This crate depends on `quarry-voxel` alone. It has no threads, and calls no engine.
 
 mod blocky;
-mod padded;
-mod surface;
-mod transparencies;
+mod neighborhood;
+mod smooth;
+mod table;
+mod view;
 
-pub use blocky::BlockyMesher;
-pub use padded::{HALO, Neighborhood, PADDED, PaddedTypes};
-pub use surface::{ChunkMesh, POSITION_RANGE, POSITION_STEPS, Surface, quad_indices};
-pub use transparencies::Transparencies;
+pub use blocky::{BlockyMesher, CubeMesh, HALO, PADDED, PaddedTypes, quad_indices};
+pub use neighborhood::Neighborhood;
+pub use smooth::{
+    CORNERS, FIELD, Field, GroundMesh, Marched, Point, Sample, SmoothMesher, cubes_near,
+    cubes_reading, march,
+};
+pub use table::{Forms, Transparencies, TypeTable};
+pub use view::{MeshView, POSITION_RANGE, POSITION_STEPS, SurfaceKind, SurfaceView};

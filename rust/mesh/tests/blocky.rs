@@ -5,7 +5,7 @@ mod reference;
 use std::sync::LazyLock;
 
 use glam::IVec3;
-use quarry_mesh::{BlockyMesher, ChunkMesh, Neighborhood, PaddedTypes, Transparencies};
+use quarry_mesh::{BlockyMesher, CubeMesh, Neighborhood, PaddedTypes, SurfaceKind, Transparencies};
 use quarry_voxel::simd::{self, Level};
 use quarry_voxel::{AIR, Catalog, CellBox, Chunk, Transparency, TypeId, TypeInfo};
 
@@ -67,14 +67,13 @@ fn check(
     cells: &PaddedTypes,
     own: CellBox,
     meshers: &mut [BlockyMesher],
-    mesh: &mut ChunkMesh,
+    mesh: &mut CubeMesh,
 ) -> usize {
     let expected = reference::naive(cells, own, |id| transparency(id) != Transparency::Opaque);
     let mut outputs = meshers.iter_mut().map(|mesher| {
         mesher.mesh(cells, &TABLE, own, mesh);
-        let surfaces =
-            mesh.surfaces_by_kind().map(|(kind, s)| (kind, s.streams().map(<[u8]>::to_vec)));
-        (surfaces.collect::<Vec<_>>(), mesh.bounds())
+        let surfaces = mesh.view().surfaces().map(|s| (s.kind, s.streams.map(<[u8]>::to_vec)));
+        (surfaces.collect::<Vec<_>>(), mesh.view().bounds)
     });
     let first = outputs.next().unwrap();
     assert!(outputs.all(|other| other == first), "the levels differ");
@@ -82,7 +81,9 @@ fn check(
     let ((surfaces, bounds), mut faces) = (first, reference::Faces::new());
     for (kind, streams) in surfaces {
         let own = reference::read([0, 1, 2].map(|i| streams[i].as_slice()));
-        assert!(own.values().all(|&(type_id, _)| transparency(type_id) == kind));
+        assert!(
+            own.values().all(|&(type_id, _)| SurfaceKind::Cubes(transparency(type_id)) == kind)
+        );
         faces.extend(own);
     }
     assert!(faces == expected, "{} faces differ from the {} expected", faces.len(), expected.len());
@@ -94,7 +95,7 @@ fn check(
     {
         assert_eq!(bounds, CellBox::new(min, max));
     }
-    mesh.quads()
+    mesh.view().triangles() / 2
 }
 
 fn meshers() -> Vec<BlockyMesher> {
@@ -102,13 +103,13 @@ fn meshers() -> Vec<BlockyMesher> {
 }
 
 fn quads(cells: &PaddedTypes) -> usize {
-    check(cells, WHOLE, &mut meshers(), &mut ChunkMesh::default())
+    check(cells, WHOLE, &mut meshers(), &mut CubeMesh::default())
 }
 
 #[test]
 fn it_covers_exactly_the_naive_faces_at_every_level() {
     // One buffer and one set of meshers throughout, so that anything left over would show.
-    let (mut meshers, mut mesh) = (meshers(), ChunkMesh::default());
+    let (mut meshers, mut mesh) = (meshers(), CubeMesh::default());
     for seed in 0..24 {
         assert!(check(&ruins(seed, OPAQUE), WHOLE, &mut meshers, &mut mesh) > 0);
         assert!(check(&ruins(seed, MIXED), WHOLE, &mut meshers, &mut mesh) > 0);
@@ -128,13 +129,13 @@ fn the_sides_of_a_world_have_no_faces() {
     for seed in 0..8 {
         let mut cells = ruins(seed, MIXED);
         cells.extend_sides(world);
-        check(&cells, world.intersection(WHOLE), &mut meshers(), &mut ChunkMesh::default());
+        check(&cells, world.intersection(WHOLE), &mut meshers(), &mut CubeMesh::default());
     }
     let mut cells = padded(|cell| (cell.y < 7 && world.contains(cell)).into());
     cells.extend_sides(world);
-    let mut mesh = ChunkMesh::default();
+    let mut mesh = CubeMesh::default();
     assert_eq!(check(&cells, world.intersection(WHOLE), &mut meshers(), &mut mesh), 1);
-    assert_eq!(mesh.bounds(), CellBox::new(IVec3::new(5, 7, 0), IVec3::new(32, 7, 21)));
+    assert_eq!(mesh.view().bounds, CellBox::new(IVec3::new(5, 7, 0), IVec3::new(32, 7, 21)));
 }
 
 #[test]
@@ -197,13 +198,13 @@ fn the_halo_comes_from_the_right_neighbours() {
 fn warm_meshing_allocates_nothing() {
     let (chunks, others) =
         (scrambled_chunks(), [ruins(1, OPAQUE), checkerboard(), ruins(2, MIXED)]);
-    let (mut mesher, mut mesh) = (BlockyMesher::new(Level::new()), ChunkMesh::default());
+    let (mut mesher, mut mesh) = (BlockyMesher::new(Level::new()), CubeMesh::default());
     let mut gathered = PaddedTypes::default();
     let mut round = || {
         gathered.gather(Level::new(), &Neighborhood(chunks.each_ref()));
         for cells in others.iter().chain([&gathered]) {
             mesher.mesh(cells, &TABLE, WHOLE, &mut mesh);
-            assert!(mesh.bytes() > 0);
+            assert!(mesh.view().bytes() > 0);
         }
     };
     assert!(allocation_counter::measure(&mut round).count_total > 0);

@@ -1,92 +1,29 @@
-//! Shapes, and what carving or filling one does to a cell.
+//! What carving, filling, painting or smoothing a shape does to a cell.
 
-use glam::{DAffine3, DVec3, IVec3};
+use glam::{IVec3, Mat3, Vec3};
 
-use crate::{AIR, Cell, CellBox, RAMP_REACH, TypeId, density_at};
+use crate::{AIR, Cell, CellBox, Shape, TypeId, density_at};
 
-/// A sphere or a box, placed in the grid by any invertible transform.
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    form: Form,
-    /// From cells to the shape's own space, where it is centred and upright.
-    to_own: DAffine3,
-    /// A cell's size in that space.
-    cell_size: f64,
+/// How far one smoothing goes. Any further, and ripples a cell wide would grow.
+const SMOOTHING_STEP: f32 = 0.25;
+
+/// What a brush does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stroke {
+    /// Fills with a type, or carves by filling with air. The density ramp runs on for two cells beyond.
+    Fill(TypeId),
+    /// Gives solid cells another type.
+    Paint(TypeId),
+    /// Wears down bumps and fills in hollows, through [`Brush::smooth`].
+    Smooth,
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Form {
-    Sphere { radius: f64 },
-    Box { half_size: DVec3 },
-}
-
-impl Shape {
-    /// A sphere in some space, such as a scene's metres, to which `to_space` takes cells.
-    pub fn sphere(to_space: DAffine3, center: DVec3, radius: f64) -> Self {
-        Self::place(Form::Sphere { radius }, to_space, center)
-    }
-
-    /// A box that is upright in the space to which `to_space` takes cells.
-    pub fn cuboid(to_space: DAffine3, low: DVec3, size: DVec3) -> Self {
-        let half_size = size / 2.0;
-        Self::place(Form::Box { half_size }, to_space, low + half_size)
-    }
-
-    fn place(form: Form, to_space: DAffine3, center: DVec3) -> Self {
-        let axes = DVec3::AXES.map(|axis| to_space.transform_vector3(axis).length());
-        Self {
-            form,
-            to_own: DAffine3::from_translation(-center) * to_space,
-            cell_size: DVec3::from(axes).max_element(),
-        }
-    }
-
-    /// The cells that it overlaps.
-    pub fn cells(&self) -> CellBox {
-        self.cells_within(0.0)
-    }
-
-    fn cells_within(&self, margin: f64) -> CellBox {
-        let to_cells = self.to_own.inverse();
-        let rows = [0, 1, 2].map(|axis| to_cells.matrix3.row(axis));
-        let reach = DVec3::from(rows.map(|row| match self.form {
-            Form::Sphere { radius } => row.length() * (radius + margin),
-            Form::Box { half_size } => row.abs().dot(half_size + margin),
-        }));
-        CellBox::covering(to_cells.translation - reach, to_cells.translation + reach)
-    }
-
-    fn has_volume(&self) -> bool {
-        match self.form {
-            Form::Sphere { radius } => radius > 0.0,
-            Form::Box { half_size } => half_size.min_element() > 0.0,
-        }
-    }
-
-    /// How many cells inside the shape a cell's centre is; negative outside.
-    #[inline]
-    fn depth(&self, cell: IVec3) -> f64 {
-        let point = self.to_own.transform_point3(cell.as_dvec3() + 0.5);
-        let depth = match self.form {
-            Form::Sphere { radius } => radius - point.length(),
-            Form::Box { half_size } => {
-                // A centre on a far face is left out, so boxes that touch share no cell.
-                let beyond = (point + 1e-6 * self.cell_size).abs() - half_size;
-                -beyond.max(DVec3::ZERO).length() - beyond.max_element().min(0.0)
-            }
-        };
-        depth / self.cell_size
-    }
-}
-
-/// Fills a shape with one type, or carves it by filling it with air.
-///
-/// A cell is in the shape if its centre is, and the density ramp runs on for two cells beyond.
-/// Carving and filling one shape affect exactly the same cells.
+/// A stroke over a shape. A cell is in the shape if its centre is, so carving and filling one shape
+/// affect exactly the same cells.
 #[derive(Clone, Copy, Debug)]
 pub struct Brush {
     shape: Shape,
-    type_id: TypeId,
+    stroke: Stroke,
     /// The most that a density changes.
     step: u8,
 }
@@ -94,9 +31,14 @@ pub struct Brush {
 impl Brush {
     /// `strength`, from 0 to 1, is the most that a density changes, as a share of 255. Any strength
     /// above 0 changes it by at least 1, so that the weakest brush still digs.
-    pub fn new(shape: Shape, type_id: TypeId, strength: f64) -> Self {
+    pub fn new(shape: Shape, stroke: Stroke, strength: f64) -> Self {
         let step = ((strength * 255.0) as u8).max(u8::from(strength > 0.0));
-        Self { shape, type_id, step }
+        Self { shape, stroke, step }
+    }
+
+    /// What it does.
+    pub fn stroke(&self) -> Stroke {
+        self.stroke
     }
 
     /// The cells that its shape overlaps.
@@ -104,36 +46,70 @@ impl Brush {
         self.shape.cells()
     }
 
-    /// The cells that it can change: its shape and the ramp.
+    /// The cells that it can change.
     pub fn reach(&self) -> CellBox {
-        if self.step == 0 || !self.shape.has_volume() {
-            return CellBox::EMPTY;
+        let with_ramp = self.shape.cells_with_ramp();
+        match self.stroke {
+            _ if self.step == 0 => CellBox::EMPTY,
+            Stroke::Fill(_) => with_ramp,
+            Stroke::Paint(_) | Stroke::Smooth => with_ramp.intersection(self.cells().grown(1)),
         }
-        self.shape.cells_within(f64::from(RAMP_REACH) * self.shape.cell_size)
     }
 
-    /// What the cell at this place becomes.
+    /// Whether a cell is in its shape.
+    #[inline]
+    pub fn holds(&self, cell: IVec3) -> bool {
+        self.shape.depth(cell) >= 0.0
+    }
+
+    /// What the cell at this place becomes, as far as that depends on no other.
     #[inline]
     pub fn apply(&self, cell: IVec3, old: Cell) -> Cell {
+        match self.stroke {
+            Stroke::Fill(type_id) => self.fill(cell, old, type_id),
+            Stroke::Paint(type_id) if self.holds(cell) => Cell::new(old.density(), type_id),
+            Stroke::Paint(_) | Stroke::Smooth => old,
+        }
+    }
+
+    #[inline]
+    fn fill(&self, cell: IVec3, old: Cell, type_id: TypeId) -> Cell {
         let depth = self.shape.depth(cell);
         // A centre that is outside by less than rounding can tell is still outside.
         let most = if depth < 0.0 { 127 } else { 255 };
         let filled = Cell::new(density_at(depth as f32).min(most), TypeId::MAX);
         let before = old.density();
-        if self.type_id == AIR {
+        if type_id == AIR {
             let density =
                 (u8::MAX - filled.density()).clamp(before.saturating_sub(self.step), u8::MAX);
             return Cell::new(density.min(before), old.type_id());
         }
         let density = filled.density().clamp(before, before.saturating_add(self.step));
-        let type_id = if filled.is_solid() { self.type_id } else { old.type_id() };
-        Cell::new(density, type_id)
+        Cell::new(density, if filled.is_solid() { type_id } else { old.type_id() })
+    }
+
+    /// The smoothed density of a cell in its shape, given the density at each offset of up to one cell.
+    ///
+    /// It blurs along the surface and never across it, so level ground stays put and keeps its ramp.
+    pub fn smooth(&self, density: impl Fn(IVec3) -> u8) -> u8 {
+        let at = |offset| f32::from(density(offset));
+        let own = density(IVec3::ZERO);
+        let bend = |a: IVec3, b: IVec3| match a == b {
+            true => at(a) + at(-a) - 2.0 * f32::from(own),
+            false => (at(a + b) + at(-a - b) - at(a - b) - at(b - a)) / 4.0,
+        };
+        let bends = Mat3::from_cols_array_2d(&IVec3::AXES.map(|a| IVec3::AXES.map(|b| bend(a, b))));
+        let all_ways = bends.x_axis.x + bends.y_axis.y + bends.z_axis.z;
+        let normal = Vec3::from(IVec3::AXES.map(|axis| at(axis) - at(-axis))).try_normalize();
+        let across = normal.map_or(all_ways / 3.0, |normal| normal.dot(bends * normal));
+        let smoothed = (f32::from(own) + SMOOTHING_STEP * (all_ways - across)).round() as u8;
+        smoothed.clamp(own.saturating_sub(self.step), own.saturating_add(self.step))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::DQuat;
+    use glam::{DAffine3, DQuat, DVec3};
 
     use super::*;
 
@@ -152,20 +128,30 @@ mod tests {
             let to_space =
                 DAffine3::from_scale_rotation_translation(vector() + 0.4, turn, vector());
             let (low, size) = (vector() * -9.0, vector() * 5.0);
-            let shape = match round % 2 {
+            let shape = match round % 3 {
                 0 => Shape::sphere(to_space, low, size.x),
+                1 => Shape::capsule(to_space, low, low + size, 1.5),
                 _ => Shape::cuboid(to_space, low, size),
             };
-            let (carve, fill) = (Brush::new(shape, AIR, 1.0), Brush::new(shape, 5, 1.0));
+            let (carve, fill) = (
+                Brush::new(shape, Stroke::Fill(AIR), 1.0),
+                Brush::new(shape, Stroke::Fill(5), 1.0),
+            );
+            let paint = Brush::new(shape, Stroke::Paint(5), 1.0);
             for cell in carve.reach().grown(2).iter() {
                 let offset = to_space.transform_point3(cell.as_dvec3() + 0.5) - low;
-                let inside = match round % 2 {
+                let inside = match round % 3 {
                     0 => offset.length() <= size.x,
+                    1 => (0..=2000).any(|i| offset.distance(size * f64::from(i) / 2000.0) <= 1.5),
                     _ => offset.cmpge(DVec3::ZERO).all() && offset.cmple(size).all(),
                 };
                 let (carved, filled) = (carve.apply(cell, STONE), fill.apply(cell, Cell::EMPTY));
                 assert_eq!((carved.is_solid(), filled.is_solid()), (!inside, inside));
                 assert_eq!(fill.apply(cell, STONE).type_id(), if inside { 5 } else { 2 });
+                let thin = |type_id| Cell::new(130, type_id);
+                assert_eq!(paint.apply(cell, thin(2)), thin(if inside { 5 } else { 2 }));
+                assert_eq!(paint.apply(cell, Cell::EMPTY), Cell::EMPTY);
+                assert!(paint.reach().contains(cell) || !inside);
                 if !carve.reach().contains(cell) {
                     assert_eq!((carved, filled), (STONE, Cell::EMPTY));
                 }
@@ -175,15 +161,31 @@ mod tests {
 
     #[test]
     fn the_ramp_falls_by_64_a_cell() {
-        let fill = Brush::new(ball(DVec3::splat(0.5), 3.25), 2, 1.0);
+        let fill = Brush::new(ball(DVec3::splat(0.5), 3.25), Stroke::Fill(2), 1.0);
         let densities = [1, 2, 3, 4, 5, 6].map(|x| fill.apply(IVec3::X * x, Cell::EMPTY).density());
         assert_eq!(densities, [255, 208, 144, 80, 16, 0]);
     }
 
     #[test]
+    fn smoothing_leaves_a_plane_and_moves_curves_towards_it() {
+        let smooth = |strength, depth: &dyn Fn(Vec3) -> f32| {
+            let brush = Brush::new(ball(DVec3::ZERO, 9.0), Stroke::Smooth, strength);
+            let smoothed = brush.smooth(|offset| density_at(depth(offset.as_vec3())));
+            i32::from(smoothed) - i32::from(density_at(depth(Vec3::ZERO)))
+        };
+        for height in [-2.5, -1.5, 0.2, 1.5] {
+            assert_eq!(smooth(1.0, &|point| height - point.y), 0);
+        }
+        let bump = |point: Vec3| 4.0 - point.distance(Vec3::NEG_Y * 4.0);
+        assert_eq!([smooth(1.0, &bump), smooth(1.0, &|point| -bump(point))], [-8, 7]);
+        let speck = |point: Vec3| if point == Vec3::ZERO { 2.0 } else { -2.0 };
+        assert_eq!([smooth(1.0, &speck), smooth(0.2, &speck)], [-255, -51]);
+    }
+
+    #[test]
     fn a_weak_brush_gets_there_in_steps() {
         for (strength, step) in [(0.2, 51), (1e-9, 1)] {
-            let carve = Brush::new(ball(DVec3::ZERO, 9.0), AIR, strength);
+            let carve = Brush::new(ball(DVec3::ZERO, 9.0), Stroke::Fill(AIR), strength);
             let mut cell = STONE;
             for expected in (0..=255 - step).rev().step_by(step) {
                 cell = carve.apply(IVec3::ZERO, cell);

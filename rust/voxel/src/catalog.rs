@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::{AIR, TypeId};
+use crate::{AIR, MAX_TOUGHNESS, TypeId};
 
 /// What is known about one type.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TypeInfo {
     /// How recipes and scripts refer to it.
     pub name: String,
@@ -13,6 +13,38 @@ pub struct TypeInfo {
     pub kind: Kind,
     /// Whether faces behind it can be seen.
     pub transparency: Transparency,
+    /// How many strikes of power 1 break a full cell, from 1 to [`MAX_TOUGHNESS`].
+    pub toughness: u8,
+}
+
+impl Default for TypeInfo {
+    fn default() -> Self {
+        let (name, kind, transparency) = Default::default();
+        Self { name, kind, transparency, toughness: 4 }
+    }
+}
+
+impl TypeInfo {
+    /// What it is in the smooth style.
+    pub fn form(&self) -> Form {
+        match (self.transparency, self.kind) {
+            (Transparency::Opaque, Kind::Terrain) => Form::Ground,
+            (Transparency::Opaque, Kind::Construction) => Form::Block,
+            _ => Form::ClearBlock,
+        }
+    }
+}
+
+/// What a solid cell is in the smooth style.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    /// Part of the marched surface.
+    #[default]
+    Ground,
+    /// A cube that the ground closes against.
+    Block,
+    /// A see-through cube, which is air to the ground.
+    ClearBlock,
 }
 
 /// Whether a type is ground, or built.
@@ -70,17 +102,34 @@ impl Default for Catalog {
     fn default() -> Self {
         use Kind::{Construction, Terrain};
         use Transparency::{Blended, Cutout, Opaque};
-        let groups = [
-            ("bedrock stone dirt grass sand", Terrain, Opaque),
-            ("brick planks", Construction, Opaque),
-            ("glass", Construction, Blended),
-            ("leaves needles", Construction, Cutout),
-            ("log", Construction, Opaque),
-            ("snow gravel sandstone clay limestone slate basalt", Terrain, Opaque),
-            ("coal_ore iron_ore gold_ore", Terrain, Opaque),
+        let types = [
+            ("bedrock", Terrain, Opaque, MAX_TOUGHNESS),
+            ("stone", Terrain, Opaque, 5),
+            ("dirt", Terrain, Opaque, 2),
+            ("grass", Terrain, Opaque, 2),
+            ("sand", Terrain, Opaque, 2),
+            ("brick", Construction, Opaque, 6),
+            ("planks", Construction, Opaque, 4),
+            ("glass", Construction, Blended, 2),
+            ("leaves", Construction, Cutout, 1),
+            ("needles", Construction, Cutout, 1),
+            ("log", Construction, Opaque, 5),
+            ("snow", Terrain, Opaque, 1),
+            ("gravel", Terrain, Opaque, 3),
+            ("sandstone", Terrain, Opaque, 4),
+            ("clay", Terrain, Opaque, 3),
+            ("limestone", Terrain, Opaque, 4),
+            ("slate", Terrain, Opaque, 6),
+            ("basalt", Terrain, Opaque, 9),
+            ("coal_ore", Terrain, Opaque, 6),
+            ("iron_ore", Terrain, Opaque, 8),
+            ("gold_ore", Terrain, Opaque, 10),
         ];
-        let types = groups.into_iter().flat_map(|(names, kind, transparency)| {
-            names.split(' ').map(move |name| TypeInfo { name: name.into(), kind, transparency })
+        let types = types.into_iter().map(|(name, kind, transparency, toughness)| TypeInfo {
+            name: name.into(),
+            kind,
+            transparency,
+            toughness,
         });
         Self::new(types.collect()).expect("the built-in names differ")
     }
@@ -111,6 +160,11 @@ impl Catalog {
     /// One of those.
     pub fn get(&self, id: TypeId) -> Option<&TypeInfo> {
         self.types.get(usize::from(id).checked_sub(1)?)
+    }
+
+    /// What a type is in the smooth style. Air counts as ground.
+    pub fn form(&self, id: TypeId) -> Form {
+        self.get(id).map_or(Form::Ground, TypeInfo::form)
     }
 
     /// The id of the type with this name. `air` is 0.

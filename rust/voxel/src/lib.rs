@@ -7,15 +7,19 @@ mod catalog;
 mod cell;
 mod chunk;
 mod coords;
+mod damage;
 mod plane;
 mod ray;
+mod shape;
 pub mod simd;
 
-pub use brush::{Brush, Shape};
-pub use catalog::{Catalog, CatalogError, Kind, Transparency, TypeInfo};
+pub use brush::{Brush, Stroke};
+pub use catalog::{Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
 pub use chunk::{Chunk, ChunkBuilder, Editor, TypeEditor};
 pub use coords::{
     CHUNK, CellBox, HORIZONTAL_LIMIT, ROWS, SIDE, VERTICAL_LIMIT, cell_at, chunk_of, row_index,
 };
-pub use ray::{Hit, MAX_RAY_LENGTH, cast_ray};
+pub use damage::{Damage, MAX_TOUGHNESS, Wear};
+pub use ray::{Hit, MAX_RAY_LENGTH, Ray, Step};
+pub use shape::Shape;

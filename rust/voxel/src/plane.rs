@@ -5,6 +5,7 @@
 
 use std::hint::select_unpredictable;
 use std::mem;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{ROWS, SIDE};
@@ -85,6 +86,24 @@ impl Plane {
         match self {
             Self::Uniform(value) => &PLAIN_ROWS[usize::from(*value)],
             Self::Mixed(rows) => rows.row(at),
+        }
+    }
+
+    /// Visits some rows, each with the next of some places for it.
+    #[inline(always)]
+    pub fn each_row<T>(&self, at: Range<usize>, places: &mut [T], visit: impl Fn(&Row, &mut T)) {
+        let pairs = places[..at.len()].iter_mut().zip(at);
+        match self {
+            Self::Uniform(value) => {
+                for (place, _) in pairs {
+                    visit(&[*value; SIDE], place);
+                }
+            }
+            Self::Mixed(rows) => {
+                for (place, at) in pairs {
+                    visit(rows.row(at), place);
+                }
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 //! Walking a ray through the grid, cell by cell.
 
+use std::iter;
+
 use glam::{DVec3, IVec3};
 
 use crate::{AIR, CellBox, TypeId, cell_at};
@@ -7,61 +9,90 @@ use crate::{AIR, CellBox, TypeId, cell_at};
 /// A ray ends after this many cells.
 pub const MAX_RAY_LENGTH: f64 = 8192.0;
 
-/// Where a ray first met a solid cell.
+/// Where a ray first met something solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
-    /// The point on the cell's face, or the ray's start if that is inside the cell.
+    /// The point on the surface, or the ray's start if that is inside.
     pub position: DVec3,
-    /// The face's outward direction, or zero if the ray started inside the cell.
-    pub normal: IVec3,
-    /// The cell.
+    /// The surface's outward direction, or zero if the ray started inside.
+    pub normal: DVec3,
+    /// The solid cell there.
     pub cell: IVec3,
-    /// Its type.
+    /// The empty one in front of it, or the same one if the ray started inside.
+    pub adjacent: IVec3,
+    /// The solid one's type.
     pub type_id: TypeId,
 }
 
-/// Finds the first solid cell between two finite points. `type_at` is asked only within `bounds`.
-pub fn cast_ray(
-    from: DVec3,
-    to: DVec3,
-    bounds: CellBox,
-    mut type_at: impl FnMut(IVec3) -> TypeId,
-) -> Option<Hit> {
-    let mut cell = cell_at(from);
-    if !bounds.grown(MAX_RAY_LENGTH as i32 + 1).contains(cell) {
-        return None;
+/// A line from a point, measured in cells.
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    /// Where it starts.
+    pub from: DVec3,
+    /// Of length one, or zero.
+    pub direction: DVec3,
+    /// Up to [`MAX_RAY_LENGTH`].
+    pub length: f64,
+}
+
+/// A cell that a ray enters.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// The cell.
+    pub cell: IVec3,
+    /// How far along the ray.
+    pub distance: f64,
+    /// The outward direction of the face that it comes in by, or zero for the first cell.
+    pub normal: IVec3,
+}
+
+impl Ray {
+    /// The ray between two finite points, unless it starts too far off to reach a box.
+    pub fn towards(from: DVec3, to: DVec3, bounds: CellBox) -> Option<Self> {
+        let is_near = bounds.grown(MAX_RAY_LENGTH as i32 + 1).contains(cell_at(from));
+        let (direction, length) = ((to - from).normalize_or_zero(), from.distance(to));
+        is_near.then_some(Self { from, direction, length: length.min(MAX_RAY_LENGTH) })
     }
-    let direction = (to - from).normalize_or_zero();
-    let length = from.distance(to).min(MAX_RAY_LENGTH);
-    // How far along the ray it leaves a cell on one axis. This is worked out afresh for each cell,
-    // so that no error builds up.
-    let exit = |cell: IVec3, axis: usize| {
-        if direction[axis] == 0.0 {
-            return f64::INFINITY;
-        }
-        let wall = cell[axis] + i32::from(direction[axis] > 0.0);
-        (f64::from(wall) - from[axis]) / direction[axis]
-    };
-    let mut exits = DVec3::from([0, 1, 2].map(|axis| exit(cell, axis)));
-    let (mut distance, mut normal) = (0.0, IVec3::ZERO);
-    while distance <= length {
-        let type_id = if bounds.contains(cell) { type_at(cell) } else { AIR };
-        if type_id != AIR {
-            let corner = cell.as_dvec3();
-            return Some(Hit {
-                position: (from + direction * distance).clamp(corner, corner + 1.0),
-                normal,
-                cell,
-                type_id,
-            });
-        }
-        let axis = exits.min_position();
-        distance = exits[axis];
-        normal = IVec3::AXES[axis] * if direction[axis] > 0.0 { -1 } else { 1 };
-        cell -= normal;
-        exits[axis] = exit(cell, axis);
+
+    /// The point this far along it.
+    pub fn at(self, distance: f64) -> DVec3 {
+        self.from + self.direction * distance
     }
-    None
+
+    /// Each cell that it passes through, in order.
+    pub fn steps(self) -> impl Iterator<Item = Step> {
+        let Self { from, direction, length } = self;
+        // How far along the ray it leaves a cell on one axis. This is worked out afresh for each
+        // cell, so that no error builds up.
+        let exit = move |cell: IVec3, axis: usize| {
+            if direction[axis] == 0.0 {
+                return f64::INFINITY;
+            }
+            let wall = cell[axis] + i32::from(direction[axis] > 0.0);
+            (f64::from(wall) - from[axis]) / direction[axis]
+        };
+        let first = Step { cell: cell_at(from), distance: 0.0, normal: IVec3::ZERO };
+        let mut exits = DVec3::from([0, 1, 2].map(|axis| exit(first.cell, axis)));
+        iter::successors(Some(first), move |last| {
+            let axis = exits.min_position();
+            let normal = IVec3::AXES[axis] * if direction[axis] > 0.0 { -1 } else { 1 };
+            let step = Step { cell: last.cell - normal, distance: exits[axis], normal };
+            exits[axis] = exit(step.cell, axis);
+            (step.distance <= length).then_some(step)
+        })
+    }
+
+    /// Its hit on a cube of a type, at one of its steps.
+    pub fn hit(self, Step { cell, distance, normal }: Step, type_id: TypeId) -> Hit {
+        let position = self.at(distance).clamp(cell.as_dvec3(), cell.as_dvec3() + 1.0);
+        Hit { position, normal: normal.as_dvec3(), cell, adjacent: cell + normal, type_id }
+    }
+
+    /// Its hit on the first cube that is not air.
+    pub fn cast(self, mut type_at: impl FnMut(IVec3) -> TypeId) -> Option<Hit> {
+        let mut steps = self.steps().map(|step| (step, type_at(step.cell)));
+        steps.find(|&(_, type_id)| type_id != AIR).map(|(step, type_id)| self.hit(step, type_id))
+    }
 }
 
 #[cfg(test)]
@@ -70,7 +101,7 @@ mod tests {
 
     fn over_flat_ground(from: [f64; 3], to: [f64; 3]) -> Option<Hit> {
         let ground = |cell: IVec3| TypeId::from(cell.y < 0);
-        cast_ray(from.into(), to.into(), CellBox::world(-96, 160), ground)
+        Ray::towards(from.into(), to.into(), CellBox::world(-96, 160))?.cast(ground)
     }
 
     #[test]
@@ -89,7 +120,8 @@ mod tests {
                 (enters <= leaves).then_some((enters, *cell))
             };
             let nearest = solid.iter().filter_map(entry).min_by(|a, b| a.0.total_cmp(&b.0));
-            let hit = cast_ray(from, to, bounds, |cell| solid.contains(&cell).into());
+            let hit =
+                Ray::towards(from, to, bounds).unwrap().cast(|cell| solid.contains(&cell).into());
             assert_eq!(hit.map(|hit| hit.cell), nearest.map(|(_, cell)| cell));
             if let (Some(hit), Some((share, _))) = (hit, nearest) {
                 assert!(hit.position.distance(from.lerp(to, share)) < 1e-9);
@@ -103,14 +135,14 @@ mod tests {
     fn zero_components_of_either_sign_keep_to_their_column() {
         for (start, end) in [(0.0, -0.0), (-0.0, 0.0), (0.0, 0.0)] {
             let hit = over_flat_ground([start, 5.0, start], [end, -5.0, end]).unwrap();
-            assert_eq!((hit.cell, hit.normal), (IVec3::NEG_Y, IVec3::Y));
+            assert_eq!((hit.cell, hit.normal), (IVec3::NEG_Y, DVec3::Y));
         }
     }
 
     #[test]
     fn odd_rays_end() {
         assert_eq!(over_flat_ground([0.5; 3], [0.5; 3]), None);
-        assert_eq!(over_flat_ground([-0.5; 3], [-0.5; 3]).unwrap().normal, IVec3::ZERO);
+        assert_eq!(over_flat_ground([-0.5; 3], [-0.5; 3]).unwrap().normal, DVec3::ZERO);
         assert_eq!(over_flat_ground([0.5; 3], [1e38; 3]), None);
         assert_eq!(over_flat_ground([1e38; 3], [-1.0; 3]), None);
         assert_eq!(over_flat_ground([0.0, 8193.0, 0.0], [0.0, -1e38, 0.0]), None);

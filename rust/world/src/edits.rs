@@ -1,8 +1,10 @@
 //! The ways to change cells. Each takes effect at once, wherever it is, loaded or not.
 
 use glam::IVec3;
-use quarry_voxel::{Brush, Cell, CellBox, TypeId};
+use quarry_voxel::{AIR, Brush, Cell, CellBox, Damage, Stroke, TypeId};
 
+use crate::queries::index_in;
+use crate::smoothing::Smoothing;
 use crate::{Change, Staged, World};
 
 /// The most cells in the box around one brush.
@@ -10,50 +12,98 @@ pub const MAX_BRUSH_CELLS: u64 = 1 << 27;
 /// The most cells in one bulk read or write.
 pub const MAX_BULK_CELLS: u64 = 1 << 24;
 
-/// A request for more cells than its limit.
+/// The name of the type that no strike harms.
+pub const BEDROCK: &str = "bedrock";
+
+/// A request for more than its limit.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("it spans {cells} cells, and the limit is {limit}")]
-pub struct TooLarge {
-    cells: u64,
-    limit: u64,
+pub enum TooLarge {
+    /// So many cells, and the limit.
+    #[error("it spans {0} cells, and the limit is {1}")]
+    Cells(u64, u64),
+    /// More triangles than this.
+    #[error("it holds more than the limit of {0} triangles")]
+    Triangles(u64),
 }
 
 impl TooLarge {
     /// Fails if there are more cells than the limit.
     pub fn check(cells: u64, limit: u64) -> Result<(), Self> {
-        if cells <= limit { Ok(()) } else { Err(Self { cells, limit }) }
+        if cells <= limit { Ok(()) } else { Err(Self::Cells(cells, limit)) }
     }
 }
 
 impl<M: Staged> World<M> {
-    /// Sets one cell.
+    /// Sets one cell, with no damage.
     pub fn set_cell(&mut self, at: IVec3, cell: Cell) -> Change {
-        self.write(CellBox::sized(at, IVec3::ONE), |_, _| cell)
+        self.replace(CellBox::sized(at, IVec3::ONE), |_| (cell, Damage::NONE))
     }
 
     /// Makes the cells of a box full of these types, or empty for air: x fastest, then z, then y.
     /// There must be a type for each cell.
     pub fn set_types(&mut self, from: IVec3, size: IVec3, types: &[TypeId]) -> Change {
-        self.write(CellBox::sized(from, size), |at, _| {
-            Cell::full(types[crate::queries::index_in(from, size, at)])
+        self.replace(CellBox::sized(from, size), |at| {
+            (Cell::full(types[index_in(from, size, at)]), Damage::NONE)
         })
     }
 
-    /// Carves or fills.
+    /// Carves, fills, paints or smooths. A cell that it fills, or gives another type, is mended.
     pub fn apply(&mut self, brush: &Brush) -> Result<Change, TooLarge> {
         let cells = brush.cells();
         TooLarge::check(cells.volume(), MAX_BRUSH_CELLS)?;
         // Under a very uneven scale, the ramp of a small shape can reach over far more cells.
         let reach = brush.reach().intersection(cells.grown(8));
-        Ok(self.write(reach, |at, old| brush.apply(at, old)))
+        if brush.stroke() == Stroke::Smooth {
+            let mut smoothing = Smoothing::new(&mut self.store, reach);
+            let smooth = |at, old, _: &mut _| {
+                if brush.holds(at) { smoothing.apply(brush, at, old) } else { old }
+            };
+            return Ok(self.write(reach, smooth));
+        }
+        let fills = matches!(brush.stroke(), Stroke::Fill(type_id) if type_id != AIR);
+        Ok(self.write(reach, |at, old, damage| {
+            let new = brush.apply(at, old);
+            if *damage != Damage::NONE
+                && (new.type_id() != old.type_id() || fills && brush.holds(at))
+            {
+                *damage = Damage::NONE;
+            }
+            new
+        }))
     }
 
-    pub(crate) fn write(
+    /// Hits one cell with a finite power that is not negative.
+    pub fn strike(&mut self, at: IVec3, power: f64) -> Change {
+        let type_id = self.cell(at).type_id();
+        let info = self.generator().catalog().get(type_id).filter(|info| info.name != BEDROCK);
+        let Some(info) = info else { return Change::default() };
+        let (strike, wear) =
+            (Damage::of_strike(power, info.toughness), self.style().wear(info.form()));
+        self.write(CellBox::sized(at, IVec3::ONE), |_, mut cell, damage| {
+            (cell, *damage) = damage.after(strike, cell, wear);
+            cell
+        })
+    }
+
+    pub(crate) fn replace(
         &mut self,
         cells: CellBox,
-        paint: impl FnMut(IVec3, Cell) -> Cell,
+        new: impl Fn(IVec3) -> (Cell, Damage),
+    ) -> Change {
+        self.write(cells, |at, _, damage| {
+            let cell;
+            (cell, *damage) = new(at);
+            cell
+        })
+    }
+
+    fn write(
+        &mut self,
+        cells: CellBox,
+        paint: impl FnMut(IVec3, Cell, &mut Damage) -> Cell,
     ) -> Change {
         let change = self.store.write(cells, &mut self.slots, paint);
+        self.suspects.add(change.cells);
         self.make_room();
         change
     }

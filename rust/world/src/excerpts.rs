@@ -1,7 +1,7 @@
 //! Copying a box of cells out of a world, and into one.
 
 use glam::IVec3;
-use quarry_voxel::{AIR, CHUNK, CellBox, SIDE, TypeId, row_index};
+use quarry_voxel::{AIR, CHUNK, CellBox, ROWS, SIDE, TypeId, row_index};
 
 use crate::queries::index_in;
 use crate::storage::Excerpt;
@@ -40,6 +40,14 @@ impl<M: Staged> World<M> {
                     &types[xs],
                 );
             }
+            for (place, damage) in chunk.damaged() {
+                let [x, y, z] =
+                    [place % SIDE, place / ROWS, place / SIDE % SIDE].map(|it| it as i32);
+                let cell = at * CHUNK + IVec3::new(x, y, z);
+                if part.contains(cell) {
+                    excerpt.set_damage(index_in(from, size, cell), damage);
+                }
+            }
         }
         let types = used.into_iter().filter_map(|id| self.generator().catalog().get(id));
         excerpt.names = types.map(|info| info.name.clone()).collect();
@@ -55,6 +63,6 @@ impl<M: Staged> World<M> {
         let ids = [Ok(AIR)].into_iter().chain(excerpt.names.iter().map(find));
         let (ids, size) = (ids.collect::<Result<Vec<_>, _>>()?, excerpt.size);
         Ok(self
-            .write(CellBox::sized(from, size), |at, _| excerpt.get(index_in(from, size, at), &ids)))
+            .replace(CellBox::sized(from, size), |at| excerpt.get(index_in(from, size, at), &ids)))
     }
 }

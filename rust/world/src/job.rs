@@ -1,19 +1,22 @@
 //! One piece of work: generate what is missing from a snapshot, and mesh it.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Weak;
 use std::time::Duration;
 
 use glam::IVec3;
-use quarry_mesh::{BlockyMesher, ChunkMesh, Neighborhood, PaddedTypes};
-use quarry_voxel::simd::Level;
-use quarry_voxel::{AIR, CHUNK, CellBox};
+use quarry_mesh::{MeshView, Neighborhood};
 
+use crate::audit::{self, Audit};
+use crate::bench::Bench;
 use crate::shared_chunk::SharedChunk;
+use crate::style::{Layer, Layers, Style};
 
-/// What a mesh was made from.
+/// What some of a chunk's meshes were made from.
 pub struct Stamp {
     pub chunk: IVec3,
+    pub layers: Layers,
     pub epoch: u64,
     pub revision: u64,
     /// Dead once that epoch is over.
@@ -23,8 +26,10 @@ pub struct Stamp {
 /// Chunks whose meshes are shown together, each with its neighbourhood.
 pub struct Job {
     pub parts: Vec<(Stamp, [SharedChunk; 27])>,
+    pub style: Style,
     /// When the work was first wanted.
     pub since: Duration,
+    pub audit: Option<Box<Audit>>,
 }
 
 /// A mesh in the form that the screen takes.
@@ -33,91 +38,87 @@ pub struct Job {
 /// copy is fresh memory, whose page faults would otherwise take most of a frame's budget.
 pub trait Staged: Send + 'static {
     /// Copies a mesh, which may be empty.
-    fn stage(mesh: &ChunkMesh) -> Self;
+    fn stage(mesh: MeshView) -> Self;
 }
 
-/// How large a mesh is.
-#[derive(Clone, Copy)]
-pub struct Size {
+/// What is remembered of a mesh.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Summary {
     pub surfaces: usize,
-    pub quads: usize,
+    pub triangles: usize,
     pub bytes: usize,
+    /// Of its bytes, where meshes are audited.
+    hash: u64,
 }
 
-/// A finished job. A part that was cancelled, or that failed, has an empty mesh.
+impl Summary {
+    pub fn of(mesh: MeshView) -> Self {
+        let hash =
+            |sum, bytes| BuildHasherDefault::<DefaultHasher>::default().hash_one((sum, bytes));
+        Self {
+            surfaces: mesh.surfaces().count(),
+            triangles: mesh.triangles(),
+            bytes: mesh.bytes(),
+            hash: if audit::IS_ON { mesh.streams().fold(0, hash) } else { 0 },
+        }
+    }
+}
+
+/// One chunk of a finished job. If it was cancelled, or failed, its meshes are empty.
+pub struct Part<M> {
+    pub stamp: Stamp,
+    /// By layer, for those of its stamp.
+    pub meshes: [Option<M>; 2],
+    /// By layer.
+    pub summaries: [Summary; 2],
+    pub has_damage: bool,
+}
+
+impl<M> Part<M> {
+    pub fn bytes(&self) -> usize {
+        self.summaries.iter().map(|summary| summary.bytes).sum()
+    }
+}
+
+/// A finished job.
 pub struct Done<M> {
-    pub parts: Vec<(Stamp, M, Size)>,
+    pub parts: Vec<Part<M>>,
     pub since: Duration,
-    /// The message of a panic.
+    /// What a panic or an audit found.
     pub failure: Option<String>,
 }
 
 impl<M> Done<M> {
     pub fn bytes(&self) -> usize {
-        self.parts.iter().map(|(.., size)| size.bytes).sum()
+        self.parts.iter().map(Part::bytes).sum()
     }
 }
 
-/// One thread's working memory.
-pub struct Bench {
-    level: Level,
-    cells: PaddedTypes,
-    mesher: BlockyMesher,
-    mesh: ChunkMesh,
-}
-
-impl Default for Bench {
-    fn default() -> Self {
-        let level = Level::new();
-        let (cells, mesh) = Default::default();
-        Self { level, cells, mesher: BlockyMesher::new(level), mesh }
-    }
-}
-
-impl Bench {
-    pub fn run<M: Staged>(&mut self, job: Job) -> Done<M> {
-        let mut done =
-            Done { parts: Vec::with_capacity(job.parts.len()), since: job.since, failure: None };
-        for (stamp, chunks) in job.parts {
-            self.mesh.clear();
-            if stamp.life.strong_count() > 0
-                && let Err(panic) = catch_unwind(AssertUnwindSafe(|| _ = self.mesh(&chunks)))
-            {
+impl Job {
+    pub fn run<M: Staged>(self, bench: &mut Bench) -> Done<M> {
+        let Self { parts, style, since, audit } = self;
+        let failure = audit.and_then(|audit| audit.run(bench, style));
+        let mut done = Done { parts: Vec::with_capacity(parts.len()), since, failure };
+        for (stamp, chunks) in parts {
+            let mut has_damage = false;
+            let work = || {
+                bench.clear();
+                if stamp.life.strong_count() > 0 {
+                    bench.mesh(&chunks, style, stamp.layers);
+                    has_damage = chunks[Neighborhood::CENTER].cells().damaged().next().is_some();
+                }
+            };
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
                 let text = panic.downcast_ref::<String>().map(String::as_str);
                 let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("");
-                done.failure = Some(format!("chunk {} panicked: {text}", stamp.chunk));
-                self.mesh.clear();
+                done.failure = Some(format!("the job for chunk {} panicked: {text}", stamp.chunk));
+                bench.clear();
             }
-            let mesh = &self.mesh;
-            let size = Size {
-                surfaces: mesh.surfaces().count(),
-                quads: mesh.quads(),
-                bytes: mesh.bytes(),
-            };
-            done.parts.push((stamp, M::stage(mesh), size));
+            let views = bench.meshes();
+            let stage = |layer| stamp.layers.has(layer).then(|| M::stage(views[layer as usize]));
+            let (meshes, summaries) = (Layer::ALL.map(stage), views.map(Summary::of));
+            done.parts.push(Part { stamp, meshes, summaries, has_damage });
         }
         done
-    }
-
-    /// The mesh of the middle chunk.
-    pub fn mesh(&mut self, chunks: &[SharedChunk; 27]) -> &ChunkMesh {
-        self.mesh.clear();
-        let center = &chunks[Neighborhood::CENTER];
-        let (source, origin) = (center.source(), center.coordinate() * CHUNK);
-        let (table, bounds) = (&source.transparencies, source.generator.bounds());
-        let world = CellBox::new(bounds.min - origin, bounds.max - origin);
-        let own = world.intersection(CellBox::of_chunk(IVec3::ZERO));
-        if own.is_empty() || center.cells().uniform_type() == Some(AIR) {
-            return &self.mesh;
-        }
-        chunks.iter().for_each(SharedChunk::generate_if_unclaimed);
-        let chunks = Neighborhood(chunks.each_ref().map(SharedChunk::cells));
-        if chunks.is_buried(table) {
-            return &self.mesh;
-        }
-        self.cells.gather(self.level, &chunks);
-        self.cells.extend_sides(world);
-        self.mesher.mesh(&self.cells, table, own, &mut self.mesh);
-        &self.mesh
     }
 }

@@ -4,21 +4,27 @@
 //! This crate depends on `quarry-voxel`, `quarry-terrain` and `quarry-mesh`. It never sees Godot or
 //! a real clock, and it can run with no threads, so that `cargo test` covers each scheduling rule.
 
+mod audit;
 mod bake;
+mod bench;
 mod dirty;
 mod edits;
 mod excerpts;
+mod faces;
 mod job;
 mod pool;
 mod queries;
+mod rays;
 mod region;
 mod residency;
 mod saving;
 mod shared_chunk;
 mod slots;
+mod smoothing;
 mod stats;
 mod storage;
 mod store;
+mod style;
 mod update;
 mod world;
 
@@ -32,5 +38,6 @@ pub use saving::Ticket;
 pub use stats::Stats;
 pub use storage::{Base, Excerpt, Fault, Files, Header, Malformed, StorageError, decode_anything};
 pub use store::Change;
+pub use style::{Layer, Style};
 pub use update::{Event, Frame};
 pub use world::World;

@@ -9,7 +9,8 @@ use std::thread::{self, JoinHandle};
 use crossbeam_channel::{Receiver, Sender, bounded};
 
 use crate::bake::Plan;
-use crate::job::{Bench, Done, Job, Staged};
+use crate::bench::Bench;
+use crate::job::{Done, Job, Staged};
 use crate::storage::lock;
 
 /// A worker takes no job from a lane while this much waits in it to be shown.
@@ -109,7 +110,7 @@ impl<M: Staged> Shared<M> {
                 && let Some(job) = queues.jobs.pop()
             {
                 *streak = if matches!(lane, Lane::Edit) { streak.saturating_add(1) } else { 0 };
-                let done = bench.run(job);
+                let done = job.run(bench);
                 queues.result_bytes.fetch_add(done.bytes(), Relaxed);
                 queues.results.push(done);
                 return true;
@@ -220,9 +221,9 @@ impl<M: Staged> Pool<M> {
         self.shared.lanes.iter().map(|lane| lane.result_bytes.load(Relaxed)).sum()
     }
 
-    /// Does a job on this thread, outside the lanes.
-    pub fn run_now(&mut self, job: Job) -> Done<M> {
-        self.bench.run(job)
+    /// For meshing on this thread, outside the lanes.
+    pub fn bench(&mut self) -> &mut Bench {
+        &mut self.bench
     }
 
     /// Does what a worker would do next, on this thread, and returns whether that was anything.

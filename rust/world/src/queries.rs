@@ -1,7 +1,7 @@
 //! The ways to read cells. Ground that is not loaded is generated on the spot.
 
-use glam::{DVec3, IVec2, IVec3};
-use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Hit, TypeId, cast_ray, chunk_of, row_index};
+use glam::IVec3;
+use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Form, ROWS, SIDE, TypeId, chunk_of, row_index};
 
 use crate::{Staged, World};
 
@@ -9,6 +9,32 @@ impl<M: Staged> World<M> {
     /// One cell.
     pub fn cell(&mut self, at: IVec3) -> Cell {
         if self.bounds().contains(at) { self.store.read(chunk_of(at)).get(at) } else { Cell::EMPTY }
+    }
+
+    pub(crate) fn form(&self, type_id: TypeId) -> Form {
+        self.store.source().forms.get(type_id)
+    }
+
+    /// From 0 for a cell that has not been struck, towards 1 for one that is about to break.
+    pub fn damage(&mut self, at: IVec3) -> f64 {
+        let (cell, local) = (self.cell(at), (at & (CHUNK - 1)).as_usizevec3());
+        if !cell.is_solid() {
+            return 0.0;
+        }
+        let damage = self.store.read(chunk_of(at)).damage(row_index(local.y, local.z))[local.x];
+        damage.share(cell, self.style().wear(self.form(cell.type_id())))
+    }
+
+    /// How cracked each cell of a chunk looks, from 0 to 4, if any of its cubes is: x fastest, then z,
+    /// then y.
+    pub fn cracks(&mut self, chunk: IVec3) -> Option<Vec<u8>> {
+        let (style, chunk, mut stages) = (self.style(), self.store.share(chunk), None);
+        for (at, damage) in chunk.cells().damaged() {
+            if style.is_cube(self.form(chunk.cells().type_at(at / SIDE, at % SIDE))) {
+                stages.get_or_insert_with(|| vec![0; ROWS * SIDE])[at] = damage.stage();
+            }
+        }
+        stages
     }
 
     /// Fills in the types of a box: x fastest, then z, then y. `types` has room for each cell, and
@@ -26,10 +52,10 @@ impl<M: Staged> World<M> {
         }
     }
 
-    /// The height of the top of the highest solid cell at this x and z, if it is in the world.
-    pub fn surface_height(&mut self, column: IVec2) -> Option<i32> {
+    /// The height of the top of the highest solid cell at a cell's x and z, if those are in the world.
+    pub(crate) fn column_height(&mut self, column: IVec3) -> Option<i32> {
         let bounds = self.bounds();
-        let bottom = IVec3::new(column.x, bounds.min.y, column.y);
+        let bottom = column.with_y(bounds.min.y);
         let cells = CellBox::sized(bottom, IVec3::new(1, bounds.size().y, 1)).intersection(bounds);
         let chunks = cells.chunks();
         (chunks.min.y..chunks.max.y).rev().find_map(|y| {
@@ -38,11 +64,6 @@ impl<M: Staged> World<M> {
                 .rfind(|&y| chunk.get(bottom.with_y(y)).type_id() != AIR);
             top.map(|y| y + 1)
         })
-    }
-
-    /// The first solid cell between two finite points.
-    pub fn cast_ray(&mut self, from: DVec3, to: DVec3) -> Option<Hit> {
-        cast_ray(from, to, self.bounds(), |at| self.store.read(chunk_of(at)).get(at).type_id())
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
-use quarry_mesh::Transparencies;
+use quarry_mesh::{Forms, Transparencies};
 use quarry_terrain::Generator;
 use quarry_voxel::Chunk;
 
@@ -16,13 +16,15 @@ pub struct Source {
     pub generator: Arc<Generator>,
     pub shelves: Shelves,
     pub transparencies: Transparencies,
+    pub forms: Forms,
     bytes: AtomicUsize,
 }
 
 impl Source {
     pub fn new(generator: Arc<Generator>, shelves: Shelves) -> Arc<Self> {
         let transparencies = Transparencies::of(generator.catalog());
-        Arc::new(Self { generator, shelves, transparencies, bytes: 0.into() })
+        let forms = Forms::of(generator.catalog());
+        Arc::new(Self { generator, shelves, transparencies, forms, bytes: 0.into() })
     }
 
     /// The memory of all its chunks that are alive, those that only jobs still hold included.

@@ -1,5 +1,7 @@
 //! The state of each resident chunk's mesh, and the rules for replacing it.
 
+use std::collections::BTreeSet;
+use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,14 +9,17 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use crate::dirty::{Dirty, Group};
-use crate::job::{Size, Stamp};
+use crate::job::{Part, Stamp, Summary};
 use crate::store::Watcher;
+use crate::style::{Layer, Layers};
 
 /// A chunk has at most one job, and may wait in one dirty group for the next.
 #[derive(Default)]
 pub struct Slots {
     slots: FxHashMap<IVec3, Slot>,
     pub dirty: Dirty,
+    /// Shown chunks whose cracks are out of date.
+    pub cracked: BTreeSet<[i32; 3]>,
     last_epoch: u64,
     /// The time of the latest frame.
     pub now: Duration,
@@ -26,8 +31,12 @@ struct Slot {
     epoch: Arc<u64>,
     /// The revision of the last edit that its mesh depends on.
     revision: u64,
+    /// The layers that its next job makes.
+    outdated: Layers,
     job: Option<Purpose>,
     shown: Option<Shown>,
+    /// Whether it has had damage in this life.
+    may_have_cracks: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,8 +48,8 @@ enum Purpose {
 #[derive(Clone, Copy)]
 struct Shown {
     revision: u64,
-    quads: usize,
-    bytes: usize,
+    /// By layer.
+    meshes: [Summary; 2],
 }
 
 #[derive(Default)]
@@ -48,7 +57,7 @@ pub struct Totals {
     /// Chunks that have been shown, whether or not they have anything to draw.
     pub loaded: usize,
     pub meshes: usize,
-    pub quads: usize,
+    pub triangles: usize,
     pub bytes: usize,
     /// Chunks with a job that will be accepted.
     pub running: usize,
@@ -57,13 +66,14 @@ pub struct Totals {
 
 impl Totals {
     fn replace(&mut self, old: Option<Shown>, new: Option<Shown>) {
-        let swap = |total: &mut usize, part: fn(Shown) -> usize| {
-            *total = *total + new.map_or(0, part) - old.map_or(0, part);
+        let swap = |total: &mut usize, part: fn(Summary) -> usize| {
+            let sum = |shown: Shown| shown.meshes.map(part).iter().sum();
+            *total = *total + new.map_or(0, sum) - old.map_or(0, sum);
         };
-        swap(&mut self.loaded, |_| 1);
-        swap(&mut self.meshes, |shown| usize::from(shown.quads > 0));
-        swap(&mut self.quads, |shown| shown.quads);
-        swap(&mut self.bytes, |shown| shown.bytes);
+        self.loaded = self.loaded + usize::from(new.is_some()) - usize::from(old.is_some());
+        swap(&mut self.meshes, |mesh| usize::from(mesh.surfaces > 0));
+        swap(&mut self.triangles, |mesh| mesh.triangles);
+        swap(&mut self.bytes, |mesh| mesh.bytes);
     }
 }
 
@@ -71,29 +81,34 @@ impl Slots {
     /// Begins a life of a chunk, and returns the stamp for its first job.
     pub fn admit(&mut self, chunk: IVec3, revision: u64) -> Stamp {
         self.totals.running += 1;
-        self.begin_life(chunk, revision, Some(Purpose::Load))
+        self.begin_life(chunk, revision).start(chunk, Purpose::Load)
     }
 
-    fn begin_life(&mut self, chunk: IVec3, revision: u64, job: Option<Purpose>) -> Stamp {
+    fn begin_life(&mut self, chunk: IVec3, revision: u64) -> &mut Slot {
         self.last_epoch += 1;
-        let slot = Slot { epoch: Arc::new(self.last_epoch), revision, job, shown: None };
-        let stamp = slot.stamp(chunk);
-        self.slots.insert(chunk, slot);
-        stamp
+        let (epoch, outdated) = (Arc::new(self.last_epoch), Layers::BOTH);
+        let slot =
+            Slot { epoch, revision, outdated, job: None, shown: None, may_have_cracks: false };
+        self.slots.entry(chunk).insert_entry(slot).into_mut()
     }
 
     /// Ends a chunk's life, and returns whether it had been shown.
     pub fn remove(&mut self, chunk: IVec3) -> bool {
         let Some(slot) = self.slots.remove(&chunk) else { return false };
         self.dirty.remove(chunk);
+        self.cracked.remove(&chunk.to_array());
         self.totals.running -= usize::from(slot.job.is_some());
         self.totals.replace(slot.shown, None);
         slot.shown.is_some()
     }
 
     /// Every chunk, shown or not.
-    pub fn chunks(&self) -> Vec<IVec3> {
+    fn chunks(&self) -> Vec<IVec3> {
         self.slots.keys().copied().collect()
+    }
+
+    pub fn outdate_all(&mut self, revision: u64) {
+        self.outdate(self.chunks().into_iter().map(|chunk| (chunk, Layers::BOTH)), revision);
     }
 
     /// Ends every life, and returns the chunks that had been shown.
@@ -112,11 +127,7 @@ impl Slots {
         let group =
             self.dirty.take(cursor, |group| group.chunks.iter().all(is_free) && wanted(group))?;
         self.totals.running += group.chunks.len();
-        let start = |&chunk| {
-            let slot = self.slots.get_mut(&chunk)?;
-            slot.job = Some(Purpose::Edit);
-            Some(slot.stamp(chunk))
-        };
+        let start = |&chunk| Some(self.slots.get_mut(&chunk)?.start(chunk, Purpose::Edit));
         Some((group.chunks.iter().filter_map(start).collect(), group.since))
     }
 
@@ -126,14 +137,23 @@ impl Slots {
     /// A result that a later edit has outdated is taken, and the chunk stays dirty. Such a result
     /// comes two frames after its own edit at the soonest, and turning it down would let a player
     /// who digs every frame see nothing change.
-    pub fn accept(&mut self, stamp: &Stamp, size: Size) -> Option<bool> {
+    pub fn accept<M>(&mut self, part: &Part<M>) -> Option<bool> {
+        let (stamp, new) = (&part.stamp, part.summaries);
         let slot = self.slots.get_mut(&stamp.chunk).filter(|slot| *slot.epoch == stamp.epoch)?;
         if slot.shown.is_some_and(|shown| shown.revision > stamp.revision) {
             return None;
         }
         self.totals.running -= usize::from(slot.job.take().is_some());
-        let shown = Shown { revision: stamp.revision, quads: size.quads, bytes: size.bytes };
+        let kept = slot.shown.map_or(new, |shown| shown.meshes);
+        let meshes =
+            Layer::ALL.map(|it| if stamp.layers.has(it) { new } else { kept }[it as usize]);
+        let shown = Shown { revision: stamp.revision, meshes };
         let old = slot.shown.replace(shown);
+        // A new style or catalog changes which cells are cubes.
+        slot.may_have_cracks |= part.has_damage;
+        if slot.may_have_cracks && stamp.layers.has(Layer::Cubes) {
+            self.cracked.insert(stamp.chunk.to_array());
+        }
         self.totals.replace(old, Some(shown));
         Some(old.is_none())
     }
@@ -145,6 +165,11 @@ impl Slots {
         })
     }
 
+    /// What a chunk shows, if no edit has outdated that.
+    pub fn clean(&self, chunk: IVec3) -> Option<[Summary; 2]> {
+        Some(self.slots.get(&chunk)?.shown.filter(|_| self.shows(chunk, u64::MAX))?.meshes)
+    }
+
     /// Every chunk that has been shown.
     pub fn shown(&self) -> impl Iterator<Item = IVec3> {
         self.slots.iter().filter(|(_, slot)| slot.shown.is_some()).map(|(&chunk, _)| chunk)
@@ -152,9 +177,11 @@ impl Slots {
 }
 
 impl Slot {
-    fn stamp(&self, chunk: IVec3) -> Stamp {
+    fn start(&mut self, chunk: IVec3, purpose: Purpose) -> Stamp {
+        self.job = Some(purpose);
         Stamp {
             chunk,
+            layers: mem::take(&mut self.outdated),
             epoch: *self.epoch,
             revision: self.revision,
             life: Arc::downgrade(&self.epoch),
@@ -163,19 +190,28 @@ impl Slot {
 }
 
 impl Watcher for Slots {
-    fn outdate(&mut self, chunks: &[IVec3], revision: u64) {
-        let mut resident = Vec::with_capacity(chunks.len());
-        for &chunk in chunks {
+    fn outdate(&mut self, chunks: impl Iterator<Item = (IVec3, Layers)>, revision: u64) {
+        let mut resident = Vec::new();
+        for (chunk, layers) in chunks {
             let Some(slot) = self.slots.get_mut(&chunk) else { continue };
             slot.revision = revision;
+            slot.outdated |= layers;
             if slot.job == Some(Purpose::Load) {
                 // That job may be far back in the queue. A new life cancels it, and lets the chunk
                 // go with the rest of its edit.
                 self.totals.running -= 1;
-                self.begin_life(chunk, revision, None);
+                self.begin_life(chunk, revision);
             }
             resident.push(chunk);
         }
         self.totals.coalesced += self.dirty.add(&resident, self.now) as u64;
+    }
+
+    fn crack(&mut self, chunk: IVec3) {
+        // A job that is under way may have missed it, so it is looked at once the chunk is shown.
+        if let Some(slot) = self.slots.get_mut(&chunk) {
+            slot.may_have_cracks = true;
+            self.cracked.extend(slot.shown.map(|_| chunk.to_array()));
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::{Staged, World};
 pub struct Stats {
     /// Chunks that are loaded, whether or not they have anything to draw.
     pub resident_chunks: usize,
-    /// Those that have.
+    /// Their meshes that have, of which a smooth chunk can have two.
     pub meshes: usize,
     /// The triangles of those meshes.
     pub triangles: usize,
@@ -65,7 +65,7 @@ impl<M: Staged> World<M> {
         Stats {
             resident_chunks: totals.loaded,
             meshes: totals.meshes,
-            triangles: totals.quads * 2,
+            triangles: totals.triangles,
             cell_bytes: self.store.source().bytes(),
             result_bytes: self.pool.result_bytes(),
             queue_depth: self.residency.lacking_count() + self.slots.dirty.len() + totals.running,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use glam::IVec3;
 
-use crate::job::{Done, Job, Stamp};
+use crate::job::{Done, Job, Part, Stamp};
 use crate::pool::Lane;
 use crate::world::radii;
 use crate::{Staged, World};
@@ -25,8 +25,10 @@ const MIN_REACH: i32 = 64;
 
 /// What the owner of the screen must do, or be told.
 pub enum Event<'a, M> {
-    /// Draw this for the chunk, in place of whatever it had. It may be empty.
-    Mesh(IVec3, M),
+    /// By layer, draw each of these for the chunk, in place of whatever it had. One may be empty.
+    Meshes(IVec3, [Option<M>; 2]),
+    /// Draw these cracks on the chunk's cubes, as [`World::cracks`] gives them.
+    Cracks(IVec3, Option<Vec<u8>>),
     /// The chunk has just had its first mesh.
     Loaded(IVec3),
     /// Stop drawing the chunk.
@@ -35,7 +37,7 @@ pub enum Event<'a, M> {
     Settled,
     /// Memory ran short, so anchors now see this many cells at most.
     ViewLimited(i32),
-    /// A job panicked, which is a bug. Its chunk is drawn empty.
+    /// A job panicked, or an audit failed. Either is a bug.
     Failed(&'a str),
 }
 
@@ -81,6 +83,7 @@ impl<M: Staged> World<M> {
 
         self.show_finished(Lane::Edit, &mut spending);
         self.mesh_small_edits(&mut spending);
+        self.show_cracks(&mut spending);
         self.hand_out_edits(&spending);
         self.let_go(&mut spending);
         self.save_when_due(spending.start);
@@ -89,6 +92,10 @@ impl<M: Staged> World<M> {
         }
         self.pool.wake();
         self.show_finished(Lane::Load, &mut spending);
+        self.show_cracks(&mut spending);
+        if self.is_settled() {
+            self.hand_out_audit();
+        }
         self.pool.wake();
 
         if self.was_busy && self.is_settled() {
@@ -115,25 +122,36 @@ impl<M: Staged> World<M> {
         if let Some(message) = &done.failure {
             spending.emit(Event::Failed(message));
         }
-        for (stamp, mesh, size) in done.parts {
-            if let Some(is_first) = self.slots.accept(&stamp, size) {
+        for part in done.parts {
+            if let Some(is_first) = self.slots.accept(&part) {
+                let (bytes, Part { stamp, meshes, summaries, .. }) = (part.bytes(), part);
                 if self.orphans.remove(&stamp.chunk.to_array()) {
                     spending.emit(Event::Unloaded(stamp.chunk));
                 }
-                spending.emit(Event::Mesh(stamp.chunk, mesh));
+                spending.emit(Event::Meshes(stamp.chunk, meshes));
                 if is_first {
                     spending.emit(Event::Loaded(stamp.chunk));
                 }
-                spending.uploads += size.surfaces;
-                spending.bytes += size.bytes;
+                spending.uploads += summaries.iter().map(|mesh| mesh.surfaces).sum::<usize>();
+                spending.bytes += bytes;
                 self.counters.accept(
                     stamp.revision,
-                    size.bytes,
+                    bytes,
                     spending.start.saturating_sub(done.since),
                 );
             } else {
                 self.counters.stale_results += 1;
             }
+        }
+    }
+
+    fn show_cracks(&mut self, spending: &mut Spending<M>) {
+        let mut steps = 0;
+        while (steps < SMALL_EDIT || spending.within(100))
+            && let Some(chunk) = self.slots.cracked.pop_first().map(IVec3::from)
+        {
+            steps += 1;
+            spending.emit(Event::Cracks(chunk, self.cracks(chunk)));
         }
     }
 
@@ -146,7 +164,7 @@ impl<M: Staged> World<M> {
                 .start_group(&mut cursor, |group| !group.bulk && group.chunks.len() <= SMALL_EDIT)
         {
             let job = self.snapshot(stamps, since);
-            let done = self.pool.run_now(job);
+            let done = job.run(self.pool.bench());
             self.show(done, spending);
         }
     }
@@ -172,8 +190,8 @@ impl<M: Staged> World<M> {
             steps += 1;
             self.counters.jobs_started += 1;
             let stamp = self.slots.admit(chunk, self.store.revision());
-            let job = Job { parts: vec![(stamp, self.store.pin(chunk))], since };
-            self.submit(Lane::Load, job);
+            let parts = vec![(stamp, self.store.pin(chunk))];
+            self.submit(Lane::Load, Job { parts, style: self.style(), since, audit: None });
         }
     }
 
@@ -183,10 +201,11 @@ impl<M: Staged> World<M> {
             let cells = self.store.snapshot(stamp.chunk);
             (stamp, cells)
         };
-        Job { parts: stamps.into_iter().map(with_cells).collect(), since }
+        let parts = stamps.into_iter().map(with_cells).collect();
+        Job { parts, style: self.style(), since, audit: None }
     }
 
-    fn submit(&mut self, lane: Lane, job: Job) {
+    pub(crate) fn submit(&mut self, lane: Lane, job: Job) {
         *self.in_flight.entry(job.since).or_default() += 1;
         self.pool.submit(lane, job);
     }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::IVec3;
-use quarry_mesh::ChunkMesh;
+use quarry_mesh::MeshView;
 use quarry_terrain::Generator;
 use quarry_voxel::CellBox;
 
-use crate::job::{Bench, Staged};
+use crate::audit::Suspects;
+use crate::job::Staged;
 use crate::pool::Pool;
 use crate::region::{Interest, MAX_VIEW_DISTANCE, Region};
 use crate::residency::Residency;
@@ -19,7 +20,8 @@ use crate::shared_chunk::Source;
 use crate::slots::Slots;
 use crate::stats::Counters;
 use crate::storage::Shelves;
-use crate::store::{Store, Watcher};
+use crate::store::Store;
+use crate::style::{Layers, Style};
 
 /// Cells and meshes may take this much memory before views are drawn in.
 const MEMORY_CEILING: u64 = 6 << 30;
@@ -36,6 +38,7 @@ pub struct World<M: Staged> {
     /// How many jobs in the pool were first wanted at each time.
     pub(crate) in_flight: BTreeMap<Duration, usize>,
     pub(crate) counters: Counters,
+    pub(crate) suspects: Suspects,
     /// Whether there has been work since the last [`crate::Event::Settled`].
     pub(crate) was_busy: bool,
     pub(crate) memory_ceiling: u64,
@@ -50,13 +53,14 @@ impl<M: Staged> World<M> {
         let shelves = Shelves::new(&generator);
         Self {
             pool: Pool::default(),
-            store: Store::new(Source::new(generator.into(), shelves), usize::MAX),
+            store: Store::new(Source::new(generator.into(), shelves), Style::Blocky, usize::MAX),
             saver: Saver::default(),
             slots: Slots::default(),
             residency: Residency::default(),
             orphans: BTreeSet::new(),
             in_flight: BTreeMap::new(),
             counters: Counters::default(),
+            suspects: Suspects::default(),
             was_busy: true,
             memory_ceiling: MEMORY_CEILING,
             reach: MAX_VIEW_DISTANCE as i32,
@@ -79,7 +83,7 @@ impl<M: Staged> World<M> {
         let shelves = self.shelves().emptied(&generator);
         self.shelves().close();
         self.orphans.extend(self.slots.clear().iter().map(IVec3::to_array));
-        self.store = Store::new(Source::new(generator, shelves), self.store.limit());
+        self.store = Store::new(Source::new(generator, shelves), self.style(), self.store.limit());
         self.residency = Residency::default();
         self.counters.accepted_revision = 0;
         self.was_busy = true;
@@ -96,8 +100,21 @@ impl<M: Staged> World<M> {
 
     pub(crate) fn set_source(&mut self, generator: Arc<Generator>, shelves: Shelves) {
         self.store.set_source(Source::new(generator, shelves));
-        self.slots.outdate(&self.slots.chunks(), self.store.revision());
+        self.slots.outdate_all(self.store.revision());
         self.set_reach(self.reach);
+    }
+
+    /// How its cells are drawn.
+    pub fn style(&self) -> Style {
+        self.store.style()
+    }
+
+    /// Draws the same cells another way. Each chunk keeps its old look until the new one is ready.
+    pub fn set_style(&mut self, style: Style) {
+        if style != self.style() {
+            self.store.set_style(style);
+            self.slots.outdate_all(self.store.revision());
+        }
     }
 
     /// Whether some edited or stored chunk may have a type, by id.
@@ -158,6 +175,7 @@ impl<M: Staged> World<M> {
         let planned = self.residency.has_arrivals() || self.residency.has_departures();
         !planned
             && self.orphans.is_empty()
+            && self.slots.cracked.is_empty()
             && self.slots.totals.running + self.slots.dirty.len() == 0
     }
 
@@ -177,13 +195,15 @@ impl<M: Staged> World<M> {
         chunks.iter().filter(move |&chunk| !self.slots.shows(chunk, revision))
     }
 
-    /// Meshes every shown chunk again from its cells, in order, on this thread.
-    pub fn rebuild(&mut self, mut visit: impl FnMut(IVec3, &ChunkMesh)) {
+    /// Meshes every shown chunk again from its cells, in order, on this thread. Each comes with its
+    /// meshes by layer, and its cracks.
+    pub fn rebuild(&mut self, mut visit: impl FnMut(IVec3, [MeshView; 2], Option<Vec<u8>>)) {
         let mut chunks: Vec<_> = self.slots.shown().collect();
         chunks.sort_unstable_by_key(IVec3::to_array);
-        let mut bench = Bench::default();
         for chunk in chunks {
-            visit(chunk, bench.mesh(&self.store.snapshot(chunk)));
+            let (style, cracks, bench) = (self.style(), self.cracks(chunk), self.pool.bench());
+            bench.mesh(&self.store.snapshot(chunk), style, Layers::BOTH);
+            visit(chunk, bench.meshes(), cracks);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
-use quarry_voxel::{Kind, Transparency, TypeInfo};
+use quarry_voxel::{Kind, MAX_TOUGHNESS, Transparency, TypeInfo};
 
 use super::{Look, Picture};
 use crate::problem::{self, Checked, Problem};
@@ -41,14 +41,18 @@ pub struct VoxelType {
     #[export(color_no_alpha)]
     #[init(val = Watched(Color::BLACK))]
     emission: Watched<Color>,
+    /// How many strikes of power 1 break a full cell, from 1 to 127.
+    #[export(range = (1.0, 127.0))]
+    #[init(val = Watched(TypeInfo::default().toughness.into()))]
+    toughness: Watched<i64>,
 }
 
 #[godot_api]
 impl VoxelType {
-    /// Ground, which is generated with a ramp of density at its surface.
+    /// Ground, which has a ramp of density at its surface. If it is opaque, it can be drawn smooth.
     #[constant]
     const KIND_TERRAIN: i64 = Kind::Terrain as i64;
-    /// Something built, which is generated as whole cubes.
+    /// Something built, which is always whole cubes.
     #[constant]
     const KIND_CONSTRUCTION: i64 = Kind::Construction as i64;
     /// Alpha is ignored, and faces behind it are left out.
@@ -75,6 +79,7 @@ impl VoxelType {
             bottom_texture: Watched(bottom),
             transparency: Watched(info.transparency as i64),
             emission: Watched(look.emission),
+            toughness: Watched(info.toughness.into()),
         })
     }
 
@@ -89,6 +94,8 @@ impl VoxelType {
         let transparency =
             problem::choice("transparency", self.transparency.0, [Opaque, Cutout, Blended])
                 .map_err(named)?;
+        let toughness = problem::within("toughness", self.toughness.0, 1..=MAX_TOUGHNESS.into())
+            .map_err(named)? as u8;
         let (color, emission) = (self.color.0, self.emission.0);
         for (property, Color { r, g, b, a }) in [("color", color), ("emission", emission)] {
             [r, g, b, a]
@@ -98,6 +105,6 @@ impl VoxelType {
         }
         let faces = [&self.top_texture, &self.side_texture, &self.bottom_texture];
         let faces = faces.map(|texture| texture.0.clone().map(Picture::Texture));
-        Ok((TypeInfo { name, kind, transparency }, Look { color, emission, faces }))
+        Ok((TypeInfo { name, kind, transparency, toughness }, Look { color, emission, faces }))
     }
 }

@@ -1,4 +1,4 @@
-//! The built-in materials: one of the addon's shaders for each transparency, and the types' looks.
+//! The built-in materials: one of the addon's shaders for each kind of surface, and the types' looks.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -7,18 +7,45 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, ResourceLoader, Shader, ShaderMaterial};
 use godot::prelude::*;
+use quarry_mesh::SurfaceKind;
+use quarry_voxel::Transparency;
 use rustc_hash::FxHashMap;
 
 use super::textures::TextureArray;
 use crate::catalog::{Looks, Picture};
 
-/// By transparency.
-const SHADERS: [&str; 3] = ["terrain", "terrain_cutout", "terrain_blended"];
+pub const KINDS: [SurfaceKind; 4] = [
+    SurfaceKind::Cubes(Transparency::Opaque),
+    SurfaceKind::Cubes(Transparency::Cutout),
+    SurfaceKind::Cubes(Transparency::Blended),
+    SurfaceKind::Ground,
+];
+/// In the same order.
+const SHADERS: [&str; 4] = ["terrain", "terrain_cutout", "terrain_blended", "ground"];
 /// The palette has rows of this many types, each three pixels wide.
 const TYPES_ACROSS: usize = 256;
 
+/// Where a kind is in [`KINDS`].
+pub fn number_of(kind: SurfaceKind) -> usize {
+    match kind {
+        SurfaceKind::Cubes(transparency) => transparency as usize,
+        SurfaceKind::Ground => KINDS.len() - 1,
+    }
+}
+
+/// A new material with one of the addon's shaders.
+pub fn with_shader(name: &str) -> Gd<ShaderMaterial> {
+    let mut material = ShaderMaterial::new_gd();
+    let path = format!("res://addons/quarry/shaders/{name}.gdshader");
+    // The binding's `try_load` would mute the engine's errors meanwhile, on every thread.
+    let shader = ResourceLoader::singleton().load(&path);
+    material.set_shader(shader.and_then(|it| it.try_cast::<Shader>().ok()).as_ref());
+    material
+}
+
 pub struct Materials {
-    materials: [Gd<ShaderMaterial>; 3],
+    materials: [Gd<ShaderMaterial>; 4],
+    has_two_types: bool,
     looks: Looks,
     /// What the texture array was made from, once there is one.
     pictures: Option<Vec<Picture>>,
@@ -29,23 +56,30 @@ pub struct Materials {
 
 impl Materials {
     pub fn new() -> Self {
-        let materials = SHADERS.map(|name| {
-            let mut material = ShaderMaterial::new_gd();
-            let path = format!("res://addons/quarry/shaders/{name}.gdshader");
-            // The binding's `try_load` would mute the engine's errors meanwhile, on every thread.
-            let shader = ResourceLoader::singleton().load(&path);
-            material.set_shader(shader.and_then(|it| it.try_cast::<Shader>().ok()).as_ref());
-            material
-        });
+        let materials = SHADERS.map(with_shader);
         let is_outdated = Arc::new(AtomicBool::new(false));
         let flag = is_outdated.clone();
         let on_change =
             Callable::from_sync_fn("VoxelWorld.outdate", move |_| flag.store(true, Relaxed));
-        Self { materials, looks: Looks::default(), pictures: None, is_outdated, on_change }
+        Self {
+            materials,
+            has_two_types: false,
+            looks: Looks::default(),
+            pictures: None,
+            is_outdated,
+            on_change,
+        }
     }
 
-    pub fn rids(&self) -> [Rid; 3] {
-        self.materials.each_ref().map(|material| material.get_rid())
+    pub fn rid(&self, kind: SurfaceKind) -> Rid {
+        self.materials[number_of(kind)].get_rid()
+    }
+
+    pub fn set_two_types(&mut self, is_on: bool) {
+        if std::mem::replace(&mut self.has_two_types, is_on) != is_on {
+            let ground = &mut self.materials[number_of(SurfaceKind::Ground)];
+            ground.set_shader_parameter("two_types", &is_on.to_variant());
+        }
     }
 
     /// Keeps the shaders' pattern on the cells, wherever the world is.

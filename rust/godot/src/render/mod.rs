@@ -1,7 +1,9 @@
-//! What a world draws: a mesh and an instance in the rendering server for each chunk, and no nodes.
+//! What a world draws: a mesh and an instance in the rendering server for each layer of a chunk, and
+//! no nodes.
 //!
 //! Server objects are made on the main thread only.
 
+mod cracks;
 mod material;
 mod packed;
 mod rid;
@@ -14,12 +16,14 @@ use glam::{DAffine3, IVec3};
 use godot::classes::{Material, RenderingServer};
 use godot::init::GdextBuild;
 use godot::prelude::*;
-use quarry_mesh::ChunkMesh;
+use quarry_mesh::MeshView;
 use quarry_voxel::CHUNK;
+use quarry_world::Layer;
 use rustc_hash::FxHashMap;
 
 use crate::catalog::Looks;
 use crate::convert::ToEngine;
+use cracks::Cracks;
 use material::Materials;
 pub use packed::PackedMesh;
 use rid::OwnedRid;
@@ -81,8 +85,9 @@ struct Drawn {
 /// The chunks that one world draws.
 #[derive(Default)]
 pub struct Scenery {
-    // Chunks are freed before the materials that they use.
-    chunks: FxHashMap<IVec3, Drawn>,
+    // Instances are freed before the materials that they use.
+    drawn: FxHashMap<(IVec3, Layer), Drawn>,
+    cracks: FxHashMap<IVec3, Cracks>,
     placement: Placement,
     /// Made when they are first needed.
     tools: Option<(Uploader, Materials)>,
@@ -93,7 +98,7 @@ impl Scenery {
         if placement == self.placement {
             return;
         }
-        for (&chunk, drawn) in &self.chunks {
+        for (&(chunk, _), drawn) in &self.drawn {
             placement.apply(&self.placement, chunk, drawn.instance.get());
         }
         if let Some((_, material)) = &mut self.tools {
@@ -106,22 +111,30 @@ impl Scenery {
         self.tools.get_or_insert_with(|| {
             let mut materials = Materials::new();
             materials.place(self.placement.cells_to_global.inverse().to_engine());
-            (Uploader::new(materials.rids()), materials)
+            (Uploader::new(&materials), materials)
         })
     }
 
     /// Gives each type its look, unless it has it.
-    pub fn dress(&mut self, looks: &Looks) {
+    pub fn dress(&mut self, looks: &Looks, blends_two_types: bool) {
         self.tools().1.dress(looks);
+        self.tools().1.set_two_types(blends_two_types);
     }
 
-    /// Draws this mesh for the chunk, in place of whatever it had.
-    pub fn show(&mut self, chunk: IVec3, mesh: &PackedMesh) {
-        if mesh.surfaces.is_empty() {
-            return self.remove(chunk);
+    /// By layer, draws each of these meshes for the chunk, in place of whatever it had.
+    pub fn show(&mut self, chunk: IVec3, meshes: &[Option<PackedMesh>; 2]) {
+        for (layer, mesh) in Layer::ALL.into_iter().zip(meshes) {
+            match mesh {
+                Some(mesh) if mesh.surfaces.is_empty() => _ = self.drawn.remove(&(chunk, layer)),
+                Some(mesh) => self.draw(chunk, layer, mesh),
+                None => {}
+            }
         }
+    }
+
+    fn draw(&mut self, chunk: IVec3, layer: Layer, mesh: &PackedMesh) {
         let (mesh, mut server) = (self.tools().0.upload(mesh), RenderingServer::singleton());
-        if let Some(drawn) = self.chunks.get_mut(&chunk) {
+        if let Some(drawn) = self.drawn.get_mut(&(chunk, layer)) {
             server.instance_set_base(drawn.instance.get(), mesh.get());
             drawn.mesh = mesh;
             return;
@@ -136,15 +149,39 @@ impl Scenery {
         let placed =
             Placement { cells_to_global: self.placement.cells_to_global, ..Default::default() };
         self.placement.apply(&placed, chunk, instance.get());
-        self.chunks.insert(chunk, Drawn { instance, mesh });
+        self.drawn.insert((chunk, layer), Drawn { instance, mesh });
+        if self.cracks.contains_key(&chunk) {
+            self.overlay(chunk);
+        }
+    }
+
+    /// Draws these stages of cracks over the chunk's cubes, or none.
+    pub fn crack(&mut self, chunk: IVec3, stages: Option<&[u8]>) {
+        let mut old = None;
+        match stages {
+            Some(stages) => self.cracks.entry(chunk).or_insert_with(Cracks::new).set_stages(stages),
+            None => old = self.cracks.remove(&chunk),
+        }
+        self.overlay(chunk);
+        drop(old);
+    }
+
+    fn overlay(&self, chunk: IVec3) {
+        if let Some(drawn) = self.drawn.get(&(chunk, Layer::Cubes)) {
+            let material = self.cracks.get(&chunk).map_or(Rid::Invalid, Cracks::material);
+            RenderingServer::singleton()
+                .instance_geometry_set_material_overlay(drawn.instance.get(), material);
+        }
     }
 
     pub fn remove(&mut self, chunk: IVec3) {
-        self.chunks.remove(&chunk);
+        Layer::ALL.into_iter().for_each(|layer| _ = self.drawn.remove(&(chunk, layer)));
+        self.cracks.remove(&chunk);
     }
 
+    /// Meshes and instances, and the materials and textures of cracks.
     pub fn rids(&self) -> usize {
-        self.chunks.len() * 2
+        (self.drawn.len() + self.cracks.len()) * 2
     }
 
     pub fn is_drawn(&self) -> bool {
@@ -153,24 +190,42 @@ impl Scenery {
 
     /// The chunks that are drawn, in order.
     pub fn chunks(&self) -> Vec<IVec3> {
-        let mut chunks: Vec<_> = self.chunks.keys().copied().collect();
+        let mut chunks: Vec<_> = self.drawn.keys().map(|&(chunk, _)| chunk).collect();
         chunks.sort_unstable_by_key(IVec3::to_array);
+        chunks.dedup();
         chunks
     }
 
-    /// How what is drawn for a chunk differs from the expected mesh, if it does.
-    pub fn difference(&self, chunk: IVec3, expected: &ChunkMesh) -> Option<&'static str> {
-        match self.chunks.get(&chunk) {
-            Some(drawn) => surface::difference(drawn.mesh.get(), expected),
-            None => (!expected.is_empty()).then_some("it has faces, and is not drawn"),
-        }
+    fn mesh(&self, chunk: IVec3, layer: Layer) -> Option<Rid> {
+        self.drawn.get(&(chunk, layer)).map(|drawn| drawn.mesh.get())
     }
 
-    /// Each chunk's first cell, with the RID of its mesh.
-    pub fn meshes(&self) -> VarDictionary {
+    /// How what is drawn for a chunk differs from the expected meshes and cracks, if it does.
+    pub fn difference(
+        &self,
+        chunk: IVec3,
+        meshes: [MeshView; 2],
+        cracks: Option<&[u8]>,
+    ) -> Option<&'static str> {
+        let compare = |(layer, expected): (Layer, MeshView)| match self.mesh(chunk, layer) {
+            Some(mesh) => surface::difference(mesh, expected),
+            None => (!expected.is_empty()).then_some("it has faces, and is not drawn"),
+        };
+        let has_other_cracks = self.cracks.get(&chunk).map(Cracks::stages) != cracks;
+        Layer::ALL
+            .into_iter()
+            .zip(meshes)
+            .find_map(compare)
+            .or(has_other_cracks.then_some("its cracks are wrong"))
+    }
+
+    /// The first cell of each chunk that has a layer, with the RID of that mesh.
+    pub fn meshes(&self, layer: Layer) -> VarDictionary {
         let mut meshes = VarDictionary::new();
         for chunk in self.chunks() {
-            meshes.set((chunk * CHUNK).to_engine(), self.chunks[&chunk].mesh.get());
+            if let Some(mesh) = self.mesh(chunk, layer) {
+                meshes.set((chunk * CHUNK).to_engine(), mesh);
+            }
         }
         meshes
     }
@@ -180,9 +235,10 @@ impl Scenery {
         let mut hasher = DefaultHasher::new();
         for chunk in self.chunks() {
             chunk.hash(&mut hasher);
-            for stream in surface::read_back(self.chunks[&chunk].mesh.get()) {
-                stream.as_slice().hash(&mut hasher);
-            }
+            let meshes = Layer::ALL.into_iter().filter_map(|layer| self.mesh(chunk, layer));
+            meshes
+                .flat_map(surface::read_back)
+                .for_each(|bytes| bytes.as_slice().hash(&mut hasher));
         }
         hasher.finish()
     }

@@ -1,8 +1,8 @@
 //! A mesh's bytes in the engine's own arrays, which workers fill.
 
 use godot::prelude::*;
-use quarry_mesh::ChunkMesh;
-use quarry_voxel::{CellBox, Transparency};
+use quarry_mesh::{MeshView, SurfaceKind};
+use quarry_voxel::CellBox;
 use quarry_world::Staged;
 
 pub struct PackedMesh {
@@ -11,9 +11,10 @@ pub struct PackedMesh {
 }
 
 pub struct PackedSurface {
-    pub kind: Transparency,
-    pub quads: usize,
-    /// In the order of `Surface::streams`.
+    pub kind: SurfaceKind,
+    pub vertices: usize,
+    pub triangles: usize,
+    /// In the order of `SurfaceView::streams`.
     pub streams: [PackedByteArray; 3],
 }
 
@@ -23,12 +24,13 @@ pub struct PackedSurface {
 unsafe impl Send for PackedSurface {}
 
 impl Staged for PackedMesh {
-    fn stage(mesh: &ChunkMesh) -> Self {
-        let surfaces = mesh.surfaces_by_kind().map(|(kind, surface)| PackedSurface {
-            kind,
-            quads: surface.quads(),
-            streams: surface.streams().map(PackedByteArray::from),
+    fn stage(mesh: MeshView) -> Self {
+        let surfaces = mesh.surfaces().map(|surface| PackedSurface {
+            kind: surface.kind,
+            vertices: surface.vertices,
+            triangles: surface.triangles,
+            streams: surface.streams.map(PackedByteArray::from),
         });
-        Self { surfaces: surfaces.collect(), bounds: mesh.bounds() }
+        Self { surfaces: surfaces.collect(), bounds: mesh.bounds }
     }
 }

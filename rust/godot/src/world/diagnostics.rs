@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use godot::prelude::*;
-use quarry_mesh::ChunkMesh;
+use quarry_mesh::MeshView;
 use quarry_voxel::CHUNK;
 use quarry_world::Stats;
 use rustc_hash::FxHashSet;
@@ -86,9 +86,9 @@ impl VoxelWorld {
     fn differences(&mut self) -> PackedStringArray {
         self.refresh_ground();
         let (mut differences, mut shown) = (PackedStringArray::new(), FxHashSet::default());
-        let mut compare = |chunk: glam::IVec3, expected: &ChunkMesh| {
+        let mut compare = |chunk: glam::IVec3, meshes: [MeshView; 2], cracks: Option<Vec<u8>>| {
             if shown.insert(chunk)
-                && let Some(difference) = self.scenery.difference(chunk, expected)
+                && let Some(difference) = self.scenery.difference(chunk, meshes, cracks.as_deref())
             {
                 differences
                     .push(&format!("chunk at {}: {difference}", (chunk * CHUNK).to_engine()));
@@ -96,7 +96,10 @@ impl VoxelWorld {
         };
         self.ground.opened().rebuild(&mut compare);
         // Anything else that is drawn should not be.
-        self.scenery.chunks().into_iter().for_each(|chunk| compare(chunk, &ChunkMesh::default()));
+        self.scenery
+            .chunks()
+            .into_iter()
+            .for_each(|chunk| compare(chunk, Default::default(), None));
         differences
     }
 

@@ -1,4 +1,4 @@
-//! The methods of `VoxelWorld` that change cells.
+//! The methods of `VoxelWorld` that change given cells, and the way into every edit.
 //!
 //! The editor shows `_type` as `type_`, where it would keep the `r#` of a raw name.
 
@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_voxel::{AIR, Brush, Cell, CellBox, SOLID, Shape, TypeId};
+use quarry_voxel::{AIR, Cell, CellBox, SOLID, TypeId};
 use quarry_world::{Change, MAX_BULK_CELLS};
 
 use super::VoxelWorld;
@@ -14,7 +14,7 @@ use super::notices::Notice;
 use super::space::Space;
 use crate::convert::ToPlain;
 use crate::edit::VoxelEdit;
-use crate::problem::{self, Checked, Problem};
+use crate::problem::{self, Checked};
 
 #[godot_api(secondary)]
 impl VoxelWorld {
@@ -60,42 +60,16 @@ impl VoxelWorld {
         outcome.err().unwrap_or(Error::OK)
     }
 
-    /// Empties the cells whose centres are in a sphere. `strength`, from 0 to 1, is the most that one
-    /// call changes a cell's density, as a share of 255. Bedrock at the bottom never changes.
+    /// Hits one cell. A full one breaks after as many strikes of power 1 as its type's toughness, and
+    /// weaker strikes add up. Smooth ground recedes meanwhile, so a cell that is not full breaks sooner.
+    /// A cube cracks, and always needs its full toughness. Bedrock takes no damage.
     #[func(gd_self)]
-    fn carve_sphere(
-        this: Gd<Self>,
-        center: Vector3,
-        radius: f64,
-        #[opt(default = 1.0)] strength: f64,
-    ) -> Gd<VoxelEdit> {
-        Self::brush(this, "carve_sphere", AIR.into(), strength, |space| {
-            sphere(space, center, radius)
+    fn strike(this: Gd<Self>, cell: Vector3i, #[opt(default = 1.0)] power: f64) -> Gd<VoxelEdit> {
+        Self::edit_with_yield(this, "strike", |this, _| {
+            let power = problem::length("power", power)?;
+            problem::within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
+            Ok(this.world().strike(cell.to_plain(), power))
         })
-    }
-
-    /// Fills the cells whose centres are in a sphere, as [method carve_sphere] empties them.
-    #[func(gd_self)]
-    fn fill_sphere(
-        this: Gd<Self>,
-        center: Vector3,
-        radius: f64,
-        _type: i64,
-        #[opt(default = 1.0)] strength: f64,
-    ) -> Gd<VoxelEdit> {
-        Self::brush(this, "fill_sphere", _type, strength, |space| sphere(space, center, radius))
-    }
-
-    /// Empties the cells whose centres are in a box.
-    #[func(gd_self)]
-    fn carve_box(this: Gd<Self>, _box: Aabb) -> Gd<VoxelEdit> {
-        Self::brush(this, "carve_box", AIR.into(), 1.0, |space| cuboid(space, _box))
-    }
-
-    /// Fills the cells whose centres are in a box.
-    #[func(gd_self)]
-    fn fill_box(this: Gd<Self>, _box: Aabb, _type: i64) -> Gd<VoxelEdit> {
-        Self::brush(this, "fill_box", _type, 1.0, |space| cuboid(space, _box))
     }
 }
 
@@ -120,46 +94,21 @@ impl VoxelWorld {
         Ok(change)
     }
 
-    fn brush(
+    pub(super) fn edit_with_yield(
         this: Gd<Self>,
         method: &str,
-        type_id: i64,
-        strength: f64,
-        shape: impl FnOnce(&Space) -> Checked<Named>,
+        body: impl FnOnce(&mut Self, &Space) -> Checked<Change>,
     ) -> Gd<VoxelEdit> {
         let mut cell_volume = 0.0;
         let outcome = Self::edit(this, method, |this| {
             let space = this.space()?;
             cell_volume = space.cell_volume();
-            let Named { shape, place, extent } = shape(&space)?;
-            let type_id = this.known_type(type_id)?;
-            let brush =
-                Brush::new(shape, type_id, problem::within("strength", strength, 0.0..=1.0)?);
-            problem::within_limits(place, brush.cells())?;
-            this.world().apply(&brush).map_err(|error| Problem::too_large(extent, error))
+            body(this, &space)
         });
         outcome.map_or_else(VoxelEdit::refused, |change| VoxelEdit::done(&change, cell_volume))
     }
 
-    fn known_type(&mut self, id: i64) -> Checked<TypeId> {
+    pub(super) fn known_type(&mut self, id: i64) -> Checked<TypeId> {
         problem::known_type("type", id, self.world().generator().catalog())
     }
-}
-
-/// A shape, and the arguments to blame if it is too far away or too large.
-struct Named {
-    shape: Shape,
-    place: &'static str,
-    extent: &'static str,
-}
-
-fn sphere(space: &Space, center: Vector3, radius: f64) -> Checked<Named> {
-    let (center, radius) = (problem::point("center", center)?, problem::length("radius", radius)?);
-    let shape = Shape::sphere(space.to_global, center, radius);
-    Ok(Named { shape, place: "center", extent: "radius" })
-}
-
-fn cuboid(space: &Space, bounds: Aabb) -> Checked<Named> {
-    let (low, size) = problem::cuboid(bounds)?;
-    Ok(Named { shape: Shape::cuboid(space.to_global, low, size), place: "box", extent: "box" })
 }

@@ -86,7 +86,8 @@ impl VoxelWorld {
             clock: &|| first_frame.elapsed(),
             budget: budget.saturating_sub(start.elapsed()),
             on_event: &mut |event| match event {
-                Event::Mesh(chunk, mesh) => scenery.show(chunk, &mesh),
+                Event::Meshes(chunk, meshes) => scenery.show(chunk, &meshes),
+                Event::Cracks(chunk, stages) => scenery.crack(chunk, stages.as_deref()),
                 Event::Loaded(chunk) => notices.push(Notice::Loaded(chunk)),
                 Event::Unloaded(chunk) => {
                     scenery.remove(chunk);
@@ -97,13 +98,13 @@ impl VoxelWorld {
                     godot_warn!("{CLASS}: memory is short, so the view ends after {cells} cells.");
                 }
                 Event::Failed(message) => {
-                    godot_error!("{CLASS}: a job panicked, which is a bug in Quarry: {message}");
+                    godot_error!("{CLASS}: this is a bug in Quarry: {message}");
                 }
             },
         });
         self.tend_files();
         // This comes last, so that on the first frame the workers are busy meanwhile.
-        self.scenery.dress(&self.ground.looks);
+        self.scenery.dress(&self.ground.looks, self.two_type_blending);
         self.timing.last_frame = start.elapsed() + mem::take(&mut self.timing.edits);
     }
 

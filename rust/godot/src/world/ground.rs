@@ -10,7 +10,7 @@ use quarry_world::Files;
 
 use super::definition::Definition;
 use super::files::Own;
-use super::{CLASS, VoxelWorld};
+use super::{CLASS, STYLES, VoxelWorld};
 use crate::catalog::{Look, Looks, Types};
 use crate::problem::{Checked, Complaint};
 use crate::property;
@@ -191,6 +191,7 @@ impl VoxelWorld {
             let _ = self.ground.adapt(types, size, true);
         }
         self.ground.opened().set_memory_limit(self.memory_limit_mb as usize * 1_000_000);
+        self.ground.opened().set_style(STYLES[self.style as usize]);
         self.ground.complaint.update(CLASS, problem);
     }
 

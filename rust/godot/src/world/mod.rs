@@ -5,6 +5,7 @@
 //! logs one error, and leaves the old one.
 
 mod anchors;
+mod brushes;
 mod calls;
 mod definition;
 mod diagnostics;
@@ -26,6 +27,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, VERTICAL_LIMIT};
+use quarry_world::Style;
 
 use crate::catalog::VoxelCatalog;
 use crate::problem::{self, Checked, Complaint, attempt};
@@ -33,6 +35,8 @@ use crate::recipe::VoxelRecipe;
 use crate::render::Scenery;
 
 pub const CLASS: &str = "VoxelWorld";
+/// By the numbers of the `STYLE_` constants.
+const STYLES: [Style; 2] = [Style::Blocky, Style::Smooth];
 const MAX_THREADS: i64 = 256;
 const MAX_MEMORY_MB: i64 = 1 << 20;
 
@@ -60,6 +64,11 @@ pub struct VoxelWorld {
     #[export]
     #[var(set)]
     catalog: Option<Gd<VoxelCatalog>>,
+    /// Whether terrain is cubes or a smooth surface: one of the `STYLE_` constants. Both show the same
+    /// cells, so it can change at any time.
+    #[export(enum = (Blocky, Smooth))]
+    #[var(set)]
+    style: i64,
     /// The side of a cell, in metres.
     #[export(range = (0.01, 16.0, 0.001, or_greater, or_less, exp, suffix = "m"))]
     #[var(set)]
@@ -96,6 +105,10 @@ pub struct VoxelWorld {
     #[export]
     #[var(set)]
     material_override: Option<Gd<Material>>,
+    /// Whether each pixel of smooth ground blends only its two heaviest types, and not four. That reads
+    /// up to half as many textures.
+    #[export]
+    two_type_blending: bool,
 
     /// The world's file, such as `user://worlds/first.quarry`, which is made if it is not there. Edits
     /// are saved to it with no further code. A world with a file keeps that file's seed, recipe and
@@ -157,6 +170,13 @@ impl VoxelWorld {
     #[constant]
     const CHUNK_SIZE: i32 = CHUNK;
 
+    /// Every solid cell is a cube.
+    #[constant]
+    const STYLE_BLOCKY: i64 = Style::Blocky as i64;
+    /// Opaque terrain is a smooth surface. Construction and see-through types stay cubes.
+    #[constant]
+    const STYLE_SMOOTH: i64 = Style::Smooth as i64;
+
     /// There was work to do, and all that the anchors want is now shown.
     #[signal]
     fn settled();
@@ -198,6 +218,15 @@ impl VoxelWorld {
     fn set_catalog(&mut self, catalog: Option<Gd<VoxelCatalog>>) {
         self.ground.redefine(&mut self.catalog, catalog);
         self.refresh_warnings();
+    }
+
+    #[func]
+    fn set_style(&mut self, style: i64) {
+        self.change(|this| {
+            problem::choice("style", style, STYLES)?;
+            this.ground.redefine(&mut this.style, style);
+            Ok(())
+        });
     }
 
     #[func]

@@ -1,6 +1,6 @@
 //! The methods of `VoxelWorld` that read cells and convert coordinates.
 
-use glam::{IVec3, Vec3Swizzles};
+use glam::DVec3;
 use godot::prelude::*;
 use quarry_voxel::cell_at;
 use quarry_world::MAX_BULK_CELLS;
@@ -23,6 +23,12 @@ impl VoxelWorld {
         Self::ask(this, "get_density", |this| {
             Ok(this.world().cell(cell.to_plain()).density().into())
         })
+    }
+
+    /// From 0 for a cell that has not been struck, towards 1 for one that is about to break.
+    #[func(gd_self)]
+    fn get_damage(this: Gd<Self>, cell: Vector3i) -> f64 {
+        Self::ask(this, "get_damage", |this| Ok(this.world().damage(cell.to_plain())))
     }
 
     /// The types of a box of cells: along x first, then z, then y. The limit is 2^24 cells.
@@ -67,22 +73,23 @@ impl VoxelWorld {
         })
     }
 
-    /// The top of the highest ground in a point's column of cells. Beside the world there is none,
+    /// The top of the highest ground or cube straight above or below a point. Beside the world there is none,
     /// and the point comes back as it is.
     #[func(gd_self)]
     fn get_surface_point(this: Gd<Self>, position: Vector3) -> Vector3 {
         Self::ask(this, "get_surface_point", |this| {
             let space = this.space()?;
             let point = space.in_cells(problem::point("position", position)?);
-            let height = this.world().surface_height(cell_at(point).xz());
-            Ok(height.map_or(position, |y| space.in_metres(point.with_y(y.into())).to_engine()))
+            let height = this.world().surface_height(point);
+            Ok(height.map_or(position, |y| space.in_metres(point.with_y(y)).to_engine()))
         })
     }
 
-    /// The first solid cell between two points, within 8,192 cells. A miss gives an empty dictionary.
+    /// The first cube or smooth ground between two points, within 8,192 cells. A miss gives an empty
+    /// dictionary.
     ///
     /// A hit has `position`, `normal`, `cell`, `type`, `inside`, and `adjacent_cell`: the empty cell in
-    /// front of the face. If the ray starts in the ground, `inside` is true, `normal` is zero, and
+    /// front of the solid one. If the ray starts in the ground, `inside` is true, `normal` is zero, and
     /// `adjacent_cell` is `cell`.
     #[func(gd_self)]
     fn intersect_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
@@ -93,13 +100,27 @@ impl VoxelWorld {
             Ok(hit.map_or_else(VarDictionary::new, |hit| {
                 vdict! {
                     "position" => space.in_metres(hit.position).to_engine(),
-                    "normal" => space.normal(hit.normal.as_dvec3()).to_engine(),
+                    "normal" => space.normal(hit.normal).to_engine(),
                     "cell" => hit.cell.to_engine(),
-                    "adjacent_cell" => (hit.cell + hit.normal).to_engine(),
+                    "adjacent_cell" => hit.adjacent.to_engine(),
                     "type" => hit.type_id,
-                    "inside" => hit.normal == IVec3::ZERO,
+                    "inside" => hit.normal == DVec3::ZERO,
                 }
             }))
+        })
+    }
+
+    /// The triangles that are drawn for the cells that a box overlaps, loaded or not: three global points
+    /// each, clockwise from the front. Smooth ground reaches up to half a cell beyond those cells. The
+    /// limits are 2^24 cells and 2^22 triangles.
+    #[func(gd_self)]
+    fn get_faces(this: Gd<Self>, _box: Aabb) -> PackedVector3Array {
+        Self::ask(this, "get_faces", |this| {
+            let (space, (low, size), mut points) = (this.space()?, problem::cuboid(_box)?, vec![]);
+            let add = |triangle| points.extend(space.triangle(triangle).map(ToEngine::to_engine));
+            let outcome = this.world().faces(space.cells_around(low, size), add);
+            outcome.map_err(|error| Problem::too_large("box", error))?;
+            Ok(points.into())
         })
     }
 }

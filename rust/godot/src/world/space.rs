@@ -38,7 +38,13 @@ impl Space {
         self.to_global.transform_point3(point)
     }
 
-    /// The global direction that a face of a cell looks in.
+    /// A triangle in cells, as a global one with the same front.
+    pub fn triangle(&self, [a, b, c]: [DVec3; 3]) -> [DVec3; 3] {
+        let is_mirrored = self.to_global.matrix3.determinant() < 0.0;
+        if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|point| self.in_metres(point))
+    }
+
+    /// The global direction that a surface looks in.
     pub fn normal(&self, normal: DVec3) -> DVec3 {
         (self.to_cells.matrix3.transpose() * normal).normalize_or_zero()
     }

@@ -15,14 +15,18 @@ mod listed;
 mod masks;
 mod merge;
 mod occlusion;
+mod padded;
+mod quads;
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::IVec3;
 use quarry_voxel::{CellBox, Transparency};
 
-use crate::surface::KINDS;
-use crate::{ChunkMesh, PaddedTypes, Surface, Transparencies};
+use crate::Transparencies;
 use direction::DIRECTIONS;
+pub use padded::{HALO, PADDED, PaddedTypes};
+pub use quads::{CubeMesh, quad_indices};
+use quads::{KINDS, Surface};
 
 /// The working memory of the blocky mesher. Keep one for each thread.
 pub struct BlockyMesher {
@@ -55,7 +59,7 @@ impl BlockyMesher {
         cells: &PaddedTypes,
         table: &Transparencies,
         own: CellBox,
-        mesh: &mut ChunkMesh,
+        mesh: &mut CubeMesh,
     ) {
         mesh.clear();
         let is_whole = own == CellBox::of_chunk(IVec3::ZERO);

@@ -1,14 +1,17 @@
 //! A chunk's cells.
 
+mod damage;
 mod rows;
 
 use std::array;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use glam::IVec3;
 
 use crate::plane::Plane;
 use crate::{CHUNK, Cell, ROWS, SIDE, TypeId, row_index};
+use damage::DamageMap;
 pub use rows::{ChunkBuilder, Editor, TypeEditor};
 use rows::{byte_of, join};
 
@@ -22,6 +25,7 @@ pub struct Chunk {
     density: Plane,
     type_low: Plane,
     type_high: Plane,
+    damage: DamageMap,
 }
 
 impl Chunk {
@@ -32,6 +36,7 @@ impl Chunk {
             density: Plane::Uniform(cell.density()),
             type_low: Plane::Uniform(low),
             type_high: Plane::Uniform(high),
+            damage: DamageMap::EMPTY,
         }
     }
 
@@ -54,6 +59,29 @@ impl Chunk {
     #[inline(always)]
     pub fn types(&self, row: usize) -> [TypeId; SIDE] {
         join(self.type_low.row(row), self.type_high.row(row))
+    }
+
+    /// Copies `N` cells from `x` on, of some rows, to the start of each of as many longer ones.
+    #[inline(always)]
+    pub fn copy_rows<const N: usize, const TO: usize>(
+        &self,
+        rows: Range<usize>,
+        x: usize,
+        densities: &mut [[u8; TO]],
+        types: &mut [[TypeId; TO]],
+    ) {
+        self.density.each_row(rows.clone(), densities, |from, to| {
+            to[..N].copy_from_slice(&from[x..][..N]);
+        });
+        self.type_low.each_row(rows.clone(), types, |from, to| {
+            let low: [u8; N] = array::from_fn(|at| from[x + at]);
+            to[..N].copy_from_slice(&low.map(TypeId::from));
+        });
+        if self.type_high.uniform() != Some(0) {
+            self.type_high.each_row(rows, types, |from, to| {
+                (0..N).for_each(|at| to[at] |= TypeId::from(from[x + at]) << 8);
+            });
+        }
     }
 
     /// One type from a row.
@@ -130,7 +158,8 @@ impl Chunk {
 
     /// The same cells with other type ids. Air must stay air.
     pub fn retyped(&self, new_id: impl Fn(TypeId) -> TypeId) -> Self {
-        Self::from_rows(|row| (self.densities(row), self.types(row).map(&new_id)))
+        let cells = Self::from_rows(|row| (self.densities(row), self.types(row).map(&new_id)));
+        Self { damage: self.damage.clone(), ..cells }
     }
 
     /// A chunk with the densities and types that `row` gives. They must agree on what is solid.
@@ -147,14 +176,16 @@ impl Chunk {
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
         let planes = [&self.density, &self.type_low, &self.type_high];
-        size_of::<Self>() + planes.map(Plane::heap_bytes).iter().sum::<usize>()
+        let cells: usize = planes.map(Plane::heap_bytes).iter().sum();
+        size_of::<Self>() + cells + self.damage.heap_bytes()
     }
 }
 
 impl PartialEq for Chunk {
     fn eq(&self, other: &Self) -> bool {
-        (0..ROWS)
-            .all(|r| self.densities(r) == other.densities(r) && self.types(r) == other.types(r))
+        let is_same =
+            |r| self.densities(r) == other.densities(r) && self.types(r) == other.types(r);
+        (0..ROWS).all(is_same) && self.damage == other.damage
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::Cell as Slot;
 
-use super::Chunk;
+use super::{Chunk, DamageMap};
 use crate::plane::{Plane, PlaneBuilder, Rows};
 use crate::{SIDE, TypeId, row_index};
 
@@ -97,8 +97,12 @@ impl ChunkBuilder {
     #[inline(always)]
     pub fn finish(mut self) -> Chunk {
         let [density, low, high] = &mut *self.0;
-        let chunk =
-            Chunk { density: density.finish(), type_low: low.finish(), type_high: high.finish() };
+        let chunk = Chunk {
+            density: density.finish(),
+            type_low: low.finish(),
+            type_high: high.finish(),
+            damage: DamageMap::EMPTY,
+        };
         SPARE.set(Some(self.0));
         chunk
     }

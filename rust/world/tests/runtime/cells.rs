@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{DVec3, IVec2, IVec3};
+use glam::{DVec3, IVec3};
 use quarry_terrain::Recipe;
 use quarry_voxel::{AIR, Cell, CellBox, HORIZONTAL_LIMIT, TypeId};
 use quarry_world::{Change, World};
@@ -130,12 +130,12 @@ fn a_brush_past_the_limit_changes_nothing() {
 fn the_surface_and_rays_follow_edits() {
     let mut world = flat();
     world.set_cell(IVec3::new(-1, 159, -33), Cell::full(6));
-    assert_eq!(world.surface_height(IVec2::new(-1, -33)), Some(160));
-    assert_eq!(world.surface_height(IVec2::new(0, -33)), Some(0));
-    assert_eq!(world.surface_height(IVec2::new(HORIZONTAL_LIMIT, 0)), None);
+    assert_eq!(world.surface_height(DVec3::new(-0.5, 0.0, -32.5)), Some(160.0));
+    assert_eq!(world.surface_height(DVec3::new(0.0, 0.0, -32.5)), Some(0.0));
+    assert_eq!(world.surface_height(DVec3::X * f64::from(HORIZONTAL_LIMIT)), None);
     let hit =
         world.cast_ray(DVec3::new(-0.5, 159.5, 4000.0), DVec3::new(-0.5, 159.5, -4000.0)).unwrap();
-    assert_eq!((hit.position.z, hit.normal, hit.type_id), (-32.0, IVec3::Z, 6));
+    assert_eq!((hit.position.z, hit.normal, hit.type_id), (-32.0, DVec3::Z, 6));
 }
 
 #[test]

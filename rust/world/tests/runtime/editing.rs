@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use glam::{DVec3, IVec3};
-use quarry_voxel::{AIR, Cell};
+use glam::{DAffine3, DVec3, IVec3};
+use quarry_voxel::{AIR, Brush, Cell, Shape, Stroke};
+use quarry_world::Style;
 
 use crate::rig::{Rig, anchor, sphere};
 
@@ -11,14 +12,14 @@ const BRICK: Cell = Cell::full(6);
 
 #[test]
 fn after_hundreds_of_random_edits_every_mesh_equals_a_rebuild() {
-    for seed in 0..3 {
+    for seed in 0..6 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut rig = Rig::hills(48.0);
+        let mut rig = Rig::hills(48.0).styled([Style::Blocky, Style::Smooth][seed as usize % 2]);
         for _ in 0..400 {
             // Mostly at and beside chunk borders, where footprints matter.
-            let at = IVec3::from([(); 3].map(|()| random.i32(-2..3) * 32 + random.i32(-2..2)));
+            let at = IVec3::from([(); 3].map(|()| random.i32(-2..3) * 32 + random.i32(-3..3)));
             let type_id = random.u16(..2) * random.u16(2..9);
-            match random.u8(..20) {
+            match random.u8(..26) {
                 0 => rig.world.set_interests(&[anchor(random.f64() * 99.0 - 50.0, 0.0, 48.0)]),
                 1 => _ = rig.world.apply(&sphere(at.as_dvec3(), 45.0, type_id)).unwrap(),
                 2..8 => {
@@ -27,7 +28,15 @@ fn after_hundreds_of_random_edits_every_mesh_equals_a_rebuild() {
                         .apply(&sphere(at.as_dvec3(), random.f64() * 20.0, type_id))
                         .unwrap()
                 }
-                _ => _ = rig.world.set_cell(at, Cell::full(type_id)),
+                8..12 => _ = rig.world.strike(at, random.f64() * 6.0),
+                12..14 => {
+                    let shape =
+                        Shape::capsule(DAffine3::IDENTITY, at.as_dvec3(), at.as_dvec3() + 5.0, 4.0);
+                    let strokes =
+                        [Stroke::Smooth, Stroke::Paint(type_id.max(2)), Stroke::Fill(AIR)];
+                    rig.world.apply(&Brush::new(shape, strokes[random.usize(..3)], 0.3)).unwrap();
+                }
+                _ => _ = rig.world.set_cell(at, Cell::new(random.u8(..), type_id)),
             }
             rig.budget = Duration::from_micros(random.u64(..3) * 200);
             if random.bool() {

@@ -1,12 +1,14 @@
 //! The runtime's rules, tested with a made-up clock and screen.
 
 mod adapting;
+mod bad_files;
 mod baking;
 mod cells;
-mod damage;
 mod disk;
 mod editing;
 mod memory;
 mod rig;
 mod saving;
+mod smooth;
 mod streaming;
+mod striking;

@@ -6,16 +6,17 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::{Duration, Instant};
 
 use glam::{DAffine3, DVec3, IVec3};
-use quarry_mesh::ChunkMesh;
+use quarry_mesh::MeshView;
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{Brush, Catalog, CellBox, Shape, TypeId};
-use quarry_world::{Event, Frame, Interest, Staged, World};
+use quarry_voxel::{Brush, Catalog, CellBox, Shape, Stroke, TypeId};
+use quarry_world::{Event, Frame, Interest, Staged, Style, World};
 
 pub const FRAME: Duration = Duration::from_millis(16);
 pub const UPLOAD: Duration = Duration::from_micros(30);
 
-pub type Screen = BTreeMap<[i32; 3], u64>;
+/// For each chunk, hashes of its ground, its cubes and its cracks.
+pub type Screen = BTreeMap<[i32; 3], [u64; 3]>;
 
 pub struct Rig {
     pub world: World<Digest>,
@@ -28,6 +29,9 @@ pub struct Rig {
 #[derive(Default)]
 pub struct Log {
     pub meshed: Vec<IVec3>,
+    /// By layer, how many of those got a new mesh.
+    pub layers: [usize; 2],
+    pub cracked: Vec<IVec3>,
     pub uploads: usize,
     pub loaded: Vec<IVec3>,
     pub unloaded: Vec<IVec3>,
@@ -45,7 +49,7 @@ pub fn anchor(x: f64, z: f64, radius: f64) -> Interest {
 }
 
 pub fn sphere(center: impl Into<DVec3>, radius: f64, type_id: TypeId) -> Brush {
-    Brush::new(Shape::sphere(DAffine3::IDENTITY, center.into(), radius), type_id, 1.0)
+    Brush::new(Shape::sphere(DAffine3::IDENTITY, center.into(), radius), Stroke::Fill(type_id), 1.0)
 }
 
 /// All that the screen keeps of a mesh.
@@ -55,14 +59,14 @@ pub struct Digest {
 }
 
 impl Staged for Digest {
-    fn stage(mesh: &ChunkMesh) -> Self {
-        Self { hash: hash(mesh), surfaces: mesh.surfaces().count() }
+    fn stage(mesh: MeshView) -> Self {
+        Self { hash: hash(mesh.streams()), surfaces: mesh.surfaces().count() }
     }
 }
 
-fn hash(mesh: &ChunkMesh) -> u64 {
-    let streams: Vec<_> = mesh.surfaces().map(|surface| surface.streams()).collect();
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(streams)
+fn hash<'a>(streams: impl IntoIterator<Item = &'a [u8]>) -> u64 {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    streams.into_iter().fold(0, |sum, bytes| hasher.hash_one((sum, bytes)))
 }
 
 impl Rig {
@@ -86,6 +90,11 @@ impl Rig {
         Self::new(&Recipe::flat(0), &[anchor(0.0, 0.0, radius)])
     }
 
+    pub fn styled(mut self, style: Style) -> Self {
+        self.world.set_style(style);
+        self
+    }
+
     pub fn settled(mut self) -> Self {
         self.settle();
         self
@@ -96,11 +105,20 @@ impl Rig {
         let (mut log, now, screen) = (Log::default(), &self.now, &mut self.screen);
         now.set(now.get() + FRAME);
         let mut on_event = |event: Event<Digest>| match event {
-            Event::Mesh(chunk, mesh) => {
-                screen.insert(chunk.into(), mesh.hash);
+            Event::Meshes(chunk, meshes) => {
                 log.meshed.push(chunk);
-                log.uploads += mesh.surfaces;
-                now.set(now.get() + UPLOAD * mesh.surfaces as u32);
+                for (layer, mesh) in meshes.iter().enumerate() {
+                    let Some(mesh) = mesh else { continue };
+                    screen.entry(chunk.into()).or_default()[layer] = mesh.hash;
+                    log.layers[layer] += 1;
+                    log.uploads += mesh.surfaces;
+                    now.set(now.get() + UPLOAD * mesh.surfaces as u32);
+                }
+            }
+            Event::Cracks(chunk, stages) => {
+                screen.get_mut(&chunk.to_array()).expect("it is loaded")[2] =
+                    hash(stages.as_deref());
+                log.cracked.push(chunk);
             }
             Event::Loaded(chunk) => log.loaded.push(chunk),
             Event::Unloaded(chunk) => {
@@ -144,7 +162,10 @@ impl Rig {
     /// What the screen would hold if every chunk on it were meshed now.
     pub fn rebuilt(&mut self) -> Screen {
         let mut screen = Screen::new();
-        self.world.rebuild(|chunk, mesh| _ = screen.insert(chunk.into(), hash(mesh)));
+        self.world.rebuild(|chunk, meshes, cracks| {
+            let [ground, cubes] = meshes.map(|mesh| hash(mesh.streams()));
+            screen.insert(chunk.into(), [ground, cubes, hash(cracks.as_deref())]);
+        });
         screen
     }
 

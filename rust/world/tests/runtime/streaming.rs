@@ -46,7 +46,7 @@ fn the_worlds_outer_sides_are_never_meshed() {
     assert_eq!(rig.screen.len(), 2);
     let mut bounds = Vec::new();
     rig.world
-        .rebuild(|_, mesh| bounds.extend(mesh.surfaces().map(|surface| surface.bounds().size())));
+        .rebuild(|_, [_, cubes], _| bounds.extend(cubes.surfaces().map(|_| cubes.bounds.size())));
     assert_eq!(bounds, [IVec3::new(32, 0, 32)]);
 }
 

@@ -3,7 +3,7 @@
 use std::str;
 
 use glam::IVec3;
-use quarry_voxel::{Cell, TypeId};
+use quarry_voxel::{Cell, Damage, TypeId};
 
 use super::planes::{Planes, Stored};
 use super::wire::{self, Cursor, Malformed, put_counted};
@@ -34,10 +34,15 @@ impl Excerpt {
         self.planes.set(first, densities, types);
     }
 
-    /// One cell, whose type is `ids[type]`.
-    pub(crate) fn get(&self, index: usize, ids: &[TypeId]) -> Cell {
+    pub(crate) fn set_damage(&mut self, index: usize, damage: Damage) {
+        self.planes.damage.insert(index, damage);
+    }
+
+    /// One cell, whose type is `ids[type]`, and its damage.
+    pub(crate) fn get(&self, index: usize, ids: &[TypeId]) -> (Cell, Damage) {
         let ([density], [type_id]) = self.planes.get(index);
-        Cell::new(density, ids[usize::from(type_id)])
+        let damage = self.planes.damage.get(&index).copied().unwrap_or_default();
+        (Cell::new(density, ids[usize::from(type_id)]), damage)
     }
 
     /// Its bytes.

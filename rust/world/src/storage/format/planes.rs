@@ -1,17 +1,21 @@
-//! Cells as planes of one byte each, which are compressed apart.
+//! Cells as planes of one byte each, which are compressed apart, and a list of their damage.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
-use quarry_voxel::{AIR, SOLID, TypeId};
+use quarry_voxel::{AIR, Damage, SOLID, TypeId};
 use zstd::bulk::{Compressor, Decompressor};
 
 use super::wire::{Cursor, Malformed, put_counted};
 
 /// Density, and a type's low and high byte. A plane's id is its place here.
 const PLANES: usize = 3;
+/// The id after those.
+const DAMAGE: u8 = 3;
 
 const RUNS: u8 = 0;
 const ZSTD: u8 = 1;
+const PAIRS: u8 = 2;
 const ZSTD_LEVEL: i32 = 1;
 /// A count and a value.
 const RUN_BYTES: usize = 5;
@@ -23,18 +27,23 @@ thread_local! {
 }
 
 /// The cells of a box: x fastest, then z, then y.
-pub struct Planes([Vec<u8>; PLANES]);
+pub struct Planes {
+    bytes: [Vec<u8>; PLANES],
+    /// By their place, those that have any.
+    pub damage: BTreeMap<usize, Damage>,
+}
 
 impl Planes {
     /// This many empty cells.
     pub fn new(cells: usize) -> Self {
-        Self([(); PLANES].map(|()| vec![0; cells]))
+        Self { bytes: [(); PLANES].map(|()| vec![0; cells]), damage: BTreeMap::new() }
     }
 
     /// Sets a run of cells.
     #[inline]
     pub fn set(&mut self, first: usize, densities: &[u8], types: &[TypeId]) {
-        let [density, low, high] = self.0.each_mut().map(|p| &mut p[first..][..densities.len()]);
+        let [density, low, high] =
+            self.bytes.each_mut().map(|p| &mut p[first..][..densities.len()]);
         density.copy_from_slice(densities);
         for ((low, high), id) in low.iter_mut().zip(high).zip(types) {
             [*low, *high] = id.to_le_bytes();
@@ -44,7 +53,7 @@ impl Planes {
     /// The densities and types of a run of cells.
     #[inline]
     pub fn get<const N: usize>(&self, first: usize) -> ([u8; N], [TypeId; N]) {
-        let run = |plane: usize| &self.0[plane][first..][..N];
+        let run = |plane: usize| &self.bytes[plane][first..][..N];
         let (density, low, high) = (run(0), run(1), run(2));
         let type_at = |x| TypeId::from(low[x]) | TypeId::from(high[x]) << 8;
         (std::array::from_fn(|x| density[x]), std::array::from_fn(type_at))
@@ -52,7 +61,7 @@ impl Planes {
 
     /// Appends each plane that is not all zero.
     pub fn encode(&self, out: &mut Vec<u8>) {
-        for (id, plane) in (0..).zip(&self.0) {
+        for (id, plane) in (0..).zip(&self.bytes) {
             match runs(plane) {
                 Some(runs) => put_runs(out, id, &runs),
                 None => {
@@ -61,9 +70,14 @@ impl Planes {
                 }
             }
         }
+        if !self.damage.is_empty() {
+            let pairs = self.damage.iter().flat_map(|(&at, damage)| [at as u32, damage.to_bits()]);
+            out.extend([DAMAGE, PAIRS]);
+            put_counted(out, &Vec::from_iter(pairs.flat_map(u32::to_le_bytes)));
+        }
     }
 
-    /// The same for cells that are all alike.
+    /// The same for cells that are all alike, and have no damage.
     pub fn encode_uniform(cells: usize, density: u8, type_id: TypeId, out: &mut Vec<u8>) {
         let [low, high] = type_id.to_le_bytes();
         (0..)
@@ -102,7 +116,8 @@ fn compress(plane: &[u8]) -> Vec<u8> {
 
 /// Planes as they were stored, each with its codec.
 pub struct Stored<'a> {
-    planes: [Option<(u8, &'a [u8])>; PLANES],
+    /// By id.
+    planes: [Option<(u8, &'a [u8])>; PLANES + 1],
     cells: usize,
     /// No type is above this.
     last_type: usize,
@@ -111,7 +126,7 @@ pub struct Stored<'a> {
 impl<'a> Stored<'a> {
     /// Finds the planes in all the bytes that are left.
     pub fn find(mut bytes: Cursor<'a>, cells: usize, last_type: usize) -> Result<Self, Malformed> {
-        let mut planes = [None; PLANES];
+        let mut planes = [None; PLANES + 1];
         while !bytes.0.is_empty() {
             let [id, codec] = bytes.array()?;
             let slot = planes.get_mut(usize::from(id)).filter(|slot| slot.is_none());
@@ -123,7 +138,8 @@ impl<'a> Stored<'a> {
 
     /// The density and type of every cell, if they are stored as one.
     pub fn uniform(&self) -> Option<(u8, TypeId)> {
-        let [density, low, high] = self.planes.map(|plane| match plane {
+        let [density, low, high, None] = self.planes else { return None };
+        let [density, low, high] = [density, low, high].map(|plane| match plane {
             None => Some(0),
             Some((RUNS, [count @ .., value])) => {
                 (count == (self.cells as u32).to_le_bytes()).then_some(*value)
@@ -136,7 +152,7 @@ impl<'a> Stored<'a> {
 
     pub fn unpack(&self) -> Result<Planes, Malformed> {
         let mut planes = Planes::new(self.cells);
-        for (plane, stored) in planes.0.iter_mut().zip(self.planes) {
+        for (plane, stored) in planes.bytes.iter_mut().zip(self.planes) {
             let is_filled = match stored {
                 None => true,
                 Some((RUNS, runs)) => fill_with_runs(runs, plane).is_some(),
@@ -149,12 +165,22 @@ impl<'a> Stored<'a> {
                 return Err(Malformed::Has("a plane of the wrong size"));
             }
         }
-        let [density, low, high] = &planes.0;
+        let [density, low, high] = &planes.bytes;
         let are_valid =
             density.iter().zip(low).zip(high).fold(true, |all, ((&density, &low), &high)| {
                 all & self.is_valid(density, TypeId::from(low) | TypeId::from(high) << 8)
             });
-        if are_valid { Ok(planes) } else { Err(Malformed::Has("a cell of an impossible type")) }
+        if !are_valid {
+            return Err(Malformed::Has("a cell of an impossible type"));
+        }
+        planes.damage = match self.planes[usize::from(DAMAGE)] {
+            None => BTreeMap::new(),
+            Some((PAIRS, pairs)) => {
+                read_damage(pairs, density).ok_or(Malformed::Has("impossible damage"))?
+            }
+            Some(_) => return Err(Malformed::Has("an unknown codec")),
+        };
+        Ok(planes)
     }
 
     #[inline(always)]
@@ -162,6 +188,18 @@ impl<'a> Stored<'a> {
         let last = self.last_type.min(TypeId::MAX.into()) as TypeId;
         ((density >= SOLID) == (type_id != AIR)) & (type_id <= last)
     }
+}
+
+/// Each pair is the place of a solid cell, after the one before, and some damage that it can have.
+fn read_damage(pairs: &[u8], densities: &[u8]) -> Option<BTreeMap<usize, Damage>> {
+    let (mut pairs, mut all) = (Cursor(pairs), BTreeMap::new());
+    while !pairs.0.is_empty() {
+        let (at, damage) = (pairs.u32().ok()? as usize, Damage::from_bits(pairs.u32().ok()?)?);
+        let is_next = all.last_key_value().is_none_or(|(&last, _)| last < at);
+        (is_next && *densities.get(at)? >= SOLID && damage != Damage::NONE).then_some(())?;
+        all.insert(at, damage);
+    }
+    Some(all)
 }
 
 fn fill_with_runs(runs: &[u8], mut plane: &mut [u8]) -> Option<()> {

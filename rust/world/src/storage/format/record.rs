@@ -18,7 +18,7 @@ pub fn key(chunk: IVec3) -> i64 {
 /// A chunk's record, in which each type is `ids[type]`.
 pub fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
     let mut record = Vec::new();
-    if let Some(cell) = chunk.uniform() {
+    if let Some(cell) = chunk.uniform().filter(|_| chunk.damaged().next().is_none()) {
         Planes::encode_uniform(
             CELLS,
             cell.density(),
@@ -30,6 +30,7 @@ pub fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
         for row in 0..ROWS {
             planes.set(row * SIDE, &chunk.densities(row), &translate(chunk.types(row)));
         }
+        planes.damage.extend(chunk.damaged());
         planes.encode(&mut record);
     }
     wire::seal(&key.to_le_bytes(), record)
@@ -43,10 +44,12 @@ pub fn decode(key: i64, record: &[u8], ids: &[TypeId]) -> Result<Chunk, Malforme
         return Ok(Chunk::filled(Cell::new(density, ids[usize::from(type_id)])));
     }
     let (planes, translate) = (stored.unpack()?, translator(ids));
-    Ok(Chunk::from_rows(|row| {
+    let mut chunk = Chunk::from_rows(|row| {
         let (densities, types) = planes.get(row * SIDE);
         (densities, translate(types))
-    }))
+    });
+    planes.damage.into_iter().for_each(|(at, damage)| chunk.set_damage(at, damage));
+    Ok(chunk)
 }
 
 /// Whether a record's checksum holds.

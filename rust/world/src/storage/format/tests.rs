@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{Catalog, Cell, CellBox, Chunk, ROWS, SIDE, TypeId};
+use quarry_voxel::{Catalog, Cell, CellBox, Chunk, Damage, ROWS, SIDE, TypeId};
 
 use super::*;
 
@@ -21,7 +21,12 @@ fn any_cells(random: &mut Rng, count: usize, types: TypeId) -> Vec<Cell> {
 fn any_chunk(random: &mut Rng, types: TypeId) -> Chunk {
     let cells = any_cells(random, ROWS * SIDE, types);
     let rows = cells.as_chunks::<SIDE>().0;
-    Chunk::from_rows(|row| (rows[row].map(Cell::density), rows[row].map(Cell::type_id)))
+    let mut chunk =
+        Chunk::from_rows(|row| (rows[row].map(Cell::density), rows[row].map(Cell::type_id)));
+    for at in (0..cells.len()).step_by(random.usize(1..40_000)).filter(|&at| cells[at].is_solid()) {
+        chunk.set_damage(at, Damage::of_strike(random.f64() * 0.99, 1));
+    }
+    chunk
 }
 
 fn any_excerpt(random: &mut Rng) -> (Excerpt, Vec<Cell>) {
@@ -65,6 +70,23 @@ fn a_uniform_chunk_is_the_tiny_record_that_the_format_describes() {
 }
 
 #[test]
+fn damage_is_the_pairs_that_the_format_describes() {
+    let decode = |cell, pairs: &[u32]| {
+        let mut body = record::encode(0, &Chunk::filled(cell), &[0, 1]);
+        body.truncate(body.len() - 4);
+        body.extend([3, 2]);
+        wire::put_counted(&mut body, &Vec::from_iter(pairs.iter().flat_map(|it| it.to_le_bytes())));
+        let chunk = record::decode(0, &wire::seal(&[0; 8], body), &[0, 1]).ok()?;
+        Some(Vec::from_iter(chunk.damaged().map(|(at, damage)| (at, damage.stage()))))
+    };
+    assert_eq!(decode(Cell::full(1), &[7, 1, 32_767, 100 << 24]), Some(vec![(7, 1), (32_767, 4)]));
+    assert_eq!(decode(Cell::EMPTY, &[7, 1]), None);
+    for pairs in [&[7][..], &[7, 0], &[7, 127 << 24], &[32_768, 1], &[7, 1, 7, 1], &[8, 1, 7, 1]] {
+        assert_eq!(decode(Cell::full(1), pairs), None, "{pairs:?}");
+    }
+}
+
+#[test]
 fn keys_differ_and_are_not_negative_up_to_the_limits() {
     let all = CellBox::world(-32_768, 32_768).chunks();
     let ends = |axis: usize| [all.min[axis], -1, 0, all.max[axis] - 1];
@@ -84,7 +106,7 @@ fn an_excerpt_reads_back() {
             (copy.from, copy.size, &copy.names),
             (excerpt.from, excerpt.size, &excerpt.names)
         );
-        assert!(cells.iter().enumerate().all(|(at, &cell)| copy.get(at, &[0, 1, 2]) == cell));
+        assert!(cells.iter().enumerate().all(|(at, &cell)| copy.get(at, &[0, 1, 2]).0 == cell));
     }
 }
 

@@ -1,21 +1,11 @@
-//! Meshes, in the byte layout of Godot's compressed surfaces.
-//!
-//! | Stream | For each vertex |
-//! |---|---|
-//! | vertex, first part | x, y and z in 1/1024 of a cell, then the angle of its frame: 4 x u16 |
-//! | vertex, second part | the axis of its frame, octahedral: 2 x u16 |
-//! | attribute | COLOR: the type's low and high byte, the light that occlusion leaves, 255 |
-//!
-//! A frame is the tangent, binormal and normal, as one rotation.
+//! The reusable buffer that the blocky mesher fills.
 
 use std::sync::LazyLock;
 
 use quarry_voxel::{CellBox, ROWS, SIDE, Transparency};
 
-/// Steps of a position in one cell.
-pub const POSITION_STEPS: u16 = 1024;
-/// The side of the box that the engine scales positions to, which makes those steps exact.
-pub const POSITION_RANGE: f32 = u16::MAX as f32 / POSITION_STEPS as f32;
+use crate::view::MAX_SHORT_VERTICES;
+use crate::{MeshView, SurfaceKind, SurfaceView};
 
 /// Each has a surface of its own.
 pub const KINDS: [Transparency; 3] =
@@ -23,8 +13,7 @@ pub const KINDS: [Transparency; 3] =
 
 /// A checkerboard of two see-through types has the most: six for each cell.
 const MAX_QUADS: usize = 6 * SIDE * ROWS;
-/// The engine reads 16-bit indices up to 65,536 vertices, and 32-bit ones above.
-const MAX_SHORT_QUADS: usize = 65_536 / 4;
+const MAX_SHORT_QUADS: usize = MAX_SHORT_VERTICES / 4;
 
 /// The index bytes for this many quads of four vertices each.
 ///
@@ -55,34 +44,17 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// How many quads it has. Each is four vertices and six indices.
-    pub fn quads(&self) -> usize {
-        self.quads
-    }
-
-    /// The smallest box around it, in cells from its chunk's corner.
-    pub fn bounds(&self) -> CellBox {
-        self.bounds
-    }
-
-    /// The engine's `vertex_data`.
-    pub fn vertex_bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.vertices[..self.quads * 3])
-    }
-
-    /// The engine's `attribute_data`.
-    pub fn attribute_bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.colors[..self.quads])
-    }
-
-    /// The engine's `index_data`.
-    pub fn index_bytes(&self) -> &'static [u8] {
-        quad_indices(self.quads)
-    }
-
-    /// All three streams.
-    pub fn streams(&self) -> [&[u8]; 3] {
-        [self.vertex_bytes(), self.attribute_bytes(), self.index_bytes()]
+    fn view(&self, kind: Transparency) -> Option<SurfaceView<'_>> {
+        (self.quads > 0).then(|| SurfaceView {
+            kind: SurfaceKind::Cubes(kind),
+            vertices: 4 * self.quads,
+            triangles: 2 * self.quads,
+            streams: [
+                bytemuck::cast_slice(&self.vertices[..self.quads * 3]),
+                bytemuck::cast_slice(&self.colors[..self.quads]),
+                quad_indices(self.quads),
+            ],
+        })
     }
 
     /// Adds quads, and returns their positions and colours to be filled in.
@@ -109,44 +81,23 @@ impl Surface {
     }
 }
 
-/// All that one chunk draws: a reusable buffer of surfaces.
+/// The cubes of one chunk.
 #[derive(Default)]
-pub struct ChunkMesh {
+pub struct CubeMesh {
     /// In the order of [`KINDS`].
     pub(crate) surfaces: [Surface; 3],
 }
 
-impl ChunkMesh {
-    /// The surfaces that have any quads.
-    pub fn surfaces(&self) -> impl Iterator<Item = &Surface> {
-        self.surfaces_by_kind().map(|(_, surface)| surface)
-    }
-
-    /// The same, each with the transparency of its types.
-    pub fn surfaces_by_kind(&self) -> impl Iterator<Item = (Transparency, &Surface)> {
-        KINDS.into_iter().zip(&self.surfaces).filter(|(_, surface)| surface.quads > 0)
-    }
-
-    /// Whether there is nothing to draw.
-    pub fn is_empty(&self) -> bool {
-        self.surfaces().next().is_none()
-    }
-
-    /// The quads of all surfaces.
-    pub fn quads(&self) -> usize {
-        self.surfaces().map(Surface::quads).sum()
-    }
-
-    /// The smallest box around all surfaces.
-    pub fn bounds(&self) -> CellBox {
+impl CubeMesh {
+    /// Its bytes.
+    pub fn view(&self) -> MeshView<'_> {
         // Level ground has a box with no cells, which `CellBox::union` would pass over.
         let around = |a: CellBox, b: CellBox| CellBox::new(a.min.min(b.min), a.max.max(b.max));
-        self.surfaces().map(Surface::bounds).reduce(around).unwrap_or_default()
-    }
-
-    /// The bytes that the engine is given.
-    pub fn bytes(&self) -> usize {
-        self.surfaces().flat_map(Surface::streams).map(<[u8]>::len).sum()
+        let boxes = self.surfaces.iter().filter(|it| it.quads > 0).map(|surface| surface.bounds);
+        MeshView {
+            surfaces: std::array::from_fn(|at| self.surfaces[at].view(KINDS[at])),
+            bounds: boxes.reduce(around).unwrap_or_default(),
+        }
     }
 
     /// Empties it, and keeps its buffers.

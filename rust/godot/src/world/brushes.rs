@@ -1,0 +1,138 @@
+//! The methods of `VoxelWorld` that change the cells of a shape.
+//!
+//! The editor shows `_type` as `type_`, where it would keep the `r#` of a raw name.
+
+use godot::prelude::*;
+use quarry_voxel::{AIR, Brush, Shape, Stroke};
+
+use super::VoxelWorld;
+use super::space::Space;
+use crate::edit::VoxelEdit;
+use crate::problem::{self, Checked, Problem};
+
+#[godot_api(secondary)]
+impl VoxelWorld {
+    /// Empties the cells whose centres are in a sphere. `strength`, from 0 to 1, is the most that one
+    /// call changes a cell's density, as a share of 255. Bedrock at the bottom never changes.
+    #[func(gd_self)]
+    fn carve_sphere(
+        this: Gd<Self>,
+        center: Vector3,
+        radius: f64,
+        #[opt(default = 1.0)] strength: f64,
+    ) -> Gd<VoxelEdit> {
+        Self::brush(this, "carve_sphere", sphere(center, radius), fill(AIR.into()), strength)
+    }
+
+    /// Fills the cells whose centres are in a sphere, as [method carve_sphere] empties them.
+    #[func(gd_self)]
+    fn fill_sphere(
+        this: Gd<Self>,
+        center: Vector3,
+        radius: f64,
+        _type: i64,
+        #[opt(default = 1.0)] strength: f64,
+    ) -> Gd<VoxelEdit> {
+        Self::brush(this, "fill_sphere", sphere(center, radius), fill(_type), strength)
+    }
+
+    /// Empties the cells whose centres are in a box.
+    #[func(gd_self)]
+    fn carve_box(this: Gd<Self>, _box: Aabb) -> Gd<VoxelEdit> {
+        Self::brush(this, "carve_box", cuboid(_box), fill(AIR.into()), 1.0)
+    }
+
+    /// Fills the cells whose centres are in a box.
+    #[func(gd_self)]
+    fn fill_box(this: Gd<Self>, _box: Aabb, _type: i64) -> Gd<VoxelEdit> {
+        Self::brush(this, "fill_box", cuboid(_box), fill(_type), 1.0)
+    }
+
+    /// Carves a tunnel with round ends: all that [method carve_sphere] would on its way between two points.
+    #[func(gd_self)]
+    fn carve_capsule(
+        this: Gd<Self>,
+        from: Vector3,
+        to: Vector3,
+        radius: f64,
+        #[opt(default = 1.0)] strength: f64,
+    ) -> Gd<VoxelEdit> {
+        Self::brush(this, "carve_capsule", capsule(from, to, radius), fill(AIR.into()), strength)
+    }
+
+    /// Gives the solid cells whose centres are in a sphere another type, which cannot be air. No
+    /// density changes.
+    #[func(gd_self)]
+    fn paint_sphere(this: Gd<Self>, center: Vector3, radius: f64, _type: i64) -> Gd<VoxelEdit> {
+        let paint = |this: &mut Self| match this.known_type(_type)? {
+            AIR => Err(Problem::invalid("type is 0, and nothing can be painted with air")),
+            type_id => Ok(Stroke::Paint(type_id)),
+        };
+        Self::brush(this, "paint_sphere", sphere(center, radius), paint, 1.0)
+    }
+
+    /// Wears down bumps and fills in hollows within a sphere, a little with each call. Level ground and
+    /// construction stay as they are. New ground takes the type of the ground beside it.
+    #[func(gd_self)]
+    fn smooth_sphere(
+        this: Gd<Self>,
+        center: Vector3,
+        radius: f64,
+        #[opt(default = 1.0)] strength: f64,
+    ) -> Gd<VoxelEdit> {
+        Self::brush(this, "smooth_sphere", sphere(center, radius), |_| Ok(Stroke::Smooth), strength)
+    }
+}
+
+impl VoxelWorld {
+    fn brush(
+        this: Gd<Self>,
+        method: &str,
+        shape: impl FnOnce(&Space) -> Checked<Named>,
+        stroke: impl FnOnce(&mut Self) -> Checked<Stroke>,
+        strength: f64,
+    ) -> Gd<VoxelEdit> {
+        Self::edit_with_yield(this, method, |this, space| {
+            let Named { shape, place, extent } = shape(space)?;
+            let brush =
+                Brush::new(shape, stroke(this)?, problem::within("strength", strength, 0.0..=1.0)?);
+            problem::within_limits(place, brush.cells())?;
+            this.world().apply(&brush).map_err(|error| Problem::too_large(extent, error))
+        })
+    }
+}
+
+fn fill(type_id: i64) -> impl FnOnce(&mut VoxelWorld) -> Checked<Stroke> {
+    move |this| this.known_type(type_id).map(Stroke::Fill)
+}
+
+/// A shape, and the arguments to blame if it is too far away or too large.
+struct Named {
+    shape: Shape,
+    place: &'static str,
+    extent: &'static str,
+}
+
+fn sphere(center: Vector3, radius: f64) -> impl FnOnce(&Space) -> Checked<Named> {
+    move |space| {
+        let (center, radius) =
+            (problem::point("center", center)?, problem::length("radius", radius)?);
+        let shape = Shape::sphere(space.to_global, center, radius);
+        Ok(Named { shape, place: "center", extent: "radius" })
+    }
+}
+
+fn capsule(from: Vector3, to: Vector3, radius: f64) -> impl FnOnce(&Space) -> Checked<Named> {
+    move |space| {
+        let (from, to) = (problem::point("from", from)?, problem::point("to", to)?);
+        let shape = Shape::capsule(space.to_global, from, to, problem::length("radius", radius)?);
+        Ok(Named { shape, place: "from", extent: "the capsule of from, to and radius" })
+    }
+}
+
+fn cuboid(bounds: Aabb) -> impl FnOnce(&Space) -> Checked<Named> {
+    move |space| {
+        let (low, size) = problem::cuboid(bounds)?;
+        Ok(Named { shape: Shape::cuboid(space.to_global, low, size), place: "box", extent: "box" })
+    }
+}

@@ -1,0 +1,121 @@
+//! The surface within one cube, whose corners are the centres of eight cells.
+
+use glam::{IVec3, Vec3};
+use quarry_voxel::{AIR, Cell, Form, SOLID, TypeId};
+
+use super::patch::{CORNERS, Edge, PATCHES, Patch};
+use crate::POSITION_STEPS;
+
+const STEPS: i32 = POSITION_STEPS as i32;
+
+/// A cell, as the ground sees it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    /// From 0 to 255.
+    pub density: u8,
+    /// Its type if it is ground, and otherwise air. So a solid sample with no type is a block.
+    pub ground: TypeId,
+}
+
+impl Sample {
+    /// A block is full. A see-through one is air, as it is half a cell above the ground, so that
+    /// level ground stays level under a window.
+    #[inline(always)]
+    pub fn of(cell: Cell, form: Form) -> Self {
+        match form {
+            Form::Ground => Self { density: cell.density(), ground: cell.type_id() },
+            Form::Block => Self { density: u8::MAX, ground: AIR },
+            Form::ClearBlock => Self { density: 96, ground: AIR },
+        }
+    }
+
+    /// Whether it is ground or a block.
+    pub fn is_solid(self) -> bool {
+        self.density >= SOLID
+    }
+
+    /// Whether it is solid, and no ground.
+    pub fn is_block(self) -> bool {
+        self.is_solid() && self.ground == AIR
+    }
+}
+
+/// A vertex within a cube.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Point {
+    /// From the cube's first corner, in 1/1024 of a cell.
+    pub steps: IVec3,
+    /// The corner that its edge starts from and that edge's axis, unless it is inside the cube.
+    pub edge: Option<(usize, usize)>,
+}
+
+impl Point {
+    /// From the cube's first corner, in cells.
+    pub fn position(self) -> Vec3 {
+        self.steps.as_vec3() / STEPS as f32
+    }
+}
+
+/// What [`march`] made of a cube.
+pub struct Marched {
+    pub(super) patch: &'static Patch,
+    /// A bit for each corner that is a block.
+    blocks: u8,
+    pub(super) points: [Point; 13],
+}
+
+/// Marches one cube, whose samples are in the order of [`CORNERS`].
+///
+/// Where the ground meets a block it ends at the block's centre, out of sight. So it lies in none of
+/// the block's faces, leaves no gap beside them, and has no skin over a wall that stands free.
+pub fn march(samples: [Sample; 8]) -> Marched {
+    let patch = &PATCHES.all[PATCHES.choose(samples.map(|sample| sample.density))];
+    let blocks = (0..8).fold(0, |bits, at| bits | u8::from(samples[at].is_block()) << at);
+    let mut points = [Point::default(); 13];
+    for (point, edge) in points.iter_mut().zip(&patch.edges) {
+        let [lower, upper] = [edge.lower(), edge.upper()].map(|at| samples[at].density.into());
+        let along = crossing(lower, upper, blocks >> edge.solid & 1 == 1) as i32;
+        let steps = CORNERS[edge.lower()] * STEPS + IVec3::AXES[edge.axis()] * along;
+        *point = Point { steps, edge: Some((edge.lower(), edge.axis())) };
+    }
+    if patch.ring != 0 {
+        let ring = (0..patch.edges.len()).filter(|at| patch.ring >> at & 1 == 1);
+        let mean = ring.map(|at| points[at].steps).sum::<IVec3>() / patch.ring.count_ones() as i32;
+        points[patch.edges.len()].steps = mean.clamp(IVec3::ONE, IVec3::splat(STEPS - 1));
+    }
+    Marched { patch, blocks, points }
+}
+
+impl Marched {
+    /// Its triangles, clockwise from the air. None is without area.
+    pub fn triangles(&self) -> impl Iterator<Item = [Point; 3]> {
+        self.numbered().map(|triangle| triangle.map(|at| self.points[usize::from(at)]))
+    }
+
+    /// The same, as vertex numbers of its patch.
+    pub(super) fn numbered(&self) -> impl Iterator<Item = [u8; 3]> {
+        let is_block = |edge: &Edge| self.blocks >> edge.solid & 1 == 1;
+        let has_ground = !self.patch.edges.iter().all(is_block);
+        self.patch.triangles.iter().copied().filter(move |triangle| {
+            let [a, b, c] = triangle.map(|at| self.points[usize::from(at)].steps);
+            has_ground && (b - a).cross(c - a) != IVec3::ZERO
+        })
+    }
+}
+
+/// How many steps from its lower end an edge is crossed. The isovalue lies between two densities, so
+/// this is never at an end, unless the solid one is a block.
+#[inline(always)]
+pub fn crossing(lower: f32, upper: f32, is_block: bool) -> f32 {
+    let steps = rounded((127.5 - lower) * STEPS as f32 / (upper - lower));
+    let solid_end = if lower < upper { STEPS as f32 } else { 0.0 };
+    if is_block { solid_end } else { steps }
+}
+
+/// Adding this leaves a small number's rounded value in the low bits. Unlike `round`, that vectorises.
+pub const ROUNDER: f32 = 8_388_608.0;
+
+#[inline(always)]
+fn rounded(value: f32) -> f32 {
+    value + ROUNDER - ROUNDER
+}

@@ -1,0 +1,110 @@
+//! Step two: one vertex for each crossed edge.
+//!
+//! Samples are fetched for a batch of edges, and the arithmetic then runs over all of them at once.
+
+use bytemuck::Zeroable;
+use glam::IVec3;
+
+use super::field::{FIELD, FIRST_CORNER, Planes, ROOM, STRIDES, Site};
+use super::march::{ROUNDER, crossing};
+use super::mesh::{Vertices, pure};
+use crate::POSITION_STEPS;
+
+pub const BATCH: usize = 32;
+/// The angle of every frame, as the engine stores half a turn.
+const HALF_TURN: u32 = 65_535;
+
+/// The number of the vertex on each edge, by site and then axis. Only crossed edges are ever read, so
+/// it is never cleared.
+#[derive(Zeroable)]
+pub struct Welds(pub [u32; 3 * ROOM]);
+
+/// Four densities along x from just before a corner, and those before and after it in y and in z.
+type Around = [[u32; BATCH]; 5];
+const AROUND: [usize; 5] = {
+    let (own, y, z) = (FIRST_CORNER - 1, STRIDES[1], STRIDES[2]);
+    [own, own - y, own + y, own - z, own + z]
+};
+
+/// Adds the vertices of some edges along one axis.
+#[inline(always)]
+pub fn add<const AXIS: usize>(
+    field: &Planes,
+    edges: &[Site],
+    welds: &mut Welds,
+    out: &mut Vertices,
+) {
+    let (mut ends, mut types, mut sites) = ([Around::default(); 2], [0; BATCH], [0; BATCH]);
+    for batch in edges.chunks(BATCH) {
+        for (lane, &site) in batch.iter().take(BATCH).enumerate() {
+            let [lower, upper] = [0, STRIDES[AXIS]].map(|step| usize::from(site) + step);
+            for (end, place) in ends.iter_mut().zip([lower, upper]) {
+                for (row, offset) in end.iter_mut().zip(AROUND) {
+                    let bytes = field.densities[place + offset..].first_chunk();
+                    row[lane] = u32::from_le_bytes(*bytes.expect("the field has room"));
+                }
+            }
+            // One end is air, which is 0.
+            types[lane] = field.types[lower + FIRST_CORNER] | field.types[upper + FIRST_CORNER];
+            sites[lane] = site;
+            welds.0[3 * lower + AXIS] = (out.count + lane) as u32;
+        }
+
+        let (positions, axes, blends) = out.room::<BATCH>();
+        for lane in 0..BATCH {
+            let density =
+                |end: usize, row: usize, x: u32| (ends[end][row][lane] >> (8 * x) & 255) as i32;
+            let (lower, upper) = (density(0, 0, 1) as f32, density(1, 0, 1) as f32);
+            let along = crossing(lower, upper, types[lane] == 0);
+            let fall = |end| {
+                let across = |a, b| (density(end, a, 1) - density(end, b, 1)) as f32;
+                [(density(end, 0, 0) - density(end, 0, 2)) as f32, across(1, 2), across(3, 4)]
+            };
+            let (from, to) = (fall(0), fall(1));
+            let mut normal = [0.0; 3];
+            for axis in 0..3 {
+                normal[axis] = from[axis] * (f32::from(POSITION_STEPS) - along) + to[axis] * along;
+            }
+            // All three are whole numbers. Where they are zero, the edge itself gives the direction.
+            normal[AXIS] += if lower > upper { 0.5 } else { -0.5 };
+            axes[lane] = frame_axis(normal);
+
+            let mut steps = corner_steps(sites[lane]);
+            steps[AXIS] = steps[AXIS].wrapping_add((along + ROUNDER).to_bits() as u16);
+            positions[lane] = position(steps);
+            blends[lane] = pure(types[lane]);
+        }
+        out.count += batch.len();
+    }
+}
+
+/// The position of a site's first corner. One before the chunk's own wraps round.
+#[inline(always)]
+pub fn corner_steps(site: Site) -> [u16; 3] {
+    const SIDE: Site = FIELD as Site;
+    let steps = |padded: u16| (padded * POSITION_STEPS).wrapping_sub(POSITION_STEPS / 2);
+    [steps(site % SIDE), steps(site / (SIDE * SIDE)), steps(site / SIDE % SIDE)]
+}
+
+#[inline(always)]
+pub fn position([x, y, z]: [u16; 3]) -> [u32; 2] {
+    [u32::from(x) | u32::from(y) << 16, u32::from(z) | HALF_TURN << 16]
+}
+
+/// The axis about which half a turn takes +z to a normal of any length: the line halfway between them.
+/// That is never below the equator, so its octahedral code needs no folding.
+#[inline(always)]
+pub fn frame_axis([x, y, z]: [f32; 3]) -> u32 {
+    // Towards -z every level line is halfway, and this picks one.
+    let x = x + 1.0 / 1024.0;
+    let z = z + (x * x + y * y + z * z).sqrt();
+    let scale = 32_767.5 / (x.abs() + y.abs() + z);
+    let code = |part: f32| (part * scale + 32_767.5 + ROUNDER).to_bits() & 0xffff;
+    code(x) | code(y) << 16
+}
+
+/// How density falls along each axis at a place of the field.
+pub fn fall_at(field: &Planes, place: usize) -> IVec3 {
+    let density = |place: usize| i32::from(field.densities[place]);
+    STRIDES.map(|stride| density(place - stride) - density(place + stride)).into()
+}

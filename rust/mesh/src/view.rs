@@ -1,0 +1,95 @@
+//! Any finished mesh, in the byte layout of Godot's compressed surfaces.
+//!
+//! | Stream | For each vertex |
+//! |---|---|
+//! | vertex, first part | x, y and z in 1/1024 of a cell, then the angle of its frame: 4 x u16 |
+//! | vertex, second part | the axis of its frame, octahedral: 2 x u16 |
+//! | attribute, on cubes | COLOR: the type's low and high byte, the light that occlusion leaves, 255 |
+//! | attribute, on ground | COLOR: the weights of four types, 4 x u8; UV and UV2: those types, 4 x u16 |
+//!
+//! A frame is the tangent, binormal and normal, as one rotation. Front faces are clockwise.
+
+use glam::{U16Vec3, Vec3};
+use quarry_voxel::{CellBox, Transparency};
+
+/// Steps of a position in one cell.
+pub const POSITION_STEPS: u16 = 1024;
+/// The side of the box that the engine scales positions to, which makes those steps exact.
+pub const POSITION_RANGE: f32 = u16::MAX as f32 / POSITION_STEPS as f32;
+/// The engine reads 16-bit indices up to this many vertices, and 32-bit ones above.
+pub const MAX_SHORT_VERTICES: usize = 65_536;
+
+/// What a surface is made of. Each has a material of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SurfaceKind {
+    /// The faces of cubes.
+    Cubes(Transparency),
+    /// The marched surface.
+    Ground,
+}
+
+/// Triangles that share a material, local to their chunk.
+#[derive(Clone, Copy)]
+pub struct SurfaceView<'a> {
+    /// What it is made of.
+    pub kind: SurfaceKind,
+    /// How many vertices it has.
+    pub vertices: usize,
+    /// How many triangles.
+    pub triangles: usize,
+    /// The engine's `vertex_data`, `attribute_data` and `index_data`.
+    pub streams: [&'a [u8]; 3],
+}
+
+impl SurfaceView<'_> {
+    /// The vertex numbers of each triangle.
+    pub fn indices(&self) -> impl Iterator<Item = [usize; 3]> {
+        let (bytes, is_short) = (self.streams[2], self.vertices <= MAX_SHORT_VERTICES);
+        let index = move |at: usize| match is_short {
+            true => u16::from_ne_bytes(bytes.as_chunks().0[at]).into(),
+            false => u32::from_ne_bytes(bytes.as_chunks().0[at]) as usize,
+        };
+        (0..self.triangles).map(move |triangle| [0, 1, 2].map(|k| index(triangle * 3 + k)))
+    }
+
+    /// Where a vertex is, in cells from its chunk's corner.
+    pub fn position(&self, vertex: usize) -> Vec3 {
+        let [x, y, z, _] = bytemuck::cast(self.streams[0].as_chunks::<8>().0[vertex]);
+        U16Vec3::new(x, y, z).as_vec3() / f32::from(POSITION_STEPS)
+    }
+}
+
+/// The surfaces of one mesh. By default it has none.
+#[derive(Clone, Copy, Default)]
+pub struct MeshView<'a> {
+    pub(crate) surfaces: [Option<SurfaceView<'a>>; 3],
+    /// The smallest box of cells around them, from their chunk's corner.
+    pub bounds: CellBox,
+}
+
+impl<'a> MeshView<'a> {
+    /// Those that have any triangles.
+    pub fn surfaces(self) -> impl Iterator<Item = SurfaceView<'a>> {
+        self.surfaces.into_iter().flatten()
+    }
+
+    /// Every stream of each.
+    pub fn streams(self) -> impl Iterator<Item = &'a [u8]> {
+        self.surfaces().flat_map(|surface| surface.streams)
+    }
+
+    /// Whether there is nothing to draw.
+    pub fn is_empty(self) -> bool {
+        self.surfaces().next().is_none()
+    }
+
+    /// The triangles of all surfaces.
+    pub fn triangles(self) -> usize {
+        self.surfaces().map(|surface| surface.triangles).sum()
+    }
+
+    /// The bytes that the engine is given.
+    pub fn bytes(self) -> usize {
+        self.streams().map(<[u8]>::len).sum()
+    }
+}

@@ -1,0 +1,54 @@
+//! The few cells of a chunk that have been struck. They are numbered x fastest, then z, then y.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Chunk;
+use crate::{Damage, SIDE};
+
+/// About what one entry takes, with its share of the tree.
+const ENTRY_BYTES: usize = 16;
+
+/// A clone shares its entries until either is written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DamageMap(Option<Arc<BTreeMap<usize, Damage>>>);
+
+impl DamageMap {
+    pub const EMPTY: Self = Self(None);
+
+    pub fn heap_bytes(&self) -> usize {
+        self.0.as_ref().map_or(0, |entries| entries.len() * ENTRY_BYTES)
+    }
+}
+
+impl Chunk {
+    /// Each cell that has damage, in order.
+    pub fn damaged(&self) -> impl Iterator<Item = (usize, Damage)> {
+        self.damage.0.iter().flat_map(|entries| entries.iter()).map(|(&at, &damage)| (at, damage))
+    }
+
+    /// The damage of one row.
+    #[inline]
+    pub fn damage(&self, row: usize) -> [Damage; SIDE] {
+        let mut damages = [Damage::NONE; SIDE];
+        if let Some(entries) = &self.damage.0 {
+            for (at, &damage) in entries.range(row * SIDE..(row + 1) * SIDE) {
+                damages[at % SIDE] = damage;
+            }
+        }
+        damages
+    }
+
+    /// Replaces one cell's damage. Air must have none.
+    pub fn set_damage(&mut self, at: usize, damage: Damage) {
+        let entries = Arc::make_mut(self.damage.0.get_or_insert_default());
+        if damage == Damage::NONE {
+            entries.remove(&at);
+        } else {
+            entries.insert(at, damage);
+        }
+        if entries.is_empty() {
+            self.damage = DamageMap::EMPTY;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Rays against what is drawn: cubes, and in the smooth style the marched ground too.
+
+mod cube;
+
+use glam::{DVec3, IVec3};
+use quarry_mesh::{CORNERS, cubes_near};
+use quarry_voxel::{AIR, Hit, Ray, Step, cell_at};
+
+use crate::{Staged, Style, World};
+use cube::Cube;
+
+impl<M: Staged> World<M> {
+    /// The first solid thing between two finite points.
+    pub fn cast_ray(&mut self, from: DVec3, to: DVec3) -> Option<Hit> {
+        let ray = Ray::towards(from, to, self.bounds())?;
+        if self.style() == Style::Blocky {
+            return ray.cast(|at| self.cell(at).type_id());
+        }
+        // The ground's cubes lie half a cell off the grid. Both walks keep pace, so neither makes
+        // ground far past the other's hit.
+        let mut cubes = Ray { from: from - 0.5, ..ray }.steps().peekable();
+        let mut nearest: Option<(f64, Hit)> = None;
+        let mut cells = ray.steps().peekable();
+        while let Some(step) = cells.next() {
+            if nearest.is_some_and(|(distance, _)| distance <= step.distance) {
+                break;
+            } else if let Some(hit) = self.hit_on_entering(ray, step) {
+                return Some(hit);
+            }
+            let leaves = cells.peek().map_or(ray.length, |next| next.distance);
+            while nearest.is_none()
+                && let Some(cube) = cubes.next_if(|cube| cube.distance <= leaves)
+            {
+                nearest = self.cube(cube.cell).and_then(|cube| cube.hit(ray));
+                nearest.take_if(|(_, hit)| !self.is_between_sides(hit.position));
+            }
+        }
+        nearest.map(|(_, hit)| hit)
+    }
+
+    /// The top of the ground at a point's x and z, if those are in the world.
+    pub fn surface_height(&mut self, point: DVec3) -> Option<f64> {
+        let own = self.column_height(cell_at(point))?;
+        if self.style() == Style::Blocky {
+            return Some(own.into());
+        }
+        let columns = CORNERS[..4].iter().map(|&corner| cell_at(point - 0.5) + corner);
+        let top = columns.filter_map(|column| self.column_height(column)).fold(own, i32::max);
+        let [from, to] = [top + 1, self.bounds().min.y].map(|y| point.with_y(y.into()));
+        Some(self.cast_ray(from, to).map_or(own.into(), |hit| hit.position.y))
+    }
+
+    fn is_between_sides(&self, point: DVec3) -> bool {
+        let bounds = self.bounds();
+        let level = point.with_y(bounds.min.y.into());
+        level.clamp(bounds.min.as_dvec3(), bounds.max.as_dvec3()) == level
+    }
+
+    /// The hit on a cell that is a cube. The ground counts only where the ray comes into the world or
+    /// starts, since it has no triangles there to be hit.
+    fn hit_on_entering(&mut self, ray: Ray, step: Step) -> Option<Hit> {
+        let (bounds, type_id) = (self.bounds(), self.cell(step.cell).type_id());
+        if type_id != AIR && self.style().is_cube(self.form(type_id)) {
+            return Some(ray.hit(step, type_id));
+        }
+        let (before, lid) = (step.cell + step.normal, bounds.max.y);
+        let starts = step.normal == IVec3::ZERO;
+        let is_within = |cell: IVec3| bounds.contains(cell.with_y(cell.y.min(lid - 1)));
+        if !is_within(step.cell) || !starts && is_within(before) {
+            return None;
+        }
+        let point = ray.at(step.distance);
+        let (cell, type_id) = self.cube(cell_at(point - 0.5))?.ground_around(point)?;
+        Some(Hit { cell, adjacent: if starts { cell } else { before }, ..ray.hit(step, type_id) })
+    }
+
+    /// One cube, unless it has no ground. Beyond the world's sides and underside its cells repeat.
+    fn cube(&mut self, first: IVec3) -> Option<Cube> {
+        let (bounds, source) = (self.bounds(), self.store.source().clone());
+        let read = |corner: IVec3| {
+            let at = corner.clamp(bounds.min, bounds.max - IVec3::new(1, 0, 1));
+            (at, self.cell(at))
+        };
+        cubes_near(bounds).contains(first).then(|| Cube::new(first, &source.forms, read))?
+    }
+}
