@@ -41,6 +41,26 @@ static func cave(world: VoxelWorld) -> Array[Vector3]:
 	return sight
 
 
+## The middle of the most level patch of open grass.
+static func meadow(world: VoxelWorld) -> Vector3:
+	var grass: int = world.find_type(&"grass")
+	var least: float = INF
+	var best: Vector3 = Vector3.ZERO
+	for place: Vector3 in _grid():
+		var middle: Vector3 = world.get_surface_point(place)
+		if world.get_voxel(world.global_to_map(middle + Vector3.DOWN * 0.5)) == grass:
+			var unevenness: float = 0.0
+			for turn: int in 12:
+				var around: Vector3 = (
+					Vector3.RIGHT.rotated(Vector3.UP, turn) * (3.0 + turn % 3 * 2.0)
+				)
+				unevenness += absf(world.get_surface_point(place + around).y - middle.y)
+			if unevenness < least:
+				least = unevenness
+				best = middle
+	return best
+
+
 static func _grid() -> PackedVector3Array:
 	var places: PackedVector3Array = []
 	for z: int in range(-RANGE, RANGE, STEP):

@@ -1,6 +1,6 @@
 extends "res://eval/driver.gd"
 ## Times streaming at 60 fps with one worker: settling at `--view=METRES`, and with `--fly` also a
-## fast flight and small digs.
+## fast flight and small digs. `--style=smooth` picks that style.
 
 const Idle = preload("res://eval/idle.gd")
 
@@ -25,6 +25,8 @@ func _run() -> void:
 	_world = VoxelWorld.new()
 	_world.seed = SEED
 	_world.thread_count = 1
+	if option("style") == "smooth":
+		_world.style = VoxelWorld.STYLE_SMOOTH
 	_world.view_distance = option("view", "256").to_float()
 	root.add_child(_world)
 	await _world.settled

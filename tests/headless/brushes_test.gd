@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## Carving and filling.
+## Carving, filling and painting.
 
 
 func test_a_sphere_takes_the_cells_whose_centres_it_holds():
@@ -14,6 +14,25 @@ func test_a_sphere_takes_the_cells_whose_centres_it_holds():
 		inside += int(is_inside)
 	expect_eq([edit.error, edit.removed, edit.added], [OK, {STONE: float(inside)}, {}])
 	expect_eq(world.fill_sphere(center, 4.3, BRICK).added, {BRICK: float(inside)})
+
+
+func test_a_capsule_takes_what_spheres_along_it_would():
+	var worlds = [add_flat_world(), add_flat_world()]
+	var ends = [Vector3(-4.2, -3.1, 0.3), Vector3(5.3, -8.4, 2.2)]
+	var removed = worlds[0].carve_capsule(ends[0], ends[1], 2.1).removed[STONE]
+	for step in 401:
+		removed -= worlds[1].carve_sphere(ends[0].lerp(ends[1], step / 400.0), 2.1).removed.get(
+			2, 0
+		)
+	var cells = worlds.map(func(it): return it.get_voxels(Vector3i.ONE * -12, Vector3i.ONE * 24))
+	expect(removed == 0.0 and cells[0] == cells[1])
+
+
+func test_paint_changes_types_and_no_density():
+	var world = add_flat_world()
+	var edit = world.paint_sphere(Vector3.ZERO, 1.0, BRICK)
+	expect_eq([edit.removed, edit.added], [{STONE: 4.0}, {BRICK: 4.0}])
+	expect_eq([world.get_density(Vector3i.DOWN), world.get_voxel(Vector3i.ZERO)], [160, 0])
 
 
 func test_yield_is_in_cubic_metres():

@@ -90,16 +90,3 @@ func test_five_thousand_meshes_at_default_settings():
 	await expect_settles(world)
 	expect(world.get_stats().meshes > 5000)
 	expect_eq(await _sky_share(), 0.0)
-
-
-## How much of the picture is sky. Lone pixels, which T-junctions let through, do not count.
-func _sky_share():
-	var picture = await _picture()
-	var is_sky = func(x, y):
-		var color = picture.get_pixel(x, y)
-		return color.r > 0.9 and color.g < 0.1 and color.b > 0.9
-	var count = 0
-	for y in picture.get_height() - 1:
-		for x in picture.get_width() - 1:
-			count += int(is_sky.call(x, y) and is_sky.call(x + 1, y) and is_sky.call(x, y + 1))
-	return float(count) / (picture.get_width() - 1) / (picture.get_height() - 1)

@@ -15,6 +15,7 @@ const COMPATIBILITY_SUN: float = 0.23
 func _ready() -> void:
 	var flags: PackedStringArray = OS.get_cmdline_user_args()
 	environment.fog_enabled = not flags.has("--no-fog")
+	environment.ssao_enabled = RenderingServer.get_current_rendering_method() == "forward_plus"
 	_sun.shadow_enabled = not flags.has("--no-shadows")
 	if _sun.shadow_enabled and RenderingServer.get_current_rendering_method() == "gl_compatibility":
 		_sun.light_energy *= COMPATIBILITY_SUN

@@ -12,6 +12,8 @@ const STEEPEST_PITCH: float = deg_to_rad(89.0)
 ## Ctrl multiplies the speed by this.
 @export var boost: float = 4.0
 
+var _has_fired: bool = false
+
 
 func _unhandled_input(event: InputEvent) -> void:
 	var click: InputEventMouseButton = event as InputEventMouseButton
@@ -36,12 +38,19 @@ func _process(delta: float) -> void:
 	position += direction.normalized() * speed * factor * delta
 
 
+## Whether the button that last fired is still held.
+func is_firing() -> bool:
+	return _has_fired and _is_captured() and Input.is_mouse_button_pressed(MOUSE_BUTTON_LEFT)
+
+
 func _on_click(button: MouseButton) -> void:
 	if button == MOUSE_BUTTON_RIGHT:
 		Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
 	elif button == MOUSE_BUTTON_LEFT and _is_captured():
+		_has_fired = true
 		fired.emit()
 	elif button == MOUSE_BUTTON_LEFT:
+		_has_fired = false
 		get_viewport().gui_release_focus()
 		Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
 

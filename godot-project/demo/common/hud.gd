@@ -1,10 +1,12 @@
 extends CanvasLayer
-## The seed field, the view slider, loading progress and the stats overlay.
+## The world's settings, loading progress, the stats overlay, the hotbar and what has been mined.
 
 signal seed_entered(value: int)
 signal view_distance_chosen(metres: float)
 signal worlds_wanted
 
+const Hotbar = preload("res://demo/common/tools/hotbar.gd")
+const Tools = preload("res://demo/common/tools/tools.gd")
 const SeedText = preload("res://demo/common/seed_text.gd")
 const STATS: String = """%d fps
 Quarry: %.2f ms a frame
@@ -14,6 +16,7 @@ Quarry: %.2f ms a frame
 %d queued, %.0f ms latency"""
 
 @export var world: VoxelWorld
+@export var tools: Tools
 
 var _shown_seed: int
 
@@ -21,6 +24,8 @@ var _shown_seed: int
 @onready var _message: Label = %Message
 @onready var _view: HSlider = %View
 @onready var _view_value: Label = %ViewValue
+@onready var _style: Button = %Style
+@onready var _mined: Label = %Mined
 @onready var _progress: ProgressBar = %Progress
 @onready var _stats: Label = %Stats
 @onready var _crosshair: Label = %Crosshair
@@ -28,12 +33,15 @@ var _shown_seed: int
 
 func _ready() -> void:
 	_show_seed()
+	(%Hotbar as Hotbar).hold(tools)
+	tools.changed.connect(_show_mined)
 
 
 func _process(_delta: float) -> void:
 	if _shown_seed != world.seed:
 		_show_seed()
 	_show_file()
+	_style.text = "Smooth" if world.style == VoxelWorld.STYLE_SMOOTH else "Blocky"
 	var stats: Dictionary = world.get_stats()
 	var loaded: float = stats.resident_chunks
 	var queued: float = stats.queue_depth
@@ -54,6 +62,20 @@ func _process(_delta: float) -> void:
 	_stats.text = STATS % figures
 
 
+func _unhandled_key_input(event: InputEvent) -> void:
+	var key: InputEventKey = event
+	if visible and key.pressed and not key.echo and key.physical_keycode == KEY_T:
+		_on_style()
+
+
+func _show_mined() -> void:
+	var lines: PackedStringArray = ["Mined"]
+	for type: int in tools.mined:
+		lines.append("%d m³ %s" % [tools.mined[type], tools.types[type - 1].type_name.capitalize()])
+	_mined.text = "\n".join(lines)
+	(_mined.get_parent() as Control).visible = not tools.mined.is_empty()
+
+
 ## A saved world keeps its seed.
 func _show_file() -> void:
 	_seed.editable = world.save_path.is_empty()
@@ -65,6 +87,11 @@ func _show_file() -> void:
 func _show_seed() -> void:
 	_shown_seed = world.seed
 	_seed.text = str(_shown_seed)
+
+
+func _on_style() -> void:
+	var is_smooth: bool = world.style == VoxelWorld.STYLE_SMOOTH
+	world.style = VoxelWorld.STYLE_BLOCKY if is_smooth else VoxelWorld.STYLE_SMOOTH
 
 
 func _on_worlds() -> void:

@@ -57,12 +57,11 @@ impl<M: Staged> World<M> {
     pub(crate) fn hand_out_audit(&mut self) {
         if self.in_flight.is_empty()
             && let Some(chunk) = self.suspects.0.pop_back()
+            && let Some(shown) = self.slots.clean(chunk)
         {
-            if let Some(shown) = self.slots.clean(chunk) {
-                let audit = Some(Audit { chunks: self.store.snapshot(chunk), shown }.into());
-                let (style, since) = (self.style(), self.slots.now);
-                self.submit(Lane::Load, Job { parts: Vec::new(), style, since, audit });
-            }
+            let audit = Some(Audit { chunks: self.store.snapshot(chunk), shown }.into());
+            let (style, since) = (self.style(), self.slots.now);
+            self.submit(Lane::Load, Job { parts: Vec::new(), style, since, audit });
         }
     }
 }

@@ -12,9 +12,11 @@ use crate::{addon, layout, process};
 /// A folder of `godot-project/demo/`.
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Scene {
-    /// Fly over a blocky world, and dig it.
+    /// Fly over a blocky world, dig it and build on it.
     #[default]
     Blocky,
+    /// The same in the smooth style.
+    Smooth,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -31,6 +31,9 @@ pub struct ProbeOptions {
     /// The world's seed [default: the demo's]
     #[arg(long, allow_negative_numbers = true)]
     pub seed: Option<i64>,
+    /// The view distance in metres [default: the demo's]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(64..=1024))]
+    pub view: Option<u16>,
     /// Where the pictures and the report go [default: target/probe]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -42,11 +45,17 @@ pub fn eval(options: &EvalOptions) -> Result<()> {
 }
 
 pub fn probe(options: &ProbeOptions) -> Result<()> {
-    let flag = options.seed.map(|seed| format!("--seed={seed}"));
-    drive("probe", &options.demo, options.out.as_deref(), flag)
+    let seed = options.seed.map(|seed| format!("--seed={seed}"));
+    let view = options.view.map(|view| format!("--view={view}"));
+    drive("probe", &options.demo, options.out.as_deref(), seed.into_iter().chain(view))
 }
 
-fn drive(driver: &str, demo: &Demo, out: Option<&Path>, flag: Option<String>) -> Result<()> {
+fn drive(
+    driver: &str,
+    demo: &Demo,
+    out: Option<&Path>,
+    flags: impl IntoIterator<Item = String>,
+) -> Result<()> {
     let out = std::path::absolute(out.unwrap_or(&layout::output(driver)))?;
     fs::create_dir_all(&out).with_context(|| format!("creating {}", out.display()))?;
     // A run that dies early must not leave an older report to be taken for its own.
@@ -54,9 +63,10 @@ fn drive(driver: &str, demo: &Demo, out: Option<&Path>, flag: Option<String>) ->
     let (godot, display) = (Godot::locate(Version::ADDON)?, Display::windowed()?);
     addon::build()?;
     let mut command = godot.command(&layout::demo_project(), &display);
-    command.arg("--script").arg(format!("res://eval/{}_{driver}.gd", name_of(demo.scene)));
+    command.arg("--script").arg(format!("res://eval/landscape_{driver}.gd"));
     demo.apply(&mut command);
-    command.arg(format!("--out={}", out.display())).args(flag);
+    command.arg(format!("--scene={}", name_of(demo.scene)));
+    command.arg(format!("--out={}", out.display())).args(flags);
     engine_log::run(command, Rules::echoing(600))?;
     println!("Results are in {}", out.display());
     Ok(())

@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
-use super::play::{Demo, Renderer, name_of};
+use super::play::{Demo, Renderer, Scene, name_of};
 use super::scripted::{self, ProbeOptions};
 use super::{lint, soak};
 use crate::display::Display;
@@ -86,14 +86,17 @@ fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {
     if filter.is_some() {
         return Ok(());
     }
-    for script in ["res://eval/blocky_controls.gd", "res://eval/blocky_menu.gd"] {
+    for script in ["res://eval/landscape_controls.gd", "res://eval/landscape_menu.gd"] {
         let mut player = godot.command(&layout::demo_project(), &display);
         Renderer::GlCompatibility.apply(&mut player);
         player.args(["--script", script]);
         engine_log::run(player, Rules { allows_refusals: true, ..Rules::echoing(300) })?;
     }
-    let demo = Demo { renderer: Some(Renderer::GlCompatibility), ..Demo::default() };
-    scripted::probe(&ProbeOptions { demo, ..ProbeOptions::default() })
+    Scene::value_variants().iter().try_for_each(|&scene| {
+        let demo = Demo { scene, renderer: Some(Renderer::GlCompatibility), ..Demo::default() };
+        // A software renderer takes many seconds over a frame of the demo's whole view.
+        scripted::probe(&ProbeOptions { demo, view: Some(96), ..ProbeOptions::default() })
+    })
 }
 
 /// Runs the suites of one folder of `tests/`.

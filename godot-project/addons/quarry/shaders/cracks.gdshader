@@ -35,11 +35,11 @@ void fragment() {
 
 	float from_ray = abs(turn - ray - 0.5 - 0.25 * random(vec3(ray, salt, 0.0))) * TAU / RAYS * radius;
 	float reach = stage * (0.17 + 0.07 * random(vec3(ray, salt, 1.0)));
-	float width = (0.008 + 0.005 * stage) * (1.0 - radius / reach);
+	float width = (0.012 + 0.005 * stage) * (1.0 - radius / reach);
 	float ring = (radius < 0.28 ? 0.19 : 0.37) + 0.04 * random(vec3(floor(mod(turn + 0.5, RAYS)), salt, 2.0));
-	float ring_width = ring < 0.16 * (stage - 1.3) ? 0.007 : -1.0;
+	float ring_width = ring < 0.16 * (stage - 1.3) ? 0.009 : -1.0;
 	float depth = max(width - from_ray, ring_width - abs(radius - ring));
 
 	ALBEDO = vec3(0.0);
-	ALPHA = mix(0.05 * stage, 0.85, smoothstep(-pixel, pixel, depth) * min(0.03 / pixel, 1.0));
+	ALPHA = mix(0.05 * stage, 0.95, smoothstep(-pixel, pixel, depth) * min(0.03 / pixel, 1.0));
 }

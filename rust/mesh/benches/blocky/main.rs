@@ -21,7 +21,7 @@ fn ours<'a>(
     table: &'a Transparencies,
 ) -> Side<'a, PaddedTypes> {
     let (mut mesher, mut mesh) = (BlockyMesher::new(level), CubeMesh::default());
-    Side::new(name, move |chunks, cells| {
+    Side::new(name, move |chunks, cells: &mut PaddedTypes| {
         if gathers {
             cells.gather(level, chunks);
         }

@@ -17,9 +17,11 @@ use crate::process;
 enum Benchmark {
     /// Meshing cubes, beside three other crates.
     Blocky,
+    /// Marching smooth ground, beside two other crates.
+    Smooth,
     /// Generating terrain, beside two noise crates.
     Generate,
-    /// Loading, flying and digging, in headless Godot.
+    /// Loading, flying and digging in both styles, in headless Godot.
     Stream,
     /// Baking, opening and autosaving a large world, in headless Godot.
     Storage,
@@ -53,6 +55,7 @@ impl Benchmark {
     fn run(self) -> Result<Value> {
         match self {
             Self::Blocky => kernel("quarry-mesh", "blocky"),
+            Self::Smooth => kernel("quarry-mesh", "smooth"),
             Self::Generate => kernel("quarry-terrain", "generate"),
             Self::Stream => stream::run(),
             Self::Storage => storage::run(),

@@ -1,4 +1,4 @@
-//! `bench stream`: loading, flying and digging.
+//! `bench stream`: loading, flying and digging, in each style.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -11,10 +11,21 @@ const VIEWS: [(u32, usize); 3] = [(256, 5), (512, 3), (1024, 3)];
 pub fn run() -> Result<Value> {
     let engine = Engine::new("stream_bench")?;
     println!("Headless at 60 fps, one worker. Memory is the peak above an empty project's.");
+    let mut report = measure(&engine, "blocky")?;
+    report["smooth"] = measure(&engine, "smooth")?;
+    report["name"] = "stream".into();
+    // No peer runs beside this one.
+    report["ratio"] = Value::Null;
+    Ok(report)
+}
+
+fn measure(engine: &Engine, style: &str) -> Result<Value> {
+    let style_flag = format!("--style={style}");
+    println!("\nIn the {style} style");
     println!("  view   chunks  settled       memory   for each km^2");
     let mut views = Vec::new();
     for (view, runs) in VIEWS {
-        let reports = (0..runs).map(|_| engine.run(&[&format!("--view={view}")]));
+        let reports = (0..runs).map(|_| engine.run(&[&style_flag, &format!("--view={view}")]));
         let reports = reports.collect::<Result<Vec<_>>>()?;
         let (seconds, memory) = (
             median(&reports, "settle_seconds"),
@@ -30,7 +41,7 @@ pub fn run() -> Result<Value> {
         views
             .push(json!({"view": view, "chunks": chunks, "seconds": seconds, "memory_mb": memory}));
     }
-    let flight = engine.run(&["--fly"])?;
+    let flight = engine.run(&[&style_flag, "--fly"])?;
     let (times, frames) =
         (&flight["flight_main_thread_msec"], &flight["most_frames_to_show_a_dig"]);
     println!(
@@ -40,9 +51,6 @@ pub fn run() -> Result<Value> {
     );
     println!("Frames from a small dig until it shows, at most: {frames}");
     Ok(json!({
-        "name": "stream",
-        // No peer runs beside this one.
-        "ratio": null,
         "simd_level": flight["simd_level"],
         "views": views,
         "flight_main_thread_msec": times,

@@ -1,42 +1,37 @@
-extends "res://eval/driver.gd"
-## Takes settled pictures of the blocky demo, and holds the engine's bytes against ours.
+extends "res://eval/landscape_driver.gd"
+## Takes settled pictures of the landscape demo, and holds the engine's bytes against ours.
 
-const Demo = preload("res://demo/blocky/blocky.gd")
 const Sights = preload("res://eval/sights.gd")
-const DEMO: PackedScene = preload("res://demo/blocky/blocky.tscn")
 
 const NORMALS: Array[Vector3] = [
 	Vector3.RIGHT, Vector3.LEFT, Vector3.UP, Vector3.DOWN, Vector3.BACK, Vector3.FORWARD
 ]
 
-var _demo: Demo
-
 
 func _run() -> void:
-	_demo = DEMO.instantiate()
-	root.add_child(_demo)
-	var world: VoxelWorld = _demo.world
-	_demo.generate(option("seed", str(world.seed)).to_int())
+	open_demo()
+	demo.generate(option("seed", str(world.seed)).to_int())
+	demo.set_view_distance(option("view", str(world.view_distance)).to_float())
 	print("%s on %s, meshed with %s" % [report.renderer, report.adapter, report.simd_level])
 	await _photograph("start")
 	report.stats = world.get_stats()
-	(_demo.get_node("Hud") as CanvasLayer).hide()
+	demo.hud.hide()
 	await _photograph("landscape")
+	await check_no_sky("no sky shows through the landscape")
 
-	var ground: Vector3 = world.get_surface_point(_demo.camera.position)
-	await _photograph("types", _exhibit(world, ground + Vector3.UP * 20.0))
+	var ground: Vector3 = world.get_surface_point(demo.camera.position)
+	await _photograph("types", _exhibit(ground + Vector3.UP * 20.0))
 	await _photograph("cliff", Sights.cliff(world))
-	var lamp: OmniLight3D = OmniLight3D.new()
-	lamp.omni_range = 70.0
-	lamp.light_color = Color(1.0, 0.8, 0.55)
-	lamp.light_energy = 2.5
-	lamp.omni_attenuation = 0.2
-	_demo.camera.add_child(lamp)
 	await _photograph("cave", Sights.cave(world))
-	lamp.free()
-	_demo.camera.look_at_from_position(ground + Vector3(4, 6, 7), ground)
-	_demo.dig()
+	await check_no_sky("no sky shows in the cave")
+	await _photograph("tunnel", _dig_tunnel())
+	demo.camera.look_at_from_position(ground + Vector3(4, 6, 7), ground)
+	dig()
 	await _photograph("dig")
+	demo.hud.show()
+	await _photograph("yard", _build_yard())
+	demo.hud.hide()
+	await check_no_sky("no sky shows where blocks meet the ground")
 
 	await check_settles("uploaded bytes and boxes read back equal", world)
 	world.world_size = Vector2i(256, 256)
@@ -44,12 +39,12 @@ func _run() -> void:
 		"edge",
 		[world.get_surface_point(Vector3(70, 0, 70)) + Vector3.UP * 30.0, Vector3(200, -20, 160)]
 	)
-	_demo.free()
+	demo.free()
 	await _check_normals()
 
 
 ## Sets out a block of each type, and returns where to see them from.
-func _exhibit(world: VoxelWorld, corner: Vector3) -> Array[Vector3]:
+func _exhibit(corner: Vector3) -> Array[Vector3]:
 	var count: int = VoxelCatalog.create_default().types.size()
 	for index: int in count:
 		var row: float = floorf(index / 7.0)
@@ -58,18 +53,47 @@ func _exhibit(world: VoxelWorld, corner: Vector3) -> Array[Vector3]:
 	return [corner + Vector3(6.5, 5.0, 6.5), corner + Vector3(6.5, 1.0, -1.0)]
 
 
+## Digs a bent tunnel into a cliff, with ore in its wall. Returns where to see that from.
+func _dig_tunnel() -> Array[Vector3]:
+	var sight: Array[Vector3] = Sights.cliff(world)
+	var mouth: Vector3 = world.intersect_ray(sight[0], sight[0].lerp(sight[1], 3.0)).position
+	var inwards: Vector3 = (sight[1] - sight[0]).slide(Vector3.UP).normalized()
+	var right: Vector3 = inwards.cross(Vector3.UP)
+	for step: int in 9:
+		var middle: Vector3 = mouth + inwards * step * 1.6 + right * step * step * 0.07
+		world.carve_sphere(middle + Vector3.UP * 0.3 * sin(step * 2.0), 2.3 + 0.3 * cos(step * 3.0))
+	world.paint_sphere(mouth + inwards * 6.0 - right * 1.8, 1.5, world.find_type(&"gold_ore"))
+	return [mouth + inwards + right * 0.5, mouth + inwards * 16.0]
+
+
+## Builds a wall on open ground, cracks it and drills beside it. Returns where to see that from.
+func _build_yard() -> Array[Vector3]:
+	var middle: Vector3 = Sights.meadow(world)
+	var corner: Vector3i = world.global_to_map(middle) + Vector3i(-1, -2, -2)
+	for x: int in 6:
+		for y: int in 5:
+			var type: StringName = &"planks" if y == 4 else &"brick"
+			world.set_voxel(corner + Vector3i(x, y, 0), world.find_type(type))
+			world.set_voxel(corner + Vector3i(5, y, x), world.find_type(type))
+	world.set_voxel(corner + Vector3i(5, 3, 2), world.find_type(&"glass"))
+	for x: int in 4:
+		world.strike(corner + Vector3i(x, 3, 0), 1.0 + 1.4 * x)
+	var eye: Vector3 = middle + Vector3(-1.5, 2.6, 5.0)
+	demo.tools.selected = demo.tools.ITEMS.find(&"drill")
+	for tick: int in 60:
+		demo.camera.look_at_from_position(eye, middle + Vector3(-3.0, 0.0, 0.5))
+		demo.tools.use()
+	return [eye, middle + Vector3(0.5, 0.0, 0.0)]
+
+
 func _photograph(title: String, sight: Array[Vector3] = []) -> void:
 	if sight:
-		_demo.camera.look_at_from_position(sight[0], sight[1])
-	# Software renderers take seconds over a frame, and loading needs frames.
-	root.disable_3d = true
-	var has_settled: bool = await settle(_demo.world)
-	root.disable_3d = false
-	for frame: int in 2:
-		await RenderingServer.frame_post_draw
-	var image: Image = root.get_texture().get_image()
+		demo.camera.look_at_from_position(sight[0], sight[1])
+	var image: Image = await photograph()
 	var saved: Error = image.save_png(output_path(title + ".png"))
-	check("%s.png is of settled terrain" % title, has_settled and saved == OK and _has_ground())
+	check(
+		"%s.png is of settled terrain" % title, world.is_settled() and saved == OK and _has_ground()
+	)
 
 
 func _has_ground() -> bool:
@@ -79,13 +103,13 @@ func _has_ground() -> bool:
 
 ## Meshes one lone cube, and has ArrayMesh compress the same faces.
 func _check_normals() -> void:
-	var world: VoxelWorld = VoxelWorld.new()
-	world.recipe = VoxelRecipe.create_flat(-64)
-	root.add_child(world)
-	world.set_voxel(Vector3i(5, 6, 7), world.find_type(&"stone"))
-	var task: VoxelTask = world.load_area(AABB(Vector3.ONE, Vector3.ONE))
+	var lone: VoxelWorld = VoxelWorld.new()
+	lone.recipe = VoxelRecipe.create_flat(-64)
+	root.add_child(lone)
+	lone.set_voxel(Vector3i(5, 6, 7), lone.find_type(&"stone"))
+	var task: VoxelTask = lone.load_area(AABB(Vector3.ONE, Vector3.ONE))
 	await task.completed
-	var mesh: RID = QuarryInspector.get_meshes(world)[Vector3i.ZERO]
+	var mesh: RID = QuarryInspector.get_meshes(lone)[Vector3i.ZERO]
 	var ours: Dictionary = RenderingServer.mesh_get_surface(mesh, 0)
 	var corners: PackedVector3Array = RenderingServer.mesh_surface_get_arrays(mesh, 0)[0]
 	for normal: Vector3 in NORMALS:
@@ -98,7 +122,7 @@ func _check_normals() -> void:
 		var expected: PackedInt32Array = _engine_frame(normal)
 		var what: String = "normal %s is encoded as ArrayMesh does it" % Vector3i(normal)
 		check(what, found == [expected], [found, expected])
-	world.free()
+	lone.free()
 
 
 func _engine_frame(normal: Vector3) -> PackedInt32Array:

@@ -1,17 +1,20 @@
 extends Node3D
-## Fly over a blocky world, and dig it. `--plain` draws it with a StandardMaterial3D.
+## Fly over a world in either style, dig it and build on it. `--plain` draws it with a
+## StandardMaterial3D.
 
 const Daylight = preload("res://demo/common/daylight.gd")
+const Hud = preload("res://demo/common/hud.gd")
+const Tools = preload("res://demo/common/tools/tools.gd")
 const WorldMenu = preload("res://demo/common/world_menu.gd")
 
-const REACH: float = 12.0
-const DIG_RADIUS: float = 2.5
 ## The camera starts this far above the ground.
 const START_HEIGHT: float = 36.0
 const EYE_HEIGHT: float = 1.7
 
 @onready var world: VoxelWorld = $VoxelWorld
 @onready var camera: Camera3D = $Camera
+@onready var tools: Tools = $Tools
+@onready var hud: Hud = $Hud
 @onready var menu: WorldMenu = $WorldMenu
 @onready var _daylight: Daylight = $Daylight
 
@@ -27,19 +30,11 @@ func _ready() -> void:
 		menu.open()
 
 
-## Carves a sphere at the first cell in front of the camera, if one is within reach.
-func dig() -> void:
-	var eye: Vector3 = camera.global_position
-	var hit: Dictionary = world.intersect_ray(eye, eye - camera.global_basis.z * REACH)
-	if hit:
-		var cell: Vector3i = hit.cell
-		world.carve_sphere(world.map_to_global(cell), DIG_RADIUS)
-
-
 ## Starts a new world, even from the same seed.
 func generate(world_seed: int) -> void:
 	world.seed = world_seed
 	world.recipe = world.recipe.duplicate() if world.recipe else VoxelRecipe.create_default()
+	tools.forget_count()
 	_lift_camera()
 
 
@@ -57,11 +52,13 @@ func _on_entered(view: Variant) -> void:
 
 func _on_backdrop_changed() -> void:
 	camera.transform = Transform3D.IDENTITY
+	tools.forget_count()
 	_lift_camera()
 
 
 func _on_menu_toggled() -> void:
-	($Hud as CanvasLayer).visible = not menu.visible
+	hud.visible = not menu.visible
+	tools.process_mode = PROCESS_MODE_DISABLED if menu.visible else PROCESS_MODE_INHERIT
 	camera.set_process(not menu.visible)
 
 

@@ -1,8 +1,5 @@
-extends "res://eval/driver.gd"
-## Times a flight through the blocky demo, and then checks the world the hard way.
-
-const Demo = preload("res://demo/blocky/blocky.gd")
-const DEMO: PackedScene = preload("res://demo/blocky/blocky.tscn")
+extends "res://eval/landscape_driver.gd"
+## Times a flight through the landscape demo, and then checks the world the hard way.
 
 const SEED: int = 20260911
 const VIEW: float = 128.0
@@ -14,8 +11,6 @@ const DIG_INTERVAL: float = 0.5
 const ALTITUDE: float = 5.0
 const HEADING: Vector3 = Vector3(0.6, 0.0, -0.8)
 
-var _demo: Demo
-var _world: VoxelWorld
 var _digs: int = 0
 var _has_kept_focus: bool = true
 var _times_viewport: bool = OS.get_cmdline_user_args().has("--viewport-times")
@@ -24,24 +19,23 @@ var _times_viewport: bool = OS.get_cmdline_user_args().has("--viewport-times")
 func _run() -> void:
 	DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)
 	RenderingServer.viewport_set_measure_render_time(root.get_viewport_rid(), _times_viewport)
-	_demo = DEMO.instantiate()
-	root.add_child(_demo)
-	_world = _demo.world
-	_world.voxels_changed.connect(func(_from: Vector3i, _size: Vector3i) -> void: _digs += 1)
-	_demo.generate(SEED)
-	_demo.set_view_distance(VIEW)
-	_demo.camera.basis = Basis.looking_at(HEADING + Vector3.DOWN * 0.7)
+	open_demo()
+	world.voxels_changed.connect(func(_from: Vector3i, _size: Vector3i) -> void: _digs += 1)
+	demo.generate(SEED)
+	demo.set_view_distance(VIEW)
+	demo.camera.basis = Basis.looking_at(HEADING + Vector3.DOWN * 0.7)
 
 	await _fly(WARM_SECONDS, SPEED)
 	_digs = 0
 	_report_on(await _fly(MEASURED_SECONDS, SPEED))
 	check("the flight dug", _digs > 0)
-	await check_settles("it settles and verifies after the flight", _world)
+	await check_settles("it settles and verifies after the flight", world)
 	await _check_border()
 	await _check_rebuilds()
 	await _fly(3.0, 80.0)
-	await check_settles("it settles after 80 m/s", _world)
-	_demo.free()
+	await check_settles("it settles after 80 m/s", world)
+	await check_no_sky("no sky shows through the ground")
+	demo.free()
 	var owned: Array[int] = [QuarryInspector.count_rids(), QuarryInspector.count_threads()]
 	check("nothing is owned at shutdown", owned == [0, 0], owned)
 
@@ -49,16 +43,16 @@ func _run() -> void:
 ## Follows the ground and digs, and returns a sample of each frame.
 func _fly(seconds: float, speed: float) -> Array[Dictionary]:
 	var samples: Array[Dictionary] = []
-	var origin: Vector3 = _demo.camera.position
+	var origin: Vector3 = demo.camera.position
 	var start: int = Time.get_ticks_usec()
 	var elapsed: float = 0.0
 	var next_dig: float = 0.0
 	while elapsed < seconds:
-		var ground: Vector3 = _world.get_surface_point(origin + HEADING * speed * elapsed)
-		_demo.camera.position = ground + Vector3.UP * ALTITUDE
+		var ground: Vector3 = world.get_surface_point(origin + HEADING * speed * elapsed)
+		demo.camera.position = ground + Vector3.UP * ALTITUDE
 		if elapsed >= next_dig:
 			next_dig = elapsed + DIG_INTERVAL
-			_demo.dig()
+			dig()
 		await process_frame
 		var now: float = (Time.get_ticks_usec() - start) / 1e6
 		samples.append(_sample(now - elapsed))
@@ -70,7 +64,7 @@ func _sample(interval: float) -> Dictionary:
 	_has_kept_focus = _has_kept_focus and DisplayServer.window_is_focused()
 	var sample: Dictionary = {
 		frame_interval_msec = interval * 1000.0,
-		main_thread_msec = _world.get_stats().main_thread_usec / 1000.0,
+		main_thread_msec = world.get_stats().main_thread_usec / 1000.0,
 	}
 	if _times_viewport:
 		var viewport: RID = root.get_viewport_rid()
@@ -84,7 +78,7 @@ func _sample(interval: float) -> Dictionary:
 func _report_on(samples: Array[Dictionary]) -> void:
 	report.merge({seed = SEED, view_distance = VIEW, frames = samples.size(), digs = _digs})
 	report.window_had_focus = _has_kept_focus
-	report.stats = _world.get_stats()
+	report.stats = world.get_stats()
 	print("%s on %s, %d frames" % [report.renderer, report.adapter, samples.size()])
 	for key: String in samples[0]:
 		var values: Array = samples.map(func(sample: Dictionary) -> float: return sample[key])
@@ -99,29 +93,29 @@ func _report_on(samples: Array[Dictionary]) -> void:
 ## Carves across a border, and then backs away until one side of it is unloaded.
 func _check_border() -> void:
 	var side: int = VoxelWorld.CHUNK_SIZE
-	var border: Vector3 = _demo.camera.position.snappedf(side) + Vector3.BACK * side / 2.0
-	border = _world.get_surface_point(border)
-	var edit: VoxelEdit = _world.carve_sphere(border, 6.0)
+	var border: Vector3 = demo.camera.position.snappedf(side) + Vector3.BACK * side / 2.0
+	border = world.get_surface_point(border)
+	var edit: VoxelEdit = world.carve_sphere(border, 6.0)
 	var crosses: bool = edit.from.x < border.x and edit.from.x + edit.size.x > border.x
 	check("a carve crosses a border", crosses, [edit.from, edit.size])
-	await check_settles("both sides of it verify", _world)
+	await check_settles("both sides of it verify", world)
 
 	var far_side: AABB = AABB(border + Vector3.LEFT * 2.0, Vector3.ONE)
 	var near_side: AABB = AABB(border + Vector3.RIGHT, Vector3.ONE)
-	_demo.camera.position = border + Vector3(VIEW - side, 20.0, 0.0)
-	while await settle(_world) and _world.is_area_ready(far_side):
-		_demo.camera.position.x += side / 4.0
-	check("one edited chunk is evicted, and the next stays", _world.is_area_ready(near_side))
-	await check_settles("the one that stays verifies", _world)
+	demo.camera.position = border + Vector3(VIEW - side, 20.0, 0.0)
+	while await settle(world) and world.is_area_ready(far_side):
+		demo.camera.position.x += side / 4.0
+	check("one edited chunk is evicted, and the next stays", world.is_area_ready(near_side))
+	await check_settles("the one that stays verifies", world)
 
 
 func _check_rebuilds() -> void:
-	_demo.set_view_distance(192.0)
+	demo.set_view_distance(192.0)
 	var builds: Array[Array] = []
 	for build: int in 2:
-		_demo.generate(SEED)
-		await check_settles("rebuild %d at 192 m verifies" % (build + 1), _world)
-		builds.append([QuarryInspector.hash_meshes(_world), QuarryInspector.count_rids()])
+		demo.generate(SEED)
+		await check_settles("rebuild %d at 192 m verifies" % (build + 1), world)
+		builds.append([QuarryInspector.hash_meshes(world), QuarryInspector.count_rids()])
 	report.rebuild = {hash = String.num_uint64(builds[0][0], 16), rids = builds[0][1]}
 	check("both have the same hash and RID count", builds[0] == builds[1], builds)
-	_demo.set_view_distance(VIEW)
+	demo.set_view_distance(VIEW)

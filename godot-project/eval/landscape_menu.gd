@@ -1,10 +1,6 @@
-extends "res://eval/driver.gd"
+extends "res://eval/landscape_driver.gd"
 ## Goes through the demo's world menu, in a folder of its own. With `--out`, it leaves pictures.
 
-const Demo = preload("res://demo/blocky/blocky.gd")
-const DEMO: PackedScene = preload("res://demo/blocky/blocky.tscn")
-
-var _demo: Demo
 var _folder: DirAccess = DirAccess.create_temp("quarry")
 
 
@@ -16,34 +12,30 @@ func _run() -> void:
 	check("a bad seed gets a message", _part("Message").visible and _files().is_empty())
 	await _check_cancelling()
 	await _create("42", "256")
-	var world: VoxelWorld = _demo.world
 	check("a new world has its seed and size", world.seed == 42 and world.world_size.x == 256)
-	var height: float = _demo.camera.position.y - world.get_surface_point(_demo.camera.position).y
-	check("a new player is on the surface", not _demo.menu.visible and height > 1 and height < 2)
+	var height: float = demo.camera.position.y - world.get_surface_point(demo.camera.position).y
+	check("a new player is on the surface", not demo.menu.visible and height > 1 and height < 2)
 	await _photograph("arrival")
-	_demo.camera.rotation.x = -1.0
-	var view: Transform3D = _demo.camera.transform
+	demo.camera.rotation.x = -1.0
+	var view: Transform3D = demo.camera.transform
 	var cell: Vector3i = world.global_to_map(view.origin + Vector3.UP * 3.0)
 	world.set_voxel(cell, world.find_type(&"brick"))
-	(_demo.get_node("Hud").get_node("%Worlds") as Button).pressed.emit()
+	(demo.hud.get_node("%Worlds") as Button).pressed.emit()
 	await _create("7", "Endless")
 	check("an endless one is saved too", world.seed == 7 and _files().has("World 2.quarry"))
 
-	_demo.free()
+	demo.free()
 	FileAccess.open(_folder.get_current_dir().path_join("Letter.quarry"), FileAccess.WRITE).close()
 	_start()
 	await _press_in_row("Letter", "Continue")
-	check("a bad file gets a message", _demo.menu.visible and _part("Message").visible)
+	check("a bad file gets a message", demo.menu.visible and _part("Message").visible)
 	await _photograph("worlds")
 	await _press_in_row("World 1", "Continue")
-	check(
-		"a world goes on with its edits",
-		_demo.world.get_voxel(cell) == _demo.world.find_type(&"brick")
-	)
-	check("and with its size", _demo.world.world_size.x == 256)
-	check("where the player was", _demo.camera.transform.is_equal_approx(view))
+	check("a world goes on with its edits", world.get_voxel(cell) == world.find_type(&"brick"))
+	check("and with its size", world.world_size.x == 256)
+	check("where the player was", demo.camera.transform.is_equal_approx(view))
 	await _check_deleting()
-	_demo.free()
+	demo.free()
 
 
 func _check_cancelling() -> void:
@@ -53,11 +45,11 @@ func _check_cancelling() -> void:
 	await _photograph("baking", false)
 	(_part("Cancel") as Button).pressed.emit()
 	await _idle()
-	check("a cancelled world leaves nothing", _demo.menu.visible and _files().is_empty(), _files())
+	check("a cancelled world leaves nothing", demo.menu.visible and _files().is_empty(), _files())
 
 
 func _check_deleting() -> void:
-	_demo.menu.open()
+	demo.menu.open()
 	await _press_in_row("World 1", "Delete")
 	check("deleting asks first", _files().has("World 1.quarry"))
 	for title: String in ["World 1", "World 2", "World 2", "Letter", "Letter"]:
@@ -66,15 +58,14 @@ func _check_deleting() -> void:
 
 
 func _start() -> void:
-	_demo = DEMO.instantiate()
-	root.add_child(_demo)
-	_demo.set_view_distance(256.0 if option("out") else 64.0)
-	_demo.menu.folder = _folder.get_current_dir()
-	_demo.menu.open()
+	open_demo()
+	demo.set_view_distance(256.0 if option("out") else 64.0)
+	demo.menu.folder = _folder.get_current_dir()
+	demo.menu.open()
 
 
 func _part(name: String) -> Control:
-	return _demo.menu.get_node("%" + name)
+	return demo.menu.get_node("%" + name)
 
 
 func _files() -> PackedStringArray:
@@ -107,7 +98,7 @@ func _idle() -> void:
 func _photograph(title: String, settles: bool = true) -> void:
 	if option("out"):
 		if settles:
-			await settle(_demo.world)
+			await settle(world)
 		root.disable_3d = false
 		for frame: int in 2:
 			await RenderingServer.frame_post_draw

@@ -1,0 +1,102 @@
+extends Node3D
+## What the player holds: a pick, a drill, a trowel or something to place. It acts on the cell in
+## front of the camera, and counts what it mines.
+
+## The selection or the count has changed.
+signal changed
+
+const FlyCamera = preload("res://demo/common/fly_camera.gd")
+const Highlight = preload("res://demo/common/tools/highlight.gd")
+
+## Three tools, and then the names of types to place.
+const ITEMS: Array[StringName] = [
+	&"pick", &"drill", &"trowel", &"dirt", &"stone", &"brick", &"planks", &"glass"
+]
+const REACH: float = 12.0
+const RADIUS: float = 1.8
+const DRILL_STRENGTH: float = 0.12
+## Seconds between uses while the button is held.
+const SWING: float = 0.22
+const WHIRR: float = 0.04
+
+@export var world: VoxelWorld
+@export var camera: FlyCamera
+
+## One of [constant ITEMS], by its place.
+var selected: int = 0:
+	set(value):
+		selected = posmod(value, ITEMS.size())
+		changed.emit()
+## Cubic metres, by type id.
+var mined: Dictionary[int, float] = {}
+## The demo's types, which are the built-in ones.
+var types: Array[VoxelType] = VoxelCatalog.create_default().types
+
+var _wait: float = 0.0
+
+@onready var highlight: Highlight = $Highlight
+
+
+func _ready() -> void:
+	camera.fired.connect(use)
+	world.voxels_changed.connect(highlight.outdate.unbind(2))
+
+
+func _process(delta: float) -> void:
+	_wait -= delta
+	if camera.is_firing() and _wait <= 0.0:
+		use()
+	var hit: Dictionary = target()
+	highlight.visible = not hit.is_empty()
+	if hit:
+		var cell: Vector3i = hit.cell
+		var is_terrain: bool = types[hit.type - 1].kind == VoxelType.KIND_TERRAIN
+		highlight.mark(world, cell, is_terrain and world.style == VoxelWorld.STYLE_SMOOTH)
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	var key: InputEventKey = event as InputEventKey
+	var click: InputEventMouseButton = event as InputEventMouseButton
+	if not event.is_pressed():
+		return
+	if key and key.physical_keycode >= KEY_1 and key.physical_keycode < KEY_1 + ITEMS.size():
+		selected = key.physical_keycode - KEY_1
+	elif click and click.button_index in [MOUSE_BUTTON_WHEEL_UP, MOUSE_BUTTON_WHEEL_DOWN]:
+		selected += 1 if click.button_index == MOUSE_BUTTON_WHEEL_DOWN else -1
+
+
+## What is in front of the camera and within reach, as [method VoxelWorld.intersect_ray] gives it.
+func target() -> Dictionary:
+	var eye: Vector3 = camera.global_position
+	return world.intersect_ray(eye, eye - camera.global_basis.z * REACH)
+
+
+func use() -> void:
+	var item: StringName = ITEMS[selected]
+	_wait = WHIRR if item in [&"drill", &"trowel"] else SWING
+	var hit: Dictionary = target()
+	if not hit:
+		return
+	var cell: Vector3i = hit.cell
+	var spot: Vector3 = hit.position
+	var free_cell: Vector3i = hit.adjacent_cell
+	match item:
+		&"pick":
+			_count(world.strike(cell))
+		&"drill":
+			_count(world.carve_sphere(spot, RADIUS, DRILL_STRENGTH))
+		&"trowel":
+			world.smooth_sphere(spot, RADIUS * 1.5)
+		_ when not hit.inside and free_cell != world.global_to_map(camera.global_position):
+			world.set_voxel(free_cell, world.find_type(item))
+
+
+func forget_count() -> void:
+	mined.clear()
+	changed.emit()
+
+
+func _count(edit: VoxelEdit) -> void:
+	for type: int in edit.removed:
+		mined[type] = mined.get(type, 0.0) + edit.removed[type]
+		changed.emit()
