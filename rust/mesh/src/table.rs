@@ -28,6 +28,14 @@ impl Forms {
     pub fn of(catalog: &Catalog) -> Self {
         Self::new(catalog, TypeInfo::form)
     }
+
+    /// The same, but see-through cubes are blocks too, and so can be told from air.
+    pub fn with_no_clear_blocks(catalog: &Catalog) -> Self {
+        Self::new(
+            catalog,
+            |info| if info.form() == Form::Ground { Form::Ground } else { Form::Block },
+        )
+    }
 }
 
 impl<T: Copy + Default + PartialEq> TypeTable<T> {

@@ -47,25 +47,22 @@ impl<M: Staged> World<M> {
         })
     }
 
-    /// Carves, fills, paints or smooths. A cell that it fills, or gives another type, is mended.
+    /// Carves, fills, paints or smooths. A cell that it fills, adds to or gives another type is mended.
     pub fn apply(&mut self, brush: &Brush) -> Result<Change, TooLarge> {
         let cells = brush.cells();
         TooLarge::check(cells.volume(), MAX_BRUSH_CELLS)?;
         // Under a very uneven scale, the ramp of a small shape can reach over far more cells.
         let reach = brush.reach().intersection(cells.grown(8));
-        if brush.stroke() == Stroke::Smooth {
-            let mut smoothing = Smoothing::new(&mut self.store, reach);
-            let smooth = |at, old, _: &mut _| {
-                if brush.holds(at) { smoothing.apply(brush, at, old) } else { old }
-            };
-            return Ok(self.write(reach, smooth));
-        }
+        let smooths = brush.stroke() == Stroke::Smooth;
+        let mut smoothing = smooths.then(|| Smoothing::new(&mut self.store, reach));
         let fills = matches!(brush.stroke(), Stroke::Fill(type_id) if type_id != AIR);
         Ok(self.write(reach, |at, old, damage| {
-            let new = brush.apply(at, old);
-            if *damage != Damage::NONE
-                && (new.type_id() != old.type_id() || fills && brush.holds(at))
-            {
+            let new = match &mut smoothing {
+                Some(smoothing) if brush.holds(at) => smoothing.apply(brush, at, old),
+                _ => brush.apply(at, old),
+            };
+            let is_renewed = || new.type_id() != old.type_id() || new.density() > old.density();
+            if *damage != Damage::NONE && (is_renewed() || fills && brush.holds(at)) {
                 *damage = Damage::NONE;
             }
             new

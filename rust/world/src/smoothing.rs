@@ -1,7 +1,7 @@
 //! The smoothing brush, which alone reads the cells around the one that it changes.
 
 use glam::IVec3;
-use quarry_mesh::{Field, Neighborhood};
+use quarry_mesh::{Field, Forms, Neighborhood};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{AIR, Brush, CHUNK, Cell, CellBox, Form, SOLID, chunk_of};
 use rustc_hash::FxHashMap;
@@ -12,6 +12,7 @@ use crate::store::Store;
 /// The ground in and around a brush as it was before, so that no result depends on the order of cells.
 pub struct Smoothing {
     before: FxHashMap<IVec3, SharedChunk>,
+    forms: Forms,
     field: Field,
     /// The chunk that the field is of.
     gathered: Option<IVec3>,
@@ -21,20 +22,21 @@ impl Smoothing {
     pub fn new(store: &mut Store, cells: CellBox) -> Self {
         let chunks = cells.intersection(store.bounds()).chunks().grown(1);
         let before = chunks.iter().map(|at| (at, store.share(at))).collect();
-        Self { before, field: Field::default(), gathered: None }
+        let forms = Forms::with_no_clear_blocks(store.source().generator.catalog());
+        Self { before, forms, field: Field::default(), gathered: None }
     }
 
     /// What a cell in the brush becomes. Cubes stay as they are, and the ground pays them no heed.
     pub fn apply(&mut self, brush: &Brush, at: IVec3, old: Cell) -> Cell {
         let (chunk, local) = (chunk_of(at), at & (CHUNK - 1));
         let source = self.before[&chunk].source();
-        if source.forms.get(old.type_id()) != Form::Ground {
+        if self.forms.get(old.type_id()) != Form::Ground {
             return old;
         }
         if self.gathered.replace(chunk) != Some(chunk) {
             let around = Neighborhood::coordinates(chunk).map(|at| self.before[&at].cells());
             let (world, origin) = (source.generator.bounds(), chunk * CHUNK);
-            self.field.gather(Level::new(), &Neighborhood(around), &source.forms);
+            self.field.gather(Level::new(), &Neighborhood(around), &self.forms);
             self.field.extend_sides(CellBox::new(world.min - origin, world.max - origin));
         }
         let sample = |offset| self.field.get(local + offset);

@@ -88,8 +88,8 @@ impl VoxelWorld {
     /// The first cube or smooth ground between two points, within 8,192 cells. A miss gives an empty
     /// dictionary.
     ///
-    /// A hit has `position`, `normal`, `cell`, `type`, `inside`, and `adjacent_cell`: the empty cell in
-    /// front of the solid one. If the ray starts in the ground, `inside` is true, `normal` is zero, and
+    /// A hit has `position`, `normal`, `cell`, `type`, `inside`, and `adjacent_cell`: the cell in
+    /// front of the solid one, to build in. If the ray starts in the ground, `inside` is true, `normal` is zero, and
     /// `adjacent_cell` is `cell`.
     #[func(gd_self)]
     fn intersect_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {

@@ -7,6 +7,10 @@ use super::patch::{CORNERS, Edge, PATCHES, Patch};
 use crate::POSITION_STEPS;
 
 const STEPS: i32 = POSITION_STEPS as i32;
+/// From a block's centre to just under its top.
+const UNDER_TOP: f32 = 480.0;
+/// The number of a point at the centre of a block, less the number of the point under its top.
+pub const BELOW: u8 = 13;
 
 /// A cell, as the ground sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,20 +65,21 @@ pub struct Marched {
     pub(super) patch: &'static Patch,
     /// A bit for each corner that is a block.
     blocks: u8,
-    pub(super) points: [Point; 13],
+    points: [Point; BELOW as usize],
 }
 
 /// Marches one cube, whose samples are in the order of [`CORNERS`].
 ///
-/// Where the ground meets a block it ends at the block's centre, out of sight. So it lies in none of
-/// the block's faces, leaves no gap beside them, and has no skin over a wall that stands free.
+/// Where the ground meets a block it ends out of sight: at the block's centre, or just under its top, so
+/// that a floor can lie flush. It lies in none of the block's faces, leaves no gap beside them, and has
+/// no skin over a wall that stands free.
 pub fn march(samples: [Sample; 8]) -> Marched {
     let patch = &PATCHES.all[PATCHES.choose(samples.map(|sample| sample.density))];
     let blocks = (0..8).fold(0, |bits, at| bits | u8::from(samples[at].is_block()) << at);
-    let mut points = [Point::default(); 13];
+    let mut points = [Point::default(); BELOW as usize];
     for (point, edge) in points.iter_mut().zip(&patch.edges) {
         let [lower, upper] = [edge.lower(), edge.upper()].map(|at| samples[at].density.into());
-        let along = crossing(lower, upper, blocks >> edge.solid & 1 == 1) as i32;
+        let along = crossing(lower, upper, edge.axis(), blocks >> edge.solid & 1 == 1) as i32;
         let steps = CORNERS[edge.lower()] * STEPS + IVec3::AXES[edge.axis()] * along;
         *point = Point { steps, edge: Some((edge.lower(), edge.axis())) };
     }
@@ -89,27 +94,42 @@ pub fn march(samples: [Sample; 8]) -> Marched {
 impl Marched {
     /// Its triangles, clockwise from the air. None is without area.
     pub fn triangles(&self) -> impl Iterator<Item = [Point; 3]> {
-        self.numbered().map(|triangle| triangle.map(|at| self.points[usize::from(at)]))
+        self.numbered().map(|triangle| triangle.map(|at| self.point(at)))
+    }
+
+    pub(super) fn point(&self, number: u8) -> Point {
+        let point = self.points[usize::from(number % BELOW)];
+        if number < BELOW { point } else { Point { steps: point.steps.with_y(0), ..point } }
     }
 
     /// The same, as vertex numbers of its patch.
     pub(super) fn numbered(&self) -> impl Iterator<Item = [u8; 3]> {
         let is_block = |edge: &Edge| self.blocks >> edge.solid & 1 == 1;
         let has_ground = !self.patch.edges.iter().all(is_block);
-        self.patch.triangles.iter().copied().filter(move |triangle| {
-            let [a, b, c] = triangle.map(|at| self.points[usize::from(at)].steps);
+        // From under one block's top to the centre of another diagonally above, the rim would pass
+        // through the air. A triangle in that face takes it down to the line between their centres.
+        let caps = self.patch.rim.iter().filter_map(move |&[from, to]| {
+            let ends = [from, to].map(|at| self.patch.edges[usize::from(at)]);
+            let lower = ends.iter().position(|edge| edge.axis() == 1 && edge.solid < edge.air)?;
+            let is_diagonal = (ends[0].solid ^ ends[1].solid).count_ones() == 2;
+            (is_diagonal && ends.iter().all(is_block))
+                .then(|| [to, from, BELOW + [from, to][lower]])
+        });
+        self.patch.triangles.iter().copied().chain(caps).filter(move |triangle| {
+            let [a, b, c] = triangle.map(|at| self.point(at).steps);
             has_ground && (b - a).cross(c - a) != IVec3::ZERO
         })
     }
 }
 
 /// How many steps from its lower end an edge is crossed. The isovalue lies between two densities, so
-/// this is never at an end, unless the solid one is a block.
+/// this is never at an end, unless that is a block.
 #[inline(always)]
-pub fn crossing(lower: f32, upper: f32, is_block: bool) -> f32 {
+pub fn crossing(lower: f32, upper: f32, axis: usize, is_block: bool) -> f32 {
     let steps = rounded((127.5 - lower) * STEPS as f32 / (upper - lower));
-    let solid_end = if lower < upper { STEPS as f32 } else { 0.0 };
-    if is_block { solid_end } else { steps }
+    let in_lower = if axis == 1 { UNDER_TOP } else { 0.0 };
+    let in_block = if lower < upper { STEPS as f32 } else { in_lower };
+    if is_block { in_block } else { steps }
 }
 
 /// Adding this leaves a small number's rounded value in the low bits. Unlike `round`, that vectorises.

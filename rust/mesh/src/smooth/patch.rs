@@ -73,6 +73,8 @@ pub struct Patch {
     pub edges: Vec<Edge>,
     /// A bit for each edge that the centre is the mean of. With none, there is no centre.
     pub ring: u16,
+    /// The sides of its triangles that lie in the cube's faces.
+    pub rim: Vec<[u8; 2]>,
     /// Vertex numbers, clockwise from the air.
     pub triangles: Vec<[u8; 3]>,
 }
@@ -133,14 +135,15 @@ impl Patch {
             loops.push((first, patch.edges.len() - 1));
         }
         for (first, last) in loops {
+            let next = |at| if at == last { first } else { at + 1 };
+            patch.rim.extend((first..=last).map(|at| [at as u8, next(at) as u8]));
             if let Some((_, triangles)) = fill(&patch.edges, first, last) {
                 patch.triangles.extend(triangles);
                 continue;
             }
             assert_eq!(patch.ring, 0, "only a loop through most edges needs a centre");
             for at in first..=last {
-                let next = if at == last { first } else { at + 1 };
-                patch.triangles.push([at, next, patch.edges.len()].map(|vertex| vertex as u8));
+                patch.triangles.push([at, next(at), patch.edges.len()].map(|vertex| vertex as u8));
                 patch.ring |= 1 << at;
             }
         }

@@ -12,12 +12,14 @@ use glam::IVec3;
 use quarry_voxel::{AIR, TypeId};
 
 use super::field::{FIRST_CORNER, Planes, STRIDES, Site};
-use super::march::march;
+use super::march::{BELOW, march};
 use super::mesh::{GroundMesh, next};
 use super::patch::{CORNERS, MAX_TRIANGLES, PATCHES, Patch};
 use super::vertices::{Welds, corner_steps, fall_at, frame_axis, position};
 
 const MAX_INDICES: usize = 3 * MAX_TRIANGLES;
+/// Each side of a cube may have a cap, which takes a triangle and a vertex.
+const MAX_CAPS: usize = 4;
 /// Nearly all patches have no more than this, so that many are written whatever their count.
 const USUAL_INDICES: usize = 12;
 const USUAL_VERTICES: usize = 6;
@@ -86,8 +88,9 @@ pub fn add<S: Simd>(
     mesh: &mut GroundMesh,
 ) {
     let (patches, plans) = (&*PATCHES, PLANS.as_slice());
-    if mesh.indices.len() < cubes.len() * MAX_INDICES {
-        mesh.indices.resize(cubes.len() * MAX_INDICES, 0);
+    let most = cubes.len() * (MAX_INDICES + 3 * MAX_CAPS);
+    if mesh.indices.len() < most {
+        mesh.indices.resize(most, 0);
     }
     let (indices, mut index_count, mut mixed_count) = (mesh.indices.as_mut_slice(), 0, 0_u16);
     for &site in cubes {
@@ -116,7 +119,8 @@ pub fn add<S: Simd>(
     }
     mesh.index_count = index_count;
 
-    mesh.vertices.reserve(mesh.vertices.count + 13 * usize::from(mixed_count));
+    mesh.vertices
+        .reserve(mesh.vertices.count + (usize::from(BELOW) + MAX_CAPS) * usize::from(mixed_count));
     for &[site, patch] in &mixed.0[..mixed_count.into()] {
         add_mixed(simd, field, site, &plans[usize::from(patch)], welds, mesh);
     }
@@ -224,21 +228,32 @@ fn add_marched(field: &Planes, site: Site, first: usize, mesh: &mut GroundMesh) 
     let places = CORNER_PLACES.map(|offset| usize::from(site) + offset);
     let marched = march(places.map(|place| field.sample(place)));
     let (patch, vertices) = (marched.patch, &mut mesh.vertices);
+    let place = |number| {
+        let steps = marched.point(number).steps.as_u16vec3();
+        position(steps.wrapping_add(corner_steps(site).into()).into())
+    };
     if patch.ring != 0 {
         let ring = (0..patch.edges.len()).filter(|at| patch.ring >> at & 1 == 1);
         let share =
             |at: usize| vertices.blends[first + at][0] / 255 * (255 / patch.ring.count_ones());
-        let (center, corner, weights) = (vertices.count, corner_steps(site), ring.map(share).sum());
+        let (center, weights) = (vertices.count, ring.map(share).sum());
         vertices.blends[center] = vertices.blends[first];
         vertices.blends[center][0] = weights;
-        let steps = marched.points[patch.edges.len()].steps.as_u16vec3();
-        vertices.positions[center] = position(steps.wrapping_add(corner.into()).into());
+        vertices.positions[center] = place(patch.edges.len() as u8);
         let fall: IVec3 = places.iter().map(|&place| fall_at(field, place)).sum();
         vertices.axes[center] = frame_axis((fall.as_vec3() + glam::Vec3::Y / 2.0).into());
         vertices.count += 1;
     }
-    for vertex in marched.numbered().flatten() {
-        mesh.indices[mesh.index_count] = first as u32 + u32::from(vertex);
+    for number in marched.numbered().flatten() {
+        let mut vertex = first + usize::from(number % BELOW);
+        if number >= BELOW {
+            let below = vertices.count;
+            vertices.positions[below] = place(number);
+            (vertices.axes[below], vertices.blends[below]) =
+                (vertices.axes[vertex], vertices.blends[vertex]);
+            (vertex, vertices.count) = (below, below + 1);
+        }
+        mesh.indices[mesh.index_count] = vertex as u32;
         mesh.index_count += 1;
     }
 }

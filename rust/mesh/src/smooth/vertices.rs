@@ -55,7 +55,7 @@ pub fn add<const AXIS: usize>(
             let density =
                 |end: usize, row: usize, x: u32| (ends[end][row][lane] >> (8 * x) & 255) as i32;
             let (lower, upper) = (density(0, 0, 1) as f32, density(1, 0, 1) as f32);
-            let along = crossing(lower, upper, types[lane] == 0);
+            let along = crossing(lower, upper, AXIS, types[lane] == 0);
             let fall = |end| {
                 let across = |a, b| (density(end, a, 1) - density(end, b, 1)) as f32;
                 [(density(end, 0, 0) - density(end, 0, 2)) as f32, across(1, 2), across(3, 4)]

@@ -82,6 +82,16 @@ fn a_room_that_is_built_underground_shows_no_earth() {
 }
 
 #[test]
+fn a_floor_lies_flush_with_level_ground() {
+    let (floor, earth) =
+        (CellBox::new(IVec3::new(-2, -1, -2), IVec3::new(2, 0, 1)), shape(|point| -point.y));
+    let scene = |cell| if floor.contains(cell) { BLOCK } else { earth(cell) };
+    let triangles = meshed(&scene, YARD, IVec3::ZERO, ENDLESS);
+    let lowest = triangles.iter().flatten().map(|vertex| vertex.position().y).fold(0.0, f32::min);
+    assert_eq!(lowest, -1.0 / 32.0);
+}
+
+#[test]
 fn level_ground_stays_level_under_glass() {
     let earth = shape(|point| -point.y);
     let glass = Sample::of(Cell::full(8), Form::ClearBlock);

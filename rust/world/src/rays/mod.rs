@@ -71,7 +71,7 @@ impl<M: Staged> World<M> {
         }
         let point = ray.at(step.distance);
         let (cell, type_id) = self.cube(cell_at(point - 0.5))?.ground_around(point)?;
-        Some(Hit { cell, adjacent: if starts { cell } else { before }, ..ray.hit(step, type_id) })
+        Some(Hit { cell, adjacent: cell + step.normal, ..ray.hit(step, type_id) })
     }
 
     /// One cube, unless it has no ground. Beyond the world's sides and underside its cells repeat.

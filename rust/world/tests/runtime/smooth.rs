@@ -10,6 +10,7 @@ use crate::rig::{Rig, sphere};
 
 const STONE: Cell = Cell::full(2);
 const BRICK: Cell = Cell::full(6);
+const GLASS: Cell = Cell::full(8);
 const PLANKS: Cell = Cell::full(7);
 
 fn flat(radius: f64) -> Rig {
@@ -155,6 +156,10 @@ fn a_bounded_world_is_closed_to_rays_and_drawn_to_its_edges() {
     assert_eq!(cast([-32.1, 5.0, 0.0], [-32.1, -5.0, 0.0]), None);
     assert_eq!(cast([-40.0, 0.2, 0.0], [40.0, 0.2, 0.0]), None);
 
+    rig.world.apply(&sphere([32.0, -10.0, 0.0], 4.0, AIR)).unwrap();
+    let hit = rig.world.cast_ray([40.0, -8.09, -3.68].into(), [0.0, -8.09, -3.68].into()).unwrap();
+    assert_eq!(hit.adjacent, hit.cell + IVec3::X);
+
     // Above the world there is air, so ground that reaches its top has a lid.
     rig.world.apply(&sphere([0.0, 160.0, 0.0], 6.0, 2)).unwrap();
     assert_eq!(rig.world.surface_height(DVec3::ZERO), Some(160.0));
@@ -179,6 +184,10 @@ fn smoothing_levels_bumps_and_pits_alike_anywhere_and_leaves_the_rest() {
         let (mut rig, center) = (flat(0.0), offset.as_dvec3());
         let brush = Brush::new(Shape::sphere(DAffine3::IDENTITY, center, 9.0), Stroke::Smooth, 1.0);
         assert!(rig.world.apply(&brush).unwrap().cells.is_empty(), "level ground is smooth");
+        for cube in [BRICK, GLASS, Cell::new(160, 2)] {
+            rig.world.set_cell(offset - IVec3::Y, cube);
+            assert!(rig.world.apply(&brush).unwrap().cells.is_empty(), "and is so beside {cube:?}");
+        }
         let (bump, pit) = (center + DVec3::X * 4.0, center - DVec3::X * 4.0);
         rig.world.apply(&sphere(bump, 2.0, 3)).unwrap();
         rig.world.apply(&sphere(pit, 2.0, AIR)).unwrap();

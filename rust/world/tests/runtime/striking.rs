@@ -86,6 +86,12 @@ fn a_new_cell_is_whole_and_a_worn_one_is_not() {
     ] {
         assert_eq!(damage_after(&|rig| _ = rig.world.apply(&brush)), left, "{brush:?}");
     }
+    let smoothed_over = |rig: &mut Rig| {
+        rig.world.set_style(Style::Smooth);
+        rig.world.strike(AT, 1.0);
+        rig.world.apply(&brush(Stroke::Smooth, 1.0)).unwrap();
+    };
+    assert_eq!(damage_after(&smoothed_over), 0.0);
     let dug_and_refilled =
         |rig: &mut Rig| [AIR, 2].map(|id| rig.world.apply(&sphere(center, 3.0, id)));
     assert_eq!(damage_after(&|rig| _ = dug_and_refilled(rig)), 0.0);
