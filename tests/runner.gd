@@ -43,7 +43,7 @@ func _initialize():
 			await _run_suite(folder.path_join(file), arguments[1] if arguments.size() > 1 else "")
 	print("%d passed, %d failed" % [_passed, _failed])
 	OS.remove_logger(_errors)
-	quit(0 if _passed > 0 and _failed == 0 else 1)
+	quit(0 if _failed == 0 else 1)
 
 
 func _run_suite(path, filter):

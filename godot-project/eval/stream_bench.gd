@@ -1,5 +1,5 @@
 extends "res://eval/driver.gd"
-## Times streaming at 60 fps with one worker: settling at `--view=METRES`, and with `--fly` also a
+## Times streaming at 60 fps with one worker and no collision: settling at `--view=METRES`, and with `--fly` also a
 ## fast flight and small digs. `--style=smooth` picks that style.
 
 const Idle = preload("res://eval/idle.gd")
@@ -14,10 +14,19 @@ var _camera: Camera3D
 
 
 func _run() -> void:
+	await settle_at(Vector3.UP * 40.0, false)
+	if OS.get_cmdline_user_args().has("--fly"):
+		await _fly()
+		await _dig()
+	await check_settles("what is shown verifies", _world)
+
+
+## Adds a camera and a world, and reports on how that settles.
+func settle_at(eye: Vector3, has_collision: bool) -> void:
 	OS.low_processor_usage_mode_sleep_usec = 0
 	Engine.max_fps = 60
 	_camera = Camera3D.new()
-	_camera.position.y = 40.0
+	_camera.position = eye
 	root.add_child(_camera)
 	await create_timer(0.2).timeout
 
@@ -25,6 +34,7 @@ func _run() -> void:
 	_world = VoxelWorld.new()
 	_world.seed = SEED
 	_world.thread_count = 1
+	_world.collision_enabled = has_collision
 	if option("style") == "smooth":
 		_world.style = VoxelWorld.STYLE_SMOOTH
 	_world.view_distance = option("view", "256").to_float()
@@ -33,10 +43,6 @@ func _run() -> void:
 	report.settle_seconds = (Time.get_ticks_usec() - start) / 1e6
 	report.peak_mb = Idle.peak_megabytes()
 	report.stats = _world.get_stats()
-	if OS.get_cmdline_user_args().has("--fly"):
-		await _fly()
-		await _dig()
-	await check_settles("what is shown verifies", _world)
 
 
 func _fly() -> void:

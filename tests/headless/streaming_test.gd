@@ -53,7 +53,8 @@ func test_verify_sees_an_edit_that_is_not_shown_yet():
 	await settle(world)
 	world.set_voxel(Vector3i(5, -1, 5), 0)
 	world.set_voxel(Vector3i(5, 9, 5), BRICK)
-	expect_eq(world.verify().size(), 2)
+	var faults = Array(world.verify()).map(func(line): return line.get_slice(" ", 0))
+	expect_eq(faults, ["chunk", "chunk", "collider", "collider"])
 	await expect_settles(world)
 
 

@@ -4,7 +4,7 @@ use godot::prelude::*;
 use quarry_voxel::simd;
 use quarry_world::Layer;
 
-use crate::render;
+use crate::rid;
 use crate::world::VoxelWorld;
 
 /// Internal to Quarry's tests and measurements. It may change in any release.
@@ -23,7 +23,7 @@ impl QuarryInspector {
     /// The server RIDs that all worlds own.
     #[func]
     fn count_rids() -> i64 {
-        render::live_rids() as i64
+        rid::live_rids() as i64
     }
 
     /// The worker threads of all worlds.
@@ -48,6 +48,12 @@ impl QuarryInspector {
     #[func]
     fn hash_meshes(world: Gd<VoxelWorld>) -> i64 {
         world.bind().scenery().hash() as i64
+    }
+
+    /// The bodies that the world has in the physics server.
+    #[func]
+    fn count_bodies(world: Gd<VoxelWorld>) -> i64 {
+        world.bind().colliders().bodies() as i64
     }
 
     /// Whether the world's meshes are in a scenario, and visible.

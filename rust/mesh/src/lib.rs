@@ -1,8 +1,9 @@
-//! Meshers: pure functions from cells to the bytes that Godot's renderer takes.
+//! Meshers: pure functions from cells to the bytes that Godot's renderer takes, and to colliders.
 //!
 //! This crate depends on `quarry-voxel` alone. It has no threads, and calls no engine.
 
 mod blocky;
+pub mod collider;
 mod neighborhood;
 mod smooth;
 mod table;

@@ -39,7 +39,7 @@ impl Forms {
 }
 
 impl<T: Copy + Default + PartialEq> TypeTable<T> {
-    fn new(catalog: &Catalog, value: impl Fn(&TypeInfo) -> T) -> Self {
+    pub(crate) fn new(catalog: &Catalog, value: impl Fn(&TypeInfo) -> T) -> Self {
         let all: Vec<_> = catalog.types().iter().map(value).collect();
         let is_other = |value: &T| *value != T::default();
         let ends = all.iter().position(is_other).zip(all.iter().rposition(is_other));

@@ -15,12 +15,14 @@ pub struct TypeInfo {
     pub transparency: Transparency,
     /// How many strikes of power 1 break a full cell, from 1 to [`MAX_TOUGHNESS`].
     pub toughness: u8,
+    /// Whether it stops bodies.
+    pub collidable: bool,
 }
 
 impl Default for TypeInfo {
     fn default() -> Self {
         let (name, kind, transparency) = Default::default();
-        Self { name, kind, transparency, toughness: 4 }
+        Self { name, kind, transparency, toughness: 4, collidable: true }
     }
 }
 
@@ -130,6 +132,7 @@ impl Default for Catalog {
             kind,
             transparency,
             toughness,
+            collidable: true,
         });
         Self::new(types.collect()).expect("the built-in names differ")
     }

@@ -8,7 +8,7 @@ use quarry_mesh::Neighborhood;
 use quarry_voxel::{CHUNK, CellBox};
 
 use crate::bench::Bench;
-use crate::job::{Job, Summary};
+use crate::job::{Errand, Job, Summary};
 use crate::pool::Lane;
 use crate::shared_chunk::SharedChunk;
 use crate::style::{Layers, Style};
@@ -59,9 +59,8 @@ impl<M: Staged> World<M> {
             && let Some(chunk) = self.suspects.0.pop_back()
             && let Some(shown) = self.slots.clean(chunk)
         {
-            let audit = Some(Audit { chunks: self.store.snapshot(chunk), shown }.into());
-            let (style, since) = (self.style(), self.slots.now);
-            self.submit(Lane::Load, Job { parts: Vec::new(), style, since, audit });
+            let audit = Errand::Audit(Audit { chunks: self.store.snapshot(chunk), shown }.into());
+            self.submit(Lane::Load, Job::errand(audit, self.style(), self.slots.now));
         }
     }
 }
@@ -111,7 +110,9 @@ mod tests {
         assert_eq!(failures(&mut world), [""; 0]);
 
         let cell = CellBox::sized(IVec3::new(9, -1, 9), IVec3::ONE);
-        world.store.write(cell, &mut Slots::default(), |_, _, _| Cell::EMPTY);
+        world
+            .store
+            .write(cell, &mut (&mut Slots::default(), &mut world.collision), |_, _, _| Cell::EMPTY);
         world.suspects.add(cell);
         let expected = "chunk [0, -1, 0] counts as clean, and its mesh is out of date";
         assert_eq!(failures(&mut world), [expected]);

@@ -1,13 +1,15 @@
 //! One thread's working memory, and the way from a snapshot to its meshes.
 
 use glam::IVec3;
+use quarry_mesh::collider::Vicinity;
 use quarry_mesh::{
     BlockyMesher, CORNERS, CubeMesh, Field, GroundMesh, MeshView, Neighborhood, PaddedTypes,
-    SmoothMesher, cubes_near,
+    SmoothMesher,
 };
 use quarry_voxel::simd::Level;
 use quarry_voxel::{AIR, CHUNK, CellBox, Form};
 
+use crate::collision::Shape;
 use crate::shared_chunk::SharedChunk;
 use crate::style::{Layer, Layers, Style};
 
@@ -19,22 +21,22 @@ pub struct Bench {
     field: Field,
     smooth: SmoothMesher,
     ground: GroundMesh,
+    pub vicinity: Vicinity,
 }
 
 impl Default for Bench {
     fn default() -> Self {
         let level = Level::new();
         let (blocky, smooth) = (BlockyMesher::new(level), SmoothMesher::new(level));
-        let (types, cubes, field, ground) = Default::default();
-        Self { level, types, blocky, cubes, field, smooth, ground }
+        let (types, cubes, field, ground, vicinity) = Default::default();
+        Self { level, types, blocky, cubes, field, smooth, ground, vicinity }
     }
 }
 
-/// A chunk's neighbourhood, with boxes that are measured from its corner.
+/// A chunk's neighbourhood, and the world as it is measured from its corner.
 struct Place<'a> {
     chunks: &'a [SharedChunk; 27],
     world: CellBox,
-    wanted: CellBox,
 }
 
 impl<'a> Place<'a> {
@@ -61,27 +63,11 @@ impl Bench {
 
     /// Meshes some layers of the middle chunk, and leaves the others empty.
     pub fn mesh(&mut self, chunks: &[SharedChunk; 27], style: Style, layers: Layers) {
-        let whole = CellBox::of_chunk(chunks[Neighborhood::CENTER].coordinate());
-        self.mesh_within(chunks, style, layers, whole);
-    }
-
-    /// The same for only some cells, and the ground that overlaps them.
-    pub fn mesh_within(
-        &mut self,
-        chunks: &[SharedChunk; 27],
-        style: Style,
-        layers: Layers,
-        cells: CellBox,
-    ) {
         self.clear();
         let center = &chunks[Neighborhood::CENTER];
         let origin = center.coordinate() * CHUNK;
-        let local = |cells: CellBox| CellBox::new(cells.min - origin, cells.max - origin);
-        let place = Place {
-            chunks,
-            world: local(center.source().generator.bounds()),
-            wanted: local(cells),
-        };
+        let bounds = center.source().generator.bounds();
+        let place = Place { chunks, world: CellBox::new(bounds.min - origin, bounds.max - origin) };
         if place.world.intersection(CellBox::of_chunk(IVec3::ZERO)).is_empty() {
             return;
         }
@@ -90,6 +76,27 @@ impl Bench {
         if may_have_cubes && layers.has(Layer::Cubes) {
             self.mesh_cubes(&place, style);
         }
+    }
+
+    /// The collider of one tile of the middle chunk.
+    pub fn shape(
+        &mut self,
+        chunks: &[SharedChunk; 27],
+        style: Style,
+        tile: usize,
+        sink: f32,
+    ) -> Shape {
+        let (source, center) = (chunks[0].source(), chunks[Neighborhood::CENTER].coordinate());
+        Shape::new((center, tile), sink, &mut self.vicinity, |vicinity, cells| {
+            let needed = vicinity.reset(cells, source.generator.bounds());
+            for chunk in chunks.iter().filter(|chunk| needed.contains(chunk.coordinate())) {
+                vicinity.add(
+                    (chunk.coordinate(), chunk.cells()),
+                    &source.solidities,
+                    style == Style::Smooth,
+                );
+            }
+        })
     }
 
     /// Returns whether the chunk may have cubes.
@@ -106,14 +113,19 @@ impl Bench {
         }
         let has_cubes = self.field.gather(self.level, &place.neighborhood(), forms);
         self.field.extend_sides(place.world);
-        self.smooth.mesh(&self.field, cubes_near(place.wanted), place.world, &mut self.ground);
+        self.smooth.mesh(
+            &self.field,
+            CellBox::of_chunk(IVec3::ZERO).grown(1),
+            place.world,
+            &mut self.ground,
+        );
         has_cubes
     }
 
     fn mesh_cubes(&mut self, place: &Place, style: Style) {
         let (source, chunk) = (place.center().source(), CellBox::of_chunk(IVec3::ZERO));
-        let own = place.world.intersection(place.wanted).intersection(chunk);
-        if own.is_empty() || place.center().cells().uniform_type() == Some(AIR) {
+        let own = place.world.intersection(chunk);
+        if place.center().cells().uniform_type() == Some(AIR) {
             return;
         }
         let chunks = place.neighborhood();

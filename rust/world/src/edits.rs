@@ -3,8 +3,12 @@
 use glam::IVec3;
 use quarry_voxel::{AIR, Brush, Cell, CellBox, Damage, Stroke, TypeId};
 
+use crate::collision::Plan;
 use crate::queries::index_in;
+use crate::slots::Slots;
 use crate::smoothing::Smoothing;
+use crate::store::Watcher;
+use crate::style::Layers;
 use crate::{Change, Staged, World};
 
 /// The most cells in the box around one brush.
@@ -30,6 +34,20 @@ impl TooLarge {
     /// Fails if there are more cells than the limit.
     pub fn check(cells: u64, limit: u64) -> Result<(), Self> {
         if cells <= limit { Ok(()) } else { Err(Self::Cells(cells, limit)) }
+    }
+}
+
+impl Watcher for (&mut Slots, &mut Plan) {
+    fn outdate(&mut self, chunks: impl Iterator<Item = (IVec3, Layers)>, revision: u64) {
+        self.0.outdate(chunks, revision);
+    }
+
+    fn reshape(&mut self, cells: CellBox, revision: u64) {
+        self.1.outdate(cells, revision);
+    }
+
+    fn crack(&mut self, chunk: IVec3) {
+        self.0.crack(chunk);
     }
 }
 
@@ -99,7 +117,7 @@ impl<M: Staged> World<M> {
         cells: CellBox,
         paint: impl FnMut(IVec3, Cell, &mut Damage) -> Cell,
     ) -> Change {
-        let change = self.store.write(cells, &mut self.slots, paint);
+        let change = self.store.write(cells, &mut (&mut self.slots, &mut self.collision), paint);
         self.suspects.add(change.cells);
         self.make_room();
         change

@@ -10,6 +10,7 @@ use quarry_mesh::{MeshView, Neighborhood};
 
 use crate::audit::{self, Audit};
 use crate::bench::Bench;
+use crate::collision::{self, Shape, Tiles};
 use crate::shared_chunk::SharedChunk;
 use crate::style::{Layer, Layers, Style};
 
@@ -17,6 +18,8 @@ use crate::style::{Layer, Layers, Style};
 pub struct Stamp {
     pub chunk: IVec3,
     pub layers: Layers,
+    /// The colliders that change with them.
+    pub tiles: Tiles,
     pub epoch: u64,
     pub revision: u64,
     /// Dead once that epoch is over.
@@ -29,7 +32,16 @@ pub struct Job {
     pub style: Style,
     /// When the work was first wanted.
     pub since: Duration,
-    pub audit: Option<Box<Audit>>,
+    /// How many cells the skirts of colliders sink by.
+    pub sink: f32,
+    pub errand: Option<Errand>,
+}
+
+/// Work that shows nothing.
+pub enum Errand {
+    Audit(Box<Audit>),
+    /// Loads or generates some chunks.
+    Fetch(Vec<SharedChunk>),
 }
 
 /// A mesh in the form that the screen takes.
@@ -72,6 +84,7 @@ pub struct Part<M> {
     /// By layer.
     pub summaries: [Summary; 2],
     pub has_damage: bool,
+    pub shapes: Vec<Shape>,
 }
 
 impl<M> Part<M> {
@@ -95,30 +108,49 @@ impl<M> Done<M> {
 }
 
 impl Job {
+    pub fn errand(errand: Errand, style: Style, since: Duration) -> Self {
+        Self { parts: Vec::new(), style, since, sink: 0.0, errand: Some(errand) }
+    }
+
     pub fn run<M: Staged>(self, bench: &mut Bench) -> Done<M> {
-        let Self { parts, style, since, audit } = self;
-        let failure = audit.and_then(|audit| audit.run(bench, style));
+        let Self { parts, style, since, sink, errand } = self;
+        let failure = errand.and_then(|errand| match errand {
+            Errand::Audit(audit) => audit.run(bench, style),
+            Errand::Fetch(chunks) => {
+                attempt(chunks[0].coordinate(), || chunks.iter().for_each(|it| _ = it.cells()))
+            }
+        });
         let mut done = Done { parts: Vec::with_capacity(parts.len()), since, failure };
         for (stamp, chunks) in parts {
-            let mut has_damage = false;
+            let (mut has_damage, mut shapes) = (false, Vec::new());
             let work = || {
                 bench.clear();
                 if stamp.life.strong_count() > 0 {
                     bench.mesh(&chunks, style, stamp.layers);
                     has_damage = chunks[Neighborhood::CENTER].cells().damaged().next().is_some();
+                    shapes.extend(
+                        collision::each(stamp.tiles)
+                            .map(|tile| bench.shape(&chunks, style, tile, sink)),
+                    );
                 }
             };
-            if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("");
-                done.failure = Some(format!("the job for chunk {} panicked: {text}", stamp.chunk));
+            if let Some(failure) = attempt(stamp.chunk, work) {
+                done.failure = Some(failure);
                 bench.clear();
             }
             let views = bench.meshes();
             let stage = |layer| stamp.layers.has(layer).then(|| M::stage(views[layer as usize]));
             let (meshes, summaries) = (Layer::ALL.map(stage), views.map(Summary::of));
-            done.parts.push(Part { stamp, meshes, summaries, has_damage });
+            done.parts.push(Part { stamp, meshes, summaries, has_damage, shapes });
         }
         done
     }
+}
+
+/// Does some work for a chunk, and returns the message of its panic.
+fn attempt(chunk: IVec3, work: impl FnOnce()) -> Option<String> {
+    let panic = catch_unwind(AssertUnwindSafe(work)).err()?;
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("");
+    Some(format!("the job for chunk {chunk} panicked: {text}"))
 }

@@ -1,5 +1,5 @@
-//! A streamed, editable world: which chunks are resident, the jobs that mesh them, the edits in
-//! flight, and the files that keep them. It is the only owner of terrain threads.
+//! A streamed, editable world: which chunks are resident, the jobs that mesh them, their
+//! colliders, the edits in flight, and the files that keep them. It is the only owner of terrain threads.
 //!
 //! This crate depends on `quarry-voxel`, `quarry-terrain` and `quarry-mesh`. It never sees Godot or
 //! a real clock, and it can run with no threads, so that `cargo test` covers each scheduling rule.
@@ -7,11 +7,12 @@
 mod audit;
 mod bake;
 mod bench;
+mod collision;
 mod dirty;
 mod edits;
 mod excerpts;
-mod faces;
 mod job;
+mod mover;
 mod pool;
 mod queries;
 mod rays;
@@ -29,9 +30,11 @@ mod update;
 mod world;
 
 pub use bake::Bake;
+pub use collision::{MAX_COLLISION_DISTANCE, Zone};
 pub use edits::{MAX_BRUSH_CELLS, MAX_BULK_CELLS, TooLarge};
 pub use excerpts::UnknownType;
 pub use job::Staged;
+pub use mover::{Contact, Hull, MAX_HULL_SIDE, Walker};
 pub use pool::live_workers;
 pub use region::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 pub use saving::Ticket;

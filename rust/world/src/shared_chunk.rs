@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
+use quarry_mesh::collider::Solidities;
 use quarry_mesh::{Forms, Transparencies};
 use quarry_terrain::Generator;
 use quarry_voxel::Chunk;
@@ -17,14 +18,16 @@ pub struct Source {
     pub shelves: Shelves,
     pub transparencies: Transparencies,
     pub forms: Forms,
+    pub solidities: Solidities,
     bytes: AtomicUsize,
 }
 
 impl Source {
     pub fn new(generator: Arc<Generator>, shelves: Shelves) -> Arc<Self> {
         let transparencies = Transparencies::of(generator.catalog());
-        let forms = Forms::of(generator.catalog());
-        Arc::new(Self { generator, shelves, transparencies, forms, bytes: 0.into() })
+        let (forms, solidities) =
+            (Forms::of(generator.catalog()), Solidities::of(generator.catalog()));
+        Arc::new(Self { generator, shelves, transparencies, forms, solidities, bytes: 0.into() })
     }
 
     /// The memory of all its chunks that are alive, those that only jobs still hold included.

@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 
 use crate::dirty::{Dirty, Group};
 use crate::job::{Part, Stamp, Summary};
-use crate::store::Watcher;
 use crate::style::{Layer, Layers};
 
 /// A chunk has at most one job, and may wait in one dirty group for the next.
@@ -165,6 +164,18 @@ impl Slots {
         })
     }
 
+    /// Whether a chunk is shown, but not with every edit.
+    pub fn is_behind(&self, chunk: IVec3) -> bool {
+        self.slots
+            .get(&chunk)
+            .is_some_and(|slot| slot.shown.is_some_and(|it| it.revision < slot.revision))
+    }
+
+    /// Whether a chunk's first job is under way.
+    pub fn is_loading(&self, chunk: IVec3) -> bool {
+        self.slots.get(&chunk).is_some_and(|slot| slot.job == Some(Purpose::Load))
+    }
+
     /// What a chunk shows, if no edit has outdated that.
     pub fn clean(&self, chunk: IVec3) -> Option<[Summary; 2]> {
         Some(self.slots.get(&chunk)?.shown.filter(|_| self.shows(chunk, u64::MAX))?.meshes)
@@ -174,23 +185,9 @@ impl Slots {
     pub fn shown(&self) -> impl Iterator<Item = IVec3> {
         self.slots.iter().filter(|(_, slot)| slot.shown.is_some()).map(|(&chunk, _)| chunk)
     }
-}
 
-impl Slot {
-    fn start(&mut self, chunk: IVec3, purpose: Purpose) -> Stamp {
-        self.job = Some(purpose);
-        Stamp {
-            chunk,
-            layers: mem::take(&mut self.outdated),
-            epoch: *self.epoch,
-            revision: self.revision,
-            life: Arc::downgrade(&self.epoch),
-        }
-    }
-}
-
-impl Watcher for Slots {
-    fn outdate(&mut self, chunks: impl Iterator<Item = (IVec3, Layers)>, revision: u64) {
+    /// These meshes of these chunks read a cell that changed at this revision.
+    pub fn outdate(&mut self, chunks: impl Iterator<Item = (IVec3, Layers)>, revision: u64) {
         let mut resident = Vec::new();
         for (chunk, layers) in chunks {
             let Some(slot) = self.slots.get_mut(&chunk) else { continue };
@@ -207,11 +204,25 @@ impl Watcher for Slots {
         self.totals.coalesced += self.dirty.add(&resident, self.now) as u64;
     }
 
-    fn crack(&mut self, chunk: IVec3) {
+    pub fn crack(&mut self, chunk: IVec3) {
         // A job that is under way may have missed it, so it is looked at once the chunk is shown.
         if let Some(slot) = self.slots.get_mut(&chunk) {
             slot.may_have_cracks = true;
             self.cracked.extend(slot.shown.map(|_| chunk.to_array()));
+        }
+    }
+}
+
+impl Slot {
+    fn start(&mut self, chunk: IVec3, purpose: Purpose) -> Stamp {
+        self.job = Some(purpose);
+        Stamp {
+            chunk,
+            layers: mem::take(&mut self.outdated),
+            tiles: 0,
+            epoch: *self.epoch,
+            revision: self.revision,
+            life: Arc::downgrade(&self.epoch),
         }
     }
 }

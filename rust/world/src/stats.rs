@@ -13,6 +13,8 @@ pub struct Stats {
     pub meshes: usize,
     /// The triangles of those meshes.
     pub triangles: usize,
+    /// Tiles that have a collider.
+    pub colliders: usize,
     /// The memory of all cells.
     pub cell_bytes: usize,
     /// The memory of meshes that wait to be shown.
@@ -66,6 +68,7 @@ impl<M: Staged> World<M> {
             resident_chunks: totals.loaded,
             meshes: totals.meshes,
             triangles: totals.triangles,
+            colliders: self.collision.colliders,
             cell_bytes: self.store.source().bytes(),
             result_bytes: self.pool.result_bytes(),
             queue_depth: self.residency.lacking_count() + self.slots.dirty.len() + totals.running,

@@ -6,9 +6,12 @@
 use std::time::Duration;
 
 use glam::IVec3;
+use quarry_mesh::collider::Triangle;
+use quarry_voxel::CellBox;
 
 use crate::job::{Done, Job, Part, Stamp};
 use crate::pool::Lane;
+use crate::shared_chunk::SharedChunk;
 use crate::world::radii;
 use crate::{Staged, World};
 
@@ -29,6 +32,12 @@ pub enum Event<'a, M> {
     Meshes(IVec3, [Option<M>; 2]),
     /// Draw these cracks on the chunk's cubes, as [`World::cracks`] gives them.
     Cracks(IVec3, Option<Vec<u8>>),
+    /// Let this tile of the chunk collide as these triangles, from the chunk's corner. There may be none.
+    Collider(IVec3, usize, &'a [Triangle]),
+    /// An edit has changed the colliders of these cells.
+    Disturbed(CellBox),
+    /// Let go of every collider.
+    NoColliders,
     /// The chunk has just had its first mesh.
     Loaded(IVec3),
     /// Stop drawing the chunk.
@@ -52,16 +61,20 @@ pub struct Frame<'a, M> {
 }
 
 /// A frame, and what it has spent.
-struct Spending<'a, M> {
+pub struct Spending<'a, M> {
     frame: Frame<'a, M>,
     start: Duration,
     uploads: usize,
     bytes: usize,
 }
 
-impl<M> Spending<'_, M> {
+impl<'a, M> Spending<'a, M> {
+    pub fn new(frame: Frame<'a, M>) -> Self {
+        Self { start: (frame.clock)(), frame, uploads: 0, bytes: 0 }
+    }
+
     /// Whether less than this share of the time is gone.
-    fn within(&self, percent: u32) -> bool {
+    pub fn within(&self, percent: u32) -> bool {
         (self.frame.clock)().saturating_sub(self.start) < self.frame.budget * percent / 100
     }
 
@@ -69,7 +82,7 @@ impl<M> Spending<'_, M> {
         self.uploads < MAX_UPLOADS && self.bytes < MAX_UPLOAD_BYTES && self.within(100)
     }
 
-    fn emit(&mut self, event: Event<M>) {
+    pub fn emit(&mut self, event: Event<M>) {
         (self.frame.on_event)(event);
     }
 }
@@ -77,10 +90,11 @@ impl<M> Spending<'_, M> {
 impl<M: Staged> World<M> {
     /// Runs one frame.
     pub fn update(&mut self, frame: Frame<M>) {
-        let mut spending = Spending { start: (frame.clock)(), frame, uploads: 0, bytes: 0 };
+        let mut spending = Spending::new(frame);
         self.slots.now = spending.start;
         self.was_busy |= !self.is_settled();
 
+        self.report_clearing(&mut spending);
         self.show_finished(Lane::Edit, &mut spending);
         self.mesh_small_edits(&mut spending);
         self.show_cracks(&mut spending);
@@ -91,6 +105,7 @@ impl<M: Staged> World<M> {
             self.hand_out_loads(&spending);
         }
         self.pool.wake();
+        self.tend_colliders(60, &mut spending);
         self.show_finished(Lane::Load, &mut spending);
         self.show_cracks(&mut spending);
         if self.is_settled() {
@@ -124,11 +139,14 @@ impl<M: Staged> World<M> {
         }
         for part in done.parts {
             if let Some(is_first) = self.slots.accept(&part) {
-                let (bytes, Part { stamp, meshes, summaries, .. }) = (part.bytes(), part);
+                let (bytes, Part { stamp, meshes, summaries, shapes, .. }) = (part.bytes(), part);
                 if self.orphans.remove(&stamp.chunk.to_array()) {
                     spending.emit(Event::Unloaded(stamp.chunk));
                 }
                 spending.emit(Event::Meshes(stamp.chunk, meshes));
+                for shape in shapes {
+                    self.renew(stamp.chunk, shape, stamp.revision, spending);
+                }
                 if is_first {
                     spending.emit(Event::Loaded(stamp.chunk));
                 }
@@ -169,6 +187,16 @@ impl<M: Staged> World<M> {
         }
     }
 
+    /// Meshes the group of a dirty chunk, unless a job for it is running.
+    pub(crate) fn mesh_now(&mut self, chunk: IVec3, spending: &mut Spending<M>) {
+        if let Some((stamps, since)) =
+            self.slots.start_group(&mut 0, |group| group.chunks.contains(&chunk))
+        {
+            let done = self.snapshot(stamps, since).run(self.pool.bench());
+            self.show(done, spending);
+        }
+    }
+
     fn hand_out_edits(&mut self, spending: &Spending<M>) {
         let (mut cursor, mut steps) = (0, 0);
         while self.pool.has_room(Lane::Edit)
@@ -191,7 +219,7 @@ impl<M: Staged> World<M> {
             self.counters.jobs_started += 1;
             let stamp = self.slots.admit(chunk, self.store.revision());
             let parts = vec![(stamp, self.store.pin(chunk))];
-            self.submit(Lane::Load, Job { parts, style: self.style(), since, audit: None });
+            self.submit(Lane::Load, self.job(parts, since));
         }
     }
 
@@ -199,10 +227,15 @@ impl<M: Staged> World<M> {
         self.counters.jobs_started += stamps.len() as u64;
         let with_cells = |stamp: Stamp| {
             let cells = self.store.snapshot(stamp.chunk);
-            (stamp, cells)
+            let tiles = self.collision.entries.get(&stamp.chunk).map_or(0, |entry| entry.stale);
+            (Stamp { tiles, ..stamp }, cells)
         };
         let parts = stamps.into_iter().map(with_cells).collect();
-        Job { parts, style: self.style(), since, audit: None }
+        self.job(parts, since)
+    }
+
+    fn job(&self, parts: Vec<(Stamp, [SharedChunk; 27])>, since: Duration) -> Job {
+        Job { parts, style: self.style(), since, sink: self.collision.sink, errand: None }
     }
 
     pub(crate) fn submit(&mut self, lane: Lane, job: Job) {

@@ -11,7 +11,9 @@ use quarry_terrain::Generator;
 use quarry_voxel::CellBox;
 
 use crate::audit::Suspects;
+use crate::collision::Plan;
 use crate::job::Staged;
+use crate::mover::Scratch;
 use crate::pool::Pool;
 use crate::region::{Interest, MAX_VIEW_DISTANCE, Region};
 use crate::residency::Residency;
@@ -33,6 +35,8 @@ pub struct World<M: Staged> {
     pub(crate) saver: Saver,
     pub(crate) slots: Slots,
     pub(crate) residency: Residency,
+    pub(crate) collision: Plan,
+    pub(crate) scratch: Scratch,
     /// Chunks of an earlier world that are still on screen.
     pub(crate) orphans: BTreeSet<[i32; 3]>,
     /// How many jobs in the pool were first wanted at each time.
@@ -57,6 +61,8 @@ impl<M: Staged> World<M> {
             saver: Saver::default(),
             slots: Slots::default(),
             residency: Residency::default(),
+            collision: Plan::default(),
+            scratch: Scratch::default(),
             orphans: BTreeSet::new(),
             in_flight: BTreeMap::new(),
             counters: Counters::default(),
@@ -82,6 +88,7 @@ impl<M: Staged> World<M> {
     pub(crate) fn start(&mut self, generator: Arc<Generator>) {
         let shelves = self.shelves().emptied(&generator);
         self.shelves().close();
+        self.collision.clear(&mut self.store);
         self.orphans.extend(self.slots.clear().iter().map(IVec3::to_array));
         self.store = Store::new(Source::new(generator, shelves), self.style(), self.store.limit());
         self.residency = Residency::default();
@@ -100,8 +107,13 @@ impl<M: Staged> World<M> {
 
     pub(crate) fn set_source(&mut self, generator: Arc<Generator>, shelves: Shelves) {
         self.store.set_source(Source::new(generator, shelves));
-        self.slots.outdate_all(self.store.revision());
+        self.outdate_all();
         self.set_reach(self.reach);
+    }
+
+    fn outdate_all(&mut self) {
+        self.slots.outdate_all(self.store.revision());
+        self.collision.outdate_all(self.store.revision());
     }
 
     /// How its cells are drawn.
@@ -113,7 +125,7 @@ impl<M: Staged> World<M> {
     pub fn set_style(&mut self, style: Style) {
         if style != self.style() {
             self.store.set_style(style);
-            self.slots.outdate_all(self.store.revision());
+            self.outdate_all();
         }
     }
 
@@ -177,6 +189,7 @@ impl<M: Staged> World<M> {
             && self.orphans.is_empty()
             && self.slots.cracked.is_empty()
             && self.slots.totals.running + self.slots.dirty.len() == 0
+            && self.collision.is_settled()
     }
 
     /// How many edits have changed anything since the world started.
@@ -184,15 +197,25 @@ impl<M: Staged> World<M> {
         self.store.revision()
     }
 
-    /// The chunks of a box of cells that are not shown with every edit so far.
+    /// The chunks of a box of cells that lack a mesh or a wanted collider with every edit so far.
     pub fn unready(&self, cells: CellBox) -> impl Iterator<Item = IVec3> {
-        self.unready_as_of(cells, self.revision())
+        self.unready_as_of(cells, self.revision(), false)
     }
 
-    /// The chunks of a box of cells that are not shown with every edit up to a revision.
-    pub fn unready_as_of(&self, cells: CellBox, revision: u64) -> impl Iterator<Item = IVec3> {
+    /// The chunks of a box of cells that lack those up to a revision. With `needs_colliders`, they
+    /// count whether or not a zone wants them yet.
+    pub fn unready_as_of(
+        &self,
+        cells: CellBox,
+        revision: u64,
+        needs_colliders: bool,
+    ) -> impl Iterator<Item = IVec3> {
         let chunks = cells.intersection(self.bounds()).chunks();
-        chunks.iter().filter(move |&chunk| !self.slots.shows(chunk, revision))
+        let is_ready = move |chunk| {
+            self.slots.shows(chunk, revision)
+                && self.has_colliders((chunk, cells), revision, needs_colliders)
+        };
+        chunks.iter().filter(move |&chunk| !is_ready(chunk))
     }
 
     /// Meshes every shown chunk again from its cells, in order, on this thread. Each comes with its

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
 use super::play::{Demo, Renderer, Scene, name_of};
@@ -66,7 +66,15 @@ fn prepare() -> Result<Godot> {
 
 fn headless(godot: &Godot, filter: Option<&str>) -> Result<()> {
     let start = || godot.command(&layout::test_project(), &Display::Headless);
-    suites(start(), "headless", filter)?;
+    // A filter may match in one folder only.
+    let mut passed = run_suites(start(), "headless", filter)?;
+    for features in ["jolt", ""] {
+        let mut command = start();
+        // Ticks then follow each other with no wait.
+        command.env("GODOT_EDITOR_CUSTOM_FEATURES", features).args(["--fixed-fps", "60"]);
+        passed += run_suites(command, "physics", filter)?;
+    }
+    ensure!(passed > 0, "no in-engine test ran");
     for frames in ["1", "2", "10", "100"].into_iter().filter(|_| filter.is_none()) {
         let mut command = start();
         command.args(["res://fixtures/busy.tscn", "--quit-after", frames]);
@@ -81,7 +89,7 @@ fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {
     for &renderer in Renderer::value_variants() {
         let mut command = godot.command(&layout::test_project(), &display);
         renderer.apply(&mut command);
-        suites(command, "windowed", filter)?;
+        ensure!(run_suites(command, "windowed", filter)? > 0, "no in-engine test ran");
     }
     if filter.is_some() {
         return Ok(());
@@ -99,25 +107,23 @@ fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {
     })
 }
 
-/// Runs the suites of one folder of `tests/`.
-fn suites(mut godot: Command, folder: &str, filter: Option<&str>) -> Result<()> {
+/// Runs the suites of one folder of `tests/`, and returns how many tests passed.
+fn run_suites(mut godot: Command, folder: &str, filter: Option<&str>) -> Result<u32> {
     godot.args(["--script", "res://runner.gd", "--", folder]).args(filter);
     let log = engine_log::run(godot, SUITE)?;
-    ensure!(log.iter().any(|line| is_success(line)), "no in-engine test ran");
-    Ok(())
+    let passed = log.iter().find_map(|line| passes(line)).filter(|&it| it > 0 || filter.is_some());
+    passed.with_context(|| format!("no test of {folder}/ ran"))
 }
 
-fn is_success(line: &str) -> bool {
-    line.strip_suffix(" passed, 0 failed")
-        .is_some_and(|count| count.parse().is_ok_and(|n: u32| n > 0))
+fn passes(line: &str) -> Option<u32> {
+    line.strip_suffix(" passed, 0 failed")?.parse().ok()
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn a_run_needs_a_pass_and_no_failure() {
-        assert!(super::is_success("12 passed, 0 failed"));
-        assert!(!super::is_success("0 passed, 0 failed"));
-        assert!(!super::is_success("12 passed, 10 failed"));
+    fn only_a_run_with_no_failure_counts() {
+        assert_eq!(super::passes("12 passed, 0 failed"), Some(12));
+        assert_eq!(super::passes("12 passed, 10 failed"), None);
     }
 }

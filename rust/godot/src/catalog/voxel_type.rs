@@ -41,6 +41,11 @@ pub struct VoxelType {
     #[export(color_no_alpha)]
     #[init(val = Watched(Color::BLACK))]
     emission: Watched<Color>,
+    /// Whether it stops bodies, walkers and [method VoxelWorld.move_box]. [method VoxelWorld.intersect_ray]
+    /// hits it in any case.
+    #[export]
+    #[init(val = Watched(true))]
+    collidable: Watched<bool>,
     /// How many strikes of power 1 break a full cell, from 1 to 127.
     #[export(range = (1.0, 127.0))]
     #[init(val = Watched(TypeInfo::default().toughness.into()))]
@@ -79,6 +84,7 @@ impl VoxelType {
             bottom_texture: Watched(bottom),
             transparency: Watched(info.transparency as i64),
             emission: Watched(look.emission),
+            collidable: Watched(info.collidable),
             toughness: Watched(info.toughness.into()),
         })
     }
@@ -105,6 +111,9 @@ impl VoxelType {
         }
         let faces = [&self.top_texture, &self.side_texture, &self.bottom_texture];
         let faces = faces.map(|texture| texture.0.clone().map(Picture::Texture));
-        Ok((TypeInfo { name, kind, transparency, toughness }, Look { color, emission, faces }))
+        Ok((
+            TypeInfo { name, kind, transparency, toughness, collidable: self.collidable.0 },
+            Look { color, emission, faces },
+        ))
     }
 }

@@ -6,7 +6,6 @@
 mod cracks;
 mod material;
 mod packed;
-mod rid;
 mod surface;
 mod textures;
 
@@ -23,11 +22,10 @@ use rustc_hash::FxHashMap;
 
 use crate::catalog::Looks;
 use crate::convert::ToEngine;
+use crate::rid::OwnedRid;
 use cracks::Cracks;
 use material::Materials;
 pub use packed::PackedMesh;
-use rid::OwnedRid;
-pub use rid::live_rids;
 use surface::Uploader;
 
 /// Where and how all chunks are drawn.
@@ -139,7 +137,7 @@ impl Scenery {
             drawn.mesh = mesh;
             return;
         }
-        let instance = OwnedRid::new(server.instance_create());
+        let instance = OwnedRid::rendering(server.instance_create());
         // Godot 4.4 alone interpolates raw instances, and would slide each in from the origin.
         if GdextBuild::before_api("4.5") {
             server.instance_set_interpolated(instance.get(), false);

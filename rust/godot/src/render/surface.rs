@@ -7,8 +7,8 @@ use quarry_mesh::{MeshView, POSITION_RANGE, SurfaceKind};
 
 use super::PackedMesh;
 use super::material::{KINDS, Materials, number_of};
-use super::rid::OwnedRid;
 use crate::convert::ToEngine;
+use crate::rid::OwnedRid;
 
 /// The keys of a surface's streams, in the order of `SurfaceView::streams`.
 const STREAMS: [&str; 3] = ["vertex_data", "attribute_data", "index_data"];
@@ -52,7 +52,7 @@ impl Uploader {
 
     pub fn upload(&mut self, mesh: &PackedMesh) -> OwnedRid {
         let mut server = RenderingServer::singleton();
-        let rid = OwnedRid::new(server.mesh_create());
+        let rid = OwnedRid::rendering(server.mesh_create());
         for surface in &mesh.surfaces {
             let description = &mut self.descriptions[number_of(surface.kind)];
             for (key, bytes) in self.stream_keys.iter().zip(&surface.streams) {

@@ -1,13 +1,18 @@
-//! Telling the world where chunks are wanted: around the camera and anchors, and in held areas.
+//! Telling the world where chunks and colliders are wanted: around the camera and anchors, and in held
+//! areas.
 
 use godot::prelude::*;
-use quarry_world::{Interest, MAX_VIEW_DISTANCE};
+use quarry_voxel::CellBox;
+use quarry_world::{Interest, MAX_VIEW_DISTANCE, Zone};
 
 use super::space::Space;
 use super::{CLASS, VoxelWorld};
 use crate::anchor::{self, VoxelAnchor};
 use crate::convert::ToPlain;
 use crate::problem::{Checked, Problem};
+
+/// Colliders take several times the memory of meshes, so an area of more cells than this gets none.
+pub const MAX_COLLIDING_AREA: u64 = 1 << 26;
 
 /// A view distance in cells, if that is within the limit.
 pub fn view_radius(name: &str, metres: f64, space: &Space) -> Checked<f64> {
@@ -23,7 +28,7 @@ pub fn view_radius(name: &str, metres: f64, space: &Space) -> Checked<f64> {
 }
 
 impl VoxelWorld {
-    /// Hands the world its interests. The node is in the tree, and this is the main thread.
+    /// Hands the world its interests and zones. The node is in the tree, and this is the main thread.
     pub(super) fn refresh_interests(&mut self) {
         let (mut interests, mut problem) = (self.areas.interests(), None);
         // A world with no volume shows nothing, and has a node warning.
@@ -40,6 +45,17 @@ impl VoxelWorld {
         }
         self.view_complaint.update(CLASS, problem);
         self.world().set_interests(&interests);
+        if let Some((space, _)) = self.place_colliders() {
+            let radius = self.collision_distance / space.cell_size();
+            let zones = interests.iter().filter_map(|interest| match *interest {
+                Interest::Anchor { center, .. } => {
+                    center.is_finite().then(|| Zone::anchor(center, radius))
+                }
+                Interest::Area(cells) => gets_colliders(cells).then(|| Zone::area(cells)),
+            });
+            let zones = Vec::from_iter(zones.chain(self.zones_of_bodies(&space)));
+            self.world().set_zones(&zones);
+        }
     }
 
     /// The nodes to stream around, each with its own view distance if it has one.
@@ -48,16 +64,24 @@ impl VoxelWorld {
         let camera = node.get_viewport().filter(|_| self.follow_camera);
         let camera = camera.and_then(|viewport| viewport.get_camera_3d());
         let mut viewers = Vec::from_iter(camera.map(|camera| (camera.upcast(), None)));
-        let home = node.get_world_3d();
-        for member in node.get_tree().get_nodes_in_group(anchor::GROUP).iter_shared() {
-            if let Ok(anchor) = member.try_cast::<VoxelAnchor>()
-                && anchor.is_inside_tree()
-                && anchor.get_world_3d() == home
-            {
-                let distance = anchor.bind().own_view_distance();
-                viewers.push((anchor.upcast(), distance));
-            }
+        for anchor in self.anchors() {
+            let distance = anchor.bind().own_view_distance();
+            viewers.push((anchor.upcast(), distance));
         }
         viewers
     }
+
+    pub(super) fn anchors(&self) -> impl Iterator<Item = Gd<VoxelAnchor>> + use<> {
+        let (home, members) =
+            (self.base().get_world_3d(), self.base().get_tree().get_nodes_in_group(anchor::GROUP));
+        let anchors = Vec::from_iter(
+            members.iter_shared().filter_map(|it| it.try_cast::<VoxelAnchor>().ok()),
+        );
+        anchors.into_iter().filter(move |it| it.is_inside_tree() && it.get_world_3d() == home)
+    }
+}
+
+/// Whether an area is small enough to get colliders.
+pub fn gets_colliders(cells: CellBox) -> bool {
+    cells.volume() <= MAX_COLLIDING_AREA
 }

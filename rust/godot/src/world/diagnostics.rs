@@ -28,8 +28,7 @@ pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, F
         ("resident_chunks", size(stats.resident_chunks)),
         ("meshes", size(stats.meshes)),
         ("triangles", size(stats.triangles)),
-        // Terrain has no collision.
-        ("colliders", Count(0)),
+        ("colliders", size(stats.colliders)),
         ("rids", size(rids)),
         ("cell_bytes", size(stats.cell_bytes)),
         ("result_bytes", size(stats.result_bytes)),
@@ -62,7 +61,7 @@ impl VoxelWorld {
     /// As things stand: `resident_chunks`, `meshes`, `triangles`, `colliders`, `rids`, `threads`,
     /// `cell_bytes`, `result_bytes`, `queue_depth`, `oldest_job_msec`, `job_latency_msec` and
     /// `accepted_revision`. Since the node was made: `jobs_started`, `stale_results`,
-    /// `coalesced_edits` and `upload_bytes`. For the last frame, with its edits: `main_thread_usec`.
+    /// `coalesced_edits` and `upload_bytes`. For the last frame, with its edits and physics ticks: `main_thread_usec`.
     #[func(gd_self)]
     fn get_stats(this: Gd<Self>) -> VarDictionary {
         Self::ask(this, "get_stats", |this| {
@@ -74,7 +73,8 @@ impl VoxelWorld {
         })
     }
 
-    /// Meshes all that is shown again, and lists each difference from what the renderer holds. The
+    /// Meshes all that is shown again, and lists each difference from what the renderer holds. It does
+    /// the same for colliders. The
     /// list is empty once the world has settled. This is slow, and meant for tests.
     #[func(gd_self)]
     fn verify(this: Gd<Self>) -> PackedStringArray {
@@ -100,12 +100,15 @@ impl VoxelWorld {
             .chunks()
             .into_iter()
             .for_each(|chunk| compare(chunk, Default::default(), None));
+        for cells in self.ground.opened().outdated_colliders() {
+            differences.push(&format!("collider at {}: it is out of date", cells.min.to_engine()));
+        }
         differences
     }
 
     pub(super) fn figures(&self) -> [(&'static str, Figure); 17] {
         let stats = self.ground.world.as_ref().map(World::stats).unwrap_or_default();
-        figures(&stats, self.scenery.rids(), self.timing.last_frame)
+        figures(&stats, self.scenery.rids() + self.physics.colliders.rids(), self.timing.last_frame)
     }
 
     pub fn stage_runs(&self) -> Vec<u64> {

@@ -1,4 +1,4 @@
-//! Running the world once a frame, and keeping what it draws in step with the node.
+//! Running the world once a frame and once a tick, and keeping what it draws in step with the node.
 //!
 //! Frames come from the tree's own signal, so pausing and `set_process(false)` do not stop them.
 
@@ -9,13 +9,14 @@ use std::{mem, thread};
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use quarry_world::{Event, Frame};
+use quarry_world::Frame;
 
-use super::notices::Notice;
 use super::{CLASS, VoxelWorld, monitors};
 use crate::problem::Problem;
 use crate::render::Placement;
 
+/// The tree's, in the order of the node's `ticker`.
+const SIGNALS: [&str; 2] = ["process_frame", "physics_frame"];
 /// A longer budget could never be spent.
 const MAX_BUDGET_MS: f64 = 60_000.0;
 
@@ -25,11 +26,19 @@ static AUTOMATIC_THREADS: LazyLock<usize> =
 /// The main thread's time in this node, signal handlers aside.
 #[derive(Default)]
 pub struct Timing {
-    /// The last update, and the edits that led up to it.
+    /// The last update, and the edits and physics ticks that led up to it.
     pub last_frame: Duration,
     pub edits: Duration,
     /// The world's clock starts here, so that its first chunks have not been waiting.
     first_frame: Option<Instant>,
+}
+
+impl Timing {
+    /// The world's clock.
+    pub fn clock(&mut self) -> impl Fn() -> Duration + use<> {
+        let first_frame = *self.first_frame.get_or_insert_with(Instant::now);
+        move || first_frame.elapsed()
+    }
 }
 
 impl VoxelWorld {
@@ -38,25 +47,42 @@ impl VoxelWorld {
         if Engine::singleton().is_editor_hint() {
             return self.base_mut().set_process_internal(true);
         }
-        let (this, id) = (self.to_gd(), self.base().instance_id());
-        let ticker = this.linked_callable("VoxelWorld.update", move |_| {
-            // An earlier handler of the same signal may have taken the node out of the tree.
-            if let Ok(mut this) = Gd::<Self>::try_from_instance_id(id)
-                && this.is_inside_tree()
-            {
-                this.bind_mut().update();
-                Self::announce(&this);
-            }
+        let frame = self.ticker_for("VoxelWorld.update", |mut this| {
+            this.bind_mut().update();
+            Self::announce(&this);
         });
-        this.get_tree().connect("process_frame", &ticker);
+        let after_scripts =
+            self.ticker_for("VoxelWorld.guard", |mut this| this.bind_mut().guard_bodies(true));
+        let tick = self.ticker_for("VoxelWorld.tick", move |mut this| {
+            this.bind_mut().guard_bodies(false);
+            after_scripts.call_deferred(&[]);
+        });
+        let (ticker, mut tree) = ([frame, tick], self.base().get_tree());
+        SIGNALS.into_iter().zip(&ticker).for_each(|(signal, it)| _ = tree.connect(signal, it));
         self.ticker = Some(ticker);
+        self.physics.bodies.watch(tree);
         monitors::join(&mut self.base_mut());
         self.open_files();
     }
 
+    fn ticker_for(&self, name: &'static str, work: impl Fn(Gd<Self>) + 'static) -> Callable {
+        let (this, id) = (self.to_gd(), self.base().instance_id());
+        this.linked_callable(name, move |_| {
+            // An earlier handler of the same signal may have taken the node out of the tree.
+            if let Ok(this) = Gd::<Self>::try_from_instance_id(id)
+                && this.is_inside_tree()
+            {
+                work(this);
+            }
+        })
+    }
+
     pub(super) fn stop_frames(&mut self) {
         if let Some(ticker) = self.ticker.take() {
-            self.base().get_tree().disconnect("process_frame", &ticker);
+            let mut tree = self.base().get_tree();
+            SIGNALS.into_iter().zip(&ticker).for_each(|(signal, it)| tree.disconnect(signal, it));
+            self.remove_colliders();
+            self.physics.bodies.forget(tree);
             monitors::leave();
             self.set_workers(0);
         }
@@ -78,30 +104,17 @@ impl VoxelWorld {
         self.set_workers(wanted.map_or(*AUTOMATIC_THREADS, NonZero::get));
 
         let budget = Duration::from_secs_f64(self.frame_budget_ms.min(MAX_BUDGET_MS) / 1000.0);
-        let first_frame = *self.timing.first_frame.get_or_insert(start);
+        let clock = self.timing.clock();
         let autosave = Duration::try_from_secs_f64(self.autosave_interval).ok();
         self.ground.opened().set_autosave(autosave.filter(|_| self.autosave_interval > 0.0));
-        let Self { ground, scenery, notices, .. } = self;
-        ground.opened().update(Frame {
-            clock: &|| first_frame.elapsed(),
-            budget: budget.saturating_sub(start.elapsed()),
-            on_event: &mut |event| match event {
-                Event::Meshes(chunk, meshes) => scenery.show(chunk, &meshes),
-                Event::Cracks(chunk, stages) => scenery.crack(chunk, stages.as_deref()),
-                Event::Loaded(chunk) => notices.push(Notice::Loaded(chunk)),
-                Event::Unloaded(chunk) => {
-                    scenery.remove(chunk);
-                    notices.push(Notice::Unloaded(chunk));
-                }
-                Event::Settled => notices.push(Notice::Settled),
-                Event::ViewLimited(cells) => {
-                    godot_warn!("{CLASS}: memory is short, so the view ends after {cells} cells.");
-                }
-                Event::Failed(message) => {
-                    godot_error!("{CLASS}: this is a bug in Quarry: {message}");
-                }
-            },
+        self.with_events(|world, on_event| {
+            world.update(Frame {
+                clock: &clock,
+                budget: budget.saturating_sub(start.elapsed()),
+                on_event,
+            });
         });
+        self.wake_bodies();
         self.tend_files();
         // This comes last, so that on the first frame the workers are busy meanwhile.
         self.scenery.dress(&self.ground.looks, self.two_type_blending);

@@ -144,11 +144,17 @@ impl Ground {
 
 impl VoxelWorld {
     /// The world that the properties now describe.
-    pub(super) fn world(&mut self) -> &mut World {
+    pub fn world(&mut self) -> &mut World {
         if self.ground.looked_at != Some(property::activity()) {
             self.refresh_ground();
         }
         self.ground.opened()
+    }
+
+    /// Which world that is, and its revision. Together they change whenever a cell may have.
+    pub fn version(&mut self) -> (u64, u64) {
+        let revision = self.world().revision();
+        (self.ground.generation, revision)
     }
 
     fn recipe_state(&self) -> Option<(u64, u64)> {

@@ -7,41 +7,46 @@ use godot::prelude::*;
 use quarry_voxel::{CHUNK, CellBox};
 use quarry_world::{Interest, MAX_AREA_CELLS, TooLarge};
 
-use super::VoxelWorld;
+use super::anchors::{MAX_COLLIDING_AREA, gets_colliders};
+use super::{CLASS, VoxelWorld};
 use crate::problem::{self, Checked, Problem};
 use crate::task::{VoxelTask, Work};
 
 #[godot_api(secondary)]
 impl VoxelWorld {
-    /// Shows the chunks of a box, wherever the anchors are, for as long as the task is referenced.
-    /// The limit is 2^30 cells, counted in whole chunks.
+    /// Gives a box its meshes and colliders, wherever the anchors are, for as long as the task is
+    /// referenced. The limit is 2^30 cells, counted in whole chunks, and 2^26 for colliders.
     #[func(gd_self)]
     fn load_area(mut this: Gd<Self>, _box: Aabb) -> Gd<VoxelTask> {
         VoxelTask::start(Self::run(&mut this, "load_area", |this| this.hold(_box)))
     }
 
-    /// Whether every chunk of a box is shown, with every edit. Outside the tree none is.
+    /// Whether every chunk of a box is shown and has the colliders that are wanted there, with every edit.
+    /// Outside the tree none is.
     #[func(gd_self)]
     fn is_area_ready(this: Gd<Self>, _box: Aabb) -> bool {
         Self::ask(this, "is_area_ready", |this| {
             let cells = this.cells_around(_box)?;
-            Ok(this.ticker.is_some() && this.world().unready(cells).next().is_none())
+            Ok(this.is_running() && this.world().unready(cells).next().is_none())
         })
     }
 
     /// Whether all that the anchors now want is shown, with every edit. Outside the tree it is not.
     #[func(gd_self)]
     fn is_settled(this: Gd<Self>) -> bool {
-        Self::ask(this, "is_settled", |this| {
-            if this.ticker.is_some() && godot::init::is_main_thread() {
-                this.refresh_interests();
-            }
-            Ok(this.ticker.is_some() && this.world().is_settled())
-        })
+        Self::ask(this, "is_settled", |this| Ok(this.is_running() && this.world().is_settled()))
     }
 }
 
 impl VoxelWorld {
+    /// Whether it gets frames. If so, the world now knows what is wanted.
+    fn is_running(&mut self) -> bool {
+        if self.ticker.is_some() && godot::init::is_main_thread() {
+            self.refresh_interests();
+        }
+        self.ticker.is_some()
+    }
+
     fn cells_around(&self, bounds: Aabb) -> Checked<CellBox> {
         let (low, size) = problem::cuboid(bounds)?;
         let cells = self.space()?.cells_around(low, size);
@@ -52,6 +57,11 @@ impl VoxelWorld {
         let cells = self.cells_around(bounds)?.intersection(self.world().bounds());
         let whole_chunks = cells.chunks().volume().saturating_mul(CHUNK.pow(3) as u64);
         TooLarge::check(whole_chunks, MAX_AREA_CELLS).map_err(|e| Problem::too_large("box", e))?;
+        if self.collision_enabled && !gets_colliders(cells) {
+            godot_warn!(
+                "{CLASS}.load_area: box has more than {MAX_COLLIDING_AREA} cells, and gets no colliders."
+            );
+        }
         let cells = Arc::new(cells);
         self.areas.0.push(Arc::downgrade(&cells));
         let node = self.base().instance_id();
@@ -87,7 +97,8 @@ impl Work for AreaLoad {
             if self.generation != node.ground.generation {
                 (self.generation, self.revision) = (node.ground.generation, revision);
             }
-            let unready = node.world().unready_as_of(*self.cells, self.revision).count();
+            let collides = gets_colliders(*self.cells) && node.place_colliders().is_some();
+            let unready = node.world().unready_as_of(*self.cells, self.revision, collides).count();
             1.0 - unready as f64 / self.cells.chunks().volume().max(1) as f64
         })
     }

@@ -7,14 +7,17 @@
 mod anchors;
 mod brushes;
 mod calls;
+mod collision;
 mod definition;
 mod diagnostics;
 mod edits;
+mod events;
 mod files;
 mod frame;
 mod ground;
 mod loading;
 mod monitors;
+mod movement;
 mod notices;
 mod queries;
 mod regions;
@@ -30,9 +33,11 @@ use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, VERTICAL_LIMIT};
 use quarry_world::Style;
 
 use crate::catalog::VoxelCatalog;
+use crate::physics::Colliders;
 use crate::problem::{self, Checked, Complaint, attempt};
 use crate::recipe::VoxelRecipe;
 use crate::render::Scenery;
+pub use movement::hull;
 
 pub const CLASS: &str = "VoxelWorld";
 /// By the numbers of the `STYLE_` constants.
@@ -110,6 +115,32 @@ pub struct VoxelWorld {
     #[export]
     two_type_blending: bool,
 
+    /// Whether the terrain has colliders, for Godot's physics. [method move_box] and [VoxelWalker] need none.
+    #[export_group(name = "Collision")]
+    #[export]
+    #[init(val = true)]
+    collision_enabled: bool,
+    /// The physics layers that the terrain is in.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_layer: i64,
+    /// The physics layers that it scans.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_mask: i64,
+    /// Colliders are kept this far around each anchor, up to 256 cells.
+    #[export(range = (0.0, 256.0, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 32.0)]
+    collision_distance: f64,
+    /// Whether each [RigidBody3D], [CharacterBody3D] and [PhysicalBone3D] whose mask meets
+    /// [member collision_layer] gets ground before it needs it, wherever it is.
+    #[export]
+    #[init(val = true)]
+    track_bodies: bool,
+
     /// The world's file, such as `user://worlds/first.quarry`, which is made if it is not there. Edits
     /// are saved to it with no further code. A world with a file keeps that file's seed, recipe and
     /// heights, and the properties show them.
@@ -150,6 +181,7 @@ pub struct VoxelWorld {
     memory_limit_mb: i64,
 
     scenery: Scenery,
+    physics: collision::Physics,
     ground: ground::Ground,
     type_list: types::TypeList,
     areas: loading::Areas,
@@ -159,8 +191,8 @@ pub struct VoxelWorld {
     last_transform: Transform3D,
     view_complaint: Complaint,
     thread_complaint: Complaint,
-    /// What the tree calls on each frame, while the node is in a running one.
-    ticker: Option<Callable>,
+    /// What the tree calls on each frame and each physics tick, while the node is in a running one.
+    ticker: Option<[Callable; 2]>,
     base: Base<Node3D>,
 }
 
@@ -291,6 +323,25 @@ impl VoxelWorld {
     }
 
     #[func]
+    fn set_collision_layer(&mut self, bits: i64) {
+        // As on other nodes, only the low 32 bits count, so that `~0` is every layer.
+        self.collision_layer = (bits as u32).into();
+    }
+
+    #[func]
+    fn set_collision_mask(&mut self, bits: i64) {
+        self.collision_mask = (bits as u32).into();
+    }
+
+    #[func]
+    fn set_collision_distance(&mut self, metres: f64) {
+        self.change(|this| {
+            this.collision_distance = problem::length("collision_distance", metres)?;
+            Ok(())
+        });
+    }
+
+    #[func]
     fn set_save_path(&mut self, path: GString) {
         self.set_paths(path, self.base_path.clone());
     }
@@ -335,6 +386,10 @@ impl VoxelWorld {
 
     pub fn scenery(&self) -> &Scenery {
         &self.scenery
+    }
+
+    pub fn colliders(&self) -> &Colliders {
+        &self.physics.colliders
     }
 
     fn change(&mut self, set: impl FnOnce(&mut Self) -> Checked<()>) {

@@ -110,7 +110,7 @@ impl VoxelWorld {
         })
     }
 
-    /// The triangles that are drawn for the cells that a box overlaps, loaded or not: three global points
+    /// The collidable triangles of the cells that a box overlaps, loaded or not: three global points
     /// each, clockwise from the front. Smooth ground reaches up to half a cell beyond those cells. The
     /// limits are 2^24 cells and 2^22 triangles.
     #[func(gd_self)]

@@ -9,15 +9,22 @@ use crate::convert::ToPlain;
 use crate::problem::{Checked, Problem};
 
 /// How a world's cells lie in the scene.
+#[derive(Clone, Copy)]
 pub struct Space {
     pub to_global: DAffine3,
     to_cells: DAffine3,
+    cell_size: f64,
 }
 
 impl Space {
     fn new(transform: Transform3D, voxel_size: f64) -> Checked<Self> {
         let to_global = transform.to_plain() * DAffine3::from_scale(DVec3::splat(voxel_size));
-        let space = Self { to_global, to_cells: to_global.inverse() };
+        let sides = DVec3::AXES.map(|axis| to_global.transform_vector3(axis).length());
+        let space = Self {
+            to_global,
+            to_cells: to_global.inverse(),
+            cell_size: DVec3::from(sides).max_element(),
+        };
         // A scale that is all but zero is as useless, and the renderer cannot invert it either.
         let is_flat = space.cell_volume() < 1e-4 * space.cell_size().powi(3);
         if is_flat || space.cell_size() < 2e-5 * voxel_size || !space.to_cells.is_finite() {
@@ -38,6 +45,27 @@ impl Space {
         self.to_global.transform_point3(point)
     }
 
+    /// A global motion, in cells.
+    pub fn vector_in_cells(&self, vector: DVec3) -> DVec3 {
+        self.to_cells.transform_vector3(vector)
+    }
+
+    /// A motion in cells, as a global one.
+    pub fn vector_in_metres(&self, vector: DVec3) -> DVec3 {
+        self.to_global.transform_vector3(vector)
+    }
+
+    /// Half the size of the box of cells around a global box, given half of its own.
+    pub fn reach_in_cells(&self, half: DVec3) -> DVec3 {
+        self.to_cells.matrix3.abs() * half
+    }
+
+    /// The gap in cells that a box at a global point keeps: more than a `Vector3` there is rounded by.
+    pub fn skin(&self, point: DVec3) -> f64 {
+        let rounding = point.abs().max_element() * f64::from(f32::EPSILON);
+        (2.0 * rounding / self.cell_size).clamp(1.0 / 8192.0, 0.1)
+    }
+
     /// A triangle in cells, as a global one with the same front.
     pub fn triangle(&self, [a, b, c]: [DVec3; 3]) -> [DVec3; 3] {
         let is_mirrored = self.to_global.matrix3.determinant() < 0.0;
@@ -52,17 +80,13 @@ impl Space {
     /// The cells that a global box may overlap.
     pub fn cells_around(&self, low: DVec3, size: DVec3) -> CellBox {
         let center = self.in_cells(low + size / 2.0);
-        let reach = self.to_cells.matrix3.abs() * (size / 2.0);
+        let reach = self.reach_in_cells(size / 2.0);
         CellBox::covering(center - reach, center + reach)
-    }
-
-    fn sides(&self) -> DVec3 {
-        DVec3::from(DVec3::AXES.map(|axis| self.to_global.transform_vector3(axis).length()))
     }
 
     /// A cell's longest side, in metres.
     pub fn cell_size(&self) -> f64 {
-        self.sides().max_element()
+        self.cell_size
     }
 
     /// A cell's volume, in cubic metres.
@@ -77,7 +101,7 @@ impl Space {
 }
 
 impl VoxelWorld {
-    pub(super) fn space(&self) -> Checked<Space> {
+    pub fn space(&self) -> Checked<Space> {
         let node = self.base();
         let is_off_limits = node.is_inside_tree() && !godot::init::is_main_thread();
         let transform = if is_off_limits { self.last_transform } else { global_transform(&node) };

@@ -84,6 +84,19 @@ impl Chunk {
         }
     }
 
+    /// Some densities of one row.
+    #[inline(always)]
+    pub fn densities_in(&self, row: usize, xs: Range<usize>) -> &[u8] {
+        &self.density.row(row)[xs]
+    }
+
+    /// Some types of one row.
+    #[inline(always)]
+    pub fn types_in(&self, row: usize, xs: Range<usize>) -> impl Iterator<Item = TypeId> {
+        let bytes = self.type_low.row(row)[xs.clone()].iter().zip(&self.type_high.row(row)[xs]);
+        bytes.map(|(&low, &high)| TypeId::from_le_bytes([low, high]))
+    }
+
     /// One type from a row.
     #[inline(always)]
     pub fn type_at(&self, row: usize, x: usize) -> TypeId {

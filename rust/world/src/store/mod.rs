@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use glam::IVec3;
 use quarry_mesh::Neighborhood;
+use quarry_mesh::collider::Vicinity;
 use quarry_voxel::{Cell, CellBox, Chunk, Damage, ROWS};
 
 use crate::shared_chunk::{SharedChunk, Source};
@@ -30,6 +31,8 @@ pub struct Store {
 pub trait Watcher {
     /// These meshes of these chunks read a cell that changed at this revision.
     fn outdate(&mut self, chunks: impl Iterator<Item = (IVec3, Layers)>, revision: u64);
+    /// The colliders of these cells read one that changes at this revision.
+    fn reshape(&mut self, cells: CellBox, revision: u64);
     /// A cube of this chunk shows other cracks.
     fn crack(&mut self, chunk: IVec3);
 }
@@ -85,6 +88,15 @@ impl Store {
     /// One chunk, loaded or generated now if it must be.
     pub fn read(&mut self, chunk: IVec3) -> &Chunk {
         self.cache.get(chunk).cells()
+    }
+
+    /// Fills a vicinity with some cells.
+    pub fn gather(&mut self, vicinity: &mut Vicinity, cells: CellBox) {
+        let is_smooth = self.style == Style::Smooth;
+        vicinity.reset(cells, self.bounds()).iter().for_each(|at| {
+            let chunk = self.cache.get(at);
+            vicinity.add((at, chunk.cells()), &chunk.source().solidities, is_smooth);
+        });
     }
 
     /// A chunk as it is now.
@@ -157,7 +169,7 @@ impl Store {
         let (bounds, source) = (self.bounds(), self.source().clone());
         let cells = cells.intersection(CellBox::new(bounds.min + IVec3::Y, bounds.max));
         let (mut change, mut outdated) = (Change::default(), BTreeMap::<_, Layers>::new());
-        let Self { cache, painting, style, .. } = self;
+        let Self { cache, painting, style, revision } = self;
         for at in cells.chunks().iter() {
             let part = (cache.get(at).cells(), cells.intersection(CellBox::of_chunk(at)));
             painting.plan(part, (*style, &source.forms), &mut paint, &mut change);
@@ -166,7 +178,8 @@ impl Store {
             }
             cache.modify(at, |chunk| painting.apply(chunk));
             for layer in Layer::ALL {
-                for chunk in painting.outdated(layer).iter() {
+                watcher.reshape(painting.outdated(layer), *revision + 1);
+                for chunk in painting.outdated(layer).chunks().iter() {
                     *outdated.entry(chunk.to_array()).or_default() |= layer.into();
                 }
             }

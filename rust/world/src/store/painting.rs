@@ -101,12 +101,12 @@ impl Painting {
         }
     }
 
-    /// The chunks whose mesh in a layer reads a cell that will differ.
+    /// The cells whose part of a layer depends on one that will differ.
     pub fn outdated(&self, layer: Layer) -> CellBox {
         let seen = self.seen[layer as usize];
         match layer {
-            Layer::Ground => cubes_reading(seen).chunks(),
-            Layer::Cubes => seen.grown(HALO).chunks(),
+            Layer::Ground => cubes_reading(seen),
+            Layer::Cubes => seen.grown(HALO),
         }
     }
 }

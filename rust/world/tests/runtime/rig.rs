@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DAffine3, DVec3, IVec3};
 use quarry_mesh::MeshView;
+use quarry_mesh::collider::Triangle;
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Brush, Catalog, CellBox, Shape, Stroke, TypeId};
@@ -21,6 +22,8 @@ pub type Screen = BTreeMap<[i32; 3], [u64; 3]>;
 pub struct Rig {
     pub world: World<Digest>,
     pub screen: Screen,
+    /// By chunk and tile.
+    pub colliders: BTreeMap<([i32; 3], usize), Vec<Triangle>>,
     pub budget: Duration,
     now: Cell<Duration>,
 }
@@ -32,6 +35,7 @@ pub struct Log {
     /// By layer, how many of those got a new mesh.
     pub layers: [usize; 2],
     pub cracked: Vec<IVec3>,
+    pub disturbed: Vec<CellBox>,
     pub uploads: usize,
     pub loaded: Vec<IVec3>,
     pub unloaded: Vec<IVec3>,
@@ -76,6 +80,7 @@ impl Rig {
         Self {
             world,
             screen: Screen::new(),
+            colliders: BTreeMap::new(),
             budget: Duration::from_millis(2),
             now: Cell::default(),
         }
@@ -102,8 +107,19 @@ impl Rig {
 
     /// Runs a frame, and then up to this many jobs.
     pub fn frame(&mut self, jobs: usize) -> Log {
-        let (mut log, now, screen) = (Log::default(), &self.now, &mut self.screen);
-        now.set(now.get() + FRAME);
+        self.now.set(self.now.get() + FRAME);
+        let log = self.run(World::update);
+        self.work(jobs);
+        log
+    }
+
+    pub fn secure(&mut self, cells: CellBox) -> Log {
+        self.run(|world, frame| world.secure(cells, frame))
+    }
+
+    fn run(&mut self, step: impl FnOnce(&mut World<Digest>, Frame<Digest>)) -> Log {
+        let (mut log, now) = (Log::default(), &self.now);
+        let (screen, colliders) = (&mut self.screen, &mut self.colliders);
         let mut on_event = |event: Event<Digest>| match event {
             Event::Meshes(chunk, meshes) => {
                 log.meshed.push(chunk);
@@ -120,6 +136,15 @@ impl Rig {
                     hash(stages.as_deref());
                 log.cracked.push(chunk);
             }
+            Event::Collider(chunk, tile, []) => {
+                assert!(colliders.remove(&(chunk.into(), tile)).is_some())
+            }
+            Event::Collider(chunk, tile, triangles) => {
+                colliders.insert((chunk.into(), tile), triangles.into());
+                now.set(now.get() + UPLOAD);
+            }
+            Event::Disturbed(cells) => log.disturbed.push(cells),
+            Event::NoColliders => colliders.clear(),
             Event::Loaded(chunk) => log.loaded.push(chunk),
             Event::Unloaded(chunk) => {
                 assert!(screen.remove(&chunk.to_array()).is_some(), "{chunk} was not loaded");
@@ -129,12 +154,10 @@ impl Rig {
             Event::ViewLimited(reach) => log.view_limit = Some(reach),
             Event::Failed(message) => panic!("{message}"),
         };
-        self.world.update(Frame {
-            clock: &|| now.get(),
-            budget: self.budget,
-            on_event: &mut on_event,
-        });
-        self.work(jobs);
+        step(
+            &mut self.world,
+            Frame { clock: &|| now.get(), budget: self.budget, on_event: &mut on_event },
+        );
         log
     }
 
@@ -171,6 +194,7 @@ impl Rig {
 
     pub fn assert_current(&mut self) {
         assert!(self.rebuilt() == self.screen, "the screen differs from a rebuild");
+        assert_eq!(self.world.outdated_colliders(), []);
     }
 
     pub fn shows(&self, chunk: [i32; 3]) -> bool {

@@ -1,6 +1,7 @@
-//! `bench`: kernels beside their peers, and streaming and saving in the engine.
+//! `bench`: kernels beside their peers, and streaming, physics and saving in the engine.
 
 mod engine;
+mod physics;
 mod storage;
 mod stream;
 
@@ -23,6 +24,8 @@ enum Benchmark {
     Generate,
     /// Loading, flying and digging in both styles, in headless Godot.
     Stream,
+    /// Colliders and walkers, in headless Godot.
+    Physics,
     /// Baking, opening and autosaving a large world, in headless Godot.
     Storage,
 }
@@ -58,6 +61,7 @@ impl Benchmark {
             Self::Smooth => kernel("quarry-mesh", "smooth"),
             Self::Generate => kernel("quarry-terrain", "generate"),
             Self::Stream => stream::run(),
+            Self::Physics => physics::run(),
             Self::Storage => storage::run(),
         }
     }

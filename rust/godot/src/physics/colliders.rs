@@ -1,0 +1,155 @@
+//! A static body for each chunk that has colliders, with a shape for each tile, and no nodes.
+//!
+//! Tiles share a body since Jolt has room for only 10,240, and smooths over seams only within one.
+
+use glam::{DAffine3, DMat3, DQuat, IVec3};
+use godot::classes::PhysicsServer3D;
+use godot::classes::physics_server_3d::{BodyMode, BodyState};
+use godot::prelude::*;
+use quarry_mesh::collider::Triangle;
+use quarry_voxel::CHUNK;
+use rustc_hash::FxHashMap;
+
+use crate::convert::ToEngine;
+use crate::rid::OwnedRid;
+
+/// Jolt drops a triangle with less than this for twice its area, and fails if that leaves none.
+const LEAST_AREA: f32 = 2e-6;
+
+/// Where all colliders are, and what they meet.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Setting {
+    pub space: Rid,
+    pub owner: InstanceId,
+    pub cells_to_global: DAffine3,
+    pub layer: u32,
+    pub mask: u32,
+}
+
+impl Setting {
+    /// A body cannot be scaled. So it takes the rotation, and its shapes take the rest.
+    fn split(&self) -> (DQuat, DMat3) {
+        let matrix = self.cells_to_global.matrix3;
+        let x = matrix.x_axis.normalize();
+        let z = x.cross(matrix.y_axis).normalize();
+        let rotation = DMat3::from_cols(x, z.cross(x), z);
+        (DQuat::from_mat3(&rotation), rotation.transpose() * matrix)
+    }
+
+    fn place(&self, chunk: IVec3, body: Rid) {
+        let origin = self.cells_to_global.transform_point3((chunk * CHUNK).as_dvec3());
+        let transform = DAffine3::from_rotation_translation(self.split().0, origin).to_engine();
+        PhysicsServer3D::singleton().body_set_state(
+            body,
+            BodyState::TRANSFORM,
+            &transform.to_variant(),
+        );
+    }
+
+    fn apply(&self, chunk: IVec3, body: Rid) {
+        let mut server = PhysicsServer3D::singleton();
+        server.body_set_collision_layer(body, self.layer);
+        server.body_set_collision_mask(body, self.mask);
+        self.place(chunk, body);
+        server.body_set_space(body, self.space);
+    }
+}
+
+struct Solid {
+    // The body goes first, or it would be rebuilt after each shape.
+    body: OwnedRid,
+    /// In the body's order, each with its tile.
+    shapes: Vec<(usize, OwnedRid)>,
+}
+
+#[derive(Default)]
+pub struct Colliders {
+    chunks: FxHashMap<IVec3, Solid>,
+    setting: Option<Setting>,
+    /// From cells to a body's own space, as its shapes were made.
+    stretch: DMat3,
+}
+
+impl Colliders {
+    pub fn setting(&self) -> Option<Setting> {
+        self.setting
+    }
+
+    /// Moves all colliders, and returns true. If their shapes no longer fit, they go instead.
+    pub fn set(&mut self, setting: Option<Setting>) -> bool {
+        let stretch = setting.map_or(DMat3::ZERO, |setting| setting.split().1);
+        let fits = stretch.abs_diff_eq(self.stretch, 1e-5 * stretch.x_axis.length());
+        let old = std::mem::replace(&mut self.setting, setting);
+        if let Some(setting) = setting.filter(|_| fits && old.is_some()) {
+            self.chunks.iter().for_each(|(&chunk, solid)| setting.apply(chunk, solid.body.get()));
+            return true;
+        }
+        self.stretch = stretch;
+        self.clear();
+        false
+    }
+
+    /// Replaces one tile's triangles, which may be none.
+    pub fn replace(&mut self, chunk: IVec3, tile: usize, triangles: &[Triangle]) {
+        let (Some(setting), mut server) = (self.setting, PhysicsServer3D::singleton()) else {
+            return;
+        };
+        let shape = self.shape(triangles);
+        let is_new = !self.chunks.contains_key(&chunk);
+        if is_new && shape.is_none() {
+            return;
+        }
+        let Solid { body, shapes } = self.chunks.entry(chunk).or_insert_with(|| {
+            let body = OwnedRid::physics(server.body_create());
+            server.body_set_mode(body.get(), BodyMode::STATIC);
+            server.body_attach_object_instance_id(body.get(), setting.owner.to_i64() as u64);
+            Solid { body, shapes: Vec::new() }
+        });
+        match (shapes.iter().position(|&(other, _)| other == tile), shape) {
+            (Some(at), Some(shape)) => {
+                server.body_set_shape(body.get(), at as i32, shape.get());
+                shapes[at].1 = shape;
+            }
+            (None, Some(shape)) => {
+                server.body_add_shape(body.get(), shape.get());
+                shapes.push((tile, shape));
+            }
+            (Some(_), None) if shapes.len() == 1 => return drop(self.chunks.remove(&chunk)),
+            // Freeing a shape takes it off its body.
+            (Some(at), None) => _ = shapes.remove(at),
+            (None, None) => return,
+        }
+        // Until it is placed again, GodotPhysics leaves a changed body out of this tick's queries.
+        if is_new { setting.apply(chunk, body.get()) } else { setting.place(chunk, body.get()) }
+    }
+
+    fn shape(&self, triangles: &[Triangle]) -> Option<OwnedRid> {
+        let (stretch, is_mirrored) = (self.stretch.as_mat3(), self.stretch.determinant() < 0.0);
+        let stretched = triangles.iter().map(|triangle| triangle.map(|point| stretch * point));
+        let large = stretched.filter(|&[a, b, c]| (b - a).cross(c - a).length() > LEAST_AREA);
+        let points = large.flat_map(|[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
+        let faces = Vec::from_iter(points.map(|point| Vector3::from_array(point.into())));
+        (!faces.is_empty()).then(|| {
+            let (mut server, faces) =
+                (PhysicsServer3D::singleton(), PackedVector3Array::from(faces));
+            let shape = OwnedRid::physics(server.concave_polygon_shape_create());
+            server.shape_set_data(
+                shape.get(),
+                &vdict! { "faces" => &faces, "backface_collision" => false }.to_variant(),
+            );
+            shape
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.chunks.clear();
+    }
+
+    pub fn rids(&self) -> usize {
+        self.chunks.values().map(|solid| 1 + solid.shapes.len()).sum()
+    }
+
+    pub fn bodies(&self) -> usize {
+        self.chunks.len()
+    }
+}

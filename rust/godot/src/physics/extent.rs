@@ -1,0 +1,63 @@
+//! How much room a body takes, from the shapes that the physics server has for it.
+
+use godot::classes::physics_server_3d::ShapeType;
+use godot::classes::{PhysicsBody3D, PhysicsServer3D, Shape3D};
+use godot::prelude::*;
+
+/// In the body's own space.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    /// The box around all its shapes.
+    pub bounds: Aabb,
+    /// The box around the thickest one.
+    pub core: Aabb,
+}
+
+impl Extent {
+    /// That of its shapes that are not disabled, if it has any.
+    pub fn of(body: &mut Gd<PhysicsBody3D>) -> Option<Self> {
+        let mut boxes = Vec::new();
+        for owner in body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
+            let count = if body.is_shape_owner_disabled(owner) {
+                0
+            } else {
+                body.shape_owner_get_shape_count(owner)
+            };
+            let shapes = (0..count).filter_map(|at| body.shape_owner_get_shape(owner, at));
+            boxes.extend(
+                shapes.map(|shape| body.shape_owner_get_transform(owner) * bounds_of(&shape)),
+            );
+        }
+        boxes.retain(|it| it.is_finite());
+        let core = *boxes
+            .iter()
+            .max_by(|a, b| a.shortest_axis_size().total_cmp(&b.shortest_axis_size()))?;
+        Some(Self { bounds: boxes.into_iter().fold(core, |all, it| all.merge(it)), core })
+    }
+}
+
+fn bounds_of(shape: &Gd<Shape3D>) -> Aabb {
+    let server = PhysicsServer3D::singleton();
+    let data = server.shape_get_data(shape.get_rid());
+    let entry =
+        |key: &str| data.try_to::<VarDictionary>().map(|it| it.get_or_nil(key)).unwrap_or_default();
+    let number = |value: Variant| value.try_to::<f32>().unwrap_or_default();
+    let around = |half: Vector3| Aabb::new(-half.abs(), half.abs() * 2.0);
+    let holding = |points: Variant| {
+        let points: PackedVector3Array = points.try_to().unwrap_or_default();
+        let first = Aabb::new(points.get(0).unwrap_or_default(), Vector3::ZERO);
+        points.as_slice().iter().fold(first, |bounds, &point| bounds.expand(point))
+    };
+    match server.shape_get_type(shape.get_rid()) {
+        ShapeType::BOX => around(data.try_to().unwrap_or_default()),
+        ShapeType::SPHERE => around(Vector3::splat(number(data.clone()))),
+        ShapeType::CAPSULE | ShapeType::CYLINDER => {
+            let radius = number(entry("radius"));
+            around(Vector3::new(radius, number(entry("height")) / 2.0, radius))
+        }
+        ShapeType::CONVEX_POLYGON => holding(data.clone()),
+        ShapeType::CONCAVE_POLYGON => holding(entry("faces")),
+        ShapeType::SEPARATION_RAY => around(Vector3::BACK * number(entry("length"))),
+        _ => Aabb::default(),
+    }
+}

@@ -1,0 +1,100 @@
+//! What things collide with: the drawn surface, less the types that are not collidable.
+
+mod cubes;
+mod vicinity;
+
+use glam::{IVec3, Vec3};
+use quarry_voxel::CellBox;
+
+pub use vicinity::{Matter, Solidities, Solidity, Vicinity};
+
+/// Clockwise from the front, in cells.
+pub type Triangle = [Vec3; 3];
+
+/// The cells that [`surface`] and [`skirts`] read, for some cells.
+pub fn cells_read(cells: CellBox) -> CellBox {
+    CellBox::new(cells.min - 1, cells.max + 2)
+}
+
+/// Adds the surface of some cells: their cubes' bare faces, and the ground in the marched cubes that they
+/// own. Triangles are measured from `origin`.
+pub fn surface(vicinity: &Vicinity, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
+    let (world, cells) = (vicinity.world(), cells.intersection(vicinity.world()));
+    if cells.is_empty() || vicinity.is_plain() {
+        return;
+    }
+    cubes(vicinity, cells, origin, out);
+    let straddling = IVec3::from(cells.min.cmpeq(world.min)).with_y(0);
+    vicinity.ground(CellBox::new(cells.min - straddling, cells.max), origin, |it| out.push(it));
+}
+
+/// Adds only the bare faces of cubes, for a box of up to 32 cells a side.
+pub fn cubes(vicinity: &Vicinity, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
+    for normal in IVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+        cubes::faces(vicinity, cells, normal, origin, out);
+    }
+}
+
+/// Adds the floors that lie just beyond the sides of some cells, in the given directions, bent down by
+/// `sink` cells at their far end.
+///
+/// A body rests a little way into a floor, and would catch on the open edge of the next collider. On a
+/// skirt it slides up instead.
+pub fn skirts(
+    vicinity: &Vicinity,
+    (cells, sides): (CellBox, impl Iterator<Item = IVec3>),
+    origin: IVec3,
+    sink: f32,
+    out: &mut Vec<Triangle>,
+) {
+    for side in sides.filter(|_| !vicinity.is_plain()) {
+        let (axis, first) = (side.abs().max_position(), out.len());
+        let border = if side[axis] > 0 { cells.max[axis] } else { cells.min[axis] };
+        let mut beyond = cells;
+        (beyond.min[axis], beyond.max[axis]) =
+            (border + side[axis].min(0), border + side[axis].max(0));
+        let beyond = beyond.intersection(vicinity.world());
+        let border = (border - origin[axis]) as f32;
+        let bend = |triangles: &mut [Triangle], border: f32| {
+            for point in triangles.as_flattened_mut() {
+                point.y -= sink * (point[axis] - border).abs();
+            }
+        };
+        cubes::faces(vicinity, beyond, IVec3::Y, origin, out);
+        bend(&mut out[first..], border);
+        let first = out.len();
+        let is_floor = |[a, b, c]: Triangle| (c - a).cross(b - a).normalize().y > 0.5;
+        vicinity.ground(beyond, origin, |it| out.extend(is_floor(it).then_some(it)));
+        bend(&mut out[first..], border + 0.5);
+    }
+}
+
+/// Adds the parts of the invisible walls around a world that some cells touch. They have no top.
+pub fn walls(world: CellBox, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
+    let within = cells.intersection(CellBox::new(world.min, world.max.with_y(i32::MAX)));
+    for inwards in [IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z] {
+        let axis = inwards.abs().max_position();
+        let side =
+            |cells: CellBox| if inwards[axis] > 0 { cells.min[axis] } else { cells.max[axis] };
+        if !within.is_empty() && side(within) == side(world) {
+            let (mut low, mut high) = (within.min - origin, within.max - origin);
+            (low[axis], high[axis]) = (side(world) - origin[axis], side(world) - origin[axis]);
+            out.extend(cubes::rectangle(low, high, inwards));
+        }
+    }
+}
+
+impl Vicinity {
+    /// Visits the triangles of some marched cubes, measured from `origin`. They end at the world's sides.
+    pub fn ground(&self, cubes: CellBox, origin: IVec3, mut visit: impl FnMut(Triangle)) {
+        let world = self.world();
+        let cubes = cubes.intersection(CellBox::new(world.min - IVec3::new(1, 0, 1), world.max));
+        let [low, high] = [world.min, world.max + IVec3::Y].map(|end| (end - origin).as_vec3());
+        for (cube, marched) in self.marched(cubes) {
+            let first = (cube - origin).as_vec3() + 0.5;
+            for triangle in marched.triangles() {
+                visit(triangle.map(|point| (first + point.position()).clamp(low, high)));
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! A small box of cells, as they are to something that collides with them.
+
+use glam::IVec3;
+use quarry_voxel::{AIR, CHUNK, Catalog, Cell, CellBox, Chunk, Form, SOLID, row_index};
+
+use crate::{CORNERS, Marched, Sample, TypeTable, march};
+
+/// How each type of a catalog collides.
+pub type Solidities = TypeTable<Solidity>;
+
+/// How a type collides.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Solidity {
+    /// As it is drawn.
+    Solid(Form),
+    /// Not at all. To the ground it is air, as glass is.
+    Passable,
+}
+
+impl Default for Solidity {
+    fn default() -> Self {
+        Self::Solid(Form::Ground)
+    }
+}
+
+impl Solidities {
+    /// Those of a catalog.
+    pub fn of(catalog: &Catalog) -> Self {
+        Self::new(catalog, |info| {
+            if info.collidable { Solidity::Solid(info.form()) } else { Solidity::Passable }
+        })
+    }
+}
+
+/// One cell.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Matter {
+    /// As the ground sees it.
+    density: u8,
+    /// Whether it is part of the marched surface.
+    pub is_ground: bool,
+    /// Whether it is a cube.
+    pub is_cube: bool,
+}
+
+/// A reusable copy of some cells. Beyond the world's sides and underside, its outermost ones repeat.
+#[derive(Default)]
+pub struct Vicinity {
+    world: CellBox,
+    cells: CellBox,
+    /// x fastest, then z, then y.
+    matter: Vec<Matter>,
+    has_cubes: bool,
+    has_ground: bool,
+}
+
+impl Vicinity {
+    /// Starts again with air in some cells. Returns the chunks that must then be added.
+    #[inline]
+    pub fn reset(&mut self, cells: CellBox, world: CellBox) -> CellBox {
+        let nearest = |cell: IVec3| cell.clamp(world.min, world.max - IVec3::new(1, 0, 1));
+        self.cells = CellBox { min: nearest(cells.min), max: nearest(cells.max - 1) + 1 };
+        (self.world, self.has_cubes, self.has_ground) = (world, false, false);
+        self.matter.clear();
+        self.matter.resize(self.cells.size().element_product() as usize, Matter::default());
+        self.cells.intersection(world).chunks()
+    }
+
+    /// Copies what it needs of one chunk.
+    pub fn add(&mut self, (at, chunk): (IVec3, &Chunk), table: &Solidities, is_smooth: bool) {
+        if chunk.is_empty() {
+            return;
+        }
+        let part = self.cells.intersection(CellBox::of_chunk(at));
+        let (low, size) = ((part.min - at * CHUNK).as_usizevec3(), part.size().as_usizevec3());
+        let xs = low.x..low.x + size.x;
+        let (mut has_cubes, mut has_ground) = (false, false);
+        for y in 0..size.y {
+            for z in 0..size.z {
+                let place = self.place(part.min + IVec3::new(0, y as i32, z as i32));
+                let row = row_index(low.y + y, low.z + z);
+                let cells = self.matter[place..].iter_mut().zip(chunk.types_in(row, xs.clone()));
+                if !is_smooth {
+                    for (matter, type_id) in cells {
+                        matter.is_cube = type_id != AIR && table.get(type_id) != Solidity::Passable;
+                        has_cubes |= matter.is_cube;
+                    }
+                    continue;
+                }
+                for ((matter, type_id), &density) in cells.zip(chunk.densities_in(row, xs.clone()))
+                {
+                    let (form, is_cube) = match table.get(type_id) {
+                        Solidity::Solid(form) => (form, form != Form::Ground),
+                        Solidity::Passable => (Form::ClearBlock, false),
+                    };
+                    let sample = Sample::of(Cell::new(density, type_id), form);
+                    *matter = Matter {
+                        density: sample.density,
+                        is_ground: sample.ground != AIR,
+                        is_cube,
+                    };
+                    (has_cubes, has_ground) = (has_cubes | is_cube, has_ground | matter.is_ground);
+                }
+            }
+        }
+        self.has_cubes |= has_cubes;
+        self.has_ground |= has_ground;
+    }
+
+    #[inline(always)]
+    fn place(&self, cell: IVec3) -> usize {
+        let (offset, size) = (cell - self.cells.min, self.cells.size());
+        ((offset.y * size.z + offset.z) * size.x + offset.x) as usize
+    }
+
+    /// One of the cells that it was reset to.
+    #[inline(always)]
+    pub fn get(&self, cell: IVec3) -> Matter {
+        self.matter[self.place(cell.max(self.cells.min).min(self.cells.max - 1))]
+    }
+
+    /// The cells of the world.
+    pub fn world(&self) -> CellBox {
+        self.world
+    }
+
+    /// Whether any of its cells is a cube.
+    pub fn has_cubes(&self) -> bool {
+        self.has_cubes
+    }
+
+    /// Whether it is sure to have no surface.
+    pub fn is_plain(&self) -> bool {
+        let all = |is: fn(&Matter) -> bool| self.matter.iter().all(is);
+        !(self.has_cubes || self.has_ground) || all(|it| it.is_ground) || all(|it| it.is_cube)
+    }
+
+    /// Those of some marched cubes that have both ground and air.
+    pub(super) fn marched(&self, cubes: CellBox) -> impl Iterator<Item = (IVec3, Marched)> {
+        let cubes = if self.has_ground { cubes } else { CellBox::EMPTY };
+        cubes.iter().filter_map(|cube| {
+            let corners = CORNERS.map(|corner| self.get(cube + corner));
+            let sample = |it: Matter| Sample { density: it.density, ground: it.is_ground.into() };
+            let has_air = corners.iter().any(|it| it.density < SOLID);
+            (has_air && corners.iter().any(|it| it.is_ground))
+                .then(|| (cube, march(corners.map(sample))))
+        })
+    }
+}

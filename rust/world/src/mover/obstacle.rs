@@ -1,0 +1,132 @@
+//! A moving box against one cube or one triangle, by separating axes.
+
+use glam::DVec3;
+
+/// A box along the grid's axes, in cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hull {
+    /// Its middle.
+    pub center: DVec3,
+    /// Half its size.
+    pub half: DVec3,
+    /// It stops this far short of things, and may be as far into them without counting as stuck. This
+    /// must be more than its position is ever rounded by.
+    pub skin: f64,
+}
+
+impl Hull {
+    /// The same box, elsewhere.
+    #[inline]
+    pub fn moved(self, motion: DVec3) -> Self {
+        Self { center: self.center + motion, ..self }
+    }
+}
+
+/// Where a box is stopped.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    /// After how much of its motion, from 0 to 1.
+    pub share: f64,
+    /// Away from what stopped it.
+    pub normal: DVec3,
+}
+
+pub struct Obstacle {
+    /// The box around it.
+    center: DVec3,
+    half: DVec3,
+    /// Unless it is that box: its corners, and its normal.
+    triangle: Option<([DVec3; 3], DVec3)>,
+}
+
+impl Obstacle {
+    pub fn cube(center: DVec3) -> Self {
+        Self { center, half: DVec3::splat(0.5), triangle: None }
+    }
+
+    pub fn triangle([a, b, c]: [DVec3; 3]) -> Self {
+        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        let triangle = Some(([a, b, c], (c - a).cross(b - a).normalize()));
+        Self { center: (low + high) / 2.0, half: (high - low) / 2.0, triangle }
+    }
+
+    /// Visits each direction that could part a box from it, with the gap along that, until one returns
+    /// `None`. They overlap exactly if no gap is positive.
+    #[inline(always)]
+    fn gaps(&self, hull: Hull, mut visit: impl FnMut(DVec3, f64) -> Option<()>) -> Option<()> {
+        let (offset, reach) = (hull.center - self.center, hull.half + self.half);
+        if let Some(([a, ..], normal)) = self.triangle {
+            let (height, reach) = ((hull.center - a).dot(normal), hull.half.dot(normal.abs()));
+            visit(normal, height - reach)?;
+            visit(-normal, -height - reach)?;
+        }
+        for (axis, along) in DVec3::AXES.into_iter().enumerate() {
+            visit(along, offset[axis] - reach[axis])?;
+            visit(-along, -offset[axis] - reach[axis])?;
+        }
+        let Some((corners, _)) = self.triangle else { return Some(()) };
+        for at in 0..3 {
+            let (from, side) = (corners[at], corners[(at + 1) % 3] - corners[at]);
+            for across in DVec3::AXES.map(|axis| axis.cross(side)) {
+                let Some(across) = across.try_normalize() else { continue };
+                let ends = [from, corners[(at + 2) % 3]].map(|it| (hull.center - it).dot(across));
+                let reach = hull.half.dot(across.abs());
+                visit(across, ends[0].min(ends[1]) - reach)?;
+                visit(-across, -ends[0].max(ends[1]) - reach)?;
+            }
+        }
+        Some(())
+    }
+
+    /// Whether it is near enough to any box between these two to matter.
+    #[inline(always)]
+    pub fn is_near(&self, hull: Hull, motion: DVec3) -> bool {
+        let reach = hull.half + self.half + motion.abs() / 2.0 + hull.skin;
+        (hull.center + motion / 2.0 - self.center).abs().cmple(reach).all()
+    }
+
+    /// The way out for a box that is in it, and how far that is. From a triangle, that is never backwards.
+    pub fn overlap(&self, hull: Hull) -> Option<(DVec3, f64)> {
+        let mut way_out = (DVec3::Y, f64::INFINITY);
+        self.gaps(hull, |normal, gap| {
+            if -gap < way_out.1 && self.triangle.is_none_or(|(_, front)| front.dot(normal) > 0.0) {
+                way_out = (normal, -gap);
+            }
+            (gap <= -hull.skin).then_some(())
+        })?;
+        Some(way_out)
+    }
+
+    /// Where it stops a box. One that is already in it may go any way but further in.
+    #[inline]
+    pub fn sweep(&self, hull: Hull, motion: DVec3) -> Option<Contact> {
+        // Sliding along a face must not count as closing on it, however it is rounded.
+        const PARALLEL: f64 = 1e-10;
+        if self.triangle.is_some_and(|(_, front)| front.dot(motion) > PARALLEL) {
+            return None;
+        }
+        let (mut enters, mut leaves) = (None::<Contact>, f64::INFINITY);
+        self.gaps(hull, |normal, gap| {
+            let closing = -normal.dot(motion);
+            if gap <= -hull.skin {
+                if closing < 0.0 {
+                    leaves = leaves.min((gap - hull.skin / 2.0) / closing);
+                }
+                return Some(());
+            }
+            (closing > PARALLEL && gap - closing < hull.skin / 2.0).then_some(())?;
+            let share = (gap - hull.skin) / closing;
+            if enters.is_none_or(|it| share > it.share) {
+                enters = Some(Contact { share, normal });
+            }
+            Some(())
+        })?;
+        match enters {
+            Some(it) => (it.share < leaves).then_some(Contact { share: it.share.max(0.0), ..it }),
+            None => {
+                let (normal, _) = self.overlap(hull)?;
+                (normal.dot(motion) < -PARALLEL).then_some(Contact { share: 0.0, normal })
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The obstacles around a moving box. They are read from the cells as it goes, so no collider is needed.
+
+use glam::{DVec3, IVec3};
+use quarry_mesh::CORNERS;
+use quarry_mesh::collider::Vicinity;
+use quarry_voxel::{CellBox, MAX_RAY_LENGTH, cell_at};
+
+use super::obstacle::{Contact, Hull, Obstacle};
+use crate::Style;
+use crate::store::Store;
+
+/// A long sweep goes in pieces that double in length between these, in cells. So one that soon hits
+/// reads few cells.
+const SHORTEST_PIECE: f64 = 0.25;
+const LONGEST_PIECE: f64 = 4.0;
+
+/// The memory that is used again from one move to the next.
+#[derive(Default)]
+pub struct Scratch {
+    vicinity: Vicinity,
+    obstacles: Vec<Obstacle>,
+}
+
+pub struct Surroundings<'a> {
+    store: &'a mut Store,
+    scratch: &'a mut Scratch,
+    world: CellBox,
+    /// The corners of a box in which every obstacle is listed.
+    covered: [DVec3; 2],
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(store: &'a mut Store, scratch: &'a mut Scratch) -> Self {
+        Self {
+            world: store.bounds(),
+            store,
+            scratch,
+            covered: [DVec3::INFINITY, DVec3::NEG_INFINITY],
+        }
+    }
+
+    /// Lists all that a box could meet in a short motion, unless it is listed.
+    #[inline]
+    pub fn cover(&mut self, hull: Hull, motion: DVec3) {
+        let reach = hull.half + 2.0 * hull.skin;
+        let low = hull.center - reach + motion.min(DVec3::ZERO);
+        let high = hull.center + reach + motion.max(DVec3::ZERO);
+        if low.cmplt(self.covered[0]).any() || high.cmpgt(self.covered[1]).any() {
+            self.list(low, high);
+        }
+    }
+
+    fn list(&mut self, low: DVec3, high: DVec3) {
+        let Scratch { vicinity, obstacles } = self.scratch;
+        obstacles.clear();
+        let mut cells = CellBox::covering(low, high);
+        self.covered = [cells.min.as_dvec3(), cells.max.as_dvec3()];
+        if self.store.style() == Style::Smooth {
+            // The surface reaches into cells that are not solid, so these go by place alone.
+            let cubes = CellBox::covering(low - 0.5, high - 0.5);
+            cells = CellBox::new(cubes.min, cubes.max + 1);
+            self.covered = [cubes.min, cubes.max].map(|corner| corner.as_dvec3() + 0.5);
+            self.store.gather(vicinity, cells);
+            let origin = cubes.min.as_dvec3();
+            vicinity.ground(cubes, cubes.min, |corners| {
+                obstacles.push(Obstacle::triangle(corners.map(|it| origin + it.as_dvec3())));
+            });
+        } else {
+            self.store.gather(vicinity, cells);
+        }
+        if vicinity.has_cubes() {
+            cells.intersection(self.world).iter().for_each(|cell| {
+                if vicinity.get(cell).is_cube {
+                    obstacles.push(Obstacle::cube(cell.as_dvec3() + 0.5));
+                }
+            });
+        }
+    }
+
+    /// The first thing that stops a box. It goes no further than a ray does among the world's heights.
+    pub fn sweep(&mut self, hull: Hull, motion: DVec3) -> Option<Contact> {
+        let wall = self.wall(hull, motion);
+        let length = motion.length();
+        if length == 0.0 {
+            return None;
+        }
+        // Only part of its way is between the world's top and its underside.
+        let reach = hull.half.y + 1.0;
+        let (low, high) =
+            (f64::from(self.world.min.y) - reach, f64::from(self.world.max.y) + reach);
+        let share_at = |height: f64| (height - hull.center.y) / motion.y;
+        let (mut done, end) = match motion.y {
+            0.0 => (0.0, f64::from((low..=high).contains(&hull.center.y))),
+            ..0.0 => (share_at(high).max(0.0), share_at(low)),
+            _ => (share_at(low).max(0.0), share_at(high)),
+        };
+        let (end, limit) =
+            (end.min(wall.map_or(1.0, |it| it.share)), done + MAX_RAY_LENGTH / length);
+        let mut piece = SHORTEST_PIECE;
+        while done < end {
+            let share = (piece / length).min(end - done);
+            if done >= limit || done + share == done {
+                return Some(Contact { share: done, normal: DVec3::ZERO });
+            } else if let Some(contact) =
+                self.sweep_briefly(hull.moved(motion * done), motion * share)
+            {
+                return Some(Contact { share: done + contact.share * share, ..contact });
+            }
+            (done, piece) = (
+                if share == end - done { end } else { done + share },
+                (piece * 2.0).min(LONGEST_PIECE),
+            );
+        }
+        wall
+    }
+
+    fn sweep_briefly(&mut self, hull: Hull, motion: DVec3) -> Option<Contact> {
+        self.cover(hull, motion);
+        let mut first: Option<Contact> = None;
+        for obstacle in self.scratch.obstacles.iter().filter(|it| it.is_near(hull, motion)) {
+            // Of two at once, a floor counts for more than a wall.
+            let order = |it: Contact| (it.share, -it.normal.y);
+            if let Some(contact) = obstacle.sweep(hull, motion)
+                && first.is_none_or(|first| order(contact) < order(first))
+            {
+                first = Some(contact);
+            }
+        }
+        first
+    }
+
+    /// The invisible wall around the world, for a box that is not beyond it.
+    fn wall(&self, hull: Hull, motion: DVec3) -> Option<Contact> {
+        let before = hull.center - self.world.min.as_dvec3();
+        let after = self.world.max.as_dvec3() - hull.center;
+        let is_beyond = |axis: usize| before[axis].min(after[axis]) < -hull.half[axis];
+        let contact = |axis: usize| {
+            let room =
+                if motion[axis] < 0.0 { before } else { after }[axis] - hull.half[axis] - hull.skin;
+            let normal = || DVec3::AXES[axis] * -motion[axis].signum();
+            (motion[axis].abs() > room.max(0.0))
+                .then(|| Contact { share: room.max(0.0) / motion[axis].abs(), normal: normal() })
+        };
+        let contacts =
+            [0, 2].into_iter().filter_map(contact).filter(|_| !is_beyond(0) && !is_beyond(2));
+        contacts.min_by(|a, b| a.share.total_cmp(&b.share))
+    }
+
+    /// The way out of what a box is deepest in, and how far that is.
+    pub fn overlap(&mut self, hull: Hull) -> Option<(DVec3, f64)> {
+        self.cover(hull, DVec3::ZERO);
+        let near = self.scratch.obstacles.iter().filter(|it| it.is_near(hull, DVec3::ZERO));
+        near.filter_map(|it| it.overlap(hull)).max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// Whether a box's middle is beneath the smooth surface, where there is nothing for it to overlap.
+    pub fn is_buried(&mut self, hull: Hull) -> bool {
+        self.cover(hull, DVec3::ZERO);
+        let (first, vicinity) = (cell_at(hull.center - 0.5), &self.scratch.vicinity);
+        let is_ground = |cell: &IVec3| self.world.contains(*cell) && vicinity.get(*cell).is_ground;
+        let ground = CORNERS.iter().map(|&corner| first.saturating_add(corner)).filter(is_ground);
+        let ways = ground.map(|cell| cell.as_dvec3() + 0.5 - hull.center);
+        let way = ways.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        let point = Hull { half: DVec3::ZERO, skin: 1e-7, ..hull };
+        way.is_some_and(|way| self.sweep_briefly(point, way).is_none())
+    }
+
+    /// Whether a box that has been put somewhere else has not gone through the world's wall.
+    pub fn is_within_walls(&self, hull: Hull, before: Hull) -> bool {
+        self.wall(before, hull.center - before.center).is_none()
+    }
+
+    pub fn is_free(&mut self, hull: Hull) -> bool {
+        self.overlap(hull).is_none() && !self.is_buried(hull)
+    }
+}

@@ -1,0 +1,192 @@
+//! One tick of a character's movement: along the ground, then up or down, and then back onto the ground.
+
+use glam::{DVec3, IVec3};
+
+use super::obstacle::Hull;
+use super::surroundings::Surroundings;
+
+/// How often one motion may be turned aside.
+const MAX_SLIDES: usize = 6;
+/// A step may be this many cells too high, so that one of exactly the step height is taken.
+const STEP_SLACK: f64 = 0.05;
+/// How far ahead, in cells, the top of a step is looked for. A smooth one has a sloping front.
+const TREAD: f64 = 1.0;
+/// How many cells higher than its own top a full cell of smooth ground can bulge.
+const BULGE: f64 = 0.3;
+/// A buried walker gets out sideways if that is within this many cells, and otherwise upwards.
+const SIDEWAYS_ESCAPE: f64 = 4.0;
+
+/// A character. Lengths are in cells, and y is up.
+#[derive(Clone, Copy, Debug)]
+pub struct Walker {
+    /// Its box.
+    pub hull: Hull,
+    /// In cells a second. What it runs into is taken out of this.
+    pub velocity: DVec3,
+    /// How high a step it walks up and down.
+    pub step_height: f64,
+    /// The least y that the normal of a floor has.
+    pub floor_cosine: f64,
+    /// The normal of what it stands on.
+    pub floor: Option<DVec3>,
+    /// Whether it is known to be in nothing: neither it nor the cells have changed since its last tick.
+    pub is_free: bool,
+    /// Whether its last tick met anything.
+    pub has_collided: bool,
+}
+
+impl Walker {
+    pub(super) fn tick(&mut self, around: &mut Surroundings, seconds: f64) {
+        let motion = self.velocity * seconds;
+        // Enough for a usual tick, so that the cells are read once.
+        let usual = Hull { half: self.hull.half + DVec3::Y * 0.3, ..self.hull };
+        around.cover(usual, motion.clamp_length_max(1.0));
+        if !self.is_free {
+            self.get_out(around);
+        }
+        let is_grounded = self.floor.take().is_some() && motion.y <= 0.0;
+        (self.is_free, self.has_collided) = (true, false);
+
+        let (start, level) = (*self, motion.with_y(0.0));
+        let is_blocked = self.go_along(around, level);
+        if is_blocked && is_grounded && self.step_height > 0.0 {
+            let progress = |walker: &Self| (walker.hull.center - start.hull.center).dot(level);
+            let is_further =
+                |it: &Self| progress(it) > progress(self) + 0.01 * level.length_squared();
+            if let Some(stepped) = start.step_up(around, level).filter(is_further) {
+                *self = stepped;
+                return;
+            }
+        }
+        self.floor = None;
+        self.fall(around, motion.y);
+        if self.floor.is_none() && motion.y <= 0.0 {
+            // As far as the steepest floor drops away in this tick.
+            let slope = level.length() * (self.floor_cosine.max(0.1).powi(-2) - 1.0).sqrt();
+            let depth = if is_grounded { slope.max(self.step_height) + STEP_SLACK } else { 0.0 };
+            let tread = if is_grounded { level } else { DVec3::ZERO };
+            if let Some(landed) = self.land(around, depth + 2.0 * self.hull.skin, tread) {
+                *self = landed;
+            }
+        }
+    }
+
+    /// Drops onto a floor within some depth. The sloping front of a step will do, if a little further
+    /// along there is such a floor.
+    fn land(self, around: &mut Surroundings, depth: f64, along: DVec3) -> Option<Self> {
+        let mut near = self;
+        let mut normal = near.advance(around, DVec3::NEG_Y * depth).1?;
+        if !self.is_floor(normal) {
+            let mut far = self;
+            far.go_along(around, along.try_normalize()? * TREAD);
+            normal = far.advance(around, DVec3::NEG_Y * depth).1.filter(|&it| self.is_floor(it))?;
+        }
+        Some(Self { floor: Some(normal), velocity: near.velocity.with_y(0.0), ..near })
+    }
+
+    fn is_floor(&self, normal: DVec3) -> bool {
+        normal.y >= self.floor_cosine
+    }
+
+    /// Moves until it meets something. Returns the share of the motion that is left, and that normal.
+    fn advance(&mut self, around: &mut Surroundings, motion: DVec3) -> (f64, Option<DVec3>) {
+        let contact = around.sweep(self.hull, motion);
+        let share = contact.map_or(1.0, |it| it.share);
+        self.hull = self.hull.moved(motion * share);
+        let normal = contact.map(|it| it.normal).filter(|&normal| normal != DVec3::ZERO);
+        self.has_collided |= normal.is_some();
+        (1.0 - share, normal)
+    }
+
+    /// Goes up floors with no change of course, and along walls. Returns whether it met a wall.
+    fn go_along(&mut self, around: &mut Surroundings, wanted: DVec3) -> bool {
+        let (mut level, mut slope, mut last_wall) = (wanted, DVec3::ZERO, None::<DVec3>);
+        for _ in 0..MAX_SLIDES {
+            let rise = level.dot(slope).max(0.0);
+            let (left, Some(normal)) = self.advance(around, level.with_y(rise)) else { break };
+            level *= left;
+            if self.is_floor(normal) {
+                slope = -normal.with_y(0.0) / normal.y;
+                continue;
+            }
+            // On its way uphill, a ceiling is in its way as a wall is.
+            let wall = normal.with_y(0.0) + if rise > 0.0 { slope * normal.y } else { DVec3::ZERO };
+            let wall = wall.normalize_or_zero();
+            level = level.reject_from_normalized(wall);
+            self.velocity -= wall * self.velocity.dot(wall).min(0.0);
+            if last_wall.replace(wall).is_some_and(|last| level.dot(last) < -1e-9)
+                || level.dot(wanted) <= 0.0
+            {
+                self.velocity *= DVec3::Y;
+                break;
+            }
+        }
+        last_wall.is_some()
+    }
+
+    /// The same motion over a step, if there is a floor on top of that.
+    fn step_up(mut self, around: &mut Surroundings, level: DVec3) -> Option<Self> {
+        let base = self.hull.center.y;
+        self.advance(around, DVec3::Y * (self.step_height + STEP_SLACK));
+        // A smooth wall has a slope at its foot and another at its top, and is no step between them.
+        let mut ahead = self;
+        ahead.go_along(around, level.try_normalize()? * TREAD);
+        if ahead.hull.center.y > self.hull.center.y + BULGE {
+            return None;
+        }
+        self.go_along(around, level);
+        self.land(around, self.hull.center.y - base + STEP_SLACK, level)
+    }
+
+    /// Goes up or down. It stops on a floor, and slides off anything steeper.
+    fn fall(&mut self, around: &mut Surroundings, height: f64) {
+        let (mut motion, mut last) = (DVec3::Y * height, None::<DVec3>);
+        for _ in 0..MAX_SLIDES {
+            let (left, Some(normal)) = self.advance(around, motion) else { return };
+            if self.is_floor(normal * -height.signum()) {
+                last = Some(normal);
+                break;
+            }
+            let rest = motion * left;
+            motion = rest.reject_from_normalized(normal);
+            if let Some(last) = last.replace(normal).filter(|last| motion.dot(*last) < -1e-12) {
+                motion = rest.project_onto_normalized(last.cross(normal).normalize_or_zero());
+            }
+            // In a groove that is no steeper than a floor, it is as good as on one.
+            if motion.y * height.signum()
+                <= motion.length() * (1.0 - self.floor_cosine.powi(2)).sqrt()
+            {
+                break;
+            }
+        }
+        self.velocity.y = 0.0;
+        self.floor =
+            (height < 0.0).then(|| last.filter(|&it| self.is_floor(it)).unwrap_or(DVec3::Y));
+    }
+
+    /// Is pushed out of what it is in, or else goes to the nearest room that there is.
+    fn get_out(&mut self, around: &mut Surroundings) {
+        let mut pushed = self.hull;
+        for _ in 0..MAX_SLIDES {
+            let Some((normal, depth)) = around.overlap(pushed) else { break };
+            pushed = pushed.moved(normal * (depth + pushed.skin));
+        }
+        if around.is_within_walls(pushed, self.hull) && around.is_free(pushed) {
+            self.hull = pushed;
+            return;
+        }
+        let ways =
+            [IVec3::Y, IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z].map(|it| it.as_dvec3());
+        // Above the world there is always room.
+        for distance in (1..).map(|halves| f64::from(halves) / 2.0) {
+            for &way in &ways[..if distance <= SIDEWAYS_ESCAPE { ways.len() } else { 1 }] {
+                let hull = self.hull.moved(way * distance);
+                if around.is_within_walls(hull, self.hull) && around.is_free(hull) {
+                    self.hull = hull;
+                    self.advance(around, way * -0.5);
+                    return;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! `bench physics`: what colliders and walkers cost, in each style.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::engine::{Engine, median, rounded};
+
+/// The medians of settling are taken over this many runs.
+const RUNS: usize = 7;
+
+pub fn run() -> Result<Value> {
+    let engine = Engine::new("physics_bench")?;
+    println!("Headless at 60 fps with Jolt, a view of 256 m and one worker.");
+    let (blocky, smooth) = (measure(&engine, "blocky")?, measure(&engine, "smooth")?);
+    Ok(json!({"name": "physics", "ratio": blocky["ratio"], "blocky": blocky, "smooth": smooth}))
+}
+
+fn measure(engine: &Engine, style: &str) -> Result<Value> {
+    let run = |flag: &str| engine.run(&[&format!("--style={style}"), flag]);
+    let turns = (0..RUNS).map(|_| Ok((run("--case=settle")?, run("--no-collision")?)));
+    let (with, without): (Vec<_>, Vec<_>) = turns.collect::<Result<_>>()?;
+    let [with, without] = [with, without].map(|reports| median(&reports, "settle_seconds"));
+    println!("\nIn the {style} style");
+    println!(
+        "  Settled in {with:.2} s with colliders and {without:.2} s without: {:.2} times",
+        with / without
+    );
+
+    let (running, crowd) = (run("--case=run")?, run("--case=crowd")?);
+    for (key, what) in
+        [("run_10", "at 10 m/s"), ("run_80", "at 80 m/s"), ("digging", "digging on every frame")]
+    {
+        let [mean, p99] = ["mean", "p99"].map(|figure| rounded(&running[key][figure]));
+        println!("  Main thread {what}: mean {mean} ms, p99 {p99} ms");
+    }
+    for (key, class) in [("walkers", "VoxelWalker"), ("characters", "CharacterBody3D")] {
+        let [msec, metres] = ["msec", "metres"].map(|figure| rounded(&crowd[key][figure]));
+        println!(
+            "  1,000 of {class}: {msec} ms a tick. They got {metres} m, and {} ended on a floor",
+            crowd[key]["on_floor"]
+        );
+    }
+    let tick = |key: &str| crowd[key]["msec"].as_f64().unwrap_or(f64::NAN);
+    Ok(json!({
+        "ratio": tick("characters") / tick("walkers"),
+        "engine": crowd["engine"],
+        "settle_seconds": with,
+        "settle_seconds_without": without,
+        "run_10_msec": running["run_10"],
+        "run_80_msec": running["run_80"],
+        "digging_msec": running["digging"],
+        "walkers": crowd["walkers"],
+        "characters": crowd["characters"],
+    }))
+}
