@@ -20,6 +20,7 @@ func _run() -> void:
 	_check_seeds()
 	await _check_flying()
 	await _check_tools()
+	await _check_walking()
 	await _check_release()
 	demo.free()
 
@@ -73,9 +74,7 @@ func _check_tools() -> void:
 
 	await _hold(KEY_2)
 	_set_button(MOUSE_BUTTON_LEFT, true)
-	var deadline: int = Time.get_ticks_msec() + SETTLE_TIMEOUT_MSEC
-	while demo.tools.target() and Time.get_ticks_msec() < deadline:
-		await process_frame
+	await _wait_until(func() -> bool: return demo.tools.target().is_empty())
 	_set_button(MOUSE_BUTTON_LEFT, false)
 	var floor_height: float = world.get_surface_point(demo.camera.position).y
 	check("the drill runs while held, to the end of its reach", absf(floor_height + 8.5) < 0.6)
@@ -88,6 +87,27 @@ func _check_tools() -> void:
 	await _click(MOUSE_BUTTON_WHEEL_DOWN)
 	await _click(MOUSE_BUTTON_LEFT)
 	check("the wheel picks bricks", world.get_voxel(Vector3i(9, 0, 0)) == world.find_type(&"brick"))
+
+
+func _check_walking() -> void:
+	var legs: VoxelWalker = demo.get_node("Legs")
+	demo.camera.transform = Transform3D(Basis.IDENTITY, Vector3(40.0, 4.0, 0.0))
+	await _hold(KEY_F)
+	await _wait_until(legs.is_on_floor)
+	check("F lands on foot", absf(demo.camera.position.y - 1.65) < 0.05, demo.camera.position)
+	var velocity: Vector3 = await _hold(KEY_W)
+	check("W walks", velocity.distance_to(Vector3.FORWARD * 5.0) < 1.0, velocity)
+	check("Space jumps", (await _hold(KEY_SPACE)).y > 5.0 and not legs.is_on_floor())
+	await _hold(KEY_C)
+	var crate: RigidBody3D = demo.tools.crates.get_child(0)
+	await _wait_until(crate.is_sleeping)
+	check("C throws a crate, which lands", absf(crate.position.y - 0.4) < 0.05, crate.position)
+
+
+func _wait_until(is_done: Callable) -> void:
+	var deadline: int = Time.get_ticks_msec() + SETTLE_TIMEOUT_MSEC
+	while not is_done.call() and Time.get_ticks_msec() < deadline:
+		await process_frame
 
 
 func _check_release() -> void:

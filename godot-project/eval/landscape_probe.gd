@@ -83,6 +83,8 @@ func _build_yard() -> Array[Vector3]:
 	for tick: int in 60:
 		demo.camera.look_at_from_position(eye, middle + Vector3(-3.0, 0.0, 0.5))
 		demo.tools.use()
+	demo.camera.look_at_from_position(eye, middle + Vector3(3.0, 0.0, -1.0))
+	demo.tools.crates.throw()
 	return [eye, middle + Vector3(0.5, 0.0, 0.0)]
 
 

@@ -24,6 +24,7 @@ func _run() -> void:
 			report.run_80 = await _run_at(runner, 80.0, false)
 			report.digging = await _run_at(runner, 10.0, true)
 		"crowd":
+			report.bare_nodes_msec = await _move_bare_nodes()
 			report.walkers = await _move_walkers()
 			report.characters = await _move_characters()
 	await check_settles("meshes and colliders verify", _world)
@@ -71,6 +72,24 @@ func _start_of(index: int) -> Vector3:
 
 func _velocity_of(index: int) -> Vector3:
 	return Vector3.RIGHT.rotated(Vector3.UP, index) * WALK_SPEED
+
+
+## What the engine takes to move as many nodes from a script, with no collision at all.
+func _move_bare_nodes() -> float:
+	var crowd: Array[Node3D] = []
+	for index: int in CROWD:
+		crowd.append(Node3D.new())
+		root.add_child(crowd[index])
+	var times: PackedFloat64Array = []
+	for tick: int in CROWD_TICKS:
+		await physics_frame
+		var start: int = Time.get_ticks_usec()
+		for node: Node3D in crowd:
+			node.global_position += HEADING
+		times.append((Time.get_ticks_usec() - start) / 1000.0)
+	for node: Node3D in crowd:
+		node.free()
+	return percentile(times, 0.5)
 
 
 ## Times each tick's loop, the script's part included.

@@ -12,6 +12,9 @@ const STEEPEST_PITCH: float = deg_to_rad(89.0)
 ## Ctrl multiplies the speed by this.
 @export var boost: float = 4.0
 
+## If not, it only turns, and something else may carry it.
+var is_flying: bool = true
+
 var _has_fired: bool = false
 
 
@@ -29,13 +32,22 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _process(delta: float) -> void:
+	if is_flying:
+		var keys: Vector3 = held_keys()
+		var direction: Vector3 = basis * keys.slide(Vector3.UP) + Vector3.UP * keys.y
+		position += direction.normalized() * speed * (boost if is_boosted() else 1.0) * delta
+
+
+## From -1 to 1: to the right, up and backwards.
+func held_keys() -> Vector3:
 	# Keys belong to a text field while it is being typed in.
 	if get_viewport().gui_get_focus_owner() is LineEdit:
-		return
-	var direction: Vector3 = basis.x * _axis(KEY_A, KEY_D) + basis.z * _axis(KEY_W, KEY_S)
-	direction.y += _axis(KEY_SHIFT, KEY_SPACE)
-	var factor: float = boost if Input.is_physical_key_pressed(KEY_CTRL) else 1.0
-	position += direction.normalized() * speed * factor * delta
+		return Vector3.ZERO
+	return Vector3(_axis(KEY_A, KEY_D), _axis(KEY_SHIFT, KEY_SPACE), _axis(KEY_W, KEY_S))
+
+
+func is_boosted() -> bool:
+	return Input.is_physical_key_pressed(KEY_CTRL)
 
 
 ## Whether the button that last fired is still held.

@@ -8,10 +8,13 @@ signal worlds_wanted
 const Hotbar = preload("res://demo/common/tools/hotbar.gd")
 const Tools = preload("res://demo/common/tools/tools.gd")
 const SeedText = preload("res://demo/common/seed_text.gd")
+const KEYS: String = "Click: look, then use     %s     C: crate     Esc: release"
+const FLYING_KEYS: String = "WASD: fly     Space / Shift: up / down     Ctrl: boost"
+const WALKING_KEYS: String = "WASD: walk     Space: jump     Ctrl: run"
 const STATS: String = """%d fps
 Quarry: %.2f ms a frame
 %d chunks, %d meshes
-%.2f M triangles
+%.2f M triangles, %d colliders
 %.1f MB of cells
 %d queued, %.0f ms latency"""
 
@@ -25,6 +28,8 @@ var _shown_seed: int
 @onready var _view: HSlider = %View
 @onready var _view_value: Label = %ViewValue
 @onready var _style: Button = %Style
+@onready var _gait: Button = %Gait
+@onready var _keys: Label = %Keys
 @onready var _mined: Label = %Mined
 @onready var _progress: ProgressBar = %Progress
 @onready var _stats: Label = %Stats
@@ -42,6 +47,8 @@ func _process(_delta: float) -> void:
 		_show_seed()
 	_show_file()
 	_style.text = "Smooth" if world.style == VoxelWorld.STYLE_SMOOTH else "Blocky"
+	_gait.text = "Flying" if tools.camera.is_flying else "Walking"
+	_keys.text = KEYS % (FLYING_KEYS if tools.camera.is_flying else WALKING_KEYS)
 	var stats: Dictionary = world.get_stats()
 	var loaded: float = stats.resident_chunks
 	var queued: float = stats.queue_depth
@@ -55,6 +62,7 @@ func _process(_delta: float) -> void:
 		loaded,
 		stats.meshes,
 		stats.triangles / 1e6,
+		stats.colliders,
 		stats.cell_bytes / 1e6,
 		queued,
 		stats.job_latency_msec,
@@ -64,8 +72,11 @@ func _process(_delta: float) -> void:
 
 func _unhandled_key_input(event: InputEvent) -> void:
 	var key: InputEventKey = event
-	if visible and key.pressed and not key.echo and key.physical_keycode == KEY_T:
-		_on_style()
+	if visible and key.pressed and not key.echo:
+		if key.physical_keycode == KEY_T:
+			_on_style()
+		elif key.physical_keycode == KEY_F:
+			_on_gait()
 
 
 func _show_mined() -> void:
@@ -92,6 +103,10 @@ func _show_seed() -> void:
 func _on_style() -> void:
 	var is_smooth: bool = world.style == VoxelWorld.STYLE_SMOOTH
 	world.style = VoxelWorld.STYLE_BLOCKY if is_smooth else VoxelWorld.STYLE_SMOOTH
+
+
+func _on_gait() -> void:
+	tools.camera.is_flying = not tools.camera.is_flying
 
 
 func _on_worlds() -> void:

@@ -1,5 +1,5 @@
 extends Node3D
-## Fly over a world in either style, dig it and build on it. `--plain` draws it with a
+## Fly or walk over a world in either style, dig it and build on it. `--plain` draws it with a
 ## StandardMaterial3D.
 
 const Daylight = preload("res://demo/common/daylight.gd")
@@ -34,7 +34,7 @@ func _ready() -> void:
 func generate(world_seed: int) -> void:
 	world.seed = world_seed
 	world.recipe = world.recipe.duplicate() if world.recipe else VoxelRecipe.create_default()
-	tools.forget_count()
+	tools.start_over()
 	_lift_camera()
 
 
@@ -52,7 +52,7 @@ func _on_entered(view: Variant) -> void:
 
 func _on_backdrop_changed() -> void:
 	camera.transform = Transform3D.IDENTITY
-	tools.forget_count()
+	tools.start_over()
 	_lift_camera()
 
 

@@ -144,6 +144,16 @@ impl CellBox {
         })
     }
 
+    /// Visits the same. In a small hot loop this is several times as quick.
+    #[inline(always)]
+    pub fn each(self, mut visit: impl FnMut(IVec3)) {
+        for y in self.min.y..if self.is_empty() { self.min.y } else { self.max.y } {
+            for z in self.min.z..self.max.z {
+                (self.min.x..self.max.x).for_each(|x| visit(IVec3::new(x, y, z)));
+            }
+        }
+    }
+
     /// The first cell of every row.
     pub fn rows(self) -> impl Iterator<Item = IVec3> {
         Self::new(self.min, self.max.with_x(self.max.x.min(self.min.x + 1))).iter()

@@ -90,11 +90,7 @@ impl Bench {
         Shape::new((center, tile), sink, &mut self.vicinity, |vicinity, cells| {
             let needed = vicinity.reset(cells, source.generator.bounds());
             for chunk in chunks.iter().filter(|chunk| needed.contains(chunk.coordinate())) {
-                vicinity.add(
-                    (chunk.coordinate(), chunk.cells()),
-                    &source.solidities,
-                    style == Style::Smooth,
-                );
+                chunk.add_to(vicinity, style);
             }
         })
     }

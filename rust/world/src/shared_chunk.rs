@@ -5,11 +5,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
-use quarry_mesh::collider::Solidities;
+use quarry_mesh::collider::{Solidities, Vicinity};
 use quarry_mesh::{Forms, Transparencies};
 use quarry_terrain::Generator;
 use quarry_voxel::Chunk;
 
+use crate::Style;
 use crate::storage::Shelves;
 
 /// Where one world's chunks come from.
@@ -74,6 +75,12 @@ impl SharedChunk {
     pub fn cells(&self) -> &Chunk {
         let Inner { source, coordinate, .. } = &*self.0;
         self.fill(|| source.shelves.chunk(*coordinate, &source.generator))
+    }
+
+    /// Gives a vicinity what it needs of the cells.
+    pub fn add_to(&self, vicinity: &mut Vicinity, style: Style) {
+        let cells = (self.coordinate(), self.cells());
+        vicinity.add(cells, &self.source().solidities, style == Style::Smooth);
     }
 
     /// Whether [`Self::cells`] would return at once.

@@ -105,8 +105,12 @@ impl<M: Staged> World<M> {
             self.hand_out_loads(&spending);
         }
         self.pool.wake();
-        self.tend_colliders(60, &mut spending);
+        self.tend_colliders(40, &mut spending);
         self.show_finished(Lane::Load, &mut spending);
+        self.pool.wake();
+        if spending.within(90) {
+            self.tend_colliders(90, &mut spending);
+        }
         self.show_cracks(&mut spending);
         if self.is_settled() {
             self.hand_out_audit();

@@ -5,6 +5,7 @@ extends Node3D
 ## The selection or the count has changed.
 signal changed
 
+const Crates = preload("res://demo/common/tools/crates.gd")
 const FlyCamera = preload("res://demo/common/fly_camera.gd")
 const Highlight = preload("res://demo/common/tools/highlight.gd")
 
@@ -34,6 +35,7 @@ var types: Array[VoxelType] = VoxelCatalog.create_default().types
 
 var _wait: float = 0.0
 
+@onready var crates: Crates = $Crates
 @onready var highlight: Highlight = $Highlight
 
 
@@ -91,7 +93,9 @@ func use() -> void:
 			world.set_voxel(free_cell, world.find_type(item))
 
 
-func forget_count() -> void:
+## For a new world.
+func start_over() -> void:
+	crates.clear()
 	mined.clear()
 	changed.emit()
 

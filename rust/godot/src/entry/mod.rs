@@ -11,7 +11,13 @@ use godot::sys;
 struct Quarry;
 
 #[gdextension]
-unsafe impl ExtensionLibrary for Quarry {}
+unsafe impl ExtensionLibrary for Quarry {
+    fn on_stage_init(stage: InitStage) {
+        if stage == InitStage::Scene {
+            crate::walker::VoxelWalker::register_velocity();
+        }
+    }
+}
 
 /// The `entry_symbol` of `quarry.gdextension`.
 ///

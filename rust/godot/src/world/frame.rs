@@ -100,6 +100,8 @@ impl VoxelWorld {
         let start = Instant::now();
         self.refresh_ground();
         self.refresh_interests();
+        // So that it holds no chunk for longer than a frame.
+        self.ground.outdate_lookout();
         let wanted = NonZero::new(self.thread_count as usize);
         self.set_workers(wanted.map_or(*AUTOMATIC_THREADS, NonZero::get));
 
@@ -123,6 +125,7 @@ impl VoxelWorld {
 
     /// Draws the chunks where the node is, if that is in a tree.
     pub(super) fn place_scenery(&mut self) {
+        self.ground.outdate_lookout();
         if !godot::init::is_main_thread() || !self.base().is_inside_tree() {
             return;
         }

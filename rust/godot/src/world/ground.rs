@@ -10,7 +10,7 @@ use quarry_world::Files;
 
 use super::definition::Definition;
 use super::files::Own;
-use super::{CLASS, STYLES, VoxelWorld};
+use super::{CLASS, Lookout, STYLES, VoxelWorld};
 use crate::catalog::{Look, Looks, Types};
 use crate::problem::{Checked, Complaint};
 use crate::property;
@@ -46,6 +46,8 @@ pub struct Ground {
     /// The count of changes when the editor was last told to ask for warnings.
     warned_at: u64,
     complaint: Complaint,
+    /// Once a walker has asked for it.
+    pub lookout: Option<Arc<Lookout>>,
 }
 
 impl Ground {
@@ -57,6 +59,11 @@ impl Ground {
 
     pub fn outdate(&mut self) {
         (self.looked_at, self.read_at) = (None, None);
+        self.outdate_lookout();
+    }
+
+    pub fn outdate_lookout(&self) {
+        self.lookout.iter().for_each(|lookout| lookout.outdate());
     }
 
     /// The world as it stands, after `VoxelWorld::refresh_ground`.
@@ -144,17 +151,11 @@ impl Ground {
 
 impl VoxelWorld {
     /// The world that the properties now describe.
-    pub fn world(&mut self) -> &mut World {
+    pub(super) fn world(&mut self) -> &mut World {
         if self.ground.looked_at != Some(property::activity()) {
             self.refresh_ground();
         }
         self.ground.opened()
-    }
-
-    /// Which world that is, and its revision. Together they change whenever a cell may have.
-    pub fn version(&mut self) -> (u64, u64) {
-        let revision = self.world().revision();
-        (self.ground.generation, revision)
     }
 
     fn recipe_state(&self) -> Option<(u64, u64)> {
@@ -178,6 +179,7 @@ impl VoxelWorld {
         if self.ground.read_at == self.recipe_state() {
             return;
         }
+        self.ground.outdate_lookout();
         self.open_files();
         let header = self.file_header().inspect(|header| self.keep_recipe(header));
         self.ground.volatile =

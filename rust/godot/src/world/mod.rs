@@ -16,6 +16,7 @@ mod files;
 mod frame;
 mod ground;
 mod loading;
+mod lookout;
 mod monitors;
 mod movement;
 mod notices;
@@ -37,6 +38,7 @@ use crate::physics::Colliders;
 use crate::problem::{self, Checked, Complaint, attempt};
 use crate::recipe::VoxelRecipe;
 use crate::render::Scenery;
+pub use lookout::Lookout;
 pub use movement::hull;
 
 pub const CLASS: &str = "VoxelWorld";

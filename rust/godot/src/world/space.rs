@@ -101,7 +101,7 @@ impl Space {
 }
 
 impl VoxelWorld {
-    pub fn space(&self) -> Checked<Space> {
+    pub(super) fn space(&self) -> Checked<Space> {
         let node = self.base();
         let is_off_limits = node.is_inside_tree() && !godot::init::is_main_thread();
         let transform = if is_off_limits { self.last_transform } else { global_transform(&node) };

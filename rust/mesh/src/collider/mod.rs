@@ -6,6 +6,7 @@ mod vicinity;
 use glam::{IVec3, Vec3};
 use quarry_voxel::CellBox;
 
+use crate::Point;
 pub use vicinity::{Matter, Solidities, Solidity, Vicinity};
 
 /// Clockwise from the front, in cells.
@@ -90,11 +91,10 @@ impl Vicinity {
         let world = self.world();
         let cubes = cubes.intersection(CellBox::new(world.min - IVec3::new(1, 0, 1), world.max));
         let [low, high] = [world.min, world.max + IVec3::Y].map(|end| (end - origin).as_vec3());
-        for (cube, marched) in self.marched(cubes) {
+        self.march(cubes, |cube, marched| {
             let first = (cube - origin).as_vec3() + 0.5;
-            for triangle in marched.triangles() {
-                visit(triangle.map(|point| (first + point.position()).clamp(low, high)));
-            }
-        }
+            let place = |point: Point| (first + point.position()).max(low).min(high);
+            marched.triangles().for_each(|[a, b, c]| visit([place(a), place(b), place(c)]));
+        });
     }
 }

@@ -135,15 +135,36 @@ impl Vicinity {
         !(self.has_cubes || self.has_ground) || all(|it| it.is_ground) || all(|it| it.is_cube)
     }
 
-    /// Those of some marched cubes that have both ground and air.
-    pub(super) fn marched(&self, cubes: CellBox) -> impl Iterator<Item = (IVec3, Marched)> {
-        let cubes = if self.has_ground { cubes } else { CellBox::EMPTY };
-        cubes.iter().filter_map(|cube| {
-            let corners = CORNERS.map(|corner| self.get(cube + corner));
-            let sample = |it: Matter| Sample { density: it.density, ground: it.is_ground.into() };
-            let has_air = corners.iter().any(|it| it.density < SOLID);
-            (has_air && corners.iter().any(|it| it.is_ground))
-                .then(|| (cube, march(corners.map(sample))))
-        })
+    /// Marches those of some cubes that have both ground and air.
+    #[inline(always)]
+    pub(super) fn march(&self, cubes: CellBox, mut visit: impl FnMut(IVec3, &Marched)) {
+        let (first, last) = (self.cells.min, self.cells.max - 1);
+        let rows = CellBox { max: cubes.max.with_x(cubes.max.x.min(cubes.min.x + 1)), ..cubes };
+        if self.has_ground { rows } else { CellBox::EMPTY }.each(|start| {
+            let row =
+                |at: usize| self.place((start + CORNERS[at]).with_x(first.x).max(first).min(last));
+            let rows = [row(0), row(2), row(4), row(6)];
+            let face = |x: i32| {
+                rows.map(|row| self.matter[row + (x.max(first.x).min(last.x) - first.x) as usize])
+            };
+            let kinds = |face: &[Matter; 4]| {
+                face.iter().fold(0, |bits, it| {
+                    bits | u8::from(it.density < SOLID) | u8::from(it.is_ground) << 1
+                })
+            };
+            let mut near = face(start.x);
+            for x in start.x..cubes.max.x {
+                let far = face(x + 1);
+                if kinds(&near) | kinds(&far) == 0b11 {
+                    let sample =
+                        |it: Matter| Sample { density: it.density, ground: it.is_ground.into() };
+                    visit(
+                        start.with_x(x),
+                        &march(std::array::from_fn(|at| sample([near, far][at % 2][at / 2]))),
+                    );
+                }
+                near = far;
+            }
+        });
     }
 }

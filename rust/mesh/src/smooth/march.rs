@@ -50,7 +50,7 @@ pub struct Point {
     /// From the cube's first corner, in 1/1024 of a cell.
     pub steps: IVec3,
     /// The corner that its edge starts from and that edge's axis, unless it is inside the cube.
-    pub edge: Option<(usize, usize)>,
+    pub edge: Option<(u8, u8)>,
 }
 
 impl Point {
@@ -81,7 +81,7 @@ pub fn march(samples: [Sample; 8]) -> Marched {
         let [lower, upper] = [edge.lower(), edge.upper()].map(|at| samples[at].density.into());
         let along = crossing(lower, upper, edge.axis(), blocks >> edge.solid & 1 == 1) as i32;
         let steps = CORNERS[edge.lower()] * STEPS + IVec3::AXES[edge.axis()] * along;
-        *point = Point { steps, edge: Some((edge.lower(), edge.axis())) };
+        *point = Point { steps, edge: Some((edge.lower() as u8, edge.axis() as u8)) };
     }
     if patch.ring != 0 {
         let ring = (0..patch.edges.len()).filter(|at| patch.ring >> at & 1 == 1);
@@ -93,31 +93,39 @@ pub fn march(samples: [Sample; 8]) -> Marched {
 
 impl Marched {
     /// Its triangles, clockwise from the air. None is without area.
+    #[inline]
     pub fn triangles(&self) -> impl Iterator<Item = [Point; 3]> {
-        self.numbered().map(|triangle| triangle.map(|at| self.point(at)))
+        self.numbered().map(|[a, b, c]| [self.point(a), self.point(b), self.point(c)])
     }
 
+    #[inline]
     pub(super) fn point(&self, number: u8) -> Point {
         let point = self.points[usize::from(number % BELOW)];
         if number < BELOW { point } else { Point { steps: point.steps.with_y(0), ..point } }
     }
 
     /// The same, as vertex numbers of its patch.
+    #[inline]
     pub(super) fn numbered(&self) -> impl Iterator<Item = [u8; 3]> {
         let is_block = |edge: &Edge| self.blocks >> edge.solid & 1 == 1;
         let has_ground = !self.patch.edges.iter().all(is_block);
         // From under one block's top to the centre of another diagonally above, the rim would pass
         // through the air. A triangle in that face takes it down to the line between their centres.
-        let caps = self.patch.rim.iter().filter_map(move |&[from, to]| {
-            let ends = [from, to].map(|at| self.patch.edges[usize::from(at)]);
-            let lower = ends.iter().position(|edge| edge.axis() == 1 && edge.solid < edge.air)?;
-            let is_diagonal = (ends[0].solid ^ ends[1].solid).count_ones() == 2;
-            (is_diagonal && ends.iter().all(is_block))
-                .then(|| [to, from, BELOW + [from, to][lower]])
-        });
+        let caps =
+            self.patch.rim.iter().take(if self.blocks == 0 { 0 } else { usize::MAX }).filter_map(
+                move |&[from, to]| {
+                    let ends = [from, to].map(|at| self.patch.edges[usize::from(at)]);
+                    let lower =
+                        ends.iter().position(|edge| edge.axis() == 1 && edge.solid < edge.air)?;
+                    let is_diagonal = (ends[0].solid ^ ends[1].solid).count_ones() == 2;
+                    (is_diagonal && ends.iter().all(is_block))
+                        .then(|| [to, from, BELOW + [from, to][lower]])
+                },
+            );
         self.patch.triangles.iter().copied().chain(caps).filter(move |triangle| {
-            let [a, b, c] = triangle.map(|at| self.point(at).steps);
-            has_ground && (b - a).cross(c - a) != IVec3::ZERO
+            let corner = |at: usize| self.point(triangle[at]).steps;
+            self.blocks == 0
+                || has_ground && (corner(1) - corner(0)).cross(corner(2) - corner(0)) != IVec3::ZERO
         })
     }
 }

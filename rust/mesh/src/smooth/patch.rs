@@ -53,7 +53,7 @@ impl Edge {
     }
 
     pub fn axis(self) -> usize {
-        (CORNERS[self.upper()] - CORNERS[self.lower()]).max_position()
+        STEPS.iter().position(|&step| step == self.solid ^ self.air).unwrap_or(0)
     }
 
     /// Twice its middle.

@@ -76,7 +76,10 @@ fn it_agrees_with_marching_each_cube_alone() {
                     assert_eq!(vertex.types, top_types(samples));
                     let total: u32 = vertex.weights.map(u32::from).iter().sum();
                     assert!((244..=255).contains(&total));
-                    let Some((corner, axis)) = point.edge else { continue };
+                    let Some([corner, axis]) = point.edge.map(|(a, b)| [a, b].map(usize::from))
+                    else {
+                        continue;
+                    };
                     let ends = [0, 1].map(|end| cube + CORNERS[corner] + IVec3::AXES[axis] * end);
                     let own = scene(ends[0]).ground.max(scene(ends[1]).ground);
                     let place = vertex.types.iter().position(|&id| id == own).unwrap_or(0);

@@ -22,7 +22,7 @@ pub use tiles::{Shape, Tiles, cells_of, each};
 /// How many chunks may wait for a worker to make their cells. These pass all that is loading.
 const MAX_FETCHES: usize = 8;
 /// Tiles that are made, and chunks whose tiles are freed, in a frame whatever the budget.
-const MIN_STEPS: usize = 2;
+const MIN_STEPS: usize = 1;
 /// The most triangles that [`World::faces`] gives.
 const MAX_TRIANGLES: u64 = 1 << 22;
 

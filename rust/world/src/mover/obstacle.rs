@@ -1,6 +1,6 @@
 //! A moving box against one cube or one triangle, by separating axes.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 /// A box along the grid's axes, in cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,15 +64,23 @@ impl Obstacle {
             visit(along, offset[axis] - reach[axis])?;
             visit(-along, -offset[axis] - reach[axis])?;
         }
-        let Some((corners, _)) = self.triangle else { return Some(()) };
-        for at in 0..3 {
-            let (from, side) = (corners[at], corners[(at + 1) % 3] - corners[at]);
-            for across in DVec3::AXES.map(|axis| axis.cross(side)) {
-                let Some(across) = across.try_normalize() else { continue };
-                let ends = [from, corners[(at + 2) % 3]].map(|it| (hull.center - it).dot(across));
-                let reach = hull.half.dot(across.abs());
-                visit(across, ends[0].min(ends[1]) - reach)?;
-                visit(-across, -ends[0].max(ends[1]) - reach)?;
+        let Some((corners, front)) = self.triangle else { return Some(()) };
+        let [a, b, c] = corners.map(|corner| hull.center - corner);
+        // Across each side of its shadow along each axis, outwards. In the plane of a shadow the triangle
+        // and the box are polygons, so no other direction can part them.
+        for [axis, u, v] in [[1, 2, 0], [0, 1, 2], [2, 0, 1]] {
+            for (from, to, other) in [(a, b, c), (b, c, a), (c, a, b)] {
+                let across = DVec2::new(to[v] - from[v], from[u] - to[u]);
+                // One that runs along the grid is a side of the box around it.
+                if across.x == 0.0 || across.y == 0.0 {
+                    continue;
+                }
+                let across = across.normalize() * front[axis].signum();
+                let height = |point: DVec3| across.x * point[u] + across.y * point[v];
+                let reach = across.x.abs() * hull.half[u] + across.y.abs() * hull.half[v];
+                let normal = DVec3::AXES[u] * across.x + DVec3::AXES[v] * across.y;
+                debug_assert!(height(other) >= height(from) - 1e-6);
+                visit(normal, height(from) - reach)?;
             }
         }
         Some(())
@@ -97,9 +105,9 @@ impl Obstacle {
         Some(way_out)
     }
 
-    /// Where it stops a box. One that is already in it may go any way but further in.
+    /// Where it stops a box, if that is by some share of its motion. One that is already in it may go any way but further in.
     #[inline]
-    pub fn sweep(&self, hull: Hull, motion: DVec3) -> Option<Contact> {
+    pub fn sweep(&self, hull: Hull, motion: DVec3, latest: f64) -> Option<Contact> {
         // Sliding along a face must not count as closing on it, however it is rounded.
         const PARALLEL: f64 = 1e-10;
         if self.triangle.is_some_and(|(_, front)| front.dot(motion) > PARALLEL) {
@@ -116,6 +124,7 @@ impl Obstacle {
             }
             (closing > PARALLEL && gap - closing < hull.skin / 2.0).then_some(())?;
             let share = (gap - hull.skin) / closing;
+            (share <= latest).then_some(())?;
             if enters.is_none_or(|it| share > it.share) {
                 enters = Some(Contact { share, normal });
             }

@@ -7,7 +7,6 @@ use quarry_voxel::{CellBox, MAX_RAY_LENGTH, cell_at};
 
 use super::obstacle::{Contact, Hull, Obstacle};
 use crate::Style;
-use crate::store::Store;
 
 /// A long sweep goes in pieces that double in length between these, in cells. So one that soon hits
 /// reads few cells.
@@ -22,7 +21,9 @@ pub struct Scratch {
 }
 
 pub struct Surroundings<'a> {
-    store: &'a mut Store,
+    style: Style,
+    /// Gives a vicinity what it needs of one chunk.
+    add: &'a mut dyn FnMut(&mut Vicinity, IVec3),
     scratch: &'a mut Scratch,
     world: CellBox,
     /// The corners of a box in which every obstacle is listed.
@@ -30,13 +31,12 @@ pub struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(store: &'a mut Store, scratch: &'a mut Scratch) -> Self {
-        Self {
-            world: store.bounds(),
-            store,
-            scratch,
-            covered: [DVec3::INFINITY, DVec3::NEG_INFINITY],
-        }
+    pub fn new(
+        (style, world): (Style, CellBox),
+        add: &'a mut dyn FnMut(&mut Vicinity, IVec3),
+        scratch: &'a mut Scratch,
+    ) -> Self {
+        Self { style, world, add, scratch, covered: [DVec3::INFINITY, DVec3::NEG_INFINITY] }
     }
 
     /// Lists all that a box could meet in a short motion, unless it is listed.
@@ -53,23 +53,26 @@ impl<'a> Surroundings<'a> {
     fn list(&mut self, low: DVec3, high: DVec3) {
         let Scratch { vicinity, obstacles } = self.scratch;
         obstacles.clear();
+        let mut gather = |vicinity: &mut Vicinity, cells| {
+            vicinity.reset(cells, self.world).each(|chunk| (self.add)(vicinity, chunk));
+        };
         let mut cells = CellBox::covering(low, high);
         self.covered = [cells.min.as_dvec3(), cells.max.as_dvec3()];
-        if self.store.style() == Style::Smooth {
+        if self.style == Style::Smooth {
             // The surface reaches into cells that are not solid, so these go by place alone.
             let cubes = CellBox::covering(low - 0.5, high - 0.5);
             cells = CellBox::new(cubes.min, cubes.max + 1);
             self.covered = [cubes.min, cubes.max].map(|corner| corner.as_dvec3() + 0.5);
-            self.store.gather(vicinity, cells);
+            gather(vicinity, cells);
             let origin = cubes.min.as_dvec3();
             vicinity.ground(cubes, cubes.min, |corners| {
                 obstacles.push(Obstacle::triangle(corners.map(|it| origin + it.as_dvec3())));
             });
         } else {
-            self.store.gather(vicinity, cells);
+            gather(vicinity, cells);
         }
         if vicinity.has_cubes() {
-            cells.intersection(self.world).iter().for_each(|cell| {
+            cells.intersection(self.world).each(|cell| {
                 if vicinity.get(cell).is_cube {
                     obstacles.push(Obstacle::cube(cell.as_dvec3() + 0.5));
                 }
@@ -120,7 +123,7 @@ impl<'a> Surroundings<'a> {
         for obstacle in self.scratch.obstacles.iter().filter(|it| it.is_near(hull, motion)) {
             // Of two at once, a floor counts for more than a wall.
             let order = |it: Contact| (it.share, -it.normal.y);
-            if let Some(contact) = obstacle.sweep(hull, motion)
+            if let Some(contact) = obstacle.sweep(hull, motion, first.map_or(1.0, |it| it.share))
                 && first.is_none_or(|first| order(contact) < order(first))
             {
                 first = Some(contact);

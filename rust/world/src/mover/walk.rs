@@ -59,15 +59,18 @@ impl Walker {
             }
         }
         self.floor = None;
-        self.fall(around, motion.y);
-        if self.floor.is_none() && motion.y <= 0.0 {
-            // As far as the steepest floor drops away in this tick.
-            let slope = level.length() * (self.floor_cosine.max(0.1).powi(-2) - 1.0).sqrt();
-            let depth = if is_grounded { slope.max(self.step_height) + STEP_SLACK } else { 0.0 };
-            let tread = if is_grounded { level } else { DVec3::ZERO };
-            if let Some(landed) = self.land(around, depth + 2.0 * self.hull.skin, tread) {
-                *self = landed;
-            }
+        // As far as the steepest floor drops away in this tick, or a step.
+        let slope = level.length() * (self.floor_cosine.max(0.1).powi(-2) - 1.0).sqrt();
+        let depth = slope.max(self.step_height) + STEP_SLACK;
+        if let Some(landed) = is_grounded.then(|| self.land(around, depth, level)).flatten() {
+            *self = landed;
+        } else if motion.y <= 0.0 {
+            // With no gravity at all, it still finds a floor that it is touching.
+            let touch = 2.0 * self.hull.skin;
+            *self = self.land(around, touch, DVec3::ZERO).unwrap_or(*self);
+        }
+        if self.floor.is_none() {
+            self.fall(around, motion.y);
         }
     }
 

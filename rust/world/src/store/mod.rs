@@ -92,11 +92,12 @@ impl Store {
 
     /// Fills a vicinity with some cells.
     pub fn gather(&mut self, vicinity: &mut Vicinity, cells: CellBox) {
-        let is_smooth = self.style == Style::Smooth;
-        vicinity.reset(cells, self.bounds()).iter().for_each(|at| {
-            let chunk = self.cache.get(at);
-            vicinity.add((at, chunk.cells()), &chunk.source().solidities, is_smooth);
-        });
+        vicinity.reset(cells, self.bounds()).iter().for_each(|at| self.add_to(vicinity, at));
+    }
+
+    /// Gives it what it needs of one chunk.
+    pub fn add_to(&mut self, vicinity: &mut Vicinity, chunk: IVec3) {
+        self.cache.get(chunk).add_to(vicinity, self.style);
     }
 
     /// A chunk as it is now.

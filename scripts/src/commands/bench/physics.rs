@@ -40,6 +40,7 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
             crowd[key]["on_floor"]
         );
     }
+    println!("  1,000 of Node3D, only moved: {} ms a tick", rounded(&crowd["bare_nodes_msec"]));
     let tick = |key: &str| crowd[key]["msec"].as_f64().unwrap_or(f64::NAN);
     Ok(json!({
         "ratio": tick("characters") / tick("walkers"),
@@ -49,6 +50,7 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
         "run_10_msec": running["run_10"],
         "run_80_msec": running["run_80"],
         "digging_msec": running["digging"],
+        "bare_nodes_msec": crowd["bare_nodes_msec"],
         "walkers": crowd["walkers"],
         "characters": crowd["characters"],
     }))

@@ -1,0 +1,41 @@
+extends VoxelWalker
+## Carries the camera on foot while it is not flying. Space jumps, and Ctrl runs.
+
+const FlyCamera = preload("res://demo/common/fly_camera.gd")
+
+const EYE_HEIGHT: float = 1.65
+const SPEED: float = 5.0
+const RUN_SPEED: float = 9.0
+const JUMP_SPEED: float = 8.0
+const GRAVITY: float = 22.0
+## How quickly the eye catches up after a step, in parts a second.
+const EASING: float = 14.0
+
+@export var camera: FlyCamera
+
+## Where this last put the camera. If it is anywhere else, it has flown or been sent there.
+var _eye: Vector3 = Vector3.INF
+
+
+func _process(delta: float) -> void:
+	if camera.is_flying or not camera.is_processing():
+		_eye = Vector3.INF
+		return
+	if camera.position != _eye:
+		position = camera.position + Vector3.DOWN * EYE_HEIGHT
+		velocity = Vector3.ZERO
+	var keys: Vector3 = camera.held_keys()
+	var ahead: Vector3 = keys.slide(Vector3.UP).rotated(Vector3.UP, camera.rotation.y).normalized()
+	var jumps: bool = keys.y > 0.0 and is_on_floor()
+	var rise: float = JUMP_SPEED if jumps else velocity.y - GRAVITY * delta
+	velocity = ahead * (RUN_SPEED if camera.is_boosted() else SPEED) + Vector3.UP * rise
+
+	var lag: float = camera.position.y - position.y - EYE_HEIGHT
+	var was_on_floor: bool = is_on_floor()
+	var before: float = position.y
+	move_and_slide()
+	if was_on_floor and is_on_floor():
+		lag += before - position.y
+	lag = clampf(lag * exp(-EASING * delta), -step_height, step_height)
+	camera.position = position + Vector3.UP * (EYE_HEIGHT + lag)
+	_eye = camera.position

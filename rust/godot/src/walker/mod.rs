@@ -1,0 +1,171 @@
+//! `VoxelWalker`: a character that reads the cells themselves.
+
+mod state;
+
+use std::f64::consts::FRAC_PI_2;
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use godot::register::private::register_var;
+
+use crate::convert::ToEngine;
+use crate::problem::{self, Problem, attempt};
+use crate::world::VoxelWorld;
+use state::State;
+
+const CLASS: &str = "VoxelWalker";
+
+/// A character that walks on a [VoxelWorld] with no physics engine. It never waits for ground to load.
+///
+/// It is a box with its origin at the middle of its feet, which stays square to the world's cells however
+/// the node is turned. Set `velocity`, in metres a second and with gravity included, and call
+/// [method move_and_slide]. It meets only that world's terrain.
+#[derive(GodotClass)]
+#[class(init, base = Node3D)]
+pub struct VoxelWalker {
+    /// The world that it walks on.
+    #[export]
+    #[var(get, set)]
+    world: PhantomVar<Option<Gd<VoxelWorld>>>,
+    /// Its box, in metres. The limit is 128 cells a side.
+    #[export]
+    #[var(set)]
+    #[init(val = state::SIZE)]
+    size: Vector3,
+    /// How high a step it walks up, and down without falling.
+    #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = state::STEP_HEIGHT)]
+    step_height: f64,
+    /// The steepest slope that it stands on and walks up. It slides down any other.
+    #[export(range = (0.0, 90.0, 0.1, radians_as_degrees))]
+    #[var(set)]
+    #[init(val = state::FLOOR_MAX_ANGLE)]
+    floor_max_angle: f64,
+
+    world_id: Option<InstanceId>,
+    #[init(val = base.to_init_gd().instance_id())]
+    id: InstanceId,
+    base: Base<Node3D>,
+}
+
+// What a game calls on every tick takes `this`, and so borrows nothing.
+#[godot_api]
+impl VoxelWalker {
+    /// Moves by `velocity` for this tick or frame: along slopes and walls, and up steps. What it runs into
+    /// is taken out of `velocity`. If ground has been filled over it, it first gets out. Returns whether it
+    /// met anything.
+    #[func(gd_self)]
+    fn move_and_slide(this: Gd<Self>) -> bool {
+        let (id, mut node) = (this.instance_id_unchecked(), this);
+        let node: &mut Node3D = node.upcast_mut();
+        let mut state = State::with(id, |state| state.clone());
+        let outcome = if node.is_inside_tree() {
+            let seconds = match Engine::singleton().is_in_physics_frame() {
+                true => node.get_physics_process_delta_time(),
+                false => node.get_process_delta_time(),
+            };
+            state.step(node.get_global_position(), seconds)
+        } else {
+            Err(Problem::invalid("the walker is not in the tree"))
+        };
+        if let Some(problem) =
+            outcome.as_ref().err().filter(|&it| Some(it) != state.problem.as_ref())
+        {
+            problem.report("VoxelWalker.move_and_slide");
+        }
+        state.problem = outcome.as_ref().err().cloned();
+        State::with(id, |old| *old = state);
+        outcome.is_ok_and(|(place, has_collided)| {
+            node.set_global_position(place);
+            has_collided
+        })
+    }
+
+    /// Whether its last move ended on a floor.
+    #[func(gd_self)]
+    fn is_on_floor(this: Gd<Self>) -> bool {
+        State::with(this.instance_id_unchecked(), |state| state.floor.is_some())
+    }
+
+    /// The normal of that floor, or zero.
+    #[func(gd_self)]
+    fn get_floor_normal(this: Gd<Self>) -> Vector3 {
+        State::with(this.instance_id_unchecked(), |state| {
+            state.floor.unwrap_or_default().to_engine()
+        })
+    }
+
+    #[func(gd_self)]
+    fn get_velocity(this: Gd<Self>) -> Vector3 {
+        State::with(this.instance_id_unchecked(), |state| state.velocity)
+    }
+
+    #[func(gd_self)]
+    fn set_velocity(this: Gd<Self>, velocity: Vector3) {
+        State::with(this.instance_id_unchecked(), |state| state.velocity = velocity);
+    }
+
+    #[func]
+    fn get_world(&self) -> Option<Gd<VoxelWorld>> {
+        Gd::try_from_instance_id(self.world_id?).ok()
+    }
+
+    #[func]
+    fn set_world(&mut self, world: Option<Gd<VoxelWorld>>) {
+        self.world_id = world.as_ref().map(Gd::instance_id);
+        let lookout = world.map(|mut it| it.bind_mut().lookout()).unwrap_or_default();
+        self.tell(|state| (state.world, state.last, state.floor) = (lookout, None, None));
+    }
+
+    #[func]
+    fn set_size(&mut self, metres: Vector3) {
+        attempt(CLASS, || {
+            if problem::point("size", metres)?.min_element() <= 0.0 {
+                return Err(Problem::invalid(format_args!(
+                    "size is {metres}, and must be positive"
+                )));
+            }
+            self.size = metres;
+            self.tell(|state| (state.size, state.last) = (metres, None));
+            Ok(())
+        });
+    }
+
+    #[func]
+    fn set_step_height(&mut self, metres: f64) {
+        attempt(CLASS, || {
+            self.step_height = problem::length("step_height", metres)?;
+            self.tell(|state| state.step_height = metres);
+            Ok(())
+        });
+    }
+
+    #[func]
+    fn set_floor_max_angle(&mut self, radians: f64) {
+        attempt(CLASS, || {
+            // A right angle that has been through a float may be a little more.
+            self.floor_max_angle =
+                problem::within("floor_max_angle", radians, 0.0..=FRAC_PI_2 + 1e-6)?;
+            self.tell(|state| state.floor_cosine = state::floor_cosine(radians));
+            Ok(())
+        });
+    }
+}
+
+impl Drop for VoxelWalker {
+    fn drop(&mut self) {
+        State::forget(self.id);
+    }
+}
+
+impl VoxelWalker {
+    /// Adds `velocity` to the class. `#[var]` takes no accessors but those that borrow.
+    pub fn register_velocity() {
+        register_var::<Self, Vector3>("velocity", "get_velocity", "set_velocity", None, None);
+    }
+
+    fn tell(&self, change: impl FnOnce(&mut State)) {
+        State::with(self.id, change);
+    }
+}

@@ -1,0 +1,97 @@
+//! What each walker knows, and its move.
+//!
+//! The binding makes up to two system calls whenever one of our objects is borrowed, and a whole move takes
+//! less time than that. So this is kept beside the nodes, by their ids.
+
+use std::f64::consts::FRAC_PI_4;
+use std::sync::{LazyLock, Mutex, PoisonError, Weak};
+
+use glam::DVec3;
+use godot::prelude::*;
+use quarry_world::Walker;
+use rustc_hash::FxHashMap;
+
+use crate::convert::{ToEngine, ToPlain};
+use crate::problem::{self, Checked, Problem};
+use crate::world::{self, Lookout};
+
+pub const SIZE: Vector3 = Vector3::new(0.6, 1.8, 0.6);
+pub const STEP_HEIGHT: f64 = 1.0;
+pub const FLOOR_MAX_ANGLE: f64 = FRAC_PI_4;
+/// A floor may be this much too steep, so that one of exactly the greatest angle counts.
+const ANGLE_SLACK: f64 = 0.01;
+
+static STATES: LazyLock<Mutex<FxHashMap<InstanceId, State>>> = LazyLock::new(Mutex::default);
+
+#[derive(Clone)]
+pub struct State {
+    pub world: Weak<Lookout>,
+    pub size: Vector3,
+    pub velocity: Vector3,
+    pub step_height: f64,
+    pub floor_cosine: f64,
+    /// The global normal of its floor.
+    pub floor: Option<DVec3>,
+    /// Where its last move left its feet, in cells and more exactly than a node holds them, and the
+    /// version of the world that it was made in.
+    pub last: Option<(DVec3, (u64, u64))>,
+    /// Why its last move failed, which has been logged.
+    pub problem: Option<Problem>,
+}
+
+pub fn floor_cosine(angle: f64) -> f64 {
+    (angle + ANGLE_SLACK).cos().max(0.01)
+}
+
+impl State {
+    /// Reads or changes that of one walker. Nothing that `visit` does may lead back here.
+    pub fn with<T>(walker: InstanceId, visit: impl FnOnce(&mut Self) -> T) -> T {
+        let mut states = STATES.lock().unwrap_or_else(PoisonError::into_inner);
+        visit(states.entry(walker).or_insert_with(|| Self {
+            world: Weak::new(),
+            size: SIZE,
+            velocity: Vector3::ZERO,
+            step_height: STEP_HEIGHT,
+            floor_cosine: floor_cosine(FLOOR_MAX_ANGLE),
+            floor: None,
+            last: None,
+            problem: None,
+        }))
+    }
+
+    pub fn forget(walker: InstanceId) {
+        STATES.lock().unwrap_or_else(PoisonError::into_inner).remove(&walker);
+    }
+
+    /// Moves from a global place for some time. Returns the new place, and whether it met anything.
+    pub fn step(&mut self, place: Vector3, seconds: f64) -> Checked<(Vector3, bool)> {
+        let world = self.world.upgrade().ok_or_else(|| Problem::invalid("world is not set"))?;
+        let place = problem::point("its position", place)?;
+        let velocity = problem::point("velocity", self.velocity)?;
+        let mut view = world.view()?;
+        let (space, version) = (view.space(), view.version());
+        let half = self.size.to_plain() / 2.0 / space.cell_size();
+        let mut hull = world::hull("size", &space, place, half)?;
+        let last = self.last.filter(|(feet, _)| feet.distance(hull.center) < hull.skin / 2.0);
+        hull.center = last.map_or(hull.center, |(feet, _)| feet) + DVec3::Y * half.y;
+        let wanted = space.vector_in_cells(velocity);
+        let mut walker = Walker {
+            hull,
+            velocity: wanted,
+            step_height: self.step_height / space.cell_size(),
+            floor_cosine: self.floor_cosine,
+            floor: self.floor,
+            is_free: last.is_some_and(|(_, then)| then == version),
+            has_collided: false,
+        };
+        view.walk(&mut walker, seconds);
+
+        let feet = walker.hull.center - DVec3::Y * half.y;
+        self.last = Some((feet, version));
+        self.floor = walker.floor.map(|normal| space.normal(normal));
+        if walker.velocity != wanted {
+            self.velocity = space.vector_in_metres(walker.velocity).to_engine();
+        }
+        Ok((space.in_metres(feet).to_engine(), walker.has_collided))
+    }
+}
