@@ -125,10 +125,14 @@ impl Colliders {
 
     fn shape(&self, triangles: &[Triangle]) -> Option<OwnedRid> {
         let (stretch, is_mirrored) = (self.stretch.as_mat3(), self.stretch.determinant() < 0.0);
-        let stretched = triangles.iter().map(|triangle| triangle.map(|point| stretch * point));
-        let large = stretched.filter(|&[a, b, c]| (b - a).cross(c - a).length() > LEAST_AREA);
-        let points = large.flat_map(|[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
-        let faces = Vec::from_iter(points.map(|point| Vector3::from_array(point.into())));
+        let mut faces = Vec::with_capacity(3 * triangles.len());
+        for &[a, b, c] in triangles {
+            let [a, b, c] = [stretch * a, stretch * b, stretch * c];
+            if (b - a).cross(c - a).length_squared() > LEAST_AREA * LEAST_AREA {
+                let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
+                faces.extend(corners.map(|point| Vector3::from_array(point.into())));
+            }
+        }
         (!faces.is_empty()).then(|| {
             let (mut server, faces) =
                 (PhysicsServer3D::singleton(), PackedVector3Array::from(faces));

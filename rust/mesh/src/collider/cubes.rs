@@ -1,50 +1,70 @@
 //! The bare faces of cubes, merged whatever their type.
 
-use glam::IVec3;
+use glam::{IVec2, IVec3};
 use quarry_voxel::{CellBox, SIDE};
 
 use super::{Triangle, Vicinity};
 
-/// Adds the faces that look one way, of a box of up to 32 cells a side.
+/// Adds the faces that look some ways, of a box of up to 32 cells a side.
 pub fn faces(
     vicinity: &Vicinity,
     cells: CellBox,
-    normal: IVec3,
+    normals: &[IVec3],
     origin: IVec3,
     out: &mut Vec<Triangle>,
 ) {
     if !vicinity.has_cubes() || cells.is_empty() {
         return;
     }
-    let n = normal.abs().max_position();
-    let ([u, v], size) = ([[2, 1], [0, 2], [0, 1]][n], cells.size());
-    let [along_u, along_v, along_n] = [u, v, n].map(|axis| IVec3::AXES[axis]);
-    for layer in 0..size[n] {
-        let (first, mut rows) = (cells.min + along_n * layer, [0_u64; SIDE + 1]);
-        for (j, row) in (0..size[v]).zip(&mut rows) {
-            for i in 0..size[u] {
-                let cell = first + along_u * i + along_v * j;
-                let is_bare = vicinity.get(cell).is_cube && !vicinity.get(cell + normal).is_cube;
-                *row |= u64::from(is_bare) << i;
+    let (size, around) = (cells.size(), cells.grown(1));
+    let mut cubes = Vec::with_capacity((around.size().y * around.size().z) as usize);
+    CellBox { max: around.max.with_x(around.min.x + 1), ..around }
+        .each(|first| cubes.push(vicinity.cube_bits(first, size.x + 2)));
+    // Those of the row at some y and z in the box, from some x on.
+    let row = |at: IVec3| cubes[((at.y + 1) * (size.z + 2) + at.z + 1) as usize] >> (at.x + 1);
+    for &normal in normals {
+        let bare = |y, z| {
+            row(IVec3::new(0, y, z)) & !row(IVec3::new(0, y, z) + normal) & ((1 << size.x) - 1)
+        };
+        let n = normal.abs().max_position();
+        let [u, v] = [[2, 1], [0, 2], [0, 1]][n];
+        // As `[n][v]`, with a bit for each u.
+        let mut layers = [[0_u32; SIDE]; SIDE];
+        let mut busy = 0_u32;
+        CellBox { min: IVec3::ZERO, max: size.with_x(1) }.each(|at| {
+            let mut bits = bare(at.y, at.z) as u32;
+            if n != 0 {
+                layers[at[n] as usize][at[v] as usize] = bits;
+                busy |= u32::from(bits != 0) << at[n];
+                return;
             }
+            busy |= bits;
+            while bits != 0 {
+                layers[bits.trailing_zeros() as usize][at.y as usize] |= 1 << at.z;
+                bits &= bits - 1;
+            }
+        });
+        for layer in (0..size[n]).filter(|layer| busy >> layer & 1 == 1) {
+            let first = cells.min - origin + normal.max(IVec3::ZERO) + IVec3::AXES[n] * layer;
+            let place = |at: IVec2| first + IVec3::AXES[u] * at.x + IVec3::AXES[v] * at.y;
+            merge(&mut layers[layer as usize][..size[v] as usize], |low, high| {
+                out.extend(rectangle(place(low), place(high), normal))
+            });
         }
-        for j in 0..size[v] as usize {
-            while rows[j] != 0 {
-                let start = rows[j].trailing_zeros();
-                let width = (rows[j] >> start).trailing_ones();
-                let run = ((1 << width) - 1) << start;
-                let height = rows[j..].iter().take_while(|&&row| row & run == run).count();
-                rows[j..j + height].iter_mut().for_each(|row| *row &= !run);
-                let low = first - origin
-                    + normal.max(IVec3::ZERO)
-                    + along_u * start as i32
-                    + along_v * j as i32;
-                out.extend(rectangle(
-                    low,
-                    low + along_u * width as i32 + along_v * height as i32,
-                    normal,
-                ));
-            }
+    }
+}
+
+/// Takes all bits out of some rows, in rectangles that are as wide and then as tall as they can be.
+fn merge(rows: &mut [u32], mut visit: impl FnMut(IVec2, IVec2)) {
+    for first in 0..rows.len() {
+        while rows[first] != 0 {
+            let start = rows[first].trailing_zeros();
+            let width = (rows[first] >> start).trailing_ones();
+            let run = u32::MAX >> (32 - width) << start;
+            let height = rows[first..].iter().take_while(|&&row| row & run == run).count();
+            rows[first..first + height].iter_mut().for_each(|row| *row &= !run);
+            let low = IVec2::new(start as i32, first as i32);
+            visit(low, low + IVec2::new(width as i32, height as i32));
         }
     }
 }

@@ -31,9 +31,8 @@ pub fn surface(vicinity: &Vicinity, cells: CellBox, origin: IVec3, out: &mut Vec
 
 /// Adds only the bare faces of cubes, for a box of up to 32 cells a side.
 pub fn cubes(vicinity: &Vicinity, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
-    for normal in IVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-        cubes::faces(vicinity, cells, normal, origin, out);
-    }
+    let normals = [IVec3::X, IVec3::NEG_X, IVec3::Y, IVec3::NEG_Y, IVec3::Z, IVec3::NEG_Z];
+    cubes::faces(vicinity, cells, &normals, origin, out);
 }
 
 /// Adds the floors that lie just beyond the sides of some cells, in the given directions, bent down by
@@ -48,7 +47,7 @@ pub fn skirts(
     sink: f32,
     out: &mut Vec<Triangle>,
 ) {
-    for side in sides.filter(|_| !vicinity.is_plain()) {
+    for side in sides {
         let (axis, first) = (side.abs().max_position(), out.len());
         let border = if side[axis] > 0 { cells.max[axis] } else { cells.min[axis] };
         let mut beyond = cells;
@@ -61,7 +60,7 @@ pub fn skirts(
                 point.y -= sink * (point[axis] - border).abs();
             }
         };
-        cubes::faces(vicinity, beyond, IVec3::Y, origin, out);
+        cubes::faces(vicinity, beyond, &[IVec3::Y], origin, out);
         bend(&mut out[first..], border);
         let first = out.len();
         let is_floor = |[a, b, c]: Triangle| (c - a).cross(b - a).normalize().y > 0.5;

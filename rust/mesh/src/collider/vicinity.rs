@@ -119,6 +119,15 @@ impl Vicinity {
         self.matter[self.place(cell.max(self.cells.min).min(self.cells.max - 1))]
     }
 
+    /// A bit for each of up to 64 cells along x, which is set for a cube.
+    #[inline(always)]
+    pub(super) fn cube_bits(&self, first: IVec3, count: i32) -> u64 {
+        let (low, last) = (self.cells.min, self.cells.max - 1);
+        let row = &self.matter[self.place(first.with_x(low.x).max(low).min(last))..];
+        let is_cube = |x: i32| row[((first.x + x).max(low.x).min(last.x) - low.x) as usize].is_cube;
+        (0..count).fold(0, |bits, x| bits | u64::from(is_cube(x)) << x)
+    }
+
     /// The cells of the world.
     pub fn world(&self) -> CellBox {
         self.world

@@ -11,7 +11,7 @@ use crate::store::Store;
 /// The furthest that colliders reach from an anchor, in cells.
 pub const MAX_COLLISION_DISTANCE: f64 = 256.0;
 /// An anchor counts as a box of this side, so that the plan changes only when it leaves that.
-const SNAP: i32 = TILE / 2;
+const SNAP: i32 = 2;
 
 /// A reason to have colliders. Lengths are in cells.
 #[derive(Clone, Copy, Debug, PartialEq)]

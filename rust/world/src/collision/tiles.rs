@@ -88,10 +88,11 @@ impl Shape {
 
     /// Zero if it has no triangles.
     pub fn hash(&self) -> u64 {
-        let points =
-            self.triangles.as_flattened().iter().flat_map(|it| it.to_array().map(f32::to_bits));
+        let points = Vec::from_iter(
+            self.triangles.as_flattened().iter().map(|it| it.to_array().map(f32::to_bits)),
+        );
         let hash =
-            || BuildHasherDefault::<DefaultHasher>::default().hash_one(Vec::from_iter(points));
+            || BuildHasherDefault::<DefaultHasher>::default().hash_one(points.as_flattened());
         if self.triangles.is_empty() { 0 } else { hash() | 1 }
     }
 }

@@ -76,8 +76,12 @@ fn first_front(triangles: &[[DVec3; 3]], from: DVec3, to: DVec3) -> Option<(f64,
 }
 
 #[test]
-fn a_ray_hits_what_is_drawn() {
-    let (mut random, mut rig) = (fastrand::Rng::with_seed(8), flat(0.0));
+fn a_ray_hits_the_faces_that_bodies_do() {
+    [Style::Blocky, Style::Smooth].into_iter().for_each(check_rays);
+}
+
+fn check_rays(style: Style) {
+    let (mut random, mut rig) = (fastrand::Rng::with_seed(8), Rig::flat(0.0).styled(style));
     let mut point = || DVec3::new(random.f64(), random.f64(), random.f64()) * 14.0 - 7.0;
     for type_id in [AIR, 3, 6, AIR, 8, 2, 6, AIR].into_iter().cycle().take(24) {
         rig.world.apply(&sphere(point(), point().length() / 4.0, type_id)).unwrap();
