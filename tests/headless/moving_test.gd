@@ -53,6 +53,16 @@ func test_a_walker_gets_out_of_new_ground_and_a_new_world():
 		expect(walker.is_on_floor() and absf(walker.position.y - 40.0) < 0.02, walker.position)
 
 
+func test_moving_the_origin_between_two_moves_moves_nobody():
+	var world = add_flat_world()
+	var walkers = [_add_walker(world, Vector3.ZERO), _add_walker(world, Vector3.RIGHT)]
+	await _walk(walkers[1], Vector3.ZERO, 2)
+	walkers[0].move_and_slide()
+	position.y = -50.0
+	walkers[1].move_and_slide()
+	expect_near(walkers[1].position, Vector3.RIGHT)
+
+
 func test_bad_input_is_one_error_and_moves_nothing():
 	var world = add_flat_world()
 	var unit = AABB(Vector3.ZERO, Vector3.ONE)

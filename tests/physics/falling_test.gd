@@ -7,6 +7,16 @@ func _generate(_chunk):
 """
 
 
+class Nosy:
+	extends RigidBody3D
+
+	var world
+
+	func _notification(what):
+		if what == NOTIFICATION_LOCAL_TRANSFORM_CHANGED:
+			world.get_voxel(Vector3i.ZERO)
+
+
 func test_it_runs_under_the_engine_that_was_asked_for():
 	expect_eq(
 		ProjectSettings.get_setting_with_override("physics/3d/physics_engine") == "Jolt Physics",
@@ -73,6 +83,67 @@ func test_no_speed_size_or_teleport_gets_through():
 		await ticks(120)
 		for at in 4:
 			expect_height(bodies[at], [0.5, 0.05, 1.0, 0.5][at])
+		clear()
+
+
+func test_thin_turned_and_spinning_shapes_all_land():
+	for style in STYLES:
+		var world = add_flat_world({style = style})
+		var random = RandomNumberGenerator.new()
+		random.seed = 3
+		var turn = func(): return Vector3(random.randf(), random.randf(), random.randf()) * TAU
+		var holders = []
+		for at in 120:
+			var shape = BoxShape3D.new()
+			shape.size = [Vector3(1, 0.1, 0.3), Vector3(2, 0.05, 1), Vector3.ONE * 0.1][at % 3]
+			var body = add_crate(
+				Vector3(at % 12 * 9, random.randf_range(5, 40), at / 12 * 9), shape
+			)
+			holders.append(body.get_child(0))
+			body.rotation = turn.call()
+			holders[-1].rotation = turn.call() * (at % 2)
+			if at % 3 == 2:
+				holders[-1].position.x = 1.0
+				body.angular_velocity = turn.call() * 4.0
+			body.set_notify_local_transform(true)
+			body.set_script(Nosy)
+			body.world = world
+		await ticks(420)
+		var heights = holders.map(func(holder): return holder.global_position.y)
+		expect(heights.min() > -0.03 and heights.max() < 1.2, [heights.min(), heights.max()])
+		clear()
+
+
+func test_planks_that_are_hurled_at_rough_ground_come_to_rest():
+	for style in STYLES:
+		var world = add_world({style = style, seed = 3})
+		var shape = BoxShape3D.new()
+		shape.size = Vector3(1, 0.1, 0.3)
+		var planks = []
+		for at in 120:
+			var ground = world.get_surface_point(Vector3(at % 12, 0, at / 12) * 12.0)
+			planks.append(add_crate(ground + Vector3.UP * 8.0, shape))
+			planks[-1].rotation = Vector3(at, at * 2, at * 3)
+			planks[-1].linear_velocity = Vector3(sin(at) * 30.0, -15.0, cos(at * 5) * 30.0)
+		await ticks(900)
+		var speeds = planks.map(func(plank): return plank.linear_velocity.length())
+		expect(speeds.max() < 15.0, speeds.max())
+		clear()
+
+
+func test_a_bullet_that_has_no_velocity_hits():
+	for style in STYLES:
+		add_flat_world({style = style})
+		var shape = SphereShape3D.new()
+		shape.radius = 0.05
+		for at in 12:
+			var bullet = add_at(
+				with_shape(CharacterBody3D.new(), shape), Vector3(at * 40, 30 + at, 0)
+			)
+			for tick in 9:
+				await ticks(1)
+				bullet.move_and_collide(Vector3.DOWN * 400.0 / 60.0)
+			expect(absf(bullet.position.y) < 0.2, bullet.position)
 		clear()
 
 

@@ -11,7 +11,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::extent::Extent;
-use crate::convert::{ToEngine, ToPlain};
+use crate::convert::ToPlain;
 
 /// A body's shapes are measured again after this many looks at it.
 const MEASURE_INTERVAL: u32 = 60;
@@ -29,17 +29,23 @@ pub struct Body {
     /// Its physics space, when it was last measured.
     space: Rid,
     looks_left: u32,
+    /// How fast a character went in the last tick. `move_and_collide` leaves it with no velocity.
+    pub drift: DVec3,
     /// How it was at the last look, if it could then meet the terrain.
     pub seen: Option<Sighting>,
 }
 
 /// In global metres.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Sighting {
     pub bounds: Aabb,
-    /// The middle of its thickest shape, and how far that is from the shape's nearest side.
-    pub core: (DVec3, f64),
+    /// The middle of its thickest shape.
+    pub core: DVec3,
+    /// How far that is from the shape's nearest side.
+    pub radius: f64,
     pub velocity: DVec3,
+    /// The most that its velocity and its spin can move its core in a second.
+    pub top_speed: f64,
 }
 
 impl Body {
@@ -53,6 +59,7 @@ impl Body {
             extent: None,
             space: Rid::Invalid,
             looks_left: 0,
+            drift: DVec3::ZERO,
             seen: None,
         })
     }
@@ -77,25 +84,31 @@ impl Body {
         std::mem::replace(&mut self.seen, now)
     }
 
-    fn sight(&mut self, Extent { bounds, core }: Extent) -> Option<Sighting> {
-        let velocity = match &mut self.kind {
-            Kind::Rigid(body) => (!body.is_freeze_enabled()).then(|| body.get_linear_velocity())?,
-            Kind::Character(body) => body.get_velocity(),
-            Kind::Bone(bone) => bone.is_simulating_physics().then(|| bone.get_linear_velocity())?,
+    fn sight(&mut self, extent: Extent) -> Option<Sighting> {
+        let (velocity, spin) = match &mut self.kind {
+            Kind::Rigid(body) if body.is_freeze_enabled() => return None,
+            Kind::Rigid(body) => (body.get_linear_velocity(), body.get_angular_velocity()),
+            Kind::Character(body) => (body.get_velocity(), Vector3::ZERO),
+            Kind::Bone(bone) => {
+                bone.is_simulating_physics().then_some(())?;
+                (bone.get_linear_velocity(), bone.get_angular_velocity())
+            }
         };
+        let velocity = if velocity == Vector3::ZERO { self.drift } else { velocity.to_plain() };
         let transform = self.node.get_global_transform();
-        let (bounds, middle) = (transform * bounds, transform * core.center());
-        let core = (middle.to_plain(), f64::from(core.shortest_axis_size()) / 2.0);
-        (bounds.is_finite() && velocity.is_finite()).then(|| Sighting {
-            bounds,
-            core,
-            velocity: velocity.to_plain(),
-        })
+        let arm = extent.core.length() + extent.bounds.size.length();
+        let seen = Sighting {
+            bounds: transform * extent.bounds,
+            core: (transform * extent.core).to_plain(),
+            radius: extent.radius.into(),
+            velocity,
+            top_speed: velocity.length() + f64::from(spin.length() * arm),
+        };
+        (seen.bounds.is_finite() && seen.top_speed.is_finite()).then_some(seen)
     }
 
-    pub fn shift(&mut self, by: DVec3) {
-        let place = self.node.get_global_position() + by.to_engine();
-        self.node.set_global_position(place);
+    pub fn node(&self) -> Gd<PhysicsBody3D> {
+        self.node.clone()
     }
 
     pub fn wake(&self) {

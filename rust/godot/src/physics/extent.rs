@@ -9,44 +9,53 @@ use godot::prelude::*;
 pub struct Extent {
     /// The box around all its shapes.
     pub bounds: Aabb,
-    /// The box around the thickest one.
-    pub core: Aabb,
+    /// The middle of the thickest one.
+    pub core: Vector3,
+    /// Half that one's least width.
+    pub radius: f32,
 }
 
 impl Extent {
     /// That of its shapes that are not disabled, if it has any.
     pub fn of(body: &mut Gd<PhysicsBody3D>) -> Option<Self> {
-        let mut boxes = Vec::new();
+        let mut parts = Vec::new();
         for owner in body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
             let count = if body.is_shape_owner_disabled(owner) {
                 0
             } else {
                 body.shape_owner_get_shape_count(owner)
             };
-            let shapes = (0..count).filter_map(|at| body.shape_owner_get_shape(owner, at));
-            boxes.extend(
-                shapes.map(|shape| body.shape_owner_get_transform(owner) * bounds_of(&shape)),
-            );
+            let transform = body.shape_owner_get_transform(owner);
+            for shape in (0..count).filter_map(|at| body.shape_owner_get_shape(owner, at)) {
+                let (bounds, middle) = measure(&shape);
+                let size = (bounds.size * transform.basis.get_scale()).abs();
+                parts.push(Self {
+                    bounds: transform * bounds,
+                    core: transform * middle,
+                    radius: size.x.min(size.y).min(size.z) / 2.0,
+                });
+            }
         }
-        boxes.retain(|it| it.is_finite());
-        let core = *boxes
-            .iter()
-            .max_by(|a, b| a.shortest_axis_size().total_cmp(&b.shortest_axis_size()))?;
-        Some(Self { bounds: boxes.into_iter().fold(core, |all, it| all.merge(it)), core })
+        parts.into_iter().filter(|it| it.bounds.is_finite()).reduce(|a, b| Self {
+            bounds: a.bounds.merge(b.bounds),
+            ..if a.radius >= b.radius { a } else { b }
+        })
     }
 }
 
-fn bounds_of(shape: &Gd<Shape3D>) -> Aabb {
+/// The box around a shape, and a point well inside it.
+fn measure(shape: &Gd<Shape3D>) -> (Aabb, Vector3) {
     let server = PhysicsServer3D::singleton();
     let data = server.shape_get_data(shape.get_rid());
     let entry =
         |key: &str| data.try_to::<VarDictionary>().map(|it| it.get_or_nil(key)).unwrap_or_default();
     let number = |value: Variant| value.try_to::<f32>().unwrap_or_default();
-    let around = |half: Vector3| Aabb::new(-half.abs(), half.abs() * 2.0);
+    let around = |half: Vector3| (Aabb::new(-half.abs(), half.abs() * 2.0), Vector3::ZERO);
     let holding = |points: Variant| {
         let points: PackedVector3Array = points.try_to().unwrap_or_default();
         let first = Aabb::new(points.get(0).unwrap_or_default(), Vector3::ZERO);
-        points.as_slice().iter().fold(first, |bounds, &point| bounds.expand(point))
+        let mean = points.as_slice().iter().sum::<Vector3>() / points.len().max(1) as f32;
+        (points.as_slice().iter().fold(first, |bounds, &point| bounds.expand(point)), mean)
     };
     match server.shape_get_type(shape.get_rid()) {
         ShapeType::BOX => around(data.try_to().unwrap_or_default()),
@@ -58,6 +67,6 @@ fn bounds_of(shape: &Gd<Shape3D>) -> Aabb {
         ShapeType::CONVEX_POLYGON => holding(data.clone()),
         ShapeType::CONCAVE_POLYGON => holding(entry("faces")),
         ShapeType::SEPARATION_RAY => around(Vector3::BACK * number(entry("length"))),
-        _ => Aabb::default(),
+        _ => around(Vector3::ZERO),
     }
 }

@@ -4,5 +4,5 @@ mod bodies;
 mod colliders;
 mod extent;
 
-pub use bodies::{Bodies, Body, Sighting};
+pub use bodies::{Bodies, Sighting};
 pub use colliders::{Colliders, Setting};

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::convert::{ToEngine, ToPlain};
 use crate::problem::{self, Checked, Problem};
-use crate::world::{self, Lookout};
+use crate::world::{self, Lookout, Space};
 
 pub const SIZE: Vector3 = Vector3::new(0.6, 1.8, 0.6);
 pub const STEP_HEIGHT: f64 = 1.0;
@@ -69,10 +69,17 @@ impl State {
         let place = problem::point("its position", place)?;
         let velocity = problem::point("velocity", self.velocity)?;
         let mut view = world.view()?;
+        let is_at = |space: &Space, feet: DVec3| {
+            feet.distance(space.in_cells(place)) < space.skin(place) / 2.0
+        };
+        // Whatever has moved the walker may have moved the world too.
+        if !self.last.is_some_and(|(feet, _)| is_at(&view.space(), feet)) {
+            view.check_space()?;
+        }
         let (space, version) = (view.space(), view.version());
         let half = self.size.to_plain() / 2.0 / space.cell_size();
         let mut hull = world::hull("size", &space, place, half)?;
-        let last = self.last.filter(|(feet, _)| feet.distance(hull.center) < hull.skin / 2.0);
+        let last = self.last.filter(|&(feet, _)| is_at(&space, feet));
         hull.center = last.map_or(hull.center, |(feet, _)| feet) + DVec3::Y * half.y;
         let wanted = space.vector_in_cells(velocity);
         let mut walker = Walker {

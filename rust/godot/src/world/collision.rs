@@ -6,14 +6,16 @@
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
+use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
 use quarry_voxel::CellBox;
-use quarry_world::{Frame, Hull, MAX_COLLISION_DISTANCE, Zone};
+use quarry_world::{Frame, MAX_COLLISION_DISTANCE, Zone};
 
 use super::VoxelWorld;
+use super::rescue::Rescue;
 use super::space::Space;
 use crate::convert::ToPlain;
-use crate::physics::{Bodies, Body, Colliders, Setting, Sighting};
+use crate::physics::{Bodies, Colliders, Setting, Sighting};
 
 /// Within this many metres of a body, and of where two ticks take it, there is always ground.
 const NEEDED: f64 = 1.0;
@@ -22,6 +24,10 @@ const WANTED: f64 = 3.0;
 const LOOKAHEAD: f64 = 0.4;
 /// No body gets colliders further than this many cells from its middle.
 const MAX_REACH: f64 = MAX_COLLISION_DISTANCE / 2.0;
+/// An engine may push a body this many metres in a step, and give it no speed.
+const NUDGE: f64 = 0.5;
+/// A character that goes more than this many metres in a tick has been teleported.
+const LONGEST_STRIDE: f64 = 16.0;
 /// In metres. It is a little more than Jolt lets a body rest into a floor.
 const SKIRT_DEPTH: f64 = 0.03;
 
@@ -43,7 +49,7 @@ impl Physics {
 fn sweep_of(space: &Space, seen: &Sighting, margin: f64, seconds: f64) -> CellBox {
     let (low, size, way) =
         (seen.bounds.position.to_plain(), seen.bounds.size.to_plain(), seen.velocity * seconds);
-    let middle = space.in_cells(seen.core.0);
+    let middle = space.in_cells(seen.core);
     let cells =
         space.cells_around(low - margin + way.min(DVec3::ZERO), size + 2.0 * margin + way.abs());
     cells.intersection(CellBox::covering(middle - MAX_REACH, middle + MAX_REACH))
@@ -87,8 +93,16 @@ impl VoxelWorld {
     }
 
     /// One of a tick's two looks.
-    pub(super) fn guard_bodies(&mut self, is_after_scripts: bool) {
-        let start = Instant::now();
+    pub(super) fn guard_bodies(mut this: Gd<Self>, is_after_scripts: bool) {
+        let rescues = this.bind_mut().look_at_bodies(is_after_scripts);
+        for (node, rescue) in rescues.into_iter().filter(|(node, _)| node.is_instance_valid()) {
+            rescue.apply(node);
+        }
+    }
+
+    /// Returns the bodies that must be put back.
+    fn look_at_bodies(&mut self, is_after_scripts: bool) -> Vec<(Gd<PhysicsBody3D>, Rescue)> {
+        let (start, mut rescues) = (Instant::now(), Vec::new());
         if let Some((space, home)) = self.place_colliders() {
             let seconds = self.base().get_physics_process_delta_time();
             let mut bodies = std::mem::take(&mut self.physics.bodies);
@@ -96,31 +110,48 @@ impl VoxelWorld {
                 let before = body.look(home, self.collision_layer as u32);
                 let Some(seen) = body.seen.filter(|_| self.track_bodies) else { continue };
                 let had_ground = self.secure(sweep_of(&space, &seen, NEEDED, 2.0 * seconds));
-                // A character tests its whole way, so it passes only through what was not there.
-                let may_have_passed = if body.is_character() {
-                    is_after_scripts && !had_ground
-                } else {
-                    !is_after_scripts
-                };
-                if let Some(before) = before.filter(|_| may_have_passed) {
-                    self.pull_back(&space, body, [before, seen], seconds);
+                let has_moved = body.is_character() == is_after_scripts;
+                let Some(before) = before.filter(|_| has_moved && seconds > 0.0) else { continue };
+                let way = seen.core - before.core;
+                if body.is_character() {
+                    body.drift =
+                        if way.length() < LONGEST_STRIDE { way / seconds } else { DVec3::ZERO };
+                }
+                // A character tests its whole way, so it passes only through what was not there. And
+                // what has gone further than its speed could take it was put there on purpose.
+                let may_have_passed = !(body.is_character() && had_ground);
+                let top_speed = before.top_speed.max(seen.top_speed);
+                if may_have_passed
+                    && way.length() < 1.5 * top_speed * seconds + NUDGE
+                    && let Some(rescue) =
+                        Rescue::of(self.world(), &space, [&before, &seen], body.is_character())
+                {
+                    body.seen = Some(Sighting { core: seen.core + rescue.shift, ..seen });
+                    self.secure(sweep_of(
+                        &space,
+                        &Sighting { velocity: way, ..before },
+                        NEEDED,
+                        rescue.share,
+                    ));
+                    rescues.push((body.node(), rescue));
                 }
             }
             self.physics.bodies = bodies;
-            // An anchor stands in for a body that is not tracked.
-            let margin = WANTED.min(self.collision_distance);
-            for anchor in self.anchors().filter(|_| margin > 0.0) {
-                let place = anchor.get_global_position();
-                let seen = Sighting {
-                    bounds: Aabb::new(place, Vector3::ZERO),
-                    core: (place.to_plain(), 0.0),
-                    velocity: DVec3::ZERO,
-                };
-                self.secure(sweep_of(&space, &seen, margin, 0.0));
-            }
+            self.guard_anchors(&space);
         }
         self.wake_bodies();
         self.timing.edits += start.elapsed();
+        rescues
+    }
+
+    /// An anchor stands in for a body that is not tracked.
+    fn guard_anchors(&mut self, space: &Space) {
+        let margin = WANTED.min(self.collision_distance);
+        for place in self.anchors().filter(|_| margin > 0.0).map(|it| it.get_global_position()) {
+            let bounds = Aabb::new(place, Vector3::ZERO);
+            let seen = Sighting { bounds, core: place.to_plain(), ..Sighting::default() };
+            self.secure(sweep_of(space, &seen, margin, 0.0));
+        }
     }
 
     /// Makes the colliders of some cells, and returns whether they were there already.
@@ -133,48 +164,6 @@ impl VoxelWorld {
             });
         }
         is_secure
-    }
-
-    /// A collider has no thickness, and a body that moves more than its own in one step can pass through.
-    /// This puts it back where it met the ground. It keeps its velocity, so the next step bounces it.
-    fn pull_back(
-        &mut self,
-        space: &Space,
-        body: &mut Body,
-        [before, seen]: [Sighting; 2],
-        seconds: f64,
-    ) {
-        let ((from, _), (to, radius)) = (before.core, seen.core);
-        let way = to - from;
-        let has_flown = way.distance(seen.velocity * seconds) < way.length() / 4.0;
-        if !has_flown || way.length() < radius / 2.0 {
-            return;
-        }
-        let (skin, motion) = (space.skin(from), space.vector_in_cells(way));
-        let mut share_of = |center: DVec3, half: DVec3| {
-            let hull =
-                Hull { center: space.in_cells(center), half: half.min(DVec3::splat(4.0)), skin };
-            self.world()
-                .sweep(hull, motion)
-                .filter(|it| it.normal != DVec3::ZERO)
-                .map(|it| it.share)
-        };
-        let cube = |share: f64| DVec3::splat(share * radius / space.cell_size());
-        let Some(deep) = share_of(from, cube(0.4)) else { return };
-        // A character must end clear of the ground. Any other must end in it, or it would not collide.
-        // If a little way was not enough last time, it goes deeper.
-        let share = if body.is_character() {
-            share_of(
-                before.bounds.center().to_plain(),
-                space.reach_in_cells(before.bounds.size.to_plain() / 2.0),
-            )
-        } else {
-            share_of(from, cube(0.9)).filter(|&share| share * way.length() > 0.05 * radius)
-        };
-        let share = share.unwrap_or(deep);
-        body.shift(way * (share - 1.0));
-        body.seen = Some(Sighting { core: (from + way * share, radius), ..seen });
-        self.secure(sweep_of(space, &Sighting { velocity: way, ..before }, NEEDED, share));
     }
 
     /// Wakes the bodies that are where colliders have changed.

@@ -52,9 +52,9 @@ impl VoxelWorld {
             Self::announce(&this);
         });
         let after_scripts =
-            self.ticker_for("VoxelWorld.guard", |mut this| this.bind_mut().guard_bodies(true));
-        let tick = self.ticker_for("VoxelWorld.tick", move |mut this| {
-            this.bind_mut().guard_bodies(false);
+            self.ticker_for("VoxelWorld.guard", |this| Self::guard_bodies(this, true));
+        let tick = self.ticker_for("VoxelWorld.tick", move |this| {
+            Self::guard_bodies(this, false);
             after_scripts.call_deferred(&[]);
         });
         let (ticker, mut tree) = ([frame, tick], self.base().get_tree());

@@ -75,6 +75,13 @@ impl View<'_> {
         self.facts.space
     }
 
+    /// The node hears late that it has moved, so this asks.
+    pub fn check_space(&mut self) -> Checked<()> {
+        self.facts.space = Gd::<VoxelWorld>::from_instance_id(self.node).bind_mut().space()?;
+        self.copy.facts = Some(self.facts);
+        Ok(())
+    }
+
     /// It changes whenever a cell may have.
     pub fn version(&self) -> (u64, u64) {
         self.facts.version

@@ -22,6 +22,7 @@ mod movement;
 mod notices;
 mod queries;
 mod regions;
+mod rescue;
 mod saving;
 mod space;
 mod types;
@@ -40,6 +41,7 @@ use crate::recipe::VoxelRecipe;
 use crate::render::Scenery;
 pub use lookout::Lookout;
 pub use movement::hull;
+pub use space::Space;
 
 pub const CLASS: &str = "VoxelWorld";
 /// By the numbers of the `STYLE_` constants.

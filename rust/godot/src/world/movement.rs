@@ -42,5 +42,5 @@ pub fn hull(name: &str, space: &Space, center: DVec3, half: DVec3) -> Checked<Hu
             "{name} is too large: the limit is {MAX_HULL_SIDE} cells a side"
         )));
     }
-    Ok(Hull { center: space.in_cells(center), half, skin: space.skin(center) })
+    Ok(Hull::new(space.in_cells(center), half, space.skin(center)))
 }

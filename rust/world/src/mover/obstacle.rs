@@ -15,6 +15,11 @@ pub struct Hull {
 }
 
 impl Hull {
+    /// A box that is thinner than its skin would slip between two cubes, so none is.
+    pub fn new(center: DVec3, half: DVec3, skin: f64) -> Self {
+        Self { center, half: half.max(DVec3::splat(2.0 * skin)), skin }
+    }
+
     /// The same box, elsewhere.
     #[inline]
     pub fn moved(self, motion: DVec3) -> Self {

@@ -64,6 +64,8 @@ impl Walker {
         let depth = slope.max(self.step_height) + STEP_SLACK;
         if let Some(landed) = is_grounded.then(|| self.land(around, depth, level)).flatten() {
             *self = landed;
+        } else if let Some(held) = is_grounded.then(|| self.hold_on(around, level)).flatten() {
+            *self = held;
         } else if motion.y <= 0.0 {
             // With no gravity at all, it still finds a floor that it is touching.
             let touch = 2.0 * self.hull.skin;
@@ -85,6 +87,14 @@ impl Walker {
             normal = far.advance(around, DVec3::NEG_Y * depth).1.filter(|&it| self.is_floor(it))?;
         }
         Some(Self { floor: Some(normal), velocity: near.velocity.with_y(0.0), ..near })
+    }
+
+    /// Where a floor has just become too steep, it stays for as long as it heads uphill. Sliding back and
+    /// climbing again would shake it.
+    fn hold_on(mut self, around: &mut Surroundings, along: DVec3) -> Option<Self> {
+        let normal = self.advance(around, DVec3::NEG_Y * STEP_SLACK).1?;
+        let held = Self { floor: Some(normal), velocity: self.velocity.with_y(0.0), ..self };
+        (normal.dot(along) < 0.0).then_some(held)
     }
 
     fn is_floor(&self, normal: DVec3) -> bool {

@@ -242,6 +242,29 @@ fn it_cannot_climb_a_steep_slope_and_slides_off_one() {
 }
 
 #[test]
+fn it_does_not_shake_against_the_side_of_a_crater() {
+    for radius in [3.0, 4.0, 6.5] {
+        let mut rig = Rig::flat(0.0).styled(Style::Smooth);
+        rig.world.apply(&sphere([0.0; 3], radius, AIR)).unwrap();
+        for turn in (0..48).map(|step| f64::from(step) * 7.5_f64.to_radians()) {
+            let mut walker = standing(&mut rig, [0.0, -1.0, 0.0]);
+            let path = walk(&mut rig, &mut walker, [4.0 * turn.cos(), 4.0 * turn.sin()], 400);
+            let slips = path.windows(2).filter(|pair| pair[1].0.y < pair[0].0.y - 0.02).count();
+            assert!(path.iter().all(|it| it.1) && slips < 3, "{slips} at {radius}, {turn}");
+        }
+    }
+}
+
+#[test]
+fn a_point_does_not_slip_through_on_a_line_of_the_grid() {
+    for (style, x) in STYLES.into_iter().flat_map(|style| [(style, 20.0), (style, 20.5)]) {
+        let point = Hull::new(DVec3::new(x, 3.0, x), DVec3::ZERO, SKIN);
+        let (done, normal) = Rig::flat(0.0).styled(style).world.move_box(point, DVec3::Y * -9.0);
+        assert!((done.y + 3.0).abs() < 0.01 && normal == DVec3::Y);
+    }
+}
+
+#[test]
 fn it_takes_one_step_up_and_down_and_not_two() {
     for (style, type_id) in [(Style::Blocky, 2), (Style::Smooth, 6), (Style::Smooth, 2)] {
         let mut rig = Rig::flat(0.0).styled(style);
