@@ -1,7 +1,7 @@
 extends "res://eval/stream_bench.gd"
-## Times collision at 60 fps with one worker, in the style of `--style`. `--case=settle` only settles, with
-## colliders unless `--no-collision` is given. `--case=run` then runs and digs, and `--case=crowd` moves
-## a thousand characters.
+## Times collision at 60 fps with one worker, in the style of `--style`. It settles, with colliders
+## unless `--no-collision` is given. `--case=run` then runs and digs, and `--case=crowd` moves a
+## thousand characters.
 
 ## Just above the ground of the world's seed.
 const EYE: Vector3 = Vector3(0.0, 15.0, 0.0)
@@ -45,7 +45,7 @@ func _add_character() -> CharacterBody3D:
 	return character
 
 
-## Takes the camera and a body along the ground, whatever is in the way. Returns Quarry's time a frame.
+## Takes the camera and a body along the ground, whatever is in the way, and times Quarry's frames.
 func _run_at(runner: CharacterBody3D, speed: float, digs: bool) -> Dictionary:
 	var times: PackedFloat64Array = []
 	runner.velocity = HEADING * speed

@@ -1,6 +1,6 @@
 extends "res://eval/driver.gd"
-## Times streaming at 60 fps with one worker and no collision: settling at `--view=METRES`, and with `--fly` also a
-## fast flight and small digs. `--style=smooth` picks that style.
+## Times streaming at 60 fps with one worker and no collision: settling at `--view=METRES`, and with
+## `--fly` also a fast flight and small digs. `--style=smooth` picks that style.
 
 const Idle = preload("res://eval/idle.gd")
 

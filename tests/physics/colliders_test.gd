@@ -118,7 +118,7 @@ func test_a_type_that_is_not_collidable_has_no_collider():
 		clear()
 
 
-## GodotPhysics catches on the inner edges of any triangle mesh, so there this holds for characters only.
+## GodotPhysics catches on the inner edges of any triangle mesh, so it gets only a character.
 func test_frictionless_bodies_cross_20_chunk_borders_with_no_stop_or_hop():
 	for style in STYLES:
 		add_flat_world({style = style})

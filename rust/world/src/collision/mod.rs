@@ -21,8 +21,8 @@ pub use tiles::{Shape, Tiles, cells_of, each};
 
 /// How many chunks may wait for a worker to make their cells. These pass all that is loading.
 const MAX_FETCHES: usize = 8;
-/// Tiles that are made, and chunks whose tiles are freed, in a frame whatever the budget.
-const MIN_STEPS: usize = 1;
+/// Whatever the budget, a frame makes this many tiles, or fewer if one of them gets a collider.
+const MIN_TILES: usize = 12;
 /// The most triangles that [`World::faces`] gives.
 const MAX_TRIANGLES: u64 = 1 << 22;
 
@@ -86,17 +86,14 @@ impl<M: Staged> World<M> {
     /// Makes wanted tiles and frees others, while less than this share of the frame's time is gone.
     pub(crate) fn tend_colliders(&mut self, percent: u32, spending: &mut Spending<M>) {
         let mut steps = 0;
-        while (steps < MIN_STEPS || spending.within(percent))
+        while (steps == 0 || spending.within(percent))
             && let Some(chunk) = self.collision.surplus.pop()
         {
             steps += 1;
             self.free_unkept(chunk, spending);
         }
-        let (mut at, mut fetches, mut steps) = (self.collision.queue.len(), 0, 0);
-        let mut has_time = |spending: &Spending<M>| {
-            steps += 1;
-            steps <= MIN_STEPS || spending.within(percent)
-        };
+        let (mut at, mut fetches) = (self.collision.queue.len(), 0);
+        let (mut steps, colliders) = (0, self.collision.colliders);
         while at > 0 {
             at -= 1;
             let chunk = self.collision.queue[at];
@@ -108,9 +105,11 @@ impl<M: Staged> World<M> {
                 continue;
             }
             for tile in each(work) {
-                if !has_time(spending) {
+                let is_due = steps < MIN_TILES && self.collision.colliders == colliders;
+                if !is_due && !spending.within(percent) {
                     return;
                 }
+                steps += 1;
                 self.build(chunk, tile, spending);
             }
             self.collision.entries.entry(chunk).and_modify(|entry| entry.fetching.clear());

@@ -17,7 +17,7 @@ pub fn run() -> Result<Value> {
 
 fn measure(engine: &Engine, style: &str) -> Result<Value> {
     let run = |flag: &str| engine.run(&[&format!("--style={style}"), flag]);
-    let turns = (0..RUNS).map(|_| Ok((run("--case=settle")?, run("--no-collision")?)));
+    let turns = (0..RUNS).map(|_| Ok((run("--collision")?, run("--no-collision")?)));
     let (with, without): (Vec<_>, Vec<_>) = turns.collect::<Result<_>>()?;
     let [with, without] = [with, without].map(|reports| median(&reports, "settle_seconds"));
     println!("\nIn the {style} style");
