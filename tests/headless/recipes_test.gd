@@ -209,7 +209,7 @@ func test_a_scene_loads_on_a_thread():
 	scene.set_process(false)
 	await expect_settles(world)
 	expect_eq([world.seed, world.recipe.stages[1].tunnel_radius], [-9223372036854775807, 5.0])
-	expect(world.get_stats().meshes > 0)
+	expect(world.get_stats().meshes > 0 and scene.get_node("Walker").world == world)
 
 
 func test_a_recipe_survives_saving():

@@ -169,7 +169,7 @@ func test_a_shot_is_found_and_its_crater_is_whole_at_the_loaded_edge():
 
 
 func test_four_anchors_and_500_bodies_stay_far_under_jolts_limit():
-	var world = add_world({view_distance = 2048.0, frame_budget_ms = 20.0})
+	var world = add_world({frame_budget_ms = 20.0})
 	for at in 4:
 		add_at(VoxelAnchor.new(), Vector3(at * 500, 0, 0)).view_distance = 0.0
 	for at in 500:
