@@ -27,8 +27,16 @@ func dig() -> void:
 		world.carve_sphere(world.map_to_global(cell), DIG_RADIUS)
 
 
+## Software renderers take seconds over a frame, and loading needs frames. So this draws nothing.
+func settle(loading: VoxelWorld) -> bool:
+	var was_disabled: bool = root.disable_3d
+	root.disable_3d = true
+	var has_settled: bool = await super(loading)
+	root.disable_3d = was_disabled
+	return has_settled
+
+
 func photograph() -> Image:
-	# Software renderers take seconds over a frame, and loading needs frames.
 	root.disable_3d = true
 	await settle(world)
 	await create_timer(FADE_SECONDS).timeout
