@@ -17,6 +17,8 @@ func _run() -> void:
 	Engine.max_fps = 60
 	_camera.position.y = 40.0
 	root.add_child(_camera)
+	# Colliders have a benchmark of their own.
+	_world.collision_enabled = false
 	_world.seed = SEED
 	_world.thread_count = 1
 	_world.save_path = option("file")
