@@ -34,7 +34,7 @@ pub use collision::{MAX_COLLISION_DISTANCE, Zone};
 pub use edits::{MAX_BRUSH_CELLS, MAX_BULK_CELLS, TooLarge};
 pub use excerpts::UnknownType;
 pub use job::Staged;
-pub use mover::{Contact, Hull, Loan, MAX_HULL_SIDE, Replica, Walker};
+pub use mover::{Contact, Hull, Loan, MAX_HULL_SIDE, Nearby, Replica, Walker};
 pub use pool::live_workers;
 pub use region::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 pub use saving::Ticket;

@@ -13,7 +13,7 @@ use quarry_voxel::CellBox;
 use crate::audit::Suspects;
 use crate::collision::Plan;
 use crate::job::Staged;
-use crate::mover::Scratch;
+use crate::mover::Nearby;
 use crate::pool::Pool;
 use crate::region::{Interest, MAX_VIEW_DISTANCE, Region};
 use crate::residency::Residency;
@@ -36,7 +36,7 @@ pub struct World<M: Staged> {
     pub(crate) slots: Slots,
     pub(crate) residency: Residency,
     pub(crate) collision: Plan,
-    pub(crate) scratch: Scratch,
+    pub(crate) nearby: Nearby,
     /// Chunks of an earlier world that are still on screen.
     pub(crate) orphans: BTreeSet<[i32; 3]>,
     /// How many jobs in the pool were first wanted at each time.
@@ -62,7 +62,7 @@ impl<M: Staged> World<M> {
             slots: Slots::default(),
             residency: Residency::default(),
             collision: Plan::default(),
-            scratch: Scratch::default(),
+            nearby: Nearby::default(),
             orphans: BTreeSet::new(),
             in_flight: BTreeMap::new(),
             counters: Counters::default(),

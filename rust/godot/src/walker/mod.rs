@@ -59,7 +59,7 @@ impl VoxelWalker {
     fn move_and_slide(this: Gd<Self>) -> bool {
         let (id, mut node) = (this.instance_id_unchecked(), this);
         let node: &mut Node3D = node.upcast_mut();
-        let mut state = State::with(id, |state| state.clone());
+        let mut state = State::with(id, State::lend);
         let outcome = if node.is_inside_tree() {
             let seconds = match Engine::singleton().is_in_physics_frame() {
                 true => node.get_physics_process_delta_time(),

@@ -8,7 +8,7 @@ use std::sync::{LazyLock, Mutex, PoisonError, Weak};
 
 use glam::DVec3;
 use godot::prelude::*;
-use quarry_world::Walker;
+use quarry_world::{Nearby, Walker};
 use rustc_hash::FxHashMap;
 
 use crate::convert::{ToEngine, ToPlain};
@@ -23,7 +23,6 @@ const ANGLE_SLACK: f64 = 0.01;
 
 static STATES: LazyLock<Mutex<FxHashMap<InstanceId, State>>> = LazyLock::new(Mutex::default);
 
-#[derive(Clone)]
 pub struct State {
     pub world: Weak<Lookout>,
     pub size: Vector3,
@@ -37,17 +36,16 @@ pub struct State {
     pub last: Option<(DVec3, (u64, u64))>,
     /// Why its last move failed, which has been logged.
     pub problem: Option<Problem>,
+    nearby: Nearby,
 }
 
 pub fn floor_cosine(angle: f64) -> f64 {
     (angle + ANGLE_SLACK).cos().max(0.01)
 }
 
-impl State {
-    /// Reads or changes that of one walker. Nothing that `visit` does may lead back here.
-    pub fn with<T>(walker: InstanceId, visit: impl FnOnce(&mut Self) -> T) -> T {
-        let mut states = STATES.lock().unwrap_or_else(PoisonError::into_inner);
-        visit(states.entry(walker).or_insert_with(|| Self {
+impl Default for State {
+    fn default() -> Self {
+        Self {
             world: Weak::new(),
             size: SIZE,
             velocity: Vector3::ZERO,
@@ -56,7 +54,21 @@ impl State {
             floor: None,
             last: None,
             problem: None,
-        }))
+            nearby: Nearby::default(),
+        }
+    }
+}
+
+impl State {
+    /// Reads or changes that of one walker. Nothing that `visit` does may lead back here.
+    pub fn with<T>(walker: InstanceId, visit: impl FnOnce(&mut Self) -> T) -> T {
+        visit(STATES.lock().unwrap_or_else(PoisonError::into_inner).entry(walker).or_default())
+    }
+
+    /// A copy for a move, which may run scripts. It takes the obstacles along.
+    pub fn lend(&mut self) -> Self {
+        let (world, problem) = (self.world.clone(), self.problem.clone());
+        Self { world, problem, nearby: std::mem::take(&mut self.nearby), ..*self }
     }
 
     pub fn forget(walker: InstanceId) {
@@ -91,7 +103,7 @@ impl State {
             is_free: last.is_some_and(|(_, then)| then == version),
             has_collided: false,
         };
-        view.walk(&mut walker, seconds);
+        view.walk((&mut walker, &mut self.nearby), seconds);
 
         let feet = walker.hull.center - DVec3::Y * half.y;
         self.last = Some((feet, version));

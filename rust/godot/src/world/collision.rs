@@ -158,10 +158,11 @@ impl VoxelWorld {
     fn secure(&mut self, cells: CellBox) -> bool {
         let is_secure = self.world().is_secure(cells);
         if !is_secure {
-            let now = self.timing.clock();
+            let (start, now) = (Instant::now(), self.timing.clock());
             self.with_events(|world, on_event| {
                 world.secure(cells, Frame { clock: &now, budget: Duration::ZERO, on_event })
             });
+            self.timing.securing += start.elapsed();
         }
         is_secure
     }

@@ -29,6 +29,8 @@ pub struct Timing {
     /// The last update, and the edits and physics ticks that led up to it.
     pub last_frame: Duration,
     pub edits: Duration,
+    /// What those ticks took to make ground for bodies.
+    pub securing: Duration,
     /// The world's clock starts here, so that its first chunks have not been waiting.
     first_frame: Option<Instant>,
 }
@@ -106,6 +108,8 @@ impl VoxelWorld {
         self.set_workers(wanted.map_or(*AUTOMATIC_THREADS, NonZero::get));
 
         let budget = Duration::from_secs_f64(self.frame_budget_ms.min(MAX_BUDGET_MS) / 1000.0);
+        // Half is always left, so that a crowd of bodies cannot halt streaming.
+        let budget = budget - mem::take(&mut self.timing.securing).min(budget / 2);
         let clock = self.timing.clock();
         let autosave = Duration::try_from_secs_f64(self.autosave_interval).ok();
         self.ground.opened().set_autosave(autosave.filter(|_| self.autosave_interval > 0.0));

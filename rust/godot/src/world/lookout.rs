@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use godot::prelude::*;
-use quarry_world::{Replica, Walker};
+use quarry_world::{Nearby, Replica, Walker};
 
 use super::VoxelWorld;
 use super::space::Space;
@@ -87,7 +87,7 @@ impl View<'_> {
         self.facts.version
     }
 
-    pub fn walk(&mut self, walker: &mut Walker, seconds: f64) {
+    pub fn walk(&mut self, walker: (&mut Walker, &mut Nearby), seconds: f64) {
         let borrow = |chunk| {
             Gd::<VoxelWorld>::from_instance_id(self.node).bind_mut().ground.opened().lend(chunk)
         };

@@ -128,6 +128,11 @@ impl Vicinity {
         (0..count).fold(0, |bits, x| bits | u64::from(is_cube(x)) << x)
     }
 
+    /// How many cells it holds.
+    pub fn volume(&self) -> usize {
+        self.matter.len()
+    }
+
     /// The cells of the world.
     pub fn world(&self) -> CellBox {
         self.world

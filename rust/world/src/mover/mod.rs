@@ -10,7 +10,7 @@ use glam::DVec3;
 use crate::{Staged, World};
 pub use obstacle::{Contact, Hull};
 pub use replica::{Loan, Replica};
-pub use surroundings::Scratch;
+pub use surroundings::Nearby;
 use surroundings::Surroundings;
 pub use walk::Walker;
 
@@ -21,7 +21,8 @@ impl<M: Staged> World<M> {
     fn with_surroundings<T>(&mut self, work: impl FnOnce(&mut Surroundings) -> T) -> T {
         let facts = (self.style(), self.bounds());
         let mut add = |vicinity: &mut _, chunk| self.store.add_to(vicinity, chunk);
-        work(&mut Surroundings::new(facts, &mut add, &mut self.scratch))
+        self.nearby.outdate();
+        work(&mut Surroundings::new(facts, &mut add, &mut self.nearby))
     }
 
     /// The first thing that stops a box on a straight way. One with no normal is the limit of a sweep.

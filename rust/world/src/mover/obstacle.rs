@@ -1,5 +1,7 @@
 //! A moving box against one cube or one triangle, by separating axes.
 
+use std::cell::OnceCell;
+
 use glam::{DVec2, DVec3};
 
 /// A box along the grid's axes, in cells.
@@ -36,31 +38,82 @@ pub struct Contact {
     pub normal: DVec3,
 }
 
-pub struct Obstacle {
+/// Cubes and triangles. Their boxes are kept apart, since most are passed over for those alone.
+#[derive(Default)]
+pub struct Obstacles {
+    /// The middle and half the size of each: first those of the triangles, and then the cubes.
+    boxes: Vec<[DVec3; 2]>,
+    triangles: Vec<Triangle>,
+}
+
+pub struct Obstacle<'a> {
     /// The box around it.
     center: DVec3,
     half: DVec3,
-    /// Unless it is that box: its corners, and its normal.
-    triangle: Option<([DVec3; 3], DVec3)>,
+    /// Unless it is that box.
+    triangle: Option<&'a Triangle>,
 }
 
-impl Obstacle {
-    pub fn cube(center: DVec3) -> Self {
-        Self { center, half: DVec3::splat(0.5), triangle: None }
+struct Triangle {
+    corners: [DVec3; 3],
+    front: DVec3,
+    /// Across each side of its shadow in each of [`PLANES`], outwards. Most sweeps never need them.
+    sides: OnceCell<[[DVec2; 3]; 3]>,
+}
+
+/// An axis, and the two that a shadow along it lies in.
+const PLANES: [[usize; 3]; 3] = [[1, 2, 0], [0, 1, 2], [2, 0, 1]];
+
+impl Triangle {
+    /// A side that runs along the grid gets zero, since it is a side of the box around the triangle.
+    fn find_sides(&self) -> [[DVec2; 3]; 3] {
+        PLANES.map(|[axis, u, v]| {
+            [0, 1, 2].map(|side| {
+                let along = self.corners[side] - self.corners[(side + 1) % 3];
+                let across = DVec2::new(along[v], -along[u]) * self.front[axis].signum();
+                if across.element_product() == 0.0 { DVec2::ZERO } else { across.normalize() }
+            })
+        })
+    }
+}
+
+impl Obstacles {
+    pub fn clear(&mut self) {
+        self.boxes.clear();
+        self.triangles.clear();
     }
 
-    pub fn triangle([a, b, c]: [DVec3; 3]) -> Self {
+    /// These come before any cube.
+    pub fn add_triangle(&mut self, [a, b, c]: [DVec3; 3]) {
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-        let triangle = Some(([a, b, c], (c - a).cross(b - a).normalize()));
-        Self { center: (low + high) / 2.0, half: (high - low) / 2.0, triangle }
+        let front = (c - a).cross(b - a).normalize();
+        self.boxes.push([(low + high) / 2.0, (high - low) / 2.0]);
+        self.triangles.push(Triangle { corners: [a, b, c], front, sides: OnceCell::new() });
     }
 
+    pub fn add_cube(&mut self, center: DVec3) {
+        self.boxes.push([center, DVec3::splat(0.5)]);
+    }
+
+    /// Those that are near enough to a moving box to matter.
+    #[inline(always)]
+    pub fn near(&self, hull: Hull, motion: DVec3) -> impl Iterator<Item = Obstacle<'_>> {
+        let middle = hull.center + motion / 2.0;
+        let reach = hull.half + motion.abs() / 2.0 + hull.skin;
+        self.boxes.iter().enumerate().filter_map(move |(at, &[center, half])| {
+            let is_near = (middle - center).abs().cmple(reach + half).all();
+            is_near.then(|| Obstacle { center, half, triangle: self.triangles.get(at) })
+        })
+    }
+}
+
+impl Obstacle<'_> {
     /// Visits each direction that could part a box from it, with the gap along that, until one returns
     /// `None`. They overlap exactly if no gap is positive.
     #[inline(always)]
     fn gaps(&self, hull: Hull, mut visit: impl FnMut(DVec3, f64) -> Option<()>) -> Option<()> {
         let (offset, reach) = (hull.center - self.center, hull.half + self.half);
-        if let Some(([a, ..], normal)) = self.triangle {
+        if let Some(&Triangle { corners: [a, ..], front: normal, .. }) = self.triangle {
             let (height, reach) = ((hull.center - a).dot(normal), hull.half.dot(normal.abs()));
             visit(normal, height - reach)?;
             visit(-normal, -height - reach)?;
@@ -69,40 +122,27 @@ impl Obstacle {
             visit(along, offset[axis] - reach[axis])?;
             visit(-along, -offset[axis] - reach[axis])?;
         }
-        let Some((corners, front)) = self.triangle else { return Some(()) };
-        let [a, b, c] = corners.map(|corner| hull.center - corner);
-        // Across each side of its shadow along each axis, outwards. In the plane of a shadow the triangle
-        // and the box are polygons, so no other direction can part them.
-        for [axis, u, v] in [[1, 2, 0], [0, 1, 2], [2, 0, 1]] {
-            for (from, to, other) in [(a, b, c), (b, c, a), (c, a, b)] {
-                let across = DVec2::new(to[v] - from[v], from[u] - to[u]);
-                // One that runs along the grid is a side of the box around it.
-                if across.x == 0.0 || across.y == 0.0 {
-                    continue;
+        let Some(triangle) = self.triangle else { return Some(()) };
+        // In the plane of a shadow the triangle and the box are polygons, so no other direction can part them.
+        let sides = triangle.sides.get_or_init(|| triangle.find_sides());
+        for ([_, u, v], sides) in PLANES.into_iter().zip(sides) {
+            for (across, corner) in sides.iter().zip(triangle.corners) {
+                if across.x != 0.0 {
+                    let from = hull.center - corner;
+                    let reach = across.x.abs() * hull.half[u] + across.y.abs() * hull.half[v];
+                    let normal = DVec3::AXES[u] * across.x + DVec3::AXES[v] * across.y;
+                    visit(normal, across.x * from[u] + across.y * from[v] - reach)?;
                 }
-                let across = across.normalize() * front[axis].signum();
-                let height = |point: DVec3| across.x * point[u] + across.y * point[v];
-                let reach = across.x.abs() * hull.half[u] + across.y.abs() * hull.half[v];
-                let normal = DVec3::AXES[u] * across.x + DVec3::AXES[v] * across.y;
-                debug_assert!(height(other) >= height(from) - 1e-6);
-                visit(normal, height(from) - reach)?;
             }
         }
         Some(())
-    }
-
-    /// Whether it is near enough to any box between these two to matter.
-    #[inline(always)]
-    pub fn is_near(&self, hull: Hull, motion: DVec3) -> bool {
-        let reach = hull.half + self.half + motion.abs() / 2.0 + hull.skin;
-        (hull.center + motion / 2.0 - self.center).abs().cmple(reach).all()
     }
 
     /// The way out for a box that is in it, and how far that is. From a triangle, that is never backwards.
     pub fn overlap(&self, hull: Hull) -> Option<(DVec3, f64)> {
         let mut way_out = (DVec3::Y, f64::INFINITY);
         self.gaps(hull, |normal, gap| {
-            if -gap < way_out.1 && self.triangle.is_none_or(|(_, front)| front.dot(normal) > 0.0) {
+            if -gap < way_out.1 && self.triangle.is_none_or(|it| it.front.dot(normal) > 0.0) {
                 way_out = (normal, -gap);
             }
             (gap <= -hull.skin).then_some(())
@@ -115,7 +155,7 @@ impl Obstacle {
     pub fn sweep(&self, hull: Hull, motion: DVec3, latest: f64) -> Option<Contact> {
         // Sliding along a face must not count as closing on it, however it is rounded.
         const PARALLEL: f64 = 1e-10;
-        if self.triangle.is_some_and(|(_, front)| front.dot(motion) > PARALLEL) {
+        if self.triangle.is_some_and(|it| it.front.dot(motion) > PARALLEL) {
             return None;
         }
         let (mut enters, mut leaves) = (None::<Contact>, f64::INFINITY);

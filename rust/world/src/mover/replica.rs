@@ -4,7 +4,7 @@ use glam::IVec3;
 use quarry_voxel::CellBox;
 use rustc_hash::FxHashMap;
 
-use super::surroundings::{Scratch, Surroundings};
+use super::surroundings::{Nearby, Surroundings};
 use super::walk::Walker;
 use crate::shared_chunk::SharedChunk;
 use crate::{Staged, Style, World};
@@ -15,7 +15,6 @@ pub struct Replica {
     style: Style,
     bounds: CellBox,
     chunks: FxHashMap<IVec3, SharedChunk>,
-    scratch: Scratch,
 }
 
 /// One chunk for a [`Replica`].
@@ -40,17 +39,22 @@ impl Replica {
         (self.style, self.bounds) = (world.style(), world.bounds());
     }
 
-    /// Moves a character by its velocity for some time. `borrow` gets a chunk from the world.
+    /// Moves a character by its velocity for some time. `borrow` gets a chunk from the world. Each
+    /// walker keeps its own `nearby` from tick to tick.
     pub fn walk(
         &mut self,
-        walker: &mut Walker,
+        (walker, nearby): (&mut Walker, &mut Nearby),
         seconds: f64,
         mut borrow: impl FnMut(IVec3) -> Loan,
     ) {
-        let Self { style, bounds, chunks, scratch } = self;
+        let Self { style, bounds, chunks } = self;
+        if !walker.is_free {
+            nearby.outdate();
+        }
         let mut add = |vicinity: &mut _, at| {
             chunks.entry(at).or_insert_with(|| borrow(at).0).add_to(vicinity, *style);
         };
-        walker.tick(&mut Surroundings::new((*style, *bounds), &mut add, scratch), seconds);
+        walker.tick(&mut Surroundings::new((*style, *bounds), &mut add, nearby), seconds);
+        nearby.trim();
     }
 }

@@ -5,7 +5,7 @@ use quarry_mesh::CORNERS;
 use quarry_mesh::collider::Vicinity;
 use quarry_voxel::{CellBox, MAX_RAY_LENGTH, cell_at};
 
-use super::obstacle::{Contact, Hull, Obstacle};
+use super::obstacle::{Contact, Hull, Obstacles};
 use crate::Style;
 
 /// A long sweep goes in pieces that double in length between these, in cells. So one that soon hits
@@ -13,30 +13,46 @@ use crate::Style;
 const SHORTEST_PIECE: f64 = 0.25;
 const LONGEST_PIECE: f64 = 4.0;
 
-/// The memory that is used again from one move to the next.
+/// The obstacles of more cells than this are not worth their memory between ticks.
+const MAX_KEPT: usize = 512;
+
+/// The obstacles that were last listed. A walker meets the same ones for several ticks.
 #[derive(Default)]
-pub struct Scratch {
+pub struct Nearby {
     vicinity: Vicinity,
-    obstacles: Vec<Obstacle>,
+    obstacles: Obstacles,
+    /// The corners of a box in which every obstacle is listed.
+    covered: Option<[DVec3; 2]>,
+}
+
+impl Nearby {
+    /// Says that the cells may have changed.
+    pub(super) fn outdate(&mut self) {
+        self.covered = None;
+    }
+
+    pub(super) fn trim(&mut self) {
+        if self.vicinity.volume() > MAX_KEPT {
+            *self = Self::default();
+        }
+    }
 }
 
 pub struct Surroundings<'a> {
     style: Style,
     /// Gives a vicinity what it needs of one chunk.
     add: &'a mut dyn FnMut(&mut Vicinity, IVec3),
-    scratch: &'a mut Scratch,
+    nearby: &'a mut Nearby,
     world: CellBox,
-    /// The corners of a box in which every obstacle is listed.
-    covered: [DVec3; 2],
 }
 
 impl<'a> Surroundings<'a> {
     pub fn new(
         (style, world): (Style, CellBox),
         add: &'a mut dyn FnMut(&mut Vicinity, IVec3),
-        scratch: &'a mut Scratch,
+        nearby: &'a mut Nearby,
     ) -> Self {
-        Self { style, world, add, scratch, covered: [DVec3::INFINITY, DVec3::NEG_INFINITY] }
+        Self { style, world, add, nearby }
     }
 
     /// Lists all that a box could meet in a short motion, unless it is listed.
@@ -45,28 +61,28 @@ impl<'a> Surroundings<'a> {
         let reach = hull.half + 2.0 * hull.skin;
         let low = hull.center - reach + motion.min(DVec3::ZERO);
         let high = hull.center + reach + motion.max(DVec3::ZERO);
-        if low.cmplt(self.covered[0]).any() || high.cmpgt(self.covered[1]).any() {
+        if self.nearby.covered.is_none_or(|[from, to]| (low.cmplt(from) | high.cmpgt(to)).any()) {
             self.list(low, high);
         }
     }
 
     fn list(&mut self, low: DVec3, high: DVec3) {
-        let Scratch { vicinity, obstacles } = self.scratch;
+        let Nearby { vicinity, obstacles, covered } = self.nearby;
         obstacles.clear();
         let mut gather = |vicinity: &mut Vicinity, cells| {
             vicinity.reset(cells, self.world).each(|chunk| (self.add)(vicinity, chunk));
         };
         let mut cells = CellBox::covering(low, high);
-        self.covered = [cells.min.as_dvec3(), cells.max.as_dvec3()];
+        *covered = Some([cells.min.as_dvec3(), cells.max.as_dvec3()]);
         if self.style == Style::Smooth {
             // The surface reaches into cells that are not solid, so these go by place alone.
             let cubes = CellBox::covering(low - 0.5, high - 0.5);
             cells = CellBox::new(cubes.min, cubes.max + 1);
-            self.covered = [cubes.min, cubes.max].map(|corner| corner.as_dvec3() + 0.5);
+            *covered = Some([cubes.min, cubes.max].map(|corner| corner.as_dvec3() + 0.5));
             gather(vicinity, cells);
             let origin = cubes.min.as_dvec3();
             vicinity.ground(cubes, cubes.min, |corners| {
-                obstacles.push(Obstacle::triangle(corners.map(|it| origin + it.as_dvec3())));
+                obstacles.add_triangle(corners.map(|it| origin + it.as_dvec3()));
             });
         } else {
             gather(vicinity, cells);
@@ -74,7 +90,7 @@ impl<'a> Surroundings<'a> {
         if vicinity.has_cubes() {
             cells.intersection(self.world).each(|cell| {
                 if vicinity.get(cell).is_cube {
-                    obstacles.push(Obstacle::cube(cell.as_dvec3() + 0.5));
+                    obstacles.add_cube(cell.as_dvec3() + 0.5);
                 }
             });
         }
@@ -120,7 +136,7 @@ impl<'a> Surroundings<'a> {
     fn sweep_briefly(&mut self, hull: Hull, motion: DVec3) -> Option<Contact> {
         self.cover(hull, motion);
         let mut first: Option<Contact> = None;
-        for obstacle in self.scratch.obstacles.iter().filter(|it| it.is_near(hull, motion)) {
+        for obstacle in self.nearby.obstacles.near(hull, motion) {
             // Of two at once, a floor counts for more than a wall.
             let order = |it: Contact| (it.share, -it.normal.y);
             if let Some(contact) = obstacle.sweep(hull, motion, first.map_or(1.0, |it| it.share))
@@ -152,14 +168,14 @@ impl<'a> Surroundings<'a> {
     /// The way out of what a box is deepest in, and how far that is.
     pub fn overlap(&mut self, hull: Hull) -> Option<(DVec3, f64)> {
         self.cover(hull, DVec3::ZERO);
-        let near = self.scratch.obstacles.iter().filter(|it| it.is_near(hull, DVec3::ZERO));
+        let near = self.nearby.obstacles.near(hull, DVec3::ZERO);
         near.filter_map(|it| it.overlap(hull)).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     /// Whether a box's middle is beneath the smooth surface, where there is nothing for it to overlap.
     pub fn is_buried(&mut self, hull: Hull) -> bool {
         self.cover(hull, DVec3::ZERO);
-        let (first, vicinity) = (cell_at(hull.center - 0.5), &self.scratch.vicinity);
+        let (first, vicinity) = (cell_at(hull.center - 0.5), &self.nearby.vicinity);
         let is_ground = |cell: &IVec3| self.world.contains(*cell) && vicinity.get(*cell).is_ground;
         let ground = CORNERS.iter().map(|&corner| first.saturating_add(corner)).filter(is_ground);
         let ways = ground.map(|cell| cell.as_dvec3() + 0.5 - hull.center);

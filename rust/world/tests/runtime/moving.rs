@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, IVec3};
 use quarry_terrain::Recipe;
 use quarry_voxel::{AIR, Brush, Cell, CellBox, Shape, Stroke};
-use quarry_world::{Hull, Interest, Replica, Style, Walker};
+use quarry_world::{Hull, Interest, Nearby, Replica, Style, Walker};
 
 use crate::disk::bounded;
 use crate::rig::{Rig, sphere};
@@ -154,11 +154,11 @@ fn walker_at(feet: DVec3) -> Walker {
 
 /// Walks under gravity, and returns where its feet are after each tick and whether that is on a floor.
 fn walk(rig: &mut Rig, walker: &mut Walker, [x, z]: [f64; 2], ticks: usize) -> Vec<(DVec3, bool)> {
-    let mut replica = Replica::default();
+    let (mut replica, mut nearby) = (Replica::default(), Nearby::default());
     replica.renew(&rig.world);
     let tick = |_| {
         walker.velocity = DVec3::new(x, walker.velocity.y - 20.0 * TICK, z);
-        replica.walk(walker, TICK, |chunk| rig.world.lend(chunk));
+        replica.walk((walker, &mut nearby), TICK, |chunk| rig.world.lend(chunk));
         (walker.hull.center - DVec3::Y * 0.9, walker.floor.is_some())
     };
     (0..ticks).map(tick).collect()
