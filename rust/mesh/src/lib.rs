@@ -4,16 +4,17 @@
 
 mod blocky;
 pub mod collider;
+pub mod far;
 mod neighborhood;
 mod smooth;
 mod table;
 mod view;
 
-pub use blocky::{BlockyMesher, CubeMesh, HALO, PADDED, PaddedTypes, quad_indices};
+pub use blocky::{BlockyMesher, CubeMesh, HALO, PADDED, PaddedTypes, Stride, quad_indices};
 pub use neighborhood::Neighborhood;
 pub use smooth::{
     CORNERS, FIELD, Field, GroundMesh, Marched, Point, Sample, SmoothMesher, cubes_near,
     cubes_reading, march,
 };
-pub use table::{Forms, Transparencies, TypeTable};
-pub use view::{MeshView, POSITION_RANGE, POSITION_STEPS, SurfaceKind, SurfaceView};
+pub use table::{Forms, Stuff, Stuffs, Transparencies, TypeTable};
+pub use view::{MeshView, POSITION_STEPS, SurfaceKind, SurfaceView};

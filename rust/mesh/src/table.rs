@@ -7,6 +7,20 @@ use quarry_voxel::{Catalog, Form, Transparency, TypeId, TypeInfo};
 pub type Transparencies = TypeTable<Transparency>;
 /// What each type of a catalog is in the smooth style. By default, every type is ground.
 pub type Forms = TypeTable<Form>;
+/// What each type of a catalog is from a distance. By default, every type is ground.
+pub type Stuffs = TypeTable<Stuff>;
+
+/// How a type is simplified for drawing from a distance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stuff {
+    /// Opaque terrain, which is averaged.
+    #[default]
+    Ground,
+    /// A cutout type, of which only the bulk matters.
+    Foliage,
+    /// Any other, which keeps its outline.
+    Built,
+}
 
 /// A value for each type. Air has the default one.
 #[derive(Default)]
@@ -35,6 +49,30 @@ impl Forms {
             catalog,
             |info| if info.form() == Form::Ground { Form::Ground } else { Form::Block },
         )
+    }
+}
+
+impl Stuffs {
+    /// Those of a catalog.
+    pub fn of(catalog: &Catalog) -> Self {
+        Self::new(catalog, |info| match (info.form(), info.transparency) {
+            (Form::Ground, _) => Stuff::Ground,
+            (_, Transparency::Cutout) => Stuff::Foliage,
+            _ => Stuff::Built,
+        })
+    }
+
+    /// A bit for each cell of a row that is of some stuff other than ground.
+    #[inline(always)]
+    pub(crate) fn bits<S: Simd>(&self, types: u16x32<S>, stuff: Stuff) -> u32 {
+        let (mut doubtful, mut bits) = (self.in_doubt(types).to_bitmask(), 0);
+        while doubtful != 0 {
+            let type_id = types[doubtful.trailing_zeros() as usize];
+            let alike = types.simd_eq(type_id).to_bitmask();
+            bits |= if self.get(type_id) == stuff { alike } else { 0 };
+            doubtful &= !alike;
+        }
+        bits as u32
     }
 }
 

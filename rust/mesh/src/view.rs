@@ -2,20 +2,22 @@
 //!
 //! | Stream | For each vertex |
 //! |---|---|
-//! | vertex, first part | x, y and z in 1/1024 of a cell, then the angle of its frame: 4 x u16 |
+//! | vertex, first part | x, y and z in 1/65,536 of its surface's range, then the angle of its frame: 4 x u16 |
 //! | vertex, second part | the axis of its frame, octahedral: 2 x u16 |
 //! | attribute, on cubes | COLOR: the type's low and high byte, the light that occlusion leaves, 255 |
 //! | attribute, on ground | COLOR: the weights of four types, 4 x u8; UV and UV2: those types, 4 x u16 |
+//! | attribute, far away | COLOR: as on cubes, but on ground it ends in a slot, 0 to 3; UV: a type of leaves and the share that they cover, 2 x u16 |
 //!
 //! A frame is the tangent, binormal and normal, as one rotation. Front faces are clockwise.
 
-use glam::{U16Vec3, Vec3};
+use glam::{IVec3, U16Vec3, Vec3};
 use quarry_voxel::{CellBox, Transparency};
 
-/// Steps of a position in one cell.
+/// Steps of a position in one cell of a chunk.
 pub const POSITION_STEPS: u16 = 1024;
-/// The side of the box that the engine scales positions to, which makes those steps exact.
-pub const POSITION_RANGE: f32 = u16::MAX as f32 / POSITION_STEPS as f32;
+/// The range that gives those steps.
+pub const CHUNK_RANGE: CellBox =
+    CellBox { min: IVec3::ZERO, max: IVec3::splat(65_536 / POSITION_STEPS as i32) };
 /// The engine reads 16-bit indices up to this many vertices, and 32-bit ones above.
 pub const MAX_SHORT_VERTICES: usize = 65_536;
 
@@ -26,13 +28,17 @@ pub enum SurfaceKind {
     Cubes(Transparency),
     /// The marched surface.
     Ground,
+    /// A tile of distant terrain.
+    Far,
 }
 
-/// Triangles that share a material, local to their chunk.
+/// Triangles that share a material, local to their chunk or tile.
 #[derive(Clone, Copy)]
 pub struct SurfaceView<'a> {
     /// What it is made of.
     pub kind: SurfaceKind,
+    /// The box that its positions are scaled to.
+    pub range: CellBox,
     /// How many vertices it has.
     pub vertices: usize,
     /// How many triangles.
@@ -55,7 +61,8 @@ impl SurfaceView<'_> {
     /// Where a vertex is, in cells from its chunk's corner.
     pub fn position(&self, vertex: usize) -> Vec3 {
         let [x, y, z, _] = bytemuck::cast(self.streams[0].as_chunks::<8>().0[vertex]);
-        U16Vec3::new(x, y, z).as_vec3() / f32::from(POSITION_STEPS)
+        self.range.min.as_vec3()
+            + U16Vec3::new(x, y, z).as_vec3() / 65_536.0 * self.range.size().as_vec3()
     }
 }
 

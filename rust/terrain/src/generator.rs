@@ -1,11 +1,11 @@
 //! A recipe, made ready to run for one seed, and the two steps that follow every recipe.
 
 use fearless_simd::Level;
-use glam::IVec3;
-use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ROWS, SIDE};
+use glam::{IVec2, IVec3};
+use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ROWS, SIDE, TypeId};
 
 use crate::pipeline::Pipeline;
-use crate::stages::Context;
+use crate::stages::{Context, Map};
 use crate::{Blueprint, Downsample, Fractal, MipChain, Recipe, RecipeError};
 
 /// Makes the chunks of one world. Any number of threads may share it.
@@ -106,6 +106,19 @@ impl Generator {
         (cells, mips)
     }
 
+    /// The height that terrain stages give the land over a column of chunks, as `[z][x]`, if there are any.
+    pub fn relief(&self, column: IVec2) -> Option<Map> {
+        let each = self.pipeline.steps().filter_map(|(step, _)| step.relief(column));
+        each.reduce(|first, second| higher(first, &second, |height| height))
+    }
+
+    /// A quick guess at the land, if there are terrain stages: its height and the type on top, at the middle of
+    /// each of 32 x 32 squares of some side. It is no downsample, and knows of no other stage.
+    pub fn sketch(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
+        let each = self.pipeline.steps().filter_map(|(step, _)| step.sketch(first, side));
+        each.reduce(|first, second| higher(first, &second, |(height, _)| height))
+    }
+
     /// How many times each stage has run, also for the generators that this one inherited from.
     pub fn stage_runs(&self) -> Vec<u64> {
         self.pipeline.steps().map(|(_, runs)| runs).collect()
@@ -120,4 +133,12 @@ impl Generator {
     pub fn fields(&self) -> Vec<(&'static str, &Fractal)> {
         self.pipeline.steps().flat_map(|(step, _)| step.fields()).collect()
     }
+}
+
+/// The higher of each two values.
+fn higher<T: Copy>(mut first: Map<T>, second: &Map<T>, height: fn(T) -> f32) -> Map<T> {
+    for (own, &other) in first.as_flattened_mut().iter_mut().zip(second.as_flattened()) {
+        *own = if height(other) > height(*own) { other } else { *own };
+    }
+    first
 }

@@ -10,7 +10,7 @@ use super::direction::Direction;
 use super::masks::AxisMasks;
 use super::merge::Quads;
 use super::occlusion::{CORNERS, SHADING};
-use crate::{PADDED, POSITION_STEPS, PaddedTypes};
+use crate::{PADDED, POSITION_STEPS, PaddedTypes, Stride};
 
 /// The box around the positions written so far.
 pub struct Bounds<S: Simd> {
@@ -85,5 +85,29 @@ pub fn write<S: Simd>(
         corners.store_array(position);
         bounds.low = bounds.low.min(corners);
         bounds.high = bounds.high.max(corners);
+    }
+}
+
+/// Lights each vertex of some coarse quads by the four cells in front of it. The shade spreads over a whole
+/// quad, so a wide one gets less.
+#[inline(always)]
+pub fn shade_corners(
+    masks: &AxisMasks,
+    direction: &Direction,
+    stride: Stride,
+    (positions, colors): (&[[u16; 16]], &mut [[u32; 4]]),
+) {
+    for (position, colors) in positions.iter().zip(colors) {
+        let at =
+            |corner: usize, axis: usize| usize::from(position[4 * corner + axis] / POSITION_STEPS);
+        let side = |axis| at(0, axis).abs_diff(at(2, axis));
+        let width = side(direction.u).min(side(direction.v)).max(stride as usize);
+        let front = &masks.solid[at(0, direction.n) + usize::from(direction.positive)];
+        let step = (85 * stride as usize / width) as u32;
+        for (corner, color) in colors.iter_mut().enumerate() {
+            let (u, v) = (at(corner, direction.u), at(corner, direction.v));
+            let solid = (front[v] >> u & 3 | (front[v + 1] >> u & 3) << 2).count_ones();
+            *color = *color & 0xff00_ffff | (255 - solid.min(3) * step) << 16;
+        }
     }
 }

@@ -9,7 +9,7 @@ use quarry_voxel::{ROWS, SIDE};
 
 use super::direction::Direction;
 use super::masks::AxisMasks;
-use super::occlusion;
+use super::{Stride, occlusion};
 
 /// Rows that are worked on at once.
 const LANES: usize = 16;
@@ -46,11 +46,13 @@ impl Quads {
         masks: &AxisMasks,
         direction: &Direction,
         listed: Option<&[u32; ROWS]>,
+        stride: Stride,
     ) -> usize {
         let mut with_faces = 0_u64;
         for group in 0..ROWS / LANES {
             with_faces |=
-                u64::from(self.join(simd, masks, direction, listed, group * LANES)) << group;
+                u64::from(self.join(simd, masks, direction, listed, stride, group * LANES))
+                    << group;
         }
         self.seed_count = 0;
         while with_faces != 0 {
@@ -69,6 +71,7 @@ impl Quads {
         masks: &AxisMasks,
         direction: &Direction,
         listed: Option<&[u32; ROWS]>,
+        stride: Stride,
         row: usize,
     ) -> bool {
         let (n, v) = (row / SIDE, row % SIDE);
@@ -85,7 +88,10 @@ impl Quads {
         }
         let around =
             [beside(simd, &front[v..]), [west, ahead, east], beside(simd, &front[v + 2..])];
-        let (varies_along_u, varies_along_v) = occlusion::variation(around);
+        let (varies_along_u, varies_along_v) = match stride {
+            Stride::One => occlusion::variation(around),
+            _ => (u32x16::splat(simd, 0), u32x16::splat(simd, 0)),
+        };
         let may_join = faces & !varies_along_u;
         let same_u = u32x16::from_slice(simd, &masks.same_u[n][v..v + LANES]);
         let joined = may_join & (may_join << 1) & same_u;

@@ -7,8 +7,9 @@
 //! 3. [`emit`] visits each quad once, and writes its vertices.
 //!
 //! All three name a face by `n`, its layer along the normal; `v`, its row; and `u`, its bit.
-//! Chunks with see-through cells take a step more, in [`listed`].
+//! Chunks with see-through cells take a step more, in [`listed`], and distant ones a step before, in [`coarse`].
 
+mod coarse;
 mod direction;
 mod emit;
 mod listed;
@@ -23,6 +24,7 @@ use glam::IVec3;
 use quarry_voxel::{CellBox, Transparency};
 
 use crate::Transparencies;
+pub use coarse::Stride;
 use direction::DIRECTIONS;
 pub use padded::{HALO, PADDED, PaddedTypes};
 pub use quads::{CubeMesh, quad_indices};
@@ -61,6 +63,19 @@ impl BlockyMesher {
         own: CellBox,
         mesh: &mut CubeMesh,
     ) {
+        self.mesh_at(Stride::One, cells, table, own, mesh);
+    }
+
+    /// The same for cells that [`PaddedTypes::coarsen`] has rounded. Their faces merge whatever their
+    /// shading, which is then taken at each quad's corners.
+    pub fn mesh_at(
+        &mut self,
+        stride: Stride,
+        cells: &PaddedTypes,
+        table: &Transparencies,
+        own: CellBox,
+        mesh: &mut CubeMesh,
+    ) {
         mesh.clear();
         let is_whole = own == CellBox::of_chunk(IVec3::ZERO);
         let needs_lists = dispatch!(self.level, simd => {
@@ -73,11 +88,11 @@ impl BlockyMesher {
         });
         for (surface, kind) in mesh.surfaces.iter_mut().zip(KINDS) {
             if is_whole && kind == Transparency::Opaque {
-                dispatch!(self.level, simd => self.mesh_surface(simd, cells, false, surface));
+                dispatch!(self.level, simd => self.mesh_surface(simd, cells, (stride, false), surface));
             } else if needs_lists
                 && dispatch!(self.level, simd => self.listed.list(simd, cells, kind, own))
             {
-                dispatch!(self.level, simd => self.mesh_surface(simd, cells, true, surface));
+                dispatch!(self.level, simd => self.mesh_surface(simd, cells, (stride, true), surface));
             }
         }
     }
@@ -87,16 +102,19 @@ impl BlockyMesher {
         &mut self,
         simd: S,
         cells: &PaddedTypes,
-        is_listed: bool,
+        (stride, is_listed): (Stride, bool),
         surface: &mut Surface,
     ) {
         let mut bounds = emit::Bounds::new(simd);
         let mut runs = [(0, [0; 2]); 6];
         for ((direction, run), faces) in DIRECTIONS.iter().zip(&mut runs).zip(&self.listed.faces) {
             let masks = &self.masks.axes[direction.n];
-            let count = self.quads.find(simd, masks, direction, is_listed.then_some(faces));
-            let output = surface.add_quads(count);
-            emit::write(cells, masks, direction, &mut self.quads, &mut bounds, output);
+            let count = self.quads.find(simd, masks, direction, is_listed.then_some(faces), stride);
+            let (positions, colors) = surface.add_quads(count);
+            emit::write(cells, masks, direction, &mut self.quads, &mut bounds, (positions, colors));
+            if stride != Stride::One {
+                emit::shade_corners(masks, direction, stride, (positions, colors));
+            }
             *run = (count, direction.frame_axis);
         }
         surface.finish(&runs, bounds.cells());

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use quarry_voxel::{CellBox, ROWS, SIDE, Transparency};
 
-use crate::view::MAX_SHORT_VERTICES;
+use crate::view::{CHUNK_RANGE, MAX_SHORT_VERTICES};
 use crate::{MeshView, SurfaceKind, SurfaceView};
 
 /// Each has a surface of its own.
@@ -47,6 +47,7 @@ impl Surface {
     fn view(&self, kind: Transparency) -> Option<SurfaceView<'_>> {
         (self.quads > 0).then(|| SurfaceView {
             kind: SurfaceKind::Cubes(kind),
+            range: CHUNK_RANGE,
             vertices: 4 * self.quads,
             triangles: 2 * self.quads,
             streams: [

@@ -3,7 +3,7 @@
 use glam::{IVec3, U16Vec3};
 use quarry_voxel::{CellBox, TypeId};
 
-use crate::view::MAX_SHORT_VERTICES;
+use crate::view::{CHUNK_RANGE, MAX_SHORT_VERTICES};
 use crate::{MeshView, POSITION_STEPS, SurfaceKind, SurfaceView};
 
 /// A vertex's attributes: four weights of a byte each, and four types of two.
@@ -67,6 +67,7 @@ impl GroundMesh {
         let count = self.vertices.count;
         let surface = || SurfaceView {
             kind: SurfaceKind::Ground,
+            range: CHUNK_RANGE,
             vertices: count,
             triangles: self.index_count / 3,
             streams: [

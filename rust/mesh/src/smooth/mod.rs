@@ -25,6 +25,7 @@ pub use field::{FIELD, Field};
 pub use march::{Marched, Point, Sample, march};
 pub use mesh::GroundMesh;
 pub use patch::CORNERS;
+pub(crate) use vertices::{frame_axis, position};
 
 /// The cubes that overlap some cells.
 pub fn cubes_near(cells: CellBox) -> CellBox {

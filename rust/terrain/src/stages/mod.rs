@@ -10,12 +10,15 @@ mod terrain;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use glam::IVec3;
-use quarry_voxel::{AIR, Catalog, Chunk, TypeId};
+use glam::{IVec2, IVec3};
+use quarry_voxel::{AIR, Catalog, Chunk, SIDE, TypeId};
 
 use crate::noise::Seed;
 use crate::pipeline::Earlier;
 use crate::{Blueprint, Fractal, RecipeError, Stage};
+
+/// A value for each cell of a column, as `[z][x]`.
+pub type Map<T = f32> = [[T; SIDE]; SIDE];
 
 /// A stage with its noise set up and its types looked up.
 pub trait Step: Send + Sync {
@@ -36,6 +39,16 @@ pub trait Step: Send + Sync {
     /// Whether its last try at a chunk failed.
     fn has_failed(&self, _chunk: IVec3) -> bool {
         false
+    }
+
+    /// The height that it gives the land over a column of chunks, if it gives any.
+    fn relief(&self, _column: IVec2) -> Option<Map> {
+        None
+    }
+
+    /// That height and the type on top, at the middle of each of 32 x 32 squares of some side.
+    fn sketch(&self, _first: IVec2, _side: i32) -> Option<Map<(f32, TypeId)>> {
+        None
     }
 
     /// Its noise fields, by name.

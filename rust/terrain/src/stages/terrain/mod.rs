@@ -14,7 +14,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_voxel::{AIR, CHUNK, Chunk, ChunkBuilder, SIDE, SOLID, TypeId, row_index};
 
-use super::{Context, Role, Step};
+use super::{Context, Map, Role, Step};
 use crate::cache::Cache;
 use crate::noise::Seed;
 use crate::pipeline::Earlier;
@@ -27,9 +27,6 @@ use strata::Strata;
 
 /// How many columns are kept, each of about 40 kB.
 const KEPT_COLUMNS: usize = 96;
-
-/// A value for each cell of a column, as `[z][x]`.
-type Map<T = f32> = [[T; SIDE]; SIDE];
 
 pub struct Terrain {
     relief: Relief,
@@ -72,6 +69,10 @@ impl Terrain {
             columns: Cache::new(KEPT_COLUMNS, |_| 1),
             level: context.level,
         })
+    }
+
+    fn kept_column(&self, at: IVec2) -> Arc<Column> {
+        self.columns.get(at, || dispatch!(self.level, simd => self.column(simd, at * CHUNK)))
     }
 
     #[inline(always)]
@@ -126,8 +127,7 @@ impl Terrain {
 impl Step for Terrain {
     fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
         let origin = chunk * CHUNK;
-        let make = || dispatch!(self.level, simd => self.column(simd, origin.xz()));
-        let column = self.columns.get(chunk.xz(), make);
+        let column = self.kept_column(chunk.xz());
         if column.ramp.spans.iter().any(|&[_, empty_from]| empty_from > origin.y as f32) {
             let ground = dispatch!(self.level, simd => self.fill(simd, origin, &column));
             *cells = if cells.is_empty() { ground } else { denser(cells, &ground) };
@@ -136,6 +136,22 @@ impl Step for Terrain {
 
     fn role(&self) -> Role {
         Role::Shape
+    }
+
+    fn relief(&self, column: IVec2) -> Option<Map> {
+        Some(self.kept_column(column).ramp.height)
+    }
+
+    fn sketch(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
+        let land = dispatch!(self.level, simd => self.relief.sketch(simd, first, side));
+        let top = |z: usize, x: usize| {
+            let [height, fray] = land[z][x];
+            let rise = |z: usize, x: usize| (land[z][x][0] - height) / side as f32;
+            let next = |at: usize| if at + 1 < SIDE { at + 1 } else { at - 1 };
+            let flatness = 1.0 / (1.0 + rise(z, next(x)).powi(2) + rise(next(z), x).powi(2)).sqrt();
+            (height, self.soil.on_top(height, fray, flatness).unwrap_or(self.rock))
+        };
+        Some(std::array::from_fn(|z| std::array::from_fn(|x| top(z, x))))
     }
 
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {

@@ -4,6 +4,7 @@ use fearless_simd::{f32x16, prelude::*};
 use glam::{DVec2, IVec2};
 use quarry_voxel::SIDE;
 
+use super::Map;
 use crate::noise::{PlanarField, Seed};
 use crate::{Fractal, TerrainSettings};
 
@@ -82,12 +83,11 @@ impl Relief {
     pub fn land<S: Simd>(&self, simd: S, origin: IVec2) -> Land {
         let [slopes, rugged, fray, cliffs] = self.sample(simd, origin);
         let (mut heights, rugged) = (upsample(&slopes), upsample(&rugged));
-        if let Some(map) = &self.settings.height_map {
+        if self.settings.height_map.is_some() {
             let first = origin.as_dvec2() + 0.5 - RING as f64;
             for (at, height) in heights.as_flattened_mut().iter_mut().enumerate() {
                 let cell = first + DVec2::new((at % RINGED) as f64, (at / RINGED) as f64);
-                *height += map.at(cell / f64::from(self.settings.height_map_scale))
-                    * self.settings.height_map_height;
+                *height += self.mapped(cell);
             }
         }
         for (height, rugged) in heights.as_flattened_mut().iter_mut().zip(rugged.as_flattened()) {
@@ -96,43 +96,72 @@ impl Relief {
         Land { heights, fray: upsample(&fray), slopes, cliffs }
     }
 
-    /// The height, how rugged the land is from 0 to 1, the fray, and how near a cliff is.
+    /// The height and the fray at the middle of each of 32 x 32 squares of some side.
+    #[inline(always)]
+    pub fn sketch<S: Simd>(&self, simd: S, first: IVec2, side: i32) -> Map<[f32; 2]> {
+        let mut land = [[[0.0; 2]; SIDE]; SIDE];
+        for (run, points) in (0..).zip(land.as_flattened_mut().chunks_exact_mut(16)) {
+            let origin = first + IVec2::new(run % 2 * 16, run / 2) * side + side / 2;
+            let x = f32x16::from_fn(simd, |lane| (lane as i32 * side) as f32);
+            let [heights, rugged, fray, _] = self.at(origin, x, f32x16::splat(simd, 0.0));
+            for (lane, point) in points.iter_mut().enumerate() {
+                let mapped = self.mapped(origin.as_dvec2() + DVec2::X * f64::from(x[lane]));
+                *point = [self.terrace(heights[lane] + mapped, rugged[lane]), fray[lane]];
+            }
+        }
+        land
+    }
+
+    /// What the height map adds at a point.
+    #[inline(always)]
+    fn mapped(&self, point: DVec2) -> f32 {
+        let TerrainSettings { height_map, height_map_scale, height_map_height, .. } =
+            &self.settings;
+        height_map
+            .as_ref()
+            .map_or(0.0, |map| map.at(point / f64::from(*height_map_scale)) * height_map_height)
+    }
+
+    /// Each value of [`Self::at`], over a column.
     #[inline(always)]
     fn sample<S: Simd>(&self, simd: S, origin: IVec2) -> [Samples; 4] {
-        let settings = &self.settings;
         let mut maps = [[0.0; SAMPLE_COUNT]; 4];
         for first in (0..SAMPLE_COUNT).step_by(16) {
             let x = f32x16::from_slice(simd, &OFFSETS[0][first..first + 16]);
             let z = f32x16::from_slice(simd, &OFFSETS[1][first..first + 16]);
-            let warp = [self.warp[0].sample(origin, x, z), self.warp[1].sample(origin, x, z)];
-            let (x, z) = (x + warp[0] * settings.warp, z + warp[1] * settings.warp);
-
-            // One field makes plains where it is low, then uplands behind a cliff, then mountains.
-            let (ranges, hills) =
-                (self.ranges.sample(origin, x, z), self.hills.sample(origin, x, z));
-            let mut height =
-                hills * (smoothstep(-0.5, 0.1, ranges) * 0.7 + 0.3) * settings.hill_height
-                    + settings.base_height;
-            let mountains = smoothstep(-0.05, 0.5, ranges);
-            if mountains.simd_gt(0.0).any_true() {
-                height +=
-                    mountains * self.ridges.sample_ridged(origin, x, z) * settings.mountain_height;
-            }
-            // Cliffs slacken into slopes in places, which gives a way up.
-            let (inland, sheer) = (ranges + hills * 0.16 + 0.1, smoothstep(-0.35, -0.05, warp[0]));
-            let rise = smoothstep(-1.0, 1.0, inland / (sheer * -0.15 + 0.16));
-            height += rise * settings.cliff_height;
-            let cliff = smoothstep(-0.04, -0.02, -inland.abs())
-                * sheer
-                * (settings.cliff_height / 16.0).min(1.0);
-
-            let values =
-                [height, smoothstep(-0.05, 0.25, ranges), hills * 0.5 + warp[1] * 0.5, cliff];
+            let values = self.at(origin, x, z);
             for (map, value) in maps.iter_mut().zip(values) {
                 value.store_slice(&mut map[first..first + 16]);
             }
         }
         maps
+    }
+
+    /// The height, how rugged the land is from 0 to 1, the fray, and how near a cliff is.
+    #[inline(always)]
+    fn at<S: Simd>(&self, origin: IVec2, x: f32x16<S>, z: f32x16<S>) -> [f32x16<S>; 4] {
+        let settings = &self.settings;
+        let warp = [self.warp[0].sample(origin, x, z), self.warp[1].sample(origin, x, z)];
+        let (x, z) = (x + warp[0] * settings.warp, z + warp[1] * settings.warp);
+
+        // One field makes plains where it is low, then uplands behind a cliff, then mountains.
+        let (ranges, hills) = (self.ranges.sample(origin, x, z), self.hills.sample(origin, x, z));
+        let mut height = hills * (smoothstep(-0.5, 0.1, ranges) * 0.7 + 0.3) * settings.hill_height
+            + settings.base_height;
+        let mountains = smoothstep(-0.05, 0.5, ranges);
+        if mountains.simd_gt(0.0).any_true() {
+            height +=
+                mountains * self.ridges.sample_ridged(origin, x, z) * settings.mountain_height;
+        }
+        // Cliffs slacken into slopes in places, which gives a way up.
+        let (inland, sheer) = (ranges + hills * 0.16 + 0.1, smoothstep(-0.35, -0.05, warp[0]));
+        let rise = smoothstep(-1.0, 1.0, inland / (sheer * -0.15 + 0.16));
+        height += rise * settings.cliff_height;
+        let cliff = smoothstep(-0.04, -0.02, -inland.abs())
+            * sheer
+            * (settings.cliff_height / 16.0).min(1.0);
+
+        [height, smoothstep(-0.05, 0.25, ranges), hills * 0.5 + warp[1] * 0.5, cliff]
     }
 
     /// Draws a height towards the nearest ledge, most where the land is rugged.

@@ -50,20 +50,28 @@ impl Soil {
         })
     }
 
+    /// The topsoil and the subsoil at some height.
+    #[inline(always)]
+    fn layers(&self, height: f32, fray: f32) -> (TypeId, TypeId) {
+        let sandy = (self.sand != AIR) & (height + fray * SAND_FRAY < self.settings.sand_height);
+        let snowy = (self.snow != AIR) & (height + fray * SNOW_FRAY > self.settings.snow_height);
+        let usual = if snowy { (self.snow, self.weathered) } else { (self.topsoil, self.subsoil) };
+        if sandy { (self.sand, self.sand) } else { usual }
+    }
+
+    /// The topsoil, if a slope with this cosine holds any.
+    pub fn on_top(&self, height: f32, fray: f32, flatness: f32) -> Option<TypeId> {
+        let depth = (flatness - BARE) / (DEEP - BARE) * self.settings.soil_depth;
+        Some(self.layers(height, fray).0).filter(|&soil| soil != AIR && depth >= 1.0)
+    }
+
     #[inline(always)]
     pub fn cover(&self, land: &Land, ramp: &Ramp, cover: &mut Cover) {
-        let TerrainSettings { soil_depth, weathered_depth, sand_height, snow_height, .. } =
-            self.settings;
-        let (has_sand, has_snow) = (self.sand != AIR, self.snow != AIR);
+        let TerrainSettings { soil_depth, weathered_depth, .. } = self.settings;
         for z in 0..SIDE {
             for x in 0..SIDE {
-                let (height, fray) = (ramp.height[z][x], land.fray[z + RING][x + RING]);
-                let sandy = has_sand & (height + fray * SAND_FRAY < sand_height);
-                let snowy = has_snow & (height + fray * SNOW_FRAY > snow_height);
-                let usual =
-                    if snowy { (self.snow, self.weathered) } else { (self.topsoil, self.subsoil) };
                 (cover.topsoil[z][x], cover.subsoil[z][x]) =
-                    if sandy { (self.sand, self.sand) } else { usual };
+                    self.layers(ramp.height[z][x], land.fray[z + RING][x + RING]);
                 cover.share[z][x] = ((ramp.flatness(z, x) - BARE) / (DEEP - BARE)).clamp(0.0, 1.0);
             }
             let [low, high] = extremes(ramp.height[z], ramp.height[z]);

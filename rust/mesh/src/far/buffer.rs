@@ -1,0 +1,168 @@
+//! The reusable buffer that a far tile is meshed into.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use glam::Vec3;
+use quarry_voxel::{CellBox, TypeId};
+
+use super::ground::{CORNERS, OUTWARDS};
+use crate::smooth::{frame_axis, position};
+use crate::view::MAX_SHORT_VERTICES;
+use crate::{MeshView, SurfaceKind, SurfaceView};
+
+/// The light at the foot of a box's side, out of 255, where near cubes shade each other.
+const FOOT_LIGHT: u32 = 150;
+
+/// The frames of a box's sides, its top and its underside.
+static FACES: LazyLock<[u32; 6]> = LazyLock::new(|| {
+    let [a, b, c, d] = OUTWARDS.map(|out| Vec3::new(out.x as f32, 0.0, out.y as f32));
+    [a, b, c, d, Vec3::Y, Vec3::NEG_Y].map(|normal| frame_axis((normal * 1024.0).into()))
+});
+
+/// All of a vertex of the ground but its place.
+#[derive(Clone, Copy, Default)]
+pub struct Look {
+    axis: u32,
+    attributes: [u32; 2],
+}
+
+impl Look {
+    /// It has trees of some type on some share of it. The normal may have any length.
+    ///
+    /// The corners of a quad differ in their `slot`, which lets a shader tell their types apart.
+    #[inline]
+    pub fn new(
+        normal: Vec3,
+        (type_id, slot): (TypeId, u8),
+        (leaves, wooded): (TypeId, u8),
+    ) -> Self {
+        let attributes = [
+            u32::from(type_id) | 255 << 16 | u32::from(slot) << 24,
+            u32::from(leaves) | (u32::from(wooded) * 257) << 16,
+        ];
+        Self { axis: frame_axis((normal * 1024.0).into()), attributes }
+    }
+}
+
+/// The triangles of one tile.
+#[derive(Default)]
+pub struct FarMesh {
+    range: CellBox,
+    steps_per_cell: Vec3,
+    extremes: [Vec3; 2],
+    /// When the mesh is finished, the axes follow the positions here.
+    positions: Vec<u32>,
+    axes: Vec<u32>,
+    attributes: Vec<[u32; 2]>,
+    indices: Vec<u32>,
+    short_indices: Vec<u16>,
+}
+
+impl FarMesh {
+    /// Its bytes.
+    pub fn view(&self) -> MeshView<'_> {
+        let surface = SurfaceView {
+            kind: SurfaceKind::Far,
+            range: self.range,
+            vertices: self.axes.len(),
+            triangles: self.indices.len() / 3,
+            streams: [
+                bytemuck::cast_slice(&self.positions),
+                bytemuck::cast_slice(&self.attributes),
+                match self.axes.len() <= MAX_SHORT_VERTICES {
+                    true => bytemuck::cast_slice(&self.short_indices),
+                    false => bytemuck::cast_slice(&self.indices),
+                },
+            ],
+        };
+        let [low, high] = self.extremes;
+        let bounds = CellBox::new(low.floor().as_ivec3(), high.ceil().as_ivec3());
+        let view = MeshView { surfaces: [Some(surface), None, None], bounds };
+        if self.indices.is_empty() { MeshView::default() } else { view }
+    }
+
+    /// Empties it, for vertices within a box.
+    pub(super) fn start(&mut self, range: CellBox) {
+        (self.range, self.steps_per_cell) = (range, 65_536.0 / range.size().as_vec3());
+        self.extremes = [Vec3::MAX, Vec3::MIN];
+        self.positions.clear();
+        self.axes.clear();
+        self.attributes.clear();
+        self.indices.clear();
+    }
+
+    /// Adds a vertex, and returns its number.
+    #[inline]
+    pub(super) fn vertex(&mut self, place: Vec3, look: Look) -> u32 {
+        let steps = self.steps(place);
+        self.positions.extend_from_slice(&position(steps));
+        self.axes.push(look.axis);
+        self.attributes.push(look.attributes);
+        self.axes.len() as u32 - 1
+    }
+
+    #[inline]
+    fn steps(&mut self, place: Vec3) -> [u16; 3] {
+        self.extremes = [self.extremes[0].min(place), self.extremes[1].max(place)];
+        ((place - self.range.min.as_vec3()) * self.steps_per_cell + 0.5).as_u16vec3().into()
+    }
+
+    /// Adds a box between two corners: perhaps its top and its underside, and each side between some heights.
+    #[inline]
+    pub(super) fn cuboid(
+        &mut self,
+        [low, high]: [Vec3; 2],
+        type_id: TypeId,
+        ends: [bool; 2],
+        sides: [Range<i32>; 4],
+    ) {
+        let (extremes, faces) = ([self.steps(low), self.steps(high)], &*FACES);
+        let corner = |at: usize, y: u16| {
+            let step = CORNERS[at % 4].as_usizevec2();
+            position([extremes[step.x][0], y, extremes[step.y][2]])
+        };
+        let [lit, shaded] =
+            [255, FOOT_LIGHT].map(|light| [u32::from(type_id) | light << 16 | 255 << 24, 0]);
+        let (floor, steps_per_cell) = (self.range.min.y, self.steps_per_cell.y);
+        let mut face = |face: usize, positions: [[u32; 2]; 4], attributes: [[u32; 2]; 4]| {
+            let first = self.axes.len() as u32;
+            self.positions.extend_from_slice(positions.as_flattened());
+            self.axes.extend_from_slice(&[faces[face]; 4]);
+            self.attributes.extend_from_slice(&attributes);
+            self.join([first, first + 1, first + 2, first + 3]);
+        };
+        if ends[0] {
+            face(4, [0, 1, 2, 3].map(|at| corner(at, extremes[1][1])), [lit; 4]);
+        }
+        if ends[1] {
+            face(5, [3, 2, 1, 0].map(|at| corner(at, extremes[0][1])), [shaded; 4]);
+        }
+        for (at, heights) in sides.into_iter().enumerate().filter(|(_, it)| !it.is_empty()) {
+            let [foot, top] = [heights.start, heights.end]
+                .map(|y| ((y - floor) as f32 * steps_per_cell + 0.5) as u16);
+            let corners =
+                [corner(at + 1, top), corner(at, top), corner(at, foot), corner(at + 1, foot)];
+            face(at, corners, [lit, lit, shaded, shaded]);
+        }
+    }
+
+    /// Joins four vertices, which run clockwise, across the first and the third.
+    #[inline]
+    pub(super) fn join(&mut self, [a, b, c, d]: [u32; 4]) {
+        self.indices.extend_from_slice(&[a, b, c, a, c, d]);
+    }
+
+    /// The same for four new ones.
+    #[inline]
+    pub(super) fn quad(&mut self, corners: [(Vec3, Look); 4]) {
+        let numbers = corners.map(|(place, look)| self.vertex(place, look));
+        self.join(numbers);
+    }
+
+    pub(super) fn finish(&mut self) {
+        self.positions.extend(&self.axes);
+        self.short_indices.clear();
+        self.short_indices.extend(self.indices.iter().map(|&index| index as u16));
+    }
+}

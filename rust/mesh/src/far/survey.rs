@@ -1,0 +1,219 @@
+//! The finest level of the mip chain, from the cells of one column of chunks.
+//!
+//! Each line of cells is followed down from the sky until it meets the ground, and all that it passes on
+//! the way becomes lumps. So caves cost nothing, and the chunks below the ground are never asked for.
+
+use fearless_simd::{Level, dispatch, prelude::*, u16x32};
+use glam::{IVec2, IVec3, Vec3Swizzles};
+use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Chunk, SIDE, TypeId, row_index};
+
+use super::tile::{FINEST, HEIGHT_STEPS, Lump, Plot, Tile, heaviest};
+use crate::{Stuff, Stuffs};
+
+/// Cells along a plot's side, and plots along a chunk's.
+const PLOT: i32 = 1 << FINEST;
+const ACROSS: i32 = CHUNK / PLOT;
+/// Terrain that is this far above the relief was put there, and floats if it has as much air below it.
+const RAISED: i32 = 4;
+/// Where there is no relief to tell caves by, it takes this much air.
+const TALL_GAP: i32 = 24;
+/// Raised terrain with a sheer side this high is a tower or a wall, and no hill.
+const SHEER: i32 = 8;
+
+/// The height that a recipe's terrain stages give the land over a chunk, as `[z][x]`.
+pub type Relief = [[f32; SIDE]; SIDE];
+
+/// Sums up a column. `world` has x and z measured from its corner, and `chunk` gives the one at some height.
+pub fn survey(
+    level: Level,
+    (world, stuffs): (CellBox, &Stuffs),
+    relief: Option<&Relief>,
+    chunk: &mut dyn FnMut(i32) -> Chunk,
+) -> Tile {
+    let column = CellBox::new(IVec3::Y * world.min.y, IVec3::splat(CHUNK).with_y(world.max.y));
+    let cells = Cells { own: world.intersection(column), chunks: Vec::new(), chunk };
+    let mut survey = Survey {
+        tops: [[world.min.y; SIDE]; SIDE],
+        growing: [[None; 2]; (ACROSS * ACROSS) as usize],
+        lumps: std::array::from_fn(|_| Vec::new()),
+        cells,
+        stuffs,
+        relief,
+    };
+    if !survey.cells.own.is_empty() {
+        dispatch!(level, simd => survey.descend(simd));
+    }
+    let plots = (0..ACROSS * ACROSS).map(|at| survey.plot(at as usize)).collect();
+    Tile { level: FINEST, across: ACROSS, plots }
+}
+
+/// The column's chunks from the top down, as far as they have been needed.
+struct Cells<'a> {
+    own: CellBox,
+    chunks: Vec<Chunk>,
+    chunk: &'a mut dyn FnMut(i32) -> Chunk,
+}
+
+impl Cells<'_> {
+    #[inline]
+    fn chunk_with(&mut self, y: i32) -> &Chunk {
+        let top = (self.own.max.y - 1).div_euclid(CHUNK);
+        let depth = (top - y.div_euclid(CHUNK)) as usize;
+        while self.chunks.len() <= depth {
+            self.chunks.push((self.chunk)(top - self.chunks.len() as i32));
+        }
+        &self.chunks[depth]
+    }
+
+    #[inline]
+    fn get(&mut self, cell: IVec3) -> Cell {
+        if cell.y < self.own.max.y { self.chunk_with(cell.y).get(cell) } else { Cell::EMPTY }
+    }
+
+    /// How many cells from one downwards are of some sort, up to a limit and short of the lowest layer.
+    fn run(&mut self, from: IVec3, limit: i32, is_of: impl Fn(TypeId) -> bool) -> i32 {
+        let depths = 0..limit.min(from.y - self.own.min.y);
+        depths.take_while(|&depth| is_of(self.get(from - IVec3::Y * depth).type_id())).count()
+            as i32
+    }
+}
+
+struct Survey<'a> {
+    cells: Cells<'a>,
+    stuffs: &'a Stuffs,
+    relief: Option<&'a Relief>,
+    /// The y of the ground's top cell, as `[z][x]`.
+    tops: [[i32; SIDE]; SIDE],
+    /// For each plot: the lump of foliage and the other one that cells may still join, each with how far its
+    /// type leads all others.
+    growing: [[Option<(Lump, u32)>; 2]; (ACROSS * ACROSS) as usize],
+    lumps: [Vec<Lump>; (ACROSS * ACROSS) as usize],
+}
+
+impl Survey<'_> {
+    #[inline(always)]
+    fn descend<S: Simd>(&mut self, simd: S) {
+        let own = self.cells.own;
+        let mut open = [0; SIDE];
+        open[own.min.z as usize..own.max.z as usize]
+            .fill(((1_u64 << own.max.x) - (1 << own.min.x)) as u32);
+        // Terrain is known to be no ground down to these heights.
+        let mut aloft = [[i32::MAX; SIDE]; SIDE];
+        let mut y = own.max.y;
+        while y > own.min.y + 1 && open != [0; SIDE] {
+            y -= 1;
+            let chunk = self.cells.chunk_with(y).clone();
+            if chunk.uniform_type() == Some(AIR) {
+                y &= -CHUNK;
+                continue;
+            }
+            for z in 0..SIDE {
+                let row = row_index((y & (CHUNK - 1)) as usize, z);
+                let types = u16x32::load_array(simd, chunk.types(row));
+                let mut met = types.simd_ne(AIR).to_bitmask() as u32 & open[z];
+                while met != 0 {
+                    let x = met.trailing_zeros() as usize;
+                    met &= met - 1;
+                    let (cell, stuff) =
+                        (IVec3::new(x as i32, y, z as i32), self.stuffs.get(types[x]));
+                    if stuff == Stuff::Ground && y < aloft[z][x] {
+                        aloft[z][x] = y + 1 - self.depth_aloft(cell);
+                    }
+                    if stuff != Stuff::Ground || y >= aloft[z][x] {
+                        self.add(cell, types[x], stuff == Stuff::Foliage);
+                    } else {
+                        self.tops[z][x] = y;
+                        open[z] &= !(1 << x);
+                    }
+                }
+            }
+        }
+    }
+
+    /// How many cells of terrain from this one down are no ground, since they float or stand sheer.
+    #[inline]
+    fn depth_aloft(&mut self, cell: IVec3) -> i32 {
+        let land = self.relief.map(|relief| relief[cell.z as usize][cell.x as usize] as i32);
+        let raised =
+            land.map_or(i32::MAX, |land| cell.y.saturating_sub(land).saturating_sub(RAISED - 1));
+        if raised <= 0 {
+            return 0;
+        }
+        let (cells, stuffs) = (&mut self.cells, self.stuffs);
+        let is_ground = |type_id| type_id != AIR && stuffs.get(type_id) == Stuff::Ground;
+        let (thickness, gap) =
+            (cells.run(cell, raised, is_ground), land.map_or(TALL_GAP, |_| RAISED));
+        if cells.run(cell - IVec3::Y * thickness, gap, |it| !is_ground(it)) == gap {
+            return thickness;
+        }
+        let (own, sides) = (cells.own, [IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z]);
+        let beside = sides.map(|side| cell + side).into_iter().filter(|&it| own.contains(it));
+        let drops = beside.map(|it| cells.run(it, thickness + RAISED, |it| !is_ground(it)));
+        land.and_then(|_| drops.max()).filter(|&drop| drop >= SHEER).unwrap_or(0)
+    }
+
+    #[inline]
+    fn add(&mut self, cell: IVec3, type_id: TypeId, is_foliage: bool) {
+        let plot = (cell.z / PLOT * ACROSS + cell.x / PLOT) as usize;
+        let min = IVec3::new(cell.x % PLOT, cell.y, cell.z % PLOT);
+        match &mut self.growing[plot][usize::from(is_foliage)] {
+            Some((lump, lead)) if lump.cells.min.y <= cell.y + 2 => {
+                lump.cells =
+                    CellBox { min: lump.cells.min.min(min), max: lump.cells.max.max(min + 1) };
+                lump.volume += 1;
+                // A type that has more than half of the cells is sure to lead at the end.
+                lump.type_id = if *lead == 0 { type_id } else { lump.type_id };
+                *lead = if lump.type_id == type_id { *lead + 1 } else { *lead - 1 };
+            }
+            other => {
+                let lump =
+                    Lump { cells: CellBox { min, max: min + 1 }, type_id, is_foliage, volume: 1 };
+                self.lumps[plot].extend(other.replace((lump, 1)).map(|(done, _)| done));
+            }
+        }
+    }
+
+    fn plot(&mut self, at: usize) -> Plot {
+        let (own, first) =
+            (self.cells.own, IVec2::new(at as i32 % ACROSS, at as i32 / ACROSS) * PLOT);
+        let (from, to) = (first.max(own.min.xz()), (first + PLOT).min(own.max.xz()));
+        if own.is_empty() || from.cmpge(to).any() {
+            return Plot::default();
+        }
+        let (mut height, mut tops) = (0.0, [i32::MAX, i32::MIN]);
+        let (mut votes, mut count) = ([(AIR, 0); (PLOT * PLOT) as usize], 0);
+        for (z, x) in (from.y..to.y).flat_map(|z| (from.x..to.x).map(move |x| (z, x))) {
+            let top_at = |x: i32, z: i32| {
+                self.tops[z.clamp(own.min.z, own.max.z - 1) as usize]
+                    [x.clamp(own.min.x, own.max.x - 1) as usize]
+            };
+            let top = IVec3::new(x, top_at(x, z), z);
+            let drop = top.y
+                - top_at(x - 1, z)
+                    .min(top_at(x + 1, z))
+                    .min(top_at(x, z - 1))
+                    .min(top_at(x, z + 1))
+                    .min(top.y);
+            let (cell, above) = (self.cells.get(top), self.cells.get(top + IVec3::Y));
+            let [inside, outside] = [cell, above].map(|it| f32::from(it.density()));
+            let is_crossed = cell.is_solid() && !above.is_solid();
+            let rise = if is_crossed { 0.5 + (inside - 127.5) / (inside - outside) } else { 1.0 };
+            height += f64::from(top.y) + f64::from(rise);
+            tops = [tops[0].min(top.y), tops[1].max(top.y)];
+            // A cliff shows what is halfway down it.
+            let face = (drop > 2).then(|| self.cells.get(top - IVec3::Y * (drop / 2)));
+            let shown = face.filter(|it| it.is_solid()).unwrap_or(cell);
+            votes[count] = (shown.type_id().max(1), 1 + drop as u32);
+            count += 1;
+        }
+        let mut lumps = std::mem::take(&mut self.lumps[at]);
+        lumps.extend(self.growing[at].iter().flatten().map(|(lump, _)| lump));
+        Plot {
+            height: (height * f64::from(HEIGHT_STEPS) / count as f64).round() as i32,
+            tops: tops.map(|y| y as i16),
+            ground: heaviest(votes[..count].iter().copied()),
+            lumps: Lump::merged(lumps, 2),
+            ..Plot::default()
+        }
+    }
+}
