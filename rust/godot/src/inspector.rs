@@ -44,6 +44,16 @@ impl QuarryInspector {
         world.bind().scenery().meshes(Layer::Ground)
     }
 
+    /// The corner of each distant tile that is drawn, with its level for y, with the RID of its mesh.
+    #[func]
+    fn get_far_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
+        let mut meshes = VarDictionary::new();
+        for (key, mesh) in world.bind().scenery().tiles() {
+            meshes.set(Vector3i::new(key.corner().x, key.level.into(), key.corner().z), mesh);
+        }
+        meshes
+    }
+
     /// A hash of where the world's meshes are, and of their bytes as the engine holds them.
     #[func]
     fn hash_meshes(world: Gd<VoxelWorld>) -> i64 {

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use glam::IVec3;
-use quarry_mesh::Neighborhood;
+use quarry_mesh::{Neighborhood, Stride};
 use quarry_voxel::{CHUNK, CellBox};
 
 use crate::bench::Bench;
@@ -24,13 +24,14 @@ const MAX_WAITING: usize = 128;
 /// A chunk as it is, and its meshes as they are shown.
 pub struct Audit {
     chunks: [SharedChunk; 27],
+    stride: Stride,
     shown: [Summary; 2],
 }
 
 impl Audit {
     /// Says what is wrong, if anything is.
     pub fn run(&self, bench: &mut Bench, style: Style) -> Option<String> {
-        bench.mesh(&self.chunks, style, Layers::BOTH);
+        bench.mesh(&self.chunks, (style, self.stride), Layers::BOTH);
         let chunk = self.chunks[Neighborhood::CENTER].coordinate();
         let is_stale = bench.meshes().map(Summary::of) != self.shown;
         is_stale.then(|| format!("chunk {chunk} counts as clean, and its mesh is out of date"))
@@ -59,7 +60,8 @@ impl<M: Staged> World<M> {
             && let Some(chunk) = self.suspects.0.pop_back()
             && let Some(shown) = self.slots.clean(chunk)
         {
-            let audit = Errand::Audit(Audit { chunks: self.store.snapshot(chunk), shown }.into());
+            let (chunks, stride) = (self.store.snapshot(chunk), self.rings.stride(chunk));
+            let audit = Errand::Audit(Audit { chunks, stride, shown }.into());
             self.submit(Lane::Load, Job::errand(audit, self.style(), self.slots.now));
         }
     }

@@ -2,35 +2,43 @@
 //!
 //! The work is cut into steps, which workers take when they have nothing else to do. Each is a
 //! transaction of its own, and passes over chunks that are stored. So a bake can stop anywhere, and the
-//! next one goes on from there.
+//! next one goes on from there. Then come the tiles of distant terrain, a level at a time, through saves.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 
 use glam::{I64Vec3, IVec3};
-use quarry_terrain::Generator;
+use quarry_mesh::far::FINEST;
 use quarry_voxel::{CellBox, HORIZONTAL_LIMIT};
 
+use crate::far::{COARSEST, MAX_UNSAVED};
 use crate::shared_chunk::Source;
 use crate::storage::{Fault, StorageError};
-use crate::{Staged, Ticket, World};
+use crate::{Staged, Ticket, TileKey, World};
 
 /// The world is swept in strips of this many columns, so that neighbours' ground is still cached.
 const STRIP: i64 = 32;
 /// The chunks of one step: about 20 ms, which is how long a mesh may have to wait.
 const STEP: u64 = 256;
+/// How many tiles are worked on at once.
+const OPEN_TILES: usize = 32;
+/// The share of the progress that tiles have.
+const TILE_SHARE: f64 = 0.2;
 
 /// A bake goes on for as long as some handle on it lives.
 pub struct Bake {
     plan: Arc<Plan>,
     _life: Arc<()>,
+    /// The tiles that have not been begun, those that have, and the cells of the finest that are done.
+    tiles: Box<dyn Iterator<Item = TileKey> + Send>,
+    open_tiles: Vec<TileKey>,
+    tiled: u64,
     /// The save that ends it.
     last_save: Option<Ticket>,
 }
 
 pub struct Plan {
     source: Arc<Source>,
-    sweep: Generator,
     chunks: CellBox,
     life: Weak<()>,
     steps: u64,
@@ -48,7 +56,6 @@ impl Plan {
         let padded = (size.x as u64).next_multiple_of(size.x.min(STRIP) as u64);
         Self {
             source: source.clone(),
-            sweep: source.generator.sweep(),
             chunks,
             life: Arc::downgrade(life),
             steps: (padded * (size.y * size.z) as u64).div_ceil(STEP),
@@ -92,7 +99,7 @@ impl Plan {
                 None => _ = self.failed.fetch_add(1, Relaxed),
             }
         }
-        match if rows.is_empty() { Ok(()) } else { shelves.commit(&[], &rows) } {
+        match if rows.is_empty() { Ok(()) } else { shelves.commit(&[], &rows, &[]) } {
             Ok(()) => _ = self.done.fetch_add(1, Relaxed),
             Err(error) => _ = self.error.set(error),
         }
@@ -100,7 +107,7 @@ impl Plan {
     }
 
     fn generate(&self, at: IVec3) -> Option<quarry_voxel::Chunk> {
-        Some(self.sweep.chunk(at)).filter(|_| !self.sweep.has_failed(at))
+        Some(self.source.sweep().chunk(at)).filter(|_| !self.source.sweep().has_failed(at))
     }
 }
 
@@ -123,11 +130,34 @@ impl<M: Staged> World<M> {
             (life, plan)
         });
         self.pool.set_bake(&plan);
-        Ok(Bake { plan, _life, last_save: None })
+        let bounds = if self.shelves().keeps_tiles() { self.bounds() } else { CellBox::EMPTY };
+        let tiles =
+            Box::new((FINEST..=COARSEST).flat_map(move |level| TileKey::covering(bounds, level)));
+        Ok(Bake { plan, _life, tiles, open_tiles: Vec::new(), tiled: 0, last_save: None })
     }
 
     fn is_baking(&self, plan: &Plan) -> bool {
         Arc::ptr_eq(&plan.source, self.store.source())
+    }
+
+    /// Moves the tiles of a bake along, and returns whether all are made.
+    fn bake_tiles(&mut self, bake: &mut Bake) -> Result<bool, StorageError> {
+        let unsaved = self.far.archive.unsaved.len();
+        if unsaved > MAX_UNSAVED / 8 {
+            self.saver.failure.clone().map_or(Ok(()), Err)?;
+            self.ask_for_save();
+        }
+        if unsaved > MAX_UNSAVED / 2 {
+            return Ok(false);
+        }
+        bake.open_tiles.retain(|&key| {
+            let is_made = self.bake_tile(key);
+            bake.tiled +=
+                if is_made && key.level == FINEST { key.cells(self.bounds()).volume() } else { 0 };
+            !is_made
+        });
+        bake.open_tiles.extend(bake.tiles.by_ref().take(OPEN_TILES - bake.open_tiles.len()));
+        Ok(bake.open_tiles.is_empty())
     }
 
     /// How much of a bake is done. At 1 all of it is on disk, and so is every edit.
@@ -143,12 +173,15 @@ impl<M: Staged> World<M> {
             self.saver.note(&Err(error.clone()));
             return Err(error.clone());
         }
-        let done = done.load(Relaxed);
-        if done == *steps && bake.last_save.is_none() {
+        let (steps, done, failed) = (*steps, done.load(Relaxed), failed.load(Relaxed));
+        if done == steps && bake.last_save.is_none() && (failed > 0 || self.bake_tiles(bake)?) {
             bake.last_save = Some(self.save()?);
         }
-        match (bake.last_save.as_ref().and_then(Ticket::outcome), failed.load(Relaxed)) {
-            (None, _) => Ok(done as f64 / (steps + 1) as f64),
+        let tiled = bake.tiled as f64 / self.bounds().volume() as f64;
+        match (bake.last_save.as_ref().and_then(Ticket::outcome), failed) {
+            (None, _) => {
+                Ok(done as f64 / (steps + 1) as f64 * (1.0 - TILE_SHARE) + tiled * TILE_SHARE)
+            }
             (Some(Err(error)), _) => Err(error.clone()),
             (Some(Ok(())), 0) => Ok(1.0),
             (Some(Ok(())), chunks) => Err(Fault::Script.because(format_args!(

@@ -2,9 +2,10 @@
 
 use glam::IVec3;
 use quarry_mesh::collider::Vicinity;
+use quarry_mesh::far::FarMesh;
 use quarry_mesh::{
     BlockyMesher, CORNERS, CubeMesh, Field, GroundMesh, MeshView, Neighborhood, PaddedTypes,
-    SmoothMesher,
+    SmoothMesher, Stride,
 };
 use quarry_voxel::simd::Level;
 use quarry_voxel::{AIR, CHUNK, CellBox, Form};
@@ -22,14 +23,15 @@ pub struct Bench {
     smooth: SmoothMesher,
     ground: GroundMesh,
     pub vicinity: Vicinity,
+    pub far: FarMesh,
 }
 
 impl Default for Bench {
     fn default() -> Self {
         let level = Level::new();
         let (blocky, smooth) = (BlockyMesher::new(level), SmoothMesher::new(level));
-        let (types, cubes, field, ground, vicinity) = Default::default();
-        Self { level, types, blocky, cubes, field, smooth, ground, vicinity }
+        let (types, cubes, field, ground, vicinity, far) = Default::default();
+        Self { level, types, blocky, cubes, field, smooth, ground, vicinity, far }
     }
 }
 
@@ -61,8 +63,13 @@ impl Bench {
         self.cubes.clear();
     }
 
-    /// Meshes some layers of the middle chunk, and leaves the others empty.
-    pub fn mesh(&mut self, chunks: &[SharedChunk; 27], style: Style, layers: Layers) {
+    /// Meshes some layers of the middle chunk, and leaves the others empty. Only the blocky style has strides.
+    pub fn mesh(
+        &mut self,
+        chunks: &[SharedChunk; 27],
+        (style, stride): (Style, Stride),
+        layers: Layers,
+    ) {
         self.clear();
         let center = &chunks[Neighborhood::CENTER];
         let origin = center.coordinate() * CHUNK;
@@ -74,7 +81,11 @@ impl Bench {
         let has_ground = style == Style::Smooth && layers.has(Layer::Ground);
         let may_have_cubes = !has_ground || self.mesh_ground(&place);
         if may_have_cubes && layers.has(Layer::Cubes) {
-            self.mesh_cubes(&place, style);
+            self.mesh_cubes(
+                &place,
+                style,
+                if style == Style::Blocky { stride } else { Stride::One },
+            );
         }
     }
 
@@ -118,7 +129,7 @@ impl Bench {
         has_cubes
     }
 
-    fn mesh_cubes(&mut self, place: &Place, style: Style) {
+    fn mesh_cubes(&mut self, place: &Place, style: Style, stride: Stride) {
         let (source, chunk) = (place.center().source(), CellBox::of_chunk(IVec3::ZERO));
         let own = place.world.intersection(chunk);
         if place.center().cells().uniform_type() == Some(AIR) {
@@ -134,6 +145,7 @@ impl Bench {
             self.types.take_out_ground(self.level, &source.forms);
         }
         self.types.extend_sides(place.world);
-        self.blocky.mesh(&self.types, &source.transparencies, own, &mut self.cubes);
+        self.types.coarsen(self.level, stride, own, &source.stuffs);
+        self.blocky.mesh_at(stride, &self.types, &source.transparencies, own, &mut self.cubes);
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Weak;
 use std::time::Duration;
 
 use glam::IVec3;
-use quarry_mesh::{MeshView, Neighborhood};
+use quarry_mesh::{MeshView, Neighborhood, Stride};
 
 use crate::audit::{self, Audit};
 use crate::bench::Bench;
@@ -18,6 +18,7 @@ use crate::style::{Layer, Layers, Style};
 pub struct Stamp {
     pub chunk: IVec3,
     pub layers: Layers,
+    pub stride: Stride,
     /// The colliders that change with them.
     pub tiles: Tiles,
     pub epoch: u64,
@@ -126,7 +127,7 @@ impl Job {
             let work = || {
                 bench.clear();
                 if stamp.life.strong_count() > 0 {
-                    bench.mesh(&chunks, style, stamp.layers);
+                    bench.mesh(&chunks, (style, stamp.stride), stamp.layers);
                     has_damage = chunks[Neighborhood::CENTER].cells().damaged().next().is_some();
                     shapes.extend(
                         collision::each(stamp.tiles)
@@ -148,7 +149,7 @@ impl Job {
 }
 
 /// Does some work for a chunk, and returns the message of its panic.
-fn attempt(chunk: IVec3, work: impl FnOnce()) -> Option<String> {
+pub fn attempt(chunk: IVec3, work: impl FnOnce()) -> Option<String> {
     let panic = catch_unwind(AssertUnwindSafe(work)).err()?;
     let text = panic.downcast_ref::<String>().map(String::as_str);
     let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("");

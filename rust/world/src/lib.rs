@@ -1,5 +1,5 @@
 //! A streamed, editable world: which chunks are resident, the jobs that mesh them, their
-//! colliders, the edits in flight, and the files that keep them. It is the only owner of terrain threads.
+//! colliders, distant terrain, the edits in flight, and the files that keep them. It is the only owner of terrain threads.
 //!
 //! This crate depends on `quarry-voxel`, `quarry-terrain` and `quarry-mesh`. It never sees Godot or
 //! a real clock, and it can run with no threads, so that `cargo test` covers each scheduling rule.
@@ -11,6 +11,7 @@ mod collision;
 mod dirty;
 mod edits;
 mod excerpts;
+mod far;
 mod job;
 mod mover;
 mod pool;
@@ -18,6 +19,7 @@ mod queries;
 mod rays;
 mod region;
 mod residency;
+mod rings;
 mod saving;
 mod shared_chunk;
 mod slots;
@@ -33,6 +35,7 @@ pub use bake::Bake;
 pub use collision::{MAX_COLLISION_DISTANCE, Zone};
 pub use edits::{MAX_BRUSH_CELLS, MAX_BULK_CELLS, TooLarge};
 pub use excerpts::UnknownType;
+pub use far::{MAX_FAR_DISTANCE, TileKey};
 pub use job::Staged;
 pub use mover::{Contact, Hull, Loan, MAX_HULL_SIDE, Nearby, Replica, Walker};
 pub use pool::live_workers;

@@ -10,6 +10,7 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 
 use crate::bake::Plan;
 use crate::bench::Bench;
+use crate::far;
 use crate::job::{Done, Job, Staged};
 use crate::storage::lock;
 
@@ -19,6 +20,8 @@ const MAX_RESULT_BYTES: usize = 12 << 20;
 const EDIT_STREAK: u32 = 8;
 /// After this many jobs a worker does a step of a bake, so that streaming cannot halt that.
 const JOB_STREAK: u32 = 512;
+/// It does so after this many steps of distant terrain too, which take about as long as one of a bake.
+const FAR_STREAK: u32 = 64;
 
 /// As much as a main thread has, since a script stage may recurse as deeply here as there.
 const STACK_BYTES: usize = 8 << 20;
@@ -77,6 +80,7 @@ struct Queues<M> {
 /// What the main thread and the workers share.
 struct Shared<M> {
     lanes: [Queues<M>; 2],
+    far: far::Lane<M>,
     bake: Mutex<Weak<Plan>>,
     stopping: AtomicBool,
 }
@@ -86,18 +90,26 @@ struct Shared<M> {
 struct Streak {
     edits: u32,
     jobs: u32,
+    /// Steps of distant terrain.
+    far: u32,
 }
 
 impl<M: Staged> Shared<M> {
-    /// Does one job or one step of a bake, and returns whether there was either.
+    /// Does one job, or one step of distant terrain or of a bake, and returns whether there was any.
     fn work(&self, bench: &mut Bench, streak: &mut Streak) -> bool {
         if streak.jobs < JOB_STREAK && self.mesh(bench, &mut streak.edits) {
             streak.jobs += 1;
             return true;
         }
-        streak.jobs = 0;
+        if streak.jobs < JOB_STREAK && streak.far < FAR_STREAK && self.far.work(&mut bench.far) {
+            streak.far += 1;
+            return true;
+        }
+        (streak.jobs, streak.far) = (0, 0);
         let plan = lock(&self.bake).upgrade();
-        plan.is_some_and(|plan| plan.work()) || self.mesh(bench, &mut streak.edits)
+        plan.is_some_and(|plan| plan.work())
+            || self.mesh(bench, &mut streak.edits)
+            || self.far.work(&mut bench.far)
     }
 
     /// Does one job, if there is one with room for its result. `streak` counts edits in a row.
@@ -138,7 +150,8 @@ impl<M> Default for Pool<M> {
             results: Queue::new(lane.capacity()),
             result_bytes: 0.into(),
         });
-        let shared = Arc::new(Shared { lanes, bake: Mutex::default(), stopping: false.into() });
+        let (far, bake, stopping) = Default::default();
+        let shared = Arc::new(Shared { lanes, far, bake, stopping });
         Self {
             shared,
             workers: Vec::new(),
@@ -160,6 +173,7 @@ impl<M: Staged> Pool<M> {
         self.stop();
         let (alarm, rung) = bounded(count);
         self.alarm = Some(alarm);
+        self.shared.far.set_workers(count);
         for index in 0..count {
             let (shared, rung) = (self.shared.clone(), rung.clone());
             let worker = thread::Builder::new()
@@ -191,11 +205,16 @@ impl<M: Staged> Pool<M> {
 
     /// Wakes the workers, if there are jobs for them.
     pub fn wake(&self) {
-        let jobs = self.shared.lanes.iter().map(|lane| lane.jobs.receiver.len()).sum();
+        let jobs = self.shared.lanes.iter().map(|lane| lane.jobs.receiver.len());
+        let jobs = jobs.sum::<usize>() + self.shared.far.waiting();
         let jobs = if self.bake().is_some_and(|plan| plan.has_work()) { usize::MAX } else { jobs };
         if let Some(alarm) = &self.alarm {
             (0..self.threads().min(jobs)).for_each(|_| _ = alarm.try_send(()));
         }
+    }
+
+    pub fn far(&self) -> &far::Lane<M> {
+        &self.shared.far
     }
 
     /// The bake that workers turn to when they have no job.

@@ -53,6 +53,11 @@ impl Region {
         (!core.is_empty()).then_some(Self { core, radius, margin, world: bounds.chunks() })
     }
 
+    /// The box that it is around, and whether that stands for an anchor.
+    pub fn core(&self) -> (CellBox, bool) {
+        (self.core, self.radius > 0)
+    }
+
     /// The region within which chunks stay once they are loaded.
     pub fn with_margin(self) -> Self {
         Self { radius: self.radius + self.margin, ..self }

@@ -76,6 +76,8 @@ impl Residency {
     fn plan_departures(&mut self) {
         let surplus = self.resident.keys().filter(|&&column| self.unkept(column).is_some());
         self.surplus = surplus.copied().collect();
+        self.surplus
+            .sort_unstable_by_key(|column| (block_of(*column).to_array(), column.to_array()));
     }
 
     /// Makes the next wanted chunk resident, and returns it and when it was first wanted.
@@ -90,6 +92,11 @@ impl Residency {
             waiting.lacking = (waiting.lacking - 1).max(1);
         }
         Some((IVec3::new(column.x, y, column.y), since))
+    }
+
+    /// The block of the next chunk that [`Self::evict`] gives.
+    pub fn next_block(&self) -> Option<IVec2> {
+        self.surplus.last().copied().map(block_of)
     }
 
     /// Takes out a chunk that no region keeps.
@@ -125,7 +132,8 @@ impl Residency {
         !self.surplus.is_empty()
     }
 
-    fn heights(&self, column: IVec2) -> &[i32] {
+    /// Those of a column's resident chunks, in order.
+    pub fn heights(&self, column: IVec2) -> &[i32] {
         self.resident.get(&column).map_or(&[], Vec::as_slice)
     }
 
@@ -145,6 +153,11 @@ impl Residency {
         let kept: Vec<_> = kept.by_ref().filter(|heights| !heights.is_empty()).collect();
         resident.iter().position(|y| !kept.iter().any(|heights| heights.contains(y)))
     }
+}
+
+/// Columns leave a block at a time, so that few tiles of distant terrain have to take their place at once.
+fn block_of(column: IVec2) -> IVec2 {
+    column >> i32::from(quarry_mesh::far::FINEST)
 }
 
 fn count_within(sorted: &[i32], range: &Range<i32>) -> usize {

@@ -38,7 +38,7 @@ pub struct Saver {
     /// The first frame that had something to save, since the last save began.
     behind_since: Option<Duration>,
     /// Why the last save failed.
-    failure: Option<StorageError>,
+    pub failure: Option<StorageError>,
     has_reported_damage: bool,
     reports: Vec<StorageError>,
 }
@@ -173,7 +173,8 @@ impl<M: Staged> World<M> {
     }
 
     fn is_behind(&self) -> bool {
-        self.has_unsaved_edits() || self.shelves().is_behind()
+        let has_tiles = self.shelves().keeps_tiles() && !self.far.archive.unsaved.is_empty();
+        self.has_unsaved_edits() || self.shelves().is_behind() || has_tiles
     }
 
     /// Starts the saves that time and memory call for.
@@ -208,7 +209,7 @@ impl<M: Staged> World<M> {
         }
     }
 
-    fn ask_for_save(&mut self) -> Ticket {
+    pub(crate) fn ask_for_save(&mut self) -> Ticket {
         let ticket = self.saver.next.get_or_insert_default().clone();
         self.start_save();
         ticket
@@ -220,11 +221,13 @@ impl<M: Staged> World<M> {
         };
         let chunks: Vec<_> = self.store.modified().map(|(at, cells)| (at, cells.clone())).collect();
         let (source, moment) = (self.store.source().clone(), self.store.storing());
+        let tiles =
+            if source.shelves.keeps_tiles() { self.far.archive.take_unsaved() } else { Vec::new() };
         source.shelves.expect_records();
         self.saver.behind_since = None;
         let save = move || {
             let rows = chunks.into_iter().map(|(at, cells)| source.shelves.encode(at, &cells));
-            source.shelves.commit(&Vec::from_iter(rows), &[])
+            source.shelves.commit(&Vec::from_iter(rows), &[], &tiles)
         };
         match thread::Builder::new().name("quarry-save".into()).spawn(save) {
             Ok(thread) => self.saver.running = Some(Running { thread, moment, ticket }),

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
 use quarry_mesh::collider::{Solidities, Vicinity};
-use quarry_mesh::{Forms, Transparencies};
+use quarry_mesh::{Forms, Stuffs, Transparencies};
 use quarry_terrain::Generator;
 use quarry_voxel::Chunk;
 
@@ -20,6 +20,8 @@ pub struct Source {
     pub transparencies: Transparencies,
     pub forms: Forms,
     pub solidities: Solidities,
+    pub stuffs: Stuffs,
+    sweep: OnceLock<Generator>,
     bytes: AtomicUsize,
 }
 
@@ -28,7 +30,22 @@ impl Source {
         let transparencies = Transparencies::of(generator.catalog());
         let (forms, solidities) =
             (Forms::of(generator.catalog()), Solidities::of(generator.catalog()));
-        Arc::new(Self { generator, shelves, transparencies, forms, solidities, bytes: 0.into() })
+        let (stuffs, sweep, bytes) = (Stuffs::of(generator.catalog()), OnceLock::new(), 0.into());
+        Arc::new(Self {
+            generator,
+            shelves,
+            transparencies,
+            forms,
+            solidities,
+            stuffs,
+            sweep,
+            bytes,
+        })
+    }
+
+    /// The generator's twin for going once over much ground.
+    pub fn sweep(&self) -> &Generator {
+        self.sweep.get_or_init(|| self.generator.sweep())
     }
 
     /// The memory of all its chunks that are alive, those that only jobs still hold included.

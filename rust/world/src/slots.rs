@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::IVec3;
+use quarry_mesh::Stride;
 use rustc_hash::FxHashMap;
 
 use crate::dirty::{Dirty, Group};
@@ -42,11 +43,14 @@ struct Slot {
 enum Purpose {
     Load,
     Edit,
+    /// The same cells at another stride.
+    Ring,
 }
 
 #[derive(Clone, Copy)]
 struct Shown {
     revision: u64,
+    stride: Stride,
     /// By layer.
     meshes: [Summary; 2],
 }
@@ -130,6 +134,24 @@ impl Slots {
         Some((group.chunks.iter().filter_map(start).collect(), group.since))
     }
 
+    /// Whether a chunk has a job.
+    pub fn is_busy(&self, chunk: IVec3) -> bool {
+        self.slots.get(&chunk).is_some_and(|slot| slot.job.is_some())
+    }
+
+    /// Starts the job that brings a chunk with none to a stride, unless it is there or waits for one anyway.
+    pub fn start_ring(&mut self, chunk: IVec3, stride: Stride) -> Option<Stamp> {
+        let slot = self
+            .slots
+            .get_mut(&chunk)
+            .filter(|it| it.shown.is_some_and(|it| it.stride != stride))?;
+        slot.outdated |= Layer::Cubes.into();
+        (!self.dirty.contains(chunk)).then(|| {
+            self.totals.running += 1;
+            slot.start(chunk, Purpose::Ring)
+        })
+    }
+
     /// Takes a job's result, unless it is from another life or older than what is shown. Returns
     /// whether it is the chunk's first.
     ///
@@ -146,7 +168,7 @@ impl Slots {
         let kept = slot.shown.map_or(new, |shown| shown.meshes);
         let meshes =
             Layer::ALL.map(|it| if stamp.layers.has(it) { new } else { kept }[it as usize]);
-        let shown = Shown { revision: stamp.revision, meshes };
+        let shown = Shown { revision: stamp.revision, stride: stamp.stride, meshes };
         let old = slot.shown.replace(shown);
         // A new style or catalog changes which cells are cubes.
         slot.may_have_cracks |= part.has_damage;
@@ -198,6 +220,11 @@ impl Slots {
                 // go with the rest of its edit.
                 self.totals.running -= 1;
                 self.begin_life(chunk, revision);
+            } else if slot.job.take_if(|job| *job == Purpose::Ring).is_some() {
+                // So may this one. The edit's job takes over its work.
+                (self.totals.running, self.last_epoch) =
+                    (self.totals.running - 1, self.last_epoch + 1);
+                (slot.epoch, slot.outdated) = (Arc::new(self.last_epoch), Layers::BOTH);
             }
             resident.push(chunk);
         }
@@ -219,6 +246,7 @@ impl Slot {
         Stamp {
             chunk,
             layers: mem::take(&mut self.outdated),
+            stride: Stride::One,
             tiles: 0,
             epoch: *self.epoch,
             revision: self.revision,

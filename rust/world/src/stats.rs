@@ -9,17 +9,21 @@ use crate::{Staged, World};
 pub struct Stats {
     /// Chunks that are loaded, whether or not they have anything to draw.
     pub resident_chunks: usize,
-    /// Their meshes that have, of which a smooth chunk can have two.
+    /// Their meshes that have, of which a smooth chunk can have two, and those of distant terrain.
     pub meshes: usize,
     /// The triangles of those meshes.
     pub triangles: usize,
+    /// Of those two, what distant terrain has.
+    pub far_meshes: usize,
+    /// Likewise.
+    pub far_triangles: usize,
     /// Tiles that have a collider.
     pub colliders: usize,
     /// The memory of all cells.
     pub cell_bytes: usize,
     /// The memory of meshes that wait to be shown.
     pub result_bytes: usize,
-    /// Chunks that wait for a mesh, or are getting one.
+    /// Chunks and distant tiles that wait for a mesh, or are getting one.
     pub queue_depth: usize,
     /// How long the oldest of them has waited.
     pub oldest_job: Duration,
@@ -43,7 +47,7 @@ pub struct Stats {
 pub struct Counters {
     pub jobs_started: u64,
     pub stale_results: u64,
-    upload_bytes: u64,
+    pub upload_bytes: u64,
     pub accepted_revision: u64,
     latency: Option<Duration>,
 }
@@ -64,14 +68,21 @@ impl<M: Staged> World<M> {
         let waits =
             [self.residency.waiting_since(), self.slots.dirty.waiting_since(), oldest_running];
         let oldest = waits.into_iter().flatten().min().unwrap_or(self.slots.now);
+        let tiles = || self.far.screen.summaries();
+        let far_meshes = tiles().filter(|tile| tile.surfaces > 0).count();
+        let far_triangles = tiles().map(|tile| tile.triangles).sum();
+        let waiting =
+            self.residency.lacking_count() + self.rings.due.len() + self.far.lacking().count();
         Stats {
             resident_chunks: totals.loaded,
-            meshes: totals.meshes,
-            triangles: totals.triangles,
+            meshes: totals.meshes + far_meshes,
+            triangles: totals.triangles + far_triangles,
+            far_meshes,
+            far_triangles,
             colliders: self.collision.colliders,
             cell_bytes: self.store.source().bytes(),
             result_bytes: self.pool.result_bytes(),
-            queue_depth: self.residency.lacking_count() + self.slots.dirty.len() + totals.running,
+            queue_depth: waiting + self.slots.dirty.len() + totals.running,
             oldest_job: self.slots.now.saturating_sub(oldest),
             job_latency: counters.latency.unwrap_or_default(),
             jobs_started: counters.jobs_started,

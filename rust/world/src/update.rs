@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use glam::IVec3;
+use glam::{IVec3, Vec3Swizzles};
 use quarry_mesh::collider::Triangle;
 use quarry_voxel::CellBox;
 
@@ -13,7 +13,7 @@ use crate::job::{Done, Job, Part, Stamp};
 use crate::pool::Lane;
 use crate::shared_chunk::SharedChunk;
 use crate::world::radii;
-use crate::{Staged, World};
+use crate::{Staged, TileKey, World};
 
 /// An edit of up to this many chunks is meshed at once, on the main thread.
 const SMALL_EDIT: usize = 8;
@@ -32,6 +32,8 @@ pub enum Event<'a, M> {
     Meshes(IVec3, [Option<M>; 2]),
     /// Draw these cracks on the chunk's cubes, as [`World::cracks`] gives them.
     Cracks(IVec3, Option<Vec<u8>>),
+    /// Draw this for a tile of distant terrain, in place of whatever it had. It may be empty.
+    Tile(TileKey, M),
     /// Let this tile of the chunk collide as these triangles, from the chunk's corner. There may be none.
     Collider(IVec3, usize, &'a [Triangle]),
     /// An edit has changed the colliders of these cells.
@@ -100,10 +102,12 @@ impl<M: Staged> World<M> {
         self.show_cracks(&mut spending);
         self.hand_out_edits(&spending);
         self.let_go(&mut spending);
+        self.close_far_holes(&mut spending);
         self.save_when_due(spending.start);
         if self.keep_within_memory(&mut spending) {
             self.hand_out_loads(&spending);
         }
+        self.hand_out_rings(&spending);
         self.pool.wake();
         self.tend_colliders(40, &mut spending);
         self.show_finished(Lane::Load, &mut spending);
@@ -112,6 +116,7 @@ impl<M: Staged> World<M> {
             self.tend_colliders(90, &mut spending);
         }
         self.show_cracks(&mut spending);
+        self.tend_far(&mut spending);
         if self.is_settled() {
             self.hand_out_audit();
         }
@@ -152,6 +157,7 @@ impl<M: Staged> World<M> {
                     self.renew(stamp.chunk, shape, stamp.revision, spending);
                 }
                 if is_first {
+                    self.far.note(stamp.chunk.xz());
                     spending.emit(Event::Loaded(stamp.chunk));
                 }
                 spending.uploads += summaries.iter().map(|mesh| mesh.surfaces).sum::<usize>();
@@ -222,8 +228,26 @@ impl<M: Staged> World<M> {
             steps += 1;
             self.counters.jobs_started += 1;
             let stamp = self.slots.admit(chunk, self.store.revision());
-            let parts = vec![(stamp, self.store.pin(chunk))];
+            let parts =
+                vec![(Stamp { stride: self.rings.stride(chunk), ..stamp }, self.store.pin(chunk))];
             self.submit(Lane::Load, self.job(parts, since));
+        }
+    }
+
+    fn hand_out_rings(&mut self, spending: &Spending<M>) {
+        self.rings.advance(&self.residency, spending.start);
+        for steps in 0..self.rings.due.len() {
+            let has_room =
+                self.pool.has_room(Lane::Load) && (steps < MIN_STEPS || spending.within(60));
+            let Some(chunk) = self.rings.due.pop_front_if(|_| has_room) else { return };
+            if self.slots.is_busy(chunk) {
+                self.rings.due.push_back(chunk);
+            } else if self.slots.shows(chunk, 0)
+                && let Some(stamp) = self.slots.start_ring(chunk, self.rings.stride(chunk))
+            {
+                let job = self.snapshot(vec![stamp], spending.start);
+                self.submit(Lane::Load, job);
+            }
         }
     }
 
@@ -232,7 +256,7 @@ impl<M: Staged> World<M> {
         let with_cells = |stamp: Stamp| {
             let cells = self.store.snapshot(stamp.chunk);
             let tiles = self.collision.entries.get(&stamp.chunk).map_or(0, |entry| entry.stale);
-            (Stamp { tiles, ..stamp }, cells)
+            (Stamp { tiles, stride: self.rings.stride(stamp.chunk), ..stamp }, cells)
         };
         let parts = stamps.into_iter().map(with_cells).collect();
         self.job(parts, since)
@@ -248,13 +272,20 @@ impl<M: Staged> World<M> {
     }
 
     fn let_go(&mut self, spending: &mut Spending<M>) {
-        let (mut steps, mut frees) = (0, 0);
+        // Distant terrain must take their place at once, so it gets one block of columns at a time.
+        let (mut steps, mut frees, block) = (0, 0, self.residency.next_block());
         while frees < MAX_FREES && (steps < MIN_STEPS || spending.within(35)) {
             steps += 1;
             let chunk = if let Some(orphan) = self.orphans.pop_first() {
                 orphan.into()
-            } else if let Some(chunk) = self.residency.evict() {
+            } else if (!self.far.is_on() || self.residency.next_block() == block)
+                && let Some(chunk) = self.residency.evict()
+            {
                 self.store.unpin(chunk);
+                self.far.note(chunk.xz());
+                if self.residency.heights(chunk.xz()).is_empty() {
+                    self.rings.forget(chunk.xz());
+                }
                 if !self.slots.remove(chunk) {
                     continue;
                 }

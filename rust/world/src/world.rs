@@ -12,11 +12,13 @@ use quarry_voxel::CellBox;
 
 use crate::audit::Suspects;
 use crate::collision::Plan;
+use crate::far::{Far, MAX_FAR_DISTANCE};
 use crate::job::Staged;
 use crate::mover::Nearby;
 use crate::pool::Pool;
 use crate::region::{Interest, MAX_VIEW_DISTANCE, Region};
 use crate::residency::Residency;
+use crate::rings::Rings;
 use crate::saving::Saver;
 use crate::shared_chunk::Source;
 use crate::slots::Slots;
@@ -35,6 +37,8 @@ pub struct World<M: Staged> {
     pub(crate) saver: Saver,
     pub(crate) slots: Slots,
     pub(crate) residency: Residency,
+    pub(crate) rings: Rings,
+    pub(crate) far: Far,
     pub(crate) collision: Plan,
     pub(crate) nearby: Nearby,
     /// Chunks of an earlier world that are still on screen.
@@ -49,6 +53,8 @@ pub struct World<M: Staged> {
     /// No anchor sees further than this.
     pub(crate) reach: i32,
     pub(crate) interests: Vec<Interest>,
+    /// In cells: how far full detail reaches, and distant terrain. Either is off at zero.
+    distances: [i32; 2],
 }
 
 impl<M: Staged> World<M> {
@@ -61,6 +67,8 @@ impl<M: Staged> World<M> {
             saver: Saver::default(),
             slots: Slots::default(),
             residency: Residency::default(),
+            rings: Rings::default(),
+            far: Far::default(),
             collision: Plan::default(),
             nearby: Nearby::default(),
             orphans: BTreeSet::new(),
@@ -71,6 +79,7 @@ impl<M: Staged> World<M> {
             memory_ceiling: MEMORY_CEILING,
             reach: MAX_VIEW_DISTANCE as i32,
             interests: Vec::new(),
+            distances: [0; 2],
         }
     }
 
@@ -91,7 +100,8 @@ impl<M: Staged> World<M> {
         self.collision.clear(&mut self.store);
         self.orphans.extend(self.slots.clear().iter().map(IVec3::to_array));
         self.store = Store::new(Source::new(generator, shelves), self.style(), self.store.limit());
-        self.residency = Residency::default();
+        (self.residency, self.rings) = Default::default();
+        self.far.restart(self.style());
         self.counters.accepted_revision = 0;
         self.was_busy = true;
         self.set_reach(MAX_VIEW_DISTANCE as i32);
@@ -106,6 +116,12 @@ impl<M: Staged> World<M> {
     }
 
     pub(crate) fn set_source(&mut self, generator: Arc<Generator>, shelves: Shelves) {
+        let old = self.store.source();
+        if Arc::ptr_eq(&generator, &old.generator) && shelves.has_cells_of(&old.shelves) {
+            self.far.archive.note_all();
+        } else {
+            self.far.outdate_all();
+        }
         self.store.set_source(Source::new(generator, shelves));
         self.outdate_all();
         self.set_reach(self.reach);
@@ -126,6 +142,9 @@ impl<M: Staged> World<M> {
         if style != self.style() {
             self.store.set_style(style);
             self.outdate_all();
+            self.far.set_style(style);
+            self.set_reach(self.reach);
+            self.rings.skip_waits();
         }
     }
 
@@ -168,6 +187,12 @@ impl<M: Staged> World<M> {
         self.memory_ceiling = bytes;
     }
 
+    /// Says how many cells from an anchor blocky chunks have full detail, and how far distant terrain reaches.
+    /// Either is off at zero. They count from the next [`Self::set_interests`] on.
+    pub fn set_distances(&mut self, detail: f64, far: f64) {
+        self.distances = [detail, far].map(|cells| cells.min(MAX_FAR_DISTANCE).ceil() as i32);
+    }
+
     /// Says where chunks are wanted from now on.
     pub fn set_interests(&mut self, interests: &[Interest]) {
         // Views that were drawn in get another chance when one of them is changed.
@@ -179,7 +204,13 @@ impl<M: Staged> World<M> {
     pub(crate) fn set_reach(&mut self, reach: i32) {
         self.reach = reach;
         let regions = self.interests.iter().filter_map(|&i| Region::new(i, self.bounds(), reach));
-        self.residency.set_regions(regions.collect(), self.slots.now);
+        let (regions, [detail, far]) = (Vec::from_iter(regions), self.distances);
+        let has_rings = detail > 0 && self.style() == Style::Blocky;
+        let cores = regions.iter().map(Region::core).filter(|_| has_rings);
+        let centers = cores.map(|(cells, is_anchor)| (cells, if is_anchor { detail } else { 0 }));
+        self.rings.set_centers(centers.collect(), self.slots.now);
+        self.residency.set_regions(regions, self.slots.now);
+        self.plan_far(far);
     }
 
     /// Whether all that is wanted is shown, with every edit, and nothing else is.
@@ -189,6 +220,8 @@ impl<M: Staged> World<M> {
             && self.orphans.is_empty()
             && self.slots.cracked.is_empty()
             && self.slots.totals.running + self.slots.dirty.len() == 0
+            && self.rings.is_settled()
+            && self.far.is_settled()
             && self.collision.is_settled()
     }
 
@@ -225,7 +258,11 @@ impl<M: Staged> World<M> {
         chunks.sort_unstable_by_key(IVec3::to_array);
         for chunk in chunks {
             let (style, cracks, bench) = (self.style(), self.cracks(chunk), self.pool.bench());
-            bench.mesh(&self.store.snapshot(chunk), style, Layers::BOTH);
+            bench.mesh(
+                &self.store.snapshot(chunk),
+                (style, self.rings.stride(chunk)),
+                Layers::BOTH,
+            );
             visit(chunk, bench.meshes(), cracks);
         }
     }

@@ -14,23 +14,21 @@ use rustc_hash::FxHashMap;
 use super::textures::TextureArray;
 use crate::catalog::{Looks, Picture};
 
-pub const KINDS: [SurfaceKind; 4] = [
+pub const KINDS: [SurfaceKind; 5] = [
     SurfaceKind::Cubes(Transparency::Opaque),
     SurfaceKind::Cubes(Transparency::Cutout),
     SurfaceKind::Cubes(Transparency::Blended),
     SurfaceKind::Ground,
+    SurfaceKind::Far,
 ];
 /// In the same order.
-const SHADERS: [&str; 4] = ["terrain", "terrain_cutout", "terrain_blended", "ground"];
+const SHADERS: [&str; 5] = ["terrain", "terrain_cutout", "terrain_blended", "ground", "far"];
 /// The palette has rows of this many types, each three pixels wide.
 const TYPES_ACROSS: usize = 256;
 
 /// Where a kind is in [`KINDS`].
 pub fn number_of(kind: SurfaceKind) -> usize {
-    match kind {
-        SurfaceKind::Cubes(transparency) => transparency as usize,
-        SurfaceKind::Ground => KINDS.len() - 1,
-    }
+    KINDS.iter().position(|&other| other == kind).expect("every kind is listed")
 }
 
 /// A new material with one of the addon's shaders.
@@ -44,8 +42,9 @@ pub fn with_shader(name: &str) -> Gd<ShaderMaterial> {
 }
 
 pub struct Materials {
-    materials: [Gd<ShaderMaterial>; 4],
-    has_two_types: bool,
+    materials: [Gd<ShaderMaterial>; 5],
+    /// `two_types` and `is_smooth`, as the shaders have them.
+    switches: [bool; 2],
     looks: Looks,
     /// What the texture array was made from, once there is one.
     pictures: Option<Vec<Picture>>,
@@ -63,7 +62,7 @@ impl Materials {
             Callable::from_sync_fn("VoxelWorld.outdate", move |_| flag.store(true, Relaxed));
         Self {
             materials,
-            has_two_types: false,
+            switches: [false; 2],
             looks: Looks::default(),
             pictures: None,
             is_outdated,
@@ -75,10 +74,10 @@ impl Materials {
         self.materials[number_of(kind)].get_rid()
     }
 
-    pub fn set_two_types(&mut self, is_on: bool) {
-        if std::mem::replace(&mut self.has_two_types, is_on) != is_on {
-            let ground = &mut self.materials[number_of(SurfaceKind::Ground)];
-            ground.set_shader_parameter("two_types", &is_on.to_variant());
+    pub fn set_switches(&mut self, two_types: bool, is_smooth: bool) {
+        if std::mem::replace(&mut self.switches, [two_types, is_smooth]) != [two_types, is_smooth] {
+            self.set("two_types", two_types.to_variant());
+            self.set("is_smooth", is_smooth.to_variant());
         }
     }
 

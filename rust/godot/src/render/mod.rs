@@ -1,9 +1,10 @@
-//! What a world draws: a mesh and an instance in the rendering server for each layer of a chunk, and
-//! no nodes.
+//! What a world draws: a mesh and an instance in the rendering server for each layer of a chunk and each
+//! distant tile, and no nodes.
 //!
 //! Server objects are made on the main thread only.
 
 mod cracks;
+mod instance;
 mod material;
 mod packed;
 mod surface;
@@ -11,80 +12,30 @@ mod textures;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use glam::{DAffine3, IVec3};
-use godot::classes::{Material, RenderingServer};
-use godot::init::GdextBuild;
+use glam::IVec3;
+use godot::classes::RenderingServer;
+use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::prelude::*;
 use quarry_mesh::MeshView;
 use quarry_voxel::CHUNK;
-use quarry_world::Layer;
+use quarry_world::{Layer, TileKey};
 use rustc_hash::FxHashMap;
 
 use crate::catalog::Looks;
 use crate::convert::ToEngine;
-use crate::rid::OwnedRid;
 use cracks::Cracks;
+use instance::Drawn;
+pub use instance::Placement;
 use material::Materials;
 pub use packed::PackedMesh;
 use surface::Uploader;
-
-/// Where and how all chunks are drawn.
-#[derive(Clone, PartialEq)]
-pub struct Placement {
-    /// Invalid while the node is outside the tree.
-    pub scenario: Rid,
-    pub is_visible: bool,
-    pub cells_to_global: DAffine3,
-    pub material_override: Option<Gd<Material>>,
-}
-
-impl Default for Placement {
-    /// That of a new instance.
-    fn default() -> Self {
-        Self {
-            scenario: Rid::Invalid,
-            is_visible: true,
-            cells_to_global: DAffine3::IDENTITY,
-            material_override: None,
-        }
-    }
-}
-
-impl Placement {
-    /// Moves a chunk's instance here from another placement.
-    fn apply(&self, old: &Self, chunk: IVec3, instance: Rid) {
-        let mut server = RenderingServer::singleton();
-        if self.cells_to_global != old.cells_to_global {
-            server.instance_set_transform(instance, self.transform_of(chunk));
-        }
-        if self.is_visible != old.is_visible {
-            server.instance_set_visible(instance, self.is_visible);
-        }
-        if self.material_override != old.material_override {
-            let material = self.material_override.as_ref().map_or(Rid::Invalid, |m| m.get_rid());
-            server.instance_geometry_set_material_override(instance, material);
-        }
-        if self.scenario != old.scenario {
-            server.instance_set_scenario(instance, self.scenario);
-        }
-    }
-
-    fn transform_of(&self, chunk: IVec3) -> Transform3D {
-        (self.cells_to_global * DAffine3::from_translation((chunk * CHUNK).as_dvec3())).to_engine()
-    }
-}
-
-struct Drawn {
-    // An instance is freed before its mesh.
-    instance: OwnedRid,
-    mesh: OwnedRid,
-}
 
 /// The chunks that one world draws.
 #[derive(Default)]
 pub struct Scenery {
     // Instances are freed before the materials that they use.
     drawn: FxHashMap<(IVec3, Layer), Drawn>,
+    tiles: FxHashMap<TileKey, Drawn>,
     cracks: FxHashMap<IVec3, Cracks>,
     placement: Placement,
     /// Made when they are first needed.
@@ -96,8 +47,8 @@ impl Scenery {
         if placement == self.placement {
             return;
         }
-        for (&(chunk, _), drawn) in &self.drawn {
-            placement.apply(&self.placement, chunk, drawn.instance.get());
+        for drawn in self.drawn.values().chain(self.tiles.values()) {
+            placement.apply(&self.placement, drawn);
         }
         if let Some((_, material)) = &mut self.tools {
             material.place(placement.cells_to_global.inverse().to_engine());
@@ -114,9 +65,9 @@ impl Scenery {
     }
 
     /// Gives each type its look, unless it has it.
-    pub fn dress(&mut self, looks: &Looks, blends_two_types: bool) {
+    pub fn dress(&mut self, looks: &Looks, blends_two_types: bool, is_smooth: bool) {
         self.tools().1.dress(looks);
-        self.tools().1.set_two_types(blends_two_types);
+        self.tools().1.set_switches(blends_two_types, is_smooth);
     }
 
     /// By layer, draws each of these meshes for the chunk, in place of whatever it had.
@@ -131,26 +82,32 @@ impl Scenery {
     }
 
     fn draw(&mut self, chunk: IVec3, layer: Layer, mesh: &PackedMesh) {
-        let (mesh, mut server) = (self.tools().0.upload(mesh), RenderingServer::singleton());
+        let mesh = self.tools().0.upload(mesh);
         if let Some(drawn) = self.drawn.get_mut(&(chunk, layer)) {
-            server.instance_set_base(drawn.instance.get(), mesh.get());
-            drawn.mesh = mesh;
-            return;
+            return drawn.replace(mesh);
         }
-        let instance = OwnedRid::rendering(server.instance_create());
-        // Godot 4.4 alone interpolates raw instances, and would slide each in from the origin.
-        if GdextBuild::before_api("4.5") {
-            server.instance_set_interpolated(instance.get(), false);
-        }
-        server.instance_set_base(instance.get(), mesh.get());
-        server.instance_set_transform(instance.get(), self.placement.transform_of(chunk));
-        let placed =
-            Placement { cells_to_global: self.placement.cells_to_global, ..Default::default() };
-        self.placement.apply(&placed, chunk, instance.get());
-        self.drawn.insert((chunk, layer), Drawn { instance, mesh });
+        self.drawn.insert((chunk, layer), Drawn::new(mesh, chunk * CHUNK, &self.placement));
         if self.cracks.contains_key(&chunk) {
             self.overlay(chunk);
         }
+    }
+
+    /// Draws this mesh for a distant tile, in place of whatever it had.
+    pub fn show_tile(&mut self, key: TileKey, mesh: &PackedMesh) {
+        if mesh.surfaces.is_empty() {
+            return drop(self.tiles.remove(&key));
+        }
+        let mesh = self.tools().0.upload(mesh);
+        if let Some(drawn) = self.tiles.get_mut(&key) {
+            return drawn.replace(mesh);
+        }
+        let drawn = Drawn::new(mesh, key.corner(), &self.placement);
+        // Its walls and boxes would darken near ground that they only stand in for.
+        RenderingServer::singleton().instance_geometry_set_cast_shadows_setting(
+            drawn.instance.get(),
+            ShadowCastingSetting::OFF,
+        );
+        self.tiles.insert(key, drawn);
     }
 
     /// Draws these stages of cracks over the chunk's cubes, or none.
@@ -179,7 +136,7 @@ impl Scenery {
 
     /// Meshes and instances, and the materials and textures of cracks.
     pub fn rids(&self) -> usize {
-        (self.drawn.len() + self.cracks.len()) * 2
+        (self.drawn.len() + self.tiles.len() + self.cracks.len()) * 2
     }
 
     pub fn is_drawn(&self) -> bool {
@@ -205,16 +162,26 @@ impl Scenery {
         meshes: [MeshView; 2],
         cracks: Option<&[u8]>,
     ) -> Option<&'static str> {
-        let compare = |(layer, expected): (Layer, MeshView)| match self.mesh(chunk, layer) {
-            Some(mesh) => surface::difference(mesh, expected),
-            None => (!expected.is_empty()).then_some("it has faces, and is not drawn"),
-        };
+        let compare = |(layer, expected)| surface::difference(self.mesh(chunk, layer), expected);
         let has_other_cracks = self.cracks.get(&chunk).map(Cracks::stages) != cracks;
         Layer::ALL
             .into_iter()
             .zip(meshes)
             .find_map(compare)
             .or(has_other_cracks.then_some("its cracks are wrong"))
+    }
+
+    /// The same for a distant tile.
+    pub fn tile_difference(&self, key: TileKey, expected: MeshView) -> Option<&'static str> {
+        surface::difference(self.tiles.get(&key).map(|drawn| drawn.mesh.get()), expected)
+    }
+
+    /// The distant tiles that are drawn, in order, each with the RID of its mesh.
+    pub fn tiles(&self) -> Vec<(TileKey, Rid)> {
+        let mut tiles =
+            Vec::from_iter(self.tiles.iter().map(|(&key, drawn)| (key, drawn.mesh.get())));
+        tiles.sort_unstable_by_key(|(key, _)| key.order());
+        tiles
     }
 
     /// The first cell of each chunk that has a layer, with the RID of that mesh.

@@ -12,6 +12,7 @@ pub struct PackedMesh {
 
 pub struct PackedSurface {
     pub kind: SurfaceKind,
+    pub range: CellBox,
     pub vertices: usize,
     pub triangles: usize,
     /// In the order of `SurfaceView::streams`.
@@ -27,6 +28,7 @@ impl Staged for PackedMesh {
     fn stage(mesh: MeshView) -> Self {
         let surfaces = mesh.surfaces().map(|surface| PackedSurface {
             kind: surface.kind,
+            range: surface.range,
             vertices: surface.vertices,
             triangles: surface.triangles,
             streams: surface.streams.map(PackedByteArray::from),

@@ -3,7 +3,7 @@
 use godot::classes::rendering_server::{ArrayFormat, PrimitiveType};
 use godot::classes::{DisplayServer, RenderingServer};
 use godot::prelude::*;
-use quarry_mesh::{MeshView, POSITION_RANGE, SurfaceKind};
+use quarry_mesh::{MeshView, SurfaceKind};
 
 use super::PackedMesh;
 use super::material::{KINDS, Materials, number_of};
@@ -16,9 +16,10 @@ const STREAMS: [&str; 3] = ["vertex_data", "attribute_data", "index_data"];
 /// Makes server meshes. It keeps a description of each kind of surface, and fills in what differs.
 pub struct Uploader {
     /// In the order of [`KINDS`].
-    descriptions: [VarDictionary; 4],
+    descriptions: [VarDictionary; 5],
     stream_keys: [Variant; 3],
     count_keys: [Variant; 2],
+    box_key: Variant,
 }
 
 impl Uploader {
@@ -35,11 +36,11 @@ impl Uploader {
             let format = match kind {
                 SurfaceKind::Cubes(_) => common,
                 SurfaceKind::Ground => common | ArrayFormat::TEX_UV | ArrayFormat::TEX_UV2,
+                SurfaceKind::Far => common | ArrayFormat::TEX_UV,
             };
             vdict! {
                 "primitive" => PrimitiveType::TRIANGLES.ord(),
                 "format" => format.ord() as i64,
-                "aabb" => Aabb::new(Vector3::ZERO, Vector3::splat(POSITION_RANGE)),
                 "material" => materials.rid(kind),
             }
         };
@@ -47,6 +48,7 @@ impl Uploader {
             descriptions: KINDS.map(describe),
             stream_keys: STREAMS.map(|key| key.to_variant()),
             count_keys: ["vertex_count", "index_count"].map(|key| key.to_variant()),
+            box_key: "aabb".to_variant(),
         }
     }
 
@@ -63,6 +65,10 @@ impl Uploader {
             {
                 description.set(key, count as i64);
             }
+            // The engine takes 65,535 steps for the whole of this box.
+            let range: Aabb = surface.range.to_engine();
+            description
+                .set(&self.box_key, Aabb::new(range.position, range.size * (65_535.0 / 65_536.0)));
             server.mesh_add_surface(rid.get(), &*description);
         }
         // The surface's own box sets the scale of its positions, and is far too large to cull by.
@@ -81,7 +87,10 @@ pub fn read_back(mesh: Rid) -> Vec<PackedByteArray> {
 }
 
 /// How the server's mesh differs from the expected one, if it does.
-pub fn difference(mesh: Rid, expected: MeshView) -> Option<&'static str> {
+pub fn difference(mesh: Option<Rid>, expected: MeshView) -> Option<&'static str> {
+    let Some(mesh) = mesh else {
+        return (!expected.is_empty()).then_some("it has faces, and is not drawn");
+    };
     let held = read_back(mesh);
     if !held.iter().map(PackedByteArray::as_slice).eq(expected.streams()) {
         return Some("its mesh differs from a rebuilt one");

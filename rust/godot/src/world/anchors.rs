@@ -3,7 +3,7 @@
 
 use godot::prelude::*;
 use quarry_voxel::CellBox;
-use quarry_world::{Interest, MAX_VIEW_DISTANCE, Zone};
+use quarry_world::{Interest, MAX_FAR_DISTANCE, MAX_VIEW_DISTANCE, Zone};
 
 use super::space::Space;
 use super::{CLASS, VoxelWorld};
@@ -16,14 +16,24 @@ pub const MAX_COLLIDING_AREA: u64 = 1 << 26;
 
 /// A view distance in cells, if that is within the limit.
 pub fn view_radius(name: &str, metres: f64, space: &Space) -> Checked<f64> {
+    radius(name, metres, space, MAX_VIEW_DISTANCE)
+}
+
+/// The same for the far distance.
+pub fn far_radius(metres: f64, space: &Space) -> Checked<f64> {
+    radius("far_distance", metres, space, MAX_FAR_DISTANCE)
+}
+
+fn radius(name: &str, metres: f64, space: &Space, limit: f64) -> Checked<f64> {
     let cells = metres / space.cell_size();
     // A rotation's rounding must not tip the limit itself over, or add a cell to a whole number.
-    let cells = if (cells - cells.round()).abs() < 1e-3 { cells.round() } else { cells };
-    if cells <= MAX_VIEW_DISTANCE {
+    let is_whole = (cells - cells.round()).abs() < 5e-7 * limit;
+    let cells = if is_whole { cells.round() } else { cells };
+    if cells <= limit {
         return Ok(cells);
     }
     Err(Problem::invalid(format_args!(
-        "{name} is {metres} m, which is more than the limit of {MAX_VIEW_DISTANCE} cells"
+        "{name} is {metres} m, which is more than the limit of {limit} cells"
     )))
 }
 
@@ -42,6 +52,11 @@ impl VoxelWorld {
                     radius: radius.unwrap_or(MAX_VIEW_DISTANCE),
                 });
             }
+            let detail =
+                view_radius("lod_distance", self.lod_distance, &space).unwrap_or(MAX_FAR_DISTANCE);
+            let far =
+                far_radius(self.far_distance, &space).map_err(|too_far| problem = Some(too_far));
+            self.world().set_distances(detail, far.unwrap_or(MAX_FAR_DISTANCE));
         }
         self.view_complaint.update(CLASS, problem);
         self.world().set_interests(&interests);

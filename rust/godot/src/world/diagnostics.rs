@@ -5,7 +5,7 @@ use std::time::Duration;
 use godot::prelude::*;
 use quarry_mesh::MeshView;
 use quarry_voxel::CHUNK;
-use quarry_world::Stats;
+use quarry_world::{Stats, TileKey};
 use rustc_hash::FxHashSet;
 
 use super::ground::World;
@@ -21,13 +21,15 @@ pub enum Figure {
 }
 
 /// The entries of `get_stats()`.
-pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Figure); 17] {
+pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Figure); 19] {
     use Figure::{Count, Wait};
     let size = |count: usize| Count(count as u64);
     [
         ("resident_chunks", size(stats.resident_chunks)),
         ("meshes", size(stats.meshes)),
         ("triangles", size(stats.triangles)),
+        ("far_meshes", size(stats.far_meshes)),
+        ("far_triangles", size(stats.far_triangles)),
         ("colliders", size(stats.colliders)),
         ("rids", size(rids)),
         ("cell_bytes", size(stats.cell_bytes)),
@@ -60,7 +62,7 @@ impl VoxelWorld {
     ///
     /// As things stand: `resident_chunks`, `meshes`, `triangles`, `colliders`, `rids`, `threads`,
     /// `cell_bytes`, `result_bytes`, `queue_depth`, `oldest_job_msec`, `job_latency_msec` and
-    /// `accepted_revision`. Since the node was made: `jobs_started`, `stale_results`,
+    /// `accepted_revision`; and `far_meshes` and `far_triangles`, which are distant terrain's share. Since the node was made: `jobs_started`, `stale_results`,
     /// `coalesced_edits` and `upload_bytes`. For the last frame, with its edits and physics ticks: `main_thread_usec`.
     #[func(gd_self)]
     fn get_stats(this: Gd<Self>) -> VarDictionary {
@@ -74,8 +76,8 @@ impl VoxelWorld {
     }
 
     /// Meshes all that is shown again, and lists each difference from what the renderer holds. It does
-    /// the same for colliders. The
-    /// list is empty once the world has settled. This is slow, and meant for tests.
+    /// the same for colliders and distant terrain. The list is empty
+    /// once the world has settled. This is slow, and meant for tests.
     #[func(gd_self)]
     fn verify(this: Gd<Self>) -> PackedStringArray {
         Self::ask(this, "verify", |this| Ok(this.differences()))
@@ -100,13 +102,24 @@ impl VoxelWorld {
             .chunks()
             .into_iter()
             .for_each(|chunk| compare(chunk, Default::default(), None));
+        let mut wanted = FxHashSet::default();
+        let mut compare = |key: TileKey, mesh: MeshView| {
+            if wanted.insert(key)
+                && let Some(difference) = self.scenery.tile_difference(key, mesh)
+            {
+                differences
+                    .push(&format!("distant tile at {}: {difference}", key.corner().to_engine()));
+            }
+        };
+        self.ground.opened().rebuild_far(&mut compare);
+        self.scenery.tiles().into_iter().for_each(|(key, _)| compare(key, MeshView::default()));
         for cells in self.ground.opened().outdated_colliders() {
             differences.push(&format!("collider at {}: it is out of date", cells.min.to_engine()));
         }
         differences
     }
 
-    pub(super) fn figures(&self) -> [(&'static str, Figure); 17] {
+    pub(super) fn figures(&self) -> [(&'static str, Figure); 19] {
         let stats = self.ground.world.as_ref().map(World::stats).unwrap_or_default();
         figures(&stats, self.scenery.rids() + self.physics.colliders.rids(), self.timing.last_frame)
     }
@@ -122,7 +135,8 @@ impl VoxelWorld {
             None => self.definition()?.generator(&types.catalog, self.world_size).map(drop),
         });
         let view = self.space().and_then(|space| {
-            anchors::view_radius("view_distance", self.view_distance, &space).map(|_| space)
+            anchors::view_radius("view_distance", self.view_distance, &space)?;
+            anchors::far_radius(self.far_distance, &space).map(|_| space)
         });
         let is_uneven = view.as_ref().is_ok_and(|space| !space.is_even());
         let uneven = "the node's scale is uneven or mirrored. Leave it at 1, and set voxel_size";

@@ -17,6 +17,7 @@ impl VoxelWorld {
         let Self { ground, scenery, physics, notices, .. } = self;
         work(ground.opened(), &mut |event| match event {
             Event::Meshes(chunk, meshes) => scenery.show(chunk, &meshes),
+            Event::Tile(key, mesh) => scenery.show_tile(key, &mesh),
             Event::Cracks(chunk, stages) => scenery.crack(chunk, stages.as_deref()),
             Event::Collider(chunk, tile, triangles) => {
                 physics.colliders.replace(chunk, tile, triangles)

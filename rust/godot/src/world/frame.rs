@@ -123,7 +123,11 @@ impl VoxelWorld {
         self.wake_bodies();
         self.tend_files();
         // This comes last, so that on the first frame the workers are busy meanwhile.
-        self.scenery.dress(&self.ground.looks, self.two_type_blending);
+        self.scenery.dress(
+            &self.ground.looks,
+            self.two_type_blending,
+            self.style == Self::STYLE_SMOOTH,
+        );
         self.timing.last_frame = start.elapsed() + mem::take(&mut self.timing.edits);
     }
 

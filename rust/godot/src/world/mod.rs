@@ -25,10 +25,10 @@ mod regions;
 mod rescue;
 mod saving;
 mod space;
+mod tree;
 mod types;
 
 use godot::classes::Material;
-use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, VERTICAL_LIMIT};
@@ -110,6 +110,18 @@ pub struct VoxelWorld {
     #[var(set)]
     #[init(val = 256.0)]
     view_distance: f64,
+    /// In the blocky style, chunks have full detail to here, are drawn in blocks of 2 cells to twice as far,
+    /// and in blocks of 4 beyond. 0 is off. Reads, rays and collision always have every cell.
+    #[export(range = (0.0, 2048.0, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 128.0)]
+    lod_distance: f64,
+    /// The radius of distant terrain, which shows the same cells and edits in less detail beyond
+    /// [member view_distance]. 0 is off, and the limit is 65,536 cells. Set the camera's
+    /// [member Camera3D.far] to match.
+    #[export(range = (0.0, 16384.0, or_greater, suffix = "m"))]
+    #[var(set)]
+    far_distance: f64,
     /// Replaces the terrain's material.
     #[export]
     #[var(set)]
@@ -309,13 +321,27 @@ impl VoxelWorld {
     fn set_view_distance(&mut self, metres: f64) {
         self.change(|this| {
             problem::length("view_distance", metres)?;
-            // Outside the tree, `voxel_size` may still be to come.
-            if this.base().is_inside_tree()
-                && let Ok(space) = this.space()
-            {
+            if let Some(space) = this.settled_space() {
                 anchors::view_radius("view_distance", metres, &space)?;
             }
             this.view_distance = metres;
+            Ok(())
+        });
+    }
+
+    #[func]
+    fn set_lod_distance(&mut self, metres: f64) {
+        self.change(|this| {
+            problem::length("lod_distance", metres).map(|it| this.lod_distance = it)
+        });
+    }
+
+    #[func]
+    fn set_far_distance(&mut self, metres: f64) {
+        self.change(|this| {
+            problem::length("far_distance", metres)?;
+            this.settled_space().map(|space| anchors::far_radius(metres, &space)).transpose()?;
+            this.far_distance = metres;
             Ok(())
         });
     }
@@ -405,37 +431,6 @@ impl VoxelWorld {
         if godot::init::is_main_thread() {
             self.base_mut().update_configuration_warnings();
         }
-    }
-}
-
-#[godot_api]
-impl INode3D for VoxelWorld {
-    // A script that extends the class can replace `_enter_tree` and its like, but not these.
-    fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_TREE => self.start_frames(),
-            Node3DNotification::EXIT_TREE => {
-                self.stop_frames();
-                self.flush();
-                self.announce_failures();
-            }
-            // A phone may end a paused game without a word.
-            Node3DNotification::PREDELETE | Node3DNotification::APPLICATION_PAUSED => self.flush(),
-            Node3DNotification::INTERNAL_PROCESS => self.watch_resources(),
-            Node3DNotification::EXIT_WORLD => self.hide_scenery(),
-            Node3DNotification::ENTER_WORLD | Node3DNotification::VISIBILITY_CHANGED => {
-                self.place_scenery();
-            }
-            Node3DNotification::TRANSFORM_CHANGED => {
-                self.place_scenery();
-                self.base_mut().update_configuration_warnings();
-            }
-            _ => {}
-        }
-    }
-
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.warnings()
     }
 }
 

@@ -101,6 +101,11 @@ impl Space {
 }
 
 impl VoxelWorld {
+    /// The space to hold a distance against its limit in. Outside the tree, `voxel_size` may still be to come.
+    pub(super) fn settled_space(&self) -> Option<Space> {
+        self.space().ok().filter(|_| self.base().is_inside_tree())
+    }
+
     pub(super) fn space(&self) -> Checked<Space> {
         let node = self.base();
         let is_off_limits = node.is_inside_tree() && !godot::init::is_main_thread();

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -13,7 +14,7 @@ use quarry_voxel::{Catalog, CellBox};
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::claim::Claim;
-use super::sqlite::{self, Row};
+use super::sqlite::{self, Row, TileRow};
 use super::{Fault, Header, StorageError, lock, transfer};
 
 /// Past this, no more generated chunks are held for the next commit.
@@ -188,6 +189,18 @@ impl Database {
         self.query(|connection| sqlite::has_record(connection, key))
     }
 
+    /// The keys of its records in some range.
+    pub fn keys_in(&self, keys: &RangeInclusive<i64>) -> rusqlite::Result<Vec<i64>> {
+        let original = lock(&self.state).original.clone();
+        let others = original.map_or(Ok(Vec::new()), |it| it.keys_in(keys))?;
+        Ok([self.query(|connection| sqlite::keys_in(connection, keys))?, others].concat())
+    }
+
+    /// A tile's record, if there is one with this stamp that can be read.
+    pub fn read_tile(&self, key: i64, stamp: i64) -> Option<Vec<u8>> {
+        self.query(|connection| sqlite::read_tile(connection, key, stamp)).ok()?
+    }
+
     fn query<T: Default>(
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T>,
@@ -202,17 +215,24 @@ impl Database {
         lock(&self.writer).as_ref().map_or(Ok(T::default()), query)
     }
 
-    /// Stores edited chunks, and generated ones that have no record yet, in one transaction.
-    pub fn commit(&self, edited: &[Row], generated: &[Row]) -> Result<(), StorageError> {
+    /// Stores edited chunks, generated ones that have no record yet, and tiles, in one transaction.
+    pub fn commit(
+        &self,
+        edited: &[Row],
+        generated: &[Row],
+        tiles: &[TileRow],
+    ) -> Result<(), StorageError> {
         let mut writer = lock(&self.writer);
         let destination = lock(&self.state).destination.clone();
         if self.is_closed() {
             return Err(Fault::Closed.because("the world was closed"));
         }
-        self.try_commit(&mut writer, destination.as_ref(), edited, generated).map_err(|cause| {
-            let name = destination.map_or_else(|| self.name(), |claim| claim.path.clone());
-            Fault::Unwritable.of(&name, format_args!("cannot be written: {cause}"))
-        })
+        self.try_commit(&mut writer, destination.as_ref(), edited, generated, tiles).map_err(
+            |cause| {
+                let name = destination.map_or_else(|| self.name(), |claim| claim.path.clone());
+                Fault::Unwritable.of(&name, format_args!("cannot be written: {cause}"))
+            },
+        )
     }
 
     fn try_commit(
@@ -221,6 +241,7 @@ impl Database {
         destination: Option<&Arc<Claim>>,
         edited: &[Row],
         generated: &[Row],
+        tiles: &[TileRow],
     ) -> Result<(), Box<dyn Error>> {
         let writer = match writer {
             Some(writer) => writer,
@@ -245,6 +266,7 @@ impl Database {
         let mut generated = generated.iter().map(|(key, record)| (key, record)).chain(&held);
         generated.try_for_each(|row| sqlite::add_record(&transaction, row))?;
         edited.iter().try_for_each(|row| sqlite::replace_record(&transaction, row))?;
+        sqlite::renew_tiles(&transaction, edited.iter().map(|row| row.0), tiles)?;
         transaction.commit()?;
 
         let mut state = lock(&self.state);
@@ -267,6 +289,11 @@ impl Database {
             let transaction = own.transaction()?;
             sqlite::write_part(&transaction, &header.encode_state()?)?;
             transfer::copy(writer, &transaction)?;
+            sqlite::renew_tiles(
+                &transaction,
+                sqlite::keys_in(writer, &(0..=i64::MAX))?.into_iter(),
+                &[],
+            )?;
             transaction.commit()?;
             (reader, own)
         } else {

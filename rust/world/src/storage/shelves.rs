@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
+use quarry_mesh::far::Tile;
 use quarry_terrain::Generator;
 use quarry_voxel::{AIR, CHUNK, Catalog, CellBox, Chunk, TypeId};
 use tempfile::TempPath;
@@ -11,8 +12,9 @@ use tempfile::TempPath;
 use super::claim::Claim;
 use super::database::Database;
 use super::files::{Files, Save};
-use super::format::record;
+use super::format::{record, tile};
 use super::{Fault, Header, StorageError};
+use crate::TileKey;
 
 /// The databases under one generator. A chunk in its own hides the same chunk in the base.
 pub struct Shelves {
@@ -25,6 +27,8 @@ pub struct Shelves {
     /// Whether generated chunks are stored too, since a script made them.
     keeps_generated: bool,
     bounds: CellBox,
+    /// That of the tiles that are good for this world.
+    stamp: i64,
     /// The first chunk that could not be read.
     damage: OnceLock<StorageError>,
     /// A base that was copied out of a pack. It goes after its database.
@@ -81,6 +85,7 @@ impl Shelves {
             stored_ids,
             keeps_generated: is_saved && generator.blueprint().recipe.scripts().next().is_some(),
             bounds: generator.bounds(),
+            stamp: tile::stamp(catalog),
             damage: OnceLock::new(),
             copy: None,
         }
@@ -231,13 +236,51 @@ impl Shelves {
         self.own.database.expect_records();
     }
 
-    /// Stores edited chunks, and generated ones that have no record, in one transaction.
+    /// Stores edited chunks, generated ones that have no record, and tiles with every edit, in one transaction.
     pub fn commit(
         &self,
         edited: &[(i64, Vec<u8>)],
         generated: &[(i64, Vec<u8>)],
+        tiles: &[(TileKey, Arc<Tile>)],
     ) -> Result<(), StorageError> {
-        self.own.database.commit(edited, generated)
+        let row = |(key, plots): &(TileKey, Arc<Tile>)| {
+            (
+                tile::key(*key),
+                self.stamp,
+                tile::encode((*key, self.bounds), plots, &self.stored_ids),
+            )
+        };
+        self.own.database.commit(edited, generated, &Vec::from_iter(tiles.iter().map(row)))
+    }
+
+    /// Whether tiles are stored. Over a base they are not, since a game's next version may bring another.
+    pub fn keeps_tiles(&self) -> bool {
+        self.is_saved() && self.base.is_none()
+    }
+
+    pub fn may_have_tiles(&self) -> bool {
+        self.has_file() || self.base.is_some()
+    }
+
+    /// A tile that is stored and sound, with the chunks that hide the base's that it was made from.
+    pub fn tile(&self, key: TileKey) -> Option<(Tile, Vec<IVec3>)> {
+        let Shelf { database, ids } = self.base.as_ref().unwrap_or(&self.own);
+        let plots =
+            tile::decode((key, self.bounds), &database.read_tile(tile::key(key), self.stamp)?, ids)
+                .ok()?;
+        let (chunks, mut hiding) = (key.cells(self.bounds).chunks(), Vec::new());
+        for z in (chunks.min.z..chunks.max.z).filter(|_| self.base.is_some() && self.is_used()) {
+            let row = record::key(chunks.min.with_z(z))..=record::key((chunks.max - 1).with_z(z));
+            hiding.extend(self.own.database.keys_in(&row).ok()?.into_iter().map(record::chunk_at));
+        }
+        Some((plots, hiding))
+    }
+
+    /// Whether these are sure to hold the same cells as some others.
+    pub fn has_cells_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.own.database, &other.own.database)
+            && self.base.is_none()
+            && other.base.is_none()
     }
 
     pub fn is_closed(&self) -> bool {

@@ -1,7 +1,9 @@
 //! The SQLite side of a world file: telling one from other files, connections, and its tables.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,7 +12,7 @@ use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Result, params};
 
 use super::claim::beside;
-use super::format::{Header, Malformed, record};
+use super::format::{Header, Malformed, record, tile};
 use super::{Fault, StorageError};
 
 /// The version of the format. Each earlier one must still open.
@@ -30,6 +32,8 @@ const MAX_RECORD_BYTES: i32 = 1 << 20;
 
 /// A chunk's key, and its record.
 pub type Row = (i64, Vec<u8>);
+/// A tile's key, its version stamp, and its record.
+pub type TileRow = (i64, i64, Vec<u8>);
 
 /// What a file's first bytes say of it.
 #[derive(Clone, Copy, PartialEq)]
@@ -170,4 +174,42 @@ pub fn replace_record(connection: &Connection, (key, record): &Row) -> Result<()
     }
     let mut statement = connection.prepare_cached("REPLACE INTO chunks VALUES (?, ?)")?;
     statement.execute(params![key, record]).map(drop)
+}
+
+/// The keys of the chunks that are stored in some range.
+pub fn keys_in(connection: &Connection, keys: &RangeInclusive<i64>) -> Result<Vec<i64>> {
+    let mut query =
+        connection.prepare_cached("SELECT key FROM chunks WHERE key BETWEEN ? AND ?")?;
+    query.query_map([keys.start(), keys.end()], |row| row.get(0))?.collect()
+}
+
+/// A tile's record, if it has this stamp.
+pub fn read_tile(connection: &Connection, key: i64, stamp: i64) -> Result<Option<Vec<u8>>> {
+    let mut query = connection.prepare_cached(
+        "SELECT record FROM tiles WHERE key = ? AND version = ? AND length(record) <= ?",
+    )?;
+    query.query_row(params![key, stamp, MAX_RECORD_BYTES], |row| row.get(0)).optional()
+}
+
+/// Removes every tile over some edited chunks, and then stores some that have those edits.
+///
+/// Tiles can be made again, so damage among them must not stand in the way of a save.
+pub fn renew_tiles(
+    connection: &Connection,
+    edited: impl Iterator<Item = i64>,
+    new: &[TileRow],
+) -> Result<()> {
+    let outdated =
+        BTreeSet::from_iter(edited.flat_map(|key| tile::keys_over(record::chunk_at(key))));
+    let run = |statement: &str, values: &[&dyn rusqlite::ToSql]| {
+        let outcome = connection.prepare_cached(statement).and_then(|mut it| it.execute(values));
+        match outcome.as_ref().err().and_then(rusqlite::Error::sqlite_error_code) {
+            Some(ErrorCode::DatabaseCorrupt) => Ok(()),
+            _ => outcome.map(drop),
+        }
+    };
+    outdated.iter().try_for_each(|key| run("DELETE FROM tiles WHERE key = ?", &[key]))?;
+    new.iter().try_for_each(|(key, stamp, it)| {
+        run("REPLACE INTO tiles VALUES (?, ?, ?)", &[key, stamp, it])
+    })
 }

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use glam::IVec3;
-use quarry_voxel::Chunk;
+use quarry_voxel::{CellBox, Chunk};
 use rustc_hash::FxHashMap;
 
 use crate::shared_chunk::{SharedChunk, Source};
@@ -112,6 +112,21 @@ impl Cache {
     /// The modified chunks.
     pub fn modified(&self) -> impl ExactSizeIterator<Item = (IVec3, &Chunk)> {
         self.modified.keys().map(|at| (*at, self.entries[at].chunk.cells()))
+    }
+
+    /// Those among some chunks. It looks through whichever are fewer.
+    pub fn modified_in(&self, chunks: CellBox) -> Vec<(IVec3, &Chunk)> {
+        let with_cells = |at: IVec3| (at, self.entries[&at].chunk.cells());
+        if chunks.volume() < self.modified.len() as u64 {
+            chunks.iter().filter(|at| self.modified.contains_key(at)).map(with_cells).collect()
+        } else {
+            self.modified
+                .keys()
+                .copied()
+                .filter(|&at| chunks.contains(at))
+                .map(with_cells)
+                .collect()
+        }
     }
 
     pub fn storing(&mut self) -> Moment {

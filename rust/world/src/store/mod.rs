@@ -139,6 +139,11 @@ impl Store {
         self.cache.modified()
     }
 
+    /// Those among some chunks.
+    pub fn modified_in(&self, chunks: CellBox) -> Vec<(IVec3, &Chunk)> {
+        self.cache.modified_in(chunks)
+    }
+
     /// Whether one of those has left every view.
     pub fn has_strays(&self) -> bool {
         self.cache.has_strays

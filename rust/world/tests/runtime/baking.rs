@@ -18,7 +18,7 @@ fn start(disk: &Disk, generator: Generator) -> Rig {
     rig.saved_at(&disk.path("w"))
 }
 
-fn bake(rig: &mut Rig) -> Result<(), StorageError> {
+pub fn bake(rig: &mut Rig) -> Result<(), StorageError> {
     let (mut bake, mut progress) = (rig.world.bake()?, Ok(0.0));
     rig.until(|rig| {
         progress = rig.world.bake_progress(&mut bake);

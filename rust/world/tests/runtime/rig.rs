@@ -1,17 +1,17 @@
 //! A world with a clock that only uploads and frames advance, and a screen that keeps hashes.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::{Duration, Instant};
 
 use glam::{DAffine3, DVec3, IVec3};
-use quarry_mesh::MeshView;
 use quarry_mesh::collider::Triangle;
+use quarry_mesh::{MeshView, SurfaceKind};
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Brush, Catalog, CellBox, Shape, Stroke, TypeId};
-use quarry_world::{Event, Frame, Interest, Staged, Style, World};
+use quarry_world::{Event, Frame, Interest, Staged, Style, TileKey, World};
 
 pub const FRAME: Duration = Duration::from_millis(16);
 pub const UPLOAD: Duration = Duration::from_micros(30);
@@ -24,6 +24,10 @@ pub struct Rig {
     pub screen: Screen,
     /// By chunk and tile.
     pub colliders: BTreeMap<([i32; 3], usize), Vec<Triangle>>,
+    /// The hash of each tile of distant terrain that has anything to draw.
+    pub tiles: HashMap<TileKey, u64>,
+    /// For each, rows of bits for the plots that it has something level in.
+    pub floors: HashMap<TileKey, [u32; 32]>,
     pub budget: Duration,
     now: Cell<Duration>,
 }
@@ -60,11 +64,23 @@ pub fn sphere(center: impl Into<DVec3>, radius: f64, type_id: TypeId) -> Brush {
 pub struct Digest {
     hash: u64,
     surfaces: usize,
+    floor: [u32; 32],
 }
 
 impl Staged for Digest {
     fn stage(mesh: MeshView) -> Self {
-        Self { hash: hash(mesh.streams()), surfaces: mesh.surfaces().count() }
+        let mut floor = [0; 32];
+        for surface in mesh.surfaces().filter(|surface| surface.kind == SurfaceKind::Far) {
+            for [a, b, c] in
+                surface.indices().step_by(2).map(|it| it.map(|at| surface.position(at)))
+            {
+                let plot = ((a + c) * 32.0 / surface.range.size().x as f32).as_usizevec3();
+                if (c - a).cross(b - a).y > 0.0 {
+                    floor[plot.z] |= 1 << plot.x;
+                }
+            }
+        }
+        Self { hash: hash(mesh.streams()), surfaces: mesh.surfaces().count(), floor }
     }
 }
 
@@ -81,6 +97,8 @@ impl Rig {
             world,
             screen: Screen::new(),
             colliders: BTreeMap::new(),
+            tiles: HashMap::new(),
+            floors: HashMap::new(),
             budget: Duration::from_millis(2),
             now: Cell::default(),
         }
@@ -119,7 +137,7 @@ impl Rig {
 
     fn run(&mut self, step: impl FnOnce(&mut World<Digest>, Frame<Digest>)) -> Log {
         let (mut log, now) = (Log::default(), &self.now);
-        let (screen, colliders) = (&mut self.screen, &mut self.colliders);
+        let Self { screen, colliders, tiles, floors, .. } = self;
         let mut on_event = |event: Event<Digest>| match event {
             Event::Meshes(chunk, meshes) => {
                 log.meshed.push(chunk);
@@ -130,6 +148,15 @@ impl Rig {
                     log.uploads += mesh.surfaces;
                     now.set(now.get() + UPLOAD * mesh.surfaces as u32);
                 }
+            }
+            Event::Tile(key, mesh) => {
+                floors.insert(key, mesh.floor);
+                _ = if mesh.surfaces == 0 {
+                    tiles.remove(&key)
+                } else {
+                    tiles.insert(key, mesh.hash)
+                };
+                now.set(now.get() + UPLOAD * mesh.surfaces as u32);
             }
             Event::Cracks(chunk, stages) => {
                 screen.get_mut(&chunk.to_array()).expect("it is loaded")[2] =
@@ -194,6 +221,11 @@ impl Rig {
 
     pub fn assert_current(&mut self) {
         assert!(self.rebuilt() == self.screen, "the screen differs from a rebuild");
+        let mut tiles = HashMap::new();
+        self.world.rebuild_far(|key, mesh| {
+            tiles.extend((!mesh.is_empty()).then(|| (key, hash(mesh.streams()))))
+        });
+        assert!(tiles == self.tiles, "distant terrain differs from a rebuild");
         assert_eq!(self.world.outdated_colliders(), []);
     }
 

@@ -4,6 +4,7 @@ mod excerpt;
 mod header;
 mod planes;
 pub mod record;
+pub mod tile;
 mod wire;
 
 use glam::IVec3;
@@ -17,9 +18,10 @@ pub use wire::Malformed;
 pub fn decode_anything(bytes: &[u8]) -> bool {
     let Some((choice, body)) = bytes.split_first() else { return false };
     let sealed = |label: &[u8]| wire::seal(label, body.into());
-    match choice % 3 {
+    match choice % 4 {
         0 => record::decode(0, &sealed(&0_i64.to_le_bytes()), &[0, 2, 1]).is_ok(),
         1 => Excerpt::decode(&sealed(&[])).is_ok(),
+        3 => tile::unpack(2, body, &[0, 2, 1]).is_some(),
         _ => {
             let mut parts = body.split(|&byte| byte == 0);
             let part =

@@ -106,7 +106,7 @@ fn runs(mut plane: &[u8]) -> Option<Vec<(usize, u8)>> {
     Some(runs)
 }
 
-fn compress(plane: &[u8]) -> Vec<u8> {
+pub fn compress(plane: &[u8]) -> Vec<u8> {
     let outcome = CODER.with_borrow_mut(|(coder, _)| {
         coder.set_compression_level(ZSTD_LEVEL)?;
         coder.compress(plane)

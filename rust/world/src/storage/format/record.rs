@@ -7,12 +7,19 @@ use super::planes::{Planes, Stored};
 use super::wire::{self, Cursor, Malformed};
 
 const CELLS: usize = ROWS * SIDE;
+const MIDDLE: IVec3 =
+    IVec3::new(HORIZONTAL_LIMIT / CHUNK, VERTICAL_LIMIT / CHUNK, HORIZONTAL_LIMIT / CHUNK);
 
 /// Where a chunk within the limits is stored. A column's keys follow each other.
 pub fn key(chunk: IVec3) -> i64 {
-    let first = IVec3::new(HORIZONTAL_LIMIT, VERTICAL_LIMIT, HORIZONTAL_LIMIT) / CHUNK;
-    let place = (chunk + first).as_i64vec3();
+    let place = (chunk + MIDDLE).as_i64vec3();
     place.z << 36 | place.x << 12 | place.y
+}
+
+/// The chunk that is stored there.
+pub fn chunk_at(key: i64) -> IVec3 {
+    IVec3::new((key >> 12 & 0xff_ffff) as i32, (key & 0xfff) as i32, (key >> 36 & 0xff_ffff) as i32)
+        - MIDDLE
 }
 
 /// A chunk's record, in which each type is `ids[type]`.

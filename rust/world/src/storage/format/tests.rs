@@ -1,11 +1,13 @@
 //! Round trips, and decoders against mutated bytes.
 
 use fastrand::Rng;
+use quarry_mesh::far::{Lump, Plot, Tile};
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, Cell, CellBox, Chunk, Damage, ROWS, SIDE, TypeId};
 
 use super::*;
+use crate::TileKey;
 
 /// Runs of any length, of types below `types`.
 fn any_cells(random: &mut Rng, count: usize, types: TypeId) -> Vec<Cell> {
@@ -124,6 +126,38 @@ fn mutate(random: &mut Rng, bytes: &[u8]) -> Vec<u8> {
     bytes
 }
 
+const TILE: (TileKey, CellBox) = (TileKey { level: 2, at: glam::IVec2::ZERO }, CellBox::EMPTY);
+
+fn any_tile(random: &mut Rng) -> Tile {
+    let mut tile = Tile::new(2);
+    for plot in tile.plots.iter_mut().step_by(40) {
+        let (top, type_id) = (random.i16(..), random.u16(1..3));
+        let cells =
+            CellBox::sized(IVec3::new(1, random.i32(-99..99), 0), IVec3::splat(random.i32(1..4)));
+        let lumps =
+            [Lump { cells, type_id, is_foliage: random.bool(), volume: random.u32(..) }].into();
+        let (height, wooded, canopy) = (i32::from(top) * 16 + 20, random.u8(..), random.u8(..));
+        *plot = Plot {
+            height,
+            tops: [top; 2],
+            ground: type_id,
+            leaves: 3 - type_id,
+            wooded,
+            canopy,
+            lumps,
+        };
+    }
+    tile
+}
+
+#[test]
+fn a_tile_comes_back_as_it_was_and_only_in_its_own_place() {
+    let (plots, ids) = (any_tile(&mut Rng::with_seed(2)), [0, 2, 1]);
+    let record = tile::encode(TILE, &plots, &ids);
+    assert_eq!(tile::decode(TILE, &record, &ids), Ok(plots));
+    assert!(tile::decode((TILE.0, CellBox::world(0, 9)), &record, &ids).is_err());
+}
+
 #[test]
 fn any_change_fails_the_checksum() {
     let mut random = Rng::with_seed(3);
@@ -145,17 +179,18 @@ fn changes_behind_a_good_checksum_are_refused_or_read_and_never_panic() {
         Header::of(&Generator::new(&Recipe::default(), &catalog, 1, bounds, Level::new()).unwrap());
     let body = |sealed: &[u8]| sealed[..sealed.len() - 4].to_vec();
     let parts = [header.encode_origin().unwrap().remove(0), header.encode_state().unwrap()];
-    let mut refused = [0; 3];
-    for round in 0..90 {
-        let sample = match round % 3 {
+    let mut refused = [0; 4];
+    for round in 0..120 {
+        let sample = match round % 4 {
             0 => body(&record::encode(0, &any_chunk(&mut random, 3), &[0, 1, 2])),
             1 => body(&any_excerpt(&mut random).0.encode()),
+            3 => body(&tile::encode(TILE, &any_tile(&mut random), &[0, 1, 2])),
             _ => parts.each_ref().map(|(_, part)| body(part)).join(&0),
         };
         let decode = |bytes: &[u8]| decode_anything(&[&[round], bytes].concat());
         assert!(decode(&sample));
         for _ in (0..60).filter(|_| !sample.is_empty()) {
-            refused[usize::from(round % 3)] += u32::from(!decode(&mutate(&mut random, &sample)));
+            refused[usize::from(round % 4)] += u32::from(!decode(&mutate(&mut random, &sample)));
         }
     }
     assert!(refused.iter().all(|&count| count > 900), "{refused:?}");

@@ -1,0 +1,37 @@
+//! What a `VoxelWorld` hears from the scene tree.
+
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+
+use super::VoxelWorld;
+
+#[godot_api]
+impl INode3D for VoxelWorld {
+    // A script that extends the class can replace `_enter_tree` and its like, but not these.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => self.start_frames(),
+            Node3DNotification::EXIT_TREE => {
+                self.stop_frames();
+                self.flush();
+                self.announce_failures();
+            }
+            // A phone may end a paused game without a word.
+            Node3DNotification::PREDELETE | Node3DNotification::APPLICATION_PAUSED => self.flush(),
+            Node3DNotification::INTERNAL_PROCESS => self.watch_resources(),
+            Node3DNotification::EXIT_WORLD => self.hide_scenery(),
+            Node3DNotification::ENTER_WORLD | Node3DNotification::VISIBILITY_CHANGED => {
+                self.place_scenery();
+            }
+            Node3DNotification::TRANSFORM_CHANGED => {
+                self.place_scenery();
+                self.base_mut().update_configuration_warnings();
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+}

@@ -1,0 +1,69 @@
+//! A set of the parts of one tile.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+use glam::{IVec2, Vec3Swizzles};
+use quarry_mesh::far::PLOTS;
+use quarry_voxel::CellBox;
+
+use super::key::{CHUNK_LEVEL, TileKey};
+
+/// A part is a column of chunks, or a plot if that is wider. There is a row of bits for each z.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Marks(pub [u32; PLOTS as usize]);
+
+impl Marks {
+    /// The parts of a tile that have any of some cells.
+    pub fn of(key: TileKey, cells: CellBox) -> Self {
+        let (cells, mut marks) = (key.cells(cells), Self::default());
+        if !cells.is_empty() {
+            let part = |cell: glam::IVec3| {
+                (cell - key.corner()).xz() >> i32::from(key.level.max(CHUNK_LEVEL))
+            };
+            let (from, to): (IVec2, IVec2) = (part(cells.min), part(cells.max - 1) + 1);
+            marks.0[from.y as usize..to.y as usize].fill(((1_u64 << to.x) - (1 << from.x)) as u32);
+        }
+        marks
+    }
+
+    /// Only one row of these.
+    pub fn row(self, z: usize) -> Self {
+        Self(std::array::from_fn(|at| if at == z { self.0[at] } else { 0 }))
+    }
+
+    pub fn any(self) -> bool {
+        self != Self::default()
+    }
+
+    /// The x and z of each.
+    pub fn each(self) -> impl Iterator<Item = IVec2> {
+        let rows = (0..).zip(self.0).filter(|&(_, row)| row != 0);
+        rows.flat_map(|(z, row)| {
+            (0..PLOTS).filter(move |x| row >> x & 1 == 1).map(move |x| IVec2::new(x, z))
+        })
+    }
+}
+
+impl BitOr for Marks {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|z| self.0[z] | other.0[z]))
+    }
+}
+
+impl BitAnd for Marks {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|z| self.0[z] & other.0[z]))
+    }
+}
+
+impl Not for Marks {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0.map(|row| !row))
+    }
+}

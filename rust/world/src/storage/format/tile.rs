@@ -1,0 +1,140 @@
+//! One tile of distant terrain in a world file: its key, its version stamp, and its record.
+
+use glam::{IVec3, Vec3Swizzles};
+use quarry_mesh::far::{HEIGHT_STEPS, Lump, MAX_LUMPS, PLOTS, Plot, Tile};
+use quarry_mesh::{Stuff, Stuffs};
+use quarry_voxel::{CHUNK, Catalog, CellBox, TypeId, VERTICAL_LIMIT};
+
+use super::wire::{self, Malformed};
+use crate::TileKey;
+
+/// Any change to what a survey or a halving gives, or to the record, needs a new one.
+const VERSION: i64 = 1;
+const PLOT_FIELDS: usize = 8;
+const LUMP_FIELDS: usize = 9;
+const COUNT: usize = (PLOTS * PLOTS) as usize;
+const MAX_BYTES: usize = 4 * COUNT * (PLOT_FIELDS + 2 * MAX_LUMPS * LUMP_FIELDS);
+
+/// Where a tile is stored.
+pub fn key(tile: TileKey) -> i64 {
+    let place = (tile.at + (1 << 23)).as_i64vec2();
+    i64::from(tile.level) << 48 | place.y << 24 | place.x
+}
+
+/// Where the tiles over a chunk are.
+pub fn keys_over(chunk: IVec3) -> impl Iterator<Item = i64> {
+    TileKey::all_over(chunk.xz() * CHUNK).map(key)
+}
+
+/// All that a tile depends on besides its cells: this code, and which types are no ground.
+pub fn stamp(catalog: &Catalog) -> i64 {
+    let stuffs = Stuffs::of(catalog);
+    let types = (1..=TypeId::MAX)
+        .zip(catalog.types())
+        .map(|(id, info)| (info.name.as_bytes(), stuffs.get(id) as u8));
+    let mut types = Vec::from_iter(types.filter(|&(_, stuff)| stuff != Stuff::Ground as u8));
+    types.sort_unstable();
+    let bytes = Vec::from_iter(
+        types.into_iter().flat_map(|(name, stuff)| name.iter().copied().chain([0, stuff])),
+    );
+    VERSION << 32 | i64::from(crc32fast::hash(&bytes))
+}
+
+/// A tile at the world's edge is good only for as long as that stays where it is.
+fn label(tile: TileKey, world: CellBox) -> Vec<u8> {
+    let cells = tile.cells(world);
+    let numbers =
+        [i32::from(tile.level)].into_iter().chain(cells.min.to_array()).chain(cells.max.to_array());
+    numbers.flat_map(i32::to_le_bytes).collect()
+}
+
+/// A tile's record, in which each type is `ids[type]`.
+pub fn encode((key, world): (TileKey, CellBox), tile: &Tile, ids: &[TypeId]) -> Vec<u8> {
+    let id = |type_id: TypeId| i32::from(ids[usize::from(type_id)]);
+    let plots = tile.plots.iter().map(|plot| {
+        let Plot { height, tops: [low, high], ground, leaves, wooded, canopy, ref lumps } = *plot;
+        [
+            height,
+            low.into(),
+            high.into(),
+            id(ground),
+            id(leaves),
+            wooded.into(),
+            canopy.into(),
+            lumps.len() as i32,
+        ]
+    });
+    let lumps = tile.plots.iter().flat_map(|plot| &plot.lumps).map(|lump| {
+        let (from, size) = (lump.cells.min, lump.cells.size());
+        [
+            from.x,
+            from.y,
+            from.z,
+            size.x,
+            size.y,
+            size.z,
+            id(lump.type_id),
+            lump.is_foliage.into(),
+            lump.volume as i32,
+        ]
+    });
+    let mut bytes = Vec::new();
+    put_fields(&Vec::from_iter(plots), &mut bytes);
+    put_fields(&Vec::from_iter(lumps), &mut bytes);
+    wire::seal(&label(key, world), super::planes::compress(&bytes))
+}
+
+/// The first field of all, then the second, and so on, which compresses far better.
+fn put_fields<const N: usize>(items: &[[i32; N]], out: &mut Vec<u8>) {
+    (0..N).for_each(|field| items.iter().for_each(|item| out.extend(item[field].to_le_bytes())));
+}
+
+fn fields<const N: usize>(words: &[[u8; 4]]) -> impl Iterator<Item = [i32; N]> {
+    let count = words.len() / N;
+    (0..count)
+        .map(move |at| std::array::from_fn(|field| i32::from_le_bytes(words[field * count + at])))
+}
+
+/// A record's tile, in which each type is `ids[type]`.
+pub fn decode(
+    (key, world): (TileKey, CellBox),
+    record: &[u8],
+    ids: &[TypeId],
+) -> Result<Tile, Malformed> {
+    let body = wire::unseal(&label(key, world), record)?;
+    unpack(key.level, body, ids).ok_or(Malformed::Has("plots that cannot be"))
+}
+
+pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
+    let bytes = zstd::bulk::decompress(body, MAX_BYTES).ok()?;
+    let (plots, lumps) = bytes.as_chunks().0.split_at_checked(COUNT * PLOT_FIELDS)?;
+    let id = |number: i32| ids.get(usize::try_from(number).ok()?).copied();
+    let room =
+        CellBox::new(IVec3::Y * -VERTICAL_LIMIT, IVec3::splat(1 << level).with_y(VERTICAL_LIMIT));
+    let mut lumps = fields::<LUMP_FIELDS>(lumps).map(
+        |[x, y, z, across, up, along, type_id, foliage, volume]| {
+            let cells = CellBox::sized(IVec3::new(x, y, z), IVec3::new(across, up, along));
+            let lump = Lump {
+                cells,
+                type_id: id(type_id)?,
+                is_foliage: foliage != 0,
+                volume: volume as u32,
+            };
+            (!cells.is_empty() && cells.intersection(room) == cells).then_some(lump)
+        },
+    );
+    let plot = |[height, low, high, ground, leaves, wooded, canopy, count]: [i32; PLOT_FIELDS]| {
+        let count = usize::try_from(count).ok().filter(|&count| count <= 2 * MAX_LUMPS)?;
+        let plot = Plot {
+            height,
+            tops: [low.try_into().ok()?, high.try_into().ok()?],
+            ground: id(ground)?,
+            leaves: id(leaves)?,
+            wooded: wooded.try_into().ok()?,
+            canopy: canopy.try_into().ok()?,
+            lumps: (0..count).map(|_| lumps.next()?).collect::<Option<_>>()?,
+        };
+        (low <= high && (low..=high + 2).contains(&height.div_euclid(HEIGHT_STEPS))).then_some(plot)
+    };
+    Some(Tile { level, across: PLOTS, plots: fields(plots).map(plot).collect::<Option<_>>()? })
+}
