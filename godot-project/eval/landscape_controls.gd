@@ -17,6 +17,9 @@ func _run() -> void:
 	open_demo()
 	(demo.hud.get_node("%View") as HSlider).value = 64.0
 	check("the slider sets the view", world.view_distance == 64.0)
+	(demo.hud.get_node("%Far") as HSlider).value = 8192.0
+	check("the other sets the horizon", world.far_distance == 8192.0 and demo.camera.far > 8192.0)
+	demo.set_far_distance(0.0)
 	_check_seeds()
 	await _check_flying()
 	await _check_tools()

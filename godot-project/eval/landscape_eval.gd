@@ -3,6 +3,7 @@ extends "res://eval/landscape_driver.gd"
 
 const SEED: int = 20260911
 const VIEW: float = 128.0
+const FAR: float = 1024.0
 const WARM_SECONDS: float = 4.0
 const MEASURED_SECONDS: float = 8.0
 const SPEED: float = 10.0
@@ -23,6 +24,7 @@ func _run() -> void:
 	world.voxels_changed.connect(func(_from: Vector3i, _size: Vector3i) -> void: _digs += 1)
 	demo.generate(SEED)
 	demo.set_view_distance(VIEW)
+	demo.set_far_distance(FAR)
 	demo.camera.basis = Basis.looking_at(HEADING + Vector3.DOWN * 0.7)
 
 	await _fly(WARM_SECONDS, SPEED)
@@ -31,6 +33,7 @@ func _run() -> void:
 	check("the flight dug", _digs > 0)
 	await check_settles("it settles and verifies after the flight", world)
 	await _check_border()
+	await _check_strides()
 	await _check_rebuilds()
 	await _fly(3.0, 80.0)
 	await check_settles("it settles after 80 m/s", world)
@@ -76,7 +79,15 @@ func _sample(interval: float) -> Dictionary:
 
 
 func _report_on(samples: Array[Dictionary]) -> void:
-	report.merge({seed = SEED, view_distance = VIEW, frames = samples.size(), digs = _digs})
+	report.merge(
+		{
+			seed = SEED,
+			view_distance = VIEW,
+			far_distance = FAR,
+			frames = samples.size(),
+			digs = _digs
+		}
+	)
 	report.window_had_focus = _has_kept_focus
 	report.stats = world.get_stats()
 	print("%s on %s, %d frames" % [report.renderer, report.adapter, samples.size()])
@@ -107,6 +118,30 @@ func _check_border() -> void:
 		demo.camera.position.x += side / 4.0
 	check("one edited chunk is evicted, and the next stays", world.is_area_ready(near_side))
 	await check_settles("the one that stays verifies", world)
+
+
+## Reads the same chunks back with each stride in turn, which the smooth style must ignore.
+func _check_strides() -> void:
+	var usual: float = world.lod_distance
+	var bytes: Array[int] = []
+	var corner: Vector3i = world.global_to_map(demo.camera.position).snappedi(VoxelWorld.CHUNK_SIZE)
+	for distance: float in [0.0, 64.0, 16.0]:
+		world.lod_distance = distance
+		await check_settles("bytes read back equal with full detail to %d m" % distance, world)
+		var meshes: Dictionary = QuarryInspector.get_meshes(world)
+		bytes.append(0)
+		for first: Vector3i in meshes:
+			if first.x == corner.x + 3 * VoxelWorld.CHUNK_SIZE:
+				var mesh: RID = meshes[first]
+				var vertices: PackedByteArray = (
+					RenderingServer.mesh_get_surface(mesh, 0).vertex_data
+				)
+				bytes[-1] += vertices.size()
+	report.vertex_bytes_by_stride = bytes
+	var is_blocky: bool = world.style == VoxelWorld.STYLE_BLOCKY
+	var falls: bool = bytes[0] >= 2 * bytes[1] and bytes[1] > bytes[2]
+	check("each stride has its own bytes", falls if is_blocky else bytes[0] == bytes[2], bytes)
+	world.lod_distance = usual
 
 
 func _check_rebuilds() -> void:

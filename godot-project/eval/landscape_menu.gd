@@ -60,6 +60,7 @@ func _check_deleting() -> void:
 func _start() -> void:
 	open_demo()
 	demo.set_view_distance(256.0 if option("out") else 64.0)
+	demo.set_far_distance(1024.0 if option("out") else 0.0)
 	demo.menu.folder = _folder.get_current_dir()
 	demo.menu.open()
 

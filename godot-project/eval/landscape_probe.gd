@@ -3,6 +3,8 @@ extends "res://eval/landscape_driver.gd"
 
 const Sights = preload("res://eval/sights.gd")
 
+const FLIGHT_STEPS: int = 6
+const FLIGHT_STEP: Vector3 = Vector3(24.0, 0.0, -32.0)
 const NORMALS: Array[Vector3] = [
 	Vector3.RIGHT, Vector3.LEFT, Vector3.UP, Vector3.DOWN, Vector3.BACK, Vector3.FORWARD
 ]
@@ -12,12 +14,19 @@ func _run() -> void:
 	open_demo()
 	demo.generate(option("seed", str(world.seed)).to_int())
 	demo.set_view_distance(option("view", str(world.view_distance)).to_float())
+	demo.set_far_distance(option("far", str(world.far_distance)).to_float())
 	print("%s on %s, meshed with %s" % [report.renderer, report.adapter, report.simd_level])
 	await _photograph("start")
 	report.stats = world.get_stats()
 	demo.hud.hide()
 	await _photograph("landscape")
 	await check_no_sky("no sky shows through the landscape")
+	if world.far_distance > 0.0:
+		var start: Transform3D = demo.camera.transform
+		await _photograph("horizon", Sights.summit(world))
+		demo.camera.transform = start
+		await settle(world)
+		await _check_flight()
 
 	var ground: Vector3 = world.get_surface_point(demo.camera.position)
 	await _photograph("types", _exhibit(ground + Vector3.UP * 20.0))
@@ -94,13 +103,31 @@ func _photograph(title: String, sight: Array[Vector3] = []) -> void:
 	var image: Image = await photograph()
 	var saved: Error = image.save_png(output_path(title + ".png"))
 	check(
-		"%s.png is of settled terrain" % title, world.is_settled() and saved == OK and _has_ground()
+		"%s.png is of settled terrain" % title, world.is_settled() and saved == OK and has_ground()
 	)
 
 
-func _has_ground() -> bool:
-	var kind: Viewport.RenderInfoType = Viewport.RENDER_INFO_TYPE_VISIBLE
-	return root.get_render_info(kind, Viewport.RENDER_INFO_PRIMITIVES_IN_FRAME) > 1000
+## Goes faster than chunks can follow, and takes frames as they come.
+func _check_flight() -> void:
+	var start: Transform3D = demo.camera.transform
+	var worst: Array[Vector2] = []
+	demo.camera.environment = Gaps.magenta_sky()
+	for step: int in FLIGHT_STEPS:
+		var ground: Vector3 = world.get_surface_point(start.origin + FLIGHT_STEP * step)
+		var ahead: Vector3 = FLIGHT_STEP.normalized().rotated(Vector3.UP, step * 2.4)
+		var eye: Vector3 = ground + Vector3.UP * (25.0 + step % 3 * 60.0)
+		demo.camera.look_at_from_position(eye, eye + ahead + Vector3.DOWN * 0.4)
+		await process_frame
+		await RenderingServer.frame_post_draw
+		var image: Image = root.get_texture().get_image()
+		var holes: Array[Vector2] = gaps.far(Gaps.rim(image))
+		if step == 0 or holes.size() > worst.size():
+			worst = holes
+			image.save_png(output_path("flight.png"))
+	var passed: bool = has_ground() and worst.size() <= allowed_holes()
+	check("no sky shows below the skyline in flight", passed, [worst.size(), worst.slice(0, 5)])
+	demo.camera.environment = null
+	demo.camera.transform = start
 
 
 ## Meshes one lone cube, and has ArrayMesh compress the same faces.

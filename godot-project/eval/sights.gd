@@ -61,6 +61,18 @@ static func meadow(world: VoxelWorld) -> Vector3:
 	return best
 
 
+## From above the highest ground, over the lowest.
+static func summit(world: VoxelWorld) -> Array[Vector3]:
+	var top: Vector3 = Vector3.DOWN * INF
+	var bottom: Vector3 = Vector3.UP * INF
+	for place: Vector3 in _grid():
+		var ground: Vector3 = world.get_surface_point(place)
+		top = ground if ground.y > top.y else top
+		bottom = ground if ground.y < bottom.y else bottom
+	var eye: Vector3 = top + Vector3.UP * 16.0
+	return [eye, eye + (bottom - top).slide(Vector3.UP).normalized() + Vector3.DOWN * 0.22]
+
+
 static func _grid() -> PackedVector3Array:
 	var places: PackedVector3Array = []
 	for z: int in range(-RANGE, RANGE, STEP):

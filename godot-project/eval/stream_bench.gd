@@ -38,11 +38,17 @@ func settle_at(eye: Vector3, has_collision: bool) -> void:
 	if option("style") == "smooth":
 		_world.style = VoxelWorld.STYLE_SMOOTH
 	_world.view_distance = option("view", "256").to_float()
+	configure(_world)
 	root.add_child(_world)
 	await _world.settled
 	report.settle_seconds = (Time.get_ticks_usec() - start) / 1e6
 	report.peak_mb = Idle.peak_megabytes()
 	report.stats = _world.get_stats()
+
+
+## For a driver that has more to set.
+func configure(_new_world: VoxelWorld) -> void:
+	pass
 
 
 func _fly() -> void:

@@ -7,6 +7,8 @@ const CLEARING_DEPTH: float = 12.0
 ## Compatibility adds the light of a sun with shadows in sRGB, which is far brighter. This share of
 ## its energy matches the other renderers.
 const COMPATIBILITY_SUN: float = 0.23
+## The haze begins no further away than this.
+const CLEAR_AIR: float = 150.0
 
 @onready var _sun: DirectionalLight3D = $Sun
 @onready var _valley_density: float = environment.fog_height_density
@@ -30,5 +32,7 @@ func _process(_delta: float) -> void:
 
 ## Thickens the fog so that it hides where the terrain ends.
 func fade_out_at(distance: float) -> void:
-	environment.fog_depth_begin = distance * 0.2
+	environment.fog_depth_begin = minf(distance * 0.2, CLEAR_AIR)
+	# Over a long way the haze builds up evenly, which gives the hills their depth.
+	environment.fog_depth_curve = remap(clampf(distance, 512.0, 4096.0), 512.0, 4096.0, 3.0, 1.1)
 	environment.fog_depth_end = distance

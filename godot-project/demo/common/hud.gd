@@ -3,6 +3,7 @@ extends CanvasLayer
 
 signal seed_entered(value: int)
 signal view_distance_chosen(metres: float)
+signal far_distance_chosen(metres: float)
 signal worlds_wanted
 
 const Hotbar = preload("res://demo/common/tools/hotbar.gd")
@@ -27,6 +28,8 @@ var _shown_seed: int
 @onready var _message: Label = %Message
 @onready var _view: HSlider = %View
 @onready var _view_value: Label = %ViewValue
+@onready var _far: HSlider = %Far
+@onready var _far_value: Label = %FarValue
 @onready var _style: Button = %Style
 @onready var _gait: Button = %Gait
 @onready var _keys: Label = %Keys
@@ -55,6 +58,8 @@ func _process(_delta: float) -> void:
 	_progress.value = loaded / maxf(loaded + queued, 1.0)
 	_view.set_value_no_signal(world.view_distance)
 	_view_value.text = "%d m" % world.view_distance
+	_far.set_value_no_signal(world.far_distance)
+	_far_value.text = "%d m" % world.far_distance if world.far_distance else "Off"
 	_crosshair.visible = Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
 	var figures: Array = [
 		Engine.get_frames_per_second(),
@@ -127,3 +132,7 @@ func _on_generate() -> void:
 
 func _on_view_changed(metres: float) -> void:
 	view_distance_chosen.emit(metres)
+
+
+func _on_far_changed(metres: float) -> void:
+	far_distance_chosen.emit(metres)

@@ -10,6 +10,7 @@ const WorldMenu = preload("res://demo/common/world_menu.gd")
 ## The camera starts this far above the ground.
 const START_HEIGHT: float = 36.0
 const EYE_HEIGHT: float = 1.7
+const MIN_CAMERA_RANGE: float = 2000.0
 
 @onready var world: VoxelWorld = $VoxelWorld
 @onready var camera: Camera3D = $Camera
@@ -24,7 +25,7 @@ func _ready() -> void:
 		var plain: StandardMaterial3D = StandardMaterial3D.new()
 		plain.albedo_color = Color(0.6, 0.6, 0.58)
 		world.material_override = plain
-	set_view_distance(world.view_distance)
+	_fit_horizon()
 	_lift_camera()
 	if get_tree().current_scene == self:
 		menu.open()
@@ -40,7 +41,19 @@ func generate(world_seed: int) -> void:
 
 func set_view_distance(metres: float) -> void:
 	world.view_distance = metres
-	_daylight.fade_out_at(metres)
+	_fit_horizon()
+
+
+func set_far_distance(metres: float) -> void:
+	world.far_distance = metres
+	_fit_horizon()
+
+
+## The fog and the camera's range both end where the terrain does.
+func _fit_horizon() -> void:
+	var horizon: float = maxf(world.view_distance, world.far_distance)
+	_daylight.fade_out_at(horizon)
+	camera.far = maxf(horizon * 1.1, MIN_CAMERA_RANGE)
 
 
 func _on_entered(view: Variant) -> void:

@@ -34,6 +34,9 @@ pub struct ProbeOptions {
     /// The view distance in metres [default: the demo's]
     #[arg(long, value_parser = clap::value_parser!(u16).range(64..=1024))]
     pub view: Option<u16>,
+    /// The far distance in metres; 0 is off [default: the demo's]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(0..=8192))]
+    pub far: Option<u16>,
     /// Where the pictures and the report go [default: target/probe]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -47,7 +50,8 @@ pub fn eval(options: &EvalOptions) -> Result<()> {
 pub fn probe(options: &ProbeOptions) -> Result<()> {
     let seed = options.seed.map(|seed| format!("--seed={seed}"));
     let view = options.view.map(|view| format!("--view={view}"));
-    drive("probe", &options.demo, options.out.as_deref(), seed.into_iter().chain(view))
+    let far = options.far.map(|far| format!("--far={far}"));
+    drive("probe", &options.demo, options.out.as_deref(), [seed, view, far].into_iter().flatten())
 }
 
 fn drive(
@@ -67,7 +71,7 @@ fn drive(
     demo.apply(&mut command);
     command.arg(format!("--scene={}", name_of(demo.scene)));
     command.arg(format!("--out={}", out.display())).args(flags);
-    engine_log::run(command, Rules::echoing(600))?;
+    engine_log::run(command, Rules::echoing(1200))?;
     println!("Results are in {}", out.display());
     Ok(())
 }

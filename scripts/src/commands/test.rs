@@ -103,7 +103,12 @@ fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {
     Scene::value_variants().iter().try_for_each(|&scene| {
         let demo = Demo { scene, renderer: Some(Renderer::GlCompatibility), ..Demo::default() };
         // A software renderer takes many seconds over a frame of the demo's whole view.
-        scripted::probe(&ProbeOptions { demo, view: Some(96), ..ProbeOptions::default() })
+        scripted::probe(&ProbeOptions {
+            demo,
+            view: Some(96),
+            far: Some(400),
+            ..ProbeOptions::default()
+        })
     })
 }
 

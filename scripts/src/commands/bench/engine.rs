@@ -32,7 +32,7 @@ impl Engine {
         let mut command = self.godot.command(&layout::demo_project(), &Display::Headless);
         command.args(["--script", &format!("res://eval/{}.gd", self.driver), "--"]).args(flags);
         command.arg(format!("--out={}", out.display()));
-        engine_log::run(command, Rules::quiet(300))?;
+        engine_log::run(command, Rules::quiet(1200))?;
         Ok(fs::read_to_string(out.join("report.json"))?.parse()?)
     }
 }

@@ -1,6 +1,7 @@
-//! `bench`: kernels beside their peers, and streaming, physics and saving in the engine.
+//! `bench`: kernels beside their peers, and streaming, distance, physics and saving in the engine.
 
 mod engine;
+mod far;
 mod physics;
 mod storage;
 mod stream;
@@ -24,6 +25,8 @@ enum Benchmark {
     Generate,
     /// Loading, flying and digging in both styles, in headless Godot.
     Stream,
+    /// Detail rings and distant terrain, in headless Godot.
+    Far,
     /// Colliders and walkers, in headless Godot.
     Physics,
     /// Baking, opening and autosaving a large world, in headless Godot.
@@ -61,6 +64,7 @@ impl Benchmark {
             Self::Smooth => kernel("quarry-mesh", "smooth"),
             Self::Generate => kernel("quarry-terrain", "generate"),
             Self::Stream => stream::run(),
+            Self::Far => far::run(),
             Self::Physics => physics::run(),
             Self::Storage => storage::run(),
         }

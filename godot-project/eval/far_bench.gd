@@ -1,0 +1,31 @@
+extends "res://eval/stream_bench.gd"
+## Times distant terrain at 60 fps with one worker and no collision: settling at `--far=METRES`,
+## with `--save=PATH` in that file, and with `--fly` also a fast flight.
+
+var _start_usec: int = 0
+var _most_tiles: int = 0
+
+
+func _run() -> void:
+	process_frame.connect(_watch_horizon)
+	await settle_at(Vector3.UP * 40.0, false)
+	process_frame.disconnect(_watch_horizon)
+	if OS.get_cmdline_user_args().has("--fly"):
+		await _fly()
+	await check_settles("what is shown verifies", _world)
+	# It may still be emitting its signal.
+	await process_frame
+	_world.free()
+
+
+func configure(world: VoxelWorld) -> void:
+	_start_usec = Time.get_ticks_usec()
+	world.far_distance = option("far", "4096").to_float()
+	world.save_path = option("save")
+
+
+## The horizon is whole once no more tiles come.
+func _watch_horizon() -> void:
+	if _world and _world.get_stats().far_meshes > _most_tiles:
+		_most_tiles = _world.get_stats().far_meshes
+		report.horizon_seconds = (Time.get_ticks_usec() - _start_usec) / 1e6

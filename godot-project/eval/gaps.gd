@@ -1,0 +1,66 @@
+extends RefCounted
+## Finds gaps in a world: pixels of a magenta sky where rays say that there is ground.
+
+var _camera: Camera3D
+var _world: VoxelWorld
+var _types: Array[VoxelType]
+
+
+func _init(camera: Camera3D, world: VoxelWorld, types: Array[VoxelType]) -> void:
+	_camera = camera
+	_world = world
+	_types = types
+
+
+## With no fog, and the same light on everything.
+static func magenta_sky() -> Environment:
+	var environment: Environment = Environment.new()
+	environment.background_mode = Environment.BG_COLOR
+	environment.background_color = Color.MAGENTA
+	environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
+	environment.ambient_light_color = Color.WHITE
+	environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
+	return environment
+
+
+## The pixels on the rim of the sky. Any gap has some.
+static func rim(image: Image) -> Array[Vector2]:
+	image.convert(Image.FORMAT_RGB8)
+	var bytes: PackedByteArray = image.get_data()
+	var is_sky: PackedByteArray = []
+	for at: int in range(0, bytes.size(), 3):
+		is_sky.append(int(mini(bytes[at], bytes[at + 2]) - bytes[at + 1] > 64))
+	var width: int = image.get_width()
+	var pixels: Array[Vector2] = []
+	for at: int in range(width, is_sky.size() - width):
+		if is_sky[at] and not (is_sky[at - width] and is_sky[at + width]):
+			pixels.append(Vector2(at % width, floorf(at / float(width))))
+	return pixels
+
+
+## Those of some pixels that look wholly at something opaque that is drawn in full detail.
+func near(pixels: Array[Vector2]) -> Array[Vector2]:
+	var reach: float = _world.view_distance
+	if _world.style == VoxelWorld.STYLE_BLOCKY and _world.lod_distance > 0.0:
+		reach = minf(reach, _world.lod_distance)
+	return pixels.filter(_is_over_ground.bind(Rect2(0, 0, 1, 1), 5, reach))
+
+
+## Those that are below the skyline, by more than coarse terrain may differ from its cells.
+func far(pixels: Array[Vector2]) -> Array[Vector2]:
+	var focal: float = _camera.get_viewport().get_visible_rect().size.y / 2.0
+	focal /= tan(deg_to_rad(_camera.fov) / 2.0)
+	var around: Rect2 = Rect2().grow(focal * maxf(6.0 / _world.view_distance, 1.0 / 70.0))
+	return pixels.filter(_is_over_ground.bind(around, 3, _world.far_distance))
+
+
+## Leaves have holes, and glass is clear.
+func _is_over_ground(pixel: Vector2, around: Rect2, rays: int, reach: float) -> bool:
+	var eye: Vector3 = _camera.global_position
+	for step: int in rays * rays:
+		var share: Vector2 = Vector2(step % rays, floorf(step / float(rays))) / (rays - 1)
+		var ray: Vector3 = _camera.project_ray_normal(pixel + around.position + around.size * share)
+		var hit: Dictionary = _world.intersect_ray(eye, eye + ray * reach)
+		if not hit or _types[hit.type - 1].transparency:
+			return false
+	return true

@@ -1,0 +1,110 @@
+extends "res://windowed/screen.gd"
+## How distant terrain reaches the screen. It runs in each renderer.
+
+const STYLES = [VoxelWorld.STYLE_BLOCKY, VoxelWorld.STYLE_SMOOTH]
+const FAR = {far_distance = 8192.0, world_size = Vector2i(512, 512), collision_enabled = false}
+
+
+func _ready():
+	super()
+	_camera.far = 20_000.0
+
+
+## A software renderer is slow over these frames, so none is drawn meanwhile.
+func _settle_unseen(world):
+	get_viewport().disable_3d = true
+	await settle(world)
+	get_viewport().disable_3d = false
+	await frames(1)
+
+
+## Streams around a point of its own, so that the camera can look from anywhere.
+func _add_watched_world(properties):
+	var world = add_flat_world(properties.merged(FAR).merged({follow_camera = false}))
+	return [world, add_at(VoxelAnchor.new(), Vector3.ZERO)]
+
+
+func test_a_crater_and_a_thin_tower_show_at_every_level_after_a_restart():
+	var folder = DirAccess.create_temp("quarry")
+	var properties = {save_path = folder.get_current_dir().path_join("world.quarry")}
+	var first = add_flat_world(properties.merged(FAR))
+	first.carve_sphere(Vector3(0, 10, 0), 90.0)
+	first.fill_box(AABB(Vector3(150, 0, 0), Vector3(1, 120, 1)), BRICK)
+	first.free()
+	var pair = _add_watched_world(properties)
+	# It is seen only if the ground is lower than this.
+	var marker = add_at(MeshInstance3D.new(), Vector3(0, -35, 0))
+	marker.mesh = SphereMesh.new()
+	marker.scale = Vector3(40, 2, 40)
+	marker.material_override = StandardMaterial3D.new()
+	marker.material_override.albedo_color = Color.GREEN
+	for distance in [6000.0, 3000.0, 1500.0, 700.0, 300.0, 100.0, 0.0]:
+		pair[1].position.x = distance
+		await _settle_unseen(pair[0])
+		_camera.look_at_from_position(Vector3(0, 100, 0.1), Vector3.ZERO)
+		var color = await _middle_color()
+		expect(color.g > 0.5 and color.r < 0.2, [distance, color])
+		expect_eq(await _sky_share(), 0.0)
+		_camera.look_at_from_position(Vector3(150.5, 100, 40), Vector3(150.5, 100, 0))
+		var picture = await _picture()
+		var row = range(picture.get_width()).map(
+			func(x): return picture.get_pixel(x, picture.get_height() / 2).b < 0.8
+		)
+		expect(row.has(true) and row.has(false), distance)
+	pair[0].free()
+
+
+func test_a_plain_material_has_no_gaps_and_no_sheets_along_a_flight():
+	for style in STYLES:
+		var plain = {material_override = StandardMaterial3D.new(), style = style}
+		var world = add_flat_world(plain.merged({world_size = Vector2i(4096, 1024)}).merged(FAR))
+		world.recipe.stages[0].hill_height = 30.0
+		_camera.position = Vector3(0, 50, 0)
+		await _settle_unseen(world)
+		for frame in 10:
+			_camera.position.x = frame * 40.0
+			_camera.look_at(_camera.position + Vector3(1, -1.3, 0))
+			expect_eq(await _sky_share(), 0.0)
+		_camera.rotation = Vector3(_camera.fov * PI / 360.0, 0, 0)
+		expect_eq(await _sky_share(), 1.0)
+		world.free()
+
+
+func test_it_never_shows_in_a_near_cave_or_hole():
+	_camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
+	_camera.environment.ambient_light_color = Color.WHITE
+	for style in STYLES:
+		var world = add_flat_world({style = style, world_size = FAR.world_size})
+		world.carve_sphere(Vector3(0, -30, 0), 20.0)
+		world.carve_capsule(Vector3(9, -30, 3), Vector3(9, 5, 3), 2.0)
+		for sight in [
+			[Vector3(9, 3, 3.1), Vector3(9, -30, 3)], [Vector3(9, -30, 9), Vector3(0, -30, 0)]
+		]:
+			_camera.look_at_from_position(sight[0], sight[1])
+			var pictures = []
+			for distance in [0.0, 300.0]:
+				world.far_distance = distance
+				await _settle_unseen(world)
+				pictures.append((await _picture()).get_data())
+			expect(pictures[0] == pictures[1], [style, sight])
+		world.free()
+
+
+func test_colours_match_across_the_hand_over():
+	for style in STYLES:
+		var pair = _add_watched_world({style = style})
+		pair[0].fill_box(
+			AABB(Vector3(-64, -4, -64), Vector3(128, 4, 128)), pair[0].find_type("grass")
+		)
+		_camera.position.y = 30.0
+		var colors = []
+		for distance in [0.0, 250.0]:
+			pair[1].position.x = distance
+			await _settle_unseen(pair[0])
+			var picture = await _picture()
+			while picture.get_height() > 1:
+				picture.shrink_x2()
+			colors.append(picture.get_pixel(0, 0))
+		var difference = colors[0] - colors[1]
+		expect(Vector3(difference.r, difference.g, difference.b).length() < 0.03, colors)
+		pair.map(func(node): node.free())
