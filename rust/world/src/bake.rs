@@ -29,9 +29,9 @@ const TILE_SHARE: f64 = 0.2;
 pub struct Bake {
     plan: Arc<Plan>,
     _life: Arc<()>,
-    /// The tiles that have not been begun, those that have, and the cells of the finest that are done.
+    /// The tiles that have not been begun, those that have and at which revision, and the cells of the finest that are done.
     tiles: Box<dyn Iterator<Item = TileKey> + Send>,
-    open_tiles: Vec<TileKey>,
+    open_tiles: Vec<(TileKey, u64)>,
     tiled: u64,
     /// The save that ends it.
     last_save: Option<Ticket>,
@@ -150,13 +150,14 @@ impl<M: Staged> World<M> {
         if unsaved > MAX_UNSAVED / 2 {
             return Ok(false);
         }
-        bake.open_tiles.retain(|&key| {
-            let is_made = self.bake_tile(key);
+        bake.open_tiles.retain(|&(key, revision)| {
+            let is_made = self.bake_tile(key, revision);
             bake.tiled +=
                 if is_made && key.level == FINEST { key.cells(self.bounds()).volume() } else { 0 };
             !is_made
         });
-        bake.open_tiles.extend(bake.tiles.by_ref().take(OPEN_TILES - bake.open_tiles.len()));
+        let next = bake.tiles.by_ref().take(OPEN_TILES - bake.open_tiles.len());
+        bake.open_tiles.extend(next.map(|key| (key, self.revision())));
         Ok(bake.open_tiles.is_empty())
     }
 

@@ -118,7 +118,7 @@ impl<M: Staged> World<M> {
         paint: impl FnMut(IVec3, Cell, &mut Damage) -> Cell,
     ) -> Change {
         let change = self.store.write(cells, &mut (&mut self.slots, &mut self.collision), paint);
-        self.far.outdate(change.cells);
+        self.far.outdate(change.cells, self.revision());
         self.suspects.add(change.cells);
         self.make_room();
         change

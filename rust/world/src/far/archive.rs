@@ -38,6 +38,8 @@ struct Entry {
     pending: Marks,
     /// Whether a script failed on one of its chunks, so that it must not be stored.
     is_flawed: bool,
+    /// The revision of the last edit to it.
+    edited: u64,
     used: u64,
 }
 
@@ -80,14 +82,18 @@ impl Archive {
         self.entries.get(&key).is_some_and(Entry::is_current)
     }
 
+    pub fn is_edited_since(&self, key: TileKey, revision: u64) -> bool {
+        self.entries.get(&key).is_some_and(|entry| entry.edited > revision)
+    }
+
     /// These cells have changed.
-    pub fn outdate(&mut self, cells: CellBox) {
+    pub fn outdate(&mut self, cells: CellBox, revision: u64) {
         if self.entries.is_empty() {
             return;
         }
         for key in (FINEST..=COARSEST).flat_map(|level| TileKey::covering(cells, level)) {
             if let Some(entry) = self.entries.get_mut(&key) {
-                entry.stale = entry.stale | Marks::of(key, cells);
+                (entry.stale, entry.edited) = (entry.stale | Marks::of(key, cells), revision);
                 self.unsaved.remove(&key);
             }
         }
@@ -110,8 +116,16 @@ impl Archive {
                 (means.submit)(self.job(key, means.store, Task::Load(None)));
             }
             let (pending, used) = (Marks::default(), self.now);
-            let entry =
-                Entry { tile: None, is_loading, unknown, stale, pending, is_flawed: false, used };
+            let entry = Entry {
+                tile: None,
+                is_loading,
+                unknown,
+                stale,
+                pending,
+                is_flawed: false,
+                edited: 0,
+                used,
+            };
             self.entries.insert(key, entry);
         }
     }

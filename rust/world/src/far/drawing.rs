@@ -81,7 +81,9 @@ impl<M: Staged> World<M> {
             self.pool.far().submit_drawing(Drawing { key, tile, world, is_smooth, made: Ok(None) });
         }
         self.pool.wake();
-        self.far.frames_waited = self.far.frames_waited.saturating_add(1);
+        let is_waiting = !here.is_empty() || !bare.is_empty();
+        self.far.frames_waited =
+            if is_waiting { self.far.frames_waited.saturating_add(1) } else { 0 };
         for (keys, share) in [(here, MESHING_SHARE), (bare, STAND_IN_SHARE)] {
             for key in keys {
                 let has_time = self.far.frames_waited > PATIENCE || spending.within(share);

@@ -45,7 +45,7 @@ pub struct Far {
     changed: FxHashSet<IVec2>,
     /// Tiles of an earlier world that are still drawn.
     orphans: Vec<TileKey>,
-    /// Since a tile was last meshed in spare time.
+    /// How long tiles have been waiting for spare time to be meshed in.
     frames_waited: u32,
     /// Whether anything may be left to do.
     is_busy: bool,
@@ -68,8 +68,8 @@ impl Far {
     }
 
     /// These cells have changed.
-    pub fn outdate(&mut self, cells: CellBox) {
-        self.archive.outdate(cells);
+    pub fn outdate(&mut self, cells: CellBox, revision: u64) {
+        self.archive.outdate(cells, revision);
         self.is_busy |= self.plan.is_on() && !cells.is_empty();
     }
 
@@ -193,14 +193,15 @@ impl<M: Staged> World<M> {
         }
     }
 
-    /// Works on a tile and all finer ones in it, for storing. Returns whether it is up to date.
-    pub(crate) fn bake_tile(&mut self, key: TileKey) -> bool {
+    /// Works on a tile and all finer ones in it, for storing. Returns whether it is up to date, or has been
+    /// edited since some revision: a game that edits it on every frame must not hold a bake up for ever.
+    pub(crate) fn bake_tile(&mut self, key: TileKey, revision: u64) -> bool {
         let lane = self.pool.far();
         let (can_go_on, submit) = (&|| lane.has_room(), &mut |job| lane.submit(job));
         self.far
             .archive
             .advance(key, &mut Means { store: &self.store, can_go_on, submit, makes_all: true });
         self.pool.wake();
-        self.far.archive.is_current(key)
+        self.far.archive.is_current(key) || self.far.archive.is_edited_since(key, revision)
     }
 }

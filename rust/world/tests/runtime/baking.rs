@@ -114,3 +114,15 @@ fn what_a_script_made_near_a_player_or_in_a_bake_outlasts_it_but_its_failures_do
         assert_eq!(types, [7, 6, if is_baked { 6 } else { 7 }]);
     }
 }
+
+#[test]
+fn a_bake_ends_though_every_frame_has_an_edit() {
+    let (disk, mut type_id) = (Disk::new(), 2);
+    let mut rig = start(&disk, bounded(&Recipe::flat(0), 200));
+    let mut bake = rig.world.bake().unwrap();
+    rig.until(|rig| {
+        type_id = 8 - type_id;
+        rig.world.set_cell(IVec3::ONE, Cell::full(type_id));
+        rig.world.bake_progress(&mut bake) == Ok(1.0)
+    });
+}
