@@ -101,10 +101,25 @@ func test_colours_match_across_the_hand_over():
 		for distance in [0.0, 250.0]:
 			pair[1].position.x = distance
 			await _settle_unseen(pair[0])
-			var picture = await _picture()
-			while picture.get_height() > 1:
-				picture.shrink_x2()
-			colors.append(picture.get_pixel(0, 0))
+			colors.append(await _mean_color())
 		var difference = colors[0] - colors[1]
 		expect(Vector3(difference.r, difference.g, difference.b).length() < 0.03, colors)
 		pair.map(func(node): node.free())
+
+
+func test_level_ground_looks_the_same_at_an_odd_height():
+	var means = []
+	for height in [0, 1]:
+		var world = add_world(FAR.merged({recipe = VoxelRecipe.create_flat(height)}))
+		_camera.look_at_from_position(Vector3(9, 120 + height, 60), Vector3(-30, height, -10))
+		await _settle_unseen(world)
+		means.append(await _mean_color())
+		world.free()
+	expect(absf(means[0].g - means[1].g) < 0.01, means)
+
+
+func _mean_color():
+	var picture = await _picture()
+	while picture.get_height() > 1:
+		picture.shrink_x2()
+	return picture.get_pixel(0, 0)

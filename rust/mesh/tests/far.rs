@@ -150,11 +150,11 @@ fn towers_and_islands_of_any_type_keep_their_outline_and_trees_become_woods() {
     assert!((50..110).contains(&plot.wooded), "{}", plot.wooded);
 }
 
-fn triangles(tile: &Tile, at: IVec2, cover: &dyn Fn(IVec2) -> Cover) -> Vec<[Vec3; 3]> {
+fn triangles<'a>(tile: &Tile, at: IVec2, cover: &dyn Fn(IVec2) -> Cover<'a>) -> Vec<[Vec3; 3]> {
     let (mut mesh, corner) =
         (FarMesh::default(), IVec3::new(at.x, 0, at.y) * (PLOTS << tile.level));
     let world = CellBox::new(WORLD.min - corner, WORLD.max - corner);
-    mesh.mesh(tile, &Setting { world, is_smooth: false, cover });
+    mesh.mesh(tile, Setting { world, is_smooth: false }, |plot| cover(plot));
     let (view, mut triangles) = (mesh.view(), Vec::new());
     for surface in view.surfaces() {
         let place = |vertex| surface.position(vertex);
@@ -188,7 +188,7 @@ fn no_ray_gets_under_the_ground_between_two_levels_or_around_near_chunks() {
     let is_near = |plot: IVec2| near.contains(IVec3::new(plot.x, 0, plot.y) * 4);
     let fine = whole_tile(WORLD, IVec2::new(0, 0), hills);
     let mut all = triangles(&fine, IVec2::ZERO, &|it| {
-        if is_near(it) { Cover::Near(i32::MIN..i32::MAX) } else { Cover::NONE }
+        if is_near(it) { Cover::ALL } else { Cover::NONE }
     });
     let mut coarse = Tile::new(FINEST + 1);
     for quarter in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
@@ -221,16 +221,17 @@ fn nothing_is_drawn_among_near_chunks_wherever_those_end() {
         _ => hills(cell),
     };
     let tile = whole_tile(WORLD, IVec2::ZERO, scene);
-    for heights in [i32::MIN..i32::MAX, -32..32, 0..64, i32::MIN..-58] {
-        let all = triangles(&tile, IVec2::ZERO, &|_| Cover::Near(heights.clone()));
-        let is_out = |it: &[Vec3; 3]| {
-            it.iter().all(|it| it.y <= heights.start as f32)
-                || it.iter().all(|it| it.y >= heights.end as f32)
+    let stretches = [i32::MIN..-58, -32..-20, 0..64];
+    for heights in [&stretches[..1], &stretches[1..2], &stretches[2..], &stretches] {
+        let all = triangles(&tile, IVec2::ZERO, &|_| Cover::Near(heights));
+        let is_out = |near: &Range<i32>, it: &[Vec3; 3]| {
+            it.iter().all(|it| it.y <= near.start as f32)
+                || it.iter().all(|it| it.y >= near.end as f32)
         };
-        let strays = all.iter().filter(|it| !is_out(it)).count();
-        // Ground that only reaches down into them is drawn whole.
-        assert!(strays == 0 || heights.end == -58 && strays < 100, "{strays} among {heights:?}");
-        assert_eq!(all.is_empty(), heights == (i32::MIN..i32::MAX));
+        assert!(
+            all.len() > 2000 && all.iter().all(|it| heights.iter().all(|near| is_out(near, it)))
+        );
     }
+    assert!(triangles(&tile, IVec2::ZERO, &|_| Cover::ALL).is_empty());
     assert!(triangles(&tile, IVec2::ZERO, &|_| Cover::Finer).is_empty());
 }

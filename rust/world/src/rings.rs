@@ -19,7 +19,7 @@ pub struct Rings {
     centers: Vec<(CellBox, i32)>,
     /// That of each resident column.
     strides: FxHashMap<IVec2, Stride>,
-    /// Columns that are wanted at another, and since when.
+    /// Columns that are wanted at another, and when they will move.
     waiting: FxHashMap<IVec2, (Stride, Duration)>,
     /// Chunks that may be shown at an old one.
     pub due: VecDeque<IVec3>,
@@ -37,9 +37,22 @@ impl Rings {
             let wanted = self.wanted(column);
             if wanted != stride {
                 let wait = waited.get(&column).filter(|(other, _)| *other == wanted);
-                self.waiting.insert(column, *wait.unwrap_or(&(wanted, now)));
+                self.waiting.insert(
+                    column,
+                    if self.is_held(column) {
+                        (wanted, now)
+                    } else {
+                        *wait.unwrap_or(&(wanted, now + DWELL))
+                    },
+                );
             }
         }
+    }
+
+    /// Whether a column is in a box that is no anchor's. Something waits for that, so it moves at once.
+    pub fn is_held(&self, column: IVec2) -> bool {
+        let has = |cells: CellBox| cells.chunks().contains(cells.chunks().min.with_xz(column));
+        self.centers.iter().any(|&(cells, radius)| radius == 0 && has(cells))
     }
 
     fn wanted(&self, column: IVec2) -> Stride {
@@ -79,7 +92,7 @@ impl Rings {
 
     /// Moves the columns that have waited long enough.
     pub fn advance(&mut self, residency: &Residency, now: Duration) {
-        let is_over = |_: &_, (_, since): &mut (_, Duration)| now.saturating_sub(*since) >= DWELL;
+        let is_over = |_: &_, (_, until): &mut (_, Duration)| now >= *until;
         let mut moved = Vec::from_iter(self.waiting.extract_if(is_over));
         // The nearest go first.
         moved.sort_unstable_by_key(|(column, (stride, _))| (*stride, column.to_array()));

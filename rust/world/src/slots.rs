@@ -134,6 +134,14 @@ impl Slots {
         Some((group.chunks.iter().filter_map(start).collect(), group.since))
     }
 
+    /// Whether a chunk is shown with less than every cell.
+    pub fn is_coarse(&self, chunk: IVec3) -> bool {
+        self.slots
+            .get(&chunk)
+            .and_then(|slot| slot.shown)
+            .is_some_and(|it| it.stride != Stride::One)
+    }
+
     /// Whether a chunk has a job.
     pub fn is_busy(&self, chunk: IVec3) -> bool {
         self.slots.get(&chunk).is_some_and(|slot| slot.job.is_some())

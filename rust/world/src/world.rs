@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use glam::IVec3;
+use glam::{IVec3, Vec3Swizzles};
 use quarry_mesh::MeshView;
 use quarry_terrain::Generator;
 use quarry_voxel::CellBox;
@@ -244,8 +244,9 @@ impl<M: Staged> World<M> {
         needs_colliders: bool,
     ) -> impl Iterator<Item = IVec3> {
         let chunks = cells.intersection(self.bounds()).chunks();
-        let is_ready = move |chunk| {
+        let is_ready = move |chunk: IVec3| {
             self.slots.shows(chunk, revision)
+                && !(self.slots.is_coarse(chunk) && self.rings.is_held(chunk.xz()))
                 && self.has_colliders((chunk, cells), revision, needs_colliders)
         };
         chunks.iter().filter(move |&chunk| !is_ready(chunk))

@@ -30,6 +30,8 @@ const float RISER = 0.7;
 const float TREAD = 0.8;
 // Cells in the height of a stair, where those are wide enough to see.
 const float STAIR = 2.0;
+// Stairs stand this much of one too high, so that level ground never passes through their middles.
+const float BIAS = 0.25;
 
 vec3 mean_color(int type, vec3 face) {
 	int picture = int(dot(read_palette(type, TYPE_PICTURES).rgb, face));
@@ -67,7 +69,7 @@ vec3 stair_faces(vec3 place, vec3 normal, vec3 view, float detail, out vec3 cube
 	// Even from below, level ground shows its top.
 	vec3 faces = max(normal * vec3(view.x, max(view.y, 0.04), view.z), 1e-6);
 	faces /= dot(faces, vec3(1.0));
-	vec3 start = place + view * 0.5 * dot(abs(normal), vec3(1.0)) / max(dot(normal, view), 0.1);
+	vec3 start = place + view * (0.5 * dot(abs(normal), vec3(1.0)) + BIAS) / max(dot(normal, view), 0.1);
 	vec3 way = 1.0 - 2.0 * step(0.0, view);
 	vec3 pace = 1.0 / max(abs(view), 1e-5);
 	cube = floor(start);
@@ -76,7 +78,7 @@ vec3 stair_faces(vec3 place, vec3 normal, vec3 view, float detail, out vec3 cube
 		vec3 axis = step(reach, min(reach.yzx, reach.zxy));
 		cube += axis * way;
 		reach += axis * pace;
-		if (dot(cube + 0.5 - place, normal) < 0.0) {
+		if (dot(cube + 0.5 - place, normal) < BIAS) {
 			return mix(faces, axis, detail);
 		}
 	}

@@ -88,6 +88,24 @@ impl VoxelStageScript {
             .fold(mix(script.to_i64() as u64, changes), mix)
     }
 
+    /// Like its fingerprint, but with no object's id in it. An exported resource counts by its own values.
+    fn settings(this: &Gd<Self>) -> u64 {
+        let is_plain = |value: &Variant| value.get_type() != VariantType::OBJECT;
+        let values =
+            exported_names(this).into_iter().map(|name| this.get(&name)).flat_map(|value| {
+                let Ok(resource) = value.try_to::<Gd<Resource>>() else { return vec![value] };
+                names_with(&resource, PropertyUsageFlags::STORAGE)
+                    .iter()
+                    .map(|name| resource.get(name))
+                    .collect()
+            });
+        let hashes =
+            Vec::from_iter(values.filter(is_plain).map(|value| u64::from(value.hash_u32())));
+        let changes =
+            this.bind().known().listener.as_ref().map_or(0, |it| it.changes.load(Relaxed));
+        hashes.into_iter().fold(mix(1, changes), mix)
+    }
+
     /// What it runs, if it is enabled. It equals the last one unless the fingerprint has changed.
     pub fn script(this: &Gd<Self>) -> Checked<Option<Script>> {
         if !this.bind().enabled.0 {
@@ -97,25 +115,34 @@ impl VoxelStageScript {
         let missing =
             || Problem::invalid(format_args!("a VoxelStageScript has no {METHOD}(chunk)"));
         let name = script.ok_or_else(missing)?.get_path().to_string();
-        let (fingerprint, stage) = (Self::fingerprint(this), this.bind());
+        let (fingerprint, settings) = (Self::fingerprint(this), Self::settings(this));
+        let stage = this.bind();
         let known = &mut stage.known().stage;
         known.take_if(|(made_at, _)| *made_at != fingerprint);
         let (_, script) = known.get_or_insert_with(|| {
             let caller = Caller::new(this.instance_id());
-            (fingerprint, Script::new(name, move |input| caller.call(input)))
+            (
+                fingerprint,
+                Script::new(name, move |input| caller.call(input)).with_settings(settings),
+            )
         });
         Ok(Some(script.clone()))
     }
 }
 
 fn exported_names(stage: &Gd<VoxelStageScript>) -> Vec<StringName> {
-    let exported = (PropertyUsageFlags::SCRIPT_VARIABLE | PropertyUsageFlags::STORAGE).ord() as i64;
-    let properties = stage.get_property_list();
-    let is_exported =
-        |property: &VarDictionary| property.at("usage").to::<i64>() & exported == exported;
+    names_with(
+        stage.upcast_ref(),
+        PropertyUsageFlags::SCRIPT_VARIABLE | PropertyUsageFlags::STORAGE,
+    )
+}
+
+fn names_with(resource: &Resource, usage: PropertyUsageFlags) -> Vec<StringName> {
+    let (properties, usage) = (resource.get_property_list(), usage.ord() as i64);
+    let has_usage = |property: &VarDictionary| property.at("usage").to::<i64>() & usage == usage;
     properties
         .iter_shared()
-        .filter(is_exported)
+        .filter(has_usage)
         .map(|property| StringName::from(&property.at("name").stringify()))
         .collect()
 }

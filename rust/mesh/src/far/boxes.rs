@@ -25,8 +25,7 @@ impl Site<'_> {
         let (mut blocks, mut runs) = (Vec::new(), vec![0..0; (PLOTS * PLOTS) as usize]);
         let place = |plot: IVec2| (plot.y * PLOTS + plot.x) as usize;
         let plots = self.each_plot().filter(|&plot| !self.tile.get(plot).lumps.is_empty());
-        let is_open =
-            |cover: &Cover| *cover != Cover::Finer && cover.heights() != (i32::MIN..i32::MAX);
+        let is_open = |cover| cover != Cover::Finer && cover != Cover::ALL;
         let plots = Vec::from_iter(plots.filter(|&plot| is_open(self.cover(plot))));
         for &plot in &plots {
             let first = blocks.len();
@@ -41,7 +40,9 @@ impl Site<'_> {
             });
             for block in &blocks[runs[place(plot)].clone()] {
                 let Block { cells, type_id, ends: [has_top, has_underside] } = *block;
-                for part in outside(cells.min.y..cells.max.y, self.cover(plot).heights()) {
+                for part in
+                    outside(cells.min.y..cells.max.y, self.cover(plot).heights().iter().cloned())
+                {
                     let sides =
                         [0, 1, 2, 3].map(|at| bare(cells, part.clone(), OUTWARDS[at], beside[at]));
                     let ends = [

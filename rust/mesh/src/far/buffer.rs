@@ -43,6 +43,11 @@ impl Look {
         ];
         Self { axis: frame_axis((normal * 1024.0).into()), attributes }
     }
+
+    /// The same with another normal.
+    pub fn facing(self, normal: Vec3) -> Self {
+        Self { axis: frame_axis((normal * 1024.0).into()), ..self }
+    }
 }
 
 /// The triangles of one tile.

@@ -24,11 +24,11 @@ const RINGED: usize = PLOTS as usize + 2;
 /// A tile in its setting.
 pub struct Site<'a> {
     pub tile: &'a Tile,
-    setting: &'a Setting<'a>,
+    setting: Setting,
     /// The plots that are in the world, with the far end left out.
     plots: [IVec2; 2],
     /// With a ring of plots around the tile.
-    covers: Vec<Cover>,
+    covers: Vec<Cover<'a>>,
     /// At the corners of plots, as `[z][x]`.
     heights: [[f32; POINTS]; POINTS],
     floor: i32,
@@ -38,19 +38,19 @@ pub struct Site<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Drawn {
     Here,
-    /// This mesh does, but no higher than the near chunks' underside.
-    Below(i32),
+    /// This mesh does, but only between two heights, where no near chunks are.
+    Between(i32, i32),
     Near,
     Finer,
 }
 
 impl<'a> Site<'a> {
-    pub fn new(tile: &'a Tile, setting: &'a Setting) -> Self {
+    pub fn new(tile: &'a Tile, setting: Setting, cover: impl Fn(IVec2) -> Cover<'a>) -> Self {
         let within = |plot: IVec2| plot.clamp(IVec2::ZERO, IVec2::splat(PLOTS));
         let (world, level) = (setting.world, i32::from(tile.level));
         let plots = [within(world.min.xz() >> level), within(((world.max.xz() - 1) >> level) + 1)];
         let ring = |at: i32| IVec2::new(at % (PLOTS + 2), at / (PLOTS + 2)) - 1;
-        let covers = (0..(PLOTS + 2).pow(2)).map(|at| (setting.cover)(ring(at))).collect();
+        let covers = (0..(PLOTS + 2).pow(2)).map(|at| cover(ring(at))).collect();
         let mut site =
             Self { tile, setting, plots, covers, heights: [[0.0; POINTS]; POINTS], floor: 0 };
         let lowest = site.each_plot().map(|at| tile.get(at).tops[0]).min().unwrap_or(0);
@@ -79,8 +79,8 @@ impl<'a> Site<'a> {
     }
 
     #[inline]
-    pub fn cover(&self, plot: IVec2) -> &Cover {
-        &self.covers[ringed(plot)]
+    pub fn cover(&self, plot: IVec2) -> Cover<'a> {
+        self.covers[ringed(plot)]
     }
 
     /// Where a point is drawn, given in cells from the tile's corner.
@@ -162,11 +162,15 @@ impl<'a> Site<'a> {
 
     fn drawn(&self, plot: IVec2) -> Drawn {
         let [low, high] = self.tile.get(plot).tops.map(i32::from);
-        match self.cover(plot) {
-            Cover::Finer => Drawn::Finer,
-            Cover::Near(near) if near.is_empty() || high + NEAR_REACH > near.end => Drawn::Here,
-            Cover::Near(near) if low - NEAR_REACH < near.start => Drawn::Below(near.start),
-            Cover::Near(_) => Drawn::Near,
+        let Cover::Near(near) = self.cover(plot) else { return Drawn::Finer };
+        let (below, rest) = near.split_at(near.partition_point(|it| it.end < high + NEAR_REACH));
+        match (below.last(), rest.first()) {
+            (None, None) => Drawn::Here,
+            (_, Some(around)) if around.start <= low - NEAR_REACH => Drawn::Near,
+            (below, above) => Drawn::Between(
+                below.map_or(i32::MIN, |it| it.end),
+                above.map_or(i32::MAX, |it| it.start),
+            ),
         }
     }
 
@@ -179,7 +183,7 @@ impl<'a> Site<'a> {
             let corner = |at: usize| {
                 let (place, look) = self.corner(plot + CORNERS[at % 4]);
                 let y = match drawn {
-                    Drawn::Below(lid) => place.y.min(lid as f32),
+                    Drawn::Between(floor, lid) => place.y.clamp(floor as f32, lid as f32),
                     Drawn::Near => f32::from(self.tile.get(plot).tops[1]) + 1.5,
                     _ => place.y,
                 };
@@ -201,12 +205,16 @@ impl<'a> Site<'a> {
                 mesh.quad(order.map(corner));
             }
             for (at, beyond) in OUTWARDS.map(|step| plot + step).into_iter().enumerate() {
-                if all[ringed(beyond)] != Some(drawn) && self.is_in_world(beyond) {
-                    let [own, other] = [plot, beyond].map(|it| self.cover(it).heights());
-                    let near = own.start.max(other.start)..own.end.min(other.end);
-                    if near != (i32::MIN..i32::MAX) {
-                        self.add_wall(mesh, [corner(at), corner(at + 1)], near);
-                    }
+                let covers = [plot, beyond].map(|it| self.cover(it));
+                let is_edge = all[ringed(beyond)] != Some(drawn) && covers != [Cover::ALL; 2];
+                if is_edge && self.is_in_world(beyond) {
+                    self.add_wall(mesh, [corner(at), corner(at + 1)], covers);
+                } else if is_edge && drawn != Drawn::Near {
+                    // Without this, the other walls would show through the world's open side.
+                    let out = Vec3::new(OUTWARDS[at].x as f32, 0.0, OUTWARDS[at].y as f32);
+                    let edge =
+                        [at, at + 1].map(corner).map(|(place, look)| (place, look.facing(out)));
+                    self.add_wall(mesh, edge, [covers[0]; 2]);
                 }
             }
         }
@@ -217,8 +225,16 @@ impl<'a> Site<'a> {
         (((plot + 1) << level).cmpgt(world.min.xz()) & (plot << level).cmplt(world.max.xz())).all()
     }
 
-    /// A wall from an edge down to the floor, but for some heights.
-    fn add_wall(&self, mesh: &mut FarMesh, [from, to]: [(Vec3, Look); 2], near: Range<i32>) {
+    /// A wall from an edge down to the floor, but for where near chunks are on both sides of it.
+    fn add_wall(
+        &self,
+        mesh: &mut FarMesh,
+        [from, to]: [(Vec3, Look); 2],
+        [own, other]: [Cover; 2],
+    ) {
+        let near = own.heights().iter().flat_map(|own| {
+            other.heights().iter().map(|other| own.start.max(other.start)..own.end.min(other.end))
+        });
         for part in outside(self.floor..i32::MAX, near) {
             let (bottom, top) = (part.start as f32, part.end as f32);
             let at =
@@ -236,12 +252,18 @@ fn ringed(plot: IVec2) -> usize {
     (plot.y + 1) as usize * RINGED + (plot.x + 1) as usize
 }
 
-/// The parts of some heights that are not among some others.
-pub fn outside(heights: Range<i32>, taken: Range<i32>) -> impl Iterator<Item = Range<i32>> {
-    let taken = if taken.is_empty() { i32::MAX..i32::MAX } else { taken };
-    let parts =
-        [heights.start..heights.end.min(taken.start), heights.start.max(taken.end)..heights.end];
-    parts.into_iter().filter(|part| !part.is_empty())
+/// The parts of some heights that are not among some others, which are in order.
+pub fn outside(
+    mut heights: Range<i32>,
+    taken: impl Iterator<Item = Range<i32>>,
+) -> impl Iterator<Item = Range<i32>> {
+    let taken = taken.filter(|it| !it.is_empty()).chain(std::iter::once(i32::MAX..i32::MAX));
+    let parts = taken.map(move |taken| {
+        let part = heights.start..heights.end.min(taken.start);
+        heights.start = heights.start.max(taken.end);
+        part
+    });
+    parts.filter(|part| !part.is_empty())
 }
 
 /// From the means over some plots in a line to the values at their ends. It follows a curve through four, so

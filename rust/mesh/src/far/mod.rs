@@ -20,41 +20,48 @@ pub use survey::{Relief, survey};
 pub use tile::{FINEST, HEIGHT_STEPS, Lump, MAX_LUMPS, PLOTS, Plot, Tile};
 
 /// What else draws a plot's cells.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Cover {
-    /// Near chunks do, between these heights, which may be none.
-    Near(Range<i32>),
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cover<'a> {
+    /// Near chunks do, within these stretches of height. They are in order, and there may be none.
+    Near(&'a [Range<i32>]),
     /// A finer tile draws all of them.
     Finer,
 }
 
-impl Cover {
+impl<'a> Cover<'a> {
     /// Nothing does.
-    pub const NONE: Self = Self::Near(0..0);
+    pub const NONE: Self = Self::Near(&[]);
+    /// Near chunks draw all of them.
+    pub const ALL: Self = Self::Near(std::slice::from_ref(&(i32::MIN..i32::MAX)));
 
-    fn heights(&self) -> Range<i32> {
-        if let Self::Near(heights) = self { heights.clone() } else { 0..0 }
+    fn heights(self) -> &'a [Range<i32>] {
+        if let Self::Near(heights) = self { heights } else { &[] }
     }
 }
 
 /// Where a tile is to be drawn.
-pub struct Setting<'a> {
+#[derive(Clone, Copy)]
+pub struct Setting {
     /// The world, with x and z measured from the tile's corner.
     pub world: CellBox,
     /// Whether near chunks are smooth, and so begin and end half a cell further on.
     pub is_smooth: bool,
-    /// That of each plot, and of those just beyond the tile.
-    pub cover: &'a dyn Fn(IVec2) -> Cover,
 }
 
 impl FarMesh {
-    /// Replaces it with all of a whole tile that is not covered.
+    /// Replaces it with all of a whole tile that is not covered. `cover` is also asked for the plots just
+    /// beyond it.
     ///
     /// It reads no other tile. Instead the ground has a wall going down wherever it ends, and so has the
     /// ground that near chunks draw, so nothing can be seen through a step between them. No wall stands
     /// where near chunks are on both sides of it.
-    pub fn mesh(&mut self, tile: &Tile, setting: &Setting) {
-        let site = ground::Site::new(tile, setting);
+    pub fn mesh<'a>(
+        &mut self,
+        tile: &'a Tile,
+        setting: Setting,
+        cover: impl Fn(IVec2) -> Cover<'a>,
+    ) {
+        let site = ground::Site::new(tile, setting, cover);
         self.start(site.range());
         site.add_ground(self);
         site.add_boxes(self);

@@ -71,10 +71,9 @@ impl Cells<'_> {
     }
 
     /// How many cells from one downwards are of some sort, up to a limit and short of the lowest layer.
-    fn run(&mut self, from: IVec3, limit: i32, is_of: impl Fn(TypeId) -> bool) -> i32 {
+    fn run(&mut self, from: IVec3, limit: i32, is_of: impl Fn(Cell) -> bool) -> i32 {
         let depths = 0..limit.min(from.y - self.own.min.y);
-        depths.take_while(|&depth| is_of(self.get(from - IVec3::Y * depth).type_id())).count()
-            as i32
+        depths.take_while(|&depth| is_of(self.get(from - IVec3::Y * depth))).count() as i32
     }
 }
 
@@ -140,15 +139,20 @@ impl Survey<'_> {
             return 0;
         }
         let (cells, stuffs) = (&mut self.cells, self.stuffs);
-        let is_ground = |type_id| type_id != AIR && stuffs.get(type_id) == Stuff::Ground;
+        let is_ground = |it: Cell| it.is_solid() && stuffs.get(it.type_id()) == Stuff::Ground;
         let (thickness, gap) =
             (cells.run(cell, raised, is_ground), land.map_or(TALL_GAP, |_| RAISED));
         if cells.run(cell - IVec3::Y * thickness, gap, |it| !is_ground(it)) == gap {
             return thickness;
         }
         let (own, sides) = (cells.own, [IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z]);
-        let beside = sides.map(|side| cell + side).into_iter().filter(|&it| own.contains(it));
-        let drops = beside.map(|it| cells.run(it, thickness + RAISED, |it| !is_ground(it)));
+        let drops = sides.into_iter().map(|side| match own.contains(cell + side) {
+            true => cells.run(cell + side, thickness + RAISED, |it| !is_ground(it)),
+            // The next column is not at hand, but a brush leaves no cell on a sheer face full.
+            false => {
+                cells.run(cell, thickness + RAISED, |it| it.is_solid() && it.density() < u8::MAX)
+            }
+        });
         land.and_then(|_| drops.max()).filter(|&drop| drop >= SHEER).unwrap_or(0)
     }
 

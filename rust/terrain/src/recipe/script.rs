@@ -27,6 +27,9 @@ type Hook = dyn Fn(ScriptInput) -> Option<Chunk> + Send + Sync;
 pub struct Script {
     /// What to call it in messages.
     pub name: String,
+    /// A hash of its settings that is the same in every run, so that what it made with others can be told.
+    #[serde(skip)]
+    pub settings: u64,
     #[serde(skip)]
     pub(crate) hook: Option<Arc<Hook>>,
 }
@@ -37,7 +40,12 @@ impl Script {
         name: String,
         hook: impl Fn(ScriptInput) -> Option<Chunk> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, hook: Some(Arc::new(hook)) }
+        Self { name, settings: 0, hook: Some(Arc::new(hook)) }
+    }
+
+    /// The same with a hash of its settings.
+    pub fn with_settings(self, settings: u64) -> Self {
+        Self { settings, ..self }
     }
 }
 

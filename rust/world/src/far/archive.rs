@@ -64,11 +64,23 @@ impl Entry {
 /// What making a tile may draw on.
 pub struct Means<'a> {
     pub store: &'a Store,
-    /// Whether there is room, and time, for another step.
-    pub can_go_on: &'a dyn Fn() -> bool,
-    pub submit: &'a mut dyn FnMut(Job),
+    /// Whether there is room and time for another step, after some number of them.
+    pub can_go_on: &'a dyn Fn(usize) -> bool,
+    pub steps: usize,
+    pub queue: &'a dyn Fn(Job),
     /// Whether finer tiles are made on the way, even where that is not needed.
     pub makes_all: bool,
+}
+
+impl Means<'_> {
+    fn has_room(&self) -> bool {
+        (self.can_go_on)(self.steps)
+    }
+
+    fn submit(&mut self, job: Job) {
+        self.steps += 1;
+        (self.queue)(job);
+    }
 }
 
 impl Archive {
@@ -103,7 +115,7 @@ impl Archive {
     pub fn open(&mut self, key: TileKey, means: &mut Means) {
         if let Some(entry) = self.entries.get_mut(&key) {
             entry.used = self.now;
-        } else if (means.can_go_on)() {
+        } else if means.has_room() {
             let cells = key.cells(means.store.bounds());
             let (unknown, is_loading) =
                 (Marks::of(key, cells), means.store.source().shelves.may_have_tiles());
@@ -113,7 +125,7 @@ impl Archive {
                 let edited =
                     edited.into_iter().map(|(at, _)| Marks::of(key, CellBox::of_chunk(at)));
                 stale = unknown & edited.fold(Marks::default(), |all, one| all | one);
-                (means.submit)(self.job(key, means.store, Task::Load(None)));
+                means.submit(self.job(key, means.store, Task::Load(None)));
             }
             let (pending, used) = (Marks::default(), self.now);
             let entry = Entry {
@@ -150,19 +162,18 @@ impl Archive {
         for quarter in QUARTERS.into_iter().filter(|_| key.level > FINEST) {
             let parts = Marks::of(key, key.child(quarter).cells(means.store.bounds()));
             let entry = &self.entries[&key];
-            if (entry.stale & parts).any() && !(entry.pending & parts).any() && (means.can_go_on)()
-            {
+            if (entry.stale & parts).any() && !(entry.pending & parts).any() && means.has_room() {
                 if needs_children {
                     self.advance(key.child(quarter), means);
                 }
-                self.take_from_child(key, quarter, parts);
+                means.steps += usize::from(self.take_from_child(key, quarter, parts));
             }
         }
         for z in (0..PLOTS as usize).filter(|_| !needs_children) {
             let Some(entry) = self.entries.get_mut(&key) else { return };
             if entry.stale.0[z] & !entry.pending.0[z] == 0 {
                 continue;
-            } else if !(means.can_go_on)() {
+            } else if !means.has_room() {
                 return;
             }
             let parts = (entry.stale & !entry.pending).row(z);
@@ -172,7 +183,7 @@ impl Archive {
             row.max.z = row.min.z + 1;
             let modified =
                 means.store.modified_in(row).into_iter().map(|(at, cells)| (at, cells.clone()));
-            (means.submit)(self.job(
+            means.submit(self.job(
                 key,
                 means.store,
                 Task::Survey(Survey::new(parts, modified.collect())),
@@ -180,11 +191,11 @@ impl Archive {
         }
     }
 
-    /// Halves a child into its quarter, if that is any gain.
-    fn take_from_child(&mut self, key: TileKey, quarter: IVec2, parts: Marks) {
+    /// Halves a child into its quarter, if that is any gain, and returns whether it was.
+    fn take_from_child(&mut self, key: TileKey, quarter: IVec2, parts: Marks) -> bool {
         let [Some(entry), Some(child)] = self.entries.get_disjoint_mut([&key, &key.child(quarter)])
         else {
-            return;
+            return false;
         };
         if let Some(tile) =
             child.whole().filter(|_| child.is_current() || (entry.unknown & parts).any())
@@ -194,7 +205,9 @@ impl Archive {
             entry.stale = if child.is_current() { entry.stale & !parts } else { entry.stale };
             entry.is_flawed |= child.is_flawed;
             self.note_if_done(key);
+            return true;
         }
+        false
     }
 
     /// Takes a job's result, unless it was meant for an earlier archive.

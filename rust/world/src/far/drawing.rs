@@ -10,6 +10,7 @@ use quarry_mesh::far::{Cover, FarMesh, Setting, Tile};
 use quarry_voxel::CellBox;
 
 use super::job::{seen_from, stand_in};
+use super::key::CHUNK_LEVEL;
 use super::{Far, TileKey};
 use crate::job::{Summary, attempt};
 use crate::update::Spending;
@@ -25,6 +26,10 @@ const MESHING_SHARE: u32 = 60;
 const STAND_IN_SHARE: u32 = 85;
 /// After this many frames with no time for either, one is meshed all the same.
 const PATIENCE: u32 = 3;
+/// With more bare tiles than this, as after a teleport, coarser ones fill the horizon first.
+const FEW_BARE: usize = 16;
+/// A frame draws this many of those whatever the budget, which is enough to surround an anchor.
+const MIN_STOPGAPS: usize = 4;
 
 /// A tile for a worker to mesh. It comes back with its mesh, or with what a panic said.
 pub struct Drawing<M> {
@@ -38,12 +43,9 @@ pub struct Drawing<M> {
 impl<M: Staged> Drawing<M> {
     pub fn make(&mut self, mesh: &mut FarMesh) {
         let Self { key, tile, world, is_smooth, .. } = self;
-        let setting = Setting {
-            world: seen_from(*world, key.corner()),
-            is_smooth: *is_smooth,
-            cover: &|_| Cover::NONE,
-        };
-        let failure = attempt(key.cells(*world).chunks().min, || mesh.mesh(tile, &setting));
+        let setting = Setting { world: seen_from(*world, key.corner()), is_smooth: *is_smooth };
+        let failure =
+            attempt(key.cells(*world).chunks().min, || mesh.mesh(tile, setting, |_| Cover::NONE));
         self.made = failure
             .map_or_else(|| Ok(Some((M::stage(mesh.view()), Summary::of(mesh.view())))), Err);
     }
@@ -81,6 +83,9 @@ impl<M: Staged> World<M> {
             self.pool.far().submit_drawing(Drawing { key, tile, world, is_smooth, made: Ok(None) });
         }
         self.pool.wake();
+        if bare.len() > FEW_BARE && !self.fill_horizon(&bare, spending) {
+            return;
+        }
         let is_waiting = !here.is_empty() || !bare.is_empty();
         self.far.frames_waited =
             if is_waiting { self.far.frames_waited.saturating_add(1) } else { 0 };
@@ -93,6 +98,24 @@ impl<M: Staged> World<M> {
                 self.far.frames_waited = 0;
             }
         }
+    }
+
+    /// Covers some bare tiles with few, and returns whether time is left.
+    fn fill_horizon(&mut self, bare: &[TileKey], spending: &mut Spending<M>) -> bool {
+        let mut steps = 0;
+        for &key in bare {
+            let wide = key.ancestors().find(|it| it.level == CHUNK_LEVEL).unwrap_or(key);
+            if self.far.screen.tile(wide).is_some() {
+                continue;
+            } else if steps >= MIN_STOPGAPS && !spending.within(STAND_IN_SHARE) {
+                return false;
+            } else if !self.draw_tile(wide, spending) {
+                break;
+            }
+            self.far.screen.stopgaps.extend((wide != key).then_some(wide));
+            steps += 1;
+        }
+        true
     }
 
     fn show_drawing(&mut self, drawing: Drawing<M>, spending: &mut Spending<M>) {

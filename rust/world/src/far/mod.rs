@@ -13,9 +13,10 @@ mod plan;
 mod screen;
 mod verify;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{IVec2, Vec3Swizzles};
+use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_mesh::far::Tile;
 use quarry_voxel::{CHUNK, CellBox, cell_at};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,6 +34,8 @@ use screen::Screen;
 
 /// Tiles that are kept in memory for later, while there is distant terrain and while there is none.
 const SPARE_TILES: [usize; 2] = [512, 64];
+/// Jobs that are handed out, or tiles that are halved, in a frame whatever the budget.
+const MIN_STEPS: usize = 4;
 
 #[derive(Default)]
 pub struct Far {
@@ -135,20 +138,16 @@ impl<M: Staged> World<M> {
         }
     }
 
-    /// The longest stretch of a column that near chunks draw. One that reaches an end of the world has none.
-    fn near_heights(&self, column: IVec2) -> std::ops::Range<i32> {
-        let is_shown = |y: &&i32| self.slots.shows(glam::IVec3::new(column.x, **y, column.y), 0);
+    /// The stretches of a column that near chunks draw. One that reaches an end of the world goes on for ever.
+    fn near_heights(&self, column: IVec2) -> Vec<Range<i32>> {
+        let is_shown = |y: &&i32| self.slots.shows(IVec3::new(column.x, **y, column.y), 0);
         let shown = Vec::from_iter(self.residency.heights(column).iter().filter(is_shown).copied());
-        let Some(run) = shown.chunk_by(|low, high| low + 1 == *high).max_by_key(|run| run.len())
-        else {
-            return 0..0;
+        let stretch = |run: &[i32]| {
+            let (start, end) = (run[0] * CHUNK, (run[run.len() - 1] + 1) * CHUNK);
+            let start = if start <= self.bounds().min.y { i32::MIN } else { start };
+            start..if end >= self.bounds().max.y { i32::MAX } else { end }
         };
-        let (start, end, world) = (run[0] * CHUNK, (run[run.len() - 1] + 1) * CHUNK, self.bounds());
-        (if start <= world.min.y { i32::MIN } else { start })..if end >= world.max.y {
-            i32::MAX
-        } else {
-            end
-        }
+        shown.chunk_by(|low, high| low + 1 == *high).map(stretch).collect()
     }
 
     /// The far part of a frame. It comes last, and has the time that is left.
@@ -176,16 +175,11 @@ impl<M: Staged> World<M> {
     }
 
     fn fetch_tiles(&mut self, spending: &Spending<M>) {
-        let (Self { far, pool, store, .. }, steps) = (self, std::cell::Cell::new(0));
+        let (Self { far, pool, store, .. }, makes_all) = (self, false);
         let lane = pool.far();
-        let can_go_on =
-            || lane.has_room() && (steps.replace(steps.get() + 1) < 4 || spending.within(70));
-        let mut means = Means {
-            store,
-            can_go_on: &can_go_on,
-            submit: &mut |job| lane.submit(job),
-            makes_all: false,
-        };
+        let can_go_on = &|steps| lane.has_room() && (steps < MIN_STEPS || spending.within(70));
+        let mut means =
+            Means { store, can_go_on, steps: 0, queue: &|job| lane.submit(job), makes_all };
         // Loading is far quicker than surveying, so it goes first.
         far.plan.wanted.iter().for_each(|&key| far.archive.open(key, &mut means));
         for &key in far.plan.wanted.iter().take_while(|_| lane.has_room()) {
@@ -197,10 +191,9 @@ impl<M: Staged> World<M> {
     /// edited since some revision: a game that edits it on every frame must not hold a bake up for ever.
     pub(crate) fn bake_tile(&mut self, key: TileKey, revision: u64) -> bool {
         let lane = self.pool.far();
-        let (can_go_on, submit) = (&|| lane.has_room(), &mut |job| lane.submit(job));
-        self.far
-            .archive
-            .advance(key, &mut Means { store: &self.store, can_go_on, submit, makes_all: true });
+        let (can_go_on, queue) = (&|_| lane.has_room(), &|job| lane.submit(job));
+        let mut means = Means { store: &self.store, can_go_on, steps: 0, queue, makes_all: true };
+        self.far.archive.advance(key, &mut means);
         self.pool.wake();
         self.far.archive.is_current(key) || self.far.archive.is_edited_since(key, revision)
     }

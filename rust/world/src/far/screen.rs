@@ -18,13 +18,15 @@ use crate::job::Summary;
 #[derive(Default)]
 pub struct Screen {
     shown: FxHashMap<TileKey, Shown>,
-    /// For each column, the heights between which near chunks are drawn.
-    near: FxHashMap<IVec2, Range<i32>>,
+    /// For each column, the stretches of height in which near chunks are drawn.
+    near: FxHashMap<IVec2, Vec<Range<i32>>>,
     /// How many of those each tile has.
     near_counts: FxHashMap<TileKey, usize>,
     /// Tiles with a hole that is too large, and those with one that is too small.
     pub gaping: FxHashSet<TileKey>,
     pub overlapping: FxHashSet<TileKey>,
+    /// Coarse guesses that fill an empty horizon, until the stand-ins of its own tiles are drawn.
+    pub stopgaps: FxHashSet<TileKey>,
     pub is_smooth: bool,
     mesh: FarMesh,
 }
@@ -55,14 +57,14 @@ impl Screen {
     }
 
     /// Says which heights of a column near chunks now draw.
-    pub fn set_near(&mut self, column: IVec2, new: Range<i32>) {
+    pub fn set_near(&mut self, column: IVec2, new: Vec<Range<i32>>) {
         let old = if new.is_empty() {
             self.near.remove(&column)
         } else {
             self.near.insert(column, new.clone())
         };
         let old = old.unwrap_or_default();
-        if old == new || old.is_empty() && new.is_empty() {
+        if old == new {
             return;
         }
         for key in TileKey::all_over(column * CHUNK) {
@@ -70,7 +72,9 @@ impl Screen {
             let count = count + usize::from(old.is_empty()) - usize::from(new.is_empty());
             self.near_counts.extend((count > 0).then_some((key, count)));
         }
-        let has_grown = old.is_empty() || new.start <= old.start && old.end <= new.end;
+        let has_grown = old
+            .iter()
+            .all(|old| new.iter().any(|new| new.start <= old.start && old.end <= new.end));
         // The walls around a near column depend on the one beyond.
         let beside = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| column + step);
         let columns = beside.into_iter().filter(|it| self.near.contains_key(it)).chain([column]);
@@ -85,7 +89,8 @@ impl Screen {
         let will_do = |it: &TileKey| {
             it.level <= CHUNK_LEVEL.max(key.level + 1) && self.shown.contains_key(it)
         };
-        key.ancestors().any(|it| will_do(&it)) || self.has_finer_for(key, world)
+        key.ancestors().any(|it| will_do(&it) && !self.stopgaps.contains(&it))
+            || self.has_finer_for(key, world)
     }
 
     fn has_finer_for(&self, key: TileKey, world: CellBox) -> bool {
@@ -114,6 +119,7 @@ impl Screen {
     /// Takes a tile as no longer drawn.
     pub fn remove(&mut self, key: TileKey) {
         self.shown.remove(&key);
+        self.stopgaps.remove(&key);
         self.gaping.remove(&key);
         self.overlapping.remove(&key);
         self.gaping.extend(
@@ -140,19 +146,16 @@ impl Screen {
             let (first, across) =
                 (cell >> i32::from(CHUNK_LEVEL), 1 << key.level.saturating_sub(CHUNK_LEVEL));
             let mut columns =
-                (0..across * across).map(|at| first + IVec2::new(at % across, at / across));
-            let shared = columns.try_fold(i32::MIN..i32::MAX, |all, column| {
-                near.get(&column).map(|one| all.start.max(one.start)..all.end.min(one.end))
-            });
-            shared.map_or(Cover::NONE, Cover::Near)
+                (1..across * across).map(|at| first + IVec2::new(at % across, at / across));
+            let heights = near
+                .get(&first)
+                .filter(|&own| columns.all(|column| near.get(&column) == Some(own)));
+            heights.map_or(Cover::NONE, |heights| Cover::Near(heights))
         };
         mesh.mesh(
             tile,
-            &Setting {
-                world: seen_from(world, key.corner()),
-                is_smooth: *is_smooth,
-                cover: &cover,
-            },
+            Setting { world: seen_from(world, key.corner()), is_smooth: *is_smooth },
+            cover,
         );
         mesh.view()
     }

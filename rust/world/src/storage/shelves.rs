@@ -85,7 +85,7 @@ impl Shelves {
             stored_ids,
             keeps_generated: is_saved && generator.blueprint().recipe.scripts().next().is_some(),
             bounds: generator.bounds(),
-            stamp: tile::stamp(catalog),
+            stamp: tile::stamp(generator),
             damage: OnceLock::new(),
             copy: None,
         }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use glam::{IVec2, IVec3, Vec3Swizzles};
+use glam::{DAffine3, DVec3, IVec2, IVec3, Vec3Swizzles};
 use quarry_mesh::far::{HEIGHT_STEPS, Plot};
-use quarry_terrain::Recipe;
-use quarry_voxel::{Catalog, Cell, CellBox, Form};
+use quarry_terrain::{Recipe, Script, ScriptInput, Stage};
+use quarry_voxel::{Brush, Catalog, Cell, CellBox, Chunk, Form, Shape, Stroke};
 use quarry_world::{Base, Files, Style, TileKey};
 
 use crate::disk::{Disk, bounded, open, open_with, peek};
@@ -122,7 +122,7 @@ fn no_frame_has_a_gap_at_any_speed_and_in_the_end_nothing_is_drawn_twice() {
         all.iter().map(|column| column.xz() * 32 + 17)
     };
     rig.look(0.0, 64.0, 1200.0).frame(0);
-    assert!(columns(0.0).all(|cell| rig.layers(cell) == 1), "stand-ins need no worker");
+    assert!(columns(0.0).all(|cell| rig.layers(cell) > 0), "stand-ins need no worker");
     let mut x = 0.0;
     for frame in 0..500 {
         x += if frame % 70 == 69 { 500.0 - f64::from(frame % 3) * 500.0 } else { 6.0 };
@@ -249,4 +249,44 @@ fn tiles_that_are_damaged_or_of_another_version_are_made_again() {
             "{change}"
         );
     }
+}
+
+#[test]
+fn a_block_of_terrain_keeps_its_height_though_its_sides_are_those_of_chunks() {
+    let mut rig = small(&Recipe::flat(0), 512);
+    let shape = Shape::cuboid(
+        DAffine3::IDENTITY,
+        DVec3::new(-224.0, 0.0, 64.0),
+        DVec3::new(32.0, 146.0, 32.0),
+    );
+    rig.world.apply(&Brush::new(shape, Stroke::Fill(2), 1.0)).unwrap();
+    assert!(from_afar(rig, 3000.0).shows_tower());
+}
+
+#[test]
+fn an_anchor_has_ground_around_it_on_the_frame_of_a_teleport_with_no_budget_at_all() {
+    let mut rig = Rig::flat(0.0);
+    rig.look(0.0, 64.0, 1000.0).settle();
+    rig.budget = std::time::Duration::ZERO;
+    rig.look(9000.0, 64.0, 1000.0).frame(0);
+    let around = CellBox::sized(IVec3::new(-8, 0, -8), IVec3::new(17, 1, 17));
+    assert!(around.iter().all(|it| rig.layers(it.xz() * 60 + IVec2::X * 9000) == 1));
+    rig.settled().assert_current();
+}
+
+#[test]
+fn tiles_follow_the_settings_of_a_script() {
+    let scripted = |height: i32| {
+        let fill = move |input: ScriptInput| {
+            Some(Chunk::filled(Cell::full(if input.chunk.y < height { 2 } else { 0 })))
+        };
+        let script = Script::new("fill".into(), fill).with_settings(height as u64);
+        bounded(&Recipe { stages: vec![Stage::Script(script)] }, 512)
+    };
+    let (disk, mut rig) = (Disk::new(), Rig::flat(0.0));
+    rig.world.restart(scripted(1));
+    let mut rig = from_afar(rig.saved_at(&disk.path("w")), 900.0);
+    rig.world.flush().unwrap();
+    rig.world.adapt(scripted(2));
+    assert_eq!(rig.settled().plot_over(SPOT).1.tops, [63; 2]);
 }

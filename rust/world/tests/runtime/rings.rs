@@ -107,3 +107,13 @@ fn the_smooth_style_has_no_rings() {
     assert!(rig.world.is_settled());
     assert!(rig.styled(Style::Blocky).settled().screen == ringed(100.0).screen);
 }
+
+#[test]
+fn an_area_is_ready_only_in_full_detail_and_does_not_wait_for_that() {
+    let (mut rig, held) = (ringed(-100.0), CellBox::of_chunk(IVec3::new(3, 0, 0)));
+    assert_eq!(rig.world.unready(held).count(), 0);
+    rig.world.set_interests(&[anchor(-100.0, 4.0, 400.0), Interest::Area(held)]);
+    assert_eq!(rig.world.unready(held).count(), 1);
+    frames(&mut rig, 32);
+    assert_eq!(rig.world.unready(held).count(), 0);
+}

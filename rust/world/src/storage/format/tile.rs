@@ -3,7 +3,8 @@
 use glam::{IVec3, Vec3Swizzles};
 use quarry_mesh::far::{HEIGHT_STEPS, Lump, MAX_LUMPS, PLOTS, Plot, Tile};
 use quarry_mesh::{Stuff, Stuffs};
-use quarry_voxel::{CHUNK, Catalog, CellBox, TypeId, VERTICAL_LIMIT};
+use quarry_terrain::Generator;
+use quarry_voxel::{CHUNK, CellBox, TypeId, VERTICAL_LIMIT};
 
 use super::wire::{self, Malformed};
 use crate::TileKey;
@@ -26,16 +27,20 @@ pub fn keys_over(chunk: IVec3) -> impl Iterator<Item = i64> {
     TileKey::all_over(chunk.xz() * CHUNK).map(key)
 }
 
-/// All that a tile depends on besides its cells: this code, and which types are no ground.
-pub fn stamp(catalog: &Catalog) -> i64 {
+/// All that a tile depends on besides its cells: this code, which types are no ground, and the settings of scripts.
+pub fn stamp(generator: &Generator) -> i64 {
+    let catalog = generator.catalog();
     let stuffs = Stuffs::of(catalog);
     let types = (1..=TypeId::MAX)
         .zip(catalog.types())
         .map(|(id, info)| (info.name.as_bytes(), stuffs.get(id) as u8));
     let mut types = Vec::from_iter(types.filter(|&(_, stuff)| stuff != Stuff::Ground as u8));
     types.sort_unstable();
-    let bytes = Vec::from_iter(
+    let mut bytes = Vec::from_iter(
         types.into_iter().flat_map(|(name, stuff)| name.iter().copied().chain([0, stuff])),
+    );
+    bytes.extend(
+        generator.blueprint().recipe.scripts().flat_map(|script| script.settings.to_le_bytes()),
     );
     VERSION << 32 | i64::from(crc32fast::hash(&bytes))
 }
