@@ -37,7 +37,8 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
         ("quarry-terrain", "quarry-voxel"),
         ("quarry-mesh", "quarry-voxel"),
         ("quarry-world", "quarry-mesh quarry-terrain quarry-voxel"),
-        ("quarry-godot", "godot quarry-mesh quarry-terrain quarry-voxel quarry-world"),
+        ("quarry-flock", ""),
+        ("quarry-godot", "godot quarry-flock quarry-mesh quarry-terrain quarry-voxel quarry-world"),
         ("quarry-fuzz", "quarry-world"),
         ("xtask", ""),
     ];

@@ -154,7 +154,7 @@ fn triangles<'a>(tile: &Tile, at: IVec2, cover: &dyn Fn(IVec2) -> Cover<'a>) -> 
     let (mut mesh, corner) =
         (FarMesh::default(), IVec3::new(at.x, 0, at.y) * (PLOTS << tile.level));
     let world = CellBox::new(WORLD.min - corner, WORLD.max - corner);
-    mesh.mesh(tile, Setting { world, is_smooth: false }, |plot| cover(plot));
+    mesh.mesh(tile, Setting { world, is_smooth: false }, cover);
     let (view, mut triangles) = (mesh.view(), Vec::new());
     for surface in view.surfaces() {
         let place = |vertex| surface.position(vertex);

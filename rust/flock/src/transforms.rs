@@ -1,0 +1,44 @@
+//! Each agent's place and facing, as a MultiMesh takes them.
+
+use fearless_simd::{f32x8, prelude::*};
+use glam::Vec3;
+
+use crate::STEP;
+use crate::agents::Block;
+use crate::lanes::{LANES, Vectors};
+use crate::rules::measured;
+
+/// Three rows, each of a basis and then of the origin.
+pub const FLOATS_PER_AGENT: usize = 12;
+
+/// Writes those of a block at their ids, as they were some steps ago. An agent's -z is where it is going, and
+/// its x is level.
+#[inline(always)]
+pub fn write<S: Simd>(
+    simd: S,
+    block: &Block,
+    (lag, size): (f32, Vec3),
+    out: &mut [[f32; FLOATS_PER_AGENT]],
+) {
+    let (zero, half) = (f32x8::splat(simd, 0.0), Vectors::splat(simd, size / 2.0));
+    for first in (0..block.count).step_by(LANES) {
+        let velocity = Vectors::load(simd, &block.velocities, first);
+        let mut origin = Vectors::load(simd, &block.positions, first);
+        if lag > 0.0 {
+            origin = (origin - velocity * (lag * STEP)).confined(half);
+        }
+        let [x, y, z] = measured(velocity, Vectors::splat(simd, Vec3::NEG_Z)).1.0;
+        let [right_x, _, right_z] =
+            measured(Vectors([-z, zero, x]), Vectors::splat(simd, Vec3::X)).1.0;
+        let up = [-right_z * y, right_z * x - right_x * z, right_x * y];
+        let [at_x, at_y, at_z] = origin.0;
+        let floats = [right_x, up[0], -x, at_x, zero, up[1], -y, at_y, right_z, up[2], -z, at_z];
+        let mut columns = [[0.0; LANES]; FLOATS_PER_AGENT];
+        columns.iter_mut().zip(floats).for_each(|(column, lanes)| *column = lanes.to_array());
+        for (lane, &id) in block.ids[first..block.count].iter().take(LANES).enumerate() {
+            for (float, column) in out[id as usize].iter_mut().zip(&columns) {
+                *float = column[lane];
+            }
+        }
+    }
+}
