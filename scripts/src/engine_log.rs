@@ -34,7 +34,10 @@ impl Rules {
     }
 
     fn is_refusal(self, line: &str) -> bool {
-        let is_ours = line.starts_with("ERROR: Voxel") && !line.contains("panic");
+        let is_ours = ["Voxel", "BoidFlock", "FlockSettings"]
+            .iter()
+            .any(|class| line.starts_with(&format!("ERROR: {class}")))
+            && !line.contains("panic");
         self.allows_refusals && (is_ours || line == STAGED_ERROR)
     }
 

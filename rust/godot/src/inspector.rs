@@ -1,9 +1,18 @@
 //! `QuarryInspector`: a look inside, for the project's own tests and measurements.
 
-use godot::prelude::*;
-use quarry_voxel::simd;
-use quarry_world::Layer;
+use std::cell::RefCell;
+use std::time::Instant;
 
+use glam::IVec3;
+use godot::classes::Mesh;
+use godot::prelude::*;
+use quarry_mesh::{BlockyMesher, CubeMesh, PaddedTypes, Transparencies};
+use quarry_voxel::{CellBox, TypeId, simd};
+use quarry_world::{Layer, Staged};
+
+use crate::convert::ToEngine;
+use crate::flock::{BoidFlock, bird};
+use crate::render::{PackedMesh, with_shader};
 use crate::rid;
 use crate::world::VoxelWorld;
 
@@ -76,6 +85,47 @@ impl QuarryInspector {
     #[func]
     fn get_stage_runs(world: Gd<VoxelWorld>) -> PackedInt64Array {
         world.bind().stage_runs().into_iter().map(|runs| runs as i64).collect()
+    }
+
+    /// The RID of a flock's MultiMesh, once it has been in a tree.
+    #[func]
+    fn get_multimesh(flock: Gd<BoidFlock>) -> Rid {
+        flock.bind().drawn().map_or(Rid::Invalid, |(multimesh, _)| multimesh)
+    }
+
+    /// What was last handed to that.
+    #[func]
+    fn get_transforms(flock: Gd<BoidFlock>) -> PackedFloat32Array {
+        flock.bind().drawn().map(|(_, buffer)| buffer.clone()).unwrap_or_default()
+    }
+
+    /// The built-in bird, whose material has a `clock` in seconds.
+    #[func]
+    fn create_bird() -> Option<Gd<Mesh>> {
+        bird::mesh(&with_shader("bird"))
+    }
+
+    /// Meshes a chunk of opaque cubes from its types with a ring of one cell, in the order of
+    /// [method VoxelWorld.get_voxels]. Gives the `usec` from those to the engine's arrays, and each quad's four
+    /// `corners` with their `colors`.
+    #[func]
+    fn mesh_cubes(types: PackedInt32Array) -> VarDictionary {
+        thread_local!(static TOOLS: RefCell<(BlockyMesher, PaddedTypes, CubeMesh)> = {
+            RefCell::new((BlockyMesher::new(simd::Level::new()), Default::default(), Default::default()))
+        });
+        TOOLS.with_borrow_mut(|(mesher, cells, mesh)| {
+            let own = cells.0.as_flattened_mut().as_flattened_mut();
+            own.iter_mut().zip(types.as_slice()).for_each(|(cell, &id)| *cell = id as TypeId);
+            let start = Instant::now();
+            mesher.mesh(cells, &Transparencies::default(), CellBox::of_chunk(IVec3::ZERO), mesh);
+            let (_staged, time) = (PackedMesh::stage(mesh.view()), start.elapsed());
+            let (mut corners, mut colors) = (PackedVector3Array::new(), PackedByteArray::new());
+            for surface in mesh.view().surfaces() {
+                corners.extend((0..surface.vertices).map(|at| surface.position(at).as_dvec3().to_engine()));
+                colors.extend(surface.streams[1].iter().copied());
+            }
+            vdict! { "usec" => time.as_secs_f64() * 1e6, "corners" => &corners, "colors" => &colors }
+        })
     }
 
     /// What the editor shows beside the node.

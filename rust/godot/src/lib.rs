@@ -1,13 +1,14 @@
 //! The GDExtension, and the only crate that knows Godot.
 //!
 //! It checks and converts values, and applies the events of `quarry-world`. It decides nothing
-//! about cells, meshes or scheduling.
+//! about cells, meshes, scheduling or flight.
 
 mod anchor;
 mod catalog;
 mod convert;
 mod edit;
 mod entry;
+mod flock;
 mod inspector;
 mod physics;
 mod problem;

@@ -48,6 +48,10 @@ pub fn attempt<T>(member: &str, body: impl FnOnce() -> Checked<T>) -> Option<T> 
 pub struct Complaint(Option<Problem>);
 
 impl Complaint {
+    pub fn is_made(&self) -> bool {
+        self.0.is_some()
+    }
+
     pub fn update(&mut self, class: &str, problem: Option<Problem>) {
         if problem != self.0 {
             problem.as_ref().map(|problem| problem.report(class));

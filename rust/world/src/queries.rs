@@ -1,7 +1,9 @@
 //! The ways to read cells. Ground that is not loaded is generated on the spot.
 
 use glam::IVec3;
-use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Form, ROWS, SIDE, TypeId, chunk_of, row_index};
+use quarry_voxel::{
+    AIR, CHUNK, Cell, CellBox, Chunk, Form, ROWS, SIDE, TypeId, chunk_of, row_index,
+};
 
 use crate::{Staged, World};
 
@@ -9,6 +11,16 @@ impl<M: Staged> World<M> {
     /// One cell.
     pub fn cell(&mut self, at: IVec3) -> Cell {
         if self.bounds().contains(at) { self.store.read(chunk_of(at)).get(at) } else { Cell::EMPTY }
+    }
+
+    /// One chunk, with any cells that it has outside the world.
+    pub fn chunk(&mut self, at: IVec3) -> &Chunk {
+        self.store.read(at)
+    }
+
+    /// Whether reading that would neither load nor generate it.
+    pub fn has_in_memory(&self, chunk: IVec3) -> bool {
+        self.store.has_in_memory(chunk)
     }
 
     pub(crate) fn form(&self, type_id: TypeId) -> Form {

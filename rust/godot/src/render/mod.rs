@@ -27,6 +27,7 @@ use cracks::Cracks;
 use instance::Drawn;
 pub use instance::Placement;
 use material::Materials;
+pub use material::with_shader;
 pub use packed::PackedMesh;
 use surface::Uploader;
 

@@ -158,6 +158,14 @@ impl VoxelWorld {
         self.ground.opened()
     }
 
+    /// For a flock: that world, a version that changes whenever a cell may have, and the way from global metres
+    /// to its cells. A node with no volume has none.
+    pub fn cells(&mut self) -> Option<(&mut World, (u64, u64), glam::DAffine3)> {
+        let (space, revision) = (self.space().ok()?, self.world().revision());
+        let version = (self.ground.generation, revision);
+        Some((self.ground.opened(), version, space.to_cells))
+    }
+
     fn recipe_state(&self) -> Option<(u64, u64)> {
         Some(self.recipe.as_ref().map_or((0, 0), |it| {
             (property::change_count(), it.bind().fingerprint(&self.ground.volatile))

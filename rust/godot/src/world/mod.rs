@@ -39,6 +39,7 @@ use crate::physics::Colliders;
 use crate::problem::{self, Checked, Complaint, attempt};
 use crate::recipe::VoxelRecipe;
 use crate::render::Scenery;
+pub use ground::World;
 pub use lookout::Lookout;
 pub use movement::hull;
 pub use space::Space;
@@ -46,7 +47,7 @@ pub use space::Space;
 pub const CLASS: &str = "VoxelWorld";
 /// By the numbers of the `STYLE_` constants.
 const STYLES: [Style; 2] = [Style::Blocky, Style::Smooth];
-const MAX_THREADS: i64 = 256;
+pub const MAX_THREADS: i64 = 256;
 const MAX_MEMORY_MB: i64 = 1 << 20;
 
 /// An endless, diggable voxel landscape that loads around the camera.

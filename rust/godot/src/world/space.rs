@@ -12,7 +12,7 @@ use crate::problem::{Checked, Problem};
 #[derive(Clone, Copy)]
 pub struct Space {
     pub to_global: DAffine3,
-    to_cells: DAffine3,
+    pub to_cells: DAffine3,
     cell_size: f64,
 }
 

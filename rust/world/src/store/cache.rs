@@ -77,8 +77,12 @@ impl Cache {
         entry
     }
 
+    pub fn has(&self, at: IVec3) -> bool {
+        self.entries.get(&at).is_some_and(|entry| entry.chunk.is_generated())
+    }
+
     pub fn get(&mut self, at: IVec3) -> &SharedChunk {
-        if !self.entries.get(&at).is_some_and(|entry| entry.chunk.is_generated()) {
+        if !self.has(at) {
             self.misses += 1;
             if self.misses > LOOSE_SLACK || self.source.bytes() > self.trim_at.max(self.limit) {
                 self.trim();

@@ -90,6 +90,10 @@ impl Store {
         self.cache.get(chunk).cells()
     }
 
+    pub fn has_in_memory(&self, chunk: IVec3) -> bool {
+        self.cache.has(chunk)
+    }
+
     /// Fills a vicinity with some cells.
     pub fn gather(&mut self, vicinity: &mut Vicinity, cells: CellBox) {
         vicinity.reset(cells, self.bounds()).iter().for_each(|at| self.add_to(vicinity, at));

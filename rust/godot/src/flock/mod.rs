@@ -1,0 +1,189 @@
+//! `BoidFlock`: its properties and methods.
+
+pub mod bird;
+mod drawing;
+mod ground;
+mod motion;
+mod settings;
+
+use std::time::Duration;
+
+use glam::Vec3;
+use godot::classes::{Material, Mesh};
+use godot::global::Error;
+use godot::prelude::*;
+use quarry_flock::{Flock, MAX_AGENTS, Pace};
+
+use crate::problem::{self, Complaint, Problem, attempt};
+use crate::world::{MAX_THREADS, VoxelWorld};
+use drawing::Drawing;
+use settings::FlockSettings;
+
+const CLASS: &str = "BoidFlock";
+
+/// Up to a million birds that keep apart, line up and stay together, inside a box around this node.
+///
+/// It takes fixed steps of 1/60 s by real time, and draws the birds between those. The same [member seed] and
+/// settings give the same flight on every machine. Positions and velocities are in the node's own space.
+#[derive(GodotClass)]
+#[class(init, base = Node3D)]
+pub struct BoidFlock {
+    /// How many birds there are. Those that stay go on as they were, and new ones appear all over the volume.
+    #[export(range = (0.0, 1_000_000.0))]
+    #[var(set)]
+    #[init(val = 5000)]
+    count: i64,
+    /// Where the birds start. A new one starts them all again.
+    #[export]
+    #[var(set)]
+    seed: i64,
+    /// The volume and the rules; null is the default ones.
+    #[export]
+    settings: Option<Gd<FlockSettings>>,
+    /// What each bird looks like, facing -z; null is the built-in bird.
+    #[export]
+    mesh: Option<Gd<Mesh>>,
+    /// Replaces that mesh's materials.
+    #[export]
+    material_override: Option<Gd<Material>>,
+    /// Whether it steps by itself. [method step] works either way.
+    #[export]
+    #[init(val = true)]
+    running: bool,
+    /// The birds flee this node, if it is in the tree.
+    #[export]
+    #[var(get, set)]
+    predator: PhantomVar<Option<Gd<Node3D>>>,
+    /// The birds avoid this world's ground, edits included.
+    #[export]
+    #[var(get, set)]
+    world: PhantomVar<Option<Gd<VoxelWorld>>>,
+    /// The most threads that share a step, the main one included. 0 is one for each core. It never changes the
+    /// flight.
+    #[export(range = (0.0, 256.0))]
+    #[var(set)]
+    thread_count: i64,
+
+    predator_id: Option<InstanceId>,
+    world_id: Option<InstanceId>,
+    flock: Flock,
+    memory: ground::Memory,
+    pace: Pace,
+    /// The seconds that it has flown, and how many steps behind that it is drawn.
+    clock: f64,
+    lag: f32,
+    step_time: Duration,
+    /// Whether its last step was refused.
+    is_stuck: bool,
+    complaint: Complaint,
+    /// Once it has been in a tree.
+    drawing: Option<Drawing>,
+    /// Whether that lacks the latest transforms.
+    is_outdated: bool,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl BoidFlock {
+    /// Takes one step of 1/60 s, and draws the birds exactly where that leaves them.
+    #[func]
+    fn step(&mut self) {
+        self.take_step();
+        (self.lag, self.is_outdated) = (0.0, true);
+        self.submit();
+    }
+
+    /// Where each bird is after the last step.
+    #[func]
+    fn get_positions(&mut self) -> PackedVector3Array {
+        self.hatch();
+        packed(self.flock.positions())
+    }
+
+    /// How each is moving, in the same order.
+    #[func]
+    fn get_velocities(&mut self) -> PackedVector3Array {
+        self.hatch();
+        packed(self.flock.velocities())
+    }
+
+    /// Replaces all birds, and sets [member count] to their number. Coordinates go up to 1,000,000 in
+    /// [param positions], and 10,000 in [param velocities].
+    #[func]
+    fn set_state(
+        &mut self,
+        positions: PackedVector3Array,
+        velocities: PackedVector3Array,
+    ) -> Error {
+        let plain = |all: PackedVector3Array| {
+            Vec::from_iter(all.as_slice().iter().map(|it| Vec3::from(it.to_array())))
+        };
+        if let Err(refusal) = self.flock.set_state(&plain(positions), &plain(velocities)) {
+            return Problem::invalid(refusal).report("BoidFlock.set_state");
+        }
+        (self.count, self.lag, self.is_outdated) = (self.flock.count() as i64, 0.0, true);
+        Error::OK
+    }
+
+    /// `count`; `mean_neighbors`, of a bird in the last step; and `step_usec`, the time that took.
+    #[func]
+    fn get_stats(&mut self) -> VarDictionary {
+        self.hatch();
+        vdict! {
+            "count" => self.count,
+            "mean_neighbors" => self.flock.mean_neighbors(),
+            "step_usec" => self.step_time.as_micros() as i64,
+        }
+    }
+
+    #[func]
+    fn set_count(&mut self, count: i64) {
+        attempt(CLASS, || {
+            problem::within("count", count, 0..=MAX_AGENTS as i64).map(|it| self.count = it)
+        });
+    }
+
+    #[func]
+    fn set_seed(&mut self, seed: i64) {
+        if std::mem::replace(&mut self.seed, seed) != seed {
+            self.flock.set_state(&[], &[]).expect("no agents are valid ones");
+        }
+    }
+
+    #[func]
+    fn set_thread_count(&mut self, count: i64) {
+        attempt(CLASS, || {
+            problem::within("thread_count", count, 0..=MAX_THREADS).map(|it| self.thread_count = it)
+        });
+    }
+
+    #[func]
+    fn get_predator(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.predator_id?).ok()
+    }
+
+    #[func]
+    fn set_predator(&mut self, node: Option<Gd<Node3D>>) {
+        self.predator_id = node.as_ref().map(Gd::instance_id);
+    }
+
+    #[func]
+    fn get_world(&self) -> Option<Gd<VoxelWorld>> {
+        Gd::try_from_instance_id(self.world_id?).ok()
+    }
+
+    #[func]
+    fn set_world(&mut self, node: Option<Gd<VoxelWorld>>) {
+        (self.world_id, self.memory) =
+            (node.as_ref().map(Gd::instance_id), ground::Memory::default());
+    }
+
+    /// The RID of its MultiMesh, and what was last handed to that.
+    pub fn drawn(&self) -> Option<(Rid, &PackedFloat32Array)> {
+        self.drawing.as_ref().map(|drawing| (drawing.multimesh(), drawing.buffer()))
+    }
+}
+
+fn packed(vectors: Vec<Vec3>) -> PackedVector3Array {
+    vectors.into_iter().map(|it| Vector3::from_array(it.into())).collect()
+}

@@ -1,0 +1,147 @@
+//! Stepping a `BoidFlock` in real time, and keeping what it draws in step with the node.
+
+use std::num::NonZero;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use glam::DAffine3;
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+use quarry_flock::{STEP, Settings, Surroundings};
+
+use super::drawing::{Drawing, Look};
+use super::ground::Ground;
+use super::{BoidFlock, CLASS};
+use crate::convert::ToPlain;
+use crate::problem::Problem;
+
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+
+#[godot_api]
+impl INode3D for BoidFlock {
+    // A script that extends the class can replace `_process` and its like, but not these.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => {
+                self.base_mut().set_process_internal(true);
+                self.base_mut().set_notify_transform(true);
+            }
+            Node3DNotification::EXIT_TREE => self.flock.set_threads(1),
+            Node3DNotification::INTERNAL_PROCESS => self.process_frame(),
+            Node3DNotification::ENTER_WORLD => {
+                self.show();
+                self.submit();
+            }
+            Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED => {
+                self.show()
+            }
+            Node3DNotification::EXIT_WORLD => self.place(Rid::Invalid, Transform3D::IDENTITY),
+            _ => {}
+        }
+    }
+}
+
+impl BoidFlock {
+    pub(super) fn rules(&self) -> Settings {
+        self.settings.as_ref().map_or_else(Settings::default, |settings| settings.bind().plain())
+    }
+
+    /// Brings the agents in line with `count`. This waits until they are needed, so that the order in which a
+    /// scene sets properties does not matter.
+    pub(super) fn hatch(&mut self) {
+        if self.flock.count() != self.count as usize {
+            let outcome = self.flock.resize(self.count as usize, self.seed as u64, &self.rules());
+            outcome.expect("the setters have checked");
+            self.is_outdated = true;
+        }
+    }
+
+    fn process_frame(&mut self) {
+        if self.running {
+            let (seconds, mut pace) =
+                (self.base().get_process_delta_time(), std::mem::take(&mut self.pace));
+            pace.advance(seconds, || self.take_step());
+            // A flock that cannot step must not seem to shiver.
+            self.lag = if self.is_stuck { 0.0 } else { pace.lag() };
+            (self.pace, self.is_outdated) = (pace, true);
+        }
+        self.show();
+        self.submit();
+    }
+
+    /// Returns how long it took, unless it was refused.
+    pub(super) fn take_step(&mut self) -> Option<Duration> {
+        self.hatch();
+        let (start, settings, is_in_tree) =
+            (Instant::now(), self.rules(), self.base().is_inside_tree());
+        self.flock
+            .set_threads(NonZero::new(self.thread_count as usize).map_or(*CORES, NonZero::get));
+        let to_global = if is_in_tree {
+            self.base().get_global_transform()
+        } else {
+            self.base().get_transform()
+        };
+        let to_global: DAffine3 = to_global.to_plain();
+        // With no scale at all there is nothing to see, and nowhere for anything else to be.
+        let is_placed = to_global.inverse().is_finite();
+        let predator = self.get_predator().filter(|it| is_placed && it.is_inside_tree());
+        let predator = predator
+            .map(|it| to_global.inverse().transform_point3(it.get_global_position().to_plain()));
+
+        let mut node = self.get_world().filter(|_| is_placed);
+        let mut node = node.as_mut().map(Gd::bind_mut);
+        let mut ground = node.as_mut().and_then(|node| {
+            let (world, version, to_cells) = node.cells()?;
+            Some(Ground::new(world, version, to_cells * to_global, &mut self.memory))
+        });
+        let around = Surroundings {
+            predator: predator.map(|it| it.as_vec3()),
+            obstacles: ground.as_mut().map(|it| it as _),
+        };
+        let outcome = self.flock.step(&settings, around);
+        self.is_stuck = outcome.is_err();
+        // The predator's own numbers would make each frame's complaint a new one.
+        let problem = outcome.err().map(Problem::invalid);
+        if !(self.is_stuck && self.complaint.is_made()) {
+            self.complaint.update(CLASS, problem);
+        }
+        (!self.is_stuck).then(|| {
+            (self.clock, self.step_time) = (self.clock + f64::from(STEP), start.elapsed());
+            self.step_time
+        })
+    }
+
+    /// Puts it where the node is, if it is in a tree.
+    pub(super) fn show(&mut self) {
+        let is_shown = godot::init::is_main_thread() && self.base().is_inside_tree();
+        let Some(home) = is_shown.then(|| self.base().get_world_3d()).flatten() else { return };
+        self.hatch();
+        let transform = self.base_mut().get_global_transform_interpolated();
+        self.is_outdated |= self.drawing.is_none();
+        self.drawing.get_or_insert_with(Drawing::new);
+        self.place(home.get_scenario(), transform);
+    }
+
+    /// Hands the transforms over, if they have changed.
+    pub(super) fn submit(&mut self) {
+        if let Some(drawing) =
+            self.drawing.as_mut().filter(|_| self.is_outdated && godot::init::is_main_thread())
+        {
+            drawing.submit(&self.flock, self.lag, self.clock - f64::from(self.lag * STEP));
+            self.is_outdated = false;
+        }
+    }
+
+    fn place(&mut self, scenario: Rid, transform: Transform3D) {
+        let look = Look {
+            scenario,
+            is_visible: scenario.is_valid() && self.base().is_visible_in_tree(),
+            transform,
+            mesh: self.mesh.clone(),
+            material_override: self.material_override.clone(),
+            size: Vector3::from_array(self.rules().size.into()),
+        };
+        self.drawing.iter_mut().for_each(|drawing| drawing.set_look(look.clone()));
+    }
+}
