@@ -48,6 +48,14 @@ func write(file_name: String, text: String) -> void:
 		push_error("Could not write %s." % output_path(file_name))
 
 
+## Saves the frame after next, as `title.png`.
+func save_picture(title: String) -> void:
+	for frame: int in 2:
+		await RenderingServer.frame_post_draw
+	var saved: Error = root.get_texture().get_image().save_png(output_path(title + ".png"))
+	check("%s.png is saved" % title, saved == OK)
+
+
 func check(what: String, passed: bool, detail: Variant = "") -> void:
 	_checks[what] = passed
 	print("  ok      %s" % what if passed else "  FAILED  %s %s" % [what, detail])

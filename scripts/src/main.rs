@@ -12,7 +12,7 @@ mod process;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{bench, play, scripted, soak, test};
+use commands::{bench, compare, play, scripted, soak, test};
 
 /// Builds, runs, tests and measures Quarry. Each command sets up what it needs.
 #[derive(Parser)]
@@ -32,6 +32,8 @@ enum Task {
     Probe(scripted::ProbeOptions),
     /// Time kernels beside their peers, and streaming and saving in the engine.
     Bench(bench::Options),
+    /// Time the GDScript baselines against Rust, on equal work.
+    Compare(compare::Options),
     /// Kill a game that is saving, again and again, and check what each kill leaves.
     Soak(soak::Options),
 }
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
         Task::Eval(options) => scripted::eval(&options),
         Task::Probe(options) => scripted::probe(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Compare(options) => compare::run(&options),
         Task::Soak(options) => soak::run(&options),
     };
     outcome.map_or_else(

@@ -10,6 +10,7 @@ const WorldMenu = preload("res://demo/common/world_menu.gd")
 ## The camera starts this far above the ground.
 const START_HEIGHT: float = 36.0
 const EYE_HEIGHT: float = 1.7
+const FLOCK_DISTANCE: float = 50.0
 const MIN_CAMERA_RANGE: float = 2000.0
 
 @onready var world: VoxelWorld = $VoxelWorld
@@ -17,6 +18,7 @@ const MIN_CAMERA_RANGE: float = 2000.0
 @onready var tools: Tools = $Tools
 @onready var hud: Hud = $Hud
 @onready var menu: WorldMenu = $WorldMenu
+@onready var _flock: BoidFlock = $Flock
 @onready var _daylight: Daylight = $Daylight
 
 
@@ -61,6 +63,7 @@ func _on_entered(view: Variant) -> void:
 		camera.transform = view
 	else:
 		_stand_on_surface()
+	_bring_flock()
 
 
 func _on_backdrop_changed() -> void:
@@ -99,3 +102,10 @@ func _stand_on_surface() -> void:
 
 func _lift_camera() -> void:
 	camera.position = world.get_surface_point(camera.position) + Vector3.UP * START_HEIGHT
+	_bring_flock()
+
+
+## The birds wheel over the land that the camera is facing.
+func _bring_flock() -> void:
+	var ahead: Vector3 = camera.position - camera.basis.z * FLOCK_DISTANCE
+	_flock.position = world.get_surface_point(ahead) + Vector3.UP * _flock.settings.size.y * 0.7

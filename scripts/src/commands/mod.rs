@@ -1,6 +1,7 @@
 //! One module for each command, or pair of them.
 
 pub mod bench;
+pub mod compare;
 mod lint;
 pub mod play;
 pub mod scripted;

@@ -9,7 +9,7 @@ use crate::display::Display;
 use crate::godot::{Godot, Version};
 use crate::{addon, layout, process};
 
-/// A folder of `godot-project/demo/`.
+/// A scene of `godot-project/`.
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Scene {
     /// Fly over a blocky world, dig it and build on it.
@@ -17,6 +17,19 @@ pub enum Scene {
     Blocky,
     /// The same in the smooth style.
     Smooth,
+    /// A flock to tune and to hunt, in Rust or in GDScript.
+    Flock,
+    /// A blocky world that is all GDScript.
+    Baseline,
+}
+
+impl Scene {
+    fn path(self) -> String {
+        match self {
+            Self::Baseline => "res://baseline/voxel/voxel.tscn".into(),
+            _ => format!("res://demo/{0}/{0}.tscn", name_of(self)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -42,9 +55,9 @@ pub fn name_of(choice: impl ValueEnum) -> String {
 
 #[derive(Args, Default)]
 pub struct Demo {
-    /// Which demo.
-    #[arg(value_enum, default_value_t)]
-    pub scene: Scene,
+    /// Which demo [default: the start menu for `play`, and otherwise blocky]
+    #[arg(value_enum)]
+    pub scene: Option<Scene>,
     /// Godot's renderer [default: forward_plus]
     #[arg(long, value_enum, value_name = "NAME")]
     pub renderer: Option<Renderer>,
@@ -72,8 +85,8 @@ impl Demo {
 }
 
 pub fn play(demo: &Demo) -> Result<()> {
-    let (mut godot, scene) = (on_desktop()?, name_of(demo.scene));
-    demo.apply(godot.arg(format!("res://demo/{scene}/{scene}.tscn")));
+    let mut godot = on_desktop()?;
+    demo.apply(godot.args(demo.scene.map(Scene::path)));
     process::run(&mut godot)
 }
 

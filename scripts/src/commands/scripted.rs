@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 
-use super::play::{Demo, name_of};
+use super::play::{Demo, Scene, name_of};
 use crate::display::Display;
 use crate::engine_log::{self, Rules};
 use crate::godot::{Godot, Version};
@@ -60,6 +60,14 @@ fn drive(
     out: Option<&Path>,
     flags: impl IntoIterator<Item = String>,
 ) -> Result<()> {
+    let scene = demo.scene.unwrap_or_default();
+    let subject = match (scene, driver) {
+        (Scene::Blocky | Scene::Smooth, _) => "landscape".into(),
+        (Scene::Baseline, "eval") => {
+            bail!("the baseline has no eval. `cargo xtask compare voxel` times it")
+        }
+        _ => name_of(scene),
+    };
     let out = std::path::absolute(out.unwrap_or(&layout::output(driver)))?;
     fs::create_dir_all(&out).with_context(|| format!("creating {}", out.display()))?;
     // A run that dies early must not leave an older report to be taken for its own.
@@ -67,9 +75,9 @@ fn drive(
     let (godot, display) = (Godot::locate(Version::ADDON)?, Display::windowed()?);
     addon::build()?;
     let mut command = godot.command(&layout::demo_project(), &display);
-    command.arg("--script").arg(format!("res://eval/landscape_{driver}.gd"));
+    command.arg("--script").arg(format!("res://eval/{subject}_{driver}.gd"));
     demo.apply(&mut command);
-    command.arg(format!("--scene={}", name_of(demo.scene)));
+    command.arg(format!("--scene={}", name_of(scene)));
     command.arg(format!("--out={}", out.display())).args(flags);
     engine_log::run(command, Rules::echoing(1200))?;
     println!("Results are in {}", out.display());

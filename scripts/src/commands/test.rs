@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::play::{Demo, Renderer, Scene, name_of};
 use super::scripted::{self, ProbeOptions};
-use super::{lint, soak};
+use super::{compare, lint, soak};
 use crate::display::Display;
 use crate::engine_log::{self, Rules};
 use crate::godot::{Godot, Version};
@@ -81,7 +81,12 @@ fn headless(godot: &Godot, filter: Option<&str>) -> Result<()> {
         engine_log::run(command, Rules::quiet(30))?;
         println!("ok      a clean exit on frame {frames}");
     }
-    if filter.is_none() { soak::kill_saving_games(godot, KILLS) } else { Ok(()) }
+    if filter.is_some() {
+        return Ok(());
+    }
+    // For its proof that the baselines do the same work.
+    compare::run(&compare::Options { count: Some(6), frames: Some(1), ..Default::default() })?;
+    soak::kill_saving_games(godot, KILLS)
 }
 
 fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {
@@ -101,7 +106,11 @@ fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {
         engine_log::run(player, Rules { allows_refusals: true, ..Rules::echoing(300) })?;
     }
     Scene::value_variants().iter().try_for_each(|&scene| {
-        let demo = Demo { scene, renderer: Some(Renderer::GlCompatibility), ..Demo::default() };
+        let demo = Demo {
+            scene: Some(scene),
+            renderer: Some(Renderer::GlCompatibility),
+            ..Demo::default()
+        };
         // A software renderer takes many seconds over a frame of the demo's whole view.
         scripted::probe(&ProbeOptions {
             demo,

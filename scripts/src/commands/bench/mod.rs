@@ -23,6 +23,8 @@ enum Benchmark {
     Smooth,
     /// Generating terrain, beside two noise crates.
     Generate,
+    /// Stepping boids, beside a plain scalar version.
+    Flock,
     /// Loading, flying and digging in both styles, in headless Godot.
     Stream,
     /// Detail rings and distant terrain, in headless Godot.
@@ -63,6 +65,7 @@ impl Benchmark {
             Self::Blocky => kernel("quarry-mesh", "blocky"),
             Self::Smooth => kernel("quarry-mesh", "smooth"),
             Self::Generate => kernel("quarry-terrain", "generate"),
+            Self::Flock => kernel("quarry-flock", "flock"),
             Self::Stream => stream::run(),
             Self::Far => far::run(),
             Self::Physics => physics::run(),

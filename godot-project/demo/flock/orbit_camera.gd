@@ -1,0 +1,34 @@
+extends Camera3D
+## A left drag turns it around a point, and the wheel zooms.
+
+const TURN_SPEED: float = 0.005
+const ZOOM_STEP: float = 1.1
+## It stays above the ground.
+const PITCHES: Vector2 = Vector2(-1.5, 0.08)
+const DISTANCES: Vector2 = Vector2(6.0, 160.0)
+
+@export var target: Vector3
+@export var distance: float = 60.0
+
+
+func _ready() -> void:
+	_place()
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	var click: InputEventMouseButton = event as InputEventMouseButton
+	var motion: InputEventMouseMotion = event as InputEventMouseMotion
+	if motion and motion.button_mask & MOUSE_BUTTON_MASK_LEFT:
+		rotation.y -= motion.screen_relative.x * TURN_SPEED
+		rotation.x = clampf(
+			rotation.x - motion.screen_relative.y * TURN_SPEED, PITCHES.x, PITCHES.y
+		)
+	elif click and click.pressed and click.button_index == MOUSE_BUTTON_WHEEL_UP:
+		distance = maxf(distance / ZOOM_STEP, DISTANCES.x)
+	elif click and click.pressed and click.button_index == MOUSE_BUTTON_WHEEL_DOWN:
+		distance = minf(distance * ZOOM_STEP, DISTANCES.y)
+	_place()
+
+
+func _place() -> void:
+	position = target + basis.z * distance

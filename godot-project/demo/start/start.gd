@@ -1,0 +1,24 @@
+extends Control
+## Leads to every scene.
+
+## Each scene's path, with its title and what it shows.
+const SCENES: Dictionary[String, Array] = {
+	"res://demo/blocky/blocky.tscn":
+	["Blocky world", "Fly, walk, dig and build, out to the horizon."],
+	"res://demo/smooth/smooth.tscn": ["Smooth world", "The same cells, as rolling ground."],
+	"res://demo/flock/flock.tscn":
+	["Flock", "Up to 100,000 birds and a hawk, in Rust or GDScript."],
+	"res://baseline/voxel/voxel.tscn": ["GDScript world", "Blocks with no addon, to compare."],
+}
+
+
+func _ready() -> void:
+	for path: String in SCENES:
+		var button: Button = Button.new()
+		var summary: Label = Label.new()
+		button.text = SCENES[path][0]
+		button.custom_minimum_size = Vector2(170, 44)
+		button.pressed.connect(get_tree().change_scene_to_file.bind(path))
+		summary.text = SCENES[path][1]
+		%Scenes.add_child(button)
+		%Scenes.add_child(summary)
