@@ -78,8 +78,21 @@ func test_it_follows_real_time_smoothly_and_stays_still_while_paused():
 	flock.process_mode = PROCESS_MODE_PAUSABLE
 	var still = _drawn(flock)
 	await frames(10)
-	get_tree().paused = false
 	expect_eq(_drawn(flock), still)
+	flock.set_state([Vector3.UP * 400.0], [Vector3.RIGHT])
+	await frames(2)
+	get_tree().paused = false
+	expect_eq(_drawn(flock), flock.get_positions())
+
+
+func test_birds_are_drawn_all_over_a_large_volume_before_their_first_step():
+	var flock = _add_flock({running = true, settings = FlockSettings.new(), count = 0})
+	flock.settings.size = Vector3.ONE * 1000.0
+	flock.count = 50
+	Engine.time_scale = 0.001
+	await frames(3)
+	Engine.time_scale = 1.0
+	expect(_drawn(flock)[0].distance_to(flock.get_positions()[0]) < 0.2)
 
 
 func test_a_predator_repels_wherever_the_flock_is():

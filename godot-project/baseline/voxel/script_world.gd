@@ -151,13 +151,15 @@ func _follow(eye: Vector3) -> void:
 			_shown.erase(chunk)
 			if not _edited.has(chunk):
 				_cells.erase(chunk)
-	var outdated: Array[Vector3i] = _queue.filter(func(at: Vector3i) -> bool: return at in _shown)
+	var outdated: Array[Vector3i] = _queue.filter(
+		func(at: Vector3i) -> bool: return at in _shown or at in _jobs
+	)
 	var reach: Vector3i = Vector3i(1, 0, 1) * ceili(radius)
 	_queue.clear()
 	for column: Vector3i in _box(center - reach, center + reach):
 		for y: int in HEIGHTS:
 			var chunk: Vector3i = column + Vector3i.UP * y
-			if _distance(chunk) <= radius and not _shown.has(chunk):
+			if _distance(chunk) <= radius and not (_shown.has(chunk) or _jobs.has(chunk)):
 				_queue.append(chunk)
 	_queue.sort_custom(func(a: Vector3i, b: Vector3i) -> bool: return _distance(a) > _distance(b))
 	_queue.append_array(outdated)

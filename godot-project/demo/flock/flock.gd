@@ -33,12 +33,8 @@ func _ready() -> void:
 	_hand_over()
 
 
-## Past the first count the volume grows, so that each bird has as much room.
 func set_count(birds: int) -> void:
 	count = birds
-	flock.settings.size = _first_size * pow(maxf(float(count) / _first_count, 1.0), 1.0 / 3.0)
-	flock.position.y = flock.settings.size.y / 2.0 + CLEARANCE
-	script_flock.position = flock.position
 	_hand_over()
 
 
@@ -62,6 +58,10 @@ func _hand_over(to_script: bool = is_scripted) -> void:
 		flock.set_state(script_flock.positions, script_flock.velocities)
 	is_scripted = to_script
 	flock.count = mini(count, SCRIPT_LIMIT) if is_scripted else count
+	# Past the first count the volume grows, so that each bird has as much room.
+	flock.settings.size = _first_size * pow(maxf(float(flock.count) / _first_count, 1.0), 1.0 / 3.0)
+	flock.position.y = flock.settings.size.y / 2.0 + CLEARANCE
+	script_flock.position = flock.position
 	if is_scripted:
 		script_flock.set_state(flock.get_positions(), flock.get_velocities())
 	flock.running = not is_scripted

@@ -93,7 +93,7 @@ fn measure(name: &str, count: usize, settings: &Settings, threads: usize) -> Val
         plain.state = [flock.positions(), flock.velocities()];
         let (clock, cpu) = (Instant::now(), ThreadTime::now());
         step(&mut flock);
-        flock.write_transforms(0.0, black_box(&mut transforms));
+        flock.write_transforms((0.0, settings.size), black_box(&mut transforms));
         ours.push(if threads == 1 { cpu.elapsed() } else { clock.elapsed() }.as_secs_f64());
         neighbors += flock.mean_neighbors() / ROUNDS as f64;
         if threads == 1 {

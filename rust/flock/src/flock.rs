@@ -188,12 +188,12 @@ impl Flock {
         Ok(())
     }
 
-    /// Writes each agent's transform at its id, as it was up to one step ago. There must be room for all.
-    pub fn write_transforms(&self, lag: f32, out: &mut [f32]) {
+    /// Writes each agent's transform at its id, as it was up to one step ago within a volume of some size. There
+    /// must be room for all.
+    pub fn write_transforms(&self, (lag, size): (f32, Vec3), out: &mut [f32]) {
         let (mut state, out) = (self.state(), out.as_chunks_mut::<FLOATS_PER_AGENT>().0);
-        let moment = (lag, state.scene.settings.size);
         for block in state.blocks.iter_mut().map(Slot::as_mut) {
-            dispatch!(self.level, simd => transforms::write(simd, block, moment, out));
+            dispatch!(self.level, simd => transforms::write(simd, block, (lag, size), out));
         }
     }
 }

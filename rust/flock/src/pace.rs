@@ -21,9 +21,11 @@ impl Pace {
         let due = self.0 + if seconds > 0.0 { (seconds * 60.0).min(MAX_STEPS) } else { 0.0 };
         let mut effort = Duration::ZERO;
         for _ in 0..due as usize {
-            if effort < MAX_EFFORT {
-                effort += step().unwrap_or(MAX_EFFORT);
+            if effort >= MAX_EFFORT {
+                // The lag stays as it is, so that a flock that has fallen behind moves evenly.
+                return;
             }
+            effort += step().unwrap_or(MAX_EFFORT);
         }
         self.0 = due.fract();
     }

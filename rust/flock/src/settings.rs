@@ -61,7 +61,9 @@ pub enum Refusal {
     #[error("there are {0} positions and {1} velocities, and there must be as many of each")]
     Mismatch(usize, usize),
     /// A step would take many seconds.
-    #[error("the flock is too crowded to step: lower count or perception_radius, or raise size")]
+    #[error(
+        "the flock is too crowded to step: lower count or perception_radius, or start it again in a larger size"
+    )]
     Crowded,
 }
 

@@ -52,7 +52,7 @@ fn a_step_equals_one_over_all_pairs_across_cell_borders_walls_and_radii() {
 
         let (ours, mut transforms) =
             ([flock.positions(), flock.velocities()], vec![0.0; positions.len() * 12]);
-        flock.write_transforms(0.0, &mut transforms);
+        flock.write_transforms((0.0, settings.size), &mut transforms);
         for (id, &count) in flock.neighbors().iter().enumerate() {
             let (position, velocity, expected) = reference::step(
                 id,
@@ -124,7 +124,7 @@ fn warm_steps_allocate_nothing() {
                     Surroundings { predator: Some(Vec3::ONE), obstacles: Some(&mut rock) },
                 )
                 .unwrap();
-            flock.write_transforms(0.5, &mut transforms);
+            flock.write_transforms((0.5, settings.size), &mut transforms);
         }
     };
     assert!(allocation_counter::measure(|| steps(1)).count_total > 0);
@@ -164,7 +164,7 @@ fn any_settings_within_the_limits_keep_it_finite_inside_and_within_its_speeds() 
             let obstacles = (step > 1).then_some(&mut rock as _);
             flock.step(&settings, Surroundings { predator: Some(predator), obstacles }).unwrap();
         }
-        flock.write_transforms(0.7, &mut transforms);
+        flock.write_transforms((0.7, settings.size), &mut transforms);
         assert!(
             flock.positions().iter().all(|it| it.abs().cmple(settings.size / 2.0).all()),
             "{settings:?}"
@@ -248,7 +248,7 @@ fn what_is_drawn_follows_real_time_at_any_frame_rate_and_catching_up_is_capped()
             pace.advance(1.0 / rate, || {
                 flock.step(&settings, hunted(None)).ok().map(|()| Duration::ZERO)
             });
-            flock.write_transforms(pace.lag(), &mut transform);
+            flock.write_transforms((pace.lag(), settings.size), &mut transform);
             assert!((transform[3] - 6.0 * (frame as f32 / rate as f32 - STEP)).abs() < 1e-3);
         }
     }

@@ -150,7 +150,7 @@ fn towers_and_islands_of_any_type_keep_their_outline_and_trees_become_woods() {
     assert!((50..110).contains(&plot.wooded), "{}", plot.wooded);
 }
 
-fn triangles<'a>(tile: &Tile, at: IVec2, cover: &dyn Fn(IVec2) -> Cover<'a>) -> Vec<[Vec3; 3]> {
+fn triangles<'a>(tile: &'a Tile, at: IVec2, cover: &dyn Fn(IVec2) -> Cover<'a>) -> Vec<[Vec3; 3]> {
     let (mut mesh, corner) =
         (FarMesh::default(), IVec3::new(at.x, 0, at.y) * (PLOTS << tile.level));
     let world = CellBox::new(WORLD.min - corner, WORLD.max - corner);

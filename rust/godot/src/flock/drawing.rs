@@ -111,7 +111,8 @@ impl Drawing {
             );
         }
         if count > 0 {
-            flock.write_transforms(lag, self.buffer.as_mut_slice());
+            let size = self.look.as_ref().map_or(Vector3::ZERO, |look| look.size);
+            flock.write_transforms((lag, size.to_array().into()), self.buffer.as_mut_slice());
             server.multimesh_set_buffer(multimesh, &self.buffer);
             self.plumage.set_shader_parameter("clock", &(clock % 600.0).to_variant());
         }

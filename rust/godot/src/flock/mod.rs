@@ -24,7 +24,7 @@ const CLASS: &str = "BoidFlock";
 /// Up to a million birds that keep apart, line up and stay together, inside a box around this node.
 ///
 /// It takes fixed steps of 1/60 s by real time, and draws the birds between those. The same [member seed] and
-/// settings give the same flight on every machine. Positions and velocities are in the node's own space.
+/// settings give the same flight on every machine, ground aside. Positions and velocities are in the node's own space.
 #[derive(GodotClass)]
 #[class(init, base = Node3D)]
 pub struct BoidFlock {
@@ -80,6 +80,10 @@ pub struct BoidFlock {
     drawing: Option<Drawing>,
     /// Whether that lacks the latest transforms.
     is_outdated: bool,
+    /// What the tree calls on each frame, while the node is in one.
+    ticker: Option<Callable>,
+    /// Whether its last frame was on a thread that cannot draw.
+    is_threaded: bool,
     base: Base<Node3D>,
 }
 
@@ -147,6 +151,7 @@ impl BoidFlock {
     fn set_seed(&mut self, seed: i64) {
         if std::mem::replace(&mut self.seed, seed) != seed {
             self.flock.set_state(&[], &[]).expect("no agents are valid ones");
+            self.is_outdated = true;
         }
     }
 

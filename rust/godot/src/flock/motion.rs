@@ -26,8 +26,14 @@ impl INode3D for BoidFlock {
             Node3DNotification::ENTER_TREE => {
                 self.base_mut().set_process_internal(true);
                 self.base_mut().set_notify_transform(true);
+                self.watch_frames();
             }
-            Node3DNotification::EXIT_TREE => self.flock.set_threads(1),
+            Node3DNotification::EXIT_TREE => {
+                self.flock.set_threads(1);
+                self.ticker
+                    .take()
+                    .inspect(|ticker| self.base().get_tree().disconnect("process_frame", ticker));
+            }
             Node3DNotification::INTERNAL_PROCESS => self.process_frame(),
             Node3DNotification::ENTER_WORLD => {
                 self.show();
@@ -57,7 +63,24 @@ impl BoidFlock {
         }
     }
 
+    /// A node that is paused, or that is processed on another thread, must still show what changes.
+    fn watch_frames(&mut self) {
+        let id = self.base().instance_id();
+        let ticker = self.to_gd().linked_callable("BoidFlock.draw", move |_| {
+            if let Ok(mut this) = Gd::<Self>::try_from_instance_id(id)
+                && this.is_inside_tree()
+                && (!this.can_process() || this.bind().is_threaded)
+            {
+                this.bind_mut().show();
+                this.bind_mut().submit();
+            }
+        });
+        self.base().get_tree().connect("process_frame", &ticker);
+        self.ticker = Some(ticker);
+    }
+
     fn process_frame(&mut self) {
+        self.is_threaded = !godot::init::is_main_thread();
         if self.running {
             let (seconds, mut pace) =
                 (self.base().get_process_delta_time(), std::mem::take(&mut self.pace));
