@@ -37,9 +37,13 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
         ("quarry-terrain", "quarry-voxel"),
         ("quarry-mesh", "quarry-voxel"),
         ("quarry-world", "quarry-mesh quarry-terrain quarry-voxel"),
+        ("quarry-model", "quarry-voxel"),
         ("quarry-flock", ""),
-        ("quarry-godot", "godot quarry-flock quarry-mesh quarry-terrain quarry-voxel quarry-world"),
-        ("quarry-fuzz", "quarry-world"),
+        (
+            "quarry-godot",
+            "godot quarry-flock quarry-mesh quarry-model quarry-terrain quarry-voxel quarry-world",
+        ),
+        ("quarry-fuzz", "quarry-model quarry-world"),
         ("xtask", ""),
     ];
     assert_eq!(graph, expected.map(|(name, needs)| (name, needs.to_owned())).into());

@@ -35,7 +35,7 @@ pub const fn row_index(y: usize, z: usize) -> usize {
 }
 
 /// A box of cells, or of chunks, with its far end left out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CellBox {
     /// The first cell.
     pub min: IVec3,

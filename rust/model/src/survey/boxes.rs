@@ -1,0 +1,168 @@
+//! Few boxes that hold exactly some cells, for colliders and occluders.
+//!
+//! A page's cells are merged greedily. Above the pages is an octree, in which boxes that meet end to end are
+//! joined for as long as that leaves few. So a plain model is one *group* of large boxes, and an edit to a
+//! rugged one changes only a small group.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use glam::IVec3;
+use quarry_voxel::{CellBox, SIDE, row_index};
+
+use super::runs;
+use crate::cells::PAGE;
+use crate::error::Result;
+use crate::{Cells, Indices, Limit};
+
+const BOXES: Limit = Limit { most: 1 << 20, of: "boxes" };
+/// The most in a group that is larger than a page.
+const FEW: usize = 192;
+
+/// The boxes of the cells that it was last given. A clone shares them.
+#[derive(Clone, Default)]
+pub struct Boxes {
+    cells: Cells,
+    indices: Indices,
+    root: Option<Arc<Octant>>,
+}
+
+#[derive(Default)]
+struct Octant {
+    children: [Option<Arc<Octant>>; 8],
+    /// All of its boxes, unless they are left to its children.
+    group: Option<Arc<[CellBox]>>,
+    /// How many its pages have.
+    count: usize,
+}
+
+impl Boxes {
+    /// Makes them those of the cells that have some indices. After an error it is as it was.
+    pub fn update(&mut self, cells: &Cells, indices: Indices) -> Result<()> {
+        let fresh = Self::default();
+        let old = if (self.cells.size(), self.indices) == (cells.size(), indices) {
+            &*self
+        } else {
+            &fresh
+        };
+        let side = (cells.size().max_element().max(PAGE) as u32).next_power_of_two() as i32;
+        let mut update =
+            Update { cells, indices, count: old.root.as_ref().map_or(0, |it| it.count) };
+        let root = update.octant(old.root.as_ref(), side, &mut cells.changed_pages(&old.cells))?;
+        *self = Self { cells: cells.clone(), indices, root };
+        Ok(())
+    }
+
+    /// All boxes, in groups. One that an update has not changed keeps its address.
+    pub fn groups(&self) -> Vec<Arc<[CellBox]>> {
+        let (mut waiting, mut groups) = (Vec::from_iter(&self.root), Vec::new());
+        while let Some(octant) = waiting.pop() {
+            match &octant.group {
+                Some(group) => groups.push(group.clone()),
+                None => waiting.extend(octant.children.iter().flatten()),
+            }
+        }
+        groups
+    }
+
+    /// Up to some number of those with the largest faces.
+    pub fn widest(&self, most: usize) -> Vec<CellBox> {
+        let face = |it: &CellBox| it.volume() / it.size().min_element() as u64;
+        let groups = self.groups();
+        let all = groups.iter().flat_map(|group| group.iter());
+        let mut all: Vec<_> = all.map(|it| (Reverse(face(it)), it)).collect();
+        if all.len() > most {
+            all.select_nth_unstable_by_key(most, |&(face, _)| face);
+        }
+        all.into_iter().take(most).map(|(_, &it)| it).collect()
+    }
+}
+
+struct Update<'a> {
+    cells: &'a Cells,
+    indices: Indices,
+    count: usize,
+}
+
+impl Update<'_> {
+    /// An octant of some side, with some of its pages made again.
+    fn octant(
+        &mut self,
+        old: Option<&Arc<Octant>>,
+        side: i32,
+        pages: &mut [IVec3],
+    ) -> Result<Option<Arc<Octant>>> {
+        let Some(&page) = pages.first() else { return Ok(old.cloned()) };
+        let mut new = Octant::default();
+        if side == PAGE {
+            let boxes = self.merge(page);
+            self.count = self.count + boxes.len() - old.map_or(0, |old| old.count);
+            BOXES.check(self.count)?;
+            (new.count, new.group) = (boxes.len(), Some(boxes.into()));
+        } else {
+            let child_of = |page: &IVec3| (page & (side / 2)).cmpne(IVec3::ZERO).bitmask() as usize;
+            new.children = old.map(|old| old.children.clone()).unwrap_or_default();
+            pages.sort_unstable_by_key(child_of);
+            for pages in pages.chunk_by_mut(|a, b| child_of(a) == child_of(b)) {
+                let child = &mut new.children[child_of(&pages[0])];
+                *child = self.octant(child.as_ref(), side / 2, pages)?;
+            }
+            new.count = new.children.iter().flatten().map(|child| child.count).sum();
+            new.group = new.joined();
+        }
+        if let Some(same) = old.map(|old| &old.group).filter(|&old| *old == new.group) {
+            new.group.clone_from(same);
+        }
+        Ok((new.count > 0).then(|| new.into()))
+    }
+
+    /// A page's cells, in boxes that are as wide, then as deep and then as tall as they can be.
+    fn merge(&self, corner: IVec3) -> Vec<CellBox> {
+        let (mut rows, mut boxes) = (self.cells.page_bits(corner, &self.indices), Vec::new());
+        for (y, z) in (0..SIDE).flat_map(|y| (0..SIDE).map(move |z| (y, z))) {
+            for (start, end) in runs(rows[row_index(y, z)]) {
+                let run = u32::MAX >> (32 - (end - start)) << start;
+                let has = |y, z| rows[row_index(y, z)] & run == run;
+                let depth = (z..SIDE).take_while(|&z| has(y, z)).count();
+                let height = (y..SIDE).take_while(|&y| (z..z + depth).all(|z| has(y, z))).count();
+                for y in y..y + height {
+                    rows[row_index(y, z)..][..depth].iter_mut().for_each(|row| *row &= !run);
+                }
+                let min = corner + IVec3::new(start, y as i32, z as i32);
+                boxes.push(CellBox::sized(
+                    min,
+                    IVec3::new(end - start, height as i32, depth as i32),
+                ));
+            }
+        }
+        boxes
+    }
+}
+
+impl Octant {
+    /// Its children's groups as one, if that is small.
+    fn joined(&self) -> Option<Arc<[CellBox]>> {
+        let groups = self.children.iter().flatten().map(|child| child.group.as_deref());
+        let groups: Vec<_> = groups.collect::<Option<_>>()?;
+        if groups.iter().map(|group| group.len()).sum::<usize>() > FEW {
+            return None;
+        }
+        let mut boxes = groups.concat();
+        [0, 2, 1].into_iter().for_each(|axis| join(&mut boxes, axis));
+        Some(boxes.into())
+    }
+}
+
+/// Joins the boxes that meet end to end along an axis.
+pub fn join(boxes: &mut Vec<CellBox>, axis: usize) {
+    let section =
+        |it: &CellBox| [1, 2].map(|step| (it.min[(axis + step) % 3], it.max[(axis + step) % 3]));
+    boxes.sort_unstable_by_key(|it| (section(it), it.min[axis]));
+    boxes.dedup_by(|next, kept| {
+        let meets = next.min[axis] == kept.max[axis] && section(next) == section(kept);
+        if meets {
+            kept.max = next.max;
+        }
+        meets
+    });
+}

@@ -1,0 +1,157 @@
+//! Clusters of glowing cells. Two cells are in one if they touch, even at a corner.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DVec3, IVec3, Vec3};
+use quarry_voxel::SIDE;
+
+use super::runs;
+use crate::error::Result;
+use crate::{Cells, Indices, Kind, Limit, Palette};
+
+const RUNS: Limit = Limit { most: 1 << 21, of: "rows of glowing cells" };
+
+/// One cluster.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lamp {
+    /// The mean of its cells' centres.
+    pub center: DVec3,
+    /// The mean of their linear colours, weighted by strength.
+    pub color: Vec3,
+    /// Their mean strength.
+    pub strength: f32,
+    /// How many they are.
+    pub cells: u64,
+}
+
+impl Lamp {
+    /// Its strength times its width in cells.
+    pub fn power(&self) -> f32 {
+        self.strength * (self.cells as f32).cbrt()
+    }
+}
+
+/// Cells of one index along x.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Run {
+    /// Its y and z.
+    row: (i32, i32),
+    start: i32,
+    end: i32,
+    index: u8,
+}
+
+/// The lamps of the cells that it was last given.
+#[derive(Clone, Default)]
+pub struct Lamps {
+    cells: Cells,
+    palette: Option<Palette>,
+    /// By the first cell of each page that has any.
+    runs: Arc<BTreeMap<[i32; 3], Arc<[Run]>>>,
+    lamps: Arc<[Lamp]>,
+}
+
+impl Lamps {
+    /// All of them, from the most powerful.
+    pub fn all(&self) -> &[Lamp] {
+        &self.lamps
+    }
+
+    /// Makes them those of other cells. Clusters are found again only if a glowing cell has changed.
+    pub fn update(&mut self, cells: &Cells, palette: &Palette) -> Result<()> {
+        if self.cells.size() != cells.size() || self.palette.as_ref() != Some(palette) {
+            *self = Self { palette: Some(palette.clone()), ..Self::default() };
+        }
+        let glowing = palette.select(|entry| entry.strength_as(Kind::Emissive) > 0.0);
+        let pages =
+            if glowing == Indices::default() { vec![] } else { cells.changed_pages(&self.cells) };
+        let mut all = self.runs.clone();
+        let mut count: usize = all.values().map(|runs| runs.len()).sum();
+        for page in pages {
+            let (new, key) = (runs_of(cells, page, &glowing), page.to_array());
+            let old = all.get(&key).map_or(&[][..], |runs| runs);
+            if new != old {
+                count = count + new.len() - old.len();
+                RUNS.check(count)?;
+                Arc::make_mut(&mut all).insert(key, new.into());
+            }
+        }
+        if !Arc::ptr_eq(&all, &self.runs) {
+            self.lamps =
+                gather(all.values().flat_map(|runs| runs.iter().copied()).collect(), palette);
+        }
+        (self.cells, self.runs) = (cells.clone(), all);
+        Ok(())
+    }
+}
+
+fn runs_of(cells: &Cells, page: IVec3, glowing: &Indices) -> Vec<Run> {
+    let mut found = Vec::new();
+    for (at, bits) in cells.page_bits(page, glowing).into_iter().enumerate() {
+        let (y, z) = (page.y + (at / SIDE) as i32, page.z + (at % SIDE) as i32);
+        for x in runs(bits).flat_map(|(start, end)| page.x + start..page.x + end) {
+            let index = cells.get(IVec3::new(x, y, z));
+            match found.last_mut() {
+                Some(Run { row, end, index: last, .. })
+                    if (*row, *end, *last) == ((y, z), x, index) =>
+                {
+                    *end += 1;
+                }
+                _ => found.push(Run { row: (y, z), start: x, end: x + 1, index }),
+            }
+        }
+    }
+    found
+}
+
+/// For each of some sorted runs, the first that is in its cluster.
+fn clusters(runs: &[Run]) -> Vec<usize> {
+    fn first(links: &mut [usize], mut at: usize) -> usize {
+        while links[at] != at {
+            links[at] = links[links[at]];
+            at = links[at];
+        }
+        at
+    }
+    let mut links: Vec<_> = (0..runs.len()).collect();
+    for (up, back) in [(0, 0), (0, 1), (1, -1), (1, 0), (1, 1)] {
+        let mut next = 0;
+        for (at, run) in runs.iter().enumerate() {
+            let row = (run.row.0 + up, run.row.1 + back);
+            next +=
+                runs[next..].iter().take_while(|it| (it.row, it.end) < (row, run.start)).count();
+            let touching =
+                runs[next..].iter().take_while(|it| it.row == row && it.start <= run.end);
+            for other in next..next + touching.count() {
+                let (a, b) = (first(&mut links, at), first(&mut links, other));
+                links[a.max(b)] = a.min(b);
+            }
+        }
+    }
+    (0..runs.len()).map(|at| first(&mut links, at)).collect()
+}
+
+fn gather(mut runs: Vec<Run>, palette: &Palette) -> Arc<[Lamp]> {
+    runs.sort();
+    let colors = palette.entries().map(|entry| entry.linear().as_dvec3());
+    // The sums of the cells' centres, light and strength, and their number.
+    let mut sums = BTreeMap::<usize, (DVec3, DVec3, f64, f64)>::new();
+    for (run, cluster) in runs.iter().zip(clusters(&runs)) {
+        let (sum, count) = (sums.entry(cluster).or_default(), f64::from(run.end - run.start));
+        let strength = f64::from(palette.entries()[usize::from(run.index)].strength) * count;
+        let twice = IVec3::new(run.start + run.end, 2 * run.row.0 + 1, 2 * run.row.1 + 1);
+        sum.0 += twice.as_dvec3() / 2.0 * count;
+        sum.1 += colors[usize::from(run.index)] * strength;
+        (sum.2, sum.3) = (sum.2 + strength, sum.3 + count);
+    }
+    let lamps = sums.into_values().map(|(centers, light, strength, count)| Lamp {
+        center: centers / count,
+        color: (light / strength).as_vec3(),
+        strength: (strength / count) as f32,
+        cells: count as u64,
+    });
+    let mut lamps: Vec<_> = lamps.collect();
+    lamps.sort_by_cached_key(|lamp| std::cmp::Reverse(lamp.power().to_bits()));
+    lamps.into()
+}
