@@ -101,3 +101,23 @@ func add_camera(place = Vector3(0, 10, 0)):
 
 func is_ready_at(world, point):
 	return world.is_area_ready(AABB(point, Vector3.ZERO))
+
+
+## Each cell gets the index that a function has for it.
+func new_model(size, index_at = func(_cell): return 1):
+	var model = VoxelModel.create(size)
+	for at in size.x * size.y * size.z:
+		var cell = Vector3i(at % size.x, at / size.x % size.y, at / size.x / size.y)
+		model.set_voxel(cell, index_at.call(cell))
+	return model
+
+
+## One with cells of a metre.
+func add_volume(model, properties = {}, parent = self):
+	var volume = VoxelVolume.new()
+	volume.model = model
+	volume.voxel_size = 1.0
+	for key in properties:
+		volume.set(key, properties[key])
+	parent.add_child(volume)
+	return volume

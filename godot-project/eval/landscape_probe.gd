@@ -52,10 +52,9 @@ func _run() -> void:
 	await _check_normals()
 
 
-## Sets out a block of each type, and returns where to see them from.
+## Sets out a block of each textured type, and returns where to see them from.
 func _exhibit(corner: Vector3) -> Array[Vector3]:
-	var count: int = VoxelCatalog.create_default().types.size()
-	for index: int in count:
+	for index: int in world.find_type(&"color_000000") - 1:
 		var row: float = floorf(index / 7.0)
 		var place: Vector3 = corner + Vector3(index % 7 * 2, row * 1.0, row * -2.0)
 		world.set_voxel(world.global_to_map(place), index + 1)

@@ -3,11 +3,15 @@
 //! Every command that starts Godot builds first, so none can run a stale library.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::display::Display;
+use crate::engine_log::{self, Rules};
+use crate::godot::Godot;
 use crate::{files, layout, process};
 
 const EXTENSION: &str = "res://addons/quarry/quarry.gdextension";
@@ -22,6 +26,24 @@ pub fn build() -> Result<()> {
     let installed = layout::addon(&project).join("bin").join(files::name(&library));
     files::replace(&installed, &fs::read(&library)?)?;
     register(&project)
+}
+
+/// Has the editor import the demo's `.vox` files, if they have changed. A game cannot load them until it has.
+pub fn import_models(godot: &Godot) -> Result<()> {
+    let (project, mut hasher) = (layout::demo_project(), DefaultHasher::new());
+    for file in
+        files::walk(&project.join("demo"))?.iter().filter(|it| files::name(it).contains(".vox"))
+    {
+        fs::read(file)?.hash(&mut hasher);
+    }
+    let (stamp, hash) = (project.join(".godot/imported/models.hash"), hasher.finish().to_string());
+    if fs::read_to_string(&stamp).is_ok_and(|last| last == hash) {
+        return Ok(());
+    }
+    let mut command = godot.command(&project, &Display::Headless);
+    command.arg("--import");
+    engine_log::run(command, Rules::quiet(300))?;
+    files::replace(&stamp, hash.as_bytes())
 }
 
 /// Gives another project a fresh copy of the built addon, as a user would.

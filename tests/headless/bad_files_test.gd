@@ -100,7 +100,8 @@ func test_edits_that_cannot_be_saved_keep_the_world_from_being_replaced():
 	world.save_path = path("rescued")
 	world.free()
 	world = open({save_path = path("rescued"), catalog = null})
-	expect(world.get_voxel(CELL) > 21 and world.get_voxel(-CELL) == BRICK)
+	var last = VoxelCatalog.create_default().types.size()
+	expect(world.get_voxel(CELL) > last and world.get_voxel(-CELL) == BRICK)
 
 
 func test_a_new_seed_while_the_path_is_refused_is_the_world_that_gets_saved():

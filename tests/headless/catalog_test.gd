@@ -4,11 +4,13 @@ extends "res://test_case.gd"
 const MARK = Vector3i(3, 9, 3)
 
 
-func test_every_built_in_type_has_a_texture():
+func test_every_built_in_type_has_a_texture_or_the_colour_of_its_name():
 	var world = add_world()
 	var types = VoxelCatalog.create_default().types
 	for index in types.size():
 		expect_eq(world.find_type(types[index].type_name), index + 1)
+		if types[index].type_name == "color_" + types[index].color.to_html(false):
+			continue
 		var image = types[index].side_texture.get_image()
 		var colors = {}
 		for at in 64:

@@ -6,6 +6,8 @@ const SCENES: Dictionary[String, Array] = {
 	"res://demo/blocky/blocky.tscn":
 	["Blocky world", "Fly, walk, dig and build, out to the horizon."],
 	"res://demo/smooth/smooth.tscn": ["Smooth world", "The same cells, as rolling ground."],
+	"res://demo/park/park.tscn": ["Park", "A MagicaVoxel model, ray-marched in the sun."],
+	"res://demo/room/room.tscn": ["Room", "Its own lamps, coloured glass, and balls that bounce."],
 	"res://demo/flock/flock.tscn":
 	["Flock", "Up to 100,000 birds and a hawk, in Rust or GDScript."],
 	"res://baseline/voxel/voxel.tscn": ["GDScript world", "Blocks with no addon, to compare."],

@@ -41,6 +41,13 @@ impl ToPlain for Transform3D {
     }
 }
 
+impl ToEngine for [u8; 3] {
+    type Engine = Color;
+    fn to_engine(self) -> Color {
+        Color::from_rgba8(self[0], self[1], self[2], u8::MAX)
+    }
+}
+
 impl ToEngine for IVec3 {
     type Engine = Vector3i;
     fn to_engine(self) -> Vector3i {

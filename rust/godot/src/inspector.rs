@@ -12,8 +12,10 @@ use quarry_world::{Layer, Staged};
 
 use crate::convert::ToEngine;
 use crate::flock::{BoidFlock, bird};
+use crate::model::{VoxelModel, greedy_mesh};
 use crate::render::{PackedMesh, with_shader};
 use crate::rid;
+use crate::volume::{self, VoxelVolume};
 use crate::world::VoxelWorld;
 
 /// Internal to Quarry's tests and measurements. It may change in any release.
@@ -103,6 +105,26 @@ impl QuarryInspector {
     #[func]
     fn create_bird() -> Option<Gd<Mesh>> {
         bird::mesh(&with_shader("bird"))
+    }
+
+    /// `bytes` of all volumes' texture that are in use, and `uploaded_bytes` since it was made.
+    #[func]
+    fn get_atlas_stats() -> VarDictionary {
+        let (bytes, uploaded) = volume::atlas_stats();
+        vdict! { "bytes" => bytes as i64, "uploaded_bytes" => uploaded as i64 }
+    }
+
+    /// What the editor would show on a volume.
+    #[func]
+    fn get_volume_warnings(volume: Gd<VoxelVolume>) -> PackedStringArray {
+        volume.bind().warnings()
+    }
+
+    /// A model as the importer's mesh.
+    #[func]
+    fn create_mesh(model: Gd<VoxelModel>, voxel_size: f64) -> Option<Gd<Mesh>> {
+        let model = model.bind();
+        greedy_mesh(model.cells(), model.palette(), voxel_size).ok().map(Gd::upcast)
     }
 
     /// Meshes a chunk of opaque cubes from its types with a ring of one cell, in the order of

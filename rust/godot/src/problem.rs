@@ -31,6 +31,12 @@ impl Problem {
         Self::invalid(format_args!("{name} is too large: {error}"))
     }
 
+    /// Its message, with a capital.
+    pub fn sentence(&self) -> String {
+        let mut letters = self.message.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    }
+
     /// Logs it for a method or property, such as `VoxelWorld.carve_box`, and returns its code.
     pub fn report(&self, member: &str) -> Error {
         godot_error!("{member}: {}.", self.message);
@@ -50,6 +56,10 @@ pub struct Complaint(Option<Problem>);
 impl Complaint {
     pub fn is_made(&self) -> bool {
         self.0.is_some()
+    }
+
+    pub fn problem(&self) -> Option<&Problem> {
+        self.0.as_ref()
     }
 
     pub fn update(&mut self, class: &str, problem: Option<Problem>) {

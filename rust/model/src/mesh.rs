@@ -12,7 +12,7 @@ use crate::{Cells, Limit, Palette};
 
 const FACES: Limit = Limit { most: 1 << 23, of: "faces in a mesh" };
 
-/// One side of a flat box of cells that have one index.
+/// One side of a box of cells that have one index.
 #[derive(Clone, Copy, Debug)]
 pub struct Quad {
     /// Those cells.
@@ -24,6 +24,17 @@ pub struct Quad {
 }
 
 impl Quad {
+    /// The six of a box.
+    pub fn sides(cells: CellBox) -> [Self; 6] {
+        let normals = [IVec3::AXES, IVec3::AXES.map(|axis| -axis)];
+        std::array::from_fn(|at| Self { cells, normal: normals[at / 3][at % 3], index: 0 })
+    }
+
+    /// The triangles of some number of quads, each of which has its four corners in order.
+    pub fn indices(count: usize) -> impl Iterator<Item = i32> {
+        (0..count as i32).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner))
+    }
+
     /// Clockwise, as seen from outside.
     pub fn corners(&self) -> [IVec3; 4] {
         let (axis, size) = (self.normal.abs().max_position(), self.cells.size());

@@ -18,6 +18,6 @@ pub use generator::Generator;
 pub use mips::{Average, Downsample, Max, Min, MipChain};
 pub use noise::{Fractal, Octave};
 pub use recipe::{
-    CaveSettings, Feature, HeightMap, Recipe, RecipeError, ScatterSettings, Script, ScriptInput,
-    SeamSettings, Stage, Stratum, TerrainSettings,
+    CaveSettings, Feature, HeightMap, Prefab, Recipe, RecipeError, ScatterSettings, Script,
+    ScriptInput, SeamSettings, Stage, Stratum, TerrainSettings,
 };

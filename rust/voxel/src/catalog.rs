@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{AIR, MAX_TOUGHNESS, TypeId};
+use crate::{AIR, MAX_TOUGHNESS, Swatch, TypeId};
 
 /// What is known about one type.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -134,7 +134,10 @@ impl Default for Catalog {
             toughness,
             collidable: true,
         });
-        Self::new(types.collect()).expect("the built-in names differ")
+        let plain =
+            |it: Swatch| TypeInfo { name: it.name(), kind: Construction, ..Default::default() };
+        Self::new(types.chain(Swatch::all().map(plain)).collect())
+            .expect("the built-in names differ")
     }
 }
 

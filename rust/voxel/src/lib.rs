@@ -12,6 +12,7 @@ mod plane;
 mod ray;
 mod shape;
 pub mod simd;
+mod swatch;
 
 pub use brush::{Brush, Stroke};
 pub use catalog::{Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
@@ -23,3 +24,4 @@ pub use coords::{
 pub use damage::{Damage, MAX_TOUGHNESS, Wear};
 pub use ray::{Hit, MAX_RAY_LENGTH, Ray, Step};
 pub use shape::Shape;
+pub use swatch::Swatch;

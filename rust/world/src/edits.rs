@@ -65,6 +65,22 @@ impl<M: Staged> World<M> {
         })
     }
 
+    /// Makes the cells of a box full of the types that a function gives, and leaves those that it gives air for.
+    pub fn paste(
+        &mut self,
+        cells: CellBox,
+        type_at: impl Fn(IVec3) -> TypeId,
+    ) -> Result<Change, TooLarge> {
+        TooLarge::check(cells.volume(), MAX_BRUSH_CELLS)?;
+        Ok(self.write(cells, |at, old, damage| match type_at(at) {
+            AIR => old,
+            type_id => {
+                *damage = Damage::NONE;
+                Cell::full(type_id)
+            }
+        }))
+    }
+
     /// Carves, fills, paints or smooths. A cell that it fills, adds to or gives another type is mended.
     pub fn apply(&mut self, brush: &Brush) -> Result<Change, TooLarge> {
         let cells = brush.cells();

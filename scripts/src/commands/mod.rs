@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod compare;
+mod importing;
 mod lint;
 pub mod play;
 pub mod scripted;

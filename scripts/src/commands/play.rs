@@ -17,6 +17,10 @@ pub enum Scene {
     Blocky,
     /// The same in the smooth style.
     Smooth,
+    /// A MagicaVoxel model in the sun, to carve.
+    Park,
+    /// One with its own lamps, coloured glass and bouncing balls.
+    Room,
     /// A flock to tune and to hunt, in Rust or in GDScript.
     Flock,
     /// A blocky world that is all GDScript.
@@ -100,5 +104,6 @@ fn on_desktop() -> Result<Command> {
     )?;
     let godot = Godot::locate(Version::ADDON)?;
     addon::build()?;
+    addon::import_models(&godot)?;
     Ok(godot.command(&layout::demo_project(), &display))
 }

@@ -63,6 +63,7 @@ fn drive(
     let scene = demo.scene.unwrap_or_default();
     let subject = match (scene, driver) {
         (Scene::Blocky | Scene::Smooth, _) => "landscape".into(),
+        (Scene::Park | Scene::Room, _) => "volume".into(),
         (Scene::Baseline, "eval") => {
             bail!("the baseline has no eval. `cargo xtask compare voxel` times it")
         }
@@ -74,6 +75,7 @@ fn drive(
     let _ = fs::remove_file(out.join("report.json"));
     let (godot, display) = (Godot::locate(Version::ADDON)?, Display::windowed()?);
     addon::build()?;
+    addon::import_models(&godot)?;
     let mut command = godot.command(&layout::demo_project(), &display);
     command.arg("--script").arg(format!("res://eval/{subject}_{driver}.gd"));
     demo.apply(&mut command);

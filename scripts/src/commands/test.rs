@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::play::{Demo, Renderer, Scene, name_of};
 use super::scripted::{self, ProbeOptions};
-use super::{compare, lint, soak};
+use super::{compare, importing, lint, soak};
 use crate::display::Display;
 use crate::engine_log::{self, Rules};
 use crate::godot::{Godot, Version};
@@ -84,6 +84,7 @@ fn headless(godot: &Godot, filter: Option<&str>) -> Result<()> {
     if filter.is_some() {
         return Ok(());
     }
+    importing::check(godot)?;
     // For its proof that the baselines do the same work.
     compare::run(&compare::Options { count: Some(6), frames: Some(1), ..Default::default() })?;
     soak::kill_saving_games(godot, KILLS)

@@ -9,10 +9,10 @@ use std::rc::Rc;
 use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
-use quarry_voxel::{Catalog, TypeInfo};
+use quarry_voxel::{Catalog, Swatch, TypeInfo};
 use rustc_hash::FxHashSet;
 
-use crate::convert;
+use crate::convert::{self, ToEngine};
 use crate::problem::{Checked, Problem};
 use crate::property::ResourceList;
 use art::Art;
@@ -73,7 +73,8 @@ pub struct Look {
 impl Look {
     fn built_in(name: &str) -> Self {
         let faces = Art::of(name).map(|art| art.map(Picture::BuiltIn));
-        Self { color: Color::WHITE, emission: Color::BLACK, faces }
+        let color = Swatch::named(name).map_or(Color::WHITE, |swatch| swatch.0.to_engine());
+        Self { color, emission: Color::BLACK, faces }
     }
 }
 

@@ -26,19 +26,19 @@ pub struct Setting {
     pub mask: u32,
 }
 
-impl Setting {
-    /// A body cannot be scaled. So it takes the rotation, and its shapes take the rest.
-    fn split(&self) -> (DQuat, DMat3) {
-        let matrix = self.cells_to_global.matrix3;
-        let x = matrix.x_axis.normalize();
-        let z = x.cross(matrix.y_axis).normalize();
-        let rotation = DMat3::from_cols(x, z.cross(x), z);
-        (DQuat::from_mat3(&rotation), rotation.transpose() * matrix)
-    }
+/// A body cannot be scaled. So it takes the rotation, and its shapes take the rest.
+pub fn split(DAffine3 { matrix3: matrix, .. }: DAffine3) -> (DQuat, DMat3) {
+    let x = matrix.x_axis.normalize();
+    let z = x.cross(matrix.y_axis).normalize();
+    let rotation = DMat3::from_cols(x, z.cross(x), z);
+    (DQuat::from_mat3(&rotation), rotation.transpose() * matrix)
+}
 
+impl Setting {
     fn place(&self, chunk: IVec3, body: Rid) {
         let origin = self.cells_to_global.transform_point3((chunk * CHUNK).as_dvec3());
-        let transform = DAffine3::from_rotation_translation(self.split().0, origin).to_engine();
+        let transform =
+            DAffine3::from_rotation_translation(split(self.cells_to_global).0, origin).to_engine();
         PhysicsServer3D::singleton().body_set_state(
             body,
             BodyState::TRANSFORM,
@@ -46,7 +46,7 @@ impl Setting {
         );
     }
 
-    fn apply(&self, chunk: IVec3, body: Rid) {
+    pub(super) fn apply(&self, chunk: IVec3, body: Rid) {
         let mut server = PhysicsServer3D::singleton();
         server.body_set_collision_layer(body, self.layer);
         server.body_set_collision_mask(body, self.mask);
@@ -77,7 +77,7 @@ impl Colliders {
 
     /// Moves all colliders, and returns true. If their shapes no longer fit, they go instead.
     pub fn set(&mut self, setting: Option<Setting>) -> bool {
-        let stretch = setting.map_or(DMat3::ZERO, |setting| setting.split().1);
+        let stretch = setting.map_or(DMat3::ZERO, |setting| split(setting.cells_to_global).1);
         let fits = stretch.abs_diff_eq(self.stretch, 1e-5 * stretch.x_axis.length());
         let old = std::mem::replace(&mut self.setting, setting);
         if let Some(setting) = setting.filter(|_| fits && old.is_some()) {

@@ -1,8 +1,11 @@
-//! What a world has in the physics server, and the bodies that it looks after there.
+//! What worlds and volumes have in the physics server, and the bodies that they look after there.
 
 mod bodies;
+mod boxes;
 mod colliders;
 mod extent;
+mod lent;
 
 pub use bodies::{Bodies, Sighting};
+pub use boxes::{BoxColliders, Home};
 pub use colliders::{Colliders, Setting};

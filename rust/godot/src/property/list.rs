@@ -1,12 +1,10 @@
 //! A typed array of resources. It takes untyped arrays too, as the engine's own classes do.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
-use super::{PEEKS, note_change};
+use super::{note_change, note_peek};
 use crate::problem::{Checked, Problem};
 
 type Items<T> = Array<Option<Gd<T>>>;
@@ -70,7 +68,7 @@ impl<T: GodotClass> Var for ResourceList<T> {
     type PubType = AnyArray;
 
     fn var_get(field: &Self) -> Items<T> {
-        PEEKS.fetch_add(1, Relaxed);
+        note_peek();
         field.0.clone()
     }
 

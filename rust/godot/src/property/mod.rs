@@ -16,6 +16,11 @@ pub fn note_change() {
     CHANGES.fetch_add(1, Relaxed);
 }
 
+/// Says that a script has taken a part of one, which it can change in place.
+pub fn note_peek() {
+    PEEKS.fetch_add(1, Relaxed);
+}
+
 /// A number that moves on whenever a property of any recipe or catalog is set.
 pub fn change_count() -> u64 {
     CHANGES.load(Relaxed)

@@ -109,15 +109,17 @@ impl VoxelRecipe {
         let stages = || self.stages.present().map(Gd::upcast::<Resource>);
         VolatileStages {
             terrains: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
+            scatters: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
             scripts: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
         }
     }
 
-    /// A hash of which stages it has, and of the arrays and script variables in those.
+    /// A hash of which stages it has, and of the arrays, models and script variables in those.
     pub fn fingerprint(&self, stages: &VolatileStages) -> u64 {
         let strata = stages.terrains.iter().map(|stage| stage.bind().strata_fingerprint().into());
         let scripts = stages.scripts.iter().map(VoxelStageScript::fingerprint);
-        strata.chain(scripts).fold(self.stages.fingerprint().into(), mix)
+        let models = stages.scatters.iter().map(|stage| stage.bind().model_fingerprint());
+        strata.chain(models).chain(scripts).fold(self.stages.fingerprint().into(), mix)
     }
 }
 
@@ -125,6 +127,7 @@ impl VoxelRecipe {
 #[derive(Default)]
 pub struct VolatileStages {
     terrains: Vec<Gd<VoxelStageTerrain>>,
+    scatters: Vec<Gd<VoxelStageScatter>>,
     pub scripts: Vec<Gd<VoxelStageScript>>,
 }
 

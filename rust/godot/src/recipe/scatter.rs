@@ -1,13 +1,14 @@
 //! `VoxelStageScatter`.
 
 use godot::prelude::*;
-use quarry_terrain::{Feature, ScatterSettings};
+use quarry_terrain::{Feature, Prefab, ScatterSettings};
 
 use super::mirror::{Mirror, mirror};
+use crate::model::VoxelModel;
 use crate::problem::{self, Checked};
 use crate::property::Watched;
 
-/// Stands trees or boulders on the ground, in patches. Lengths are in cells.
+/// Stands trees, boulders or models on the ground, in patches. Lengths are in cells.
 ///
 /// Scatter stages in a row all stand on the ground that the stage before the first of them left.
 #[derive(GodotClass)]
@@ -19,6 +20,10 @@ pub struct VoxelStageScatter {
     /// The shape: one of the `FEATURE_` constants.
     #[export(enum = (Tree, Conifer, Boulder))]
     feature: Watched<i64>,
+    /// Stands in place of that shape, on the middle of its base and facing any of four ways. It has up to 64 cells a
+    /// side, whose types come from [member VoxelModel.types].
+    #[export]
+    model: Watched<Option<Gd<VoxelModel>>>,
     /// The type of a trunk or a boulder, by its name in the catalog.
     #[export]
     type_name: Watched<StringName>,
@@ -48,7 +53,7 @@ pub struct VoxelStageScatter {
     max_height: Watched<f32>,
 }
 
-mirror!(VoxelStageScatter, ScatterSettings as Scatter: feature, type_name, leaf_type,
+mirror!(VoxelStageScatter, ScatterSettings as Scatter: feature, model, type_name, leaf_type,
     ground_types, size, spacing, coverage, patch_size, min_height, max_height);
 
 #[godot_api]
@@ -62,6 +67,23 @@ impl VoxelStageScatter {
     /// A half-sunk lump.
     #[constant]
     const FEATURE_BOULDER: i64 = Feature::Boulder as i64;
+}
+
+impl VoxelStageScatter {
+    /// A hash of what can change in its model.
+    pub fn model_fingerprint(&self) -> u64 {
+        self.model.0.as_ref().map_or(0, |model| model.bind().fingerprint())
+    }
+}
+
+impl Mirror<Option<Prefab>> for Watched<Option<Gd<VoxelModel>>> {
+    fn from_plain(prefab: &Option<Prefab>) -> Self {
+        Self(prefab.as_ref().map(VoxelModel::from_prefab))
+    }
+
+    fn to_plain(&self) -> Checked<Option<Prefab>> {
+        self.0.as_ref().map(|model| model.bind().to_prefab()).transpose()
+    }
 }
 
 impl Mirror<Feature> for Watched<i64> {

@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 
 use crate::convert::{ToEngine, ToPlain};
 use crate::problem::{self, Checked, Problem};
-use crate::world::{self, Lookout, Space};
+use crate::space::Space;
+use crate::world::{self, Lookout};
 
 pub const SIZE: Vector3 = Vector3::new(0.6, 1.8, 0.6);
 pub const STEP_HEIGHT: f64 = 1.0;

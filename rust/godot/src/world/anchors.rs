@@ -5,11 +5,11 @@ use godot::prelude::*;
 use quarry_voxel::CellBox;
 use quarry_world::{Interest, MAX_FAR_DISTANCE, MAX_VIEW_DISTANCE, Zone};
 
-use super::space::Space;
 use super::{CLASS, VoxelWorld};
 use crate::anchor::{self, VoxelAnchor};
 use crate::convert::ToPlain;
 use crate::problem::{Checked, Problem};
+use crate::space::Space;
 
 /// Colliders take several times the memory of meshes, so an area of more cells than this gets none.
 pub const MAX_COLLIDING_AREA: u64 = 1 << 26;

@@ -6,9 +6,9 @@ use godot::prelude::*;
 use quarry_voxel::{AIR, Brush, Shape, Stroke};
 
 use super::VoxelWorld;
-use super::space::Space;
 use crate::edit::VoxelEdit;
 use crate::problem::{self, Checked, Problem};
+use crate::space::Space;
 
 #[godot_api(secondary)]
 impl VoxelWorld {

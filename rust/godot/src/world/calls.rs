@@ -1,10 +1,12 @@
-//! The way into every method of `VoxelWorld`.
+//! The way into every method of `VoxelWorld`, and the space that they work in.
 
 use godot::global::Error;
 use godot::prelude::*;
 
 use super::{CLASS, VoxelWorld};
+use crate::convert::ToPlain;
 use crate::problem::Checked;
+use crate::space::{Space, global_transform};
 
 impl VoxelWorld {
     /// Runs the body of a method, and logs its problem if it has one.
@@ -37,5 +39,17 @@ impl VoxelWorld {
         body: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> T {
         Self::run(&mut this, method, body).unwrap_or_default()
+    }
+
+    /// The space to hold a distance against its limit in. Outside the tree, `voxel_size` may still be to come.
+    pub(super) fn settled_space(&self) -> Option<Space> {
+        self.space().ok().filter(|_| self.base().is_inside_tree())
+    }
+
+    pub(super) fn space(&self) -> Checked<Space> {
+        let node = self.base();
+        let is_off_limits = node.is_inside_tree() && !godot::init::is_main_thread();
+        let transform = if is_off_limits { self.last_transform } else { global_transform(&node) };
+        Space::new(transform.to_plain(), self.voxel_size)
     }
 }

@@ -13,9 +13,9 @@ use quarry_world::{Frame, MAX_COLLISION_DISTANCE, Zone};
 
 use super::VoxelWorld;
 use super::rescue::Rescue;
-use super::space::Space;
 use crate::convert::ToPlain;
 use crate::physics::{Bodies, Colliders, Setting, Sighting};
+use crate::space::Space;
 
 /// Within this many metres of a body, and of where two ticks take it, there is always ground.
 const NEEDED: f64 = 1.0;

@@ -11,10 +11,10 @@ use quarry_world::{Change, MAX_BULK_CELLS};
 
 use super::VoxelWorld;
 use super::notices::Notice;
-use super::space::Space;
 use crate::convert::ToPlain;
 use crate::edit::VoxelEdit;
 use crate::problem::{self, Checked};
+use crate::space::Space;
 
 #[godot_api(secondary)]
 impl VoxelWorld {

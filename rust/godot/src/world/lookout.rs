@@ -7,9 +7,9 @@ use godot::prelude::*;
 use quarry_world::{Nearby, Replica, Walker};
 
 use super::VoxelWorld;
-use super::space::Space;
 use crate::problem::{Checked, Problem};
 use crate::property;
+use crate::space::Space;
 
 pub struct Lookout {
     node: InstanceId,

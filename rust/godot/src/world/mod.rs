@@ -24,7 +24,6 @@ mod queries;
 mod regions;
 mod rescue;
 mod saving;
-mod space;
 mod tree;
 mod types;
 
@@ -42,7 +41,6 @@ use crate::render::Scenery;
 pub use ground::World;
 pub use lookout::Lookout;
 pub use movement::hull;
-pub use space::Space;
 
 pub const CLASS: &str = "VoxelWorld";
 /// By the numbers of the `STYLE_` constants.

@@ -5,9 +5,9 @@ use godot::prelude::*;
 use quarry_world::{Hull, MAX_HULL_SIDE};
 
 use super::VoxelWorld;
-use super::space::Space;
 use crate::convert::ToEngine;
 use crate::problem::{self, Checked, Problem};
+use crate::space::Space;
 
 #[godot_api(secondary)]
 impl VoxelWorld {

@@ -1,6 +1,5 @@
 //! The methods of `VoxelWorld` that read cells and convert coordinates.
 
-use glam::DVec3;
 use godot::prelude::*;
 use quarry_voxel::cell_at;
 use quarry_world::MAX_BULK_CELLS;
@@ -97,16 +96,7 @@ impl VoxelWorld {
             let space = this.space()?;
             let (from, to) = (problem::point("from", from)?, problem::point("to", to)?);
             let hit = this.world().cast_ray(space.in_cells(from), space.in_cells(to));
-            Ok(hit.map_or_else(VarDictionary::new, |hit| {
-                vdict! {
-                    "position" => space.in_metres(hit.position).to_engine(),
-                    "normal" => space.normal(hit.normal).to_engine(),
-                    "cell" => hit.cell.to_engine(),
-                    "adjacent_cell" => hit.adjacent.to_engine(),
-                    "type" => hit.type_id,
-                    "inside" => hit.normal == DVec3::ZERO,
-                }
-            }))
+            Ok(space.describe(hit))
         })
     }
 

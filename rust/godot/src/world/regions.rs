@@ -1,14 +1,18 @@
-//! The methods of `VoxelWorld` that turn a box of cells into bytes, and back.
+//! The methods of `VoxelWorld` that copy cells: into bytes and back, and from a model.
 
 use std::fmt::Display;
 
+use glam::IVec3;
 use godot::global::Error;
 use godot::prelude::*;
+use quarry_model::{Orientation, Turned};
 use quarry_voxel::CellBox;
 use quarry_world::{Excerpt, MAX_BULK_CELLS};
 
 use super::VoxelWorld;
 use crate::convert::ToPlain;
+use crate::edit::VoxelEdit;
+use crate::model::VoxelModel;
 use crate::problem::{self, Problem};
 
 #[godot_api(secondary)]
@@ -43,6 +47,30 @@ impl VoxelWorld {
             this.world().import(&excerpt, from).map_err(bad_bytes)
         });
         outcome.err().unwrap_or(Error::OK)
+    }
+
+    /// Sets the cells that a model's current frame has, and leaves those that it lacks. The model is turned by one of
+    /// [GridMap]'s orientations, from 0 to 23, and then its box starts at `cell`. [member VoxelModel.types] gives
+    /// the types. The limit for that box is 2^27 cells.
+    #[func(gd_self)]
+    fn paste_model(
+        this: Gd<Self>,
+        model: Option<Gd<VoxelModel>>,
+        cell: Vector3i,
+        #[opt(default = 0)] orientation: i64,
+    ) -> Gd<VoxelEdit> {
+        Self::edit_with_yield(this, "paste_model", |this, _| {
+            let model = model.ok_or_else(|| Problem::invalid("model is null"))?;
+            let (model, index) =
+                (model.bind(), problem::within("orientation", orientation, 0..=23)?);
+            problem::within_limits("cell", CellBox::sized(cell.to_plain(), IVec3::ONE))?;
+            let types = model.type_ids(this.world().generator().catalog())?;
+            let orientation = Orientation::of_grid_map(index as usize);
+            let turned = Turned::new(model.cells(), orientation, cell.to_plain());
+            let outcome =
+                this.world().paste(turned.bounds, |at| types[usize::from(turned.get(at))]);
+            outcome.map_err(|error| Problem::too_large("model", error))
+        })
     }
 }
 

@@ -10,9 +10,9 @@ use godot::prelude::*;
 use quarry_world::{Contact, Hull};
 
 use super::ground::World;
-use super::space::Space;
 use crate::convert::{ToEngine, ToPlain};
 use crate::physics::Sighting;
+use crate::space::Space;
 
 /// No box that is swept here is more than twice this many cells a side.
 const MAX_HALF: f64 = 4.0;

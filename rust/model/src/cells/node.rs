@@ -179,8 +179,11 @@ impl Node {
             }
         }
         let is_gone = left.iter().all(Self::is_empty);
-        (!Arc::ptr_eq(&left, children))
-            .then(|| if is_gone { Self::Empty } else { Self::Branch(left) })
+        (!Arc::ptr_eq(&left, children)).then_some(if is_gone {
+            Self::Empty
+        } else {
+            Self::Branch(left)
+        })
     }
 
     /// Visits the first cell of each node at some level that is not shared with another tree, and that node.

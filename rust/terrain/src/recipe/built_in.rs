@@ -164,6 +164,7 @@ impl Default for ScatterSettings {
     fn default() -> Self {
         Self {
             feature: Feature::Tree,
+            model: None,
             type_name: "log".into(),
             leaf_type: "leaves".into(),
             ground_types: names("grass"),

@@ -46,6 +46,9 @@ pub enum RecipeError {
     /// A height map's size and its samples disagree.
     #[error("height_map is empty or cut short")]
     BadHeightMap,
+    /// The same for a scattered model.
+    #[error("model is too large, or cut short")]
+    BadModel,
     /// A recipe that was read from a file has not been given its script.
     #[error("the script stage \"{0}\" has no script")]
     NoScript(String),
@@ -90,6 +93,7 @@ impl Stage {
             Self::Terrain(_) => "terrain stage".into(),
             Self::Caves(_) => "caves stage".into(),
             Self::Seams(seams) => format!("seams stage of \"{}\"", seams.type_name),
+            Self::Scatter(ScatterSettings { model: Some(_), .. }) => "model scatter stage".into(),
             Self::Scatter(scatter) => format!("{:?} scatter stage", scatter.feature).to_lowercase(),
             Self::Script(_) => return error,
         };
@@ -128,6 +132,9 @@ impl Stage {
                 ranges!(scatter: size in 2.0..=24.0, spacing in 3.0..=1024.0, coverage in SHARES,
                     patch_size in SIZES, min_height in HEIGHTS,
                     max_height in scatter.min_height..=*HEIGHTS.end());
+                if scatter.model.as_ref().is_some_and(|model| !model.is_whole()) {
+                    return Err(RecipeError::BadModel);
+                }
             }
             Self::Script(_) => {}
         }

@@ -3,6 +3,7 @@
 mod built_in;
 mod check;
 mod height_map;
+mod prefab;
 mod script;
 mod settings;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use check::RecipeError;
 pub use height_map::HeightMap;
+pub use prefab::Prefab;
 pub use script::{Script, ScriptInput};
 pub use settings::{
     CaveSettings, Feature, ScatterSettings, SeamSettings, Stratum, TerrainSettings,
@@ -51,7 +53,7 @@ pub enum Stage {
     Caves(CaveSettings),
     /// Threads it with ore.
     Seams(SeamSettings),
-    /// Stands trees or boulders on it.
+    /// Stands trees, boulders or models on it.
     Scatter(ScatterSettings),
     /// Does whatever the game wants, to one chunk at a time.
     Script(Script),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::HeightMap;
+use super::{HeightMap, Prefab};
 
 /// The shape of the ground, and its layers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,6 +125,9 @@ pub enum Feature {
 pub struct ScatterSettings {
     /// Their shape.
     pub feature: Feature,
+    /// What stands there in place of that, whatever `type_name`, `leaf_type` and `size` are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<Prefab>,
     /// The type of a trunk or a boulder.
     pub type_name: String,
     /// The type of a crown. It may be empty, for bare trunks.

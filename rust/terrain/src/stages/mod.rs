@@ -133,6 +133,7 @@ fn identity(stage: &Stage) -> (u64, &str) {
         Stage::Caves(_) => (1, ""),
         Stage::Seams(seams) => (2, &seams.type_name),
         Stage::Script(_) => (3, ""),
+        Stage::Scatter(scatter) if scatter.model.is_some() => (u64::MAX, ""),
         Stage::Scatter(scatter) => (4 + scatter.feature as u64, &scatter.type_name),
     }
 }

@@ -121,3 +121,39 @@ fn coverage_runs_from_none_to_all() {
     assert_eq!([trees(0.0), trees(1.0)], [0, 40 * 40]);
     assert!((0.2..0.4).contains(&(trees(0.3) as f64 / 1600.0)), "{}", trees(0.3));
 }
+
+#[test]
+fn scattered_models_stand_whole_across_chunks_and_face_four_ways() {
+    // A mast with a gold foot, and a beam at its top whose far end is coal.
+    let types =
+        [(1, "brick"), (2, "gold_ore"), (3, "coal_ore")].map(|(index, name)| (index, name.into()));
+    let index_at = |cell: IVec3| match cell.to_array() {
+        [32, 0, 0] => 2,
+        [0, 63, 0] => 3,
+        [32, _, 0] | [_, 63, 0] => 1,
+        _ => 0,
+    };
+    let model = Some(quarry_terrain::Prefab::new(IVec3::new(64, 64, 1), types.into(), index_at));
+    let settings = ScatterSettings {
+        model,
+        ground_types: vec![],
+        spacing: 150.0,
+        coverage: 1.0,
+        ..Default::default()
+    };
+    let generator = generator(&on_flat([Stage::Scatter(settings)]), 7);
+    let area = CellBox::new(IVec3::new(-12, 0, -12), IVec3::new(12, 2, 12));
+    let chunks: Chunks = area.iter().map(|at| (at, Chunk::clone(&generator.chunk(at)))).collect();
+    let feet =
+        cells_of(&chunks, "gold_ore").into_iter().filter(|foot| foot.abs().max_element() < 11 * 32);
+    let mut ways = std::collections::BTreeSet::new();
+    for foot in feet {
+        let is = |offset: IVec3, name| cell(&chunks, foot + offset).unwrap().type_id() == id(name);
+        let ends = [IVec3::X, IVec3::Z, -IVec3::X, -IVec3::Z];
+        let way = ends.into_iter().find(|way| is((way * 32).with_y(63), "coal_ore")).unwrap();
+        assert!(foot.y == 0 && (1..64).all(|y| is(IVec3::Y * y, "brick")));
+        assert!((-31..32).all(|along| is((way * along).with_y(63), "brick")));
+        ways.insert(way.to_array());
+    }
+    assert_eq!(ways.len(), 4);
+}

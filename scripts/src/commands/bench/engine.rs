@@ -1,4 +1,4 @@
-//! Benchmarks that run in headless Godot. Each run has a process of its own, for its peak memory.
+//! Benchmarks that run in Godot. Each run has a process of its own, for its peak memory.
 
 use std::fs;
 
@@ -25,11 +25,15 @@ impl Engine {
         Ok(Self { empty_megabytes: empty_project_megabytes(&godot)?, godot, driver })
     }
 
-    /// Runs the driver, and returns its report.
+    /// Runs the driver headless, and returns its report.
     pub fn run(&self, flags: &[&str]) -> Result<Value> {
+        self.run_on(&Display::Headless, flags)
+    }
+
+    pub fn run_on(&self, display: &Display, flags: &[&str]) -> Result<Value> {
         let out = layout::output("bench").join(self.driver);
         files::reset(&out)?;
-        let mut command = self.godot.command(&layout::demo_project(), &Display::Headless);
+        let mut command = self.godot.command(&layout::demo_project(), display);
         command.args(["--script", &format!("res://eval/{}.gd", self.driver), "--"]).args(flags);
         command.arg(format!("--out={}", out.display()));
         engine_log::run(command, Rules::quiet(1200))?;

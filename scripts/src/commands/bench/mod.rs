@@ -2,6 +2,7 @@
 
 mod engine;
 mod far;
+mod model;
 mod physics;
 mod storage;
 mod stream;
@@ -25,6 +26,8 @@ enum Benchmark {
     Generate,
     /// Stepping boids, beside a plain scalar version.
     Flock,
+    /// Parsing `.vox` files beside `dot_vox`, and then carving and drawing models in a window.
+    Model,
     /// Loading, flying and digging in both styles, in headless Godot.
     Stream,
     /// Detail rings and distant terrain, in headless Godot.
@@ -66,6 +69,7 @@ impl Benchmark {
             Self::Smooth => kernel("quarry-mesh", "smooth"),
             Self::Generate => kernel("quarry-terrain", "generate"),
             Self::Flock => kernel("quarry-flock", "flock"),
+            Self::Model => model::run(),
             Self::Stream => stream::run(),
             Self::Far => far::run(),
             Self::Physics => physics::run(),

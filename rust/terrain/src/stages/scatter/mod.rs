@@ -16,7 +16,7 @@ use crate::pipeline::Earlier;
 use crate::{RecipeError, ScatterSettings};
 use stamp::Stamp;
 
-/// How many different features a stage has.
+/// How many different features a stage has, unless they are the four turns of a model.
 const VARIANTS: u64 = 16;
 /// How many sites are remembered. A chunk with none counts as one.
 const KEPT_SITES: usize = 1 << 13;
@@ -46,11 +46,19 @@ impl Scatter {
         seed: Seed,
         context: &Context,
     ) -> Result<Self, RecipeError> {
-        let body = context.find("type_name", &settings.type_name)?;
-        let leaves = context.find_any("leaf_type", &settings.leaf_type)?;
-        let stamp =
-            |variant| Stamp::new(settings, body, leaves, seed.with(0).with(variant), context);
-        let stamps: Vec<_> = (0..VARIANTS).map(stamp).collect();
+        let stamps: Vec<_> = if let Some(model) = &settings.model {
+            let mut types = [AIR; 256];
+            for (&index, name) in &model.types {
+                types[usize::from(index)] = context.find("a type of model", name)?;
+            }
+            (0..4).map(|turns| Stamp::of_model(model, &types, turns)).collect()
+        } else {
+            let body = context.find("type_name", &settings.type_name)?;
+            let leaves = context.find_any("leaf_type", &settings.leaf_type)?;
+            let stamp =
+                |variant| Stamp::new(settings, body, leaves, seed.with(0).with(variant), context);
+            (0..VARIANTS).map(stamp).collect()
+        };
         Ok(Self {
             settings: settings.clone(),
             grounds: context.find_all("an entry of ground_types", &settings.ground_types)?,
@@ -122,7 +130,7 @@ impl Scatter {
             cells.get(cell).type_id() == AIR
         };
         for (at, seed) in self.candidates(own) {
-            let stamp = (seed.with(0).share(0) * VARIANTS as f32) as usize;
+            let stamp = (seed.with(0).share(0) * self.stamps.len() as f32) as usize;
             for ground in (own.min.y..own.max.y).map(|y| IVec3::new(at.x, y, at.y)) {
                 let type_id = cells.get(ground).type_id();
                 let holds =

@@ -8,7 +8,7 @@ use quarry_voxel::{
 
 use crate::noise::Seed;
 use crate::stages::Context;
-use crate::{Feature, ScatterSettings};
+use crate::{Feature, Prefab, ScatterSettings};
 
 pub struct Stamp {
     /// The box around its cells.
@@ -25,12 +25,13 @@ struct Row {
     y: i32,
     z: i32,
     /// The density of its terrain types alone, which it also adds to the ground.
-    ramp: [u8; 3 * SIDE],
-    densities: [u8; 3 * SIDE],
-    types: [TypeId; 3 * SIDE],
+    ramp: [u8; WIDTH],
+    densities: [u8; WIDTH],
+    types: [TypeId; WIDTH],
 }
 
-const MIDDLE: i32 = 3 * CHUNK / 2;
+const MIDDLE: i32 = CHUNK + Prefab::MAX_SIDE / 2;
+const WIDTH: usize = 2 * MIDDLE as usize;
 
 /// A shape whose depth changes by at most one for each cell, so that its density is a ramp.
 #[derive(Clone, Copy)]
@@ -127,6 +128,18 @@ impl Stamp {
         Self { extent, headroom: headroom.max(1), rows, leaves }
     }
 
+    /// A model in full cells, with the middle of its base on the ground, after some quarter turns about that.
+    pub fn of_model(model: &Prefab, types: &[TypeId; 256], turns: usize) -> Self {
+        let (mut rows, mut extent) = (Vec::new(), CellBox::EMPTY);
+        let foot = (model.size() / 2).with_y(-1);
+        for (cell, index) in model.cells() {
+            let at = (0..turns).fold(cell - foot, |at, _| IVec3::new(at.z, at.y, -at.x));
+            extent = extent.union(CellBox::sized(at, IVec3::ONE));
+            Row::of(&mut rows, at).add(at.x, Cell::full(types[usize::from(index)]), true);
+        }
+        Self { extent, headroom: model.size().y.clamp(1, CHUNK), rows, leaves: None }
+    }
+
     /// Draws it standing on a cell, which is measured from the chunk's corner. It takes the place of
     /// air and of leaves, and never of ground.
     #[inline(always)]
@@ -168,13 +181,7 @@ impl Row {
             rows.binary_search_by_key(&(y, z), |row| (row.y, row.z)).unwrap_or_else(|index| {
                 rows.insert(
                     index,
-                    Self {
-                        y,
-                        z,
-                        ramp: [0; 3 * SIDE],
-                        densities: [0; 3 * SIDE],
-                        types: [AIR; 3 * SIDE],
-                    },
+                    Self { y, z, ramp: [0; WIDTH], densities: [0; WIDTH], types: [AIR; WIDTH] },
                 );
                 index
             });

@@ -3,12 +3,12 @@ extends Camera3D
 
 const TURN_SPEED: float = 0.005
 const ZOOM_STEP: float = 1.1
-## It stays above the ground.
-const PITCHES: Vector2 = Vector2(-1.5, 0.08)
-const DISTANCES: Vector2 = Vector2(6.0, 160.0)
 
 @export var target: Vector3
 @export var distance: float = 60.0
+## The least and the most of each. These keep it above the ground.
+@export var pitches: Vector2 = Vector2(-1.5, 0.08)
+@export var distances: Vector2 = Vector2(6.0, 160.0)
 
 
 func _ready() -> void:
@@ -21,12 +21,12 @@ func _unhandled_input(event: InputEvent) -> void:
 	if motion and motion.button_mask & MOUSE_BUTTON_MASK_LEFT:
 		rotation.y -= motion.screen_relative.x * TURN_SPEED
 		rotation.x = clampf(
-			rotation.x - motion.screen_relative.y * TURN_SPEED, PITCHES.x, PITCHES.y
+			rotation.x - motion.screen_relative.y * TURN_SPEED, pitches.x, pitches.y
 		)
 	elif click and click.pressed and click.button_index == MOUSE_BUTTON_WHEEL_UP:
-		distance = maxf(distance / ZOOM_STEP, DISTANCES.x)
+		distance = maxf(distance / ZOOM_STEP, distances.x)
 	elif click and click.pressed and click.button_index == MOUSE_BUTTON_WHEEL_DOWN:
-		distance = minf(distance * ZOOM_STEP, DISTANCES.y)
+		distance = minf(distance * ZOOM_STEP, distances.y)
 	_place()
 
 

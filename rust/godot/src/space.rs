@@ -2,13 +2,12 @@
 
 use glam::{DAffine3, DVec3};
 use godot::prelude::*;
-use quarry_voxel::CellBox;
+use quarry_voxel::{CellBox, Hit};
 
-use super::VoxelWorld;
-use crate::convert::ToPlain;
+use crate::convert::ToEngine;
 use crate::problem::{Checked, Problem};
 
-/// How a world's cells lie in the scene.
+/// How a world's or a volume's cells lie in the scene.
 #[derive(Clone, Copy)]
 pub struct Space {
     pub to_global: DAffine3,
@@ -17,8 +16,8 @@ pub struct Space {
 }
 
 impl Space {
-    fn new(transform: Transform3D, voxel_size: f64) -> Checked<Self> {
-        let to_global = transform.to_plain() * DAffine3::from_scale(DVec3::splat(voxel_size));
+    pub fn new(transform: DAffine3, voxel_size: f64) -> Checked<Self> {
+        let to_global = transform * DAffine3::from_scale(DVec3::splat(voxel_size));
         let sides = DVec3::AXES.map(|axis| to_global.transform_vector3(axis).length());
         let space = Self {
             to_global,
@@ -77,6 +76,20 @@ impl Space {
         (self.to_cells.matrix3.transpose() * normal).normalize_or_zero()
     }
 
+    /// What `intersect_ray` gives for a hit in cells.
+    pub fn describe(&self, hit: Option<Hit>) -> VarDictionary {
+        hit.map_or_else(VarDictionary::new, |hit| {
+            vdict! {
+                "position" => self.in_metres(hit.position).to_engine(),
+                "normal" => self.normal(hit.normal).to_engine(),
+                "cell" => hit.cell.to_engine(),
+                "adjacent_cell" => hit.adjacent.to_engine(),
+                "type" => hit.type_id,
+                "inside" => hit.normal == DVec3::ZERO,
+            }
+        })
+    }
+
     /// The cells that a global box may overlap.
     pub fn cells_around(&self, low: DVec3, size: DVec3) -> CellBox {
         let center = self.in_cells(low + size / 2.0);
@@ -100,22 +113,8 @@ impl Space {
     }
 }
 
-impl VoxelWorld {
-    /// The space to hold a distance against its limit in. Outside the tree, `voxel_size` may still be to come.
-    pub(super) fn settled_space(&self) -> Option<Space> {
-        self.space().ok().filter(|_| self.base().is_inside_tree())
-    }
-
-    pub(super) fn space(&self) -> Checked<Space> {
-        let node = self.base();
-        let is_off_limits = node.is_inside_tree() && !godot::init::is_main_thread();
-        let transform = if is_off_limits { self.last_transform } else { global_transform(&node) };
-        Space::new(transform, self.voxel_size)
-    }
-}
-
 /// Where a node is, or will be when the branch that it hangs from enters the tree.
-fn global_transform(node: &Node3D) -> Transform3D {
+pub fn global_transform(node: &Node3D) -> Transform3D {
     if node.is_inside_tree() {
         return node.get_global_transform();
     }

@@ -1,0 +1,4 @@
+shader_type spatial;
+
+#include "model.gdshaderinc"
+#include "volume.gdshaderinc"

@@ -1,0 +1,5 @@
+shader_type spatial;
+
+#define VOXEL_TEXTURES
+#include "model.gdshaderinc"
+#include "volume.gdshaderinc"

@@ -1,0 +1,40 @@
+extends "res://eval/driver.gd"
+## What the runs of the park and the room share.
+
+var volume: VoxelVolume
+var camera: Camera3D
+
+
+func open_scene() -> void:
+	change_scene_to_file("res://demo/%s/%s.tscn" % [option("scene"), option("scene")])
+	await scene_changed
+	volume = current_scene.get_node("Volume")
+	camera = current_scene.get_node("Camera")
+
+
+func picture() -> Image:
+	for frame: int in 2:
+		await RenderingServer.frame_post_draw
+	return root.get_texture().get_image()
+
+
+## The first cell under a pixel.
+func cast(pixel: Vector2) -> Dictionary:
+	var from: Vector3 = camera.project_ray_origin(pixel)
+	return volume.intersect_ray(from, from + camera.project_ray_normal(pixel) * 100.0)
+
+
+func click(pixel: Vector2) -> void:
+	for is_down: bool in [true, false]:
+		var event: InputEventMouseButton = InputEventMouseButton.new()
+		event.button_index = MOUSE_BUTTON_LEFT
+		event.position = pixel
+		event.pressed = is_down
+		root.push_input(event)
+
+
+func press(key: Key) -> void:
+	var event: InputEventKey = InputEventKey.new()
+	event.physical_keycode = key
+	event.pressed = true
+	root.push_input(event)

@@ -1,0 +1,41 @@
+//! `.vox` files, through the engine's file system.
+
+use std::fmt::Display;
+
+use godot::classes::file_access::ModeFlags;
+use godot::classes::{FileAccess, ResourceLoader};
+use godot::global::Error;
+use godot::prelude::*;
+use quarry_model::{FILE_BYTES, Model};
+
+use super::VoxelModel;
+use crate::problem::{Checked, Problem};
+
+pub fn read_vox(path: &GString) -> Checked<Model> {
+    let bad = |code, cause: &dyn Display| Problem {
+        code,
+        message: format!("\"{path}\" cannot be read, since {cause}"),
+    };
+    if !FileAccess::file_exists(path) {
+        return Err(bad(Error::ERR_FILE_NOT_FOUND, &"there is no such file"));
+    }
+    let file = FileAccess::open(path, ModeFlags::READ);
+    let mut file = file.ok_or_else(|| bad(Error::ERR_FILE_CANT_OPEN, &"it cannot be opened"))?;
+    let length = file.get_length();
+    let model = FILE_BYTES
+        .check(length)
+        .and_then(|()| Model::from_vox(file.get_buffer(length as i64).as_slice()));
+    model.map_err(|error| bad(Error::ERR_FILE_CORRUPT, &error))
+}
+
+/// An exported game lacks the project's files, and has what they were imported as.
+pub fn load(path: &GString) -> Checked<Gd<VoxelModel>> {
+    read_vox(path).map(VoxelModel::holding).or_else(|problem| {
+        let mut loader = ResourceLoader::singleton();
+        let is_imported = problem.code == Error::ERR_FILE_NOT_FOUND
+            && path.begins_with("res://")
+            && loader.exists(path);
+        let imported = is_imported.then(|| loader.load(path)?.try_cast::<VoxelModel>().ok());
+        imported.flatten().map(|model| model.bind().fork()).ok_or(problem)
+    })
+}

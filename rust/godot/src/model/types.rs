@@ -1,0 +1,73 @@
+//! From a model's palette to the types of a world.
+
+use std::collections::BTreeMap;
+
+use godot::prelude::*;
+use quarry_model::{Kind, Model};
+use quarry_terrain::Prefab;
+use quarry_voxel::{AIR, Catalog, Swatch, TypeId};
+
+use super::VoxelModel;
+use crate::problem::{self, Checked, Problem};
+
+const GLASS: &str = "glass";
+
+impl VoxelModel {
+    /// The name of the type for each index that the current frame uses.
+    fn type_names(&self) -> Checked<BTreeMap<u8, String>> {
+        let mut listed = self.types.read()?;
+        let name = |index: u8| {
+            let entry = self.palette().entries()[usize::from(index)];
+            let fitting = || match entry.kind {
+                Kind::Glass => GLASS.into(),
+                _ => Swatch::nearest(entry.color).name(),
+            };
+            (index, listed.remove(&index).unwrap_or_else(fitting))
+        };
+        Ok(self.cells().used().iter().map(name).collect())
+    }
+
+    /// The type for each index, in a catalog.
+    pub fn type_ids(&self, catalog: &Catalog) -> Checked<[TypeId; 256]> {
+        let mut ids = [AIR; 256];
+        for (index, name) in self.type_names()? {
+            ids[usize::from(index)] = catalog.find(&name).filter(|&id| id != AIR).ok_or_else(|| {
+                Problem::invalid(format_args!(
+                    "the model's entry {index} becomes \"{name}\", and the catalog has no such solid type. \
+                     Give it one that the catalog has, in the model's types"
+                ))
+            })?;
+        }
+        Ok(ids)
+    }
+
+    pub fn to_prefab(&self) -> Checked<Prefab> {
+        let size = self.cells().size();
+        problem::within(
+            "the longest side of a scattered model",
+            size.max_element(),
+            0..=Prefab::MAX_SIDE,
+        )?;
+        Ok(Prefab::new(size, self.type_names()?, |cell| self.cells().get(cell)))
+    }
+
+    /// For one that came from a world's file, which keeps types and no palette.
+    pub fn from_prefab(prefab: &Prefab) -> Gd<Self> {
+        let (mut model, mut types) =
+            (Model::new(prefab.size()).unwrap_or_default(), VarDictionary::new());
+        prefab.cells().for_each(|(cell, index)| _ = model.set(0, cell, index));
+        for (&index, name) in &prefab.types {
+            let color = Swatch::named(name).map_or([0x88; 3], |swatch| swatch.0);
+            model.palette.entries_mut()[usize::from(index)].color = color;
+            types.set(index, &StringName::from(name));
+        }
+        let mut resource = Self::holding(model);
+        resource.bind_mut().types.0 = types;
+        resource
+    }
+
+    /// A number that changes with its cells, its palette or its table.
+    pub fn fingerprint(&self) -> u64 {
+        self.revision << 32 | u64::from(self.types.0.hash_u32())
+    }
+}

@@ -1,0 +1,57 @@
+//! Boxes that a volume lends to its parent body, as a `CollisionShape3D` does its shape.
+
+use godot::classes::{Area3D, CollisionObject3D, PhysicsServer3D};
+use godot::prelude::*;
+use quarry_voxel::CellBox;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::boxes::Shapes;
+
+/// Jolt rebuilds a body after each shape. So for more changes than this, the body leaves its space meanwhile.
+const FEW: usize = 24;
+
+pub struct Lent {
+    parent: Gd<CollisionObject3D>,
+    volume: InstanceId,
+    /// Each box has a shape owner of its own, since an owner has one transform.
+    owners: FxHashMap<CellBox, u32>,
+}
+
+impl Lent {
+    pub fn new(parent: Gd<CollisionObject3D>, volume: InstanceId) -> Self {
+        Self { parent, volume, owners: FxHashMap::default() }
+    }
+
+    pub fn change(&mut self, gone: &FxHashSet<CellBox>, added: &[CellBox], shapes: &mut Shapes) {
+        let (mut server, rid) = (PhysicsServer3D::singleton(), self.parent.get_rid());
+        let is_area = self.parent.clone().try_cast::<Area3D>().is_ok();
+        let space = if is_area { server.area_get_space(rid) } else { server.body_get_space(rid) };
+        let mut move_to = |space| match is_area {
+            _ if gone.len() + added.len() <= FEW => {}
+            true => server.area_set_space(rid, space),
+            false => server.body_set_space(rid, space),
+        };
+        move_to(Rid::Invalid);
+        let mut owners = Vec::from_iter(gone.iter().filter_map(|cells| self.owners.remove(cells)));
+        // From the last, so that fewer shapes have to move up.
+        owners.sort_unstable();
+        owners.into_iter().rev().for_each(|owner| self.parent.remove_shape_owner(owner));
+        let volume = Gd::<Object>::try_from_instance_id(self.volume).ok();
+        for &cells in added {
+            let (owner, ((shape, _), transform)) =
+                (self.parent.create_shape_owner(volume.as_ref()), shapes.get(cells));
+            self.parent.shape_owner_set_transform(owner, transform);
+            self.parent.shape_owner_add_shape(owner, shape);
+            self.owners.insert(cells, owner);
+        }
+        move_to(space);
+    }
+}
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        if self.parent.is_instance_valid() {
+            self.change(&self.owners.keys().copied().collect(), &[], &mut Shapes::default());
+        }
+    }
+}

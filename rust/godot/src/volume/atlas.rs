@@ -1,0 +1,119 @@
+//! The one texture that all volumes are drawn from, and the materials that they share. It lasts while any is in a tree.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use godot::classes::image::Format;
+use godot::classes::{Image, Material, RenderingServer, ShaderMaterial, Texture2DArray};
+use godot::prelude::*;
+use quarry_model::{Atlas, BLOCK_BYTES, Cells, Contents, Layout, Lease, Palette};
+use rustc_hash::FxHashMap;
+
+use crate::model::too_much;
+use crate::problem::Checked;
+use crate::render::with_shader;
+
+/// The uniform of `model.gdshaderinc` that takes it.
+pub const UNIFORM: &str = "voxel_atlas";
+
+thread_local! {
+    static SHARED: RefCell<Weak<RefCell<Shared>>> = RefCell::default();
+}
+
+#[derive(Default)]
+struct Shared {
+    atlas: Atlas,
+    layout: Layout,
+    texture: Gd<Texture2DArray>,
+    /// By shader, and by the bits of its `gain`.
+    materials: FxHashMap<(&'static str, u32), Gd<ShaderMaterial>>,
+    uploaded_bytes: usize,
+}
+
+/// The bytes that are in use, and those that have been uploaded.
+pub fn atlas_stats() -> (usize, usize) {
+    let stats = |it: &Shared| (it.atlas.used() * BLOCK_BYTES, it.uploaded_bytes);
+    SHARED.with_borrow(Weak::upgrade).map(|shared| stats(&shared.borrow())).unwrap_or_default()
+}
+
+/// One volume's place in it.
+pub struct Tenancy {
+    shared: Rc<RefCell<Shared>>,
+    /// Until it is dropped.
+    lease: Option<Lease>,
+}
+
+impl Tenancy {
+    pub fn new() -> Self {
+        let shared = SHARED.with_borrow(Weak::upgrade).unwrap_or_default();
+        SHARED.set(Rc::downgrade(&shared));
+        let lease = Some(shared.borrow_mut().atlas.lease());
+        Self { shared, lease }
+    }
+
+    /// Returns the block that the shader starts from, and what there is to draw.
+    pub fn show(&mut self, cells: &Cells, palette: &Palette) -> Checked<(u32, Contents)> {
+        let (mut shared, lease) =
+            (self.shared.borrow_mut(), self.lease.as_mut().expect("it is not dropped"));
+        let contents =
+            shared.atlas.show(lease, cells, palette).map_err(|it| too_much("texture", it))?;
+        shared.upload();
+        Ok((lease.header(), contents))
+    }
+
+    /// A shared material with one of the addon's shaders.
+    pub fn material(&self, shader: &'static str, gain: f32) -> Gd<ShaderMaterial> {
+        let mut shared = self.shared.borrow_mut();
+        let Shared { materials, texture, .. } = &mut *shared;
+        let make = || {
+            let mut material = with_shader(shader);
+            material.set_shader_parameter(UNIFORM, &texture.to_variant());
+            material.set_shader_parameter("gain", &gain.to_variant());
+            material
+        };
+        materials.entry((shader, gain.to_bits())).or_insert_with(make).clone()
+    }
+
+    /// Gives another material the texture. That goes straight to the server, so that no scene saves it.
+    pub fn supply(&self, material: &Gd<Material>) {
+        let texture = self.shared.borrow().texture.get_rid().to_variant();
+        RenderingServer::singleton().material_set_param(material.get_rid(), UNIFORM, &texture);
+    }
+}
+
+impl Drop for Tenancy {
+    fn drop(&mut self) {
+        self.lease
+            .take()
+            .into_iter()
+            .for_each(|lease| self.shared.borrow_mut().atlas.release(lease));
+    }
+}
+
+impl Shared {
+    fn upload(&mut self) {
+        let (layout, layers) = self.atlas.take_changes();
+        let image = |layer: usize| {
+            let mut bytes = PackedByteArray::from(self.atlas.layer(layer));
+            bytes.resize(layout.rows * BLOCK_BYTES);
+            Image::create_from_data(
+                (BLOCK_BYTES / 4) as i32,
+                layout.rows as i32,
+                false,
+                Format::RGBA8,
+                &bytes,
+            )
+        };
+        let mut texture = self.texture.clone();
+        if layout == self.layout {
+            layers
+                .iter()
+                .for_each(|&layer| texture.update_layer(image(layer).as_ref(), layer as i32));
+        } else {
+            // The texture keeps its RID, so materials go on working.
+            texture.create_from_images(&layers.iter().copied().filter_map(image).collect());
+        }
+        self.layout = layout;
+        self.uploaded_bytes += layers.len() * layout.rows * BLOCK_BYTES;
+    }
+}

@@ -1,0 +1,181 @@
+//! A volume on the screen: one box whose pixels march to opaque cells, and another for glass.
+
+use glam::{DAffine3, DVec3, IVec3};
+use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
+use godot::classes::mesh::PrimitiveType;
+use godot::classes::texture_layered::LayeredType;
+use godot::classes::{ArrayMesh, Material, MeshInstance3D, ShaderMaterial, TextureLayered};
+use godot::prelude::*;
+use quarry_model::{Cells, Palette, Quad};
+use quarry_voxel::CellBox;
+
+use super::atlas::{Tenancy, UNIFORM};
+use super::children::Child;
+use super::glass;
+use crate::convert::ToEngine;
+use crate::model::{foot, greedy_mesh, surface_arrays};
+use crate::problem::Checked;
+use crate::render::with_shader;
+
+/// How a volume is to be drawn.
+pub struct Look {
+    pub cells_to_node: DAffine3,
+    pub material_override: Option<Gd<Material>>,
+    /// Each by the name of its property, which is also that of its uniform.
+    pub textures: [(&'static str, Option<Gd<TextureLayered>>); 3],
+    pub texture_cells: f64,
+}
+
+/// What is wrong with a texture array, if anything.
+pub fn fault_of(textures: &Gd<TextureLayered>) -> Option<&'static str> {
+    if textures.get_layered_type() != LayeredType::TYPE_2D_ARRAY {
+        return Some("is a cubemap. Give it a Texture2DArray");
+    }
+    (textures.get_layers() == 0).then_some("has no layers. Give it one for each textured entry")
+}
+
+#[derive(Default)]
+pub struct Drawing {
+    tenancy: Option<Tenancy>,
+    opaque: Pass,
+    glass: Pass,
+    /// Its own material, while it has textures.
+    textured: Option<Gd<ShaderMaterial>>,
+}
+
+#[derive(Default)]
+struct Pass {
+    node: Child<MeshInstance3D>,
+    /// The header that its box starts from, and the cells in that.
+    marches: Option<(u32, CellBox)>,
+}
+
+impl Drawing {
+    pub fn show(
+        &mut self,
+        parent: &Gd<Node3D>,
+        cells: &Cells,
+        palette: &Palette,
+        look: &Look,
+    ) -> Checked<()> {
+        if let Some(material) = look.material_override.as_ref().filter(|it| !marches(it)) {
+            self.clear();
+            let mut node = self.opaque.node.get_or_add(parent);
+            node.set_mesh(&greedy_mesh(cells, palette, 1.0)?);
+            node.set_material_override(material);
+            node.set_transform(
+                (look.cells_to_node * DAffine3::from_translation(foot(cells.size()))).to_engine(),
+            );
+            return Ok(());
+        }
+        let shown = self.tenancy.get_or_insert_with(Tenancy::new).show(cells, palette);
+        let (header, contents) = shown.inspect_err(|_| self.clear())?;
+        // A sampler of the user's own may add cells anywhere.
+        let opaque =
+            if look.material_override.is_some() { cells.bounds() } else { contents.opaque };
+        if let Some(mut node) = self.opaque.show(parent, (header, opaque), look) {
+            node.set_material_override(self.material(look).as_ref());
+        }
+        if let Some(mut node) = self.glass.show(parent, (header, contents.glass), look) {
+            node.set_cast_shadows_setting(ShadowCastingSetting::OFF);
+        }
+        self.tint();
+        Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        self.opaque.clear();
+        self.glass.clear();
+        (self.tenancy, self.textured) = (None, None);
+    }
+
+    /// Whether [`Self::tint`] is needed on each frame.
+    pub fn follows_viewport(&self) -> bool {
+        self.glass.marches.is_some() && glass::has_gain()
+    }
+
+    /// Gives glass the material for its viewport.
+    pub fn tint(&self) {
+        let node = self.glass.marches.and_then(|_| self.glass.node.get());
+        if let (Some(mut node), Some(tenancy)) = (node, &self.tenancy) {
+            let material =
+                tenancy.material("volume_glass", glass::gain(&node)).upcast::<Material>();
+            if node.get_material_override().as_ref() != Some(&material) {
+                node.set_material_override(&material);
+            }
+        }
+    }
+
+    fn material(&mut self, look: &Look) -> Option<Gd<Material>> {
+        let tenancy = self.tenancy.as_ref()?;
+        let textures =
+            look.textures.clone().map(|(name, it)| (name, it.filter(|it| fault_of(it).is_none())));
+        let material = if let Some(material) = &look.material_override {
+            material.clone()
+        } else if textures.iter().any(|(_, array)| array.is_some()) {
+            let material = self.textured.get_or_insert_with(|| with_shader("volume_textured"));
+            let counts =
+                textures.each_ref().map(|(_, it)| it.as_ref().map_or(0, |it| it.get_layers()));
+            material.set_shader_parameter(
+                "texture_layers",
+                &IVec3::from(counts).to_engine().to_variant(),
+            );
+            material.set_shader_parameter("texture_cells", &look.texture_cells.to_variant());
+            textures
+                .iter()
+                .for_each(|(name, it)| material.set_shader_parameter(*name, &it.to_variant()));
+            material.clone().upcast()
+        } else {
+            self.textured = None;
+            return Some(tenancy.material("volume", 1.0).upcast());
+        };
+        tenancy.supply(&material);
+        Some(material)
+    }
+}
+
+/// Whether a material's shader reads models.
+fn marches(material: &Gd<Material>) -> bool {
+    let shader = material.clone().try_cast::<ShaderMaterial>().ok().and_then(|it| it.get_shader());
+    let uniforms = shader.map(|shader| shader.get_shader_uniform_list()).unwrap_or_default();
+    let mut uniforms = uniforms.iter_shared().filter_map(|it| it.try_to::<VarDictionary>().ok());
+    uniforms.any(|uniform| uniform.get_or_nil("name").to_string() == UNIFORM)
+}
+
+impl Pass {
+    /// Returns its node, unless it has no cells to draw.
+    fn show(
+        &mut self,
+        parent: &Gd<Node3D>,
+        marches: (u32, CellBox),
+        look: &Look,
+    ) -> Option<Gd<MeshInstance3D>> {
+        let (header, cells) = marches;
+        if cells.is_empty() {
+            self.clear();
+            return None;
+        }
+        let is_new = self.node.get().is_none();
+        let mut node = self.node.get_or_add(parent);
+        if self.marches.replace(marches) != Some(marches) || is_new {
+            let arrays = surface_arrays(&Quad::sides(cells), DVec3::from, |_| {
+                Vector2::new(header as f32, 0.0)
+            });
+            let mut mesh = ArrayMesh::new_gd();
+            mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+            node.set_mesh(&mesh);
+            // Baking would take the box for a solid one.
+            node.set_gi_mode(GiMode::DISABLED);
+        }
+        node.set_transform(look.cells_to_node.to_engine());
+        Some(node)
+    }
+
+    fn clear(&mut self) {
+        self.marches = None;
+        if let Some(mut node) = self.node.get() {
+            node.set_mesh(Gd::null_arg());
+            node.set_material_override(Gd::null_arg());
+        }
+    }
+}
