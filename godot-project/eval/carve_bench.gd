@@ -35,7 +35,7 @@ func _time_loading(is_solid: bool) -> float:
 	return percentile(samples, 0.5)
 
 
-## The call, and all that it leaves for the end of the frame. The first cut also copies the model.
+## The call, and all that it leaves for later. The first cut also copies the model.
 func _time_carving(model: VoxelModel, properties: Dictionary) -> Dictionary:
 	var volume: VoxelVolume = VoxelVolume.new()
 	volume.model = model
@@ -69,4 +69,6 @@ func _time_carving(model: VoxelModel, properties: Dictionary) -> Dictionary:
 func _carve(volume: VoxelVolume, center: Vector3) -> void:
 	var start: int = Time.get_ticks_usec()
 	volume.carve_sphere(center, RADIUS * volume.voxel_size)
+	# That leaves waking bodies for the next tick.
+	volume.notification.call_deferred(Node.NOTIFICATION_INTERNAL_PHYSICS_PROCESS)
 	(func() -> void: _usec = Time.get_ticks_usec() - start).call_deferred()

@@ -60,6 +60,10 @@ func test_it_cuts_a_cube_as_a_mesh_does_in_perspective_orthographic_and_from_ins
 	mesh.transform = place
 	_add_box(Vector3.ONE * 6.0, Vector3(2, 8, 3)).rotation = Vector3(0.5, 0.4, 0)
 	_sun.rotation = Vector3(-0.9, 0.7, 0)
+	_camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
+	_camera.environment.ambient_light_color = Color.GRAY
+	# The limiter dulls glossy pixels where the normal turns within a triangle, as it does here.
+	RenderingServer.screen_space_roughness_limiter_set_active(false, 0.25, 0.18)
 	_sun.shadow_enabled = _receives_shadows
 	_camera.look_at_from_position(Vector3(13, 17, 16), Vector3.UP * 4)
 	await _expect_like_mesh(volume, mesh)
@@ -69,6 +73,7 @@ func test_it_cuts_a_cube_as_a_mesh_does_in_perspective_orthographic_and_from_ins
 	for eye in [Vector3(-6.1, 5.2, -3.3), Vector3(-3.1, 0.9, 2.2)]:
 		_camera.look_at_from_position(eye, Vector3(2, 8, 3))
 		await _expect_like_mesh(volume, mesh)
+	RenderingServer.screen_space_roughness_limiter_set_active(true, 0.25, 0.18)
 
 
 func test_it_has_the_authored_colours_the_right_way_round():
@@ -123,6 +128,7 @@ func test_glass_tints_by_the_way_through_it_up_to_what_is_behind():
 		model.set_color(index, tints[index - 1])
 		model.set_kind(index, VoxelModel.KIND_GLASS, 0.5 * index)
 	add_volume(model)
+	_add_box(Vector3.ONE * 4, Vector3(0, -3, 0))
 	_add_box(Vector3.ONE, Vector3(2, 10, 0))
 	_add_box(Vector3.ONE, Vector3(-2, 21, 0))
 	for has_glow in [false, true]:

@@ -1,11 +1,10 @@
 // The opaque cells of a VoxelVolume: lit, and in the depth buffer and the shadows. Include `model.gdshaderinc` first.
 
-// Back faces are drawn, so that the camera can be inside the box.
+// Back faces are drawn, so that the camera can be inside the box. It is lit as a StandardMaterial3D is.
+render_mode cull_front, diffuse_burley, specular_schlick_ggx;
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
 // Compatibility finds shadows by vertex, so it would look them up on the box.
-render_mode cull_front, shadows_disabled;
-#else
-render_mode cull_front;
+render_mode shadows_disabled;
 #endif
 
 #include "march.gdshaderinc"

@@ -82,12 +82,19 @@ impl Shapes {
     }
 }
 
+struct Placed {
+    boxes: Group,
+    bounds: CellBox,
+    /// If it is static.
+    bodies: Vec<OwnedRid>,
+}
+
 #[derive(Default)]
 pub struct BoxColliders {
     home: Option<Home>,
     // Bodies go before their shapes, or they would be rebuilt after each.
-    /// By the group's address, with its bodies if it is static.
-    groups: FxHashMap<usize, (Group, Vec<OwnedRid>)>,
+    /// By the address of their boxes.
+    groups: FxHashMap<usize, Placed>,
     lent: Option<Lent>,
     shapes: Shapes,
     /// The global box around those that have gone. Jolt leaves what slept on them hanging.
@@ -102,7 +109,7 @@ impl BoxColliders {
             return false;
         }
         if let (Home::Static(setting), true) = (new, new != old) {
-            self.bodies().for_each(|body| setting.apply(IVec3::ZERO, body));
+            self.bodies(|_| true).for_each(|body| setting.apply(IVec3::ZERO, body));
         }
         self.home = home;
         true
@@ -134,16 +141,21 @@ impl BoxColliders {
         let wanted = FxHashSet::from_iter(groups.iter().map(address));
         let old =
             Vec::from_iter(self.groups.extract_if(|at, _| !wanted.contains(at)).map(|(_, it)| it));
-        let mut gone =
-            FxHashSet::from_iter(old.iter().flat_map(|(group, _)| group.iter().copied()));
+        let mut gone = FxHashSet::from_iter(old.iter().flat_map(|it| it.boxes.iter().copied()));
         let mut added = Vec::new();
         for group in groups {
             self.groups.entry(address(&group)).or_insert_with(|| {
                 added.extend(group.iter().filter(|cells| !gone.remove(cells)));
-                let Home::Static(setting) = &home else { return (group, Vec::new()) };
-                let bodies =
-                    group.chunks(BOXES_IN_BODY).map(|it| body_of(it, &mut self.shapes, setting));
-                (group.clone(), bodies.collect())
+                let mut bodies = Vec::new();
+                if let Home::Static(setting) = &home {
+                    bodies.extend(
+                        group
+                            .chunks(BOXES_IN_BODY)
+                            .map(|it| body_of(it, &mut self.shapes, setting)),
+                    );
+                }
+                let bounds = group.iter().copied().fold(CellBox::EMPTY, CellBox::union);
+                Placed { boxes: group, bounds, bodies }
             });
         }
         let cells_to_global = match home {
@@ -166,8 +178,10 @@ impl BoxColliders {
         }
     }
 
-    fn bodies(&self) -> impl Iterator<Item = Rid> {
-        self.groups.values().flat_map(|(_, bodies)| bodies.iter().map(OwnedRid::get))
+    /// Those of the groups whose bounds pass a test.
+    fn bodies(&self, test: impl Fn(CellBox) -> bool) -> impl Iterator<Item = Rid> {
+        let groups = self.groups.values().filter(move |it| test(it.bounds));
+        groups.flat_map(|it| it.bodies.iter().map(OwnedRid::get))
     }
 
     pub fn has_disturbed(&self) -> bool {
@@ -183,7 +197,10 @@ impl BoxColliders {
         shape.set_size(area.size);
         query.set_shape(&shape);
         query.set_transform(Transform3D::IDENTITY.translated(area.center()));
-        query.set_exclude(&self.bodies().collect());
+        if let Some(Home::Static(setting)) = &self.home {
+            let near = setting.cells_to_global.inverse().to_engine() * area;
+            query.set_exclude(&self.bodies(|bounds| near.intersects(bounds.to_engine())).collect());
+        }
         let hits = space.intersect_shape_ex(&query).max_results(WAKE_LIMIT).done();
         // A soft body has no such state.
         let hits = hits

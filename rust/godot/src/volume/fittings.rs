@@ -10,9 +10,7 @@ use quarry_voxel::CellBox;
 use super::children::{Child, dismiss};
 use crate::convert::ToEngine;
 
-/// How many boxes an occluder has.
-pub const OCCLUDING_BOXES: usize = 64;
-/// Each is this many cells smaller than its own, so that it hides nothing which lies on them.
+/// An occluder's box is this many cells smaller than its own, so that it hides nothing which lies on them.
 const INSET: f64 = 0.05;
 
 /// Light falls off with distance, and ends where it is this faint.

@@ -8,7 +8,7 @@ use quarry_model::{Cells, Indices, Palette};
 
 use super::alarm::Alarm;
 use super::drawing::{Drawing, Look, fault_of};
-use super::fittings::{Fittings, Lighting, OCCLUDING_BOXES};
+use super::fittings::{Fittings, Lighting};
 use super::{CLASS, VoxelVolume, children};
 use crate::model::{Surveys, too_much};
 use crate::physics::{BoxColliders, Home, Setting};
@@ -214,7 +214,7 @@ impl Shown {
         self.fittings.light(node, lamps.as_deref().unwrap_or_default(), &wanted.lighting);
 
         let boxes = survey("occluders", wanted.has_occluders, || {
-            opaque.update(cells, palette.opaque()).map(|()| opaque.widest(OCCLUDING_BOXES))
+            opaque.update(cells, palette.opaque()).map(|()| opaque.widest().to_vec())
         });
         self.fittings.occlude(node, boxes.clone().unwrap_or_default(), look.cells_to_node);
         drawn.and(groups).and(collides).and(lamps).and(boxes).map(drop)

@@ -85,7 +85,7 @@ impl Cells {
 
     /// Visits each brick that has cells, with its first cell.
     pub(crate) fn each_brick<'a>(&'a self, mut visit: impl FnMut(IVec3, &'a Node)) {
-        self.root.differences(&Node::Empty, (self.level(), IVec3::ZERO), 0, &mut visit);
+        self.root.differences(&Node::Empty, (self.level(), IVec3::ZERO), &mut visit);
     }
 
     /// Visits each cell that is not empty, with its index.
@@ -112,10 +112,17 @@ impl Cells {
         (1..=u8::MAX).filter(|&index| is_used[usize::from(index)]).collect()
     }
 
-    /// The first cell of each page that may differ from that of other cells, which have this size or are empty.
-    pub(crate) fn changed_pages(&self, other: &Self) -> Vec<IVec3> {
+    /// The first cell of each page whose cells of some indices may differ from those of other cells, which have
+    /// this size or are empty.
+    pub(crate) fn changed_pages(&self, other: &Self, indices: &Indices) -> Vec<IVec3> {
         let (top, mut pages) = ((self.level(), IVec3::ZERO), Vec::new());
-        self.root.differences(&other.root, top, 1, &mut |corner, _| pages.push(corner));
+        let has_any = |node: &Node| brick_bits(&node.to_brick(), indices) != [0; 8];
+        self.root.differences(&other.root, top, &mut |corner, new| {
+            let page = corner & -PAGE;
+            if pages.last() != Some(&page) && (has_any(new) || has_any(other.node(corner, 0))) {
+                pages.push(page);
+            }
+        });
         pages
     }
 

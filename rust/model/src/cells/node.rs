@@ -186,21 +186,22 @@ impl Node {
         })
     }
 
-    /// Visits the first cell of each node at some level that is not shared with another tree, and that node.
+    /// Visits the first cell of each brick that is not shared with another tree, and that brick.
     pub fn differences<'a>(
         &'a self,
         other: &Self,
         (level, corner): (u32, IVec3),
-        at_level: u32,
         visit: &mut impl FnMut(IVec3, &'a Self),
     ) {
         if self.is(other) {
-        } else if level == at_level {
+            return;
+        }
+        if level == 0 {
             visit(corner, self);
         } else {
             for at in 0..64 {
                 let place = (level - 1, corner + child_corner(at, level));
-                self.child(at).differences(other.child(at), place, at_level, visit);
+                self.child(at).differences(other.child(at), place, visit);
             }
         }
     }

@@ -5,7 +5,7 @@
 //! rugged one changes only a small group.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
 use quarry_voxel::{CellBox, SIDE, row_index};
@@ -18,6 +18,7 @@ use crate::{Cells, Indices, Limit};
 const BOXES: Limit = Limit { most: 1 << 20, of: "boxes" };
 /// The most in a group that is larger than a page.
 const FEW: usize = 192;
+const WIDEST: usize = 64;
 
 /// The boxes of the cells that it was last given. A clone shares them.
 #[derive(Clone, Default)]
@@ -34,6 +35,8 @@ struct Octant {
     group: Option<Arc<[CellBox]>>,
     /// How many its pages have.
     count: usize,
+    /// Once they have been asked for.
+    widest: OnceLock<Vec<CellBox>>,
 }
 
 impl Boxes {
@@ -48,7 +51,11 @@ impl Boxes {
         let side = (cells.size().max_element().max(PAGE) as u32).next_power_of_two() as i32;
         let mut update =
             Update { cells, indices, count: old.root.as_ref().map_or(0, |it| it.count) };
-        let root = update.octant(old.root.as_ref(), side, &mut cells.changed_pages(&old.cells))?;
+        let root = update.octant(
+            old.root.as_ref(),
+            side,
+            &mut cells.changed_pages(&old.cells, &indices),
+        )?;
         *self = Self { cells: cells.clone(), indices, root };
         Ok(())
     }
@@ -65,16 +72,9 @@ impl Boxes {
         groups
     }
 
-    /// Up to some number of those with the largest faces.
-    pub fn widest(&self, most: usize) -> Vec<CellBox> {
-        let face = |it: &CellBox| it.volume() / it.size().min_element() as u64;
-        let groups = self.groups();
-        let all = groups.iter().flat_map(|group| group.iter());
-        let mut all: Vec<_> = all.map(|it| (Reverse(face(it)), it)).collect();
-        if all.len() > most {
-            all.select_nth_unstable_by_key(most, |&(face, _)| face);
-        }
-        all.into_iter().take(most).map(|(_, &it)| it).collect()
+    /// Up to 64 of those with the largest faces.
+    pub fn widest(&self) -> &[CellBox] {
+        self.root.as_ref().map_or(&[], |root| root.widest())
     }
 }
 
@@ -140,6 +140,16 @@ impl Update<'_> {
 }
 
 impl Octant {
+    fn widest(&self) -> &[CellBox] {
+        self.widest.get_or_init(|| {
+            let below =
+                || self.children.iter().flatten().flat_map(|it| it.widest()).copied().collect();
+            let mut boxes = self.group.as_deref().map_or_else(below, Vec::from);
+            boxes.sort_by_cached_key(|it| Reverse(it.volume() / it.size().min_element() as u64));
+            boxes[..boxes.len().min(WIDEST)].to_vec()
+        })
+    }
+
     /// Its children's groups as one, if that is small.
     fn joined(&self) -> Option<Arc<[CellBox]>> {
         let groups = self.children.iter().flatten().map(|child| child.group.as_deref());

@@ -64,8 +64,11 @@ impl Lamps {
             *self = Self { palette: Some(palette.clone()), ..Self::default() };
         }
         let glowing = palette.select(|entry| entry.strength_as(Kind::Emissive) > 0.0);
-        let pages =
-            if glowing == Indices::default() { vec![] } else { cells.changed_pages(&self.cells) };
+        let pages = if glowing == Indices::default() {
+            vec![]
+        } else {
+            cells.changed_pages(&self.cells, &glowing)
+        };
         let mut all = self.runs.clone();
         let mut count: usize = all.values().map(|runs| runs.len()).sum();
         for page in pages {

@@ -41,7 +41,7 @@ fn boxes_hold_each_wanted_cell_once_and_equal_a_full_rebuild() {
 fn a_solid_model_is_one_box_and_six_quads() {
     let (model, mut boxes) = (solid(IVec3::new(100, 70, 33)), Boxes::default());
     boxes.update(&model.frames()[0], Indices::SOLID).unwrap();
-    assert_eq!(boxes.widest(5), [model.frames()[0].bounds()]);
+    assert_eq!(boxes.widest(), [model.frames()[0].bounds()]);
     assert_eq!(quads(&model.frames()[0], &model.palette).unwrap().len(), 6);
 }
 
@@ -57,7 +57,7 @@ fn an_edit_to_a_rugged_model_replaces_one_group() {
     boxes.update(&model.frames()[0], Indices::SOLID).unwrap();
     let is_new = |group: &&Arc<_>| !before.iter().any(|old| Arc::ptr_eq(old, group));
     assert_eq!((before.len(), boxes.groups().iter().filter(is_new).count()), (16, 1));
-    assert!(boxes.widest(15).iter().all(|it| it.volume() == 32 * 32));
+    assert!(boxes.widest()[..15].iter().all(|it| it.volume() == 32 * 32));
 }
 
 fn flooded(model: &Model, reference: &Plain) -> Vec<Lamp> {
