@@ -1,5 +1,5 @@
 extends "res://eval/driver.gd"
-## The engine's part of `bench model`: loading the file that `--file=` names, and carving a model of 256^3.
+## For `bench model`: times loading `--file=PATH`, and carving `--globe=PATH`.
 
 const ROUNDS: int = 11
 const CUTS: int = 300

@@ -1,5 +1,5 @@
 extends "res://eval/driver.gd"
-## The windowed part of `bench model`: the steps that rays take in the demo's room, and frames of 64 rooms.
+## For `bench model`: the steps that rays take in the demo's room, and frames of 64 rooms.
 
 const VIEWS: int = 8
 const FRAMES: int = 7

@@ -1,5 +1,6 @@
 extends "res://eval/volume_driver.gd"
-## Takes pictures of the park or the room, holds its volume against a mesh, and its glass against a sum.
+## Takes pictures of the park or the room. It holds the volume against a mesh, and glass against a
+## calculated colour.
 
 ## A pixel differs if any of its parts does by more than this, out of 255.
 const TOLERANCE: int = 8

@@ -73,14 +73,41 @@ func test_a_body_keeps_flying_while_it_gets_many_shapes_and_too_many_are_refused
 	body.linear_velocity = Vector3.RIGHT * 10.0
 	await ticks(3)
 	var chequers = func(cell): return (cell.x + cell.y + cell.z) % 2
-	volume.model = new_model(Vector3i.ONE * 6, chequers)
+	volume.model = new_model(Vector3i.ONE * 8, chequers)
 	await ticks(5)
 	expect(
 		body.linear_velocity.x > 9.5 and body.position.x > 1.0,
 		[body.linear_velocity, body.position]
 	)
-	expect_eq(body.get_shape_owners().size(), 108)
+	expect_eq(body.get_shape_owners().size(), 256)
 	volume.model = new_model(Vector3i.ONE * 22, chequers)
 	await ticks(2)
 	expect_error("limit of 4096 boxes for a parent body")
+	expect_eq(body.get_shape_owners().size(), 256)
 	expect("4096 boxes" in QuarryInspector.get_volume_warnings(volume)[0])
+
+
+func test_a_body_keeps_its_joint_through_a_large_change():
+	var body = add_at(RigidBody3D.new(), Vector3.ZERO)
+	var volume = add_volume(new_model(Vector3i.ONE), {voxel_size = 0.1}, body)
+	add_at(PinJoint3D.new(), Vector3.UP * 2).node_a = body.get_path()
+	await ticks(3)
+	volume.model = new_model(Vector3i.ONE * 8, func(cell): return (cell.x + cell.y + cell.z) % 2)
+	await ticks(60)
+	expect_height(body, 0.0)
+
+
+func test_a_volume_and_a_world_follow_their_viewport_out_of_a_space_that_is_freed():
+	var viewport = SubViewport.new()
+	viewport.own_world_3d = true
+	add_child(viewport)
+	add_volume(new_model(Vector3i.ONE * 2), {}, viewport)
+	add_at(VoxelAnchor.new(), Vector3.ZERO, viewport)
+	var world = add_flat_world({}, viewport)
+	await settle(world)
+	expect_eq(cast_down(Vector3.UP * 9), {})
+	viewport.own_world_3d = false
+	expect_eq(QuarryInspector.count_bodies(world), 0)
+	await ticks(5)
+	expect_near(cast_down(Vector3.UP * 9).position, Vector3.UP * 2)
+	expect_eq(cast_down(Vector3(4, 9, 4)).collider, world)

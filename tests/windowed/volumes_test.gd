@@ -175,8 +175,10 @@ func test_an_override_samples_the_cells_or_is_drawn_as_a_mesh():
 	_light_evenly()
 	var model = new_model(Vector3i(6, 12, 6), func(cell): return 1 + cell.y)
 	var material = ShaderMaterial.new()
-	material.shader = load("res://fixtures/sliced.gdshader")
+	material.shader = Shader.new()
+	material.shader.code = "shader_type spatial;"
 	var volume = add_volume(model, {material_override = material})
+	material.shader.code = load("res://fixtures/sliced.gdshader").code
 	for height in [12, 3]:
 		material.set_shader_parameter("height", height)
 		await _expect_color(Vector3.ZERO, model.get_color(height), 0.03)

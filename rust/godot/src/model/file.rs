@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use godot::classes::file_access::ModeFlags;
+use godot::classes::resource_loader::CacheMode;
 use godot::classes::{FileAccess, ResourceLoader};
 use godot::global::Error;
 use godot::prelude::*;
@@ -35,7 +36,10 @@ pub fn load(path: &GString) -> Checked<Gd<VoxelModel>> {
         let is_imported = problem.code == Error::ERR_FILE_NOT_FOUND
             && path.begins_with("res://")
             && loader.exists(path);
-        let imported = is_imported.then(|| loader.load(path)?.try_cast::<VoxelModel>().ok());
-        imported.flatten().map(|model| model.bind().fork()).ok_or(problem)
+        // The cached one may have been edited.
+        let imported =
+            is_imported.then(|| loader.load_ex(path).cache_mode(CacheMode::IGNORE).done());
+        let imported = imported.flatten().and_then(|it| it.try_cast::<VoxelModel>().ok());
+        imported.map(|it| VoxelModel::holding(it.bind().model.clone())).ok_or(problem)
     })
 }

@@ -115,24 +115,21 @@ impl BoxColliders {
         true
     }
 
-    /// Makes them these groups. Past a limit there are none.
-    pub fn set(&mut self, home: Option<Home>, mut groups: Vec<Group>) -> Checked<()> {
-        let sizes = groups.iter().map(|group| group.len());
-        let outcome = match home {
-            Some(Home::Parent { .. }) => LENT_BOXES.check(sizes.sum::<usize>()),
-            _ => BODIES.check(sizes.map(|size| size.div_ceil(BOXES_IN_BODY)).sum::<usize>()),
-        };
-        if outcome.is_err() {
-            groups.clear();
-        }
+    /// Makes them these groups. Past a limit they stay as they were, so that nothing falls through.
+    pub fn set(&mut self, home: Option<Home>, groups: Checked<Vec<Group>>) -> Checked<()> {
         if !self.follow(home.clone()) {
             self.replace(Vec::new());
             let split = home.as_ref().map(Home::split).unwrap_or_default();
             (self.lent, self.shapes, self.home) =
                 (None, Shapes { split, ..Default::default() }, home);
         }
-        self.replace(groups);
-        outcome.map_err(|error| too_much("colliders", error))
+        let groups = groups?;
+        let sizes = groups.iter().map(|group| group.len());
+        let fits = match self.home {
+            Some(Home::Parent { .. }) => LENT_BOXES.check(sizes.sum::<usize>()),
+            _ => BODIES.check(sizes.map(|size| size.div_ceil(BOXES_IN_BODY)).sum::<usize>()),
+        };
+        fits.map(|()| self.replace(groups)).map_err(|error| too_much("new colliders", error))
     }
 
     fn replace(&mut self, groups: Vec<Group>) {

@@ -1,14 +1,21 @@
 //! Boxes that a volume lends to its parent body, as a `CollisionShape3D` does its shape.
 
-use godot::classes::{Area3D, CollisionObject3D, PhysicsServer3D};
+use godot::classes::{Area3D, CollisionObject3D, PhysicsServer3D, ProjectSettings};
 use godot::prelude::*;
 use quarry_voxel::CellBox;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::boxes::Shapes;
 
-/// Jolt rebuilds a body after each shape. So for more changes than this, the body leaves its space meanwhile.
-const FEW: usize = 24;
+/// Jolt rebuilds a body after each change to its shapes. If the changes times the shapes come to more than this,
+/// the body leaves its space meanwhile. GodotPhysics has no need of that, and would forget the body's joints.
+const MOST_WORK: usize = 20_000;
+
+fn is_jolt() -> bool {
+    let engine =
+        ProjectSettings::singleton().get_setting_with_override("physics/3d/physics_engine");
+    engine.to_string().contains("Jolt")
+}
 
 pub struct Lent {
     parent: Gd<CollisionObject3D>,
@@ -26,8 +33,10 @@ impl Lent {
         let (mut server, rid) = (PhysicsServer3D::singleton(), self.parent.get_rid());
         let is_area = self.parent.clone().try_cast::<Area3D>().is_ok();
         let space = if is_area { server.area_get_space(rid) } else { server.body_get_space(rid) };
+        let work = (gone.len() + added.len()) * (self.owners.len() + added.len());
+        let stays = work <= MOST_WORK || !is_jolt();
         let mut move_to = |space| match is_area {
-            _ if gone.len() + added.len() <= FEW => {}
+            _ if stays => {}
             true => server.area_set_space(rid, space),
             false => server.body_set_space(rid, space),
         };

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, IVec3};
 use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
 use godot::classes::mesh::PrimitiveType;
 use godot::classes::texture_layered::LayeredType;
-use godot::classes::{ArrayMesh, Material, MeshInstance3D, ShaderMaterial, TextureLayered};
+use godot::classes::{ArrayMesh, Material, MeshInstance3D, Shader, ShaderMaterial, TextureLayered};
 use godot::prelude::*;
 use quarry_model::{Cells, Palette, Quad};
 use quarry_voxel::CellBox;
@@ -41,6 +41,8 @@ pub struct Drawing {
     glass: Pass,
     /// Its own material, while it has textures.
     textured: Option<Gd<ShaderMaterial>>,
+    /// What its mesh was made from, while it is drawn as one.
+    meshed: Option<(Cells, Palette)>,
 }
 
 #[derive(Default)]
@@ -59,15 +61,20 @@ impl Drawing {
         look: &Look,
     ) -> Checked<()> {
         if let Some(material) = look.material_override.as_ref().filter(|it| !marches(it)) {
-            self.clear();
             let mut node = self.opaque.node.get_or_add(parent);
-            node.set_mesh(&greedy_mesh(cells, palette, 1.0)?);
+            let is_current = |(old, colors): &(Cells, Palette)| old.is(cells) && colors == palette;
+            if !self.meshed.as_ref().is_some_and(is_current) || node.get_mesh().is_none() {
+                self.clear();
+                node.set_mesh(&greedy_mesh(cells, palette, 1.0)?);
+                self.meshed = Some((cells.clone(), palette.clone()));
+            }
             node.set_material_override(material);
             node.set_transform(
                 (look.cells_to_node * DAffine3::from_translation(foot(cells.size()))).to_engine(),
             );
             return Ok(());
         }
+        self.meshed = None;
         let shown = self.tenancy.get_or_insert_with(Tenancy::new).show(cells, palette);
         let (header, contents) = shown.inspect_err(|_| self.clear())?;
         // A sampler of the user's own may add cells anywhere.
@@ -86,7 +93,7 @@ impl Drawing {
     pub fn clear(&mut self) {
         self.opaque.clear();
         self.glass.clear();
-        (self.tenancy, self.textured) = (None, None);
+        (self.tenancy, self.textured, self.meshed) = (None, None, None);
     }
 
     /// Whether [`Self::tint`] is needed on each frame.
@@ -134,10 +141,14 @@ impl Drawing {
     }
 }
 
+pub fn shader_of(material: &Gd<Material>) -> Option<Gd<Shader>> {
+    material.clone().try_cast::<ShaderMaterial>().ok()?.get_shader()
+}
+
 /// Whether a material's shader reads models.
 fn marches(material: &Gd<Material>) -> bool {
-    let shader = material.clone().try_cast::<ShaderMaterial>().ok().and_then(|it| it.get_shader());
-    let uniforms = shader.map(|shader| shader.get_shader_uniform_list()).unwrap_or_default();
+    let uniforms =
+        shader_of(material).map(|shader| shader.get_shader_uniform_list()).unwrap_or_default();
     let mut uniforms = uniforms.iter_shared().filter_map(|it| it.try_to::<VarDictionary>().ok());
     uniforms.any(|uniform| uniform.get_or_nil("name").to_string() == UNIFORM)
 }

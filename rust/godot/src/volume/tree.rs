@@ -7,7 +7,7 @@ use godot::prelude::*;
 use quarry_model::{Cells, Indices, Palette};
 
 use super::alarm::Alarm;
-use super::drawing::{Drawing, Look, fault_of};
+use super::drawing::{Drawing, Look, fault_of, shader_of};
 use super::fittings::{Fittings, Lighting};
 use super::{CLASS, VoxelVolume, children};
 use crate::model::{Surveys, too_much};
@@ -46,6 +46,10 @@ impl INode3D for VoxelVolume {
                     shown.drawing.clear();
                     *shown = Shown::default();
                 });
+            }
+            // The space may be freed next, and Jolt would leave its bodies pointing at it.
+            Node3DNotification::EXIT_WORLD => {
+                self.with_shown(|shown, _| shown.colliders = BoxColliders::default())
             }
             Node3DNotification::ENTER_WORLD | Node3DNotification::TRANSFORM_CHANGED => {
                 self.follow()
@@ -169,6 +173,7 @@ impl VoxelVolume {
         let others = [
             self.model.as_ref().map(Gd::instance_id),
             self.material_override.as_ref().map(Gd::instance_id),
+            self.material_override.as_ref().and_then(shader_of).map(|it| it.instance_id()),
         ];
         let Some(alarm) = &mut self.alarm else { return };
         alarm.watch(textures.chain(others.into_iter().flatten()).collect());
@@ -176,7 +181,9 @@ impl VoxelVolume {
         let (wanted, mut model) = (self.wanted(), self.model.clone());
         let mut surveys = model.as_ref().map(|it| it.bind().surveys.clone()).unwrap_or_default();
         let outcome = self.with_shown(|shown, node| shown.update(node, wanted, &mut surveys));
-        model.iter_mut().for_each(|model| model.bind_mut().surveys = surveys.clone());
+        if let Some(model) = model.as_mut().filter(|_| self.shown.cell_size > 0.0) {
+            model.bind_mut().surveys = surveys;
+        }
         self.complaint.update(CLASS, outcome.err());
 
         let (tints, wakes) =
@@ -201,10 +208,10 @@ impl Shown {
             self.drawing.show(node, cells, palette, look)
         };
 
-        let groups = survey("colliders", wanted.home.is_some(), || {
+        let groups = survey("new colliders", wanted.home.is_some(), || {
             solid.update(cells, Indices::SOLID).map(|()| solid.groups())
         });
-        let collides = self.colliders.set(wanted.home.clone(), groups.clone().unwrap_or_default());
+        let collides = self.colliders.set(wanted.home.clone(), groups);
 
         let lamps = survey("lights", wanted.lights > 0, || {
             lamps
@@ -217,7 +224,7 @@ impl Shown {
             opaque.update(cells, palette.opaque()).map(|()| opaque.widest().to_vec())
         });
         self.fittings.occlude(node, boxes.clone().unwrap_or_default(), look.cells_to_node);
-        drawn.and(groups).and(collides).and(lamps).and(boxes).map(drop)
+        drawn.and(collides).and(lamps).and(boxes).map(drop)
     }
 }
 

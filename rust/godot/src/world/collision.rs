@@ -78,7 +78,7 @@ impl VoxelWorld {
         found
     }
 
-    /// For a node that is leaving the tree. They are made again when it is back.
+    /// For a node that is leaving the tree or its `World3D`. They are made again in the next.
     pub(super) fn remove_colliders(&mut self) {
         self.physics.colliders.set(None);
         self.ground.world.iter_mut().for_each(|world| world.reset_colliders(0.0));

@@ -19,7 +19,11 @@ impl INode3D for VoxelWorld {
             // A phone may end a paused game without a word.
             Node3DNotification::PREDELETE | Node3DNotification::APPLICATION_PAUSED => self.flush(),
             Node3DNotification::INTERNAL_PROCESS => self.watch_resources(),
-            Node3DNotification::EXIT_WORLD => self.hide_scenery(),
+            Node3DNotification::EXIT_WORLD => {
+                self.hide_scenery();
+                // The space may be freed next, and Jolt would leave its bodies pointing at it.
+                self.remove_colliders();
+            }
             Node3DNotification::ENTER_WORLD | Node3DNotification::VISIBILITY_CHANGED => {
                 self.place_scenery();
             }

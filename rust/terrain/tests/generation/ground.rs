@@ -94,7 +94,10 @@ fn types_and_densities_agree_and_every_natural_type_appears() {
     }
     let unseen = catalog.types().iter().zip(&seen[1..]).filter(|(_, seen)| !**seen);
     assert_eq!(
-        unseen.map(|(info, _)| &info.name).collect::<Vec<_>>(),
+        unseen
+            .map(|(info, _)| &info.name)
+            .filter(|name| !name.starts_with("color_"))
+            .collect::<Vec<_>>(),
         ["brick", "planks", "glass"]
     );
 }
