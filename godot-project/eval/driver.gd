@@ -56,6 +56,22 @@ func save_picture(title: String) -> void:
 	check("%s.png is saved" % title, saved == OK)
 
 
+func click(pixel: Vector2) -> void:
+	for is_down: bool in [true, false]:
+		var event: InputEventMouseButton = InputEventMouseButton.new()
+		event.button_index = MOUSE_BUTTON_LEFT
+		event.position = pixel
+		event.pressed = is_down
+		root.push_input(event)
+
+
+func press(key: Key) -> void:
+	var event: InputEventKey = InputEventKey.new()
+	event.physical_keycode = key
+	event.pressed = true
+	root.push_input(event)
+
+
 func check(what: String, passed: bool, detail: Variant = "") -> void:
 	_checks[what] = passed
 	print("  ok      %s" % what if passed else "  FAILED  %s %s" % [what, detail])

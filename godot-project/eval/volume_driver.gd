@@ -22,19 +22,3 @@ func picture() -> Image:
 func cast(pixel: Vector2) -> Dictionary:
 	var from: Vector3 = camera.project_ray_origin(pixel)
 	return volume.intersect_ray(from, from + camera.project_ray_normal(pixel) * 100.0)
-
-
-func click(pixel: Vector2) -> void:
-	for is_down: bool in [true, false]:
-		var event: InputEventMouseButton = InputEventMouseButton.new()
-		event.button_index = MOUSE_BUTTON_LEFT
-		event.position = pixel
-		event.pressed = is_down
-		root.push_input(event)
-
-
-func press(key: Key) -> void:
-	var event: InputEventKey = InputEventKey.new()
-	event.physical_keycode = key
-	event.pressed = true
-	root.push_input(event)

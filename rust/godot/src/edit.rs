@@ -31,21 +31,23 @@ pub struct VoxelEdit {
     added: VarDictionary,
 }
 
+/// From counts of cells by type, to cubic metres.
+pub fn volumes(counts: &BTreeMap<TypeId, u64>, cell_volume: f64) -> VarDictionary {
+    let mut volumes = VarDictionary::new();
+    for (&type_id, &cells) in counts {
+        volumes.set(type_id, cells as f64 * cell_volume);
+    }
+    volumes
+}
+
 impl VoxelEdit {
     pub fn done(change: &Change, cell_volume: f64) -> Gd<Self> {
-        let volumes = |counts: &BTreeMap<TypeId, u64>| {
-            let mut volumes = VarDictionary::new();
-            for (&type_id, &cells) in counts {
-                volumes.set(type_id, cells as f64 * cell_volume);
-            }
-            volumes
-        };
         Gd::from_object(Self {
             error: Error::OK,
             from: change.cells.min.to_engine(),
             size: change.cells.size().to_engine(),
-            removed: volumes(&change.removed),
-            added: volumes(&change.added),
+            removed: volumes(&change.removed, cell_volume),
+            added: volumes(&change.added, cell_volume),
         })
     }
 

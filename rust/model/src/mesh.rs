@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use glam::IVec3;
-use quarry_voxel::CellBox;
+use quarry_voxel::{CellBox, join_boxes};
 
 use crate::cells::node::{BRICK, cell_in_brick, place_in_brick};
 use crate::error::Result;
-use crate::survey::join;
 use crate::{Cells, Limit, Palette};
 
 const FACES: Limit = Limit { most: 1 << 23, of: "faces in a mesh" };
@@ -67,7 +66,7 @@ pub fn quads(cells: &Cells, palette: &Palette) -> Result<Vec<Quad>> {
             FACES.check(count)?;
         }
         for (index, mut faces) in faces {
-            [1, 2].into_iter().for_each(|step| join(&mut faces, (axis + step) % 3));
+            join_boxes(&mut faces, [1, 2].map(|step| (axis + step) % 3));
             quads.extend(faces.into_iter().map(|cells| Quad { cells, normal, index }));
         }
     }

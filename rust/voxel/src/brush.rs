@@ -26,6 +26,8 @@ pub struct Brush {
     stroke: Stroke,
     /// The most that a density changes.
     step: u8,
+    /// Whether a fill has no ramp inside its shape.
+    is_whole: bool,
 }
 
 impl Brush {
@@ -33,7 +35,12 @@ impl Brush {
     /// above 0 changes it by at least 1, so that the weakest brush still digs.
     pub fn new(shape: Shape, stroke: Stroke, strength: f64) -> Self {
         let step = ((strength * 255.0) as u8).max(u8::from(strength > 0.0));
-        Self { shape, stroke, step }
+        Self { shape, stroke, step, is_whole: false }
+    }
+
+    /// The same for construction, which a fill makes in full cells.
+    pub fn whole(self) -> Self {
+        Self { is_whole: true, ..self }
     }
 
     /// What it does.
@@ -84,7 +91,8 @@ impl Brush {
                 (u8::MAX - filled.density()).clamp(before.saturating_sub(self.step), u8::MAX);
             return Cell::new(density.min(before), old.type_id());
         }
-        let density = filled.density().clamp(before, before.saturating_add(self.step));
+        let wanted = if self.is_whole && filled.is_solid() { u8::MAX } else { filled.density() };
+        let density = wanted.clamp(before, before.saturating_add(self.step));
         Cell::new(density, if filled.is_solid() { type_id } else { old.type_id() })
     }
 

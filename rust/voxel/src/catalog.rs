@@ -17,12 +17,16 @@ pub struct TypeInfo {
     pub toughness: u8,
     /// Whether it stops bodies.
     pub collidable: bool,
+    /// If it is construction, how many cells it can reach sideways or hang from its support, up to [`crate::MAX_SPAN`].
+    pub span: u8,
+    /// Whether it needs no support.
+    pub anchored: bool,
 }
 
 impl Default for TypeInfo {
     fn default() -> Self {
         let (name, kind, transparency) = Default::default();
-        Self { name, kind, transparency, toughness: 4, collidable: true }
+        Self { name, kind, transparency, toughness: 4, collidable: true, span: 8, anchored: false }
     }
 }
 
@@ -133,6 +137,12 @@ impl Default for Catalog {
             transparency,
             toughness,
             collidable: true,
+            span: match name {
+                "planks" | "log" => 12,
+                "leaves" | "needles" => 16,
+                _ => 8,
+            },
+            anchored: name == "bedrock",
         });
         let plain =
             |it: Swatch| TypeInfo { name: it.name(), kind: Construction, ..Default::default() };

@@ -2,6 +2,7 @@
 //!
 //! This crate depends on no other of ours, and knows nothing of threads or of Godot.
 
+mod bits;
 mod brush;
 mod catalog;
 mod cell;
@@ -12,8 +13,10 @@ mod plane;
 mod ray;
 mod shape;
 pub mod simd;
+mod support;
 mod swatch;
 
+pub use bits::{Bits, join_boxes};
 pub use brush::{Brush, Stroke};
 pub use catalog::{Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
@@ -24,4 +27,5 @@ pub use coords::{
 pub use damage::{Damage, MAX_TOUGHNESS, Wear};
 pub use ray::{Hit, MAX_RAY_LENGTH, Ray, Step};
 pub use shape::Shape;
+pub use support::{Fetch, MAX_PIECE_CELLS, MAX_PIECE_CHUNKS, MAX_SPAN, Members, Solver};
 pub use swatch::Swatch;

@@ -112,9 +112,11 @@ mod tests {
         assert_eq!(failures(&mut world), [""; 0]);
 
         let cell = CellBox::sized(IVec3::new(9, -1, 9), IVec3::ONE);
-        world
-            .store
-            .write(cell, &mut (&mut Slots::default(), &mut world.collision), |_, _, _| Cell::EMPTY);
+        world.store.write(
+            cell,
+            &mut (&mut Slots::default(), &mut world.collision, &mut world.collapse.changes),
+            |_, _, _| Cell::EMPTY,
+        );
         world.suspects.add(cell);
         let expected = "chunk [0, -1, 0] counts as clean, and its mesh is out of date";
         assert_eq!(failures(&mut world), [expected]);

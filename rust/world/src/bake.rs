@@ -99,7 +99,7 @@ impl Plan {
                 None => _ = self.failed.fetch_add(1, Relaxed),
             }
         }
-        match if rows.is_empty() { Ok(()) } else { shelves.commit(&[], &rows, &[]) } {
+        match if rows.is_empty() { Ok(()) } else { shelves.commit(&[], &rows, &[], None) } {
             Ok(()) => _ = self.done.fetch_add(1, Relaxed),
             Err(error) => _ = self.error.set(error),
         }

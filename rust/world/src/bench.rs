@@ -70,10 +70,20 @@ impl Bench {
         (style, stride): (Style, Stride),
         layers: Layers,
     ) {
+        self.mesh_within(chunks[0].source().generator.bounds(), chunks, (style, stride), layers);
+    }
+
+    /// The same for a world of these cells, whose sides are not meshed.
+    pub fn mesh_within(
+        &mut self,
+        bounds: CellBox,
+        chunks: &[SharedChunk; 27],
+        (style, stride): (Style, Stride),
+        layers: Layers,
+    ) {
         self.clear();
         let center = &chunks[Neighborhood::CENTER];
         let origin = center.coordinate() * CHUNK;
-        let bounds = center.source().generator.bounds();
         let place = Place { chunks, world: CellBox::new(bounds.min - origin, bounds.max - origin) };
         if place.world.intersection(CellBox::of_chunk(IVec3::ZERO)).is_empty() {
             return;

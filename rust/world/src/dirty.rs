@@ -1,6 +1,6 @@
 //! Chunks that edits have outdated, in groups that must change on screen together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use glam::IVec3;
@@ -92,6 +92,12 @@ impl Dirty {
         let group = self.groups.remove(&id)?;
         group.chunks.iter().for_each(|chunk| _ = self.group_of.remove(chunk));
         Some(group)
+    }
+
+    /// The chunks of the groups that have any of these.
+    pub fn companions(&self, chunks: &[IVec3]) -> Vec<IVec3> {
+        let ids = BTreeSet::from_iter(chunks.iter().filter_map(|chunk| self.group_of.get(chunk)));
+        ids.into_iter().flat_map(|id| &self.groups[id].chunks).copied().collect()
     }
 
     pub fn contains(&self, chunk: IVec3) -> bool {

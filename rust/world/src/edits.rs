@@ -1,8 +1,9 @@
 //! The ways to change cells. Each takes effect at once, wherever it is, loaded or not.
 
 use glam::IVec3;
-use quarry_voxel::{AIR, Brush, Cell, CellBox, Damage, Stroke, TypeId};
+use quarry_voxel::{AIR, Brush, Cell, CellBox, Damage, Kind, Stroke, TypeId};
 
+use crate::collapse::Changes;
 use crate::collision::Plan;
 use crate::queries::index_in;
 use crate::slots::Slots;
@@ -37,7 +38,7 @@ impl TooLarge {
     }
 }
 
-impl Watcher for (&mut Slots, &mut Plan) {
+impl Watcher for (&mut Slots, &mut Plan, &mut Changes) {
     fn outdate(&mut self, chunks: impl Iterator<Item = (IVec3, Layers)>, revision: u64) {
         self.0.outdate(chunks, revision);
     }
@@ -48,6 +49,10 @@ impl Watcher for (&mut Slots, &mut Plan) {
 
     fn crack(&mut self, chunk: IVec3) {
         self.0.crack(chunk);
+    }
+
+    fn disturb(&mut self, chunk: IVec3, rows: impl Iterator<Item = (usize, u32)>) {
+        self.2.note(chunk, rows);
     }
 }
 
@@ -83,7 +88,10 @@ impl<M: Staged> World<M> {
 
     /// Carves, fills, paints or smooths. A cell that it fills, adds to or gives another type is mended.
     pub fn apply(&mut self, brush: &Brush) -> Result<Change, TooLarge> {
-        let cells = brush.cells();
+        let is_built =
+            |id| self.generator().catalog().get(id).is_some_and(|it| it.kind == Kind::Construction);
+        let is_whole = matches!(brush.stroke(), Stroke::Fill(type_id) if is_built(type_id));
+        let (brush, cells) = (&if is_whole { brush.whole() } else { *brush }, brush.cells());
         TooLarge::check(cells.volume(), MAX_BRUSH_CELLS)?;
         // Under a very uneven scale, the ramp of a small shape can reach over far more cells.
         let reach = brush.reach().intersection(cells.grown(8));
@@ -133,10 +141,24 @@ impl<M: Staged> World<M> {
         cells: CellBox,
         paint: impl FnMut(IVec3, Cell, &mut Damage) -> Cell,
     ) -> Change {
-        let change = self.store.write(cells, &mut (&mut self.slots, &mut self.collision), paint);
+        let change = self.write_part(cells, paint);
+        self.make_room();
+        change
+    }
+
+    /// Part of an edit, after which no save may start.
+    pub(crate) fn write_part(
+        &mut self,
+        cells: CellBox,
+        paint: impl FnMut(IVec3, Cell, &mut Damage) -> Cell,
+    ) -> Change {
+        let change = self.store.write(
+            cells,
+            &mut (&mut self.slots, &mut self.collision, &mut self.collapse.changes),
+            paint,
+        );
         self.far.outdate(change.cells, self.revision());
         self.suspects.add(change.cells);
-        self.make_room();
         change
     }
 }

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use glam::IVec3;
@@ -10,6 +10,7 @@ use quarry_mesh::{MeshView, Neighborhood, Stride};
 
 use crate::audit::{self, Audit};
 use crate::bench::Bench;
+use crate::collapse::{CellSet, Check, Finding};
 use crate::collision::{self, Shape, Tiles};
 use crate::shared_chunk::SharedChunk;
 use crate::style::{Layer, Layers, Style};
@@ -43,6 +44,7 @@ pub enum Errand {
     Audit(Box<Audit>),
     /// Loads or generates some chunks.
     Fetch(Vec<SharedChunk>),
+    Check(Box<Check>),
 }
 
 /// A mesh in the form that the screen takes.
@@ -100,6 +102,8 @@ pub struct Done<M> {
     pub since: Duration,
     /// What a panic or an audit found.
     pub failure: Option<String>,
+    /// The changes that it checked for collapse, and what it found unless it panicked.
+    pub checked: Option<(Arc<CellSet>, Option<Finding<M>>)>,
 }
 
 impl<M> Done<M> {
@@ -115,13 +119,19 @@ impl Job {
 
     pub fn run<M: Staged>(self, bench: &mut Bench) -> Done<M> {
         let Self { parts, style, since, sink, errand } = self;
+        let mut checked = None;
         let failure = errand.and_then(|errand| match errand {
             Errand::Audit(audit) => audit.run(bench, style),
+            Errand::Check(check) => {
+                let (changed, finding) = checked.insert((check.changed.clone(), None));
+                let chunk = changed.keys().next().map_or(IVec3::ZERO, |&at| at.into());
+                attempt(chunk, || *finding = Some(check.run(bench)))
+            }
             Errand::Fetch(chunks) => {
                 attempt(chunks[0].coordinate(), || chunks.iter().for_each(|it| _ = it.cells()))
             }
         });
-        let mut done = Done { parts: Vec::with_capacity(parts.len()), since, failure };
+        let mut done = Done { parts: Vec::with_capacity(parts.len()), since, failure, checked };
         for (stamp, chunks) in parts {
             let (mut has_damage, mut shapes) = (false, Vec::new());
             let work = || {

@@ -1,5 +1,5 @@
 //! A streamed, editable world: which chunks are resident, the jobs that mesh them, their
-//! colliders, distant terrain, the edits in flight, and the files that keep them. It is the only owner of terrain threads.
+//! colliders, distant terrain, collapse, the edits in flight, and the files that keep them. It is the only owner of terrain threads.
 //!
 //! This crate depends on `quarry-voxel`, `quarry-terrain` and `quarry-mesh`. It never sees Godot or
 //! a real clock, and it can run with no threads, so that `cargo test` covers each scheduling rule.
@@ -7,6 +7,7 @@
 mod audit;
 mod bake;
 mod bench;
+mod collapse;
 mod collision;
 mod dirty;
 mod edits;
@@ -32,6 +33,7 @@ mod update;
 mod world;
 
 pub use bake::Bake;
+pub use collapse::Debris;
 pub use collision::{MAX_COLLISION_DISTANCE, Zone};
 pub use edits::{MAX_BRUSH_CELLS, MAX_BULK_CELLS, TooLarge};
 pub use excerpts::UnknownType;

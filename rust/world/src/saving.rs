@@ -40,6 +40,8 @@ pub struct Saver {
     /// Why the last save failed.
     pub failure: Option<StorageError>,
     has_reported_damage: bool,
+    /// Whether the last save had cells that were owed a check for collapse.
+    has_stored_checks: bool,
     reports: Vec<StorageError>,
 }
 
@@ -70,6 +72,9 @@ impl<M: Staged> World<M> {
         let shelves = source.shelves.with_files(files, &source.generator);
         (self.saver.failure, self.saver.has_reported_damage) = (None, shelves.damage().is_some());
         self.set_source(source.generator.clone(), shelves);
+        let unchecked = self.shelves().unchecked();
+        self.saver.has_stored_checks = !unchecked.is_empty();
+        unchecked.into_iter().for_each(|cells| self.collapse.owe(cells));
         if self.shelves().is_saved() && !self.shelves().has_file() {
             self.ask_for_save();
         }
@@ -174,7 +179,8 @@ impl<M: Staged> World<M> {
 
     fn is_behind(&self) -> bool {
         let has_tiles = self.shelves().keeps_tiles() && !self.far.archive.unsaved.is_empty();
-        self.has_unsaved_edits() || self.shelves().is_behind() || has_tiles
+        let has_checked = self.saver.has_stored_checks && self.collapse.is_paid();
+        self.has_unsaved_edits() || self.shelves().is_behind() || has_tiles || has_checked
     }
 
     /// Starts the saves that time and memory call for.
@@ -224,10 +230,11 @@ impl<M: Staged> World<M> {
         let tiles =
             if source.shelves.keeps_tiles() { self.far.archive.take_unsaved() } else { Vec::new() };
         source.shelves.expect_records();
-        self.saver.behind_since = None;
+        let unchecked = self.collapse.owed();
+        (self.saver.behind_since, self.saver.has_stored_checks) = (None, !unchecked.is_empty());
         let save = move || {
             let rows = chunks.into_iter().map(|(at, cells)| source.shelves.encode(at, &cells));
-            source.shelves.commit(&Vec::from_iter(rows), &[], &tiles)
+            source.shelves.commit(&Vec::from_iter(rows), &[], &tiles, Some(&unchecked))
         };
         match thread::Builder::new().name("quarry-save".into()).spawn(save) {
             Ok(thread) => self.saver.running = Some(Running { thread, moment, ticket }),

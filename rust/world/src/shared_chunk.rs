@@ -8,7 +8,7 @@ use glam::IVec3;
 use quarry_mesh::collider::{Solidities, Vicinity};
 use quarry_mesh::{Forms, Stuffs, Transparencies};
 use quarry_terrain::Generator;
-use quarry_voxel::Chunk;
+use quarry_voxel::{Chunk, Members};
 
 use crate::Style;
 use crate::storage::Shelves;
@@ -21,6 +21,7 @@ pub struct Source {
     pub forms: Forms,
     pub solidities: Solidities,
     pub stuffs: Stuffs,
+    pub members: Arc<Members>,
     sweep: OnceLock<Generator>,
     bytes: AtomicUsize,
 }
@@ -32,6 +33,7 @@ impl Source {
             (Forms::of(generator.catalog()), Solidities::of(generator.catalog()));
         let (stuffs, sweep, bytes) = (Stuffs::of(generator.catalog()), OnceLock::new(), 0.into());
         Arc::new(Self {
+            members: Members::of(generator.catalog()).into(),
             generator,
             shelves,
             transparencies,

@@ -239,6 +239,23 @@ impl Slots {
         self.totals.coalesced += self.dirty.add(&resident, self.now) as u64;
     }
 
+    /// Cancels the jobs that would keep the groups of these chunks from starting now. Their chunks are dirty again.
+    pub fn interrupt(&mut self, chunks: impl Iterator<Item = IVec3>) {
+        let mut waiting = Vec::from_iter(chunks);
+        waiting.extend(self.dirty.companions(&waiting));
+        for chunk in waiting {
+            if let Some(slot) =
+                self.slots.get_mut(&chunk).filter(|it| it.job == Some(Purpose::Edit))
+            {
+                (self.totals.running, self.last_epoch) =
+                    (self.totals.running - 1, self.last_epoch + 1);
+                (slot.job, slot.epoch, slot.outdated) =
+                    (None, Arc::new(self.last_epoch), Layers::BOTH);
+                self.dirty.add(&[chunk], self.now);
+            }
+        }
+    }
+
     pub fn crack(&mut self, chunk: IVec3) {
         // A job that is under way may have missed it, so it is looked at once the chunk is shown.
         if let Some(slot) = self.slots.get_mut(&chunk) {

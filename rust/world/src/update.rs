@@ -13,7 +13,7 @@ use crate::job::{Done, Job, Part, Stamp};
 use crate::pool::Lane;
 use crate::shared_chunk::SharedChunk;
 use crate::world::radii;
-use crate::{Staged, TileKey, World};
+use crate::{Change, Debris, Staged, TileKey, World};
 
 /// An edit of up to this many chunks is meshed at once, on the main thread.
 const SMALL_EDIT: usize = 8;
@@ -38,6 +38,8 @@ pub enum Event<'a, M> {
     Collider(IVec3, usize, &'a [Triangle]),
     /// An edit has changed the colliders of these cells.
     Disturbed(CellBox),
+    /// A loose piece has left the cells, the meshes and the colliders. Unless it is a crumb, let this stand in for it.
+    Detached(Change, Option<Debris<M>>),
     /// Let go of every collider.
     NoColliders,
     /// The chunk has just had its first mesh.
@@ -98,6 +100,7 @@ impl<M: Staged> World<M> {
 
         self.report_clearing(&mut spending);
         self.show_finished(Lane::Edit, &mut spending);
+        self.tend_collapse(&mut spending);
         self.mesh_small_edits(&mut spending);
         self.show_cracks(&mut spending);
         self.hand_out_edits(&spending);
@@ -145,6 +148,9 @@ impl<M: Staged> World<M> {
     fn show(&mut self, done: Done<M>, spending: &mut Spending<M>) {
         if let Some(message) = &done.failure {
             spending.emit(Event::Failed(message));
+        }
+        if let Some((changed, finding)) = done.checked {
+            self.collapse.receive(&changed, finding);
         }
         for part in done.parts {
             if let Some(is_first) = self.slots.accept(&part) {

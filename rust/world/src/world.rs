@@ -11,6 +11,7 @@ use quarry_terrain::Generator;
 use quarry_voxel::CellBox;
 
 use crate::audit::Suspects;
+use crate::collapse::Collapse;
 use crate::collision::Plan;
 use crate::far::{Far, MAX_FAR_DISTANCE};
 use crate::job::Staged;
@@ -40,6 +41,7 @@ pub struct World<M: Staged> {
     pub(crate) rings: Rings,
     pub(crate) far: Far,
     pub(crate) collision: Plan,
+    pub(crate) collapse: Collapse<M>,
     pub(crate) nearby: Nearby,
     /// Chunks of an earlier world that are still on screen.
     pub(crate) orphans: BTreeSet<[i32; 3]>,
@@ -70,6 +72,7 @@ impl<M: Staged> World<M> {
             rings: Rings::default(),
             far: Far::default(),
             collision: Plan::default(),
+            collapse: Collapse::default(),
             nearby: Nearby::default(),
             orphans: BTreeSet::new(),
             in_flight: BTreeMap::new(),
@@ -98,6 +101,7 @@ impl<M: Staged> World<M> {
         let shelves = self.shelves().emptied(&generator);
         self.shelves().close();
         self.collision.clear(&mut self.store);
+        self.collapse.clear();
         self.orphans.extend(self.slots.clear().iter().map(IVec3::to_array));
         self.store = Store::new(Source::new(generator, shelves), self.style(), self.store.limit());
         (self.residency, self.rings) = Default::default();
@@ -128,6 +132,7 @@ impl<M: Staged> World<M> {
     }
 
     fn outdate_all(&mut self) {
+        self.collapse.start_over();
         self.slots.outdate_all(self.store.revision());
         self.collision.outdate_all(self.store.revision());
     }
@@ -223,6 +228,7 @@ impl<M: Staged> World<M> {
             && self.rings.is_settled()
             && self.far.is_settled()
             && self.collision.is_settled()
+            && self.collapse.is_settled()
     }
 
     /// How many edits have changed anything since the world started.

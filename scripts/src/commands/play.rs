@@ -17,6 +17,8 @@ pub enum Scene {
     Blocky,
     /// The same in the smooth style.
     Smooth,
+    /// A bridge and a tower to bring down.
+    Collapse,
     /// A MagicaVoxel model in the sun, to carve.
     Park,
     /// One with its own lamps, coloured glass and bouncing balls.

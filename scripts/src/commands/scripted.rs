@@ -37,6 +37,9 @@ pub struct ProbeOptions {
     /// The far distance in metres; 0 is off [default: the demo's]
     #[arg(long, value_parser = clap::value_parser!(u16).range(0..=8192))]
     pub far: Option<u16>,
+    /// The window's size, such as 640x360 [default: the demo's]
+    #[arg(long, value_name = "WIDTHxHEIGHT")]
+    pub resolution: Option<String>,
     /// Where the pictures and the report go [default: target/probe]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -44,20 +47,27 @@ pub struct ProbeOptions {
 
 pub fn eval(options: &EvalOptions) -> Result<()> {
     let flag = options.viewport_times.then(|| "--viewport-times".into());
-    drive("eval", &options.demo, options.out.as_deref(), flag)
+    drive("eval", &options.demo, options.out.as_deref(), None, flag)
 }
 
 pub fn probe(options: &ProbeOptions) -> Result<()> {
     let seed = options.seed.map(|seed| format!("--seed={seed}"));
     let view = options.view.map(|view| format!("--view={view}"));
     let far = options.far.map(|far| format!("--far={far}"));
-    drive("probe", &options.demo, options.out.as_deref(), [seed, view, far].into_iter().flatten())
+    drive(
+        "probe",
+        &options.demo,
+        options.out.as_deref(),
+        options.resolution.as_deref(),
+        [seed, view, far].into_iter().flatten(),
+    )
 }
 
 fn drive(
     driver: &str,
     demo: &Demo,
     out: Option<&Path>,
+    resolution: Option<&str>,
     flags: impl IntoIterator<Item = String>,
 ) -> Result<()> {
     let scene = demo.scene.unwrap_or_default();
@@ -66,6 +76,9 @@ fn drive(
         (Scene::Park | Scene::Room, _) => "volume".into(),
         (Scene::Baseline, "eval") => {
             bail!("the baseline has no eval. `cargo xtask compare voxel` times it")
+        }
+        (Scene::Collapse, "eval") => {
+            bail!("this scene has no eval. `cargo xtask bench collapse` times collapse")
         }
         _ => name_of(scene),
     };
@@ -78,6 +91,7 @@ fn drive(
     addon::import_models(&godot)?;
     let mut command = godot.command(&layout::demo_project(), &display);
     command.arg("--script").arg(format!("res://eval/{subject}_{driver}.gd"));
+    command.args(resolution.into_iter().flat_map(|size| ["--resolution", size]));
     demo.apply(&mut command);
     command.arg(format!("--scene={}", name_of(scene)));
     command.arg(format!("--out={}", out.display())).args(flags);

@@ -117,6 +117,7 @@ fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {
             demo,
             view: Some(96),
             far: Some(400),
+            resolution: matches!(scene, Scene::Blocky | Scene::Smooth).then(|| "640x360".into()),
             ..ProbeOptions::default()
         })
     })

@@ -2,7 +2,7 @@
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
-use quarry_voxel::{Kind, MAX_TOUGHNESS, Transparency, TypeInfo};
+use quarry_voxel::{Kind, MAX_SPAN, MAX_TOUGHNESS, Transparency, TypeInfo};
 
 use super::{Look, Picture};
 use crate::problem::{self, Checked, Problem};
@@ -50,6 +50,14 @@ pub struct VoxelType {
     #[export(range = (1.0, 127.0))]
     #[init(val = Watched(TypeInfo::default().toughness.into()))]
     toughness: Watched<i64>,
+    /// With [member VoxelWorld.collapse_enabled], how many cells construction can reach sideways or hang from its
+    /// support, up to 250. Terrain has no such limit.
+    #[export(range = (0.0, 250.0, suffix = "cells"))]
+    #[init(val = Watched(TypeInfo::default().span.into()))]
+    span: Watched<i64>,
+    /// Whether it needs no support, and gives it as bedrock does.
+    #[export]
+    anchored: Watched<bool>,
 }
 
 #[godot_api]
@@ -86,6 +94,8 @@ impl VoxelType {
             emission: Watched(look.emission),
             collidable: Watched(info.collidable),
             toughness: Watched(info.toughness.into()),
+            span: Watched(info.span.into()),
+            anchored: Watched(info.anchored),
         })
     }
 
@@ -102,6 +112,8 @@ impl VoxelType {
                 .map_err(named)?;
         let toughness = problem::within("toughness", self.toughness.0, 1..=MAX_TOUGHNESS.into())
             .map_err(named)? as u8;
+        let span = problem::within("span", self.span.0, 0..=MAX_SPAN.into()).map_err(named)? as u8;
+        let (collidable, anchored) = (self.collidable.0, self.anchored.0);
         let (color, emission) = (self.color.0, self.emission.0);
         for (property, Color { r, g, b, a }) in [("color", color), ("emission", emission)] {
             [r, g, b, a]
@@ -112,7 +124,7 @@ impl VoxelType {
         let faces = [&self.top_texture, &self.side_texture, &self.bottom_texture];
         let faces = faces.map(|texture| texture.0.clone().map(Picture::Texture));
         Ok((
-            TypeInfo { name, kind, transparency, toughness, collidable: self.collidable.0 },
+            TypeInfo { name, kind, transparency, toughness, collidable, span, anchored },
             Look { color, emission, faces },
         ))
     }

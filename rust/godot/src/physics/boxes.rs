@@ -12,9 +12,9 @@ use quarry_model::Limit;
 use quarry_voxel::CellBox;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Setting;
 use super::colliders::split;
 use super::lent::Lent;
+use super::{Setting, Shapes};
 use crate::convert::ToEngine;
 use crate::model::too_much;
 use crate::problem::Checked;
@@ -61,27 +61,6 @@ impl Home {
     }
 }
 
-/// A shape for each size of box.
-#[derive(Default)]
-pub struct Shapes {
-    by_size: FxHashMap<IVec3, (Gd<BoxShape3D>, Rid)>,
-    split: (DAffine3, DMat3),
-}
-
-impl Shapes {
-    /// The shape for a box, with its RID, and where it is in its body.
-    pub fn get(&mut self, cells: CellBox) -> (&(Gd<BoxShape3D>, Rid), Transform3D) {
-        let (rigid, stretch) = self.split;
-        let shape = self.by_size.entry(cells.size()).or_insert_with(|| {
-            let mut shape = BoxShape3D::new_gd();
-            shape.set_size((stretch.diagonal().abs() * cells.size().as_dvec3()).to_engine());
-            (shape.clone(), shape.get_rid())
-        });
-        let center = stretch * ((cells.min + cells.max).as_dvec3() / 2.0);
-        (shape, (rigid * DAffine3::from_translation(center)).to_engine())
-    }
-}
-
 struct Placed {
     boxes: Group,
     bounds: CellBox,
@@ -120,8 +99,7 @@ impl BoxColliders {
         if !self.follow(home.clone()) {
             self.replace(Vec::new());
             let split = home.as_ref().map(Home::split).unwrap_or_default();
-            (self.lent, self.shapes, self.home) =
-                (None, Shapes { split, ..Default::default() }, home);
+            (self.lent, self.shapes, self.home) = (None, Shapes::new(split, 0.0), home);
         }
         let groups = groups?;
         let sizes = groups.iter().map(|group| group.len());

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use quarry_voxel::CellBox;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::boxes::Shapes;
+use super::Shapes;
 
 /// Jolt rebuilds a body after each change to its shapes. If the changes times the shapes come to more than this,
 /// the body leaves its space meanwhile. GodotPhysics has no need of that, and would forget the body's joints.
@@ -20,7 +20,7 @@ fn is_jolt() -> bool {
 pub struct Lent {
     parent: Gd<CollisionObject3D>,
     volume: InstanceId,
-    /// Each box has a shape owner of its own, since an owner has one transform.
+    /// Each box's shape owner.
     owners: FxHashMap<CellBox, u32>,
 }
 
@@ -47,11 +47,7 @@ impl Lent {
         owners.into_iter().rev().for_each(|owner| self.parent.remove_shape_owner(owner));
         let volume = Gd::<Object>::try_from_instance_id(self.volume).ok();
         for &cells in added {
-            let (owner, ((shape, _), transform)) =
-                (self.parent.create_shape_owner(volume.as_ref()), shapes.get(cells));
-            self.parent.shape_owner_set_transform(owner, transform);
-            self.parent.shape_owner_add_shape(owner, shape);
-            self.owners.insert(cells, owner);
+            self.owners.insert(cells, shapes.add_to(&mut self.parent, volume.clone(), cells));
         }
         move_to(space);
     }

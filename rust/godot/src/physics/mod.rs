@@ -5,7 +5,9 @@ mod boxes;
 mod colliders;
 mod extent;
 mod lent;
+mod shapes;
 
 pub use bodies::{Bodies, Sighting};
 pub use boxes::{BoxColliders, Home};
-pub use colliders::{Colliders, Setting};
+pub use colliders::{Colliders, Setting, split};
+pub use shapes::Shapes;

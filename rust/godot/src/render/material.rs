@@ -43,6 +43,8 @@ pub fn with_shader(name: &str) -> Gd<ShaderMaterial> {
 
 pub struct Materials {
     materials: [Gd<ShaderMaterial>; 5],
+    /// The same for debris, whose pattern moves with it.
+    loose: [Gd<ShaderMaterial>; 5],
     /// `two_types` and `is_smooth`, as the shaders have them.
     switches: [bool; 2],
     looks: Looks,
@@ -56,12 +58,16 @@ pub struct Materials {
 impl Materials {
     pub fn new() -> Self {
         let materials = SHADERS.map(with_shader);
+        let mut loose = SHADERS.map(with_shader);
+        let nowhere = Transform3D::IDENTITY.scaled(Vector3::ZERO).to_variant();
+        loose.iter_mut().for_each(|it| it.set_shader_parameter("global_to_cells", &nowhere));
         let is_outdated = Arc::new(AtomicBool::new(false));
         let flag = is_outdated.clone();
         let on_change =
             Callable::from_sync_fn("VoxelWorld.outdate", move |_| flag.store(true, Relaxed));
         Self {
             materials,
+            loose,
             switches: [false; 2],
             looks: Looks::default(),
             pictures: None,
@@ -70,8 +76,12 @@ impl Materials {
         }
     }
 
-    pub fn rid(&self, kind: SurfaceKind) -> Rid {
-        self.materials[number_of(kind)].get_rid()
+    pub fn get(&self, kind: SurfaceKind) -> &Gd<ShaderMaterial> {
+        &self.materials[number_of(kind)]
+    }
+
+    pub fn loose(&self, kind: SurfaceKind) -> &Gd<ShaderMaterial> {
+        &self.loose[number_of(kind)]
     }
 
     pub fn set_switches(&mut self, two_types: bool, is_smooth: bool) {
@@ -83,11 +93,15 @@ impl Materials {
 
     /// Keeps the shaders' pattern on the cells, wherever the world is.
     pub fn place(&mut self, global_to_cells: Transform3D) {
-        self.set("global_to_cells", global_to_cells.to_variant());
+        let value = global_to_cells.to_variant();
+        self.materials.iter_mut().for_each(|it| it.set_shader_parameter("global_to_cells", &value));
     }
 
     fn set(&mut self, name: &str, value: Variant) {
-        self.materials.iter_mut().for_each(|material| material.set_shader_parameter(name, &value));
+        self.materials
+            .iter_mut()
+            .chain(&mut self.loose)
+            .for_each(|material| material.set_shader_parameter(name, &value));
     }
 
     /// Gives each type its look. The texture array is made again only if its pictures have changed.

@@ -5,6 +5,7 @@
 
 mod cracks;
 mod instance;
+mod loose;
 mod material;
 mod packed;
 mod surface;

@@ -4,52 +4,84 @@ use godot::classes::rendering_server::{ArrayFormat, PrimitiveType};
 use godot::classes::{DisplayServer, RenderingServer};
 use godot::prelude::*;
 use quarry_mesh::{MeshView, SurfaceKind};
+use quarry_voxel::CellBox;
 
-use super::PackedMesh;
 use super::material::{KINDS, Materials, number_of};
+use super::packed::{PackedMesh, PackedSurface};
 use crate::convert::ToEngine;
 use crate::rid::OwnedRid;
 
 /// The keys of a surface's streams, in the order of `SurfaceView::streams`.
 const STREAMS: [&str; 3] = ["vertex_data", "attribute_data", "index_data"];
 
+/// The keys that differ from one surface of a kind to the next.
+pub struct Keys {
+    streams: [Variant; 3],
+    counts: [Variant; 2],
+    range: Variant,
+}
+
+impl Default for Keys {
+    fn default() -> Self {
+        Self {
+            streams: STREAMS.map(|key| key.to_variant()),
+            counts: ["vertex_count", "index_count"].map(|key| key.to_variant()),
+            range: "aabb".to_variant(),
+        }
+    }
+}
+
+/// The others.
+pub fn description(kind: SurfaceKind, material: &Variant) -> VarDictionary {
+    // Without the version flag the engine converts the bytes from an older layout.
+    let common = ArrayFormat::VERTEX
+        | ArrayFormat::NORMAL
+        | ArrayFormat::TANGENT
+        | ArrayFormat::COLOR
+        | ArrayFormat::INDEX
+        | ArrayFormat::FLAG_COMPRESS_ATTRIBUTES
+        | ArrayFormat::FLAG_FORMAT_VERSION_2;
+    let format = match kind {
+        SurfaceKind::Cubes(_) => common,
+        SurfaceKind::Ground => common | ArrayFormat::TEX_UV | ArrayFormat::TEX_UV2,
+        SurfaceKind::Far => common | ArrayFormat::TEX_UV,
+    };
+    vdict! {
+        "primitive" => PrimitiveType::TRIANGLES.ord(),
+        "format" => format.ord() as i64,
+        "material" => material,
+    }
+}
+
+/// Makes a description that of a surface, whose positions are shares of some cells.
+pub fn fill_in(
+    description: &mut VarDictionary,
+    keys: &Keys,
+    surface: &PackedSurface,
+    range: CellBox,
+) {
+    for (key, bytes) in keys.streams.iter().zip(&surface.streams) {
+        description.set(key, bytes);
+    }
+    for (key, count) in keys.counts.iter().zip([surface.vertices, 3 * surface.triangles]) {
+        description.set(key, count as i64);
+    }
+    // The engine takes 65,535 steps for the whole of this box.
+    let range: Aabb = range.to_engine();
+    description.set(&keys.range, Aabb::new(range.position, range.size * (65_535.0 / 65_536.0)));
+}
+
 /// Makes server meshes. It keeps a description of each kind of surface, and fills in what differs.
 pub struct Uploader {
     /// In the order of [`KINDS`].
     descriptions: [VarDictionary; 5],
-    stream_keys: [Variant; 3],
-    count_keys: [Variant; 2],
-    box_key: Variant,
+    keys: Keys,
 }
 
 impl Uploader {
     pub fn new(materials: &Materials) -> Self {
-        // Without the version flag the engine converts the bytes from an older layout.
-        let common = ArrayFormat::VERTEX
-            | ArrayFormat::NORMAL
-            | ArrayFormat::TANGENT
-            | ArrayFormat::COLOR
-            | ArrayFormat::INDEX
-            | ArrayFormat::FLAG_COMPRESS_ATTRIBUTES
-            | ArrayFormat::FLAG_FORMAT_VERSION_2;
-        let describe = |kind| {
-            let format = match kind {
-                SurfaceKind::Cubes(_) => common,
-                SurfaceKind::Ground => common | ArrayFormat::TEX_UV | ArrayFormat::TEX_UV2,
-                SurfaceKind::Far => common | ArrayFormat::TEX_UV,
-            };
-            vdict! {
-                "primitive" => PrimitiveType::TRIANGLES.ord(),
-                "format" => format.ord() as i64,
-                "material" => materials.rid(kind),
-            }
-        };
-        Self {
-            descriptions: KINDS.map(describe),
-            stream_keys: STREAMS.map(|key| key.to_variant()),
-            count_keys: ["vertex_count", "index_count"].map(|key| key.to_variant()),
-            box_key: "aabb".to_variant(),
-        }
+        let describe = |kind| description(kind, &materials.get(kind).get_rid().to_variant());
+        Self { descriptions: KINDS.map(describe), keys: Keys::default() }
     }
 
     pub fn upload(&mut self, mesh: &PackedMesh) -> OwnedRid {
@@ -57,18 +89,7 @@ impl Uploader {
         let rid = OwnedRid::rendering(server.mesh_create());
         for surface in &mesh.surfaces {
             let description = &mut self.descriptions[number_of(surface.kind)];
-            for (key, bytes) in self.stream_keys.iter().zip(&surface.streams) {
-                description.set(key, bytes);
-            }
-            for (key, count) in
-                self.count_keys.iter().zip([surface.vertices, 3 * surface.triangles])
-            {
-                description.set(key, count as i64);
-            }
-            // The engine takes 65,535 steps for the whole of this box.
-            let range: Aabb = surface.range.to_engine();
-            description
-                .set(&self.box_key, Aabb::new(range.position, range.size * (65_535.0 / 65_536.0)));
+            fill_in(description, &self.keys, surface, surface.range);
             server.mesh_add_surface(rid.get(), &*description);
         }
         // The surface's own box sets the scale of its positions, and is far too large to cull by.

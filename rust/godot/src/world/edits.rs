@@ -83,6 +83,7 @@ impl VoxelWorld {
         let change = Self::run(&mut this, method, |this| {
             let start = Instant::now();
             this.catch_up_with_recipe();
+            this.pass_on_collapse();
             this.ground.outdate_lookout();
             let change = body(this)?;
             if !change.cells.is_empty() {

@@ -14,7 +14,7 @@ impl VoxelWorld {
         &mut self,
         work: impl FnOnce(&mut World, &mut dyn FnMut(Event<PackedMesh>)),
     ) {
-        let Self { ground, scenery, physics, notices, .. } = self;
+        let Self { ground, scenery, physics, notices, rubble, .. } = self;
         work(ground.opened(), &mut |event| match event {
             Event::Meshes(chunk, meshes) => scenery.show(chunk, &meshes),
             Event::Tile(key, mesh) => scenery.show_tile(key, &mesh),
@@ -23,6 +23,7 @@ impl VoxelWorld {
                 physics.colliders.replace(chunk, tile, triangles)
             }
             Event::Disturbed(cells) => physics.disturbed.push(cells),
+            Event::Detached(change, debris) => rubble.fresh.push((change, debris)),
             Event::NoColliders => {
                 physics.colliders.clear();
                 physics.disturb_all();

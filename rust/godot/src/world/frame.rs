@@ -101,6 +101,7 @@ impl VoxelWorld {
     fn update(&mut self) {
         let start = Instant::now();
         self.refresh_ground();
+        self.pass_on_collapse();
         self.refresh_interests();
         // So that it holds no chunk for longer than a frame.
         self.ground.outdate_lookout();
@@ -128,6 +129,7 @@ impl VoxelWorld {
             self.two_type_blending,
             self.style == Self::STYLE_SMOOTH,
         );
+        self.tend_debris();
         self.timing.last_frame = start.elapsed() + mem::take(&mut self.timing.edits);
     }
 

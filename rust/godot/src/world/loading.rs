@@ -43,6 +43,7 @@ impl VoxelWorld {
     fn is_running(&mut self) -> bool {
         if self.ticker.is_some() && godot::init::is_main_thread() {
             self.refresh_interests();
+            self.pass_on_collapse();
         }
         self.ticker.is_some()
     }

@@ -8,6 +8,7 @@ mod anchors;
 mod brushes;
 mod calls;
 mod collision;
+mod debris;
 mod definition;
 mod diagnostics;
 mod edits;
@@ -27,7 +28,7 @@ mod saving;
 mod tree;
 mod types;
 
-use godot::classes::Material;
+use godot::classes::{Material, RigidBody3D};
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, VERTICAL_LIMIT};
@@ -156,6 +157,16 @@ pub struct VoxelWorld {
     #[init(val = true)]
     track_bodies: bool,
 
+    /// Whether what an edit leaves with no support falls. Edits that are made while it is off bring nothing down.
+    #[export_group(name = "Collapse")]
+    #[export]
+    collapse_enabled: bool,
+    /// The most bodies that fallen pieces have. Past that, the oldest is freed.
+    #[export(range = (0.0, 4096.0))]
+    #[var(set)]
+    #[init(val = 128)]
+    max_debris: i64,
+
     /// The world's file, such as `user://worlds/first.quarry`, which is made if it is not there. Edits
     /// are saved to it with no further code. A world with a file keeps that file's seed, recipe and
     /// heights, and the properties show them.
@@ -197,6 +208,7 @@ pub struct VoxelWorld {
 
     scenery: Scenery,
     physics: collision::Physics,
+    rubble: debris::Rubble,
     ground: ground::Ground,
     type_list: types::TypeList,
     areas: loading::Areas,
@@ -243,6 +255,11 @@ impl VoxelWorld {
     /// A file could not be opened, read or written. Edits stay in memory, and the next save tries again.
     #[signal]
     fn storage_failed(error: Error, message: GString);
+
+    /// A piece has lost its support and left the world. `body` is the child that now stands in for it, or null for a
+    /// crumb. `contents` is like [member VoxelEdit.removed].
+    #[signal]
+    fn piece_detached(body: Option<Gd<RigidBody3D>>, contents: VarDictionary);
 
     #[func]
     fn set_seed(&mut self, seed: i64) {
@@ -394,6 +411,13 @@ impl VoxelWorld {
             problem::within("memory_limit_mb", megabytes, 1..=MAX_MEMORY_MB)?;
             this.ground.redefine(&mut this.memory_limit_mb, megabytes);
             Ok(())
+        });
+    }
+
+    #[func]
+    fn set_max_debris(&mut self, count: i64) {
+        self.change(|this| {
+            problem::within("max_debris", count, 0..=4096).map(|it| this.max_debris = it)
         });
     }
 

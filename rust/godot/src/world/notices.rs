@@ -3,6 +3,7 @@
 use std::mem;
 
 use glam::IVec3;
+use godot::classes::RigidBody3D;
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{CHUNK, CellBox};
@@ -16,6 +17,8 @@ pub enum Notice {
     Loaded(IVec3),
     Unloaded(IVec3),
     StorageFailed(Error, String),
+    /// The body, if the piece has one, and its contents.
+    Detached(Option<InstanceId>, VarDictionary),
 }
 
 #[derive(Default)]
@@ -71,6 +74,10 @@ impl VoxelWorld {
                 Notice::Settled => signals.settled().emit(),
                 Notice::Changed(cells) => {
                     signals.voxels_changed().emit(cells.min.to_engine(), cells.size().to_engine());
+                }
+                Notice::Detached(body, contents) => {
+                    let body = body.and_then(|id| Gd::<RigidBody3D>::try_from_instance_id(id).ok());
+                    signals.piece_detached().emit(body.as_ref(), &contents);
                 }
                 Notice::Loaded(chunk) => signals.chunk_loaded().emit((chunk * CHUNK).to_engine()),
                 Notice::Unloaded(chunk) => {

@@ -30,6 +30,13 @@ impl VoxelWorld {
         Self::ask(this, "get_damage", |this| Ok(this.world().damage(cell.to_plain())))
     }
 
+    /// How well a cell is held: 1 if it is grounded, and towards 0 at the end of a span. It is 0 for air, and for a cell
+    /// that nothing holds. It works whether or not [member collapse_enabled] is on.
+    #[func(gd_self)]
+    fn get_support(this: Gd<Self>, cell: Vector3i) -> f64 {
+        Self::ask(this, "get_support", |this| Ok(this.world().support(cell.to_plain())))
+    }
+
     /// The types of a box of cells: along x first, then z, then y. The limit is 2^24 cells.
     #[func(gd_self)]
     fn get_voxels(this: Gd<Self>, from: Vector3i, size: Vector3i) -> PackedInt32Array {

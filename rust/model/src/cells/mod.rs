@@ -4,7 +4,7 @@ mod builder;
 pub mod node;
 
 use glam::{DVec3, IVec3};
-use quarry_voxel::{CellBox, Hit, MAX_RAY_LENGTH, ROWS, Ray, row_index};
+use quarry_voxel::{Bits, CellBox, Hit, MAX_RAY_LENGTH, Ray, row_index};
 
 use crate::{Indices, Limit};
 pub use builder::{Allowance, Builder};
@@ -126,9 +126,9 @@ impl Cells {
         pages
     }
 
-    /// A bit for each cell of a page that has one of some indices, in rows along x.
-    pub(crate) fn page_bits(&self, corner: IVec3, indices: &Indices) -> [u32; ROWS] {
-        let (page, mut rows) = (self.node(corner, 1), [0; ROWS]);
+    /// The cells of a page that have one of some indices.
+    pub(crate) fn page_bits(&self, corner: IVec3, indices: &Indices) -> Bits {
+        let (page, mut rows) = (self.node(corner, 1), Bits::default());
         for child in 0..64 {
             let bits = match page.child(child) {
                 Node::Brick(brick) => brick_bits(brick, indices),
@@ -137,7 +137,7 @@ impl Cells {
             };
             let at = child_corner(child, 1).as_usizevec3();
             for (y, layer) in bits.into_iter().enumerate() {
-                let rows = rows[row_index(at.y + y, at.z)..].iter_mut().zip(layer.to_le_bytes());
+                let rows = rows.0[row_index(at.y + y, at.z)..].iter_mut().zip(layer.to_le_bytes());
                 rows.for_each(|(row, bits)| *row |= u32::from(bits) << at.x);
             }
         }

@@ -8,9 +8,8 @@ use std::cmp::Reverse;
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
-use quarry_voxel::{CellBox, SIDE, row_index};
+use quarry_voxel::{CellBox, join_boxes};
 
-use super::runs;
 use crate::cells::PAGE;
 use crate::error::Result;
 use crate::{Cells, Indices, Limit};
@@ -95,7 +94,7 @@ impl Update<'_> {
         let Some(&page) = pages.first() else { return Ok(old.cloned()) };
         let mut new = Octant::default();
         if side == PAGE {
-            let boxes = self.merge(page);
+            let boxes = self.cells.page_bits(page, &self.indices).into_boxes(page);
             self.count = self.count + boxes.len() - old.map_or(0, |old| old.count);
             BOXES.check(self.count)?;
             (new.count, new.group) = (boxes.len(), Some(boxes.into()));
@@ -114,28 +113,6 @@ impl Update<'_> {
             new.group.clone_from(same);
         }
         Ok((new.count > 0).then(|| new.into()))
-    }
-
-    /// A page's cells, in boxes that are as wide, then as deep and then as tall as they can be.
-    fn merge(&self, corner: IVec3) -> Vec<CellBox> {
-        let (mut rows, mut boxes) = (self.cells.page_bits(corner, &self.indices), Vec::new());
-        for (y, z) in (0..SIDE).flat_map(|y| (0..SIDE).map(move |z| (y, z))) {
-            for (start, end) in runs(rows[row_index(y, z)]) {
-                let run = u32::MAX >> (32 - (end - start)) << start;
-                let has = |y, z| rows[row_index(y, z)] & run == run;
-                let depth = (z..SIDE).take_while(|&z| has(y, z)).count();
-                let height = (y..SIDE).take_while(|&y| (z..z + depth).all(|z| has(y, z))).count();
-                for y in y..y + height {
-                    rows[row_index(y, z)..][..depth].iter_mut().for_each(|row| *row &= !run);
-                }
-                let min = corner + IVec3::new(start, y as i32, z as i32);
-                boxes.push(CellBox::sized(
-                    min,
-                    IVec3::new(end - start, height as i32, depth as i32),
-                ));
-            }
-        }
-        boxes
     }
 }
 
@@ -158,21 +135,7 @@ impl Octant {
             return None;
         }
         let mut boxes = groups.concat();
-        [0, 2, 1].into_iter().for_each(|axis| join(&mut boxes, axis));
+        join_boxes(&mut boxes, [0, 2, 1]);
         Some(boxes.into())
     }
-}
-
-/// Joins the boxes that meet end to end along an axis.
-pub fn join(boxes: &mut Vec<CellBox>, axis: usize) {
-    let section =
-        |it: &CellBox| [1, 2].map(|step| (it.min[(axis + step) % 3], it.max[(axis + step) % 3]));
-    boxes.sort_unstable_by_key(|it| (section(it), it.min[axis]));
-    boxes.dedup_by(|next, kept| {
-        let meets = next.min[axis] == kept.max[axis] && section(next) == section(kept);
-        if meets {
-            kept.max = next.max;
-        }
-        meets
-    });
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DVec3, IVec3, Vec3};
-use quarry_voxel::SIDE;
+use quarry_voxel::CellBox;
 
-use super::runs;
 use crate::error::Result;
 use crate::{Cells, Indices, Kind, Limit, Palette};
 
@@ -90,19 +89,12 @@ impl Lamps {
 }
 
 fn runs_of(cells: &Cells, page: IVec3, glowing: &Indices) -> Vec<Run> {
-    let mut found = Vec::new();
-    for (at, bits) in cells.page_bits(page, glowing).into_iter().enumerate() {
-        let (y, z) = (page.y + (at / SIDE) as i32, page.z + (at % SIDE) as i32);
-        for x in runs(bits).flat_map(|(start, end)| page.x + start..page.x + end) {
-            let index = cells.get(IVec3::new(x, y, z));
-            match found.last_mut() {
-                Some(Run { row, end, index: last, .. })
-                    if (*row, *end, *last) == ((y, z), x, index) =>
-                {
-                    *end += 1;
-                }
-                _ => found.push(Run { row: (y, z), start: x, end: x + 1, index }),
-            }
+    let mut found = Vec::<Run>::new();
+    for cell in cells.page_bits(page, glowing).runs(page).flat_map(CellBox::iter) {
+        let (row, index) = ((cell.y, cell.z), cells.get(cell));
+        match found.last_mut() {
+            Some(last) if (last.row, last.end, last.index) == (row, cell.x, index) => last.end += 1,
+            _ => found.push(Run { row, start: cell.x, end: cell.x + 1, index }),
         }
     }
     found

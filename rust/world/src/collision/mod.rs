@@ -145,7 +145,7 @@ impl<M: Staged> World<M> {
         is_fetched
     }
 
-    fn build(&mut self, chunk: IVec3, tile: usize, spending: &mut Spending<M>) {
+    pub(crate) fn build(&mut self, chunk: IVec3, tile: usize, spending: &mut Spending<M>) {
         let gather = |vicinity: &mut _, cells| self.store.gather(vicinity, cells);
         let shape =
             Shape::new((chunk, tile), self.collision.sink, &mut self.pool.bench().vicinity, gather);

@@ -14,6 +14,7 @@ use quarry_voxel::{Catalog, CellBox};
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::claim::Claim;
+use super::format::owed;
 use super::sqlite::{self, Row, TileRow};
 use super::{Fault, Header, StorageError, lock, transfer};
 
@@ -27,6 +28,16 @@ pub struct Database {
     /// With this, reads do not wait for commits. A temporary file has only the writer, so its do.
     reader: Mutex<Option<Connection>>,
     state: Mutex<State>,
+}
+
+/// What one transaction stores.
+pub struct Batch<'a> {
+    pub edited: &'a [Row],
+    /// These count only where there is no record yet.
+    pub generated: &'a [Row],
+    pub tiles: &'a [TileRow],
+    /// If given, these replace the cells that are owed a check for collapse.
+    pub unchecked: Option<&'a [CellBox]>,
 }
 
 struct State {
@@ -215,33 +226,30 @@ impl Database {
         lock(&self.writer).as_ref().map_or(Ok(T::default()), query)
     }
 
-    /// Stores edited chunks, generated ones that have no record yet, and tiles, in one transaction.
-    pub fn commit(
-        &self,
-        edited: &[Row],
-        generated: &[Row],
-        tiles: &[TileRow],
-    ) -> Result<(), StorageError> {
+    pub fn unchecked(&self) -> Vec<CellBox> {
+        let part = self.query(|connection| Ok(sqlite::read_part(connection, owed::NAME)));
+        let original = lock(&self.state).original.clone();
+        let own = part.ok().flatten().map(|part| owed::decode(&part));
+        own.or_else(|| original.map(|it| it.unchecked())).unwrap_or_default()
+    }
+
+    pub fn commit(&self, batch: Batch) -> Result<(), StorageError> {
         let mut writer = lock(&self.writer);
         let destination = lock(&self.state).destination.clone();
         if self.is_closed() {
             return Err(Fault::Closed.because("the world was closed"));
         }
-        self.try_commit(&mut writer, destination.as_ref(), edited, generated, tiles).map_err(
-            |cause| {
-                let name = destination.map_or_else(|| self.name(), |claim| claim.path.clone());
-                Fault::Unwritable.of(&name, format_args!("cannot be written: {cause}"))
-            },
-        )
+        self.try_commit(&mut writer, destination.as_ref(), batch).map_err(|cause| {
+            let name = destination.map_or_else(|| self.name(), |claim| claim.path.clone());
+            Fault::Unwritable.of(&name, format_args!("cannot be written: {cause}"))
+        })
     }
 
     fn try_commit(
         &self,
         writer: &mut Option<Connection>,
         destination: Option<&Arc<Claim>>,
-        edited: &[Row],
-        generated: &[Row],
-        tiles: &[TileRow],
+        Batch { edited, generated, tiles, unchecked }: Batch,
     ) -> Result<(), Box<dyn Error>> {
         let writer = match writer {
             Some(writer) => writer,
@@ -263,6 +271,7 @@ impl Database {
         if written.as_ref().is_some_and(|written| !Arc::ptr_eq(written, &header)) {
             sqlite::write_part(&transaction, &header.encode_state()?)?;
         }
+        unchecked.map_or(Ok(()), |cells| sqlite::write_part(&transaction, &owed::encode(cells)))?;
         let mut generated = generated.iter().map(|(key, record)| (key, record)).chain(&held);
         generated.try_for_each(|row| sqlite::add_record(&transaction, row))?;
         edited.iter().try_for_each(|row| sqlite::replace_record(&transaction, row))?;

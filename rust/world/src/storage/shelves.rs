@@ -10,7 +10,7 @@ use quarry_voxel::{AIR, CHUNK, Catalog, CellBox, Chunk, TypeId};
 use tempfile::TempPath;
 
 use super::claim::Claim;
-use super::database::Database;
+use super::database::{Batch, Database};
 use super::files::{Files, Save};
 use super::format::{record, tile};
 use super::{Fault, Header, StorageError};
@@ -237,11 +237,13 @@ impl Shelves {
     }
 
     /// Stores edited chunks, generated ones that have no record, and tiles with every edit, in one transaction.
+    /// Edits come with the cells that are owed a check for collapse.
     pub fn commit(
         &self,
         edited: &[(i64, Vec<u8>)],
         generated: &[(i64, Vec<u8>)],
         tiles: &[(TileKey, Arc<Tile>)],
+        unchecked: Option<&[CellBox]>,
     ) -> Result<(), StorageError> {
         let row = |(key, plots): &(TileKey, Arc<Tile>)| {
             (
@@ -250,7 +252,13 @@ impl Shelves {
                 tile::encode((*key, self.bounds), plots, &self.stored_ids),
             )
         };
-        self.own.database.commit(edited, generated, &Vec::from_iter(tiles.iter().map(row)))
+        let tiles = Vec::from_iter(tiles.iter().map(row));
+        self.own.database.commit(Batch { edited, generated, tiles: &tiles, unchecked })
+    }
+
+    /// The cells that were owed a check for collapse when they were stored.
+    pub fn unchecked(&self) -> Vec<CellBox> {
+        self.own.database.unchecked()
     }
 
     /// Whether tiles are stored. Over a base they are not, since a game's next version may bring another.

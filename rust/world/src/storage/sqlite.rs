@@ -127,9 +127,7 @@ pub fn create(path: &Path) -> Result<Connection> {
 pub fn read_header(connection: &Connection, name: &Path) -> Result<Header, StorageError> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0));
     check_version(version.map_err(|cause| unreadable(name, &cause))?, name)?;
-    let query = "SELECT part FROM header WHERE name = ?";
-    let part = |name: &str| connection.query_row(query, [name], |row| row.get(0)).ok();
-    Header::decode(part).map_err(|cause| match cause {
+    Header::decode(|part| read_part(connection, part)).map_err(|cause| match cause {
         Malformed::Newer(..) => Fault::Unrecognized.of(name, cause),
         _ => Fault::Damaged.of(name, format_args!("is damaged: its header {cause}")),
     })
@@ -142,6 +140,10 @@ pub fn unreadable(name: &Path, cause: &rusqlite::Error) -> StorageError {
         }
         _ => Fault::Unreadable.of(name, format_args!("cannot be read: {cause}")),
     }
+}
+
+pub fn read_part(connection: &Connection, name: &str) -> Option<Vec<u8>> {
+    connection.query_row("SELECT part FROM header WHERE name = ?", [name], |row| row.get(0)).ok()
 }
 
 pub fn write_part(connection: &Connection, (name, part): &(String, Vec<u8>)) -> Result<()> {

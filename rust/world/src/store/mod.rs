@@ -35,6 +35,8 @@ pub trait Watcher {
     fn reshape(&mut self, cells: CellBox, revision: u64);
     /// A cube of this chunk shows other cracks.
     fn crack(&mut self, chunk: IVec3);
+    /// This chunk was written. In these rows, these cells changed, and were or are solid.
+    fn disturb(&mut self, chunk: IVec3, rows: impl Iterator<Item = (usize, u32)>);
 }
 
 impl Store {
@@ -187,6 +189,7 @@ impl Store {
                 continue;
             }
             cache.modify(at, |chunk| painting.apply(chunk));
+            watcher.disturb(at, painting.solid_changes());
             for layer in Layer::ALL {
                 watcher.reshape(painting.outdated(layer), *revision + 1);
                 for chunk in painting.outdated(layer).chunks().iter() {

@@ -25,7 +25,8 @@ pub struct Change {
 /// What a write is about to do to a chunk.
 #[derive(Default)]
 pub struct Painting {
-    rows: Vec<(usize, [Cell; SIDE])>,
+    /// Each with a bit for its cells that change, and are solid before or after.
+    rows: Vec<(usize, [Cell; SIDE], u32)>,
     damage: Vec<(usize, Damage)>,
     /// By layer, the box around the cells that it will see differently.
     seen: [CellBox; 2],
@@ -85,7 +86,7 @@ impl Painting {
             self.seen = [0, 1].map(|layer| self.seen[layer].union(span(first, seen[layer])));
             tally(&mut change.removed, &old, retyped);
             tally(&mut change.added, &new, retyped);
-            self.rows.push((row, new));
+            self.rows.push((row, new, changed & marks(|x| new[x].is_solid() || old[x].is_solid())));
         }
     }
 
@@ -94,11 +95,16 @@ impl Painting {
     }
 
     pub fn apply(&self, chunk: &mut Chunk) {
-        self.rows.iter().for_each(|(row, cells)| chunk.set_row(*row, cells));
+        self.rows.iter().for_each(|(row, cells, _)| chunk.set_row(*row, cells));
         self.damage.iter().for_each(|&(at, damage)| chunk.set_damage(at, damage));
         if self.rows.len() >= REPACK_ROWS {
             chunk.compact();
         }
+    }
+
+    /// The cells that may bear on support, as bits in rows.
+    pub fn solid_changes(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.rows.iter().map(|&(row, _, bits)| (row, bits))
     }
 
     /// The cells whose part of a layer depends on one that will differ.

@@ -4,6 +4,7 @@ mod adapting;
 mod bad_files;
 mod baking;
 mod cells;
+mod collapsing;
 mod colliding;
 mod disk;
 mod distant;

@@ -11,7 +11,7 @@ use quarry_mesh::{MeshView, SurfaceKind};
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Brush, Catalog, CellBox, Shape, Stroke, TypeId};
-use quarry_world::{Event, Frame, Interest, Staged, Style, TileKey, World};
+use quarry_world::{Change, Debris, Event, Frame, Interest, Staged, Style, TileKey, World};
 
 pub const FRAME: Duration = Duration::from_millis(16);
 pub const UPLOAD: Duration = Duration::from_micros(30);
@@ -40,6 +40,7 @@ pub struct Log {
     pub layers: [usize; 2],
     pub cracked: Vec<IVec3>,
     pub disturbed: Vec<CellBox>,
+    pub detached: Vec<(Change, Option<Debris<Digest>>)>,
     pub uploads: usize,
     pub loaded: Vec<IVec3>,
     pub unloaded: Vec<IVec3>,
@@ -62,7 +63,7 @@ pub fn sphere(center: impl Into<DVec3>, radius: f64, type_id: TypeId) -> Brush {
 
 /// All that the screen keeps of a mesh.
 pub struct Digest {
-    hash: u64,
+    pub hash: u64,
     surfaces: usize,
     floor: [u32; 32],
 }
@@ -171,6 +172,7 @@ impl Rig {
                 now.set(now.get() + UPLOAD);
             }
             Event::Disturbed(cells) => log.disturbed.push(cells),
+            Event::Detached(change, debris) => log.detached.push((change, debris)),
             Event::NoColliders => colliders.clear(),
             Event::Loaded(chunk) => log.loaded.push(chunk),
             Event::Unloaded(chunk) => {

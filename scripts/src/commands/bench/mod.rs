@@ -1,5 +1,6 @@
 //! `bench`: kernels beside their peers, and streaming, distance, physics and saving in the engine.
 
+mod collapse;
 mod engine;
 mod far;
 mod model;
@@ -34,6 +35,8 @@ enum Benchmark {
     Far,
     /// Colliders and walkers, in headless Godot.
     Physics,
+    /// What a dig pays for collapse, and a large piece falling in headless Godot.
+    Collapse,
     /// Baking, opening and autosaving a large world, in headless Godot.
     Storage,
 }
@@ -73,6 +76,7 @@ impl Benchmark {
             Self::Stream => stream::run(),
             Self::Far => far::run(),
             Self::Physics => physics::run(),
+            Self::Collapse => collapse::run(),
             Self::Storage => storage::run(),
         }
     }

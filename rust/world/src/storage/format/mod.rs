@@ -2,6 +2,7 @@
 
 mod excerpt;
 mod header;
+pub mod owed;
 mod planes;
 pub mod record;
 pub mod tile;

@@ -1,0 +1,121 @@
+//! The bodies that a `VoxelWorld`'s loose pieces become.
+
+use std::collections::VecDeque;
+use std::mem;
+
+use glam::{DAffine3, DVec3};
+use godot::classes::RigidBody3D;
+use godot::prelude::*;
+use quarry_voxel::CellBox;
+use quarry_world::{Change, Debris};
+
+use super::VoxelWorld;
+use super::notices::Notice;
+use crate::convert::{ToEngine, ToPlain};
+use crate::edit::volumes;
+use crate::physics::{Shapes, split};
+use crate::render::PackedMesh;
+use crate::space::Space;
+
+/// Kilograms in a cubic metre.
+const DENSITY: f64 = 1000.0;
+/// A box is this many cells smaller than its own, so that a piece slides past what it broke from.
+const CLEARANCE: f64 = 0.04;
+
+#[derive(Default)]
+pub struct Rubble {
+    /// Pieces that have just left the world.
+    pub fresh: Vec<(Change, Option<Debris<PackedMesh>>)>,
+    /// From the oldest, each with how many cells it reaches from its origin.
+    bodies: VecDeque<(Gd<RigidBody3D>, i32)>,
+    /// That of the world that they came from.
+    generation: u64,
+}
+
+impl VoxelWorld {
+    pub(super) fn pass_on_collapse(&mut self) {
+        let (is_on, max_debris) = (self.collapse_enabled, self.max_debris as usize);
+        self.world().set_collapse(is_on, max_debris);
+    }
+
+    /// Gives each new piece its body, and frees those that are too many or have left the world.
+    pub(super) fn tend_debris(&mut self) {
+        if self.rubble.fresh.is_empty() && self.rubble.bodies.is_empty() {
+            return;
+        }
+        let (space, bounds) = (self.space().ok(), self.ground.opened().bounds());
+        let is_same_world = mem::replace(&mut self.rubble.generation, self.ground.generation)
+            == self.ground.generation;
+        let node = self.to_gd().upcast::<Node>();
+        self.rubble.bodies.retain_mut(|(body, reach)| {
+            // One that a script has freed or taken away is the script's.
+            if !body.is_instance_valid()
+                || body.is_queued_for_deletion()
+                || body.get_parent().as_ref() != Some(&node)
+            {
+                return false;
+            }
+            let place = space.map(|space| space.in_cells(body.get_global_position().to_plain()));
+            let stays =
+                is_same_world && place.is_none_or(|place| is_over(bounds.grown(*reach), place));
+            if !stays {
+                body.queue_free();
+            }
+            stays
+        });
+        for (change, debris) in mem::take(&mut self.rubble.fresh) {
+            let cell_volume = space.map_or(0.0, |space| space.cell_volume());
+            let mass = change.removed.values().sum::<u64>() as f64 * cell_volume * DENSITY;
+            let body =
+                debris.zip(space).map(|(debris, space)| self.add_body(&debris, &space, mass));
+            self.notices.push(Notice::Changed(change.cells));
+            self.notices.push(Notice::Detached(body, volumes(&change.removed, cell_volume)));
+        }
+        let surplus = self.rubble.bodies.len().saturating_sub(self.max_debris as usize);
+        self.rubble
+            .bodies
+            .drain(..surplus)
+            .filter(|(it, _)| it.is_instance_valid())
+            .for_each(|(mut it, _)| it.queue_free());
+    }
+
+    /// Its origin is the middle of the piece.
+    fn add_body(&mut self, debris: &Debris<PackedMesh>, space: &Space, mass: f64) -> InstanceId {
+        let (mut body, (rotation, stretch)) = (RigidBody3D::new_alloc(), split(space.to_global));
+        let middle = (debris.bounds.min.as_dvec3() + debris.bounds.max.as_dvec3()) / 2.0;
+        body.set_as_top_level(true);
+        body.set_transform(
+            DAffine3::from_rotation_translation(rotation, space.in_metres(middle)).to_engine(),
+        );
+        body.set_mass(mass.clamp(1e-3, 1e12) as f32);
+        // It lands on the ground, and on other debris.
+        body.set_collision_layer(self.collision_layer as u32);
+        body.set_collision_mask((self.collision_mask | self.collision_layer) as u32);
+
+        let (nodes, origin) = self.scenery.loose_meshes(&debris.meshes, debris.bounds.min);
+        let placed =
+            DAffine3::from_mat3_translation(stretch, stretch * (origin.as_dvec3() - middle));
+        for mut node in nodes {
+            node.set_transform(placed.to_engine());
+            body.add_child(&node);
+        }
+        let mut shapes =
+            Shapes::new((DAffine3::from_translation(stretch * -middle), stretch), CLEARANCE);
+        let owner = body.clone();
+        debris.boxes.iter().for_each(|&cells| {
+            _ = shapes.add_to(body.upcast_mut(), Some(owner.clone().upcast()), cells)
+        });
+
+        let reach = debris.bounds.size().element_sum();
+        self.rubble.bodies.push_back((body.clone(), reach));
+        let id = body.instance_id();
+        self.base_mut().add_child(&body);
+        id
+    }
+}
+
+/// Whether a point is in a box, or above it.
+fn is_over(cells: CellBox, point: DVec3) -> bool {
+    let point = point.with_y(point.y.min(cells.max.y.into()));
+    point.cmpge(cells.min.as_dvec3()).all() && point.cmple(cells.max.as_dvec3()).all()
+}

@@ -1,0 +1,101 @@
+//! A set of one chunk's cells, and few boxes that hold them.
+
+use glam::IVec3;
+
+use crate::{CHUNK, CellBox, ROWS, SIDE, row_index};
+
+/// A bit for each cell, in rows along x.
+#[derive(Clone)]
+pub struct Bits(pub Box<[u32; ROWS]>);
+
+impl Default for Bits {
+    fn default() -> Self {
+        Self(Box::new([0; ROWS]))
+    }
+}
+
+fn row_of(cell: IVec3) -> usize {
+    row_index((cell.y & (CHUNK - 1)) as usize, (cell.z & (CHUNK - 1)) as usize)
+}
+
+impl Bits {
+    /// Whether it has a cell. Only the place within a chunk counts, so a world cell will do.
+    #[inline]
+    pub fn contains(&self, cell: IVec3) -> bool {
+        self.0[row_of(cell)] >> (cell.x & (CHUNK - 1)) & 1 == 1
+    }
+
+    /// Adds one.
+    #[inline]
+    pub fn insert(&mut self, cell: IVec3) {
+        self.0[row_of(cell)] |= 1 << (cell.x & (CHUNK - 1));
+    }
+
+    /// Adds all of some others.
+    pub fn add(&mut self, others: &Self) {
+        self.0.iter_mut().zip(others.0.iter()).for_each(|(own, other)| *own |= other);
+    }
+
+    /// Each run of cells along x, as a box from the chunk's corner.
+    pub fn runs(&self, corner: IVec3) -> impl Iterator<Item = CellBox> {
+        self.0.iter().enumerate().filter(|(_, row)| **row != 0).flat_map(move |(at, &row)| {
+            let first = corner + IVec3::new(0, (at / SIDE) as i32, (at % SIDE) as i32);
+            let end = move |x| first + IVec3::new(x, 1, 1);
+            runs(row).map(move |(from, to)| CellBox { min: first + IVec3::X * from, max: end(to) })
+        })
+    }
+
+    /// The box around its cells.
+    pub fn bounds(&self, corner: IVec3) -> CellBox {
+        self.runs(corner).fold(CellBox::EMPTY, CellBox::union)
+    }
+
+    /// Its cells, in boxes that are as wide, then as deep and then as tall as they can be.
+    pub fn into_boxes(self, corner: IVec3) -> Vec<CellBox> {
+        let (mut rows, mut boxes) = (self.0, Vec::new());
+        for (y, z) in (0..SIDE).flat_map(|y| (0..SIDE).map(move |z| (y, z))) {
+            for (start, end) in runs(rows[row_index(y, z)]) {
+                let run = u32::MAX >> (CHUNK - (end - start)) << start;
+                let has = |y, z| rows[row_index(y, z)] & run == run;
+                let depth = (z..SIDE).take_while(|&z| has(y, z)).count();
+                let height = (y..SIDE).take_while(|&y| (z..z + depth).all(|z| has(y, z))).count();
+                for y in y..y + height {
+                    rows[row_index(y, z)..][..depth].iter_mut().for_each(|row| *row &= !run);
+                }
+                let min = corner + IVec3::new(start, y as i32, z as i32);
+                boxes.push(CellBox::sized(
+                    min,
+                    IVec3::new(end - start, height as i32, depth as i32),
+                ));
+            }
+        }
+        boxes
+    }
+}
+
+/// The runs of set bits in a row: the first of each, and one past its last.
+fn runs(mut row: u32) -> impl Iterator<Item = (i32, i32)> {
+    std::iter::from_fn(move || {
+        let start = (row != 0).then(|| row.trailing_zeros())?;
+        let end = start + (row >> start).trailing_ones();
+        row &= u32::MAX.unbounded_shl(end);
+        Some((start as i32, end as i32))
+    })
+}
+
+/// Joins the boxes that meet end to end, along each of some axes in turn.
+pub fn join_boxes(boxes: &mut Vec<CellBox>, axes: impl IntoIterator<Item = usize>) {
+    for axis in axes {
+        let section = |it: &CellBox| {
+            [1, 2].map(|step| (it.min[(axis + step) % 3], it.max[(axis + step) % 3]))
+        };
+        boxes.sort_unstable_by_key(|it| (section(it), it.min[axis]));
+        boxes.dedup_by(|next, kept| {
+            let meets = next.min[axis] == kept.max[axis] && section(next) == section(kept);
+            if meets {
+                kept.max = next.max;
+            }
+            meets
+        });
+    }
+}
