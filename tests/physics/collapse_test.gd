@@ -58,7 +58,7 @@ func test_a_span_breaks_in_unloaded_ground_and_a_crumb_has_no_body():
 	var supports = range(7).map(func(x): return world.get_support(far + Vector3i(x, 4, 0)))
 	expect_eq(supports, [1.0, 0.75, 0.5, 0.25, 0.0, 0.0, 0.0])
 	expect(not world.is_settled())
-	await expect_settles(world)
+	await world.settled
 	expect_eq(_pieces, [[null, {STEEL: 2.0}]])
 
 
@@ -97,3 +97,16 @@ func test_a_handler_may_edit_keep_a_body_or_free_it_and_nothing_falls_while_it_i
 	world.free()
 	await ticks(2)
 	expect(_pieces[1][0].is_inside_tree())
+
+
+func test_debris_drops_when_the_debris_under_it_is_freed():
+	var world = _add_site({max_debris = 2})
+	for y in [1, 4]:
+		_fill(world, Vector3i(0, y, 0), Vector3i(4, 2, 4), STONE)
+		await settle(world)
+	await ticks(200)
+	expect(_pieces[1][0].sleeping and _pieces[1][0].global_position.y > 2.8)
+	_fill(world, Vector3i(20, 3, 0), Vector3i.ONE * 2, STONE)
+	await settle(world)
+	await ticks(90)
+	expect_height(_pieces[1][0], 1.0)

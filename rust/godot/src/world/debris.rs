@@ -72,11 +72,16 @@ impl VoxelWorld {
             self.notices.push(Notice::Detached(body, volumes(&change.removed, cell_volume)));
         }
         let surplus = self.rubble.bodies.len().saturating_sub(self.max_debris as usize);
-        self.rubble
-            .bodies
-            .drain(..surplus)
-            .filter(|(it, _)| it.is_instance_valid())
-            .for_each(|(mut it, _)| it.queue_free());
+        for (mut body, reach) in
+            self.rubble.bodies.drain(..surplus).filter(|it| it.0.is_instance_valid())
+        {
+            // What lies on it must wake.
+            let place = space.map(|space| space.in_cells(body.get_global_position().to_plain()));
+            self.physics
+                .disturbed
+                .extend(place.map(|place| CellBox::covering(place, place).grown(reach)));
+            body.queue_free();
+        }
     }
 
     /// Its origin is the middle of the piece.

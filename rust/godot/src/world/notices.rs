@@ -66,6 +66,8 @@ impl VoxelWorld {
                 return;
             }
             notices.is_announcing = true;
+            // Whoever waits for the world to settle has then heard of all that led up to it.
+            notices.waiting.sort_by_key(|notice| matches!(notice, Notice::Settled));
             mem::take(&mut notices.waiting)
         };
         for notice in batch {

@@ -18,6 +18,8 @@ pub struct Node {
     pub reach: Reach,
     /// The most that it can have had through a cell that changed.
     pub hope: Reach,
+    /// Every way that could give it this reach or more has been searched, or is being.
+    pub searched: i16,
     pub marks: u8,
 }
 
@@ -25,12 +27,10 @@ pub struct Node {
 const READ: u8 = 1;
 /// It has taken its neighbours' offers, and gets any better ones.
 pub const JOINED: u8 = 2;
-/// Its reach can grow no more.
-pub const FINAL: u8 = 4;
-/// The present search has it.
-pub const VISITED: u8 = 8;
-/// It is loose, and in no piece yet.
-pub const FALLING: u8 = 16;
+/// It is in a piece.
+pub const TAKEN: u8 = 4;
+/// That is too large to fall.
+pub const STANDS: u8 = 8;
 
 /// In blocks of 8^3.
 pub struct Grid {
@@ -99,5 +99,11 @@ fn read(cell: IVec3, chunk: Option<&Chunk>, members: &Members, bounds: CellBox) 
         Some(chunk) if cell.y > bounds.min.y => members.get(chunk.get(cell)),
         _ => Member::ANCHOR,
     };
-    Node { member, reach: if member.is_anchored { GROUNDED } else { 0 }, hope: 0, marks: READ }
+    Node {
+        member,
+        reach: if member.is_anchored { GROUNDED } else { 0 },
+        hope: 0,
+        searched: i16::MAX,
+        marks: READ,
+    }
 }

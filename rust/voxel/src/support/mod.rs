@@ -1,7 +1,7 @@
 //! What holds each cell up, found by searching outwards from it until something does.
 //!
 //! A search *joins* the cells that it passes, and support then spreads among those as far as the rules let it. So a
-//! reach is never too high, and it is exact once all that is connected to the cell has joined, short of what is grounded.
+//! reach is never too high, and it is exact once every cell that is near enough to help has joined.
 
 mod grid;
 mod rules;
@@ -13,7 +13,7 @@ use glam::IVec3;
 
 use crate::CellBox;
 pub use grid::Fetch;
-use grid::{FALLING, FINAL, Grid, JOINED, VISITED};
+use grid::{Grid, JOINED, STANDS, TAKEN};
 use rules::{FACES, GROUNDED, LOOSE, Member, Reach};
 pub use rules::{MAX_SPAN, Members};
 
@@ -22,11 +22,16 @@ pub const MAX_PIECE_CELLS: usize = 1 << 20;
 /// So does what winds through more chunks than this.
 pub const MAX_PIECE_CHUNKS: usize = 4096;
 
+/// In a large piece, a search goes up to this many cells further than it must, and so answers for its neighbours too.
+const MAX_SLACK: usize = 64;
+
 /// Answers for one state of a world. It keeps what it has found, so many questions cost little more than one.
 pub struct Solver {
     grid: Grid,
-    visited: Vec<IVec3>,
-    waiting: VecDeque<IVec3>,
+    /// The cells of the present search, each with how far it had been searched before.
+    visited: Vec<(IVec3, i16)>,
+    /// Each with the least reach that would be of use.
+    waiting: VecDeque<(IVec3, i16)>,
     improved: VecDeque<IVec3>,
 }
 
@@ -50,7 +55,7 @@ impl Solver {
     /// 1 for a grounded cell, towards 0 for one at the end of a span, and 0 for a loose one or for air.
     pub fn support(&mut self, cell: IVec3, fetch: Fetch) -> f64 {
         let member = self.grid.node(cell, fetch).member;
-        if member.is_solid() { member.share(self.search(cell, GROUNDED, fetch)) } else { 0.0 }
+        if member.is_solid() { member.share(self.search(cell, (GROUNDED, 0), fetch)) } else { 0.0 }
     }
 
     /// The loose pieces that a change to some cells has disturbed. A piece is all that is loose and joined by faces.
@@ -61,98 +66,118 @@ impl Solver {
         changed: impl Iterator<Item = IVec3>,
         fetch: Fetch,
     ) -> Vec<Vec<IVec3>> {
-        let (mut disturbed, mut loose) = (VecDeque::new(), Vec::new());
+        let (mut disturbed, mut pieces) = (VecDeque::new(), Vec::new());
         for cell in changed {
-            for cell in FACES.map(|face| cell + face).into_iter().chain([cell]) {
-                let node = self.grid.node(cell, fetch);
-                if node.member.is_solid() && std::mem::replace(&mut node.hope, GROUNDED) == LOOSE {
-                    disturbed.push_back(cell);
-                }
-            }
+            FACES
+                .into_iter()
+                .chain([IVec3::ZERO])
+                .for_each(|face| self.disturb(cell + face, GROUNDED, &mut disturbed, fetch));
         }
         while let Some(cell) = disturbed.pop_front() {
-            let is_loose = self.search(cell, LOOSE + 1, fetch) == LOOSE;
-            let node = self.grid.node(cell, fetch);
-            let hope = match (is_loose, node.marks & FALLING) {
-                (true, 0) => GROUNDED,
-                (false, _) if !node.member.is_terrain() && !node.member.is_anchored => node.hope,
-                _ => continue,
-            };
-            if is_loose {
-                node.marks |= FALLING;
-                loose.push(cell);
-            }
-            for face in FACES {
-                let next = self.grid.node(cell + face, fetch);
-                let offer = Member::ANCHOR.offer(hope, face, next.member).max(is_loose.into());
-                if next.member.is_solid() && offer > next.hope {
-                    next.hope = offer;
-                    disturbed.push_back(cell + face);
+            let node = *self.grid.node(cell, fetch);
+            if node.marks & TAKEN != 0 {
+                continue;
+            } else if self.search(cell, (LOOSE + 1, 0), fetch) == LOOSE {
+                pieces.extend(self.piece(cell, &mut disturbed, fetch));
+            } else if !node.member.is_terrain() && !node.member.is_anchored {
+                for face in FACES {
+                    let hope = Member::ANCHOR.offer(
+                        node.hope,
+                        face,
+                        self.grid.node(cell + face, fetch).member,
+                    );
+                    self.disturb(cell + face, hope, &mut disturbed, fetch);
                 }
             }
         }
-        loose.into_iter().filter_map(|cell| self.gather(cell, fetch)).collect()
+        pieces
     }
 
-    /// The piece that a cell is in, unless that has been taken.
-    fn gather(&mut self, first: IVec3, fetch: Fetch) -> Option<Vec<IVec3>> {
-        let mut take = |cell: IVec3| {
-            let marks = &mut self.grid.node(cell, fetch).marks;
-            std::mem::replace(marks, *marks & !FALLING) & FALLING != 0
-        };
-        let (mut cells, mut next) = (take(first).then(|| vec![first])?, 0);
-        while let Some(&cell) = cells.get(next) {
-            cells.extend(FACES.map(|face| cell + face).into_iter().filter(|&it| take(it)));
+    fn disturb(&mut self, cell: IVec3, hope: Reach, disturbed: &mut VecDeque<IVec3>, fetch: Fetch) {
+        let node = self.grid.node(cell, fetch);
+        if node.member.is_solid() && hope > node.hope {
+            node.hope = hope;
+            disturbed.push_back(cell);
+        }
+    }
+
+    /// The piece that a loose cell is in, unless that is too large. It disturbs the cells around that.
+    fn piece(
+        &mut self,
+        first: IVec3,
+        disturbed: &mut VecDeque<IVec3>,
+        fetch: Fetch,
+    ) -> Option<Vec<IVec3>> {
+        let (mut cells, mut next, mut stands) = (vec![first], 0, false);
+        let most_chunks = self.grid.chunks.len() + MAX_PIECE_CHUNKS;
+        self.grid.node(first, fetch).marks |= TAKEN;
+        while !stands && let Some(&from) = cells.get(next) {
+            for cell in FACES.map(|face| from + face) {
+                let (node, slack) =
+                    (*self.grid.node(cell, fetch), (cells.len() / 32).min(MAX_SLACK) as i16);
+                if !node.member.is_solid() || node.marks & TAKEN != 0 {
+                    stands |= node.marks & STANDS != 0;
+                } else if self.search(cell, (LOOSE + 1, slack), fetch) == LOOSE {
+                    self.grid.node(cell, fetch).marks |= TAKEN;
+                    cells.push(cell);
+                } else {
+                    self.disturb(cell, GROUNDED, disturbed, fetch);
+                }
+            }
+            stands |= cells.len() > MAX_PIECE_CELLS || self.grid.chunks.len() > most_chunks;
             next += 1;
         }
-        Some(cells)
+        cells
+            .iter()
+            .take_while(|_| stands)
+            .for_each(|&cell| self.grid.node(cell, fetch).marks |= STANDS);
+        (!stands).then_some(cells)
     }
 
     /// A solid cell's reach, or at least as much of it as is enough.
     ///
     /// Through terrain it goes depth first, and downwards first, which soon meets bedrock. Through construction it
-    /// goes outwards evenly, since only what is near can help.
-    fn search(&mut self, target: IVec3, enough: Reach, fetch: Fetch) -> Reach {
+    /// goes outwards evenly, and no further than a span and some slack.
+    fn search(&mut self, target: IVec3, (enough, slack): (Reach, i16), fetch: Fetch) -> Reach {
         let node = *self.grid.node(target, fetch);
-        if node.reach >= enough || node.marks & FINAL != 0 {
+        if node.reach >= enough || node.searched <= 1 {
             return node.reach;
         }
-        let (mut limits, mut has_overflowed) = (self.limits(), false);
-        self.waiting.push_back(target);
+        let (mut cells, mut most_chunks, mut root) =
+            (0, self.grid.chunks.len() + MAX_PIECE_CHUNKS, target);
+        self.waiting.push_back((target, 1 - slack));
         while self.grid.node(target, fetch).reach < enough
-            && let Some(cell) = self.waiting.pop_front()
+            && let Some((cell, need)) = self.waiting.pop_front()
         {
-            let is_terrain = self.visit(cell, fetch);
-            if self.visited.len() > limits.0 || self.grid.chunks.len() > limits.1 {
-                // A beam that is too long still breaks off a mountain that floats.
-                let root = if is_terrain && !has_overflowed { cell } else { target };
-                self.raise(root, GROUNDED, fetch);
-                (limits, has_overflowed) = (self.limits(), true);
+            if self.visit(cell, (need, 1 - slack), fetch).is_some_and(Member::is_terrain) {
+                (cells, root) = (cells + 1, cell);
+            }
+            // It is the ground that counts as held, so a beam that is too long still breaks off it.
+            if cells > MAX_PIECE_CELLS || self.grid.chunks.len() > most_chunks {
+                self.raise(std::mem::replace(&mut root, target), GROUNDED, fetch);
+                (cells, most_chunks) = (0, self.grid.chunks.len() + MAX_PIECE_CHUNKS);
             }
         }
+        // One that ends early has not searched all that it set out to.
         let reach = self.grid.node(target, fetch).reach;
-        let mark = if reach < enough { FINAL } else { 0 };
-        self.waiting.clear();
-        for cell in self.visited.drain(..) {
-            let node = self.grid.node(cell, fetch);
-            node.marks = node.marks & !VISITED | mark;
+        for (cell, before) in self.visited.drain(..).rev().take_while(|_| reach >= enough) {
+            self.grid.node(cell, fetch).searched = before;
         }
+        self.waiting.clear();
         reach
     }
 
-    fn limits(&self) -> (usize, usize) {
-        (self.visited.len() + MAX_PIECE_CELLS, self.grid.chunks.len() + MAX_PIECE_CHUNKS)
-    }
-
-    /// Joins a cell, and queues the neighbours that may yet help it. Returns whether it is terrain.
-    fn visit(&mut self, cell: IVec3, fetch: Fetch) -> bool {
+    /// Joins a cell that is of use with some reach, and queues the neighbours that could give it that. Terrain is
+    /// content with the least. Returns the cell, unless there was nothing to do.
+    fn visit(&mut self, cell: IVec3, (need, least): (i16, i16), fetch: Fetch) -> Option<Member> {
         let node = self.grid.node(cell, fetch);
         let (member, old) = (node.member, node.reach);
-        if node.marks & VISITED != 0 || old == GROUNDED {
-            return member.is_terrain();
+        let need = if member.is_terrain() { i16::MIN } else { need };
+        if node.searched <= need || old == GROUNDED {
+            return None;
         }
-        node.marks |= VISITED | JOINED;
-        self.visited.push(cell);
+        node.marks |= JOINED;
+        self.visited.push((cell, std::mem::replace(&mut node.searched, need)));
         let around = FACES.map(|face| *self.grid.node(cell + face, fetch));
         let offers =
             FACES.iter().zip(&around).map(|(&face, it)| it.member.offer(it.reach, -face, member));
@@ -160,16 +185,20 @@ impl Solver {
         if reach > old {
             self.raise(cell, reach, fetch);
         }
-        for (face, next) in FACES.into_iter().zip(around).filter(|_| reach < GROUNDED) {
-            if !next.member.is_solid() || next.marks & (VISITED | FINAL) != 0 {
+        for (face, next) in
+            FACES.into_iter().zip(around).filter(|(_, it)| reach < GROUNDED && it.member.is_solid())
+        {
+            let is_direct = member.is_terrain() || face.y < 0;
+            let wanted = (need + i16::from(!is_direct)).max(least);
+            if next.searched <= wanted {
                 continue;
-            } else if member.is_terrain() || face.y < 0 {
-                self.waiting.push_front(cell + face);
-            } else {
-                self.waiting.push_back(cell + face);
+            } else if is_direct {
+                self.waiting.push_front((cell + face, wanted));
+            } else if need <= member.span.into() {
+                self.waiting.push_back((cell + face, wanted));
             }
         }
-        member.is_terrain()
+        Some(member)
     }
 
     /// Gives a cell a higher reach, and passes that on to all that have joined.

@@ -14,6 +14,8 @@ use crate::{Staged, Style};
 
 /// A piece with fewer cells than this is a crumb, which gets no body.
 const LEAST_CELLS: usize = 4;
+/// Past this many pieces, the smallest go together, a chunk at a time.
+const MAX_PIECES: usize = 256;
 
 /// Cells, by their chunks.
 pub type CellSet = BTreeMap<[i32; 3], Bits>;
@@ -71,8 +73,15 @@ impl Check {
         }
         // The oldest debris is the first to be freed, so the largest pieces come last.
         pieces.sort_by_key(Vec::len);
-        let first_with_body = pieces.len().saturating_sub(max_debris);
-        let pieces = pieces.into_iter().enumerate().map(|(at, list)| {
+        let (small, mut dust) = (
+            pieces.len().saturating_sub(MAX_PIECES.max(max_debris)),
+            BTreeMap::<[i32; 3], Vec<_>>::new(),
+        );
+        pieces
+            .drain(..small)
+            .for_each(|list| dust.entry(chunk_of(list[0]).into()).or_default().extend(list));
+        let first_with_body = dust.len() + pieces.len().saturating_sub(max_debris);
+        let pieces = dust.into_values().chain(pieces).enumerate().map(|(at, list)| {
             let mut cells = CellSet::new();
             for run in list.chunk_by(|a, b| chunk_of(*a) == chunk_of(*b)) {
                 let bits = cells.entry(chunk_of(run[0]).into()).or_default();

@@ -7,6 +7,7 @@ mod debris;
 
 use std::collections::VecDeque;
 use std::mem;
+use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
 use glam::IVec3;
@@ -29,6 +30,8 @@ const FEW_MODIFIED: usize = 256;
 /// A snapshot has the chunks within this many cells of a change, and this many below it.
 const MARGIN: i32 = 12;
 const DEPTH: i32 = 256;
+/// Past this many, a save has one box around each further chunk's changes.
+const EXACT_BOXES: usize = 4096;
 /// After this many findings in a row that edits have outdated, the main thread does the check.
 const PATIENCE: u32 = 2;
 
@@ -38,19 +41,29 @@ pub struct Changes {
     is_on: bool,
     /// Those that no check has taken.
     owed: CellSet,
-    /// The chunks that have been written since the last snapshot, while that matters.
+    last_taken: [i32; 3],
+    /// The chunks whose solid cells have changed since the last snapshot, while that matters.
     written: Option<FxHashSet<IVec3>>,
 }
 
 impl Changes {
     /// Notes some rows of a chunk, each with a bit for its solid cells that changed.
     pub fn note(&mut self, chunk: IVec3, rows: impl Iterator<Item = (usize, u32)>) {
-        self.written.iter_mut().for_each(|written| _ = written.insert(chunk));
         let mut rows = rows.filter(|&(_, bits)| self.is_on && bits != 0).peekable();
         if rows.peek().is_some() {
+            self.written.iter_mut().for_each(|written| _ = written.insert(chunk));
             let owed = self.owed.entry(chunk.into()).or_default();
             rows.for_each(|(row, bits)| owed.0[row] |= bits);
         }
+    }
+
+    /// Some for one check. Chunks take turns, so that none waits for ever.
+    fn take(&mut self) -> CellSet {
+        let after = self.owed.range((Excluded(self.last_taken), Unbounded));
+        let keys = after.chain(self.owed.range(..=self.last_taken)).take(MAX_CHANGED_CHUNKS);
+        let keys = Vec::from_iter(keys.map(|(&key, _)| key));
+        self.last_taken = keys.last().copied().unwrap_or_default();
+        keys.iter().filter_map(|key| self.owed.remove_entry(key)).collect()
     }
 
     fn add(&mut self, cells: &CellSet) {
@@ -111,12 +124,21 @@ impl<M> Collapse<M> {
         *self = Self { changes, max_debris: self.max_debris, ..Self::default() };
     }
 
-    /// Boxes around all cells that are owed a check, for a save.
+    /// Boxes that hold all cells that are owed a check, for a save.
     pub fn owed(&self) -> Vec<CellBox> {
         let sets =
             self.running.as_deref().into_iter().chain(self.pieces.iter().map(|it| &it.cells));
         let chunks = sets.chain([&self.changes.owed]).flatten();
-        chunks.map(|(&at, bits)| bits.bounds(IVec3::from(at) * CHUNK)).collect()
+        let mut boxes = Vec::new();
+        for (corner, bits) in chunks.map(|(&at, bits)| (IVec3::from(at) * CHUNK, bits)) {
+            let is_exact = boxes.len() < EXACT_BOXES;
+            boxes.extend(if is_exact {
+                bits.clone().into_boxes(corner)
+            } else {
+                vec![bits.bounds(corner)]
+            });
+        }
+        boxes
     }
 
     /// Takes on one of those, which lies in one chunk.
@@ -174,8 +196,9 @@ impl<M: Staged> World<M> {
             collapse.setbacks += 1;
             self.counters.stale_results += 1;
         }
-        let is_urgent = self.collapse.setbacks >= PATIENCE;
-        if is_urgent && let Some(check) = self.next_check(true) {
+        if self.collapse.setbacks >= PATIENCE
+            && let Some(check) = self.next_check(true)
+        {
             let changed = check.changed.clone();
             let finding = check.run(self.pool.bench());
             self.collapse.receive(&changed, Some(finding));
@@ -183,9 +206,8 @@ impl<M: Staged> World<M> {
         }
         while let Some(piece) = self.collapse.pieces.pop_front() {
             self.detach(piece, spending);
-            if self.collapse.pieces.is_empty() {
-                self.collapse.setbacks = 0;
-            } else if !is_urgent && !spending.within(100) {
+            self.collapse.setbacks = 0;
+            if !self.collapse.pieces.is_empty() && !spending.within(100) {
                 return;
             }
         }
@@ -208,9 +230,7 @@ impl<M: Staged> World<M> {
         if !changes.is_on || changes.owed.is_empty() {
             return None;
         }
-        let rest = changes.owed.keys().nth(MAX_CHANGED_CHUNKS).copied();
-        let rest = rest.map_or_else(CellSet::new, |first| changes.owed.split_off(&first));
-        let changed = running.insert(mem::replace(&mut changes.owed, rest).into()).clone();
+        let changed = running.insert(changes.take().into()).clone();
         changes.written = Some(FxHashSet::default());
 
         let is_complete = needs_all_chunks || self.store.modified().len() <= FEW_MODIFIED;

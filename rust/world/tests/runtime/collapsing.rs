@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::IVec3;
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{AIR, Catalog, Cell, CellBox, Kind, TypeId, TypeInfo};
+use quarry_voxel::{AIR, Catalog, Cell, CellBox, Kind, Members, Solver, TypeId, TypeInfo};
 use quarry_world::{Interest, Style, Zone};
 
 use crate::disk::{Disk, open};
@@ -288,4 +288,31 @@ fn a_save_at_any_step_reopens_to_the_same_end() {
         open(&disk.path("world")).fill(cells([0, 5, 0], [1; 3]), STONE);
         assert_eq!(open(&disk.path("world")).collapsing().falls(), [0; 0]);
     }
+}
+
+#[test]
+fn a_search_through_construction_stays_within_a_span() {
+    let mut rig = Rig::flat(0.0);
+    rig.fill(cells([-300, 20, -300], [600, 1, 600]), BRICK)
+        .fill(cells([0, 0, 0], [1, 20, 1]), BRICK);
+    let catalog = rig.world.generator().catalog().clone();
+    let mut solver = Solver::new(Members::of(&catalog).into(), rig.world.bounds());
+    let supports = [3, 9]
+        .map(|x| solver.support(IVec3::new(x, 20, 0), &mut |at| Some(rig.world.chunk(at).clone())));
+    assert_eq!(supports, [6.0 / 9.0, 0.0]);
+    assert!(solver.chunks().len() <= 16, "it read {} chunks", solver.chunks().len());
+    // All but the diamond around the post goes, as one piece.
+    assert_eq!(rig.collapsing().fill(cells([9, 20, 0], [1; 3]), PLANKS).falls(), [600 * 600 - 145]);
+    rig.world.set_collapse(false, 0);
+    rig.fill(cells([-520, 40, -520], [1040, 1, 1040]), BRICK).collapsing();
+    assert_eq!(rig.fill(cells([0, 40, 0], [1; 3]), AIR).falls(), [0; 0]);
+}
+
+#[test]
+fn a_cloud_of_crumbs_goes_a_chunk_at_a_time() {
+    let (mut rig, cloud) = (Rig::flat(0.0), cells([0, 32, 0], [64; 3]));
+    let chequers = |at: IVec3| if at.element_sum() % 2 == 0 { STONE } else { AIR };
+    rig.collapsing().world.paste(cloud, chequers).unwrap();
+    let falls = rig.falls();
+    assert_eq!((falls.len(), falls.iter().sum::<u64>()), (256 + 8, cloud.volume() / 2));
 }
