@@ -198,8 +198,9 @@ fn a_file_with_damaged_pages_moves_to_a_new_one_with_all_that_can_be_read() {
     let disk = Disk::new();
     let path = bricks(&disk);
     let mut bytes = fs::read(&path).unwrap();
-    let is_leaf = |page: &&mut [u8]| page[0] == 13;
-    bytes.chunks_mut(4096).skip(8).filter(is_leaf).step_by(5).for_each(|page| page.fill(0));
+    let has_header = |page: &[u8]| page.windows(6).any(|it| it == b"origin" || it == b"\"name\"");
+    let has_chunks = |page: &&mut [u8]| page[0] == 13 && !has_header(page);
+    bytes.chunks_mut(4096).skip(8).filter(has_chunks).step_by(5).for_each(|page| page.fill(0));
     fs::write(&path, bytes).unwrap();
     let mut rig = open(&path);
     let count = count_bricks(&mut rig);

@@ -46,7 +46,13 @@ fn edits_do_to_the_world_what_they_do_to_a_map_of_cells() {
             }
             _ => {
                 let brush = sphere(at.as_dvec3() + random.f64(), random.f64() * 8.0, type_id);
-                model.iter_mut().for_each(|(&at, cell)| *cell = brush.apply(at, *cell));
+                let info = world.generator().catalog().get(type_id);
+                let is_built =
+                    info.is_some_and(|info| info.kind == quarry_voxel::Kind::Construction);
+                for (&at, cell) in &mut model {
+                    let is_full = is_built && brush.holds(at);
+                    *cell = if is_full { Cell::full(type_id) } else { brush.apply(at, *cell) };
+                }
                 world.apply(&brush).unwrap()
             }
         };
