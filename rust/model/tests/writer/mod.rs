@@ -1,3 +1,4 @@
+//! Writes `.vox` files, for tests, benchmarks and the demo's models.
 use std::iter::once;
 
 pub type Pairs<'a> = &'a [(&'a str, &'a str)];
