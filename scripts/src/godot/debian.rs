@@ -13,8 +13,9 @@ use crate::{files, process};
 /// The suite that has Godot 4.6. It moves, so no package version is pinned.
 const SUITE: &str = "forky";
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
-const PACKAGES: [&str; 8] = [
+const PACKAGES: [&str; 9] = [
     "godot",
+    "godot-template-release",
     "libgl1",
     "libegl1",
     "libglx-mesa0",
@@ -52,6 +53,11 @@ impl Packages {
     /// The editor's binary, which also runs games.
     pub fn godot(&self) -> PathBuf {
         self.root.join("usr/bin/godot")
+    }
+
+    /// What an exported game is made from.
+    pub fn template(&self) -> PathBuf {
+        self.root.join("usr/bin/godot-template-release")
     }
 
     /// Offers the folder's graphics drivers beside the system's, or with `software` only those that
@@ -105,7 +111,7 @@ impl Packages {
         let mut godot = patchelf();
         godot.arg("--set-interpreter").arg(loader);
         godot.args(["--force-rpath", "--set-rpath"]).arg(search);
-        process::run(godot.arg(self.godot()))?;
+        process::run(godot.args([self.godot(), self.template()]))?;
 
         // A library with a RUNPATH of its own would not see the RPATH that Godot was just given.
         for library in libraries.iter().filter(|path| !path.is_symlink()) {
