@@ -12,7 +12,7 @@ mod process;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{bench, compare, play, scripted, soak, test};
+use commands::{bench, compare, package, play, scripted, soak, test};
 
 /// Builds, runs, tests and measures Quarry. Each command sets up what it needs.
 #[derive(Parser)]
@@ -24,6 +24,8 @@ enum Task {
     Editor,
     /// Put an optimised library into godot-project/addons/quarry/bin/.
     Build,
+    /// Make the zip that users unpack into their project.
+    Package(package::Options),
     /// Check formats and lints, and run the Rust, in-engine and windowed tests.
     Test(test::Options),
     /// Time a scripted flight in a window, run hard checks, and write a report.
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
         Task::Play(demo) => play::play(&demo),
         Task::Editor => play::editor(),
         Task::Build => addon::build(),
+        Task::Package(options) => package::run(&options),
         Task::Test(options) => test::run(&options),
         Task::Eval(options) => scripted::eval(&options),
         Task::Probe(options) => scripted::probe(&options),

@@ -73,7 +73,8 @@ func test_a_body_keeps_flying_while_it_gets_many_shapes_and_too_many_are_refused
 	body.linear_velocity = Vector3.RIGHT * 10.0
 	await ticks(3)
 	var chequers = func(cell): return (cell.x + cell.y + cell.z) % 2
-	volume.model = new_model(Vector3i.ONE * 8, chequers)
+	var corner = func(cell): return chequers.call(cell) * int(cell == cell.mini(7))
+	volume.model = new_model(Vector3i.ONE * 22, corner)
 	await ticks(5)
 	expect(
 		body.linear_velocity.x > 9.5 and body.position.x > 1.0,
@@ -99,14 +100,17 @@ func test_a_body_keeps_its_joint_through_a_large_change():
 
 func test_a_volume_and_a_world_follow_their_viewport_out_of_a_space_that_is_freed():
 	var viewport = SubViewport.new()
-	viewport.own_world_3d = true
+	var home = World3D.new()
+	viewport.world_3d = home
 	add_child(viewport)
 	add_volume(new_model(Vector3i.ONE * 2), {}, viewport)
 	add_at(VoxelAnchor.new(), Vector3.ZERO, viewport)
 	var world = add_flat_world({}, viewport)
 	await settle(world)
 	expect_eq(cast_down(Vector3.UP * 9), {})
-	viewport.own_world_3d = false
+	viewport.world_3d = null
+	# Godot logs an error of its own if a World3D is freed while its viewport is still leaving it.
+	home = null
 	expect_eq(QuarryInspector.count_bodies(world), 0)
 	await ticks(5)
 	expect_near(cast_down(Vector3.UP * 9).position, Vector3.UP * 2)

@@ -18,6 +18,7 @@ mod property;
 mod recipe;
 mod render;
 mod rid;
+mod signal;
 mod space;
 mod task;
 mod volume;

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use glam::{DVec3, IVec3};
 use godot::global::Error;
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 use quarry_voxel::{Catalog, CellBox, HORIZONTAL_LIMIT, TypeId, VERTICAL_LIMIT};
 use quarry_world::TooLarge;
@@ -31,17 +32,25 @@ impl Problem {
         Self::invalid(format_args!("{name} is too large: {error}"))
     }
 
-    /// Its message, with a capital.
-    pub fn sentence(&self) -> String {
-        let mut letters = self.message.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-    }
-
     /// Logs it for a method or property, such as `VoxelWorld.carve_box`, and returns its code.
     pub fn report(&self, member: &str) -> Error {
         godot_error!("{member}: {}.", self.message);
         self.code
     }
+}
+
+/// A message with a full stop, and with a capital unless it starts with a property's name.
+pub fn sentence(message: &str) -> String {
+    let is_name = message.split(' ').next().is_some_and(|word| word.contains('_'));
+    match message.split_at_checked(1).filter(|_| !is_name) {
+        Some((first, rest)) => format!("{}{rest}.", first.to_uppercase()),
+        None => format!("{message}."),
+    }
+}
+
+/// Messages, as the editor shows them beside a node.
+pub fn node_warnings(messages: impl IntoIterator<Item = String>) -> PackedStringArray {
+    messages.into_iter().map(|message| GString::from(&sentence(&message))).collect()
 }
 
 /// Runs the body of a method. If that fails, the problem is logged and there is no result.
@@ -64,7 +73,8 @@ impl Complaint {
 
     pub fn update(&mut self, class: &str, problem: Option<Problem>) {
         if problem != self.0 {
-            problem.as_ref().map(|problem| problem.report(class));
+            // The editor has a node warning for it, and a recipe is often half made there.
+            problem.as_ref().filter(|_| !is_editor_hint()).map(|problem| problem.report(class));
             self.0 = problem;
         }
     }

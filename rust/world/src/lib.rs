@@ -44,7 +44,9 @@ pub use pool::live_workers;
 pub use region::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 pub use saving::Ticket;
 pub use stats::Stats;
-pub use storage::{Base, Excerpt, Fault, Files, Header, Malformed, StorageError, decode_anything};
+pub use storage::{
+    Base, Drafts, Excerpt, Fault, Files, Header, Malformed, StorageError, decode_anything,
+};
 pub use store::Change;
 pub use style::{Layer, Style};
 pub use update::{Event, Frame};

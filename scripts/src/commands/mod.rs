@@ -2,9 +2,10 @@
 
 pub mod bench;
 pub mod compare;
-mod importing;
 mod lint;
+pub mod package;
 pub mod play;
 pub mod scripted;
+mod shipping;
 pub mod soak;
 pub mod test;

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::play::{Demo, Renderer, Scene, name_of};
 use super::scripted::{self, ProbeOptions};
-use super::{compare, importing, lint, soak};
+use super::{compare, lint, shipping, soak};
 use crate::display::Display;
 use crate::engine_log::{self, Rules};
 use crate::godot::{Godot, Version};
@@ -27,6 +27,10 @@ enum Part {
     Engine,
     /// What the addon draws, in each renderer, and the demo.
     Windowed,
+    /// The zip in a new project: the editor, Play, and an exported game.
+    Package,
+    /// The same from a fresh clone. It builds everything again, so it runs only when it is named.
+    Clone,
 }
 
 #[derive(Args)]
@@ -41,7 +45,8 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let filter = options.filter.as_deref();
-    for &part in Part::value_variants().iter().filter(|&&p| options.part.is_none_or(|o| o == p)) {
+    let is_asked = |&&part: &&Part| options.part.map_or(part != Part::Clone, |it| it == part);
+    for &part in Part::value_variants().iter().filter(is_asked) {
         println!("== {}", name_of(part));
         match part {
             Part::Lint => {
@@ -52,6 +57,8 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Rust => process::run(process::cargo().arg("test").args(filter))?,
             Part::Engine => headless(&prepare()?, filter)?,
             Part::Windowed => windowed(&prepare()?, filter)?,
+            Part::Package => shipping::check(&prepare()?)?,
+            Part::Clone => shipping::check_clone(&Godot::locate(Version::TESTS)?)?,
         }
     }
     Ok(())
@@ -84,7 +91,6 @@ fn headless(godot: &Godot, filter: Option<&str>) -> Result<()> {
     if filter.is_some() {
         return Ok(());
     }
-    importing::check(godot)?;
     // For its proof that the baselines do the same work.
     compare::run(&compare::Options { count: Some(6), frames: Some(1), ..Default::default() })?;
     soak::kill_saving_games(godot, KILLS)

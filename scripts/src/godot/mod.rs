@@ -49,6 +49,12 @@ impl Godot {
         Ok(godot)
     }
 
+    /// The release template for Linux that goes with it, if one is known.
+    pub fn template(&self) -> Option<PathBuf> {
+        let named = env::var_os("GODOT_TEMPLATE").filter(|value| !value.is_empty());
+        named.map(PathBuf::from).or_else(|| self.packages.as_ref().map(debian::Packages::template))
+    }
+
     /// A command that runs a project on a display.
     pub fn command(&self, project: &Path, display: &Display) -> Command {
         let mut command = Command::new(&self.program);

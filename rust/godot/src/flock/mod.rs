@@ -26,7 +26,7 @@ const CLASS: &str = "BoidFlock";
 /// It takes fixed steps of 1/60 s by real time, and draws the birds between those. The same [member seed] and
 /// settings give the same flight on every machine, ground aside. Positions and velocities are in the node's own space.
 #[derive(GodotClass)]
-#[class(init, base = Node3D)]
+#[class(init, tool, base = Node3D)]
 pub struct BoidFlock {
     /// How many birds there are. Those that stay go on as they were, and new ones appear all over the volume.
     #[export(range = (0.0, 1_000_000.0))]
@@ -40,17 +40,21 @@ pub struct BoidFlock {
     /// The volume and the rules; null is the default ones.
     #[export]
     settings: Option<Gd<FlockSettings>>,
+    /// Whether it steps by itself, in the editor too. [method step] works either way.
+    #[export]
+    #[init(val = true)]
+    running: bool,
+
     /// What each bird looks like, facing -z; null is the built-in bird.
+    #[export_group(name = "Look")]
     #[export]
     mesh: Option<Gd<Mesh>>,
     /// Replaces that mesh's materials.
     #[export]
     material_override: Option<Gd<Material>>,
-    /// Whether it steps by itself. [method step] works either way.
-    #[export]
-    #[init(val = true)]
-    running: bool,
+
     /// The birds flee this node, if it is in the tree.
+    #[export_group(name = "Surroundings")]
     #[export]
     #[var(get, set)]
     predator: PhantomVar<Option<Gd<Node3D>>>,
@@ -58,8 +62,10 @@ pub struct BoidFlock {
     #[export]
     #[var(get, set)]
     world: PhantomVar<Option<Gd<VoxelWorld>>>,
+
     /// The most threads that share a step, the main one included. 0 is one for each core. It never changes the
     /// flight.
+    #[export_group(name = "Performance")]
     #[export(range = (0.0, 256.0))]
     #[var(set)]
     thread_count: i64,

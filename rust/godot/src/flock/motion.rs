@@ -14,6 +14,7 @@ use super::ground::Ground;
 use super::{BoidFlock, CLASS};
 use crate::convert::ToPlain;
 use crate::problem::Problem;
+use crate::signal;
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
@@ -75,7 +76,7 @@ impl BoidFlock {
                 this.bind_mut().submit();
             }
         });
-        self.base().get_tree().connect("process_frame", &ticker);
+        signal::connect(&mut self.base().get_tree(), "process_frame", &ticker);
         self.ticker = Some(ticker);
     }
 

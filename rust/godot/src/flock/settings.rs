@@ -10,7 +10,7 @@ use crate::problem::{Problem, attempt};
 /// Lengths go up to 1,000,000, and speeds and weights up to 10,000. A bad value logs one error, and
 /// leaves the old one.
 #[derive(GodotClass)]
-#[class(base = Resource)]
+#[class(tool, base = Resource)]
 pub struct FlockSettings {
     /// The box that the birds stay in, centred on the flock's node.
     #[export]

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use godot::classes::Engine;
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use quarry_terrain::Script;
@@ -13,11 +13,14 @@ use super::mix;
 use super::script_call::{Caller, METHOD, is_in_script};
 use crate::problem::{Checked, Problem};
 use crate::property::{Watched, note_change};
+use crate::signal;
 
 /// A stage of your own. Extend it, and write [method _generate].
 ///
 /// Changing one of the script's exported variables or resources starts a new world, and so does
 /// [method Resource.emit_changed]. A world with a file goes on, and keeps what it has stored.
+///
+/// The editor's preview runs it only if the script has [code]@tool[/code].
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct VoxelStageScript {
@@ -33,8 +36,8 @@ pub struct VoxelStageScript {
 /// What has been worked out about the attached script.
 #[derive(Default)]
 struct Known {
-    /// The script, and the names of its exported variables.
-    exports: Option<(InstanceId, Vec<StringName>)>,
+    /// The script with a hash of its code, and the names of its exported variables.
+    exports: Option<((InstanceId, u32), Vec<StringName>)>,
     listener: Option<Listener>,
     /// The plain stage, and the fingerprint that it was made at.
     stage: Option<(u64, Script)>,
@@ -65,7 +68,10 @@ impl VoxelStageScript {
 
     /// A hash of which script it has, of that script's exported variables, and of its changes.
     pub fn fingerprint(this: &Gd<Self>) -> u64 {
-        let Some(script) = this.get_script().map(|script| script.instance_id()) else { return 0 };
+        let Some(script) = this.get_script() else { return 0 };
+        // Only there is a script's code changed in place.
+        let code = if is_editor_hint() { script.get_source_code().hash_u32() } else { 0 };
+        let script = (script.instance_id(), code);
         let names = {
             let stage = this.bind();
             let exports = &mut stage.known().exports;
@@ -76,8 +82,6 @@ impl VoxelStageScript {
         let objects = values.iter().filter(|value| value.get_type() == VariantType::OBJECT);
         let mut sources: Vec<_> =
             objects.filter_map(Variant::object_id).chain([this.instance_id()]).collect();
-        // The editor has no world to start, and warns at exit of connections to Rust.
-        sources.retain(|_| !Engine::singleton().is_editor_hint());
         sources.sort_unstable();
         sources.dedup();
         let changes =
@@ -85,7 +89,7 @@ impl VoxelStageScript {
         values
             .iter()
             .map(|value| value.hash_u32().into())
-            .fold(mix(script.to_i64() as u64, changes), mix)
+            .fold(mix(mix(script.0.to_i64() as u64, code.into()), changes), mix)
     }
 
     /// Like its fingerprint, but with no object's id in it. An exported resource counts by its own values.
@@ -114,17 +118,16 @@ impl VoxelStageScript {
         let script = this.get_script().filter(|_| this.has_method(METHOD));
         let missing =
             || Problem::invalid(format_args!("a VoxelStageScript has no {METHOD}(chunk)"));
-        let name = script.ok_or_else(missing)?.get_path().to_string();
+        let script = script.ok_or_else(missing)?;
+        let (name, runs) = (script.get_path().to_string(), script.is_tool() || !is_editor_hint());
         let (fingerprint, settings) = (Self::fingerprint(this), Self::settings(this));
         let stage = this.bind();
         let known = &mut stage.known().stage;
         known.take_if(|(made_at, _)| *made_at != fingerprint);
         let (_, script) = known.get_or_insert_with(|| {
             let caller = Caller::new(this.instance_id());
-            (
-                fingerprint,
-                Script::new(name, move |input| caller.call(input)).with_settings(settings),
-            )
+            let script = Script::new(name, move |input| runs.then(|| caller.call(input))?);
+            (fingerprint, script.with_settings(settings))
         });
         Ok(Some(script.clone()))
     }
@@ -168,7 +171,7 @@ impl Listener {
             old.disconnect("changed", &self.count);
         }
         for mut new in sources.iter().filter(|id| !self.sources.contains(id)).filter_map(living) {
-            new.connect("changed", &self.count);
+            signal::connect(&mut new, "changed", &self.count);
         }
         self.sources = sources;
         self.changes.load(Relaxed)

@@ -5,12 +5,13 @@
 use std::cell::Cell;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use godot::classes::{Engine, GDScript, Os};
+use godot::classes::{GDScript, Os};
 use godot::init::GdextBuild;
 use godot::prelude::*;
 
 /// The binding is built for 4.4, and so cannot extend `Logger` itself.
-const LOGGER: &str = "extends Logger
+const LOGGER: &str = "@tool
+extends Logger
 var on_error: Callable
 func _log_error(_function: String, _file: String, _line: int, _code: String, _rationale: String,
 \t\t_notify: bool, type: int, _backtraces: Array[ScriptBacktrace]) -> void:
@@ -39,7 +40,7 @@ impl ErrorWatch {
     }
 
     fn new() -> Self {
-        if GdextBuild::before_api("4.5") || Engine::singleton().is_editor_hint() {
+        if GdextBuild::before_api("4.5") {
             return Self(None);
         }
         let mut script = GDScript::new_gd();

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::textures::TextureArray;
 use crate::catalog::{Looks, Picture};
+use crate::signal;
 
 pub const KINDS: [SurfaceKind; 5] = [
     SurfaceKind::Cubes(Transparency::Opaque),
@@ -145,7 +146,7 @@ impl Materials {
         }
         self.pictures = pictures;
         for mut texture in self.pictures.iter().flatten().filter_map(Picture::own_texture) {
-            texture.connect("changed", &self.on_change);
+            signal::connect(&mut texture, "changed", &self.on_change);
         }
     }
 }

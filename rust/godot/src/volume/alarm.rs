@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use godot::prelude::*;
 
+use crate::signal;
+
 pub struct Alarm {
     /// Queues the call, unless it is already queued.
     bell: Callable,
@@ -40,7 +42,7 @@ impl Alarm {
             .for_each(|it| it.disconnect("changed", &self.bell));
         only(&resources, &self.watched)
             .iter_mut()
-            .for_each(|it| _ = it.connect("changed", &self.bell));
+            .for_each(|it| signal::connect(it, "changed", &self.bell));
         self.watched = resources;
     }
 }

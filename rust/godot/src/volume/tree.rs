@@ -12,7 +12,7 @@ use super::fittings::{Fittings, Lighting};
 use super::{CLASS, VoxelVolume, children};
 use crate::model::{Surveys, too_much};
 use crate::physics::{BoxColliders, Home, Setting};
-use crate::problem::Checked;
+use crate::problem::{Checked, node_warnings};
 
 #[derive(Default)]
 pub struct Shown {
@@ -77,8 +77,7 @@ impl VoxelVolume {
         let textures = self.textures().into_iter();
         let faults = textures.filter_map(|(name, it)| Some(format!("{name} {}", fault_of(&it?)?)));
         let problem = self.complaint.problem().cloned().or(self.space().err());
-        let all = missing.into_iter().chain(faults).chain(problem.map(|it| it.sentence()));
-        all.map(|warning| GString::from(&format!("{warning}."))).collect()
+        node_warnings(missing.into_iter().chain(faults).chain(problem.map(|it| it.message)))
     }
 
     fn textures(&self) -> [(&'static str, Option<Gd<TextureLayered>>); 3] {

@@ -5,11 +5,12 @@ mod state;
 use std::f64::consts::FRAC_PI_2;
 
 use godot::classes::Engine;
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 use godot::register::private::register_var;
 
 use crate::convert::ToEngine;
-use crate::problem::{self, Problem, attempt};
+use crate::problem::{self, Problem, attempt, node_warnings};
 use crate::world::VoxelWorld;
 use state::State;
 
@@ -21,7 +22,7 @@ const CLASS: &str = "VoxelWalker";
 /// the node is turned. Set `velocity`, in metres a second and with gravity included, and call
 /// [method move_and_slide]. It meets only that world's terrain.
 #[derive(GodotClass)]
-#[class(init, base = Node3D)]
+#[class(init, tool, base = Node3D)]
 pub struct VoxelWalker {
     /// The world that it walks on.
     #[export]
@@ -47,6 +48,14 @@ pub struct VoxelWalker {
     #[init(val = base.to_init_gd().instance_id())]
     id: InstanceId,
     base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for VoxelWalker {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let advice = "it has no ground. Set World, here or in a script";
+        node_warnings(self.get_world().is_none().then(|| advice.into()))
+    }
 }
 
 // What a game calls on every tick takes `this`, and so borrows nothing.
@@ -116,6 +125,9 @@ impl VoxelWalker {
         self.world_id = world.as_ref().map(Gd::instance_id);
         let lookout = world.map(|mut it| it.bind_mut().lookout()).unwrap_or_default();
         self.tell(|state| (state.world, state.last, state.floor) = (lookout, None, None));
+        if is_editor_hint() && godot::init::is_main_thread() {
+            self.base_mut().update_configuration_warnings();
+        }
     }
 
     #[func]

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use quarry_voxel::CellBox;
 use quarry_world::{Interest, MAX_FAR_DISTANCE, MAX_VIEW_DISTANCE, Zone};
 
-use super::{CLASS, VoxelWorld};
+use super::{CLASS, VoxelWorld, preview};
 use crate::anchor::{self, VoxelAnchor};
 use crate::convert::ToPlain;
 use crate::problem::{Checked, Problem};
@@ -76,6 +76,9 @@ impl VoxelWorld {
     /// The nodes to stream around, each with its own view distance if it has one.
     fn viewers(&self) -> Vec<(Gd<Node3D>, Option<f64>)> {
         let node = self.base();
+        if node.is_part_of_edited_scene() {
+            return preview::cameras().map(|camera| (camera, None)).collect();
+        }
         let camera = node.get_viewport().filter(|_| self.follow_camera);
         let camera = camera.and_then(|viewport| viewport.get_camera_3d());
         let mut viewers = Vec::from_iter(camera.map(|camera| (camera.upcast(), None)));

@@ -5,6 +5,7 @@ use std::mem;
 
 use glam::{DAffine3, DVec3};
 use godot::classes::RigidBody3D;
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 use quarry_voxel::CellBox;
 use quarry_world::{Change, Debris};
@@ -34,7 +35,8 @@ pub struct Rubble {
 
 impl VoxelWorld {
     pub(super) fn pass_on_collapse(&mut self) {
-        let (is_on, max_debris) = (self.collapse_enabled, self.max_debris as usize);
+        let (is_on, max_debris) =
+            (self.collapse_enabled && !is_editor_hint(), self.max_debris as usize);
         self.world().set_collapse(is_on, max_debris);
     }
 

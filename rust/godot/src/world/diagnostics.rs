@@ -12,6 +12,7 @@ use super::ground::World;
 use super::{VoxelWorld, anchors};
 use crate::catalog::Types;
 use crate::convert::ToEngine;
+use crate::problem::node_warnings;
 
 /// One entry of `get_stats()`.
 #[derive(Clone, Copy)]
@@ -145,6 +146,6 @@ impl VoxelWorld {
         let is_packed = self.save_path.begins_with("res://");
         let warnings = problems.chain(is_uneven.then(|| uneven.into()));
         let warnings = warnings.chain(is_packed.then(|| packed.into()));
-        warnings.map(|warning| GString::from(&format!("{warning}."))).collect()
+        node_warnings(warnings.chain(self.authoring_warnings()))
     }
 }

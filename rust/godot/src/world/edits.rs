@@ -88,6 +88,7 @@ impl VoxelWorld {
             let change = body(this)?;
             if !change.cells.is_empty() {
                 this.notices.push(Notice::Changed(change.cells));
+                this.note_authoring();
             }
             this.timing.edits += start.elapsed();
             Ok(change)

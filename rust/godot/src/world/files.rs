@@ -7,7 +7,8 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use godot::classes::file_access::ModeFlags;
-use godot::classes::{Engine, Os, ProjectSettings};
+use godot::classes::{Os, ProjectSettings};
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 use godot::tools::GFile;
 use quarry_terrain::Recipe;
@@ -25,13 +26,13 @@ pub struct Own {
 }
 
 /// Where the system has a path, unless that is in a game's pack or nowhere.
-fn on_disk(path: &GString) -> Option<PathBuf> {
+pub fn on_disk(path: &GString) -> Option<PathBuf> {
     let is_packed = path.begins_with("res://") && !Os::singleton().has_feature("editor");
     let path = PathBuf::from(ProjectSettings::singleton().globalize_path(path).to_string());
     (path.is_absolute() && !is_packed).then_some(path)
 }
 
-fn require(property: &str, path: &GString) -> Result<PathBuf, StorageError> {
+pub fn require(property: &str, path: &GString) -> Result<PathBuf, StorageError> {
     let advice =
         format_args!("{property} is \"{path}\", and must be absolute or start with user://");
     on_disk(path).ok_or_else(|| Fault::Unreadable.because(advice))
@@ -58,9 +59,14 @@ impl VoxelWorld {
             Some(files) => files.error().is_some(),
             None => self.ground.world.as_ref().is_some_and(World::is_refused),
         };
+        if is_editor_hint() {
+            // It has no use for a player's save.
+            self.save_path = save.clone();
+            self.refresh_warnings();
+        }
         if is_refused || (&save, &base) != (&self.save_path, &self.base_path) {
             self.change(|this| {
-                this.close_files(&save)?;
+                this.close_files(&if is_editor_hint() { GString::new() } else { save.clone() })?;
                 (this.save_path, this.base_path) = (save, base);
                 if this.ticker.is_some() {
                     this.open_files();
@@ -70,7 +76,7 @@ impl VoxelWorld {
         }
     }
 
-    fn close_files(&mut self, next_save: &GString) -> Checked<()> {
+    pub(super) fn close_files(&mut self, next_save: &GString) -> Checked<()> {
         let is_unused = self.ground.files.is_some() || self.ground.has_new_paths;
         let has_edits =
             |this: &Self| this.ground.world.as_ref().is_some_and(World::has_edits_to_keep);
@@ -82,7 +88,7 @@ impl VoxelWorld {
         let moves = on_disk(next_save).is_some_and(|path| !path.exists());
         let outcome = self.ground.world.as_mut().map_or(Ok(()), |world| {
             let is_stranded = world.flush().is_err() || world.is_refused();
-            let is_losing = is_stranded && !moves && world.has_edits_to_keep();
+            let is_losing = is_stranded && !is_editor_hint() && !moves && world.has_edits_to_keep();
             world.close(moves).inspect(|()| is_losing.then(warn_of_loss).unwrap_or_default())
         });
         self.tend_files();
@@ -103,10 +109,10 @@ impl VoxelWorld {
         if !mem::take(&mut self.ground.has_new_paths) {
             return;
         }
-        // The editor leaves a player's save to the game.
-        let is_editor = Engine::singleton().is_editor_hint();
-        let save = if is_editor { GString::new() } else { self.save_path.clone() };
-        let files = open(&save, &self.base_path).unwrap_or_else(Files::refused);
+        let files = match is_editor_hint() {
+            true => self.open_draft(),
+            false => open(&self.save_path, &self.base_path).unwrap_or_else(Files::refused),
+        };
         if let Some(error) = files.error() {
             self.report_storage(error);
         }

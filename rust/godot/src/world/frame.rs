@@ -7,13 +7,14 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
-use godot::classes::Engine;
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 use quarry_world::Frame;
 
 use super::{CLASS, VoxelWorld, monitors};
 use crate::problem::Problem;
 use crate::render::Placement;
+use crate::signal;
 
 /// The tree's, in the order of the node's `ticker`.
 const SIGNALS: [&str; 2] = ["process_frame", "physics_frame"];
@@ -46,9 +47,6 @@ impl Timing {
 impl VoxelWorld {
     pub(super) fn start_frames(&mut self) {
         self.base_mut().set_notify_transform(true);
-        if Engine::singleton().is_editor_hint() {
-            return self.base_mut().set_process_internal(true);
-        }
         let frame = self.ticker_for("VoxelWorld.update", |mut this| {
             this.bind_mut().update();
             Self::announce(&this);
@@ -60,10 +58,15 @@ impl VoxelWorld {
             after_scripts.call_deferred(&[]);
         });
         let (ticker, mut tree) = ([frame, tick], self.base().get_tree());
-        SIGNALS.into_iter().zip(&ticker).for_each(|(signal, it)| _ = tree.connect(signal, it));
+        SIGNALS
+            .into_iter()
+            .zip(&ticker)
+            .for_each(|(name, it)| signal::connect(&mut tree, name, it));
         self.ticker = Some(ticker);
-        self.physics.bodies.watch(tree);
-        monitors::join(&mut self.base_mut());
+        if !is_editor_hint() {
+            self.physics.bodies.watch(tree);
+            monitors::join(&mut self.base_mut());
+        }
         self.open_files();
     }
 
@@ -84,8 +87,10 @@ impl VoxelWorld {
             let mut tree = self.base().get_tree();
             SIGNALS.into_iter().zip(&ticker).for_each(|(signal, it)| tree.disconnect(signal, it));
             self.remove_colliders();
-            self.physics.bodies.forget(tree);
-            monitors::leave();
+            if !is_editor_hint() {
+                self.physics.bodies.forget(tree);
+                monitors::leave();
+            }
             self.set_workers(0);
         }
     }
@@ -100,13 +105,16 @@ impl VoxelWorld {
 
     fn update(&mut self) {
         let start = Instant::now();
+        self.follow_base();
         self.refresh_ground();
         self.pass_on_collapse();
         self.refresh_interests();
         // So that it holds no chunk for longer than a frame.
         self.ground.outdate_lookout();
-        let wanted = NonZero::new(self.thread_count as usize);
-        self.set_workers(wanted.map_or(*AUTOMATIC_THREADS, NonZero::get));
+        let works_here = is_editor_hint() && self.ground.has_scripts();
+        let wanted =
+            NonZero::new(self.thread_count as usize).map_or(*AUTOMATIC_THREADS, NonZero::get);
+        self.set_workers(if works_here { 0 } else { wanted });
 
         let budget = Duration::from_secs_f64(self.frame_budget_ms.min(MAX_BUDGET_MS) / 1000.0);
         // Half is always left, so that a crowd of bodies cannot halt streaming.
@@ -130,6 +138,12 @@ impl VoxelWorld {
             self.style == Self::STYLE_SMOOTH,
         );
         self.tend_debris();
+        if works_here {
+            self.work_here();
+        }
+        if is_editor_hint() {
+            self.tell_editor();
+        }
         self.timing.last_frame = start.elapsed() + mem::take(&mut self.timing.edits);
     }
 

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 use quarry_world::Files;
 
@@ -12,7 +13,7 @@ use super::definition::Definition;
 use super::files::Own;
 use super::{CLASS, Lookout, STYLES, VoxelWorld};
 use crate::catalog::{Look, Looks, Types};
-use crate::problem::{Checked, Complaint};
+use crate::problem::{Checked, Complaint, Problem};
 use crate::property;
 use crate::recipe::{ErrorWatch, VolatileStages};
 use crate::render::PackedMesh;
@@ -43,8 +44,6 @@ pub struct Ground {
     /// The count of changes and the recipe's fingerprint when the recipe was last read.
     read_at: Option<(u64, u64)>,
     volatile: VolatileStages,
-    /// The count of changes when the editor was last told to ask for warnings.
-    warned_at: u64,
     complaint: Complaint,
     /// Once a walker has asked for it.
     pub lookout: Option<Arc<Lookout>>,
@@ -64,6 +63,15 @@ impl Ground {
 
     pub fn outdate_lookout(&self) {
         self.lookout.iter().for_each(|lookout| lookout.outdate());
+    }
+
+    /// What is wrong with the properties, if the world does not follow them.
+    pub fn problem(&self) -> Option<&Problem> {
+        self.complaint.problem()
+    }
+
+    pub fn has_scripts(&self) -> bool {
+        self.watch.is_some()
     }
 
     /// The world as it stands, after `VoxelWorld::refresh_ground`.
@@ -103,7 +111,8 @@ impl Ground {
 
     fn set_definition(&mut self, definition: Definition) {
         let keeps = |old: &Definition| old.scripts.iter().all(|it| definition.scripts.contains(it));
-        if !self.definition.as_ref().is_none_or(keeps) {
+        let is_barred = is_editor_hint() && !definition.scripts.is_empty();
+        if is_barred || !self.definition.as_ref().is_none_or(keeps) {
             // The next frame starts the workers again, and starting none cannot fail.
             let _ = self.opened().set_threads(0);
         }
@@ -209,13 +218,5 @@ impl VoxelWorld {
         self.ground.opened().set_memory_limit(self.memory_limit_mb as usize * 1_000_000);
         self.ground.opened().set_style(STYLES[self.style as usize]);
         self.ground.complaint.update(CLASS, problem);
-    }
-
-    /// Keeps the node's warnings current in the editor, where there is no world.
-    pub(super) fn watch_resources(&mut self) {
-        let changes = property::change_count();
-        if std::mem::replace(&mut self.ground.warned_at, changes) != changes {
-            self.base_mut().update_configuration_warnings();
-        }
     }
 }

@@ -5,6 +5,7 @@
 //! logs one error, and leaves the old one.
 
 mod anchors;
+mod authoring;
 mod brushes;
 mod calls;
 mod collision;
@@ -21,6 +22,7 @@ mod lookout;
 mod monitors;
 mod movement;
 mod notices;
+mod preview;
 mod queries;
 mod regions;
 mod rescue;
@@ -184,7 +186,10 @@ pub struct VoxelWorld {
     autosave_interval: f64,
     /// An authored world's file, which is only read, also from an exported game's pack. It gives the
     /// seed, recipe and bounds, and a chunk in [member save_path] hides its own.
-    #[export]
+    ///
+    /// The editor stores sculpting here when the scene is saved, and picks a path if there is none. A path
+    /// with no file takes a copy of the world. Clear it to start again, with another seed or recipe.
+    #[export(file = "*.quarry")]
     #[var(set)]
     base_path: GString,
 
@@ -210,6 +215,9 @@ pub struct VoxelWorld {
     physics: collision::Physics,
     rubble: debris::Rubble,
     ground: ground::Ground,
+    /// After the ground, which may have one of its files open.
+    authoring: authoring::Authoring,
+    preview: preview::Preview,
     type_list: types::TypeList,
     areas: loading::Areas,
     notices: notices::Notices,
@@ -300,6 +308,7 @@ impl VoxelWorld {
             problem::within("world_size.y", cells.y, 0..=2 * HORIZONTAL_LIMIT)?;
             this.ground.redefine(&mut this.world_size, cells);
             this.ground.asked_size = Some(cells);
+            this.note_resizing();
             Ok(())
         });
     }

@@ -1,6 +1,7 @@
 //! The methods of `VoxelWorld` that store it, and how it tells of a failure.
 
 use godot::global::Error;
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 use quarry_world::{Bake, Fault, StorageError, Ticket};
 
@@ -16,13 +17,20 @@ impl VoxelWorld {
     /// no error, they are on disk. The world also saves by itself, so a game need not call this.
     #[func(gd_self)]
     fn save(this: Gd<Self>) -> Gd<VoxelTask> {
-        Self::store(this, "save", |world, node| Ok(Box::new(Saving(node, world.save()?))))
+        Self::store(this, "save", |world, node| {
+            if is_editor_hint() {
+                return Err(Fault::Unconfigured.because("in the editor, save the scene instead"));
+            }
+            Ok(Box::new(Saving(node, world.save()?)))
+        })
     }
 
     /// Generates and stores all of a world that has a [member world_size] and a [member save_path], on
-    /// all workers. If it is cancelled, or the game ends, the next call goes on from there.
+    /// all workers. If it is cancelled, or the game ends, the next call goes on from there. In the editor it
+    /// needs a [member base_path] instead.
     #[func(gd_self)]
-    fn bake(this: Gd<Self>) -> Gd<VoxelTask> {
+    fn bake(mut this: Gd<Self>) -> Gd<VoxelTask> {
+        this.bind_mut().note_authoring();
         Self::store(this, "bake", |world, node| Ok(Box::new(Baking(node, world.bake()?))))
     }
 }
@@ -109,8 +117,10 @@ struct Baking(InstanceId, Bake);
 
 impl Work for Baking {
     fn progress(&mut self) -> Result<f64, Error> {
-        let progress =
-            VoxelWorld::while_running(self.0, |node| node.world().bake_progress(&mut self.1))?;
+        let progress = VoxelWorld::while_running(self.0, |node| {
+            node.note_authoring();
+            node.world().bake_progress(&mut self.1)
+        })?;
         progress.map_err(|error| match error.fault {
             Fault::Script | Fault::Unconfigured => problem(&error).report(&format!("{CLASS}.bake")),
             _ => code(&error),

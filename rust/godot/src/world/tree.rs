@@ -2,6 +2,7 @@
 
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::VoxelWorld;
 
@@ -18,7 +19,8 @@ impl INode3D for VoxelWorld {
             }
             // A phone may end a paused game without a word.
             Node3DNotification::PREDELETE | Node3DNotification::APPLICATION_PAUSED => self.flush(),
-            Node3DNotification::INTERNAL_PROCESS => self.watch_resources(),
+            Node3DNotification::EDITOR_PRE_SAVE => self.publish(),
+            Node3DNotification::EDITOR_POST_SAVE => self.swap_recipes(),
             Node3DNotification::EXIT_WORLD => {
                 self.hide_scenery();
                 // The space may be freed next, and Jolt would leave its bodies pointing at it.
@@ -32,6 +34,12 @@ impl INode3D for VoxelWorld {
                 self.base_mut().update_configuration_warnings();
             }
             _ => {}
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if self.is_locked(&property.property_name) {
+            property.usage |= PropertyUsageFlags::READ_ONLY;
         }
     }
 

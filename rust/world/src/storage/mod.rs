@@ -5,6 +5,7 @@
 
 mod claim;
 mod database;
+mod drafts;
 mod error;
 mod files;
 mod format;
@@ -14,6 +15,7 @@ mod transfer;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use drafts::Drafts;
 pub use error::{Fault, StorageError};
 pub use files::{Base, Files};
 pub use format::{Excerpt, Header, Malformed, decode_anything};

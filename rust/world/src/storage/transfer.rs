@@ -22,24 +22,45 @@ pub fn create(
     if path.symlink_metadata().is_ok() {
         return Err("another file has taken its place".into());
     }
-    // A log that outlived a deleted world would be replayed into this one.
-    let leftovers = ["~draft", "~draft-journal", "-wal", "-shm"].map(|suffix| beside(path, suffix));
-    let clear = || leftovers.iter().for_each(|leftover| _ = fs::remove_file(leftover));
-    clear();
-    let draft = &leftovers[0];
-    let outcome = (|| {
+    put(path, |draft| {
         let mut connection = sqlite::create(draft)?;
         let transaction = connection.transaction()?;
         fill(&transaction)?;
         transaction.commit()?;
+        Ok(connection)
+    })
+}
+
+/// Replaces a file, if there is one, with a compact copy of another, which a world may be writing.
+pub fn replace(path: &Path, source: &Path) -> Result<(), Box<dyn Error>> {
+    put(path, |draft| {
+        let name = draft.to_str().ok_or("its path is not UTF-8")?;
+        sqlite::open(source)?.execute("VACUUM INTO ?", [name])?;
+        Ok(sqlite::open(draft)?)
+    })
+}
+
+/// Has `make` write a file under another name, and then gives it this one.
+fn put(
+    path: &Path,
+    make: impl FnOnce(&Path) -> Result<Connection, Box<dyn Error>>,
+) -> Result<(), Box<dyn Error>> {
+    let clear = |suffixes: [&str; 2]| suffixes.map(|suffix| fs::remove_file(beside(path, suffix)));
+    let drafts = ["~draft", "~draft-journal"];
+    _ = clear(drafts);
+    let draft = &beside(path, drafts[0]);
+    let outcome = (|| {
+        let connection = make(draft)?;
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.close().map_err(|(_, error)| error)?;
         File::options().write(true).open(draft)?.sync_all()?;
+        // The log of the last world of this name would be replayed into this one.
+        _ = clear(["-wal", "-shm"]);
         Ok(fs::rename(draft, path)?)
     })();
     // The new name must outlast a power cut too. Windows has no such call, and needs none.
     let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
-    outcome.inspect_err(|_| clear())
+    outcome.inspect_err(|_| _ = clear(drafts))
 }
 
 /// Copies every record, in place of any that is there.

@@ -1,0 +1,42 @@
+@tool
+extends MeshInstance3D
+## The shape that the brush would change.
+
+const Brush: GDScript = preload("brush.gd")
+## By tool.
+const COLORS: Array[Color] = [
+	Color("ff5f45"), Color("6be585"), Color("5fb8ff"), Color("ffd24d"), Color("ffffff")
+]
+
+var _ball: SphereMesh = SphereMesh.new()
+var _cube: BoxMesh = BoxMesh.new()
+var _material: ShaderMaterial = ShaderMaterial.new()
+
+
+func _init() -> void:
+	_ball.radius = 1.0
+	_ball.height = 2.0
+	_cube.size = Vector3.ONE * 1.02
+	_material.shader = preload("cursor.gdshader")
+	material_override = _material
+	cast_shadow = SHADOW_CASTING_SETTING_OFF
+	hide()
+
+
+## With no hit it hides. It sets only what has changed, since the editor redraws after any call.
+func show_brush(world: VoxelWorld, brush: Brush, hit: Dictionary) -> void:
+	visible = not hit.is_empty()
+	if not hit:
+		return
+	var is_block: bool = brush.tool == Brush.Tool.PLACE
+	var shape: Basis = Basis.from_scale(Vector3.ONE * brush.radius_in(world))
+	if is_block:
+		shape = world.global_basis * world.voxel_size
+	var place: Transform3D = Transform3D(shape, brush.center(world, hit))
+	var color: Color = COLORS[Brush.Tool.DIG if is_block and brush.removes else brush.tool]
+	if place != transform:
+		transform = place
+	if is_block != (mesh == _cube) or not mesh:
+		mesh = _cube as Mesh if is_block else _ball as Mesh
+	if _material.get_shader_parameter(&"tint") != color:
+		_material.set_shader_parameter(&"tint", color)

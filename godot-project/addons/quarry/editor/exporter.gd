@@ -1,0 +1,79 @@
+@tool
+extends EditorExportPlugin
+## Puts what a game needs into its pack, and keeps the editor's own files out.
+##
+## World files are no resources, and no scene depends on the addon's shaders. So Godot would leave out both.
+
+const ADDON: String = "res://addons/quarry"
+
+## The files that it has added.
+var _added: Dictionary[String, bool] = {}
+
+
+func _get_name() -> String:
+	return "Quarry"
+
+
+func _export_begin(_features: PackedStringArray, _debug: bool, _path: String, _flags: int) -> void:
+	_added.clear()
+	for file: String in DirAccess.get_files_at(ADDON.path_join("shaders")):
+		if file.get_extension().begins_with("gdshader"):
+			_add(ADDON.path_join("shaders").path_join(file))
+	_add_worlds("res://")
+
+
+func _export_file(path: String, type: String, _features: PackedStringArray) -> void:
+	if path in _added or path.get_base_dir() in [ADDON + "/editor", ADDON + "/icons"]:
+		skip()
+	elif type == "PackedScene":
+		_add_bases(load(path))
+
+
+## A script may name any of them.
+func _add_worlds(folder: String) -> void:
+	if FileAccess.file_exists(folder.path_join(".gdignore")):
+		return
+	for file: String in DirAccess.get_files_at(folder):
+		if file.get_extension().to_lower() == "quarry" and not _is_excluded(folder.path_join(file)):
+			_add(folder.path_join(file))
+	for child: String in DirAccess.get_directories_at(folder):
+		if not child.begins_with("."):
+			_add_worlds(folder.path_join(child))
+
+
+## Those that a scene names, whatever they are called.
+func _add_bases(scene: PackedScene) -> void:
+	var state: SceneState = scene.get_state() if scene else null
+	for node: int in state.get_node_count() if state else 0:
+		# An instance of another scene has no type here.
+		if state.get_node_type(node) not in [&"VoxelWorld", &""]:
+			continue
+		for property: int in state.get_node_property_count(node):
+			if state.get_node_property_name(node, property) == &"base_path":
+				_add_base(str(state.get_node_property_value(node, property)))
+
+
+func _add_base(path: String) -> void:
+	if not path.begins_with("res://") or _is_excluded(path):
+		return
+	if FileAccess.file_exists(path):
+		_add(path)
+	else:
+		var message: String = 'There is no file at the base_path "%s".' % path
+		get_export_platform().add_message(
+			EditorExportPlatform.EXPORT_MESSAGE_WARNING, "Quarry", message
+		)
+
+
+func _add(path: String) -> void:
+	if path not in _added:
+		_added[path] = true
+		add_file(path, FileAccess.get_file_as_bytes(path), false)
+
+
+func _is_excluded(path: String) -> bool:
+	for filter: String in get_export_preset().get_exclude_filter().split(",", false):
+		for spelling: String in [path, path.trim_prefix("res://")]:
+			if spelling.matchn(filter.strip_edges()):
+				return true
+	return false

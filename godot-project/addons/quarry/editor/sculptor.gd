@@ -1,0 +1,144 @@
+@tool
+extends Node
+## Turns the mouse in a 3D viewport into strokes on the selected world.
+
+const Action: GDScript = preload("action.gd")
+const Brush: GDScript = preload("brush.gd")
+const Cursor: GDScript = preload("cursor.gd")
+const Stroke: GDScript = preload("stroke.gd")
+const Toolbar: GDScript = preload("toolbar.gd")
+
+## The most dabs that one movement of the mouse makes.
+const MAX_DABS: int = 16
+const SMOOTHING_INTERVAL_MSEC: int = 80
+
+var _plugin: EditorPlugin
+var _toolbar: Toolbar
+var _cursor: Cursor = Cursor.new()
+var _world: VoxelWorld
+## That of the viewport that the mouse was last in, and where that was.
+var _camera: Camera3D
+var _pixel: Vector2
+var _stroke: Stroke
+var _action: Action
+var _dab_pixel: Vector2
+var _dab_msec: int
+
+
+func _init(plugin: EditorPlugin, toolbar: Toolbar) -> void:
+	_plugin = plugin
+	_toolbar = toolbar
+	add_child(_cursor)
+
+
+func _process(_delta: float) -> void:
+	if not is_instance_valid(_world) or not _world.is_inside_tree():
+		_cursor.hide()
+		return
+	if _stroke and not Input.is_mouse_button_pressed(MOUSE_BUTTON_LEFT):
+		_finish()
+	var is_due: bool = Time.get_ticks_msec() - _dab_msec > SMOOTHING_INTERVAL_MSEC
+	if _stroke and is_due and _toolbar.brush.tool == Brush.Tool.SMOOTH:
+		_dab(_pixel)
+	_toolbar.follow(_world, _plugin.call(&"get_obstacle", _world))
+	_cursor.show_brush(_world, _toolbar.brush, _cast(_pixel) if _is_aiming() else {})
+
+
+func edit(world: VoxelWorld) -> void:
+	_finish()
+	_world = world
+
+
+## Returns whether the editor should leave the event alone.
+func take_input(camera: Camera3D, event: InputEvent) -> bool:
+	if not is_instance_valid(_world) or _toolbar.brush.tool == Brush.Tool.NONE:
+		return false
+	if event is InputEventWithModifiers and not _stroke:
+		_toolbar.brush.removes = (event as InputEventWithModifiers).shift_pressed
+	if event is InputEventKey:
+		# An undo in mid-stroke would be recorded as part of it.
+		return _stroke != null or _toolbar.take_key(event)
+	if event is InputEventMouse:
+		_camera = camera
+		_pixel = (event as InputEventMouse).position
+	var click: InputEventMouseButton = event as InputEventMouseButton
+	if click and click.button_index == MOUSE_BUTTON_LEFT:
+		return _take_click(click)
+	if _stroke and event is InputEventMouseMotion:
+		_drag()
+		return true
+	return false
+
+
+func _take_click(click: InputEventMouseButton) -> bool:
+	var was_sculpting: bool = _stroke != null
+	_finish()
+	# Some navigation schemes turn the camera with Alt and the left button.
+	if not click.pressed or click.alt_pressed:
+		return was_sculpting
+	if _cast(_pixel):
+		_action = Action.new(_plugin, _world)
+		_stroke = Stroke.new(_world, _toolbar.brush)
+		_dab(_pixel)
+	return true
+
+
+func _finish() -> void:
+	if _stroke and is_instance_valid(_world):
+		var changes: Array[Array] = _stroke.changes()
+		if changes:
+			_action.commit(_toolbar.brush.title(), changes)
+		else:
+			_action.cancel()
+	_stroke = null
+	_action = null
+
+
+## Dabs every half radius on the way to the mouse.
+func _drag() -> void:
+	var hit: Dictionary = _cast(_pixel)
+	if not hit:
+		_dab_pixel = _pixel
+		return
+	var side: Vector3 = _camera.global_basis.x * _toolbar.brush.radius_in(_world) / 2.0
+	var middle: Vector2 = _camera.unproject_position(hit.position)
+	var spacing: float = maxf(
+		middle.distance_to(_camera.unproject_position(hit.position + side)), 1.0
+	)
+	var start: Vector2 = _dab_pixel
+	var dabs: int = mini(int(start.distance_to(_pixel) / spacing), MAX_DABS)
+	for dab: int in dabs:
+		_dab(start.lerp(_pixel, float(dab + 1) / dabs))
+
+
+func _dab(pixel: Vector2) -> void:
+	var hit: Dictionary = _cast(pixel)
+	if hit:
+		_stroke.dab(hit)
+	_dab_pixel = pixel
+	_dab_msec = Time.get_ticks_msec()
+
+
+func _is_aiming() -> bool:
+	if not _camera or _toolbar.brush.tool == Brush.Tool.NONE:
+		return false
+	var frame: Control = _camera.get_viewport().get_parent()
+	var hovered: Control = get_viewport().gui_get_hovered_control()
+	var is_over: bool = hovered and hovered.get_parent() == frame.get_parent()
+	return is_over and Input.mouse_mode == Input.MOUSE_MODE_VISIBLE
+
+
+## The ground under a pixel, if that is shown.
+func _cast(pixel: Vector2) -> Dictionary:
+	var viewport: SubViewport = _camera.get_viewport()
+	# A viewport may be drawn at half its size.
+	pixel *= Vector2(viewport.size) / (viewport.get_parent() as Control).size
+	var from: Vector3 = _camera.project_ray_origin(pixel)
+	var way: Vector3 = _camera.project_ray_normal(pixel)
+	# An orthogonal view starts far behind its camera.
+	var length: float = from.distance_to(_camera.global_position) + _world.view_distance
+	var to: Vector3 = from + way * length
+	var hit: Dictionary = (
+		_stroke.intersect_ray(from, to) if _stroke else _world.intersect_ray(from, to)
+	)
+	return {} if hit.get("inside") or not _world.is_visible_in_tree() else hit

@@ -1,0 +1,117 @@
+@tool
+extends HBoxContainer
+## The controls for the brush, over the 3D viewport.
+
+const Brush: GDScript = preload("brush.gd")
+const TypePicker: GDScript = preload("type_picker.gd")
+## By tool.
+const TIPS: Array[String] = [
+	"Takes ground away.",
+	"Adds ground of the chosen type.",
+	"Wears down bumps and fills in hollows, for as long as the button is held.",
+	"Gives ground the chosen type.",
+	"Adds one block of the chosen type. With Shift, takes one away.",
+]
+const OUTLOOK_CELLS: float = 20.0
+
+var brush: Brush = Brush.new()
+
+var _group: ButtonGroup = ButtonGroup.new()
+var _size: EditorSpinSlider = EditorSpinSlider.new()
+var _types: TypePicker = TypePicker.new()
+var _hint: Button = Button.new()
+## A point over the ground, while the camera is under it.
+var _outlook: Variant
+
+
+func _init() -> void:
+	name = "QuarryToolbar"
+	_group.allow_unpress = true
+	for tool: int in TIPS.size():
+		var button: Button = Button.new()
+		button.text = str(Brush.Tool.find_key(tool)).capitalize()
+		button.tooltip_text = TIPS[tool] + "\nEscape puts the tool away."
+		button.theme_type_variation = &"FlatButton"
+		button.focus_mode = FOCUS_NONE
+		button.toggle_mode = true
+		button.button_group = _group
+		button.toggled.connect(_read.unbind(1))
+		add_child(button)
+	_size.label = "Size"
+	_size.tooltip_text = "The brush's radius, in cells. The keys [ and ] change it."
+	_size.min_value = 1.0
+	_size.max_value = 32.0
+	_size.step = 0.5
+	_size.value = brush.size
+	_size.custom_minimum_size.x = 90.0 * EditorInterface.get_editor_scale()
+	_size.value_changed.connect(_read.unbind(1))
+	_types.item_selected.connect(_read.unbind(1))
+	_hint.flat = true
+	_hint.focus_mode = FOCUS_NONE
+	_hint.pressed.connect(_lift_camera)
+	_hint.hide()
+	for control: Control in [_size, _types, _hint]:
+		add_child(control)
+
+
+func add_before_hint(control: Control) -> void:
+	_types.add_sibling(control)
+
+
+## Shows a world's types, and why it cannot be sculpted if there is an [param obstacle].
+func follow(world: VoxelWorld, obstacle: String) -> void:
+	_types.follow(world.catalog)
+	for button: BaseButton in _group.get_buttons():
+		button.disabled = obstacle != ""
+		button.button_pressed = button.button_pressed and not button.disabled
+	_read()
+	var eye: Vector3 = _camera().global_position
+	_outlook = null
+	if obstacle:
+		_show_hint("Cannot sculpt", obstacle)
+	elif world.get_voxel(world.global_to_map(eye)) != 0:
+		_show_hint(
+			"Under ground", "The camera is inside the terrain. Click to lift it out, or zoom out."
+		)
+		_outlook = world.get_surface_point(eye) + Vector3.UP * OUTLOOK_CELLS * world.voxel_size
+	else:
+		_hint.hide()
+
+
+## Returns whether the key is one of its own.
+func take_key(key: InputEventKey) -> bool:
+	if not key.pressed:
+		return false
+	match key.keycode:
+		KEY_ESCAPE:
+			_group.get_pressed_button().button_pressed = false
+		KEY_BRACKETLEFT:
+			_size.value -= maxf(_size.step, _size.value / 5.0)
+		KEY_BRACKETRIGHT:
+			_size.value += maxf(_size.step, _size.value / 4.0)
+		_:
+			return false
+	return true
+
+
+func _read() -> void:
+	var pressed: BaseButton = _group.get_pressed_button()
+	brush.tool = (pressed.get_index() if pressed else Brush.Tool.NONE) as Brush.Tool
+	brush.size = _size.value
+	brush.type = _types.get_selected_id()
+
+
+func _lift_camera() -> void:
+	if _outlook:
+		_camera().global_position = _outlook
+
+
+func _camera() -> Camera3D:
+	return EditorInterface.get_editor_viewport_3d().get_camera_3d()
+
+
+func _show_hint(text: String, details: String) -> void:
+	_hint.icon = get_theme_icon(&"NodeWarning", &"EditorIcons")
+	_hint.text = text
+	_hint.tooltip_text = details
+	_hint.show()

@@ -1,0 +1,55 @@
+@tool
+extends Node
+## All that Quarry adds to the editor but importers. The library's plugin is its parent.
+
+const Sculptor: GDScript = preload("sculptor.gd")
+const Toolbar: GDScript = preload("toolbar.gd")
+const Baker: GDScript = preload("baker.gd")
+const Gizmos: GDScript = preload("gizmos.gd")
+const Exporter: GDScript = preload("exporter.gd")
+
+var _toolbar: Toolbar
+var _sculptor: Sculptor
+var _baker: Baker
+var _gizmos: Gizmos
+var _exporter: Exporter
+
+@onready var _plugin: EditorPlugin = get_parent()
+
+
+func _ready() -> void:
+	_toolbar = Toolbar.new()
+	_sculptor = Sculptor.new(_plugin, _toolbar)
+	_baker = Baker.new(_plugin)
+	_gizmos = Gizmos.new()
+	_exporter = Exporter.new()
+	add_child(_sculptor)
+	_toolbar.add_before_hint(_baker)
+	_plugin.add_control_to_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
+	_plugin.add_node_3d_gizmo_plugin(_gizmos)
+	_plugin.add_export_plugin(_exporter)
+	edit(null)
+
+
+func _exit_tree() -> void:
+	_plugin.remove_export_plugin(_exporter)
+	_plugin.remove_node_3d_gizmo_plugin(_gizmos)
+	_plugin.remove_control_from_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
+	_toolbar.queue_free()
+
+
+func _process(_delta: float) -> void:
+	_gizmos.follow(EditorInterface.get_selection().get_selected_nodes())
+
+
+## The plugin calls this with the world that is selected, or with null.
+func edit(world: VoxelWorld) -> void:
+	_sculptor.edit(world)
+	_baker.world = world
+	_toolbar.visible = world != null
+
+
+## The plugin calls this with each event in a 3D viewport, while a world is selected.
+func take_input(camera: Camera3D, event: InputEvent) -> int:
+	var is_taken: bool = _sculptor.take_input(camera, event)
+	return EditorPlugin.AFTER_GUI_INPUT_STOP if is_taken else EditorPlugin.AFTER_GUI_INPUT_PASS

@@ -1,0 +1,65 @@
+//! What a world does differently on each frame in the editor.
+
+use std::time::{Duration, Instant};
+
+use godot::classes::{CanvasItem, EditorInterface};
+use godot::prelude::*;
+
+use super::VoxelWorld;
+use crate::property;
+
+const VIEWPORTS: i32 = 4;
+/// How long a frame may spend on a worker's jobs.
+const WORK_TIME: Duration = Duration::from_millis(12);
+
+/// What the editor was last told.
+#[derive(Default, PartialEq)]
+pub struct Preview {
+    changes: u64,
+    generation: u64,
+    is_fixed: bool,
+}
+
+/// Those of the 3D editor. The first counts even while it is hidden, so a look at a script unloads nothing.
+pub fn cameras() -> impl Iterator<Item = Gd<Node3D>> {
+    (0..VIEWPORTS).filter_map(|index| {
+        let viewport =
+            EditorInterface::singleton().get_editor_viewport_3d_ex().idx(index).done()?;
+        let frame = viewport.get_parent()?.try_cast::<CanvasItem>().ok()?;
+        Some(
+            viewport.get_camera_3d().filter(|_| index == 0 || frame.is_visible_in_tree())?.upcast(),
+        )
+    })
+}
+
+impl VoxelWorld {
+    /// Stands in for the workers. Saving a script frees its code, so in the editor no other thread may run one.
+    pub(super) fn work_here(&mut self) {
+        let start = Instant::now();
+        while self.ground.opened().work() && start.elapsed() < WORK_TIME {}
+    }
+
+    /// Keeps the node's warnings and the inspector current.
+    pub(super) fn tell_editor(&mut self) {
+        let now = Preview {
+            changes: property::change_count(),
+            generation: self.ground.generation,
+            is_fixed: self.file_header().is_some(),
+        };
+        if now.is_fixed != self.preview.is_fixed {
+            self.preview.is_fixed = now.is_fixed;
+            self.base_mut().notify_property_list_changed();
+            self.refresh_warnings();
+        }
+        if now != self.preview {
+            self.preview = now;
+            self.refresh_warnings();
+        }
+    }
+
+    /// Whether the inspector should only show a property, since the file decides it.
+    pub(super) fn is_locked(&self, property: &StringName) -> bool {
+        let fixed = ["seed", "recipe", "min_height", "max_height"];
+        self.preview.is_fixed && fixed.iter().any(|name| property == name)
+    }
+}

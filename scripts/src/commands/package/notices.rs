@@ -1,0 +1,66 @@
+//! The licences of all that is linked into the library, read from the crates themselves.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::{files, process};
+
+const TARGETS: [&str; 3] =
+    ["x86_64-unknown-linux-gnu", "x86_64-pc-windows-msvc", "aarch64-apple-darwin"];
+
+const OPENING: &str = "\
+Quarry's library holds the Rust standard library (MIT OR Apache-2.0), SQLite (public domain), the Zstandard
+library (BSD-3-Clause, under zstd-sys below) and these crates, unchanged. The source of each is at its address.
+The Mozilla Public License is at https://mozilla.org/MPL/2.0/.
+
+";
+
+/// A list of the crates, and then each text once, with the crates that have it.
+pub fn text() -> Result<String> {
+    let (linked, mut metadata) = (linked()?, process::cargo());
+    metadata.args(["metadata", "--format-version=1"]);
+    metadata.args(TARGETS.map(|target| format!("--filter-platform={target}")));
+    let metadata: Value = process::read(&mut metadata)?.parse()?;
+    let (mut notices, mut texts) = (OPENING.to_owned(), BTreeMap::<_, Vec<_>>::new());
+    for package in metadata["packages"].as_array().context("cargo listed no packages")? {
+        let field =
+            |name: &str| package[name].as_str().with_context(|| format!("a crate has no {name}"));
+        let name = format!("{} v{}", field("name")?, field("version")?);
+        // The workspace's own have no source.
+        if linked.contains(&name) && !package["source"].is_null() {
+            writeln!(notices, "{name} ({}) {}", field("license")?, field("repository")?)?;
+            let folder = Path::new(field("manifest_path")?).with_file_name("");
+            for licence in licences_in(&folder)? {
+                texts.entry(licence).or_default().push(name.clone());
+            }
+        }
+    }
+    for (licence, names) in texts {
+        write!(notices, "\n{}\n{}\n\n{licence}\n", "=".repeat(80), names.join(", "))?;
+    }
+    Ok(notices)
+}
+
+/// Each crate as `name v1.2.3`.
+fn linked() -> Result<BTreeSet<String>> {
+    let mut tree = process::cargo();
+    tree.args(["tree", "--package=quarry-godot", "--edges=normal,no-proc-macro", "--prefix=none"]);
+    let lines = process::read(tree.args(TARGETS.map(|target| format!("--target={target}"))))?;
+    Ok(lines.lines().map(|line| line.trim_end_matches(" (*)").to_owned()).collect())
+}
+
+/// The licence files of a crate, and of the C library that it may bundle in a folder of its own.
+fn licences_in(folder: &Path) -> Result<BTreeSet<String>> {
+    let is_licence = |file: &Path| {
+        let name = files::name(file).to_uppercase();
+        let is_near_top = file.ancestors().take(3).any(|above| above == folder);
+        is_near_top && ["LICENSE", "LICENCE", "NOTICE"].iter().any(|start| name.starts_with(start))
+    };
+    let found = files::walk(folder)?.into_iter().filter(|file| is_licence(file));
+    found.map(|file| Ok(String::from_utf8_lossy(&fs::read(file)?).trim().to_owned())).collect()
+}

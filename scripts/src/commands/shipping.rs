@@ -1,0 +1,132 @@
+//! A new user's way, away from the checkout: unzip the addon, use the editor, press Play, and export.
+//!
+//! `tests/shipping/` is that user's project. Its plugin works the editor, and its game checks itself.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use tempfile::TempDir;
+
+use super::package;
+use crate::display::Display;
+use crate::engine_log::{self, Rules};
+use crate::godot::Godot;
+use crate::{files, layout, process};
+
+/// What the game prints on a first visit and on a second.
+const VISITS: [&str; 2] = ["the hole is new", "the hole is saved"];
+
+/// With the package of the built addon.
+pub fn check(godot: &Godot) -> Result<()> {
+    let home = Home::new(godot)?;
+    home.go_through(&package::write(&home.path("download"))?)
+}
+
+/// With the package that a fresh clone of the last commit builds.
+pub fn check_clone(godot: &Godot) -> Result<()> {
+    let home = Home::new(godot)?;
+    let (address, clone) = (format!("file://{}", layout::root().display()), home.path("clone"));
+    process::run(Command::new("git").args(["clone", "--quiet", &address]).arg(&clone))?;
+    let mut cargo = process::cargo();
+    cargo.current_dir(clone).env_remove("CARGO_TARGET_DIR");
+    process::run(cargo.args(["xtask", "package", "--out"]).arg(home.path("download")))?;
+    home.go_through(&home.path("download/quarry.zip"))
+}
+
+/// A folder for all that this user has, settings and saves included.
+struct Home<'a> {
+    folder: TempDir,
+    godot: &'a Godot,
+}
+
+impl<'a> Home<'a> {
+    fn new(godot: &'a Godot) -> Result<Self> {
+        Ok(Self { folder: TempDir::with_prefix("quarry-user-")?, godot })
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn go_through(&self, zip: &Path) -> Result<()> {
+        files::reset(&layout::output("editor"))?;
+        self.unzip(zip)?;
+        self.edit()?;
+        self.export()
+    }
+
+    fn unzip(&self, zip: &Path) -> Result<()> {
+        let (project, mut zip) = (self.path("project"), zip::ZipArchive::new(File::open(zip)?)?);
+        zip.extract(&project)?;
+        let (addon, unpacked) = (layout::addon(&project), files::walk(&project)?);
+        ensure!(unpacked.iter().all(|file| file.starts_with(&addon)), "the zip has a stray file");
+        let notices = fs::read_to_string(addon.join("THIRD_PARTY.txt"))?;
+        let has_notices =
+            ["godot-core v", "Zstandard software"].iter().all(|it| notices.contains(it));
+        ensure!(has_notices && addon.join("LICENSE.txt").exists(), "the zip lacks a licence");
+        let fixtures = layout::test_project().join("shipping");
+        for file in files::walk(&fixtures)? {
+            files::replace(&project.join(file.strip_prefix(&fixtures)?), &fs::read(&file)?)?;
+        }
+        fs::copy(layout::test_project().join("fixtures/vox.gd"), project.join("vox.gd"))?;
+        self.in_project(&["--script", "res://write_models.gd"])
+    }
+
+    fn edit(&self) -> Result<()> {
+        let display = Display::windowed()?;
+        let mut editor = self.godot.command(&self.path("project"), &display);
+        editor.args(["--editor", "--resolution", "1440x900"]);
+        let log = self.run(editor, "author", Rules::echoing(400))?;
+        ensure!(log.iter().any(|line| line == "the session has ended"), "the editor quit early");
+        ensure!(visits(&log) == VISITS, "Play went wrong: {:?}", visits(&log));
+        let is_ours =
+            |line: &&String| ["godot-rust", "Voxel", "quarry"].iter().any(|it| line.contains(it));
+        let warning = log.iter().filter(|line| line.starts_with("WARNING")).find(is_ours);
+        ensure!(warning.is_none(), "the editor logged a {}", warning.unwrap_or(&String::new()));
+        Ok(())
+    }
+
+    fn export(&self) -> Result<()> {
+        let Some(template) = self.godot.template() else {
+            println!("skipped the export: set GODOT_TEMPLATE to a release template for Linux");
+            return Ok(());
+        };
+        let (presets, game) =
+            (self.path("project/export_presets.cfg"), self.path("game/game.x86_64"));
+        let custom = format!("custom_template/release={:?}\n", template.display().to_string());
+        fs::write(&presets, fs::read_to_string(&presets)? + &custom)?;
+        fs::create_dir(self.path("game"))?;
+        self.in_project(&["--export-release", "Game", &game.display().to_string()])?;
+        fs::remove_dir_all(self.path("project"))?;
+        for visit in VISITS {
+            let mut command = Command::new(&game);
+            command.current_dir(self.folder.path()).arg("--headless");
+            let log = self.run(command, "player", Rules::quiet(60))?;
+            ensure!(visits(&log) == [visit], "the exported game went wrong:\n{}", log.join("\n"));
+        }
+        println!(
+            "ok      an exported game has the editor's cells, collision and models, and saves"
+        );
+        Ok(())
+    }
+
+    fn in_project(&self, arguments: &[&str]) -> Result<()> {
+        let mut command = self.godot.command(&self.path("project"), &Display::Headless);
+        command.args(arguments);
+        self.run(command, "author", Rules::quiet(120)).map(drop)
+    }
+
+    fn run(&self, mut command: Command, user: &str, rules: Rules) -> Result<Vec<String>> {
+        let variables = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"].into_iter();
+        let variables = variables.chain(cfg!(target_os = "macos").then_some("HOME"));
+        command.envs(variables.map(|name| (name, self.path(user))));
+        command.env("QUARRY_PICTURES", layout::output("editor"));
+        engine_log::run(command, rules)
+    }
+}
+
+fn visits(log: &[String]) -> Vec<&str> {
+    log.iter().map(String::as_str).filter(|line| VISITS.contains(line)).collect()
+}

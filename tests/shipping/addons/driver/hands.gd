@@ -1,0 +1,152 @@
+@tool
+extends Node
+## The mouse, the keyboard and the eyes of a session, and its checks. A check that fails logs an error.
+
+const TIMEOUT_MSEC = 90_000
+
+
+func wake():
+	var settings = EditorInterface.get_editor_settings()
+	settings.set("interface/editor/unfocused_low_processor_mode_sleep_usec", 1000)
+	settings.set("run/window_placement/game_embed_mode", -1)
+	await frames(5)
+	await until("the first scan ends", func(): return not _is_importing())
+	EditorInterface.open_scene_from_path("res://level.tscn")
+	EditorInterface.set_main_screen_editor("3D")
+	await frames(3)
+
+
+func check(what, passed, detail = ""):
+	if passed:
+		print("ok      editor: ", what)
+	else:
+		await photograph("failure")
+		push_error("%s: %s" % [what, detail])
+
+
+func until(what, condition):
+	var deadline = Time.get_ticks_msec() + TIMEOUT_MSEC
+	while not condition.call() and Time.get_ticks_msec() < deadline:
+		await frames(1)
+	if not condition.call():
+		await check(what, false, "it timed out")
+
+
+func frames(count):
+	for frame in count:
+		await get_tree().process_frame
+
+
+func settle(world):
+	# Nothing is drawn meanwhile, since a software renderer would take most of the time.
+	RenderingServer.render_loop_enabled = false
+	await frames(2)
+	await until("the preview settles", world.is_settled)
+	RenderingServer.render_loop_enabled = true
+	if world.verify():
+		await check("the preview shows its cells", false, world.verify())
+
+
+func level():
+	return EditorInterface.get_edited_scene_root()
+
+
+func add(node, node_name):
+	node.name = node_name
+	level().add_child(node)
+	node.owner = level()
+	return node
+
+
+func select(node):
+	EditorInterface.get_selection().clear()
+	EditorInterface.get_selection().add_node(node)
+	await frames(3)
+
+
+func camera():
+	return EditorInterface.get_editor_viewport_3d().get_camera_3d()
+
+
+func look(from, to):
+	camera().look_at_from_position(from, to)
+	await frames(2)
+
+
+## Where a point of the scene is in the window.
+func pixel_of(point):
+	return camera().get_viewport().get_parent().global_position + camera().unproject_position(point)
+
+
+## The first control of a class on the toolbar, or the first with some text.
+func control(type, text = ""):
+	var toolbar = EditorInterface.get_base_control().find_child("QuarryToolbar", true, false)
+	var all = toolbar.find_children("*", type, true, false)
+	return all.filter(func(it): return text == "" or it.text == text).pop_front()
+
+
+func push(text):
+	await drag([control("Button", text).get_global_rect().get_center()])
+
+
+func hover(pixel, buttons = 0):
+	var motion = InputEventMouseMotion.new()
+	motion.position = pixel
+	motion.button_mask = buttons
+	Input.parse_input_event(motion)
+	await frames(1)
+
+
+func drag(pixels, with_shift = false):
+	await hover(pixels[0])
+	for is_down in [true, false]:
+		var click = InputEventMouseButton.new()
+		click.button_index = MOUSE_BUTTON_LEFT
+		click.button_mask = MOUSE_BUTTON_MASK_LEFT if is_down else 0
+		click.pressed = is_down
+		click.shift_pressed = with_shift
+		click.position = pixels[0 if is_down else -1]
+		Input.parse_input_event(click)
+		await frames(1)
+		for pixel in pixels.slice(1) if is_down else []:
+			await hover(pixel, MOUSE_BUTTON_MASK_LEFT)
+	await frames(1)
+
+
+func press(key, with_control = false, with_shift = false):
+	for is_down in [true, false]:
+		var event = InputEventKey.new()
+		event.keycode = key
+		event.pressed = is_down
+		event.command_or_control_autoremap = with_control
+		event.shift_pressed = with_shift
+		Input.parse_input_event(event)
+	await frames(2)
+
+
+## Saving shows its progress, and runs frames of its own meanwhile.
+func save():
+	var saved = []
+	get_parent().scene_saved.connect(saved.append, CONNECT_ONE_SHOT | CONNECT_DEFERRED)
+	await press(KEY_S, true)
+	await until("the scene is saved", func(): return saved and not _is_importing())
+	await frames(5)
+
+
+## What the 3D viewport shows.
+func view():
+	RenderingServer.force_draw()
+	return camera().get_viewport().get_texture().get_image()
+
+
+func photograph(title):
+	await frames(2)
+	RenderingServer.force_draw()
+	var picture = get_viewport().get_texture().get_image()
+	picture.save_png(OS.get_environment("QUARRY_PICTURES").path_join(title + ".png"))
+
+
+func _is_importing():
+	var dialogs = get_tree().root.find_children("*", "ProgressDialog", true, false)
+	var is_busy = dialogs.any(func(dialog): return dialog.visible)
+	return is_busy or EditorInterface.get_resource_filesystem().is_scanning()

@@ -1,0 +1,19 @@
+extends SceneTree
+## Fills the project with `.vox` files, before the editor first opens it.
+
+const Vox = preload("vox.gd")
+const MESH = '[remap]\nimporter="quarry.mesh"\n[params]\nvoxel_size=0.5\n'
+const TYPED = '[remap]\nimporter="quarry.model"\n[params]\ntypes={1: "brick"}\n'
+
+
+func _initialize():
+	for number in 50:
+		Vox.write(path_of(number), Vox.encode([Vox.ARMS], {1: Color8(number, 0, 0)}))
+	for file in [["mesh", MESH], ["typed", TYPED]]:
+		Vox.write("res://%s.vox" % file[0], Vox.encode([Vox.ARMS]))
+		Vox.write("res://%s.vox.import" % file[0], file[1].to_utf8_buffer())
+	quit()
+
+
+static func path_of(number):
+	return "res://model %d.%s" % [number, ["vox", "VOX", "Vox"][number % 3]]
