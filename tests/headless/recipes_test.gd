@@ -75,7 +75,7 @@ func test_no_other_property_touches_edits():
 		world.set(key, changes[key])
 		await expect_settles(world)
 		expect_eq(world.get_voxel(MARK), BRICK)
-	expect_eq([world.get_stats().threads, world.get_stats().meshes], [3, 0])
+	expect_eq([QuarryInspector.count_threads(), world.get_stats().meshes], [3, 0])
 
 
 func test_an_edit_right_after_a_stage_changes_is_kept():

@@ -18,7 +18,7 @@ const INHERITED: f64 = -1.0;
 pub struct VoxelAnchor {
     /// How far terrain is shown around it, in metres. -1 takes [member VoxelWorld.view_distance],
     /// and 0 shows none, and gives only collision.
-    #[export(range = (-1.0, 2048.0, or_greater, suffix = "m"))]
+    #[export(range = (-1.0, 2048.0, 1.0, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = INHERITED)]
     view_distance: f64,

@@ -11,16 +11,15 @@ use crate::convert::ToEngine;
 
 /// What one brush or strike did to a [VoxelWorld].
 #[derive(GodotClass)]
-#[class(init, tool)]
+#[class(no_init, tool)]
 pub struct VoxelEdit {
     /// [constant OK], or why nothing was done.
     #[var(no_set)]
-    #[init(val = Error::OK)]
     error: Error,
     /// The first cell of the smallest box around the cells that changed, if only in their damage.
     #[var(no_set)]
     from: Vector3i,
-    /// The size of that box. It is zero if nothing changed.
+    /// The size of the box that starts at [member from]. It is zero if nothing changed.
     #[var(no_set)]
     size: Vector3i,
     /// By type id, the cubic metres of whole cells that stopped being solid of that type.
@@ -52,7 +51,7 @@ impl VoxelEdit {
     }
 
     pub fn refused(error: Error) -> Gd<Self> {
-        let mut edit = Self::new_gd();
+        let mut edit = Self::done(&Change::default(), 0.0);
         edit.bind_mut().error = error;
         edit
     }

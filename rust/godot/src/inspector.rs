@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::time::Instant;
 
 use glam::IVec3;
-use godot::classes::Mesh;
+use godot::classes::{Mesh, ProjectSettings};
 use godot::prelude::*;
 use quarry_mesh::{BlockyMesher, CubeMesh, PaddedTypes, Transparencies};
 use quarry_voxel::{CellBox, TypeId, simd};
@@ -17,6 +17,14 @@ use crate::render::{PackedMesh, with_shader};
 use crate::rid;
 use crate::volume::{self, VoxelVolume};
 use crate::world::VoxelWorld;
+
+pub const CLASS: &str = "QuarryInspector";
+
+/// Whether scripts can name the class. Only the project's own settings ask for it.
+pub fn is_wanted() -> bool {
+    let (settings, name) = (ProjectSettings::singleton(), "quarry/expose_inspector");
+    settings.has_setting(name) && settings.get_setting_with_override(name).booleanize()
+}
 
 /// Internal to Quarry's tests and measurements. It may change in any release.
 #[derive(GodotClass)]

@@ -1,7 +1,7 @@
 //! The GDExtension, and the only crate that knows Godot.
 //!
-//! It checks and converts values, and applies the events of `quarry-world`. It decides nothing
-//! about cells, meshes, scheduling or flight.
+//! It checks and converts values, and applies the events of `quarry-world`. Cells, meshes, scheduling and
+//! flight are decided elsewhere. What needs the engine's bodies is here: guarding them, and debris.
 
 mod anchor;
 mod catalog;
@@ -21,6 +21,7 @@ mod rid;
 mod signal;
 mod space;
 mod task;
+mod threads;
 mod volume;
 mod walker;
 mod world;

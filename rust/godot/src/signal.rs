@@ -9,3 +9,50 @@ use godot::prelude::*;
 pub fn connect(object: &mut Object, signal: &str, closure: &Callable) {
     object.connect(signal, &closure.bind(&[Variant::nil()]));
 }
+
+/// Calls a closure whenever one of some resources changes. It holds none of them.
+pub struct Watch {
+    closure: Callable,
+    watched: Vec<InstanceId>,
+}
+
+impl Watch {
+    pub fn new(closure: Callable) -> Self {
+        Self { closure, watched: Vec::new() }
+    }
+
+    /// Listens to these resources, and to no others.
+    pub fn set(&mut self, resources: impl IntoIterator<Item = InstanceId>) {
+        let mut resources = Vec::from_iter(resources);
+        resources.sort_unstable();
+        resources.dedup();
+        let only = |ids: &[InstanceId], others: &[InstanceId]| -> Vec<Gd<Resource>> {
+            let ids = ids.iter().filter(|id| others.binary_search(id).is_err());
+            ids.filter_map(|&id| Gd::try_from_instance_id(id).ok()).collect()
+        };
+        only(&self.watched, &resources)
+            .iter_mut()
+            .for_each(|it| it.disconnect("changed", &self.closure));
+        only(&resources, &self.watched)
+            .iter_mut()
+            .for_each(|it| connect(it, "changed", &self.closure));
+        self.watched = resources;
+    }
+}
+
+/// A closure for one of the tree's signals, which works on a node for as long as that is in the tree.
+pub fn ticker<T: Inherits<Node>>(
+    node: &Gd<T>,
+    name: &'static str,
+    work: impl Fn(Gd<T>) + 'static,
+) -> Callable {
+    let id = node.instance_id();
+    node.linked_callable(name, move |_| {
+        // An earlier handler of the same signal may have taken the node out of the tree.
+        if let Ok(node) = Gd::<T>::try_from_instance_id(id)
+            && node.upcast_ref::<Node>().is_inside_tree()
+        {
+            work(node);
+        }
+    })
+}

@@ -1,11 +1,16 @@
 //! Between global metres and cells, in double precision.
 
+use std::ops::RangeInclusive;
+
 use glam::{DAffine3, DVec3};
 use godot::prelude::*;
 use quarry_voxel::{CellBox, Hit};
 
 use crate::convert::ToEngine;
 use crate::problem::{Checked, Problem};
+
+/// What a `voxel_size` can be.
+pub const VOXEL_SIZES: RangeInclusive<f64> = 0.0001..=10_000.0;
 
 /// How a world's or a volume's cells lie in the scene.
 #[derive(Clone, Copy)]

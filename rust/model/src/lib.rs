@@ -21,7 +21,7 @@ pub use error::{Limit, ModelError};
 pub use mesh::{Quad, quads};
 pub use model::Model;
 pub use orientation::{Orientation, Turned};
-pub use palette::{Entry, Indices, Kind, MAX_GLOW, Palette};
+pub use palette::{Entry, Indices, Kind, Palette};
 pub use survey::{Boxes, Lamp, Lamps};
 pub use vox::{FILE_BYTES, VoxFile};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 /// The most that an entry's glow can be.
-pub const MAX_GLOW: f32 = 64.0;
+const MAX_GLOW: f32 = 64.0;
 
 /// How an entry meets light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -28,7 +28,8 @@ impl Blueprint {
     /// The lowest layer is `bedrock`, or the catalog's first type if it has none of that name.
     pub fn new(recipe: &Recipe, catalog: &Catalog, seed: u64) -> Self {
         let types = catalog.types();
-        let bedrock = types.iter().find(|info| info.name == "bedrock").unwrap_or(&types[0]);
+        let bedrock =
+            types.iter().find(|info| info.name == quarry_voxel::BEDROCK).unwrap_or(&types[0]);
         let construction = types.iter().filter(|info| info.kind == Kind::Construction);
         Self {
             seed,

@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use crate::{CHUNK, CellBox, ROWS, SIDE, row_index};
+use crate::{CHUNK, CellBox, ROWS, SIDE, place_in_chunk, row_index};
 
 /// A bit for each cell, in rows along x.
 #[derive(Clone)]
@@ -14,21 +14,17 @@ impl Default for Bits {
     }
 }
 
-fn row_of(cell: IVec3) -> usize {
-    row_index((cell.y & (CHUNK - 1)) as usize, (cell.z & (CHUNK - 1)) as usize)
-}
-
 impl Bits {
     /// Whether it has a cell. Only the place within a chunk counts, so a world cell will do.
     #[inline]
     pub fn contains(&self, cell: IVec3) -> bool {
-        self.0[row_of(cell)] >> (cell.x & (CHUNK - 1)) & 1 == 1
+        self.0[place_in_chunk(cell).0] >> (cell.x & (CHUNK - 1)) & 1 == 1
     }
 
     /// Adds one.
     #[inline]
     pub fn insert(&mut self, cell: IVec3) {
-        self.0[row_of(cell)] |= 1 << (cell.x & (CHUNK - 1));
+        self.0[place_in_chunk(cell).0] |= 1 << (cell.x & (CHUNK - 1));
     }
 
     /// Adds all of some others.

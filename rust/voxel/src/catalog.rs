@@ -82,6 +82,9 @@ pub struct Catalog {
     ids: HashMap<String, TypeId>,
 }
 
+/// The name of the type that lies at the bottom of a world, and that no strike harms.
+pub const BEDROCK: &str = "bedrock";
+
 /// Why some types are not a catalog. Types are numbered by id.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum CatalogError {
@@ -89,10 +92,12 @@ pub enum CatalogError {
     #[error("the catalog has {0} types, and must have from 1 to {max}", max = TypeId::MAX)]
     Count(usize),
     /// One cannot be referred to.
-    #[error("type {0} of the catalog has no name")]
+    #[error("type {0} of the catalog has no name. Set its type_name")]
     Nameless(TypeId),
     /// Two cannot be told apart.
-    #[error("types {first} and {second} of the catalog have the duplicate name \"{name}\"")]
+    #[error(
+        "types {first} and {second} of the catalog have the duplicate name \"{name}\". Rename one"
+    )]
     Duplicate {
         /// The earlier one, which is 0 for air.
         first: TypeId,
@@ -109,7 +114,7 @@ impl Default for Catalog {
         use Kind::{Construction, Terrain};
         use Transparency::{Blended, Cutout, Opaque};
         let types = [
-            ("bedrock", Terrain, Opaque, MAX_TOUGHNESS),
+            (BEDROCK, Terrain, Opaque, MAX_TOUGHNESS),
             ("stone", Terrain, Opaque, 5),
             ("dirt", Terrain, Opaque, 2),
             ("grass", Terrain, Opaque, 2),
@@ -142,7 +147,7 @@ impl Default for Catalog {
                 "leaves" | "needles" => 16,
                 _ => 8,
             },
-            anchored: name == "bedrock",
+            anchored: name == BEDROCK,
         });
         let plain =
             |it: Swatch| TypeInfo { name: it.name(), kind: Construction, ..Default::default() };
@@ -212,7 +217,10 @@ mod tests {
 
     #[test]
     fn each_type_needs_a_name_of_its_own() {
-        assert_eq!(named(["a", ""]).unwrap_err(), "type 2 of the catalog has no name");
+        assert_eq!(
+            named(["a", ""]).unwrap_err(),
+            "type 2 of the catalog has no name. Set its type_name"
+        );
         assert!(named(["a", "b", "a"]).unwrap_err().starts_with("types 1 and 3 "));
         assert!(named(["air"]).unwrap_err().starts_with("types 0 and 1 "));
     }

@@ -34,6 +34,13 @@ pub const fn row_index(y: usize, z: usize) -> usize {
     y * SIDE + z
 }
 
+/// The row of its chunk that a cell is in, and its place in that row.
+#[inline]
+pub fn place_in_chunk(cell: IVec3) -> (usize, usize) {
+    let local = (cell & (CHUNK - 1)).as_usizevec3();
+    (row_index(local.y, local.z), local.x)
+}
+
 /// A box of cells, or of chunks, with its far end left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CellBox {
@@ -126,6 +133,18 @@ impl CellBox {
             return Self::EMPTY;
         }
         Self::new(self.min - cells, self.max + cells)
+    }
+
+    /// The same cells, measured from a corner.
+    #[inline]
+    pub fn seen_from(self, corner: IVec3) -> Self {
+        Self::new(self.min - corner, self.max - corner)
+    }
+
+    /// A bit for each of its x, for a box within a chunk that is measured from that chunk's corner.
+    #[inline]
+    pub fn x_bits(self) -> u32 {
+        ((1_u64 << self.max.x) - (1 << self.min.x)) as u32
     }
 
     /// The chunks that hold its cells.

@@ -18,14 +18,15 @@ mod swatch;
 
 pub use bits::{Bits, join_boxes};
 pub use brush::{Brush, Stroke};
-pub use catalog::{Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
+pub use catalog::{BEDROCK, Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
 pub use chunk::{Chunk, ChunkBuilder, Editor, TypeEditor};
 pub use coords::{
-    CHUNK, CellBox, HORIZONTAL_LIMIT, ROWS, SIDE, VERTICAL_LIMIT, cell_at, chunk_of, row_index,
+    CHUNK, CellBox, HORIZONTAL_LIMIT, ROWS, SIDE, VERTICAL_LIMIT, cell_at, chunk_of,
+    place_in_chunk, row_index,
 };
 pub use damage::{Damage, MAX_TOUGHNESS, Wear};
 pub use ray::{Hit, MAX_RAY_LENGTH, Ray, Step};
 pub use shape::Shape;
-pub use support::{Fetch, MAX_PIECE_CELLS, MAX_PIECE_CHUNKS, MAX_SPAN, Members, Solver};
+pub use support::{Fetch, MAX_PIECE_CHUNKS, MAX_SPAN, Members, Solver};
 pub use swatch::Swatch;

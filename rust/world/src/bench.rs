@@ -84,7 +84,7 @@ impl Bench {
         self.clear();
         let center = &chunks[Neighborhood::CENTER];
         let origin = center.coordinate() * CHUNK;
-        let place = Place { chunks, world: CellBox::new(bounds.min - origin, bounds.max - origin) };
+        let place = Place { chunks, world: bounds.seen_from(origin) };
         if place.world.intersection(CellBox::of_chunk(IVec3::ZERO)).is_empty() {
             return;
         }

@@ -1,7 +1,7 @@
 //! The ways to change cells. Each takes effect at once, wherever it is, loaded or not.
 
 use glam::IVec3;
-use quarry_voxel::{AIR, Brush, Cell, CellBox, Damage, Kind, Stroke, TypeId};
+use quarry_voxel::{AIR, BEDROCK, Brush, Cell, CellBox, Damage, Kind, Stroke, TypeId};
 
 use crate::collapse::Changes;
 use crate::collision::Plan;
@@ -17,8 +17,8 @@ pub const MAX_BRUSH_CELLS: u64 = 1 << 27;
 /// The most cells in one bulk read or write.
 pub const MAX_BULK_CELLS: u64 = 1 << 24;
 
-/// The name of the type that no strike harms.
-pub const BEDROCK: &str = "bedrock";
+/// The most chunks that either passes through. A long thin box has few cells, and each chunk costs in full.
+const MAX_CHUNKS: u64 = 1 << 16;
 
 /// A request for more than its limit.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -26,6 +26,9 @@ pub enum TooLarge {
     /// So many cells, and the limit.
     #[error("it spans {0} cells, and the limit is {1}")]
     Cells(u64, u64),
+    /// So many chunks.
+    #[error("it passes through {0} chunks, and the limit is {MAX_CHUNKS}")]
+    Chunks(u64),
     /// More triangles than this.
     #[error("it holds more than the limit of {0} triangles")]
     Triangles(u64),
@@ -57,6 +60,13 @@ impl Watcher for (&mut Slots, &mut Plan, &mut Changes) {
 }
 
 impl<M: Staged> World<M> {
+    /// Fails if a box has more cells than a limit, or too many of the world's chunks.
+    pub fn check_size(&self, cells: CellBox, limit: u64) -> Result<(), TooLarge> {
+        TooLarge::check(cells.volume(), limit)?;
+        let chunks = cells.intersection(self.bounds()).chunks().volume();
+        if chunks <= MAX_CHUNKS { Ok(()) } else { Err(TooLarge::Chunks(chunks)) }
+    }
+
     /// Sets one cell, with no damage.
     pub fn set_cell(&mut self, at: IVec3, cell: Cell) -> Change {
         self.replace(CellBox::sized(at, IVec3::ONE), |_| (cell, Damage::NONE))
@@ -76,7 +86,7 @@ impl<M: Staged> World<M> {
         cells: CellBox,
         type_at: impl Fn(IVec3) -> TypeId,
     ) -> Result<Change, TooLarge> {
-        TooLarge::check(cells.volume(), MAX_BRUSH_CELLS)?;
+        self.check_size(cells, MAX_BRUSH_CELLS)?;
         Ok(self.write(cells, |at, old, damage| match type_at(at) {
             AIR => old,
             type_id => {
@@ -92,7 +102,7 @@ impl<M: Staged> World<M> {
             |id| self.generator().catalog().get(id).is_some_and(|it| it.kind == Kind::Construction);
         let is_whole = matches!(brush.stroke(), Stroke::Fill(type_id) if is_built(type_id));
         let (brush, cells) = (&if is_whole { brush.whole() } else { *brush }, brush.cells());
-        TooLarge::check(cells.volume(), MAX_BRUSH_CELLS)?;
+        self.check_size(cells, MAX_BRUSH_CELLS)?;
         // Under a very uneven scale, the ramp of a small shape can reach over far more cells.
         let reach = brush.reach().intersection(cells.grown(8));
         let smooths = brush.stroke() == Stroke::Smooth;

@@ -1,7 +1,7 @@
 //! Copying a box of cells out of a world, and into one.
 
 use glam::IVec3;
-use quarry_voxel::{AIR, CHUNK, CellBox, ROWS, SIDE, TypeId, row_index};
+use quarry_voxel::{AIR, CHUNK, CellBox, ROWS, SIDE, TypeId, place_in_chunk};
 
 use crate::queries::index_in;
 use crate::storage::Excerpt;
@@ -22,9 +22,8 @@ impl<M: Staged> World<M> {
         for at in cells.chunks().iter() {
             let (chunk, part) = (self.store.read(at), cells.intersection(CellBox::of_chunk(at)));
             for start in part.rows() {
-                let local = (start & (CHUNK - 1)).as_usizevec3();
-                let (row, xs) =
-                    (row_index(local.y, local.z), local.x..local.x + part.size().x as usize);
+                let (row, x) = place_in_chunk(start);
+                let xs = x..x + part.size().x as usize;
                 let mut types: [TypeId; SIDE] = chunk.types(row);
                 for id in types[xs.clone()].iter_mut().filter(|id| **id != AIR) {
                     let own = &mut own_ids[usize::from(*id)];

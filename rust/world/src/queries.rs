@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 use quarry_voxel::{
-    AIR, CHUNK, Cell, CellBox, Chunk, Form, ROWS, SIDE, TypeId, chunk_of, row_index,
+    AIR, CHUNK, Cell, CellBox, Chunk, Form, ROWS, SIDE, TypeId, chunk_of, place_in_chunk,
 };
 
 use crate::{Staged, World};
@@ -29,11 +29,11 @@ impl<M: Staged> World<M> {
 
     /// From 0 for a cell that has not been struck, towards 1 for one that is about to break.
     pub fn damage(&mut self, at: IVec3) -> f64 {
-        let (cell, local) = (self.cell(at), (at & (CHUNK - 1)).as_usizevec3());
+        let (cell, (row, x)) = (self.cell(at), place_in_chunk(at));
         if !cell.is_solid() {
             return 0.0;
         }
-        let damage = self.store.read(chunk_of(at)).damage(row_index(local.y, local.z))[local.x];
+        let damage = self.store.read(chunk_of(at)).damage(row)[x];
         damage.share(cell, self.style().wear(self.form(cell.type_id())))
     }
 
@@ -56,10 +56,10 @@ impl<M: Staged> World<M> {
         for at in cells.chunks().iter() {
             let (chunk, part) = (self.store.read(at), cells.intersection(CellBox::of_chunk(at)));
             for start in part.rows() {
-                let local = (start & (CHUNK - 1)).as_usizevec3();
-                let row = chunk.types(row_index(local.y, local.z));
+                let (row, x) = place_in_chunk(start);
+                let row = chunk.types(row);
                 let wanted = &mut types[index_in(from, size, start)..][..part.size().x as usize];
-                wanted.iter_mut().zip(&row[local.x..]).for_each(|(to, &from)| *to = from.into());
+                wanted.iter_mut().zip(&row[x..]).for_each(|(to, &from)| *to = from.into());
             }
         }
     }

@@ -228,11 +228,9 @@ impl Slots {
                 // go with the rest of its edit.
                 self.totals.running -= 1;
                 self.begin_life(chunk, revision);
-            } else if slot.job.take_if(|job| *job == Purpose::Ring).is_some() {
+            } else if slot.job == Some(Purpose::Ring) {
                 // So may this one. The edit's job takes over its work.
-                (self.totals.running, self.last_epoch) =
-                    (self.totals.running - 1, self.last_epoch + 1);
-                (slot.epoch, slot.outdated) = (Arc::new(self.last_epoch), Layers::BOTH);
+                self.cancel(chunk);
             }
             resident.push(chunk);
         }
@@ -244,16 +242,18 @@ impl Slots {
         let mut waiting = Vec::from_iter(chunks);
         waiting.extend(self.dirty.companions(&waiting));
         for chunk in waiting {
-            if let Some(slot) =
-                self.slots.get_mut(&chunk).filter(|it| it.job == Some(Purpose::Edit))
-            {
-                (self.totals.running, self.last_epoch) =
-                    (self.totals.running - 1, self.last_epoch + 1);
-                (slot.job, slot.epoch, slot.outdated) =
-                    (None, Arc::new(self.last_epoch), Layers::BOTH);
+            if self.slots.get(&chunk).is_some_and(|slot| slot.job == Some(Purpose::Edit)) {
+                self.cancel(chunk);
                 self.dirty.add(&[chunk], self.now);
             }
         }
+    }
+
+    /// Gives a chunk that has a job a new epoch, so that the job's result will not count.
+    fn cancel(&mut self, chunk: IVec3) {
+        let Some(slot) = self.slots.get_mut(&chunk) else { return };
+        (self.totals.running, self.last_epoch) = (self.totals.running - 1, self.last_epoch + 1);
+        (slot.job, slot.epoch, slot.outdated) = (None, Arc::new(self.last_epoch), Layers::BOTH);
     }
 
     pub fn crack(&mut self, chunk: IVec3) {

@@ -37,7 +37,7 @@ impl Smoothing {
             let around = Neighborhood::coordinates(chunk).map(|at| self.before[&at].cells());
             let (world, origin) = (source.generator.bounds(), chunk * CHUNK);
             self.field.gather(Level::new(), &Neighborhood(around), &self.forms);
-            self.field.extend_sides(CellBox::new(world.min - origin, world.max - origin));
+            self.field.extend_sides(world.seen_from(origin));
         }
         let sample = |offset| self.field.get(local + offset);
         let density = brush.smooth(|offset| {
@@ -47,7 +47,7 @@ impl Smoothing {
             return Cell::new(density, old.type_id());
         }
         // New ground takes after its fullest neighbour, but bedrock does not spread.
-        let bedrock = source.generator.catalog().find(crate::edits::BEDROCK);
+        let bedrock = source.generator.catalog().find(quarry_voxel::BEDROCK);
         let neighbours = CellBox::sized(IVec3::ZERO, IVec3::ONE).grown(1).iter().map(sample);
         let ground = neighbours.filter(|it| it.ground != AIR && Some(it.ground) != bedrock);
         Cell::new(density, ground.max_by_key(|it| it.density).map_or(AIR, |it| it.ground))

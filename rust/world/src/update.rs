@@ -6,90 +6,22 @@
 use std::time::Duration;
 
 use glam::{IVec3, Vec3Swizzles};
-use quarry_mesh::collider::Triangle;
-use quarry_voxel::CellBox;
 
+use crate::frame::Spending;
 use crate::job::{Done, Job, Part, Stamp};
 use crate::pool::Lane;
 use crate::shared_chunk::SharedChunk;
 use crate::world::radii;
-use crate::{Change, Debris, Staged, TileKey, World};
+use crate::{Event, Frame, Staged, World};
 
 /// An edit of up to this many chunks is meshed at once, on the main thread.
 const SMALL_EDIT: usize = 8;
 /// Jobs that are handed out, and chunks that are let go, in a frame whatever the budget.
 const MIN_STEPS: usize = 16;
-/// The most that a frame uploads and frees. Freeing many meshes at once stalls Vulkan.
-const MAX_UPLOAD_BYTES: usize = 32 << 20;
-const MAX_UPLOADS: usize = 512;
+/// The most meshes that a frame frees. Freeing many at once stalls Vulkan.
 const MAX_FREES: usize = 128;
 /// Memory pressure never draws a view in closer than this.
 const MIN_REACH: i32 = 64;
-
-/// What the owner of the screen must do, or be told.
-pub enum Event<'a, M> {
-    /// By layer, draw each of these for the chunk, in place of whatever it had. One may be empty.
-    Meshes(IVec3, [Option<M>; 2]),
-    /// Draw these cracks on the chunk's cubes, as [`World::cracks`] gives them.
-    Cracks(IVec3, Option<Vec<u8>>),
-    /// Draw this for a tile of distant terrain, in place of whatever it had. It may be empty.
-    Tile(TileKey, M),
-    /// Let this tile of the chunk collide as these triangles, from the chunk's corner. There may be none.
-    Collider(IVec3, usize, &'a [Triangle]),
-    /// An edit has changed the colliders of these cells.
-    Disturbed(CellBox),
-    /// A loose piece has left the cells, the meshes and the colliders. Unless it is a crumb, let this stand in for it.
-    Detached(Change, Option<Debris<M>>),
-    /// Let go of every collider.
-    NoColliders,
-    /// The chunk has just had its first mesh.
-    Loaded(IVec3),
-    /// Stop drawing the chunk.
-    Unloaded(IVec3),
-    /// All work is done, and there was some.
-    Settled,
-    /// Memory ran short, so anchors now see this many cells at most.
-    ViewLimited(i32),
-    /// A job panicked, or an audit failed. Either is a bug.
-    Failed(&'a str),
-}
-
-/// The caller's side of one frame.
-pub struct Frame<'a, M> {
-    /// The time since any fixed moment. It is read again as the frame goes on.
-    pub clock: &'a dyn Fn() -> Duration,
-    /// How long the frame may take, `on_event` included.
-    pub budget: Duration,
-    /// Applies one event.
-    pub on_event: &'a mut dyn FnMut(Event<M>),
-}
-
-/// A frame, and what it has spent.
-pub struct Spending<'a, M> {
-    frame: Frame<'a, M>,
-    start: Duration,
-    uploads: usize,
-    bytes: usize,
-}
-
-impl<'a, M> Spending<'a, M> {
-    pub fn new(frame: Frame<'a, M>) -> Self {
-        Self { start: (frame.clock)(), frame, uploads: 0, bytes: 0 }
-    }
-
-    /// Whether less than this share of the time is gone.
-    pub fn within(&self, percent: u32) -> bool {
-        (self.frame.clock)().saturating_sub(self.start) < self.frame.budget * percent / 100
-    }
-
-    fn can_upload(&self) -> bool {
-        self.uploads < MAX_UPLOADS && self.bytes < MAX_UPLOAD_BYTES && self.within(100)
-    }
-
-    pub fn emit(&mut self, event: Event<M>) {
-        (self.frame.on_event)(event);
-    }
-}
 
 impl<M: Staged> World<M> {
     /// Runs one frame.

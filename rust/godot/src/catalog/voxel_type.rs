@@ -22,6 +22,7 @@ pub struct VoxelType {
     #[export(enum = (Terrain, Construction))]
     kind: Watched<i64>,
     /// Multiplies the textures, their alpha included. With none, it is the colour.
+    #[export_group(name = "Look")]
     #[export]
     #[init(val = Watched(Color::WHITE))]
     color: Watched<Color>,
@@ -43,6 +44,7 @@ pub struct VoxelType {
     emission: Watched<Color>,
     /// Whether it stops bodies, walkers and [method VoxelWorld.move_box]. [method VoxelWorld.intersect_ray]
     /// hits it in any case.
+    #[export_group(name = "Behavior")]
     #[export]
     #[init(val = Watched(true))]
     collidable: Watched<bool>,

@@ -8,7 +8,8 @@ use godot::register::info::PropertyHint;
 
 use crate::model::{VoxelModel, greedy_mesh, read_vox};
 use crate::problem::{self, Checked, Problem};
-use crate::volume::{VOXEL_SIZE, VOXEL_SIZES};
+use crate::space::VOXEL_SIZES;
+use crate::volume::VOXEL_SIZE;
 
 #[derive(Clone, Copy, Default)]
 pub enum Product {
@@ -97,7 +98,12 @@ impl IEditorImportPlugin for QuarryVoxImporter {
 
     fn get_import_options(&self, _path: GString, _preset: i32) -> Array<AnyDictionary> {
         let types = vdict! { "name" => "types", "default_value" => &VarDictionary::new() };
-        let frame = vdict! { "name" => "frame", "default_value" => 0 };
+        let frame = vdict! {
+            "name" => "frame",
+            "default_value" => 0,
+            "property_hint" => PropertyHint::RANGE.ord(),
+            "hint_string" => "0,255,1,or_greater",
+        };
         let size = vdict! {
             "name" => "voxel_size",
             "default_value" => VOXEL_SIZE,

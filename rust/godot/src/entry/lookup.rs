@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use godot::builtin::StringName;
 use godot::sys;
 
-use super::{script_guard, stage_family};
+use super::{classes, help, script_guard};
 
 pub type Name = sys::GDExtensionConstStringNamePtr;
 pub type Library = sys::GDExtensionClassLibraryPtr;
@@ -30,13 +30,16 @@ unsafe extern "C" fn lookup(name: *const c_char) -> Option<AnyFunction> {
         let found = ENGINE.get()?(name)?;
         Some(match CStr::from_ptr(name).to_bytes() {
             b"classdb_register_extension_class4" => {
-                swap(found, &stage_family::ENGINE_REGISTER, stage_family::register)
+                swap(found, &classes::ENGINE_REGISTER, classes::register)
             }
             b"classdb_unregister_extension_class" => {
-                swap(found, &stage_family::ENGINE_UNREGISTER, stage_family::unregister)
+                swap(found, &classes::ENGINE_UNREGISTER, classes::unregister)
             }
             b"classdb_register_extension_class_method" => {
                 swap(found, &script_guard::ENGINE_REGISTER, script_guard::register)
+            }
+            b"editor_help_load_xml_from_utf8_chars_and_len" => {
+                swap(found, &help::ENGINE_LOAD, help::load)
             }
             _ => found,
         })

@@ -1,9 +1,10 @@
 //! Where Godot enters the library. What the binding cannot do is done here, with `unsafe`.
 #![allow(unsafe_code)]
 
+mod classes;
+mod help;
 mod lookup;
 mod script_guard;
-mod stage_family;
 
 use godot::prelude::*;
 use godot::sys;

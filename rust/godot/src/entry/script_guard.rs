@@ -2,16 +2,18 @@
 //!
 //! The node stays borrowed while it waits for a chunk, so the script that is making that chunk would
 //! wait for the node for ever. The binding's accessors borrow before any of our code runs, so the
-//! check has to come between the engine and the binding.
+//! check has to come between the engine and the binding. Arguments get their proper names on the same way.
 
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
+use godot::builtin::StringName;
 use godot::sys::{
     self, GDExtensionCallError, GDExtensionClassInstancePtr as Instance,
-    GDExtensionClassMethodInfo as Info,
+    GDExtensionClassMethodInfo as Info, GodotFfi,
 };
 
+use super::help::KEYWORDS;
 use super::lookup::{Library, Name, read};
 use crate::problem::Problem;
 use crate::{recipe, world};
@@ -43,7 +45,15 @@ pub unsafe extern "C" fn register(library: Library, class: Name, info: *const In
     // SAFETY: the pointers are the binding's, and the engine copies the description.
     unsafe {
         let mut info = *info;
+        let (keywords, mut arguments) = (KEYWORDS.map(StringName::from), Vec::new());
         if read(class) == world::CLASS {
+            arguments
+                .extend((0..info.argument_count as usize).map(|at| *info.arguments_info.add(at)));
+            for argument in &mut arguments {
+                let keyword = keywords.iter().find(|it| read(argument.name) == format!("{it}_"));
+                argument.name = keyword.map_or(argument.name, |it| it.sys().cast_mut().cast());
+            }
+            info.arguments_info = arguments.as_mut_ptr();
             let method = Method {
                 name: read(info.name),
                 data: info.method_userdata,

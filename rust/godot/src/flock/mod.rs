@@ -15,7 +15,8 @@ use godot::prelude::*;
 use quarry_flock::{Flock, MAX_AGENTS, Pace};
 
 use crate::problem::{self, Complaint, Problem, attempt};
-use crate::world::{MAX_THREADS, VoxelWorld};
+use crate::threads::MAX_THREADS;
+use crate::world::VoxelWorld;
 use drawing::Drawing;
 use settings::FlockSettings;
 
@@ -49,7 +50,7 @@ pub struct BoidFlock {
     #[export_group(name = "Look")]
     #[export]
     mesh: Option<Gd<Mesh>>,
-    /// Replaces that mesh's materials.
+    /// Replaces the materials of the birds' mesh.
     #[export]
     material_override: Option<Gd<Material>>,
 
@@ -110,7 +111,7 @@ impl BoidFlock {
         packed(self.flock.positions())
     }
 
-    /// How each is moving, in the same order.
+    /// How each bird is moving, in the order of [method get_positions].
     #[func]
     fn get_velocities(&mut self) -> PackedVector3Array {
         self.hatch();
@@ -125,6 +126,11 @@ impl BoidFlock {
         positions: PackedVector3Array,
         velocities: PackedVector3Array,
     ) -> Error {
+        // Before anything is copied.
+        let birds = positions.len().max(velocities.len());
+        if let Err(problem) = problem::within("the number of birds", birds, 0..=MAX_AGENTS) {
+            return problem.report("BoidFlock.set_state");
+        }
         let plain = |all: PackedVector3Array| {
             Vec::from_iter(all.as_slice().iter().map(|it| Vec3::from(it.to_array())))
         };

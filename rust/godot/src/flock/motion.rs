@@ -1,7 +1,5 @@
 //! Stepping a `BoidFlock` in real time, and keeping what it draws in step with the node.
 
-use std::num::NonZero;
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use glam::DAffine3;
@@ -14,10 +12,8 @@ use super::ground::Ground;
 use super::{BoidFlock, CLASS};
 use crate::convert::ToPlain;
 use crate::problem::Problem;
-use crate::signal;
-
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+use crate::space::global_transform;
+use crate::{signal, threads};
 
 #[godot_api]
 impl INode3D for BoidFlock {
@@ -66,12 +62,8 @@ impl BoidFlock {
 
     /// A node that is paused, or that is processed on another thread, must still show what changes.
     fn watch_frames(&mut self) {
-        let id = self.base().instance_id();
-        let ticker = self.to_gd().linked_callable("BoidFlock.draw", move |_| {
-            if let Ok(mut this) = Gd::<Self>::try_from_instance_id(id)
-                && this.is_inside_tree()
-                && (!this.can_process() || this.bind().is_threaded)
-            {
+        let ticker = signal::ticker(&self.to_gd(), "BoidFlock.draw", |mut this| {
+            if !this.can_process() || this.bind().is_threaded {
                 this.bind_mut().show();
                 this.bind_mut().submit();
             }
@@ -97,16 +89,9 @@ impl BoidFlock {
     /// Returns how long it took, unless it was refused.
     pub(super) fn take_step(&mut self) -> Option<Duration> {
         self.hatch();
-        let (start, settings, is_in_tree) =
-            (Instant::now(), self.rules(), self.base().is_inside_tree());
-        self.flock
-            .set_threads(NonZero::new(self.thread_count as usize).map_or(*CORES, NonZero::get));
-        let to_global = if is_in_tree {
-            self.base().get_global_transform()
-        } else {
-            self.base().get_transform()
-        };
-        let to_global: DAffine3 = to_global.to_plain();
+        let (start, settings) = (Instant::now(), self.rules());
+        self.flock.set_threads(threads::count(self.thread_count, 0));
+        let to_global: DAffine3 = global_transform(&self.base()).to_plain();
         // With no scale at all there is nothing to see, and nowhere for anything else to be.
         let is_placed = to_global.inverse().is_finite();
         let predator = self.get_predator().filter(|it| is_placed && it.is_inside_tree());

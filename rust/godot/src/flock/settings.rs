@@ -14,9 +14,10 @@ use crate::problem::{Problem, attempt};
 pub struct FlockSettings {
     /// The box that the birds stay in, centred on the flock's node.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:m")]
     size: Vector3,
     /// A bird's neighbours are all within this distance. The time of a step grows with their number.
+    #[export_group(name = "Neighbors")]
     #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     perception_radius: f32,
@@ -24,23 +25,25 @@ pub struct FlockSettings {
     #[export(range = (0.0, 50.0, 0.01, or_greater))]
     #[var(set)]
     separation_weight: f32,
-    /// How hard it matches its neighbours' mean velocity.
+    /// How hard a bird matches its neighbours' mean velocity.
     #[export(range = (0.0, 10.0, 0.01, or_greater))]
     #[var(set)]
     alignment_weight: f32,
-    /// How hard it steers towards their mean position.
+    /// How hard a bird steers towards its neighbours' mean position.
     #[export(range = (0.0, 10.0, 0.01, or_greater))]
     #[var(set)]
     cohesion_weight: f32,
-    /// How hard it flees a predator that is right beside it.
+    /// How hard a bird flees a predator that is right beside it.
+    #[export_group(name = "Predator", prefix = "predator_")]
     #[export(range = (0.0, 200.0, 0.01, or_greater))]
     #[var(set)]
     predator_weight: f32,
-    /// The distance at which that has fallen to nothing.
+    /// The distance from a predator at which a bird no longer flees.
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     predator_radius: f32,
     /// The least speed. It counts as no more than [member max_speed].
+    #[export_group(name = "Limits")]
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
     min_speed: f32,

@@ -35,7 +35,7 @@ pub struct VoxelModel {
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     frame_count: PhantomVar<i64>,
     /// The frame that is drawn, read, set and pasted, from 0.
-    #[export]
+    #[export(range = (0.0, 255.0, or_greater))]
     #[var(set)]
     frame: i64,
     /// From a palette index to the name of the type that a world gets for it. Glass that is not listed becomes
@@ -64,13 +64,13 @@ impl VoxelModel {
     /// An entry that scatters light.
     #[constant]
     const KIND_DIFFUSE: i64 = Kind::Diffuse as i64;
-    /// One that mirrors it.
+    /// An entry that mirrors light.
     #[constant]
     const KIND_METAL: i64 = Kind::Metal as i64;
-    /// One that tints what is behind it, and casts no shadow.
+    /// An entry that tints what is behind it, and casts no shadow.
     #[constant]
     const KIND_GLASS: i64 = Kind::Glass as i64;
-    /// One that glows.
+    /// An entry that glows.
     #[constant]
     const KIND_EMISSIVE: i64 = Kind::Emissive as i64;
 
@@ -139,7 +139,7 @@ impl VoxelModel {
         entry.map_or(Color::BLACK, |entry| entry.color.to_engine())
     }
 
-    /// Sets that, to 8 bits a part and with no alpha.
+    /// Sets the colour of an entry, in sRGB, to 8 bits a part and with no alpha.
     #[func]
     fn set_color(&mut self, index: i64, color: Color) -> Error {
         self.edit("set_color", |this| {
@@ -156,7 +156,7 @@ impl VoxelModel {
         attempt("VoxelModel.get_kind", || self.entry(index)).map_or(0, |entry| entry.kind as i64)
     }
 
-    /// Sets that. `strength` is how metallic metal is, from 0 to 1, or how many times its colour an emissive entry
+    /// Sets how an entry meets light. `strength` is how metallic metal is, from 0 to 1, or how many times its colour an emissive entry
     /// glows, up to 64. One cell of glass lets through its colour to that power, from 0 to 1.
     #[func]
     fn set_kind(
@@ -268,5 +268,7 @@ impl VoxelModel {
 
 /// A model that is too much for something, such as "colliders".
 pub fn too_much(what: &str, error: ModelError) -> Problem {
-    Problem::invalid(format_args!("the model gets no {what}, since {error}"))
+    Problem::invalid(format_args!(
+        "the model gets no {what}, since {error}. Split the model, or do without them"
+    ))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, IVec3};
-use godot::classes::physics_server_3d::{BodyMode, BodyState};
+use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{
     BoxShape3D, CollisionObject3D, PhysicsServer3D, PhysicsShapeQueryParameters3D, SoftBody3D,
 };
@@ -195,10 +195,7 @@ impl BoxColliders {
 
 /// The space comes last, or Jolt would rebuild the body after each shape.
 fn body_of(boxes: &[CellBox], shapes: &mut Shapes, setting: &Setting) -> OwnedRid {
-    let mut server = PhysicsServer3D::singleton();
-    let body = OwnedRid::physics(server.body_create());
-    server.body_set_mode(body.get(), BodyMode::STATIC);
-    server.body_attach_object_instance_id(body.get(), setting.owner.to_i64() as u64);
+    let (mut server, body) = (PhysicsServer3D::singleton(), setting.new_body());
     for &cells in boxes {
         let (&(_, shape), transform) = shapes.get(cells);
         server.body_add_shape_ex(body.get(), shape).transform(transform).done();

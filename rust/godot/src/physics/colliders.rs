@@ -35,6 +35,15 @@ pub fn split(DAffine3 { matrix3: matrix, .. }: DAffine3) -> (DQuat, DMat3) {
 }
 
 impl Setting {
+    /// A static body of its owner's, in no space yet.
+    pub(super) fn new_body(&self) -> OwnedRid {
+        let mut server = PhysicsServer3D::singleton();
+        let body = OwnedRid::physics(server.body_create());
+        server.body_set_mode(body.get(), BodyMode::STATIC);
+        server.body_attach_object_instance_id(body.get(), self.owner.to_i64() as u64);
+        body
+    }
+
     fn place(&self, chunk: IVec3, body: Rid) {
         let origin = self.cells_to_global.transform_point3((chunk * CHUNK).as_dvec3());
         let transform =
@@ -99,12 +108,10 @@ impl Colliders {
         if is_new && shape.is_none() {
             return;
         }
-        let Solid { body, shapes } = self.chunks.entry(chunk).or_insert_with(|| {
-            let body = OwnedRid::physics(server.body_create());
-            server.body_set_mode(body.get(), BodyMode::STATIC);
-            server.body_attach_object_instance_id(body.get(), setting.owner.to_i64() as u64);
-            Solid { body, shapes: Vec::new() }
-        });
+        let Solid { body, shapes } = self
+            .chunks
+            .entry(chunk)
+            .or_insert_with(|| Solid { body: setting.new_body(), shapes: Vec::new() });
         match (shapes.iter().position(|&(other, _)| other == tile), shape) {
             (Some(at), Some(shape)) => {
                 server.body_set_shape(body.get(), at as i32, shape.get());

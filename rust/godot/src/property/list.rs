@@ -29,7 +29,9 @@ impl<T: GodotClass> ResourceList<T> {
     /// Each item. A null one is a problem, in a list such as `stages`.
     pub fn items(&self, name: &str) -> impl Iterator<Item = Checked<Gd<T>>> {
         self.0.iter_shared().enumerate().map(move |(index, item)| {
-            item.ok_or_else(|| Problem::invalid(format_args!("{name}[{index}] is null")))
+            item.ok_or_else(|| {
+                Problem::invalid(format_args!("{name}[{index}] is null. Fill or remove that entry"))
+            })
         })
     }
 

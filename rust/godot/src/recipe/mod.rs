@@ -27,7 +27,7 @@ use seams::VoxelStageSeams;
 use terrain::VoxelStageTerrain;
 
 /// One step of a [VoxelRecipe]. Every stage has an `enabled` property.
-// `entry::stage_family` makes this the base class. Only its name is used, and it is never bound.
+// `entry::classes` makes this the base class. Only its name is used, and it is never bound.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Resource)]
 pub struct VoxelStage;
@@ -39,7 +39,7 @@ pub struct VoxelStage;
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct VoxelRecipe {
-    /// They run in order, and each works on what those before it made. Bedrock always comes last.
+    /// The stages run in order, and each works on what those before it made. Bedrock always comes last.
     #[export]
     #[var(set)]
     stages: ResourceList<VoxelStage>,

@@ -20,7 +20,7 @@ pub struct VoxelStageScatter {
     /// The shape: one of the `FEATURE_` constants.
     #[export(enum = (Tree, Conifer, Boulder))]
     feature: Watched<i64>,
-    /// Stands in place of that shape, on the middle of its base and facing any of four ways. It has up to 64 cells a
+    /// Stands in place of [member feature], on the middle of its base and facing any of four ways. It has up to 64 cells a
     /// side, whose types come from [member VoxelModel.types].
     #[export]
     model: Watched<Option<Gd<VoxelModel>>>,
@@ -30,26 +30,27 @@ pub struct VoxelStageScatter {
     /// The type of a crown. Leave it empty for bare trunks.
     #[export]
     leaf_type: Watched<StringName>,
-    /// The types that they stand on. With none, they stand on any.
+    /// The height of the tallest tree, or the width of the widest boulder.
+    #[export(range = (2.0, 24.0, 0.1, suffix = "cells"))]
+    size: Watched<f32>,
+    /// The types that features stand on. With none, they stand on any.
+    #[export_group(name = "Placement")]
     #[export]
     ground_types: Watched<PackedStringArray>,
-    /// The height of the tallest tree, or the width of the widest boulder.
-    #[export(range = (2.0, 24.0, 0.1))]
-    size: Watched<f32>,
-    /// The mean distance between them in a patch.
-    #[export(range = (3.0, 1024.0, exp))]
+    /// The mean distance between features in a patch.
+    #[export(range = (3.0, 1024.0, exp, suffix = "cells"))]
     spacing: Watched<f32>,
     /// Roughly the share of the land that patches cover.
     #[export(range = (0.0, 1.0, 0.01))]
     coverage: Watched<f32>,
     /// Roughly the distance from one patch to the next.
-    #[export(range = (16.0, 65536.0, exp))]
+    #[export(range = (16.0, 65536.0, exp, suffix = "cells"))]
     patch_size: Watched<f32>,
-    /// The lowest ground that they stand on.
-    #[export(range = (-32768.0, 32768.0))]
+    /// The lowest ground that features stand on.
+    #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     min_height: Watched<f32>,
-    /// The highest ground that they stand on.
-    #[export(range = (-32768.0, 32768.0))]
+    /// The highest ground that features stand on.
+    #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     max_height: Watched<f32>,
 }
 

@@ -13,7 +13,7 @@ use super::mix;
 use super::script_call::{Caller, METHOD, is_in_script};
 use crate::problem::{Checked, Problem};
 use crate::property::{Watched, note_change};
-use crate::signal;
+use crate::signal::Watch;
 
 /// A stage of your own. Extend it, and write [method _generate].
 ///
@@ -46,8 +46,7 @@ struct Known {
 /// Counts the `changed` signals of a stage, and of the resources that it exports.
 struct Listener {
     changes: Arc<AtomicU64>,
-    count: Callable,
-    sources: Vec<InstanceId>,
+    watch: Watch,
 }
 
 #[godot_api]
@@ -80,10 +79,8 @@ impl VoxelStageScript {
         };
         let values: Vec<_> = names.iter().map(|name| this.get(name)).collect();
         let objects = values.iter().filter(|value| value.get_type() == VariantType::OBJECT);
-        let mut sources: Vec<_> =
+        let sources: Vec<_> =
             objects.filter_map(Variant::object_id).chain([this.instance_id()]).collect();
-        sources.sort_unstable();
-        sources.dedup();
         let changes =
             this.bind().known().listener.get_or_insert_with(Listener::new).listen(sources);
         values
@@ -116,8 +113,11 @@ impl VoxelStageScript {
             return Ok(None);
         }
         let script = this.get_script().filter(|_| this.has_method(METHOD));
-        let missing =
-            || Problem::invalid(format_args!("a VoxelStageScript has no {METHOD}(chunk)"));
+        let missing = || {
+            Problem::invalid(format_args!(
+                "a VoxelStageScript has no {METHOD}(chunk). Attach a script that has one"
+            ))
+        };
         let script = script.ok_or_else(missing)?;
         let (name, runs) = (script.get_path().to_string(), script.is_tool() || !is_editor_hint());
         let (fingerprint, settings) = (Self::fingerprint(this), Self::settings(this));
@@ -161,19 +161,12 @@ impl Listener {
                 note_change();
             }
         });
-        Self { changes, count, sources: Vec::new() }
+        Self { changes, watch: Watch::new(count) }
     }
 
     /// Listens to these resources and no others, and returns how many changes there have been.
     fn listen(&mut self, sources: Vec<InstanceId>) -> u64 {
-        let living = |id: &InstanceId| Gd::<Resource>::try_from_instance_id(*id).ok();
-        for mut old in self.sources.iter().filter(|id| !sources.contains(id)).filter_map(living) {
-            old.disconnect("changed", &self.count);
-        }
-        for mut new in sources.iter().filter(|id| !self.sources.contains(id)).filter_map(living) {
-            signal::connect(&mut new, "changed", &self.count);
-        }
-        self.sources = sources;
+        self.watch.set(sources);
         self.changes.load(Relaxed)
     }
 }

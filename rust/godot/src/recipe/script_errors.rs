@@ -43,9 +43,7 @@ impl ErrorWatch {
         if GdextBuild::before_api("4.5") {
             return Self(None);
         }
-        let mut script = GDScript::new_gd();
-        script.set_source_code(LOGGER);
-        script.reload();
+        let mut script = logger_script();
         let logger =
             script.try_instantiate(&[]).ok().and_then(|it| it.try_to::<Gd<RefCounted>>().ok());
         Self(logger.map(|mut logger| {
@@ -62,6 +60,19 @@ impl ErrorWatch {
         HAS_FAILED.set(false);
         (script(), HAS_FAILED.get())
     }
+}
+
+/// The engine keeps each script that it has compiled, so there is only ever one.
+fn logger_script() -> Gd<GDScript> {
+    static SCRIPT: Mutex<Option<InstanceId>> = Mutex::new(None);
+    let mut id = SCRIPT.lock().unwrap_or_else(PoisonError::into_inner);
+    id.and_then(|id| Gd::try_from_instance_id(id).ok()).unwrap_or_else(|| {
+        let mut script = GDScript::new_gd();
+        script.set_source_code(LOGGER);
+        script.reload();
+        *id = Some(script.instance_id());
+        script
+    })
 }
 
 impl Drop for ErrorWatch {

@@ -23,16 +23,16 @@ pub struct VoxelStageSeams {
     #[export(range = (0.001, 64.0, 0.001, exp))]
     frequency: Watched<f32>,
     /// The length of the longest seam. 0 makes round pockets.
-    #[export(range = (0.0, 48.0, 0.1))]
+    #[export(range = (0.0, 48.0, 0.1, suffix = "cells"))]
     length: Watched<f32>,
     /// The radius of the thickest seam.
-    #[export(range = (0.5, 8.0, 0.1))]
+    #[export(range = (0.5, 8.0, 0.1, suffix = "cells"))]
     radius: Watched<f32>,
     /// The lowest that the middle of a seam can be.
-    #[export(range = (-32768.0, 32768.0))]
+    #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     min_height: Watched<f32>,
     /// The highest that the middle of a seam can be.
-    #[export(range = (-32768.0, 32768.0))]
+    #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     max_height: Watched<f32>,
 }
 

@@ -15,14 +15,14 @@ pub struct VoxelStratum {
     #[export]
     type_name: Watched<StringName>,
     /// The height of its underside, before [member VoxelStageTerrain.strata_warp] bends it.
-    #[export(range = (-32768.0, 32768.0))]
+    #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     height: Watched<f32>,
     /// Its mean thickness.
-    #[export(range = (0.0, 4096.0))]
+    #[export(range = (0.0, 4096.0, suffix = "cells"))]
     thickness: Watched<f32>,
     /// The most that noise adds to the thickness, or takes from it; a third of that is usual. Where
     /// nothing is left, the layer pinches out.
-    #[export(range = (0.0, 4096.0))]
+    #[export(range = (0.0, 4096.0, suffix = "cells"))]
     thickness_variation: Watched<f32>,
 }
 

@@ -19,34 +19,34 @@ pub struct VoxelStageTerrain {
 
     /// The height that hills rise and fall around.
     #[export_group(name = "Shape")]
-    #[export(range = (-32768.0, 32768.0))]
+    #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     base_height: Watched<f32>,
     /// How far hills rise and fall, at most.
-    #[export(range = (0.0, 4096.0))]
+    #[export(range = (0.0, 4096.0, suffix = "cells"))]
     hill_height: Watched<f32>,
     /// Roughly the distance from one hill to the next.
-    #[export(range = (16.0, 65536.0, exp))]
+    #[export(range = (16.0, 65536.0, exp, suffix = "cells"))]
     hill_size: Watched<f32>,
     /// What the highest peaks add.
-    #[export(range = (0.0, 4096.0))]
+    #[export(range = (0.0, 4096.0, suffix = "cells"))]
     mountain_height: Watched<f32>,
     /// Roughly the distance from one ridge to the next.
-    #[export(range = (16.0, 65536.0, exp))]
+    #[export(range = (16.0, 65536.0, exp, suffix = "cells"))]
     mountain_size: Watched<f32>,
     /// How far uplands stand above plains, behind a cliff.
-    #[export(range = (0.0, 4096.0))]
+    #[export(range = (0.0, 4096.0, suffix = "cells"))]
     cliff_height: Watched<f32>,
     /// How far hills and ridges are bent sideways.
-    #[export(range = (0.0, 4096.0))]
+    #[export(range = (0.0, 4096.0, suffix = "cells"))]
     warp: Watched<f32>,
     /// From 0, even slopes, to 1, level ledges between cliffs.
     #[export(range = (0.0, 1.0, 0.01))]
     terrace_strength: Watched<f32>,
     /// The height from one ledge to the next.
-    #[export(range = (2.0, 256.0))]
+    #[export(range = (2.0, 256.0, suffix = "cells"))]
     terrace_height: Watched<f32>,
     /// How far notches cut in under steep ground.
-    #[export(range = (0.0, 32.0, 0.1))]
+    #[export(range = (0.0, 32.0, 0.1, suffix = "cells"))]
     overhang: Watched<f32>,
 
     /// A picture whose red, from 0 to 1, is added to the height, centred on the origin, with its edges
@@ -54,14 +54,14 @@ pub struct VoxelStageTerrain {
     #[export_group(name = "Height Map")]
     #[export]
     height_map: HeightImage,
-    /// What the picture's white adds.
-    #[export(range = (0.0, 4096.0))]
+    /// What white adds in [member height_map].
+    #[export(range = (0.0, 4096.0, suffix = "cells"))]
     height_map_height: Watched<f32>,
-    /// The side of one pixel.
-    #[export(range = (0.25, 1024.0, 0.01, exp))]
+    /// The side of one pixel of [member height_map].
+    #[export(range = (0.25, 1024.0, 0.01, exp, suffix = "cells"))]
     height_map_scale: Watched<f32>,
 
-    /// The top cell of gentle ground. Leave any of these five types empty to do without it.
+    /// The top cell of gentle ground. Leave it, or another of the soil's types, empty to do without it.
     #[export_group(name = "Soil")]
     #[export]
     topsoil_type: Watched<StringName>,
@@ -78,16 +78,16 @@ pub struct VoxelStageTerrain {
     #[export]
     snow_type: Watched<StringName>,
     /// The depth of both soils on level ground. They thin as it steepens, and cliffs have none.
-    #[export(range = (0.0, 32.0, 0.1))]
+    #[export(range = (0.0, 32.0, 0.1, suffix = "cells"))]
     soil_depth: Watched<f32>,
     /// The depth of weathered rock under level ground.
-    #[export(range = (0.0, 32.0, 0.1))]
+    #[export(range = (0.0, 32.0, 0.1, suffix = "cells"))]
     weathered_depth: Watched<f32>,
     /// Roughly the top of the sand.
-    #[export(range = (-32768.0, 32768.0))]
+    #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     sand_height: Watched<f32>,
     /// Roughly the bottom of the snow.
-    #[export(range = (-32768.0, 32768.0))]
+    #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     snow_height: Watched<f32>,
 
     /// The type of all ground that no layer covers.
@@ -99,7 +99,7 @@ pub struct VoxelStageTerrain {
     #[var(set)]
     strata: ResourceList<VoxelStratum>,
     /// The most that slow noise moves all strata up and down.
-    #[export(range = (0.0, 4096.0))]
+    #[export(range = (0.0, 4096.0, suffix = "cells"))]
     strata_warp: Watched<f32>,
 }
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::textures::TextureArray;
 use crate::catalog::{Looks, Picture};
-use crate::signal;
+use crate::signal::Watch;
 
 pub const KINDS: [SurfaceKind; 5] = [
     SurfaceKind::Cubes(Transparency::Opaque),
@@ -53,7 +53,7 @@ pub struct Materials {
     pictures: Option<Vec<Picture>>,
     /// Set through `on_change` when a texture gets new pixels, as a generated one does late.
     is_outdated: Arc<AtomicBool>,
-    on_change: Callable,
+    on_change: Watch,
 }
 
 impl Materials {
@@ -73,7 +73,7 @@ impl Materials {
             looks: Looks::default(),
             pictures: None,
             is_outdated,
-            on_change,
+            on_change: Watch::new(on_change),
         }
     }
 
@@ -141,13 +141,9 @@ impl Materials {
 
     /// Listens to these pictures' textures, and to no others.
     fn watch(&mut self, pictures: Option<Vec<Picture>>) {
-        for mut texture in self.pictures.iter().flatten().filter_map(Picture::own_texture) {
-            texture.disconnect("changed", &self.on_change);
-        }
         self.pictures = pictures;
-        for mut texture in self.pictures.iter().flatten().filter_map(Picture::own_texture) {
-            signal::connect(&mut texture, "changed", &self.on_change);
-        }
+        let textures = self.pictures.iter().flatten().filter_map(Picture::own_texture);
+        self.on_change.set(textures.map(|texture| texture.instance_id()));
     }
 }
 

@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use godot::prelude::*;
 
-use crate::signal;
+use crate::signal::Watch;
 
 pub struct Alarm {
     /// Queues the call, unless it is already queued.
     bell: Callable,
     /// The resources that ring it. They are not held, since a volume goes by who else holds its model.
-    watched: Vec<InstanceId>,
+    watch: Watch,
 }
 
 impl Alarm {
@@ -22,7 +22,7 @@ impl Alarm {
                 defer(is_queued.clone(), answer.clone());
             }
         });
-        Self { bell, watched: Vec::new() }
+        Self { watch: Watch::new(bell.clone()), bell }
     }
 
     pub fn ring(&self) {
@@ -30,20 +30,8 @@ impl Alarm {
     }
 
     /// Listens to these resources' changes, and to no others.
-    pub fn watch(&mut self, mut resources: Vec<InstanceId>) {
-        resources.sort_unstable();
-        resources.dedup();
-        let only = |ids: &[InstanceId], others: &[InstanceId]| -> Vec<Gd<Resource>> {
-            let ids = ids.iter().filter(|id| !others.contains(id));
-            ids.filter_map(|&id| Gd::try_from_instance_id(id).ok()).collect()
-        };
-        only(&self.watched, &resources)
-            .iter_mut()
-            .for_each(|it| it.disconnect("changed", &self.bell));
-        only(&resources, &self.watched)
-            .iter_mut()
-            .for_each(|it| signal::connect(it, "changed", &self.bell));
-        self.watched = resources;
+    pub fn watch(&mut self, resources: Vec<InstanceId>) {
+        self.watch.set(resources);
     }
 }
 

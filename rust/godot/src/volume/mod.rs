@@ -8,8 +8,6 @@ mod fittings;
 mod glass;
 mod tree;
 
-use std::ops::RangeInclusive;
-
 use glam::{DAffine3, DVec3, IVec3};
 use godot::classes::{Material, TextureLayered};
 use godot::global::Error;
@@ -18,16 +16,15 @@ use godot::prelude::*;
 use crate::convert::ToPlain;
 use crate::model::{VoxelModel, foot};
 use crate::problem::{self, Checked, Complaint, attempt};
-use crate::space::{Space, global_transform};
+use crate::space::{Space, VOXEL_SIZES, global_transform};
 use alarm::Alarm;
 pub use atlas::atlas_stats;
 use tree::Shown;
 
 const CLASS: &str = "VoxelVolume";
 
-/// The default for `voxel_size`, and what that can be.
+/// The default for `voxel_size`.
 pub const VOXEL_SIZE: f64 = 0.1;
-pub const VOXEL_SIZES: RangeInclusive<f64> = 0.0001..=10_000.0;
 
 /// Draws a [VoxelModel] by marching rays through it, and makes it solid. Its origin is the middle of the model's base.
 ///
@@ -62,7 +59,7 @@ pub struct VoxelVolume {
     #[var(set)]
     #[init(val = 1)]
     collision_layer: i64,
-    /// The physics layers that they scan.
+    /// The physics layers that static colliders scan.
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = 1)]
@@ -74,17 +71,17 @@ pub struct VoxelVolume {
     #[var(set)]
     #[init(val = true)]
     generate_lights: bool,
-    /// Only this many of the strongest clusters get one.
+    /// Only this many of the strongest emissive clusters get a light.
     #[export(range = (0.0, 512.0))]
     #[var(set)]
     #[init(val = 8)]
     max_lights: i64,
-    /// Multiplies their energy.
+    /// Multiplies the energy of generated lights.
     #[export(range = (0.0, 16.0, 0.01, or_greater))]
     #[var(set)]
     #[init(val = 1.0)]
     light_energy: f64,
-    /// Whether they cast shadows.
+    /// Whether generated lights cast shadows.
     #[export]
     #[var(set)]
     light_shadows: bool,
@@ -101,16 +98,16 @@ pub struct VoxelVolume {
     #[export]
     #[var(set)]
     albedo_textures: Option<Gd<TextureLayered>>,
-    /// The same for normal maps.
+    /// Like [member albedo_textures], for normal maps.
     #[export]
     #[var(set)]
     normal_textures: Option<Gd<TextureLayered>>,
-    /// The same for ambient occlusion, roughness and metal, in red, green and blue. They replace the palette's.
+    /// Like [member albedo_textures], for ambient occlusion, roughness and metal, in red, green and blue. They replace the palette's.
     #[export]
     #[var(set)]
     orm_textures: Option<Gd<TextureLayered>>,
-    /// How many cells across one of those textures lies.
-    #[export(range = (0.125, 256.0, 0.125, or_greater, exp))]
+    /// How many cells across one layer of a texture array lies.
+    #[export(range = (0.125, 256.0, 0.125, or_greater, exp, suffix = "cells"))]
     #[var(set)]
     #[init(val = 8.0)]
     texture_cells: f64,

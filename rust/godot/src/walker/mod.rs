@@ -16,10 +16,15 @@ use state::State;
 
 const CLASS: &str = "VoxelWalker";
 
+/// The help for `velocity`, which has no field to carry it.
+pub const VELOCITY_HELP: &str = r#"<member name="velocity" type="Vector3" default="Vector3(0, 0, 0)">
+What [method move_and_slide] moves by, in metres a second, with gravity included.
+</member>"#;
+
 /// A character that walks on a [VoxelWorld] with no physics engine. It never waits for ground to load.
 ///
 /// It is a box with its origin at the middle of its feet, which stays square to the world's cells however
-/// the node is turned. Set `velocity`, in metres a second and with gravity included, and call
+/// the node is turned. Set [member velocity], and call
 /// [method move_and_slide]. It meets only that world's terrain.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
@@ -30,7 +35,7 @@ pub struct VoxelWalker {
     world: PhantomVar<Option<Gd<VoxelWorld>>>,
     /// Its box, in metres. The limit is 128 cells a side.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:m")]
     #[init(val = state::SIZE)]
     size: Vector3,
     /// How high a step it walks up, and down without falling.
@@ -61,7 +66,7 @@ impl INode3D for VoxelWalker {
 // What a game calls on every tick takes `this`, and so borrows nothing.
 #[godot_api]
 impl VoxelWalker {
-    /// Moves by `velocity` for this tick or frame: along slopes and walls, and up steps. What it runs into
+    /// Moves by [member velocity] for this tick or frame: along slopes and walls, and up steps. What it runs into
     /// is taken out of `velocity`. If ground has been filled over it, it first gets out. Returns whether it
     /// met anything.
     #[func(gd_self)]
@@ -97,7 +102,7 @@ impl VoxelWalker {
         State::with(this.instance_id_unchecked(), |state| state.floor.is_some())
     }
 
-    /// The normal of that floor, or zero.
+    /// The normal of the floor that its last move ended on, or zero.
     #[func(gd_self)]
     fn get_floor_normal(this: Gd<Self>) -> Vector3 {
         State::with(this.instance_id_unchecked(), |state| {

@@ -33,7 +33,7 @@ fn radius(name: &str, metres: f64, space: &Space, limit: f64) -> Checked<f64> {
         return Ok(cells);
     }
     Err(Problem::invalid(format_args!(
-        "{name} is {metres} m, which is more than the limit of {limit} cells"
+        "{name} is {metres} m, which is more than the limit of {limit} cells. Lower it, or raise voxel_size"
     )))
 }
 

@@ -3,7 +3,6 @@
 use std::mem;
 
 use godot::classes::EditorInterface;
-use godot::init::is_editor_hint;
 use godot::prelude::*;
 use quarry_world::{Drafts, Files, StorageError};
 
@@ -13,10 +12,10 @@ use super::{CLASS, VoxelWorld};
 
 #[derive(Default)]
 pub struct Authoring {
-    drafts: Drafts,
+    pub drafts: Drafts,
     /// Why the file could not be opened, or written.
-    unreadable: Option<StorageError>,
-    unwritable: Option<StorageError>,
+    pub unreadable: Option<StorageError>,
+    pub unwritable: Option<StorageError>,
 }
 
 impl VoxelWorld {
@@ -94,44 +93,5 @@ impl VoxelWorld {
     /// Whether it keeps sculpting for some path, which another world should then not be given.
     pub fn has_changes_for(&self, path: &GString) -> bool {
         on_disk(path).is_some_and(|path| self.authoring.drafts.has_changes_for(&path))
-    }
-
-    /// Why edits would not be stored as they are seen, if there is a reason.
-    pub fn sculpting_obstacle(&self) -> Option<String> {
-        let ground = self.ground.problem().map(|problem| problem.message.clone());
-        let file = self.authoring.unreadable.as_ref().map(|error| error.message.clone());
-        ground.or(file).or_else(|| self.idle_script())
-    }
-
-    fn idle_script(&self) -> Option<String> {
-        let mut scripts = self.script_stages().into_iter().filter_map(|(it, _)| it.get_script());
-        let path = scripts.find(|script| !script.is_tool())?.get_path();
-        Some(format!(
-            "the stage \"{path}\" does not run in the editor. Put @tool in its first line, and reload the scene"
-        ))
-    }
-
-    pub(super) fn authoring_warnings(&self) -> Vec<String> {
-        if !is_editor_hint() {
-            return Vec::new();
-        }
-        let Authoring { drafts, unreadable, unwritable } = &self.authoring;
-        let has_edits = self.ground.world.as_ref().is_some_and(World::has_edits_to_keep);
-        let has_file = drafts.is_begun() || on_disk(&self.base_path).is_some_and(|it| it.exists());
-        let file = match (unreadable, unwritable) {
-            (Some(error), _) => Some(format!("{}. Pick another base_path", error.message)),
-            (_, Some(error)) => Some(format!(
-                "{}. Mend that or pick another base_path, and save again",
-                error.message
-            )),
-            _ if has_file => None,
-            _ if self.base_path.is_empty() => {
-                has_edits.then(|| "its edits are not stored. Set base_path to keep them".into())
-            }
-            _ => Some(
-                "there is no file at base_path. Sculpt or bake to make one, or clear it".into(),
-            ),
-        };
-        file.into_iter().chain(self.idle_script()).collect()
     }
 }

@@ -1,6 +1,4 @@
 //! The methods of `VoxelWorld` that change the cells of a shape.
-//!
-//! The editor shows `_type` as `type_`, where it would keep the `r#` of a raw name.
 
 use godot::prelude::*;
 use quarry_voxel::{AIR, Brush, Shape, Stroke};

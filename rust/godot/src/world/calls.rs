@@ -1,11 +1,14 @@
 //! The way into every method of `VoxelWorld`, and the space that they work in.
 
+use glam::IVec3;
 use godot::global::Error;
 use godot::prelude::*;
+use quarry_voxel::CellBox;
+use quarry_world::MAX_BULK_CELLS;
 
 use super::{CLASS, VoxelWorld};
 use crate::convert::ToPlain;
-use crate::problem::Checked;
+use crate::problem::{self, Checked, Problem};
 use crate::space::{Space, global_transform};
 
 impl VoxelWorld {
@@ -39,6 +42,14 @@ impl VoxelWorld {
         body: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> T {
         Self::run(&mut this, method, body).unwrap_or_default()
+    }
+
+    /// The size of a box for one bulk read or write, and how many cells that is.
+    pub(super) fn bulk(&mut self, from: Vector3i, size: Vector3i) -> Checked<(IVec3, usize)> {
+        let (size, count) = problem::cell_count(size, MAX_BULK_CELLS)?;
+        let outcome =
+            self.world().check_size(CellBox::sized(from.to_plain(), size), MAX_BULK_CELLS);
+        outcome.map(|()| (size, count)).map_err(|error| Problem::too_large("size", error))
     }
 
     /// The space to hold a distance against its limit in. Outside the tree, `voxel_size` may still be to come.

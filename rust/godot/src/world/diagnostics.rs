@@ -1,4 +1,4 @@
-//! How a `VoxelWorld` reports on itself: figures, a check of its meshes, and node warnings.
+//! How a `VoxelWorld` reports on itself: figures, and a check of what it shows.
 
 use std::time::Duration;
 
@@ -8,11 +8,9 @@ use quarry_voxel::CHUNK;
 use quarry_world::{Stats, TileKey};
 use rustc_hash::FxHashSet;
 
+use super::VoxelWorld;
 use super::ground::World;
-use super::{VoxelWorld, anchors};
-use crate::catalog::Types;
 use crate::convert::ToEngine;
-use crate::problem::node_warnings;
 
 /// One entry of `get_stats()`.
 #[derive(Clone, Copy)]
@@ -22,7 +20,7 @@ pub enum Figure {
 }
 
 /// The entries of `get_stats()`.
-pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Figure); 19] {
+pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Figure); 17] {
     use Figure::{Count, Wait};
     let size = |count: usize| Count(count as u64);
     [
@@ -34,7 +32,6 @@ pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, F
         ("colliders", size(stats.colliders)),
         ("rids", size(rids)),
         ("cell_bytes", size(stats.cell_bytes)),
-        ("result_bytes", size(stats.result_bytes)),
         ("queue_depth", size(stats.queue_depth)),
         ("oldest_job_msec", Wait(stats.oldest_job)),
         ("job_latency_msec", Wait(stats.job_latency)),
@@ -44,7 +41,6 @@ pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, F
         ("upload_bytes", Count(stats.upload_bytes)),
         ("accepted_revision", Count(stats.accepted_revision)),
         ("main_thread_usec", Count(frame.as_micros() as u64)),
-        ("threads", size(stats.threads)),
     ]
 }
 
@@ -61,8 +57,8 @@ impl Figure {
 impl VoxelWorld {
     /// Figures about the world, which the debugger's Monitors tab also shows.
     ///
-    /// As things stand: `resident_chunks`, `meshes`, `triangles`, `colliders`, `rids`, `threads`,
-    /// `cell_bytes`, `result_bytes`, `queue_depth`, `oldest_job_msec`, `job_latency_msec` and
+    /// As things stand: `resident_chunks`, `meshes`, `triangles`, `colliders`, `rids`,
+    /// `cell_bytes`, `queue_depth`, `oldest_job_msec`, `job_latency_msec` and
     /// `accepted_revision`; and `far_meshes` and `far_triangles`, which are distant terrain's share. Since the node was made: `jobs_started`, `stale_results`,
     /// `coalesced_edits` and `upload_bytes`. For the last frame, with its edits and physics ticks: `main_thread_usec`.
     #[func(gd_self)]
@@ -120,32 +116,12 @@ impl VoxelWorld {
         differences
     }
 
-    pub(super) fn figures(&self) -> [(&'static str, Figure); 19] {
+    pub(super) fn figures(&self) -> [(&'static str, Figure); 17] {
         let stats = self.ground.world.as_ref().map(World::stats).unwrap_or_default();
         figures(&stats, self.scenery.rids() + self.physics.colliders.rids(), self.timing.last_frame)
     }
 
     pub fn stage_runs(&self) -> Vec<u64> {
         self.ground.world.as_ref().map(|world| world.generator().stage_runs()).unwrap_or_default()
-    }
-
-    pub fn warnings(&self) -> PackedStringArray {
-        // A file's recipe is sound, and brings the types that it needs.
-        let ground = Types::of(self.catalog.as_ref()).and_then(|types| match self.file_header() {
-            Some(_) => Ok(()),
-            None => self.definition()?.generator(&types.catalog, self.world_size).map(drop),
-        });
-        let view = self.space().and_then(|space| {
-            anchors::view_radius("view_distance", self.view_distance, &space)?;
-            anchors::far_radius(self.far_distance, &space).map(|_| space)
-        });
-        let is_uneven = view.as_ref().is_ok_and(|space| !space.is_even());
-        let uneven = "the node's scale is uneven or mirrored. Leave it at 1, and set voxel_size";
-        let problems = [ground.err(), view.err()].into_iter().flatten().map(|p| p.message);
-        let packed = "save_path is under res://, where an exported game cannot write. Use user://";
-        let is_packed = self.save_path.begins_with("res://");
-        let warnings = problems.chain(is_uneven.then(|| uneven.into()));
-        let warnings = warnings.chain(is_packed.then(|| packed.into()));
-        node_warnings(warnings.chain(self.authoring_warnings()))
     }
 }

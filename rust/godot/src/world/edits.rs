@@ -1,13 +1,11 @@
 //! The methods of `VoxelWorld` that change given cells, and the way into every edit.
-//!
-//! The editor shows `_type` as `type_`, where it would keep the `r#` of a raw name.
 
 use std::time::Instant;
 
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{AIR, Cell, CellBox, SOLID, TypeId};
-use quarry_world::{Change, MAX_BULK_CELLS};
+use quarry_world::Change;
 
 use super::VoxelWorld;
 use super::notices::Notice;
@@ -50,7 +48,7 @@ impl VoxelWorld {
         types: PackedInt32Array,
     ) -> Error {
         let outcome = Self::edit(this, "set_voxels", |this| {
-            let (size, count) = problem::cell_count(size, MAX_BULK_CELLS)?;
+            let (size, count) = this.bulk(from, size)?;
             let types = problem::known_types(&types, count, this.world().generator().catalog())?;
             if count > 0 {
                 problem::within_limits("from", CellBox::sized(from.to_plain(), size))?;

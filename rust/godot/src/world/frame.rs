@@ -2,10 +2,8 @@
 //!
 //! Frames come from the tree's own signal, so pausing and `set_process(false)` do not stop them.
 
-use std::num::NonZero;
-use std::sync::LazyLock;
+use std::mem;
 use std::time::{Duration, Instant};
-use std::{mem, thread};
 
 use godot::init::is_editor_hint;
 use godot::prelude::*;
@@ -14,15 +12,12 @@ use quarry_world::Frame;
 use super::{CLASS, VoxelWorld, monitors};
 use crate::problem::Problem;
 use crate::render::Placement;
-use crate::signal;
+use crate::{signal, threads};
 
 /// The tree's, in the order of the node's `ticker`.
 const SIGNALS: [&str; 2] = ["process_frame", "physics_frame"];
 /// A longer budget could never be spent.
 const MAX_BUDGET_MS: f64 = 60_000.0;
-
-static AUTOMATIC_THREADS: LazyLock<usize> =
-    LazyLock::new(|| (thread::available_parallelism().map_or(1, NonZero::get) - 1).max(1));
 
 /// The main thread's time in this node, signal handlers aside.
 #[derive(Default)]
@@ -47,13 +42,14 @@ impl Timing {
 impl VoxelWorld {
     pub(super) fn start_frames(&mut self) {
         self.base_mut().set_notify_transform(true);
-        let frame = self.ticker_for("VoxelWorld.update", |mut this| {
+        let frame = signal::ticker(&self.to_gd(), "VoxelWorld.update", |mut this| {
             this.bind_mut().update();
             Self::announce(&this);
         });
-        let after_scripts =
-            self.ticker_for("VoxelWorld.guard", |this| Self::guard_bodies(this, true));
-        let tick = self.ticker_for("VoxelWorld.tick", move |this| {
+        let after_scripts = signal::ticker(&self.to_gd(), "VoxelWorld.guard", |this| {
+            Self::guard_bodies(this, true)
+        });
+        let tick = signal::ticker(&self.to_gd(), "VoxelWorld.tick", move |this| {
             Self::guard_bodies(this, false);
             after_scripts.call_deferred(&[]);
         });
@@ -68,18 +64,6 @@ impl VoxelWorld {
             monitors::join(&mut self.base_mut());
         }
         self.open_files();
-    }
-
-    fn ticker_for(&self, name: &'static str, work: impl Fn(Gd<Self>) + 'static) -> Callable {
-        let (this, id) = (self.to_gd(), self.base().instance_id());
-        this.linked_callable(name, move |_| {
-            // An earlier handler of the same signal may have taken the node out of the tree.
-            if let Ok(this) = Gd::<Self>::try_from_instance_id(id)
-                && this.is_inside_tree()
-            {
-                work(this);
-            }
-        })
     }
 
     pub(super) fn stop_frames(&mut self) {
@@ -112,9 +96,7 @@ impl VoxelWorld {
         // So that it holds no chunk for longer than a frame.
         self.ground.outdate_lookout();
         let works_here = is_editor_hint() && self.ground.has_scripts();
-        let wanted =
-            NonZero::new(self.thread_count as usize).map_or(*AUTOMATIC_THREADS, NonZero::get);
-        self.set_workers(if works_here { 0 } else { wanted });
+        self.set_workers(if works_here { 0 } else { threads::count(self.thread_count, 1) });
 
         let budget = Duration::from_secs_f64(self.frame_budget_ms.min(MAX_BUDGET_MS) / 1000.0);
         // Half is always left, so that a crowd of bodies cannot halt streaming.

@@ -29,6 +29,7 @@ mod rescue;
 mod saving;
 mod tree;
 mod types;
+mod warnings;
 
 use godot::classes::{Material, RigidBody3D};
 use godot::global::Error;
@@ -41,6 +42,8 @@ use crate::physics::Colliders;
 use crate::problem::{self, Checked, Complaint, attempt};
 use crate::recipe::VoxelRecipe;
 use crate::render::Scenery;
+use crate::space::VOXEL_SIZES;
+use crate::threads::MAX_THREADS;
 pub use ground::World;
 pub use lookout::Lookout;
 pub use movement::hull;
@@ -48,7 +51,6 @@ pub use movement::hull;
 pub const CLASS: &str = "VoxelWorld";
 /// By the numbers of the `STYLE_` constants.
 const STYLES: [Style; 2] = [Style::Blocky, Style::Smooth];
-pub const MAX_THREADS: i64 = 256;
 const MAX_MEMORY_MB: i64 = 1 << 20;
 
 /// An endless, diggable voxel landscape that loads around the camera.
@@ -88,7 +90,7 @@ pub struct VoxelWorld {
     /// Cells in x and z, centred on the origin; 0 is unbounded. It only clips: growing a world changes
     /// nothing that was there, and edits are kept even outside it.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:cells")]
     world_size: Vector2i,
     /// The lowest layer of cells, which is bedrock. A new one starts a new world.
     #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
@@ -143,7 +145,7 @@ pub struct VoxelWorld {
     #[var(set)]
     #[init(val = 1)]
     collision_layer: i64,
-    /// The physics layers that it scans.
+    /// The physics layers that the terrain scans.
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = 1)]
@@ -336,7 +338,7 @@ impl VoxelWorld {
     #[func]
     fn set_voxel_size(&mut self, metres: f64) {
         self.change(|this| {
-            this.voxel_size = problem::within("voxel_size", metres, 0.0001..=10_000.0)?;
+            this.voxel_size = problem::within("voxel_size", metres, VOXEL_SIZES)?;
             this.place_scenery();
             Ok(())
         });

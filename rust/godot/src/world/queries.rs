@@ -2,7 +2,6 @@
 
 use godot::prelude::*;
 use quarry_voxel::cell_at;
-use quarry_world::MAX_BULK_CELLS;
 
 use super::VoxelWorld;
 use crate::convert::{ToEngine, ToPlain};
@@ -41,7 +40,7 @@ impl VoxelWorld {
     #[func(gd_self)]
     fn get_voxels(this: Gd<Self>, from: Vector3i, size: Vector3i) -> PackedInt32Array {
         Self::ask(this, "get_voxels", |this| {
-            let (size, count) = problem::cell_count(size, MAX_BULK_CELLS)?;
+            let (size, count) = this.bulk(from, size)?;
             let mut types = PackedInt32Array::new();
             types.resize(count);
             types.fill(0);

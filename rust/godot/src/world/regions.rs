@@ -7,10 +7,10 @@ use godot::global::Error;
 use godot::prelude::*;
 use quarry_model::{Orientation, Turned};
 use quarry_voxel::CellBox;
-use quarry_world::{Excerpt, MAX_BULK_CELLS};
+use quarry_world::Excerpt;
 
 use super::VoxelWorld;
-use crate::convert::ToPlain;
+use crate::convert::{ToEngine, ToPlain};
 use crate::edit::VoxelEdit;
 use crate::model::VoxelModel;
 use crate::problem::{self, Problem};
@@ -22,7 +22,7 @@ impl VoxelWorld {
     #[func(gd_self)]
     fn export_region(this: Gd<Self>, from: Vector3i, size: Vector3i) -> PackedByteArray {
         Self::ask(this, "export_region", |this| {
-            let (size, count) = problem::cell_count(size, MAX_BULK_CELLS)?;
+            let (size, count) = this.bulk(from, size)?;
             if count > 0 {
                 problem::within_limits("from", CellBox::sized(from.to_plain(), size))?;
             }
@@ -44,6 +44,7 @@ impl VoxelWorld {
             if excerpt.size.min_element() > 0 {
                 problem::within_limits("offset", CellBox::sized(from, excerpt.size))?;
             }
+            this.bulk(from.to_engine(), excerpt.size.to_engine())?;
             this.world().import(&excerpt, from).map_err(bad_bytes)
         });
         outcome.err().unwrap_or(Error::OK)

@@ -55,7 +55,7 @@ impl PaddedTypes {
                 blocks[y + 1][z + 1] = self.vote::<S, N>(simd, [y * N, z * N], stuffs);
             }
         }
-        let within = ((1_u64 << inner.max.x) - (1 << inner.min.x)) as u32;
+        let within = inner.x_bits();
         for z in 0..count {
             let mut thin = 0;
             for y in (0..count).rev() {

@@ -62,7 +62,7 @@ impl Listed {
         self.faces.as_flattened_mut().fill(0);
         let (own_cells, opaque) =
             (&self.cells[kind as usize], &self.cells[Transparency::Opaque as usize]);
-        let within = ((1_u64 << own.max.x) - (1 << own.min.x)) as u32;
+        let within = own.x_bits();
         let mut any = 0;
         for y in own.min.y as usize..own.max.y as usize {
             for z in own.min.z as usize..own.max.z as usize {

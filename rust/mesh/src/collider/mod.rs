@@ -7,7 +7,7 @@ use glam::{IVec3, Vec3};
 use quarry_voxel::CellBox;
 
 use crate::Point;
-pub use vicinity::{Matter, Solidities, Solidity, Vicinity};
+pub use vicinity::{Matter, Solidities, Vicinity};
 
 /// Clockwise from the front, in cells.
 pub type Triangle = [Vec3; 3];

@@ -94,8 +94,7 @@ impl Survey<'_> {
     fn descend<S: Simd>(&mut self, simd: S) {
         let own = self.cells.own;
         let mut open = [0; SIDE];
-        open[own.min.z as usize..own.max.z as usize]
-            .fill(((1_u64 << own.max.x) - (1 << own.min.x)) as u32);
+        open[own.min.z as usize..own.max.z as usize].fill(own.x_bits());
         // Terrain is known to be no ground down to these heights.
         let mut aloft = [[i32::MAX; SIDE]; SIDE];
         let mut y = own.max.y;

@@ -22,7 +22,7 @@ pub enum RecipeError {
     #[error("in the {0}, {1}")]
     InStage(String, Box<Self>),
     /// There is nothing to run.
-    #[error("the recipe has no enabled stages")]
+    #[error("the recipe has no enabled stages. Add one, such as a VoxelStageTerrain")]
     NoStages,
     /// A list is too long.
     #[error("the recipe has {0} {1}, and the limit is {2}")]
@@ -38,7 +38,7 @@ pub enum RecipeError {
         range: RangeInclusive<f32>,
     },
     /// A setting names a type that the catalog lacks, or air.
-    #[error("{0} is \"{1}\", and the catalog has no such solid type")]
+    #[error("{0} is \"{1}\", and the catalog has no such solid type. Add it, or name another")]
     UnknownType(&'static str, String),
     /// One chunk would need hundreds of others.
     #[error("too many stages read around themselves. Put the scatter stages next to each other")]

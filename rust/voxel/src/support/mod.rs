@@ -18,7 +18,7 @@ use rules::{FACES, GROUNDED, LOOSE, Member, Reach};
 pub use rules::{MAX_SPAN, Members};
 
 /// Whatever has more cells than this is too large to search, and counts as held. It never falls.
-pub const MAX_PIECE_CELLS: usize = 1 << 20;
+const MAX_PIECE_CELLS: usize = 1 << 20;
 /// So does what winds through more chunks than this.
 pub const MAX_PIECE_CHUNKS: usize = 4096;
 

@@ -6,15 +6,15 @@
 mod plan;
 mod tiles;
 
-use glam::{DVec3, IVec3};
+use glam::IVec3;
 use quarry_mesh::collider;
-use quarry_voxel::{CHUNK, CellBox};
+use quarry_voxel::CellBox;
 
+use crate::frame::Spending;
 use crate::job::{Errand, Job};
 use crate::pool::Lane;
 use crate::shared_chunk::SharedChunk;
-use crate::update::Spending;
-use crate::{Event, Frame, MAX_BULK_CELLS, Staged, TooLarge, World};
+use crate::{Event, Frame, Staged, World};
 use plan::Entry;
 pub use plan::{MAX_COLLISION_DISTANCE, Plan, Zone};
 pub use tiles::{Shape, Tiles, cells_of, each};
@@ -23,8 +23,6 @@ pub use tiles::{Shape, Tiles, cells_of, each};
 const MAX_FETCHES: usize = 8;
 /// Whatever the budget, a frame makes this many tiles, or fewer if one of them gets a collider.
 const MIN_TILES: usize = 12;
-/// The most triangles that [`World::faces`] gives.
-const MAX_TRIANGLES: u64 = 1 << 22;
 
 impl<M: Staged> World<M> {
     /// Says where colliders are wanted from now on.
@@ -145,10 +143,13 @@ impl<M: Staged> World<M> {
         is_fetched
     }
 
-    pub(crate) fn build(&mut self, chunk: IVec3, tile: usize, spending: &mut Spending<M>) {
+    fn shape(&mut self, chunk: IVec3, tile: usize) -> Shape {
         let gather = |vicinity: &mut _, cells| self.store.gather(vicinity, cells);
-        let shape =
-            Shape::new((chunk, tile), self.collision.sink, &mut self.pool.bench().vicinity, gather);
+        Shape::new((chunk, tile), self.collision.sink, &mut self.pool.bench().vicinity, gather)
+    }
+
+    pub(crate) fn build(&mut self, chunk: IVec3, tile: usize, spending: &mut Spending<M>) {
+        let shape = self.shape(chunk, tile);
         self.install(chunk, shape, self.revision(), spending);
     }
 
@@ -210,47 +211,11 @@ impl<M: Staged> World<M> {
 
     /// Makes every collider again from its cells, and lists the tiles that come out different.
     pub fn outdated_colliders(&mut self) -> Vec<CellBox> {
-        let mut outdated = Vec::new();
-        for (&chunk, entry) in &self.collision.entries {
-            for tile in each(entry.built) {
-                let gather = |vicinity: &mut _, cells| self.store.gather(vicinity, cells);
-                let shape = Shape::new(
-                    (chunk, tile),
-                    self.collision.sink,
-                    &mut self.pool.bench().vicinity,
-                    gather,
-                );
-                outdated.extend(
-                    (shape.hash() != entry.versions[tile].1).then(|| cells_of(chunk, tile)),
-                );
-            }
-        }
-        outdated
-    }
-
-    /// Visits the collidable faces of those of some cells that are cubes, and the ground in the marched
-    /// cubes that overlap them. Each is clockwise from the front.
-    pub fn faces(
-        &mut self,
-        cells: CellBox,
-        mut visit: impl FnMut([DVec3; 3]),
-    ) -> Result<(), TooLarge> {
-        let (cells, mut triangles, mut count) = (cells.intersection(self.bounds()), Vec::new(), 0);
-        TooLarge::check(cells.volume(), MAX_BULK_CELLS)?;
-        let (cubes, vicinity) = (quarry_mesh::cubes_near(cells), &mut self.pool.bench().vicinity);
-        for chunk in cubes.chunks().iter() {
-            let (part, origin) = (cubes.intersection(CellBox::of_chunk(chunk)), chunk * CHUNK);
-            self.store.gather(vicinity, collider::cells_read(part));
-            collider::cubes(vicinity, part.intersection(cells), origin, &mut triangles);
-            vicinity.ground(part, origin, |triangle| triangles.push(triangle));
-            count += triangles.len() as u64;
-            if count > MAX_TRIANGLES {
-                return Err(TooLarge::Triangles(MAX_TRIANGLES));
-            }
-            triangles
-                .drain(..)
-                .for_each(|it| visit(it.map(|point| origin.as_dvec3() + point.as_dvec3())));
-        }
-        Ok(())
+        let built = Vec::from_iter(self.collision.entries.iter().flat_map(|(&chunk, entry)| {
+            each(entry.built).map(move |tile| (chunk, tile, entry.versions[tile].1))
+        }));
+        let outdated =
+            built.into_iter().filter(|&(at, tile, hash)| self.shape(at, tile).hash() != hash);
+        outdated.map(|(chunk, tile, _)| cells_of(chunk, tile)).collect()
     }
 }

@@ -9,11 +9,11 @@ use quarry_mesh::MeshView;
 use quarry_mesh::far::{Cover, FarMesh, Setting, Tile};
 use quarry_voxel::CellBox;
 
-use super::job::{seen_from, stand_in};
+use super::job::stand_in;
 use super::key::CHUNK_LEVEL;
 use super::{Far, TileKey};
+use crate::frame::Spending;
 use crate::job::{Summary, attempt};
-use crate::update::Spending;
 use crate::{Event, Staged, World};
 
 /// The most tiles that workers are meshing, or that wait to be shown.
@@ -43,7 +43,7 @@ pub struct Drawing<M> {
 impl<M: Staged> Drawing<M> {
     pub fn make(&mut self, mesh: &mut FarMesh) {
         let Self { key, tile, world, is_smooth, .. } = self;
-        let setting = Setting { world: seen_from(*world, key.corner()), is_smooth: *is_smooth };
+        let setting = Setting { world: world.seen_from(key.corner()), is_smooth: *is_smooth };
         let failure =
             attempt(key.cells(*world).chunks().min, || mesh.mesh(tile, setting, |_| Cover::NONE));
         self.made = failure

@@ -89,7 +89,7 @@ impl Survey {
                 },
             )
         };
-        let world = seen_from(generator.bounds(), IVec3::new(column.x, 0, column.y) * CHUNK);
+        let world = generator.bounds().seen_from(IVec3::new(column.x, 0, column.y) * CHUNK);
         let relief = generator.relief(column);
         let mut tile =
             far::survey(Level::new(), (world, &source.stuffs), relief.as_ref(), &mut chunk);
@@ -99,11 +99,6 @@ impl Survey {
         self.made.push((part, tile));
         left.next().is_none()
     }
-}
-
-/// A world, measured from a corner.
-pub fn seen_from(world: CellBox, corner: IVec3) -> CellBox {
-    CellBox::new(world.min - corner, world.max - corner)
 }
 
 /// What is drawn until a tile's cells have been surveyed, if the recipe has terrain to guess from.

@@ -21,7 +21,7 @@ use quarry_mesh::far::Tile;
 use quarry_voxel::{CHUNK, CellBox, cell_at};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::update::Spending;
+use crate::frame::Spending;
 use crate::{Event, Interest, Staged, Style, World};
 pub use archive::MAX_UNSAVED;
 use archive::{Archive, Means};

@@ -11,7 +11,6 @@ use quarry_mesh::far::{Cover, FINEST, FarMesh, PLOTS, Setting, Tile};
 use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::job::seen_from;
 use super::key::{CHUNK_LEVEL, TileKey};
 use crate::job::Summary;
 
@@ -154,7 +153,7 @@ impl Screen {
         };
         mesh.mesh(
             tile,
-            Setting { world: seen_from(world, key.corner()), is_smooth: *is_smooth },
+            Setting { world: world.seen_from(key.corner()), is_smooth: *is_smooth },
             cover,
         );
         mesh.view()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::IVec3;
 use quarry_mesh::{Forms, HALO, Sample, cubes_reading};
-use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Chunk, Damage, SIDE, TypeId, row_index};
+use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Chunk, Damage, SIDE, TypeId, place_in_chunk};
 
 use crate::style::{Layer, Style};
 
@@ -49,11 +49,10 @@ impl Painting {
         let form = |cell: Cell| forms.get(cell.type_id());
         let cube = |cell: Cell| if style.is_cube(form(cell)) { cell.type_id() } else { AIR };
         for start in part.rows() {
-            let local = (start & (CHUNK - 1)).as_usizevec3();
-            let (row, first) = (row_index(local.y, local.z), start.with_x(start.x & -CHUNK));
+            let ((row, left), first) = (place_in_chunk(start), start.with_x(start.x & -CHUNK));
             let (old, old_damage) = (chunk.row(row), chunk.damage(row));
             let (mut new, mut damage) = (old, old_damage);
-            for x in local.x..local.x + part.size().x as usize {
+            for x in left..left + part.size().x as usize {
                 new[x] = paint(first + IVec3::X * x as i32, old[x], &mut damage[x]);
             }
             let changed = marks(|x| new[x] != old[x]);

@@ -55,12 +55,17 @@ fn empty_project_megabytes(godot: &Godot) -> Result<f64> {
     peak.context("the empty project printed no memory figure")
 }
 
+/// A report's number, or NaN if it lacks one.
+pub fn figure(value: &Value) -> f64 {
+    value.as_f64().unwrap_or(f64::NAN)
+}
+
 pub fn median(reports: &[Value], key: &str) -> f64 {
-    let mut values: Vec<_> = reports.iter().map(|r| r[key].as_f64().unwrap_or(f64::NAN)).collect();
+    let mut values: Vec<_> = reports.iter().map(|r| figure(&r[key])).collect();
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
 
 pub fn rounded(number: &Value) -> String {
-    format!("{:.2}", number.as_f64().unwrap_or(f64::NAN))
+    format!("{:.2}", figure(number))
 }

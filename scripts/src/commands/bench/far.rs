@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::engine::{Engine, median, rounded};
+use super::engine::{Engine, figure, median, rounded};
 use crate::{files, layout};
 
 /// The one that the targets are for, and those that show how the cost grows.
@@ -21,7 +21,6 @@ pub fn run() -> Result<Value> {
     let mut rows = Vec::new();
     for far in DISTANCES {
         let report = engine.run(&[&format!("--far={far}")])?;
-        let figure = |value: &Value| value.as_f64().unwrap_or(f64::NAN);
         let [whole, settled] =
             ["horizon_seconds", "settle_seconds"].map(|key| figure(&report[key]));
         let [triangles, instances] =

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::engine::{Engine, rounded};
+use super::engine::{Engine, figure, rounded};
 use crate::display::Display;
 
 pub fn run() -> Result<Value> {
@@ -31,8 +31,7 @@ pub fn run() -> Result<Value> {
         println!("  {name:14} median {median}, p99 {p99}, first {first}; {uploaded} kB uploaded");
     }
     let rooms = Engine::new("rooms_bench")?.run_on(&display, &[])?;
-    let [bricks, cells] = ["steps_with_bricks", "steps_with_cells"]
-        .map(|key| rooms[key].as_f64().unwrap_or(f64::NAN));
+    let [bricks, cells] = ["steps_with_bricks", "steps_with_cells"].map(|key| figure(&rooms[key]));
     println!(
         "A ray in the room takes {bricks:.1} steps, and {cells:.1} with no bricks: {:.1} times as many.",
         cells / bricks

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::engine::{Engine, median, rounded};
+use super::engine::{Engine, figure, median, rounded};
 
 /// The medians of settling are taken over this many runs.
 const RUNS: usize = 7;
@@ -41,7 +41,7 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
         );
     }
     println!("  1,000 of Node3D, only moved: {} ms a tick", rounded(&crowd["bare_nodes_msec"]));
-    let tick = |key: &str| crowd[key]["msec"].as_f64().unwrap_or(f64::NAN);
+    let tick = |key: &str| figure(&crowd[key]["msec"]);
     Ok(json!({
         "ratio": tick("characters") / tick("walkers"),
         "engine": crowd["engine"],

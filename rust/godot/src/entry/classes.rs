@@ -1,4 +1,4 @@
-//! Makes `VoxelStage` the base class of every class whose name starts with it.
+//! Makes `VoxelStage` the base class of every class whose name starts with it, and hides `QuarryInspector`.
 //!
 //! Godot lets one extension class inherit another, but the binding does not. So the stages are
 //! written as plain resources, and their parent is changed on the way to the engine. The parent has
@@ -12,6 +12,7 @@ use godot::builtin::StringName;
 use godot::sys::{GDExtensionClassCreationInfo4 as Info, GodotFfi};
 
 use super::lookup::{Library, Name, read};
+use crate::inspector;
 
 const PARENT: &str = "VoxelStage";
 
@@ -27,7 +28,10 @@ pub unsafe extern "C" fn register(library: Library, class: Name, base: Name, inf
     // valid `Info`, with no callbacks, and an abstract class needs none.
     unsafe {
         let name = read(class);
-        if !name.starts_with(PARENT) {
+        if name == inspector::CLASS {
+            let is_exposed = inspector::is_wanted().into();
+            return engine(library, class, base, &Info { is_exposed, ..*info });
+        } else if !name.starts_with(PARENT) {
             return engine(library, class, base, info);
         }
         let parent = StringName::from(PARENT);

@@ -1,0 +1,72 @@
+//! What the editor shows beside a `VoxelWorld`. Each warning says what to do.
+
+use godot::init::is_editor_hint;
+use godot::prelude::*;
+
+use super::authoring::Authoring;
+use super::files::on_disk;
+use super::ground::World;
+use super::{VoxelWorld, anchors};
+use crate::catalog::Types;
+use crate::problem::node_warnings;
+
+impl VoxelWorld {
+    pub fn warnings(&self) -> PackedStringArray {
+        // A file's recipe is sound, and brings the types that it needs.
+        let ground = Types::of(self.catalog.as_ref()).and_then(|types| match self.file_header() {
+            Some(_) => Ok(()),
+            None => self.definition()?.generator(&types.catalog, self.world_size).map(drop),
+        });
+        let view = self.space().and_then(|space| {
+            anchors::view_radius("view_distance", self.view_distance, &space)?;
+            anchors::far_radius(self.far_distance, &space).map(|_| space)
+        });
+        let is_uneven = view.as_ref().is_ok_and(|space| !space.is_even());
+        let uneven = "the node's scale is uneven or mirrored. Leave it at 1, and set voxel_size";
+        let problems = [ground.err(), view.err()].into_iter().flatten().map(|p| p.message);
+        let packed = "save_path is under res://, where an exported game cannot write. Use user://";
+        let is_packed = self.save_path.begins_with("res://");
+        let warnings = problems.chain(is_uneven.then(|| uneven.into()));
+        let warnings = warnings.chain(is_packed.then(|| packed.into()));
+        node_warnings(warnings.chain(self.authoring_warnings()))
+    }
+
+    /// Why edits would not be stored as they are seen, if there is a reason.
+    pub fn sculpting_obstacle(&self) -> Option<String> {
+        let ground = self.ground.problem().map(|problem| problem.message.clone());
+        let file = self.authoring.unreadable.as_ref().map(|error| error.message.clone());
+        ground.or(file).or_else(|| self.idle_script())
+    }
+
+    fn idle_script(&self) -> Option<String> {
+        let mut scripts = self.script_stages().into_iter().filter_map(|(it, _)| it.get_script());
+        let path = scripts.find(|script| !script.is_tool())?.get_path();
+        Some(format!(
+            "the stage \"{path}\" does not run in the editor. Put @tool in its first line, and reload the scene"
+        ))
+    }
+
+    fn authoring_warnings(&self) -> Vec<String> {
+        if !is_editor_hint() {
+            return Vec::new();
+        }
+        let Authoring { drafts, unreadable, unwritable } = &self.authoring;
+        let has_edits = self.ground.world.as_ref().is_some_and(World::has_edits_to_keep);
+        let has_file = drafts.is_begun() || on_disk(&self.base_path).is_some_and(|it| it.exists());
+        let file = match (unreadable, unwritable) {
+            (Some(error), _) => Some(format!("{}. Pick another base_path", error.message)),
+            (_, Some(error)) => Some(format!(
+                "{}. Mend that or pick another base_path, and save again",
+                error.message
+            )),
+            _ if has_file => None,
+            _ if self.base_path.is_empty() => {
+                has_edits.then(|| "its edits are not stored. Set base_path to keep them".into())
+            }
+            _ => Some(
+                "there is no file at base_path. Sculpt or bake to make one, or clear it".into(),
+            ),
+        };
+        file.into_iter().chain(self.idle_script()).collect()
+    }
+}
