@@ -12,7 +12,7 @@ mod process;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{bench, compare, package, play, scripted, soak, test};
+use commands::{bench, compare, package, play, reference, scripted, soak, test};
 
 /// Builds, runs, tests and measures Quarry. Each command sets up what it needs.
 #[derive(Parser)]
@@ -38,6 +38,8 @@ enum Task {
     Compare(compare::Options),
     /// Kill a game that is saving, again and again, and check what each kill leaves.
     Soak(soak::Options),
+    /// Write the class reference in docs/classes/, from the doc comments.
+    Reference,
 }
 
 fn main() -> ExitCode {
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Task::Bench(options) => bench::run(&options),
         Task::Compare(options) => compare::run(&options),
         Task::Soak(options) => soak::run(&options),
+        Task::Reference => reference::run(),
     };
     outcome.map_or_else(
         |error| {

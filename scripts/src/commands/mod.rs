@@ -5,6 +5,7 @@ pub mod compare;
 mod lint;
 pub mod package;
 pub mod play;
+pub mod reference;
 pub mod scripted;
 mod shipping;
 pub mod soak;

@@ -53,6 +53,7 @@ pub fn run(options: &Options) -> Result<()> {
                 lint::rust()?;
                 lint::gdscript()?;
                 lint::gdscript_types(&prepare()?)?;
+                super::reference::check(&prepare()?)?;
             }
             Part::Rust => process::run(process::cargo().arg("test").args(filter))?,
             Part::Engine => headless(&prepare()?, filter)?,
