@@ -50,7 +50,9 @@ func _run_suite(path, filter):
 	var suite = load(path)
 	for method in suite.get_script_method_list():
 		var title = "%s.%s" % [path.get_file().trim_suffix("_test.gd"), method.name.substr(5)]
-		if method.name.begins_with("test_") and (filter == "" or filter in title):
+		if method.name.begins_with("test_on_linux_") and OS.get_name() != "Linux":
+			print("skipped ", title)
+		elif method.name.begins_with("test_") and (filter == "" or filter in title):
 			var failures = await _run_test(suite, method.name)
 			print("FAILED  " if failures else "ok      ", title)
 			for failure in failures:

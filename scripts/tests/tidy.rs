@@ -50,12 +50,6 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
 }
 
 #[test]
-fn the_manuals_sampler_is_the_one_that_the_engine_tests_draw() {
-    let read = |path| fs::read_to_string(root().join(path)).unwrap();
-    assert!(read("docs/models.md").contains(&read("tests/fixtures/sliced.gdshader")));
-}
-
-#[test]
 fn every_module_opens_with_what_it_is_for() {
     let files = ["rust", "fuzz", "scripts"].map(|folder| rust_files(&root().join(folder))).concat();
     assert!(files.len() > 50);

@@ -156,3 +156,23 @@ func test_a_save_under_res_gets_a_node_warning():
 	world.save_path = "res://world.quarry"
 	expect("an exported game cannot write" in QuarryInspector.get_warnings(world)[0])
 	world.free()
+
+
+func test_on_linux_a_full_disk_is_one_error_and_the_next_save_has_the_edits():
+	var output = []
+	var game = [
+		OS.get_executable_path(), "--headless", "--path", ProjectSettings.globalize_path("res://")
+	]
+	# The system would otherwise end a game that writes past its limit.
+	write(path("run.sh"), 'trap "" XFSZ; exec "$@"'.to_utf8_buffer())
+	OS.execute(
+		"sh",
+		[path("run.sh")] + game + ["--script", "res://fixtures/full_disk.gd", "--", path()],
+		output,
+		true
+	)
+	var lines = Array(output[0].split("\n"))
+	var story = lines.filter(func(it): return it.begins_with("save ") or it.begins_with("signal "))
+	expect_eq(story, ["signal %d" % ERR_FILE_CANT_WRITE, "save %d" % ERR_FILE_CANT_WRITE, "save 0"])
+	expect_eq(output[0].count("ERROR: Voxel"), 1)
+	expect_eq(open().get_voxels(Vector3i(0, -40, 0), Vector3i(600, 1, 600)).count(0), 360_000)

@@ -133,3 +133,24 @@ func _add_untouchable_world():
 	var world = add_flat_world()
 	world.voxels_changed.connect(func(from, _size): failures.append("cells changed at %s" % from))
 	return world
+
+
+func test_a_long_thin_box_is_refused_by_its_chunks():
+	var world = add_flat_world()
+	var size = Vector3i(1 << 22, 1, 1)
+	var types = PackedInt32Array()
+	types.resize(size.x)
+	var region = add_flat_world({world_size = Vector2i(8, 8)}).export_region(Vector3i.ZERO, size)
+	for call in [
+		world.fill_box.bind(AABB(Vector3.ZERO, size), BRICK),
+		world.carve_capsule.bind(Vector3.ZERO, Vector3(size), 0.5),
+		world.get_faces.bind(AABB(Vector3.ZERO, size)),
+		world.get_voxels.bind(Vector3i.ZERO, size),
+		world.set_voxels.bind(Vector3i.ZERO, size, types),
+		world.export_region.bind(Vector3i.ZERO, size),
+		world.import_region.bind(region),
+		world.paste_model.bind(VoxelModel.create(Vector3i(1 << 21, 1, 1)), Vector3i.ONE),
+	]:
+		call.call()
+		expect_error("chunks, and the limit is 65536")
+	expect_eq(world.get_stats().cell_bytes, 0)

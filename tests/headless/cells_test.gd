@@ -17,6 +17,20 @@ func test_defaults():
 		material_override = null,
 		thread_count = 0,
 		frame_budget_ms = 2.0,
+		style = VoxelWorld.STYLE_BLOCKY,
+		lod_distance = 128.0,
+		far_distance = 0.0,
+		collision_enabled = true,
+		collision_layer = 1,
+		collision_mask = 1,
+		collision_distance = 32.0,
+		track_bodies = true,
+		collapse_enabled = false,
+		max_debris = 128,
+		save_path = "",
+		autosave_interval = 5.0,
+		base_path = "",
+		memory_limit_mb = 1024,
 	}
 	for key in defaults:
 		expect_eq(world.get(key), defaults[key])

@@ -210,6 +210,8 @@ func test_a_scene_loads_on_a_thread():
 	await expect_settles(world)
 	expect_eq([world.seed, world.recipe.stages[1].tunnel_radius], [-9223372036854775807, 5.0])
 	expect(world.get_stats().meshes > 0 and scene.get_node("Walker").world == world)
+	expect_eq(scene.get_node("Statue").intersect_ray(Vector3.UP, Vector3.DOWN).type, 7)
+	expect(scene.get_node("Flock").get_velocities()[0].length() > 0.0)
 
 
 func test_a_recipe_survives_saving():

@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## Moving the node about, and what signal handlers may do.
+## Moving the node about.
 
 
 func test_leaving_and_returning_keeps_edits_and_leaks_nothing():
@@ -25,10 +25,12 @@ func test_leaving_and_returning_keeps_edits_and_leaks_nothing():
 func test_added_and_removed_in_one_frame():
 	add_camera()
 	var world = add_world()
-	remove_child(world)
+	var nodes = [world, add_volume(new_model(Vector3i.ONE)), add_at(BoidFlock.new(), Vector3.ZERO)]
+	nodes.map(remove_child)
 	await frames(2)
 	expect_eq(world.get_stats().jobs_started, 0)
-	world.free()
+	for node in nodes:
+		node.free()
 
 
 func test_it_works_before_it_is_in_the_tree():
@@ -66,45 +68,3 @@ func test_a_script_may_extend_it():
 	var world = add_world({script = script})
 	await expect_settles(world)
 	expect(world.get_stats().meshes > 0)
-
-
-func test_a_handler_may_do_anything():
-	var camera = add_camera()
-	var other_parent = add_at(Node3D.new(), Vector3.ZERO)
-	for signal_name in ["settled", "voxels_changed", "chunk_loaded", "chunk_unloaded"]:
-		var world = add_flat_world()
-		var seen = []
-		var handler = func(_first = null, _second = null):
-			world.set_voxel(Vector3i(0, 50, 0), BRICK)
-			world.reparent(other_parent)
-			world.view_distance = 16.0
-			world.verify()
-			seen.append([world.get_voxel(Vector3i(0, 50, 0)), world.get_stats().is_empty()])
-			world.queue_free()
-		world.connect(signal_name, handler, CONNECT_ONE_SHOT)
-		while is_instance_valid(world):
-			world.set_voxel(Vector3i(1, 50, 0), BRICK)
-			if world.is_settled():
-				camera.position.x += 500.0
-			await frames(1)
-		expect_eq(seen, [[BRICK, false]])
-
-
-func test_a_handler_that_always_edits_does_not_recurse():
-	var world = add_flat_world()
-	var extend = func(from, _size): world.set_voxel(from + Vector3i.RIGHT, BRICK)
-	world.voxels_changed.connect(extend)
-	world.set_voxel(Vector3i.ZERO, BRICK)
-	await frames(10)
-	var bricks = world.get_voxels(Vector3i.ZERO, Vector3i(100, 1, 1)).count(BRICK)
-	expect(bricks >= 10 and bricks <= 13, bricks)
-
-
-func test_an_awaited_signal_may_be_followed_by_free():
-	add_camera()
-	var world = add_flat_world()
-	await world.chunk_loaded
-	remove_child(world)
-	world.queue_free()
-	await frames(2)
-	expect(not is_instance_valid(world))

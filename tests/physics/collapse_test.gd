@@ -110,3 +110,38 @@ func test_debris_drops_when_the_debris_under_it_is_freed():
 	await settle(world)
 	await ticks(90)
 	expect_height(_pieces[1][0], 1.0)
+
+
+func test_debris_stays_still_while_the_tree_is_paused():
+	var world = _add_site()
+	_fill(world, Vector3i(0, 40, 0), Vector3i.ONE * 3, STONE)
+	await world.piece_detached
+	await ticks(20)
+	get_tree().paused = true
+	await ticks(2)
+	var place = _pieces[0][0].global_position
+	await ticks(30)
+	expect_eq(_pieces[0][0].global_position, place)
+	get_tree().paused = false
+	await ticks(30)
+	expect(_pieces[0][0].global_position.y < place.y - 1.0)
+
+
+func test_the_largest_view_four_anchors_and_500_collapses_stay_far_under_jolts_limit():
+	var heights = {min_height = -4, max_height = 16}
+	var world = _add_site(
+		heights.merged({view_distance = 2048.0, max_debris = 500, frame_budget_ms = 50.0})
+	)
+	for at in 3:
+		add_at(VoxelAnchor.new(), Vector3(at + 1, 0, 0) * 150.0)
+	for at in 500:
+		_fill(world, Vector3i(at % 25, 0, at / 25) * 50 + Vector3i.UP * 2, Vector3i.ONE * 3, STONE)
+	await settle(world)
+	await ticks(60)
+	var debris = world.get_children()
+	expect_eq([debris.size(), world.is_settled()], [500, true])
+	expect(debris.all(func(it): return it.position.y > 1.0))
+	expect(
+		debris.size() + QuarryInspector.count_bodies(world) < 3000,
+		QuarryInspector.count_bodies(world)
+	)

@@ -31,13 +31,15 @@ func test_digging_at_a_corner_of_eight_chunks_leaves_no_gap():
 	expect(world.is_settled())
 
 
-func test_a_hidden_parent_hides_late_chunks_too():
+func test_a_hidden_parent_hides_late_chunks_tiles_and_debris_too():
 	var parent = add_at(Node3D.new(), Vector3.ZERO)
-	var world = add_flat_world({}, parent)
+	var world = add_flat_world({far_distance = 300.0, collapse_enabled = true}, parent)
 	await world.chunk_loaded
 	parent.hide()
 	_camera.position.x += 64.0
+	world.fill_sphere(Vector3(64, 8, 0), 3.0, STONE)
 	await settle(world)
+	expect(world.get_child_count() == 1 and world.get_stats().far_meshes > 0)
 	expect_eq(await _sky_share(), 1.0)
 	parent.show()
 	expect_eq(await _sky_share(), 0.0)
@@ -83,10 +85,13 @@ func test_terrain_is_still_under_physics_interpolation():
 	Engine.physics_ticks_per_second = 60
 
 
-func test_five_thousand_meshes_at_default_settings():
+func test_five_thousand_meshes_and_a_thousand_volumes_at_default_settings():
 	var world = add_flat_world({view_distance = 1300.0, min_height = -32, max_height = 0})
 	world.frame_budget_ms = 50.0
 	_camera.position.y = 800.0
+	var model = new_model(Vector3i.ONE)
+	for at in 1000:
+		add_volume(model, {position = Vector3(at % 40, 0, at / 40) * 2.0})
 	await expect_settles(world)
 	expect(world.get_stats().meshes > 5000)
 	expect_eq(await _sky_share(), 0.0)

@@ -77,7 +77,8 @@ impl<'a> Home<'a> {
     fn edit(&self) -> Result<()> {
         let display = Display::windowed()?;
         let mut editor = self.godot.command(&self.path("project"), &display);
-        editor.args(["--editor", "--resolution", "1440x900"]);
+        // With more windows it would embed the game's, which takes a window manager.
+        editor.args(["--editor", "--single-window"]);
         let log = self.run(editor, "author", Rules::echoing(400))?;
         ensure!(log.iter().any(|line| line == "the session has ended"), "the editor quit early");
         ensure!(visits(&log) == VISITS, "Play went wrong: {:?}", visits(&log));

@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## One step of the editor's history that changes a world. It first gives the world a file of its own.
+## One step of the editor's history. It first gives its world a file of its own.
 
 var _plugin: EditorPlugin
 var _world: VoxelWorld

@@ -2,7 +2,7 @@
 extends HBoxContainer
 ## The Bake button, and its progress.
 
-const Action: GDScript = preload("action.gd")
+const Action := preload("action.gd")
 const TIP: String = "Generates all of the world, so that a game only loads it."
 
 ## The one that is selected.

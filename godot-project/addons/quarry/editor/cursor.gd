@@ -2,7 +2,7 @@
 extends MeshInstance3D
 ## The shape that the brush would change.
 
-const Brush: GDScript = preload("brush.gd")
+const Brush := preload("brush.gd")
 ## By tool.
 const COLORS: Array[Color] = [
 	Color("ff5f45"), Color("6be585"), Color("5fb8ff"), Color("ffd24d"), Color("ffffff")

@@ -2,7 +2,7 @@
 extends EditorExportPlugin
 ## Puts what a game needs into its pack, and keeps the editor's own files out.
 ##
-## World files are no resources, and no scene depends on the addon's shaders. So Godot would leave out both.
+## Godot would leave out world files, which are no resources, and shaders that no scene names.
 
 const ADDON: String = "res://addons/quarry"
 

@@ -2,11 +2,11 @@
 extends Node
 ## Turns the mouse in a 3D viewport into strokes on the selected world.
 
-const Action: GDScript = preload("action.gd")
-const Brush: GDScript = preload("brush.gd")
-const Cursor: GDScript = preload("cursor.gd")
-const Stroke: GDScript = preload("stroke.gd")
-const Toolbar: GDScript = preload("toolbar.gd")
+const Action := preload("action.gd")
+const Brush := preload("brush.gd")
+const Cursor := preload("cursor.gd")
+const Stroke := preload("stroke.gd")
+const Toolbar := preload("toolbar.gd")
 
 ## The most dabs that one movement of the mouse makes.
 const MAX_DABS: int = 16

@@ -2,7 +2,7 @@
 extends RefCounted
 ## What one press of the mouse does to a world, and how to undo it.
 
-const Brush: GDScript = preload("brush.gd")
+const Brush := preload("brush.gd")
 const CHUNK: Vector3i = Vector3i.ONE * VoxelWorld.CHUNK_SIZE
 
 var _world: VoxelWorld

@@ -2,8 +2,9 @@
 extends HBoxContainer
 ## The controls for the brush, over the 3D viewport.
 
-const Brush: GDScript = preload("brush.gd")
-const TypePicker: GDScript = preload("type_picker.gd")
+const Brush := preload("brush.gd")
+const Cursor := preload("cursor.gd")
+const TypePicker := preload("type_picker.gd")
 ## By tool.
 const TIPS: Array[String] = [
 	"Takes ground away.",
@@ -13,6 +14,8 @@ const TIPS: Array[String] = [
 	"Adds one block of the chosen type. With Shift, takes one away.",
 ]
 const OUTLOOK_CELLS: float = 20.0
+## The editor starts its camera within this many metres of the origin.
+const START_DISTANCE: float = 5.0
 
 var brush: Brush = Brush.new()
 
@@ -22,6 +25,7 @@ var _types: TypePicker = TypePicker.new()
 var _hint: Button = Button.new()
 ## A point over the ground, while the camera is under it.
 var _outlook: Variant
+var _world_id: int
 
 
 func _init() -> void:
@@ -34,6 +38,8 @@ func _init() -> void:
 		button.theme_type_variation = &"FlatButton"
 		button.focus_mode = FOCUS_NONE
 		button.toggle_mode = true
+		for state: StringName in [&"font_pressed_color", &"font_hover_pressed_color"]:
+			button.add_theme_color_override(state, Cursor.COLORS[tool])
 		button.button_group = _group
 		button.toggled.connect(_read.unbind(1))
 		add_child(button)
@@ -66,6 +72,8 @@ func follow(world: VoxelWorld, obstacle: String) -> void:
 		button.button_pressed = button.button_pressed and not button.disabled
 	_read()
 	var eye: Vector3 = _camera().global_position
+	var is_new: bool = _world_id != world.get_instance_id()
+	_world_id = world.get_instance_id()
 	_outlook = null
 	if obstacle:
 		_show_hint("Cannot sculpt", obstacle)
@@ -74,6 +82,9 @@ func follow(world: VoxelWorld, obstacle: String) -> void:
 			"Under ground", "The camera is inside the terrain. Click to lift it out, or zoom out."
 		)
 		_outlook = world.get_surface_point(eye) + Vector3.UP * OUTLOOK_CELLS * world.voxel_size
+		# A new scene's origin is often under ground, which is a poor first sight of a world.
+		if is_new and eye.length() < START_DISTANCE:
+			_lift_camera()
 	else:
 		_hint.hide()
 

@@ -2,11 +2,11 @@
 extends Node
 ## All that Quarry adds to the editor but importers. The library's plugin is its parent.
 
-const Sculptor: GDScript = preload("sculptor.gd")
-const Toolbar: GDScript = preload("toolbar.gd")
-const Baker: GDScript = preload("baker.gd")
-const Gizmos: GDScript = preload("gizmos.gd")
-const Exporter: GDScript = preload("exporter.gd")
+const Sculptor := preload("sculptor.gd")
+const Toolbar := preload("toolbar.gd")
+const Baker := preload("baker.gd")
+const Gizmos := preload("gizmos.gd")
+const Exporter := preload("exporter.gd")
 
 var _toolbar: Toolbar
 var _sculptor: Sculptor

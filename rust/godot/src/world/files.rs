@@ -83,6 +83,9 @@ impl VoxelWorld {
         if is_unused && has_edits(self) && !self.save_path.is_empty() {
             // That path is owed the edits, though nothing has needed it yet.
             self.refresh_ground();
+        } else if !is_unused && self.ground.world.as_ref().is_some_and(World::is_from_file) {
+            // And an open file is owed a new size.
+            self.world();
         }
         self.ground.files = None;
         let moves = on_disk(next_save).is_some_and(|path| !path.exists());

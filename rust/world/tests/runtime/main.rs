@@ -8,6 +8,7 @@ mod collapsing;
 mod colliding;
 mod disk;
 mod distant;
+mod drafting;
 mod editing;
 mod memory;
 mod moving;

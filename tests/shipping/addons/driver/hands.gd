@@ -1,11 +1,13 @@
 @tool
 extends Node
-## The mouse, the keyboard and the eyes of a session, and its checks. A check that fails logs an error.
+## The mouse, the keyboard and the eyes of a session. A check that fails logs an error.
 
-const TIMEOUT_MSEC = 90_000
+const TIMEOUT_MSEC = 60_000
 
 
 func wake():
+	# Only what is looked at is drawn, since a software renderer would take most of the time.
+	RenderingServer.render_loop_enabled = false
 	var settings = EditorInterface.get_editor_settings()
 	settings.set("interface/editor/unfocused_low_processor_mode_sleep_usec", 1000)
 	settings.set("run/window_placement/game_embed_mode", -1)
@@ -38,11 +40,8 @@ func frames(count):
 
 
 func settle(world):
-	# Nothing is drawn meanwhile, since a software renderer would take most of the time.
-	RenderingServer.render_loop_enabled = false
 	await frames(2)
 	await until("the preview settles", world.is_settled)
-	RenderingServer.render_loop_enabled = true
 	if world.verify():
 		await check("the preview shows its cells", false, world.verify())
 

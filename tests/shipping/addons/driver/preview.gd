@@ -16,6 +16,7 @@ func run():
 	await select(world)
 	await settle(world)
 	await check("a new world is drawn", world.get_stats().meshes > 0)
+	await check("from above the ground", camera().global_position.y > 20.0)
 	await check("it has no warning", QuarryInspector.get_warnings(world).is_empty())
 	await photograph("new world")
 

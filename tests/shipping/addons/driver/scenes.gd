@@ -16,6 +16,7 @@ func _switch_tabs():
 	DirAccess.make_dir_absolute("res://drafts")
 	for title in colors:
 		var root = Node3D.new()
+		root.name = title
 		var world = VoxelWorld.new()
 		world.view_distance = 40.0
 		# Each is lower than the last, so that one would show if it stayed.
@@ -71,7 +72,9 @@ func _duplicate():
 	await save()
 	var text = FileAccess.get_file_as_string("res://drafts/red.tscn")
 	await check(
-		"the scene has only its six nodes", text.count("[node ") == 7 and text.length() < 4000, text
+		"the scene has only its six nodes",
+		text.count("[node ") == 7 and text.count("[sub_resource") == 4,
+		text
 	)
 	EditorInterface.reload_scene_from_path("res://drafts/red.tscn")
 	await frames(5)

@@ -1,0 +1,117 @@
+//! An editor's working copies of an authored file.
+
+use std::fs;
+use std::path::Path;
+
+use glam::IVec3;
+use quarry_voxel::{Catalog, Cell};
+use quarry_world::{Drafts, Fault};
+
+use crate::disk::{Disk, open, open_with, peek};
+use crate::rig::Rig;
+
+/// One world in an editor.
+#[derive(Default)]
+struct Editor {
+    rig: Option<Rig>,
+    drafts: Drafts,
+}
+
+impl Editor {
+    fn at(path: &Path) -> Self {
+        let mut editor = Self::default();
+        assert_eq!(editor.go_to(path), None);
+        editor
+    }
+
+    fn go_to(&mut self, path: &Path) -> Option<Fault> {
+        self.rig = None;
+        let (rig, error) = open_with(self.drafts.open(Some(path)), &Catalog::default());
+        self.rig = Some(rig);
+        error.map(|error| error.fault)
+    }
+
+    fn lay(&mut self, path: &Path, x: i32) {
+        let world = &mut self.rig.as_mut().unwrap().world;
+        world.set_cell(IVec3::new(x, 9, 0), Cell::full(6));
+        if self.drafts.note_change().unwrap() {
+            world.open(self.drafts.open(Some(path)));
+        }
+        world.flush().unwrap();
+    }
+
+    fn shown(&mut self) -> Vec<i32> {
+        bricks(self.rig.as_mut().unwrap())
+    }
+}
+
+fn bricks(rig: &mut Rig) -> Vec<i32> {
+    (0..8).filter(|&x| rig.world.cell(IVec3::new(x, 9, 0)).is_solid()).collect()
+}
+
+#[test]
+fn the_file_changes_only_when_it_is_published() {
+    let disk = Disk::new();
+    let path = disk.path("level.quarry");
+    let mut editor = Editor::at(&path);
+    assert_eq!(editor.drafts.publish(), Ok(None));
+    editor.lay(&path, 1);
+    assert!(disk.names().is_empty());
+    assert_eq!(editor.drafts.publish(), Ok(None));
+    editor.lay(&path, 2);
+    assert_eq!(bricks(&mut peek(&path)), [1]);
+    assert_eq!(editor.drafts.publish(), Ok(None));
+    assert_eq!(disk.names(), ["level.quarry"]);
+    assert_eq!(Editor::at(&path).shown(), [1, 2]);
+    assert!(!editor.drafts.is_outdated() && !editor.drafts.is_changed());
+}
+
+#[test]
+fn a_new_path_takes_a_copy_and_an_old_one_has_its_changes_back() {
+    let disk = Disk::new();
+    let [first, second] = ["first", "second"].map(|name| disk.path(name));
+    let mut editor = Editor::at(&first);
+    editor.lay(&first, 1);
+    editor.go_to(&second);
+    editor.lay(&second, 2);
+    editor.drafts.publish().unwrap();
+    assert_eq!((bricks(&mut peek(&second)), first.exists()), (vec![1, 2], false));
+    assert!(editor.drafts.has_changes_for(&first));
+    editor.go_to(&first);
+    assert_eq!(editor.shown(), [1]);
+}
+
+#[test]
+fn another_editors_version_is_followed_or_else_kept() {
+    let disk = Disk::new();
+    let path = disk.path("level");
+    let [mut ours, mut theirs, idle] = [(); 3].map(|()| Editor::at(&path));
+    ours.lay(&path, 1);
+    theirs.lay(&path, 2);
+    theirs.drafts.publish().unwrap();
+    assert!(idle.drafts.is_outdated() && !ours.drafts.is_outdated());
+    let backup = ours.drafts.publish().unwrap().unwrap();
+    assert_eq!([&path, &backup].map(|it| bricks(&mut peek(it))), [[1], [2]]);
+}
+
+#[test]
+fn a_file_that_is_foreign_or_in_use_is_left_alone() {
+    let disk = Disk::new();
+    let (text, save) = (disk.path("notes"), disk.path("save"));
+    fs::write(&text, "not a world").unwrap();
+    let mut editor = Editor::default();
+    assert_eq!(editor.go_to(&text), Some(Fault::Unrecognized));
+    editor.lay(&text, 1);
+    assert_eq!(editor.drafts.publish(), Ok(None));
+    assert_eq!(fs::read(&text).unwrap(), b"not a world");
+
+    let mut game = open(&save);
+    game.world.set_cell(IVec3::new(3, 9, 0), Cell::full(6));
+    game.world.flush().unwrap();
+    editor.go_to(&save);
+    editor.lay(&save, 4);
+    assert_eq!(editor.drafts.publish().unwrap_err().fault, Fault::InUse);
+    drop(game);
+    editor.drafts.publish().unwrap();
+    assert_eq!(bricks(&mut peek(&save)), [3, 4]);
+}
