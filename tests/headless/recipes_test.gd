@@ -123,7 +123,7 @@ func test_a_bad_recipe_is_reported_once_and_loses_nothing():
 		row[1].set(row[2], row[3])
 		await frames(3)
 		expect_error(row[0])
-		expect(row[0] in QuarryInspector.get_warnings(world)[0])
+		expect(row[0] in QuarryInspector.get_warnings(world)[0].to_lower())
 		row[1].set(row[2], old)
 		expect_eq(world.get_voxel(MARK), BRICK)
 

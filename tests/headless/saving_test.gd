@@ -230,11 +230,3 @@ func test_the_editor_neither_locks_nor_writes_a_save():
 	world.free()
 	expect("edited" in play("quit", ["--editor"]))
 	expect_eq(open().get_voxel(CELL), 0)
-
-
-func test_a_new_size_is_saved_though_the_path_changes_at_once():
-	var world = open({world_size = Vector2i(64, 64)})
-	await outcome(world.save())
-	world.world_size = Vector2i(128, 128)
-	world.save_path = path("other.quarry")
-	expect_eq(open().world_size, Vector2i(128, 128))

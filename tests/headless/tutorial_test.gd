@@ -50,10 +50,12 @@ func test_the_keys_walk_the_way_that_the_mouse_looks_and_jump():
 func test_a_hole_a_brick_and_the_player_are_there_at_the_next_start():
 	_build()
 	await _start()
+	var changes = []
+	_world.voxels_changed.connect(func(from, _size): changes.append(from))
 	_look(0.5, -1)
 	_click(MOUSE_BUTTON_LEFT)
 	_click(MOUSE_BUTTON_RIGHT)
-	expect_eq(_world.get_stats().accepted_revision, 0)
+	expect_eq(changes, [])
 	_look(0, 1.5)
 	var hole = _aim().cell
 	_click(MOUSE_BUTTON_LEFT)

@@ -10,8 +10,9 @@ const ADDON: String = "res://addons/quarry"
 var _added: Dictionary[String, bool] = {}
 
 
+## Plugins take turns by name, and this must skip scripts before "GDScript" packs them.
 func _get_name() -> String:
-	return "Quarry"
+	return "Addon: Quarry"
 
 
 func _export_begin(_features: PackedStringArray, _debug: bool, _path: String, _flags: int) -> void:

@@ -135,9 +135,11 @@ func _cast(pixel: Vector2) -> Dictionary:
 	pixel *= Vector2(viewport.size) / (viewport.get_parent() as Control).size
 	var from: Vector3 = _camera.project_ray_origin(pixel)
 	var way: Vector3 = _camera.project_ray_normal(pixel)
-	# An orthogonal view starts far behind its camera.
-	var length: float = from.distance_to(_camera.global_position) + _world.view_distance
-	var to: Vector3 = from + way * length
+	var to: Vector3 = from + way * _world.view_distance
+	if _camera.projection == Camera3D.PROJECTION_ORTHOGONAL:
+		# The world is shown around what such a camera looks at, which is halfway through its depth.
+		to += way * (_camera.far - _camera.near) / 2.0
+		from = to - way * 2.0 * _world.view_distance
 	var hit: Dictionary = (
 		_stroke.intersect_ray(from, to) if _stroke else _world.intersect_ray(from, to)
 	)

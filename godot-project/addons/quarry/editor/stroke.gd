@@ -19,6 +19,8 @@ func _init(world: VoxelWorld, brush: Brush) -> void:
 	if brush.reshapes():
 		_past = VoxelWorld.new()
 		_past.recipe = VoxelRecipe.create_flat(world.min_height)
+		if world.catalog:
+			_past.recipe.stages[0].set(&"rock_type", world.catalog.types[0].type_name)
 		_past.transform = world.global_transform
 		for property: StringName in [&"catalog", &"style", &"voxel_size"]:
 			_past.set(property, world.get(property))

@@ -77,7 +77,7 @@ func follow(world: VoxelWorld, obstacle: String) -> void:
 	_outlook = null
 	if obstacle:
 		_show_hint("Cannot sculpt", obstacle)
-	elif world.get_voxel(world.global_to_map(eye)) != 0:
+	elif _is_buried(world):
 		_show_hint(
 			"Under ground", "The camera is inside the terrain. Click to lift it out, or zoom out."
 		)
@@ -110,6 +110,11 @@ func _read() -> void:
 	brush.tool = (pressed.get_index() if pressed else Brush.Tool.NONE) as Brush.Tool
 	brush.size = _size.value
 	brush.type = _types.get_selected_id()
+
+
+func _is_buried(world: VoxelWorld) -> bool:
+	var has_eye: bool = _camera().projection == Camera3D.PROJECTION_PERSPECTIVE
+	return has_eye and world.get_voxel(world.global_to_map(_camera().global_position)) != 0
 
 
 func _lift_camera() -> void:

@@ -70,10 +70,10 @@ impl QuarryPlugin {
             .unwrap_or_default()
     }
 
-    /// Whether a world has sculpting for a path that is not in that file yet.
+    /// A `base_path` for a world that has none.
     #[func]
-    fn has_changes_for(world: Gd<VoxelWorld>, path: GString) -> bool {
-        world.bind().has_changes_for(&path)
+    fn find_free_path(world: Gd<VoxelWorld>) -> GString {
+        world.bind().free_path()
     }
 
     /// Calls the script, which may call back.

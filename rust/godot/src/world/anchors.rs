@@ -43,12 +43,12 @@ impl VoxelWorld {
         let (mut interests, mut problem) = (self.areas.interests(), None);
         // A world with no volume shows nothing, and has a node warning.
         if let Ok(space) = self.space() {
-            for (node, own_distance) in self.viewers() {
+            for (place, own_distance) in self.viewers() {
                 let name = own_distance.map_or("view_distance", |_| "an anchor's view_distance");
                 let radius = view_radius(name, own_distance.unwrap_or(self.view_distance), &space);
                 let radius = radius.map_err(|too_far| problem = Some(too_far));
                 interests.push(Interest::Anchor {
-                    center: space.in_cells(node.get_global_position().to_plain()),
+                    center: space.in_cells(place.to_plain()),
                     radius: radius.unwrap_or(MAX_VIEW_DISTANCE),
                 });
             }
@@ -73,18 +73,18 @@ impl VoxelWorld {
         }
     }
 
-    /// The nodes to stream around, each with its own view distance if it has one.
-    fn viewers(&self) -> Vec<(Gd<Node3D>, Option<f64>)> {
+    /// The places to stream around, each with its own view distance if it has one.
+    fn viewers(&self) -> Vec<(Vector3, Option<f64>)> {
         let node = self.base();
         if node.is_part_of_edited_scene() {
-            return preview::cameras().map(|camera| (camera, None)).collect();
+            return preview::viewpoints().map(|place| (place, None)).collect();
         }
         let camera = node.get_viewport().filter(|_| self.follow_camera);
         let camera = camera.and_then(|viewport| viewport.get_camera_3d());
-        let mut viewers = Vec::from_iter(camera.map(|camera| (camera.upcast(), None)));
+        let mut viewers = Vec::from_iter(camera.map(|camera| (camera.get_global_position(), None)));
         for anchor in self.anchors() {
             let distance = anchor.bind().own_view_distance();
-            viewers.push((anchor.upcast(), distance));
+            viewers.push((anchor.get_global_position(), distance));
         }
         viewers
     }

@@ -83,9 +83,6 @@ impl VoxelWorld {
         if is_unused && has_edits(self) && !self.save_path.is_empty() {
             // That path is owed the edits, though nothing has needed it yet.
             self.refresh_ground();
-        } else if !is_unused && self.ground.world.as_ref().is_some_and(World::is_from_file) {
-            // And an open file is owed a new size.
-            self.world();
         }
         self.ground.files = None;
         let moves = on_disk(next_save).is_some_and(|path| !path.exists());
@@ -164,17 +161,23 @@ impl VoxelWorld {
 
     /// Returns whether the property had to change. It keeps its script stages.
     fn show_recipe(&mut self, saved: &Recipe) -> bool {
+        // The editor would write the file's into the scene, so it has a node warning instead.
+        let shown = self.other_recipe(saved).filter(|_| !is_editor_hint());
+        let Some(shown) = shown else { return false };
+        let recipe = self.recipe.replace(shown);
+        self.ground.own.get_or_insert(Own { recipe });
+        true
+    }
+
+    /// A file's recipe as a resource, unless the property says the same.
+    pub(super) fn other_recipe(&self, saved: &Recipe) -> Option<Gd<VoxelRecipe>> {
         let shown = VoxelRecipe::from_plain(
             saved,
             self.script_stages().into_iter().map(|(stage, _)| stage),
         );
         let own = self.recipe.as_ref().map_or(Ok(Recipe::default()), |it| it.bind().to_plain());
         let differs = own != shown.bind().to_plain();
-        if differs {
-            let recipe = self.recipe.replace(shown);
-            self.ground.own.get_or_insert(Own { recipe });
-        }
-        differs
+        differs.then_some(shown)
     }
 }
 

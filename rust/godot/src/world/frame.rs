@@ -63,6 +63,7 @@ impl VoxelWorld {
             self.physics.bodies.watch(tree);
             monitors::join(&mut self.base_mut());
         }
+        self.note_tab();
         self.open_files();
     }
 

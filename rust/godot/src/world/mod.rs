@@ -27,6 +27,7 @@ mod queries;
 mod regions;
 mod rescue;
 mod saving;
+mod siblings;
 mod tree;
 mod types;
 mod warnings;

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use godot::classes::camera_3d::ProjectionType;
 use godot::classes::{CanvasItem, EditorInterface};
 use godot::prelude::*;
 
@@ -20,15 +21,18 @@ pub struct Preview {
     is_fixed: bool,
 }
 
-/// Those of the 3D editor. The first counts even while it is hidden, so a look at a script unloads nothing.
-pub fn cameras() -> impl Iterator<Item = Gd<Node3D>> {
+/// Where the 3D editor's cameras are. The first counts even while it is hidden, so a look at a script unloads nothing.
+pub fn viewpoints() -> impl Iterator<Item = Vector3> {
     (0..VIEWPORTS).filter_map(|index| {
         let viewport =
             EditorInterface::singleton().get_editor_viewport_3d_ex().idx(index).done()?;
         let frame = viewport.get_parent()?.try_cast::<CanvasItem>().ok()?;
-        Some(
-            viewport.get_camera_3d().filter(|_| index == 0 || frame.is_visible_in_tree())?.upcast(),
-        )
+        let camera =
+            viewport.get_camera_3d().filter(|_| index == 0 || frame.is_visible_in_tree())?;
+        // An orthogonal one stands halfway through its depth from what it looks at.
+        let is_orthogonal = camera.get_projection() == ProjectionType::ORTHOGONAL;
+        let depth = if is_orthogonal { (camera.get_far() - camera.get_near()) / 2.0 } else { 0.0 };
+        Some(camera.get_global_transform() * (Vector3::FORWARD * depth))
     })
 }
 
@@ -41,6 +45,7 @@ impl VoxelWorld {
 
     /// Keeps the node's warnings and the inspector current.
     pub(super) fn tell_editor(&mut self) {
+        self.note_tab();
         let now = Preview {
             changes: property::change_count(),
             generation: self.ground.generation,

@@ -20,7 +20,6 @@ impl INode3D for VoxelWorld {
             // A phone may end a paused game without a word.
             Node3DNotification::PREDELETE | Node3DNotification::APPLICATION_PAUSED => self.flush(),
             Node3DNotification::EDITOR_PRE_SAVE => self.publish(),
-            Node3DNotification::EDITOR_POST_SAVE => self.swap_recipes(),
             Node3DNotification::EXIT_WORLD => {
                 self.hide_scenery();
                 // The space may be freed next, and Jolt would leave its bodies pointing at it.

@@ -13,7 +13,7 @@ pub struct TypeList {
     pub types: Types,
     /// The count of changes, the resource and its fingerprint when it was last read.
     read_at: Option<(u64, InstanceId, u32)>,
-    complaint: Complaint,
+    pub complaint: Complaint,
 }
 
 impl VoxelWorld {

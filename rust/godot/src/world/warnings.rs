@@ -33,9 +33,11 @@ impl VoxelWorld {
 
     /// Why edits would not be stored as they are seen, if there is a reason.
     pub fn sculpting_obstacle(&self) -> Option<String> {
-        let ground = self.ground.problem().map(|problem| problem.message.clone());
+        let catalog = self.type_list.complaint.problem();
+        let ground = catalog.or(self.ground.problem()).map(|problem| problem.message.clone());
         let file = self.authoring.unreadable.as_ref().map(|error| error.message.clone());
-        ground.or(file).or_else(|| self.idle_script())
+        let space = self.space().err().map(|problem| problem.message);
+        space.or(ground).or(file).or_else(|| self.idle_script())
     }
 
     fn idle_script(&self) -> Option<String> {
@@ -50,7 +52,7 @@ impl VoxelWorld {
         if !is_editor_hint() {
             return Vec::new();
         }
-        let Authoring { drafts, unreadable, unwritable } = &self.authoring;
+        let Authoring { drafts, unreadable, unwritable, .. } = &self.authoring;
         let has_edits = self.ground.world.as_ref().is_some_and(World::has_edits_to_keep);
         let has_file = drafts.is_begun() || on_disk(&self.base_path).is_some_and(|it| it.exists());
         let file = match (unreadable, unwritable) {
@@ -67,6 +69,10 @@ impl VoxelWorld {
                 "there is no file at base_path. Sculpt or bake to make one, or clear it".into(),
             ),
         };
-        file.into_iter().chain(self.idle_script()).collect()
+        let header = self.file_header().filter(|_| self.recipe.is_some());
+        let recipe = header.and_then(|it| self.other_recipe(&it.blueprint.recipe)).map(|_| {
+            "the file keeps its own recipe, which differs. Clear base_path to use this one".into()
+        });
+        file.into_iter().chain(recipe).chain(self.idle_script()).collect()
     }
 }

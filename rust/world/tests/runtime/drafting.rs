@@ -54,13 +54,13 @@ fn the_file_changes_only_when_it_is_published() {
     let disk = Disk::new();
     let path = disk.path("level.quarry");
     let mut editor = Editor::at(&path);
-    assert_eq!(editor.drafts.publish(), Ok(None));
+    assert_eq!(editor.drafts.publish(), Ok(vec![]));
     editor.lay(&path, 1);
     assert!(disk.names().is_empty());
-    assert_eq!(editor.drafts.publish(), Ok(None));
+    assert_eq!(editor.drafts.publish(), Ok(vec![]));
     editor.lay(&path, 2);
     assert_eq!(bricks(&mut peek(&path)), [1]);
-    assert_eq!(editor.drafts.publish(), Ok(None));
+    assert_eq!(editor.drafts.publish(), Ok(vec![]));
     assert_eq!(disk.names(), ["level.quarry"]);
     assert_eq!(Editor::at(&path).shown(), [1, 2]);
     assert!(!editor.drafts.is_outdated() && !editor.drafts.is_changed());
@@ -90,7 +90,7 @@ fn another_editors_version_is_followed_or_else_kept() {
     theirs.lay(&path, 2);
     theirs.drafts.publish().unwrap();
     assert!(idle.drafts.is_outdated() && !ours.drafts.is_outdated());
-    let backup = ours.drafts.publish().unwrap().unwrap();
+    let backup = ours.drafts.publish().unwrap().remove(0);
     assert_eq!([&path, &backup].map(|it| bricks(&mut peek(it))), [[1], [2]]);
 }
 
@@ -102,7 +102,7 @@ fn a_file_that_is_foreign_or_in_use_is_left_alone() {
     let mut editor = Editor::default();
     assert_eq!(editor.go_to(&text), Some(Fault::Unrecognized));
     editor.lay(&text, 1);
-    assert_eq!(editor.drafts.publish(), Ok(None));
+    assert_eq!(editor.drafts.publish(), Ok(vec![]));
     assert_eq!(fs::read(&text).unwrap(), b"not a world");
 
     let mut game = open(&save);
@@ -114,4 +114,22 @@ fn a_file_that_is_foreign_or_in_use_is_left_alone() {
     drop(game);
     editor.drafts.publish().unwrap();
     assert_eq!(bricks(&mut peek(&save)), [3, 4]);
+}
+
+#[test]
+fn a_file_that_is_left_for_another_gets_its_changes_unless_they_went_along() {
+    let disk = Disk::new();
+    let [first, second, third] = ["first", "second", "third"].map(|name| disk.path(name));
+    let mut editor = Editor::at(&first);
+    editor.lay(&first, 1);
+    editor.drafts.publish().unwrap();
+    editor.lay(&first, 2);
+    editor.go_to(&second);
+    editor.drafts.publish().unwrap();
+    editor.lay(&second, 3);
+    fs::copy(&first, &third).unwrap();
+    editor.go_to(&third);
+    editor.drafts.publish().unwrap();
+    let found = [first, second, third].map(|it| bricks(&mut peek(&it)));
+    assert_eq!(found, [vec![1], vec![1, 2, 3], vec![1]]);
 }

@@ -20,4 +20,4 @@ func _ready():
 		add_child(part)
 		await part.run()
 	print("the session has ended")
-	await hands.press(KEY_Q, true)
+	hands.tap(KEY_Q, true, false)

@@ -113,14 +113,19 @@ func drag(pixels, with_shift = false):
 
 
 func press(key, with_control = false, with_shift = false):
+	tap(key, with_control, with_shift)
+	await frames(2)
+
+
+func tap(key, with_control, with_shift):
 	for is_down in [true, false]:
 		var event = InputEventKey.new()
 		event.keycode = key
+		event.physical_keycode = key
 		event.pressed = is_down
 		event.command_or_control_autoremap = with_control
 		event.shift_pressed = with_shift
 		Input.parse_input_event(event)
-	await frames(2)
 
 
 ## Saving shows its progress, and runs frames of its own meanwhile.

@@ -6,6 +6,8 @@ extends "hands.gd"
 func run():
 	await _switch_tabs()
 	await _duplicate()
+	await _keep_unsaved_sculpting()
+	await _dig_from_above()
 	await _bake()
 	EditorInterface.open_scene_from_path("res://level.tscn")
 	await frames(3)
@@ -62,6 +64,7 @@ func _duplicate():
 	)
 	await photograph("volume and flock")
 
+	await _dig(world, Vector3(4, 0, -4))
 	for node in [world, volume, flock]:
 		await select(node)
 		await press(KEY_D, true)
@@ -79,15 +82,77 @@ func _duplicate():
 	EditorInterface.reload_scene_from_path("res://drafts/red.tscn")
 	await frames(5)
 	var facts = level().get_children().map(_describe)
-	var expected = [[0, 2], [0, 0], 4, 0, 200, 3]
+	var expected = [[0, 0, 2], [0, 0, 0], 4, 0, 200, 3]
 	await check("duplicates are independent", facts == expected, facts)
 	for index in range(5, 0, -1):
 		level().get_child(index).free()
 
 
+## The editor makes a new node for each of these, and copies only its properties.
+func _keep_unsaved_sculpting():
+	await _dig(level().get_child(0), Vector3(10, 0, -4))
+	await select(level().get_child(0))
+	await push("Dig")
+	EditorInterface.get_base_control().find_children("*", "SceneTreeEditor", true, false).map(
+		_focus
+	)
+	await press(KEY_X, true)
+	await check("a world can be cut", level().get_child_count() == 0)
+	await select(level())
+	await press(KEY_V, true)
+	await check(
+		"and pasted with its sculpting", level().get_child(0).get_voxel(Vector3i(10, -1, -4)) == 0
+	)
+
+	var part = PackedScene.new()
+	var root = Marker3D.new()
+	root.name = "Part"
+	part.pack(root)
+	root.free()
+	ResourceSaver.save(part, "res://drafts/part.tscn")
+	add(load("res://drafts/part.tscn").instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE), "Part")
+	var before = level().get_instance_id()
+	EditorInterface.open_scene_from_path("res://drafts/part.tscn")
+	await frames(3)
+	level().position.y = 1.0
+	# A change is noticed by the file's time, in seconds.
+	await get_tree().create_timer(1.1).timeout
+	await save()
+	EditorInterface.open_scene_from_path("res://drafts/red.tscn")
+	await frames(3)
+	await check("a changed part rebuilds the scene", level().get_instance_id() != before)
+	await save()
+	await _dig(level().get_child(0), Vector3(16, 0, -4))
+	EditorInterface.reload_scene_from_path("res://drafts/red.tscn")
+	await frames(5)
+	var cells = [Vector3i(10, -1, -4), Vector3i(16, -1, -4)].map(level().get_child(0).get_voxel)
+	await check("which keeps sculpting, where reloading drops it", cells == [0, 2], cells)
+
+
+func _focus(dock):
+	if dock.is_visible_in_tree():
+		dock.find_children("*", "Tree", true, false)[0].grab_focus()
+
+
+func _dig_from_above():
+	var world = level().get_child(0)
+	await _dig(world, Vector3(4, -2, 4))
+	await press(KEY_KP_7)
+	await until(
+		"the view turns",
+		func(): return camera().global_position.y > 1000.0 and camera().global_basis.z.y > 0.9999
+	)
+	await settle(world)
+	var middle = camera().global_position * Vector3(1, 0, 1)
+	await check("an orthogonal view has ground", world.is_area_ready(AABB(middle, Vector3.ZERO)))
+	var height = world.get_surface_point(middle).y
+	await _dig(world, middle)
+	await check("and can dig it", world.get_surface_point(middle).y < height)
+
+
 func _describe(node):
 	if node is VoxelWorld:
-		return [Vector3i(4, -1, 4), Vector3i(15, -1, 4)].map(node.get_voxel)
+		return [Vector3i(4, -1, 4), Vector3i(4, -1, -4), Vector3i(15, -1, 4)].map(node.get_voxel)
 	return node.count if node is BoidFlock else node.model.get_used_cells().size()
 
 
