@@ -94,7 +94,7 @@ fn headless(godot: &Godot, filter: Option<&str>) -> Result<()> {
     }
     // For its proof that the baselines do the same work.
     compare::run(&compare::Options { count: Some(6), frames: Some(1), ..Default::default() })?;
-    soak::kill_saving_games(godot, KILLS)
+    soak::short(godot, KILLS)
 }
 
 fn windowed(godot: &Godot, filter: Option<&str>) -> Result<()> {

@@ -1,4 +1,4 @@
-//! `soak`: killing a game that is saving, and checking what it left.
+//! Killing a game that is saving, and checking what it left.
 
 use std::io::read_to_string;
 use std::path::Path;
@@ -7,32 +7,19 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use clap::Args;
 
-use crate::display::Display;
+use super::script;
 use crate::engine_log::{self, Rules};
-use crate::godot::{Godot, Version};
-use crate::{addon, files, layout, process};
+use crate::godot::Godot;
+use crate::{files, layout, process};
 
 /// A new world is started this often, so that some kills come while its file is being made.
 const KILLS_PER_WORLD: u32 = 4;
 
-#[derive(Args)]
-pub struct Options {
-    /// How many times the game is killed.
-    #[arg(long, default_value_t = 200)]
-    kills: u32,
-}
-
-pub fn run(options: &Options) -> Result<()> {
-    let godot = Godot::locate(Version::ADDON)?;
-    addon::build()?;
-    kill_saving_games(&godot, options.kills)
-}
-
 /// After each kill, the world must be as some save left it, and no older than the last confirmed.
-pub fn kill_saving_games(godot: &Godot, kills: u32) -> Result<()> {
-    let folder = layout::output("soak");
+pub fn run(godot: &Godot, kills: u32) -> Result<()> {
+    let folder = layout::output("soak").join("kills");
+    let game = || script(godot, "saving_soak", &folder);
     let (mut reached, mut unconfirmed) = (0, 0);
     for kill in 0..kills {
         if kill % KILLS_PER_WORLD == 0 {
@@ -42,9 +29,9 @@ pub fn kill_saving_games(godot: &Godot, kills: u32) -> Result<()> {
         // Half of the kills come while the file is being opened or made.
         let longest = if fastrand::bool() { 40_000 } else { 800_000 };
         let delay = Duration::from_micros(fastrand::u64(..longest));
-        let confirmed = play(game(godot, &folder), &folder, delay)?.unwrap_or(reached);
+        let confirmed = play(game(), &folder, delay)?.unwrap_or(reached);
 
-        let mut check = game(godot, &folder);
+        let mut check = game();
         check.arg("--check");
         let log = engine_log::run(check, Rules::quiet(120))?;
         reached =
@@ -55,13 +42,6 @@ pub fn kill_saving_games(godot: &Godot, kills: u32) -> Result<()> {
     }
     println!("{kills} kills lost nothing. {unconfirmed} left a save that was not yet confirmed.");
     Ok(())
-}
-
-fn game(godot: &Godot, folder: &Path) -> Command {
-    let mut command = godot.command(&layout::demo_project(), &Display::Headless);
-    command.args(["--script", "res://eval/saving_soak.gd", "--"]);
-    command.arg(format!("--out={}", folder.display()));
-    command
 }
 
 /// Kills the game this long after it turns to its file, and returns the last step that it confirmed.

@@ -1,0 +1,158 @@
+extends "res://eval/driver.gd"
+## Asks for just more than each limit, and for far more, while there is no memory to do it with.
+## With `--timed`, each refusal must also be quick.
+
+const Process = preload("res://eval/soak/process.gd")
+const Referee = preload("res://eval/soak/referee.gd")
+
+const WIDE: int = 1 << 28
+const TALL: int = 1 << 15
+const RAY: int = 8192
+## What the cap leaves. The smallest thing that is refused, a bulk read, needs `SMALLEST_BYTES`.
+const SPARE_BYTES: int = 40 << 20
+const SMALLEST_BYTES: int = 4 << 24
+const QUICK_MSEC: float = 50.0
+
+var _referee: Referee
+var _world: VoxelWorld = VoxelWorld.new()
+var _flock: BoidFlock = BoidFlock.new()
+
+
+func _run() -> void:
+	_referee = Referee.new(output_path("calls.log"))
+	OS.add_logger(_referee)
+	_world.recipe = VoxelRecipe.create_flat(0)
+	_world.min_height = -TALL
+	_world.max_height = TALL
+	root.add_child(_world)
+	root.add_child(_flock)
+	await settle(_world)
+	_check_edges()
+	var limits: Dictionary[String, Array] = _limits()
+	_cap_memory()
+	for title: String in limits:
+		var slowest: float = 0.0
+		for request: Callable in limits[title]:
+			var start: int = Time.get_ticks_usec()
+			request.call()
+			slowest = maxf(slowest, (Time.get_ticks_usec() - start) / 1000.0)
+			# What was wrongly kept would be acted on now.
+			await process_frame
+		_referee.expect_silence()
+		var is_quick: bool = slowest < QUICK_MSEC or not OS.get_cmdline_user_args().has("--timed")
+		_referee.expect(is_quick, "it to be quicker")
+		report[title] = slowest
+		_judge("%s: %d requests, the slowest in %.2f ms" % [title, limits[title].size(), slowest])
+	OS.remove_logger(_referee)
+
+
+## The limits themselves are allowed, where that is cheap to show.
+func _check_edges() -> void:
+	for cell: Vector3i in [
+		Vector3i(WIDE - 1, TALL - 1, WIDE - 1), Vector3i(-WIDE, 1 - TALL, -WIDE)
+	]:
+		_referee.accept(_world, &"set_voxel", [cell, 6])
+		_referee.expect(_world.get_voxel(cell) == 6, "an edit at", cell)
+	var types: PackedInt32Array = _referee.accept(
+		_world, &"get_voxels", [Vector3i.ZERO, Vector3i.ONE * 256]
+	)
+	_referee.expect(types.size() == 1 << 24, "a whole bulk read")
+	for row: Array in [
+		[_world, &"view_distance", 2048.0],
+		[_world, &"far_distance", 65536.0],
+		[_flock, &"count", 1_000_000]
+	]:
+		var old: Variant = row[0].get(row[1])
+		_referee.assign(row[0], row[1], row[2])
+		_referee.assign(row[0], row[1], old)
+	_judge("the limits themselves are allowed")
+
+
+## Each limit's requests. Their arguments are made before the cap.
+func _limits() -> Dictionary[String, Array]:
+	var limits: Dictionary[String, Array] = {
+		"cells": [], "a brush": [], "a bulk read or write": [], "distances": [], "birds": []
+	}
+	var one: Vector3i = Vector3i.ONE
+	for cell: Vector3i in [
+		Vector3i(WIDE, 0, 0),
+		Vector3i(0, 0, -WIDE - 1),
+		Vector3i(0, TALL, 0),
+		Vector3i(0, -TALL - 1, 0),
+		Vector3i.MAX
+	]:
+		limits["cells"].append(_refusal("cell", &"set_voxel", [cell, 6]))
+		limits["cells"].append(_refusal("cell", &"strike", [cell]))
+		limits["cells"].append(_refusal("from", &"export_region", [cell, one]))
+	limits["cells"].append(_referee.reject.bind(_world, &"min_height", -TALL - 1))
+	limits["cells"].append(_referee.reject.bind(_world, &"max_height", TALL + 1))
+	limits["cells"].append(_referee.reject.bind(_world, &"world_size", Vector2i(2 * WIDE + 1, 0)))
+	for side: int in [513, 20_000]:
+		limits["a brush"].append_array(_brushes(side))
+	var types: PackedInt32Array = []
+	types.resize(257 * 256 * 256)
+	for size: Vector3i in [Vector3i(257, 256, 256), one * 2000, Vector3i.MAX]:
+		limits["a bulk read or write"].append(_refusal("size", &"get_voxels", [one, size]))
+		limits["a bulk read or write"].append(_refusal("size", &"export_region", [one, size]))
+		limits["a bulk read or write"].append(_refusal("size", &"set_voxels", [one, size, types]))
+	for times: int in [1, 1000]:
+		limits["distances"].append(_referee.reject.bind(_world, &"view_distance", 2049.0 * times))
+		limits["distances"].append(_referee.reject.bind(_world, &"far_distance", 65537.0 * times))
+		limits["birds"].append(_referee.reject.bind(_flock, &"count", 1_000_001 * times))
+	for count: int in [1_000_001, 4_000_000]:
+		var birds: PackedVector3Array = []
+		birds.resize(count)
+		limits["birds"].append(
+			_referee.refuse.bind("1000000", _flock, &"set_state", [birds, birds])
+		)
+	limits["a ray"] = [_ray.bind(RAY - 2, true), _ray.bind(RAY + 2, false)]
+	return limits
+
+
+func _brushes(side: int) -> Array[Callable]:
+	var box: AABB = AABB(Vector3.ONE * -256.0, Vector3.ONE * side)
+	var radius: float = side / 2.0
+	var model: VoxelModel = VoxelModel.create(Vector3i.ONE * side)
+	return [
+		_refusal("radius", &"carve_sphere", [Vector3.ZERO, radius]),
+		_refusal("radius", &"fill_sphere", [Vector3.ZERO, radius, 6]),
+		_refusal("radius", &"paint_sphere", [Vector3.ZERO, radius, 6]),
+		_refusal("radius", &"smooth_sphere", [Vector3.ZERO, radius]),
+		_refusal("capsule", &"carve_capsule", [box.position, box.end, 1.0]),
+		_refusal("box", &"carve_box", [box]),
+		_refusal("box", &"fill_box", [box, 6]),
+		_refusal("model", &"paste_model", [model, Vector3i.ZERO]),
+	]
+
+
+func _refusal(word: String, method: StringName, arguments: Array) -> Callable:
+	return _referee.refuse.bind(word, _world, method, arguments)
+
+
+## A ray with no end in sight is not refused. It stops, whatever ground lies further on.
+func _ray(height: int, hits: bool) -> void:
+	var ends: Array = [Vector3(0.5, height, 0.5), Vector3(0.5, -1e30, 0.5)]
+	var hit: Dictionary = _referee.accept(_world, &"intersect_ray", ends)
+	_referee.expect(hit.is_empty() != hits, "a ray to end after %d cells:" % RAY, hit)
+
+
+## Only the running process knows how much it has, so it sets its own cap, and then tries it.
+func _cap_memory() -> void:
+	if not Process.is_known():
+		print("  skipped the cap on memory, which needs Linux")
+		return
+	var cap: int = Process.status("VmData") * 1024 + SPARE_BYTES
+	var code: int = OS.execute("prlimit", ["--pid=%d" % OS.get_process_id(), "--data=%d" % cap])
+	var bytes: PackedByteArray = []
+	Engine.print_error_messages = false
+	var is_capped: bool = code == 0 and bytes.resize(SMALLEST_BYTES) != OK
+	Engine.print_error_messages = true
+	check(
+		"prlimit leaves %d MiB, and %d cannot be had" % [SPARE_BYTES >> 20, SMALLEST_BYTES >> 20],
+		is_capped
+	)
+
+
+func _judge(what: String) -> void:
+	check(what, not _referee.failure, _referee.failure)
+	_referee.failure = ""

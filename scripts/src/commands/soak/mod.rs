@@ -1,0 +1,109 @@
+//! `soak`: the long runs under stress, which are scripts of `godot-project/eval/soak/`.
+
+mod kills;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, anyhow};
+use clap::{Args, ValueEnum};
+
+use super::play::name_of;
+use crate::display::Display;
+use crate::engine_log::{self, Rules};
+use crate::godot::{Godot, Version};
+use crate::{addon, files, layout};
+
+/// The seed and the steps of the short version. Those are more than two rounds of every call.
+const SHORT: (u32, u32) = (1, 700);
+/// For a part with no length of its own, and for the start and end of one that has.
+const SECONDS: u64 = 600;
+/// How much of the journal a failure shows.
+const LAST_CALLS: usize = 40;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// Ask for more than each limit, under a cap on memory.
+    Limits,
+    /// Time a view, an edit, a flock and a save at ten times their usual size.
+    Scaling,
+    /// Kill a game that is saving, and check what each kill leaves.
+    Kills,
+    /// Call the whole API at random, with bad values too.
+    Calls,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// Run one part only.
+    #[arg(value_enum)]
+    part: Option<Part>,
+    /// How long the random calls go on.
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    minutes: u32,
+    /// Picks those calls [default: a random one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// How many times the game is killed.
+    #[arg(long, value_name = "N", default_value_t = 200)]
+    kills: u32,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let godot = Godot::locate(Version::TESTS)?;
+    addon::build()?;
+    for &part in Part::value_variants().iter().filter(|&&p| options.part.is_none_or(|o| o == p)) {
+        println!("== {}", name_of(part));
+        match part {
+            Part::Limits => drive(&godot, "limits", &["--timed".into()], SECONDS)?,
+            Part::Scaling => drive(&godot, "scaling", &[], SECONDS)?,
+            Part::Kills => kills::run(&godot, options.kills)?,
+            Part::Calls => {
+                let seed = options.seed.unwrap_or_else(|| fastrand::u32(..));
+                let seconds = u64::from(options.minutes) * 60 + SECONDS;
+                call_at_random(&godot, seed, format!("--minutes={}", options.minutes), seconds)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A few seconds of each part that judges no time.
+pub fn short(godot: &Godot, kills: u32) -> Result<()> {
+    let (seed, steps) = SHORT;
+    drive(godot, "limits", &[], SECONDS)?;
+    kills::run(godot, kills)?;
+    call_at_random(godot, seed, format!("--steps={steps}"), SECONDS)
+}
+
+fn call_at_random(godot: &Godot, seed: u32, length: String, seconds: u64) -> Result<()> {
+    drive(godot, "random_calls", &[format!("--seed={seed}"), length], seconds)
+        .map_err(|error| anyhow!("{error:#}\nTo repeat it: cargo xtask soak calls --seed {seed}"))
+}
+
+/// Runs a script. Its journal is read from here, since a script that has crashed can print nothing.
+fn drive(godot: &Godot, name: &str, flags: &[String], seconds: u64) -> Result<()> {
+    let folder = layout::output("soak").join(name);
+    files::reset(&folder)?;
+    let mut command = script(godot, name, &folder);
+    command.args(flags);
+    let outcome =
+        engine_log::run(command, Rules { allows_refusals: true, ..Rules::echoing(seconds) });
+    if let (Err(_), Ok(journal)) = (&outcome, fs::read_to_string(folder.join("calls.log"))) {
+        let lines = Vec::from_iter(journal.lines());
+        eprintln!(
+            "The last calls:\n{}",
+            lines[lines.len().saturating_sub(LAST_CALLS)..].join("\n")
+        );
+    }
+    outcome.map(drop)
+}
+
+/// A command that runs one of the scripts, with a folder for its files.
+fn script(godot: &Godot, name: &str, folder: &Path) -> Command {
+    let mut command = godot.command(&layout::demo_project(), &Display::Headless);
+    command.args(["--script", &format!("res://eval/soak/{name}.gd"), "--"]);
+    command.arg(format!("--out={}", folder.display()));
+    command
+}
