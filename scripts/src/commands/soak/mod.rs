@@ -15,6 +15,7 @@ use crate::engine_log::{self, Rules};
 use crate::godot::{Godot, Version};
 use crate::{addon, files, layout};
 
+const RANDOM_CALLS: &str = "random_calls";
 /// The seed and the steps of the short version. Those are more than two rounds of every call.
 const SHORT: (u32, u32) = (1, 700);
 /// For a part with no length of its own, and for the start and end of one that has.
@@ -78,7 +79,7 @@ pub fn short(godot: &Godot, kills: u32) -> Result<()> {
 }
 
 fn call_at_random(godot: &Godot, seed: u32, length: String, seconds: u64) -> Result<()> {
-    drive(godot, "random_calls", &[format!("--seed={seed}"), length], seconds)
+    drive(godot, RANDOM_CALLS, &[format!("--seed={seed}"), length], seconds)
         .map_err(|error| anyhow!("{error:#}\nTo repeat it: cargo xtask soak calls --seed {seed}"))
 }
 
@@ -88,6 +89,11 @@ fn drive(godot: &Godot, name: &str, flags: &[String], seconds: u64) -> Result<()
     files::reset(&folder)?;
     let mut command = script(godot, name, &folder);
     command.args(flags);
+    if name == RANDOM_CALLS {
+        // With more, each of glibc's heaps in turn grows to its own peak as threads come and go. That
+        // adds to resident memory for many minutes, and would hide a leak.
+        command.env("MALLOC_ARENA_MAX", "1");
+    }
     let outcome =
         engine_log::run(command, Rules { allows_refusals: true, ..Rules::echoing(seconds) });
     if let (Err(_), Ok(journal)) = (&outcome, fs::read_to_string(folder.join("calls.log"))) {
