@@ -36,7 +36,7 @@ enum Task {
     Bench(bench::Options),
     /// Time the GDScript baselines against Rust, on equal work.
     Compare(compare::Options),
-    /// Kill a game that is saving, again and again, and check what each kill leaves.
+    /// Put the addon under stress: its limits, larger work, kills, and random calls.
     Soak(soak::Options),
     /// Write the class reference in docs/classes/, from the doc comments.
     Reference,

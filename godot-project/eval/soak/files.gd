@@ -69,6 +69,8 @@ func _switch_path() -> void:
 	var site: Site = any_site()
 	_give_file(site)
 	var path: String = site.world.save_path
+	# A size that no call has used yet would be for the next file.
+	site.audit()
 	referee.assign(site.world, &"save_path", table.new_path())
 	if dice.chance(0.7):
 		play(site.world, &"carve_sphere", [point_in(site, site.ledger.plots[0]), 6.0])
