@@ -45,11 +45,12 @@ pub fn gdscript_types(godot: &Godot) -> Result<()> {
     addon::register(&project)?;
     files::replace(&project.join("override.cfg"), STRICT_SETTINGS.as_bytes())?;
     let scripts = scripts(&project)?;
+    let mut command = godot.command(&project, &Display::Headless);
+    command.arg("--script").arg(layout::test_project().join("fixtures/load_all.gd")).arg("--");
     for script in &scripts {
-        let mut command = godot.command(&project, &Display::Headless);
-        command.args(["--check-only", "--script"]).arg(script.strip_prefix(&project)?);
-        engine_log::run(command, Rules::quiet(60))?;
+        command.arg(script.strip_prefix(&project)?);
     }
+    engine_log::run(command, Rules::quiet(120))?;
     println!("{} scripts are fully typed", scripts.len());
     Ok(())
 }
