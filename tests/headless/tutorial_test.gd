@@ -86,7 +86,7 @@ func test_escape_ends_the_game_and_keeps_its_last_dig():
 func _build():
 	var digging = example("docs/tutorial.md", "carve_sphere")
 	write_text("player.gd", example("docs/tutorial.md", "extends VoxelWalker") + digging)
-	write_text("daylight.gd", example("docs/tutorial.md", "extends WorldEnvironment"))
+	write_text("daylight.gd", example("docs/tutorial.md", "const HAZE"))
 	write_text("game.gd", example("docs/tutorial.md", "extends Node3D"))
 	var text = page("docs/tutorial.md")
 	var nodes = {}

@@ -201,6 +201,11 @@ impl Slots {
             .is_some_and(|slot| slot.shown.is_some_and(|it| it.revision < slot.revision))
     }
 
+    /// That of the last edit that a chunk's meshes read.
+    pub fn revision(&self, chunk: IVec3) -> u64 {
+        self.slots.get(&chunk).map_or(0, |slot| slot.revision)
+    }
+
     /// Whether a chunk's first job is under way.
     pub fn is_loading(&self, chunk: IVec3) -> bool {
         self.slots.get(&chunk).is_some_and(|slot| slot.job == Some(Purpose::Load))

@@ -5,9 +5,11 @@ extends EditorExportPlugin
 ## Godot would leave out world files, which are no resources, and shaders that no scene names.
 
 const ADDON: String = "res://addons/quarry"
+const EXTENSION: String = ADDON + "/quarry.gdextension"
 
 ## The files that it has added.
 var _added: Dictionary[String, bool] = {}
+var _has_extension: bool
 
 
 ## Plugins take turns by name, and this must skip scripts before "GDScript" packs them.
@@ -17,6 +19,7 @@ func _get_name() -> String:
 
 func _export_begin(_features: PackedStringArray, _debug: bool, _path: String, _flags: int) -> void:
 	_added.clear()
+	_has_extension = false
 	for file: String in DirAccess.get_files_at(ADDON.path_join("shaders")):
 		if file.get_extension().begins_with("gdshader"):
 			_add(ADDON.path_join("shaders").path_join(file))
@@ -24,10 +27,19 @@ func _export_begin(_features: PackedStringArray, _debug: bool, _path: String, _f
 
 
 func _export_file(path: String, type: String, _features: PackedStringArray) -> void:
+	_has_extension = _has_extension or path == EXTENSION
 	if path in _added or path.get_base_dir() in [ADDON + "/editor", ADDON + "/icons"]:
 		skip()
 	elif type == "PackedScene":
 		_add_bases(load(path))
+
+
+## An export of selected scenes leaves extensions out, and only the preset can put one back.
+func _export_end() -> void:
+	if not _has_extension:
+		_warn(
+			'The game will lack Quarry. Add "%s" to the filter for non-resource files.' % EXTENSION
+		)
 
 
 ## A script may name any of them.
@@ -60,10 +72,13 @@ func _add_base(path: String) -> void:
 	if FileAccess.file_exists(path):
 		_add(path)
 	else:
-		var message: String = 'There is no file at the base_path "%s".' % path
-		get_export_platform().add_message(
-			EditorExportPlatform.EXPORT_MESSAGE_WARNING, "Quarry", message
-		)
+		_warn('There is no file at the base_path "%s".' % path)
+
+
+func _warn(message: String) -> void:
+	get_export_platform().add_message(
+		EditorExportPlatform.EXPORT_MESSAGE_WARNING, "Quarry", message
+	)
 
 
 func _add(path: String) -> void:

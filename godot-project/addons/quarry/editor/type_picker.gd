@@ -16,6 +16,7 @@ func _init() -> void:
 	focus_mode = FOCUS_NONE
 	text_overrun_behavior = TextServer.OVERRUN_TRIM_ELLIPSIS
 	custom_minimum_size.x = 120.0 * EditorInterface.get_editor_scale()
+	get_popup().max_size.y = int(560.0 * EditorInterface.get_editor_scale())
 	item_selected.connect(func(index: int) -> void: _choice = get_item_text(index))
 
 

@@ -59,7 +59,8 @@ pub struct VoxelWalker {
 impl INode3D for VoxelWalker {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let advice = "it has no ground. Set World, here or in a script";
-        node_warnings(self.get_world().is_none().then(|| advice.into()))
+        let is_lost = self.get_world().is_none() && self.base().get_script().is_none();
+        node_warnings(is_lost.then(|| advice.into()))
     }
 }
 

@@ -7,7 +7,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use godot::classes::file_access::ModeFlags;
-use godot::classes::{Os, ProjectSettings};
+use godot::classes::{EngineDebugger, Os, ProjectSettings};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 use godot::tools::GFile;
@@ -119,6 +119,21 @@ impl VoxelWorld {
         self.ground.files = Some(files);
         if let Some(header) = self.file_header() {
             self.show_header(&header);
+        }
+    }
+
+    /// The same as the node enters the tree. A developer who has changed the scene, and still has an old save, hears of it.
+    pub(super) fn open_scenes_files(&mut self) {
+        let ground = |it: &Self| (it.seed, it.min_height, it.max_height, it.recipe.clone());
+        let own = ground(self);
+        self.open_files();
+        let is_played =
+            EngineDebugger::singleton().is_active() && self.base().get_owner().is_some();
+        if is_played && self.base_path.is_empty() && own != ground(self) {
+            let file = ProjectSettings::singleton().globalize_path(&self.save_path);
+            godot_warn!(
+                "{CLASS}: the saved world keeps its own seed, recipe and heights. To see the scene's, delete \"{file}\"."
+            );
         }
     }
 

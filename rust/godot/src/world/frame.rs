@@ -64,7 +64,7 @@ impl VoxelWorld {
             monitors::join(&mut self.base_mut());
         }
         self.note_tab();
-        self.open_files();
+        self.open_scenes_files();
     }
 
     pub(super) fn stop_frames(&mut self) {

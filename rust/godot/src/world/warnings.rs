@@ -71,7 +71,7 @@ impl VoxelWorld {
         };
         let header = self.file_header().filter(|_| self.recipe.is_some());
         let recipe = header.and_then(|it| self.other_recipe(&it.blueprint.recipe)).map(|_| {
-            "the file keeps its own recipe, which differs. Clear base_path to use this one".into()
+            "the file keeps its own recipe, which differs. To use this one, clear base_path, which starts again without the sculpting".into()
         });
         file.into_iter().chain(recipe).chain(self.idle_script()).collect()
     }

@@ -15,7 +15,6 @@ use crate::job::{Errand, Job};
 use crate::pool::Lane;
 use crate::shared_chunk::SharedChunk;
 use crate::{Event, Frame, Staged, World};
-use plan::Entry;
 pub use plan::{MAX_COLLISION_DISTANCE, Plan, Zone};
 pub use tiles::{Shape, Tiles, cells_of, each};
 
@@ -97,7 +96,8 @@ impl<M: Staged> World<M> {
             let chunk = self.collision.queue[at];
             let work = self.collision.entries.get(&chunk).map_or(0, |entry| entry.work());
             if work != 0 && self.slots.is_behind(chunk) {
-                self.collision.entries.entry(chunk).and_modify(Entry::leave_some_to_job);
+                let revision = self.slots.revision(chunk);
+                self.collision.entries.entry(chunk).and_modify(|it| it.leave_some_to_job(revision));
                 continue;
             } else if work != 0 && !self.has_cells(chunk, work, &mut fetches) {
                 continue;
@@ -153,7 +153,7 @@ impl<M: Staged> World<M> {
         self.install(chunk, shape, self.revision(), spending);
     }
 
-    /// Takes a job's shape, unless its tile has been freed meanwhile, and so has missed edits.
+    /// Takes a job's shape, unless its tile has been freed meanwhile, and so has missed edits, or cells have another size.
     pub(crate) fn renew(
         &mut self,
         chunk: IVec3,
@@ -161,12 +161,9 @@ impl<M: Staged> World<M> {
         revision: u64,
         spending: &mut Spending<M>,
     ) {
-        if self
-            .collision
-            .entries
-            .get(&chunk)
-            .is_some_and(|entry| entry.built >> shape.tile & 1 == 1)
-        {
+        let entry =
+            self.collision.entries.get(&chunk).filter(|_| shape.sink == self.collision.sink);
+        if entry.is_some_and(|entry| entry.built >> shape.tile & 1 == 1) {
             self.install(chunk, shape, revision, spending);
         }
     }

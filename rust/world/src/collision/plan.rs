@@ -109,10 +109,13 @@ impl Entry {
 
     /// Counts a few missing tiles as stale, so that the chunk's next job makes them. Under constant edits
     /// there is no other moment at which they would match its mesh.
-    pub fn leave_some_to_job(&mut self) {
+    ///
+    /// They may have missed edits up to the chunk's `revision`, so an older job leaves them stale.
+    pub fn leave_some_to_job(&mut self, revision: u64) {
         let some: Tiles =
             tiles::each(self.work() & !self.built).take(4).map(|tile| 1 << tile).sum();
         (self.built, self.stale) = (self.built | some, self.stale | some);
+        self.changed_at = self.changed_at.max(if some == 0 { 0 } else { revision });
     }
 
     /// All that is still to be made.

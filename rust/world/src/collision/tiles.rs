@@ -60,6 +60,8 @@ pub fn within(chunk: IVec3, core: CellBox, radius: i32) -> Tiles {
 /// The triangles of one tile, from its chunk's corner.
 pub struct Shape {
     pub tile: usize,
+    /// That of its skirts.
+    pub sink: f32,
     pub triangles: Vec<Triangle>,
 }
 
@@ -83,7 +85,7 @@ impl Shape {
             collider::skirts(vicinity, (cells, sides), origin, sink, &mut triangles);
         }
         collider::walls(vicinity.world(), cells, origin, &mut triangles);
-        Self { tile, triangles }
+        Self { tile, sink, triangles }
     }
 
     /// Zero if it has no triangles.
