@@ -108,7 +108,10 @@ fn mips_are_a_true_downsample_with_each_operator() {
 fn a_bad_recipe_is_refused_by_name() {
     let error = |recipe| try_generator(&recipe, 0, Level::new()).err().unwrap().to_string();
     let seams = |settings| on_flat([Stage::Seams(settings)]);
-    assert_eq!(error(Recipe { stages: Vec::new() }), "the recipe has no enabled stages");
+    assert_eq!(
+        error(Recipe { stages: Vec::new() }),
+        "the recipe has no enabled stages. Add one, such as a VoxelStageTerrain"
+    );
     assert_eq!(
         error(shaped(TerrainSettings { hill_size: f32::NAN, ..Default::default() })),
         "in the terrain stage, hill_size is NaN, and must be from 16 to 65536"
