@@ -14,7 +14,7 @@ use crate::shared_chunk::SharedChunk;
 use crate::style::{Layers, Style};
 use crate::{Staged, World};
 
-pub const IS_ON: bool = cfg!(debug_assertions);
+pub const IS_ON: bool = cfg!(any(test, debug_assertions));
 
 /// How far from an edit chunks are checked: far more than any mesher reads.
 const REACH: i32 = CHUNK / 4;
@@ -67,7 +67,7 @@ impl<M: Staged> World<M> {
     }
 }
 
-#[cfg(all(test, debug_assertions))]
+#[cfg(test)]
 mod tests {
     use std::time::Duration;
 

@@ -19,13 +19,9 @@ gdscript/warnings/directory_rules={"res://addons": 1}
 
 pub fn rust() -> Result<()> {
     process::run(process::cargo().args(["fmt", "--all", "--check"]))?;
-    process::run(process::cargo().args([
-        "clippy",
-        "--workspace",
-        "--all-targets",
-        "--",
-        "-Dwarnings",
-    ]))
+    // In that profile it shares the binding's generated code, and SQLite, with the addon's build.
+    let clippy = ["clippy", "--release", "--workspace", "--all-targets", "--", "-Dwarnings"];
+    process::run(process::cargo().args(clippy))
 }
 
 pub fn gdscript() -> Result<()> {

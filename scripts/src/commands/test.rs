@@ -11,13 +11,14 @@ use super::{compare, lint, shipping, soak};
 use crate::display::Display;
 use crate::engine_log::{self, Rules};
 use crate::godot::{Godot, Version};
-use crate::{addon, layout, process};
+use crate::process::{self, Background};
+use crate::{addon, layout};
 
 /// A few of `soak`'s.
 const KILLS: u32 = 6;
 const SUITE: Rules = Rules { allows_refusals: true, ..Rules::echoing(600) };
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum Part {
     /// rustfmt, clippy, gdformat, gdlint and Godot's type check.
     Lint,
@@ -44,25 +45,41 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let filter = options.filter.as_deref();
-    let is_asked = |&&part: &&Part| options.part.map_or(part != Part::Clone, |it| it == part);
-    for &part in Part::value_variants().iter().filter(is_asked) {
-        println!("== {}", name_of(part));
-        match part {
-            Part::Lint => {
-                lint::rust()?;
-                lint::gdscript()?;
-                lint::gdscript_types(&prepare()?)?;
-                super::reference::check(&prepare()?)?;
-            }
-            Part::Rust => process::run(process::cargo().arg("test").args(filter))?,
-            Part::Engine => headless(&prepare()?, filter)?,
-            Part::Windowed => windowed(&prepare()?, filter)?,
-            Part::Package => shipping::check(&prepare()?)?,
-            Part::Clone => shipping::check_clone(&Godot::locate(Version::TESTS)?)?,
-        }
+    if let Some(part) = options.part {
+        return run_part(part, options.filter.as_deref());
     }
-    Ok(())
+    run_part(Part::Lint, None)?;
+    // Godot leaves about a core idle, which is enough for the crates' tests.
+    let crates = Background::start(&mut crate_tests(None), layout::output("rust-tests.log"))?;
+    for part in [Part::Engine, Part::Windowed, Part::Package] {
+        run_part(part, None)?;
+    }
+    println!("== {}", name_of(Part::Rust));
+    crates.finish()
+}
+
+fn run_part(part: Part, filter: Option<&str>) -> Result<()> {
+    println!("== {}", name_of(part));
+    match part {
+        Part::Lint => {
+            lint::rust()?;
+            lint::gdscript()?;
+            let godot = prepare()?;
+            lint::gdscript_types(&godot)?;
+            super::reference::check(&godot)
+        }
+        Part::Rust => process::run(&mut crate_tests(filter)),
+        Part::Engine => headless(&prepare()?, filter),
+        Part::Windowed => windowed(&prepare()?, filter),
+        Part::Package => shipping::check(&prepare()?),
+        Part::Clone => shipping::check_clone(&Godot::locate(Version::TESTS)?),
+    }
+}
+
+fn crate_tests(filter: Option<&str>) -> Command {
+    let mut cargo = process::cargo();
+    cargo.arg("test").args(filter);
+    cargo
 }
 
 fn prepare() -> Result<Godot> {
