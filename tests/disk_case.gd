@@ -39,10 +39,14 @@ func write(file, bytes):
 	FileAccess.open(file, FileAccess.WRITE).store_buffer(bytes)
 
 
-## Runs `fixtures/last_edit.gd` in a Godot of its own, and returns its log.
+## Runs `fixtures/last_edit.gd`, and returns its log.
 func play(ending, flags = []):
+	return run_godot(flags + ["--script", "res://fixtures/last_edit.gd", "--", path(), ending])
+
+
+## Runs this project in a Godot of its own, and returns its log.
+func run_godot(arguments):
 	var output = []
 	var project = ["--headless", "--path", ProjectSettings.globalize_path("res://")]
-	var script = ["--script", "res://fixtures/last_edit.gd", "--", path(), ending]
-	OS.execute(OS.get_executable_path(), project + flags + script, output, true)
+	OS.execute(OS.get_executable_path(), project + arguments, output, true)
 	return output[0]

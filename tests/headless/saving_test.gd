@@ -230,3 +230,19 @@ func test_the_editor_neither_locks_nor_writes_a_save():
 	world.free()
 	expect("edited" in play("quit", ["--editor"]))
 	expect_eq(open().get_voxel(CELL), 0)
+
+
+func test_a_developer_hears_when_an_old_save_hides_the_scenes_seed():
+	var is_warned = func(number, flags):
+		var scene = [
+			"[gd_scene format=3]",
+			'[node name="Main" type="Node3D"]',
+			'[node name="World" type="VoxelWorld" parent="."]',
+			'seed = %d\nsave_path = "%s"' % [number, path()]
+		]
+		write(path("main.tscn"), "\n".join(scene).to_utf8_buffer())
+		return "keeps its own seed" in run_godot(flags + [path("main.tscn"), "--quit-after", "3"])
+	expect(not is_warned.call(1, ["--debug"]), "a new file")
+	expect(not is_warned.call(1, ["--debug"]), "the same seed")
+	expect(is_warned.call(2, ["--debug"]), "another seed")
+	expect(not is_warned.call(2, []), "a player")
