@@ -1,6 +1,6 @@
 //! Each agent's place and facing, as a MultiMesh takes them.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, prelude::*};
 use glam::Vec3;
 
 use crate::STEP;
@@ -32,13 +32,26 @@ pub fn write<S: Simd>(
             measured(Vectors([-z, zero, x]), Vectors::splat(simd, Vec3::X)).1.0;
         let up = [-right_z * y, right_z * x - right_x * z, right_x * y];
         let [at_x, at_y, at_z] = origin.0;
-        let floats = [right_x, up[0], -x, at_x, zero, up[1], -y, at_y, right_z, up[2], -z, at_z];
-        let mut columns = [[0.0; LANES]; FLOATS_PER_AGENT];
-        columns.iter_mut().zip(floats).for_each(|(column, lanes)| *column = lanes.to_array());
+        let rows = [
+            by_agent([right_x, up[0], -x, at_x]),
+            by_agent([zero, up[1], -y, at_y]),
+            by_agent([right_z, up[2], -z, at_z]),
+        ];
         for (lane, &id) in block.ids[first..block.count].iter().take(LANES).enumerate() {
-            for (float, column) in out[id as usize].iter_mut().zip(&columns) {
-                *float = column[lane];
+            for (row, of_each) in out[id as usize].as_chunks_mut().0.iter_mut().zip(&rows) {
+                *row = of_each[lane];
             }
         }
     }
+}
+
+/// Turns four vectors into four floats for each lane.
+#[inline(always)]
+fn by_agent<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [[f32; 4]; LANES] {
+    let ([a, b, c, d], mut rows) =
+        ([a.split(), b.split(), c.split(), d.split()], [[0.0; 4]; LANES]);
+    let (first, last) = rows.as_flattened_mut().split_at_mut(2 * LANES);
+    f32x4::store_four_interleaved([a.0, b.0, c.0, d.0], first);
+    f32x4::store_four_interleaved([a.1, b.1, c.1, d.1], last);
+    rows
 }
