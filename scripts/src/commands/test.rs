@@ -1,6 +1,8 @@
 //! `test`: every check of the project, in one command.
 
+use std::panic::resume_unwind;
 use std::process::Command;
+use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
@@ -62,8 +64,12 @@ fn run_part(part: Part, filter: Option<&str>) -> Result<()> {
     println!("== {}", name_of(part));
     match part {
         Part::Lint => {
-            lint::rust()?;
-            lint::gdscript()?;
+            // On a new machine, these mostly wait for downloads.
+            let tools = thread::spawn(|| {
+                lint::gdscript().and_then(|()| Godot::locate(Version::TESTS).map(drop))
+            });
+            let crates = lint::rust();
+            crates.and(tools.join().unwrap_or_else(|panic| resume_unwind(panic)))?;
             let godot = prepare()?;
             lint::gdscript_types(&godot)?;
             super::reference::check(&godot)
