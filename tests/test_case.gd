@@ -21,7 +21,9 @@ func run(method):
 func expect(condition, detail = ""):
 	expectations += 1
 	if not condition:
-		var caller = get_stack().filter(func(frame): return "_test.gd" in frame.source)[0]
+		# After a helper's `await`, the test itself is not on the stack.
+		var callers = get_stack().filter(func(frame): return "_test.gd" in frame.source)
+		var caller = (callers + get_stack().slice(1))[0]
 		failures.append("%s:%d %s" % [caller.source, caller.line, detail])
 
 

@@ -204,6 +204,7 @@ func test_a_scene_loads_on_a_thread():
 	var scene = ResourceLoader.load_threaded_get(path).instantiate()
 	var world = scene.get_node("World")
 	world.view_distance = 48.0
+	world.far_distance = 128.0
 	add_child(scene)
 	await frames(5)
 	scene.set_process(false)
