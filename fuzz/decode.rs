@@ -3,7 +3,7 @@
 
 #[cfg(fuzzing)]
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    quarry_world::decode_anything(bytes);
+    quarry_storage::decode_anything(bytes);
 });
 
 #[cfg(not(fuzzing))]

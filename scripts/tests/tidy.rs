@@ -34,16 +34,18 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
     }
     let expected = [
         ("quarry-voxel", ""),
-        ("quarry-terrain", "quarry-voxel"),
+        ("quarry-jobs", ""),
+        ("quarry-terrain", "quarry-jobs quarry-voxel"),
         ("quarry-mesh", "quarry-voxel"),
-        ("quarry-world", "quarry-mesh quarry-terrain quarry-voxel"),
+        ("quarry-storage", "quarry-mesh quarry-terrain quarry-voxel"),
+        ("quarry-world", "quarry-jobs quarry-mesh quarry-storage quarry-terrain quarry-voxel"),
         ("quarry-model", "quarry-voxel"),
         ("quarry-flock", ""),
         (
             "quarry-godot",
-            "godot quarry-flock quarry-mesh quarry-model quarry-terrain quarry-voxel quarry-world",
+            "godot quarry-flock quarry-jobs quarry-mesh quarry-model quarry-storage quarry-terrain quarry-voxel quarry-world",
         ),
-        ("quarry-fuzz", "quarry-model quarry-world"),
+        ("quarry-fuzz", "quarry-model quarry-storage"),
         ("xtask", ""),
     ];
     assert_eq!(graph, expected.map(|(name, needs)| (name, needs.to_owned())).into());

@@ -3,7 +3,7 @@
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
-use crate::problem::{self, attempt};
+use crate::api_error::{self, attempt};
 
 /// The group of every anchor that is in a tree.
 pub const GROUP: &str = "_quarry_anchors";
@@ -40,7 +40,7 @@ impl VoxelAnchor {
     fn set_view_distance(&mut self, metres: f64) {
         attempt("VoxelAnchor", || {
             if metres != INHERITED {
-                problem::length("view_distance", metres)?;
+                api_error::length("view_distance", metres)?;
             }
             self.view_distance = metres;
             Ok(())

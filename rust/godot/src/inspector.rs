@@ -6,8 +6,8 @@ use std::time::Instant;
 use glam::IVec3;
 use godot::classes::{Mesh, ProjectSettings};
 use godot::prelude::*;
-use quarry_mesh::{BlockyMesher, CubeMesh, PaddedTypes, Transparencies};
-use quarry_voxel::{CellBox, TypeId, simd};
+use quarry_mesh::{BlockyMesher, CubeMesh, PaddedTypes};
+use quarry_voxel::{BlockTable, CellBox, TypeId, simd};
 use quarry_world::{Layer, Staged};
 
 use crate::convert::ToEngine;
@@ -54,20 +54,20 @@ impl QuarryInspector {
     /// The first cell of each chunk that has cubes, with the RID of their mesh.
     #[func]
     fn get_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
-        world.bind().scenery().meshes(Layer::Cubes)
+        world.bind().renderer().meshes(Layer::Cubes)
     }
 
     /// The same for smooth ground.
     #[func]
     fn get_ground_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
-        world.bind().scenery().meshes(Layer::Ground)
+        world.bind().renderer().meshes(Layer::Ground)
     }
 
     /// The corner of each distant tile that is drawn, with its level for y, with the RID of its mesh.
     #[func]
     fn get_far_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
         let mut meshes = VarDictionary::new();
-        for (key, mesh) in world.bind().scenery().tiles() {
+        for (key, mesh) in world.bind().renderer().tiles() {
             meshes.set(Vector3i::new(key.corner().x, key.level.into(), key.corner().z), mesh);
         }
         meshes
@@ -76,7 +76,7 @@ impl QuarryInspector {
     /// A hash of where the world's meshes are, and of their bytes as the engine holds them.
     #[func]
     fn hash_meshes(world: Gd<VoxelWorld>) -> i64 {
-        world.bind().scenery().hash() as i64
+        world.bind().renderer().hash() as i64
     }
 
     /// The bodies that the world has in the physics server.
@@ -88,7 +88,7 @@ impl QuarryInspector {
     /// Whether the world's meshes are in a scenario, and visible.
     #[func]
     fn is_drawn(world: Gd<VoxelWorld>) -> bool {
-        world.bind().scenery().is_drawn()
+        world.bind().renderer().is_drawn()
     }
 
     /// How many times each stage of the world's recipe has run.
@@ -147,7 +147,7 @@ impl QuarryInspector {
             let own = cells.0.as_flattened_mut().as_flattened_mut();
             own.iter_mut().zip(types.as_slice()).for_each(|(cell, &id)| *cell = id as TypeId);
             let start = Instant::now();
-            mesher.mesh(cells, &Transparencies::default(), CellBox::of_chunk(IVec3::ZERO), mesh);
+            mesher.mesh(cells, &BlockTable::default(), CellBox::of_chunk(IVec3::ZERO), mesh);
             let (_staged, time) = (PackedMesh::stage(mesh.view()), start.elapsed());
             let (mut corners, mut colors) = (PackedVector3Array::new(), PackedByteArray::new());
             for surface in mesh.view().surfaces() {

@@ -4,6 +4,7 @@
 //! flight are decided elsewhere. What needs the engine's bodies is here: guarding them, and debris.
 
 mod anchor;
+mod api_error;
 mod catalog;
 mod convert;
 mod edit;
@@ -13,7 +14,6 @@ mod flock;
 mod inspector;
 mod model;
 mod physics;
-mod problem;
 mod property;
 mod recipe;
 mod render;

@@ -6,8 +6,8 @@ use glam::{DAffine3, DVec3};
 use godot::prelude::*;
 use quarry_voxel::{CellBox, Hit};
 
+use crate::api_error::{ApiError, ApiResult};
 use crate::convert::ToEngine;
-use crate::problem::{Checked, Problem};
 
 /// What a `voxel_size` can be.
 pub const VOXEL_SIZES: RangeInclusive<f64> = 0.0001..=10_000.0;
@@ -21,7 +21,7 @@ pub struct Space {
 }
 
 impl Space {
-    pub fn new(transform: DAffine3, voxel_size: f64) -> Checked<Self> {
+    pub fn new(transform: DAffine3, voxel_size: f64) -> ApiResult<Self> {
         let to_global = transform * DAffine3::from_scale(DVec3::splat(voxel_size));
         let sides = DVec3::AXES.map(|axis| to_global.transform_vector3(axis).length());
         let space = Self {
@@ -32,7 +32,7 @@ impl Space {
         // A scale that is all but zero is as useless, and the renderer cannot invert it either.
         let is_flat = space.cell_volume() < 1e-4 * space.cell_size().powi(3);
         if is_flat || space.cell_size() < 2e-5 * voxel_size || !space.to_cells.is_finite() {
-            return Err(Problem::invalid(
+            return Err(ApiError::invalid(
                 "the node's scale is zero or not finite. Leave it at 1, and set voxel_size",
             ));
         }

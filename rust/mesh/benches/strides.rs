@@ -7,15 +7,13 @@ mod contest;
 use std::hint::black_box;
 
 use contest::{Side, Terrain, WHOLE};
-use quarry_mesh::{
-    BlockyMesher, CubeMesh, Neighborhood, PaddedTypes, Stride, Stuffs, Transparencies,
-};
-use quarry_voxel::Catalog;
+use quarry_mesh::{BlockyMesher, CubeMesh, Neighborhood, PaddedTypes, Stride};
 use quarry_voxel::simd::Level;
+use quarry_voxel::{BlockTable, Catalog};
 
 fn main() {
     let (level, catalog) = (Level::new(), Catalog::default());
-    let (table, stuffs) = (&Transparencies::of(&catalog), &Stuffs::of(&catalog));
+    let (table, stuffs) = (&BlockTable::of(&catalog), &BlockTable::of(&catalog));
     let mut sides = [Stride::One, Stride::Two, Stride::Four].map(|stride| {
         let (mut mesher, mut mesh) = (BlockyMesher::new(level), CubeMesh::default());
         Side::new(&format!("stride {}", stride as u8), move |_, cells: &mut PaddedTypes| {

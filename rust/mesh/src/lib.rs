@@ -7,7 +7,6 @@ pub mod collider;
 pub mod far;
 mod neighborhood;
 mod smooth;
-mod table;
 mod view;
 
 pub use blocky::{BlockyMesher, CubeMesh, HALO, PADDED, PaddedTypes, Stride, quad_indices};
@@ -16,5 +15,4 @@ pub use smooth::{
     CORNERS, FIELD, Field, GroundMesh, Marched, Point, Sample, SmoothMesher, cubes_near,
     cubes_reading, march,
 };
-pub use table::{Forms, Stuff, Stuffs, Transparencies, TypeTable};
 pub use view::{MeshView, POSITION_STEPS, SurfaceKind, SurfaceView};

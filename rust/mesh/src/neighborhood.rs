@@ -1,9 +1,7 @@
 //! A chunk amid its neighbours, which meshers gather their halos from.
 
 use glam::IVec3;
-use quarry_voxel::{AIR, CellBox, Chunk, SIDE, Transparency};
-
-use crate::Transparencies;
+use quarry_voxel::{AIR, BlockTable, CellBox, Chunk, SIDE, Transparency};
 
 /// A chunk amid the 26 around it: x fastest, then z, then y.
 #[derive(Clone, Copy)]
@@ -21,9 +19,10 @@ impl Neighborhood<'_> {
     }
 
     /// Whether the chunk is of one solid type, and each of the six that face it hides all its faces.
-    pub fn is_buried(&self, table: &Transparencies) -> bool {
+    pub fn is_buried(&self, table: &BlockTable) -> bool {
         let own = self.0[Self::CENTER].uniform_type();
-        let hides = |t| t != AIR && (Some(t) == own || table.get(t) == Transparency::Opaque);
+        let hides =
+            |t| t != AIR && (Some(t) == own || table.transparency(t) == Transparency::Opaque);
         let hides = |at: usize| self.0[at].uniform_type().is_some_and(hides);
         [0, 1, 3, 9]
             .into_iter()

@@ -5,9 +5,9 @@ mod reference;
 use std::sync::LazyLock;
 
 use glam::IVec3;
-use quarry_mesh::{BlockyMesher, CubeMesh, Neighborhood, PaddedTypes, SurfaceKind, Transparencies};
+use quarry_mesh::{BlockyMesher, CubeMesh, Neighborhood, PaddedTypes, SurfaceKind};
 use quarry_voxel::simd::{self, Level};
-use quarry_voxel::{AIR, Catalog, CellBox, Chunk, Transparency, TypeId, TypeInfo};
+use quarry_voxel::{AIR, BlockTable, Catalog, CellBox, Chunk, Transparency, TypeId, TypeInfo};
 
 fn padded(mut type_at: impl FnMut(IVec3) -> TypeId) -> PaddedTypes {
     let mut cells = PaddedTypes::default();
@@ -53,13 +53,13 @@ fn transparency(type_id: TypeId) -> Transparency {
     }
 }
 
-static TABLE: LazyLock<Transparencies> = LazyLock::new(|| {
+static TABLE: LazyLock<BlockTable> = LazyLock::new(|| {
     let info = |id: TypeId| TypeInfo {
         name: id.to_string(),
         transparency: transparency(id),
         ..Default::default()
     };
-    Transparencies::of(&Catalog::new((1..=400).map(info).collect()).unwrap())
+    BlockTable::of(&Catalog::new((1..=400).map(info).collect()).unwrap())
 });
 
 /// Meshes at every level, checks all that can be checked, and returns the number of quads.

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
-use quarry_mesh::Stuffs;
 use quarry_mesh::far::{
-    self, Cover, FINEST, FarMesh, HEIGHT_STEPS, MAX_LUMPS, PLOTS, Setting, Tile,
+    self, Cover, FINEST, FarMesh, HEIGHT_STEPS, MAX_PROXY_BOXES, Setting, TEXELS, Tile,
 };
 use quarry_voxel::simd::Level;
-use quarry_voxel::{AIR, CHUNK, Catalog, Cell, CellBox, Chunk, SIDE, TypeId};
+use quarry_voxel::{AIR, BlockTable, CHUNK, Catalog, Cell, CellBox, Chunk, SIDE, TypeId};
 
 const WORLD: CellBox =
     CellBox { min: IVec3::new(-9999, -64, -9999), max: IVec3::new(9999, 96, 9999) };
@@ -18,7 +17,7 @@ const BRICK: TypeId = 6;
 const LEAVES: TypeId = 9;
 
 /// The column at some place. Its recipe would have made the land flat at zero.
-fn survey(world: CellBox, column: IVec2, type_at: &impl Fn(IVec3) -> TypeId) -> Tile {
+fn downsample(world: CellBox, column: IVec2, type_at: &impl Fn(IVec3) -> TypeId) -> Tile {
     let corner = IVec3::new(column.x, 0, column.y) * CHUNK;
     let mut chunk = |y: i32| {
         Chunk::from_rows(|row| {
@@ -29,15 +28,17 @@ fn survey(world: CellBox, column: IVec2, type_at: &impl Fn(IVec3) -> TypeId) -> 
             (cells.map(Cell::density), cells.map(Cell::type_id))
         })
     };
-    let setting =
-        (CellBox::new(world.min - corner, world.max - corner), &Stuffs::of(&Catalog::default()));
-    far::survey(Level::new(), setting, Some(&[[0.0; SIDE]; SIDE]), &mut chunk)
+    let setting = (
+        CellBox::new(world.min - corner, world.max - corner),
+        &BlockTable::of(&Catalog::default()),
+    );
+    far::downsample(Level::new(), setting, Some(&[[0.0; SIDE]; SIDE]), &mut chunk)
 }
 
 fn whole_tile(world: CellBox, at: IVec2, type_at: impl Fn(IVec3) -> TypeId) -> Tile {
     let mut tile = Tile::new(FINEST);
     for part in (0..16).map(|index| IVec2::new(index % 4, index / 4)) {
-        tile.paste(part * 8, survey(world, at * 4 + part, &type_at));
+        tile.paste(part * 8, downsample(world, at * 4 + part, &type_at));
     }
     tile
 }
@@ -46,7 +47,7 @@ fn flat(cell: IVec3) -> TypeId {
     if cell.y < 0 { STONE } else { AIR }
 }
 
-/// Hills with cliffs, all below the relief. This is the y of their top cell.
+/// Hills with cliffs, all below the height_field. This is the y of their top cell.
 fn hill(at: IVec2) -> i32 {
     (-30.0 + 9.0 * (at.x as f32 * 0.07).sin() + 7.0 * (at.y as f32 * 0.11).cos()) as i32
         + (at.x + at.y) / 37 % 2 * 12
@@ -67,24 +68,25 @@ fn each_level_has_the_mean_and_the_extremes_of_the_ground_and_a_box_around_all_t
             (0..14).map(|_| CellBox::sized(any(0..30) * IVec3::new(1, 3, 1), any(1..6))),
         );
         let is_built = |cell| world.contains(cell) && built.iter().any(|it| it.contains(cell));
-        let mut tile =
-            survey(world, IVec2::ZERO, &|cell| if is_built(cell) { BRICK } else { hills(cell) });
+        let mut tile = downsample(world, IVec2::ZERO, &|cell| {
+            if is_built(cell) { BRICK } else { hills(cell) }
+        });
         loop {
             let side = 1 << tile.level;
             for at in
                 (0..tile.across.pow(2)).map(|at| IVec2::new(at % tile.across, at / tile.across))
             {
-                let (plot, first) = (tile.get(at), IVec3::new(at.x, 0, at.y) * side);
+                let (texel, first) = (tile.get(at), IVec3::new(at.x, 0, at.y) * side);
                 let square = CellBox::sized(first, IVec3::new(side, 1, side));
                 let tops =
                     Vec::from_iter(square.intersection(world).iter().map(|cell| hill(cell.xz())));
-                assert_eq!(plot.ground == AIR, tops.is_empty());
+                assert_eq!(texel.ground == AIR, tops.is_empty());
                 let Some((&low, &high)) = tops.iter().min().zip(tops.iter().max()) else {
                     continue;
                 };
-                assert_eq!(plot.tops.map(i32::from), [low, high]);
+                assert_eq!(texel.tops.map(i32::from), [low, high]);
                 let mean = 1.0 + tops.iter().sum::<i32>() as f32 / tops.len() as f32;
-                let error = (plot.height as f32 / HEIGHT_STEPS as f32 - mean).abs();
+                let error = (texel.height as f32 / HEIGHT_STEPS as f32 - mean).abs();
                 assert!(error < 0.15 || tops.len() < square.volume() as usize, "{error} at {at}");
 
                 let cells = CellBox::sized(first, IVec3::new(side, 96, side))
@@ -95,18 +97,21 @@ fn each_level_has_the_mean_and_the_extremes_of_the_ground_and_a_box_around_all_t
                 assert!(
                     cells
                         .iter()
-                        .all(|cell| plot.lumps.iter().any(|lump| lump.cells.contains(cell.min)))
+                        .all(|cell| texel.boxes.iter().any(|proxy| proxy.cells.contains(cell.min)))
                 );
-                let around =
-                    plot.lumps.iter().map(|lump| lump.cells).fold(CellBox::EMPTY, CellBox::union);
+                let around = texel
+                    .boxes
+                    .iter()
+                    .map(|proxy| proxy.cells)
+                    .fold(CellBox::EMPTY, CellBox::union);
                 assert_eq!(around, cells.iter().copied().fold(CellBox::EMPTY, CellBox::union));
                 assert_eq!(
-                    plot.lumps.iter().map(|lump| lump.volume as usize).sum::<usize>(),
+                    texel.boxes.iter().map(|proxy| proxy.volume as usize).sum::<usize>(),
                     cells.len()
                 );
                 assert!(
-                    plot.lumps.len() <= MAX_LUMPS
-                        && plot.lumps.iter().all(|it| it.type_id == BRICK)
+                    texel.boxes.len() <= MAX_PROXY_BOXES
+                        && texel.boxes.iter().all(|it| it.type_id == BRICK)
                 );
             }
             if tile.across == 1 {
@@ -120,8 +125,9 @@ fn each_level_has_the_mean_and_the_extremes_of_the_ground_and_a_box_around_all_t
 #[test]
 fn caves_change_nothing() {
     let is_cave = |cell: IVec3| cell.distance_squared(IVec3::new(16, -32, 16)) < 30 * 30;
-    let hollow = survey(WORLD, IVec2::ZERO, &|cell| if is_cave(cell) { AIR } else { flat(cell) });
-    assert_eq!(hollow, survey(WORLD, IVec2::ZERO, &flat));
+    let hollow =
+        downsample(WORLD, IVec2::ZERO, &|cell| if is_cave(cell) { AIR } else { flat(cell) });
+    assert_eq!(hollow, downsample(WORLD, IVec2::ZERO, &flat));
 }
 
 #[test]
@@ -129,30 +135,30 @@ fn towers_and_islands_of_any_type_keep_their_outline_and_trees_become_woods() {
     let (tower, island) =
         ((IVec3::new(5, 0, 6), IVec3::new(1, 70, 1)), (IVec3::Y * 50, IVec3::new(32, 9, 32)));
     let coarsest = |scene: &dyn Fn(IVec3) -> TypeId| {
-        survey(WORLD, IVec2::ZERO, &scene).halved().halved().halved()
+        downsample(WORLD, IVec2::ZERO, &scene).halved().halved().halved()
     };
     for (type_id, (from, size)) in
         [STONE, BRICK, LEAVES].into_iter().flat_map(|id| [(id, tower), (id, island)])
     {
         let cells = CellBox::sized(from, size);
         let tile = coarsest(&|cell| if cells.contains(cell) { type_id } else { flat(cell) });
-        let lumps =
-            Vec::from_iter(tile.plots[0].lumps.iter().map(|lump| (lump.type_id, lump.cells)));
-        assert_eq!((tile.plots[0].height, lumps), (0, vec![(type_id, cells)]));
+        let boxes =
+            Vec::from_iter(tile.texels[0].boxes.iter().map(|proxy| (proxy.type_id, proxy.cells)));
+        assert_eq!((tile.texels[0].height, boxes), (0, vec![(type_id, cells)]));
     }
     let tile = coarsest(&|cell| match (cell.x % 8, cell.y, cell.z % 8) {
         (2, 0..6, 2) => BRICK,
         (0..5, 4..9, 0..5) => LEAVES,
         _ => flat(cell),
     });
-    let plot = &tile.plots[0];
-    assert_eq!((plot.leaves, plot.canopy, plot.lumps.len()), (LEAVES, 9, 0));
-    assert!((50..110).contains(&plot.wooded), "{}", plot.wooded);
+    let texel = &tile.texels[0];
+    assert_eq!((texel.leaves, texel.canopy_height, texel.boxes.len()), (LEAVES, 9, 0));
+    assert!((50..110).contains(&texel.canopy_cover), "{}", texel.canopy_cover);
 }
 
 fn triangles<'a>(tile: &'a Tile, at: IVec2, cover: &dyn Fn(IVec2) -> Cover<'a>) -> Vec<[Vec3; 3]> {
     let (mut mesh, corner) =
-        (FarMesh::default(), IVec3::new(at.x, 0, at.y) * (PLOTS << tile.level));
+        (FarMesh::default(), IVec3::new(at.x, 0, at.y) * (TEXELS << tile.level));
     let world = CellBox::new(WORLD.min - corner, WORLD.max - corner);
     mesh.mesh(tile, Setting { world, is_smooth: false }, cover);
     let (view, mut triangles) = (mesh.view(), Vec::new());
@@ -185,7 +191,7 @@ fn first_hit(triangles: &[[Vec3; 3]], from: Vec3, way: Vec3) -> Option<f32> {
 #[test]
 fn no_ray_gets_under_the_ground_between_two_levels_or_around_near_chunks() {
     let near = CellBox::new(IVec3::new(32, -64, 32), IVec3::new(96, 96, 96));
-    let is_near = |plot: IVec2| near.contains(IVec3::new(plot.x, 0, plot.y) * 4);
+    let is_near = |texel: IVec2| near.contains(IVec3::new(texel.x, 0, texel.y) * 4);
     let fine = whole_tile(WORLD, IVec2::new(0, 0), hills);
     let mut all = triangles(&fine, IVec2::ZERO, &|it| {
         if is_near(it) { Cover::ALL } else { Cover::NONE }

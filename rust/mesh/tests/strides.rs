@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::IVec3;
-use quarry_mesh::{BlockyMesher, CubeMesh, PaddedTypes, Stride, Stuffs, Transparencies};
+use quarry_mesh::{BlockyMesher, CubeMesh, PaddedTypes, Stride};
 use quarry_voxel::simd::{self, Level};
-use quarry_voxel::{AIR, CHUNK, Catalog, CellBox, TypeId};
+use quarry_voxel::{AIR, BlockTable, CHUNK, Catalog, CellBox, TypeId};
 
 const STRIDES: [Stride; 3] = [Stride::One, Stride::Two, Stride::Four];
 const WHOLE: CellBox = CellBox { min: IVec3::ZERO, max: IVec3::splat(32) };
@@ -25,7 +25,7 @@ fn coarse(
     for (cell, place) in cells.0.as_flattened_mut().as_flattened_mut().iter_mut().zip(places) {
         *cell = type_at(place);
     }
-    cells.coarsen(level, stride, WHOLE, &Stuffs::of(&Catalog::default()));
+    cells.coarsen(level, stride, WHOLE, &BlockTable::of(&Catalog::default()));
     cells
 }
 
@@ -92,7 +92,7 @@ fn walls_are_closed_for_every_pair_of_strides_on_every_axis() {
             BlockyMesher::new(Level::new()).mesh_at(
                 stride,
                 &cells,
-                &Transparencies::default(),
+                &BlockTable::default(),
                 WHOLE,
                 &mut mesh,
             );

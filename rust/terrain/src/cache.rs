@@ -2,8 +2,10 @@
 
 use std::collections::VecDeque;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
+use quarry_jobs::Once;
 use rustc_hash::FxHashMap;
 
 /// Keeps the values that were last made, up to a total weight.
@@ -16,7 +18,7 @@ pub struct Cache<K, V> {
 struct State<K, V> {
     entries: FxHashMap<K, V>,
     /// The values that some thread is making.
-    under_way: FxHashMap<K, Arc<OnceLock<V>>>,
+    under_way: FxHashMap<K, Arc<Once<V>>>,
     oldest_first: VecDeque<(K, usize)>,
     weight: usize,
 }
@@ -95,7 +97,7 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
     }
 
     fn lock(&self) -> MutexGuard<'_, State<K, V>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 }
 

@@ -107,15 +107,15 @@ impl Generator {
     }
 
     /// The height that terrain stages give the land over a column of chunks, as `[z][x]`, if there are any.
-    pub fn relief(&self, column: IVec2) -> Option<Map> {
-        let each = self.pipeline.steps().filter_map(|(step, _)| step.relief(column));
+    pub fn height_field(&self, column: IVec2) -> Option<Map> {
+        let each = self.pipeline.steps().filter_map(|(step, _)| step.height_field(column));
         each.reduce(|first, second| higher(first, &second, |height| height))
     }
 
     /// A quick guess at the land, if there are terrain stages: its height and the type on top, at the middle of
     /// each of 32 x 32 squares of some side. It is no downsample, and knows of no other stage.
-    pub fn sketch(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
-        let each = self.pipeline.steps().filter_map(|(step, _)| step.sketch(first, side));
+    pub fn estimate(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
+        let each = self.pipeline.steps().filter_map(|(step, _)| step.estimate(first, side));
         each.reduce(|first, second| higher(first, &second, |(height, _)| height))
     }
 

@@ -3,20 +3,24 @@
 //! This crate depends on no other of ours, and knows nothing of threads or of Godot.
 
 mod bits;
+mod blocks;
 mod brush;
 mod catalog;
 mod cell;
 mod chunk;
 mod coords;
 mod damage;
+mod edit;
 mod plane;
 mod ray;
 mod shape;
 pub mod simd;
+mod style;
 mod support;
 mod swatch;
 
 pub use bits::{Bits, join_boxes};
+pub use blocks::{BlockTable, LodClass, TypeSet};
 pub use brush::{Brush, Stroke};
 pub use catalog::{BEDROCK, Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
@@ -26,7 +30,12 @@ pub use coords::{
     place_in_chunk, row_index,
 };
 pub use damage::{Damage, MAX_TOUGHNESS, Wear};
+pub use edit::{
+    CellArray, CellSet, Change, ChunkAccess, ChunkChange, Edit, EditContext, EditScratch,
+    MAX_BULK_CELLS, index_in,
+};
 pub use ray::{Hit, MAX_RAY_LENGTH, Ray, Step};
 pub use shape::Shape;
-pub use support::{Fetch, MAX_PIECE_CHUNKS, MAX_SPAN, Members, Solver};
+pub use style::Style;
+pub use support::{Fetch, MAX_PIECE_CHUNKS, MAX_SPAN, Solver};
 pub use swatch::Swatch;

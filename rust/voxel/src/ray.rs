@@ -88,7 +88,7 @@ impl Ray {
         Hit { position, normal: normal.as_dvec3(), cell, adjacent: cell + normal, type_id }
     }
 
-    /// Its hit on the first cube that is not air.
+    /// Returns the hit on the first cube. `type_at` gives air for any cell that rays pass through.
     pub fn cast(self, mut type_at: impl FnMut(IVec3) -> TypeId) -> Option<Hit> {
         let mut steps = self.steps().map(|step| (step, type_at(step.cell)));
         steps.find(|&(_, type_id)| type_id != AIR).map(|(step, type_id)| self.hit(step, type_id))

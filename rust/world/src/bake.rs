@@ -13,8 +13,8 @@ use quarry_voxel::{CellBox, HORIZONTAL_LIMIT};
 
 use crate::far::{COARSEST, MAX_UNSAVED};
 use crate::shared_chunk::Source;
-use crate::storage::{Fault, StorageError};
 use crate::{Staged, Ticket, TileKey, World};
+use quarry_storage::{Fault, StorageError};
 
 /// The world is swept in strips of this many columns, so that neighbours' ground is still cached.
 const STRIP: i64 = 32;

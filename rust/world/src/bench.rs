@@ -1,7 +1,7 @@
 //! One thread's working memory, and the way from a snapshot to its meshes.
 
 use glam::IVec3;
-use quarry_mesh::collider::Vicinity;
+use quarry_mesh::collider::CollisionGrid;
 use quarry_mesh::far::FarMesh;
 use quarry_mesh::{
     BlockyMesher, CORNERS, CubeMesh, Field, GroundMesh, MeshView, Neighborhood, PaddedTypes,
@@ -22,7 +22,7 @@ pub struct Bench {
     field: Field,
     smooth: SmoothMesher,
     ground: GroundMesh,
-    pub vicinity: Vicinity,
+    pub grid: CollisionGrid,
     pub far: FarMesh,
 }
 
@@ -30,8 +30,8 @@ impl Default for Bench {
     fn default() -> Self {
         let level = Level::new();
         let (blocky, smooth) = (BlockyMesher::new(level), SmoothMesher::new(level));
-        let (types, cubes, field, ground, vicinity, far) = Default::default();
-        Self { level, types, blocky, cubes, field, smooth, ground, vicinity, far }
+        let (types, cubes, field, ground, grid, far) = Default::default();
+        Self { level, types, blocky, cubes, field, smooth, ground, grid, far }
     }
 }
 
@@ -108,10 +108,10 @@ impl Bench {
         sink: f32,
     ) -> Shape {
         let (source, center) = (chunks[0].source(), chunks[Neighborhood::CENTER].coordinate());
-        Shape::new((center, tile), sink, &mut self.vicinity, |vicinity, cells| {
-            let needed = vicinity.reset(cells, source.generator.bounds());
+        Shape::new((center, tile), sink, &mut self.grid, |grid, cells| {
+            let needed = grid.reset(cells, source.generator.bounds());
             for chunk in chunks.iter().filter(|chunk| needed.contains(chunk.coordinate())) {
-                chunk.add_to(vicinity, style);
+                chunk.add_to(grid, style);
             }
         })
     }
@@ -126,7 +126,7 @@ impl Bench {
             place.chunks[at].cells().uniform_type() == own
         };
         if let Some(own) = own.filter(|_| CORNERS.iter().all(is_alike)) {
-            return forms.get(own) != Form::Ground;
+            return forms.form(own) != Form::Ground;
         }
         let has_cubes = self.field.gather(self.level, &place.neighborhood(), forms);
         self.field.extend_sides(place.world);

@@ -4,8 +4,8 @@ use glam::IVec3;
 use quarry_voxel::{AIR, CHUNK, CellBox, ROWS, SIDE, TypeId, place_in_chunk};
 
 use crate::queries::index_in;
-use crate::storage::Excerpt;
 use crate::{Change, Staged, World};
+use quarry_storage::RegionData;
 
 /// An excerpt has a type that the world lacks.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -14,8 +14,8 @@ pub struct UnknownType(String);
 
 impl<M: Staged> World<M> {
     /// The cells of a box of up to [`crate::MAX_BULK_CELLS`]. Outside the world they are empty.
-    pub fn export(&mut self, from: IVec3, size: IVec3) -> Excerpt {
-        let (mut excerpt, mut used) = (Excerpt::new(from, size), Vec::new());
+    pub fn export(&mut self, from: IVec3, size: IVec3) -> RegionData {
+        let (mut excerpt, mut used) = (RegionData::new(from, size), Vec::new());
         // An excerpt numbers only the types that it has, as they come.
         let mut own_ids = vec![AIR; self.generator().catalog().types().len() + 1];
         let cells = CellBox::sized(from, size).intersection(self.bounds());
@@ -54,7 +54,7 @@ impl<M: Staged> World<M> {
     }
 
     /// Writes an excerpt with its first cell at `from`. Types are matched by name.
-    pub fn import(&mut self, excerpt: &Excerpt, from: IVec3) -> Result<Change, UnknownType> {
+    pub fn import(&mut self, excerpt: &RegionData, from: IVec3) -> Result<Change, UnknownType> {
         let catalog = self.generator().catalog();
         let find = |name: &String| {
             catalog.find(name).filter(|&id| id != AIR).ok_or_else(|| UnknownType(name.clone()))

@@ -19,12 +19,12 @@ impl<M: Staged> World<M> {
     ) -> Result<(), TooLarge> {
         let (cells, mut triangles, mut count) = (cells.intersection(self.bounds()), Vec::new(), 0);
         self.check_size(cells, MAX_BULK_CELLS)?;
-        let (cubes, vicinity) = (quarry_mesh::cubes_near(cells), &mut self.pool.bench().vicinity);
+        let (cubes, grid) = (quarry_mesh::cubes_near(cells), &mut self.pool.bench().grid);
         for chunk in cubes.chunks().iter() {
             let (part, origin) = (cubes.intersection(CellBox::of_chunk(chunk)), chunk * CHUNK);
-            self.store.gather(vicinity, collider::cells_read(part));
-            collider::cubes(vicinity, part.intersection(cells), origin, &mut triangles);
-            vicinity.ground(part, origin, |triangle| triangles.push(triangle));
+            self.store.gather(grid, collider::cells_read(part));
+            collider::cubes(grid, part.intersection(cells), origin, &mut triangles);
+            grid.ground(part, origin, |triangle| triangles.push(triangle));
             count += triangles.len() as u64;
             if count > MAX_TRIANGLES {
                 return Err(TooLarge::Triangles(MAX_TRIANGLES));

@@ -29,7 +29,6 @@ mod shared_chunk;
 mod slots;
 mod smoothing;
 mod stats;
-mod storage;
 mod store;
 mod style;
 mod update;
@@ -45,12 +44,16 @@ pub use frame::{Event, Frame};
 pub use job::Staged;
 pub use mover::{Contact, Hull, Loan, MAX_HULL_SIDE, Nearby, Replica, Walker};
 pub use pool::live_workers;
+pub use quarry_storage::{
+    Base, Fault, Files, Header, Malformed, RegionData, StorageError, WorkingCopies, decode_anything,
+};
 pub use region::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 pub use saving::Ticket;
 pub use stats::Stats;
-pub use storage::{
-    Base, Drafts, Excerpt, Fault, Files, Header, Malformed, StorageError, decode_anything,
-};
 pub use store::Change;
 pub use style::{Layer, Style};
 pub use world::World;
+
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,8 +1,8 @@
 //! Giving a world its files, and taking them away.
 
 use crate::saving::Outcome;
-use crate::storage::{Files, Header};
 use crate::{Staged, World};
+use quarry_storage::{Files, Header};
 
 impl<M: Staged> World<M> {
     /// Goes on with these files, and takes its edits into them if the player's file is new.

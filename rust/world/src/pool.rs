@@ -12,7 +12,7 @@ use crate::bake::Plan;
 use crate::bench::Bench;
 use crate::far;
 use crate::job::{Done, Job, Staged};
-use crate::storage::lock;
+use crate::lock;
 
 /// A worker takes no job from a lane while this much waits in it to be shown.
 const MAX_RESULT_BYTES: usize = 12 << 20;

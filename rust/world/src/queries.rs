@@ -24,7 +24,7 @@ impl<M: Staged> World<M> {
     }
 
     pub(crate) fn form(&self, type_id: TypeId) -> Form {
-        self.store.source().forms.get(type_id)
+        self.store.source().forms.form(type_id)
     }
 
     /// From 0 for a cell that has not been struck, towards 1 for one that is about to break.

@@ -7,9 +7,9 @@ use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use crate::storage::{Fault, StorageError};
 use crate::store::Moment;
 use crate::{Staged, World};
+use quarry_storage::{Fault, StorageError};
 
 /// Saves that nobody asked for come at most this often, autosave aside.
 const PAUSE: Duration = Duration::from_secs(1);

@@ -5,35 +5,35 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
-use quarry_mesh::collider::{Solidities, Vicinity};
-use quarry_mesh::{Forms, Stuffs, Transparencies};
+use quarry_mesh::collider::CollisionGrid;
 use quarry_terrain::Generator;
-use quarry_voxel::{Chunk, Members};
+use quarry_voxel::{BlockTable, Chunk};
 
 use crate::Style;
-use crate::storage::Shelves;
+use quarry_storage::ChunkStorage;
 
 /// Where one world's chunks come from.
 pub struct Source {
     pub generator: Arc<Generator>,
-    pub shelves: Shelves,
-    pub transparencies: Transparencies,
-    pub forms: Forms,
-    pub solidities: Solidities,
-    pub stuffs: Stuffs,
-    pub members: Arc<Members>,
+    pub shelves: ChunkStorage,
+    pub transparencies: BlockTable,
+    pub forms: BlockTable,
+    pub solidities: BlockTable,
+    pub stuffs: BlockTable,
+    pub members: Arc<BlockTable>,
     sweep: OnceLock<Generator>,
     bytes: AtomicUsize,
 }
 
 impl Source {
-    pub fn new(generator: Arc<Generator>, shelves: Shelves) -> Arc<Self> {
-        let transparencies = Transparencies::of(generator.catalog());
+    pub fn new(generator: Arc<Generator>, shelves: ChunkStorage) -> Arc<Self> {
+        let transparencies = BlockTable::of(generator.catalog());
         let (forms, solidities) =
-            (Forms::of(generator.catalog()), Solidities::of(generator.catalog()));
-        let (stuffs, sweep, bytes) = (Stuffs::of(generator.catalog()), OnceLock::new(), 0.into());
+            (BlockTable::of(generator.catalog()), BlockTable::of(generator.catalog()));
+        let (stuffs, sweep, bytes) =
+            (BlockTable::of(generator.catalog()), OnceLock::new(), 0.into());
         Arc::new(Self {
-            members: Members::of(generator.catalog()).into(),
+            members: BlockTable::of(generator.catalog()).into(),
             generator,
             shelves,
             transparencies,
@@ -96,10 +96,10 @@ impl SharedChunk {
         self.fill(|| source.shelves.chunk(*coordinate, &source.generator))
     }
 
-    /// Gives a vicinity what it needs of the cells.
-    pub fn add_to(&self, vicinity: &mut Vicinity, style: Style) {
+    /// Gives a grid what it needs of the cells.
+    pub fn add_to(&self, grid: &mut CollisionGrid, style: Style) {
         let cells = (self.coordinate(), self.cells());
-        vicinity.add(cells, &self.source().solidities, style == Style::Smooth);
+        grid.add(cells, &self.source().solidities, style == Style::Smooth);
     }
 
     /// Whether [`Self::cells`] would return at once.

@@ -1,9 +1,9 @@
 //! The smoothing brush, which alone reads the cells around the one that it changes.
 
 use glam::IVec3;
-use quarry_mesh::{Field, Forms, Neighborhood};
+use quarry_mesh::{Field, Neighborhood};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{AIR, Brush, CHUNK, Cell, CellBox, Form, SOLID, chunk_of};
+use quarry_voxel::{AIR, BlockTable, Brush, CHUNK, Cell, CellBox, Form, SOLID, chunk_of};
 use rustc_hash::FxHashMap;
 
 use crate::shared_chunk::SharedChunk;
@@ -12,7 +12,7 @@ use crate::store::Store;
 /// The ground in and around a brush as it was before, so that no result depends on the order of cells.
 pub struct Smoothing {
     before: FxHashMap<IVec3, SharedChunk>,
-    forms: Forms,
+    forms: BlockTable,
     field: Field,
     /// The chunk that the field is of.
     gathered: Option<IVec3>,
@@ -22,7 +22,21 @@ impl Smoothing {
     pub fn new(store: &mut Store, cells: CellBox) -> Self {
         let chunks = cells.intersection(store.bounds()).chunks().grown(1);
         let before = chunks.iter().map(|at| (at, store.share(at))).collect();
-        let forms = Forms::with_no_clear_blocks(store.source().generator.catalog());
+        let forms = {
+            let opaque = |it: &quarry_voxel::TypeInfo| quarry_voxel::TypeInfo {
+                kind: if it.form() == Form::Ground {
+                    it.kind
+                } else {
+                    quarry_voxel::Kind::Construction
+                },
+                transparency: Default::default(),
+                ..it.clone()
+            };
+            let types = store.source().generator.catalog().types().iter().map(opaque);
+            BlockTable::of(
+                &quarry_voxel::Catalog::new(types.collect()).expect("the names are the same"),
+            )
+        };
         Self { before, forms, field: Field::default(), gathered: None }
     }
 
@@ -30,7 +44,7 @@ impl Smoothing {
     pub fn apply(&mut self, brush: &Brush, at: IVec3, old: Cell) -> Cell {
         let (chunk, local) = (chunk_of(at), at & (CHUNK - 1));
         let source = self.before[&chunk].source();
-        if self.forms.get(old.type_id()) != Form::Ground {
+        if self.forms.form(old.type_id()) != Form::Ground {
             return old;
         }
         if self.gathered.replace(chunk) != Some(chunk) {

@@ -2,29 +2,7 @@
 
 use std::ops::BitOrAssign;
 
-use quarry_voxel::{Form, Wear};
-
-/// How a world's cells are drawn, struck and hit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Style {
-    /// Every solid cell is a cube.
-    #[default]
-    Blocky,
-    /// The ground is a marched surface, and only construction is cubes.
-    Smooth,
-}
-
-impl Style {
-    /// Whether a solid cell of some form is a cube.
-    #[inline]
-    pub(crate) fn is_cube(self, form: Form) -> bool {
-        self == Self::Blocky || form != Form::Ground
-    }
-
-    pub(crate) fn wear(self, form: Form) -> Wear {
-        if self.is_cube(form) { Wear::Cracks } else { Wear::Recedes }
-    }
-}
+pub use quarry_voxel::Style;
 
 /// One of a chunk's two meshes. Each is made again only when its own cells change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

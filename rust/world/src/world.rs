@@ -24,9 +24,9 @@ use crate::saving::Saver;
 use crate::shared_chunk::Source;
 use crate::slots::Slots;
 use crate::stats::Counters;
-use crate::storage::Shelves;
 use crate::store::Store;
 use crate::style::{Layers, Style};
+use quarry_storage::ChunkStorage;
 
 /// Cells and meshes may take this much memory before views are drawn in.
 const MEMORY_CEILING: u64 = 6 << 30;
@@ -62,7 +62,7 @@ pub struct World<M: Staged> {
 impl<M: Staged> World<M> {
     /// A world with no interests and no threads.
     pub fn new(generator: Generator) -> Self {
-        let shelves = Shelves::new(&generator);
+        let shelves = ChunkStorage::new(&generator);
         Self {
             pool: Pool::default(),
             store: Store::new(Source::new(generator.into(), shelves), Style::Blocky, usize::MAX),
@@ -119,7 +119,7 @@ impl<M: Staged> World<M> {
         self.set_source(generator.into(), shelves);
     }
 
-    pub(crate) fn set_source(&mut self, generator: Arc<Generator>, shelves: Shelves) {
+    pub(crate) fn set_source(&mut self, generator: Arc<Generator>, shelves: ChunkStorage) {
         let old = self.store.source();
         if Arc::ptr_eq(&generator, &old.generator) && shelves.has_cells_of(&old.shelves) {
             self.far.archive.note_all();
@@ -163,7 +163,7 @@ impl<M: Staged> World<M> {
         &self.store.source().generator
     }
 
-    pub(crate) fn shelves(&self) -> &Shelves {
+    pub(crate) fn shelves(&self) -> &ChunkStorage {
         &self.store.source().shelves
     }
 

@@ -43,9 +43,9 @@ const PAINTERS: [(&str, Painter); 25] = [
 
 /// One of those textures.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Art(usize);
+pub struct BuiltInTexture(usize);
 
-impl Art {
+impl BuiltInTexture {
     /// A built-in type's own textures for its top, its sides and its bottom.
     pub fn of(name: &str) -> [Option<Self>; 3] {
         let find = |face| PAINTERS.iter().position(|(key, _)| key.strip_prefix(name) == Some(face));

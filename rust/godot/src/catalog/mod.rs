@@ -1,7 +1,7 @@
 //! `VoxelCatalog` and `VoxelType`: the types of cells, and how they look.
 
+mod appearance;
 mod art;
-mod look;
 mod pattern;
 mod voxel_type;
 
@@ -9,9 +9,9 @@ use godot::prelude::*;
 use quarry_voxel::{Catalog, TypeInfo};
 use rustc_hash::FxHashSet;
 
-use crate::problem::{Checked, Problem};
+use crate::api_error::{ApiError, ApiResult};
 use crate::property::ResourceList;
-pub use look::{Look, Looks, Picture};
+pub use appearance::{Appearance, Appearances, FaceTexture};
 use voxel_type::VoxelType;
 
 /// The types that the cells of a [VoxelWorld] can have.
@@ -52,14 +52,14 @@ impl VoxelCatalog {
 /// A catalog's contents, as they were when it was read.
 pub struct Types {
     pub catalog: Catalog,
-    pub looks: Looks,
+    pub looks: Appearances,
 }
 
 impl Default for Types {
     fn default() -> Self {
         let catalog = Catalog::default();
         Self {
-            looks: catalog.types().iter().map(|info| Look::built_in(&info.name)).collect(),
+            looks: catalog.types().iter().map(|info| Appearance::built_in(&info.name)).collect(),
             catalog,
         }
     }
@@ -67,27 +67,27 @@ impl Default for Types {
 
 impl Types {
     /// Those of a catalog, or the built-in ones.
-    pub fn of(catalog: Option<&Gd<VoxelCatalog>>) -> Checked<Self> {
+    pub fn of(catalog: Option<&Gd<VoxelCatalog>>) -> ApiResult<Self> {
         let Some(catalog) = catalog.map(Gd::bind) else { return Ok(Self::default()) };
         let types = catalog.types.items("the catalog's types").map(|it| it?.bind().to_plain());
-        let (infos, looks): (Vec<_>, Vec<_>) = types.collect::<Checked<_>>()?;
-        Ok(Self { catalog: Catalog::new(infos).map_err(Problem::invalid)?, looks: looks.into() })
+        let (infos, looks): (Vec<_>, Vec<_>) = types.collect::<ApiResult<_>>()?;
+        Ok(Self { catalog: Catalog::new(infos).map_err(ApiError::invalid)?, looks: looks.into() })
     }
 
     /// These types, and after them the given ones that they lack. One with no look gets a placeholder.
     pub fn with_others(
         &self,
-        others: impl IntoIterator<Item = (TypeInfo, Option<Look>)>,
-    ) -> Checked<Self> {
+        others: impl IntoIterator<Item = (TypeInfo, Option<Appearance>)>,
+    ) -> ApiResult<Self> {
         let (mut infos, mut looks) = (self.catalog.types().to_vec(), self.looks.to_vec());
         let mut added = FxHashSet::default();
         for (info, look) in others {
             if self.catalog.find(&info.name).is_none() && added.insert(info.name.clone()) {
                 let transparency = look.as_ref().map(|_| info.transparency).unwrap_or_default();
                 infos.push(TypeInfo { transparency, ..info });
-                looks.push(look.unwrap_or_else(|| Look::built_in(art::PLACEHOLDER)));
+                looks.push(look.unwrap_or_else(|| Appearance::built_in(art::PLACEHOLDER)));
             }
         }
-        Ok(Self { catalog: Catalog::new(infos).map_err(Problem::invalid)?, looks: looks.into() })
+        Ok(Self { catalog: Catalog::new(infos).map_err(ApiError::invalid)?, looks: looks.into() })
     }
 }

@@ -4,8 +4,8 @@ use godot::classes::Texture2D;
 use godot::prelude::*;
 use quarry_voxel::{Kind, MAX_SPAN, MAX_TOUGHNESS, Transparency, TypeInfo};
 
-use super::{Look, Picture};
-use crate::problem::{self, Checked, Problem};
+use super::{Appearance, FaceTexture};
+use crate::api_error::{self, ApiError, ApiResult};
 use crate::property::Watched;
 
 /// One type of cell, in a [VoxelCatalog].
@@ -82,9 +82,9 @@ impl VoxelType {
 }
 
 impl VoxelType {
-    pub fn resource(info: &TypeInfo, look: &Look) -> Gd<Self> {
+    pub fn resource(info: &TypeInfo, look: &Appearance) -> Gd<Self> {
         let [top, side, bottom] =
-            look.faces.each_ref().map(|face| face.as_ref().and_then(Picture::texture));
+            look.faces.each_ref().map(|face| face.as_ref().and_then(FaceTexture::texture));
         Gd::from_object(Self {
             type_name: Watched((&info.name).into()),
             kind: Watched(info.kind as i64),
@@ -101,33 +101,34 @@ impl VoxelType {
         })
     }
 
-    pub fn to_plain(&self) -> Checked<(TypeInfo, Look)> {
+    pub fn to_plain(&self) -> ApiResult<(TypeInfo, Appearance)> {
         use Transparency::{Blended, Cutout, Opaque};
         let name = self.type_name.0.to_string();
-        let named = |problem: Problem| {
-            Problem::invalid(format_args!("in type \"{name}\", {}", problem.message))
+        let named = |problem: ApiError| {
+            ApiError::invalid(format_args!("in type \"{name}\", {}", problem.message))
         };
-        let kind = problem::choice("kind", self.kind.0, [Kind::Terrain, Kind::Construction])
+        let kind = api_error::choice("kind", self.kind.0, [Kind::Terrain, Kind::Construction])
             .map_err(named)?;
         let transparency =
-            problem::choice("transparency", self.transparency.0, [Opaque, Cutout, Blended])
+            api_error::choice("transparency", self.transparency.0, [Opaque, Cutout, Blended])
                 .map_err(named)?;
-        let toughness = problem::within("toughness", self.toughness.0, 1..=MAX_TOUGHNESS.into())
+        let toughness = api_error::within("toughness", self.toughness.0, 1..=MAX_TOUGHNESS.into())
             .map_err(named)? as u8;
-        let span = problem::within("span", self.span.0, 0..=MAX_SPAN.into()).map_err(named)? as u8;
+        let span =
+            api_error::within("span", self.span.0, 0..=MAX_SPAN.into()).map_err(named)? as u8;
         let (collidable, anchored) = (self.collidable.0, self.anchored.0);
         let (color, emission) = (self.color.0, self.emission.0);
         for (property, Color { r, g, b, a }) in [("color", color), ("emission", emission)] {
             [r, g, b, a]
                 .into_iter()
-                .try_for_each(|part| problem::length(property, part.into()).map(drop))
+                .try_for_each(|part| api_error::length(property, part.into()).map(drop))
                 .map_err(named)?;
         }
         let faces = [&self.top_texture, &self.side_texture, &self.bottom_texture];
-        let faces = faces.map(|texture| texture.0.clone().map(Picture::Texture));
+        let faces = faces.map(|texture| texture.0.clone().map(FaceTexture::Texture));
         Ok((
             TypeInfo { name, kind, transparency, toughness, collidable, span, anchored },
-            Look { color, emission, faces },
+            Appearance { color, emission, faces },
         ))
     }
 }

@@ -6,8 +6,8 @@ use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 
+use crate::api_error::{self, ApiError, ApiResult};
 use crate::model::{VoxelModel, greedy_mesh, read_vox};
-use crate::problem::{self, Checked, Problem};
 use crate::space::VOXEL_SIZES;
 use crate::volume::VOXEL_SIZE;
 
@@ -34,7 +34,7 @@ impl QuarryVoxImporter {
         if let Product::Model = self.product { for_model } else { for_mesh }
     }
 
-    fn make(&self, path: &GString, options: &VarDictionary) -> Checked<Gd<Resource>> {
+    fn make(&self, path: &GString, options: &VarDictionary) -> ApiResult<Gd<Resource>> {
         let model = read_vox(path)?;
         if let Product::Model = self.product {
             let mut resource = VoxelModel::holding(model);
@@ -48,11 +48,12 @@ impl QuarryVoxImporter {
         let mesh = || {
             let size = options.get_or_nil("voxel_size").try_to_relaxed().unwrap_or(VOXEL_SIZE);
             let frame = options.get_or_nil("frame").try_to_relaxed().unwrap_or(0);
-            let frame = problem::within("frame", frame, 0..=model.frames().len() as i64 - 1)?;
-            let size = problem::within("voxel_size", size, VOXEL_SIZES)?;
+            let frame = api_error::within("frame", frame, 0..=model.frames().len() as i64 - 1)?;
+            let size = api_error::within("voxel_size", size, VOXEL_SIZES)?;
             greedy_mesh(&model.frames()[frame as usize], &model.palette, size)
         };
-        let named = |it: Problem| Problem::invalid(format_args!("for \"{path}\", {}", it.message));
+        let named =
+            |it: ApiError| ApiError::invalid(format_args!("for \"{path}\", {}", it.message));
         mesh().map(Gd::upcast).map_err(named)
     }
 }

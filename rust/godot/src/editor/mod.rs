@@ -7,7 +7,7 @@ mod importer;
 use godot::classes::{Camera3D, EditorPlugin, GDScript, IEditorPlugin, InputEvent};
 use godot::prelude::*;
 
-use crate::problem::sentence;
+use crate::api_error::sentence;
 use crate::world::VoxelWorld;
 use importer::{Product, QuarryVoxImporter};
 

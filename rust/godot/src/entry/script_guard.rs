@@ -15,7 +15,7 @@ use godot::sys::{
 
 use super::help::KEYWORDS;
 use super::lookup::{Library, Name, read};
-use crate::problem::Problem;
+use crate::api_error::ApiError;
 use crate::{recipe, world};
 
 pub static ENGINE_REGISTER: OnceLock<unsafe extern "C" fn(Library, Name, *const Info)> =
@@ -34,7 +34,7 @@ impl Method {
     fn is_allowed(&self) -> bool {
         if recipe::is_in_script() {
             let advice = "a script stage cannot use a world. Use the chunk that it is given";
-            recipe::refuse(format!("{}.{}", world::CLASS, self.name), Problem::invalid(advice));
+            recipe::refuse(format!("{}.{}", world::CLASS, self.name), ApiError::invalid(advice));
         }
         !recipe::is_in_script()
     }

@@ -14,7 +14,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use quarry_flock::{Flock, MAX_AGENTS, Pace};
 
-use crate::problem::{self, Complaint, Problem, attempt};
+use crate::api_error::{self, ApiError, LogOnce, attempt};
 use crate::threads::MAX_THREADS;
 use crate::world::VoxelWorld;
 use drawing::Drawing;
@@ -82,7 +82,7 @@ pub struct BoidFlock {
     step_time: Duration,
     /// Whether its last step was refused.
     is_stuck: bool,
-    complaint: Complaint,
+    complaint: LogOnce,
     /// Once it has been in a tree.
     drawing: Option<Drawing>,
     /// Whether that lacks the latest transforms.
@@ -128,14 +128,14 @@ impl BoidFlock {
     ) -> Error {
         // Before anything is copied.
         let birds = positions.len().max(velocities.len());
-        if let Err(problem) = problem::within("the number of birds", birds, 0..=MAX_AGENTS) {
+        if let Err(problem) = api_error::within("the number of birds", birds, 0..=MAX_AGENTS) {
             return problem.report("BoidFlock.set_state");
         }
         let plain = |all: PackedVector3Array| {
             Vec::from_iter(all.as_slice().iter().map(|it| Vec3::from(it.to_array())))
         };
         if let Err(refusal) = self.flock.set_state(&plain(positions), &plain(velocities)) {
-            return Problem::invalid(refusal).report("BoidFlock.set_state");
+            return ApiError::invalid(refusal).report("BoidFlock.set_state");
         }
         (self.count, self.lag, self.is_outdated) = (self.flock.count() as i64, 0.0, true);
         Error::OK
@@ -155,7 +155,7 @@ impl BoidFlock {
     #[func]
     fn set_count(&mut self, count: i64) {
         attempt(CLASS, || {
-            problem::within("count", count, 0..=MAX_AGENTS as i64).map(|it| self.count = it)
+            api_error::within("count", count, 0..=MAX_AGENTS as i64).map(|it| self.count = it)
         });
     }
 
@@ -170,7 +170,8 @@ impl BoidFlock {
     #[func]
     fn set_thread_count(&mut self, count: i64) {
         attempt(CLASS, || {
-            problem::within("thread_count", count, 0..=MAX_THREADS).map(|it| self.thread_count = it)
+            api_error::within("thread_count", count, 0..=MAX_THREADS)
+                .map(|it| self.thread_count = it)
         });
     }
 

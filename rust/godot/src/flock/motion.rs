@@ -10,8 +10,8 @@ use quarry_flock::{STEP, Settings, Surroundings};
 use super::drawing::{Drawing, Look};
 use super::ground::Ground;
 use super::{BoidFlock, CLASS};
+use crate::api_error::ApiError;
 use crate::convert::ToPlain;
-use crate::problem::Problem;
 use crate::space::global_transform;
 use crate::{signal, threads};
 
@@ -111,7 +111,7 @@ impl BoidFlock {
         let outcome = self.flock.step(&settings, around);
         self.is_stuck = outcome.is_err();
         // The predator's own numbers would make each frame's complaint a new one.
-        let problem = outcome.err().map(Problem::invalid);
+        let problem = outcome.err().map(ApiError::invalid);
         if !(self.is_stuck && self.complaint.is_made()) {
             self.complaint.update(CLASS, problem);
         }

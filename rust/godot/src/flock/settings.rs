@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use quarry_flock::Settings;
 
-use crate::problem::{Problem, attempt};
+use crate::api_error::{ApiError, attempt};
 
 /// The volume and the rules of a [BoidFlock], in metres and seconds of its own space.
 ///
@@ -90,7 +90,7 @@ macro_rules! mirror {
             fn change(&mut self, set: impl FnOnce(&mut Settings)) {
                 let mut new = self.plain();
                 set(&mut new);
-                if attempt("FlockSettings", || new.check().map_err(Problem::invalid)).is_some() {
+                if attempt("FlockSettings", || new.check().map_err(ApiError::invalid)).is_some() {
                     self.size = Vector3::from_array(new.size.into());
                     $(self.$field = new.$field;)*
                 }

@@ -10,10 +10,10 @@ use godot::prelude::*;
 use quarry_model::{FILE_BYTES, Model};
 
 use super::VoxelModel;
-use crate::problem::{Checked, Problem};
+use crate::api_error::{ApiError, ApiResult};
 
-pub fn read_vox(path: &GString) -> Checked<Model> {
-    let bad = |code, cause: &dyn Display| Problem {
+pub fn read_vox(path: &GString) -> ApiResult<Model> {
+    let bad = |code, cause: &dyn Display| ApiError {
         code,
         message: format!("\"{path}\" cannot be read, since {cause}"),
     };
@@ -30,7 +30,7 @@ pub fn read_vox(path: &GString) -> Checked<Model> {
 }
 
 /// An exported game lacks the project's files, and has what they were imported as.
-pub fn load(path: &GString) -> Checked<Gd<VoxelModel>> {
+pub fn load(path: &GString) -> ApiResult<Gd<VoxelModel>> {
     read_vox(path).map(VoxelModel::holding).or_else(|problem| {
         let mut loader = ResourceLoader::singleton();
         let is_imported = problem.code == Error::ERR_FILE_NOT_FOUND

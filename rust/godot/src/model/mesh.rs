@@ -12,8 +12,8 @@ use godot::prelude::*;
 use quarry_model::{Cells, Entry, Kind, Palette, Quad, quads};
 
 use super::too_much;
+use crate::api_error::ApiResult;
 use crate::convert::ToEngine;
-use crate::problem::Checked;
 
 /// The middle of a model's base, in its cells.
 pub fn foot(size: IVec3) -> DVec3 {
@@ -21,7 +21,7 @@ pub fn foot(size: IVec3) -> DVec3 {
 }
 
 /// It has its origin at the model's foot, and a surface each for opaque cells and for glass.
-pub fn greedy_mesh(cells: &Cells, palette: &Palette, voxel_size: f64) -> Checked<Gd<ArrayMesh>> {
+pub fn greedy_mesh(cells: &Cells, palette: &Palette, voxel_size: f64) -> ApiResult<Gd<ArrayMesh>> {
     let (all, opaque) =
         (quads(cells, palette).map_err(|error| too_much("mesh", error))?, palette.opaque());
     let (foot, mut mesh) = (foot(cells.size()), ArrayMesh::new_gd());

@@ -13,8 +13,8 @@ use quarry_model::{Boxes, Cells, Entry, Kind, Lamps, Model, ModelError, Palette}
 use quarry_voxel::CellBox;
 use quarry_world::{MAX_BULK_CELLS, TooLarge};
 
+use crate::api_error::{self, ApiError, ApiResult, attempt};
 use crate::convert::{ToEngine, ToPlain};
-use crate::problem::{self, Checked, Problem, attempt};
 use crate::property;
 pub use file::read_vox;
 pub use mesh::{foot, greedy_mesh, surface_arrays};
@@ -85,8 +85,8 @@ impl VoxelModel {
     #[func]
     fn create(size: Vector3i) -> Option<Gd<Self>> {
         attempt("VoxelModel.create", || {
-            let (sides, _) = problem::cell_count(size, u64::MAX)?;
-            let too_large = |error| Problem::invalid(format_args!("size is {size}, and {error}"));
+            let (sides, _) = api_error::cell_count(size, u64::MAX)?;
+            let too_large = |error| ApiError::invalid(format_args!("size is {size}, and {error}"));
             Ok(Self::holding(Model::new(sides).map_err(too_large)?))
         })
     }
@@ -103,7 +103,7 @@ impl VoxelModel {
     fn get_used_cells(&self) -> Array<Vector3i> {
         let cells = attempt("VoxelModel.get_used_cells", || {
             let count = TooLarge::check(self.cells().count(), MAX_BULK_CELLS);
-            count.map_err(|error| Problem::too_large("the model", error))?;
+            count.map_err(|error| ApiError::too_large("the model", error))?;
             let mut cells = Array::new();
             self.cells().each(|cell, _| cells.push(cell.to_engine()));
             Ok(cells)
@@ -121,10 +121,10 @@ impl VoxelModel {
     #[func]
     fn set_voxel(&mut self, cell: Vector3i, index: i64) -> Error {
         self.edit("set_voxel", |this| {
-            let index = problem::within("index", index, 0..=255)? as u8;
+            let index = api_error::within("index", index, 0..=255)? as u8;
             if !this.cells().bounds().contains(cell.to_plain()) {
                 let size = this.get_size();
-                return Err(Problem::invalid(format_args!(
+                return Err(ApiError::invalid(format_args!(
                     "cell is {cell}, outside the size, {size}"
                 )));
             }
@@ -144,7 +144,7 @@ impl VoxelModel {
     fn set_color(&mut self, index: i64, color: Color) -> Error {
         self.edit("set_color", |this| {
             let part =
-                |part: f32| Ok((problem::length("color", part.into())? * 255.0).round() as u8);
+                |part: f32| Ok((api_error::length("color", part.into())? * 255.0).round() as u8);
             let color = [part(color.r)?, part(color.g)?, part(color.b)?];
             Ok(this.replace_entry(index, Entry { color, ..this.entry(index)? }))
         })
@@ -167,9 +167,10 @@ impl VoxelModel {
         #[opt(default = 1.0)] roughness: f64,
     ) -> Error {
         self.edit("set_kind", |this| {
-            let kind = problem::choice("kind", kind, Kind::ALL)?;
-            let strength = problem::within("strength", strength as f32, 0.0..=kind.max_strength())?;
-            let roughness = problem::within("roughness", roughness as f32, 0.0..=1.0)?;
+            let kind = api_error::choice("kind", kind, Kind::ALL)?;
+            let strength =
+                api_error::within("strength", strength as f32, 0.0..=kind.max_strength())?;
+            let roughness = api_error::within("roughness", roughness as f32, 0.0..=1.0)?;
             Ok(this.replace_entry(index, Entry { kind, strength, roughness, ..this.entry(index)? }))
         })
     }
@@ -182,7 +183,7 @@ impl VoxelModel {
     #[func]
     fn set_frame(&mut self, frame: i64) {
         self.edit("frame", |this| {
-            let frame = problem::within("frame", frame, 0..=this.get_frame_count() - 1)?;
+            let frame = api_error::within("frame", frame, 0..=this.get_frame_count() - 1)?;
             Ok(std::mem::replace(&mut this.frame, frame) != frame)
         });
     }
@@ -201,8 +202,9 @@ impl VoxelModel {
     #[func]
     fn _set_data(&mut self, bytes: PackedByteArray) {
         self.edit("_data", |this| {
-            let bad =
-                |error| Problem::invalid(format_args!("the model cannot be loaded, since {error}"));
+            let bad = |error| {
+                ApiError::invalid(format_args!("the model cannot be loaded, since {error}"))
+            };
             this.model = Model::decode(bytes.as_slice()).map_err(bad)?;
             this.frame = this.frame.min(this.get_frame_count() - 1);
             Ok(true)
@@ -248,7 +250,7 @@ impl VoxelModel {
     }
 
     /// Runs the body of a method, which returns whether it changed anything.
-    fn edit(&mut self, member: &str, body: impl FnOnce(&mut Self) -> Checked<bool>) -> Error {
+    fn edit(&mut self, member: &str, body: impl FnOnce(&mut Self) -> ApiResult<bool>) -> Error {
         match body(self) {
             Ok(true) => self.announce(),
             Ok(false) => {}
@@ -257,8 +259,8 @@ impl VoxelModel {
         Error::OK
     }
 
-    fn entry(&self, index: i64) -> Checked<Entry> {
-        Ok(self.palette().entries()[problem::within("index", index, 1..=255)? as usize])
+    fn entry(&self, index: i64) -> ApiResult<Entry> {
+        Ok(self.palette().entries()[api_error::within("index", index, 1..=255)? as usize])
     }
 
     fn replace_entry(&mut self, index: i64, entry: Entry) -> bool {
@@ -267,8 +269,8 @@ impl VoxelModel {
 }
 
 /// A model that is too much for something, such as "colliders".
-pub fn too_much(what: &str, error: ModelError) -> Problem {
-    Problem::invalid(format_args!(
+pub fn too_much(what: &str, error: ModelError) -> ApiError {
+    ApiError::invalid(format_args!(
         "the model gets no {what}, since {error}. Split the model, or do without them"
     ))
 }

@@ -6,20 +6,20 @@ use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
-use crate::problem::{Checked, Problem};
+use crate::api_error::{ApiError, ApiResult};
 use crate::property::note_peek;
 
 #[derive(Default)]
 pub struct TypeTable(pub VarDictionary);
 
 impl TypeTable {
-    pub fn read(&self) -> Checked<BTreeMap<u8, String>> {
+    pub fn read(&self) -> ApiResult<BTreeMap<u8, String>> {
         let row = |(key, value): (Variant, Variant)| {
             let is_name =
                 matches!(value.get_type(), VariantType::STRING | VariantType::STRING_NAME);
             let index = key.try_to::<u8>().ok().filter(|&index| is_name && index != 0);
             index.map(|index| (index, value.to_string())).ok_or_else(|| {
-                Problem::invalid(format_args!(
+                ApiError::invalid(format_args!(
                     "the model's types has {key}: {value}, and must go from an index of 1 to 255 to a name"
                 ))
             })

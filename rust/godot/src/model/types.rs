@@ -8,13 +8,13 @@ use quarry_terrain::Prefab;
 use quarry_voxel::{AIR, Catalog, Swatch, TypeId};
 
 use super::VoxelModel;
-use crate::problem::{self, Checked, Problem};
+use crate::api_error::{self, ApiError, ApiResult};
 
 const GLASS: &str = "glass";
 
 impl VoxelModel {
     /// The name of the type for each index that the current frame uses.
-    fn type_names(&self) -> Checked<BTreeMap<u8, String>> {
+    fn type_names(&self) -> ApiResult<BTreeMap<u8, String>> {
         let mut listed = self.types.read()?;
         let name = |index: u8| {
             let entry = self.palette().entries()[usize::from(index)];
@@ -28,11 +28,11 @@ impl VoxelModel {
     }
 
     /// The type for each index, in a catalog.
-    pub fn type_ids(&self, catalog: &Catalog) -> Checked<[TypeId; 256]> {
+    pub fn type_ids(&self, catalog: &Catalog) -> ApiResult<[TypeId; 256]> {
         let mut ids = [AIR; 256];
         for (index, name) in self.type_names()? {
             ids[usize::from(index)] = catalog.find(&name).filter(|&id| id != AIR).ok_or_else(|| {
-                Problem::invalid(format_args!(
+                ApiError::invalid(format_args!(
                     "the model's entry {index} becomes \"{name}\", and the catalog has no such solid type. \
                      Give it one that the catalog has, in the model's types"
                 ))
@@ -41,9 +41,9 @@ impl VoxelModel {
         Ok(ids)
     }
 
-    pub fn to_prefab(&self) -> Checked<Prefab> {
+    pub fn to_prefab(&self) -> ApiResult<Prefab> {
         let size = self.cells().size();
-        problem::within(
+        api_error::within(
             "the longest side of a scattered model",
             size.max_element(),
             0..=Prefab::MAX_SIDE,

@@ -15,9 +15,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::colliders::split;
 use super::lent::Lent;
 use super::{Setting, Shapes};
+use crate::api_error::ApiResult;
 use crate::convert::ToEngine;
 use crate::model::too_much;
-use crate::problem::Checked;
 use crate::rid::OwnedRid;
 
 /// Jolt has room for 10,240 in all.
@@ -95,7 +95,7 @@ impl BoxColliders {
     }
 
     /// Makes them these groups. Past a limit they stay as they were, so that nothing falls through.
-    pub fn set(&mut self, home: Option<Home>, groups: Checked<Vec<Group>>) -> Checked<()> {
+    pub fn set(&mut self, home: Option<Home>, groups: ApiResult<Vec<Group>>) -> ApiResult<()> {
         if !self.follow(home.clone()) {
             self.replace(Vec::new());
             let split = home.as_ref().map(Home::split).unwrap_or_default();

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
 use super::{note_change, note_peek};
-use crate::problem::{Checked, Problem};
+use crate::api_error::{ApiError, ApiResult};
 
 type Items<T> = Array<Option<Gd<T>>>;
 
@@ -16,7 +16,7 @@ impl<T: GodotClass> ResourceList<T> {
     pub fn set(&mut self, property: &str, items: AnyArray) {
         let class = T::class_id();
         let item = |item: Variant| {
-            let wrong = |_| Problem::invalid(format_args!("{item} is not a {class}"));
+            let wrong = |_| ApiError::invalid(format_args!("{item} is not a {class}"));
             item.try_to::<Option<Gd<T>>>().map_err(wrong)
         };
         // A typed array is shared with the caller, as a script's would be.
@@ -27,10 +27,12 @@ impl<T: GodotClass> ResourceList<T> {
     }
 
     /// Each item. A null one is a problem, in a list such as `stages`.
-    pub fn items(&self, name: &str) -> impl Iterator<Item = Checked<Gd<T>>> {
+    pub fn items(&self, name: &str) -> impl Iterator<Item = ApiResult<Gd<T>>> {
         self.0.iter_shared().enumerate().map(move |(index, item)| {
             item.ok_or_else(|| {
-                Problem::invalid(format_args!("{name}[{index}] is null. Fill or remove that entry"))
+                ApiError::invalid(format_args!(
+                    "{name}[{index}] is null. Fill or remove that entry"
+                ))
             })
         })
     }

@@ -8,8 +8,8 @@ use quarry_terrain::ScriptInput;
 use quarry_voxel::{AIR, CHUNK, Catalog, Cell, Chunk, ROWS, SIDE};
 
 use super::refuse;
+use crate::api_error::{self, ApiResult};
 use crate::convert::ToEngine;
-use crate::problem::{self, Checked};
 
 const CELLS: usize = ROWS * SIDE;
 
@@ -48,7 +48,7 @@ impl VoxelChunk {
     /// becomes empty, and the rest keep their density.
     #[func]
     fn set_types(&mut self, types: PackedInt32Array) -> Error {
-        let types = problem::known_types(&types, CELLS, &self.catalog);
+        let types = api_error::known_types(&types, CELLS, &self.catalog);
         self.change("set_types", types, |old, type_id| {
             if old.is_solid() == (type_id != AIR) {
                 Cell::new(old.density(), type_id)
@@ -71,7 +71,7 @@ impl VoxelChunk {
     fn set_densities(&mut self, densities: PackedByteArray) -> Error {
         let rock = self.catalog.find("stone").unwrap_or(1);
         let densities =
-            problem::one_each("densities", densities.len(), CELLS).map(|()| densities.to_vec());
+            api_error::one_each("densities", densities.len(), CELLS).map(|()| densities.to_vec());
         self.change("set_densities", densities, |old, density| {
             Cell::new(density, if old.is_solid() { old.type_id() } else { rock })
         })
@@ -91,7 +91,7 @@ impl VoxelChunk {
     fn change<T: Copy>(
         &mut self,
         method: &str,
-        values: Checked<Vec<T>>,
+        values: ApiResult<Vec<T>>,
         new: impl Fn(Cell, T) -> Cell,
     ) -> Error {
         let values = match values {

@@ -8,8 +8,8 @@ use godot::register::property::{Export, Var};
 use quarry_terrain::HeightMap;
 
 use super::mirror::Mirror;
+use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert;
-use crate::problem::{self, Checked, Problem};
 use crate::property::note_change;
 
 const MAX_SIDE: i32 = 8192;
@@ -18,14 +18,14 @@ type Picture = Option<Gd<Image>>;
 
 pub struct HeightImage {
     image: Picture,
-    heights: Checked<Option<HeightMap>>,
+    heights: ApiResult<Option<HeightMap>>,
 }
 
-fn read(image: &Gd<Image>) -> Checked<HeightMap> {
-    let width = problem::within("height_map's width", image.get_width(), 1..=MAX_SIDE)?;
-    problem::within("height_map's height", image.get_height(), 1..=MAX_SIDE)?;
+fn read(image: &Gd<Image>) -> ApiResult<HeightMap> {
+    let width = api_error::within("height_map's width", image.get_width(), 1..=MAX_SIDE)?;
+    api_error::within("height_map's height", image.get_height(), 1..=MAX_SIDE)?;
     let floats = convert::plain_image(image, Format::RF);
-    let floats = floats.ok_or_else(|| Problem::invalid("height_map cannot be decompressed"))?;
+    let floats = floats.ok_or_else(|| ApiError::invalid("height_map cannot be decompressed"))?;
     let floats = floats.get_data().to_float32_array();
     let samples =
         floats.as_slice().iter().map(|share| (share * f32::from(u16::MAX)).round() as u16);
@@ -45,7 +45,7 @@ impl Mirror<Option<HeightMap>> for HeightImage {
         Self { image: None, heights: Ok(heights.clone()) }
     }
 
-    fn to_plain(&self) -> Checked<Option<HeightMap>> {
+    fn to_plain(&self) -> ApiResult<Option<HeightMap>> {
         self.heights.clone()
     }
 }

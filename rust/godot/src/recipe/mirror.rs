@@ -2,13 +2,13 @@
 
 use godot::prelude::*;
 
-use crate::problem::Checked;
+use crate::api_error::ApiResult;
 use crate::property::Watched;
 
 /// A property, and the plain value that it stands for.
 pub trait Mirror<Plain>: Sized {
     fn from_plain(plain: &Plain) -> Self;
-    fn to_plain(&self) -> Checked<Plain>;
+    fn to_plain(&self) -> ApiResult<Plain>;
 }
 
 impl Mirror<f32> for Watched<f32> {
@@ -16,7 +16,7 @@ impl Mirror<f32> for Watched<f32> {
         Self(*plain)
     }
 
-    fn to_plain(&self) -> Checked<f32> {
+    fn to_plain(&self) -> ApiResult<f32> {
         Ok(self.0)
     }
 }
@@ -26,7 +26,7 @@ impl Mirror<String> for Watched<StringName> {
         Self(plain.into())
     }
 
-    fn to_plain(&self) -> Checked<String> {
+    fn to_plain(&self) -> ApiResult<String> {
         Ok(self.0.to_string())
     }
 }
@@ -36,7 +36,7 @@ impl Mirror<Vec<String>> for Watched<PackedStringArray> {
         Self(plain.iter().map(GString::from).collect())
     }
 
-    fn to_plain(&self) -> Checked<Vec<String>> {
+    fn to_plain(&self) -> ApiResult<Vec<String>> {
         Ok(self.0.as_slice().iter().map(GString::to_string).collect())
     }
 }
@@ -58,14 +58,14 @@ macro_rules! mirror {
                 Gd::from_object(Self::with(settings))
             }
 
-            fn settings(&self) -> $crate::problem::Checked<$settings> {
+            fn settings(&self) -> $crate::api_error::ApiResult<$settings> {
                 use $crate::recipe::mirror::Mirror;
                 Ok($settings { $($field: Mirror::to_plain(&self.$field)?),+ })
             }
 
             $(
                 /// The stage, if it is enabled.
-                pub fn stage(&self) -> $crate::problem::Checked<Option<quarry_terrain::Stage>> {
+                pub fn stage(&self) -> $crate::api_error::ApiResult<Option<quarry_terrain::Stage>> {
                     let stage = || self.settings().map(quarry_terrain::Stage::$variant);
                     self.enabled.0.then(stage).transpose()
                 }

@@ -16,7 +16,7 @@ use godot::prelude::*;
 use quarry_terrain::{Recipe, Stage};
 use quarry_voxel::VERTICAL_LIMIT;
 
-use crate::problem::{self, Checked, attempt};
+use crate::api_error::{self, ApiResult, attempt};
 use crate::property::ResourceList;
 use caves::VoxelStageCaves;
 use scatter::VoxelStageScatter;
@@ -58,7 +58,7 @@ impl VoxelRecipe {
     fn create_flat(height: i64) -> Option<Gd<Self>> {
         attempt("VoxelRecipe.create_flat", || {
             let limit = i64::from(VERTICAL_LIMIT);
-            let height = problem::within("height", height, -limit..=limit)?;
+            let height = api_error::within("height", height, -limit..=limit)?;
             Ok(Self::from_plain(&Recipe::flat(height as i32), []))
         })
     }
@@ -89,7 +89,7 @@ impl VoxelRecipe {
     }
 
     /// Its enabled stages, as plain values.
-    pub fn to_plain(&self) -> Checked<Recipe> {
+    pub fn to_plain(&self) -> ApiResult<Recipe> {
         let mut stages = Vec::new();
         for stage in self.stages.items("the recipe's stages") {
             stages.extend(match_class! { stage?.upcast::<Resource>(),

@@ -4,8 +4,8 @@ use godot::prelude::*;
 use quarry_terrain::{Feature, Prefab, ScatterSettings};
 
 use super::mirror::{Mirror, mirror};
+use crate::api_error::{self, ApiResult};
 use crate::model::VoxelModel;
-use crate::problem::{self, Checked};
 use crate::property::Watched;
 
 /// Stands trees, boulders or models on the ground, in patches. Lengths are in cells.
@@ -82,7 +82,7 @@ impl Mirror<Option<Prefab>> for Watched<Option<Gd<VoxelModel>>> {
         Self(prefab.as_ref().map(VoxelModel::from_prefab))
     }
 
-    fn to_plain(&self) -> Checked<Option<Prefab>> {
+    fn to_plain(&self) -> ApiResult<Option<Prefab>> {
         self.0.as_ref().map(|model| model.bind().to_prefab()).transpose()
     }
 }
@@ -92,7 +92,7 @@ impl Mirror<Feature> for Watched<i64> {
         Self(*feature as i64)
     }
 
-    fn to_plain(&self) -> Checked<Feature> {
-        problem::choice("feature", self.0, [Feature::Tree, Feature::Conifer, Feature::Boulder])
+    fn to_plain(&self) -> ApiResult<Feature> {
+        api_error::choice("feature", self.0, [Feature::Tree, Feature::Conifer, Feature::Boulder])
     }
 }

@@ -11,7 +11,7 @@ use quarry_terrain::Script;
 use super::chunk::VoxelChunk;
 use super::mix;
 use super::script_call::{Caller, METHOD, is_in_script};
-use crate::problem::{Checked, Problem};
+use crate::api_error::{ApiError, ApiResult};
 use crate::property::{Watched, note_change};
 use crate::signal::Watch;
 
@@ -108,13 +108,13 @@ impl VoxelStageScript {
     }
 
     /// What it runs, if it is enabled. It equals the last one unless the fingerprint has changed.
-    pub fn script(this: &Gd<Self>) -> Checked<Option<Script>> {
+    pub fn script(this: &Gd<Self>) -> ApiResult<Option<Script>> {
         if !this.bind().enabled.0 {
             return Ok(None);
         }
         let script = this.get_script().filter(|_| this.has_method(METHOD));
         let missing = || {
-            Problem::invalid(format_args!(
+            ApiError::invalid(format_args!(
                 "a VoxelStageScript has no {METHOD}(chunk). Attach a script that has one"
             ))
         };

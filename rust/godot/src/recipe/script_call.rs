@@ -10,7 +10,7 @@ use quarry_voxel::Chunk;
 
 use super::chunk::VoxelChunk;
 use super::script_errors::ErrorWatch;
-use crate::problem::Problem;
+use crate::api_error::ApiError;
 
 pub const METHOD: &str = "_generate";
 /// The engine logs each error of a script. One that fails this often before it has ever worked is
@@ -20,7 +20,7 @@ const PATIENCE: u32 = 32;
 thread_local! {
     static IN_SCRIPT: Cell<bool> = const { Cell::new(false) };
     /// The first call that this thread's script has had refused.
-    static REFUSAL: RefCell<Option<(String, Problem)>> = const { RefCell::new(None) };
+    static REFUSAL: RefCell<Option<(String, ApiError)>> = const { RefCell::new(None) };
 }
 
 /// Whether this thread is within a script stage.
@@ -30,7 +30,7 @@ pub fn is_in_script() -> bool {
 
 /// Reports a problem with a call. Within a script stage that fails the chunk, and only the stage's
 /// first is logged, since the same one is likely in thousands of chunks.
-pub fn refuse(member: String, problem: Problem) -> Error {
+pub fn refuse(member: String, problem: ApiError) -> Error {
     if !is_in_script() {
         return problem.report(&member);
     }
@@ -64,7 +64,7 @@ impl Caller {
         let (outcome, has_erred) =
             ErrorWatch::run(|| stage.try_call(METHOD, &[chunk.to_variant()]));
         if outcome.is_err() {
-            let problem = Problem::invalid(format_args!("{METHOD} must take one VoxelChunk"));
+            let problem = ApiError::invalid(format_args!("{METHOD} must take one VoxelChunk"));
             refuse("VoxelStageScript".into(), problem);
         }
         IN_SCRIPT.set(false);

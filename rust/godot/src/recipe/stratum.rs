@@ -4,7 +4,7 @@ use godot::prelude::*;
 use quarry_terrain::Stratum;
 
 use super::mirror::{Mirror, mirror};
-use crate::problem::Checked;
+use crate::api_error::ApiResult;
 use crate::property::{ResourceList, Watched};
 
 /// One layer of rock in [member VoxelStageTerrain.strata]. Lengths are in cells.
@@ -33,7 +33,7 @@ impl Mirror<Vec<Stratum>> for ResourceList<VoxelStratum> {
         strata.iter().map(VoxelStratum::resource).collect()
     }
 
-    fn to_plain(&self) -> Checked<Vec<Stratum>> {
+    fn to_plain(&self) -> ApiResult<Vec<Stratum>> {
         self.items("strata").map(|stratum| stratum?.bind().settings()).collect()
     }
 }

@@ -6,13 +6,13 @@ use godot::prelude::*;
 use quarry_voxel::CellBox;
 
 use super::surface::{description, fill_in};
-use super::{PackedMesh, Scenery};
+use super::{PackedMesh, TerrainRenderer};
 use crate::convert::ToEngine;
 
 /// The shaders take their pattern from where a vertex is. That is its cell in the world, less a multiple of this.
 const PERIOD: i32 = 8192;
 
-impl Scenery {
+impl TerrainRenderer {
     /// A node for each of a piece's meshes, and the cell that they are all measured from.
     pub fn loose_meshes(
         &mut self,

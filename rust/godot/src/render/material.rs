@@ -12,7 +12,7 @@ use quarry_voxel::Transparency;
 use rustc_hash::FxHashMap;
 
 use super::textures::TextureArray;
-use crate::catalog::{Looks, Picture};
+use crate::catalog::{Appearances, FaceTexture};
 use crate::signal::Watch;
 
 pub const KINDS: [SurfaceKind; 5] = [
@@ -48,9 +48,9 @@ pub struct Materials {
     loose: [Gd<ShaderMaterial>; 5],
     /// `two_types` and `is_smooth`, as the shaders have them.
     switches: [bool; 2],
-    looks: Looks,
+    looks: Appearances,
     /// What the texture array was made from, once there is one.
-    pictures: Option<Vec<Picture>>,
+    pictures: Option<Vec<FaceTexture>>,
     /// Set through `on_change` when a texture gets new pixels, as a generated one does late.
     is_outdated: Arc<AtomicBool>,
     on_change: Watch,
@@ -70,7 +70,7 @@ impl Materials {
             materials,
             loose,
             switches: [false; 2],
-            looks: Looks::default(),
+            looks: Appearances::default(),
             pictures: None,
             is_outdated,
             on_change: Watch::new(on_change),
@@ -106,7 +106,7 @@ impl Materials {
     }
 
     /// Gives each type its look. The texture array is made again only if its pictures have changed.
-    pub fn dress(&mut self, looks: &Looks) {
+    pub fn update_materials(&mut self, looks: &Appearances) {
         let is_outdated = self.is_outdated.swap(false, Relaxed);
         if Rc::ptr_eq(looks, &self.looks) && !is_outdated {
             return;
@@ -140,9 +140,9 @@ impl Materials {
     }
 
     /// Listens to these pictures' textures, and to no others.
-    fn watch(&mut self, pictures: Option<Vec<Picture>>) {
+    fn watch(&mut self, pictures: Option<Vec<FaceTexture>>) {
         self.pictures = pictures;
-        let textures = self.pictures.iter().flatten().filter_map(Picture::own_texture);
+        let textures = self.pictures.iter().flatten().filter_map(FaceTexture::own_texture);
         self.on_change.set(textures.map(|texture| texture.instance_id()));
     }
 }

@@ -22,7 +22,7 @@ use quarry_voxel::CHUNK;
 use quarry_world::{Layer, TileKey};
 use rustc_hash::FxHashMap;
 
-use crate::catalog::Looks;
+use crate::catalog::Appearances;
 use crate::convert::ToEngine;
 use cracks::Cracks;
 use instance::Drawn;
@@ -34,7 +34,7 @@ use surface::Uploader;
 
 /// The chunks that one world draws.
 #[derive(Default)]
-pub struct Scenery {
+pub struct TerrainRenderer {
     // Instances are freed before the materials that they use.
     drawn: FxHashMap<(IVec3, Layer), Drawn>,
     tiles: FxHashMap<TileKey, Drawn>,
@@ -44,7 +44,7 @@ pub struct Scenery {
     tools: Option<(Uploader, Materials)>,
 }
 
-impl Scenery {
+impl TerrainRenderer {
     pub fn place(&mut self, placement: Placement) {
         if placement == self.placement {
             return;
@@ -67,8 +67,13 @@ impl Scenery {
     }
 
     /// Gives each type its look, unless it has it.
-    pub fn dress(&mut self, looks: &Looks, blends_two_types: bool, is_smooth: bool) {
-        self.tools().1.dress(looks);
+    pub fn update_materials(
+        &mut self,
+        looks: &Appearances,
+        blends_two_types: bool,
+        is_smooth: bool,
+    ) {
+        self.tools().1.update_materials(looks);
         self.tools().1.set_switches(blends_two_types, is_smooth);
     }
 

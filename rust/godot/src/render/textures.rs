@@ -8,7 +8,7 @@ use godot::classes::image::{AlphaMode, Format, Interpolation};
 use godot::classes::{Image, Texture2DArray};
 use godot::prelude::*;
 
-use crate::catalog::Picture;
+use crate::catalog::FaceTexture;
 use crate::convert;
 
 const MAX_LAYERS: usize = 2048;
@@ -23,15 +23,20 @@ pub struct TextureArray {
 }
 
 impl TextureArray {
-    /// Picture 0 is white, and the given ones follow. So is any whose pixels cannot be read.
-    pub fn new(pictures: &[Picture]) -> Self {
+    /// FaceTexture 0 is white, and the given ones follow. So is any whose pixels cannot be read.
+    pub fn new(pictures: &[FaceTexture]) -> Self {
         let count = pictures.len() + 1;
         let mut across = 1;
         while count > MAX_LAYERS * across * across {
             across *= 2;
         }
-        let mut side =
-            pictures.iter().map(Picture::side).max().unwrap_or(1).next_power_of_two().min(MAX_SIDE);
+        let mut side = pictures
+            .iter()
+            .map(FaceTexture::side)
+            .max()
+            .unwrap_or(1)
+            .next_power_of_two()
+            .min(MAX_SIDE);
         while count * side * side > MAX_PIXELS {
             side /= 2;
         }
@@ -66,7 +71,7 @@ impl TextureArray {
     }
 }
 
-fn square(picture: &Picture, side: i32) -> Option<Gd<Image>> {
+fn square(picture: &FaceTexture, side: i32) -> Option<Gd<Image>> {
     let mut image = convert::plain_image(&picture.image()?, Format::RGBA8)?;
     // Otherwise the colour under a hole would show at its edge in smaller mipmaps.
     if image.detect_alpha() != AlphaMode::NONE {

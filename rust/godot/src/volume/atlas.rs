@@ -9,8 +9,8 @@ use godot::prelude::*;
 use quarry_model::{Atlas, BLOCK_BYTES, Cells, Contents, Layout, Lease, Palette};
 use rustc_hash::FxHashMap;
 
+use crate::api_error::ApiResult;
 use crate::model::too_much;
-use crate::problem::Checked;
 use crate::render::with_shader;
 
 /// The uniform of `model.gdshaderinc` that takes it.
@@ -52,7 +52,7 @@ impl Tenancy {
     }
 
     /// Returns the block that the shader starts from, and what there is to draw.
-    pub fn show(&mut self, cells: &Cells, palette: &Palette) -> Checked<(u32, Contents)> {
+    pub fn show(&mut self, cells: &Cells, palette: &Palette) -> ApiResult<(u32, Contents)> {
         let (mut shared, lease) =
             (self.shared.borrow_mut(), self.lease.as_mut().expect("it is not dropped"));
         let contents =

@@ -12,9 +12,9 @@ use quarry_voxel::CellBox;
 use super::atlas::{Tenancy, UNIFORM};
 use super::children::Child;
 use super::glass;
+use crate::api_error::ApiResult;
 use crate::convert::ToEngine;
 use crate::model::{foot, greedy_mesh, surface_arrays};
-use crate::problem::Checked;
 use crate::render::with_shader;
 
 /// How a volume is to be drawn.
@@ -59,7 +59,7 @@ impl Drawing {
         cells: &Cells,
         palette: &Palette,
         look: &Look,
-    ) -> Checked<()> {
+    ) -> ApiResult<()> {
         if let Some(material) = look.material_override.as_ref().filter(|it| !marches(it)) {
             let mut node = self.opaque.node.get_or_add(parent);
             let is_current = |(old, colors): &(Cells, Palette)| old.is(cells) && colors == palette;

@@ -13,9 +13,9 @@ use godot::classes::{Material, TextureLayered};
 use godot::global::Error;
 use godot::prelude::*;
 
+use crate::api_error::{self, ApiResult, LogOnce, attempt};
 use crate::convert::ToPlain;
 use crate::model::{VoxelModel, foot};
-use crate::problem::{self, Checked, Complaint, attempt};
 use crate::space::{Space, VOXEL_SIZES, global_transform};
 use alarm::Alarm;
 pub use atlas::atlas_stats;
@@ -115,7 +115,7 @@ pub struct VoxelVolume {
     /// While it is in a tree.
     alarm: Option<Alarm>,
     shown: Shown,
-    complaint: Complaint,
+    complaint: LogOnce,
     base: Base<Node3D>,
 }
 
@@ -127,7 +127,7 @@ impl VoxelVolume {
     fn intersect_ray(&self, from: Vector3, to: Vector3) -> VarDictionary {
         let hit = attempt("VoxelVolume.intersect_ray", || {
             let (space, from, to) =
-                (self.space()?, problem::point("from", from)?, problem::point("to", to)?);
+                (self.space()?, api_error::point("from", from)?, api_error::point("to", to)?);
             let (from, to) = (space.in_cells(from), space.in_cells(to));
             Ok(space.describe(self.model.as_ref().and_then(|it| it.bind().cells().cast(from, to))))
         });
@@ -153,7 +153,7 @@ impl VoxelVolume {
 
     #[func]
     fn set_voxel_size(&mut self, metres: f64) {
-        self.set(|it| &mut it.voxel_size, problem::within("voxel_size", metres, VOXEL_SIZES));
+        self.set(|it| &mut it.voxel_size, api_error::within("voxel_size", metres, VOXEL_SIZES));
     }
 
     #[func]
@@ -183,12 +183,12 @@ impl VoxelVolume {
 
     #[func]
     fn set_max_lights(&mut self, count: i64) {
-        self.set(|it| &mut it.max_lights, problem::within("max_lights", count, 0..=512));
+        self.set(|it| &mut it.max_lights, api_error::within("max_lights", count, 0..=512));
     }
 
     #[func]
     fn set_light_energy(&mut self, energy: f64) {
-        self.set(|it| &mut it.light_energy, problem::within("light_energy", energy, 0.0..=1e6));
+        self.set(|it| &mut it.light_energy, api_error::within("light_energy", energy, 0.0..=1e6));
     }
 
     #[func]
@@ -218,31 +218,34 @@ impl VoxelVolume {
 
     #[func]
     fn set_texture_cells(&mut self, cells: f64) {
-        self.set(|it| &mut it.texture_cells, problem::within("texture_cells", cells, 0.001..=1e6));
+        self.set(
+            |it| &mut it.texture_cells,
+            api_error::within("texture_cells", cells, 0.001..=1e6),
+        );
     }
 }
 
 impl VoxelVolume {
-    fn set<T>(&mut self, property: impl FnOnce(&mut Self) -> &mut T, value: Checked<T>) {
+    fn set<T>(&mut self, property: impl FnOnce(&mut Self) -> &mut T, value: ApiResult<T>) {
         attempt(CLASS, || value.map(|value| *property(self) = value));
         self.alarm.iter().for_each(Alarm::ring);
     }
 
     /// How the model's cells lie in some space, given the node's transform there.
-    fn space_in(&self, transform: Transform3D) -> Checked<Space> {
+    fn space_in(&self, transform: Transform3D) -> ApiResult<Space> {
         let size = self.model.as_ref().map_or(IVec3::ZERO, |model| model.bind().cells().size());
         let corner = DAffine3::from_translation(-foot(size) * self.voxel_size);
         Space::new(transform.to_plain() * corner, self.voxel_size)
     }
 
-    fn space(&self) -> Checked<Space> {
+    fn space(&self) -> ApiResult<Space> {
         self.space_in(global_transform(&self.base()))
     }
 
     /// Returns the model, if that has changed.
-    fn carve(&mut self, center: Vector3, radius: f64) -> Checked<Option<Gd<VoxelModel>>> {
+    fn carve(&mut self, center: Vector3, radius: f64) -> ApiResult<Option<Gd<VoxelModel>>> {
         let (center, radius) =
-            (problem::point("center", center)?, problem::length("radius", radius)?);
+            (api_error::point("center", center)?, api_error::length("radius", radius)?);
         let (space, Some(model)) = (self.space()?, &self.model) else { return Ok(None) };
         let is_own = model.get_reference_count() == 1 && model.get_path().is_empty();
         let mut model = if is_own { model.clone() } else { model.bind().fork() };

@@ -10,9 +10,9 @@ use super::alarm::Alarm;
 use super::drawing::{Drawing, Look, fault_of, shader_of};
 use super::fittings::{Fittings, Lighting};
 use super::{CLASS, VoxelVolume, children};
+use crate::api_error::{ApiResult, node_warnings};
 use crate::model::{Surveys, too_much};
 use crate::physics::{BoxColliders, Home, Setting};
-use crate::problem::{Checked, node_warnings};
 
 #[derive(Default)]
 pub struct Shown {
@@ -196,7 +196,12 @@ impl VoxelVolume {
 
 impl Shown {
     /// A part that fails is left out, and the others go on.
-    fn update(&mut self, node: &Gd<Node3D>, wanted: Wanted, surveys: &mut Surveys) -> Checked<()> {
+    fn update(
+        &mut self,
+        node: &Gd<Node3D>,
+        wanted: Wanted,
+        surveys: &mut Surveys,
+    ) -> ApiResult<()> {
         let (Wanted { cells, palette, look, .. }, Surveys { solid, opaque, lamps }) =
             (&wanted, surveys);
         self.cell_size = wanted.lighting.cell_size;
@@ -232,6 +237,6 @@ fn survey<T>(
     purpose: &str,
     is_on: bool,
     find: impl FnOnce() -> Result<Vec<T>, quarry_model::ModelError>,
-) -> Checked<Vec<T>> {
+) -> ApiResult<Vec<T>> {
     if is_on { find().map_err(|error| too_much(purpose, error)) } else { Ok(Vec::new()) }
 }

@@ -9,8 +9,8 @@ use godot::init::is_editor_hint;
 use godot::prelude::*;
 use godot::register::private::register_var;
 
+use crate::api_error::{self, ApiError, attempt, node_warnings};
 use crate::convert::ToEngine;
-use crate::problem::{self, Problem, attempt, node_warnings};
 use crate::world::VoxelWorld;
 use state::State;
 
@@ -82,7 +82,7 @@ impl VoxelWalker {
             };
             state.step(node.get_global_position(), seconds)
         } else {
-            Err(Problem::invalid("the walker is not in the tree"))
+            Err(ApiError::invalid("the walker is not in the tree"))
         };
         if let Some(problem) =
             outcome.as_ref().err().filter(|&it| Some(it) != state.problem.as_ref())
@@ -139,8 +139,8 @@ impl VoxelWalker {
     #[func]
     fn set_size(&mut self, metres: Vector3) {
         attempt(CLASS, || {
-            if problem::point("size", metres)?.min_element() <= 0.0 {
-                return Err(Problem::invalid(format_args!(
+            if api_error::point("size", metres)?.min_element() <= 0.0 {
+                return Err(ApiError::invalid(format_args!(
                     "size is {metres}, and must be positive"
                 )));
             }
@@ -153,7 +153,7 @@ impl VoxelWalker {
     #[func]
     fn set_step_height(&mut self, metres: f64) {
         attempt(CLASS, || {
-            self.step_height = problem::length("step_height", metres)?;
+            self.step_height = api_error::length("step_height", metres)?;
             self.tell(|state| state.step_height = metres);
             Ok(())
         });
@@ -164,7 +164,7 @@ impl VoxelWalker {
         attempt(CLASS, || {
             // A right angle that has been through a float may be a little more.
             self.floor_max_angle =
-                problem::within("floor_max_angle", radians, 0.0..=FRAC_PI_2 + 1e-6)?;
+                api_error::within("floor_max_angle", radians, 0.0..=FRAC_PI_2 + 1e-6)?;
             self.tell(|state| state.floor_cosine = state::floor_cosine(radians));
             Ok(())
         });

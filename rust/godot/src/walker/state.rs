@@ -11,8 +11,8 @@ use godot::prelude::*;
 use quarry_world::{Nearby, Walker};
 use rustc_hash::FxHashMap;
 
+use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::{ToEngine, ToPlain};
-use crate::problem::{self, Checked, Problem};
 use crate::space::Space;
 use crate::world::{self, Lookout};
 
@@ -36,7 +36,7 @@ pub struct State {
     /// version of the world that it was made in.
     pub last: Option<(DVec3, (u64, u64))>,
     /// Why its last move failed, which has been logged.
-    pub problem: Option<Problem>,
+    pub problem: Option<ApiError>,
     nearby: Nearby,
 }
 
@@ -77,10 +77,10 @@ impl State {
     }
 
     /// Moves from a global place for some time. Returns the new place, and whether it met anything.
-    pub fn step(&mut self, place: Vector3, seconds: f64) -> Checked<(Vector3, bool)> {
-        let world = self.world.upgrade().ok_or_else(|| Problem::invalid("world is not set"))?;
-        let place = problem::point("its position", place)?;
-        let velocity = problem::point("velocity", self.velocity)?;
+    pub fn step(&mut self, place: Vector3, seconds: f64) -> ApiResult<(Vector3, bool)> {
+        let world = self.world.upgrade().ok_or_else(|| ApiError::invalid("world is not set"))?;
+        let place = api_error::point("its position", place)?;
+        let velocity = api_error::point("velocity", self.velocity)?;
         let mut view = world.view()?;
         let is_at = |space: &Space, feet: DVec3| {
             feet.distance(space.in_cells(place)) < space.skin(place) / 2.0

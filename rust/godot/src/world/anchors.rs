@@ -7,24 +7,24 @@ use quarry_world::{Interest, MAX_FAR_DISTANCE, MAX_VIEW_DISTANCE, Zone};
 
 use super::{CLASS, VoxelWorld, preview};
 use crate::anchor::{self, VoxelAnchor};
+use crate::api_error::{ApiError, ApiResult};
 use crate::convert::ToPlain;
-use crate::problem::{Checked, Problem};
 use crate::space::Space;
 
 /// Colliders take several times the memory of meshes, so an area of more cells than this gets none.
 pub const MAX_COLLIDING_AREA: u64 = 1 << 26;
 
 /// A view distance in cells, if that is within the limit.
-pub fn view_radius(name: &str, metres: f64, space: &Space) -> Checked<f64> {
+pub fn view_radius(name: &str, metres: f64, space: &Space) -> ApiResult<f64> {
     radius(name, metres, space, MAX_VIEW_DISTANCE)
 }
 
 /// The same for the far distance.
-pub fn far_radius(metres: f64, space: &Space) -> Checked<f64> {
+pub fn far_radius(metres: f64, space: &Space) -> ApiResult<f64> {
     radius("far_distance", metres, space, MAX_FAR_DISTANCE)
 }
 
-fn radius(name: &str, metres: f64, space: &Space, limit: f64) -> Checked<f64> {
+fn radius(name: &str, metres: f64, space: &Space, limit: f64) -> ApiResult<f64> {
     let cells = metres / space.cell_size();
     // A rotation's rounding must not tip the limit itself over, or add a cell to a whole number.
     let is_whole = (cells - cells.round()).abs() < 5e-7 * limit;
@@ -32,7 +32,7 @@ fn radius(name: &str, metres: f64, space: &Space, limit: f64) -> Checked<f64> {
     if cells <= limit {
         return Ok(cells);
     }
-    Err(Problem::invalid(format_args!(
+    Err(ApiError::invalid(format_args!(
         "{name} is {metres} m, which is more than the limit of {limit} cells. Lower it, or raise voxel_size"
     )))
 }

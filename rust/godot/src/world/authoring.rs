@@ -2,7 +2,7 @@
 
 use godot::classes::EditorInterface;
 use godot::prelude::*;
-use quarry_world::{Drafts, Files, StorageError};
+use quarry_world::{Files, StorageError, WorkingCopies};
 
 use super::files::{on_disk, require};
 use super::ground::World;
@@ -11,7 +11,7 @@ use super::{CLASS, VoxelWorld};
 
 #[derive(Default)]
 pub struct Authoring {
-    pub drafts: Drafts,
+    pub drafts: WorkingCopies,
     /// Why the file could not be opened, or written.
     pub unreadable: Option<StorageError>,
     pub unwritable: Option<StorageError>,

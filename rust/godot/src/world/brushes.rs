@@ -4,8 +4,8 @@ use godot::prelude::*;
 use quarry_voxel::{AIR, Brush, Shape, Stroke};
 
 use super::VoxelWorld;
+use crate::api_error::{self, ApiError, ApiResult};
 use crate::edit::VoxelEdit;
-use crate::problem::{self, Checked, Problem};
 use crate::space::Space;
 
 #[godot_api(secondary)]
@@ -63,7 +63,7 @@ impl VoxelWorld {
     #[func(gd_self)]
     fn paint_sphere(this: Gd<Self>, center: Vector3, radius: f64, _type: i64) -> Gd<VoxelEdit> {
         let paint = |this: &mut Self| match this.known_type(_type)? {
-            AIR => Err(Problem::invalid("type is 0, and nothing can be painted with air")),
+            AIR => Err(ApiError::invalid("type is 0, and nothing can be painted with air")),
             type_id => Ok(Stroke::Paint(type_id)),
         };
         Self::brush(this, "paint_sphere", sphere(center, radius), paint, 1.0)
@@ -86,21 +86,24 @@ impl VoxelWorld {
     fn brush(
         this: Gd<Self>,
         method: &str,
-        shape: impl FnOnce(&Space) -> Checked<Named>,
-        stroke: impl FnOnce(&mut Self) -> Checked<Stroke>,
+        shape: impl FnOnce(&Space) -> ApiResult<Named>,
+        stroke: impl FnOnce(&mut Self) -> ApiResult<Stroke>,
         strength: f64,
     ) -> Gd<VoxelEdit> {
         Self::edit_with_yield(this, method, |this, space| {
             let Named { shape, place, extent } = shape(space)?;
-            let brush =
-                Brush::new(shape, stroke(this)?, problem::within("strength", strength, 0.0..=1.0)?);
-            problem::within_limits(place, brush.cells())?;
-            this.world().apply(&brush).map_err(|error| Problem::too_large(extent, error))
+            let brush = Brush::new(
+                shape,
+                stroke(this)?,
+                api_error::within("strength", strength, 0.0..=1.0)?,
+            );
+            api_error::within_limits(place, brush.cells())?;
+            this.world().apply(&brush).map_err(|error| ApiError::too_large(extent, error))
         })
     }
 }
 
-fn fill(type_id: i64) -> impl FnOnce(&mut VoxelWorld) -> Checked<Stroke> {
+fn fill(type_id: i64) -> impl FnOnce(&mut VoxelWorld) -> ApiResult<Stroke> {
     move |this| this.known_type(type_id).map(Stroke::Fill)
 }
 
@@ -111,26 +114,26 @@ struct Named {
     extent: &'static str,
 }
 
-fn sphere(center: Vector3, radius: f64) -> impl FnOnce(&Space) -> Checked<Named> {
+fn sphere(center: Vector3, radius: f64) -> impl FnOnce(&Space) -> ApiResult<Named> {
     move |space| {
         let (center, radius) =
-            (problem::point("center", center)?, problem::length("radius", radius)?);
+            (api_error::point("center", center)?, api_error::length("radius", radius)?);
         let shape = Shape::sphere(space.to_global, center, radius);
         Ok(Named { shape, place: "center", extent: "radius" })
     }
 }
 
-fn capsule(from: Vector3, to: Vector3, radius: f64) -> impl FnOnce(&Space) -> Checked<Named> {
+fn capsule(from: Vector3, to: Vector3, radius: f64) -> impl FnOnce(&Space) -> ApiResult<Named> {
     move |space| {
-        let (from, to) = (problem::point("from", from)?, problem::point("to", to)?);
-        let shape = Shape::capsule(space.to_global, from, to, problem::length("radius", radius)?);
+        let (from, to) = (api_error::point("from", from)?, api_error::point("to", to)?);
+        let shape = Shape::capsule(space.to_global, from, to, api_error::length("radius", radius)?);
         Ok(Named { shape, place: "from", extent: "the capsule of from, to and radius" })
     }
 }
 
-fn cuboid(bounds: Aabb) -> impl FnOnce(&Space) -> Checked<Named> {
+fn cuboid(bounds: Aabb) -> impl FnOnce(&Space) -> ApiResult<Named> {
     move |space| {
-        let (low, size) = problem::cuboid(bounds)?;
+        let (low, size) = api_error::cuboid(bounds)?;
         Ok(Named { shape: Shape::cuboid(space.to_global, low, size), place: "box", extent: "box" })
     }
 }

@@ -7,8 +7,8 @@ use quarry_voxel::CellBox;
 use quarry_world::MAX_BULK_CELLS;
 
 use super::{CLASS, VoxelWorld};
+use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::ToPlain;
-use crate::problem::{self, Checked, Problem};
 use crate::space::{Space, global_transform};
 
 impl VoxelWorld {
@@ -19,7 +19,7 @@ impl VoxelWorld {
     pub(super) fn run<T>(
         this: &mut Gd<Self>,
         method: &str,
-        body: impl FnOnce(&mut Self) -> Checked<T>,
+        body: impl FnOnce(&mut Self) -> ApiResult<T>,
     ) -> Result<T, Error> {
         let outcome = body(&mut this.bind_mut());
         outcome.map_err(|problem| problem.report(&format!("{CLASS}.{method}")))
@@ -39,17 +39,17 @@ impl VoxelWorld {
     pub(super) fn ask<T: Default>(
         mut this: Gd<Self>,
         method: &str,
-        body: impl FnOnce(&mut Self) -> Checked<T>,
+        body: impl FnOnce(&mut Self) -> ApiResult<T>,
     ) -> T {
         Self::run(&mut this, method, body).unwrap_or_default()
     }
 
     /// The size of a box for one bulk read or write, and how many cells that is.
-    pub(super) fn bulk(&mut self, from: Vector3i, size: Vector3i) -> Checked<(IVec3, usize)> {
-        let (size, count) = problem::cell_count(size, MAX_BULK_CELLS)?;
+    pub(super) fn bulk(&mut self, from: Vector3i, size: Vector3i) -> ApiResult<(IVec3, usize)> {
+        let (size, count) = api_error::cell_count(size, MAX_BULK_CELLS)?;
         let outcome =
             self.world().check_size(CellBox::sized(from.to_plain(), size), MAX_BULK_CELLS);
-        outcome.map(|()| (size, count)).map_err(|error| Problem::too_large("size", error))
+        outcome.map(|()| (size, count)).map_err(|error| ApiError::too_large("size", error))
     }
 
     /// The space to hold a distance against its limit in. Outside the tree, `voxel_size` may still be to come.
@@ -57,7 +57,7 @@ impl VoxelWorld {
         self.space().ok().filter(|_| self.base().is_inside_tree())
     }
 
-    pub(super) fn space(&self) -> Checked<Space> {
+    pub(super) fn space(&self) -> ApiResult<Space> {
         let node = self.base();
         let is_off_limits = node.is_inside_tree() && !godot::init::is_main_thread();
         let transform = if is_off_limits { self.last_transform } else { global_transform(&node) };

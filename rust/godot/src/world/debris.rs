@@ -99,7 +99,7 @@ impl VoxelWorld {
         body.set_collision_layer(self.collision_layer as u32);
         body.set_collision_mask((self.collision_mask | self.collision_layer) as u32);
 
-        let (nodes, origin) = self.scenery.loose_meshes(&debris.meshes, debris.bounds.min);
+        let (nodes, origin) = self.renderer.loose_meshes(&debris.meshes, debris.bounds.min);
         let placed =
             DAffine3::from_mat3_translation(stretch, stretch * (origin.as_dvec3() - middle));
         for mut node in nodes {

@@ -10,7 +10,7 @@ use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, CellBox, HORIZONTAL_LIMIT};
 
 use super::{CLASS, VoxelWorld};
-use crate::problem::{Checked, Problem};
+use crate::api_error::{ApiError, ApiResult};
 use crate::recipe::VoxelStageScript;
 
 /// The default `min_height` and `max_height`.
@@ -56,19 +56,19 @@ impl Definition {
         CellBox::sized(first, IVec3::new(size.x, self.heights.end - first.y, size.y))
     }
 
-    pub fn generator(&self, catalog: &Catalog, size: Vector2i) -> Checked<Generator> {
+    pub fn generator(&self, catalog: &Catalog, size: Vector2i) -> ApiResult<Generator> {
         let Range { start, end } = self.heights;
         if start >= end {
             let message = format!("min_height is {start}, and must be less than max_height, {end}");
-            return Err(Problem::invalid(message));
+            return Err(ApiError::invalid(message));
         }
         Generator::from_blueprint(self.blueprint(catalog), catalog, self.bounds(size), Level::new())
-            .map_err(Problem::invalid)
+            .map_err(ApiError::invalid)
     }
 }
 
 impl VoxelWorld {
-    pub(super) fn definition(&self) -> Checked<Definition> {
+    pub(super) fn definition(&self) -> ApiResult<Definition> {
         let resource = self.recipe.as_ref().map(Gd::bind);
         Ok(Definition {
             seed: self.seed,

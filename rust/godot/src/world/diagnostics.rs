@@ -87,7 +87,7 @@ impl VoxelWorld {
         let (mut differences, mut shown) = (PackedStringArray::new(), FxHashSet::default());
         let mut compare = |chunk: glam::IVec3, meshes: [MeshView; 2], cracks: Option<Vec<u8>>| {
             if shown.insert(chunk)
-                && let Some(difference) = self.scenery.difference(chunk, meshes, cracks.as_deref())
+                && let Some(difference) = self.renderer.difference(chunk, meshes, cracks.as_deref())
             {
                 differences
                     .push(&format!("chunk at {}: {difference}", (chunk * CHUNK).to_engine()));
@@ -95,21 +95,21 @@ impl VoxelWorld {
         };
         self.ground.opened().rebuild(&mut compare);
         // Anything else that is drawn should not be.
-        self.scenery
+        self.renderer
             .chunks()
             .into_iter()
             .for_each(|chunk| compare(chunk, Default::default(), None));
         let mut wanted = FxHashSet::default();
         let mut compare = |key: TileKey, mesh: MeshView| {
             if wanted.insert(key)
-                && let Some(difference) = self.scenery.tile_difference(key, mesh)
+                && let Some(difference) = self.renderer.tile_difference(key, mesh)
             {
                 differences
                     .push(&format!("distant tile at {}: {difference}", key.corner().to_engine()));
             }
         };
         self.ground.opened().rebuild_far(&mut compare);
-        self.scenery.tiles().into_iter().for_each(|(key, _)| compare(key, MeshView::default()));
+        self.renderer.tiles().into_iter().for_each(|(key, _)| compare(key, MeshView::default()));
         for cells in self.ground.opened().outdated_colliders() {
             differences.push(&format!("collider at {}: it is out of date", cells.min.to_engine()));
         }
@@ -118,7 +118,11 @@ impl VoxelWorld {
 
     pub(super) fn figures(&self) -> [(&'static str, Figure); 17] {
         let stats = self.ground.world.as_ref().map(World::stats).unwrap_or_default();
-        figures(&stats, self.scenery.rids() + self.physics.colliders.rids(), self.timing.last_frame)
+        figures(
+            &stats,
+            self.renderer.rids() + self.physics.colliders.rids(),
+            self.timing.last_frame,
+        )
     }
 
     pub fn stage_runs(&self) -> Vec<u64> {

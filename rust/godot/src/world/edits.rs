@@ -9,9 +9,9 @@ use quarry_world::Change;
 
 use super::VoxelWorld;
 use super::notices::Notice;
+use crate::api_error::{self, ApiResult};
 use crate::convert::ToPlain;
 use crate::edit::VoxelEdit;
-use crate::problem::{self, Checked};
 use crate::space::Space;
 
 #[godot_api(secondary)]
@@ -28,11 +28,11 @@ impl VoxelWorld {
         let outcome = Self::edit(this, "set_voxel", |this| {
             let type_id = this.known_type(_type)?;
             let most = if type_id == AIR { SOLID - 1 } else { u8::MAX };
-            let value = match problem::within("density", density, -1..=most.into())? {
+            let value = match api_error::within("density", density, -1..=most.into())? {
                 -1 => Cell::full(type_id),
                 density => Cell::new(density as u8, type_id),
             };
-            problem::within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
+            api_error::within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
             Ok(this.world().set_cell(cell.to_plain(), value))
         });
         outcome.err().unwrap_or(Error::OK)
@@ -49,9 +49,9 @@ impl VoxelWorld {
     ) -> Error {
         let outcome = Self::edit(this, "set_voxels", |this| {
             let (size, count) = this.bulk(from, size)?;
-            let types = problem::known_types(&types, count, this.world().generator().catalog())?;
+            let types = api_error::known_types(&types, count, this.world().generator().catalog())?;
             if count > 0 {
-                problem::within_limits("from", CellBox::sized(from.to_plain(), size))?;
+                api_error::within_limits("from", CellBox::sized(from.to_plain(), size))?;
             }
             Ok(this.world().set_types(from.to_plain(), size, &types))
         });
@@ -64,8 +64,8 @@ impl VoxelWorld {
     #[func(gd_self)]
     fn strike(this: Gd<Self>, cell: Vector3i, #[opt(default = 1.0)] power: f64) -> Gd<VoxelEdit> {
         Self::edit_with_yield(this, "strike", |this, _| {
-            let power = problem::length("power", power)?;
-            problem::within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
+            let power = api_error::length("power", power)?;
+            api_error::within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
             Ok(this.world().strike(cell.to_plain(), power))
         })
     }
@@ -76,7 +76,7 @@ impl VoxelWorld {
     pub(super) fn edit(
         mut this: Gd<Self>,
         method: &str,
-        body: impl FnOnce(&mut Self) -> Checked<Change>,
+        body: impl FnOnce(&mut Self) -> ApiResult<Change>,
     ) -> Result<Change, Error> {
         let change = Self::run(&mut this, method, |this| {
             let start = Instant::now();
@@ -98,7 +98,7 @@ impl VoxelWorld {
     pub(super) fn edit_with_yield(
         this: Gd<Self>,
         method: &str,
-        body: impl FnOnce(&mut Self, &Space) -> Checked<Change>,
+        body: impl FnOnce(&mut Self, &Space) -> ApiResult<Change>,
     ) -> Gd<VoxelEdit> {
         let mut cell_volume = 0.0;
         let outcome = Self::edit(this, method, |this| {
@@ -109,7 +109,7 @@ impl VoxelWorld {
         outcome.map_or_else(VoxelEdit::refused, |change| VoxelEdit::done(&change, cell_volume))
     }
 
-    pub(super) fn known_type(&mut self, id: i64) -> Checked<TypeId> {
-        problem::known_type("type", id, self.world().generator().catalog())
+    pub(super) fn known_type(&mut self, id: i64) -> ApiResult<TypeId> {
+        api_error::known_type("type", id, self.world().generator().catalog())
     }
 }

@@ -14,11 +14,11 @@ impl VoxelWorld {
         &mut self,
         work: impl FnOnce(&mut World, &mut dyn FnMut(Event<PackedMesh>)),
     ) {
-        let Self { ground, scenery, physics, notices, rubble, .. } = self;
+        let Self { ground, renderer, physics, notices, rubble, .. } = self;
         work(ground.opened(), &mut |event| match event {
-            Event::Meshes(chunk, meshes) => scenery.show(chunk, &meshes),
-            Event::Tile(key, mesh) => scenery.show_tile(key, &mesh),
-            Event::Cracks(chunk, stages) => scenery.crack(chunk, stages.as_deref()),
+            Event::Meshes(chunk, meshes) => renderer.show(chunk, &meshes),
+            Event::Tile(key, mesh) => renderer.show_tile(key, &mesh),
+            Event::Cracks(chunk, stages) => renderer.crack(chunk, stages.as_deref()),
             Event::Collider(chunk, tile, triangles) => {
                 physics.colliders.replace(chunk, tile, triangles)
             }
@@ -30,7 +30,7 @@ impl VoxelWorld {
             }
             Event::Loaded(chunk) => notices.push(Notice::Loaded(chunk)),
             Event::Unloaded(chunk) => {
-                scenery.remove(chunk);
+                renderer.remove(chunk);
                 notices.push(Notice::Unloaded(chunk));
             }
             Event::Settled => notices.push(Notice::Settled),

@@ -17,7 +17,7 @@ use quarry_world::{Base, Fault, Files, Header, StorageError};
 
 use super::ground::World;
 use super::{CLASS, VoxelWorld};
-use crate::problem::{Checked, Problem};
+use crate::api_error::{ApiError, ApiResult};
 use crate::recipe::VoxelRecipe;
 
 /// What the game gave the node, while a file's is shown. The next world starts from it again.
@@ -76,7 +76,7 @@ impl VoxelWorld {
         }
     }
 
-    pub(super) fn close_files(&mut self, next_save: &GString) -> Checked<()> {
+    pub(super) fn close_files(&mut self, next_save: &GString) -> ApiResult<()> {
         let is_unused = self.ground.files.is_some() || self.ground.has_new_paths;
         let has_edits =
             |this: &Self| this.ground.world.as_ref().is_some_and(World::has_edits_to_keep);
@@ -94,7 +94,7 @@ impl VoxelWorld {
         self.tend_files();
         outcome.map_err(|_| {
             let advice = "Save again, or set save_path to a new file";
-            Problem::invalid(format_args!("the paths stay, since edits are not saved. {advice}"))
+            ApiError::invalid(format_args!("the paths stay, since edits are not saved. {advice}"))
         })?;
         if let Some(Own { recipe }) = self.ground.own.take() {
             self.recipe = recipe;

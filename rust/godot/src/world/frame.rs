@@ -10,7 +10,7 @@ use godot::prelude::*;
 use quarry_world::Frame;
 
 use super::{CLASS, VoxelWorld, monitors};
-use crate::problem::Problem;
+use crate::api_error::ApiError;
 use crate::render::Placement;
 use crate::{signal, threads};
 
@@ -83,7 +83,7 @@ impl VoxelWorld {
     fn set_workers(&mut self, count: usize) {
         let outcome = self.ground.world.as_mut().map_or(Ok(()), |world| world.set_threads(count));
         let problem = outcome.err().map(|error| {
-            Problem::invalid(format_args!("could not start {count} worker threads: {error}"))
+            ApiError::invalid(format_args!("could not start {count} worker threads: {error}"))
         });
         self.thread_complaint.update(CLASS, problem);
     }
@@ -115,7 +115,7 @@ impl VoxelWorld {
         self.wake_bodies();
         self.tend_files();
         // This comes last, so that on the first frame the workers are busy meanwhile.
-        self.scenery.dress(
+        self.renderer.update_materials(
             &self.ground.looks,
             self.two_type_blending,
             self.style == Self::STYLE_SMOOTH,
@@ -131,16 +131,16 @@ impl VoxelWorld {
     }
 
     /// Draws the chunks where the node is, if that is in a tree.
-    pub(super) fn place_scenery(&mut self) {
+    pub(super) fn place_renderer(&mut self) {
         self.ground.outdate_lookout();
         if !godot::init::is_main_thread() || !self.base().is_inside_tree() {
             return;
         }
         self.last_transform = self.base().get_global_transform();
         let (Ok(space), Some(home)) = (self.space(), self.base().get_world_3d()) else {
-            return self.hide_scenery();
+            return self.hide_renderer();
         };
-        self.scenery.place(Placement {
+        self.renderer.place(Placement {
             scenario: home.get_scenario(),
             is_visible: self.base().is_visible_in_tree(),
             cells_to_global: space.to_global,
@@ -148,7 +148,7 @@ impl VoxelWorld {
         });
     }
 
-    pub(super) fn hide_scenery(&mut self) {
-        self.scenery.place(Placement::default());
+    pub(super) fn hide_renderer(&mut self) {
+        self.renderer.place(Placement::default());
     }
 }

@@ -12,8 +12,8 @@ use quarry_world::Files;
 use super::definition::Definition;
 use super::files::Own;
 use super::{CLASS, Lookout, STYLES, VoxelWorld};
-use crate::catalog::{Look, Looks, Types};
-use crate::problem::{Checked, Complaint, Problem};
+use crate::api_error::{ApiError, ApiResult, LogOnce};
+use crate::catalog::{Appearance, Appearances, Types};
 use crate::property;
 use crate::recipe::{ErrorWatch, VolatileStages};
 use crate::render::PackedMesh;
@@ -36,7 +36,7 @@ pub struct Ground {
     /// A `world_size` that the game has set, and that no file has been given yet.
     pub asked_size: Option<Vector2i>,
     /// Those of the world's types. The catalog's come first, and then any that it has lost.
-    pub looks: Looks,
+    pub looks: Appearances,
     /// How many worlds there have been.
     pub generation: u64,
     /// The activity of all resources when the node last looked at its own.
@@ -44,7 +44,7 @@ pub struct Ground {
     /// The count of changes and the recipe's fingerprint when the recipe was last read.
     read_at: Option<(u64, u64)>,
     volatile: VolatileStages,
-    complaint: Complaint,
+    complaint: LogOnce,
     /// Once a walker has asked for it.
     pub lookout: Option<Arc<Lookout>>,
 }
@@ -66,7 +66,7 @@ impl Ground {
     }
 
     /// What is wrong with the properties, if the world does not follow them.
-    pub fn problem(&self) -> Option<&Problem> {
+    pub fn problem(&self) -> Option<&ApiError> {
         self.complaint.problem()
     }
 
@@ -79,7 +79,7 @@ impl Ground {
         self.world.as_mut().expect("refreshing opens a world")
     }
 
-    fn follow(&mut self, wanted: Definition, types: &Types, size: Vector2i) -> Checked<()> {
+    fn follow(&mut self, wanted: Definition, types: &Types, size: Vector2i) -> ApiResult<()> {
         let is_moving = self.world.as_ref().is_some_and(World::is_from_file);
         let goes_on =
             self.definition.as_ref().is_some_and(|old| match (&wanted.saved, &self.files) {
@@ -120,7 +120,7 @@ impl Ground {
         self.definition = Some(definition);
     }
 
-    fn start(&mut self, definition: Definition, types: &Types, size: Vector2i) -> Checked<()> {
+    fn start(&mut self, definition: Definition, types: &Types, size: Vector2i) -> ApiResult<()> {
         let generator = definition.generator(&types.catalog, size)?;
         if let Some(world) = &mut self.world {
             world.restart(generator);
@@ -135,7 +135,7 @@ impl Ground {
 
     /// Takes on a catalog and a size. Types that the catalog has lost stay if an edited chunk has
     /// them, or all of them if the recipe may need them.
-    fn adapt(&mut self, types: &Types, size: Vector2i, keeps_all: bool) -> Checked<()> {
+    fn adapt(&mut self, types: &Types, size: Vector2i, keeps_all: bool) -> ApiResult<()> {
         let (Some(world), Some(definition)) = (&mut self.world, &self.definition) else {
             return Ok(());
         };
@@ -145,7 +145,7 @@ impl Ground {
         let all = (1..).zip(old.types().iter().zip(self.looks.iter()));
         let needed = all.filter(|&(id, _)| edited.as_ref().is_none_or(|it: &Vec<bool>| it[id]));
         // A file has no looks, and its world shows now what it will show when it is next opened.
-        let look = |look: &Look| definition.saved.is_none().then(|| look.clone());
+        let look = |look: &Appearance| definition.saved.is_none().then(|| look.clone());
         let types = types.with_others(needed.map(|(_, (info, it))| (info.clone(), look(it))))?;
         let is_same = *world.generator().blueprint() == definition.blueprint(&types.catalog);
         if !is_same || *old != types.catalog || world.bounds() != definition.bounds(size) {

@@ -9,7 +9,7 @@ use quarry_world::{Interest, MAX_AREA_CELLS, TooLarge};
 
 use super::anchors::{MAX_COLLIDING_AREA, gets_colliders};
 use super::{CLASS, VoxelWorld};
-use crate::problem::{self, Checked, Problem};
+use crate::api_error::{self, ApiError, ApiResult};
 use crate::task::{VoxelTask, Work};
 
 #[godot_api(secondary)]
@@ -48,16 +48,16 @@ impl VoxelWorld {
         self.ticker.is_some()
     }
 
-    fn cells_around(&self, bounds: Aabb) -> Checked<CellBox> {
-        let (low, size) = problem::cuboid(bounds)?;
+    fn cells_around(&self, bounds: Aabb) -> ApiResult<CellBox> {
+        let (low, size) = api_error::cuboid(bounds)?;
         let cells = self.space()?.cells_around(low, size);
-        problem::within_limits("box", cells).map(|()| cells)
+        api_error::within_limits("box", cells).map(|()| cells)
     }
 
-    fn hold(&mut self, bounds: Aabb) -> Checked<Box<dyn Work>> {
+    fn hold(&mut self, bounds: Aabb) -> ApiResult<Box<dyn Work>> {
         let cells = self.cells_around(bounds)?.intersection(self.world().bounds());
         let whole_chunks = cells.chunks().volume().saturating_mul(CHUNK.pow(3) as u64);
-        TooLarge::check(whole_chunks, MAX_AREA_CELLS).map_err(|e| Problem::too_large("box", e))?;
+        TooLarge::check(whole_chunks, MAX_AREA_CELLS).map_err(|e| ApiError::too_large("box", e))?;
         if self.collision_enabled && !gets_colliders(cells) {
             godot_warn!(
                 "{CLASS}.load_area: box has more than {MAX_COLLIDING_AREA} cells, and gets no colliders."

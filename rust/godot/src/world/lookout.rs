@@ -7,7 +7,7 @@ use godot::prelude::*;
 use quarry_world::{Nearby, Replica, Walker};
 
 use super::VoxelWorld;
-use crate::problem::{Checked, Problem};
+use crate::api_error::{ApiError, ApiResult};
 use crate::property;
 use crate::space::Space;
 
@@ -49,8 +49,8 @@ impl Lookout {
         }
     }
 
-    pub fn view(&self) -> Checked<View<'_>> {
-        let busy = |_| Problem::invalid("another walker of the same world is moving");
+    pub fn view(&self) -> ApiResult<View<'_>> {
+        let busy = |_| ApiError::invalid("another walker of the same world is moving");
         let mut copy = self.copy.try_lock().map_err(busy)?;
         let is_current =
             |it: &Facts| it.activity == property::activity() && !self.is_outdated.load(Relaxed);
@@ -76,7 +76,7 @@ impl View<'_> {
     }
 
     /// The node hears late that it has moved, so this asks.
-    pub fn check_space(&mut self) -> Checked<()> {
+    pub fn check_space(&mut self) -> ApiResult<()> {
         self.facts.space = Gd::<VoxelWorld>::from_instance_id(self.node).bind_mut().space()?;
         self.copy.facts = Some(self.facts);
         Ok(())

@@ -38,11 +38,11 @@ use godot::prelude::*;
 use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, VERTICAL_LIMIT};
 use quarry_world::Style;
 
+use crate::api_error::{self, ApiResult, LogOnce, attempt};
 use crate::catalog::VoxelCatalog;
 use crate::physics::Colliders;
-use crate::problem::{self, Checked, Complaint, attempt};
 use crate::recipe::VoxelRecipe;
-use crate::render::Scenery;
+use crate::render::TerrainRenderer;
 use crate::space::VOXEL_SIZES;
 use crate::threads::MAX_THREADS;
 pub use ground::World;
@@ -214,7 +214,7 @@ pub struct VoxelWorld {
     #[init(val = 1024)]
     memory_limit_mb: i64,
 
-    scenery: Scenery,
+    renderer: TerrainRenderer,
     physics: collision::Physics,
     rubble: debris::Rubble,
     ground: ground::Ground,
@@ -227,8 +227,8 @@ pub struct VoxelWorld {
     timing: frame::Timing,
     /// The node's global transform, for calls from other threads, which may not ask for it.
     last_transform: Transform3D,
-    view_complaint: Complaint,
-    thread_complaint: Complaint,
+    view_complaint: LogOnce,
+    thread_complaint: LogOnce,
     /// What the tree calls on each frame and each physics tick, while the node is in a running one.
     ticker: Option<[Callable; 2]>,
     base: Base<Node3D>,
@@ -298,7 +298,7 @@ impl VoxelWorld {
     #[func]
     fn set_style(&mut self, style: i64) {
         self.change(|this| {
-            problem::choice("style", style, STYLES)?;
+            api_error::choice("style", style, STYLES)?;
             this.ground.redefine(&mut this.style, style);
             Ok(())
         });
@@ -307,8 +307,8 @@ impl VoxelWorld {
     #[func]
     fn set_world_size(&mut self, cells: Vector2i) {
         self.change(|this| {
-            problem::within("world_size.x", cells.x, 0..=2 * HORIZONTAL_LIMIT)?;
-            problem::within("world_size.y", cells.y, 0..=2 * HORIZONTAL_LIMIT)?;
+            api_error::within("world_size.x", cells.x, 0..=2 * HORIZONTAL_LIMIT)?;
+            api_error::within("world_size.y", cells.y, 0..=2 * HORIZONTAL_LIMIT)?;
             this.ground.redefine(&mut this.world_size, cells);
             this.ground.asked_size = Some(cells);
             this.note_resizing();
@@ -339,8 +339,8 @@ impl VoxelWorld {
     #[func]
     fn set_voxel_size(&mut self, metres: f64) {
         self.change(|this| {
-            this.voxel_size = problem::within("voxel_size", metres, VOXEL_SIZES)?;
-            this.place_scenery();
+            this.voxel_size = api_error::within("voxel_size", metres, VOXEL_SIZES)?;
+            this.place_renderer();
             Ok(())
         });
     }
@@ -348,7 +348,7 @@ impl VoxelWorld {
     #[func]
     fn set_view_distance(&mut self, metres: f64) {
         self.change(|this| {
-            problem::length("view_distance", metres)?;
+            api_error::length("view_distance", metres)?;
             if let Some(space) = this.settled_space() {
                 anchors::view_radius("view_distance", metres, &space)?;
             }
@@ -360,14 +360,14 @@ impl VoxelWorld {
     #[func]
     fn set_lod_distance(&mut self, metres: f64) {
         self.change(|this| {
-            problem::length("lod_distance", metres).map(|it| this.lod_distance = it)
+            api_error::length("lod_distance", metres).map(|it| this.lod_distance = it)
         });
     }
 
     #[func]
     fn set_far_distance(&mut self, metres: f64) {
         self.change(|this| {
-            problem::length("far_distance", metres)?;
+            api_error::length("far_distance", metres)?;
             this.settled_space().map(|space| anchors::far_radius(metres, &space)).transpose()?;
             this.far_distance = metres;
             Ok(())
@@ -377,7 +377,7 @@ impl VoxelWorld {
     #[func]
     fn set_material_override(&mut self, material: Option<Gd<Material>>) {
         self.material_override = material;
-        self.place_scenery();
+        self.place_renderer();
     }
 
     #[func]
@@ -394,7 +394,7 @@ impl VoxelWorld {
     #[func]
     fn set_collision_distance(&mut self, metres: f64) {
         self.change(|this| {
-            this.collision_distance = problem::length("collision_distance", metres)?;
+            this.collision_distance = api_error::length("collision_distance", metres)?;
             Ok(())
         });
     }
@@ -412,7 +412,7 @@ impl VoxelWorld {
     #[func]
     fn set_autosave_interval(&mut self, seconds: f64) {
         self.change(|this| {
-            this.autosave_interval = problem::length("autosave_interval", seconds)?;
+            this.autosave_interval = api_error::length("autosave_interval", seconds)?;
             Ok(())
         });
     }
@@ -420,7 +420,7 @@ impl VoxelWorld {
     #[func]
     fn set_memory_limit_mb(&mut self, megabytes: i64) {
         self.change(|this| {
-            problem::within("memory_limit_mb", megabytes, 1..=MAX_MEMORY_MB)?;
+            api_error::within("memory_limit_mb", megabytes, 1..=MAX_MEMORY_MB)?;
             this.ground.redefine(&mut this.memory_limit_mb, megabytes);
             Ok(())
         });
@@ -429,14 +429,14 @@ impl VoxelWorld {
     #[func]
     fn set_max_debris(&mut self, count: i64) {
         self.change(|this| {
-            problem::within("max_debris", count, 0..=4096).map(|it| this.max_debris = it)
+            api_error::within("max_debris", count, 0..=4096).map(|it| this.max_debris = it)
         });
     }
 
     #[func]
     fn set_thread_count(&mut self, count: i64) {
         self.change(|this| {
-            this.thread_count = problem::within("thread_count", count, 0..=MAX_THREADS)?;
+            this.thread_count = api_error::within("thread_count", count, 0..=MAX_THREADS)?;
             Ok(())
         });
     }
@@ -444,20 +444,20 @@ impl VoxelWorld {
     #[func]
     fn set_frame_budget_ms(&mut self, milliseconds: f64) {
         self.change(|this| {
-            this.frame_budget_ms = problem::length("frame_budget_ms", milliseconds)?;
+            this.frame_budget_ms = api_error::length("frame_budget_ms", milliseconds)?;
             Ok(())
         });
     }
 
-    pub fn scenery(&self) -> &Scenery {
-        &self.scenery
+    pub fn renderer(&self) -> &TerrainRenderer {
+        &self.renderer
     }
 
     pub fn colliders(&self) -> &Colliders {
         &self.physics.colliders
     }
 
-    fn change(&mut self, set: impl FnOnce(&mut Self) -> Checked<()>) {
+    fn change(&mut self, set: impl FnOnce(&mut Self) -> ApiResult<()>) {
         attempt(CLASS, || set(self));
         self.refresh_warnings();
     }
@@ -469,7 +469,7 @@ impl VoxelWorld {
     }
 }
 
-fn height(name: &str, cells: i64) -> Checked<i64> {
+fn height(name: &str, cells: i64) -> ApiResult<i64> {
     let limit = i64::from(VERTICAL_LIMIT);
-    problem::within(name, cells, -limit..=limit)
+    api_error::within(name, cells, -limit..=limit)
 }

@@ -5,8 +5,8 @@ use godot::prelude::*;
 use quarry_world::{Hull, MAX_HULL_SIDE};
 
 use super::VoxelWorld;
+use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::ToEngine;
-use crate::problem::{self, Checked, Problem};
 use crate::space::Space;
 
 #[godot_api(secondary)]
@@ -20,8 +20,8 @@ impl VoxelWorld {
     #[func(gd_self)]
     fn move_box(this: Gd<Self>, _box: Aabb, motion: Vector3) -> VarDictionary {
         Self::ask(this, "move_box", |this| {
-            let (space, (low, size)) = (this.space()?, problem::cuboid(_box)?);
-            let wanted = space.vector_in_cells(problem::point("motion", motion)?);
+            let (space, (low, size)) = (this.space()?, api_error::cuboid(_box)?);
+            let wanted = space.vector_in_cells(api_error::point("motion", motion)?);
             let hull = hull("box", &space, low + size / 2.0, space.reach_in_cells(size / 2.0))?;
             let (done, normal) = this.world().move_box(hull, wanted);
             let done =
@@ -36,9 +36,9 @@ impl VoxelWorld {
 }
 
 /// A box around a global point, if it is within the limit. Half its size is in cells.
-pub fn hull(name: &str, space: &Space, center: DVec3, half: DVec3) -> Checked<Hull> {
+pub fn hull(name: &str, space: &Space, center: DVec3, half: DVec3) -> ApiResult<Hull> {
     if half.max_element() * 2.0 > MAX_HULL_SIDE {
-        return Err(Problem::invalid(format_args!(
+        return Err(ApiError::invalid(format_args!(
             "{name} is too large: the limit is {MAX_HULL_SIDE} cells a side"
         )));
     }

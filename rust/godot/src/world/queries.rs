@@ -4,8 +4,8 @@ use godot::prelude::*;
 use quarry_voxel::cell_at;
 
 use super::VoxelWorld;
+use crate::api_error::{self, ApiError};
 use crate::convert::{ToEngine, ToPlain};
-use crate::problem::{self, Problem};
 
 #[godot_api(secondary)]
 impl VoxelWorld {
@@ -62,9 +62,9 @@ impl VoxelWorld {
     #[func(gd_self)]
     fn global_to_map(this: Gd<Self>, position: Vector3) -> Vector3i {
         Self::ask(this, "global_to_map", |this| {
-            let point = this.space()?.in_cells(problem::point("position", position)?);
+            let point = this.space()?.in_cells(api_error::point("position", position)?);
             if point.abs().max_element() > f64::from(i32::MAX) {
-                return Err(Problem::invalid("position is further out than any cell"));
+                return Err(ApiError::invalid("position is further out than any cell"));
             }
             Ok(cell_at(point).to_engine())
         })
@@ -84,7 +84,7 @@ impl VoxelWorld {
     fn get_surface_point(this: Gd<Self>, position: Vector3) -> Vector3 {
         Self::ask(this, "get_surface_point", |this| {
             let space = this.space()?;
-            let point = space.in_cells(problem::point("position", position)?);
+            let point = space.in_cells(api_error::point("position", position)?);
             let height = this.world().surface_height(point);
             Ok(height.map_or(position, |y| space.in_metres(point.with_y(y)).to_engine()))
         })
@@ -100,7 +100,7 @@ impl VoxelWorld {
     fn intersect_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
         Self::ask(this, "intersect_ray", |this| {
             let space = this.space()?;
-            let (from, to) = (problem::point("from", from)?, problem::point("to", to)?);
+            let (from, to) = (api_error::point("from", from)?, api_error::point("to", to)?);
             let hit = this.world().cast_ray(space.in_cells(from), space.in_cells(to));
             Ok(space.describe(hit))
         })
@@ -112,10 +112,11 @@ impl VoxelWorld {
     #[func(gd_self)]
     fn get_faces(this: Gd<Self>, _box: Aabb) -> PackedVector3Array {
         Self::ask(this, "get_faces", |this| {
-            let (space, (low, size), mut points) = (this.space()?, problem::cuboid(_box)?, vec![]);
+            let (space, (low, size), mut points) =
+                (this.space()?, api_error::cuboid(_box)?, vec![]);
             let add = |triangle| points.extend(space.triangle(triangle).map(ToEngine::to_engine));
             let outcome = this.world().faces(space.cells_around(low, size), add);
-            outcome.map_err(|error| Problem::too_large("box", error))?;
+            outcome.map_err(|error| ApiError::too_large("box", error))?;
             Ok(points.into())
         })
     }

@@ -7,13 +7,13 @@ use godot::global::Error;
 use godot::prelude::*;
 use quarry_model::{Orientation, Turned};
 use quarry_voxel::CellBox;
-use quarry_world::Excerpt;
+use quarry_world::RegionData;
 
 use super::VoxelWorld;
+use crate::api_error::{self, ApiError};
 use crate::convert::{ToEngine, ToPlain};
 use crate::edit::VoxelEdit;
 use crate::model::VoxelModel;
-use crate::problem::{self, Problem};
 
 #[godot_api(secondary)]
 impl VoxelWorld {
@@ -24,7 +24,7 @@ impl VoxelWorld {
         Self::ask(this, "export_region", |this| {
             let (size, count) = this.bulk(from, size)?;
             if count > 0 {
-                problem::within_limits("from", CellBox::sized(from.to_plain(), size))?;
+                api_error::within_limits("from", CellBox::sized(from.to_plain(), size))?;
             }
             Ok(this.world().export(from.to_plain(), size).encode().into())
         })
@@ -39,10 +39,10 @@ impl VoxelWorld {
         #[opt(default = Vector3i::ZERO)] offset: Vector3i,
     ) -> Error {
         let outcome = Self::edit(this, "import_region", |this| {
-            let excerpt = Excerpt::decode(bytes.as_slice()).map_err(bad_bytes)?;
+            let excerpt = RegionData::decode(bytes.as_slice()).map_err(bad_bytes)?;
             let from = excerpt.from.saturating_add(offset.to_plain());
             if excerpt.size.min_element() > 0 {
-                problem::within_limits("offset", CellBox::sized(from, excerpt.size))?;
+                api_error::within_limits("offset", CellBox::sized(from, excerpt.size))?;
             }
             this.bulk(from.to_engine(), excerpt.size.to_engine())?;
             this.world().import(&excerpt, from).map_err(bad_bytes)
@@ -61,20 +61,20 @@ impl VoxelWorld {
         #[opt(default = 0)] orientation: i64,
     ) -> Gd<VoxelEdit> {
         Self::edit_with_yield(this, "paste_model", |this, _| {
-            let model = model.ok_or_else(|| Problem::invalid("model is null"))?;
+            let model = model.ok_or_else(|| ApiError::invalid("model is null"))?;
             let (model, index) =
-                (model.bind(), problem::within("orientation", orientation, 0..=23)?);
-            problem::within_limits("cell", CellBox::sized(cell.to_plain(), IVec3::ONE))?;
+                (model.bind(), api_error::within("orientation", orientation, 0..=23)?);
+            api_error::within_limits("cell", CellBox::sized(cell.to_plain(), IVec3::ONE))?;
             let types = model.type_ids(this.world().generator().catalog())?;
             let orientation = Orientation::of_grid_map(index as usize);
             let turned = Turned::new(model.cells(), orientation, cell.to_plain());
             let outcome =
                 this.world().paste(turned.bounds, |at| types[usize::from(turned.get(at))]);
-            outcome.map_err(|error| Problem::too_large("model", error))
+            outcome.map_err(|error| ApiError::too_large("model", error))
         })
     }
 }
 
-fn bad_bytes(cause: impl Display) -> Problem {
-    Problem { code: Error::ERR_INVALID_DATA, message: format!("bytes {cause}") }
+fn bad_bytes(cause: impl Display) -> ApiError {
+    ApiError { code: Error::ERR_INVALID_DATA, message: format!("bytes {cause}") }
 }

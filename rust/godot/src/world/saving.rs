@@ -8,7 +8,7 @@ use quarry_world::{Bake, Fault, StorageError, Ticket};
 use super::ground::World;
 use super::notices::Notice;
 use super::{CLASS, VoxelWorld};
-use crate::problem::Problem;
+use crate::api_error::ApiError;
 use crate::task::{VoxelTask, Work};
 
 #[godot_api(secondary)]
@@ -46,7 +46,7 @@ impl VoxelWorld {
             this.catch_up_with_recipe();
             this.world();
             if this.ground.files.is_some() {
-                return Err(Problem::invalid("no file is made while the recipe has an error"));
+                return Err(ApiError::invalid("no file is made while the recipe has an error"));
             }
             match start(this.world(), node) {
                 Err(error) if error.fault == Fault::Unconfigured => Err(problem(&error)),
@@ -95,8 +95,8 @@ fn code(error: &StorageError) -> Error {
     }
 }
 
-fn problem(error: &StorageError) -> Problem {
-    Problem { code: code(error), message: error.message.clone() }
+fn problem(error: &StorageError) -> ApiError {
+    ApiError { code: code(error), message: error.message.clone() }
 }
 
 struct Saving(InstanceId, Ticket);

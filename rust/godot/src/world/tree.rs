@@ -21,15 +21,15 @@ impl INode3D for VoxelWorld {
             Node3DNotification::PREDELETE | Node3DNotification::APPLICATION_PAUSED => self.flush(),
             Node3DNotification::EDITOR_PRE_SAVE => self.publish(),
             Node3DNotification::EXIT_WORLD => {
-                self.hide_scenery();
+                self.hide_renderer();
                 // The space may be freed next, and Jolt would leave its bodies pointing at it.
                 self.remove_colliders();
             }
             Node3DNotification::ENTER_WORLD | Node3DNotification::VISIBILITY_CHANGED => {
-                self.place_scenery();
+                self.place_renderer();
             }
             Node3DNotification::TRANSFORM_CHANGED => {
-                self.place_scenery();
+                self.place_renderer();
                 self.base_mut().update_configuration_warnings();
             }
             _ => {}

@@ -3,8 +3,8 @@
 use godot::prelude::*;
 
 use super::{CLASS, VoxelWorld};
+use crate::api_error::LogOnce;
 use crate::catalog::Types;
-use crate::problem::Complaint;
 use crate::property;
 
 /// The last good contents of the catalog, or else the built-in types.
@@ -13,7 +13,7 @@ pub struct TypeList {
     pub types: Types,
     /// The count of changes, the resource and its fingerprint when it was last read.
     read_at: Option<(u64, InstanceId, u32)>,
-    pub complaint: Complaint,
+    pub complaint: LogOnce,
 }
 
 impl VoxelWorld {

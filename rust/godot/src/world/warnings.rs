@@ -7,8 +7,8 @@ use super::authoring::Authoring;
 use super::files::on_disk;
 use super::ground::World;
 use super::{VoxelWorld, anchors};
+use crate::api_error::node_warnings;
 use crate::catalog::Types;
-use crate::problem::node_warnings;
 
 impl VoxelWorld {
     pub fn warnings(&self) -> PackedStringArray {

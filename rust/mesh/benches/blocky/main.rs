@@ -10,15 +10,15 @@ mod reference;
 use std::hint::black_box;
 
 use contest::{Side, Terrain, WHOLE};
-use quarry_mesh::{BlockyMesher, CubeMesh, Neighborhood, PaddedTypes, Transparencies};
-use quarry_voxel::Catalog;
+use quarry_mesh::{BlockyMesher, CubeMesh, Neighborhood, PaddedTypes};
 use quarry_voxel::simd::{self, Level};
+use quarry_voxel::{BlockTable, Catalog};
 
 fn ours<'a>(
     name: &str,
     level: Level,
     gathers: bool,
-    table: &'a Transparencies,
+    table: &'a BlockTable,
 ) -> Side<'a, PaddedTypes> {
     let (mut mesher, mut mesh) = (BlockyMesher::new(level), CubeMesh::default());
     Side::new(name, move |chunks, cells: &mut PaddedTypes| {
@@ -33,7 +33,7 @@ fn ours<'a>(
 fn main() {
     let level = Level::new();
     // The peers take every type as opaque, so we do too, but for one row.
-    let (opaque, leafy) = (Transparencies::default(), Transparencies::of(&Catalog::default()));
+    let (opaque, leafy) = (BlockTable::default(), BlockTable::of(&Catalog::default()));
     let terrain = Terrain::generate(level);
     let inputs = terrain.inputs();
 

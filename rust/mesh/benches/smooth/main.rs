@@ -11,14 +11,14 @@ use std::hint::black_box;
 use contest::{Side, Terrain, WHOLE};
 use glam::{IVec3, Vec3};
 use peers::Distances;
-use quarry_mesh::{Field, Forms, GroundMesh, Neighborhood, SmoothMesher};
+use quarry_mesh::{Field, GroundMesh, Neighborhood, SmoothMesher};
 use quarry_voxel::simd::{self, Level};
-use quarry_voxel::{Catalog, CellBox};
+use quarry_voxel::{BlockTable, Catalog, CellBox};
 
 /// One chunk, as each side takes it.
 type Input = (Field, Distances);
 
-fn ours<'a>(name: &str, level: Level, gathers: Option<&'a Forms>) -> Side<'a, Input> {
+fn ours<'a>(name: &str, level: Level, gathers: Option<&'a BlockTable>) -> Side<'a, Input> {
     let (mut mesher, mut mesh) = (SmoothMesher::new(level), GroundMesh::default());
     Side::new(name, move |chunks, (field, _): &mut Input| {
         if let Some(forms) = gathers {
@@ -32,7 +32,7 @@ fn ours<'a>(name: &str, level: Level, gathers: Option<&'a Forms>) -> Side<'a, In
 fn main() {
     let level = Level::new();
     // The peers know of no cubes, so trees are ground to all, but for one row.
-    let (all_ground, with_cubes) = (Forms::default(), Forms::of(&Catalog::default()));
+    let (all_ground, with_cubes) = (BlockTable::default(), BlockTable::of(&Catalog::default()));
     let terrain = Terrain::generate(level);
     let inputs = terrain.inputs();
     let gather = |(field, distances): &mut Input, chunks: &Neighborhood| {

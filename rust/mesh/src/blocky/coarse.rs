@@ -1,10 +1,10 @@
 //! Less detail for distant chunks: cells are rounded to blocks of 2 or 4 a side, and then meshed as usual.
 
 use fearless_simd::{Level, dispatch, mask16x32, prelude::*, u16x32};
-use quarry_voxel::{AIR, CellBox, SIDE, TypeId};
+use quarry_voxel::{AIR, BlockTable, CellBox, LodClass, SIDE, TypeId};
 
 use super::masks::load;
-use crate::{PaddedTypes, Stuff, Stuffs};
+use crate::PaddedTypes;
 
 /// How many cells a side the blocks of a chunk's mesh have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,23 +36,23 @@ impl PaddedTypes {
     ///
     /// A block is filled if half of it is ground, or a little less is foliage. What is built stays as it is,
     /// and so does whatever stands too thin to fill a block.
-    pub fn coarsen(&mut self, level: Level, stride: Stride, own: CellBox, stuffs: &Stuffs) {
+    pub fn coarsen(&mut self, level: Level, stride: Stride, own: CellBox, table: &BlockTable) {
         let inner = own.grown(-1);
         match stride {
             Stride::One => {}
-            Stride::Two => dispatch!(level, simd => self.round::<_, 2>(simd, inner, stuffs)),
-            Stride::Four => dispatch!(level, simd => self.round::<_, 4>(simd, inner, stuffs)),
+            Stride::Two => dispatch!(level, simd => self.round::<_, 2>(simd, inner, table)),
+            Stride::Four => dispatch!(level, simd => self.round::<_, 4>(simd, inner, table)),
         }
     }
 
     #[inline(always)]
-    fn round<S: Simd, const N: usize>(&mut self, simd: S, inner: CellBox, stuffs: &Stuffs) {
+    fn round<S: Simd, const N: usize>(&mut self, simd: S, inner: CellBox, table: &BlockTable) {
         let count = SIDE / N;
         // With an empty row on each side.
         let mut blocks = [[Blocks::default(); MAX_BLOCKS + 2]; MAX_BLOCKS + 2];
         for y in 0..count {
             for z in 0..count {
-                blocks[y + 1][z + 1] = self.vote::<S, N>(simd, [y * N, z * N], stuffs);
+                blocks[y + 1][z + 1] = self.vote::<S, N>(simd, [y * N, z * N], table);
             }
         }
         let within = inner.x_bits();
@@ -73,7 +73,7 @@ impl PaddedTypes {
                 let fill = u16x32::from_fn(simd, |x| {
                     let (own_type, left) = (own.types[x / N], above.types[x / N]);
                     let is_topped = bared >> x & 1 == 1 && left != AIR;
-                    let is_ground = || stuffs.get(own_type) == Stuff::Ground;
+                    let is_ground = || table.lod_class(own_type) == LodClass::Ground;
                     if is_topped && is_ground() { left } else { own_type }
                 });
                 let fill = mask16x32::from_bitmask(simd, own.filled.into())
@@ -86,7 +86,8 @@ impl PaddedTypes {
                     for z in clip(z, 2) {
                         let row = &mut self.0[y + 1][z + 1];
                         let cells = load(simd, row, 1);
-                        let changes = within & !thin & !stuffs.bits(cells, Stuff::Built);
+                        let changes =
+                            within & !thin & !table.lod_class_bits(cells, LodClass::Built);
                         let changes = mask16x32::from_bitmask(simd, changes.into());
                         changes.select(fill, cells).store_slice(&mut row[1..=SIDE]);
                     }
@@ -101,7 +102,7 @@ impl PaddedTypes {
         &self,
         simd: S,
         [y, z]: [usize; 2],
-        stuffs: &Stuffs,
+        table: &BlockTable,
     ) -> Blocks {
         let zero = u16x32::splat(simd, 0);
         // For ground and for foliage: how much each x has, and its highest type.
@@ -112,9 +113,9 @@ impl PaddedTypes {
                 counts[class] = is_of.select(counts[class] + 1, counts[class]);
                 tops[class] = is_of.select(cells, tops[class]);
             };
-            if stuffs.in_doubt(cells).any_true() {
+            if table.non_ground().candidates(cells).any_true() {
                 let [foliage, built] =
-                    [Stuff::Foliage, Stuff::Built].map(|it| stuffs.bits(cells, it));
+                    [LodClass::Foliage, LodClass::Built].map(|it| table.lod_class_bits(cells, it));
                 let ground = cells.simd_ne(AIR).to_bitmask() & !u64::from(foliage | built);
                 add(0, mask16x32::from_bitmask(simd, ground));
                 add(1, mask16x32::from_bitmask(simd, foliage.into()));

@@ -7,10 +7,10 @@
 use bytemuck::Zeroable;
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
-use quarry_voxel::{CellBox, ROWS, SIDE, Transparency};
+use quarry_voxel::{BlockTable, CellBox, ROWS, SIDE, Transparency};
 
 use super::masks::{Masks, load};
-use crate::{PADDED, PaddedTypes, Transparencies};
+use crate::{PADDED, PaddedTypes};
 
 #[derive(Zeroable)]
 #[repr(C, align(64))]
@@ -28,19 +28,19 @@ impl Listed {
         &mut self,
         simd: S,
         types: &PaddedTypes,
-        table: &Transparencies,
+        table: &BlockTable,
         masks: &mut Masks,
     ) {
         let [_, along_y, along_z] = &mut masks.axes;
         for y in 0..PADDED {
             for z in 0..PADDED {
                 let row = &types.0[y][z];
-                let mut doubtful = table.in_doubt(load(simd, row, 0)).to_bitmask()
-                    | table.in_doubt(load(simd, row, 2)).to_bitmask() << 2;
+                let mut doubtful = table.see_through().candidates(load(simd, row, 0)).to_bitmask()
+                    | table.see_through().candidates(load(simd, row, 2)).to_bitmask() << 2;
                 let mut sorted = [along_y.solid[y][z] & !doubtful, 0, 0];
                 while doubtful != 0 {
                     let x = doubtful.trailing_zeros();
-                    sorted[table.get(row[x as usize]) as usize] |= 1 << x;
+                    sorted[table.transparency(row[x as usize]) as usize] |= 1 << x;
                     doubtful &= doubtful - 1;
                 }
                 (along_y.solid[y][z], along_z.solid[z][y]) = (sorted[0], sorted[0]);

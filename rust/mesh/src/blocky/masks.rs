@@ -4,9 +4,9 @@ use std::ops::{BitAnd, BitXor, Shl, Shr};
 
 use bytemuck::Zeroable;
 use fearless_simd::{mask16x32, prelude::*, u16x32};
-use quarry_voxel::{AIR, SIDE};
+use quarry_voxel::{AIR, BlockTable, SIDE};
 
-use crate::{PADDED, PaddedTypes, Transparencies};
+use crate::{PADDED, PaddedTypes};
 
 /// The bit rows for faces along one axis, as `[n][v]`.
 #[derive(Zeroable)]
@@ -30,7 +30,7 @@ impl Masks {
     /// Fills the y and z axes, whose bits run along x as the types do. The x axis gets its
     /// comparisons too, still to be turned. Returns whether any cell may be see-through.
     #[inline(always)]
-    pub fn scan<S: Simd>(&mut self, simd: S, cells: &PaddedTypes, table: &Transparencies) -> bool {
+    pub fn scan<S: Simd>(&mut self, simd: S, cells: &PaddedTypes, table: &BlockTable) -> bool {
         let mut in_doubt = mask16x32::splat(simd, false);
         let [along_x, along_y, along_z] = &mut self.axes;
         let cells = &*cells.0;
@@ -39,7 +39,8 @@ impl Masks {
                 let row = &cells[y][z];
                 let (before, after) = (load(simd, row, 0), load(simd, row, 2));
                 let solid = before.simd_ne(AIR).to_bitmask() | after.simd_ne(AIR).to_bitmask() << 2;
-                in_doubt |= table.in_doubt(before) | table.in_doubt(after);
+                in_doubt |=
+                    table.see_through().candidates(before) | table.see_through().candidates(after);
                 along_y.solid[y][z] = solid;
                 along_z.solid[z][y] = solid;
 

@@ -21,9 +21,8 @@ mod quads;
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::IVec3;
-use quarry_voxel::{CellBox, Transparency};
+use quarry_voxel::{BlockTable, CellBox, Transparency};
 
-use crate::Transparencies;
 pub use coarse::Stride;
 use direction::DIRECTIONS;
 pub use padded::{HALO, PADDED, PaddedTypes};
@@ -59,7 +58,7 @@ impl BlockyMesher {
     pub fn mesh(
         &mut self,
         cells: &PaddedTypes,
-        table: &Transparencies,
+        table: &BlockTable,
         own: CellBox,
         mesh: &mut CubeMesh,
     ) {
@@ -72,7 +71,7 @@ impl BlockyMesher {
         &mut self,
         stride: Stride,
         cells: &PaddedTypes,
-        table: &Transparencies,
+        table: &BlockTable,
         own: CellBox,
         mesh: &mut CubeMesh,
     ) {

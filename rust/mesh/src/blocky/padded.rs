@@ -1,10 +1,10 @@
 //! A chunk's types with the ring of cells around it: all that the blocky mesher reads.
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x32};
-use quarry_voxel::{AIR, CellBox, Form, SIDE, TypeId, row_index};
+use quarry_voxel::{AIR, BlockTable, CellBox, Form, SIDE, TypeId, row_index};
 
+use crate::Neighborhood;
 use crate::neighborhood::extend_sides;
-use crate::{Forms, Neighborhood};
 
 /// How many cells beyond a chunk its mesh depends on, diagonals included.
 pub const HALO: i32 = 1;
@@ -34,13 +34,13 @@ impl PaddedTypes {
     }
 
     /// Turns the ground to air, and leaves what the smooth style draws as cubes.
-    pub fn take_out_ground(&mut self, level: Level, forms: &Forms) {
+    pub fn take_out_ground(&mut self, level: Level, blocks: &BlockTable) {
         let cells = self.0.as_flattened_mut().as_flattened_mut();
-        let keep_cube = |id: &mut TypeId| *id *= TypeId::from(forms.get(*id) != Form::Ground);
+        let keep_cube = |id: &mut TypeId| *id *= TypeId::from(blocks.form(*id) != Form::Ground);
         let (runs, rest) = cells.as_chunks_mut::<SIDE>();
         rest.iter_mut().for_each(keep_cube);
         dispatch!(level, simd => for run in runs {
-            if forms.in_doubt(u16x32::load_array_ref(simd, run)).any_true() {
+            if blocks.non_ground().candidates(u16x32::load_array_ref(simd, run)).any_true() {
                 run.iter_mut().for_each(keep_cube);
             } else {
                 *run = [AIR; SIDE];

@@ -3,23 +3,23 @@
 use glam::{IVec2, IVec3};
 use quarry_voxel::{CellBox, SIDE};
 
-use super::{Triangle, Vicinity};
+use super::{CollisionGrid, Triangle};
 
 /// Adds the faces that look some ways, of a box of up to 32 cells a side.
 pub fn faces(
-    vicinity: &Vicinity,
+    grid: &CollisionGrid,
     cells: CellBox,
     normals: &[IVec3],
     origin: IVec3,
     out: &mut Vec<Triangle>,
 ) {
-    if !vicinity.has_cubes() || cells.is_empty() {
+    if !grid.has_cubes() || cells.is_empty() {
         return;
     }
     let (size, around) = (cells.size(), cells.grown(1));
     let mut cubes = Vec::with_capacity((around.size().y * around.size().z) as usize);
     CellBox { max: around.max.with_x(around.min.x + 1), ..around }
-        .each(|first| cubes.push(vicinity.cube_bits(first, size.x + 2)));
+        .each(|first| cubes.push(grid.cube_bits(first, size.x + 2)));
     // Those of the row at some y and z in the box, from some x on.
     let row = |at: IVec3| cubes[((at.y + 1) * (size.z + 2) + at.z + 1) as usize] >> (at.x + 1);
     for &normal in normals {

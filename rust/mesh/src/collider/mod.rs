@@ -1,13 +1,13 @@
 //! What things collide with: the drawn surface, less the types that are not collidable.
 
 mod cubes;
-mod vicinity;
+mod grid;
 
 use glam::{IVec3, Vec3};
 use quarry_voxel::CellBox;
 
 use crate::Point;
-pub use vicinity::{Matter, Solidities, Vicinity};
+pub use grid::{CollisionGrid, Matter};
 
 /// Clockwise from the front, in cells.
 pub type Triangle = [Vec3; 3];
@@ -19,20 +19,20 @@ pub fn cells_read(cells: CellBox) -> CellBox {
 
 /// Adds the surface of some cells: their cubes' bare faces, and the ground in the marched cubes that they
 /// own. Triangles are measured from `origin`.
-pub fn surface(vicinity: &Vicinity, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
-    let (world, cells) = (vicinity.world(), cells.intersection(vicinity.world()));
-    if cells.is_empty() || vicinity.is_plain() {
+pub fn surface(grid: &CollisionGrid, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
+    let (world, cells) = (grid.world(), cells.intersection(grid.world()));
+    if cells.is_empty() || grid.is_plain() {
         return;
     }
-    cubes(vicinity, cells, origin, out);
+    cubes(grid, cells, origin, out);
     let straddling = IVec3::from(cells.min.cmpeq(world.min)).with_y(0);
-    vicinity.ground(CellBox::new(cells.min - straddling, cells.max), origin, |it| out.push(it));
+    grid.ground(CellBox::new(cells.min - straddling, cells.max), origin, |it| out.push(it));
 }
 
 /// Adds only the bare faces of cubes, for a box of up to 32 cells a side.
-pub fn cubes(vicinity: &Vicinity, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
+pub fn cubes(grid: &CollisionGrid, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
     let normals = [IVec3::X, IVec3::NEG_X, IVec3::Y, IVec3::NEG_Y, IVec3::Z, IVec3::NEG_Z];
-    cubes::faces(vicinity, cells, &normals, origin, out);
+    cubes::faces(grid, cells, &normals, origin, out);
 }
 
 /// Adds the floors that lie just beyond the sides of some cells, in the given directions, bent down by
@@ -41,7 +41,7 @@ pub fn cubes(vicinity: &Vicinity, cells: CellBox, origin: IVec3, out: &mut Vec<T
 /// A body rests a little way into a floor, and would catch on the open edge of the next collider. On a
 /// skirt it slides up instead.
 pub fn skirts(
-    vicinity: &Vicinity,
+    grid: &CollisionGrid,
     (cells, sides): (CellBox, impl Iterator<Item = IVec3>),
     origin: IVec3,
     sink: f32,
@@ -53,18 +53,18 @@ pub fn skirts(
         let mut beyond = cells;
         (beyond.min[axis], beyond.max[axis]) =
             (border + side[axis].min(0), border + side[axis].max(0));
-        let beyond = beyond.intersection(vicinity.world());
+        let beyond = beyond.intersection(grid.world());
         let border = (border - origin[axis]) as f32;
         let bend = |triangles: &mut [Triangle], border: f32| {
             for point in triangles.as_flattened_mut() {
                 point.y -= sink * (point[axis] - border).abs();
             }
         };
-        cubes::faces(vicinity, beyond, &[IVec3::Y], origin, out);
+        cubes::faces(grid, beyond, &[IVec3::Y], origin, out);
         bend(&mut out[first..], border);
         let first = out.len();
         let is_floor = |[a, b, c]: Triangle| (c - a).cross(b - a).normalize().y > 0.5;
-        vicinity.ground(beyond, origin, |it| out.extend(is_floor(it).then_some(it)));
+        grid.ground(beyond, origin, |it| out.extend(is_floor(it).then_some(it)));
         bend(&mut out[first..], border + 0.5);
     }
 }
@@ -84,7 +84,7 @@ pub fn walls(world: CellBox, cells: CellBox, origin: IVec3, out: &mut Vec<Triang
     }
 }
 
-impl Vicinity {
+impl CollisionGrid {
     /// Visits the triangles of some marched cubes, measured from `origin`. They end at the world's sides.
     pub fn ground(&self, cubes: CellBox, origin: IVec3, mut visit: impl FnMut(Triangle)) {
         let world = self.world();

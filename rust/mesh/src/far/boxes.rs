@@ -1,4 +1,4 @@
-//! A tile's lumps, as boxes.
+//! A tile's boxes, as boxes.
 
 use std::ops::Range;
 
@@ -8,9 +8,9 @@ use quarry_voxel::{CellBox, TypeId};
 use super::Cover;
 use super::buffer::FarMesh;
 use super::ground::{CORNERS, OUTWARDS, Site, outside};
-use super::tile::{FINEST, Lump, PLOTS};
+use super::tile::{FINEST, ProxyBox, TEXELS};
 
-/// What is drawn for a lump.
+/// What is drawn for a proxy.
 struct Block {
     /// From the tile's corner.
     cells: CellBox,
@@ -21,27 +21,29 @@ struct Block {
 
 impl Site<'_> {
     pub fn add_boxes(&self, mesh: &mut FarMesh) {
-        // Those of all plots, and where each plot's are.
-        let (mut blocks, mut runs) = (Vec::new(), vec![0..0; (PLOTS * PLOTS) as usize]);
-        let place = |plot: IVec2| (plot.y * PLOTS + plot.x) as usize;
-        let plots = self.each_plot().filter(|&plot| !self.tile.get(plot).lumps.is_empty());
+        // Those of all texels, and where each texel's are.
+        let (mut blocks, mut runs) = (Vec::new(), vec![0..0; (TEXELS * TEXELS) as usize]);
+        let place = |texel: IVec2| (texel.y * TEXELS + texel.x) as usize;
+        let texels = self.each_plot().filter(|&texel| !self.tile.get(texel).boxes.is_empty());
         let is_open = |cover| cover != Cover::Finer && cover != Cover::ALL;
-        let plots = Vec::from_iter(plots.filter(|&plot| is_open(self.cover(plot))));
-        for &plot in &plots {
+        let texels = Vec::from_iter(texels.filter(|&texel| is_open(self.cover(texel))));
+        for &texel in &texels {
             let first = blocks.len();
-            blocks
-                .extend(self.tile.get(plot).lumps.iter().filter_map(|lump| self.block(plot, lump)));
-            runs[place(plot)] = first..blocks.len();
+            blocks.extend(
+                self.tile.get(texel).boxes.iter().filter_map(|proxy| self.block(texel, proxy)),
+            );
+            runs[place(texel)] = first..blocks.len();
         }
-        for plot in plots {
+        for texel in texels {
             let beside = OUTWARDS.map(|out| {
-                let is_alike = self.has(plot + out) && self.cover(plot + out) == self.cover(plot);
-                if is_alike { &blocks[runs[place(plot + out)].clone()] } else { &[] }
+                let is_alike =
+                    self.has(texel + out) && self.cover(texel + out) == self.cover(texel);
+                if is_alike { &blocks[runs[place(texel + out)].clone()] } else { &[] }
             });
-            for block in &blocks[runs[place(plot)].clone()] {
+            for block in &blocks[runs[place(texel)].clone()] {
                 let Block { cells, type_id, ends: [has_top, has_underside] } = *block;
                 for part in
-                    outside(cells.min.y..cells.max.y, self.cover(plot).heights().iter().cloned())
+                    outside(cells.min.y..cells.max.y, self.cover(texel).heights().iter().cloned())
                 {
                     let sides =
                         [0, 1, 2, 3].map(|at| bare(cells, part.clone(), OUTWARDS[at], beside[at]));
@@ -61,31 +63,31 @@ impl Site<'_> {
         }
     }
 
-    /// Anything but a tree is at least half a plot thick, which is a pixel or two at the distance of its level.
-    fn block(&self, at: IVec2, lump: &Lump) -> Option<Block> {
-        let (plot, side, own) = (self.tile.get(at), 1 << self.tile.level, lump.cells.size());
-        let (first, ground) = (IVec3::new(at.x, 0, at.y) * side, i32::from(plot.tops[1]) + 1);
-        if plot.is_crown(lump) {
-            let mut cells = CellBox { min: first + lump.cells.min, max: first + lump.cells.max };
+    /// Anything but a tree is at least half a texel thick, which is a pixel or two at the distance of its level.
+    fn block(&self, at: IVec2, proxy: &ProxyBox) -> Option<Block> {
+        let (texel, side, own) = (self.tile.get(at), 1 << self.tile.level, proxy.cells.size());
+        let (first, ground) = (IVec3::new(at.x, 0, at.y) * side, i32::from(texel.tops[1]) + 1);
+        if texel.is_crown(proxy) {
+            let mut cells = CellBox { min: first + proxy.cells.min, max: first + proxy.cells.max };
             // Past the first level it has no trunk to stand on.
             let sag = if self.tile.level > FINEST { (cells.min.y - ground).max(0) / 2 } else { 0 };
             cells.min.y -= sag;
-            let is_speck = lump.volume < (side * side / 3) as u32;
+            let is_speck = proxy.volume < (side * side / 3) as u32;
             return (!is_speck).then_some(Block {
                 cells,
-                type_id: lump.type_id,
+                type_id: proxy.type_id,
                 ends: [true, false],
             });
         }
         let size = own.max(IVec3::splat(side / 2));
-        let min = (lump.cells.min - (size - own) / 2).min(side - size).max(IVec3::ZERO);
-        let mut cells = CellBox::sized(first + min.with_y(lump.cells.max.y - size.y), size);
-        let stands = lump.cells.min.y <= ground;
+        let min = (proxy.cells.min - (size - own) / 2).min(side - size).max(IVec3::ZERO);
+        let mut cells = CellBox::sized(first + min.with_y(proxy.cells.max.y - size.y), size);
+        let stands = proxy.cells.min.y <= ground;
         if stands {
             let foot = CORNERS.iter().fold(f32::MAX, |low, &it| low.min(self.height(at + it)));
             cells.min.y = cells.min.y.min(foot.floor() as i32);
         }
-        Some(Block { cells, type_id: lump.type_id, ends: [!plot.is_trunk(lump), !stands] })
+        Some(Block { cells, type_id: proxy.type_id, ends: [!texel.is_trunk(proxy), !stands] })
     }
 }
 

@@ -35,11 +35,11 @@ impl Look {
     pub fn new(
         normal: Vec3,
         (type_id, slot): (TypeId, u8),
-        (leaves, wooded): (TypeId, u8),
+        (leaves, canopy_cover): (TypeId, u8),
     ) -> Self {
         let attributes = [
             u32::from(type_id) | 255 << 16 | u32::from(slot) << 24,
-            u32::from(leaves) | (u32::from(wooded) * 257) << 16,
+            u32::from(leaves) | (u32::from(canopy_cover) * 257) << 16,
         ];
         Self { axis: frame_axis((normal * 1024.0).into()), attributes }
     }

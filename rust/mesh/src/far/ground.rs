@@ -1,4 +1,4 @@
-//! A tile's ground: a quad for each plot, and walls where that ends.
+//! A tile's ground: a quad for each texel, and walls where that ends.
 
 use std::ops::Range;
 
@@ -6,10 +6,10 @@ use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use quarry_voxel::{AIR, CellBox};
 
 use super::buffer::{FarMesh, Look};
-use super::tile::{HEIGHT_STEPS, PLOTS, Plot, Tile};
+use super::tile::{HEIGHT_STEPS, TEXELS, Texel, Tile};
 use super::{Cover, Setting};
 
-/// A plot's corners, clockwise from above, and the way out through the side that starts at each.
+/// A texel's corners, clockwise from above, and the way out through the side that starts at each.
 pub const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
 pub const OUTWARDS: [IVec2; 4] = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X];
 
@@ -18,23 +18,23 @@ const WALL_DEPTH: i32 = 2048;
 /// The near mesh of the ground lies in cells up to this far from its top ones.
 const NEAR_REACH: i32 = 2;
 
-const POINTS: usize = PLOTS as usize + 1;
-const RINGED: usize = PLOTS as usize + 2;
+const POINTS: usize = TEXELS as usize + 1;
+const RINGED: usize = TEXELS as usize + 2;
 
 /// A tile in its setting.
 pub struct Site<'a> {
     pub tile: &'a Tile,
     setting: Setting,
-    /// The plots that are in the world, with the far end left out.
-    plots: [IVec2; 2],
-    /// With a ring of plots around the tile.
+    /// The texels that are in the world, with the far end left out.
+    texels: [IVec2; 2],
+    /// With a ring of texels around the tile.
     covers: Vec<Cover<'a>>,
-    /// At the corners of plots, as `[z][x]`.
+    /// At the corners of texels, as `[z][x]`.
     heights: [[f32; POINTS]; POINTS],
     floor: i32,
 }
 
-/// Who draws a plot's ground.
+/// Who draws a texel's ground.
 #[derive(Clone, Copy, PartialEq)]
 enum Drawn {
     Here,
@@ -46,13 +46,13 @@ enum Drawn {
 
 impl<'a> Site<'a> {
     pub fn new(tile: &'a Tile, setting: Setting, cover: impl Fn(IVec2) -> Cover<'a>) -> Self {
-        let within = |plot: IVec2| plot.clamp(IVec2::ZERO, IVec2::splat(PLOTS));
+        let within = |texel: IVec2| texel.clamp(IVec2::ZERO, IVec2::splat(TEXELS));
         let (world, level) = (setting.world, i32::from(tile.level));
-        let plots = [within(world.min.xz() >> level), within(((world.max.xz() - 1) >> level) + 1)];
-        let ring = |at: i32| IVec2::new(at % (PLOTS + 2), at / (PLOTS + 2)) - 1;
-        let covers = (0..(PLOTS + 2).pow(2)).map(|at| cover(ring(at))).collect();
+        let texels = [within(world.min.xz() >> level), within(((world.max.xz() - 1) >> level) + 1)];
+        let ring = |at: i32| IVec2::new(at % (TEXELS + 2), at / (TEXELS + 2)) - 1;
+        let covers = (0..(TEXELS + 2).pow(2)).map(|at| cover(ring(at))).collect();
         let mut site =
-            Self { tile, setting, plots, covers, heights: [[0.0; POINTS]; POINTS], floor: 0 };
+            Self { tile, setting, texels, covers, heights: [[0.0; POINTS]; POINTS], floor: 0 };
         let lowest = site.each_plot().map(|at| tile.get(at).tops[0]).min().unwrap_or(0);
         site.floor = (i32::from(lowest) - WALL_DEPTH).max(world.min.y);
         if site.each_plot().next().is_some() {
@@ -62,25 +62,27 @@ impl<'a> Site<'a> {
     }
 
     pub fn each_plot(&self) -> impl Iterator<Item = IVec2> + use<> {
-        let [from, to] = self.plots;
+        let [from, to] = self.texels;
         (from.y..to.y).flat_map(move |z| (from.x..to.x).map(move |x| IVec2::new(x, z)))
     }
 
     /// A box around every vertex, whose sides are powers of two.
     pub fn range(&self) -> CellBox {
-        let (side, plots) =
-            (PLOTS << self.tile.level, || self.each_plot().map(|at| self.tile.get(at)));
-        let lumps = plots().flat_map(|plot| &plot.lumps).map(|lump| lump.cells.max.y);
-        let top =
-            plots().map(|plot| i32::from(plot.tops[1]) + i32::from(plot.canopy)).chain(lumps).max();
+        let (side, texels) =
+            (TEXELS << self.tile.level, || self.each_plot().map(|at| self.tile.get(at)));
+        let boxes = texels().flat_map(|texel| &texel.boxes).map(|proxy| proxy.cells.max.y);
+        let top = texels()
+            .map(|texel| i32::from(texel.tops[1]) + i32::from(texel.canopy_height))
+            .chain(boxes)
+            .max();
         let height = (top.unwrap_or(0) + 64 - self.floor).max(1) as u32;
         let size = IVec3::new(2 * side, height.next_power_of_two() as i32, 2 * side);
         CellBox::sized(IVec3::new(-side / 2, self.floor, -side / 2), size)
     }
 
     #[inline]
-    pub fn cover(&self, plot: IVec2) -> Cover<'a> {
-        self.covers[ringed(plot)]
+    pub fn cover(&self, texel: IVec2) -> Cover<'a> {
+        self.covers[ringed(texel)]
     }
 
     /// Where a point is drawn, given in cells from the tile's corner.
@@ -98,26 +100,29 @@ impl<'a> Site<'a> {
 
     /// Those that meet at a corner. On an edge, some come twice.
     #[inline]
-    fn plots_at(&self, corner: IVec2) -> [&'a Plot; 4] {
-        CORNERS.map(|back| self.tile.get((corner - back).max(self.plots[0]).min(self.plots[1] - 1)))
+    fn plots_at(&self, corner: IVec2) -> [&'a Texel; 4] {
+        CORNERS
+            .map(|back| self.tile.get((corner - back).max(self.texels[0]).min(self.texels[1] - 1)))
     }
 
     fn find_heights(&mut self) {
-        let [from, to] = self.plots.map(IVec2::as_usizevec2);
+        let [from, to] = self.texels.map(IVec2::as_usizevec2);
         // Thick woods lift the ground to their tops.
-        let lift = |plot: &Plot| f32::from(plot.canopy) * (f32::from(plot.wooded) / 128.0).min(1.0);
+        let lift = |texel: &Texel| {
+            f32::from(texel.canopy_height) * (f32::from(texel.canopy_cover) / 128.0).min(1.0)
+        };
         let mut rows = [[0.0; POINTS]; POINTS];
         for (z, row) in rows.iter_mut().enumerate().take(to.y).skip(from.y) {
-            let plot = |x: usize| self.tile.get(IVec2::new(x as i32, z as i32));
+            let texel = |x: usize| self.tile.get(IVec2::new(x as i32, z as i32));
             *row = between(from.x..to.x, |x| {
-                plot(x).height as f32 / HEIGHT_STEPS as f32 + lift(plot(x))
+                texel(x).height as f32 / HEIGHT_STEPS as f32 + lift(texel(x))
             });
         }
         for (x, line) in (from.x..=to.x).map(|x| (x, between(from.y..to.y, |z| rows[z][x]))) {
             for (z, height) in line.into_iter().enumerate().take(to.y + 1).skip(from.y) {
-                let plots = self.plots_at(IVec2::new(x as i32, z as i32));
-                let low = plots.iter().fold(f32::MAX, |low, it| low.min(it.tops[0].into()));
-                let high = plots
+                let texels = self.plots_at(IVec2::new(x as i32, z as i32));
+                let low = texels.iter().fold(f32::MAX, |low, it| low.min(it.tops[0].into()));
+                let high = texels
                     .iter()
                     .fold(f32::MIN, |high, it| high.max(f32::from(it.tops[1]) + lift(it)));
                 self.heights[z][x] = height.max(low).min(high + 1.5);
@@ -126,15 +131,15 @@ impl<'a> Site<'a> {
     }
 
     fn corner(&self, corner: IVec2) -> (Vec3, Look) {
-        let (side, plots) = ((1 << self.tile.level) as f32, self.plots_at(corner));
+        let (side, texels) = ((1 << self.tile.level) as f32, self.plots_at(corner));
         let fall = |step: IVec2| {
             let (before, after) =
-                ((corner - step).max(self.plots[0]), (corner + step).min(self.plots[1]));
+                ((corner - step).max(self.texels[0]), (corner + step).min(self.texels[1]));
             (self.height(before) - self.height(after))
                 / ((after - before).element_sum() as f32 * side)
         };
         // The commonest of four is one of a pair, or any.
-        let [a, b, c, d] = plots.map(|plot| plot.ground);
+        let [a, b, c, d] = texels.map(|texel| texel.ground);
         let ground = if a == b || a == c || a == d {
             a
         } else if c == d {
@@ -142,27 +147,29 @@ impl<'a> Site<'a> {
         } else {
             b
         };
-        let leaves = plots.iter().max_by_key(|plot| plot.wooded).map_or(AIR, |plot| plot.leaves);
-        let wooded = plots.iter().map(|plot| u32::from(plot.wooded)).sum::<u32>() / 4;
+        let leaves =
+            texels.iter().max_by_key(|texel| texel.canopy_cover).map_or(AIR, |texel| texel.leaves);
+        let canopy_cover =
+            texels.iter().map(|texel| u32::from(texel.canopy_cover)).sum::<u32>() / 4;
         let slot = (corner.x % 2 + corner.y % 2 * 2) as u8;
         let look = Look::new(
             Vec3::new(fall(IVec2::X), 1.0, fall(IVec2::Y)),
             (ground, slot),
-            (leaves, wooded as u8),
+            (leaves, canopy_cover as u8),
         );
         let shift = if self.setting.is_smooth { 0.5 } else { 0.0 };
         (self.place(corner.as_vec2() * side + shift, self.height(corner)), look)
     }
 
-    /// Whether a plot is in the tile, and in the world.
+    /// Whether a texel is in the tile, and in the world.
     #[inline]
-    pub fn has(&self, plot: IVec2) -> bool {
-        (plot.cmpge(self.plots[0]) & plot.cmplt(self.plots[1])).all()
+    pub fn has(&self, texel: IVec2) -> bool {
+        (texel.cmpge(self.texels[0]) & texel.cmplt(self.texels[1])).all()
     }
 
-    fn drawn(&self, plot: IVec2) -> Drawn {
-        let [low, high] = self.tile.get(plot).tops.map(i32::from);
-        let Cover::Near(near) = self.cover(plot) else { return Drawn::Finer };
+    fn drawn(&self, texel: IVec2) -> Drawn {
+        let [low, high] = self.tile.get(texel).tops.map(i32::from);
+        let Cover::Near(near) = self.cover(texel) else { return Drawn::Finer };
         let (below, rest) = near.split_at(near.partition_point(|it| it.end < high + NEAR_REACH));
         match (below.last(), rest.first()) {
             (None, None) => Drawn::Here,
@@ -177,24 +184,24 @@ impl<'a> Site<'a> {
     pub fn add_ground(&self, mesh: &mut FarMesh) {
         let mut shared = [[None; POINTS]; POINTS];
         let mut all = [None; RINGED * RINGED];
-        self.each_plot().for_each(|plot| all[ringed(plot)] = Some(self.drawn(plot)));
-        for plot in self.each_plot() {
-            let Some(drawn) = all[ringed(plot)].filter(|&it| it != Drawn::Finer) else { continue };
+        self.each_plot().for_each(|texel| all[ringed(texel)] = Some(self.drawn(texel)));
+        for texel in self.each_plot() {
+            let Some(drawn) = all[ringed(texel)].filter(|&it| it != Drawn::Finer) else { continue };
             let corner = |at: usize| {
-                let (place, look) = self.corner(plot + CORNERS[at % 4]);
+                let (place, look) = self.corner(texel + CORNERS[at % 4]);
                 let y = match drawn {
                     Drawn::Between(floor, lid) => place.y.clamp(floor as f32, lid as f32),
-                    Drawn::Near => f32::from(self.tile.get(plot).tops[1]) + 1.5,
+                    Drawn::Near => f32::from(self.tile.get(texel).tops[1]) + 1.5,
                     _ => place.y,
                 };
                 (place.with_y(y), look)
             };
             // The diagonal runs along a cliff, and not across it.
-            let [a, b, c, d] = CORNERS.map(|step| self.height(plot + step));
+            let [a, b, c, d] = CORNERS.map(|step| self.height(texel + step));
             let order = if (a - c).abs() <= (b - d).abs() { [0, 1, 2, 3] } else { [1, 2, 3, 0] };
             if drawn == Drawn::Here {
                 let numbers = order.map(|at| {
-                    let point = (plot + CORNERS[at]).as_usizevec2();
+                    let point = (texel + CORNERS[at]).as_usizevec2();
                     *shared[point.y][point.x].get_or_insert_with(|| {
                         let (place, look) = corner(at);
                         mesh.vertex(place, look)
@@ -204,8 +211,8 @@ impl<'a> Site<'a> {
             } else if drawn != Drawn::Near {
                 mesh.quad(order.map(corner));
             }
-            for (at, beyond) in OUTWARDS.map(|step| plot + step).into_iter().enumerate() {
-                let covers = [plot, beyond].map(|it| self.cover(it));
+            for (at, beyond) in OUTWARDS.map(|step| texel + step).into_iter().enumerate() {
+                let covers = [texel, beyond].map(|it| self.cover(it));
                 let is_edge = all[ringed(beyond)] != Some(drawn) && covers != [Cover::ALL; 2];
                 if is_edge && self.is_in_world(beyond) {
                     self.add_wall(mesh, [corner(at), corner(at + 1)], covers);
@@ -220,9 +227,10 @@ impl<'a> Site<'a> {
         }
     }
 
-    fn is_in_world(&self, plot: IVec2) -> bool {
+    fn is_in_world(&self, texel: IVec2) -> bool {
         let (world, level) = (self.setting.world, i32::from(self.tile.level));
-        (((plot + 1) << level).cmpgt(world.min.xz()) & (plot << level).cmplt(world.max.xz())).all()
+        (((texel + 1) << level).cmpgt(world.min.xz()) & (texel << level).cmplt(world.max.xz()))
+            .all()
     }
 
     /// A wall from an edge down to the floor, but for where near chunks are on both sides of it.
@@ -246,10 +254,10 @@ impl<'a> Site<'a> {
     }
 }
 
-/// Where a plot is in a list of a tile's and those around it.
+/// Where a texel is in a list of a tile's and those around it.
 #[inline]
-fn ringed(plot: IVec2) -> usize {
-    (plot.y + 1) as usize * RINGED + (plot.x + 1) as usize
+fn ringed(texel: IVec2) -> usize {
+    (texel.y + 1) as usize * RINGED + (texel.x + 1) as usize
 }
 
 /// The parts of some heights that are not among some others, which are in order.
@@ -266,20 +274,21 @@ pub fn outside(
     parts.filter(|part| !part.is_empty())
 }
 
-/// From the means over some plots in a line to the values at their ends. It follows a curve through four, so
+/// From the means over some texels in a line to the values at their ends. It follows a curve through four, so
 /// that summits are not worn down twice, but never past the two beside it.
-fn between(plots: Range<usize>, mean: impl Fn(usize) -> f32) -> [f32; POINTS] {
+fn between(texels: Range<usize>, mean: impl Fn(usize) -> f32) -> [f32; POINTS] {
     let (mut means, mut ends) = ([0.0; POINTS + 3], [0.0; POINTS]);
-    plots.clone().for_each(|at| means[at + 2] = mean(at));
+    texels.clone().for_each(|at| means[at + 2] = mean(at));
     // The line goes straight on beyond its ends.
-    let (first, last) = (plots.start + 2, plots.end + 1);
+    let (first, last) = (texels.start + 2, texels.end + 1);
     let (rise, fall) =
         (means[(first + 1).min(last)] - means[first], means[(last - 1).max(first)] - means[last]);
     for step in [1, 2] {
         means[first - step] = means[first] - rise * step as f32;
         means[last + step] = means[last] - fall * step as f32;
     }
-    for (end, four) in ends.iter_mut().zip(means.windows(4)).take(plots.end + 1).skip(plots.start) {
+    for (end, four) in ends.iter_mut().zip(means.windows(4)).take(texels.end + 1).skip(texels.start)
+    {
         let curve = (7.0 * (four[1] + four[2]) - four[0] - four[3]) / 12.0;
         *end = curve.max(four[1].min(four[2])).min(four[1].max(four[2]));
     }

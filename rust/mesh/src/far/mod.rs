@@ -1,13 +1,14 @@
 //! Distant terrain: a mip chain of the real cells as they are seen from outside, and its meshes.
 //!
-//! A [`Tile`] is a square of [`Plot`]s, each of which sums up all cells over a square of ground. [`survey`]
+//! A [`Tile`] is a square of [`Texel`]s, each of which sums up all cells over a square of ground. [`downsample`]
 //! makes the finest level from a column of chunks, and [`Tile::halved`] each next one. Only the width of
 //! things is lost on the way. Heights stay exact, where coarse cubes would round a forest up to a cliff.
 
 mod boxes;
 mod buffer;
+mod downsample;
 mod ground;
-mod survey;
+mod key;
 mod tile;
 
 use std::ops::Range;
@@ -16,10 +17,11 @@ use glam::IVec2;
 use quarry_voxel::CellBox;
 
 pub use buffer::FarMesh;
-pub use survey::{Relief, survey};
-pub use tile::{FINEST, HEIGHT_STEPS, Lump, MAX_LUMPS, PLOTS, Plot, Tile};
+pub use downsample::{HeightField, downsample};
+pub use key::{CHUNK_LEVEL, COARSEST, QUARTERS, TileKey};
+pub use tile::{FINEST, HEIGHT_STEPS, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile};
 
-/// What else draws a plot's cells.
+/// What else draws a texel's cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cover<'a> {
     /// Near chunks do, within these stretches of height. They are in order, and there may be none.
@@ -49,7 +51,7 @@ pub struct Setting {
 }
 
 impl FarMesh {
-    /// Replaces it with all of a whole tile that is not covered. `cover` is also asked for the plots just
+    /// Replaces it with all of a whole tile that is not covered. `cover` is also asked for the texels just
     /// beyond it.
     ///
     /// It reads no other tile. Instead the ground has a wall going down wherever it ends, and so has the

@@ -5,11 +5,11 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 use glam::IVec3;
-use quarry_voxel::{Cell, CellBox, Chunk, SIDE, TypeId, row_index};
+use quarry_voxel::{BlockTable, Cell, CellBox, Chunk, SIDE, TypeId, row_index};
 
 use super::Sample;
+use crate::Neighborhood;
 use crate::neighborhood::extend_sides;
-use crate::{Forms, Neighborhood};
 
 const HALO: usize = 2;
 /// Cells along the side of a chunk with its halo.
@@ -60,8 +60,8 @@ impl Field {
 
     /// Replaces every sample with those of a chunk and its neighbours. Returns whether any cell of
     /// the chunk itself is a cube.
-    pub fn gather(&mut self, level: Level, chunks: &Neighborhood, forms: &Forms) -> bool {
-        dispatch!(level, simd => self.0.gather(simd, chunks, forms))
+    pub fn gather(&mut self, level: Level, chunks: &Neighborhood, blocks: &BlockTable) -> bool {
+        dispatch!(level, simd => self.0.gather(simd, chunks, blocks))
     }
 
     /// Repeats the outermost cells of a world beyond its sides, so that the ground runs level up to
@@ -84,7 +84,7 @@ impl Planes {
     }
 
     #[inline(always)]
-    fn gather<S: Simd>(&mut self, simd: S, chunks: &Neighborhood, forms: &Forms) -> bool {
+    fn gather<S: Simd>(&mut self, simd: S, chunks: &Neighborhood, blocks: &BlockTable) -> bool {
         // Along y and z: the cells that are wanted of each of three chunks, and where they go.
         let parts = [(SIDE - HALO..SIDE, 0), (0..SIDE, HALO), (0..HALO, HALO + SIDE)];
         for (at, three) in chunks.0.as_chunks::<3>().0.iter().enumerate() {
@@ -94,7 +94,7 @@ impl Planes {
             self.copy::<HALO>(three[0], SIDE - HALO, [ys, zs], to);
             self.copy::<HALO>(three[2], 0, [ys, zs], to + HALO + SIDE);
         }
-        self.take_out_cubes(simd, forms)
+        self.take_out_cubes(simd, blocks)
     }
 
     /// Copies `N` cells from `x` on, of some rows of a chunk, to a place.
@@ -115,15 +115,15 @@ impl Planes {
     }
 
     #[inline(always)]
-    fn take_out_cubes<S: Simd>(&mut self, simd: S, forms: &Forms) -> bool {
+    fn take_out_cubes<S: Simd>(&mut self, simd: S, blocks: &BlockTable) -> bool {
         let mut has_cubes = false;
         for first in (0..FIELD * FIELD * FIELD).step_by(SIDE) {
             let types = u16x32::from_slice(simd, &self.types[first..][..SIDE]);
-            let mut doubtful = forms.in_doubt(types).to_bitmask();
+            let mut doubtful = blocks.non_ground().candidates(types).to_bitmask();
             while doubtful != 0 {
                 let place = first + doubtful.trailing_zeros() as usize;
                 let cell = Cell::new(self.densities[place], self.types[place]);
-                self.put(place, Sample::of(cell, forms.get(cell.type_id())));
+                self.put(place, Sample::of(cell, blocks.form(cell.type_id())));
                 let is_own =
                     || STRIDES.iter().all(|s| (HALO..HALO + SIDE).contains(&(place / s % FIELD)));
                 has_cubes = has_cubes || (self.types[place] != cell.type_id() && is_own());

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use glam::{IVec3, Vec3};
 use quarry_mesh::{
-    CORNERS, Field, Forms, GroundMesh, Neighborhood, Sample, SmoothMesher, cubes_reading, march,
+    CORNERS, Field, GroundMesh, Neighborhood, Sample, SmoothMesher, cubes_reading, march,
 };
 use quarry_voxel::simd::{self, Level};
-use quarry_voxel::{Catalog, Cell, CellBox, Chunk, TypeId};
+use quarry_voxel::{BlockTable, Catalog, Cell, CellBox, Chunk, TypeId};
 
 use crate::scene::*;
 
@@ -198,7 +198,7 @@ fn scrambled_chunks() -> [Chunk; 27] {
 #[test]
 fn every_level_gathers_and_meshes_alike_and_allocates_nothing_once_warm() {
     let (chunks, catalog) = (scrambled_chunks(), Catalog::default());
-    let (chunks, forms) = (Neighborhood(chunks.each_ref()), Forms::of(&catalog));
+    let (chunks, forms) = (Neighborhood(chunks.each_ref()), BlockTable::of(&catalog));
     let (whole, mut outputs) = (CellBox::of_chunk(IVec3::ZERO), Vec::new());
     for level in simd::levels() {
         let (mut field, mut mesher, mut mesh) =

@@ -42,12 +42,12 @@ pub trait Step: Send + Sync {
     }
 
     /// The height that it gives the land over a column of chunks, if it gives any.
-    fn relief(&self, _column: IVec2) -> Option<Map> {
+    fn height_field(&self, _column: IVec2) -> Option<Map> {
         None
     }
 
     /// That height and the type on top, at the middle of each of 32 x 32 squares of some side.
-    fn sketch(&self, _first: IVec2, _side: i32) -> Option<Map<(f32, TypeId)>> {
+    fn estimate(&self, _first: IVec2, _side: i32) -> Option<Map<(f32, TypeId)>> {
         None
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::rules::{GROUNDED, Member, Members, Reach};
-use crate::{CellBox, Chunk, chunk_of};
+use super::rules::{GROUNDED, Member, Reach};
+use crate::{BlockTable, CellBox, Chunk, chunk_of};
 
 /// Gives a chunk, if it may be read.
 pub type Fetch<'a> = &'a mut dyn FnMut(IVec3) -> Option<Chunk>;
@@ -34,7 +34,7 @@ pub const STANDS: u8 = 8;
 
 /// In blocks of 8^3.
 pub struct Grid {
-    members: Arc<Members>,
+    table: Arc<BlockTable>,
     bounds: CellBox,
     blocks: Vec<([Node; 512], usize)>,
     numbers: FxHashMap<IVec3, usize>,
@@ -46,17 +46,9 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(members: Arc<Members>, bounds: CellBox) -> Self {
+    pub fn new(table: Arc<BlockTable>, bounds: CellBox) -> Self {
         let (blocks, numbers, chunks, chunk_numbers) = Default::default();
-        Self {
-            members,
-            bounds,
-            blocks,
-            numbers,
-            recent: [(IVec3::MAX, 0); 8],
-            chunks,
-            chunk_numbers,
-        }
+        Self { table, bounds, blocks, numbers, recent: [(IVec3::MAX, 0); 8], chunks, chunk_numbers }
     }
 
     #[inline(always)]
@@ -69,7 +61,7 @@ impl Grid {
         let (nodes, chunk) = &mut self.blocks[self.recent[slot].1];
         let node = &mut nodes[(within.x | within.z << 3 | within.y << 6) as usize];
         if node.marks == 0 {
-            *node = read(cell, self.chunks[*chunk].1.as_ref(), &self.members, self.bounds);
+            *node = read(cell, self.chunks[*chunk].1.as_ref(), &self.table, self.bounds);
         }
         node
     }
@@ -93,10 +85,10 @@ const OUTSIDE: Chunk = Chunk::filled(crate::Cell::EMPTY);
 
 /// The world's lowest layer is anchored whatever it is. So is a chunk that may not be read, which ends the search.
 #[inline(never)]
-fn read(cell: IVec3, chunk: Option<&Chunk>, members: &Members, bounds: CellBox) -> Node {
+fn read(cell: IVec3, chunk: Option<&Chunk>, table: &BlockTable, bounds: CellBox) -> Node {
     let member = match chunk {
         _ if !bounds.contains(cell) => Member::default(),
-        Some(chunk) if cell.y > bounds.min.y => members.get(chunk.get(cell)),
+        Some(chunk) if cell.y > bounds.min.y => Member::of(chunk.get(cell), table),
         _ => Member::ANCHOR,
     };
     Node {

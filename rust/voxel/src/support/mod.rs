@@ -11,11 +11,11 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use crate::CellBox;
+use crate::{BlockTable, CellBox};
 pub use grid::Fetch;
 use grid::{Grid, JOINED, STANDS, TAKEN};
+pub use rules::MAX_SPAN;
 use rules::{FACES, GROUNDED, LOOSE, Member, Reach};
-pub use rules::{MAX_SPAN, Members};
 
 /// Whatever has more cells than this is too large to search, and counts as held. It never falls.
 const MAX_PIECE_CELLS: usize = 1 << 20;
@@ -37,9 +37,9 @@ pub struct Solver {
 
 impl Solver {
     /// For a world of these cells.
-    pub fn new(members: Arc<Members>, bounds: CellBox) -> Self {
+    pub fn new(table: Arc<BlockTable>, bounds: CellBox) -> Self {
         let (visited, waiting, improved) = Default::default();
-        Self { grid: Grid::new(members, bounds), visited, waiting, improved }
+        Self { grid: Grid::new(table, bounds), visited, waiting, improved }
     }
 
     /// Each chunk that its answers depend on.

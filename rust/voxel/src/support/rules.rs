@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use crate::{Catalog, Cell, Kind, TypeInfo};
+use crate::{BlockTable, Cell};
 
 /// The longest that a type's span can be.
 pub const MAX_SPAN: u8 = 250;
@@ -29,6 +29,19 @@ pub struct Member {
 
 impl Member {
     pub const ANCHOR: Self = Self { firmness: 128, span: GROUNDED, is_anchored: true };
+
+    /// Returns what the rules need of a cell.
+    pub fn of(cell: Cell, blocks: &BlockTable) -> Self {
+        let type_id = cell.type_id();
+        if !blocks.supports(type_id) {
+            return Self::default();
+        }
+        Self {
+            firmness: cell.density().saturating_sub(127),
+            span: if blocks.is_construction(type_id) { blocks.span(type_id) } else { GROUNDED },
+            is_anchored: blocks.is_anchored(type_id),
+        }
+    }
 
     pub fn is_solid(self) -> bool {
         self.firmness > 0
@@ -57,25 +70,5 @@ impl Member {
             return 1.0;
         }
         f64::from(reach.min(self.span.max(1))) / (f64::from(self.span.max(1)) + 1.0)
-    }
-}
-
-/// Each type of a catalog, as the rules see it.
-pub struct Members(Vec<Member>);
-
-impl Members {
-    /// Those of a catalog.
-    pub fn of(catalog: &Catalog) -> Self {
-        let member = |info: &TypeInfo| Member {
-            firmness: 0,
-            span: if info.kind == Kind::Terrain { GROUNDED } else { info.span },
-            is_anchored: info.anchored,
-        };
-        Self([Member::default()].into_iter().chain(catalog.types().iter().map(member)).collect())
-    }
-
-    pub(super) fn get(&self, cell: Cell) -> Member {
-        let member = self.0.get(usize::from(cell.type_id())).copied().unwrap_or_default();
-        Member { firmness: cell.density().saturating_sub(127), ..member }
     }
 }

@@ -144,8 +144,8 @@ impl<M: Staged> World<M> {
     }
 
     fn shape(&mut self, chunk: IVec3, tile: usize) -> Shape {
-        let gather = |vicinity: &mut _, cells| self.store.gather(vicinity, cells);
-        Shape::new((chunk, tile), self.collision.sink, &mut self.pool.bench().vicinity, gather)
+        let gather = |grid: &mut _, cells| self.store.gather(grid, cells);
+        Shape::new((chunk, tile), self.collision.sink, &mut self.pool.bench().grid, gather)
     }
 
     pub(crate) fn build(&mut self, chunk: IVec3, tile: usize, spending: &mut Spending<M>) {

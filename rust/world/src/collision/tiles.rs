@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use glam::{DVec3, IVec3};
-use quarry_mesh::collider::{self, Triangle, Vicinity};
+use quarry_mesh::collider::{self, CollisionGrid, Triangle};
 use quarry_voxel::{CHUNK, CellBox};
 
 /// Cells along a tile's side. Jolt takes about a microsecond for each triangle, and on the main thread,
@@ -66,25 +66,25 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// `gather` fills the vicinity with some cells. Skirts sink by `sink` cells.
+    /// `gather` fills the grid with some cells. Skirts sink by `sink` cells.
     pub fn new(
         (chunk, tile): (IVec3, usize),
         sink: f32,
-        vicinity: &mut Vicinity,
-        gather: impl FnOnce(&mut Vicinity, CellBox),
+        grid: &mut CollisionGrid,
+        gather: impl FnOnce(&mut CollisionGrid, CellBox),
     ) -> Self {
         let (cells, origin, mut triangles) = (cells_of(chunk, tile), chunk * CHUNK, Vec::new());
-        gather(vicinity, collider::cells_read(cells));
-        collider::surface(vicinity, cells, origin, &mut triangles);
+        gather(grid, collider::cells_read(cells));
+        collider::surface(grid, cells, origin, &mut triangles);
         // The tiles of one chunk are shapes of one body, and the engine smooths their seams over itself.
         let leaves_chunk =
             |side: &IVec3| !CellBox::of_chunk(chunk).contains(cells.min + side * TILE);
         let sides =
             [IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z].into_iter().filter(leaves_chunk);
         if !triangles.is_empty() {
-            collider::skirts(vicinity, (cells, sides), origin, sink, &mut triangles);
+            collider::skirts(grid, (cells, sides), origin, sink, &mut triangles);
         }
-        collider::walls(vicinity.world(), cells, origin, &mut triangles);
+        collider::walls(grid.world(), cells, origin, &mut triangles);
         Self { tile, sink, triangles }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::IVec2;
-use quarry_mesh::far::{FINEST, PLOTS, Tile};
+use quarry_mesh::far::{FINEST, TEXELS, Tile};
 use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -169,7 +169,7 @@ impl Archive {
                 means.steps += usize::from(self.take_from_child(key, quarter, parts));
             }
         }
-        for z in (0..PLOTS as usize).filter(|_| !needs_children) {
+        for z in (0..TEXELS as usize).filter(|_| !needs_children) {
             let Some(entry) = self.entries.get_mut(&key) else { return };
             if entry.stale.0[z] & !entry.pending.0[z] == 0 {
                 continue;
@@ -200,7 +200,7 @@ impl Archive {
         if let Some(tile) =
             child.whole().filter(|_| child.is_current() || (entry.unknown & parts).any())
         {
-            entry.paste(quarter * PLOTS / 2, tile.halved());
+            entry.paste(quarter * TEXELS / 2, tile.halved());
             entry.unknown = entry.unknown & !parts;
             entry.stale = if child.is_current() { entry.stale & !parts } else { entry.stale };
             entry.is_flawed |= child.is_flawed;

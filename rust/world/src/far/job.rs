@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_mesh::far::{self, HEIGHT_STEPS, Plot, Tile};
+use quarry_mesh::far::{self, HEIGHT_STEPS, Texel, Tile};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{CHUNK, CellBox, Chunk};
 use rustc_hash::FxHashMap;
@@ -90,9 +90,9 @@ impl Survey {
             )
         };
         let world = generator.bounds().seen_from(IVec3::new(column.x, 0, column.y) * CHUNK);
-        let relief = generator.relief(column);
+        let relief = generator.height_field(column);
         let mut tile =
-            far::survey(Level::new(), (world, &source.stuffs), relief.as_ref(), &mut chunk);
+            far::downsample(Level::new(), (world, &source.stuffs), relief.as_ref(), &mut chunk);
         while tile.level < key.level {
             tile = tile.halved();
         }
@@ -104,13 +104,17 @@ impl Survey {
 /// What is drawn until a tile's cells have been surveyed, if the recipe has terrain to guess from.
 pub fn stand_in(key: TileKey, source: &Source) -> Option<Tile> {
     let (world, land) =
-        (source.generator.bounds(), source.generator.sketch(key.corner().xz(), 1 << key.level)?);
+        (source.generator.bounds(), source.generator.estimate(key.corner().xz(), 1 << key.level)?);
     let mut tile = Tile::new(key.level);
-    for (plot, &(height, ground)) in tile.plots.iter_mut().zip(land.as_flattened()) {
+    for (texel, &(height, ground)) in tile.texels.iter_mut().zip(land.as_flattened()) {
         let height = height.clamp(world.min.y as f32 + 1.0, world.max.y as f32);
         let tops = [(height - 0.5).floor() as i16; 2];
-        *plot =
-            Plot { height: (height * HEIGHT_STEPS as f32) as i32, tops, ground, ..Plot::default() };
+        *texel = Texel {
+            height: (height * HEIGHT_STEPS as f32) as i32,
+            tops,
+            ground,
+            ..Texel::default()
+        };
     }
     Some(tile)
 }

@@ -9,7 +9,7 @@ use quarry_mesh::far::FarMesh;
 use super::Job;
 use super::drawing::Drawing;
 use crate::Staged;
-use crate::storage::lock;
+use crate::lock;
 
 /// The most work in it for each worker, in columns: about a tenth of a second.
 const ROOM_PER_WORKER: usize = 384;

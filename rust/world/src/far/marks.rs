@@ -3,14 +3,14 @@
 use std::ops::{BitAnd, BitOr, Not};
 
 use glam::{IVec2, Vec3Swizzles};
-use quarry_mesh::far::PLOTS;
+use quarry_mesh::far::TEXELS;
 use quarry_voxel::CellBox;
 
 use super::key::{CHUNK_LEVEL, TileKey};
 
-/// A part is a column of chunks, or a plot if that is wider. There is a row of bits for each z.
+/// A part is a column of chunks, or a texel if that is wider. There is a row of bits for each z.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Marks(pub [u32; PLOTS as usize]);
+pub struct Marks(pub [u32; TEXELS as usize]);
 
 impl Marks {
     /// The parts of a tile that have any of some cells.
@@ -39,7 +39,7 @@ impl Marks {
     pub fn each(self) -> impl Iterator<Item = IVec2> {
         let rows = (0..).zip(self.0).filter(|&(_, row)| row != 0);
         rows.flat_map(|(z, row)| {
-            (0..PLOTS).filter(move |x| row >> x & 1 == 1).map(move |x| IVec2::new(x, z))
+            (0..TEXELS).filter(move |x| row >> x & 1 == 1).map(move |x| IVec2::new(x, z))
         })
     }
 }

@@ -1,12 +1,12 @@
 //! Distant terrain, a frame at a time.
 //!
-//! The [`plan`] says which tiles are wanted, the [`archive`] gets their plots, and the [`screen`] knows what is
+//! The [`plan`] says which tiles are wanted, the [`archive`] gets their texels, and the [`screen`] knows what is
 //! drawn. Workers turn to all this only when they have nothing nearer to do, and a frame gives it what time is left.
 
 mod archive;
 mod drawing;
 mod job;
-mod key;
+use quarry_mesh::far as key;
 mod lane;
 mod marks;
 mod plan;

@@ -11,7 +11,7 @@ use super::key::{COARSEST, TileKey};
 pub const MAX_FAR_DISTANCE: f64 = 65_536.0;
 /// Only this many anchors get any, which bounds its memory.
 const MAX_EYES: usize = 8;
-/// A tile gives way to four within this many of its own sides. So a plot is never wider than about a
+/// A tile gives way to four within this many of its own sides. So a texel is never wider than about a
 /// seventieth of its distance, and each level has about as many tiles.
 const SPLIT: f64 = 2.25;
 /// The plan stands until an anchor has moved this far, so that hovering changes nothing.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec3Swizzles};
 use quarry_mesh::MeshView;
-use quarry_mesh::far::{Cover, FINEST, FarMesh, PLOTS, Setting, Tile};
+use quarry_mesh::far::{Cover, FINEST, FarMesh, Setting, TEXELS, Tile};
 use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -135,9 +135,9 @@ impl Screen {
         world: CellBox,
     ) -> MeshView<'_> {
         let Self { shown, near, mesh, is_smooth, .. } = self;
-        let cover = |plot: IVec2| {
-            let cell = key.corner().xz() + plot * (1 << key.level);
-            let finer = || (FINEST..key.level).filter(|level| PLOTS << level >= 1 << key.level);
+        let cover = |texel: IVec2| {
+            let cell = key.corner().xz() + texel * (1 << key.level);
+            let finer = || (FINEST..key.level).filter(|level| TEXELS << level >= 1 << key.level);
             if is_giving_way && finer().any(|level| shown.contains_key(&TileKey::over(cell, level)))
             {
                 return Cover::Finer;

@@ -13,7 +13,7 @@ const MAX_COLUMNS: usize = 4096;
 
 impl<M: Staged> World<M> {
     /// Meshes every wanted tile again, on this thread: the nearer ones from their cells, and the rest from
-    /// their plots.
+    /// their texels.
     pub fn rebuild_far(&mut self, mut visit: impl FnMut(TileKey, MeshView)) {
         let (mut columns, world) = (0, self.bounds());
         for key in self.far.plan.wanted.clone() {
@@ -26,7 +26,7 @@ impl<M: Staged> World<M> {
         }
     }
 
-    /// The plots that a tile is drawn from.
+    /// The texels that a tile is drawn from.
     pub fn tile(&self, key: TileKey) -> Option<&Tile> {
         self.far.screen.tile(key).map(AsRef::as_ref)
     }

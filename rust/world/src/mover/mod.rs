@@ -20,7 +20,7 @@ pub const MAX_HULL_SIDE: f64 = 128.0;
 impl<M: Staged> World<M> {
     fn with_surroundings<T>(&mut self, work: impl FnOnce(&mut Surroundings) -> T) -> T {
         let facts = (self.style(), self.bounds());
-        let mut add = |vicinity: &mut _, chunk| self.store.add_to(vicinity, chunk);
+        let mut add = |grid: &mut _, chunk| self.store.add_to(grid, chunk);
         self.nearby.outdate();
         work(&mut Surroundings::new(facts, &mut add, &mut self.nearby))
     }

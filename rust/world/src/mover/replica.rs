@@ -51,8 +51,8 @@ impl Replica {
         if !walker.is_free {
             nearby.outdate();
         }
-        let mut add = |vicinity: &mut _, at| {
-            chunks.entry(at).or_insert_with(|| borrow(at).0).add_to(vicinity, *style);
+        let mut add = |grid: &mut _, at| {
+            chunks.entry(at).or_insert_with(|| borrow(at).0).add_to(grid, *style);
         };
         walker.tick(&mut Surroundings::new((*style, *bounds), &mut add, nearby), seconds);
         nearby.trim();

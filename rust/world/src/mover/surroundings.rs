@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec3};
 use quarry_mesh::CORNERS;
-use quarry_mesh::collider::Vicinity;
+use quarry_mesh::collider::CollisionGrid;
 use quarry_voxel::{CellBox, MAX_RAY_LENGTH, cell_at};
 
 use super::obstacle::{Contact, Hull, Obstacles};
@@ -19,7 +19,7 @@ const MAX_KEPT: usize = 512;
 /// The obstacles that were last listed. A walker meets the same ones for several ticks.
 #[derive(Default)]
 pub struct Nearby {
-    vicinity: Vicinity,
+    grid: CollisionGrid,
     obstacles: Obstacles,
     /// The corners of a box in which every obstacle is listed.
     covered: Option<[DVec3; 2]>,
@@ -32,7 +32,7 @@ impl Nearby {
     }
 
     pub(super) fn trim(&mut self) {
-        if self.vicinity.volume() > MAX_KEPT {
+        if self.grid.volume() > MAX_KEPT {
             *self = Self::default();
         }
     }
@@ -40,8 +40,8 @@ impl Nearby {
 
 pub struct Surroundings<'a> {
     style: Style,
-    /// Gives a vicinity what it needs of one chunk.
-    add: &'a mut dyn FnMut(&mut Vicinity, IVec3),
+    /// Gives a grid what it needs of one chunk.
+    add: &'a mut dyn FnMut(&mut CollisionGrid, IVec3),
     nearby: &'a mut Nearby,
     world: CellBox,
 }
@@ -49,7 +49,7 @@ pub struct Surroundings<'a> {
 impl<'a> Surroundings<'a> {
     pub fn new(
         (style, world): (Style, CellBox),
-        add: &'a mut dyn FnMut(&mut Vicinity, IVec3),
+        add: &'a mut dyn FnMut(&mut CollisionGrid, IVec3),
         nearby: &'a mut Nearby,
     ) -> Self {
         Self { style, world, add, nearby }
@@ -67,10 +67,10 @@ impl<'a> Surroundings<'a> {
     }
 
     fn list(&mut self, low: DVec3, high: DVec3) {
-        let Nearby { vicinity, obstacles, covered } = self.nearby;
+        let Nearby { grid, obstacles, covered } = self.nearby;
         obstacles.clear();
-        let mut gather = |vicinity: &mut Vicinity, cells| {
-            vicinity.reset(cells, self.world).each(|chunk| (self.add)(vicinity, chunk));
+        let mut gather = |grid: &mut CollisionGrid, cells| {
+            grid.reset(cells, self.world).each(|chunk| (self.add)(grid, chunk));
         };
         let mut cells = CellBox::covering(low, high);
         *covered = Some([cells.min.as_dvec3(), cells.max.as_dvec3()]);
@@ -79,17 +79,17 @@ impl<'a> Surroundings<'a> {
             let cubes = CellBox::covering(low - 0.5, high - 0.5);
             cells = CellBox::new(cubes.min, cubes.max + 1);
             *covered = Some([cubes.min, cubes.max].map(|corner| corner.as_dvec3() + 0.5));
-            gather(vicinity, cells);
+            gather(grid, cells);
             let origin = cubes.min.as_dvec3();
-            vicinity.ground(cubes, cubes.min, |corners| {
+            grid.ground(cubes, cubes.min, |corners| {
                 obstacles.add_triangle(corners.map(|it| origin + it.as_dvec3()));
             });
         } else {
-            gather(vicinity, cells);
+            gather(grid, cells);
         }
-        if vicinity.has_cubes() {
+        if grid.has_cubes() {
             cells.intersection(self.world).each(|cell| {
-                if vicinity.get(cell).is_cube {
+                if grid.get(cell).is_cube {
                     obstacles.add_cube(cell.as_dvec3() + 0.5);
                 }
             });
@@ -175,8 +175,8 @@ impl<'a> Surroundings<'a> {
     /// Whether a box's middle is beneath the smooth surface, where there is nothing for it to overlap.
     pub fn is_buried(&mut self, hull: Hull) -> bool {
         self.cover(hull, DVec3::ZERO);
-        let (first, vicinity) = (cell_at(hull.center - 0.5), &self.nearby.vicinity);
-        let is_ground = |cell: &IVec3| self.world.contains(*cell) && vicinity.get(*cell).is_ground;
+        let (first, grid) = (cell_at(hull.center - 0.5), &self.nearby.grid);
+        let is_ground = |cell: &IVec3| self.world.contains(*cell) && grid.get(*cell).is_ground;
         let ground = CORNERS.iter().map(|&corner| first.saturating_add(corner)).filter(is_ground);
         let ways = ground.map(|cell| cell.as_dvec3() + 0.5 - hull.center);
         let way = ways.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));

@@ -1,8 +1,8 @@
 //! Lines against the ground within one marched cube.
 
 use glam::{DVec3, IVec3};
-use quarry_mesh::{CORNERS, Forms, Marched, Sample, march};
-use quarry_voxel::{AIR, Cell, Hit, Ray, TypeId};
+use quarry_mesh::{CORNERS, Marched, Sample, march};
+use quarry_voxel::{AIR, BlockTable, Cell, Hit, Ray, TypeId};
 
 /// A line this near to a triangle, as a share of its size, still hits. So none slips between two.
 const SLACK: f64 = 1e-7;
@@ -26,12 +26,12 @@ impl Cube {
     /// The cube of a cell, unless it has no ground. `read` gives the cell that stands at a corner.
     pub fn new(
         first: IVec3,
-        forms: &Forms,
+        forms: &BlockTable,
         mut read: impl FnMut(IVec3) -> (IVec3, Cell),
     ) -> Option<Self> {
         let corners = CORNERS.map(|offset| {
             let (cell, value) = read(first + offset);
-            let sample = Sample::of(value, forms.get(value.type_id()));
+            let sample = Sample::of(value, forms.form(value.type_id()));
             Corner { offset, cell, sample, is_empty: !value.is_solid() }
         });
         let samples = corners.map(|corner| corner.sample);

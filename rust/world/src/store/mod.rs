@@ -8,16 +8,16 @@ use std::sync::Arc;
 
 use glam::IVec3;
 use quarry_mesh::Neighborhood;
-use quarry_mesh::collider::Vicinity;
+use quarry_mesh::collider::CollisionGrid;
 use quarry_voxel::{Cell, CellBox, Chunk, Damage, ROWS};
 
 use crate::shared_chunk::{SharedChunk, Source};
-use crate::storage::ids_by_name;
 use crate::style::{Layer, Layers, Style};
 use cache::Cache;
 pub use cache::Moment;
 pub use painting::Change;
 use painting::Painting;
+use quarry_storage::ids_by_name;
 
 pub struct Store {
     cache: Cache,
@@ -96,14 +96,14 @@ impl Store {
         self.cache.has(chunk)
     }
 
-    /// Fills a vicinity with some cells.
-    pub fn gather(&mut self, vicinity: &mut Vicinity, cells: CellBox) {
-        vicinity.reset(cells, self.bounds()).iter().for_each(|at| self.add_to(vicinity, at));
+    /// Fills a grid with some cells.
+    pub fn gather(&mut self, grid: &mut CollisionGrid, cells: CellBox) {
+        grid.reset(cells, self.bounds()).iter().for_each(|at| self.add_to(grid, at));
     }
 
     /// Gives it what it needs of one chunk.
-    pub fn add_to(&mut self, vicinity: &mut Vicinity, chunk: IVec3) {
-        self.cache.get(chunk).add_to(vicinity, self.style);
+    pub fn add_to(&mut self, grid: &mut CollisionGrid, chunk: IVec3) {
+        self.cache.get(chunk).add_to(grid, self.style);
     }
 
     /// A chunk as it is now.

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use glam::IVec3;
-use quarry_mesh::{Forms, HALO, Sample, cubes_reading};
-use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Chunk, Damage, SIDE, TypeId, place_in_chunk};
+use quarry_mesh::{HALO, Sample, cubes_reading};
+use quarry_voxel::{
+    AIR, BlockTable, CHUNK, Cell, CellBox, Chunk, Damage, SIDE, TypeId, place_in_chunk,
+};
 
 use crate::style::{Layer, Style};
 
@@ -39,14 +41,14 @@ impl Painting {
     pub fn plan(
         &mut self,
         (chunk, part): (&Chunk, CellBox),
-        (style, forms): (Style, &Forms),
+        (style, forms): (Style, &BlockTable),
         paint: &mut impl FnMut(IVec3, Cell, &mut Damage) -> Cell,
         change: &mut Change,
     ) {
         self.rows.clear();
         self.damage.clear();
         (self.seen, self.changes_cracks) = Default::default();
-        let form = |cell: Cell| forms.get(cell.type_id());
+        let form = |cell: Cell| forms.form(cell.type_id());
         let cube = |cell: Cell| if style.is_cube(form(cell)) { cell.type_id() } else { AIR };
         for start in part.rows() {
             let ((row, left), first) = (place_in_chunk(start), start.with_x(start.x & -CHUNK));

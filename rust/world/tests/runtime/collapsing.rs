@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::IVec3;
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{AIR, Catalog, Cell, CellBox, Kind, Members, Solver, TypeId, TypeInfo};
+use quarry_voxel::{AIR, BlockTable, Catalog, Cell, CellBox, Kind, Solver, TypeId, TypeInfo};
 use quarry_world::{Interest, Style, Zone};
 
 use crate::disk::{Disk, open};
@@ -296,7 +296,7 @@ fn a_search_through_construction_stays_within_a_span() {
     rig.fill(cells([-300, 20, -300], [600, 1, 600]), BRICK)
         .fill(cells([0, 0, 0], [1, 20, 1]), BRICK);
     let catalog = rig.world.generator().catalog().clone();
-    let mut solver = Solver::new(Members::of(&catalog).into(), rig.world.bounds());
+    let mut solver = Solver::new(BlockTable::of(&catalog).into(), rig.world.bounds());
     let supports = [3, 9]
         .map(|x| solver.support(IVec3::new(x, 20, 0), &mut |at| Some(rig.world.chunk(at).clone())));
     assert_eq!(supports, [6.0 / 9.0, 0.0]);

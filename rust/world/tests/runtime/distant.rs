@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::{DAffine3, DVec3, IVec2, IVec3, Vec3Swizzles};
-use quarry_mesh::far::{HEIGHT_STEPS, Plot};
+use quarry_mesh::far::{HEIGHT_STEPS, Texel};
 use quarry_terrain::{Recipe, Script, ScriptInput, Stage};
 use quarry_voxel::{Brush, Catalog, Cell, CellBox, Chunk, Form, Shape, Stroke};
 use quarry_world::{Base, Files, Style, TileKey};
@@ -21,29 +21,30 @@ impl Rig {
         self
     }
 
-    /// Each drawn tile over a cell, with that cell's plot in it.
+    /// Each drawn tile over a cell, with that cell's texel in it.
     fn tiles_over(&self, cell: IVec2) -> impl Iterator<Item = (TileKey, IVec2)> {
         let over = move |level: u8| TileKey { level, at: cell >> (5 + i32::from(level)) };
         let drawn = (2..10).map(over).filter(|key| self.tiles.contains_key(key));
         drawn.map(move |key| (key, (cell - key.corner().xz()) >> i32::from(key.level)))
     }
 
-    fn plot_over(&self, cell: IVec2) -> (u8, Plot) {
-        let (key, plot) = self.tiles_over(cell).next().expect("a tile is drawn there");
-        (key.level, self.world.tile(key).unwrap().get(plot).clone())
+    fn plot_over(&self, cell: IVec2) -> (u8, Texel) {
+        let (key, texel) = self.tiles_over(cell).next().expect("a tile is drawn there");
+        (key.level, self.world.tile(key).unwrap().get(texel).clone())
     }
 
     /// How many meshes draw the ground of a flat world at a cell.
     fn layers(&self, cell: IVec2) -> usize {
-        let has_ground =
-            |&(key, plot): &(TileKey, IVec2)| self.floors[&key][plot.y as usize] >> plot.x & 1 == 1;
+        let has_ground = |&(key, texel): &(TileKey, IVec2)| {
+            self.floors[&key][texel.y as usize] >> texel.x & 1 == 1
+        };
         self.tiles_over(cell).filter(has_ground).count()
             + usize::from(self.shows([cell.x >> 5, -1, cell.y >> 5]))
     }
 
-    /// A plot has the mean height of the top ground in its lines of cells, and a box around all above that.
+    /// A texel has the mean height of the top ground in its lines of cells, and a box around all above that.
     fn assert_true_at(&mut self, cell: IVec2) -> u8 {
-        let (level, plot) = self.plot_over(cell);
+        let (level, texel) = self.plot_over(cell);
         let first = IVec3::new(cell.x, 0, cell.y) & -(1 << level);
         let (mut tops, mut above) = (Vec::new(), CellBox::EMPTY);
         for line in CellBox::sized(first, IVec3::new(1 << level, 1, 1 << level)).iter() {
@@ -61,15 +62,15 @@ impl Rig {
         }
         let mean = f64::from(tops.iter().sum::<i32>()) / tops.len() as f64;
         assert!(
-            (f64::from(plot.height) / f64::from(HEIGHT_STEPS) - mean).abs() < 0.51,
-            "{plot:?} at {cell}"
+            (f64::from(texel.height) / f64::from(HEIGHT_STEPS) - mean).abs() < 0.51,
+            "{texel:?} at {cell}"
         );
         assert_eq!(
-            plot.tops.map(|y| Some(i32::from(y) + 1)),
+            texel.tops.map(|y| Some(i32::from(y) + 1)),
             [tops.iter().copied().min(), tops.iter().copied().max()]
         );
         assert!(
-            above.is_empty() || plot.lumps.iter().any(|it| it.cells.intersection(above) == above)
+            above.is_empty() || texel.boxes.iter().any(|it| it.cells.intersection(above) == above)
         );
         level
     }
@@ -80,7 +81,7 @@ impl Rig {
     }
 
     fn shows_tower(&self) -> bool {
-        self.plot_over(SPOT).1.lumps.iter().any(|lump| lump.cells.max.y == 146)
+        self.plot_over(SPOT).1.boxes.iter().any(|proxy| proxy.cells.max.y == 146)
     }
 
     fn generated(&self) -> u64 {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::IVec3;
 use quarry_voxel::{Catalog, Cell};
-use quarry_world::{Drafts, Fault};
+use quarry_world::{Fault, WorkingCopies};
 
 use crate::disk::{Disk, open, open_with, peek};
 use crate::rig::Rig;
@@ -14,7 +14,7 @@ use crate::rig::Rig;
 #[derive(Default)]
 struct Editor {
     rig: Option<Rig>,
-    drafts: Drafts,
+    drafts: WorkingCopies,
 }
 
 impl Editor {

@@ -26,7 +26,7 @@ pub struct Rig {
     pub colliders: BTreeMap<([i32; 3], usize), Vec<Triangle>>,
     /// The hash of each tile of distant terrain that has anything to draw.
     pub tiles: HashMap<TileKey, u64>,
-    /// For each, rows of bits for the plots that it has something level in.
+    /// For each, rows of bits for the texels that it has something level in.
     pub floors: HashMap<TileKey, [u32; 32]>,
     pub budget: Duration,
     now: Cell<Duration>,
@@ -75,9 +75,9 @@ impl Staged for Digest {
             for [a, b, c] in
                 surface.indices().step_by(2).map(|it| it.map(|at| surface.position(at)))
             {
-                let plot = ((a + c) * 32.0 / surface.range.size().x as f32).as_usizevec3();
+                let texel = ((a + c) * 32.0 / surface.range.size().x as f32).as_usizevec3();
                 if (c - a).cross(b - a).y > 0.0 {
-                    floor[plot.z] |= 1 << plot.x;
+                    floor[texel.z] |= 1 << texel.x;
                 }
             }
         }

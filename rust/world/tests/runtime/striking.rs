@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3, IVec3};
 use quarry_voxel::{AIR, Brush, Cell, Shape, Stroke};
-use quarry_world::{Excerpt, Style};
+use quarry_world::{RegionData, Style};
 
 use crate::disk::{Disk, open};
 use crate::rig::{Rig, anchor, sphere};
@@ -124,7 +124,7 @@ fn a_region_carries_its_damage() {
         (AT - IVec3::new(9, 2, 3), IVec3::new(12, 4, 7), IVec3::new(25, -30, 1));
     rig.world.strike(AT, 1.5);
     rig.world.strike(AT + offset - 1, 1.0);
-    let copy = Excerpt::decode(&rig.world.export(from, size).encode()).unwrap();
+    let copy = RegionData::decode(&rig.world.export(from, size).encode()).unwrap();
     rig.world.import(&copy, from + offset).unwrap();
     let damages =
         [AT, AT + offset, AT + offset - 1].map(|at| (rig.world.damage(at) * 10.0).round());

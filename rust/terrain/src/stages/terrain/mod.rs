@@ -138,12 +138,12 @@ impl Step for Terrain {
         Role::Shape
     }
 
-    fn relief(&self, column: IVec2) -> Option<Map> {
+    fn height_field(&self, column: IVec2) -> Option<Map> {
         Some(self.kept_column(column).ramp.height)
     }
 
-    fn sketch(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
-        let land = dispatch!(self.level, simd => self.relief.sketch(simd, first, side));
+    fn estimate(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
+        let land = dispatch!(self.level, simd => self.relief.estimate(simd, first, side));
         let top = |z: usize, x: usize| {
             let [height, fray] = land[z][x];
             let rise = |z: usize, x: usize| (land[z][x][0] - height) / side as f32;

@@ -98,7 +98,7 @@ impl Relief {
 
     /// The height and the fray at the middle of each of 32 x 32 squares of some side.
     #[inline(always)]
-    pub fn sketch<S: Simd>(&self, simd: S, first: IVec2, side: i32) -> Map<[f32; 2]> {
+    pub fn estimate<S: Simd>(&self, simd: S, first: IVec2, side: i32) -> Map<[f32; 2]> {
         let mut land = [[[0.0; 2]; SIDE]; SIDE];
         for (run, points) in (0..).zip(land.as_flattened_mut().chunks_exact_mut(16)) {
             let origin = first + IVec2::new(run % 2 * 16, run / 2) * side + side / 2;

@@ -1,20 +1,19 @@
 //! One tile of distant terrain in a world file: its key, its version stamp, and its record.
 
 use glam::{IVec3, Vec3Swizzles};
-use quarry_mesh::far::{HEIGHT_STEPS, Lump, MAX_LUMPS, PLOTS, Plot, Tile};
-use quarry_mesh::{Stuff, Stuffs};
+use quarry_mesh::far::{HEIGHT_STEPS, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile};
 use quarry_terrain::Generator;
-use quarry_voxel::{CHUNK, CellBox, TypeId, VERTICAL_LIMIT};
+use quarry_voxel::{BlockTable, CHUNK, CellBox, LodClass, TypeId, VERTICAL_LIMIT};
 
 use super::wire::{self, Malformed};
-use crate::TileKey;
+use quarry_mesh::far::TileKey;
 
 /// Any change to what a survey or a halving gives, or to the record, needs a new one.
 const VERSION: i64 = 1;
-const PLOT_FIELDS: usize = 8;
-const LUMP_FIELDS: usize = 9;
-const COUNT: usize = (PLOTS * PLOTS) as usize;
-const MAX_BYTES: usize = 4 * COUNT * (PLOT_FIELDS + 2 * MAX_LUMPS * LUMP_FIELDS);
+const TEXEL_FIELDS: usize = 8;
+const BOX_FIELDS: usize = 9;
+const COUNT: usize = (TEXELS * TEXELS) as usize;
+const MAX_BYTES: usize = 4 * COUNT * (TEXEL_FIELDS + 2 * MAX_PROXY_BOXES * BOX_FIELDS);
 
 /// Where a tile is stored.
 pub fn key(tile: TileKey) -> i64 {
@@ -30,14 +29,14 @@ pub fn keys_over(chunk: IVec3) -> impl Iterator<Item = i64> {
 /// All that a tile depends on besides its cells: this code, which types are no ground, and the settings of scripts.
 pub fn stamp(generator: &Generator) -> i64 {
     let catalog = generator.catalog();
-    let stuffs = Stuffs::of(catalog);
+    let stuffs = BlockTable::of(catalog);
     let types = (1..=TypeId::MAX)
         .zip(catalog.types())
-        .map(|(id, info)| (info.name.as_bytes(), stuffs.get(id) as u8));
-    let mut types = Vec::from_iter(types.filter(|&(_, stuff)| stuff != Stuff::Ground as u8));
+        .map(|(id, info)| (info.name.as_bytes(), stuffs.lod_class(id) as u8));
+    let mut types = Vec::from_iter(types.filter(|&(_, class)| class != LodClass::Ground as u8));
     types.sort_unstable();
     let mut bytes = Vec::from_iter(
-        types.into_iter().flat_map(|(name, stuff)| name.iter().copied().chain([0, stuff])),
+        types.into_iter().flat_map(|(name, class)| name.iter().copied().chain([0, class])),
     );
     bytes.extend(
         generator.blueprint().recipe.scripts().flat_map(|script| script.settings.to_le_bytes()),
@@ -56,21 +55,29 @@ fn label(tile: TileKey, world: CellBox) -> Vec<u8> {
 /// A tile's record, in which each type is `ids[type]`.
 pub fn encode((key, world): (TileKey, CellBox), tile: &Tile, ids: &[TypeId]) -> Vec<u8> {
     let id = |type_id: TypeId| i32::from(ids[usize::from(type_id)]);
-    let plots = tile.plots.iter().map(|plot| {
-        let Plot { height, tops: [low, high], ground, leaves, wooded, canopy, ref lumps } = *plot;
+    let texels = tile.texels.iter().map(|texel| {
+        let Texel {
+            height,
+            tops: [low, high],
+            ground,
+            leaves,
+            canopy_cover,
+            canopy_height,
+            ref boxes,
+        } = *texel;
         [
             height,
             low.into(),
             high.into(),
             id(ground),
             id(leaves),
-            wooded.into(),
-            canopy.into(),
-            lumps.len() as i32,
+            canopy_cover.into(),
+            canopy_height.into(),
+            boxes.len() as i32,
         ]
     });
-    let lumps = tile.plots.iter().flat_map(|plot| &plot.lumps).map(|lump| {
-        let (from, size) = (lump.cells.min, lump.cells.size());
+    let boxes = tile.texels.iter().flat_map(|texel| &texel.boxes).map(|proxy| {
+        let (from, size) = (proxy.cells.min, proxy.cells.size());
         [
             from.x,
             from.y,
@@ -78,14 +85,14 @@ pub fn encode((key, world): (TileKey, CellBox), tile: &Tile, ids: &[TypeId]) -> 
             size.x,
             size.y,
             size.z,
-            id(lump.type_id),
-            lump.is_foliage.into(),
-            lump.volume as i32,
+            id(proxy.type_id),
+            proxy.is_foliage.into(),
+            proxy.volume as i32,
         ]
     });
     let mut bytes = Vec::new();
-    put_fields(&Vec::from_iter(plots), &mut bytes);
-    put_fields(&Vec::from_iter(lumps), &mut bytes);
+    put_fields(&Vec::from_iter(texels), &mut bytes);
+    put_fields(&Vec::from_iter(boxes), &mut bytes);
     wire::seal(&label(key, world), super::planes::compress(&bytes))
 }
 
@@ -107,39 +114,39 @@ pub fn decode(
     ids: &[TypeId],
 ) -> Result<Tile, Malformed> {
     let body = wire::unseal(&label(key, world), record)?;
-    unpack(key.level, body, ids).ok_or(Malformed::Has("plots that cannot be"))
+    unpack(key.level, body, ids).ok_or(Malformed::Has("texels that cannot be"))
 }
 
 pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
     let bytes = zstd::bulk::decompress(body, MAX_BYTES).ok()?;
-    let (plots, lumps) = bytes.as_chunks().0.split_at_checked(COUNT * PLOT_FIELDS)?;
+    let (texels, boxes) = bytes.as_chunks().0.split_at_checked(COUNT * TEXEL_FIELDS)?;
     let id = |number: i32| ids.get(usize::try_from(number).ok()?).copied();
     let room =
         CellBox::new(IVec3::Y * -VERTICAL_LIMIT, IVec3::splat(1 << level).with_y(VERTICAL_LIMIT));
-    let mut lumps = fields::<LUMP_FIELDS>(lumps).map(
+    let mut boxes = fields::<BOX_FIELDS>(boxes).map(
         |[x, y, z, across, up, along, type_id, foliage, volume]| {
             let cells = CellBox::sized(IVec3::new(x, y, z), IVec3::new(across, up, along));
-            let lump = Lump {
+            let proxy = ProxyBox {
                 cells,
                 type_id: id(type_id)?,
                 is_foliage: foliage != 0,
                 volume: volume as u32,
             };
-            (!cells.is_empty() && cells.intersection(room) == cells).then_some(lump)
+            (!cells.is_empty() && cells.intersection(room) == cells).then_some(proxy)
         },
     );
-    let plot = |[height, low, high, ground, leaves, wooded, canopy, count]: [i32; PLOT_FIELDS]| {
-        let count = usize::try_from(count).ok().filter(|&count| count <= 2 * MAX_LUMPS)?;
-        let plot = Plot {
+    let texel = |[height, low, high, ground, leaves, canopy_cover, canopy_height, count]: [i32; TEXEL_FIELDS]| {
+        let count = usize::try_from(count).ok().filter(|&count| count <= 2 * MAX_PROXY_BOXES)?;
+        let texel = Texel {
             height,
             tops: [low.try_into().ok()?, high.try_into().ok()?],
             ground: id(ground)?,
             leaves: id(leaves)?,
-            wooded: wooded.try_into().ok()?,
-            canopy: canopy.try_into().ok()?,
-            lumps: (0..count).map(|_| lumps.next()?).collect::<Option<_>>()?,
+            canopy_cover: canopy_cover.try_into().ok()?,
+            canopy_height: canopy_height.try_into().ok()?,
+            boxes: (0..count).map(|_| boxes.next()?).collect::<Option<_>>()?,
         };
-        (low <= high && (low..=high + 2).contains(&height.div_euclid(HEIGHT_STEPS))).then_some(plot)
+        (low <= high && (low..=high + 2).contains(&height.div_euclid(HEIGHT_STEPS))).then_some(texel)
     };
-    Some(Tile { level, across: PLOTS, plots: fields(plots).map(plot).collect::<Option<_>>()? })
+    Some(Tile { level, across: TEXELS, texels: fields(texels).map(texel).collect::<Option<_>>()? })
 }

@@ -1,50 +1,51 @@
 //! The finest level of the mip chain, from the cells of one column of chunks.
 //!
 //! Each line of cells is followed down from the sky until it meets the ground, and all that it passes on
-//! the way becomes lumps. So caves cost nothing, and the chunks below the ground are never asked for.
+//! the way becomes boxes. So caves cost nothing, and the chunks below the ground are never asked for.
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Chunk, SIDE, TypeId, row_index};
+use quarry_voxel::{
+    AIR, BlockTable, CHUNK, Cell, CellBox, Chunk, LodClass, SIDE, TypeId, row_index,
+};
 
-use super::tile::{FINEST, HEIGHT_STEPS, Lump, Plot, Tile, heaviest};
-use crate::{Stuff, Stuffs};
+use super::tile::{FINEST, HEIGHT_STEPS, ProxyBox, Texel, Tile, heaviest};
 
-/// Cells along a plot's side, and plots along a chunk's.
+/// Cells along a texel's side, and texels along a chunk's.
 const PLOT: i32 = 1 << FINEST;
 const ACROSS: i32 = CHUNK / PLOT;
-/// Terrain that is this far above the relief was put there, and floats if it has as much air below it.
+/// Terrain that is this far above the height_field was put there, and floats if it has as much air below it.
 const RAISED: i32 = 4;
-/// Where there is no relief to tell caves by, it takes this much air.
+/// Where there is no height_field to tell caves by, it takes this much air.
 const TALL_GAP: i32 = 24;
 /// Raised terrain with a sheer side this high is a tower or a wall, and no hill.
 const SHEER: i32 = 8;
 
 /// The height that a recipe's terrain stages give the land over a chunk, as `[z][x]`.
-pub type Relief = [[f32; SIDE]; SIDE];
+pub type HeightField = [[f32; SIDE]; SIDE];
 
 /// Sums up a column. `world` has x and z measured from its corner, and `chunk` gives the one at some height.
-pub fn survey(
+pub fn downsample(
     level: Level,
-    (world, stuffs): (CellBox, &Stuffs),
-    relief: Option<&Relief>,
+    (world, blocks): (CellBox, &BlockTable),
+    height_field: Option<&HeightField>,
     chunk: &mut dyn FnMut(i32) -> Chunk,
 ) -> Tile {
     let column = CellBox::new(IVec3::Y * world.min.y, IVec3::splat(CHUNK).with_y(world.max.y));
     let cells = Cells { own: world.intersection(column), chunks: Vec::new(), chunk };
-    let mut survey = Survey {
+    let mut downsample = Survey {
         tops: [[world.min.y; SIDE]; SIDE],
         growing: [[None; 2]; (ACROSS * ACROSS) as usize],
-        lumps: std::array::from_fn(|_| Vec::new()),
+        boxes: std::array::from_fn(|_| Vec::new()),
         cells,
-        stuffs,
-        relief,
+        blocks,
+        height_field,
     };
-    if !survey.cells.own.is_empty() {
-        dispatch!(level, simd => survey.descend(simd));
+    if !downsample.cells.own.is_empty() {
+        dispatch!(level, simd => downsample.descend(simd));
     }
-    let plots = (0..ACROSS * ACROSS).map(|at| survey.plot(at as usize)).collect();
-    Tile { level: FINEST, across: ACROSS, plots }
+    let texels = (0..ACROSS * ACROSS).map(|at| downsample.texel(at as usize)).collect();
+    Tile { level: FINEST, across: ACROSS, texels }
 }
 
 /// The column's chunks from the top down, as far as they have been needed.
@@ -79,14 +80,14 @@ impl Cells<'_> {
 
 struct Survey<'a> {
     cells: Cells<'a>,
-    stuffs: &'a Stuffs,
-    relief: Option<&'a Relief>,
+    blocks: &'a BlockTable,
+    height_field: Option<&'a HeightField>,
     /// The y of the ground's top cell, as `[z][x]`.
     tops: [[i32; SIDE]; SIDE],
-    /// For each plot: the lump of foliage and the other one that cells may still join, each with how far its
+    /// For each texel: the proxy of foliage and the other one that cells may still join, each with how far its
     /// type leads all others.
-    growing: [[Option<(Lump, u32)>; 2]; (ACROSS * ACROSS) as usize],
-    lumps: [Vec<Lump>; (ACROSS * ACROSS) as usize],
+    growing: [[Option<(ProxyBox, u32)>; 2]; (ACROSS * ACROSS) as usize],
+    boxes: [Vec<ProxyBox>; (ACROSS * ACROSS) as usize],
 }
 
 impl Survey<'_> {
@@ -112,13 +113,13 @@ impl Survey<'_> {
                 while met != 0 {
                     let x = met.trailing_zeros() as usize;
                     met &= met - 1;
-                    let (cell, stuff) =
-                        (IVec3::new(x as i32, y, z as i32), self.stuffs.get(types[x]));
-                    if stuff == Stuff::Ground && y < aloft[z][x] {
+                    let (cell, class) =
+                        (IVec3::new(x as i32, y, z as i32), self.blocks.lod_class(types[x]));
+                    if class == LodClass::Ground && y < aloft[z][x] {
                         aloft[z][x] = y + 1 - self.depth_aloft(cell);
                     }
-                    if stuff != Stuff::Ground || y >= aloft[z][x] {
-                        self.add(cell, types[x], stuff == Stuff::Foliage);
+                    if class != LodClass::Ground || y >= aloft[z][x] {
+                        self.add(cell, types[x], class == LodClass::Foliage);
                     } else {
                         self.tops[z][x] = y;
                         open[z] &= !(1 << x);
@@ -131,14 +132,17 @@ impl Survey<'_> {
     /// How many cells of terrain from this one down are no ground, since they float or stand sheer.
     #[inline]
     fn depth_aloft(&mut self, cell: IVec3) -> i32 {
-        let land = self.relief.map(|relief| relief[cell.z as usize][cell.x as usize] as i32);
+        let land = self
+            .height_field
+            .map(|height_field| height_field[cell.z as usize][cell.x as usize] as i32);
         let raised =
             land.map_or(i32::MAX, |land| cell.y.saturating_sub(land).saturating_sub(RAISED - 1));
         if raised <= 0 {
             return 0;
         }
-        let (cells, stuffs) = (&mut self.cells, self.stuffs);
-        let is_ground = |it: Cell| it.is_solid() && stuffs.get(it.type_id()) == Stuff::Ground;
+        let (cells, blocks) = (&mut self.cells, self.blocks);
+        let is_ground =
+            |it: Cell| it.is_solid() && blocks.lod_class(it.type_id()) == LodClass::Ground;
         let (thickness, gap) =
             (cells.run(cell, raised, is_ground), land.map_or(TALL_GAP, |_| RAISED));
         if cells.run(cell - IVec3::Y * thickness, gap, |it| !is_ground(it)) == gap {
@@ -157,31 +161,35 @@ impl Survey<'_> {
 
     #[inline]
     fn add(&mut self, cell: IVec3, type_id: TypeId, is_foliage: bool) {
-        let plot = (cell.z / PLOT * ACROSS + cell.x / PLOT) as usize;
+        let texel = (cell.z / PLOT * ACROSS + cell.x / PLOT) as usize;
         let min = IVec3::new(cell.x % PLOT, cell.y, cell.z % PLOT);
-        match &mut self.growing[plot][usize::from(is_foliage)] {
-            Some((lump, lead)) if lump.cells.min.y <= cell.y + 2 => {
-                lump.cells =
-                    CellBox { min: lump.cells.min.min(min), max: lump.cells.max.max(min + 1) };
-                lump.volume += 1;
+        match &mut self.growing[texel][usize::from(is_foliage)] {
+            Some((proxy, lead)) if proxy.cells.min.y <= cell.y + 2 => {
+                proxy.cells =
+                    CellBox { min: proxy.cells.min.min(min), max: proxy.cells.max.max(min + 1) };
+                proxy.volume += 1;
                 // A type that has more than half of the cells is sure to lead at the end.
-                lump.type_id = if *lead == 0 { type_id } else { lump.type_id };
-                *lead = if lump.type_id == type_id { *lead + 1 } else { *lead - 1 };
+                proxy.type_id = if *lead == 0 { type_id } else { proxy.type_id };
+                *lead = if proxy.type_id == type_id { *lead + 1 } else { *lead - 1 };
             }
             other => {
-                let lump =
-                    Lump { cells: CellBox { min, max: min + 1 }, type_id, is_foliage, volume: 1 };
-                self.lumps[plot].extend(other.replace((lump, 1)).map(|(done, _)| done));
+                let proxy = ProxyBox {
+                    cells: CellBox { min, max: min + 1 },
+                    type_id,
+                    is_foliage,
+                    volume: 1,
+                };
+                self.boxes[texel].extend(other.replace((proxy, 1)).map(|(done, _)| done));
             }
         }
     }
 
-    fn plot(&mut self, at: usize) -> Plot {
+    fn texel(&mut self, at: usize) -> Texel {
         let (own, first) =
             (self.cells.own, IVec2::new(at as i32 % ACROSS, at as i32 / ACROSS) * PLOT);
         let (from, to) = (first.max(own.min.xz()), (first + PLOT).min(own.max.xz()));
         if own.is_empty() || from.cmpge(to).any() {
-            return Plot::default();
+            return Texel::default();
         }
         let (mut height, mut tops) = (0.0, [i32::MAX, i32::MIN]);
         let (mut votes, mut count) = ([(AIR, 0); (PLOT * PLOT) as usize], 0);
@@ -209,14 +217,14 @@ impl Survey<'_> {
             votes[count] = (shown.type_id().max(1), 1 + drop as u32);
             count += 1;
         }
-        let mut lumps = std::mem::take(&mut self.lumps[at]);
-        lumps.extend(self.growing[at].iter().flatten().map(|(lump, _)| lump));
-        Plot {
+        let mut boxes = std::mem::take(&mut self.boxes[at]);
+        boxes.extend(self.growing[at].iter().flatten().map(|(proxy, _)| proxy));
+        Texel {
             height: (height * f64::from(HEIGHT_STEPS) / count as f64).round() as i32,
             tops: tops.map(|y| y as i16),
             ground: heaviest(votes[..count].iter().copied()),
-            lumps: Lump::merged(lumps, 2),
-            ..Plot::default()
+            boxes: ProxyBox::merged(boxes, 2),
+            ..Texel::default()
         }
     }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use rusqlite::{Connection, Result};
 
-use super::claim::beside;
+use super::lock_file::beside;
 use super::sqlite;
 
 /// How many ranges of keys are tried in looking for sound pages among damaged ones.

@@ -12,7 +12,7 @@ use super::{Fault, StorageError};
 /// The endings of the files that go with a world's. Another world would delete one of such a name.
 const RESERVED: [&str; 5] = ["-wal", "-shm", "-journal", "-lock", "~draft"];
 
-pub struct Claim {
+pub struct LockFile {
     /// Of the world's file, with links followed.
     pub path: PathBuf,
     lock: File,
@@ -25,7 +25,7 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-impl Claim {
+impl LockFile {
     /// Claims a file that need not exist yet, and makes the folders above it.
     pub fn take(path: &Path) -> Result<Self, StorageError> {
         let ends_with = |end: &str| path.as_os_str().as_encoded_bytes().ends_with(end.as_bytes());
@@ -68,7 +68,7 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize().or_else(|_| Ok(folder.canonicalize()?.join(name)))
 }
 
-impl Drop for Claim {
+impl Drop for LockFile {
     fn drop(&mut self) {
         // If it stays, the next claim uses it. One that holds anything is somebody's own.
         if self.lock.metadata().is_ok_and(|lock| lock.len() == 0) {

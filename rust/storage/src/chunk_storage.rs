@@ -9,15 +9,15 @@ use quarry_terrain::Generator;
 use quarry_voxel::{AIR, CHUNK, Catalog, CellBox, Chunk, TypeId};
 use tempfile::TempPath;
 
-use super::claim::Claim;
 use super::database::{Batch, Database};
 use super::files::{Files, Save};
 use super::format::{record, tile};
+use super::lock_file::LockFile;
 use super::{Fault, Header, StorageError};
-use crate::TileKey;
+use quarry_mesh::far::TileKey;
 
 /// The databases under one generator. A chunk in its own hides the same chunk in the base.
-pub struct Shelves {
+pub struct ChunkStorage {
     /// The one that is written: the player's file, or a temporary one.
     own: Shelf,
     base: Option<Shelf>,
@@ -57,7 +57,7 @@ pub fn ids_by_name(from: &Catalog, to: &Catalog) -> Vec<TypeId> {
     [AIR].into_iter().chain(ids).collect()
 }
 
-impl Shelves {
+impl ChunkStorage {
     /// Those of a world that has no file.
     pub fn new(generator: &Generator) -> Self {
         Self::of(Database::new(Header::of(generator)).into(), None, Purpose::Spill, generator)
@@ -125,7 +125,7 @@ impl Shelves {
     pub fn retried(&self, generator: &Generator) -> Option<Self> {
         let Purpose::StandIn(error, Some(path)) = &self.purpose else { return None };
         let was_read_only = error.fault == Fault::Unwritable && self.has_origin();
-        let claim = (was_read_only || !path.exists()).then(|| Claim::take(path))?.ok()?;
+        let claim = (was_read_only || !path.exists()).then(|| LockFile::take(path))?.ok()?;
         self.own.database.set_destination(Some(claim));
         let (own, purpose) = (self.own.database.clone(), Purpose::Save);
         let base = self.base.as_ref().map(|shelf| shelf.database.clone());
@@ -172,6 +172,7 @@ impl Shelves {
         self.own.database.held_bytes()
     }
 
+    /// Returns the error of the first chunk that could not be read.
     pub fn damage(&self) -> Option<&StorageError> {
         self.damage.get()
     }
@@ -245,11 +246,11 @@ impl Shelves {
         tiles: &[(TileKey, Arc<Tile>)],
         unchecked: Option<&[CellBox]>,
     ) -> Result<(), StorageError> {
-        let row = |(key, plots): &(TileKey, Arc<Tile>)| {
+        let row = |(key, texels): &(TileKey, Arc<Tile>)| {
             (
                 tile::key(*key),
                 self.stamp,
-                tile::encode((*key, self.bounds), plots, &self.stored_ids),
+                tile::encode((*key, self.bounds), texels, &self.stored_ids),
             )
         };
         let tiles = Vec::from_iter(tiles.iter().map(row));
@@ -266,6 +267,7 @@ impl Shelves {
         self.is_saved() && self.base.is_none()
     }
 
+    /// Returns whether it is worth looking for stored far tiles.
     pub fn may_have_tiles(&self) -> bool {
         self.has_file() || self.base.is_some()
     }
@@ -273,7 +275,7 @@ impl Shelves {
     /// A tile that is stored and sound, with the chunks that hide the base's that it was made from.
     pub fn tile(&self, key: TileKey) -> Option<(Tile, Vec<IVec3>)> {
         let Shelf { database, ids } = self.base.as_ref().unwrap_or(&self.own);
-        let plots =
+        let texels =
             tile::decode((key, self.bounds), &database.read_tile(tile::key(key), self.stamp)?, ids)
                 .ok()?;
         let (chunks, mut hiding) = (key.cells(self.bounds).chunks(), Vec::new());
@@ -281,7 +283,7 @@ impl Shelves {
             let row = record::key(chunks.min.with_z(z))..=record::key((chunks.max - 1).with_z(z));
             hiding.extend(self.own.database.keys_in(&row).ok()?.into_iter().map(record::chunk_at));
         }
-        Some((plots, hiding))
+        Some((texels, hiding))
     }
 
     /// Whether these are sure to hold the same cells as some others.
@@ -291,6 +293,7 @@ impl Shelves {
             && other.base.is_none()
     }
 
+    /// Returns whether [`Self::close`] has been called.
     pub fn is_closed(&self) -> bool {
         self.own.database.is_closed()
     }

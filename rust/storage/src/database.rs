@@ -7,16 +7,17 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use quarry_terrain::Generator;
 use quarry_voxel::{Catalog, CellBox};
 use rusqlite::{Connection, TransactionBehavior};
 
-use super::claim::Claim;
-use super::format::owed;
+use super::format::unchecked;
+use super::lock_file::LockFile;
 use super::sqlite::{self, Row, TileRow};
-use super::{Fault, Header, StorageError, lock, transfer};
+use super::{Fault, Header, StorageError, transfer};
 
 /// Past this, no more generated chunks are held for the next commit.
 const MAX_HELD_BYTES: usize = 64 << 20;
@@ -46,8 +47,8 @@ struct State {
     header: Arc<Header>,
     /// The header that the file has.
     written: Option<Arc<Header>>,
-    claim: Option<Arc<Claim>>,
-    destination: Option<Arc<Claim>>,
+    claim: Option<Arc<LockFile>>,
+    destination: Option<Arc<LockFile>>,
     /// A player's file that could only be read. Its records count as this one's, and move with it.
     original: Option<Arc<Database>>,
     /// Records of generated chunks, which the next commit adds.
@@ -80,15 +81,15 @@ impl Database {
     }
 
     /// Opens a file that [`sqlite::inspect`] has passed. Without a claim it is only read.
-    pub fn open(path: &Path, name: &Path, claim: Option<Claim>) -> Result<Self, StorageError> {
+    pub fn open(path: &Path, name: &Path, claim: Option<LockFile>) -> Result<Self, StorageError> {
         let unreadable = |cause| sqlite::unreadable(name, &cause);
         let open = if claim.is_some() { sqlite::open } else { sqlite::open_read_only };
         let reader = open(path).map_err(unreadable)?;
         let database = Self::new(sqlite::read_header(&reader, name)?);
-        *lock(&database.writer) =
+        *database.writer.lock() =
             claim.as_ref().map(|_| open(path)).transpose().map_err(unreadable)?;
-        *lock(&database.reader) = Some(reader);
-        let mut state = lock(&database.state);
+        *database.reader.lock() = Some(reader);
+        let mut state = database.state.lock();
         (state.name, state.claim, state.is_used) = (name.into(), claim.map(Arc::new), true);
         state.written = Some(state.header.clone());
         drop(state);
@@ -98,7 +99,7 @@ impl Database {
     /// One that stands in for a file that can only be read.
     pub fn over(original: Self) -> Self {
         let database = Self::new(Header::clone(&original.header()));
-        let mut state = lock(&database.state);
+        let mut state = database.state.lock();
         (state.name, state.is_used, state.original) =
             (original.name(), true, Some(original.into()));
         drop(state);
@@ -106,47 +107,47 @@ impl Database {
     }
 
     pub fn name(&self) -> PathBuf {
-        lock(&self.state).name.clone()
+        self.state.lock().name.clone()
     }
 
     pub fn header(&self) -> Arc<Header> {
-        lock(&self.state).header.clone()
+        self.state.lock().header.clone()
     }
 
     /// Whether it may have records.
     pub fn is_used(&self) -> bool {
-        lock(&self.state).is_used
+        self.state.lock().is_used
     }
 
     pub fn is_closed(&self) -> bool {
-        lock(&self.state).is_closed
+        self.state.lock().is_closed
     }
 
     /// Whether it is a lasting file.
     pub fn has_file(&self) -> bool {
-        lock(&self.state).claim.is_some()
+        self.state.lock().claim.is_some()
     }
 
     /// Whether its chunks come from a player's file, be that open for writing or not.
     pub fn has_origin(&self) -> bool {
-        let state = lock(&self.state);
+        let state = self.state.lock();
         state.claim.is_some() || state.original.is_some()
     }
 
     /// Whether the file, or the lack of one, is behind what a commit would make of it.
     pub fn is_behind(&self) -> bool {
-        let state = lock(&self.state);
+        let state = self.state.lock();
         let is_outdated = state.written.as_ref().is_some_and(|it| !Arc::ptr_eq(it, &state.header));
         state.destination.is_some() || is_outdated || !state.held.is_empty()
     }
 
-    pub fn set_destination(&self, claim: Option<Claim>) {
-        lock(&self.state).destination = claim.map(Arc::new);
+    pub fn set_destination(&self, claim: Option<LockFile>) {
+        self.state.lock().destination = claim.map(Arc::new);
     }
 
     /// Brings the header in line with a generator, whose catalog has all the types that it lists.
     pub fn describe(&self, generator: &Generator) -> Arc<Header> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let (old, mut new) = (state.header.clone(), Header::of(generator));
         if state.is_used {
             let is_new = |name: &str| old.types.find(name).is_none();
@@ -168,12 +169,12 @@ impl Database {
 
     /// Says that records with the header's present ids are on their way.
     pub fn expect_records(&self) {
-        lock(&self.state).is_used = true;
+        self.state.lock().is_used = true;
     }
 
     /// Keeps a generated chunk's record for the next commit.
     pub fn hold(&self, key: i64, record: Vec<u8>) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         if state.held_bytes < MAX_HELD_BYTES && !state.held.contains_key(&key) {
             state.held_bytes += weight(&record);
             state.held.insert(key, record);
@@ -181,13 +182,13 @@ impl Database {
     }
 
     pub fn held_bytes(&self) -> usize {
-        lock(&self.state).held_bytes
+        self.state.lock().held_bytes
     }
 
     pub fn read(&self, key: i64) -> rusqlite::Result<Option<Vec<u8>>> {
         // In this order, a commit cannot take a record from one place to the other unseen.
         let (held, original) = {
-            let state = lock(&self.state);
+            let state = self.state.lock();
             (state.held.get(&key).cloned(), state.original.clone())
         };
         match (self.query(|connection| sqlite::read_record(connection, key))?.or(held), original) {
@@ -202,7 +203,7 @@ impl Database {
 
     /// The keys of its records in some range.
     pub fn keys_in(&self, keys: &RangeInclusive<i64>) -> rusqlite::Result<Vec<i64>> {
-        let original = lock(&self.state).original.clone();
+        let original = self.state.lock().original.clone();
         let others = original.map_or(Ok(Vec::new()), |it| it.keys_in(keys))?;
         Ok([self.query(|connection| sqlite::keys_in(connection, keys))?, others].concat())
     }
@@ -216,26 +217,26 @@ impl Database {
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> rusqlite::Result<T> {
-        if let Some(reader) = &*lock(&self.reader) {
+        if let Some(reader) = &*self.reader.lock() {
             return query(reader);
         }
         // While a new file is being made, only a temporary one can have had records.
-        if !lock(&self.state).has_committed {
+        if !self.state.lock().has_committed {
             return Ok(T::default());
         }
-        lock(&self.writer).as_ref().map_or(Ok(T::default()), query)
+        self.writer.lock().as_ref().map_or(Ok(T::default()), query)
     }
 
     pub fn unchecked(&self) -> Vec<CellBox> {
-        let part = self.query(|connection| Ok(sqlite::read_part(connection, owed::NAME)));
-        let original = lock(&self.state).original.clone();
-        let own = part.ok().flatten().map(|part| owed::decode(&part));
+        let part = self.query(|connection| Ok(sqlite::read_part(connection, unchecked::NAME)));
+        let original = self.state.lock().original.clone();
+        let own = part.ok().flatten().map(|part| unchecked::decode(&part));
         own.or_else(|| original.map(|it| it.unchecked())).unwrap_or_default()
     }
 
     pub fn commit(&self, batch: Batch) -> Result<(), StorageError> {
-        let mut writer = lock(&self.writer);
-        let destination = lock(&self.state).destination.clone();
+        let mut writer = self.writer.lock();
+        let destination = self.state.lock().destination.clone();
         if self.is_closed() {
             return Err(Fault::Closed.because("the world was closed"));
         }
@@ -248,7 +249,7 @@ impl Database {
     fn try_commit(
         &self,
         writer: &mut Option<Connection>,
-        destination: Option<&Arc<Claim>>,
+        destination: Option<&Arc<LockFile>>,
         Batch { edited, generated, tiles, unchecked }: Batch,
     ) -> Result<(), Box<dyn Error>> {
         let writer = match writer {
@@ -259,7 +260,7 @@ impl Database {
             self.move_to(claim, writer)?;
         }
         let (header, written, claim, held) = {
-            let mut state = lock(&self.state);
+            let mut state = self.state.lock();
             state.has_committed = true;
             (state.header.clone(), state.written.clone(), state.claim.clone(), state.held.clone())
         };
@@ -271,23 +272,28 @@ impl Database {
         if written.as_ref().is_some_and(|written| !Arc::ptr_eq(written, &header)) {
             sqlite::write_part(&transaction, &header.encode_state()?)?;
         }
-        unchecked.map_or(Ok(()), |cells| sqlite::write_part(&transaction, &owed::encode(cells)))?;
+        unchecked
+            .map_or(Ok(()), |cells| sqlite::write_part(&transaction, &unchecked::encode(cells)))?;
         let mut generated = generated.iter().map(|(key, record)| (key, record)).chain(&held);
         generated.try_for_each(|row| sqlite::add_record(&transaction, row))?;
         edited.iter().try_for_each(|row| sqlite::replace_record(&transaction, row))?;
         sqlite::renew_tiles(&transaction, edited.iter().map(|row| row.0), tiles)?;
         transaction.commit()?;
 
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.written = written.and(Some(header));
         state.held.retain(|key, _| !held.contains_key(key));
         state.held_bytes = state.held.values().map(|record| weight(record)).sum();
         Ok(())
     }
 
-    fn move_to(&self, claim: &Arc<Claim>, writer: &mut Connection) -> Result<(), Box<dyn Error>> {
+    fn move_to(
+        &self,
+        claim: &Arc<LockFile>,
+        writer: &mut Connection,
+    ) -> Result<(), Box<dyn Error>> {
         let (header, path, original) =
-            (self.header(), &claim.path, lock(&self.state).original.clone());
+            (self.header(), &claim.path, self.state.lock().original.clone());
         let connect = || Ok::<_, rusqlite::Error>((sqlite::open(path)?, sqlite::open(path)?));
         let is_back = |it: &&Arc<Self>| it.name().canonicalize().is_ok_and(|it| it == *path);
         let (reader, new_writer) = if let Some(original) = original.as_ref().filter(is_back) {
@@ -308,7 +314,7 @@ impl Database {
         } else {
             let parts = [vec![header.encode_state()?], header.encode_origin()?].concat();
             let copy =
-                if lock(&self.state).claim.is_some() { transfer::salvage } else { transfer::copy };
+                if self.state.lock().claim.is_some() { transfer::salvage } else { transfer::copy };
             transfer::create(path, |new| {
                 parts.iter().try_for_each(|part| sqlite::write_part(new, part))?;
                 if let Some(original) = &original {
@@ -319,9 +325,9 @@ impl Database {
             // The next try must not find this one's file in its way.
             connect().inspect_err(|_| _ = std::fs::remove_file(path))?
         };
-        *lock(&self.reader) = Some(reader);
+        *self.reader.lock() = Some(reader);
         *writer = new_writer;
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.original = None;
         state.destination.take_if(|destination| Arc::ptr_eq(destination, claim));
         (state.name, state.claim, state.written) =
@@ -332,10 +338,10 @@ impl Database {
     /// Lets go of the file now, whoever still holds the database. The last connection to close folds
     /// the log into the file.
     pub fn close(&self) {
-        let mut writer = lock(&self.writer);
-        *lock(&self.reader) = None;
+        let mut writer = self.writer.lock();
+        *self.reader.lock() = None;
         *writer = None;
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         (state.claim, state.destination, state.original) = (None, None, None);
         state.is_closed = true;
     }

@@ -14,14 +14,14 @@ use crate::convert::ToPlain;
 
 /// Why a call did nothing.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Problem {
+pub struct ApiError {
     pub code: Error,
     pub message: String,
 }
 
-pub type Checked<T> = Result<T, Problem>;
+pub type ApiResult<T> = Result<T, ApiError>;
 
-impl Problem {
+impl ApiError {
     /// A value that makes no sense, or is past a limit.
     pub fn invalid(message: impl Display) -> Self {
         Self { code: Error::ERR_INVALID_PARAMETER, message: message.to_string() }
@@ -54,24 +54,24 @@ pub fn node_warnings(messages: impl IntoIterator<Item = String>) -> PackedString
 }
 
 /// Runs the body of a method. If that fails, the problem is logged and there is no result.
-pub fn attempt<T>(member: &str, body: impl FnOnce() -> Checked<T>) -> Option<T> {
+pub fn attempt<T>(member: &str, body: impl FnOnce() -> ApiResult<T>) -> Option<T> {
     body().map_err(|problem| problem.report(member)).ok()
 }
 
 /// A problem that lasts, and is logged when it begins and not on every frame.
 #[derive(Default)]
-pub struct Complaint(Option<Problem>);
+pub struct LogOnce(Option<ApiError>);
 
-impl Complaint {
+impl LogOnce {
     pub fn is_made(&self) -> bool {
         self.0.is_some()
     }
 
-    pub fn problem(&self) -> Option<&Problem> {
+    pub fn problem(&self) -> Option<&ApiError> {
         self.0.as_ref()
     }
 
-    pub fn update(&mut self, class: &str, problem: Option<Problem>) {
+    pub fn update(&mut self, class: &str, problem: Option<ApiError>) {
         if problem != self.0 {
             // The editor has a node warning for it, and a recipe is often half made there.
             problem.as_ref().filter(|_| !is_editor_hint()).map(|problem| problem.report(class));
@@ -84,53 +84,53 @@ pub fn within<T: PartialOrd + Display>(
     name: &str,
     value: T,
     range: RangeInclusive<T>,
-) -> Checked<T> {
+) -> ApiResult<T> {
     if range.contains(&value) {
         return Ok(value);
     }
     let (low, high) = range.into_inner();
-    Err(Problem::invalid(format_args!("{name} is {value}, and must be from {low} to {high}")))
+    Err(ApiError::invalid(format_args!("{name} is {value}, and must be from {low} to {high}")))
 }
 
 /// A finite number that is not negative.
-pub fn length(name: &str, value: f64) -> Checked<f64> {
+pub fn length(name: &str, value: f64) -> ApiResult<f64> {
     if value.is_finite() && value >= 0.0 {
         return Ok(value);
     }
-    Err(Problem::invalid(format_args!("{name} is {value}, and must be finite and not negative")))
+    Err(ApiError::invalid(format_args!("{name} is {value}, and must be finite and not negative")))
 }
 
-pub fn point(name: &str, value: Vector3) -> Checked<DVec3> {
+pub fn point(name: &str, value: Vector3) -> ApiResult<DVec3> {
     if value.is_finite() {
         return Ok(value.to_plain());
     }
-    Err(Problem::invalid(format_args!("{name} is {value}, and must be finite")))
+    Err(ApiError::invalid(format_args!("{name} is {value}, and must be finite")))
 }
 
 /// The low corner and the size of an argument called `box`.
-pub fn cuboid(value: Aabb) -> Checked<(DVec3, DVec3)> {
+pub fn cuboid(value: Aabb) -> ApiResult<(DVec3, DVec3)> {
     let (low, size) = (point("box.position", value.position)?, point("box.size", value.size)?);
     if size.min_element() >= 0.0 {
         return Ok((low, size));
     }
-    Err(Problem::invalid(format_args!("box.size is {}, and must not be negative", value.size)))
+    Err(ApiError::invalid(format_args!("box.size is {}, and must not be negative", value.size)))
 }
 
 /// The size of a box of cells, and how many those are, up to a limit.
-pub fn cell_count(size: Vector3i, limit: u64) -> Checked<(IVec3, usize)> {
+pub fn cell_count(size: Vector3i, limit: u64) -> ApiResult<(IVec3, usize)> {
     let sides = size.to_plain();
     if sides.min_element() < 0 {
-        return Err(Problem::invalid(format_args!("size is {size}, and must not be negative")));
+        return Err(ApiError::invalid(format_args!("size is {size}, and must not be negative")));
     }
     let cells = sides.as_u64vec3().to_array().into_iter().fold(1, u64::saturating_mul);
-    TooLarge::check(cells, limit).map_err(|error| Problem::too_large("size", error))?;
+    TooLarge::check(cells, limit).map_err(|error| ApiError::too_large("size", error))?;
     Ok((sides, cells as usize))
 }
 
 /// Fails if no world could have any of these cells.
-pub fn within_limits(name: &str, cells: CellBox) -> Checked<()> {
+pub fn within_limits(name: &str, cells: CellBox) -> ApiResult<()> {
     if cells.intersection(CellBox::world(-VERTICAL_LIMIT, VERTICAL_LIMIT)).is_empty() {
-        return Err(Problem::invalid(format_args!(
+        return Err(ApiError::invalid(format_args!(
             "{name} is past the limit of {HORIZONTAL_LIMIT} cells from the origin in x and z, \
              or {VERTICAL_LIMIT} in y"
         )));
@@ -139,15 +139,15 @@ pub fn within_limits(name: &str, cells: CellBox) -> Checked<()> {
 }
 
 /// The option that an enum's number stands for.
-pub fn choice<T: Copy, const N: usize>(name: &str, value: i64, options: [T; N]) -> Checked<T> {
+pub fn choice<T: Copy, const N: usize>(name: &str, value: i64, options: [T; N]) -> ApiResult<T> {
     Ok(options[within(name, value, 0..=N as i64 - 1)? as usize])
 }
 
 /// Air, or a type of the catalog.
-pub fn known_type(name: &str, id: i64, catalog: &Catalog) -> Checked<TypeId> {
+pub fn known_type(name: &str, id: i64, catalog: &Catalog) -> ApiResult<TypeId> {
     catalog.check(id).ok_or_else(|| {
         let last = catalog.types().len();
-        Problem::invalid(format_args!("{name} is {id}, and the catalog's types are 0 to {last}"))
+        ApiError::invalid(format_args!("{name} is {id}, and the catalog's types are 0 to {last}"))
     })
 }
 
@@ -156,15 +156,15 @@ pub fn known_types(
     types: &PackedInt32Array,
     count: usize,
     catalog: &Catalog,
-) -> Checked<Vec<TypeId>> {
+) -> ApiResult<Vec<TypeId>> {
     one_each("types", types.len(), count)?;
     types.as_slice().iter().map(|&id| known_type("an entry of types", id.into(), catalog)).collect()
 }
 
 /// Fails unless an array has one entry for each cell.
-pub fn one_each(name: &str, entries: usize, cells: usize) -> Checked<()> {
+pub fn one_each(name: &str, entries: usize, cells: usize) -> ApiResult<()> {
     if entries == cells {
         return Ok(());
     }
-    Err(Problem::invalid(format_args!("{name} has {entries} entries, for {cells} cells")))
+    Err(ApiError::invalid(format_args!("{name} has {entries} entries, for {cells} cells")))
 }

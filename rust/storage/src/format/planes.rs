@@ -59,6 +59,13 @@ impl Planes {
         (std::array::from_fn(|x| density[x]), std::array::from_fn(type_at))
     }
 
+    /// Returns the densities, the types as `ids[type]`, and the damage.
+    pub fn into_channels(self, ids: &[TypeId]) -> (Vec<u8>, Vec<TypeId>, BTreeMap<usize, Damage>) {
+        let [densities, low, high] = self.bytes;
+        let id = |(low, high)| ids[usize::from(TypeId::from_le_bytes([low, high]))];
+        (densities, low.into_iter().zip(high).map(id).collect(), self.damage)
+    }
+
     /// Appends each plane that is not all zero.
     pub fn encode(&self, out: &mut Vec<u8>) {
         for (id, plane) in (0..).zip(&self.bytes) {

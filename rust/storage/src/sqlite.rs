@@ -11,8 +11,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Result, params};
 
-use super::claim::beside;
 use super::format::{Header, Malformed, record, tile};
+use super::lock_file::beside;
 use super::{Fault, StorageError};
 
 /// The version of the format. Each earlier one must still open.

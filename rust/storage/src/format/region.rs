@@ -3,46 +3,54 @@
 use std::str;
 
 use glam::IVec3;
-use quarry_voxel::{Cell, Damage, TypeId};
+use quarry_voxel::{Cell, CellArray, Damage, TypeId};
 
 use super::planes::{Planes, Stored};
 use super::wire::{self, Cursor, Malformed, put_counted};
-use crate::MAX_BULK_CELLS;
+use quarry_voxel::MAX_BULK_CELLS;
 
 const MAGIC: &[u8; 8] = b"QRREGION";
 const VERSION: u32 = 1;
 
 /// The cells of a box: x fastest, then z, then y.
-pub struct Excerpt {
+pub struct RegionData {
     /// Where its first cell was.
     pub from: IVec3,
     /// Cells along each side.
     pub size: IVec3,
     /// Its types, whose ids count from 1.
-    pub(crate) names: Vec<String>,
+    pub names: Vec<String>,
     planes: Planes,
 }
 
-impl Excerpt {
+impl RegionData {
     /// Empty cells, up to [`MAX_BULK_CELLS`].
-    pub(crate) fn new(from: IVec3, size: IVec3) -> Self {
+    pub fn new(from: IVec3, size: IVec3) -> Self {
         let planes = Planes::new(size.as_u64vec3().element_product() as usize);
         Self { from, size, names: Vec::new(), planes }
     }
 
-    pub(crate) fn set(&mut self, first: usize, densities: &[u8], types: &[TypeId]) {
+    /// Sets a run of cells, from an index on.
+    pub fn set(&mut self, first: usize, densities: &[u8], types: &[TypeId]) {
         self.planes.set(first, densities, types);
     }
 
-    pub(crate) fn set_damage(&mut self, index: usize, damage: Damage) {
+    /// Sets the damage of the solid cell at an index.
+    pub fn set_damage(&mut self, index: usize, damage: Damage) {
         self.planes.damage.insert(index, damage);
     }
 
     /// One cell, whose type is `ids[type]`, and its damage.
-    pub(crate) fn get(&self, index: usize, ids: &[TypeId]) -> (Cell, Damage) {
+    pub fn get(&self, index: usize, ids: &[TypeId]) -> (Cell, Damage) {
         let ([density], [type_id]) = self.planes.get(index);
         let damage = self.planes.damage.get(&index).copied().unwrap_or_default();
         (Cell::new(density, ids[usize::from(type_id)]), damage)
+    }
+
+    /// Returns the cells for pasting with their first at `from`, in which each type is `ids[type]`.
+    pub fn into_cells(self, from: IVec3, ids: &[TypeId]) -> CellArray {
+        let (densities, types, damage) = self.planes.into_channels(ids);
+        CellArray { from, size: self.size, densities, types, damage }
     }
 
     /// Its bytes.

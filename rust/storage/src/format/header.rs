@@ -50,13 +50,14 @@ struct Type {
 }
 
 impl Header {
-    pub(crate) fn of(generator: &Generator) -> Self {
+    /// Returns the header of the world that a generator makes.
+    pub fn of(generator: &Generator) -> Self {
         let (blueprint, types) = (generator.blueprint().clone(), generator.catalog().clone());
         Self { blueprint, bounds: generator.bounds(), types }
     }
 
     /// The parts that never change.
-    pub(crate) fn encode_origin(&self) -> Result<Vec<Part>, Malformed> {
+    pub fn encode_origin(&self) -> Result<Vec<Part>, Malformed> {
         let (mut blueprint, mut height_maps, mut parts) = (self.blueprint.clone(), vec![], vec![]);
         for (index, stage) in blueprint.recipe.stages.iter_mut().enumerate() {
             if let Some(map) = height_map(stage).and_then(Option::take) {
@@ -72,7 +73,7 @@ impl Header {
     }
 
     /// The part with the bounds and the types.
-    pub(crate) fn encode_state(&self) -> Result<Part, Malformed> {
+    pub fn encode_state(&self) -> Result<Part, Malformed> {
         let stored = |info: &TypeInfo| Type {
             name: info.name.clone(),
             construction: info.kind == Kind::Construction,
@@ -85,7 +86,7 @@ impl Header {
     }
 
     /// Reads the parts that `part` gives by name, and checks that a world can be made from them.
-    pub(crate) fn decode(mut part: impl FnMut(&str) -> Option<Vec<u8>>) -> Result<Self, Malformed> {
+    pub fn decode(mut part: impl FnMut(&str) -> Option<Vec<u8>>) -> Result<Self, Malformed> {
         let mut body = |name: &str| {
             let mut bytes = part(name).ok_or(Malformed::Has("a part missing"))?;
             bytes.truncate(wire::unseal(name.as_bytes(), &bytes)?.len());

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use quarry_voxel::{CellBox, TypeInfo};
 use tempfile::{NamedTempFile, TempPath};
 
-use super::claim::Claim;
 use super::database::Database;
+use super::lock_file::LockFile;
 use super::sqlite::{self, Condition};
 use super::{Fault, Header, StorageError};
 
@@ -36,7 +36,7 @@ pub(super) enum Save {
     #[default]
     None,
     /// It is still to be made.
-    New(Claim),
+    New(LockFile),
     Open,
     /// It cannot be used. If there is a path, it may be tried again later.
     Refused(StorageError, Option<PathBuf>),
@@ -87,7 +87,7 @@ impl Files {
     }
 
     fn open_save(&mut self, path: &Path) -> Result<(), StorageError> {
-        let refusal = match Claim::take(path) {
+        let refusal = match LockFile::take(path) {
             Ok(claim) if !path.exists() => {
                 self.save = Save::New(claim);
                 return Ok(());

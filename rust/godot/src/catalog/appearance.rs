@@ -7,36 +7,36 @@ use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
 use quarry_voxel::Swatch;
 
-use super::art::Art;
+use super::art::BuiltInTexture;
 use super::pattern;
 use crate::convert::{self, ToEngine};
 
 /// The look of each type but air, in the order of their ids.
-pub type Looks = Rc<[Look]>;
+pub type Appearances = Rc<[Appearance]>;
 
 #[derive(Clone, PartialEq)]
-pub struct Look {
+pub struct Appearance {
     pub color: Color,
     pub emission: Color,
     /// The top, the sides and the bottom.
-    pub faces: [Option<Picture>; 3],
+    pub faces: [Option<FaceTexture>; 3],
 }
 
-impl Look {
+impl Appearance {
     pub(super) fn built_in(name: &str) -> Self {
-        let faces = Art::of(name).map(|art| art.map(Picture::BuiltIn));
+        let faces = BuiltInTexture::of(name).map(|art| art.map(FaceTexture::BuiltIn));
         let color = Swatch::named(name).map_or(Color::WHITE, |swatch| swatch.0.to_engine());
         Self { color, emission: Color::BLACK, faces }
     }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Picture {
+pub enum FaceTexture {
     Texture(Gd<Texture2D>),
-    BuiltIn(Art),
+    BuiltIn(BuiltInTexture),
 }
 
-impl Picture {
+impl FaceTexture {
     pub fn image(&self) -> Option<Gd<Image>> {
         match self {
             Self::Texture(texture) => image_of(texture),

@@ -11,12 +11,12 @@ use std::time::SystemTime;
 
 use tempfile::TempDir;
 
-use super::claim::{Claim, beside};
+use super::lock_file::{LockFile, beside};
 use super::{Base, Fault, Files, StorageError, transfer};
 
 /// One world's working copies. A world that has one open must be dropped first.
 #[derive(Default)]
-pub struct Drafts {
+pub struct WorkingCopies {
     current: Option<Draft>,
     /// Those of other paths that have changes, which are there again if their path comes back.
     aside: Vec<Draft>,
@@ -40,7 +40,7 @@ fn stamp(path: &Path) -> Option<Stamp> {
     Some((facts.len(), facts.modified().ok()?))
 }
 
-impl Drafts {
+impl WorkingCopies {
     /// The files that stand in for an authored one. The world must have closed the last ones.
     ///
     /// A path with no file takes a copy of the last world, if that had a file.
@@ -140,7 +140,7 @@ impl Drafts {
 
     /// Writes the open copy somewhere else, for when it cannot be published.
     pub fn rescue(&self, path: &Path) -> Result<(), StorageError> {
-        let claim = Claim::take(path)?;
+        let claim = LockFile::take(path)?;
         self.current.as_ref().map_or(Ok(()), |draft| draft.write(&claim.path))
     }
 }
@@ -153,7 +153,7 @@ impl Draft {
 
     fn publish(&mut self) -> Result<Option<PathBuf>, StorageError> {
         // A game may have it open as its save.
-        let claim = Claim::take(&self.target)?;
+        let claim = LockFile::take(&self.target)?;
         let is_foreign = stamp(&claim.path).is_some_and(|now| Some(now) != self.stamp);
         let mut names = (1..).map(|number| beside(&claim.path, &format!(".{number}.bak")));
         let backup = names.find(|name| !name.exists()).filter(|_| is_foreign);

@@ -1,17 +1,17 @@
 //! Values to bytes and back, with no input or output. A decoder trusts no size that it reads.
 
-mod excerpt;
 mod header;
-pub mod owed;
 mod planes;
 pub mod record;
+mod region;
 pub mod tile;
+pub mod unchecked;
 mod wire;
 
 use glam::IVec3;
 
-pub use excerpt::Excerpt;
 pub use header::Header;
+pub use region::RegionData;
 pub use wire::Malformed;
 
 /// Gives bytes to the decoder that the first one picks, with a checksum that holds. Returns whether
@@ -21,7 +21,7 @@ pub fn decode_anything(bytes: &[u8]) -> bool {
     let sealed = |label: &[u8]| wire::seal(label, body.into());
     match choice % 4 {
         0 => record::decode(0, &sealed(&0_i64.to_le_bytes()), &[0, 2, 1]).is_ok(),
-        1 => Excerpt::decode(&sealed(&[])).is_ok(),
+        1 => RegionData::decode(&sealed(&[])).is_ok(),
         3 => tile::unpack(2, body, &[0, 2, 1]).is_some(),
         _ => {
             let mut parts = body.split(|&byte| byte == 0);

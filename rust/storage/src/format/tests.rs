@@ -1,13 +1,13 @@
 //! Round trips, and decoders against mutated bytes.
 
 use fastrand::Rng;
-use quarry_mesh::far::{Lump, Plot, Tile};
+use quarry_mesh::far::{ProxyBox, Texel, Tile};
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, Cell, CellBox, Chunk, Damage, ROWS, SIDE, TypeId};
 
 use super::*;
-use crate::TileKey;
+use quarry_mesh::far::TileKey;
 
 /// Runs of any length, of types below `types`.
 fn any_cells(random: &mut Rng, count: usize, types: TypeId) -> Vec<Cell> {
@@ -31,9 +31,9 @@ fn any_chunk(random: &mut Rng, types: TypeId) -> Chunk {
     chunk
 }
 
-fn any_excerpt(random: &mut Rng) -> (Excerpt, Vec<Cell>) {
+fn any_excerpt(random: &mut Rng) -> (RegionData, Vec<Cell>) {
     let size = IVec3::new(random.i32(0..40), random.i32(0..40), random.i32(0..40));
-    let mut excerpt = Excerpt::new(IVec3::new(random.i32(..), -1, random.i32(..)), size);
+    let mut excerpt = RegionData::new(IVec3::new(random.i32(..), -1, random.i32(..)), size);
     let cells = any_cells(random, size.element_product() as usize, 3);
     for (at, cell) in cells.iter().enumerate() {
         excerpt.set(at, &[cell.density()], &[cell.type_id()]);
@@ -103,7 +103,7 @@ fn an_excerpt_reads_back() {
     let mut random = Rng::with_seed(2);
     for _ in 0..100 {
         let (excerpt, cells) = any_excerpt(&mut random);
-        let copy = Excerpt::decode(&excerpt.encode()).unwrap();
+        let copy = RegionData::decode(&excerpt.encode()).unwrap();
         assert_eq!(
             (copy.from, copy.size, &copy.names),
             (excerpt.from, excerpt.size, &excerpt.names)
@@ -130,21 +130,22 @@ const TILE: (TileKey, CellBox) = (TileKey { level: 2, at: glam::IVec2::ZERO }, C
 
 fn any_tile(random: &mut Rng) -> Tile {
     let mut tile = Tile::new(2);
-    for plot in tile.plots.iter_mut().step_by(40) {
+    for texel in tile.texels.iter_mut().step_by(40) {
         let (top, type_id) = (random.i16(..), random.u16(1..3));
         let cells =
             CellBox::sized(IVec3::new(1, random.i32(-99..99), 0), IVec3::splat(random.i32(1..4)));
-        let lumps =
-            [Lump { cells, type_id, is_foliage: random.bool(), volume: random.u32(..) }].into();
-        let (height, wooded, canopy) = (i32::from(top) * 16 + 20, random.u8(..), random.u8(..));
-        *plot = Plot {
+        let boxes =
+            [ProxyBox { cells, type_id, is_foliage: random.bool(), volume: random.u32(..) }].into();
+        let (height, canopy_cover, canopy_height) =
+            (i32::from(top) * 16 + 20, random.u8(..), random.u8(..));
+        *texel = Texel {
             height,
             tops: [top; 2],
             ground: type_id,
             leaves: 3 - type_id,
-            wooded,
-            canopy,
-            lumps,
+            canopy_cover,
+            canopy_height,
+            boxes,
         };
     }
     tile
@@ -152,9 +153,9 @@ fn any_tile(random: &mut Rng) -> Tile {
 
 #[test]
 fn a_tile_comes_back_as_it_was_and_only_in_its_own_place() {
-    let (plots, ids) = (any_tile(&mut Rng::with_seed(2)), [0, 2, 1]);
-    let record = tile::encode(TILE, &plots, &ids);
-    assert_eq!(tile::decode(TILE, &record, &ids), Ok(plots));
+    let (texels, ids) = (any_tile(&mut Rng::with_seed(2)), [0, 2, 1]);
+    let record = tile::encode(TILE, &texels, &ids);
+    assert_eq!(tile::decode(TILE, &record, &ids), Ok(texels));
     assert!(tile::decode((TILE.0, CellBox::world(0, 9)), &record, &ids).is_err());
 }
 
@@ -166,7 +167,7 @@ fn any_change_fails_the_checksum() {
         let excerpt = any_excerpt(&mut random).0.encode();
         for _ in 0..50 {
             assert!(record::decode(7, &mutate(&mut random, &chunk), &[0, 1, 2]).is_err());
-            assert!(Excerpt::decode(&mutate(&mut random, &excerpt)).is_err());
+            assert!(RegionData::decode(&mutate(&mut random, &excerpt)).is_err());
         }
     }
 }

@@ -1,36 +1,9 @@
 //! A small box of cells, as they are to something that collides with them.
 
 use glam::IVec3;
-use quarry_voxel::{AIR, CHUNK, Catalog, Cell, CellBox, Chunk, Form, SOLID, row_index};
+use quarry_voxel::{AIR, BlockTable, CHUNK, Cell, CellBox, Chunk, Form, SOLID, row_index};
 
-use crate::{CORNERS, Marched, Sample, TypeTable, march};
-
-/// How each type of a catalog collides.
-pub type Solidities = TypeTable<Solidity>;
-
-/// How a type collides.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Solidity {
-    /// As it is drawn.
-    Solid(Form),
-    /// Not at all. To the ground it is air, as glass is.
-    Passable,
-}
-
-impl Default for Solidity {
-    fn default() -> Self {
-        Self::Solid(Form::Ground)
-    }
-}
-
-impl Solidities {
-    /// Those of a catalog.
-    pub fn of(catalog: &Catalog) -> Self {
-        Self::new(catalog, |info| {
-            if info.collidable { Solidity::Solid(info.form()) } else { Solidity::Passable }
-        })
-    }
-}
+use crate::{CORNERS, Marched, Sample, march};
 
 /// One cell.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -45,7 +18,7 @@ pub struct Matter {
 
 /// A reusable copy of some cells. Beyond the world's sides and underside, its outermost ones repeat.
 #[derive(Default)]
-pub struct Vicinity {
+pub struct CollisionGrid {
     world: CellBox,
     cells: CellBox,
     /// x fastest, then z, then y.
@@ -54,7 +27,7 @@ pub struct Vicinity {
     has_ground: bool,
 }
 
-impl Vicinity {
+impl CollisionGrid {
     /// Starts again with air in some cells. Returns the chunks that must then be added.
     #[inline]
     pub fn reset(&mut self, cells: CellBox, world: CellBox) -> CellBox {
@@ -67,7 +40,7 @@ impl Vicinity {
     }
 
     /// Copies what it needs of one chunk.
-    pub fn add(&mut self, (at, chunk): (IVec3, &Chunk), table: &Solidities, is_smooth: bool) {
+    pub fn add(&mut self, (at, chunk): (IVec3, &Chunk), table: &BlockTable, is_smooth: bool) {
         if chunk.is_empty() {
             return;
         }
@@ -82,17 +55,15 @@ impl Vicinity {
                 let cells = self.matter[place..].iter_mut().zip(chunk.types_in(row, xs.clone()));
                 if !is_smooth {
                     for (matter, type_id) in cells {
-                        matter.is_cube = type_id != AIR && table.get(type_id) != Solidity::Passable;
+                        matter.is_cube = table.collides(type_id);
                         has_cubes |= matter.is_cube;
                     }
                     continue;
                 }
                 for ((matter, type_id), &density) in cells.zip(chunk.densities_in(row, xs.clone()))
                 {
-                    let (form, is_cube) = match table.get(type_id) {
-                        Solidity::Solid(form) => (form, form != Form::Ground),
-                        Solidity::Passable => (Form::ClearBlock, false),
-                    };
+                    let form = table.collision_form(type_id);
+                    let is_cube = form != Form::Ground && table.collides(type_id);
                     let sample = Sample::of(Cell::new(density, type_id), form);
                     *matter = Matter {
                         density: sample.density,

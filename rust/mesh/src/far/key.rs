@@ -1,12 +1,13 @@
 //! Where a tile is, in the tree of all tiles.
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_mesh::far::{FINEST, PLOTS};
 use quarry_voxel::{CHUNK, CellBox};
+
+use super::{FINEST, TEXELS};
 
 /// The last level.
 pub const COARSEST: u8 = 9;
-/// The level whose plots are as wide as chunks. Any coarser is made from the one before, and not from cells.
+/// The level whose texels are as wide as chunks. Any coarser is made from the one before, and not from cells.
 pub const CHUNK_LEVEL: u8 = CHUNK.ilog2() as u8;
 /// The four tiles that one is made of.
 pub const QUARTERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
@@ -14,7 +15,7 @@ pub const QUARTERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
 /// A tile of distant terrain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TileKey {
-    /// Its plots are 2^level cells a side.
+    /// Its texels are 2^level cells a side.
     pub level: u8,
     /// In x and z, counted in tiles of that level.
     pub at: IVec2,
@@ -22,17 +23,17 @@ pub struct TileKey {
 
 impl TileKey {
     /// The one of some level that has a cell, by its x and z.
-    pub(crate) fn over(cell: IVec2, level: u8) -> Self {
-        Self { level, at: cell >> (PLOTS << level).ilog2() as i32 }
+    pub fn over(cell: IVec2, level: u8) -> Self {
+        Self { level, at: cell >> (TEXELS << level).ilog2() as i32 }
     }
 
     /// Those of every level.
-    pub(crate) fn all_over(cell: IVec2) -> impl Iterator<Item = Self> {
+    pub fn all_over(cell: IVec2) -> impl Iterator<Item = Self> {
         (FINEST..=COARSEST).map(move |level| Self::over(cell, level))
     }
 
     /// Those of some level that have any of some cells, row by row.
-    pub(crate) fn covering(cells: CellBox, level: u8) -> impl Iterator<Item = Self> {
+    pub fn covering(cells: CellBox, level: u8) -> impl Iterator<Item = Self> {
         let [first, last] = [cells.min, cells.max - 1].map(|cell| Self::over(cell.xz(), level).at);
         let rows = (first.y..=last.y).filter(move |_| !cells.is_empty());
         rows.flat_map(move |z| {
@@ -42,7 +43,7 @@ impl TileKey {
 
     /// Cells along its side.
     pub fn side(self) -> i32 {
-        PLOTS << self.level
+        TEXELS << self.level
     }
 
     /// The cell that its mesh is measured from.
@@ -51,21 +52,23 @@ impl TileKey {
     }
 
     /// Its cells of a world.
-    pub(crate) fn cells(self, world: CellBox) -> CellBox {
+    pub fn cells(self, world: CellBox) -> CellBox {
         let (from, to) = (self.corner(), self.corner() + self.side());
         CellBox::new(from.with_y(world.min.y), to.with_y(world.max.y)).intersection(world)
     }
 
-    pub(crate) fn child(self, quarter: IVec2) -> Self {
+    /// Returns the finer tile that covers one of this tile's [`QUARTERS`].
+    pub fn child(self, quarter: IVec2) -> Self {
         Self { level: self.level - 1, at: self.at * 2 + quarter }
     }
 
     /// The finest have none.
-    pub(crate) fn children(self) -> impl Iterator<Item = Self> {
+    pub fn children(self) -> impl Iterator<Item = Self> {
         QUARTERS.into_iter().filter(move |_| self.level > FINEST).map(move |it| self.child(it))
     }
 
-    pub(crate) fn ancestors(self) -> impl Iterator<Item = Self> {
+    /// Returns every coarser tile that contains this one, finest first.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
         Self::all_over(self.corner().xz()).filter(move |other| other.level > self.level)
     }
 

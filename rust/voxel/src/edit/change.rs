@@ -1,0 +1,36 @@
+//! What an edit did.
+
+use std::collections::BTreeMap;
+
+use glam::IVec3;
+
+use crate::{CellBox, TypeId};
+
+/// What one edit did to the cells.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Change {
+    /// The smallest box around the cells that changed, if only in their damage.
+    pub cells: CellBox,
+    /// By type, how many solid cells of that type were removed.
+    pub removed: BTreeMap<TypeId, u64>,
+    /// By type, how many solid cells of that type were added.
+    pub added: BTreeMap<TypeId, u64>,
+    /// Each chunk that was modified, once.
+    pub chunks: Vec<ChunkChange>,
+}
+
+/// What one edit did to one chunk, by channel. Boxes are in world cells.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ChunkChange {
+    /// The chunk's coordinate.
+    pub chunk: IVec3,
+    /// The box around the cells whose sample of smooth ground changed. It is empty in the blocky style.
+    pub ground: CellBox,
+    /// The box around the cells that became a cube, stopped being one, or became another.
+    pub cubes: CellBox,
+    /// Whether some cube's stage of cracks changed.
+    pub cracks: bool,
+    /// Row numbers, in order, each with a bit for the cells that changed and are solid before or after.
+    /// Rows with no such cell are left out.
+    pub solid_rows: Vec<(u16, u32)>,
+}
