@@ -105,6 +105,7 @@ static func summarise(samples: PackedFloat64Array) -> Dictionary:
 	for sample: float in samples:
 		total += sample
 	return {
+		median = percentile(samples, 0.5),
 		mean = total / samples.size(),
 		p95 = percentile(samples, 0.95),
 		p99 = percentile(samples, 0.99),

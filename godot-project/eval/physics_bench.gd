@@ -30,6 +30,10 @@ func _run() -> void:
 	await check_settles("meshes and colliders verify", _world)
 
 
+func times_frames() -> bool:
+	return option("case") == "run"
+
+
 func _add_character() -> CharacterBody3D:
 	var character: CharacterBody3D = CharacterBody3D.new()
 	var holder: CollisionShape3D = CollisionShape3D.new()
@@ -47,9 +51,9 @@ func _add_character() -> CharacterBody3D:
 
 ## Takes the camera and a body along the ground, whatever is in the way, and times Quarry's frames.
 func _run_at(runner: CharacterBody3D, speed: float, digs: bool) -> Dictionary:
-	var times: PackedFloat64Array = []
 	runner.velocity = HEADING * speed
 	await settle(_world)
+	_timer.start()
 	for frame: int in RUN_FRAMES:
 		runner.position = _world.get_surface_point(
 			runner.position + runner.velocity / Engine.max_fps
@@ -59,8 +63,8 @@ func _run_at(runner: CharacterBody3D, speed: float, digs: bool) -> Dictionary:
 			var side: Vector3 = HEADING.cross(Vector3.UP) * (3.0 + 2.0 * sin(frame))
 			_world.carve_sphere(_world.get_surface_point(runner.position + side), 2.5)
 		await process_frame
-		times.append(_world.get_stats().main_thread_usec / 1000.0)
-	return summarise(times)
+		_timer.record(_world)
+	return _timer.own_count().merged({whole_frame = _timer.whole_frame()})
 
 
 func _start_of(index: int) -> Vector3:

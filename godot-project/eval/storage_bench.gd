@@ -2,6 +2,7 @@ extends "res://eval/driver.gd"
 ## Times the world in `--file=PATH`: baking it with `--bake=SIDE`, crossing it with `--fly`, or else
 ## opening it. With no path, the same world is generated.
 
+const FrameTimer = preload("res://eval/frame_timer.gd")
 const Idle = preload("res://eval/idle.gd")
 
 const SEED: int = 20260911
@@ -10,6 +11,7 @@ const FRAMES_PER_DIG: int = 4
 
 var _world: VoxelWorld = VoxelWorld.new()
 var _camera: Camera3D = Camera3D.new()
+var _timer: FrameTimer = FrameTimer.new()
 
 
 func _run() -> void:
@@ -23,6 +25,8 @@ func _run() -> void:
 	_world.thread_count = 1
 	_world.save_path = option("file")
 	await create_timer(0.2).timeout
+	if OS.get_cmdline_user_args().has("--fly"):
+		await _timer.calibrate(self)
 	if option("bake"):
 		await _bake(option("bake").to_int())
 	else:
@@ -60,11 +64,11 @@ func _open() -> void:
 func _fly() -> void:
 	var side: float = _world.world_size.x
 	var frames: int = int(side / FLIGHT_SPEED * Engine.max_fps)
-	var times: PackedFloat64Array = []
 	var peaks: PackedFloat64Array = []
 	var holes: Array[Vector3i] = []
 	_camera.position.x = -side / 2.0
 	await settle(_world)
+	_timer.start()
 	for frame: int in frames:
 		_camera.position.x += side / frames
 		if frame % FRAMES_PER_DIG == 0:
@@ -72,10 +76,12 @@ func _fly() -> void:
 			_world.carve_sphere(spot, 2.5)
 			holes.append(_world.global_to_map(spot))
 		await process_frame
-		times.append(_world.get_stats().main_thread_usec / 1000.0)
+		_timer.record(_world)
 		if (frame + 1) * 4 >= frames * (peaks.size() + 1):
 			peaks.append(Idle.peak_megabytes())
-	report.flight_main_thread_msec = summarise(times)
+	report.flight_main_thread_msec = _timer.own_count()
+	report.flight_whole_frame_msec = _timer.whole_frame()
+	report.empty_frame_msec = _timer.empty_frame_msec
 	report.peaks_mb = peaks
 	report.digs = holes.size()
 	await check_settles("what is shown verifies", _world)

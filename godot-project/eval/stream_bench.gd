@@ -2,6 +2,7 @@ extends "res://eval/driver.gd"
 ## Times streaming at 60 fps with one worker and no collision: settling at `--view=METRES`, and with
 ## `--fly` also a fast flight and small digs. `--style=smooth` picks that style.
 
+const FrameTimer = preload("res://eval/frame_timer.gd")
 const Idle = preload("res://eval/idle.gd")
 
 const SEED: int = 20260911
@@ -11,6 +12,7 @@ const DIGS: int = 60
 
 var _world: VoxelWorld
 var _camera: Camera3D
+var _timer: FrameTimer = FrameTimer.new()
 
 
 func _run() -> void:
@@ -29,6 +31,8 @@ func settle_at(eye: Vector3, has_collision: bool) -> void:
 	_camera.position = eye
 	root.add_child(_camera)
 	await create_timer(0.2).timeout
+	if times_frames():
+		await _timer.calibrate(self)
 
 	var start: int = Time.get_ticks_usec()
 	_world = VoxelWorld.new()
@@ -46,18 +50,25 @@ func settle_at(eye: Vector3, has_collision: bool) -> void:
 	report.stats = _world.get_stats()
 
 
-## For a driver that has more to set.
+## Returns whether this run times frames, and so needs an empty scene's time first.
+func times_frames() -> bool:
+	return OS.get_cmdline_user_args().has("--fly")
+
+
+## Lets a subclass set more properties before the world enters the tree.
 func configure(_new_world: VoxelWorld) -> void:
 	pass
 
 
 func _fly() -> void:
-	var times: PackedFloat64Array = []
+	_timer.start()
 	for frame: int in FLIGHT_FRAMES:
 		_camera.position += Vector3(0.6, 0.0, -0.8) * FLIGHT_SPEED / Engine.max_fps
 		await process_frame
-		times.append(_world.get_stats().main_thread_usec / 1000.0)
-	report.flight_main_thread_msec = summarise(times)
+		_timer.record(_world)
+	report.flight_main_thread_msec = _timer.own_count()
+	report.flight_whole_frame_msec = _timer.whole_frame()
+	report.empty_frame_msec = _timer.empty_frame_msec
 	report.queue_after_flight = _world.get_stats().queue_depth
 
 

@@ -69,3 +69,16 @@ pub fn median(reports: &[Value], key: &str) -> f64 {
 pub fn rounded(number: &Value) -> String {
     format!("{:.2}", figure(number))
 }
+
+/// Prints the two measures of a flight's frames: Quarry's own count, and the whole frame's time.
+pub fn print_frame_times(own: &Value, whole: &Value) {
+    let columns = |times: &Value| {
+        ["median", "mean", "p99", "max"].map(|key| format!("{key} {:.3}", figure(&times[key])))
+    };
+    println!("    Quarry's own count, ms: {}", columns(own).join(", "));
+    if whole.is_null() {
+        println!("    The whole frame's CPU time is measured on Linux only");
+    } else {
+        println!("    Whole-frame CPU less an empty scene's, ms: {}", columns(whole).join(", "));
+    }
+}

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::engine::{Engine, figure, median, rounded};
+use super::engine::{Engine, figure, median, print_frame_times, rounded};
 use crate::{files, layout};
 
 /// The one that the targets are for, and those that show how the cost grows.
@@ -63,12 +63,14 @@ fn measure_saved(engine: &Engine) -> Result<Value> {
         let flight =
             engine.run(&[flags[0], &format!("--save={}", copy.display()), flags[2], flags[3]])?;
         let times = &flight["flight_main_thread_msec"];
-        println!(
-            "  {style}: true in {seconds:.2} s from that file. Main thread at 80 m/s: mean {} ms, p99 {} ms",
-            rounded(&times["mean"]),
-            rounded(&times["p99"])
-        );
-        report[style] = json!({"seconds": seconds, "flight_main_thread_msec": times});
+        let whole_frame = &flight["flight_whole_frame_msec"];
+        println!("  {style}: exact in {seconds:.2} s from that file. Main thread at 80 m/s");
+        print_frame_times(times, whole_frame);
+        report[style] = json!({
+            "seconds": seconds,
+            "flight_main_thread_msec": times,
+            "flight_whole_frame_msec": whole_frame,
+        });
     }
     Ok(report)
 }

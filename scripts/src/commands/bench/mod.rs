@@ -1,5 +1,6 @@
 //! `bench`: kernels beside their peers, and streaming, distance, physics and saving in the engine.
 
+mod brush;
 mod collapse;
 mod engine;
 mod far;
@@ -25,6 +26,8 @@ enum Benchmark {
     Smooth,
     /// Generating terrain, beside two noise crates.
     Generate,
+    /// Brushes beside the per-cell reference, and then edits in headless Godot.
+    Brush,
     /// Stepping boids, beside a plain scalar version.
     Flock,
     /// Parsing `.vox` files beside `dot_vox`, and then carving and drawing models in a window.
@@ -68,9 +71,10 @@ pub fn run(options: &Options) -> Result<()> {
 impl Benchmark {
     fn run(self) -> Result<Value> {
         match self {
-            Self::Blocky => kernel("quarry-mesh", "blocky"),
-            Self::Smooth => kernel("quarry-mesh", "smooth"),
-            Self::Generate => kernel("quarry-terrain", "generate"),
+            Self::Blocky => kernel_with_peers("quarry-mesh", "blocky"),
+            Self::Smooth => kernel_with_peers("quarry-mesh", "smooth"),
+            Self::Generate => kernel_with_peers("quarry-terrain", "generate"),
+            Self::Brush => brush::run(),
             Self::Flock => kernel("quarry-flock", "flock"),
             Self::Model => model::run(),
             Self::Stream => stream::run(),
@@ -82,10 +86,21 @@ impl Benchmark {
     }
 }
 
-/// Runs a crate's benchmark, which prints a table and then its JSON.
+/// Runs a crate's benchmark, and returns its results.
 fn kernel(package: &str, name: &str) -> Result<Value> {
-    let (mut cargo, mut results) = (process::cargo(), None);
-    cargo.args(["bench", "--package", package, "--bench", name]);
+    cargo_bench(&["--package", package, "--bench", name])
+}
+
+/// Runs a crate's benchmark that needs the `peers` feature, and returns its results.
+fn kernel_with_peers(package: &str, name: &str) -> Result<Value> {
+    cargo_bench(&["--package", package, "--bench", name, "--features", "peers"])
+}
+
+/// Runs `cargo bench`, echoes the table that it prints, and returns its last line of JSON.
+fn cargo_bench(arguments: &[&str]) -> Result<Value> {
+    let mut cargo = process::cargo();
+    cargo.arg("bench").args(arguments);
+    let mut results = None;
     let status = process::watch(cargo, Duration::from_secs(1800), |line| {
         match line.parse() {
             Ok(object @ Value::Object(_)) => results = Some(object),

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::engine::{Engine, figure, median, rounded};
+use super::engine::{Engine, figure, median, print_frame_times, rounded};
 
 /// The medians of settling are taken over this many runs.
 const RUNS: usize = 7;
@@ -30,8 +30,8 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
     for (key, what) in
         [("run_10", "at 10 m/s"), ("run_80", "at 80 m/s"), ("digging", "digging on every frame")]
     {
-        let [mean, p99] = ["mean", "p99"].map(|figure| rounded(&running[key][figure]));
-        println!("  Main thread {what}: mean {mean} ms, p99 {p99} ms");
+        println!("  Main thread {what}");
+        print_frame_times(&running[key], &running[key]["whole_frame"]);
     }
     for (key, class) in [("walkers", "VoxelWalker"), ("characters", "CharacterBody3D")] {
         let [msec, metres] = ["msec", "metres"].map(|figure| rounded(&crowd[key][figure]));

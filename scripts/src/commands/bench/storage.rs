@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::engine::{Engine, median, rounded};
+use super::engine::{Engine, median, print_frame_times, rounded};
 use crate::{files, layout};
 
 /// The world's side in cells, and that of a small one that still fills the view.
@@ -47,13 +47,9 @@ pub fn run() -> Result<Value> {
 
     let flight = engine.run(&[&large, "--fly"])?;
     let times = &flight["flight_main_thread_msec"];
-    println!(
-        "From edge to edge at 80 m/s, with {} digs: main thread mean {} ms, p99 {} ms, max {} ms",
-        flight["digs"],
-        rounded(&times["mean"]),
-        rounded(&times["p99"]),
-        rounded(&times["max"]),
-    );
+    let whole_frame = &flight["flight_whole_frame_msec"];
+    println!("Main thread from edge to edge at 80 m/s, with {} digs", flight["digs"]);
+    print_frame_times(times, whole_frame);
     let peaks = flight["peaks_mb"].as_array().into_iter().flatten().filter_map(Value::as_f64);
     let peaks: Vec<_> = peaks.map(|peak| (peak - engine.empty_megabytes).round()).collect();
     println!("Memory after each quarter of the way, in MB: {peaks:?}");
@@ -70,6 +66,7 @@ pub fn run() -> Result<Value> {
         "small_settle_seconds": settled[1],
         "generated_settle_seconds": settled[2],
         "flight_main_thread_msec": times,
+        "flight_whole_frame_msec": whole_frame,
         "flight_memory_mb": peaks,
     }))
 }

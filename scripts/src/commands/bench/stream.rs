@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::engine::{Engine, median, rounded};
+use super::engine::{Engine, median, print_frame_times};
 
 /// View distances, each with the number of runs that its medians are taken over.
 const VIEWS: [(u32, usize); 3] = [(256, 5), (512, 3), (1024, 3)];
@@ -42,18 +42,17 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
             .push(json!({"view": view, "chunks": chunks, "seconds": seconds, "memory_mb": memory}));
     }
     let flight = engine.run(&[&style_flag, "--fly"])?;
-    let (times, frames) =
-        (&flight["flight_main_thread_msec"], &flight["most_frames_to_show_a_dig"]);
-    println!(
-        "Main thread at 80 m/s: mean {} ms, p99 {} ms",
-        rounded(&times["mean"]),
-        rounded(&times["p99"])
-    );
+    let times = &flight["flight_main_thread_msec"];
+    let whole_frame = &flight["flight_whole_frame_msec"];
+    let frames = &flight["most_frames_to_show_a_dig"];
+    println!("Main thread at 80 m/s");
+    print_frame_times(times, whole_frame);
     println!("Frames from a small dig until it shows, at most: {frames}");
     Ok(json!({
         "simd_level": flight["simd_level"],
         "views": views,
         "flight_main_thread_msec": times,
+        "flight_whole_frame_msec": whole_frame,
         "most_frames_to_show_a_dig": frames,
     }))
 }
