@@ -26,7 +26,8 @@ func calibrate(tree: SceneTree) -> void:
 	start()
 	for frame: int in EMPTY_FRAMES:
 		await tree.process_frame
-		samples.append(_lap_msec())
+		samples.append(_elapsed_msec())
+		_restart_clock()
 	empty_frame_msec = Driver.percentile(samples, 0.5)
 
 
@@ -34,18 +35,16 @@ func calibrate(tree: SceneTree) -> void:
 func start() -> void:
 	_own_msec.clear()
 	_whole_msec.clear()
-	if _has_cpu_clock:
-		_frame_start_msec = _thread_cpu_msec()
+	_restart_clock()
 
 
 ## Records the frame that has just ended. Call it once after each `process_frame`.
 func record(world: VoxelWorld) -> void:
 	if _has_cpu_clock:
-		_whole_msec.append(_lap_msec() - empty_frame_msec)
+		_whole_msec.append(_elapsed_msec() - empty_frame_msec)
 	_own_msec.append(world.get_stats().main_thread_usec / 1000.0)
 	# Gathering the statistics is no part of a game's frame.
-	if _has_cpu_clock:
-		_frame_start_msec = _thread_cpu_msec()
+	_restart_clock()
 
 
 ## Returns a summary of Quarry's own count, in milliseconds.
@@ -60,10 +59,13 @@ func whole_frame() -> Variant:
 	return Driver.summarise(_whole_msec)
 
 
-func _lap_msec() -> float:
-	var previous: float = _frame_start_msec
-	_frame_start_msec = _thread_cpu_msec()
-	return _frame_start_msec - previous
+func _restart_clock() -> void:
+	if _has_cpu_clock:
+		_frame_start_msec = _thread_cpu_msec()
+
+
+func _elapsed_msec() -> float:
+	return _thread_cpu_msec() - _frame_start_msec
 
 
 static func _thread_cpu_msec() -> float:
