@@ -3,6 +3,7 @@ shader_type spatial;
 render_mode unshaded, depth_draw_never;
 
 #include "noise.gdshaderinc"
+#include "quad.gdshaderinc"
 
 // A byte for each cell, from 0 for whole to 4. A row is one layer: x fastest, then z.
 uniform sampler2D stages : filter_nearest, repeat_disable;
@@ -11,11 +12,15 @@ uniform sampler2D stages : filter_nearest, repeat_disable;
 varying vec3 inside;
 
 const float RAYS = 9.0;
+// How far the overlay floats above a face, as a share of the view's height.
+const float LIFT = 1.0 / 4096.0;
 
 void vertex() {
 	vec3 normal = round(NORMAL);
 	inside = VERTEX - normal * 0.1;
 	UV = normal.y != 0.0 ? VERTEX.xz : vec2(normal.x != 0.0 ? VERTEX.z : VERTEX.x, VERTEX.y);
+	// The built-in material grows its quads and an override does not, so no depth would equal both.
+	VERTEX += normal * screen_offset(LIFT, VERTEX, MODELVIEW_MATRIX, PROJECTION_MATRIX);
 }
 
 // Jagged rays grow from the middle of a face, and at the last stages rings join them.

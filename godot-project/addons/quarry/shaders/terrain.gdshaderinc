@@ -2,7 +2,11 @@
 //
 // A vertex's COLOR holds its type's low and high byte, and then the light that occlusion leaves.
 
+#include "quad.gdshaderinc"
 #include "types.gdshaderinc"
+
+// How far quads grow, as a share of the view's height: an eighth of a pixel at 1080p.
+const float QUAD_GROWTH = 1.0 / 8192.0;
 
 varying flat vec4 type_color;
 varying flat vec4 emission_and_picture;
@@ -24,6 +28,12 @@ void vertex() {
 	inside = VERTEX - normal * 0.1;
 	chunk_corner = round((global_to_cells * MODEL_MATRIX[3]).xyz);
 	openness = COLOR.b;
+
+	// Merged quads meet in T-junctions, where the rasteriser's rounding leaves pinholes unless they
+	// overlap. Blended quads do not grow, since an overlap would be blended twice.
+#ifndef QUARRY_BLENDED
+	VERTEX += quad_outward(VERTEX_ID, normal) * screen_offset(QUAD_GROWTH, VERTEX, MODELVIEW_MATRIX, PROJECTION_MATRIX);
+#endif
 }
 
 void fragment() {
