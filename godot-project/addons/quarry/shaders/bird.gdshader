@@ -2,20 +2,20 @@
 shader_type spatial;
 render_mode cull_disabled;
 
-// The flock's own seconds, which stop when it does. They come round after 600.
+// The flock's simulated time in seconds. It stops when the flock does, and wraps at 600.
 uniform float clock;
 
 varying flat float shade;
 
 void vertex() {
-	float own = fract(float(INSTANCE_ID % 4096) * 0.618034);
-	float beat = sin(TAU * (fract(clock * (3.0 + floor(own * 8.0) / 5.0)) + own * 7.0));
-	float effort = smoothstep(-0.6, 0.1, sin(TAU * (clock / 5.0 + own * 13.0)));
-	float span = max(abs(VERTEX.x) - 0.05, 0.0);
-	float slope = mix(0.15, 0.65 * beat, effort);
-	VERTEX.y += span * slope;
-	NORMAL = normalize(NORMAL - vec3(sign(VERTEX.x) * slope * step(0.01, span), 0.0, 0.0));
-	shade = own;
+	float bird_hash = fract(float(INSTANCE_ID % 4096) * 0.618034);
+	float wing_beat = sin(TAU * (fract(clock * (3.0 + floor(bird_hash * 8.0) / 5.0)) + bird_hash * 7.0));
+	float flap_strength = smoothstep(-0.6, 0.1, sin(TAU * (clock / 5.0 + bird_hash * 13.0)));
+	float wing_distance = max(abs(VERTEX.x) - 0.05, 0.0);
+	float slope = mix(0.15, 0.65 * wing_beat, flap_strength);
+	VERTEX.y += wing_distance * slope;
+	NORMAL = normalize(NORMAL - vec3(sign(VERTEX.x) * slope * step(0.01, wing_distance), 0.0, 0.0));
+	shade = bird_hash;
 }
 
 void fragment() {

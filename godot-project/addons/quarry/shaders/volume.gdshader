@@ -1,3 +1,4 @@
+// The built-in material of a VoxelVolume.
 shader_type spatial;
 
 #include "model.gdshaderinc"

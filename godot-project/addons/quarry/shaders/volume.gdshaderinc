@@ -1,9 +1,9 @@
-// The opaque cells of a VoxelVolume: lit, and in the depth buffer and the shadows. Include `model.gdshaderinc` first.
+// Draws the opaque cells of a VoxelVolume, with light, depth and shadows. Include `model.gdshaderinc` first.
 
-// Back faces are drawn, so that the camera can be inside the box. It is lit as a StandardMaterial3D is.
+// Back faces are drawn, so that the camera can be inside the box. The lighting is that of a StandardMaterial3D.
 render_mode cull_front, diffuse_burley, specular_schlick_ggx;
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-// Compatibility finds shadows by vertex, so it would look them up on the box.
+// Compatibility computes shadow coordinates per vertex, so it would look them up on the box.
 render_mode shadows_disabled;
 #endif
 
@@ -13,7 +13,7 @@ render_mode shadows_disabled;
 uniform sampler2DArray albedo_textures : source_color, filter_linear_mipmap_anisotropic, repeat_enable;
 uniform sampler2DArray normal_textures : filter_linear_mipmap_anisotropic, repeat_enable;
 uniform sampler2DArray orm_textures : filter_linear_mipmap_anisotropic, repeat_enable;
-// How many layers each of those has.
+// The layer counts of the albedo, normal and ORM arrays.
 uniform ivec3 texture_layers;
 uniform float texture_cells = 8.0;
 #endif
@@ -21,8 +21,8 @@ uniform float texture_cells = 8.0;
 void fragment() {
 	VoxelRay ray = voxel_ray(VERTEX, EYE_OFFSET, PROJECTION_MATRIX);
 #ifdef VOXEL_TEXTURES
-	// Neighbouring pixels may meet other faces, so a texture's footprint comes from how the rays spread.
-	mat4 spread = mat4(
+	// Neighbouring pixels may hit other faces, so a texture's footprint comes from the ray's derivatives.
+	mat4 ray_derivatives = mat4(
 		vec4(dFdx(ray.origin), 0.0), vec4(dFdx(ray.direction), 0.0),
 		vec4(dFdy(ray.origin), 0.0), vec4(dFdy(ray.direction), 0.0)
 	);
@@ -37,28 +37,28 @@ void fragment() {
 	if (!IN_SHADOW_PASS) {
 		VoxelEntry entry = voxel_entry(hit.index);
 		vec3 normal = hit.normal;
-		vec3 glow = entry.color * (entry.kind == VOXEL_KIND_EMISSIVE ? entry.strength : 0.0);
+		vec3 emitted = entry.color * (entry.kind == VOXEL_KIND_EMISSIVE ? entry.strength : 0.0);
 		// Compatibility takes colours as sRGB.
 		ALBEDO = OUTPUT_IS_SRGB ? entry.srgb : entry.color;
-		EMISSION = OUTPUT_IS_SRGB ? max(1.055 * pow(glow, vec3(1.0 / 2.4)) - 0.055, vec3(0.0)) : glow;
+		EMISSION = OUTPUT_IS_SRGB ? max(1.055 * pow(emitted, vec3(1.0 / 2.4)) - 0.055, vec3(0.0)) : emitted;
 		ROUGHNESS = entry.roughness;
 		METALLIC = entry.kind == VOXEL_KIND_METAL ? entry.strength : 0.0;
 
 #ifdef VOXEL_TEXTURES
-		// A picture stands upright on the sides, and has its top towards -z on the others.
+		// A texture is upright on the sides, and has its top towards -z on the others.
 		vec3 up = normal.y == 0.0 ? vec3(0.0, 1.0, 0.0) : vec3(0.0, 0.0, -normal.y);
 		vec3 right = cross(up, normal);
 		mat3 to_uv = transpose(mat3(right, -up, normal)) / texture_cells;
-		vec3 slide = ray.direction / dot(ray.direction, normal);
-		vec3 across = (spread[0] + hit.t * spread[1]).xyz;
-		vec3 down = (spread[2] + hit.t * spread[3]).xyz;
-		vec2 dx = (to_uv * (across - slide * dot(across, normal))).xy;
-		vec2 dy = (to_uv * (down - slide * dot(down, normal))).xy;
+		vec3 to_plane = ray.direction / dot(ray.direction, normal);
+		vec3 position_dx = (ray_derivatives[0] + hit.t * ray_derivatives[1]).xyz;
+		vec3 position_dy = (ray_derivatives[2] + hit.t * ray_derivatives[3]).xyz;
+		vec2 dx = (to_uv * (position_dx - to_plane * dot(position_dx, normal))).xy;
+		vec2 dy = (to_uv * (position_dy - to_plane * dot(position_dy, normal))).xy;
 		vec3 at = vec3((to_uv * (ray.origin + ray.direction * hit.t)).xy, float(hit.index - 1));
 		if (hit.index <= texture_layers.x) {
-			vec3 picture = textureGrad(albedo_textures, at, dx, dy).rgb;
-			ALBEDO *= picture;
-			EMISSION *= picture;
+			vec3 texel = textureGrad(albedo_textures, at, dx, dy).rgb;
+			ALBEDO *= texel;
+			EMISSION *= texel;
 		}
 		if (hit.index <= texture_layers.y) {
 			vec2 tilt = textureGrad(normal_textures, at, dx, dy).xy * 2.0 - 1.0;

@@ -5,9 +5,9 @@ render_mode cull_front, blend_mul, unshaded, depth_draw_never, fog_disabled;
 #include "model.gdshaderinc"
 #include "march.gdshaderinc"
 
-// The ray ends at whatever is opaque, so only the glass in front of that counts.
+// The scene's depth. The ray ends at the first opaque surface, so only the glass in front of it counts.
 uniform sampler2D depths : hint_depth_texture, filter_nearest, repeat_disable;
-// Makes up for a renderer that scales every colour down.
+// Compensates for a renderer that scales every colour down.
 uniform float gain = 1.0;
 
 void fragment() {
@@ -17,21 +17,22 @@ void fragment() {
 		ray.far = voxel_distance(PROJECTION_MATRIX, mix(CLIP_SPACE_FAR, 1.0, depth));
 	}
 	VoxelHit hit = voxel_march(ray, VOXEL_GLASS);
-	vec3 through = hit.transmittance;
-	if (voxel_least(through) > 0.999) {
+	vec3 transmittance = hit.transmittance;
+	if (voxel_least(transmittance) > 0.999) {
 		discard;
 	}
-	// With MSAA some drivers give a wrong depth texture, and it is never right on an edge. The depth test is.
+	// With MSAA some drivers give a wrong depth texture, and none is right on an edge. The depth test
+	// is always right, so the glass writes its own depth.
 	DEPTH = voxel_depth(ray.view_origin + ray.view_direction * hit.t, PROJECTION_MATRIX);
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
 	// Compatibility multiplies in sRGB. On the way it takes ALBEDO through a cubic, which Newton's method undoes.
-	vec3 wanted = pow((gain * pow(through, vec3(1.0 / 2.2)) + 0.055) / 1.055, vec3(2.4));
-	vec3 x = pow(wanted, vec3(1.0 / 2.4));
-	for (int turn = 0; turn < 2; turn++) {
-		x -= (x * (x * (x * 0.305306 + 0.682171) + 0.012523) - wanted) / (x * (x * 0.915918 + 1.364342) + 0.012523);
+	vec3 target = pow((gain * pow(transmittance, vec3(1.0 / 2.2)) + 0.055) / 1.055, vec3(2.4));
+	vec3 x = pow(target, vec3(1.0 / 2.4));
+	for (int iteration = 0; iteration < 2; iteration++) {
+		x -= (x * (x * (x * 0.305306 + 0.682171) + 0.012523) - target) / (x * (x * 0.915918 + 1.364342) + 0.012523);
 	}
 	ALBEDO = x;
 #else
-	ALBEDO = gain * through;
+	ALBEDO = gain * transmittance;
 #endif
 }
