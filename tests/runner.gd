@@ -2,13 +2,14 @@ extends SceneTree
 ## Runs each `test_` method of each `_test.gd` script in a folder: `-- FOLDER [FILTER]`.
 ##
 ## A test fails if an expectation does, if it has none, if it logs an error that it did not expect,
-## or if it leaves a RID or a thread behind.
+## or if it leaves a RID or a thread behind. Away from Linux, `test_on_linux_` methods are skipped.
 
 const TIMEOUT_SECONDS = 120.0
 
 var _errors = ErrorLog.new()
 var _passed = 0
 var _failed = 0
+var _skipped = 0
 
 
 class ErrorLog:
@@ -41,7 +42,7 @@ func _initialize():
 	for file in DirAccess.get_files_at(folder):
 		if file.ends_with("_test.gd"):
 			await _run_suite(folder.path_join(file), arguments[1] if arguments.size() > 1 else "")
-	print("%d passed, %d failed" % [_passed, _failed])
+	print("%d passed, %d failed, %d skipped" % [_passed, _failed, _skipped])
 	OS.remove_logger(_errors)
 	quit(0 if _failed == 0 else 1)
 
@@ -50,9 +51,12 @@ func _run_suite(path, filter):
 	var suite = load(path)
 	for method in suite.get_script_method_list():
 		var title = "%s.%s" % [path.get_file().trim_suffix("_test.gd"), method.name.substr(5)]
+		if not method.name.begins_with("test_") or not (filter == "" or filter in title):
+			continue
 		if method.name.begins_with("test_on_linux_") and OS.get_name() != "Linux":
-			print("skipped ", title)
-		elif method.name.begins_with("test_") and (filter == "" or filter in title):
+			print("skipped ", title, ", needs Linux")
+			_skipped += 1
+		else:
 			var failures = await _run_test(suite, method.name)
 			print("FAILED  " if failures else "ok      ", title)
 			for failure in failures:

@@ -16,16 +16,35 @@ use crate::{files, layout, process};
 
 const EXTENSION: &str = "res://addons/quarry/quarry.gdextension";
 
-/// Builds the optimised library into the demo project's addon.
-pub fn build() -> Result<()> {
+/// Cargo's arguments for the `quick` profile. Commands that share its artefacts must also select
+/// the same packages, or cargo resolves other features and compiles dependencies again.
+pub const QUICK_BUILD: [&str; 3] = ["--profile=quick", "--workspace", "--exclude=xtask"];
+
+/// Builds the release library, installs it in the demo project, and returns cargo's copy of it.
+pub fn build() -> Result<PathBuf> {
+    let library = build_library(&["--release", "--package", "quarry-godot"])?;
+    install_library(&layout::demo_project(), &library)?;
+    Ok(library)
+}
+
+/// Builds the library in the `quick` profile, and returns its path. It is for tests only, so it is
+/// not installed in the demo project, from which users copy the addon.
+pub fn build_quick() -> Result<PathBuf> {
+    // Naming the examples resolves features with dev-dependencies, as `cargo test` does.
+    build_library(&[QUICK_BUILD.as_slice(), &["--lib", "--examples"]].concat())
+}
+
+fn build_library(arguments: &[&str]) -> Result<PathBuf> {
     let mut cargo = process::cargo();
-    cargo.args(["build", "--release", "--package", "quarry-godot"]);
-    let messages = process::read(cargo.arg("--message-format=json-render-diagnostics"))?;
-    let library = library_in(&messages).context("cargo built no library")?;
-    let project = layout::demo_project();
-    let installed = layout::addon(&project).join("bin").join(files::name(&library));
-    files::replace(&installed, &fs::read(&library)?)?;
-    register(&project)
+    cargo.arg("build").args(arguments).arg("--message-format=json-render-diagnostics");
+    library_in(&process::read(&mut cargo)?).context("cargo built no library")
+}
+
+/// Copies a library into a project's addon, and registers the extension.
+pub fn install_library(project: &Path, library: &Path) -> Result<()> {
+    let installed = layout::addon(project).join("bin").join(files::name(library));
+    files::replace(&installed, &fs::read(library)?)?;
+    register(project)
 }
 
 /// Has the editor import the demo's `.vox` files, if they have changed. A game cannot load them until it has.
@@ -46,14 +65,14 @@ pub fn import_models(godot: &Godot) -> Result<()> {
     files::replace(&stamp, hash.as_bytes())
 }
 
-/// Gives another project a fresh copy of the built addon, as a user would.
-pub fn copy_into(project: &Path) -> Result<()> {
+/// Gives another project a fresh copy of the addon with this library, as a user would.
+pub fn copy_into(project: &Path, library: &Path) -> Result<()> {
     files::copy_folder(&layout::addon(&layout::demo_project()), &layout::addon(project))?;
-    register(project)
+    install_library(project, library)
 }
 
 /// Lists the extension as the editor's first import would. Until then its classes do not exist.
-pub fn register(project: &Path) -> Result<()> {
+fn register(project: &Path) -> Result<()> {
     let list = project.join(".godot").join("extension_list.cfg");
     let listed = fs::read_to_string(&list).unwrap_or_default();
     if listed.lines().any(|line| line == EXTENSION) {

@@ -8,6 +8,7 @@ mod files;
 mod godot;
 mod layout;
 mod process;
+mod steps;
 
 use std::process::ExitCode;
 
@@ -26,7 +27,7 @@ enum Task {
     Build,
     /// Make the zip that users unpack into their project.
     Package(package::Options),
-    /// Check formats and lints, and run the Rust, in-engine and windowed tests.
+    /// Check formats and lints, and run the Rust, in-engine and windowed tests. `test full` runs more.
     Test(test::Options),
     /// Time a scripted flight in a window, run hard checks, and write a report.
     Eval(scripted::EvalOptions),
@@ -46,7 +47,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Play(demo) => play::play(&demo),
         Task::Editor => play::editor(),
-        Task::Build => addon::build(),
+        Task::Build => addon::build().map(drop),
         Task::Package(options) => package::run(&options),
         Task::Test(options) => test::run(&options),
         Task::Eval(options) => scripted::eval(&options),

@@ -1,8 +1,6 @@
 //! Running other programs.
 
-use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -10,7 +8,7 @@ use std::{env, io, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{files, layout};
+use crate::layout;
 
 /// `cargo`, at the top of the checkout.
 pub fn cargo() -> Command {
@@ -51,31 +49,6 @@ impl Drop for Owned {
         // Either can only fail if the process is already gone.
         let _ = self.0.kill();
         let _ = self.0.wait();
-    }
-}
-
-/// A program that runs beside others, with both its outputs kept in a file.
-pub struct Background {
-    child: Owned,
-    program: String,
-    log: PathBuf,
-}
-
-impl Background {
-    pub fn start(command: &mut Command, log: PathBuf) -> Result<Self> {
-        files::replace(&log, &[])?;
-        let file = File::create(&log)?;
-        command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
-        let child = Owned(command.spawn().with_context(|| starting(command))?);
-        Ok(Self { child, program: name(command), log })
-    }
-
-    /// Waits for a successful end, and prints the outputs.
-    pub fn finish(mut self) -> Result<()> {
-        let status = self.child.0.wait()?;
-        print!("{}", String::from_utf8_lossy(&fs::read(&self.log)?));
-        ensure!(status.success(), "{} failed: {status}", self.program);
-        Ok(())
     }
 }
 
@@ -140,16 +113,6 @@ mod tests {
         });
         assert_eq!(status.unwrap().code(), Some(3));
         assert_eq!(lines, ["out", "err"]);
-    }
-
-    #[test]
-    fn a_failure_in_the_background_is_not_lost() {
-        let folder = tempfile::tempdir().unwrap();
-        let log = folder.path().join("log");
-        let run = |script| Background::start(&mut shell(script), log.clone()).unwrap().finish();
-        assert!(run("true").is_ok());
-        assert!(run("echo out; echo err >&2; exit 3").unwrap_err().to_string().contains('3'));
-        assert_eq!(fs::read_to_string(&log).unwrap(), "out\nerr\n");
     }
 
     #[test]

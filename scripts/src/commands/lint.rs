@@ -17,13 +17,18 @@ gdscript/warnings/exclude_addons=false
 gdscript/warnings/directory_rules={"res://addons": 1}
 "#;
 
-pub fn rust() -> Result<()> {
-    process::run(process::cargo().args(["fmt", "--all", "--check"]))?;
-    // In that profile it shares the binding's generated code, and SQLite, with the addon's build.
-    let clippy = ["clippy", "--release", "--workspace", "--all-targets", "--", "-Dwarnings"];
-    process::run(process::cargo().args(clippy))
+pub fn rustfmt() -> Result<()> {
+    process::run(process::cargo().args(["fmt", "--all", "--check"]))
 }
 
+/// Returns the command that lints every target of the selected packages, with warnings denied.
+pub fn clippy(selection: &[&str]) -> Command {
+    let mut cargo = process::cargo();
+    cargo.arg("clippy").args(selection).args(["--all-targets", "--", "-Dwarnings"]);
+    cargo
+}
+
+/// Runs gdformat's check and gdlint on the scripts of the demo and test projects.
 pub fn gdscript() -> Result<()> {
     let tools = gdtoolkit()?;
     let mut all = scripts(&layout::demo_project())?;
@@ -34,11 +39,11 @@ pub fn gdscript() -> Result<()> {
 }
 
 /// Has Godot check each script of the demo project, in a copy whose settings make an untyped
-/// declaration an error. The addon must be built.
-pub fn gdscript_types(godot: &Godot) -> Result<()> {
+/// declaration an error.
+pub fn gdscript_types(godot: &Godot, library: &Path) -> Result<()> {
     let project = layout::output("type-check");
     files::copy_folder(&layout::demo_project(), &project)?;
-    addon::register(&project)?;
+    addon::install_library(&project, library)?;
     files::replace(&project.join("override.cfg"), STRICT_SETTINGS.as_bytes())?;
     let scripts = scripts(&project)?;
     let mut command = godot.command(&project, &Display::Headless);

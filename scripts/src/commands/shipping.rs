@@ -13,26 +13,27 @@ use super::package;
 use crate::display::Display;
 use crate::engine_log::{self, Rules};
 use crate::godot::Godot;
+use crate::steps::Steps;
 use crate::{files, layout, process};
 
 /// What the game prints on a first visit and on a second.
 const VISITS: [&str; 2] = ["the hole is new", "the hole is saved"];
 
-/// With the package of the built addon.
-pub fn check(godot: &Godot) -> Result<()> {
+/// Packages a built addon, and checks the zip as a new user would use it.
+pub fn check(godot: &Godot, addon: &Path, steps: &Steps) -> Result<()> {
     let home = Home::new(godot)?;
-    home.go_through(&package::write(&home.path("download"))?)
+    home.check_package(&package::write(addon, &home.path("download"))?, steps)
 }
 
-/// With the package that a fresh clone of the last commit builds.
-pub fn check_clone(godot: &Godot) -> Result<()> {
+/// Checks the package that a fresh clone of the last commit builds.
+pub fn check_clone(godot: &Godot, steps: &Steps) -> Result<()> {
     let home = Home::new(godot)?;
     let (address, clone) = (format!("file://{}", layout::root().display()), home.path("clone"));
     process::run(Command::new("git").args(["clone", "--quiet", &address]).arg(&clone))?;
     let mut cargo = process::cargo();
     cargo.current_dir(clone).env_remove("CARGO_TARGET_DIR");
     process::run(cargo.args(["xtask", "package", "--out"]).arg(home.path("download")))?;
-    home.go_through(&home.path("download/quarry.zip"))
+    home.check_package(&home.path("download/quarry.zip"), steps)
 }
 
 /// A folder for all that this user has, settings and saves included.
@@ -50,11 +51,17 @@ impl<'a> Home<'a> {
         self.folder.path().join(name)
     }
 
-    fn go_through(&self, zip: &Path) -> Result<()> {
+    fn check_package(&self, zip: &Path, steps: &Steps) -> Result<()> {
         files::reset(&layout::output("editor"))?;
         self.unzip(zip)?;
-        self.edit()?;
-        self.export()
+        steps.run("the package in the editor", || self.edit())?;
+        match self.godot.template() {
+            Some(template) => steps.run("the exported game", || self.export(&template)),
+            None => {
+                steps.skip("the exported game: set GODOT_TEMPLATE to a release template for Linux");
+                Ok(())
+            }
+        }
     }
 
     fn unzip(&self, zip: &Path) -> Result<()> {
@@ -89,11 +96,7 @@ impl<'a> Home<'a> {
         Ok(())
     }
 
-    fn export(&self) -> Result<()> {
-        let Some(template) = self.godot.template() else {
-            println!("skipped the export: set GODOT_TEMPLATE to a release template for Linux");
-            return Ok(());
-        };
+    fn export(&self, template: &Path) -> Result<()> {
         let (presets, game) =
             (self.path("project/export_presets.cfg"), self.path("game/game.x86_64"));
         let custom = format!("custom_template/release={:?}\n", template.display().to_string());

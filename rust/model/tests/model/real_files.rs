@@ -1,5 +1,6 @@
-//! Other people's files, which stay out of the project. `QUARRY_VOX_FILES` names a folder of them, with the right
-//! answers in its `expected.json`.
+//! Reads third-party `.vox` files, which stay out of the project. `QUARRY_VOX_FILES` names a folder
+//! of them, with the right answers in its `expected.json`. The test is ignored by default, and
+//! `cargo xtask test` runs it when that variable is set.
 
 use std::fs;
 use std::path::Path;
@@ -38,10 +39,9 @@ fn figures(bytes: &[u8]) -> Value {
 }
 
 #[test]
+#[ignore = "needs the files that QUARRY_VOX_FILES names"]
 fn every_figure_matches() {
-    let Some(folder) = std::env::var_os("QUARRY_VOX_FILES") else {
-        return eprintln!("Skipped: QUARRY_VOX_FILES is not set.");
-    };
+    let folder = std::env::var_os("QUARRY_VOX_FILES").expect("QUARRY_VOX_FILES is not set");
     let folder = Path::new(&folder);
     let expected: Value =
         fs::read_to_string(folder.join("expected.json")).unwrap().parse().unwrap();

@@ -25,22 +25,22 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     addon::build()?;
-    let zip = write(&options.out.clone().unwrap_or_else(|| layout::output("package")))?;
+    let folder = options.out.clone().unwrap_or_else(|| layout::output("package"));
+    let zip = write(&layout::addon(&layout::demo_project()), &folder)?;
     println!("{}", zip.display());
     Ok(())
 }
 
-/// Packs the built addon, with any other platforms' libraries that are in its `bin`.
-pub fn write(folder: &Path) -> Result<PathBuf> {
-    let addon = layout::addon(&layout::demo_project());
+/// Zips a built addon into `folder`, with any other platforms' libraries that are in its `bin`.
+pub fn write(addon: &Path, folder: &Path) -> Result<PathBuf> {
     let mut entries = vec![
         ("LICENSE.txt".to_owned(), fs::read(layout::root().join("LICENSE"))?),
         ("THIRD_PARTY.txt".to_owned(), notices::text()?.into_bytes()),
     ];
-    for file in files::walk(&addon)? {
+    for file in files::walk(addon)? {
         // Godot on Windows leaves copies of the library there.
         if !file.starts_with(addon.join("bin")) || LIBRARIES.contains(&files::name(&file)) {
-            let name = file.strip_prefix(&addon)?.to_string_lossy().replace('\\', "/");
+            let name = file.strip_prefix(addon)?.to_string_lossy().replace('\\', "/");
             entries.push((name, fs::read(&file)?));
         }
     }

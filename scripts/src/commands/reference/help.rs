@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -54,10 +55,10 @@ pub struct Member {
 
 impl Help {
     /// Opens a project with the built addon in a headless editor.
-    pub fn read(godot: &Godot) -> Result<Self> {
+    pub fn read(godot: &Godot, library: &Path) -> Result<Self> {
         let project = layout::output("reference");
         files::reset(&project)?;
-        addon::copy_into(&project)?;
+        addon::copy_into(&project, library)?;
         files::replace(&project.join("project.godot"), PROJECT.as_bytes())?;
         // With no client, the language server logs an error for each script that it finds.
         files::replace(&project.join("hidden/.gdignore"), b"")?;

@@ -17,8 +17,7 @@ use pages::Pages;
 
 pub fn run() -> Result<()> {
     let godot = Godot::locate(Version::TESTS)?;
-    addon::build()?;
-    let help = Help::read(&godot)?;
+    let help = Help::read(&godot, &addon::build()?)?;
     let pages = pages::render(&help)?;
     files::reset(&folder())?;
     for (name, text) in &pages {
@@ -28,9 +27,9 @@ pub fn run() -> Result<()> {
     require_descriptions(&help)
 }
 
-/// Fails if anything public has no description, or the pages are out of date. The addon must be built.
-pub fn check(godot: &Godot) -> Result<()> {
-    let help = Help::read(godot)?;
+/// Fails if anything public has no description, or the pages are out of date.
+pub fn check(godot: &Godot, library: &Path) -> Result<()> {
+    let help = Help::read(godot, library)?;
     require_descriptions(&help)?;
     let stale = stale(&pages::render(&help)?, &folder())?.join(", ");
     ensure!(stale.is_empty(), "out of date in docs/classes/: {stale}; run `cargo xtask reference`");
