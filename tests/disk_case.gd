@@ -15,19 +15,21 @@ func files():
 	return Array(_folder.get_files())
 
 
-## A flat world, unless the file has another.
+## Adds a world that saves to [method path]. It is flat, unless the file already holds another
+## world.
 func open(properties = {}, parent = self):
 	var world = add_flat_world(properties.merged({save_path = path()}), parent)
 	world.storage_failed.connect(func(error, message): signals.append([error, message]))
 	return world
 
 
+## Waits for a task to complete, and returns its error code.
 func outcome(task):
 	await task.completed
 	return task.error
 
 
-## There has been one error and one signal, both with this text.
+## Expects exactly one logged error and one `storage_failed` signal, both of which contain `text`.
 func expect_failure(error, text):
 	await frames(3)
 	expect_error(text)
@@ -44,7 +46,7 @@ func play(ending, flags = []):
 	return run_godot(flags + ["--script", "res://fixtures/last_edit.gd", "--", path(), ending])
 
 
-## Runs this project in a Godot of its own, and returns its log.
+## Runs this project in a separate Godot process, and returns its log.
 func run_godot(arguments):
 	var output = []
 	var project = ["--headless", "--path", ProjectSettings.globalize_path("res://")]

@@ -2,7 +2,7 @@ extends "res://disk_case.gd"
 ## The base of suites that run the manual's examples, which are read from its pages.
 
 
-## A page's text, by its path from the top of the checkout.
+## Returns a page's text, given its path from the repository root.
 func page(file):
 	return FileAccess.get_file_as_string(checkout(file)).replace("\r\n", "\n")
 
@@ -11,7 +11,7 @@ func checkout(file):
 	return ProjectSettings.globalize_path("res://").path_join("..").path_join(file).simplify_path()
 
 
-## The `language` and `code` of each fenced block in a page.
+## Returns the `language` and `code` of each fenced block in a page.
 func blocks(file):
 	var fence = RegEx.create_from_string(r"(?ms)^([ \t]*)(```|~~~)(\w*)[^\n]*\n(.*?)^\1\2")
 	return fence.search_all(page(file)).map(
@@ -19,9 +19,10 @@ func blocks(file):
 	)
 
 
-## The one block of a page that has this text, with its files moved to the test's folder.
+## Returns the code of the one block in a page that contains `text`, with its file paths redirected
+## to the test's folder.
 ##
-## Give it plain strings: `examples_test.gd` reads these calls to learn which blocks are run.
+## Pass string literals: `examples_test.gd` parses these calls to learn which blocks are run.
 func example(file, text):
 	var found = blocks(file).filter(func(it): return text in it.code)
 	expect(found.size() == 1, "%d blocks of %s have %s" % [found.size(), file, text])

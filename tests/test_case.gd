@@ -6,7 +6,7 @@ const BEDROCK = 1
 const STONE = 2
 const BRICK = 6
 
-## The runner's log.
+## The runner's error log.
 var errors
 var failures = []
 var expectations = 0
@@ -36,7 +36,7 @@ func expect_near(actual: Vector3, expected: Vector3):
 	expect(actual.distance_to(expected) < 0.001, "got %s, expected %s" % [actual, expected])
 
 
-## Exactly one error has been logged, and it has this text.
+## Expects exactly one error since the last check, which contains `text`.
 func expect_error(text):
 	var logged = errors.take()
 	expect(logged.size() == 1 and text in logged[0], "%s should be one, of %s" % [logged, text])
@@ -60,7 +60,7 @@ func frames(count):
 		await get_tree().process_frame
 
 
-## The built-in landscape, with a short view.
+## Adds a world with the built-in landscape and a short view distance.
 func add_world(properties = {}, parent = self):
 	var world = VoxelWorld.new()
 	world.view_distance = 48.0
@@ -70,7 +70,7 @@ func add_world(properties = {}, parent = self):
 	return world
 
 
-## Stone below y = 0.
+## Adds a flat world, with stone below y = 0.
 func add_flat_world(properties = {}, parent = self):
 	return add_world(properties.merged({recipe = VoxelRecipe.create_flat(0)}), parent)
 
@@ -105,7 +105,7 @@ func is_ready_at(world, point):
 	return world.is_area_ready(AABB(point, Vector3.ZERO))
 
 
-## Each cell gets the index that a function has for it.
+## Returns a model in which each cell has the palette index `index_at(cell)`.
 func new_model(size, index_at = func(_cell): return 1):
 	var model = VoxelModel.create(size)
 	for at in size.x * size.y * size.z:
@@ -114,7 +114,7 @@ func new_model(size, index_at = func(_cell): return 1):
 	return model
 
 
-## One with cells of a metre.
+## Adds a volume with 1 m cells.
 func add_volume(model, properties = {}, parent = self):
 	var volume = VoxelVolume.new()
 	volume.model = model

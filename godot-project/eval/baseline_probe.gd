@@ -1,5 +1,5 @@
 extends "res://eval/driver.gd"
-## Plays the GDScript voxel scene, and takes pictures of it.
+## Runs the GDScript baseline scene, digs in it, and takes screenshots.
 
 const Baseline = preload("res://baseline/voxel/voxel.gd")
 

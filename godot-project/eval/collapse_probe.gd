@@ -1,8 +1,8 @@
 extends "res://eval/driver.gd"
-## Blows up the bridge and the tower, and takes pictures.
+## Blows up the collapse demo's bridge and tower, and takes screenshots.
 
 const CollapseScene = preload("res://demo/collapse/collapse.gd")
-const Site = preload("res://demo/collapse/site.gd")
+const LevelBuilder = preload("res://demo/collapse/level_builder.gd")
 
 var _scene: CollapseScene
 var _fallen: Dictionary[int, float] = {}
@@ -15,7 +15,7 @@ func _run() -> void:
 	var world: VoxelWorld = _scene.world
 	world.piece_detached.connect(_count)
 	await _wait(0.0)
-	var supports: Array = _scene.strain.cells.map(world.get_support)
+	var supports: Array = _scene.support_overlay.cells.map(world.get_support)
 	check("all that is built is held", supports.min() > 0.0 and _fallen.is_empty(), supports.min())
 	await save_picture("whole")
 	press(KEY_V)
@@ -29,7 +29,7 @@ func _run() -> void:
 	for leg: Vector3 in [
 		Vector3(-2, 3, -2), Vector3(-2, 3, 3), Vector3(3, 3, 3), Vector3(3, 3, -2)
 	]:
-		_scene.plant(Vector3(Site.TOWER) + leg)
+		_scene.plant(Vector3(LevelBuilder.TOWER) + leg)
 		await _wait(0.4)
 	await _wait(2.0)
 	check("four bring down the tower", _fallen.get(world.find_type(&"brick"), 0.0) > 400.0, _fallen)
@@ -42,7 +42,8 @@ func _run() -> void:
 	await save_picture("smooth")
 
 
-## Lets some time pass with nothing drawn, since a software renderer would take long over it.
+## Waits for some seconds, and then for the world to settle. 3D rendering is off meanwhile, since it
+## is slow in software.
 func _wait(seconds: float) -> void:
 	root.disable_3d = true
 	await create_timer(seconds, true, true).timeout

@@ -1,14 +1,14 @@
 extends "res://eval/comparison.gd"
-## Proves that the two flocks do the same work, and then times `--frames` steps of each at `--count`
-## agents, or at each usual count. Both have one thread.
+## Checks that the GDScript and Rust flocks do the same work, then times `--frames` steps of each
+## with `--count` birds, or at each of [constant COUNTS]. Both use one thread.
 
 const ScriptFlock = preload("res://baseline/flock/script_flock.gd")
 
 const SEED: int = 20260911
 const TOLERANCE: float = 1e-4
-## Enough for flocks to form.
+## The number of untimed steps, which is enough for flocks to form.
 const WARM_STEPS: int = 600
-## The first gives the ratio.
+## The default bird counts. The reported ratio is that of the first.
 const COUNTS: Array[int] = [2000, 400]
 
 var _native: BoidFlock = BoidFlock.new()
@@ -22,7 +22,7 @@ func _run() -> void:
 	_scripted.running = false
 	root.add_child(_native)
 	root.add_child(_scripted)
-	_prove()
+	_check_equivalence()
 	for count: int in [option("count").to_int()] if option("count") else COUNTS:
 		_time(count, option("frames", "120").to_int())
 
@@ -36,7 +36,7 @@ func _start(count: int, settings: FlockSettings, predator: Node3D) -> void:
 	_scripted.predator = predator
 
 
-func _prove() -> void:
+func _check_equivalence() -> void:
 	var hawk: Node3D = Node3D.new()
 	hawk.position = Vector3(1.0, 0.5, -2.0)
 	root.add_child(hawk)
@@ -51,7 +51,7 @@ func _prove() -> void:
 				_scripted.set_state(_native.get_positions(), _native.get_velocities())
 				_scripted.step()
 				_native.step()
-				worst = maxf(worst, _difference())
+				worst = maxf(worst, _max_difference())
 			var neighbors: float = _native.get_stats().mean_neighbors
 			var is_equal: bool = (
 				worst <= TOLERANCE and neighbors == _scripted.get_stats().mean_neighbors
@@ -60,21 +60,23 @@ func _prove() -> void:
 			check("the flocks agree at " + what, is_equal and neighbors > 0.0, worst)
 
 
-## The most that any position, velocity or float of a transform differs by.
-func _difference() -> float:
+## Returns the largest difference between the two flocks in any position, velocity or transform
+## component.
+func _max_difference() -> float:
 	var positions: PackedVector3Array = _native.get_positions()
 	var velocities: PackedVector3Array = _native.get_velocities()
 	var transforms: PackedFloat32Array = QuarryInspector.get_transforms(_native)
-	var gaps: PackedFloat64Array = []
+	var errors: PackedFloat64Array = []
 	for id: int in positions.size():
-		gaps.append(positions[id].distance_to(_scripted.positions[id]))
-		gaps.append(velocities[id].distance_to(_scripted.velocities[id]))
+		errors.append(positions[id].distance_to(_scripted.positions[id]))
+		errors.append(velocities[id].distance_to(_scripted.velocities[id]))
 	for at: int in positions.size() * 12:
-		gaps.append(absf(transforms[at] - _scripted.transforms[at]))
-	return percentile(gaps, 1.0) if Array(gaps).all(is_finite) else INF
+		errors.append(absf(transforms[at] - _scripted.transforms[at]))
+	return percentile(errors, 1.0) if Array(errors).all(is_finite) else INF
 
 
-## Each side takes the same steps from a copy of the same state, and submits its buffer after each.
+## Times both flocks. Each takes the same steps from a copy of the same state, and submits its
+## buffer after each step.
 func _time(count: int, frames: int) -> void:
 	_start(count, FlockSettings.new(), null)
 	for step: int in WARM_STEPS:

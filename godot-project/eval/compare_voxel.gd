@@ -1,6 +1,7 @@
 extends "res://eval/comparison.gd"
-## Proves that the two meshers cover the same faces, and then times both `--frames` times on
-## `--count` chunks. Generating and settling are timed too, though their work is only alike.
+## Checks that the GDScript and Rust meshers cover the same faces, then times both `--frames` times
+## on `--count` chunks. Generating and settling are timed too, though there the work is only
+## similar.
 
 const Generator = preload("res://baseline/voxel/generator.gd")
 const Mesher = preload("res://baseline/voxel/mesher.gd")
@@ -14,17 +15,17 @@ func _run() -> void:
 	var world: VoxelWorld = VoxelWorld.new()
 	world.seed = SEED
 	var chunks: Array[PackedInt32Array] = _sample(world, option("count", "48").to_int())
-	# Red is the type, once it is divided by green, which is the light.
+	# The mesher multiplies colours by the light, so green is the light and red / green is the type.
 	var palette: PackedColorArray = range(256).map(func(id: int) -> Color: return Color(id, 1, 0))
 	var mesher: Mesher = Mesher.new(palette)
-	_prove(chunks, mesher)
+	_check_equivalence(chunks, mesher)
 	_time_meshing(chunks, mesher, option("frames", "5").to_int())
 	_time_generating(world)
 	world.free()
 	await _time_settling()
 
 
-## Chunks of the default recipe that hold both air and ground, each with its ring of cells.
+## Returns chunks of the default recipe that hold both air and ground, each with a halo of one cell.
 func _sample(world: VoxelWorld, count: int) -> Array[PackedInt32Array]:
 	var chunks: Array[PackedInt32Array] = []
 	var index: int = 0
@@ -39,17 +40,17 @@ func _sample(world: VoxelWorld, count: int) -> Array[PackedInt32Array]:
 	return chunks
 
 
-func _prove(chunks: Array[PackedInt32Array], mesher: Mesher) -> void:
+func _check_equivalence(chunks: Array[PackedInt32Array], mesher: Mesher) -> void:
 	var faces: int = 0
 	var differing: int = 0
 	for types: PackedInt32Array in chunks:
 		var ours: Dictionary = QuarryInspector.mesh_cubes(types)
 		var corners: PackedVector3Array = ours.corners
 		var bytes: PackedByteArray = ours.colors
-		var looks: Array[Vector2i] = []
+		var attributes: Array[Vector2i] = []
 		for at: int in range(0, bytes.size(), 4):
-			looks.append(Vector2i(bytes[at], roundi(bytes[at + 2] / 85.0)))
-		var expected: Dictionary[Vector4i, Array] = _faces(corners, looks)
+			attributes.append(Vector2i(bytes[at], roundi(bytes[at + 2] / 85.0)))
+		var expected: Dictionary[Vector4i, Array] = _faces(corners, attributes)
 		faces += expected.size()
 		differing += int(_script_faces(mesher.mesh(Array(types))) != expected)
 	report.faces = faces
@@ -58,7 +59,7 @@ func _prove(chunks: Array[PackedInt32Array], mesher: Mesher) -> void:
 
 func _script_faces(arrays: Array) -> Dictionary[Vector4i, Array]:
 	var corners: PackedVector3Array = []
-	var looks: Array[Vector2i] = []
+	var attributes: Array[Vector2i] = []
 	if arrays:
 		var indices: PackedInt32Array = arrays[Mesh.ARRAY_INDEX]
 		var vertices: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
@@ -67,13 +68,15 @@ func _script_faces(arrays: Array) -> Dictionary[Vector4i, Array]:
 			for vertex: int in [0, 1, 2, 5].map(func(at: int) -> int: return indices[first + at]):
 				var color: Color = colors[vertex]
 				corners.append(vertices[vertex])
-				looks.append(Vector2i(roundi(color.r / color.g), Mesher.LIGHTS.find(color.g)))
-	return _faces(corners, looks)
+				attributes.append(Vector2i(roundi(color.r / color.g), Mesher.LIGHTS.find(color.g)))
+	return _faces(corners, attributes)
 
 
-## Cuts quads into unit faces. Each is known by its low corner and the way that its winding faces,
-## and has the type and the light at its quad's corners.
-func _faces(corners: PackedVector3Array, looks: Array[Vector2i]) -> Dictionary[Vector4i, Array]:
+## Splits quads into unit faces. A face's key is its low corner and the direction that its winding
+## faces. Its value is the type and the light at its quad's corners.
+func _faces(
+	corners: PackedVector3Array, attributes: Array[Vector2i]
+) -> Dictionary[Vector4i, Array]:
 	var faces: Dictionary[Vector4i, Array] = {}
 	for first: int in range(0, corners.size(), 4):
 		var low: Vector3i = corners[first].min(corners[first + 2])
@@ -83,7 +86,7 @@ func _faces(corners: PackedVector3Array, looks: Array[Vector2i]) -> Dictionary[V
 		var normal: Vector3 = Plane(corners[first], corners[first + 1], corners[first + 2]).normal
 		var lit: Array = []
 		for at: int in range(first, first + 4):
-			lit.append([(Vector3i(corners[at]) - low).sign(), looks[at]])
+			lit.append([(Vector3i(corners[at]) - low).sign(), attributes[at]])
 		lit.sort()
 		for y: int in range(low.y, high.y):
 			for z: int in range(low.z, high.z):
@@ -92,7 +95,8 @@ func _faces(corners: PackedVector3Array, looks: Array[Vector2i]) -> Dictionary[V
 	return faces
 
 
-## From padded cells to arrays that the engine can take. A sample is the mean over all chunks.
+## Times meshing, from padded cells to arrays ready for upload. A sample is the mean over all
+## chunks.
 func _time_meshing(chunks: Array[PackedInt32Array], mesher: Mesher, rounds: int) -> void:
 	var times: Array[PackedFloat64Array] = [[], []]
 	for turn: int in rounds:
@@ -109,7 +113,8 @@ func _time_meshing(chunks: Array[PackedInt32Array], mesher: Mesher, rounds: int)
 	add_row("Meshing a chunk", times, true)
 
 
-## Each makes its own terrain, in columns of four chunks that nothing has read yet.
+## Times both generators. Each makes its own terrain, in columns of four chunks that are not cached
+## yet.
 func _time_generating(world: VoxelWorld) -> void:
 	var generator: Generator = Generator.new(SEED)
 	var times: Array[PackedFloat64Array] = [[], []]
@@ -126,7 +131,7 @@ func _time_generating(world: VoxelWorld) -> void:
 	add_row("Generating a chunk", times, false)
 
 
-## At 60 fps, each with the threads that it takes by default.
+## Times loading a view in both worlds at 60 fps, each with its default number of threads.
 func _time_settling() -> void:
 	OS.low_processor_usage_mode_sleep_usec = 0
 	Engine.max_fps = 60

@@ -1,11 +1,12 @@
 extends "res://eval/driver.gd"
-## What the comparisons of GDScript with Rust share.
+## Base class for the drivers that compare GDScript with Rust.
 
 var _rows: Array[Dictionary] = []
 var _samples: PackedStringArray = ["work,sample,gdscript_msec,rust_msec"]
 
 
-## Reports the medians of some times, GDScript's and then Rust's, and keeps every sample.
+## Adds a row with the median times to the report, and writes every sample to `samples.csv`. `times`
+## is `[GDScript's, Rust's]`.
 func add_row(work: String, times: Array[PackedFloat64Array], is_equal_work: bool) -> void:
 	var row: Dictionary = {work = work, is_equal_work = is_equal_work}
 	row.gdscript_msec = percentile(times[0], 0.5)

@@ -1,5 +1,5 @@
 extends "res://eval/driver.gd"
-## Times the flock scene in a window, and holds the engine's buffer against ours.
+## Times the flock scene in a window, and checks that the engine's MultiMesh buffer equals Quarry's.
 
 const FlockScene = preload("res://demo/flock/flock.gd")
 
@@ -20,7 +20,7 @@ func _run() -> void:
 	await _measure(scene.flock, WARM_FRAMES)
 	var objects: float = Performance.get_monitor(Performance.OBJECT_COUNT)
 	_report_on(await _measure(scene.flock, MEASURED_FRAMES), scene.flock)
-	# Each coroutine that has just ended still counts as one.
+	# A coroutine that has just ended still counts as an object.
 	var added: float = Performance.get_monitor(Performance.OBJECT_COUNT) - objects
 	check("frames leave no objects behind", added <= 4.0, added)
 
@@ -34,7 +34,8 @@ func _run() -> void:
 	check("nothing is owned at shutdown", QuarryInspector.count_rids() == 0)
 
 
-## Returns each frame's step time, its submission's, and its interval.
+## Returns a sample for each frame: its step time, submission time and frame interval, in
+## milliseconds.
 func _measure(flock: BoidFlock, frames: int) -> Array[Vector3]:
 	var samples: Array[Vector3] = []
 	for frame: int in frames:

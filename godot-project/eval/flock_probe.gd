@@ -1,5 +1,5 @@
 extends "res://eval/driver.gd"
-## Plays the flock scene from the start menu with made-up input, and takes pictures of it.
+## Opens the flock scene from the start menu, drives it with synthetic input, and takes screenshots.
 
 const FlockScene = preload("res://demo/flock/flock.gd")
 const FlockPanel = preload("res://demo/flock/panel.gd")
@@ -27,7 +27,7 @@ func _run() -> void:
 	await _check_predator()
 	await _check_sliders()
 	await _check_languages()
-	(_scene.get_node("WayBack/Button") as Button).pressed.emit()
+	(_scene.get_node("BackButton/Button") as Button).pressed.emit()
 	await scene_changed
 	check("the menu button leads back", current_scene.name == "Start")
 
@@ -67,7 +67,7 @@ func _choose(list: String, index: int) -> void:
 
 func _check_predator() -> void:
 	var hawk: Node3D = _scene.get_node("Predator")
-	_choose("%Hunting", 1)
+	_choose("%PredatorMode", 1)
 	_move_mouse(root.get_camera_3d().unproject_position(Vector3(6, 0, -4)), 0, Vector2.ZERO)
 	await create_timer(1.0).timeout
 	var place: Vector3 = hawk.position.slide(Vector3.UP)
@@ -79,13 +79,13 @@ func _check_predator() -> void:
 	)
 	check("the birds keep away from it", hawk.visible and near.is_empty(), near.size())
 	await save_picture("hawk")
-	_choose("%Hunting", 2)
+	_choose("%PredatorMode", 2)
 	await create_timer(0.5).timeout
 	check(
 		"it patrols",
 		hawk.position.y > 0.0 and hawk.position.slide(Vector3.UP).distance_to(place) > 1.0
 	)
-	_choose("%Hunting", 0)
+	_choose("%PredatorMode", 0)
 	check("it goes away", not hawk.visible and _scene.flock.predator == null)
 
 

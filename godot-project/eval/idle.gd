@@ -1,5 +1,5 @@
 extends SceneTree
-## Prints the peak memory of a project that does nothing. It needs no other file.
+## Prints the peak memory of an idle project. This script depends on no other file.
 
 
 func _initialize() -> void:
@@ -8,7 +8,7 @@ func _initialize() -> void:
 	quit()
 
 
-## The most memory that this process has had resident. Only Linux tells, and elsewhere it is 0.
+## Returns this process's peak resident memory in MB, or 0 on systems other than Linux.
 static func peak_megabytes() -> float:
 	var status: FileAccess = FileAccess.open("/proc/self/status", FileAccess.READ)
 	while status and not status.eof_reached():

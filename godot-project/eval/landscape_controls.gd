@@ -1,5 +1,5 @@
 extends "res://eval/landscape_driver.gd"
-## Plays the landscape demo with made-up key presses and clicks.
+## Tests the landscape demo's controls with synthetic key presses and clicks.
 
 const GOOD_SEEDS: Dictionary[String, int] = {
 	" 42 ": 42,
@@ -93,14 +93,14 @@ func _check_tools() -> void:
 
 
 func _check_walking() -> void:
-	var legs: VoxelWalker = demo.get_node("Legs")
+	var walker: VoxelWalker = demo.get_node("PlayerWalker")
 	demo.camera.transform = Transform3D(Basis.IDENTITY, Vector3(40.0, 4.0, 0.0))
 	await _hold(KEY_F)
-	await _wait_until(legs.is_on_floor)
+	await _wait_until(walker.is_on_floor)
 	check("F lands on foot", absf(demo.camera.position.y - 1.65) < 0.05, demo.camera.position)
 	var velocity: Vector3 = await _hold(KEY_W)
 	check("W walks", velocity.distance_to(Vector3.FORWARD * 5.0) < 1.0, velocity)
-	check("Space jumps", (await _hold(KEY_SPACE)).y > 5.0 and not legs.is_on_floor())
+	check("Space jumps", (await _hold(KEY_SPACE)).y > 5.0 and not walker.is_on_floor())
 	await _hold(KEY_C)
 	var crate: RigidBody3D = demo.tools.crates.get_child(0)
 	await _wait_until(crate.is_sleeping)

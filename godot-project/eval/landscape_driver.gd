@@ -1,16 +1,16 @@
 extends "res://eval/driver.gd"
-## What the runs of the landscape demo share. `--scene=smooth` picks that style.
+## Base class for the drivers of the landscape demo. `--scene=smooth` picks the smooth style.
 
 const Demo = preload("res://demo/common/landscape.gd")
-const Gaps = preload("res://eval/gaps.gd")
+const GapFinder = preload("res://eval/gap_finder.gd")
 
 const DIG_RADIUS: float = 2.5
-## Long enough for the demo's lights to adapt.
+## The time to wait before a screenshot, for the demo's lights to adapt.
 const FADE_SECONDS: float = 0.7
 
 var demo: Demo
 var world: VoxelWorld
-var gaps: Gaps
+var gap_finder: GapFinder
 
 
 func open_demo() -> void:
@@ -19,7 +19,7 @@ func open_demo() -> void:
 	demo = scene.instantiate()
 	root.add_child(demo)
 	world = demo.world
-	gaps = Gaps.new(demo.camera, world, demo.tools.types)
+	gap_finder = GapFinder.new(demo.camera, world, demo.tools.types)
 
 
 ## Carves a sphere at the cell in front of the camera, if one is within reach.
@@ -30,7 +30,8 @@ func dig() -> void:
 		world.carve_sphere(world.map_to_global(cell), DIG_RADIUS)
 
 
-## Software renderers take seconds over a frame, and loading needs frames. So this draws nothing.
+## Waits for a world to settle with 3D rendering off. Loading needs many frames, and a software
+## renderer takes seconds over each.
 func settle(loading: VoxelWorld) -> bool:
 	var was_disabled: bool = root.disable_3d
 	root.disable_3d = true
@@ -39,7 +40,7 @@ func settle(loading: VoxelWorld) -> bool:
 	return has_settled
 
 
-func photograph() -> Image:
+func capture() -> Image:
 	root.disable_3d = true
 	await settle(world)
 	await create_timer(FADE_SECONDS).timeout
@@ -49,18 +50,20 @@ func photograph() -> Image:
 	return root.get_texture().get_image()
 
 
-## Checks that a magenta sky shows nowhere that a ray meets the ground in full detail.
+## Checks that the magenta sky shows through no pixel whose rays hit full-detail terrain, beyond
+## [method allowed_holes].
 func check_no_sky(what: String) -> void:
 	var had_hud: bool = demo.hud.visible
 	demo.hud.hide()
-	demo.camera.environment = Gaps.magenta_sky()
-	var holes: Array[Vector2] = gaps.near(Gaps.rim(await photograph()))
+	demo.camera.environment = GapFinder.magenta_sky()
+	var holes: Array[Vector2] = gap_finder.near_gaps(GapFinder.sky_edge_pixels(await capture()))
 	check(what, has_ground() and holes.size() <= allowed_holes(), [holes.size(), holes.slice(0, 5)])
 	demo.camera.environment = null
 	demo.hud.visible = had_hud
 
 
-## Merged faces of cubes meet in T-junctions, which can leave a lone pixel open.
+## Returns how many sky pixels are tolerated. Merged cube faces meet in T-junctions, which can leave
+## pinholes.
 func allowed_holes() -> int:
 	return 0 if world.style == VoxelWorld.STYLE_SMOOTH else 12
 

@@ -1,5 +1,6 @@
 extends "res://eval/landscape_driver.gd"
-## Times a flight through the landscape demo, and then checks the world the hard way.
+## Times a flight through the landscape demo, then verifies the world after edits, evictions, LOD
+## changes and rebuilds.
 
 const SEED: int = 20260911
 const VIEW: float = 128.0
@@ -8,7 +9,7 @@ const WARM_SECONDS: float = 4.0
 const MEASURED_SECONDS: float = 8.0
 const SPEED: float = 10.0
 const DIG_INTERVAL: float = 0.5
-## Low enough that the ground is within the demo's reach.
+## The flight's height, which keeps the ground within the demo's reach.
 const ALTITUDE: float = 5.0
 const HEADING: Vector3 = Vector3(0.6, 0.0, -0.8)
 
@@ -43,7 +44,7 @@ func _run() -> void:
 	check("nothing is owned at shutdown", owned == [0, 0], owned)
 
 
-## Follows the ground and digs, and returns a sample of each frame.
+## Flies along the ground while digging, and returns a timing sample for each frame.
 func _fly(seconds: float, speed: float) -> Array[Dictionary]:
 	var samples: Array[Dictionary] = []
 	var origin: Vector3 = demo.camera.position
@@ -120,9 +121,9 @@ func _check_border() -> void:
 	await check_settles("the one that stays verifies", world)
 
 
-## Reads the same chunks back with each stride in turn, which the smooth style must ignore.
+## Reads the same chunks' meshes back at each LOD stride. The smooth style must be unaffected.
 func _check_strides() -> void:
-	var usual: float = world.lod_distance
+	var original: float = world.lod_distance
 	var bytes: Array[int] = []
 	var corner: Vector3i = world.global_to_map(demo.camera.position).snappedi(VoxelWorld.CHUNK_SIZE)
 	for distance: float in [0.0, 64.0, 16.0]:
@@ -141,7 +142,7 @@ func _check_strides() -> void:
 	var is_blocky: bool = world.style == VoxelWorld.STYLE_BLOCKY
 	var falls: bool = bytes[0] >= 2 * bytes[1] and bytes[1] > bytes[2]
 	check("each stride has its own bytes", falls if is_blocky else bytes[0] == bytes[2], bytes)
-	world.lod_distance = usual
+	world.lod_distance = original
 
 
 func _check_rebuilds() -> void:

@@ -1,5 +1,5 @@
 extends "res://eval/landscape_driver.gd"
-## Goes through the demo's world menu, in a folder of its own. With `--out`, it leaves pictures.
+## Tests the demo's world menu, in a temporary folder. With `--out`, saves screenshots.
 
 var _folder: DirAccess = DirAccess.create_temp("quarry")
 
@@ -7,15 +7,15 @@ var _folder: DirAccess = DirAccess.create_temp("quarry")
 func _run() -> void:
 	root.disable_3d = true
 	_start()
-	await _photograph("first")
+	await _screenshot("first")
 	await _create("1.5", "256")
-	check("a bad seed gets a message", _part("Message").visible and _files().is_empty())
+	check("a bad seed gets a message", _control("Message").visible and _files().is_empty())
 	await _check_cancelling()
 	await _create("42", "256")
 	check("a new world has its seed and size", world.seed == 42 and world.world_size.x == 256)
 	var height: float = demo.camera.position.y - world.get_surface_point(demo.camera.position).y
 	check("a new player is on the surface", not demo.menu.visible and height > 1 and height < 2)
-	await _photograph("arrival")
+	await _screenshot("arrival")
 	demo.camera.rotation.x = -1.0
 	var view: Transform3D = demo.camera.transform
 	var cell: Vector3i = world.global_to_map(view.origin + Vector3.UP * 3.0)
@@ -28,8 +28,8 @@ func _run() -> void:
 	FileAccess.open(_folder.get_current_dir().path_join("Letter.quarry"), FileAccess.WRITE).close()
 	_start()
 	await _press_in_row("Letter", "Continue")
-	check("a bad file gets a message", demo.menu.visible and _part("Message").visible)
-	await _photograph("worlds")
+	check("a bad file gets a message", demo.menu.visible and _control("Message").visible)
+	await _screenshot("worlds")
 	await _press_in_row("World 1", "Continue")
 	check("a world goes on with its edits", world.get_voxel(cell) == world.find_type(&"brick"))
 	check("and with its size", world.world_size.x == 256)
@@ -40,11 +40,11 @@ func _run() -> void:
 
 func _check_cancelling() -> void:
 	_create("1", "4096")
-	while (_part("Progress") as ProgressBar).value < 0.05:
+	while (_control("Progress") as ProgressBar).value < 0.05:
 		await process_frame
-	await _photograph("baking", false)
-	(_part("Cancel") as Button).pressed.emit()
-	await _idle()
+	await _screenshot("baking", false)
+	(_control("Cancel") as Button).pressed.emit()
+	await _wait_for_menu()
 	check("a cancelled world leaves nothing", demo.menu.visible and _files().is_empty(), _files())
 
 
@@ -65,7 +65,7 @@ func _start() -> void:
 	demo.menu.open()
 
 
-func _part(name: String) -> Control:
+func _control(name: String) -> Control:
 	return demo.menu.get_node("%" + name)
 
 
@@ -74,29 +74,29 @@ func _files() -> PackedStringArray:
 
 
 func _create(seed_text: String, size: String) -> void:
-	(_part("Seed") as LineEdit).text = seed_text
-	var sizes: OptionButton = _part("Size")
+	(_control("Seed") as LineEdit).text = seed_text
+	var sizes: OptionButton = _control("Size")
 	for index: int in sizes.item_count:
 		if sizes.get_item_text(index).begins_with(size):
 			sizes.select(index)
-	(_part("Create") as Button).pressed.emit()
-	await _idle()
+	(_control("Create") as Button).pressed.emit()
+	await _wait_for_menu()
 
 
 func _press_in_row(title: String, button: String) -> void:
-	for row: Node in _part("Rows").get_children():
+	for row: Node in _control("Rows").get_children():
 		if (row.get_node("Text/Title") as Label).text == title:
 			(row.get_node(button) as Button).pressed.emit()
-	await _idle()
+	await _wait_for_menu()
 
 
-func _idle() -> void:
+func _wait_for_menu() -> void:
 	await process_frame
-	while _part("Waiting").visible:
+	while _control("Waiting").visible:
 		await process_frame
 
 
-func _photograph(title: String, settles: bool = true) -> void:
+func _screenshot(title: String, settles: bool = true) -> void:
 	if option("out"):
 		if settles:
 			await settle(world)

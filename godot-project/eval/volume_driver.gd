@@ -1,5 +1,5 @@
 extends "res://eval/driver.gd"
-## What the runs of the park and the room share.
+## Base class for the drivers of the park and room demos.
 
 var volume: VoxelVolume
 var camera: Camera3D
@@ -12,13 +12,13 @@ func open_scene() -> void:
 	camera = current_scene.get_node("Camera")
 
 
-func picture() -> Image:
+func capture() -> Image:
 	for frame: int in 2:
 		await RenderingServer.frame_post_draw
 	return root.get_texture().get_image()
 
 
-## The first cell under a pixel.
+## Returns the volume's ray hit under a pixel.
 func cast(pixel: Vector2) -> Dictionary:
 	var from: Vector3 = camera.project_ray_origin(pixel)
 	return volume.intersect_ray(from, from + camera.project_ray_normal(pixel) * 100.0)

@@ -1,5 +1,6 @@
 extends "res://eval/volume_driver.gd"
-## Carves the park or the room all over, and checks after each cut that its colliders are its cells.
+## Carves the park or the room at random, and checks after each cut that its colliders match its
+## cells.
 
 const CUTS: int = 40
 const RAYS: int = 50
@@ -10,19 +11,19 @@ var _random: RandomNumberGenerator = RandomNumberGenerator.new()
 func _run() -> void:
 	await open_scene()
 	_random.seed = 1
-	await picture()
+	await capture()
 	var frames: PackedFloat64Array = []
 	var wrong: int = 0
 	var uploaded: int = QuarryInspector.get_atlas_stats().uploaded_bytes
 	var count: int = volume.model.get_used_cells().size()
 	for cut: int in CUTS:
 		var start: int = Time.get_ticks_usec()
-		click(_anywhere())
+		click(_random_pixel())
 		await RenderingServer.frame_post_draw
 		frames.append((Time.get_ticks_usec() - start) / 1000.0)
 		await physics_frame
 		for ray: int in RAYS:
-			wrong += int(not _agrees(_anywhere()))
+			wrong += int(not _rays_agree(_random_pixel()))
 	report.frame_msec = summarise(frames)
 	report.uploaded_bytes = QuarryInspector.get_atlas_stats().uploaded_bytes - uploaded
 	report.carved_cells = count - volume.model.get_used_cells().size()
@@ -31,14 +32,15 @@ func _run() -> void:
 	await save_picture("carved")
 
 
-func _anywhere() -> Vector2:
+func _random_pixel() -> Vector2:
 	return (
 		Vector2(root.size) * Vector2(_random.randf_range(0.1, 0.9), _random.randf_range(0.1, 0.9))
 	)
 
 
-## One that grazes an edge may not.
-func _agrees(pixel: Vector2) -> bool:
+## Returns whether a physics ray and the volume's own ray hit the same point. A ray that grazes an
+## edge may not.
+func _rays_agree(pixel: Vector2) -> bool:
 	var from: Vector3 = camera.project_ray_origin(pixel)
 	var to: Vector3 = from + camera.project_ray_normal(pixel) * 100.0
 	var query: PhysicsRayQueryParameters3D = PhysicsRayQueryParameters3D.create(from, to)

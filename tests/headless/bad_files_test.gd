@@ -1,5 +1,5 @@
 extends "res://disk_case.gd"
-## Paths and files that cannot be used.
+## Tests unusable paths and damaged files.
 
 const CELL = Vector3i(1, 2, 3)
 
@@ -52,7 +52,7 @@ func test_a_bad_checksum_is_one_failure_and_the_other_chunks_load():
 	world.fill_box(AABB(Vector3(0, 32, 0), Vector3(64, 32, 32)), BRICK)
 	world.free()
 	var bytes = FileAccess.get_file_as_bytes(path())
-	# The run of one of the two chunks' type plane.
+	# Corrupt the run-length type plane of one of the two chunks.
 	bytes[bytes.hex_encode().find("0100050000000080000006") / 2 + 10] = STONE
 	write(path(), bytes)
 	world = open()
@@ -119,10 +119,10 @@ func test_a_new_seed_while_the_path_is_refused_is_the_world_that_gets_saved():
 
 func test_a_handler_of_the_failure_may_move_the_save_and_free_the_world():
 	var world = open({save_path = path("")})
-	var rescue = func(_error, _message):
+	var move_save = func(_error, _message):
 		world.save_path = path()
 		world.queue_free()
-	world.storage_failed.connect(rescue)
+	world.storage_failed.connect(move_save)
 	world.set_voxel(CELL, BRICK)
 	await expect_failure(ERR_FILE_CANT_OPEN, "is a folder")
 	expect_eq(open().get_voxel(CELL), BRICK)
@@ -163,7 +163,7 @@ func test_on_linux_a_full_disk_is_one_error_and_the_next_save_has_the_edits():
 	var game = [
 		OS.get_executable_path(), "--headless", "--path", ProjectSettings.globalize_path("res://")
 	]
-	# The system would otherwise end a game that writes past its limit.
+	# Ignore SIGXFSZ, which would otherwise kill a process that exceeds its file size limit.
 	write(path("run.sh"), 'trap "" XFSZ; exec "$@"'.to_utf8_buffer())
 	OS.execute(
 		"sh",
@@ -172,7 +172,9 @@ func test_on_linux_a_full_disk_is_one_error_and_the_next_save_has_the_edits():
 		true
 	)
 	var lines = Array(output[0].split("\n"))
-	var story = lines.filter(func(it): return it.begins_with("save ") or it.begins_with("signal "))
-	expect_eq(story, ["signal %d" % ERR_FILE_CANT_WRITE, "save %d" % ERR_FILE_CANT_WRITE, "save 0"])
+	var events = lines.filter(func(it): return it.begins_with("save ") or it.begins_with("signal "))
+	expect_eq(
+		events, ["signal %d" % ERR_FILE_CANT_WRITE, "save %d" % ERR_FILE_CANT_WRITE, "save 0"]
+	)
 	expect_eq(output[0].count("ERROR: Voxel"), 1)
 	expect_eq(open().get_voxels(Vector3i(0, -40, 0), Vector3i(600, 1, 600)).count(0), 360_000)

@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## Each bad argument logs one error that names it, and changes nothing.
+## Tests that each invalid argument logs one error that names it, and changes nothing.
 
 const HERE = Vector3(0, -1, 0)
 const NOWHERE = Vector3(0, NAN, 0)
@@ -7,7 +7,7 @@ const ONE = Vector3i.ONE
 
 
 func test_brushes():
-	var world = _add_untouchable_world()
+	var world = _add_world_that_must_not_change()
 	for row in [
 		["center", world.carve_sphere.bind(NOWHERE, 1.0)],
 		["center", world.carve_sphere.bind(Vector3(3e38, 0, 0), 1.0)],
@@ -44,7 +44,7 @@ func test_brushes():
 
 
 func test_writes():
-	var world = _add_untouchable_world()
+	var world = _add_world_that_must_not_change()
 	for row in [
 		["type", world.set_voxel.bind(ONE, 4000)],
 		["density", world.set_voxel.bind(ONE, BRICK, 256)],
@@ -62,7 +62,7 @@ func test_writes():
 
 
 func test_queries():
-	var world = _add_untouchable_world()
+	var world = _add_world_that_must_not_change()
 	for row in [
 		["size", world.get_voxels.bind(ONE, -ONE), PackedInt32Array()],
 		["size", world.get_voxels.bind(ONE, ONE * 257), PackedInt32Array()],
@@ -82,7 +82,7 @@ func test_queries():
 
 
 func test_empty_and_huge_boxes_return_at_once():
-	var world = _add_untouchable_world()
+	var world = _add_world_that_must_not_change()
 	var sheet = Vector3i(0, 0x7FFFFFFF, 0x7FFFFFFF)
 	expect_eq(world.get_voxels(ONE, sheet), PackedInt32Array())
 	expect_eq(world.set_voxels(ONE, sheet, []), OK)
@@ -91,7 +91,7 @@ func test_empty_and_huge_boxes_return_at_once():
 
 
 func test_areas():
-	var world = _add_untouchable_world()
+	var world = _add_world_that_must_not_change()
 	for box in [AABB(NOWHERE, ONE), AABB(HERE, -ONE), AABB(HERE, Vector3(1e8, 1, 1))]:
 		var task = world.load_area(box)
 		expect_error("box")
@@ -129,7 +129,7 @@ func test_a_view_past_the_limit_is_reported_once():
 	await expect_settles(world)
 
 
-func _add_untouchable_world():
+func _add_world_that_must_not_change():
 	var world = add_flat_world()
 	world.voxels_changed.connect(func(from, _size): failures.append("cells changed at %s" % from))
 	return world

@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## Carving, filling and painting.
+## Tests the carve, fill and paint brushes.
 
 
 func test_a_sphere_takes_the_cells_whose_centres_it_holds():

@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## A game's own types.
+## Tests catalogs and custom types.
 
 const MARK = Vector3i(3, 9, 3)
 

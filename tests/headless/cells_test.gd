@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## Reading and writing cells, and converting coordinates.
+## Tests reading and writing cells, and converting coordinates.
 
 
 func test_defaults():
@@ -112,7 +112,7 @@ func test_calls_work_from_another_thread():
 	expect_eq(threads, [OS.get_main_thread_id()])
 
 
-func test_threads_take_turns():
+func test_calls_from_several_threads_are_serialised():
 	var world = add_flat_world()
 	var build = func(z):
 		for x in 3000:

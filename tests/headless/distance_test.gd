@@ -1,5 +1,5 @@
 extends "res://disk_case.gd"
-## Detail rings and distant terrain, as far as they can be told without a picture.
+## Tests LOD rings and distant terrain, as far as is possible without rendering.
 
 const TOWER = AABB(Vector3(-300, 0, 200), Vector3(1, 90, 1))
 

@@ -1,5 +1,5 @@
 extends "res://manual_case.gd"
-## Keeps the manual from having code that nothing runs.
+## Tests that every code example in the manual is run by some test.
 
 
 func test_each_is_run_by_a_test():
@@ -19,7 +19,8 @@ func _files(folder, ending):
 	return names.filter(func(file): return file.ends_with(ending)).map(folder.path_join)
 
 
-## Commands are not examples. Nor is a block with no language, unless it reads as code.
+## Returns whether a block is a code example. Shell commands are not, nor is a block with no
+## language unless it looks like code.
 func _is_example(block):
 	var code = RegEx.create_from_string(r"(?m)^\s*(func|var|extends|shader_type) ")
 	return block.language not in ["sh", "text", ""] or code.search(block.code) != null

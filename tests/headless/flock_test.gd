@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## BoidFlock in the tree.
+## Tests BoidFlock in the scene tree.
 
 
 func _add_flock(properties = {}, parent = self):
@@ -16,7 +16,7 @@ func _fly(flock, steps):
 		flock.step()
 
 
-func _drawn(flock):
+func _drawn_positions(flock):
 	var floats = RenderingServer.multimesh_get_buffer(QuarryInspector.get_multimesh(flock))
 	var origins = PackedVector3Array()
 	for at in range(0, floats.size(), 12):
@@ -35,7 +35,7 @@ func test_a_seed_decides_the_flight_in_any_order_of_properties_and_on_any_thread
 	flocks.map(_fly.bind(20))
 	expect(flocks[0].get_positions() == flocks[1].get_positions())
 	expect(flocks[0].get_positions() != flocks[2].get_positions())
-	expect(_drawn(flocks[0]) == flocks[0].get_positions())
+	expect(_drawn_positions(flocks[0]) == flocks[0].get_positions())
 	flocks[2].seed = -5
 	_fly(flocks[2], 20)
 	expect(flocks[0].get_velocities() == flocks[2].get_velocities())
@@ -51,7 +51,7 @@ func test_shrinking_to_zero_regrowing_and_freeing_log_nothing():
 		flock.count = count
 		await frames(3)
 		expect_eq([flock.get_stats().count, flock.get_positions().size()], [count, count])
-		expect(count == 0 or _drawn(flock).size() == count)
+		expect(count == 0 or _drawn_positions(flock).size() == count)
 	predator.free()
 	world.free()
 	await frames(3)
@@ -70,19 +70,19 @@ func test_it_follows_real_time_smoothly_and_stays_still_while_paused():
 	flock.set_state([Vector3.ZERO], [Vector3.RIGHT * 6.0])
 	await frames(2)
 	for frame in 30:
-		var before = _drawn(flock)[0]
+		var before = _drawn_positions(flock)[0]
 		var seconds = get_process_delta_time()
 		await frames(1)
-		expect_near(_drawn(flock)[0] - before, Vector3.RIGHT * 6.0 * minf(seconds, 0.1))
+		expect_near(_drawn_positions(flock)[0] - before, Vector3.RIGHT * 6.0 * minf(seconds, 0.1))
 	get_tree().paused = true
 	flock.process_mode = PROCESS_MODE_PAUSABLE
-	var still = _drawn(flock)
+	var still = _drawn_positions(flock)
 	await frames(10)
-	expect_eq(_drawn(flock), still)
+	expect_eq(_drawn_positions(flock), still)
 	flock.set_state([Vector3.UP * 400.0], [Vector3.RIGHT])
 	await frames(2)
 	get_tree().paused = false
-	expect_eq(_drawn(flock), flock.get_positions())
+	expect_eq(_drawn_positions(flock), flock.get_positions())
 
 
 func test_birds_are_drawn_all_over_a_large_volume_before_their_first_step():
@@ -92,7 +92,7 @@ func test_birds_are_drawn_all_over_a_large_volume_before_their_first_step():
 	Engine.time_scale = 0.001
 	await frames(3)
 	Engine.time_scale = 1.0
-	expect(_drawn(flock)[0].distance_to(flock.get_positions()[0]) < 0.2)
+	expect(_drawn_positions(flock)[0].distance_to(flock.get_positions()[0]) < 0.2)
 
 
 func test_a_predator_repels_wherever_the_flock_is():

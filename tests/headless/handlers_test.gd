@@ -1,5 +1,5 @@
 extends "res://disk_case.gd"
-## What signal handlers may do.
+## Tests that signal handlers may call back into the world.
 
 const MARK = Vector3i(0, -50, 0)
 
@@ -27,15 +27,15 @@ func test_a_handler_may_do_anything():
 			world.save_path = path("")
 			expect_error("is a folder")
 		while is_instance_valid(world):
-			# It has no support.
+			# This cell has no support, so it triggers `piece_detached`.
 			world.set_voxel(Vector3i(1, 50, 0), BRICK)
-			await _settle_or_go(world)
+			await _wait_until_settled_or_freed(world)
 			camera.position.x += 500.0
 		expect_eq(seen, [[BRICK, false]])
 		expect_eq(open({save_path = file, view_distance = 0.0}).get_voxel(MARK), BRICK)
 
 
-func _settle_or_go(world):
+func _wait_until_settled_or_freed(world):
 	await frames(1)
 	while is_instance_valid(world) and not world.is_settled():
 		await frames(1)

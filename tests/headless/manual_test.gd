@@ -1,5 +1,5 @@
 extends "res://manual_case.gd"
-## Runs each example of the README and of docs/, but for the tutorial's.
+## Runs each example in the README and docs/, except the tutorial's.
 
 const ABOVE = Vector3(0.5, 5, 0.5)
 
@@ -237,7 +237,8 @@ func _add_blocks(world):
 	_add_game(example("docs/your-world.md", "add_blocks")).add_blocks(world)
 
 
-## A node whose script is the code, with the variables and named children that it takes for granted.
+## Adds a node whose script is `code`, with the member variables and named children that the example
+## assumes.
 func _add_game(code, members = {}, children = {}):
 	var source = "extends Node3D\n"
 	for key in members:

@@ -1,5 +1,5 @@
 extends "res://disk_case.gd"
-## Loading, editing and storing models.
+## Tests loading, editing and storing models.
 
 const Vox = preload("res://fixtures/vox.gd")
 

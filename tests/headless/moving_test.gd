@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## `move_box`, `VoxelWalker`, and baking navigation.
+## Tests `move_box`, `VoxelWalker` and navigation baking.
 
 const STYLES = [VoxelWorld.STYLE_BLOCKY, VoxelWorld.STYLE_SMOOTH]
 const NOWHERE = Vector3(0, NAN, 0)
@@ -93,7 +93,7 @@ func test_bad_input_is_one_error_and_moves_nothing():
 	expect(walker.position == Vector3.UP and walker.world == null)
 
 
-## The manual's example.
+## Follows the navigation example in `docs/collision.md`.
 func test_faces_bake_into_a_navigation_mesh_that_goes_round_a_wall():
 	for style in STYLES:
 		var world = add_flat_world({style = style})
@@ -127,10 +127,10 @@ func _add_walker(world, place):
 	return walker
 
 
-func _walk(walker, level, ticks):
+func _walk(walker, horizontal_velocity, ticks):
 	for tick in ticks:
 		await get_tree().physics_frame
-		walker.velocity = level + Vector3.UP * (walker.velocity.y - 20.0 / 60.0)
+		walker.velocity = horizontal_velocity + Vector3.UP * (walker.velocity.y - 20.0 / 60.0)
 		walker.move_and_slide()
 
 

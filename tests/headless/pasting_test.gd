@@ -1,5 +1,5 @@
 extends "res://disk_case.gd"
-## Models in a world.
+## Tests pasting and scattering models into a world.
 
 const AT = Vector3i(-1, 30, 31)
 

@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## `intersect_ray`.
+## Tests `VoxelWorld.intersect_ray`.
 
 
 func test_a_hit_describes_the_face():

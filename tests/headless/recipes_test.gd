@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## What starts a new world, and what does not.
+## Tests recipes and stages, and which changes start a new world.
 
 const MARK = Vector3i(3, 150, 3)
 

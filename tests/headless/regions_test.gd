@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## `export_region` and `import_region`.
+## Tests `export_region` and `import_region`.
 
 const FROM = Vector3i(-13, -9, -40)
 const SIZE = Vector3i(20, 30, 11)
@@ -60,7 +60,7 @@ func test_limits():
 	expect_error("offset")
 
 
-## The density and the type's name of each cell.
+## Returns the density and the type name of each cell in the test box at `from`.
 func _cells(world, from):
 	var types = (world.catalog if world.catalog else VoxelCatalog.create_default()).types
 	var cells = []

@@ -1,5 +1,5 @@
 extends "res://disk_case.gd"
-## `save_path`, `save()`, `bake()`, and the properties of a world that has a file.
+## Tests `save_path`, `save()`, `bake()`, and the properties of a world that has a file.
 
 const Pillars = preload("res://fixtures/pillars.gd")
 const CELL = Vector3i(1, 2, 3)

@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## Moving the node about.
+## Tests adding, removing, transforming and extending the world node.
 
 
 func test_leaving_and_returning_keeps_edits_and_leaks_nothing():

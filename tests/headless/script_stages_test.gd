@@ -1,10 +1,10 @@
 extends "res://test_case.gd"
-## `VoxelStageScript` and `VoxelChunk`.
+## Tests `VoxelStageScript` and `VoxelChunk`.
 
 const Pillars = preload("res://fixtures/pillars.gd")
 
 
-## Runs whatever the test gives it.
+## A stage that passes each chunk to a Callable.
 class Custom:
 	extends VoxelStageScript
 
@@ -48,12 +48,12 @@ func test_emit_changed_starts_a_new_world():
 func test_it_runs_on_workers():
 	var threads = {}
 	var lock = Mutex.new()
-	var note = func(_chunk):
+	var record_thread = func(_chunk):
 		lock.lock()
 		threads[OS.get_thread_caller_id()] = true
 		lock.unlock()
 	add_camera()
-	await settle(_add_scripted_world(Custom.new(note)))
+	await settle(_add_scripted_world(Custom.new(record_thread)))
 	expect(threads and not threads.has(OS.get_main_thread_id()))
 
 

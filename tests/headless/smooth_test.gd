@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## The smooth style: what it shows, what rays hit, and digging in it.
+## Tests the smooth style: its meshes, raycasts and digging.
 
 const SMOOTH = {style = VoxelWorld.STYLE_SMOOTH}
 const DIRT = 3

@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## Anchors, areas, and how soon edits show.
+## Tests streaming: anchors, loaded areas, and how soon edits are drawn.
 
 const FAR = Vector3(5000, 0, 0)
 

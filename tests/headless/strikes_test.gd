@@ -1,5 +1,5 @@
 extends "res://disk_case.gd"
-## Strikes, toughness and damage.
+## Tests strikes, toughness and damage.
 
 const CELL = Vector3i(3, -9, 3)
 

@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## `load_area` and its task.
+## Tests `load_area` and its task.
 
 const AREA = AABB(Vector3(2000, -20, -40), Vector3(80, 40, 80))
 
@@ -56,7 +56,7 @@ func test_it_follows_a_new_seed():
 	expect(world.is_area_ready(AREA.grow(200)))
 
 
-func test_cancelling_completes_and_lets_go():
+func test_cancelling_completes_and_unloads_the_area():
 	var world = add_flat_world()
 	var task = world.load_area(AREA)
 	task.cancel()

@@ -1,7 +1,7 @@
 extends "res://manual_case.gd"
 ## Builds the game that the tutorial describes, and plays it.
 
-## Of the mouse, to look 45 degrees further down or right.
+## The mouse movement, in pixels, that turns the view 45 degrees down or right.
 const EIGHTH_TURN = PI / 4 / 0.003
 
 var _game
@@ -16,8 +16,8 @@ func test_it_starts_on_open_grass_in_daylight():
 	expect_eq(_world.get_voxel(feet + Vector3i.DOWN), _world.find_type(&"grass"))
 	var eye = _player.camera.global_position
 	expect_near(eye - _player.position, Vector3.UP * 1.6)
-	for way in [Vector3.UP, Vector3.FORWARD]:
-		expect_eq(_world.intersect_ray(eye, eye + way * 30.0), {})
+	for direction in [Vector3.UP, Vector3.FORWARD]:
+		expect_eq(_world.intersect_ray(eye, eye + direction * 30.0), {})
 	expect(get_viewport().get_camera_3d() == _player.camera)
 	expect(_player.camera.far > _world.far_distance and _world.far_distance > _world.view_distance)
 	expect(get_world_3d().environment.sky.sky_material != null)
@@ -32,15 +32,17 @@ func test_the_keys_walk_the_way_that_the_mouse_looks_and_jump():
 	await _start()
 	_look(2, 1)
 	expect_near(-_player.camera.global_basis.z, Vector3(1, -1, 0).normalized())
-	var ways = {
+	var directions = {
 		KEY_W: Vector3.RIGHT, KEY_S: Vector3.LEFT, KEY_D: Vector3.BACK, KEY_A: Vector3.FORWARD
 	}
-	for key in ways:
+	for key in directions:
 		var start = _player.position
 		press_key(key)
 		await expect_soon(func(): return _player.position.distance_to(start) > 0.3)
 		press_key(key, false)
-		expect_near(start.direction_to(_player.position).slide(Vector3.UP).normalized(), ways[key])
+		expect_near(
+			start.direction_to(_player.position).slide(Vector3.UP).normalized(), directions[key]
+		)
 	var ground = _player.position.y
 	press_key(KEY_SPACE)
 	await expect_soon(func(): return _player.position.y > ground + 1.0)

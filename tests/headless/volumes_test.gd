@@ -1,12 +1,12 @@
 extends "res://test_case.gd"
-## What a volume shares, finds and generates.
+## Tests a volume's shared data, raycasts, and generated lights and occluders.
 
 
-func _made(volume, type):
+func _generated_nodes(volume, type):
 	return volume.find_children("*", type, false, false).filter(func(it): return it.visible)
 
 
-func _drop(volume, x = 0.5):
+func _cast_down(volume, x = 0.5):
 	return volume.intersect_ray(Vector3(x, 99, 0.5), Vector3(x, -99, 0.5))
 
 
@@ -49,8 +49,10 @@ func test_volumes_share_a_texture_and_a_carve_uploads_little_and_leaves_the_rest
 	expect(after.uploaded_bytes - before.uploaded_bytes in [16384, 32768], [before, after])
 	var third = add_at(second.duplicate(), Vector3.ZERO)
 	third.carve_sphere(Vector3(0, 61, 0), 3.0)
-	expect_eq([first, second, third].map(func(it): return _drop(it).position.y), [64.0, 61.0, 58.0])
-	expect(first.model == model and _made(third, "MeshInstance3D").size() == 1)
+	expect_eq(
+		[first, second, third].map(func(it): return _cast_down(it).position.y), [64.0, 61.0, 58.0]
+	)
+	expect(first.model == model and _generated_nodes(third, "MeshInstance3D").size() == 1)
 	for volume in [first, second, third]:
 		remove_child(volume)
 		volume.queue_free()
@@ -64,16 +66,18 @@ func test_lights_are_at_the_strongest_clusters_and_follow_edits():
 		model.set_color(index, [Color.RED, Color.GREEN, Color.BLUE][index - 1])
 		model.set_kind(index, VoxelModel.KIND_EMISSIVE, [2.0, 4.0, 1.0][index - 1])
 	var volume = add_volume(model, {max_lights = 2, light_energy = 0.5})
-	var lights = _made(volume, "OmniLight3D")
+	var lights = _generated_nodes(volume, "OmniLight3D")
 	expect_eq(lights.map(func(it): return it.light_color.to_html(false)), ["00ff00", "ff0000"])
 	expect_eq(lights.map(func(it): return it.position), [Vector3(0.5, 0.5, 0), Vector3(-4, 0.5, 0)])
 	expect_eq(lights[0].light_energy, 2.0)
 	volume.carve_sphere(Vector3(0.5, 0.5, 0), 0.4)
 	await frames(1)
-	expect_eq(_made(volume, "OmniLight3D").map(func(it): return it.position.x), [-4.0, 4.5])
+	expect_eq(
+		_generated_nodes(volume, "OmniLight3D").map(func(it): return it.position.x), [-4.0, 4.5]
+	)
 	volume.generate_lights = false
 	await frames(1)
-	expect_eq(_made(volume, "OmniLight3D"), [])
+	expect_eq(_generated_nodes(volume, "OmniLight3D"), [])
 
 
 func test_occluders_stay_inside_opaque_cells():
@@ -85,7 +89,7 @@ func test_occluders_stay_inside_opaque_cells():
 	for radius in [0.0, 3.0]:
 		volume.carve_sphere(Vector3(-2, 6, 0), radius)
 		await frames(1)
-		var points = _made(volume, "OccluderInstance3D")[0].occluder.vertices
+		var points = _generated_nodes(volume, "OccluderInstance3D")[0].occluder.vertices
 		var held = 0
 		for first in range(0, points.size(), 24):
 			var box = Array(points.slice(first, first + 24)).reduce(
@@ -98,13 +102,13 @@ func test_occluders_stay_inside_opaque_cells():
 		expect(held > 300, held)
 	volume.generate_occluders = false
 	await frames(1)
-	expect_eq(_made(volume, "OccluderInstance3D"), [])
+	expect_eq(_generated_nodes(volume, "OccluderInstance3D"), [])
 
 
 func test_it_warns_of_a_missing_model_and_a_wrong_texture():
 	var volume = add_volume(null)
 	expect("no model" in QuarryInspector.get_volume_warnings(volume)[0])
-	expect_eq([_drop(volume), volume.carve_sphere(Vector3.ZERO, 1.0)], [{}, OK])
+	expect_eq([_cast_down(volume), volume.carve_sphere(Vector3.ZERO, 1.0)], [{}, OK])
 	volume.model = _speckled(2)
 	expect_eq(QuarryInspector.get_volume_warnings(volume), PackedStringArray())
 	volume.albedo_textures = Cubemap.new()
@@ -135,8 +139,8 @@ func test_bad_values_are_refused_and_no_scale_is_no_error():
 	for size in [1e-6, 1.0]:
 		volume.scale = Vector3.ONE * size
 		await frames(2)
-		expect_eq(_made(volume, "MeshInstance3D")[0].mesh != null, size == 1.0)
-	expect_eq(_drop(volume).position.y, 2.0)
+		expect_eq(_generated_nodes(volume, "MeshInstance3D")[0].mesh != null, size == 1.0)
+	expect_eq(_cast_down(volume).position.y, 2.0)
 
 
 func test_a_saved_scene_has_nothing_generated_and_a_volume_can_come_and_go():
@@ -150,7 +154,7 @@ func test_a_saved_scene_has_nothing_generated_and_a_volume_can_come_and_go():
 		remove_child(volume)
 		model.set_voxel(Vector3i.ZERO, turn % 2)
 		add_child(volume)
-		_made(volume, "OmniLight3D")[0].free()
+		_generated_nodes(volume, "OmniLight3D")[0].free()
 		volume.light_energy = turn + 2
 		await frames(1)
 		expect_eq(volume.get_child_count(true), 3)

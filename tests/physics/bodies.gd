@@ -6,7 +6,7 @@ const STYLES = [VoxelWorld.STYLE_BLOCKY, VoxelWorld.STYLE_SMOOTH]
 var is_jolt = OS.has_feature("jolt")
 
 
-class Faller:
+class FallingCharacter:
 	extends CharacterBody3D
 
 	func _physics_process(delta):
@@ -18,15 +18,15 @@ func add_crate(place, shape = BoxShape3D.new()):
 	return add_at(with_shape(RigidBody3D.new(), shape), place)
 
 
-## A capsule, 2 m tall, that falls.
+## Adds a character that falls under gravity: a capsule 2 m tall.
 func add_character(place):
-	return add_at(with_shape(Faller.new(), CapsuleShape3D.new()), place)
+	return add_at(with_shape(FallingCharacter.new(), CapsuleShape3D.new()), place)
 
 
 func with_shape(body, shape):
-	var holder = CollisionShape3D.new()
-	holder.shape = shape
-	body.add_child(holder)
+	var collider = CollisionShape3D.new()
+	collider.shape = shape
+	body.add_child(collider)
 	return body
 
 
@@ -35,7 +35,7 @@ func ticks(count):
 		await get_tree().physics_frame
 
 
-## What a physics ray hits on its way straight down.
+## Returns the hit of a physics ray cast straight down.
 func cast_down(from, mask = 0xFFFFFFFF):
 	var query = PhysicsRayQueryParameters3D.create(from, from + Vector3.DOWN * 400.0, mask)
 	return get_world_3d().direct_space_state.intersect_ray(query)

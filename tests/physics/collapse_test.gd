@@ -1,12 +1,12 @@
 extends "res://physics/bodies.gd"
-## Pieces that fall, as bodies.
+## Tests collapse: detached pieces and their debris bodies.
 
 const STEEL = 3
 
 var _pieces = []
 
 
-func _add_site(properties = {}):
+func _add_collapsing_world(properties = {}):
 	var types = [new_type(&"bedrock"), new_type(&"stone"), new_type(&"steel", {kind = 1, span = 3})]
 	types.append(new_type(&"bolt", {kind = 1, anchored = true}))
 	var world = add_flat_world(
@@ -27,7 +27,9 @@ func _fill(world, from, size, type):
 
 func test_a_cut_pillar_is_exactly_its_debris_and_drops_straight_past_an_anchored_wall():
 	for style in STYLES:
-		var world = _add_site({style = style, voxel_size = 0.5, rotation = Vector3(0, 0.4, 0)})
+		var world = _add_collapsing_world(
+			{style = style, voxel_size = 0.5, rotation = Vector3(0, 0.4, 0)}
+		)
 		_fill(world, Vector3i(-2, 0, -2), Vector3i(4, 40, 4), STONE)
 		_fill(world, Vector3i(3, 1, -4), Vector3i(1, 40, 8), 4)
 		await settle(world)
@@ -51,7 +53,7 @@ func test_a_cut_pillar_is_exactly_its_debris_and_drops_straight_past_an_anchored
 
 
 func test_a_span_breaks_in_unloaded_ground_and_a_crumb_has_no_body():
-	var world = _add_site()
+	var world = _add_collapsing_world()
 	var far = Vector3i(100_000, 0, -70_000)
 	_fill(world, far, Vector3i(1, 5, 1), STEEL)
 	_fill(world, far + Vector3i(1, 4, 0), Vector3i(5, 1, 1), STEEL)
@@ -63,7 +65,9 @@ func test_a_span_breaks_in_unloaded_ground_and_a_crumb_has_no_body():
 
 
 func test_debris_is_freed_from_the_oldest_and_when_it_leaves_the_world():
-	var world = _add_site({max_debris = 2, world_size = Vector2i(40, 40), min_height = -8})
+	var world = _add_collapsing_world(
+		{max_debris = 2, world_size = Vector2i(40, 40), min_height = -8}
+	)
 	for x in [0, 4, 8]:
 		_fill(world, Vector3i(x, 3, 0), Vector3i.ONE * 2, STONE)
 		await settle(world)
@@ -80,7 +84,7 @@ func test_debris_is_freed_from_the_oldest_and_when_it_leaves_the_world():
 
 
 func test_a_handler_may_edit_keep_a_body_or_free_it_and_nothing_falls_while_it_is_off():
-	var world = _add_site({collapse_enabled = false})
+	var world = _add_collapsing_world({collapse_enabled = false})
 	_fill(world, Vector3i(9, 9, 9), Vector3i.ONE * 2, STONE)
 	world.collapse_enabled = true
 	var handle = func(body, _contents):
@@ -100,7 +104,7 @@ func test_a_handler_may_edit_keep_a_body_or_free_it_and_nothing_falls_while_it_i
 
 
 func test_debris_drops_when_the_debris_under_it_is_freed():
-	var world = _add_site({max_debris = 2})
+	var world = _add_collapsing_world({max_debris = 2})
 	for y in [1, 4]:
 		_fill(world, Vector3i(0, y, 0), Vector3i(4, 2, 4), STONE)
 		await settle(world)
@@ -113,7 +117,7 @@ func test_debris_drops_when_the_debris_under_it_is_freed():
 
 
 func test_debris_stays_still_while_the_tree_is_paused():
-	var world = _add_site()
+	var world = _add_collapsing_world()
 	_fill(world, Vector3i(0, 40, 0), Vector3i.ONE * 3, STONE)
 	await world.piece_detached
 	await ticks(20)
@@ -129,7 +133,7 @@ func test_debris_stays_still_while_the_tree_is_paused():
 
 func test_the_largest_view_four_anchors_and_500_collapses_stay_far_under_jolts_limit():
 	var heights = {min_height = -4, max_height = 16}
-	var world = _add_site(
+	var world = _add_collapsing_world(
 		heights.merged({view_distance = 2048.0, max_debris = 500, frame_budget_ms = 50.0})
 	)
 	for at in 3:

@@ -1,5 +1,5 @@
 extends "res://physics/bodies.gd"
-## Where colliders are, and what they are like.
+## Tests where a world builds colliders, and how they behave.
 
 
 func test_rays_and_contacts_report_the_world():
@@ -118,7 +118,8 @@ func test_a_type_that_is_not_collidable_has_no_collider():
 		clear()
 
 
-## GodotPhysics catches on the inner edges of any triangle mesh, so it gets only a character.
+## GodotPhysics snags rigid bodies on the internal edges of any triangle mesh, so only the character
+## is tested under it.
 func test_frictionless_bodies_cross_20_chunk_borders_with_no_stop_or_hop():
 	for style in STYLES:
 		add_flat_world({style = style})

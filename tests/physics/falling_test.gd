@@ -1,5 +1,5 @@
 extends "res://physics/bodies.gd"
-## Nothing falls through.
+## Tests that no body falls or tunnels through the terrain.
 
 const SLOW_STAGE = """extends VoxelStageScript
 func _generate(_chunk):
@@ -7,7 +7,8 @@ func _generate(_chunk):
 """
 
 
-class Nosy:
+## A body that calls back into the world whenever it is moved.
+class ReentrantBody:
 	extends RigidBody3D
 
 	var world
@@ -40,7 +41,7 @@ func test_200_bodies_far_apart_land_before_anything_has_loaded():
 			for body in bodies:
 				if world.intersect_ray(body.position, body.position):
 					lowest[body] = lowest.get(body, 0) + 1
-		# One that has just struck the ground may be in it for a tick.
+		# A body that has just hit the ground may be inside it for a tick.
 		expect(lowest.values().all(func(count): return count < 2), lowest)
 		var is_down = func(body):
 			var box = AABB(body.position - Vector3.ONE * 1.5, Vector3.ONE * 3.0)
@@ -92,24 +93,24 @@ func test_thin_turned_and_spinning_shapes_all_land():
 		var random = RandomNumberGenerator.new()
 		random.seed = 3
 		var turn = func(): return Vector3(random.randf(), random.randf(), random.randf()) * TAU
-		var holders = []
+		var colliders = []
 		for at in 120:
 			var shape = BoxShape3D.new()
 			shape.size = [Vector3(1, 0.1, 0.3), Vector3(2, 0.05, 1), Vector3.ONE * 0.1][at % 3]
 			var body = add_crate(
 				Vector3(at % 12 * 9, random.randf_range(5, 40), at / 12 * 9), shape
 			)
-			holders.append(body.get_child(0))
+			colliders.append(body.get_child(0))
 			body.rotation = turn.call()
-			holders[-1].rotation = turn.call() * (at % 2)
+			colliders[-1].rotation = turn.call() * (at % 2)
 			if at % 3 == 2:
-				holders[-1].position.x = 1.0
+				colliders[-1].position.x = 1.0
 				body.angular_velocity = turn.call() * 4.0
 			body.set_notify_local_transform(true)
-			body.set_script(Nosy)
+			body.set_script(ReentrantBody)
 			body.world = world
 		await ticks(420)
-		var heights = holders.map(func(holder): return holder.global_position.y)
+		var heights = colliders.map(func(collider): return collider.global_position.y)
 		expect(heights.min() > -0.03 and heights.max() < 1.2, [heights.min(), heights.max()])
 		clear()
 

@@ -1,8 +1,8 @@
 extends "res://physics/bodies.gd"
-## A volume's colliders.
+## Tests a volume's colliders.
 
 
-func test_they_are_its_cells_after_edits_moves_and_scaling():
+func test_colliders_match_the_cells_after_edits_moves_and_scaling():
 	seed(5)
 	var volume = add_volume(
 		new_model(Vector3i(70, 9, 40), func(cell): return int(cell.y < 3 + (cell.x + cell.z) % 6))
@@ -23,7 +23,7 @@ func test_they_are_its_cells_after_edits_moves_and_scaling():
 		expect_eq(wrong, 0)
 
 
-func test_layers_and_the_switch():
+func test_collision_layer_and_generate_collision():
 	var volume = add_volume(new_model(Vector3i.ONE * 2), {collision_layer = 2})
 	await ticks(2)
 	expect(cast_down(Vector3.UP * 9, 2) and not cast_down(Vector3.UP * 9, 1))
@@ -43,7 +43,7 @@ func test_a_sleeping_crate_falls_into_a_new_hole():
 	expect_height(crate, 2.5)
 
 
-func test_under_a_rigid_body_they_are_its_shapes():
+func test_under_a_rigid_body_the_colliders_are_its_shapes():
 	add_volume(new_model(Vector3i(20, 1, 20)))
 	var body = add_at(RigidBody3D.new(), Vector3.UP * 3)
 	var legs = func(cell): return int(cell.y > 3 or (cell.x % 7 == 0 and cell.z % 7 == 0))
@@ -100,8 +100,8 @@ func test_a_body_keeps_its_joint_through_a_large_change():
 
 func test_a_volume_and_a_world_follow_their_viewport_out_of_a_space_that_is_freed():
 	var viewport = SubViewport.new()
-	var home = World3D.new()
-	viewport.world_3d = home
+	var world_3d = World3D.new()
+	viewport.world_3d = world_3d
 	add_child(viewport)
 	add_volume(new_model(Vector3i.ONE * 2), {}, viewport)
 	add_at(VoxelAnchor.new(), Vector3.ZERO, viewport)
@@ -110,7 +110,7 @@ func test_a_volume_and_a_world_follow_their_viewport_out_of_a_space_that_is_free
 	expect_eq(cast_down(Vector3.UP * 9), {})
 	viewport.world_3d = null
 	# Godot logs an error of its own if a World3D is freed while its viewport is still leaving it.
-	home = null
+	world_3d = null
 	expect_eq(QuarryInspector.count_bodies(world), 0)
 	await ticks(5)
 	expect_near(cast_down(Vector3.UP * 9).position, Vector3.UP * 2)

@@ -1,31 +1,35 @@
 extends Node3D
-## The level as a game: from the editor, and exported. It prints how each visit went.
+## Runs the level as a game, from the editor or exported, and checks it. Prints whether its edit
+## from an earlier run was saved.
 
-const Facts = preload("facts.gd")
+const Snapshot = preload("snapshot.gd")
 const Models = preload("models.gd")
-## Far from all that was sculpted.
+## A cell far from everything that was sculpted.
 const HOLE = Vector3i(2000, -90, 0)
 
 
 func _ready():
 	var world = $World
-	var facts = Facts.read()
-	$Camera3D.look_at_from_position(facts.spot + Vector3(0, 16, 8), facts.spot)
+	var expected = Snapshot.read()
+	$Camera3D.look_at_from_position(expected.spot + Vector3(0, 16, 8), expected.spot)
 	await world.settled
 	await get_tree().physics_frame
 	var checks = {
-		cells = Facts.cells_around(world, facts.spot) == facts.cells,
+		cells = Snapshot.cells_around(world, expected.spot) == expected.cells,
 		collision =
-		Facts.heights_around(world, facts.spot) == facts.heights and not null in facts.heights,
-		models = await Models.are_whole(self),
+		(
+			Snapshot.heights_around(world, expected.spot) == expected.heights
+			and not null in expected.heights
+		),
+		models = await Models.are_intact(self),
 	}
 	if DisplayServer.get_name() != "headless":
 		await RenderingServer.frame_post_draw
-		var picture = get_viewport().get_texture().get_image()
-		picture.save_png(OS.get_environment("QUARRY_PICTURES").path_join("game.png"))
-		picture.resize(1, 1, Image.INTERPOLATE_LANCZOS)
+		var image = get_viewport().get_texture().get_image()
+		image.save_png(OS.get_environment("QUARRY_PICTURES").path_join("game.png"))
+		image.resize(1, 1, Image.INTERPOLATE_LANCZOS)
 		# The sky is magenta, and unlit ground is black.
-		checks.terrain = picture.get_pixel(0, 0).g > picture.get_pixel(0, 0).b + 0.05
+		checks.terrain = image.get_pixel(0, 0).g > image.get_pixel(0, 0).b + 0.05
 	if not OS.has_feature("editor"):
 		checks.pack = (
 			ResourceLoader.exists("res://addons/quarry/shaders/ground.gdshader")

@@ -1,14 +1,14 @@
 extends RefCounted
-## Checks the imports of those files, in a game.
+## Checks, in a running game, the imported `.vox` files that `write_models.gd` wrote.
 
 const Writer = preload("write_models.gd")
 
 
-static func are_whole(parent):
-	return range(50).all(_is_whole) and _has_options() and await _is_solid(parent)
+static func are_intact(parent):
+	return range(50).all(_is_intact) and _has_options() and await _is_solid(parent)
 
 
-static func _is_whole(number):
+static func _is_intact(number):
 	var is_right = func(model):
 		var has_cells = (
 			model.get_size() == Vector3i(3, 7, 5) and model.get_voxel(Vector3i(2, 0, 4)) == 1

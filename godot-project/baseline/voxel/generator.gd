@@ -1,5 +1,5 @@
 extends RefCounted
-## Hills and caves from FastNoiseLite. Any number of threads may share it.
+## Generates hills and caves from FastNoiseLite. Thread-safe.
 
 enum { AIR, STONE, DIRT, GRASS, SAND }
 
@@ -30,12 +30,12 @@ func _init(world_seed: int) -> void:
 	_hills.fractal_octaves = 4
 
 
-## The y of the ground's top cell.
+## Returns the y of the top solid cell of a column.
 func height_at(x: int, z: int) -> int:
 	return floori(_hills.get_noise_2d(x, z) * HILL_HEIGHT)
 
 
-## A chunk's types, with the ring of cells around it.
+## Returns a chunk's types, with a halo of one cell.
 func generate(chunk: Vector3i) -> PackedByteArray:
 	var first: Vector3i = chunk * Mesher.SIDE - Vector3i.ONE
 	var cells: PackedByteArray = []
@@ -58,7 +58,8 @@ func generate(chunk: Vector3i) -> PackedByteArray:
 	return cells
 
 
-## The engine fills a whole volume far sooner than a script could ask for each cell.
+## Returns a padded chunk's cave noise. One `get_image_3d` call is far faster than sampling each
+## cell from a script.
 func _caves(first: Vector3i) -> PackedByteArray:
 	var noise: FastNoiseLite = FastNoiseLite.new()
 	noise.seed = _seed + 1

@@ -1,14 +1,14 @@
 extends RefCounted
-## A greedy cube mesher with ambient occlusion. Each thread needs its own.
+## A greedy cube mesher with ambient occlusion. Each thread needs its own instance.
 ##
-## It takes a chunk's types with a ring of one cell: x fastest, then z, then y. One pass over those
-## lists the bare faces, and only those are then visited to merge them.
+## Its input is a chunk's types with a halo of one cell: x fastest, then z, then y. One pass lists
+## the exposed faces, and the merging pass visits only those.
 
 const SIDE: int = 32
 const PADDED: int = SIDE + 2
-## What a step along x, y and z adds to a place among the cells.
+## The index strides along x, y and z in a padded chunk.
 const STRIDES: PackedInt32Array = [1, PADDED * PADDED, PADDED]
-## By how many of the three cells around a corner are open.
+## A corner's brightness, indexed by how many of the three cells around it are air.
 const LIGHTS: PackedFloat32Array = [0.55, 0.75, 0.88, 1.0]
 
 var _palette: PackedColorArray
@@ -16,7 +16,8 @@ var _vertices: PackedVector3Array
 var _normals: PackedVector3Array
 var _colors: PackedColorArray
 var _indices: PackedInt32Array
-## For the faces of one direction, by cell: the type, and then two bits of light for each corner.
+## The faces of the current direction, by cell: the type in the low byte, then two bits of light for
+## each corner.
 var _faces: PackedInt32Array = []
 
 
@@ -26,15 +27,15 @@ func _init(palette: PackedColorArray) -> void:
 	_faces.resize(PADDED * PADDED * PADDED)
 
 
-## The arrays of a surface, or none if there are no faces.
+## Returns a chunk's surface arrays, or an empty array if it has no faces.
 func mesh(cells: PackedByteArray) -> Array:
 	_vertices = []
 	_normals = []
 	_colors = []
 	_indices = []
-	var bare: Array[PackedInt32Array] = _find_faces(cells)
+	var exposed: Array[PackedInt32Array] = _find_faces(cells)
 	for direction: int in 6:
-		_add_direction(cells, bare[direction], direction >> 1, direction % 2 == 0)
+		_add_direction(cells, exposed[direction], direction >> 1, direction % 2 == 0)
 	if _vertices.is_empty():
 		return []
 	var arrays: Array = []
@@ -46,7 +47,8 @@ func mesh(cells: PackedByteArray) -> Array:
 	return arrays
 
 
-## The cells that have a face towards +x, -x, +y and so on, in order.
+## Returns the indices of the cells with an exposed face, in ascending order, for each direction:
+## +x, -x, +y, -y, +z and -z.
 func _find_faces(cells: PackedByteArray) -> Array[PackedInt32Array]:
 	var east: PackedInt32Array = []
 	var west: PackedInt32Array = []
@@ -76,7 +78,7 @@ func _find_faces(cells: PackedByteArray) -> Array[PackedInt32Array]:
 
 
 func _add_direction(
-	cells: PackedByteArray, bare: PackedInt32Array, axis: int, positive: bool
+	cells: PackedByteArray, exposed: PackedInt32Array, axis: int, positive: bool
 ) -> void:
 	var u_axis: int = 2 if axis == 0 else 0
 	var v_axis: int = 2 if axis == 1 else 1
@@ -84,15 +86,15 @@ func _add_direction(
 	var v: int = STRIDES[v_axis]
 	var ahead: int = STRIDES[axis] if positive else -STRIDES[axis]
 	var faces: PackedInt32Array = _faces
-	for at: int in bare:
-		faces[at] = cells[at] | (_shade(cells, at + ahead, u, v) << 8)
+	for at: int in exposed:
+		faces[at] = cells[at] | (_ambient_occlusion(cells, at + ahead, u, v) << 8)
 	var normal: Vector3 = Vector3.ZERO
 	normal[axis] = 1.0 if positive else -1.0
-	for at: int in bare:
+	for at: int in exposed:
 		var face: int = faces[at]
 		if face == 0:
 			continue
-		# Faces merge only in a direction that their shading does not change in.
+		# Faces merge only along an axis in which their shading is constant.
 		var width: int = 1
 		if (face >> 8) & 0x33 == (face >> 10) & 0x33:
 			while faces[at + width * u] == face:
@@ -113,8 +115,9 @@ func _add_direction(
 		_add_quad(cell - Vector3.ONE + normal.maxf(0.0), across, along, normal, face)
 
 
-## The light at a face's corners, from the cells around the one in front of it.
-static func _shade(cells: PackedByteArray, front: int, u: int, v: int) -> int:
+## Returns the light at a face's four corners, two bits each, from the neighbours of the cell in
+## front of the face.
+static func _ambient_occlusion(cells: PackedByteArray, front: int, u: int, v: int) -> int:
 	var left: int = int(cells[front - u] == 0)
 	var right: int = int(cells[front + u] == 0)
 	var low: int = int(cells[front - v] == 0)

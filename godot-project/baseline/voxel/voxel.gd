@@ -1,5 +1,5 @@
 extends Node3D
-## Fly over the GDScript world, and dig it.
+## The baseline demo: fly over the GDScript world and dig in it.
 
 const Daylight = preload("res://demo/common/daylight.gd")
 const ScriptWorld = preload("res://baseline/voxel/script_world.gd")

@@ -1,10 +1,10 @@
 extends MeshInstance3D
-## An explosive. It blinks, and then blows a hole and shoves the debris around it.
+## An explosive charge. It blinks, then carves a hole and pushes the debris around it.
 
-const FUSE: float = 0.6
+const FUSE_SECONDS: float = 0.6
 const RADIUS: float = 3.2
-## What the nearest debris gains, in metres a second.
-const SHOVE: float = 7.0
+## The speed that the nearest debris gains, in metres per second.
+const BLAST_SPEED: float = 7.0
 
 var world: VoxelWorld
 
@@ -20,24 +20,24 @@ func _ready() -> void:
 	_glow.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
 	var steps: Tween = create_tween()
 	for color: Color in [Color.RED, Color.WHITE, Color.RED, Color.LIGHT_YELLOW]:
-		steps.tween_property(_glow, "albedo_color", color, FUSE / 4.0)
-	steps.tween_callback(_blow)
+		steps.tween_property(_glow, "albedo_color", color, FUSE_SECONDS / 4.0)
+	steps.tween_callback(_explode)
 	steps.tween_property(self, "scale", Vector3.ONE * RADIUS * 2.6, 0.3).from(Vector3.ONE * RADIUS)
 	steps.parallel().tween_property(_glow, "albedo_color", Color(1.0, 0.3, 0.0, 0.0), 0.3)
 	steps.tween_callback(queue_free)
 
 
-func _blow() -> void:
+func _explode() -> void:
 	world.carve_sphere(global_position, RADIUS)
-	world.piece_detached.connect(_shove.unbind(1))
+	world.piece_detached.connect(_push.unbind(1))
 	for body: RigidBody3D in world.find_children("*", "RigidBody3D", false, false):
-		_shove(body)
+		_push(body)
 
 
-## It pushes from where it is, so that a tall piece topples.
-func _shove(body: RigidBody3D) -> void:
+## Pushes a body away. The impulse is applied on the charge's side, so that a tall piece topples.
+func _push(body: RigidBody3D) -> void:
 	if body:
 		var away: Vector3 = body.global_position - global_position
-		var speed: float = SHOVE * minf(RADIUS / maxf(away.length(), 0.1), 1.0)
+		var speed: float = BLAST_SPEED * minf(RADIUS / maxf(away.length(), 0.1), 1.0)
 		var push: Vector3 = (away.slide(Vector3.UP).normalized() + Vector3.UP * 0.5) * speed
 		body.apply_impulse(push * body.mass, -away.limit_length(RADIUS))

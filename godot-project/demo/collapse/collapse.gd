@@ -1,14 +1,14 @@
 extends Node3D
-## A bridge and a tower to bring down. A click plants a charge, V shows the strain, T switches the
-## style, and R builds it all again.
+## The collapse demo: a bridge and a tower to bring down. A click plants a charge, V shows the
+## strain, T switches the style, and R rebuilds the level.
 
 const Charge = preload("res://demo/collapse/charge.gd")
 const Daylight = preload("res://demo/common/daylight.gd")
-const Site = preload("res://demo/collapse/site.gd")
-const Strain = preload("res://demo/collapse/strain.gd")
+const LevelBuilder = preload("res://demo/collapse/level_builder.gd")
+const SupportOverlay = preload("res://demo/collapse/support_overlay.gd")
 
 @onready var world: VoxelWorld = $VoxelWorld
-@onready var strain: Strain = $Strain
+@onready var support_overlay: SupportOverlay = $SupportOverlay
 
 
 func _ready() -> void:
@@ -22,7 +22,7 @@ func _unhandled_key_input(event: InputEvent) -> void:
 		return
 	match key.physical_keycode:
 		KEY_V:
-			strain.visible = not strain.visible
+			support_overlay.visible = not support_overlay.visible
 		KEY_T:
 			world.style = 1 - world.style
 		KEY_R:
@@ -36,11 +36,12 @@ func plant(place: Vector3) -> void:
 	add_child(charge)
 
 
-## Another recipe starts a new world. Nothing falls while it is half built.
+## Builds the level in a new world, which assigning another recipe starts. Collapse is off
+## meanwhile, so that nothing falls while half built.
 func _build() -> void:
 	world.collapse_enabled = false
 	world.recipe = world.recipe.duplicate()
-	strain.cells = Site.new(world).build()
+	support_overlay.cells = LevelBuilder.new(world).build()
 	world.collapse_enabled = true
 
 

@@ -1,14 +1,15 @@
 extends WorldEnvironment
-## The sky, the sun and the fog. `--no-fog` and `--no-shadows` turn those off.
+## The sky, the sun and the fog. `--no-fog` and `--no-shadows` turn off the fog and the sun's
+## shadows.
 
-## Valley fog lies on all that is low, near or not. So it clears as the camera sinks this far
-## into it, or caves would be white.
+## Height fog covers everything below its height, at any distance, and would turn caves white. So it
+## fades out as the camera descends this many metres into it.
 const CLEARING_DEPTH: float = 12.0
-## Compatibility adds the light of a sun with shadows in sRGB, which is far brighter. This share of
-## its energy matches the other renderers.
+## The Compatibility renderer adds a shadow-casting sun's light in sRGB, which is far brighter.
+## Scaling its energy by this matches the other renderers.
 const COMPATIBILITY_SUN: float = 0.23
-## The haze begins no further away than this.
-const CLEAR_AIR: float = 150.0
+## The greatest distance at which depth fog begins, in metres.
+const MAX_FOG_BEGIN: float = 150.0
 
 @onready var _sun: DirectionalLight3D = $Sun
 @onready var _valley_density: float = environment.fog_height_density
@@ -32,7 +33,7 @@ func _process(_delta: float) -> void:
 
 ## Thickens the fog so that it hides where the terrain ends.
 func fade_out_at(distance: float) -> void:
-	environment.fog_depth_begin = minf(distance * 0.2, CLEAR_AIR)
-	# Over a long way the haze builds up evenly, which gives the hills their depth.
+	environment.fog_depth_begin = minf(distance * 0.2, MAX_FOG_BEGIN)
+	# Over long distances the fog builds up more linearly, which gives the hills depth.
 	environment.fog_depth_curve = remap(clampf(distance, 512.0, 4096.0), 512.0, 4096.0, 3.0, 1.1)
 	environment.fog_depth_end = distance

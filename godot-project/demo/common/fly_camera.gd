@@ -1,18 +1,18 @@
 extends Camera3D
 ## A free camera. A click captures the mouse, and Esc or a right click releases it.
 
-## A left click while the mouse is captured.
+## Emitted on a left click while the mouse is captured.
 signal fired
 
 const LOOK_SPEED: float = 0.0025
 const STEEPEST_PITCH: float = deg_to_rad(89.0)
 
-## Metres a second.
+## The flying speed, in metres per second.
 @export var speed: float = 20.0
-## Ctrl multiplies the speed by this.
+## The speed multiplier while Ctrl is held.
 @export var boost: float = 4.0
 
-## If not, it only turns, and something else may carry it.
+## Whether the keys move the camera. If false it only turns, and another node may move it.
 var is_flying: bool = true
 
 var _has_fired: bool = false
@@ -38,9 +38,9 @@ func _process(delta: float) -> void:
 		position += direction.normalized() * speed * (boost if is_boosted() else 1.0) * delta
 
 
-## From -1 to 1: to the right, up and backwards.
+## Returns the movement input, from -1 to 1 on each axis: right, up and backwards.
 func held_keys() -> Vector3:
-	# Keys belong to a text field while it is being typed in.
+	# Ignore movement keys while a text field has the focus.
 	if get_viewport().gui_get_focus_owner() is LineEdit:
 		return Vector3.ZERO
 	return Vector3(_axis(KEY_A, KEY_D), _axis(KEY_SHIFT, KEY_SPACE), _axis(KEY_W, KEY_S))
@@ -50,7 +50,7 @@ func is_boosted() -> bool:
 	return Input.is_physical_key_pressed(KEY_CTRL)
 
 
-## Whether the button that last fired is still held.
+## Returns whether the click that last emitted [signal fired] is still held.
 func is_firing() -> bool:
 	return _has_fired and _is_captured() and Input.is_mouse_button_pressed(MOUSE_BUTTON_LEFT)
 

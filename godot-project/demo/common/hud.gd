@@ -1,10 +1,10 @@
 extends CanvasLayer
-## The world's settings, loading progress, the stats overlay, the hotbar and what has been mined.
+## The landscape demo's HUD: world settings, loading progress, stats, the hotbar and mined totals.
 
 signal seed_entered(value: int)
 signal view_distance_chosen(metres: float)
 signal far_distance_chosen(metres: float)
-signal worlds_wanted
+signal world_menu_requested
 
 const Hotbar = preload("res://demo/common/tools/hotbar.gd")
 const Tools = preload("res://demo/common/tools/tools.gd")
@@ -31,7 +31,7 @@ var _shown_seed: int
 @onready var _far: HSlider = %Far
 @onready var _far_value: Label = %FarValue
 @onready var _style: Button = %Style
-@onready var _gait: Button = %Gait
+@onready var _move_mode: Button = %MoveMode
 @onready var _keys: Label = %Keys
 @onready var _mined: Label = %Mined
 @onready var _progress: ProgressBar = %Progress
@@ -41,7 +41,7 @@ var _shown_seed: int
 
 func _ready() -> void:
 	_show_seed()
-	(%Hotbar as Hotbar).hold(tools)
+	(%Hotbar as Hotbar).set_tools(tools)
 	tools.changed.connect(_show_mined)
 
 
@@ -50,7 +50,7 @@ func _process(_delta: float) -> void:
 		_show_seed()
 	_show_file()
 	_style.text = "Smooth" if world.style == VoxelWorld.STYLE_SMOOTH else "Blocky"
-	_gait.text = "Flying" if tools.camera.is_flying else "Walking"
+	_move_mode.text = "Flying" if tools.camera.is_flying else "Walking"
 	_keys.text = KEYS % (FLYING_KEYS if tools.camera.is_flying else WALKING_KEYS)
 	var stats: Dictionary = world.get_stats()
 	var loaded: float = stats.resident_chunks
@@ -81,7 +81,7 @@ func _unhandled_key_input(event: InputEvent) -> void:
 		if key.physical_keycode == KEY_T:
 			_on_style()
 		elif key.physical_keycode == KEY_F:
-			_on_gait()
+			_on_move_mode()
 
 
 func _show_mined() -> void:
@@ -92,7 +92,7 @@ func _show_mined() -> void:
 	(_mined.get_parent() as Control).visible = not tools.mined.is_empty()
 
 
-## A saved world keeps its seed.
+## Shows the save file's name, and locks the seed field, since a saved world keeps its seed.
 func _show_file() -> void:
 	_seed.editable = world.save_path.is_empty()
 	(%Generate as Button).disabled = not _seed.editable
@@ -110,21 +110,21 @@ func _on_style() -> void:
 	world.style = VoxelWorld.STYLE_BLOCKY if is_smooth else VoxelWorld.STYLE_SMOOTH
 
 
-func _on_gait() -> void:
+func _on_move_mode() -> void:
 	tools.camera.is_flying = not tools.camera.is_flying
 
 
 func _on_worlds() -> void:
-	worlds_wanted.emit()
+	world_menu_requested.emit()
 
 
 func _on_generate() -> void:
 	if not _seed.editable:
 		return
 	var typed: SeedText = SeedText.new(_seed.text)
-	_message.text = typed.problem
-	_message.visible = not typed.problem.is_empty()
-	if typed.problem.is_empty():
+	_message.text = typed.error
+	_message.visible = not typed.error.is_empty()
+	if typed.error.is_empty():
 		_seed.release_focus()
 		seed_entered.emit(typed.value)
 		_show_seed()

@@ -1,6 +1,6 @@
 extends Node3D
-## Fly or walk over a world in either style, dig it and build on it. `--plain` draws it with a
-## StandardMaterial3D.
+## The landscape demo: fly or walk over a world in either style, dig and build. `--plain` draws it
+## with a StandardMaterial3D.
 
 const Daylight = preload("res://demo/common/daylight.gd")
 const Hud = preload("res://demo/common/hud.gd")
@@ -37,7 +37,7 @@ func _ready() -> void:
 func generate(world_seed: int) -> void:
 	world.seed = world_seed
 	world.recipe = world.recipe.duplicate() if world.recipe else VoxelRecipe.create_default()
-	tools.start_over()
+	tools.reset()
 	_lift_camera()
 
 
@@ -51,7 +51,7 @@ func set_far_distance(metres: float) -> void:
 	_fit_horizon()
 
 
-## The fog and the camera's range both end where the terrain does.
+## Makes the fog and the camera's far plane end where the terrain does.
 func _fit_horizon() -> void:
 	var horizon: float = maxf(world.view_distance, world.far_distance)
 	_daylight.fade_out_at(horizon)
@@ -63,12 +63,12 @@ func _on_entered(view: Variant) -> void:
 		camera.transform = view
 	else:
 		_stand_on_surface()
-	_bring_flock()
+	_place_flock()
 
 
 func _on_backdrop_changed() -> void:
 	camera.transform = Transform3D.IDENTITY
-	tools.start_over()
+	tools.reset()
 	_lift_camera()
 
 
@@ -78,7 +78,7 @@ func _on_menu_toggled() -> void:
 	camera.set_process(not menu.visible)
 
 
-## Stands on open ground near the middle, and faces the lowest land around, which has the best view.
+## Puts the camera on open ground near the origin, facing the lowest land around for the best view.
 func _stand_on_surface() -> void:
 	var soils: Array[int] = [world.find_type(&"grass"), world.find_type(&"sand")]
 	var ground: Vector3
@@ -102,10 +102,10 @@ func _stand_on_surface() -> void:
 
 func _lift_camera() -> void:
 	camera.position = world.get_surface_point(camera.position) + Vector3.UP * START_HEIGHT
-	_bring_flock()
+	_place_flock()
 
 
-## The birds wheel over the land that the camera is facing.
-func _bring_flock() -> void:
+## Moves the flock over the land in front of the camera.
+func _place_flock() -> void:
 	var ahead: Vector3 = camera.position - camera.basis.z * FLOCK_DISTANCE
 	_flock.position = world.get_surface_point(ahead) + Vector3.UP * _flock.settings.size.y * 0.7

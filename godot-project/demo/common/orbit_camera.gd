@@ -1,13 +1,14 @@
 extends Camera3D
-## A left drag turns it around a point, and the wheel zooms.
+## An orbit camera. A left drag turns it around [member target], and the wheel zooms.
 
 const TURN_SPEED: float = 0.005
 const ZOOM_STEP: float = 1.1
 
 @export var target: Vector3
 @export var distance: float = 60.0
-## The least and the most of each. These keep it above the ground.
+## The minimum and maximum pitch, in radians, which keep the camera above the ground.
 @export var pitches: Vector2 = Vector2(-1.5, 0.08)
+## The minimum and maximum of [member distance].
 @export var distances: Vector2 = Vector2(6.0, 160.0)
 
 

@@ -1,25 +1,25 @@
 extends RefCounted
-## One of the player's worlds: its file, and beside that a note of what the menu shows and of where
-## the player was. The file alone is the whole world.
+## One of the player's saved worlds. A `.cfg` file beside the world file holds its menu description
+## and the player's position. The world file is complete without it.
 
 const EXTENSION: String = ".quarry"
-## What a game that crashed may have left beside a file.
-const LEFTOVERS: Array[String] = ["-wal", "-shm", "-lock", "~draft"]
+## The suffixes of the files that a crash may leave beside a world file.
+const SIDECAR_SUFFIXES: Array[String] = ["-wal", "-shm", "-lock", "~draft"]
 
 var path: String
 var title: String:
 	get:
 		return path.get_file().get_basename()
 
-var _note: ConfigFile = ConfigFile.new()
+var _metadata: ConfigFile = ConfigFile.new()
 
 
 func _init(file: String) -> void:
 	path = file
-	_note.load(path + ".cfg")
+	_metadata.load(path + ".cfg")
 
 
-## The files of a folder's worlds, the last played first.
+## Returns the paths of the worlds in a folder, most recently played first.
 static func list(folder: String) -> Array[String]:
 	var paths: Array[String] = []
 	if DirAccess.dir_exists_absolute(folder):
@@ -45,34 +45,39 @@ static func _played_at(file: String) -> int:
 
 
 func describe() -> String:
-	return str(_note.get_value("world", "description", ""))
+	return str(_metadata.get_value("world", "description", ""))
 
 
-## Where the player's eye was, or null for a new player.
+## Returns the camera's last transform in this world, or null for a new player.
 func last_view() -> Variant:
-	return _note.get_value("player", "view") if _note.has_section_key("player", "view") else null
+	return (
+		_metadata.get_value("player", "view")
+		if _metadata.has_section_key("player", "view")
+		else null
+	)
 
 
-func remember(world: VoxelWorld, view: Transform3D) -> void:
+func save_metadata(world: VoxelWorld, view: Transform3D) -> void:
 	var size: Vector2i = world.world_size
 	var extent: String = "%d x %d m" % [size.x, size.y] if size else "Endless"
-	_note.set_value("world", "description", "%s, seed %d" % [extent, world.seed])
-	_note.set_value("player", "view", view)
-	_note.save(path + ".cfg")
+	_metadata.set_value("world", "description", "%s, seed %d" % [extent, world.seed])
+	_metadata.set_value("player", "view", view)
+	_metadata.save(path + ".cfg")
 
 
-## Whether another game has it open. Its lock alone may be left from a crash.
+## Returns whether another game has the world open. A lock file is not proof, since a crash may
+## leave one.
 func is_in_use() -> bool:
 	if not FileAccess.file_exists(path + "-lock"):
 		return false
-	var trial: VoxelWorld = VoxelWorld.new()
-	trial.save_path = path
-	var task: VoxelTask = trial.save()
-	trial.free()
+	var probe: VoxelWorld = VoxelWorld.new()
+	probe.save_path = path
+	var task: VoxelTask = probe.save()
+	probe.free()
 	return task.error == ERR_FILE_ALREADY_IN_USE
 
 
 func delete() -> void:
-	for suffix: String in ["", ".cfg"] + LEFTOVERS:
+	for suffix: String in ["", ".cfg"] + SIDECAR_SUFFIXES:
 		if FileAccess.file_exists(path + suffix):
 			DirAccess.remove_absolute(path + suffix)

@@ -1,12 +1,12 @@
 extends RefCounted
-## A seed as a player typed it: a whole number, with or without a sign and spaces.
+## Parses a seed that a player typed: a whole number, with an optional sign and spaces.
 
 const LARGEST: String = "9223372036854775807"
 const LARGEST_NEGATIVE: String = "9223372036854775808"
 
 var value: int = 0
-## What is wrong with the text, or empty if [member value] is good.
-var problem: String = ""
+## The message for invalid text, or empty if [member value] is valid.
+var error: String = ""
 
 
 func _init(text: String) -> void:
@@ -15,11 +15,11 @@ func _init(text: String) -> void:
 	var number: RegEx = RegEx.create_from_string(r"^([-+]?)0*([0-9]+)$")
 	var parts: RegExMatch = number.search(compact.replace("\u2212", "-"))
 	if not parts:
-		problem = "A seed is a whole number, such as 42 or -7."
+		error = "A seed is a whole number, such as 42 or -7."
 		return
 	var digits: String = parts.get_string(2)
 	var limit: String = LARGEST_NEGATIVE if parts.get_string(1) == "-" else LARGEST
 	if digits.length() > limit.length() or (digits.length() == limit.length() and digits > limit):
-		problem = "A seed is from -%s to %s." % [LARGEST_NEGATIVE, LARGEST]
+		error = "A seed is from -%s to %s." % [LARGEST_NEGATIVE, LARGEST]
 		return
 	value = (parts.get_string(1) + digits).to_int()

@@ -1,17 +1,18 @@
 extends CanvasLayer
-## Makes, continues and deletes saved worlds.
+## The menu that creates, continues and deletes saved worlds.
 
-## The player is to appear in a world: where they were, or on the surface if `view` is null.
+## Emitted when the player enters a world. `view` is their last camera transform, or null to start
+## on the surface.
 signal entered(view: Variant)
-## Another landscape is behind the menu.
+## Emitted when the world behind the menu is replaced.
 signal backdrop_changed
 
 const SavedWorld = preload("res://demo/common/saved_world.gd")
 const SeedText = preload("res://demo/common/seed_text.gd")
 const ROW: PackedScene = preload("res://demo/common/world_row.tscn")
-## Cells along a side. 0 is endless, and is not baked.
+## The world sizes on offer, in cells along a side. 0 is an endless world, which is not baked.
 const SIZES: Array[int] = [256, 512, 1024, 2048, 4096, 0]
-const USUAL_SIZE: int = 1024
+const DEFAULT_SIZE: int = 1024
 
 @export var world: VoxelWorld
 @export var camera: Camera3D
@@ -31,7 +32,7 @@ var _task: VoxelTask
 func _ready() -> void:
 	for side: int in SIZES:
 		_size.add_item("%d x %d m" % [side, side] if side else "Endless")
-	_size.select(SIZES.find(USUAL_SIZE))
+	_size.select(SIZES.find(DEFAULT_SIZE))
 	world.storage_failed.connect(func(_error: Error, message: String) -> void: open(message + "."))
 
 
@@ -41,19 +42,19 @@ func _process(_delta: float) -> void:
 
 
 func _exit_tree() -> void:
-	_remember()
+	_save_metadata()
 
 
 func open(message: String = "") -> void:
-	_remember()
+	_save_metadata()
 	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
 	_seed.text = str(randi() % 1_000_000)
-	_say(message)
+	_show_message(message)
 	_list_worlds()
 	show()
 
 
-func _say(message: String) -> void:
+func _show_message(message: String) -> void:
 	_message.text = message
 	_message.visible = not message.is_empty()
 
@@ -79,14 +80,14 @@ func _list_worlds() -> void:
 	(%Saved as Control).visible = _rows.get_child_count() > 0
 
 
-func _remember() -> void:
+func _save_metadata() -> void:
 	if _current:
-		_current.remember(world, camera.transform)
+		_current.save_metadata(world, camera.transform)
 
 
 ## Saves and closes the world's file, and returns whether that worked.
-func _leave() -> bool:
-	_remember()
+func _close_world() -> bool:
+	_save_metadata()
 	world.save_path = ""
 	if world.save_path.is_empty():
 		_current = null
@@ -97,25 +98,25 @@ func _enter(saved: SavedWorld) -> void:
 	_current = saved
 	hide()
 	entered.emit(saved.last_view())
-	_remember()
+	_save_metadata()
 
 
 func _continue(saved: SavedWorld) -> void:
-	if _leave():
+	if _close_world():
 		world.world_size = Vector2i.ZERO
 		world.save_path = saved.path
 		if await _wait_for(world.save(), "Opening the world") == OK:
 			_enter(saved)
-		elif _leave():
+		elif _close_world():
 			_list_worlds()
 
 
 func _on_delete(saved: SavedWorld, button: Button) -> void:
 	if button.text == "Delete":
 		button.text = "Sure?"
-	elif world.save_path != saved.path or _leave():
+	elif world.save_path != saved.path or _close_world():
 		if saved.is_in_use():
-			_say("%s is open in another game." % saved.title)
+			_show_message("%s is open in another game." % saved.title)
 		else:
 			saved.delete()
 		_list_worlds()
@@ -123,12 +124,12 @@ func _on_delete(saved: SavedWorld, button: Button) -> void:
 
 func _on_create() -> void:
 	var typed: SeedText = SeedText.new(_seed.text)
-	_say(typed.problem)
-	if typed.problem or not _leave():
+	_show_message(typed.error)
+	if typed.error or not _close_world():
 		return
 	var saved: SavedWorld = SavedWorld.new(SavedWorld.unused_path(folder))
 	saved.delete()
-	# Another recipe starts a new world, so that what was dug without a file does not come along.
+	# Assigning another recipe starts a new world, so unsaved edits are not carried into the file.
 	world.recipe = VoxelRecipe.create_default()
 	world.seed = typed.value
 	world.world_size = Vector2i.ONE * SIZES[_size.selected]
@@ -138,7 +139,7 @@ func _on_create() -> void:
 		== OK
 	):
 		_enter(SavedWorld.new(saved.path))
-	elif _leave():
+	elif _close_world():
 		saved.delete()
 		_list_worlds()
 

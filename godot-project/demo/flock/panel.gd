@@ -1,12 +1,12 @@
 extends CanvasLayer
-## The flock scene's sliders, switches and figures.
+## The flock demo's sliders, switches and stats.
 
 const FlockScene = preload("res://demo/flock/flock.gd")
 const Predator = preload("res://demo/flock/predator.gd")
 
-## Each property of FlockSettings that has a slider: its title, and its least and greatest value.
+## The FlockSettings properties that have a slider, each as `[title, minimum, maximum]`.
 const RULES: Dictionary[StringName, Array] = {
-	&"perception_radius": ["Sight", 0.5, 8.0],
+	&"perception_radius": ["Perception", 0.5, 8.0],
 	&"separation_weight": ["Separation", 0.0, 50.0],
 	&"alignment_weight": ["Alignment", 0.0, 8.0],
 	&"cohesion_weight": ["Cohesion", 0.0, 8.0],
@@ -23,12 +23,12 @@ const STATS: String = """%d birds in %s
 @export var flock: BoidFlock
 @export var predator: Predator
 
-## By property, and `count`.
+## The sliders, by FlockSettings property name, plus one under `count`.
 var sliders: Dictionary[StringName, HSlider] = {}
 
 @onready var _grid: GridContainer = %Grid
 @onready var _stats: Label = %Stats
-## A new count waits for the slider to rest.
+## Delays applying a new count until the slider stops moving.
 @onready var _debounce: Timer = $Debounce
 
 
@@ -41,10 +41,10 @@ func _ready() -> void:
 	_debounce.timeout.connect(func() -> void: scene.set_count(int(birds.value)))
 	for property: StringName in RULES:
 		var title: String = RULES[property][0]
-		var least: float = RULES[property][1]
-		var greatest: float = RULES[property][2]
+		var minimum: float = RULES[property][1]
+		var maximum: float = RULES[property][2]
 		var value: float = flock.settings.get(property)
-		var slider: HSlider = _add_slider(property, title, Vector2(least, greatest), 0.1, value)
+		var slider: HSlider = _add_slider(property, title, Vector2(minimum, maximum), 0.1, value)
 		slider.value_changed.connect(func(new: float) -> void: flock.settings.set(property, new))
 
 
@@ -61,26 +61,26 @@ func _process(_delta: float) -> void:
 
 
 func _add_slider(
-	key: StringName, title: String, ends: Vector2, step: float, value: float
+	key: StringName, title: String, limits: Vector2, step: float, value: float
 ) -> HSlider:
 	var heading: Label = Label.new()
 	var slider: HSlider = HSlider.new()
-	var figure: Label = Label.new()
+	var value_label: Label = Label.new()
 	var show_value: Callable = func(new: float) -> void:
-		figure.text = ("%d" if step >= 1.0 else "%.1f") % new
+		value_label.text = ("%d" if step >= 1.0 else "%.1f") % new
 	heading.text = title
-	slider.max_value = ends.y
-	slider.min_value = ends.x
+	slider.max_value = limits.y
+	slider.min_value = limits.x
 	slider.step = step
 	slider.value = value
 	slider.focus_mode = Control.FOCUS_NONE
 	slider.size_flags_horizontal = Control.SIZE_EXPAND_FILL
 	slider.size_flags_vertical = Control.SIZE_SHRINK_CENTER
 	slider.value_changed.connect(show_value)
-	figure.custom_minimum_size.x = 56.0
-	figure.horizontal_alignment = HORIZONTAL_ALIGNMENT_RIGHT
+	value_label.custom_minimum_size.x = 56.0
+	value_label.horizontal_alignment = HORIZONTAL_ALIGNMENT_RIGHT
 	show_value.call(value)
-	for control: Control in [heading, slider, figure]:
+	for control: Control in [heading, slider, value_label]:
 		_grid.add_child(control)
 	sliders[key] = slider
 	return slider

@@ -1,16 +1,16 @@
 extends MeshInstance3D
-## A hawk that is away, follows the mouse over the ground, or patrols.
+## A hawk that is disabled, follows the mouse over the ground, or patrols.
 
-## It is given while it hunts, and null while it does not.
+## Emitted when [member mode] is set, with this node while it is active and null otherwise.
 signal changed(predator: Node3D)
 
 enum Mode { OFF, MOUSE, PATROL }
 
 const SIZE: float = 5.0
-## How high it flies over the point that the mouse is on.
+## The hawk's height above the point under the mouse, in metres.
 const HOVER: float = 9.0
 
-## It patrols this one's volume.
+## The flock whose volume the hawk patrols.
 @export var flock: BoidFlock
 
 var mode: Mode = Mode.OFF:
@@ -41,11 +41,11 @@ func _unhandled_input(event: InputEvent) -> void:
 
 func _process(delta: float) -> void:
 	_clock += delta
-	var place: Vector3 = _goal
+	var target: Vector3 = _goal
 	if mode == Mode.PATROL:
 		var loop: Vector3 = Vector3(sin(_clock * 0.4), 0.6 * sin(_clock * 0.55), sin(_clock * 0.8))
-		place = flock.position + loop * flock.settings.size * 0.36
-	var way: Vector3 = (place - position) * (1.0 - exp(-8.0 * delta))
-	if way.slide(Vector3.UP).length() > 0.001:
-		basis = Basis.looking_at(way).scaled(Vector3.ONE * SIZE)
-	position += way
+		target = flock.position + loop * flock.settings.size * 0.36
+	var motion: Vector3 = (target - position) * (1.0 - exp(-8.0 * delta))
+	if motion.slide(Vector3.UP).length() > 0.001:
+		basis = Basis.looking_at(motion).scaled(Vector3.ONE * SIZE)
+	position += motion

@@ -2,10 +2,10 @@ extends Node3D
 ## Balls that keep bouncing. B throws one more, and any that leaves the room comes back.
 
 const RADIUS: float = 0.13
-const MOST: int = 40
+const MAX_COUNT: int = 40
 const COLORS: Array[Color] = [Color("e8483f"), Color("f7c843"), Color("4ab868"), Color("4a8cf5")]
-## One that has come to rest jumps again, at this speed.
-const HOP: float = 5.0
+## The speed at which a ball that has come to rest jumps again.
+const HOP_SPEED: float = 5.0
 
 var _shape: SphereShape3D = SphereShape3D.new()
 var _rubber: PhysicsMaterial = PhysicsMaterial.new()
@@ -17,16 +17,16 @@ func _ready() -> void:
 	_shape.radius = RADIUS
 	_rubber.bounce = 0.8
 	for ball: int in 6:
-		_add(_anywhere(), Vector3.ZERO)
+		_add(_random_position(), Vector3.ZERO)
 
 
 func _physics_process(_delta: float) -> void:
 	for ball: RigidBody3D in get_children():
 		if ball.global_position.y < -5.0:
-			ball.position = _anywhere()
+			ball.position = _random_position()
 			ball.linear_velocity = Vector3.ZERO
 		elif ball.linear_velocity.length() < 1.0 and _random.randf() < 0.01:
-			ball.linear_velocity = (Vector3.UP + _anywhere() * 0.3).normalized() * HOP
+			ball.linear_velocity = (Vector3.UP + _random_position() * 0.3).normalized() * HOP_SPEED
 
 
 func _unhandled_key_input(event: InputEvent) -> void:
@@ -36,12 +36,12 @@ func _unhandled_key_input(event: InputEvent) -> void:
 		_add(to_local(eye * Vector3(0.2, -0.3, -0.3)), eye.basis * Vector3(0, 1.5, -7))
 
 
-func _anywhere() -> Vector3:
+func _random_position() -> Vector3:
 	return Vector3(_random.randfn(), _random.randfn(0.0, 0.2), _random.randfn()).limit_length(1.5)
 
 
 func _add(place: Vector3, velocity: Vector3) -> void:
-	if get_child_count() >= MOST:
+	if get_child_count() >= MAX_COUNT:
 		get_child(0).free()
 	var mesh: SphereMesh = SphereMesh.new()
 	var material: StandardMaterial3D = StandardMaterial3D.new()
@@ -50,8 +50,8 @@ func _add(place: Vector3, velocity: Vector3) -> void:
 	mesh.radius = RADIUS
 	mesh.height = 2.0 * RADIUS
 	mesh.material = material
-	var look: MeshInstance3D = MeshInstance3D.new()
-	look.mesh = mesh
+	var visual: MeshInstance3D = MeshInstance3D.new()
+	visual.mesh = mesh
 	var collider: CollisionShape3D = CollisionShape3D.new()
 	collider.shape = _shape
 	var ball: RigidBody3D = RigidBody3D.new()
@@ -59,6 +59,6 @@ func _add(place: Vector3, velocity: Vector3) -> void:
 	ball.continuous_cd = true
 	ball.position = place
 	ball.linear_velocity = velocity
-	ball.add_child(look)
+	ball.add_child(visual)
 	ball.add_child(collider)
 	add_child(ball)

@@ -1,5 +1,5 @@
 extends Control
-## Leads to every scene.
+## The start menu, with a button for each demo scene.
 
 ## Each scene's path, with its title and what it shows.
 const SCENES: Dictionary[String, Array] = {

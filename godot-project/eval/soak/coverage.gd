@@ -1,7 +1,7 @@
 extends RefCounted
-## What the addon registers, by ClassDB, and which of that has been used.
+## Tracks which of the addon's methods and accessors, as listed by ClassDB, the soak has called.
 ##
-## A property is used once it has been read, and set if it can be.
+## A property is covered once it has been read and, unless it is read-only, set.
 
 var _methods: Dictionary[String, Dictionary] = {}
 var _used: Dictionary[String, bool] = {}
@@ -16,7 +16,7 @@ func _init() -> void:
 					_methods["%s.%s" % [type, method.name]] = method
 
 
-## Those of the class itself, without the headings of its groups.
+## Returns a class's own properties, without inherited ones or inspector group headings.
 static func properties_of(type: StringName) -> Array[Dictionary]:
 	var is_value: Callable = func(property: Dictionary) -> bool: return property.type != TYPE_NIL
 	return ClassDB.class_get_property_list(type, true).filter(is_value)
@@ -34,7 +34,7 @@ func mark_getter(type: StringName, property: StringName) -> void:
 	mark(type, ClassDB.class_get_property_getter(type, property))
 
 
-## Methods and accessors.
+## Returns the number of registered methods and accessors.
 func count() -> int:
 	return _methods.size()
 
@@ -43,10 +43,10 @@ func unused() -> Array:
 	return _methods.keys().filter(func(method: String) -> bool: return not _used.has(method))
 
 
-func gives_error(type: StringName, method: StringName) -> bool:
+func returns_error(type: StringName, method: StringName) -> bool:
 	return _methods["%s.%s" % [type, method]]["return"].class_name.ends_with("Error")
 
 
-## An argument's name, without the underscore that keeps it from being a keyword.
+## Returns an argument's name, without the underscore that keeps it from being a keyword.
 func argument_name(type: StringName, method: StringName, index: int) -> String:
 	return _methods["%s.%s" % [type, method]].args[index].name.trim_suffix("_").trim_prefix("_")

@@ -1,134 +1,138 @@
-extends "res://eval/soak/suit.gd"
-## Saving, reopening, baking and loading: all that has a file or a task.
+extends "res://eval/soak/action_group.gd"
+## Actions that use a file or a task: saving, reopening, baking and loading areas.
 
 const Coverage = preload("res://eval/soak/coverage.gd")
 
-## A file gives these to a new node.
+## The properties that a new node must take from its file.
 const STORED: Array = ["seed", "min_height", "max_height"]
 const BAKED_SIZE: Vector2i = Vector2i(40, 40)
 
 
-func cards() -> Array[Callable]:
-	var made: Array[Callable] = [_save, _save, _save, _load_area, _load_area, _cancel, _bake]
-	made.append_array([_switch_path, _reopen, _reopen, _rebase, _bad_file, _keep_seed])
-	return made
+func actions() -> Array[Callable]:
+	var list: Array[Callable] = [_save, _save, _save, _load_area, _load_area, _cancel, _bake]
+	list.append_array([_switch_path, _reopen, _reopen, _rebase, _invalid_file, _keep_seed])
+	return list
 
 
-func _give_file(site: Site) -> void:
-	if not site.world.save_path:
-		if dice.chance(BAD_SHARE):
-			referee.refuse("save_path", site.world, &"save")
-		referee.assign(site.world, &"save_path", table.new_path())
+func _ensure_save_path(fixture: WorldFixture) -> void:
+	if not fixture.world.save_path:
+		if rng.chance(INVALID_CHANCE):
+			checker.call_invalid("save_path", fixture.world, &"save")
+		checker.set_valid(fixture.world, &"save_path", context.new_path())
 
 
 func _save() -> void:
-	var site: Site = any_site()
-	_give_file(site)
-	var task: VoxelTask = play(site.world, &"save", [])
-	table.tasks.append(task)
-	if dice.chance(0.3):
-		await _finish(task)
+	var fixture: WorldFixture = any_fixture()
+	_ensure_save_path(fixture)
+	var task: VoxelTask = invoke(fixture.world, &"save", [])
+	context.tasks.append(task)
+	if rng.chance(0.3):
+		await _expect_success(task)
 
 
 func _load_area() -> void:
-	var site: Site = any_site()
-	var box: AABB = AABB(point_in(site, near_plot(site)), dice.vector(20.0).abs())
-	var task: VoxelTask = play(site.world, &"load_area", [box], [Bad.BOXES])
-	referee.expect(not play(task, &"is_done", []), "a task to complete on a later frame")
-	if dice.chance(0.7):
-		table.tasks.append(task)
+	var fixture: WorldFixture = any_fixture()
+	var box: AABB = AABB(point_in(fixture, near_sample(fixture)), rng.vector(20.0).abs())
+	var task: VoxelTask = invoke(fixture.world, &"load_area", [box], [Invalid.BOXES])
+	checker.expect(not invoke(task, &"is_done", []), "a task to complete on a later frame")
+	if rng.chance(0.7):
+		context.tasks.append(task)
 
 
 func _cancel() -> void:
-	while table.tasks.is_empty():
+	while context.tasks.is_empty():
 		_load_area()
-	play(dice.pick(table.tasks), &"cancel", [])
+	invoke(rng.pick(context.tasks), &"cancel", [])
 
 
-## Only a bounded world can be baked, so this ends before any other card can resize it.
+## Bakes a world. It must stay bounded meanwhile, so the bake ends or is cancelled before another
+## action can resize it.
 func _bake() -> void:
-	var site: Site = any_site()
-	_give_file(site)
-	var size: Vector2i = site.world.world_size
+	var fixture: WorldFixture = any_fixture()
+	_ensure_save_path(fixture)
+	var size: Vector2i = fixture.world.world_size
 	if not size:
-		referee.refuse("world_size", site.world, &"bake")
-	referee.assign(site.world, &"world_size", BAKED_SIZE)
-	var task: VoxelTask = play(site.world, &"bake", [])
-	if dice.chance(0.5):
-		await _finish(task)
+		checker.call_invalid("world_size", fixture.world, &"bake")
+	checker.set_valid(fixture.world, &"world_size", BAKED_SIZE)
+	var task: VoxelTask = invoke(fixture.world, &"bake", [])
+	if rng.chance(0.5):
+		await _expect_success(task)
 	else:
-		await table.frames(dice.randi_range(0, 3))
-		play(task, &"cancel", [])
-		table.tasks.append(task)
-	referee.assign(site.world, &"world_size", size)
-	site.audit()
+		await context.frames(rng.randi_range(0, 3))
+		invoke(task, &"cancel", [])
+		context.tasks.append(task)
+	checker.set_valid(fixture.world, &"world_size", size)
+	fixture.check_cells()
 
 
-## The same node turns to another world, digs there, and comes back.
+## Switches a node to another world file, digs there, and switches back.
 func _switch_path() -> void:
-	var site: Site = any_site()
-	_give_file(site)
-	var path: String = site.world.save_path
-	# A size that no call has used yet would be for the next file.
-	site.audit()
-	referee.assign(site.world, &"save_path", table.new_path())
-	if dice.chance(0.7):
-		play(site.world, &"carve_sphere", [point_in(site, site.ledger.plots[0]), 6.0])
-	await table.frames(dice.randi_range(0, 2))
-	referee.assign(site.world, &"save_path", path)
-	_expect_size(site)
-	site.audit()
+	var fixture: WorldFixture = any_fixture()
+	_ensure_save_path(fixture)
+	var path: String = fixture.world.save_path
+	# Use the world first: a size that no call has applied yet would go to the next file.
+	fixture.check_cells()
+	checker.set_valid(fixture.world, &"save_path", context.new_path())
+	if rng.chance(0.7):
+		invoke(fixture.world, &"carve_sphere", [point_in(fixture, fixture.oracle.samples[0]), 6.0])
+	await context.frames(rng.randi_range(0, 2))
+	checker.set_valid(fixture.world, &"save_path", path)
+	_expect_size(fixture)
+	fixture.check_cells()
 
 
 func _reopen() -> void:
-	_give_file(table.guest)
-	_succeed({})
+	_ensure_save_path(context.transient)
+	_replace_node({})
 
 
-## The guest's file becomes the base of a new one.
+## Makes the transient world's file the base of a new one.
 func _rebase() -> void:
-	_give_file(table.guest)
-	var world: VoxelWorld = table.guest.world
-	_succeed({} if world.base_path else {base_path = world.save_path, save_path = table.new_path()})
+	_ensure_save_path(context.transient)
+	var world: VoxelWorld = context.transient.world
+	_replace_node(
+		{} if world.base_path else {base_path = world.save_path, save_path = context.new_path()}
+	)
 
 
-## Frees the guest's node with no save. A new one gets its properties in any order, with changes.
-func _succeed(changes: Dictionary) -> void:
-	var site: Site = table.guest
+## Frees the transient world's node without calling `save`. A new node gets its properties in random
+## order, overridden by `changes`.
+func _replace_node(changes: Dictionary) -> void:
+	var fixture: WorldFixture = context.transient
 	var properties: Dictionary = changes.duplicate()
 	for property: Dictionary in Coverage.properties_of(&"VoxelWorld"):
-		properties.get_or_add(property.name, site.world.get(property.name))
-	var place: Transform3D = site.world.transform
-	referee.note("guest.free()")
-	site.world.free()
-	site.replace_node()
-	site.world.transform = place
-	for property: String in dice.shuffled(properties.keys()):
+		properties.get_or_add(property.name, fixture.world.get(property.name))
+	var place: Transform3D = fixture.world.transform
+	checker.record("transient.free()")
+	fixture.world.free()
+	fixture.replace_node()
+	fixture.world.transform = place
+	for property: String in rng.shuffled(properties.keys()):
 		if property not in STORED and property != "world_size":
-			referee.assign(site.world, property, properties[property])
-	referee.note("guest enters the tree")
-	table.add_child(site.world)
+			checker.set_valid(fixture.world, property, properties[property])
+	checker.record("transient enters the tree")
+	context.add_child(fixture.world)
 	for property: String in STORED:
-		var kept: Variant = referee.read(site.world, property)
-		referee.expect(kept == properties[property], "the file to keep %s:" % property, kept)
-	_expect_size(site)
-	site.audit()
+		var kept: Variant = checker.read(fixture.world, property)
+		checker.expect(kept == properties[property], "the file to keep %s:" % property, kept)
+	_expect_size(fixture)
+	fixture.check_cells()
 
 
-## Another node is given a file that is in use, that is no world, or that is not there.
-func _bad_file() -> void:
-	_give_file(table.home)
-	table.home.audit()
-	var junk: String = table.new_path()
+## Gives a new node a file that is in use, is not a world, or is missing, and expects one failure.
+func _invalid_file() -> void:
+	_ensure_save_path(context.persistent)
+	context.persistent.check_cells()
+	var junk: String = context.new_path()
 	FileAccess.open(junk, FileAccess.WRITE).store_string("This is no world. ".repeat(40))
 	var case: Array = (
-		dice
+		rng
 		. pick(
 			[
-				[&"save_path", table.home.world.save_path, ERR_FILE_ALREADY_IN_USE],
+				[&"save_path", context.persistent.world.save_path, ERR_FILE_ALREADY_IN_USE],
 				[&"save_path", junk, ERR_FILE_UNRECOGNIZED],
 				[&"base_path", junk, ERR_FILE_UNRECOGNIZED],
-				[&"base_path", table.new_path(), ERR_FILE_NOT_FOUND],
+				[&"base_path", context.new_path(), ERR_FILE_NOT_FOUND],
 			]
 		)
 	)
@@ -137,35 +141,37 @@ func _bad_file() -> void:
 	world.view_distance = 0.0
 	world.collision_enabled = false
 	world.storage_failed.connect(func(code: int, _message: String) -> void: codes.append(code))
-	table.add_child(world)
-	referee.put(world, case[0], case[1])
-	referee.expect_error(case[1].get_file())
-	await table.frames(2)
-	referee.expect(codes == [case[2]], "one storage_failed, with %d:" % case[2], codes)
+	context.add_child(world)
+	checker.set_unchecked(world, case[0], case[1])
+	checker.expect_error(case[1].get_file())
+	await context.frames(2)
+	checker.expect(codes == [case[2]], "one storage_failed, with %d:" % case[2], codes)
 	world.free()
 
 
-## A world with a file only warns of a new seed. That is done seldom, to keep the log readable.
+## Checks that a world with a file keeps its seed. Setting one logs a warning, so this runs rarely
+## to keep the log readable.
 func _keep_seed() -> void:
-	if dice.chance(0.03):
-		var site: Site = any_site()
-		_give_file(site)
-		site.audit()
-		var old: int = site.world.seed
-		referee.put(site.world, &"seed", old ^ 1)
-		referee.expect(referee.read(site.world, &"seed") == old, "the file's seed to stay")
-		site.audit()
+	if rng.chance(0.03):
+		var fixture: WorldFixture = any_fixture()
+		_ensure_save_path(fixture)
+		fixture.check_cells()
+		var old: int = fixture.world.seed
+		checker.set_unchecked(fixture.world, &"seed", old ^ 1)
+		checker.expect(checker.read(fixture.world, &"seed") == old, "the file's seed to stay")
+		fixture.check_cells()
 
 
-## A file keeps its size. Over a base, the world has the larger of theirs.
-func _expect_size(site: Site) -> void:
-	var size: Vector2i = referee.read(site.world, &"world_size")
-	if site.world.base_path:
-		site.ledger.world_size = size
-	referee.expect(size == site.ledger.world_size, "the file to keep world_size:", size)
+## Expects the world to have its file's size. With a base, it takes the larger of the two files'
+## sizes.
+func _expect_size(fixture: WorldFixture) -> void:
+	var size: Vector2i = checker.read(fixture.world, &"world_size")
+	if fixture.world.base_path:
+		fixture.oracle.world_size = size
+	checker.expect(size == fixture.oracle.world_size, "the file to keep world_size:", size)
 
 
-func _finish(task: VoxelTask) -> void:
-	await table.wait_for("a task to complete", task.is_done)
-	var outcome: Array = [referee.read(task, &"error"), referee.read(task, &"progress")]
-	referee.expect(outcome == [OK, 1.0], "a task to succeed:", outcome)
+func _expect_success(task: VoxelTask) -> void:
+	await context.wait_for("a task to complete", task.is_done)
+	var outcome: Array = [checker.read(task, &"error"), checker.read(task, &"progress")]
+	checker.expect(outcome == [OK, 1.0], "a task to succeed:", outcome)

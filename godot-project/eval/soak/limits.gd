@@ -1,33 +1,34 @@
 extends "res://eval/driver.gd"
-## Asks for just more than each limit, and for far more, while there is no memory to do it with.
-## With `--timed`, each refusal must also be quick.
+## Makes requests just above and far above each limit, under a memory cap too low to carry them out.
+## Each must be refused, and with `--timed` also refused quickly.
 
 const Process = preload("res://eval/soak/process.gd")
-const Referee = preload("res://eval/soak/referee.gd")
+const Checker = preload("res://eval/soak/checker.gd")
 
 const WIDE: int = 1 << 28
 const TALL: int = 1 << 15
 const RAY: int = 8192
-## What the cap leaves. The smallest thing that is refused, a bulk read, needs `SMALLEST_BYTES`.
+## The memory left free under the cap. The smallest refused request, a bulk read, would need
+## `SMALLEST_BYTES`.
 const SPARE_BYTES: int = 40 << 20
 const SMALLEST_BYTES: int = 4 << 24
 const QUICK_MSEC: float = 50.0
 
-var _referee: Referee
+var _checker: Checker
 var _world: VoxelWorld = VoxelWorld.new()
 var _flock: BoidFlock = BoidFlock.new()
 
 
 func _run() -> void:
-	_referee = Referee.new(output_path("calls.log"))
-	OS.add_logger(_referee)
+	_checker = Checker.new(output_path("calls.log"))
+	OS.add_logger(_checker)
 	_world.recipe = VoxelRecipe.create_flat(0)
 	_world.min_height = -TALL
 	_world.max_height = TALL
 	root.add_child(_world)
 	root.add_child(_flock)
 	await settle(_world)
-	_check_edges()
+	_check_exact_limits()
 	var limits: Dictionary[String, Array] = _limits()
 	_cap_memory()
 	for title: String in limits:
@@ -36,39 +37,40 @@ func _run() -> void:
 			var start: int = Time.get_ticks_usec()
 			request.call()
 			slowest = maxf(slowest, (Time.get_ticks_usec() - start) / 1000.0)
-			# What was wrongly kept would be acted on now.
+			# A value that was wrongly accepted would take effect in this frame.
 			await process_frame
-		_referee.expect_silence()
+		_checker.expect_no_errors()
 		var is_quick: bool = slowest < QUICK_MSEC or not OS.get_cmdline_user_args().has("--timed")
-		_referee.expect(is_quick, "it to be quicker")
+		_checker.expect(is_quick, "it to be quicker")
 		report[title] = slowest
-		_judge("%s: %d requests, the slowest in %.2f ms" % [title, limits[title].size(), slowest])
-	OS.remove_logger(_referee)
+		_report("%s: %d requests, the slowest in %.2f ms" % [title, limits[title].size(), slowest])
+	OS.remove_logger(_checker)
 
 
-## The limits themselves are allowed, where that is cheap to show.
-func _check_edges() -> void:
+## Checks that a value exactly at a limit is accepted, where that is cheap to test.
+func _check_exact_limits() -> void:
 	for cell: Vector3i in [
 		Vector3i(WIDE - 1, TALL - 1, WIDE - 1), Vector3i(-WIDE, 1 - TALL, -WIDE)
 	]:
-		_referee.accept(_world, &"set_voxel", [cell, 6])
-		_referee.expect(_world.get_voxel(cell) == 6, "an edit at", cell)
-	var types: PackedInt32Array = _referee.accept(
+		_checker.call_valid(_world, &"set_voxel", [cell, 6])
+		_checker.expect(_world.get_voxel(cell) == 6, "an edit at", cell)
+	var types: PackedInt32Array = _checker.call_valid(
 		_world, &"get_voxels", [Vector3i.ZERO, Vector3i.ONE * 256]
 	)
-	_referee.expect(types.size() == 1 << 24, "a whole bulk read")
+	_checker.expect(types.size() == 1 << 24, "a whole bulk read")
 	for row: Array in [
 		[_world, &"view_distance", 2048.0],
 		[_world, &"far_distance", 65536.0],
 		[_flock, &"count", 1_000_000]
 	]:
 		var old: Variant = row[0].get(row[1])
-		_referee.assign(row[0], row[1], row[2])
-		_referee.assign(row[0], row[1], old)
-	_judge("the limits themselves are allowed")
+		_checker.set_valid(row[0], row[1], row[2])
+		_checker.set_valid(row[0], row[1], old)
+	_report("the limits themselves are allowed")
 
 
-## Each limit's requests. Their arguments are made before the cap.
+## Returns the over-limit requests by limit. Their arguments are allocated here, before the cap is
+## set.
 func _limits() -> Dictionary[String, Array]:
 	var limits: Dictionary[String, Array] = {
 		"cells": [], "a brush": [], "a bulk read or write": [], "distances": [], "birds": []
@@ -84,9 +86,11 @@ func _limits() -> Dictionary[String, Array]:
 		limits["cells"].append(_refusal("cell", &"set_voxel", [cell, 6]))
 		limits["cells"].append(_refusal("cell", &"strike", [cell]))
 		limits["cells"].append(_refusal("from", &"export_region", [cell, one]))
-	limits["cells"].append(_referee.reject.bind(_world, &"min_height", -TALL - 1))
-	limits["cells"].append(_referee.reject.bind(_world, &"max_height", TALL + 1))
-	limits["cells"].append(_referee.reject.bind(_world, &"world_size", Vector2i(2 * WIDE + 1, 0)))
+	limits["cells"].append(_checker.set_invalid.bind(_world, &"min_height", -TALL - 1))
+	limits["cells"].append(_checker.set_invalid.bind(_world, &"max_height", TALL + 1))
+	limits["cells"].append(
+		_checker.set_invalid.bind(_world, &"world_size", Vector2i(2 * WIDE + 1, 0))
+	)
 	for side: int in [513, 20_000]:
 		limits["a brush"].append_array(_brushes(side))
 	var types: PackedInt32Array = []
@@ -96,14 +100,18 @@ func _limits() -> Dictionary[String, Array]:
 		limits["a bulk read or write"].append(_refusal("size", &"export_region", [one, size]))
 		limits["a bulk read or write"].append(_refusal("size", &"set_voxels", [one, size, types]))
 	for times: int in [1, 1000]:
-		limits["distances"].append(_referee.reject.bind(_world, &"view_distance", 2049.0 * times))
-		limits["distances"].append(_referee.reject.bind(_world, &"far_distance", 65537.0 * times))
-		limits["birds"].append(_referee.reject.bind(_flock, &"count", 1_000_001 * times))
+		limits["distances"].append(
+			_checker.set_invalid.bind(_world, &"view_distance", 2049.0 * times)
+		)
+		limits["distances"].append(
+			_checker.set_invalid.bind(_world, &"far_distance", 65537.0 * times)
+		)
+		limits["birds"].append(_checker.set_invalid.bind(_flock, &"count", 1_000_001 * times))
 	for count: int in [1_000_001, 4_000_000]:
 		var birds: PackedVector3Array = []
 		birds.resize(count)
 		limits["birds"].append(
-			_referee.refuse.bind("1000000", _flock, &"set_state", [birds, birds])
+			_checker.call_invalid.bind("1000000", _flock, &"set_state", [birds, birds])
 		)
 	limits["a ray"] = [_ray.bind(RAY - 2, true), _ray.bind(RAY + 2, false)]
 	return limits
@@ -126,19 +134,21 @@ func _brushes(side: int) -> Array[Callable]:
 
 
 func _refusal(word: String, method: StringName, arguments: Array) -> Callable:
-	return _referee.refuse.bind(word, _world, method, arguments)
+	return _checker.call_invalid.bind(word, _world, method, arguments)
 
 
-## A ray with no end in sight is not refused. It stops, whatever ground lies further on.
+## Casts a very long ray. It is not refused, but stops at the length limit even if there is ground
+## beyond.
 func _ray(height: int, hits: bool) -> void:
 	var ends: Array = [Vector3(0.5, height, 0.5), Vector3(0.5, -1e30, 0.5)]
-	var hit: Dictionary = _referee.accept(_world, &"intersect_ray", ends)
-	_referee.expect(hit.is_empty() != hits, "a ray to end after %d cells:" % RAY, hit)
+	var hit: Dictionary = _checker.call_valid(_world, &"intersect_ray", ends)
+	_checker.expect(hit.is_empty() != hits, "a ray to end after %d cells:" % RAY, hit)
 
 
-## Only the running process knows how much it has, so it sets its own cap, and then tries it.
+## Caps this process's memory, and checks that the cap works. The process sets it itself, since only
+## it knows its current usage.
 func _cap_memory() -> void:
-	if not Process.is_known():
+	if not Process.is_supported():
 		print("  skipped the cap on memory, which needs Linux")
 		return
 	var cap: int = Process.status("VmData") * 1024 + SPARE_BYTES
@@ -153,6 +163,6 @@ func _cap_memory() -> void:
 	)
 
 
-func _judge(what: String) -> void:
-	check(what, not _referee.failure, _referee.failure)
-	_referee.failure = ""
+func _report(what: String) -> void:
+	check(what, not _checker.failure, _checker.failure)
+	_checker.failure = ""

@@ -1,7 +1,8 @@
 extends VoxelStageScript
-## A script stage, which stands a pillar of brick in the corner of each chunk under y = 32.
+## A script stage that puts a brick pillar in the corner of each chunk below y = 32.
 
-## Only a world with no workers may turn this on.
+## Whether to store each chunk in [member last_chunk]. Not thread-safe: use it only in a world with
+## no workers.
 var keeps_chunk: bool = false
 var last_chunk: VoxelChunk
 

@@ -1,12 +1,12 @@
 extends RefCounted
-## What the system says of this process. Only Linux is asked, and elsewhere each figure is 0.
+## Reads this process's resource usage from `/proc`. On systems other than Linux each figure is 0.
 
 
-static func is_known() -> bool:
+static func is_supported() -> bool:
 	return OS.get_name() == "Linux"
 
 
-## A figure of its status, such as `Threads`, or `VmRSS` in KiB.
+## Returns a field of `/proc/self/status`, such as `Threads`, or `VmRSS` in KiB.
 static func status(key: String) -> int:
 	var file: FileAccess = FileAccess.open("/proc/self/status", FileAccess.READ)
 	while file and not file.eof_reached():
@@ -17,4 +17,4 @@ static func status(key: String) -> int:
 
 
 static func open_files() -> int:
-	return DirAccess.get_files_at("/proc/self/fd").size() if is_known() else 0
+	return DirAccess.get_files_at("/proc/self/fd").size() if is_supported() else 0

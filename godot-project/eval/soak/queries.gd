@@ -1,121 +1,135 @@
-extends "res://eval/soak/suit.gd"
-## Each way to ask a world something.
+extends "res://eval/soak/action_group.gd"
+## Actions that query a world.
 
-## Good, though far past anything that a game means.
+## Valid arguments, though far outside any world.
 const REMOTE_CELLS: Array = [Vector3i.MAX, Vector3i.MIN, Vector3i(0, 1 << 20, 0)]
 const REMOTE_POINTS: Array = [Vector3(3e38, 0, 0), Vector3(0, -1e20, 0), Vector3(1e9, 1e3, -1e9)]
 
 
-func cards() -> Array[Callable]:
-	var once: Array[Callable] = [_cell, _remote, _convert, _ray, _faces, _move_box, _status, _audit]
+func actions() -> Array[Callable]:
+	var once: Array[Callable] = [
+		_cell, _remote, _convert, _ray, _faces, _move_box, _status, _check_cells
+	]
 	return once + once + once + ([_from_a_thread] as Array[Callable])
 
 
 func _cell() -> void:
-	var site: Site = any_site()
-	var plot: Ledger.Plot = any_plot(site)
-	var cell: Vector3i = cell_in(plot)
-	var type: int = play(site.world, &"get_voxel", [cell])
-	_expect_type(site, plot, cell, type)
-	var density: int = play(site.world, &"get_density", [cell])
-	referee.expect((density >= 128) == (type != 0), "a cell to be solid from 128:", density)
+	var fixture: WorldFixture = any_fixture()
+	var sample: Oracle.CellBox = any_sample(fixture)
+	var cell: Vector3i = cell_in(sample)
+	var type: int = invoke(fixture.world, &"get_voxel", [cell])
+	_expect_type(fixture, sample, cell, type)
+	var density: int = invoke(fixture.world, &"get_density", [cell])
+	checker.expect((density >= 128) == (type != 0), "a cell to be solid from 128:", density)
 	for method: StringName in [&"get_damage", &"get_support"]:
-		var share: float = play(site.world, method, [cell])
-		referee.expect(share >= 0.0 and share <= float(type != 0), "a share, 0 for air:", share)
-	var id: int = dice.randi_range(1, site.names.size() - 1)
-	referee.expect(play(site.world, &"find_type", [site.names[id]]) == id, "the id", id)
-	referee.expect(play(site.world, &"find_type", [&"no such type"]) == -1, "no type")
+		var fraction: float = invoke(fixture.world, method, [cell])
+		checker.expect(
+			fraction >= 0.0 and fraction <= float(type != 0), "a fraction, 0 for air:", fraction
+		)
+	var id: int = rng.randi_range(1, fixture.names.size() - 1)
+	checker.expect(invoke(fixture.world, &"find_type", [fixture.names[id]]) == id, "the id", id)
+	checker.expect(invoke(fixture.world, &"find_type", [&"no such type"]) == -1, "no type")
 
 
 func _remote() -> void:
 	var world: VoxelWorld = any_world()
-	var cell: Vector3i = dice.pick(REMOTE_CELLS)
+	var cell: Vector3i = rng.pick(REMOTE_CELLS)
 	for method: StringName in [&"get_voxel", &"get_density", &"get_damage", &"get_support"]:
-		referee.expect(not play(world, method, [cell]), "air outside the world")
-	var types: PackedInt32Array = play(
-		world, &"get_voxels", [cell, Vector3i.ONE * 2], [[], Bad.SIZES]
+		checker.expect(not invoke(world, method, [cell]), "air outside the world")
+	var types: PackedInt32Array = invoke(
+		world, &"get_voxels", [cell, Vector3i.ONE * 2], [[], Invalid.SIZES]
 	)
-	referee.expect(types.count(0) == 8, "air outside the world")
-	referee.expect(play(world, &"map_to_global", [cell]).is_finite(), "a finite point")
-	var point: Vector3 = dice.pick(REMOTE_POINTS)
-	play(world, &"get_surface_point", [point])
-	play(world, &"intersect_ray", [point, dice.pick(REMOTE_POINTS)])
-	play(world, &"get_faces", [AABB(point, Vector3.ONE)])
-	play(world, &"move_box", [AABB(point, Vector3.ONE), dice.vector(10.0)])
+	checker.expect(types.count(0) == 8, "air outside the world")
+	checker.expect(invoke(world, &"map_to_global", [cell]).is_finite(), "a finite point")
+	var point: Vector3 = rng.pick(REMOTE_POINTS)
+	invoke(world, &"get_surface_point", [point])
+	invoke(world, &"intersect_ray", [point, rng.pick(REMOTE_POINTS)])
+	invoke(world, &"get_faces", [AABB(point, Vector3.ONE)])
+	invoke(world, &"move_box", [AABB(point, Vector3.ONE), rng.vector(10.0)])
 
 
 func _convert() -> void:
-	var site: Site = any_site()
-	var cell: Vector3i = cell_in(near_plot(site))
-	var center: Vector3 = play(site.world, &"map_to_global", [cell])
-	var wanted: Vector3 = site.to_metres() * (Vector3(cell) + Vector3.ONE * 0.5)
-	referee.expect(center.distance_to(wanted) < 0.01, "the centre", wanted)
-	referee.expect(play(site.world, &"global_to_map", [center], [Bad.PLACES]) == cell, "its cell")
-	var top: Vector3 = play(site.world, &"get_surface_point", [center], [Bad.POINTS])
-	var above: Vector3i = site.world.global_to_map(top)
-	referee.expect(above.x == cell.x and above.z == cell.z, "a point in the same column:", top)
+	var fixture: WorldFixture = any_fixture()
+	var cell: Vector3i = cell_in(near_sample(fixture))
+	var center: Vector3 = invoke(fixture.world, &"map_to_global", [cell])
+	var wanted: Vector3 = fixture.cell_to_global() * (Vector3(cell) + Vector3.ONE * 0.5)
+	checker.expect(center.distance_to(wanted) < 0.01, "the centre", wanted)
+	checker.expect(
+		invoke(fixture.world, &"global_to_map", [center], [Invalid.POSITIONS]) == cell, "its cell"
+	)
+	var top: Vector3 = invoke(fixture.world, &"get_surface_point", [center], [Invalid.POINTS])
+	var above: Vector3i = fixture.world.global_to_map(top)
+	checker.expect(above.x == cell.x and above.z == cell.z, "a point in the same column:", top)
 
 
 func _ray() -> void:
-	var site: Site = any_site()
-	var plot: Ledger.Plot = near_plot(site)
-	var ends: Array = [point_in(site, plot), point_in(site, plot)]
-	var hit: Dictionary = play(site.world, &"intersect_ray", ends, [Bad.POINTS, Bad.POINTS])
+	var fixture: WorldFixture = any_fixture()
+	var sample: Oracle.CellBox = near_sample(fixture)
+	var ends: Array = [point_in(fixture, sample), point_in(fixture, sample)]
+	var hit: Dictionary = invoke(
+		fixture.world, &"intersect_ray", ends, [Invalid.POINTS, Invalid.POINTS]
+	)
 	if hit:
-		var is_solid: bool = hit.type != 0 and hit.type == site.world.get_voxel(hit.cell)
-		referee.expect(is_solid and hit.position.is_finite(), "a hit on a solid cell:", hit)
-	elif site.world.style == VoxelWorld.STYLE_BLOCKY:
-		var middle: Vector3i = site.world.global_to_map((ends[0] + ends[1]) / 2.0)
-		referee.expect(site.world.get_voxel(middle) == 0, "a miss to pass through air at", middle)
+		var is_solid: bool = hit.type != 0 and hit.type == fixture.world.get_voxel(hit.cell)
+		checker.expect(is_solid and hit.position.is_finite(), "a hit on a solid cell:", hit)
+	elif fixture.world.style == VoxelWorld.STYLE_BLOCKY:
+		var middle: Vector3i = fixture.world.global_to_map((ends[0] + ends[1]) / 2.0)
+		checker.expect(
+			fixture.world.get_voxel(middle) == 0, "a miss to pass through air at", middle
+		)
 
 
 func _faces() -> void:
-	var site: Site = any_site()
-	var box: AABB = AABB(point_in(site, near_plot(site)), dice.vector(8.0).abs())
-	var points: PackedVector3Array = play(site.world, &"get_faces", [box], [Bad.BOXES])
-	var around: AABB = box.grow(box.size.length() + 4.0 * site.world.voxel_size)
+	var fixture: WorldFixture = any_fixture()
+	var box: AABB = AABB(point_in(fixture, near_sample(fixture)), rng.vector(8.0).abs())
+	var points: PackedVector3Array = invoke(fixture.world, &"get_faces", [box], [Invalid.BOXES])
+	var around: AABB = box.grow(box.size.length() + 4.0 * fixture.world.voxel_size)
 	var is_near: bool = Array(points).all(around.has_point)
-	referee.expect(points.size() % 3 == 0 and is_near, "whole triangles, near the box")
+	checker.expect(points.size() % 3 == 0 and is_near, "whole triangles, near the box")
 
 
 func _move_box() -> void:
-	var site: Site = any_site()
-	var box: AABB = AABB(point_in(site, near_plot(site)), dice.vector(3.0).abs())
-	var motion: Vector3 = dice.vector(dice.pick([0.0, 1.0, 30.0]))
-	var moved: Dictionary = play(site.world, &"move_box", [box, motion], [Bad.SOLIDS, Bad.POINTS])
-	referee.expect(moved.motion.length() <= motion.length() + 0.01, "no further:", moved)
-	referee.expect(moved.collided or moved.motion == motion, "a free box to arrive:", moved)
+	var fixture: WorldFixture = any_fixture()
+	var box: AABB = AABB(point_in(fixture, near_sample(fixture)), rng.vector(3.0).abs())
+	var motion: Vector3 = rng.vector(rng.pick([0.0, 1.0, 30.0]))
+	var moved: Dictionary = invoke(
+		fixture.world, &"move_box", [box, motion], [Invalid.SHAPE_BOXES, Invalid.POINTS]
+	)
+	checker.expect(moved.motion.length() <= motion.length() + 0.01, "no further:", moved)
+	checker.expect(moved.collided or moved.motion == motion, "a free box to arrive:", moved)
 
 
 func _status() -> void:
-	var site: Site = any_site()
-	var box: AABB = AABB(point_in(site, near_plot(site)), dice.vector(40.0).abs())
-	play(site.world, &"is_area_ready", [box], [Bad.BOXES])
-	play(site.world, &"is_settled", [])
-	var stats: Dictionary = play(site.world, &"get_stats", [])
-	referee.expect(stats.values().min() >= 0, "no figure to be negative:", stats)
+	var fixture: WorldFixture = any_fixture()
+	var box: AABB = AABB(point_in(fixture, near_sample(fixture)), rng.vector(40.0).abs())
+	invoke(fixture.world, &"is_area_ready", [box], [Invalid.BOXES])
+	invoke(fixture.world, &"is_settled", [])
+	var stats: Dictionary = invoke(fixture.world, &"get_stats", [])
+	checker.expect(stats.values().min() >= 0, "no figure to be negative:", stats)
 
 
-func _audit() -> void:
-	any_site().audit()
+func _check_cells() -> void:
+	any_fixture().check_cells()
 
 
-## Another thread reads a plot, again and again, while this one does.
+## Reads a sample box repeatedly on two threads at once, and expects equal results.
 func _from_a_thread() -> void:
-	var site: Site = any_site()
-	var plot: Ledger.Plot = any_plot(site)
-	site.audit_plot(plot)
-	referee.note("%s.get_voxels(%s, %s) on two threads" % [site.title, plot.from, plot.size])
+	var fixture: WorldFixture = any_fixture()
+	var sample: Oracle.CellBox = any_sample(fixture)
+	fixture.check_sample(sample)
+	checker.record(
+		"%s.get_voxels(%s, %s) on two threads" % [fixture.title, sample.from, sample.size]
+	)
 	var read: Callable = func() -> Array:
 		return range(8).map(
-			func(_turn: int) -> int: return hash(site.world.get_voxels(plot.from, plot.size))
+			func(_turn: int) -> int: return hash(fixture.world.get_voxels(sample.from, sample.size))
 		)
 	var thread: Thread = Thread.new()
 	thread.start(read)
-	referee.expect(read.call() == thread.wait_to_finish(), "both threads to read the same")
+	checker.expect(read.call() == thread.wait_to_finish(), "both threads to read the same")
 
 
-func _expect_type(site: Site, plot: Ledger.Plot, cell: Vector3i, type: int) -> void:
-	var wanted: int = site.ledger.type_at(plot, cell)
-	var is_right: bool = type == wanted or (site.ledger.may_fall and type == 0)
-	referee.expect(is_right, "type %d, as in the ledger, and not" % wanted, type)
+func _expect_type(fixture: WorldFixture, sample: Oracle.CellBox, cell: Vector3i, type: int) -> void:
+	var wanted: int = fixture.oracle.type_at(sample, cell)
+	var is_right: bool = type == wanted or (fixture.oracle.may_collapse and type == 0)
+	checker.expect(is_right, "type %d, as in the oracle, and not" % wanted, type)

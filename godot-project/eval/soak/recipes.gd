@@ -1,6 +1,6 @@
-extends "res://eval/soak/suit.gd"
-## Recipes, stages, catalogs and types. A world judges these as a whole, so each value is tried
-## in one that is made for it, outside the tree.
+extends "res://eval/soak/action_group.gd"
+## Actions on recipes, stages, catalogs and types. A world validates these as a whole, so each value
+## is tried in a temporary world outside the tree.
 
 const Coverage = preload("res://eval/soak/coverage.gd")
 const Pillars = preload("res://eval/soak/pillars.gd")
@@ -10,49 +10,51 @@ const STAGES: Array[StringName] = [
 ]
 const BAD_NUMBERS: Array = [NAN, INF, -INF, 1e30, -1e30]
 const NAMES: Array = [&"stone", &"dirt", &"brick", &"glass", &"gold_ore"]
-const MARK: Vector3i = Vector3i(3, 0, 3)
+const EDITED_CELL: Vector3i = Vector3i(3, 0, 3)
 
 
-func cards() -> Array[Callable]:
-	var made: Array[Callable] = [_script_stage, _lists]
+func actions() -> Array[Callable]:
+	var list: Array[Callable] = [_script_stage, _try_invalid_lists]
 	for type: StringName in STAGES + ([&"VoxelStratum", &"VoxelType"] as Array[StringName]):
 		for property: Dictionary in Coverage.properties_of(type):
-			made.append(_try.bind(type, property))
-	return made
+			list.append(_try_property.bind(type, property))
+	return list
 
 
-## A recipe for a world that is shown: the built-in one, with some of its stages and a script.
+## Returns a recipe for a visible world: the built-in one with a random subset of its stages, and
+## sometimes a script stage.
 func compose() -> VoxelRecipe:
-	var recipe: VoxelRecipe = play(&"VoxelRecipe", &"create_default", [])
+	var recipe: VoxelRecipe = invoke(&"VoxelRecipe", &"create_default", [])
 	var stages: Array = recipe.stages.filter(
-		func(stage: Resource) -> bool: return stage is VoxelStageTerrain or dice.chance(0.5)
+		func(stage: Resource) -> bool: return stage is VoxelStageTerrain or rng.chance(0.5)
 	)
-	stages[0].overhang = dice.pick([0.0, 4.0])
-	stages[0].terrace_strength = dice.randf()
-	if dice.chance(0.4):
+	stages[0].overhang = rng.pick([0.0, 4.0])
+	stages[0].terrace_strength = rng.randf()
+	if rng.chance(0.4):
 		stages.append(Pillars.new())
-	referee.assign(recipe, &"stages", stages)
+	checker.set_valid(recipe, &"stages", stages)
 	return recipe
 
 
-## Gives one property a bad value, which must leave the world as it was, and then any good one.
-func _try(type: StringName, property: Dictionary) -> void:
+## Sets one property to an invalid value, which must leave the world unchanged, and then to a valid
+## one.
+func _try_property(type: StringName, property: Dictionary) -> void:
 	var resource: Resource = ClassDB.instantiate(type)
 	var world: VoxelWorld = _world_with(resource)
 	var values: Array = _values(resource, property)
-	if values[1] and dice.chance(BAD_SHARE):
-		_expect_refusal(world, resource, property.name, dice.pick(values[1]), property.name)
-	referee.assign(resource, property.name, dice.pick(values[0]))
-	play(world, &"get_voxel", [dice.cell(Vector3i(9000, 64, 9000)) - Vector3i(4500, 32, 4500)])
+	if values[1] and rng.chance(INVALID_CHANCE):
+		_expect_refusal(world, resource, property.name, rng.pick(values[1]), property.name)
+	checker.set_valid(resource, property.name, rng.pick(values[0]))
+	invoke(world, &"get_voxel", [rng.cell(Vector3i(9000, 64, 9000)) - Vector3i(4500, 32, 4500)])
 	world.free()
 
 
-func _lists() -> void:
+func _try_invalid_lists() -> void:
 	var type: VoxelType = VoxelType.new()
 	var world: VoxelWorld = _world_with(type)
 	var terrain: Resource = world.recipe.stages[0]
 	var case: Array = (
-		dice
+		rng
 		. pick(
 			[
 				[world.recipe, &"stages", [], "stages"],
@@ -66,47 +68,51 @@ func _lists() -> void:
 		)
 	)
 	_expect_refusal(world, case[0], case[1], case[2], case[3])
-	referee.reject(world.recipe, &"stages", [Resource.new()])
-	referee.reject(world.catalog, &"types", [7])
+	checker.set_invalid(world.recipe, &"stages", [Resource.new()])
+	checker.set_invalid(world.catalog, &"types", [7])
 	world.free()
 
 
-## The chunk that a script was given is used after it has returned, where each error is logged.
+## Tests a script stage and VoxelChunk. The chunk is used after `_generate` has returned, because
+## only then is every error logged.
 func _script_stage() -> void:
 	var stage: Pillars = Pillars.new()
 	stage.keeps_chunk = true
 	var world: VoxelWorld = _world_with(stage)
-	world.seed = dice.randi()
+	world.seed = rng.randi()
 	for is_enabled: bool in [false, true]:
-		referee.assign(stage, &"enabled", is_enabled)
-		var is_brick: bool = play(world, &"get_voxel", [Vector3i.ZERO]) == world.find_type(&"brick")
-		referee.expect(is_brick == is_enabled, "a pillar while the stage is enabled")
+		checker.set_valid(stage, &"enabled", is_enabled)
+		var is_brick: bool = (
+			invoke(world, &"get_voxel", [Vector3i.ZERO]) == world.find_type(&"brick")
+		)
+		checker.expect(is_brick == is_enabled, "a pillar while the stage is enabled")
 	var chunk: VoxelChunk = stage.last_chunk
-	referee.expect(referee.read(chunk, &"seed") == world.seed, "the world's seed")
-	referee.expect(referee.read(chunk, &"from") % 32 == Vector3i.ZERO, "a chunk's first cell")
+	checker.expect(checker.read(chunk, &"seed") == world.seed, "the world's seed")
+	checker.expect(checker.read(chunk, &"from") % 32 == Vector3i.ZERO, "a chunk's first cell")
 	world.free()
-	var types: PackedInt32Array = play(chunk, &"get_types", [])
+	var types: PackedInt32Array = invoke(chunk, &"get_types", [])
 	var unknown: PackedInt32Array = types.duplicate()
-	unknown[dice.randi() % types.size()] = dice.pick([-1, 4000])
-	types[dice.randi() % types.size()] = play(chunk, &"find_type", [dice.pick(NAMES)])
-	play(chunk, &"set_types", [types], [[unknown, types.slice(1), PackedInt32Array()]])
-	referee.expect(chunk.get_types() == types, "a chunk to keep its types")
-	var densities: PackedByteArray = play(chunk, &"get_densities", [])
-	densities[dice.randi() % densities.size()] = dice.randi() % 256
-	play(chunk, &"set_densities", [densities], [[densities.slice(1), PackedByteArray()]])
-	referee.expect(chunk.get_densities() == densities, "a chunk to keep its densities")
+	unknown[rng.randi() % types.size()] = rng.pick([-1, 4000])
+	types[rng.randi() % types.size()] = invoke(chunk, &"find_type", [rng.pick(NAMES)])
+	invoke(chunk, &"set_types", [types], [[unknown, types.slice(1), PackedInt32Array()]])
+	checker.expect(chunk.get_types() == types, "a chunk to keep its types")
+	var densities: PackedByteArray = invoke(chunk, &"get_densities", [])
+	densities[rng.randi() % densities.size()] = rng.randi() % 256
+	invoke(chunk, &"set_densities", [densities], [[densities.slice(1), PackedByteArray()]])
+	checker.expect(chunk.get_densities() == densities, "a chunk to keep its densities")
 
 
-## The world's next use logs one error, and it goes on with its edits.
+## Sets an invalid value. Expects the world's next use to log one error, and the world to keep its
+## edits.
 func _expect_refusal(
 	world: VoxelWorld, target: Object, property: StringName, value: Variant, word: String
 ) -> void:
 	var planks: int = world.find_type(&"planks")
-	play(world, &"set_voxel", [MARK, planks])
-	referee.put(target, property, value)
-	var type: int = referee.attempt(world, &"get_voxel", [MARK])
-	referee.expect_error(word)
-	referee.expect(type == planks, "a bad recipe or catalog to keep an edit")
+	invoke(world, &"set_voxel", [EDITED_CELL, planks])
+	checker.set_unchecked(target, property, value)
+	var type: int = checker.call_unchecked(world, &"get_voxel", [EDITED_CELL])
+	checker.expect_error(word)
+	checker.expect(type == planks, "a bad recipe or catalog to keep an edit")
 
 
 func _world_with(resource: Resource) -> VoxelWorld:
@@ -122,35 +128,36 @@ func _world_with(resource: Resource) -> VoxelWorld:
 		world.recipe.stages[0].strata = [resource]
 	elif resource is not VoxelStageTerrain:
 		world.recipe.stages.append(resource)
-	elif dice.chance(0.5):
+	elif rng.chance(0.5):
 		world.recipe.stages.append(VoxelStageScatter.new())
 	if resource is VoxelStageTerrain:
-		# So that a recipe with this stage turned off still has one.
+		# Keeps one stage enabled in the recipe when the terrain stage is turned off.
 		world.recipe.stages.append(VoxelStageCaves.new())
 	return world
 
 
-## Good and bad values. Those of a number come from the range that the inspector offers.
+## Returns `[valid values, invalid values]` for a property. A number's valid values come from its
+## inspector range.
 func _values(resource: Resource, property: Dictionary) -> Array:
 	var hints: PackedStringArray = property.hint_string.split(",")
 	if property.hint == PROPERTY_HINT_ENUM:
-		return [range(hints.size()), Bad.INTEGERS + [hints.size()]]
+		return [range(hints.size()), Invalid.INTEGERS + [hints.size()]]
 	if property.hint != PROPERTY_HINT_RANGE:
 		return _other_values(resource, property)
 	var low: float = resource.min_height if property.name == "max_height" else float(hints[0])
 	var high: float = resource.max_height if property.name == "min_height" else float(hints[1])
 	if property.type == TYPE_INT:
-		return [[int(low), int(high), dice.randi_range(int(low), int(high))], Bad.INTEGERS]
-	return [[low, high, dice.randf_range(low, high), resource.get(property.name)], BAD_NUMBERS]
+		return [[int(low), int(high), rng.randi_range(int(low), int(high))], Invalid.INTEGERS]
+	return [[low, high, rng.randf_range(low, high), resource.get(property.name)], BAD_NUMBERS]
 
 
 func _other_values(resource: Resource, property: Dictionary) -> Array:
 	var values: Array = [[], []]
 	match property.type:
 		TYPE_BOOL:
-			values = SWITCH
+			values = BOOLEANS
 		TYPE_COLOR:
-			values = [[Color.BLACK, Color(0.2, 0.4, 0.6, 0.5), Color(9, 9, 9)], Bad.COLORS]
+			values = [[Color.BLACK, Color(0.2, 0.4, 0.6, 0.5), Color(9, 9, 9)], Invalid.COLORS]
 		TYPE_STRING_NAME:
 			values = [[&"other"], []] if resource is VoxelType else [NAMES, [&"no such type"]]
 		TYPE_PACKED_STRING_ARRAY:
@@ -161,16 +168,16 @@ func _other_values(resource: Resource, property: Dictionary) -> Array:
 			values = [[[], [VoxelStratum.new(), VoxelStratum.new()]], [[null]]]
 		TYPE_OBJECT:
 			values = _resource_values(property.name)
-	referee.expect(not values[0].is_empty(), "the soak to know values for", property.name)
+	checker.expect(not values[0].is_empty(), "the soak to know values for", property.name)
 	return values
 
 
 func _resource_values(property: String) -> Array:
-	var picture: ImageTexture = texture(dice.pick([1, 5, 16]), Color.GRAY)
+	var image_texture: ImageTexture = texture(rng.pick([1, 5, 16]), Color.GRAY)
 	if property == "height_map":
-		return [[null, picture.get_image()], [Image.new()]]
+		return [[null, image_texture.get_image()], [Image.new()]]
 	if property == "model":
 		var model: VoxelModel = VoxelModel.create(Vector3i(3, 5, 2))
-		model.set_voxel(dice.cell(model.get_size()), dice.randi_range(1, 255))
+		model.set_voxel(rng.cell(model.get_size()), rng.randi_range(1, 255))
 		return [[null, model], [VoxelModel.create(Vector3i(1, 4000, 1))]]
-	return [[null, picture], []]
+	return [[null, image_texture], []]

@@ -1,12 +1,12 @@
 extends "res://eval/driver.gd"
-## Takes numbered steps in a saved world until it is killed. With `--check`, it holds the file
-## against a world that takes as many steps with no file.
+## Applies numbered edit steps to a saved world until the process is killed. With `--check`,
+## compares the file with an unsaved world that has had the same number of steps.
 
 const SEED: int = 5
 ## Each step refills this box, which spans 27 chunks, and digs in the ground around it.
 const BOX: AABB = AABB(Vector3(-1, 31, -1), Vector3(34, 34, 34))
-const PLOT: AABB = AABB(Vector3(-96, -64, -96), Vector3(192, 160, 192))
-## A row of cells spells the number of the last step.
+const CHECKED_BOX: AABB = AABB(Vector3(-96, -64, -96), Vector3(192, 160, 192))
+## The first of a row of cells that holds the number of the last step, in binary.
 const COUNTER: Vector3i = Vector3i(0, 150, 0)
 const BITS: int = 24
 
@@ -43,8 +43,8 @@ func _add_world() -> VoxelWorld:
 func _take_step(world: VoxelWorld, step: int) -> void:
 	var random: RandomNumberGenerator = RandomNumberGenerator.new()
 	random.seed = step
-	var share: Vector3 = Vector3(random.randf(), random.randf() * 0.5, random.randf())
-	world.carve_sphere(PLOT.position + PLOT.size * share, 5.0)
+	var fraction: Vector3 = Vector3(random.randf(), random.randf() * 0.5, random.randf())
+	world.carve_sphere(CHECKED_BOX.position + CHECKED_BOX.size * fraction, 5.0)
 	world.fill_box(BOX, 2 + step % 19)
 	var bits: PackedInt32Array = []
 	for bit: int in BITS:
@@ -70,4 +70,4 @@ func _confirm(task: VoxelTask, step: int) -> void:
 
 
 func _cells(world: VoxelWorld) -> PackedByteArray:
-	return world.export_region(PLOT.position, PLOT.size)
+	return world.export_region(CHECKED_BOX.position, CHECKED_BOX.size)

@@ -1,11 +1,11 @@
 extends "res://eval/driver.gd"
-## Times a view, an edit, a flock and a save at a usual size and at ten times that, and compares
-## what one unit of the work costs.
+## Times a view, an edit, a flock and a save at a typical size and at ten times that, and compares
+## the cost per unit of work.
 
 const SEED: int = 20260911
-## The sizes take turns, and the best time of each counts.
-const TURNS: int = 5
-## A shared machine's times differ by this much for equal work.
+## The two sizes alternate for this many rounds, and the best time of each counts.
+const ROUNDS: int = 5
+## The allowed cost ratio. On a shared machine, times for equal work differ by this much.
 const NOISE: float = 1.5
 const DIGS: int = 20
 const FLOCK_STEPS: int = 60
@@ -19,11 +19,12 @@ func _run() -> void:
 	await _compare("save", "chunk", _save)
 
 
-## `measure(scale)` gives microseconds, and how many units of work were done in them.
+## Checks that the cost per unit does not grow with scale. `measure(scale)` returns `[microseconds,
+## units of work]`.
 func _compare(title: String, unit: String, measure: Callable) -> void:
 	var costs: Array[float] = [INF, INF]
 	var units: Array[int] = [0, 0]
-	for turn: int in TURNS:
+	for round_index: int in ROUNDS:
 		for size: int in 2:
 			var sample: Array[int] = await measure.call([1.0, 10.0][size])
 			costs[size] = minf(costs[size], float(sample[0]) / sample[1])
@@ -36,7 +37,7 @@ func _compare(title: String, unit: String, measure: Callable) -> void:
 	check(line, ratio <= NOISE and growth > 7.0, "with %.1f times the work" % growth)
 
 
-## From nothing until the default view is shown. Every chunk has full detail, so that they compare.
+## Times loading the default view from cold. LOD is off, so that chunks cost the same at both sizes.
 func _view(scale: float) -> Array[int]:
 	var world: VoxelWorld = _add_world()
 	world.lod_distance = 0.0
@@ -51,7 +52,7 @@ func _view(scale: float) -> Array[int]:
 	return _end(world, start, chunks.size())
 
 
-## Spheres are carved in stone that is shown, and each is shown before the next.
+## Times carving spheres in loaded stone, waiting for each to be meshed before the next.
 func _edit(scale: float) -> Array[int]:
 	var world: VoxelWorld = _add_world()
 	world.recipe = VoxelRecipe.create_flat(0)
@@ -70,7 +71,7 @@ func _edit(scale: float) -> Array[int]:
 	return _end(world, start, cells)
 
 
-## The volume grows with the count, so that the birds are as dense.
+## Times flock steps. The volume grows with the count, so that the density stays the same.
 func _flock(scale: float) -> Array[int]:
 	var flock: BoidFlock = BoidFlock.new()
 	flock.running = false
@@ -86,7 +87,8 @@ func _flock(scale: float) -> Array[int]:
 	return _end(flock, start, flock.count * FLOCK_STEPS)
 
 
-## Each chunk has one dig, well within it. No frame passes, so nothing is saved before `save()`.
+## Times saving chunks that have one edit each, well inside them. No frame passes after the edits,
+## so nothing is saved before `save()`.
 func _save(scale: float) -> Array[int]:
 	var path: String = output_path("scaling.quarry")
 	DirAccess.remove_absolute(path)

@@ -1,152 +1,155 @@
-extends "res://eval/soak/suit.gd"
-## The life of a world: its properties, its place in the scene, and starting again.
+extends "res://eval/soak/action_group.gd"
+## Actions on a world's life cycle: its properties, its place in the scene, and restarting it.
 
 const Recipes = preload("res://eval/soak/recipes.gd")
 
 const PROPERTIES: Dictionary = {
-	style = [[0, 1], Bad.INTEGERS],
-	voxel_size = [[0.5, 1.0, 1.0, 1.3, 2.0], Bad.AMOUNTS],
+	style = [[0, 1], Invalid.INTEGERS],
+	voxel_size = [[0.5, 1.0, 1.0, 1.3, 2.0], Invalid.AMOUNTS],
 	follow_camera = [[true, true, true, false], []],
-	view_distance = [[0.0, 8.0, 24.0, 40.0], Bad.AMOUNTS],
-	lod_distance = [[0.0, 1.0, 16.0, 128.0, 1e300], Bad.LENGTHS],
-	far_distance = [[0.0, 0.0, 10.0, 150.0], Bad.AMOUNTS],
-	two_type_blending = SWITCH,
-	collision_enabled = SWITCH,
+	view_distance = [[0.0, 8.0, 24.0, 40.0], Invalid.AMOUNTS],
+	lod_distance = [[0.0, 1.0, 16.0, 128.0, 1e300], Invalid.LENGTHS],
+	far_distance = [[0.0, 0.0, 10.0, 150.0], Invalid.AMOUNTS],
+	two_type_blending = BOOLEANS,
+	collision_enabled = BOOLEANS,
 	collision_layer = LAYERS,
 	collision_mask = LAYERS,
-	collision_distance = [[0.0, 4.0, 12.0], Bad.LENGTHS],
-	track_bodies = SWITCH,
-	max_debris = [[0, 1, 16], Bad.INTEGERS],
-	autosave_interval = [[0.0, 1e-9, 0.05, 5.0, 1e300], Bad.LENGTHS],
-	thread_count = [[0, 1, 2, 3], Bad.INTEGERS],
-	frame_budget_ms = [[0.0, 2.0, 8.0, 8.0, 1e300], Bad.LENGTHS],
-	memory_limit_mb = [[1, 4, 16], Bad.INTEGERS],
+	collision_distance = [[0.0, 4.0, 12.0], Invalid.LENGTHS],
+	track_bodies = BOOLEANS,
+	max_debris = [[0, 1, 16], Invalid.INTEGERS],
+	autosave_interval = [[0.0, 1e-9, 0.05, 5.0, 1e300], Invalid.LENGTHS],
+	thread_count = [[0, 1, 2, 3], Invalid.INTEGERS],
+	frame_budget_ms = [[0.0, 2.0, 8.0, 8.0, 1e300], Invalid.LENGTHS],
+	memory_limit_mb = [[1, 4, 16], Invalid.INTEGERS],
 }
 const SIZES: Array = [
 	Vector2i.ZERO, Vector2i.ZERO, Vector2i(9, 70), Vector2i(0, 4), Vector2i(8190, 0)
 ]
-const BAD_HEIGHTS: Array = [32769, -32769, 1 << 32]
+const INVALID_HEIGHTS: Array = [32769, -32769, 1 << 32]
 
 
-func _init(own_table: Table) -> void:
-	super(own_table)
-	_start(table.home)
-	_start(table.guest)
+func _init(own_context: Context) -> void:
+	super(own_context)
+	_start(context.persistent)
+	_start(context.transient)
 
 
-func cards() -> Array[Callable]:
-	var made: Array[Callable] = property_cards(any_world, PROPERTIES)
-	made.append_array([_replace, _resize, _resize, _dress, _move, _leave_tree, _collapse, _catalog])
+func actions() -> Array[Callable]:
+	var list: Array[Callable] = property_actions(any_world, PROPERTIES)
+	list.append_array(
+		[_replace, _resize, _resize, _set_appearance, _move, _leave_tree, _collapse, _catalog]
+	)
 	for property: StringName in [&"seed", &"recipe", &"min_height", &"max_height"]:
-		made.append(_redefine.bind(property))
-	return made
+		list.append(_redefine.bind(property))
+	return list
 
 
-func _start(site: Site) -> void:
-	site.replace_node()
-	site.names = table.built_in_names
-	site.ledger = null
-	referee.assign(site.world, &"seed", dice.randi())
-	if site == table.guest:
-		_give_recipe()
-	if dice.chance(0.5):
-		site.survey()
-	referee.note("%s enters the tree" % site.title)
-	table.add_child(site.world)
-	if not site.ledger:
-		site.survey()
+func _start(fixture: WorldFixture) -> void:
+	fixture.replace_node()
+	fixture.names = context.built_in_names
+	fixture.oracle = null
+	checker.set_valid(fixture.world, &"seed", rng.randi())
+	if fixture == context.transient:
+		_set_recipe()
+	if rng.chance(0.5):
+		fixture.reset_oracle()
+	checker.record("%s enters the tree" % fixture.title)
+	context.add_child(fixture.world)
+	if not fixture.oracle:
+		fixture.reset_oracle()
 
 
 func _replace() -> void:
-	referee.note("guest.free()")
-	table.guest.world.free()
-	_start(table.guest)
+	checker.record("transient.free()")
+	context.transient.world.free()
+	_start(context.transient)
 
 
-func _give_recipe() -> void:
-	table.guest.is_flat = dice.chance(0.6)
+func _set_recipe() -> void:
+	context.transient.is_flat = rng.chance(0.6)
 	var recipe: VoxelRecipe
-	if table.guest.is_flat:
-		recipe = play(&"VoxelRecipe", &"create_flat", [0], [BAD_HEIGHTS])
+	if context.transient.is_flat:
+		recipe = invoke(&"VoxelRecipe", &"create_flat", [0], [INVALID_HEIGHTS])
 	else:
-		recipe = Recipes.new(table).compose()
-	referee.assign(table.guest.world, &"recipe", recipe)
+		recipe = Recipes.new(context).compose()
+	checker.set_valid(context.transient.world, &"recipe", recipe)
 
 
-## Each of these starts a new world, so long as that has no file.
+## Changes a property that starts a new world. That happens only in a world with no file.
 func _redefine(property: StringName) -> void:
-	if table.guest.world.save_path:
+	if context.transient.world.save_path:
 		_replace()
-	var world: VoxelWorld = table.guest.world
+	var world: VoxelWorld = context.transient.world
 	var old: Variant = world.get(property)
 	match property:
 		&"seed":
-			vary(world, property, [[0, -1, 0x7FFFFFFFFFFFFFFF, dice.randi()], []])
+			set_random(world, property, [[0, -1, 0x7FFFFFFFFFFFFFFF, rng.randi()], []])
 		&"recipe":
-			_give_recipe()
+			_set_recipe()
 		&"min_height":
-			vary(world, property, [[-96, -64, -33, -20], BAD_HEIGHTS])
+			set_random(world, property, [[-96, -64, -33, -20], INVALID_HEIGHTS])
 		&"max_height":
-			vary(world, property, [[160, 128, 97], BAD_HEIGHTS])
+			set_random(world, property, [[160, 128, 97], INVALID_HEIGHTS])
 	if world.get(property) != old:
-		table.guest.survey()
+		context.transient.reset_oracle()
 
 
 func _resize() -> void:
-	var site: Site = any_site()
-	vary(site.world, &"world_size", [SIZES, [Vector2i(-1, 0), Vector2i.MAX, Vector2i.MIN]])
-	site.ledger.world_size = site.world.world_size
+	var fixture: WorldFixture = any_fixture()
+	set_random(fixture.world, &"world_size", [SIZES, [Vector2i(-1, 0), Vector2i.MAX, Vector2i.MIN]])
+	fixture.oracle.world_size = fixture.world.world_size
 
 
-func _dress() -> void:
-	vary(any_world(), &"material_override", [[null, StandardMaterial3D.new()], []])
-	any_world().visible = dice.chance(0.8)
+func _set_appearance() -> void:
+	set_random(any_world(), &"material_override", [[null, StandardMaterial3D.new()], []])
+	any_world().visible = rng.chance(0.8)
 
 
 func _move() -> void:
 	var world: VoxelWorld = any_world()
-	var turn: Basis = Basis.from_euler(dice.vector(dice.pick([0.0, 0.0, PI])))
-	world.transform = Transform3D(turn, dice.vector(dice.pick([0.0, 50.0])))
-	referee.note("%s.transform = %s" % [world.name, var_to_str(world.transform)])
+	var orientation: Basis = Basis.from_euler(rng.vector(rng.pick([0.0, 0.0, PI])))
+	world.transform = Transform3D(orientation, rng.vector(rng.pick([0.0, 50.0])))
+	checker.record("%s.transform = %s" % [world.name, var_to_str(world.transform)])
 
 
 func _leave_tree() -> void:
-	var site: Site = any_site()
-	referee.note("%s leaves the tree" % site.title)
-	table.remove_child(site.world)
-	await table.frames(dice.randi_range(0, 2))
-	site.audit()
-	referee.note("%s enters the tree" % site.title)
-	table.add_child(site.world)
+	var fixture: WorldFixture = any_fixture()
+	checker.record("%s leaves the tree" % fixture.title)
+	context.remove_child(fixture.world)
+	await context.frames(rng.randi_range(0, 2))
+	fixture.check_cells()
+	checker.record("%s enters the tree" % fixture.title)
+	context.add_child(fixture.world)
 
 
-## Only the guest collapses, so that home's ledger leaves nothing open.
+## Toggles collapse, in the transient world only, so that the persistent world's oracle stays exact.
 func _collapse() -> void:
-	var site: Site = table.guest
-	vary(site.world, &"collapse_enabled", SWITCH)
-	site.ledger.may_fall = site.ledger.may_fall or site.world.collapse_enabled
+	var fixture: WorldFixture = context.transient
+	set_random(fixture.world, &"collapse_enabled", BOOLEANS)
+	fixture.oracle.may_collapse = fixture.oracle.may_collapse or fixture.world.collapse_enabled
 
 
-## The built-in types again, in any order and with other looks, and one more.
+## Sets a catalog of the built-in types, shuffled and with random transparency and collision, plus
+## one extra type. Sometimes sets null instead.
 func _catalog() -> void:
-	var site: Site = any_site()
-	var catalog: VoxelCatalog = play(&"VoxelCatalog", &"create_default", [])
-	var types: Array = dice.shuffled(catalog.types)
+	var fixture: WorldFixture = any_fixture()
+	var catalog: VoxelCatalog = invoke(&"VoxelCatalog", &"create_default", [])
+	var types: Array = rng.shuffled(catalog.types)
 	var extra: VoxelType = VoxelType.new()
 	extra.type_name = &"extra"
-	types.insert(dice.randi() % types.size(), extra)
-	referee.assign(catalog, &"types", types)
+	types.insert(rng.randi() % types.size(), extra)
+	checker.set_valid(catalog, &"types", types)
 	for type: VoxelType in types:
-		if dice.chance(0.1):
-			type.transparency = dice.randi_range(0, 2)
-			type.collidable = dice.chance(0.5)
-	var names: Array[StringName] = table.built_in_names
-	if dice.chance(0.6):
+		if rng.chance(0.1):
+			type.transparency = rng.randi_range(0, 2)
+			type.collidable = rng.chance(0.5)
+	var names: Array[StringName] = context.built_in_names
+	if rng.chance(0.6):
 		names = [&""]
 		for type: VoxelType in types:
 			names.append(type.type_name)
 	else:
 		catalog = null
-	referee.assign(site.world, &"catalog", catalog)
-	site.ledger.renumber(site.names.map(names.find))
-	site.names = names
+	checker.set_valid(fixture.world, &"catalog", catalog)
+	fixture.oracle.renumber(fixture.names.map(names.find))
+	fixture.names = names

@@ -1,11 +1,11 @@
 @tool
 extends HBoxContainer
-## The Bake button, and its progress.
+## The Bake button and its progress bar.
 
 const Action := preload("action.gd")
 const TIP: String = "Generates all of the world, so that a game only loads it."
 
-## The one that is selected.
+## The world that is selected in the editor, or null.
 var world: VoxelWorld
 
 var _plugin: EditorPlugin
@@ -29,13 +29,13 @@ func _init(plugin: EditorPlugin) -> void:
 func _process(_delta: float) -> void:
 	if not is_instance_valid(world):
 		return
-	var obstacle: String = _plugin.call(&"get_obstacle", world)
+	var disabled_reason: String = _plugin.call(&"get_obstacle", world)
 	if world.world_size.x == 0 or world.world_size.y == 0:
-		obstacle = "Set World Size first, since an endless world cannot be baked."
+		disabled_reason = "Set World Size first, since an endless world cannot be baked."
 	_button.icon = get_theme_icon(&"Stop" if _task else &"Bake", &"EditorIcons")
 	_button.text = "Cancel" if _task else "Bake"
-	_button.disabled = obstacle and not _task
-	_button.tooltip_text = obstacle if _button.disabled else TIP
+	_button.disabled = disabled_reason and not _task
+	_button.tooltip_text = disabled_reason if _button.disabled else TIP
 	_bar.visible = _task != null
 	_bar.ratio = _task.progress if _task else 0.0
 
@@ -50,7 +50,7 @@ func _on_pressed() -> void:
 	await _task.completed
 	var toaster: EditorToaster = EditorInterface.get_editor_toaster()
 	if _task.error == OK:
-		# It may have been saved meanwhile.
+		# The scene may have been saved during the bake.
 		EditorInterface.mark_scene_as_unsaved()
 		toaster.push_toast("The world is baked. Save the scene to store it.")
 	elif _task.error != ERR_SKIP:

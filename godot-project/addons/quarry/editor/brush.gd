@@ -1,17 +1,17 @@
 @tool
 extends RefCounted
-## A sculpting tool with its settings, and what it does to a world at one hit of a ray.
+## A sculpting tool and its settings. Applies itself to a world at a ray hit.
 
 enum Tool { NONE = -1, DIG, FILL, SMOOTH, PAINT, PLACE }
 
 ## A brush changes densities this many cells beyond its shape, rounding included.
-const RAMP: int = 3
+const FALLOFF_CELLS: int = 3
 
 var tool: Tool = Tool.NONE
-## A radius, in cells.
+## The brush's radius, in cells.
 var size: float = 3.0
 var type: int = 1
-## Whether placing takes a block away instead.
+## Whether the Place tool removes a block instead of adding one.
 var removes: bool = false
 
 
@@ -19,24 +19,25 @@ func title() -> String:
 	return str(Tool.find_key(tool)).capitalize()
 
 
-## Whether it moves the surface, so that a stroke would otherwise run into its own work.
-func reshapes() -> bool:
+## Returns whether the tool moves the surface, so that a stroke's later rays would hit its own
+## edits.
+func moves_surface() -> bool:
 	return tool in [Tool.DIG, Tool.FILL, Tool.PLACE]
 
 
-## In metres.
+## Returns the brush's radius in a world, in metres.
 func radius_in(world: VoxelWorld) -> float:
-	var sides: Vector3 = world.global_basis.get_scale().abs() * world.voxel_size
-	return sides[sides.min_axis_index()] * (0.5 if tool == Tool.PLACE else size)
+	var cell_size: Vector3 = world.global_basis.get_scale().abs() * world.voxel_size
+	return cell_size[cell_size.min_axis_index()] * (0.5 if tool == Tool.PLACE else size)
 
 
 func center(world: VoxelWorld, hit: Dictionary) -> Vector3:
-	return world.map_to_global(_block(hit)) if tool == Tool.PLACE else hit.position
+	return world.map_to_global(_target_cell(hit)) if tool == Tool.PLACE else hit.position
 
 
-## How many cells from that it may change.
+## Returns how many cells from its [method center] the brush may change.
 func reach() -> int:
-	return 0 if tool == Tool.PLACE else ceili(size) + RAMP
+	return 0 if tool == Tool.PLACE else ceili(size) + FALLOFF_CELLS
 
 
 func apply(world: VoxelWorld, hit: Dictionary) -> void:
@@ -50,8 +51,8 @@ func apply(world: VoxelWorld, hit: Dictionary) -> void:
 		Tool.PAINT:
 			world.paint_sphere(hit.position, radius_in(world), type)
 		Tool.PLACE:
-			world.set_voxel(_block(hit), 0 if removes else type)
+			world.set_voxel(_target_cell(hit), 0 if removes else type)
 
 
-func _block(hit: Dictionary) -> Vector3i:
+func _target_cell(hit: Dictionary) -> Vector3i:
 	return hit.cell if removes else hit.adjacent_cell

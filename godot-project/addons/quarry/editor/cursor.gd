@@ -1,21 +1,21 @@
 @tool
 extends MeshInstance3D
-## The shape that the brush would change.
+## The brush cursor: shows the shape that the brush would edit.
 
 const Brush := preload("brush.gd")
-## By tool.
+## The cursor's colour for each `Brush.Tool`.
 const COLORS: Array[Color] = [
 	Color("ff5f45"), Color("6be585"), Color("5fb8ff"), Color("ffd24d"), Color("ffffff")
 ]
 
-var _ball: SphereMesh = SphereMesh.new()
+var _sphere: SphereMesh = SphereMesh.new()
 var _cube: BoxMesh = BoxMesh.new()
 var _material: ShaderMaterial = ShaderMaterial.new()
 
 
 func _init() -> void:
-	_ball.radius = 1.0
-	_ball.height = 2.0
+	_sphere.radius = 1.0
+	_sphere.height = 2.0
 	_cube.size = Vector3.ONE * 1.02
 	_material.shader = preload("cursor.gdshader")
 	material_override = _material
@@ -23,7 +23,8 @@ func _init() -> void:
 	hide()
 
 
-## With no hit it hides. It sets only what has changed, since the editor redraws after any call.
+## Shows the brush at a ray hit, or hides it if `hit` is empty. Sets only the properties that have
+## changed, because any setter makes the editor redraw.
 func show_brush(world: VoxelWorld, brush: Brush, hit: Dictionary) -> void:
 	visible = not hit.is_empty()
 	if not hit:
@@ -32,11 +33,11 @@ func show_brush(world: VoxelWorld, brush: Brush, hit: Dictionary) -> void:
 	var shape: Basis = Basis.from_scale(Vector3.ONE * brush.radius_in(world))
 	if is_block:
 		shape = world.global_basis * world.voxel_size
-	var place: Transform3D = Transform3D(shape, brush.center(world, hit))
+	var placement: Transform3D = Transform3D(shape, brush.center(world, hit))
 	var color: Color = COLORS[Brush.Tool.DIG if is_block and brush.removes else brush.tool]
-	if place != transform:
-		transform = place
+	if placement != transform:
+		transform = placement
 	if is_block != (mesh == _cube) or not mesh:
-		mesh = _cube as Mesh if is_block else _ball as Mesh
+		mesh = _cube as Mesh if is_block else _sphere as Mesh
 	if _material.get_shader_parameter(&"tint") != color:
 		_material.set_shader_parameter(&"tint", color)

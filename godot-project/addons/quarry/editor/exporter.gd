@@ -1,18 +1,20 @@
 @tool
 extends EditorExportPlugin
-## Puts what a game needs into its pack, and keeps the editor's own files out.
+## Adds the files that a game needs to its pack, and excludes the addon's editor-only files.
 ##
-## Godot would leave out world files, which are no resources, and shaders that no scene names.
+## By default Godot would omit world files, which are not resources, and shaders that no scene
+## references.
 
 const ADDON: String = "res://addons/quarry"
 const EXTENSION: String = ADDON + "/quarry.gdextension"
 
-## The files that it has added.
+## The paths added to the current export.
 var _added: Dictionary[String, bool] = {}
 var _has_extension: bool
 
 
-## Plugins take turns by name, and this must skip scripts before "GDScript" packs them.
+## Export plugins run in name order. This one must sort before "GDScript", to skip the editor's
+## scripts before that plugin packs them.
 func _get_name() -> String:
 	return "Addon: Quarry"
 
@@ -34,7 +36,8 @@ func _export_file(path: String, type: String, _features: PackedStringArray) -> v
 		_add_bases(load(path))
 
 
-## An export of selected scenes leaves extensions out, and only the preset can put one back.
+## Warns if the extension was not exported. An export of selected scenes omits extensions, and only
+## the preset can add one back.
 func _export_end() -> void:
 	if not _has_extension:
 		_warn(
@@ -42,7 +45,7 @@ func _export_end() -> void:
 		)
 
 
-## A script may name any of them.
+## Adds every `.quarry` file under a folder, since a script may open any of them.
 func _add_worlds(folder: String) -> void:
 	if FileAccess.file_exists(folder.path_join(".gdignore")):
 		return
@@ -54,7 +57,7 @@ func _add_worlds(folder: String) -> void:
 			_add_worlds(folder.path_join(child))
 
 
-## Those that a scene names, whatever they are called.
+## Adds each file that a scene uses as a `base_path`, whatever its extension.
 func _add_bases(scene: PackedScene) -> void:
 	var state: SceneState = scene.get_state() if scene else null
 	for node: int in state.get_node_count() if state else 0:

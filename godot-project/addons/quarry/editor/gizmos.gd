@@ -1,9 +1,10 @@
 @tool
 extends EditorNode3DGizmoPlugin
-## The box of a volume, a flock, a walker or a bounded world. A click on a volume's selects it.
+## Draws the bounding box of a volume, a flock, a walker or a bounded world. Clicking inside a
+## volume's box selects it.
 
-## The boxes of the selected nodes, as they are drawn.
-var _drawn: Dictionary[int, AABB] = {}
+## The boxes of the selected nodes as last drawn, by instance id.
+var _drawn_boxes: Dictionary[int, AABB] = {}
 
 
 func _init() -> void:
@@ -37,16 +38,16 @@ func _redraw(gizmo: EditorNode3DGizmo) -> void:
 		gizmo.add_collision_segments(edges)
 
 
-## Redraws the boxes that have changed among these, and those that were last given.
-func follow(selection: Array[Node]) -> void:
+## Redraws the gizmos whose boxes have changed, among the current and the previous selection.
+func update_selection(selection: Array[Node]) -> void:
 	var boxes: Dictionary[int, AABB] = {}
 	for node: Node in selection:
 		if node is Node3D and _has_gizmo(node):
 			boxes[node.get_instance_id()] = _box_of(node)
-	for id: int in boxes.merged(_drawn):
-		if boxes.get(id) != _drawn.get(id) and is_instance_id_valid(id):
+	for id: int in boxes.merged(_drawn_boxes):
+		if boxes.get(id) != _drawn_boxes.get(id) and is_instance_id_valid(id):
 			(instance_from_id(id) as Node3D).update_gizmos()
-	_drawn = boxes
+	_drawn_boxes = boxes
 
 
 static func _box_of(node: Node3D) -> AABB:
@@ -54,8 +55,8 @@ static func _box_of(node: Node3D) -> AABB:
 		return _bounds_of(node)
 	if node is BoidFlock:
 		var settings: FlockSettings = (node as BoidFlock).settings
-		var room: Vector3 = (settings if settings else FlockSettings.new()).size
-		return AABB(room / -2.0, room)
+		var bounds_size: Vector3 = (settings if settings else FlockSettings.new()).size
+		return AABB(bounds_size / -2.0, bounds_size)
 	var size: Vector3 = Vector3.ZERO
 	var volume: VoxelVolume = node as VoxelVolume
 	if node is VoxelWalker:

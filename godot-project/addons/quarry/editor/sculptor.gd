@@ -1,6 +1,7 @@
 @tool
 extends Node
-## Turns the mouse in a 3D viewport into strokes on the selected world.
+## Turns mouse input in a 3D viewport into brush strokes on the selected world. A stroke is a series
+## of dabs, each one application of the brush.
 
 const Action := preload("action.gd")
 const Brush := preload("brush.gd")
@@ -16,8 +17,9 @@ var _plugin: EditorPlugin
 var _toolbar: Toolbar
 var _cursor: Cursor = Cursor.new()
 var _world: VoxelWorld
-## That of the viewport that the mouse was last in, and where that was.
+## The camera of the viewport that the mouse was last in.
 var _camera: Camera3D
+## The mouse's last position in the viewport of `_camera`.
 var _pixel: Vector2
 var _stroke: Stroke
 var _action: Action
@@ -36,54 +38,54 @@ func _process(_delta: float) -> void:
 		_cursor.hide()
 		return
 	if _stroke and not Input.is_mouse_button_pressed(MOUSE_BUTTON_LEFT):
-		_finish()
+		_finish_stroke()
 	var is_due: bool = Time.get_ticks_msec() - _dab_msec > SMOOTHING_INTERVAL_MSEC
 	if _stroke and is_due and _toolbar.brush.tool == Brush.Tool.SMOOTH:
 		_dab(_pixel)
-	_toolbar.follow(_world, _plugin.call(&"get_obstacle", _world))
-	_cursor.show_brush(_world, _toolbar.brush, _cast(_pixel) if _is_aiming() else {})
+	_toolbar.show_world(_world, _plugin.call(&"get_obstacle", _world))
+	_cursor.show_brush(_world, _toolbar.brush, _raycast(_pixel) if _is_aiming() else {})
 
 
 func edit(world: VoxelWorld) -> void:
-	_finish()
+	_finish_stroke()
 	_world = world
 
 
-## Returns whether the editor should leave the event alone.
-func take_input(camera: Camera3D, event: InputEvent) -> bool:
+## Handles a viewport event, and returns whether it was consumed.
+func handle_input(camera: Camera3D, event: InputEvent) -> bool:
 	if not is_instance_valid(_world) or _toolbar.brush.tool == Brush.Tool.NONE:
 		return false
 	if event is InputEventWithModifiers and not _stroke:
 		_toolbar.brush.removes = (event as InputEventWithModifiers).shift_pressed
 	if event is InputEventKey:
-		# An undo in mid-stroke would be recorded as part of it.
-		return _stroke != null or _toolbar.take_key(event)
+		# Consume keys during a stroke: an undo would be recorded as part of it.
+		return _stroke != null or _toolbar.handle_key(event)
 	if event is InputEventMouse:
 		_camera = camera
 		_pixel = (event as InputEventMouse).position
 	var click: InputEventMouseButton = event as InputEventMouseButton
 	if click and click.button_index == MOUSE_BUTTON_LEFT:
-		return _take_click(click)
+		return _handle_click(click)
 	if _stroke and event is InputEventMouseMotion:
 		_drag()
 		return true
 	return false
 
 
-func _take_click(click: InputEventMouseButton) -> bool:
+func _handle_click(click: InputEventMouseButton) -> bool:
 	var was_sculpting: bool = _stroke != null
-	_finish()
+	_finish_stroke()
 	# Some navigation schemes turn the camera with Alt and the left button.
 	if not click.pressed or click.alt_pressed:
 		return was_sculpting
-	if _cast(_pixel):
+	if _raycast(_pixel):
 		_action = Action.new(_plugin, _world)
 		_stroke = Stroke.new(_world, _toolbar.brush)
 		_dab(_pixel)
 	return true
 
 
-func _finish() -> void:
+func _finish_stroke() -> void:
 	if _stroke and is_instance_valid(_world):
 		var changes: Array[Array] = _stroke.changes()
 		if changes:
@@ -94,9 +96,9 @@ func _finish() -> void:
 	_action = null
 
 
-## Dabs every half radius on the way to the mouse.
+## Applies a dab every half radius, from the last dab to the mouse.
 func _drag() -> void:
-	var hit: Dictionary = _cast(_pixel)
+	var hit: Dictionary = _raycast(_pixel)
 	if not hit:
 		_dab_pixel = _pixel
 		return
@@ -112,7 +114,7 @@ func _drag() -> void:
 
 
 func _dab(pixel: Vector2) -> void:
-	var hit: Dictionary = _cast(pixel)
+	var hit: Dictionary = _raycast(pixel)
 	if hit:
 		_stroke.dab(hit)
 	_dab_pixel = pixel
@@ -122,24 +124,26 @@ func _dab(pixel: Vector2) -> void:
 func _is_aiming() -> bool:
 	if not _camera or _toolbar.brush.tool == Brush.Tool.NONE:
 		return false
-	var frame: Control = _camera.get_viewport().get_parent()
+	var container: Control = _camera.get_viewport().get_parent()
 	var hovered: Control = get_viewport().gui_get_hovered_control()
-	var is_over: bool = hovered and hovered.get_parent() == frame.get_parent()
+	var is_over: bool = hovered and hovered.get_parent() == container.get_parent()
 	return is_over and Input.mouse_mode == Input.MOUSE_MODE_VISIBLE
 
 
-## The ground under a pixel, if that is shown.
-func _cast(pixel: Vector2) -> Dictionary:
+## Returns the ray hit under a pixel. It is empty if the world is hidden or the ray starts inside
+## the ground.
+func _raycast(pixel: Vector2) -> Dictionary:
 	var viewport: SubViewport = _camera.get_viewport()
-	# A viewport may be drawn at half its size.
+	# A viewport may render at half resolution.
 	pixel *= Vector2(viewport.size) / (viewport.get_parent() as Control).size
 	var from: Vector3 = _camera.project_ray_origin(pixel)
-	var way: Vector3 = _camera.project_ray_normal(pixel)
-	var to: Vector3 = from + way * _world.view_distance
+	var direction: Vector3 = _camera.project_ray_normal(pixel)
+	var to: Vector3 = from + direction * _world.view_distance
 	if _camera.projection == Camera3D.PROJECTION_ORTHOGONAL:
-		# The world is shown around what such a camera looks at, which is halfway through its depth.
-		to += way * (_camera.far - _camera.near) / 2.0
-		from = to - way * 2.0 * _world.view_distance
+		# For an orthogonal camera, the world streams around the point halfway through its depth
+		# range.
+		to += direction * (_camera.far - _camera.near) / 2.0
+		from = to - direction * 2.0 * _world.view_distance
 	var hit: Dictionary = (
 		_stroke.intersect_ray(from, to) if _stroke else _world.intersect_ray(from, to)
 	)

@@ -1,52 +1,55 @@
 @tool
 extends RefCounted
-## What one press of the mouse does to a world, and how to undo it.
+## One brush stroke, from mouse press to release, with the data to undo it.
 
 const Brush := preload("brush.gd")
 const CHUNK: Vector3i = Vector3i.ONE * VoxelWorld.CHUNK_SIZE
 
 var _world: VoxelWorld
 var _brush: Brush
-## Each chunk that it has reached, by its first cell, as it was.
+## The bytes from before the stroke of each chunk that it has reached, by the chunk's first cell.
 var _before: Dictionary[Vector3i, PackedByteArray] = {}
-## Those chunks alone, for rays. Otherwise a fill would climb its own work towards the camera.
-var _past: VoxelWorld
+## A world of only the chunks in `_before`, for raycasts. Without it a fill would hit its own edits
+## and grow towards the camera.
+var _snapshot: VoxelWorld
 
 
 func _init(world: VoxelWorld, brush: Brush) -> void:
 	_world = world
 	_brush = brush
-	if brush.reshapes():
-		_past = VoxelWorld.new()
-		_past.recipe = VoxelRecipe.create_flat(world.min_height)
+	if brush.moves_surface():
+		_snapshot = VoxelWorld.new()
+		_snapshot.recipe = VoxelRecipe.create_flat(world.min_height)
 		if world.catalog:
-			_past.recipe.stages[0].set(&"rock_type", world.catalog.types[0].type_name)
-		_past.transform = world.global_transform
+			_snapshot.recipe.stages[0].set(&"rock_type", world.catalog.types[0].type_name)
+		_snapshot.transform = world.global_transform
 		for property: StringName in [&"catalog", &"style", &"voxel_size"]:
-			_past.set(property, world.get(property))
-		_past.min_height = world.min_height
-		_past.max_height = world.max_height
+			_snapshot.set(property, world.get(property))
+		_snapshot.min_height = world.min_height
+		_snapshot.max_height = world.max_height
 
 
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_PREDELETE and _past:
-		_past.free()
+	if what == NOTIFICATION_PREDELETE and _snapshot:
+		_snapshot.free()
 
 
-## Like [method VoxelWorld.intersect_ray], for the ground as it was when the stroke began.
+## Casts a ray as [method VoxelWorld.intersect_ray] does, against the terrain as it was when the
+## stroke began.
 func intersect_ray(from: Vector3, to: Vector3) -> Dictionary:
-	var now: Dictionary = _world.intersect_ray(from, to)
-	var then: Dictionary = _past.intersect_ray(from, to) if _past else {}
-	if not then or not _before.has(_chunk_of(then.cell)):
-		return now
-	var is_hidden: bool = (
-		now
-		and not _before.has(_chunk_of(now.cell))
-		and from.distance_to(now.position) < from.distance_to(then.position)
+	var current_hit: Dictionary = _world.intersect_ray(from, to)
+	var snapshot_hit: Dictionary = _snapshot.intersect_ray(from, to) if _snapshot else {}
+	if not snapshot_hit or not _before.has(_chunk_of(snapshot_hit.cell)):
+		return current_hit
+	var is_occluded: bool = (
+		current_hit
+		and not _before.has(_chunk_of(current_hit.cell))
+		and from.distance_to(current_hit.position) < from.distance_to(snapshot_hit.position)
 	)
-	return now if is_hidden else then
+	return current_hit if is_occluded else snapshot_hit
 
 
+## Applies the brush once at a ray hit, after saving the chunks that it may change.
 func dab(hit: Dictionary) -> void:
 	var cell: Vector3i = _world.global_to_map(_brush.center(_world, hit))
 	var first: Vector3i = _chunk_of(cell - Vector3i.ONE * _brush.reach())
@@ -54,11 +57,11 @@ func dab(hit: Dictionary) -> void:
 	for y: int in range(first.y, last.y + 1, CHUNK.y):
 		for z: int in range(first.z, last.z + 1, CHUNK.z):
 			for x: int in range(first.x, last.x + 1, CHUNK.x):
-				_remember(Vector3i(x, y, z))
+				_save_chunk(Vector3i(x, y, z))
 	_brush.apply(_world, hit)
 
 
-## Each chunk that it has changed, as a pair: its bytes before, and after.
+## Returns a pair of exported regions, `[before, after]`, for each chunk that the stroke changed.
 func changes() -> Array[Array]:
 	var pairs: Array[Array] = []
 	for chunk: Vector3i in _before:
@@ -68,11 +71,11 @@ func changes() -> Array[Array]:
 	return pairs
 
 
-func _remember(chunk: Vector3i) -> void:
+func _save_chunk(chunk: Vector3i) -> void:
 	if not _before.has(chunk):
 		_before[chunk] = _world.export_region(chunk, CHUNK)
-		if _past:
-			_past.import_region(_before[chunk])
+		if _snapshot:
+			_snapshot.import_region(_before[chunk])
 
 
 static func _chunk_of(cell: Vector3i) -> Vector3i:

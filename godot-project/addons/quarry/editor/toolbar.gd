@@ -1,11 +1,11 @@
 @tool
 extends HBoxContainer
-## The controls for the brush, over the 3D viewport.
+## The brush controls, in the 3D viewport's toolbar.
 
 const Brush := preload("brush.gd")
 const Cursor := preload("cursor.gd")
 const TypePicker := preload("type_picker.gd")
-## By tool.
+## The tooltip for each `Brush.Tool`.
 const TIPS: Array[String] = [
 	"Takes ground away.",
 	"Adds ground of the chosen type.",
@@ -13,7 +13,7 @@ const TIPS: Array[String] = [
 	"Gives ground the chosen type.",
 	"Adds one block of the chosen type. With Shift, takes one away.",
 ]
-const OUTLOOK_CELLS: float = 20.0
+const LIFT_HEIGHT_CELLS: float = 20.0
 ## The editor starts its camera within this many metres of the origin.
 const START_DISTANCE: float = 5.0
 
@@ -23,8 +23,8 @@ var _group: ButtonGroup = ButtonGroup.new()
 var _size: EditorSpinSlider = EditorSpinSlider.new()
 var _types: TypePicker = TypePicker.new()
 var _hint: Button = Button.new()
-## A point over the ground, while the camera is under it.
-var _outlook: Variant
+## The point above ground to lift a buried camera to, or null if the camera is not buried.
+var _lift_target: Variant
 var _world_id: int
 
 
@@ -41,7 +41,7 @@ func _init() -> void:
 		for state: StringName in [&"font_pressed_color", &"font_hover_pressed_color"]:
 			button.add_theme_color_override(state, Cursor.COLORS[tool])
 		button.button_group = _group
-		button.toggled.connect(_read.unbind(1))
+		button.toggled.connect(_update_brush.unbind(1))
 		add_child(button)
 	_size.label = "Size"
 	_size.tooltip_text = "The brush's radius, in cells. The keys [ and ] change it."
@@ -50,8 +50,8 @@ func _init() -> void:
 	_size.step = 0.5
 	_size.value = brush.size
 	_size.custom_minimum_size.x = 90.0 * EditorInterface.get_editor_scale()
-	_size.value_changed.connect(_read.unbind(1))
-	_types.item_selected.connect(_read.unbind(1))
+	_size.value_changed.connect(_update_brush.unbind(1))
+	_types.item_selected.connect(_update_brush.unbind(1))
 	_hint.flat = true
 	_hint.focus_mode = FOCUS_NONE
 	_hint.pressed.connect(_lift_camera)
@@ -64,33 +64,37 @@ func add_before_hint(control: Control) -> void:
 	_types.add_sibling(control)
 
 
-## Shows a world's types, and why it cannot be sculpted if there is an [param obstacle].
-func follow(world: VoxelWorld, obstacle: String) -> void:
-	_types.follow(world.catalog)
+## Updates the controls for a world. A non-empty [param disabled_reason] disables sculpting, and is
+## shown as a hint.
+func show_world(world: VoxelWorld, disabled_reason: String) -> void:
+	_types.show_catalog(world.catalog)
 	for button: BaseButton in _group.get_buttons():
-		button.disabled = obstacle != ""
+		button.disabled = disabled_reason != ""
 		button.button_pressed = button.button_pressed and not button.disabled
-	_read()
+	_update_brush()
 	var eye: Vector3 = _camera().global_position
 	var is_new: bool = _world_id != world.get_instance_id()
 	_world_id = world.get_instance_id()
-	_outlook = null
-	if obstacle:
-		_show_hint("Cannot sculpt", obstacle)
+	_lift_target = null
+	if disabled_reason:
+		_show_hint("Cannot sculpt", disabled_reason)
 	elif _is_buried(world):
 		_show_hint(
 			"Under ground", "The camera is inside the terrain. Click to lift it out, or zoom out."
 		)
-		_outlook = world.get_surface_point(eye) + Vector3.UP * OUTLOOK_CELLS * world.voxel_size
-		# A new scene's origin is often under ground, which is a poor first sight of a world.
+		_lift_target = (
+			world.get_surface_point(eye) + Vector3.UP * LIFT_HEIGHT_CELLS * world.voxel_size
+		)
+		# A new scene's origin is often under ground, so lift the camera when the world is first
+		# selected.
 		if is_new and eye.length() < START_DISTANCE:
 			_lift_camera()
 	else:
 		_hint.hide()
 
 
-## Returns whether the key is one of its own.
-func take_key(key: InputEventKey) -> bool:
+## Handles the toolbar's shortcuts, and returns whether the key was one of them.
+func handle_key(key: InputEventKey) -> bool:
 	if not key.pressed:
 		return false
 	match key.keycode:
@@ -105,7 +109,7 @@ func take_key(key: InputEventKey) -> bool:
 	return true
 
 
-func _read() -> void:
+func _update_brush() -> void:
 	var pressed: BaseButton = _group.get_pressed_button()
 	brush.tool = (pressed.get_index() if pressed else Brush.Tool.NONE) as Brush.Tool
 	brush.size = _size.value
@@ -113,13 +117,13 @@ func _read() -> void:
 
 
 func _is_buried(world: VoxelWorld) -> bool:
-	var has_eye: bool = _camera().projection == Camera3D.PROJECTION_PERSPECTIVE
-	return has_eye and world.get_voxel(world.global_to_map(_camera().global_position)) != 0
+	var is_perspective: bool = _camera().projection == Camera3D.PROJECTION_PERSPECTIVE
+	return is_perspective and world.get_voxel(world.global_to_map(_camera().global_position)) != 0
 
 
 func _lift_camera() -> void:
-	if _outlook:
-		_camera().global_position = _outlook
+	if _lift_target:
+		_camera().global_position = _lift_target
 
 
 func _camera() -> Camera3D:

@@ -1,6 +1,7 @@
 @tool
 extends Node
-## All that Quarry adds to the editor but importers. The library's plugin is its parent.
+## The root of Quarry's editor tools, apart from the importers. Its parent is the native library's
+## EditorPlugin.
 
 const Sculptor := preload("sculptor.gd")
 const Toolbar := preload("toolbar.gd")
@@ -39,17 +40,17 @@ func _exit_tree() -> void:
 
 
 func _process(_delta: float) -> void:
-	_gizmos.follow(EditorInterface.get_selection().get_selected_nodes())
+	_gizmos.update_selection(EditorInterface.get_selection().get_selected_nodes())
 
 
-## The plugin calls this with the world that is selected, or with null.
+## Sets the world to edit. The plugin calls this with the selected world, or with null.
 func edit(world: VoxelWorld) -> void:
 	_sculptor.edit(world)
 	_baker.world = world
 	_toolbar.visible = world != null
 
 
-## The plugin calls this with each event in a 3D viewport, while a world is selected.
+## Handles a 3D viewport event. The plugin calls this while a world is selected.
 func take_input(camera: Camera3D, event: InputEvent) -> int:
-	var is_taken: bool = _sculptor.take_input(camera, event)
-	return EditorPlugin.AFTER_GUI_INPUT_STOP if is_taken else EditorPlugin.AFTER_GUI_INPUT_PASS
+	var is_handled: bool = _sculptor.handle_input(camera, event)
+	return EditorPlugin.AFTER_GUI_INPUT_STOP if is_handled else EditorPlugin.AFTER_GUI_INPUT_PASS

@@ -1,13 +1,13 @@
 @tool
 extends OptionButton
-## The types of a catalog, each with its picture. An item's id is its type's.
+## A drop-down list of a catalog's types, each with an icon. An item's id is its type id.
 
-const PICTURE_SIDE: int = 16
+const ICON_SIZE: int = 16
 
 var _built_in: VoxelCatalog
-## A hash of what it lists.
-var _listed: int = 0
-var _choice: String = "stone"
+## A hash of the listed types, to skip rebuilding an unchanged list.
+var _listed_hash: int = 0
+var _selected_name: String = "stone"
 
 
 func _init() -> void:
@@ -17,23 +17,23 @@ func _init() -> void:
 	text_overrun_behavior = TextServer.OVERRUN_TRIM_ELLIPSIS
 	custom_minimum_size.x = 120.0 * EditorInterface.get_editor_scale()
 	get_popup().max_size.y = int(560.0 * EditorInterface.get_editor_scale())
-	item_selected.connect(func(index: int) -> void: _choice = get_item_text(index))
+	item_selected.connect(func(index: int) -> void: _selected_name = get_item_text(index))
 
 
-## Null is the built-in one.
-func follow(catalog: VoxelCatalog) -> void:
+## Lists a catalog's types, or the built-in catalog's if [param catalog] is null.
+func show_catalog(catalog: VoxelCatalog) -> void:
 	if not catalog and not _built_in:
 		_built_in = VoxelCatalog.create_default()
 	var types: Array[VoxelType] = (catalog if catalog else _built_in).types
-	var listed: int = types.map(_describe).hash() if catalog else 1
-	if listed == _listed:
+	var types_hash: int = types.map(_describe).hash() if catalog else 1
+	if types_hash == _listed_hash:
 		return
-	_listed = listed
+	_listed_hash = types_hash
 	clear()
 	for index: int in types.size():
 		if types[index]:
-			add_icon_item(_picture_of(types[index]), types[index].type_name, index + 1)
-			if types[index].type_name == _choice:
+			add_icon_item(_icon_of(types[index]), types[index].type_name, index + 1)
+			if types[index].type_name == _selected_name:
 				select(item_count - 1)
 
 
@@ -41,8 +41,8 @@ static func _describe(type: VoxelType) -> Array:
 	return [type.type_name, type.color, type.top_texture, type.side_texture] if type else []
 
 
-static func _picture_of(type: VoxelType) -> Texture2D:
-	var side: int = int(PICTURE_SIDE * EditorInterface.get_editor_scale())
+static func _icon_of(type: VoxelType) -> Texture2D:
+	var side: int = int(ICON_SIZE * EditorInterface.get_editor_scale())
 	var texture: Texture2D = type.top_texture if type.top_texture else type.side_texture
 	var image: Image = texture.get_image() if texture else null
 	if image:

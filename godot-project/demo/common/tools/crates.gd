@@ -3,8 +3,8 @@ extends Node3D
 
 const SIDE: float = 0.8
 const SPEED: float = 14.0
-## The oldest goes when there are more than this.
-const MOST: int = 100
+## Above this many crates, the oldest is freed.
+const MAX_COUNT: int = 100
 
 @export var camera: Camera3D
 
@@ -33,18 +33,18 @@ func _unhandled_key_input(event: InputEvent) -> void:
 
 func throw() -> void:
 	var crate: RigidBody3D = RigidBody3D.new()
-	var holder: CollisionShape3D = CollisionShape3D.new()
-	var looks: MeshInstance3D = MeshInstance3D.new()
-	holder.shape = _shape
-	looks.mesh = _mesh
-	crate.add_child(holder)
-	crate.add_child(looks)
-	# It starts where the player is, since only there is it sure to be out of the ground.
+	var collider: CollisionShape3D = CollisionShape3D.new()
+	var visual: MeshInstance3D = MeshInstance3D.new()
+	collider.shape = _shape
+	visual.mesh = _mesh
+	crate.add_child(collider)
+	crate.add_child(visual)
+	# Spawn at the player, the only place that is sure to be outside the ground.
 	crate.transform = camera.global_transform.translated(Vector3.DOWN * SIDE)
 	crate.linear_velocity = (Vector3.UP * 0.25 - camera.global_basis.z) * SPEED
 	crate.angular_velocity = Vector3(randf(), randf(), randf()) * 4.0 - Vector3.ONE * 2.0
 	add_child(crate)
-	if get_child_count() > MOST:
+	if get_child_count() > MAX_COUNT:
 		get_child(0).free()
 
 

@@ -1,16 +1,17 @@
 extends MeshInstance3D
-## Marks a cell: a box around a cube, or the triangles of smooth ground, tinted by its density.
+## Highlights a cell: with a box around a cube, or with the triangles of smooth ground, tinted by
+## the cell's density.
 
 const FULL: Color = Color(1.0, 1.0, 1.0)
 const THIN: Color = Color(1.0, 0.55, 0.15)
 const OUTLINE: Color = Color(1.0, 1.0, 1.0, 0.9)
-## Metres above the surface, so that it is not lost in that.
-const LIFT: float = 0.008
-## It fades out towards this many metres from the cell's centre.
-const FADE: float = 1.7
+## The highlight's offset from the surface in metres, which avoids z-fighting.
+const SURFACE_OFFSET: float = 0.008
+## The distance from the cell's centre, in metres, towards which the highlight fades out.
+const FADE_DISTANCE: float = 1.7
 
 var _mesh: ImmediateMesh = ImmediateMesh.new()
-## The arguments of the last mark, while that is still right.
+## The seed, cell and style that the mesh was built for, or empty if it is stale.
 var _marked: Array = []
 
 
@@ -24,7 +25,7 @@ func _ready() -> void:
 	mesh = _mesh
 
 
-func outdate() -> void:
+func invalidate() -> void:
 	_marked = []
 
 
@@ -38,7 +39,7 @@ func mark(world: VoxelWorld, cell: Vector3i, is_smooth: bool) -> void:
 		var tint: Color = THIN.lerp(FULL, (world.get_density(cell) - 128) / 127.0)
 		_draw_ground(world.get_faces(AABB(global_position, Vector3.ZERO)), tint)
 	else:
-		_draw_box(AABB(Vector3.ZERO, Vector3.ZERO).grow(world.voxel_size / 2.0 + LIFT))
+		_draw_box(AABB(Vector3.ZERO, Vector3.ZERO).grow(world.voxel_size / 2.0 + SURFACE_OFFSET))
 
 
 func _draw_ground(faces: PackedVector3Array, tint: Color) -> void:
@@ -47,7 +48,7 @@ func _draw_ground(faces: PackedVector3Array, tint: Color) -> void:
 	for first: int in range(0, faces.size(), 3):
 		var normal: Vector3 = Plane(faces[first], faces[first + 1], faces[first + 2]).normal
 		for corner: int in 3:
-			corners.append(to_local(faces[first + corner]) + normal * LIFT)
+			corners.append(to_local(faces[first + corner]) + normal * SURFACE_OFFSET)
 		for corner: int in [-3, -2, -2, -1, -1, -3]:
 			sides.append(corners[corner])
 	_draw(Mesh.PRIMITIVE_TRIANGLES, corners, Color(tint, 0.4))
@@ -68,7 +69,7 @@ func _draw(primitive: Mesh.PrimitiveType, points: PackedVector3Array, color: Col
 		_mesh.surface_begin(primitive)
 		for point: Vector3 in points:
 			_mesh.surface_set_color(
-				Color(color, color.a * clampf(FADE - point.length(), 0.15, 1.0))
+				Color(color, color.a * clampf(FADE_DISTANCE - point.length(), 0.15, 1.0))
 			)
 			_mesh.surface_add_vertex(point)
 		_mesh.surface_end()

@@ -1,5 +1,5 @@
 extends HBoxContainer
-## A button for each thing that the player can hold.
+## The hotbar: a button for each item that the player can hold.
 
 const Tools = preload("res://demo/common/tools/tools.gd")
 
@@ -28,7 +28,7 @@ const DRAWINGS: Dictionary[StringName, String] = {
 var _tools: Tools
 
 
-func hold(tools: Tools) -> void:
+func set_tools(tools: Tools) -> void:
 	_tools = tools
 	var group: ButtonGroup = ButtonGroup.new()
 	for slot: int in Tools.ITEMS.size():

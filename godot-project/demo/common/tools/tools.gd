@@ -1,8 +1,8 @@
 extends Node3D
-## What the player holds: a pick, a drill, a trowel or something to place. It acts on the cell in
+## The player's held item: a pick, a drill, a trowel or a block to place. It acts on the cell in
 ## front of the camera, and counts what it mines.
 
-## The selection or the count has changed.
+## Emitted when [member selected] or [member mined] changes.
 signal changed
 
 const Crates = preload("res://demo/common/tools/crates.gd")
@@ -16,24 +16,25 @@ const ITEMS: Array[StringName] = [
 const REACH: float = 12.0
 const RADIUS: float = 1.8
 const DRILL_STRENGTH: float = 0.12
-## Seconds between uses while the button is held.
-const SWING: float = 0.22
-const WHIRR: float = 0.04
+## Seconds between uses of the pick or a block while the button is held.
+const SWING_INTERVAL: float = 0.22
+## Seconds between uses of the drill or the trowel while the button is held.
+const CONTINUOUS_INTERVAL: float = 0.04
 
 @export var world: VoxelWorld
 @export var camera: FlyCamera
 
-## One of [constant ITEMS], by its place.
+## The index of the held item in [constant ITEMS].
 var selected: int = 0:
 	set(value):
 		selected = posmod(value, ITEMS.size())
 		changed.emit()
-## Cubic metres, by type id.
+## The volume mined of each type id, in cubic metres.
 var mined: Dictionary[int, float] = {}
 ## The demo's types, which are the built-in ones.
 var types: Array[VoxelType] = VoxelCatalog.create_default().types
 
-var _wait: float = 0.0
+var _cooldown: float = 0.0
 
 @onready var crates: Crates = $Crates
 @onready var highlight: Highlight = $Highlight
@@ -41,12 +42,12 @@ var _wait: float = 0.0
 
 func _ready() -> void:
 	camera.fired.connect(use)
-	world.voxels_changed.connect(highlight.outdate.unbind(2))
+	world.voxels_changed.connect(highlight.invalidate.unbind(2))
 
 
 func _process(delta: float) -> void:
-	_wait -= delta
-	if camera.is_firing() and _wait <= 0.0:
+	_cooldown -= delta
+	if camera.is_firing() and _cooldown <= 0.0:
 		use()
 	var hit: Dictionary = target()
 	highlight.visible = not hit.is_empty()
@@ -67,7 +68,8 @@ func _unhandled_input(event: InputEvent) -> void:
 		selected += 1 if click.button_index == MOUSE_BUTTON_WHEEL_DOWN else -1
 
 
-## What is in front of the camera and within reach, as [method VoxelWorld.intersect_ray] gives it.
+## Returns the [method VoxelWorld.intersect_ray] hit in front of the camera, or an empty one if
+## nothing is within reach.
 func target() -> Dictionary:
 	var eye: Vector3 = camera.global_position
 	return world.intersect_ray(eye, eye - camera.global_basis.z * REACH)
@@ -75,32 +77,32 @@ func target() -> Dictionary:
 
 func use() -> void:
 	var item: StringName = ITEMS[selected]
-	_wait = WHIRR if item in [&"drill", &"trowel"] else SWING
+	_cooldown = CONTINUOUS_INTERVAL if item in [&"drill", &"trowel"] else SWING_INTERVAL
 	var hit: Dictionary = target()
 	if not hit:
 		return
 	var cell: Vector3i = hit.cell
-	var spot: Vector3 = hit.position
+	var hit_position: Vector3 = hit.position
 	var free_cell: Vector3i = hit.adjacent_cell
 	match item:
 		&"pick":
-			_count(world.strike(cell))
+			_add_mined(world.strike(cell))
 		&"drill":
-			_count(world.carve_sphere(spot, RADIUS, DRILL_STRENGTH))
+			_add_mined(world.carve_sphere(hit_position, RADIUS, DRILL_STRENGTH))
 		&"trowel":
-			world.smooth_sphere(spot, RADIUS * 1.5)
+			world.smooth_sphere(hit_position, RADIUS * 1.5)
 		_ when not hit.inside and free_cell != world.global_to_map(camera.global_position):
 			world.set_voxel(free_cell, world.find_type(item))
 
 
-## For a new world.
-func start_over() -> void:
+## Clears the crates and the mined totals, for a new world.
+func reset() -> void:
 	crates.clear()
 	mined.clear()
 	changed.emit()
 
 
-func _count(edit: VoxelEdit) -> void:
+func _add_mined(edit: VoxelEdit) -> void:
 	for type: int in edit.removed:
 		mined[type] = mined.get(type, 0.0) + edit.removed[type]
 		changed.emit()

@@ -1,8 +1,8 @@
 @tool
 extends EditorPlugin
-## Runs each part of the session in the real editor, and then quits it from the keyboard.
+## Runs each editor test in the real editor, and then quits it from the keyboard.
 
-const Hands = preload("hands.gd")
+const EditorCase = preload("editor_case.gd")
 const PARTS = [
 	preload("preview.gd"), preload("sculpting.gd"), preload("scenes.gd"), preload("playing.gd")
 ]
@@ -12,12 +12,12 @@ func _ready():
 	# An export opens the editor too.
 	if DisplayServer.get_name() == "headless":
 		return
-	var hands = Hands.new()
-	add_child(hands)
-	await hands.wake()
+	var editor = EditorCase.new()
+	add_child(editor)
+	await editor.set_up()
 	for script in PARTS:
 		var part = script.new()
 		add_child(part)
 		await part.run()
 	print("the session has ended")
-	hands.tap(KEY_Q, true, false)
+	editor.tap(KEY_Q, true, false)

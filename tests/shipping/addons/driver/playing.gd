@@ -1,27 +1,29 @@
 @tool
-extends "hands.gd"
+extends "editor_case.gd"
 ## Presses Play twice, with the preview running. The game digs, saves, and finds its hole again.
 
-const Facts = preload("res://facts.gd")
+const Snapshot = preload("res://snapshot.gd")
 
 
 func run():
 	var world = level().get_node("World")
-	var spot = Facts.find_spot(world)
+	var spot = Snapshot.find_spot(world)
 	await look(spot + Vector3(6, 20, 22), spot)
 	await settle(world)
 	await select(world)
-	await push("Fill")
+	await click_button("Fill")
 	# Play must save this.
 	await drag([pixel_of(world.get_surface_point(spot + Vector3(-12, 0, -2)))])
-	var facts = {
+	var snapshot = {
 		spot = spot,
-		cells = Facts.cells_around(world, spot),
-		heights = Facts.heights_around(world, spot),
+		cells = Snapshot.cells_around(world, spot),
+		heights = Snapshot.heights_around(world, spot),
 	}
-	Facts.write(facts)
+	Snapshot.write(snapshot)
 	for visit in 2:
 		await press(KEY_F5)
 		await until("the game starts", EditorInterface.is_playing_scene)
 		await until("the game ends", func(): return not EditorInterface.is_playing_scene())
-		await check("the preview is as it was", Facts.cells_around(world, spot) == facts.cells)
+		await check(
+			"the preview is as it was", Snapshot.cells_around(world, spot) == snapshot.cells
+		)

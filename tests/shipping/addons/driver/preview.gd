@@ -1,6 +1,6 @@
 @tool
-extends "hands.gd"
-## A world is added to the level, and its preview follows the camera and each property.
+extends "editor_case.gd"
+## Adds a world to the level, and tests that its preview follows the camera and each property.
 
 const STAGE = """extends VoxelStageScript
 func _generate(chunk):
@@ -18,10 +18,10 @@ func run():
 	await check("a new world is drawn", world.get_stats().meshes > 0)
 	await check("from above the ground", camera().global_position.y > 20.0)
 	await check("it has no warning", QuarryInspector.get_warnings(world).is_empty())
-	await photograph("new world")
+	await screenshot("new world")
 
 	await look(Vector3(900, -80, 0), Vector3(910, -85, 0))
-	await push("Under ground")
+	await click_button("Under ground")
 	await settle(world)
 	var eye = camera().global_position
 	await check("a buried camera is lifted", eye.y > world.get_surface_point(eye).y, eye)
@@ -53,7 +53,7 @@ func _change_resources(world):
 	await settle(world)
 	world.catalog.types[1].color = Color.RED
 	await settle(world)
-	var color = view().get_pixel(200, 200)
+	var color = viewport_image().get_pixel(200, 200)
 	await check("it follows the catalog", color.r > 3.0 * color.g, color)
 
 

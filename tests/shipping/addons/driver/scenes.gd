@@ -1,6 +1,6 @@
 @tool
-extends "hands.gd"
-## Duplicates, tabs and baking, in scenes of their own.
+extends "editor_case.gd"
+## Tests duplicating nodes, switching tabs and baking, in separate scenes.
 
 
 func run():
@@ -21,7 +21,7 @@ func _switch_tabs():
 		root.name = title
 		var world = VoxelWorld.new()
 		world.view_distance = 40.0
-		# Each is lower than the last, so that one would show if it stayed.
+		# Each world is lower than the last, so terrain left over from another tab would show.
 		world.recipe = VoxelRecipe.create_flat(-colors.keys().find(title))
 		world.material_override = StandardMaterial3D.new()
 		world.material_override.albedo_color = colors[title]
@@ -36,7 +36,7 @@ func _switch_tabs():
 		await frames(3)
 		await look(Vector3(10, 14, 14), Vector3(10, 0, 5))
 		await settle(level().get_child(0))
-		var seen = view().get_pixel(200, 300)
+		var seen = viewport_image().get_pixel(200, 300)
 		var is_own = Vector3(seen.r, seen.g, seen.b).max_axis_index() == colors.keys().find(title)
 		await check("the %s tab shows its own terrain" % title, is_own, seen)
 
@@ -62,7 +62,7 @@ func _duplicate():
 	await check(
 		"a click selects a volume", EditorInterface.get_selection().get_selected_nodes() == [volume]
 	)
-	await photograph("volume and flock")
+	await screenshot("volume and flock")
 
 	await _dig(world, Vector3(4, 0, -4))
 	for node in [world, volume, flock]:
@@ -81,18 +81,19 @@ func _duplicate():
 	)
 	EditorInterface.reload_scene_from_path("res://drafts/red.tscn")
 	await frames(5)
-	var facts = level().get_children().map(_describe)
+	var contents = level().get_children().map(_describe)
 	var expected = [[0, 0, 2], [0, 0, 0], 4, 0, 200, 3]
-	await check("duplicates are independent", facts == expected, facts)
+	await check("duplicates are independent", contents == expected, contents)
 	for index in range(5, 0, -1):
 		level().get_child(index).free()
 
 
-## The editor makes a new node for each of these, and copies only its properties.
+## Tests that unsaved sculpting survives cut and paste, and a scene rebuild. In both the editor
+## creates a new node and copies only its properties.
 func _keep_unsaved_sculpting():
 	await _dig(level().get_child(0), Vector3(10, 0, -4))
 	await select(level().get_child(0))
-	await push("Dig")
+	await click_button("Dig")
 	EditorInterface.get_base_control().find_children("*", "SceneTreeEditor", true, false).map(
 		_focus
 	)
@@ -115,7 +116,7 @@ func _keep_unsaved_sculpting():
 	EditorInterface.open_scene_from_path("res://drafts/part.tscn")
 	await frames(3)
 	level().position.y = 1.0
-	# A change is noticed by the file's time, in seconds.
+	# The editor detects a change by the file's modification time, in whole seconds.
 	await get_tree().create_timer(1.1).timeout
 	await save()
 	EditorInterface.open_scene_from_path("res://drafts/red.tscn")
@@ -159,7 +160,7 @@ func _describe(node):
 func _dig(world, point):
 	await select(world)
 	if not control("Button", "Dig").button_pressed:
-		await push("Dig")
+		await click_button("Dig")
 	await drag([pixel_of(point)])
 
 
@@ -169,10 +170,10 @@ func _bake():
 	await check("an endless world cannot be baked", control("Button", "Bake").disabled)
 	world.world_size = Vector2i(1024, 1024)
 	await frames(2)
-	await push("Bake")
+	await click_button("Bake")
 	var bar = control("ProgressBar")
 	await until("the bar moves", func(): return bar.ratio > 0.0)
-	await photograph("baking")
+	await screenshot("baking")
 	await until("the bake ends", func(): return not bar.visible)
 	await save()
 	var game = VoxelWorld.new()

@@ -1,19 +1,19 @@
 @tool
-extends "hands.gd"
-## Each tool, through the mouse. Then undo, redo and saving, through the keyboard.
+extends "editor_case.gd"
+## Tests each tool with the mouse, and then undo, redo and saving with the keyboard.
 
-const Facts = preload("res://facts.gd")
+const Snapshot = preload("res://snapshot.gd")
 
 var _world
 var _spot
-## The cells around that spot, after each stroke.
+## The cells around `_spot` at the start, and after each stroke.
 var _states = []
 
 
 func run():
 	_world = level().get_node("World")
 	_world.save_path = "user://player.quarry"
-	_spot = Facts.find_spot(_world)
+	_spot = Snapshot.find_spot(_world)
 	await look(_spot + Vector3(6, 20, 22), _spot)
 	await settle(_world)
 	await select(_world)
@@ -63,13 +63,13 @@ func _use_tools():
 	_states.append(_cells())
 	await check("and taken away with Shift", _world.get_voxel(block) == 0)
 
-	await push("Fill")
+	await click_button("Fill")
 	await hover(pixel_of(_at(-2, -1)))
 	await settle(_world)
-	var with_cursor = view().get_data()
-	await photograph("sculpting")
+	var with_cursor = viewport_image().get_data()
+	await screenshot("sculpting")
 	await press(KEY_ESCAPE)
-	await check("Escape puts the cursor away", view().get_data() != with_cursor)
+	await check("Escape puts the cursor away", viewport_image().get_data() != with_cursor)
 
 
 func _undo_and_redo():
@@ -83,16 +83,16 @@ func _undo_and_redo():
 
 
 func _stroke(tool, points):
-	await push(tool)
+	await click_button(tool)
 	await drag(points.map(pixel_of))
 	await check(tool + " changes cells", _cells() != _states[-1])
 	_states.append(_cells())
 
 
-## The top of the ground, some cells from the spot.
+## Returns the surface point at an offset from `_spot`.
 func _at(x, z):
 	return _world.get_surface_point(_spot + Vector3(x, 0, z))
 
 
 func _cells():
-	return Facts.cells_around(_world, _spot)
+	return Snapshot.cells_around(_world, _spot)

@@ -1,9 +1,12 @@
 extends RandomNumberGenerator
-## Random choices. `pick_random`, `shuffle` and a `randi` with no `self` would ignore this seed.
+## The soak's seeded random number generator.
+##
+## Use it for every random choice: `pick_random`, `shuffle` and a `randi` without `self` use the
+## global generator, and would ignore the seed.
 
 
-func chance(share: float) -> bool:
-	return self.randf() < share
+func chance(probability: float) -> bool:
+	return self.randf() < probability
 
 
 func pick(options: Array) -> Variant:
@@ -20,17 +23,17 @@ func shuffled(items: Array) -> Array:
 	return copy
 
 
-## Each part is within this of zero.
-func vector(reach: float) -> Vector3:
-	return (Vector3(self.randf(), self.randf(), self.randf()) * 2.0 - Vector3.ONE) * reach
+## Returns a random vector with each component between `-extent` and `extent`.
+func vector(extent: float) -> Vector3:
+	return (Vector3(self.randf(), self.randf(), self.randf()) * 2.0 - Vector3.ONE) * extent
 
 
-## Each part is from zero to less than that of a size.
+## Returns a random cell in the box from the origin to `size`, exclusive.
 func cell(size: Vector3i) -> Vector3i:
 	return Vector3i(self.randi() % size.x, self.randi() % size.y, self.randi() % size.z)
 
 
-## A copy that is cut short, or has one bit flipped.
+## Returns a copy of `bytes` that is truncated or has one bit flipped.
 func damaged(bytes: PackedByteArray) -> PackedByteArray:
 	var at: int = self.randi() % bytes.size()
 	if chance(0.3):

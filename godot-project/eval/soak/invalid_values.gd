@@ -1,17 +1,19 @@
 extends RefCounted
-## Values that are refused, by the kind of argument.
+## Values that the API must reject, grouped by the kind of argument.
 
 const LENGTHS: Array = [-1.0, -1e-30, NAN, INF, -INF]
 const RADII: Array = [-1.0, NAN, INF, 1e4, 1e308]
-## Lengths too, that are past every limit that a property has.
+## Invalid lengths, plus finite ones above the upper limit of every property that has one.
 const AMOUNTS: Array = [-1.0, NAN, INF, -INF, 1e7, 1e300]
 const COLORS: Array = [Color(NAN, 0, 0), Color(0, -1, 0), Color(0, 0, INF)]
-const SHARES: Array = [-0.01, 1.01, NAN, INF, 1e308]
+const FRACTIONS: Array = [-0.01, 1.01, NAN, INF, 1e308]
 const INTEGERS: Array = [-2, 1 << 31, (1 << 32) + 2, 0x7FFFFFFFFFFFFFFF, -0x7FFFFFFFFFFFFFFF]
 const TYPES: Array = [-1, 4000, 65536 + 2, (1 << 32) + 2, -0x7FFFFFFFFFFFFFFF]
 const POINTS: Array = [Vector3(NAN, 0, 0), Vector3(0, INF, 0), Vector3(1, 1, -INF), Vector3.INF]
-## Points too, that are further out than any cell.
-const PLACES: Array = [Vector3(NAN, 0, 0), Vector3.INF, Vector3(3e38, 0, 0), Vector3(0, -1e12, 0)]
+## Non-finite points, plus finite ones outside the range of cell coordinates.
+const POSITIONS: Array = [
+	Vector3(NAN, 0, 0), Vector3.INF, Vector3(3e38, 0, 0), Vector3(0, -1e12, 0)
+]
 const CELLS: Array = [
 	Vector3i.MAX,
 	Vector3i.MIN,
@@ -29,8 +31,8 @@ const BOXES: Array = [
 	AABB(Vector3.ZERO, Vector3(1, 1, NAN)),
 	AABB(Vector3.ZERO, Vector3.INF),
 ]
-## Boxes too, that are past the limit of a brush or a mover.
-const SOLIDS: Array = [
+## Malformed boxes, plus well-formed ones above the size limit of a brush or of `move_box`.
+const SHAPE_BOXES: Array = [
 	BOXES[0],
 	BOXES[2],
 	AABB(Vector3.ZERO, Vector3.ONE * 2000.0),

@@ -1,5 +1,5 @@
 extends VoxelWalker
-## Carries the camera on foot while it is not flying. Space jumps, and Ctrl runs.
+## A walker that carries the camera while it is not flying. Space jumps, and Ctrl runs.
 
 const FlyCamera = preload("res://demo/common/fly_camera.gd")
 
@@ -8,20 +8,20 @@ const SPEED: float = 5.0
 const RUN_SPEED: float = 9.0
 const JUMP_SPEED: float = 8.0
 const GRAVITY: float = 22.0
-## How quickly the eye catches up after a step, in parts a second.
+## The exponential rate at which the camera catches up after a step, per second.
 const EASING: float = 14.0
 
 @export var camera: FlyCamera
 
-## Where this last put the camera. If it is anywhere else, it has flown or been sent there.
-var _eye: Vector3 = Vector3.INF
+## Where this node last put the camera. A camera that is anywhere else has flown or been teleported.
+var _last_camera_position: Vector3 = Vector3.INF
 
 
 func _process(delta: float) -> void:
 	if camera.is_flying or not camera.is_processing():
-		_eye = Vector3.INF
+		_last_camera_position = Vector3.INF
 		return
-	if camera.position != _eye:
+	if camera.position != _last_camera_position:
 		position = camera.position + Vector3.DOWN * EYE_HEIGHT
 		velocity = Vector3.ZERO
 	var keys: Vector3 = camera.held_keys()
@@ -38,4 +38,4 @@ func _process(delta: float) -> void:
 		lag += before - position.y
 	lag = clampf(lag * exp(-EASING * delta), -step_height, step_height)
 	camera.position = position + Vector3.UP * (EYE_HEIGHT + lag)
-	_eye = camera.position
+	_last_camera_position = camera.position

@@ -1,5 +1,5 @@
 extends CanvasLayer
-## A button that leads back to the start menu, for a scene that is played by itself.
+## A button that returns to the start menu. It is shown only when its owner is the current scene.
 
 
 func _ready() -> void:

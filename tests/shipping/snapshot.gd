@@ -1,21 +1,21 @@
 @tool
 extends RefCounted
-## What the editor saw of the level's world, for the game to hold its own against.
+## A snapshot of the level's world as the editor saw it, which the game compares with its own.
 
-const PATH = "res://facts.tres"
+const PATH = "res://snapshot.tres"
 
 
-static func write(facts):
+static func write(snapshot):
 	var resource = Resource.new()
-	resource.set_meta(&"facts", facts)
+	resource.set_meta(&"snapshot", snapshot)
 	ResourceSaver.save(resource, PATH)
 
 
 static func read():
-	return load(PATH).get_meta(&"facts")
+	return load(PATH).get_meta(&"snapshot")
 
 
-## The middle of a cell's top, in open and level ground of the built-in landscape.
+## Returns the centre of a cell's top face, on open and flat ground of the built-in landscape.
 static func find_spot(world):
 	var generated = VoxelWorld.new()
 	generated.seed = world.seed
@@ -35,7 +35,7 @@ static func cells_around(world, spot):
 	return world.export_region(Vector3i(spot) - Vector3i.ONE * 24, Vector3i.ONE * 48)
 
 
-## Where rays of the physics engine meet the ground.
+## Returns the heights, in centimetres, at which a grid of physics rays hits the ground.
 static func heights_around(world, spot):
 	var height_at = func(at):
 		var top = spot + Vector3(at % 9 - 4, 7, at / 9 - 4) * 2.0

@@ -1,5 +1,5 @@
 extends RefCounted
-## Finds gaps in a world: pixels of a magenta sky where rays say that there is ground.
+## Finds gaps in a world's meshes: pixels that show a magenta sky where raycasts hit the ground.
 
 var _camera: Camera3D
 var _world: VoxelWorld
@@ -12,7 +12,7 @@ func _init(camera: Camera3D, world: VoxelWorld, types: Array[VoxelType]) -> void
 	_types = types
 
 
-## With no fog, and the same light on everything.
+## Returns an environment with a magenta sky, no fog and uniform ambient light.
 static func magenta_sky() -> Environment:
 	var environment: Environment = Environment.new()
 	environment.background_mode = Environment.BG_COLOR
@@ -23,8 +23,8 @@ static func magenta_sky() -> Environment:
 	return environment
 
 
-## The pixels on the rim of the sky. Any gap has some.
-static func rim(image: Image) -> Array[Vector2]:
+## Returns the sky pixels that have a non-sky pixel above or below them. Every gap contains some.
+static func sky_edge_pixels(image: Image) -> Array[Vector2]:
 	image.convert(Image.FORMAT_RGB8)
 	var bytes: PackedByteArray = image.get_data()
 	var is_sky: PackedByteArray = []
@@ -38,28 +38,31 @@ static func rim(image: Image) -> Array[Vector2]:
 	return pixels
 
 
-## Those of some pixels that look wholly at something opaque that is drawn in full detail.
-func near(pixels: Array[Vector2]) -> Array[Vector2]:
+## Returns the pixels that lie entirely over opaque terrain that is drawn in full detail.
+func near_gaps(pixels: Array[Vector2]) -> Array[Vector2]:
 	var reach: float = _world.view_distance
 	if _world.style == VoxelWorld.STYLE_BLOCKY and _world.lod_distance > 0.0:
 		reach = minf(reach, _world.lod_distance)
 	return pixels.filter(_is_over_ground.bind(Rect2(0, 0, 1, 1), 5, reach))
 
 
-## Those that are below the skyline, by more than coarse terrain may differ from its cells.
-func far(pixels: Array[Vector2]) -> Array[Vector2]:
+## Returns the pixels that are below the skyline by more than the error of distant terrain.
+func far_gaps(pixels: Array[Vector2]) -> Array[Vector2]:
 	var focal: float = _camera.get_viewport().get_visible_rect().size.y / 2.0
 	focal /= tan(deg_to_rad(_camera.fov) / 2.0)
 	var around: Rect2 = Rect2().grow(focal * maxf(6.0 / _world.view_distance, 1.0 / 70.0))
 	return pixels.filter(_is_over_ground.bind(around, 3, _world.far_distance))
 
 
-## Leaves have holes, and glass is clear.
+## Returns whether every ray of a grid around a pixel hits an opaque type. See-through types do not
+## count, since leaves have holes and glass is clear.
 func _is_over_ground(pixel: Vector2, around: Rect2, rays: int, reach: float) -> bool:
 	var eye: Vector3 = _camera.global_position
 	for step: int in rays * rays:
-		var share: Vector2 = Vector2(step % rays, floorf(step / float(rays))) / (rays - 1)
-		var ray: Vector3 = _camera.project_ray_normal(pixel + around.position + around.size * share)
+		var fraction: Vector2 = Vector2(step % rays, floorf(step / float(rays))) / (rays - 1)
+		var ray: Vector3 = _camera.project_ray_normal(
+			pixel + around.position + around.size * fraction
+		)
 		var hit: Dictionary = _world.intersect_ray(eye, eye + ray * reach)
 		if not hit or _types[hit.type - 1].transparency:
 			return false

@@ -1,16 +1,17 @@
 extends RefCounted
-## Finds things worth a picture in any world. A sight is a place to stand and a place to look at.
+## Finds scenery for screenshots in any world. A viewpoint is `[camera position, target]`.
 
 const RANGE: int = 320
 const STEP: int = 16
 const DIRECTIONS: Array[Vector3] = [Vector3.BACK, Vector3.RIGHT, Vector3.LEFT, Vector3.FORWARD]
 
 
-## The sheerest rise from low ground that faces the sun, or is side on to it.
+## Returns a viewpoint of the steepest cliff above low ground that faces the sun or is side-on to
+## it.
 static func cliff(world: VoxelWorld) -> Array[Vector3]:
 	var grass: int = world.find_type(&"grass")
 	var best: float = -INF
-	var sight: Array[Vector3] = []
+	var viewpoint: Array[Vector3] = []
 	for place: Vector3 in _grid():
 		var top: Vector3 = world.get_surface_point(place)
 		if world.get_voxel(world.global_to_map(top + Vector3.DOWN * 0.5)) != grass:
@@ -21,27 +22,27 @@ static func cliff(world: VoxelWorld) -> Array[Vector3]:
 			var score: float = top.y - 1.3 * maxf(foot.y, stand.y)
 			if score > best:
 				best = score
-				sight = [
+				viewpoint = [
 					Vector3(stand.x, maxf(foot.y, stand.y) + 10.0, stand.z), top.lerp(foot, 0.5)
 				]
-	return sight
+	return viewpoint
 
 
-## The longest level view in a cavern, up to what a lamp can light.
+## Returns the viewpoint with the longest horizontal view in a cavern, up to the headlamp's range.
 static func cave(world: VoxelWorld) -> Array[Vector3]:
 	var best: float = -INF
-	var sight: Array[Vector3] = []
+	var viewpoint: Array[Vector3] = []
 	for place: Vector3 in _grid():
 		var eye: Vector3 = place + Vector3.DOWN * 62.0
 		for direction: Vector3 in DIRECTIONS:
 			var hit: Dictionary = world.intersect_ray(eye, eye + direction * 48.0)
 			if hit and eye.distance_to(hit.position) > best:
 				best = eye.distance_to(hit.position)
-				sight = [eye + direction * 4.0, hit.position + Vector3.DOWN * 6.0]
-	return sight
+				viewpoint = [eye + direction * 4.0, hit.position + Vector3.DOWN * 6.0]
+	return viewpoint
 
 
-## The middle of the most level patch of open grass.
+## Returns the centre of the flattest patch of open grass.
 static func meadow(world: VoxelWorld) -> Vector3:
 	var grass: int = world.find_type(&"grass")
 	var least: float = INF
@@ -61,7 +62,7 @@ static func meadow(world: VoxelWorld) -> Vector3:
 	return best
 
 
-## From above the highest ground, over the lowest.
+## Returns a viewpoint above the highest ground that looks towards the lowest.
 static func summit(world: VoxelWorld) -> Array[Vector3]:
 	var top: Vector3 = Vector3.DOWN * INF
 	var bottom: Vector3 = Vector3.UP * INF

@@ -1,9 +1,9 @@
 extends RefCounted
 ## Digs a gorge, and builds a bridge over it and a tower beside it.
 
-## The first cell above the ground.
+## The y of the first cell above the ground.
 const LEVEL: int = 8
-## The middle of the tower's foot.
+## The cell at the centre of the tower's base.
 const TOWER: Vector3i = Vector3i(-38, LEVEL, -13)
 
 var _world: VoxelWorld
@@ -14,7 +14,7 @@ func _init(world: VoxelWorld) -> void:
 	_world = world
 
 
-## Returns the cells of both.
+## Builds the level, and returns the cells of the bridge and the tower.
 func build() -> Array[Vector3i]:
 	var bends: Array[float] = [40.0, 10.0, 0.0, 0.0, -8.0, -30.0]
 	for at: int in bends.size() - 1:

@@ -1,15 +1,15 @@
 extends Logger
-## Makes each call of a soak, writes it down, and judges it by what it logs.
+## Makes each API call of a soak, records it in a journal, and checks the errors that it logs.
 ##
-## The journal is flushed before each call, so it ends with the one that crashed or hung.
+## The journal is flushed before each call, so its last line is the call that crashed or hung.
 
 const Coverage = preload("res://eval/soak/coverage.gd")
 
-## The journal starts again at this length, from its last few lines.
+## At this many lines the journal is truncated to its last [constant KEPT_LINES].
 const JOURNAL_LINES: int = 4000
 const KEPT_LINES: int = 100
 
-## The first thing that went wrong.
+## The message of the first failed expectation, or empty if there is none.
 var failure: String = ""
 var coverage: Coverage = Coverage.new()
 var accepted: int = 0
@@ -41,8 +41,8 @@ func _log_error(
 		_mutex.unlock()
 
 
-## Adds a line to the journal, which a failure ends.
-func note(line: String) -> void:
+## Appends a line to the journal. Does nothing after a failure, so the journal ends at its cause.
+func record(line: String) -> void:
 	if failure:
 		return
 	_lines.append(line)
@@ -61,13 +61,13 @@ func expect(condition: bool, what: String, detail: Variant = "") -> void:
 		failure = "expected %s %s" % [what, str(detail).left(600)]
 
 
-## No error has been logged since the last look.
-func expect_silence() -> void:
+## Expects that no error has been logged since the last check.
+func expect_no_errors() -> void:
 	var errors: PackedStringArray = _take_errors()
 	expect(errors.is_empty(), "no error:", errors)
 
 
-## One has, with this word in it.
+## Expects exactly one error since the last check, which contains `word` and is not a panic.
 func expect_error(word: String) -> void:
 	var errors: PackedStringArray = _take_errors()
 	var is_one: bool = errors.size() == 1 and word in errors[0] and "panic" not in errors[0]
@@ -75,56 +75,59 @@ func expect_error(word: String) -> void:
 	refused += 1
 
 
-## Calls a method of an object, or a static one of a class's name, and leaves its errors unjudged.
-func attempt(target: Variant, method: StringName, arguments: Array = []) -> Variant:
-	expect_silence()
-	note("%s.%s(%s)" % [_describe(target), method, ", ".join(arguments.map(_describe))])
+## Calls a method without checking the errors that it logs. `target` is an object, or a class name
+## for a static method.
+func call_unchecked(target: Variant, method: StringName, arguments: Array = []) -> Variant:
+	expect_no_errors()
+	record("%s.%s(%s)" % [_describe(target), method, ", ".join(arguments.map(_describe))])
 	coverage.mark(_class_of(target), method)
 	if target is Object:
 		return target.callv(method, arguments)
 	return ClassDB.callv(&"class_call_static", [target, method] + arguments)
 
 
-## A good call logs nothing, and gives no error code.
-func accept(target: Variant, method: StringName, arguments: Array = []) -> Variant:
-	var result: Variant = attempt(target, method, arguments)
-	expect_silence()
+## Makes a valid call, and expects it to log no error and return no error code.
+func call_valid(target: Variant, method: StringName, arguments: Array = []) -> Variant:
+	var result: Variant = call_unchecked(target, method, arguments)
+	expect_no_errors()
 	expect(_code_in(result, target, method) in [OK, null], "no error code:", result)
 	accepted += 1
 	return result
 
 
-## A bad one logs one error with a word in it, changes nothing, and gives a code or nothing.
-func refuse(word: String, target: Variant, method: StringName, arguments: Array = []) -> void:
+## Makes an invalid call. Expects it to log one error that contains `word`, change nothing, and
+## return an error code or an empty result.
+func call_invalid(word: String, target: Variant, method: StringName, arguments: Array = []) -> void:
 	var before: Array = _state_of(target)
-	var result: Variant = attempt(target, method, arguments)
+	var result: Variant = call_unchecked(target, method, arguments)
 	expect_error(word)
 	var code: Variant = _code_in(result, target, method)
 	expect(not result if code == null else code != OK, "an error code or nothing:", result)
 	expect(hash(_state_of(target)) == hash(before), "a bad call to change nothing")
 
 
-## Sets a property, and leaves its errors unjudged.
-func put(target: Object, property: StringName, value: Variant) -> void:
-	expect_silence()
-	note("%s.%s = %s" % [_describe(target), property, _describe(value)])
+## Sets a property without checking the errors that it logs.
+func set_unchecked(target: Object, property: StringName, value: Variant) -> void:
+	expect_no_errors()
+	record("%s.%s = %s" % [_describe(target), property, _describe(value)])
 	expect(property in target, "a property called", property)
 	coverage.mark_setter(target.get_class(), property)
 	target.set(property, value)
 
 
-## A good value logs nothing, and is kept.
-func assign(target: Object, property: StringName, value: Variant) -> void:
-	put(target, property, value)
+## Sets a property to a valid value, and expects no error and the same value to read back.
+func set_valid(target: Object, property: StringName, value: Variant) -> void:
+	set_unchecked(target, property, value)
 	var kept: Variant = read(target, property)
 	expect(is_equal_approx(kept, value) if value is float else kept == value, "it kept:", kept)
 	accepted += 1
 
 
-## A bad one logs one error with the property's name, or with another word, and changes nothing.
-func reject(target: Object, property: StringName, value: Variant, word: String = "") -> void:
+## Sets a property to an invalid value. Expects no change, and one error that contains `word`, which
+## defaults to the property's name.
+func set_invalid(target: Object, property: StringName, value: Variant, word: String = "") -> void:
 	var before: Array = _state_of(target)
-	put(target, property, value)
+	set_unchecked(target, property, value)
 	expect_error(word if word else String(property))
 	expect(hash(_state_of(target)) == hash(before), "a bad value to change nothing")
 
@@ -132,7 +135,7 @@ func reject(target: Object, property: StringName, value: Variant, word: String =
 func read(target: Object, property: StringName) -> Variant:
 	coverage.mark_getter(target.get_class(), property)
 	var value: Variant = target.get(property)
-	expect_silence()
+	expect_no_errors()
 	return value
 
 
@@ -144,15 +147,16 @@ func _take_errors() -> PackedStringArray:
 	return errors
 
 
-## The error code in a result, or null if the method gives none.
+## Returns the error code in a call's result, or null if the method has none.
 func _code_in(result: Variant, target: Variant, method: StringName) -> Variant:
 	if result is VoxelEdit or result is VoxelTask:
 		return read(result, &"error")
-	return result if coverage.gives_error(_class_of(target), method) else null
+	return result if coverage.returns_error(_class_of(target), method) else null
 
 
-## Its properties, and what else a call could change. Whoever knows which cells of a world matter
-## puts a Callable that reads them in its `state` metadata.
+## Returns a snapshot of an object's properties, and of any other state that a call could change. A
+## world's owner adds the cells that matter by storing a Callable that reads them in the world's
+## `state` metadata.
 func _state_of(target: Variant) -> Array:
 	if target is not Object:
 		return []

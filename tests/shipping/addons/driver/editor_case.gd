@@ -1,12 +1,13 @@
 @tool
 extends Node
-## The mouse, the keyboard and the eyes of a session. A check that fails logs an error.
+## Base class for editor tests: synthetic mouse and keyboard input, and screenshots. A failed check
+## logs an error.
 
 const TIMEOUT_MSEC = 60_000
 
 
-func wake():
-	# Only what is looked at is drawn, since a software renderer would take most of the time.
+func set_up():
+	# Draw only on demand, since a software renderer would take most of the time.
 	RenderingServer.render_loop_enabled = false
 	var settings = EditorInterface.get_editor_settings()
 	settings.set("interface/editor/unfocused_low_processor_mode_sleep_usec", 1000)
@@ -22,7 +23,7 @@ func check(what, passed, detail = ""):
 	if passed:
 		print("ok      editor: ", what)
 	else:
-		await photograph("failure")
+		await screenshot("failure")
 		push_error("%s: %s" % [what, detail])
 
 
@@ -72,19 +73,20 @@ func look(from, to):
 	await frames(2)
 
 
-## Where a point of the scene is in the window.
+## Returns the window position of a point in the scene.
 func pixel_of(point):
 	return camera().get_viewport().get_parent().global_position + camera().unproject_position(point)
 
 
-## The first control of a class on the toolbar, or the first with some text.
+## Returns the toolbar's first control of a class, or the first that also has `text` if that is
+## given.
 func control(type, text = ""):
 	var toolbar = EditorInterface.get_base_control().find_child("QuarryToolbar", true, false)
 	var all = toolbar.find_children("*", type, true, false)
 	return all.filter(func(it): return text == "" or it.text == text).pop_front()
 
 
-func push(text):
+func click_button(text):
 	await drag([control("Button", text).get_global_rect().get_center()])
 
 
@@ -128,7 +130,7 @@ func tap(key, with_control, with_shift):
 		Input.parse_input_event(event)
 
 
-## Saving shows its progress, and runs frames of its own meanwhile.
+## Saves the scene and waits. The editor's progress dialog runs frames of its own meanwhile.
 func save():
 	var saved = []
 	get_parent().scene_saved.connect(saved.append, CONNECT_ONE_SHOT | CONNECT_DEFERRED)
@@ -137,17 +139,17 @@ func save():
 	await frames(5)
 
 
-## What the 3D viewport shows.
-func view():
+## Draws a frame, and returns the 3D viewport's image.
+func viewport_image():
 	RenderingServer.force_draw()
 	return camera().get_viewport().get_texture().get_image()
 
 
-func photograph(title):
+func screenshot(title):
 	await frames(2)
 	RenderingServer.force_draw()
-	var picture = get_viewport().get_texture().get_image()
-	picture.save_png(OS.get_environment("QUARRY_PICTURES").path_join(title + ".png"))
+	var image = get_viewport().get_texture().get_image()
+	image.save_png(OS.get_environment("QUARRY_PICTURES").path_join(title + ".png"))
 
 
 func _is_importing():

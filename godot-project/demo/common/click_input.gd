@@ -1,11 +1,11 @@
 extends CanvasLayer
-## Tells a click from a drag, and shows what the scene's controls are.
+## Turns clicks, but not drags, into rays, and shows the scene's controls.
 
-## A click, as a ray from the camera.
+## Emitted on a click, with the ends of a ray from the camera through the clicked pixel.
 signal clicked(from: Vector3, to: Vector3)
 
 ## A press that moves further than this, in pixels, is a drag.
-const CLICK_SLACK: float = 6.0
+const DRAG_THRESHOLD: float = 6.0
 const REACH: float = 400.0
 
 @export var help: String
@@ -23,7 +23,7 @@ func _unhandled_input(event: InputEvent) -> void:
 	if motion:
 		_moved += motion.screen_relative.length()
 	elif click and click.button_index == MOUSE_BUTTON_LEFT:
-		if not click.pressed and _moved <= CLICK_SLACK:
+		if not click.pressed and _moved <= DRAG_THRESHOLD:
 			var camera: Camera3D = get_viewport().get_camera_3d()
 			var from: Vector3 = camera.project_ray_origin(click.position)
 			clicked.emit(from, from + camera.project_ray_normal(click.position) * REACH)
