@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::display::Display;
-use crate::engine_log::{self, Rules};
+use crate::engine_log::{self, LogRules};
 use crate::godot::Godot;
 use crate::{files, layout, process};
 
@@ -49,20 +49,22 @@ pub fn install_library(project: &Path, library: &Path) -> Result<()> {
 
 /// Has the editor import the demo's `.vox` files, if they have changed. A game cannot load them until it has.
 pub fn import_models(godot: &Godot) -> Result<()> {
-    let (project, mut hasher) = (layout::demo_project(), DefaultHasher::new());
+    let project = layout::demo_project();
+    let mut hasher = DefaultHasher::new();
     for file in
         files::walk(&project.join("demo"))?.iter().filter(|it| files::name(it).contains(".vox"))
     {
         fs::read(file)?.hash(&mut hasher);
     }
-    let (stamp, hash) = (project.join(".godot/imported/models.hash"), hasher.finish().to_string());
-    if fs::read_to_string(&stamp).is_ok_and(|last| last == hash) {
+    let hash_file = project.join(".godot/imported/models.hash");
+    let hash = hasher.finish().to_string();
+    if fs::read_to_string(&hash_file).is_ok_and(|last| last == hash) {
         return Ok(());
     }
     let mut command = godot.command(&project, &Display::Headless);
     command.arg("--import");
-    engine_log::run(command, Rules::quiet(300))?;
-    files::replace(&stamp, hash.as_bytes())
+    engine_log::run(command, LogRules::quiet(300))?;
+    files::replace(&hash_file, hash.as_bytes())
 }
 
 /// Gives another project a fresh copy of the addon with this library, as a user would.
@@ -71,7 +73,7 @@ pub fn copy_into(project: &Path, library: &Path) -> Result<()> {
     install_library(project, library)
 }
 
-/// Lists the extension as the editor's first import would. Until then its classes do not exist.
+/// Registers the extension as the editor's first import would. Until then its classes do not exist.
 fn register(project: &Path) -> Result<()> {
     let list = project.join(".godot").join("extension_list.cfg");
     let listed = fs::read_to_string(&list).unwrap_or_default();
@@ -81,7 +83,7 @@ fn register(project: &Path) -> Result<()> {
     files::replace(&list, format!("{EXTENSION}\n{listed}").as_bytes())
 }
 
-/// The library among cargo's messages. They say where it is, whatever the target folder.
+/// Returns the library's path from cargo's JSON messages, which holds for any target folder.
 fn library_in(messages: &str) -> Option<PathBuf> {
     let mut messages = messages.lines().filter_map(|line| line.parse::<Value>().ok());
     let built = messages.rfind(|message| message["target"]["kind"][0] == "cdylib")?;

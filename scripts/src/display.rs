@@ -6,27 +6,27 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::process::Owned;
+use crate::process::KillOnDrop;
 
-/// A place to draw.
+/// The display that Godot draws on.
 pub enum Display {
     /// No window and no renderer.
     Headless,
-    /// The user's own.
+    /// The user's desktop.
     Desktop,
     /// An X server without a screen, which lasts as long as this value.
-    Virtual { name: String, _server: Owned },
+    Virtual { name: String, _server: KillOnDrop },
 }
 
 impl Display {
-    /// The user's desktop, if there is one.
+    /// Returns the user's desktop, if there is one.
     pub fn desktop() -> Option<Self> {
         let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
         let always = cfg!(any(windows, target_os = "macos"));
         (always || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")).then_some(Self::Desktop)
     }
 
-    /// The desktop, or else a new Xvfb server.
+    /// Returns the desktop, or else starts an Xvfb server.
     pub fn windowed() -> Result<Self> {
         if let Some(desktop) = Self::desktop() {
             return Ok(desktop);
@@ -37,7 +37,7 @@ impl Display {
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
-            .map(Owned)
+            .map(KillOnDrop)
             .context("there is no display and no Xvfb; install the `xvfb` package")?;
         let mut number = String::new();
         if let Some(output) = server.0.stdout.take() {
@@ -47,7 +47,7 @@ impl Display {
         Ok(Self::Virtual { name: format!(":{}", number.trim()), _server: server })
     }
 
-    /// Whether only software drivers can draw here.
+    /// Returns whether only software drivers can draw here.
     pub fn is_virtual(&self) -> bool {
         matches!(self, Self::Virtual { .. })
     }

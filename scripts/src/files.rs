@@ -1,11 +1,11 @@
-//! File chores that the commands share.
+//! File operations that the commands share.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-/// Every entry directly in a folder, in order.
+/// Returns every entry directly in a folder, sorted.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).with_context(|| format!("reading {}", folder.display()))?;
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
@@ -13,7 +13,7 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// Every file under a folder, hidden ones aside, in order.
+/// Returns every file under a folder, except hidden ones, sorted.
 pub fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in list(folder)? {
@@ -28,12 +28,12 @@ pub fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The last part of a path.
+/// Returns the last component of a path.
 pub fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-/// Makes an empty folder, whatever was there.
+/// Creates an empty folder, deleting any that was there.
 pub fn reset(folder: &Path) -> Result<()> {
     if folder.exists() {
         fs::remove_dir_all(folder).with_context(|| format!("removing {}", folder.display()))?;
@@ -41,7 +41,7 @@ pub fn reset(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("creating {}", folder.display()))
 }
 
-/// Makes a folder a copy of another, hidden files aside, whatever was there.
+/// Replaces the folder `to` with a copy of `from`, without its hidden files.
 pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     reset(to)?;
     for file in walk(from)? {
@@ -50,8 +50,8 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Gives a file these contents. The file is swapped whole, never written in place, because a
-/// running Godot may have it mapped.
+/// Writes a file, unless it has these contents already. It is replaced by a rename,
+/// never written in place, because a running Godot may have it mapped.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == contents) {
         return Ok(());

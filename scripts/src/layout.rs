@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-/// The top of the checkout.
+/// Returns the top of the checkout.
 pub fn root() -> PathBuf {
     // Cargo sets this at run time too, which stays right if the checkout was moved after a build.
     let scripts = env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
@@ -13,27 +13,27 @@ pub fn root() -> PathBuf {
     scripts.parent().unwrap_or(&scripts).to_owned()
 }
 
-/// The Godot project that holds the addon and the demo.
+/// Returns the Godot project that holds the addon and the demo.
 pub fn demo_project() -> PathBuf {
     root().join("godot-project")
 }
 
-/// The Godot project that holds the in-engine tests.
+/// Returns the Godot project that holds the in-engine tests.
 pub fn test_project() -> PathBuf {
     root().join("tests")
 }
 
-/// The addon's folder within a Godot project.
+/// Returns the addon's folder within a Godot project.
 pub fn addon(project: &Path) -> PathBuf {
     project.join("addons").join("quarry")
 }
 
-/// Where one command leaves its reports and pictures.
+/// Returns the folder for one command's reports and screenshots.
 pub fn output(name: &str) -> PathBuf {
     root().join("target").join(name)
 }
 
-/// The folder for downloads that outlive a checkout: `QUARRY_CACHE`, or the platform's own.
+/// Returns the folder for downloads that outlive a checkout: `QUARRY_CACHE`, or the platform's own.
 pub fn cache() -> Result<PathBuf> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     if let Some(folder) = variable("QUARRY_CACHE") {
@@ -50,7 +50,7 @@ pub fn cache() -> Result<PathBuf> {
     Ok(base.join("quarry"))
 }
 
-/// The first program of this name on `PATH`.
+/// Returns the first program of this name on `PATH`.
 pub fn find_program(name: &str) -> Option<PathBuf> {
     let file = format!("{name}{}", env::consts::EXE_SUFFIX);
     env::split_paths(&env::var_os("PATH")?)

@@ -31,7 +31,7 @@ enum Task {
     Test(test::Options),
     /// Time a scripted flight in a window, run hard checks, and write a report.
     Eval(scripted::EvalOptions),
-    /// Take settled screenshots, and hold the engine's bytes against ours.
+    /// Take settled screenshots, and compare the engine's mesh bytes with Quarry's.
     Probe(scripted::ProbeOptions),
     /// Time kernels beside their peers, and streaming and saving in the engine.
     Bench(bench::Options),

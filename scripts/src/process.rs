@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::layout;
 
-/// `cargo`, at the top of the checkout.
+/// Returns a `cargo` command that runs at the top of the checkout.
 pub fn cargo() -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     command.current_dir(layout::root());
@@ -25,35 +25,35 @@ pub fn cargo() -> Command {
     command
 }
 
-/// Runs a program to a successful end, on this terminal.
+/// Runs a program on this terminal, and fails unless it succeeds.
 pub fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| starting(command))?;
+    let status = command.status().with_context(|| start_error(command))?;
     ensure!(status.success(), "{} failed: {status}", name(command));
     Ok(())
 }
 
-/// Runs a program to a successful end, and returns what it printed.
+/// Runs a program and returns its standard output. Fails unless it succeeds.
 pub fn read(command: &mut Command) -> Result<String> {
     command.stderr(Stdio::inherit());
-    let output = command.output().with_context(|| starting(command))?;
+    let output = command.output().with_context(|| start_error(command))?;
     let status = output.status;
     ensure!(status.success(), "{} failed: {status}", name(command));
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// A child process that ends with its owner.
-pub struct Owned(pub Child);
+/// A child process that is killed when this value is dropped.
+pub struct KillOnDrop(pub Child);
 
-impl Drop for Owned {
+impl Drop for KillOnDrop {
     fn drop(&mut self) {
-        // Either can only fail if the process is already gone.
+        // These calls can only fail if the process is already gone.
         let _ = self.0.kill();
         let _ = self.0.wait();
     }
 }
 
-/// Runs a program, handing each line of both its outputs to `on_line`. It is killed after
-/// `timeout`, or when `on_line` fails.
+/// Runs a program, passing each line of its stdout and stderr to `on_line`. The program is killed
+/// after `timeout`, or when `on_line` fails.
 pub fn watch(
     mut command: Command,
     timeout: Duration,
@@ -62,7 +62,7 @@ pub fn watch(
     let (reader, writer) = io::pipe()?;
     command.stdin(Stdio::null());
     command.stdout(writer.try_clone()?).stderr(writer);
-    let mut child = Owned(command.spawn().with_context(|| starting(&command))?);
+    let mut child = KillOnDrop(command.spawn().with_context(|| start_error(&command))?);
     let program = name(&command);
     // The command holds our end of the pipe open.
     drop(command);
@@ -89,7 +89,7 @@ fn name(command: &Command) -> String {
     format!("`{}`", command.get_program().to_string_lossy())
 }
 
-fn starting(command: &Command) -> String {
+fn start_error(command: &Command) -> String {
     format!("could not start {}", name(command))
 }
 

@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use serde_json::{Map, Value, json};
 
-use super::play::name_of;
+use super::play::value_name;
 use crate::display::Display;
-use crate::engine_log::{self, Rules};
+use crate::engine_log::{self, LogRules};
 use crate::godot::{Godot, Version};
 use crate::{addon, files, layout};
 
@@ -40,7 +40,7 @@ pub struct Options {
 /// One line of the table.
 struct Row {
     work: String,
-    /// GDScript's and Rust's.
+    /// The median milliseconds in GDScript and in Rust.
     msec: [f64; 2],
     is_equal_work: bool,
 }
@@ -63,10 +63,12 @@ impl Row {
 pub fn run(options: &Options) -> Result<()> {
     let godot = Godot::locate(Version::ADDON)?;
     addon::build()?;
-    let (mut reports, mut all) = (Map::new(), Vec::new());
+    let mut reports = Map::new();
+    let mut all = Vec::new();
     for subject in options.subject.map_or(Subject::value_variants().into(), |subject| vec![subject])
     {
-        let (name, mut report) = (name_of(subject), measure(&godot, subject, options)?);
+        let name = value_name(subject);
+        let mut report = measure(&godot, subject, options)?;
         let rows = report["rows"].as_array().and_then(|rows| rows.iter().map(Row::read).collect());
         let rows: Vec<Row> = rows.context("the comparison reported no times")?;
         (report["name"], report["ratio"]) = (json!(name), json!(rows.first().map(Row::ratio)));
@@ -79,21 +81,21 @@ pub fn run(options: &Options) -> Result<()> {
     files::replace(&folder.join("chart.svg"), chart(&all)?.as_bytes())?;
     println!("The chart and every sample are in {}", folder.display());
     if options.json {
-        let only = options.subject.and_then(|subject| reports.remove(&name_of(subject)));
+        let only = options.subject.and_then(|subject| reports.remove(&value_name(subject)));
         println!("{}", only.unwrap_or_else(|| reports.into()));
     }
     Ok(())
 }
 
 fn measure(godot: &Godot, subject: Subject, options: &Options) -> Result<Value> {
-    let out = layout::output("compare").join(name_of(subject));
+    let out = layout::output("compare").join(value_name(subject));
     files::reset(&out)?;
     let mut command = godot.command(&layout::demo_project(), &Display::Headless);
-    command.args(["--script", &format!("res://eval/compare_{}.gd", name_of(subject)), "--"]);
+    command.args(["--script", &format!("res://eval/compare_{}.gd", value_name(subject)), "--"]);
     command.args(options.count.map(|count| format!("--count={count}")));
     command.args(options.frames.map(|frames| format!("--frames={frames}")));
     command.arg(format!("--out={}", out.display()));
-    engine_log::run(command, Rules::echoing(3600))?;
+    engine_log::run(command, LogRules::echoing(3600))?;
     Ok(fs::read_to_string(out.join("report.json"))?.parse()?)
 }
 
@@ -111,7 +113,7 @@ fn print_table(rows: &[Row]) {
     }
 }
 
-/// Two bars for each row of equal work, with GDScript's as the whole width.
+/// Returns an SVG chart with two bars for each row of equal work. The slower fills the width.
 fn chart(rows: &[Row]) -> Result<String> {
     const WIDTH: f64 = 460.0;
     let rows = Vec::from_iter(rows.iter().filter(|row| row.is_equal_work));
@@ -125,7 +127,8 @@ fn chart(rows: &[Row]) -> Result<String> {
         writeln!(svg, "<text x='16' y='{top}' font-weight='bold'>{title}</text>")?;
         let sides = [("GDScript", "#478cbf", top + 10), ("Rust", "#d9662b", top + 34)];
         for ((name, color, y), msec) in sides.into_iter().zip(row.msec) {
-            let (width, line) = ((WIDTH * msec / row.msec[0].max(row.msec[1])).max(1.0), y + 14);
+            let width = (WIDTH * msec / row.msec[0].max(row.msec[1])).max(1.0);
+            let line = y + 14;
             writeln!(svg, "<text x='16' y='{line}'>{name}</text>")?;
             writeln!(svg, "<rect x='92' y='{y}' width='{width:.1}' height='18' fill='{color}'/>")?;
             let digits = if msec < 1.0 { 3 } else { 1 };

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::display::Display;
-use crate::engine_log::{self, Rules};
+use crate::engine_log::{self, LogRules};
 use crate::godot::Godot;
 use crate::{addon, files, layout, process};
 
@@ -51,7 +51,7 @@ pub fn gdscript_types(godot: &Godot, library: &Path) -> Result<()> {
     for script in &scripts {
         command.arg(script.strip_prefix(&project)?);
     }
-    engine_log::run(command, Rules::quiet(120))?;
+    engine_log::run(command, LogRules::quiet(120))?;
     println!("{} scripts are fully typed", scripts.len());
     Ok(())
 }
@@ -63,7 +63,7 @@ fn scripts(project: &Path) -> Result<Vec<PathBuf>> {
         .collect())
 }
 
-/// The folder of gdformat and gdlint, in a Python environment of their own.
+/// Returns the folder of gdformat and gdlint, installing them first in a Python environment of their own.
 fn gdtoolkit() -> Result<PathBuf> {
     let home = layout::cache()?.join(format!("gdtoolkit-{GDTOOLKIT_VERSION}"));
     let programs = home.join(if cfg!(windows) { "Scripts" } else { "bin" });

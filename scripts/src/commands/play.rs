@@ -15,13 +15,13 @@ pub enum Scene {
     /// Fly over a blocky world, dig it and build on it.
     #[default]
     Blocky,
-    /// The same in the smooth style.
+    /// Fly over a smooth world, dig it and build on it.
     Smooth,
     /// A bridge and a tower to bring down.
     Collapse,
     /// A MagicaVoxel model in the sun, to carve.
     Park,
-    /// One with its own lamps, coloured glass and bouncing balls.
+    /// A MagicaVoxel room with its own lamps, coloured glass and bouncing balls.
     Room,
     /// A flock to tune and to hunt, in Rust or in GDScript.
     Flock,
@@ -33,7 +33,7 @@ impl Scene {
     fn path(self) -> String {
         match self {
             Self::Baseline => "res://baseline/voxel/voxel.tscn".into(),
-            _ => format!("res://demo/{0}/{0}.tscn", name_of(self)),
+            _ => format!("res://demo/{0}/{0}.tscn", value_name(self)),
         }
     }
 }
@@ -50,12 +50,12 @@ pub enum Renderer {
 
 impl Renderer {
     pub fn apply(self, godot: &mut Command) {
-        godot.args(["--rendering-method", &name_of(self)]);
+        godot.args(["--rendering-method", &value_name(self)]);
     }
 }
 
-/// A choice as the user types it.
-pub fn name_of(choice: impl ValueEnum) -> String {
+/// Returns an enum value's name on the command line.
+pub fn value_name(choice: impl ValueEnum) -> String {
     choice.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }
 
@@ -79,7 +79,7 @@ pub struct Demo {
 }
 
 impl Demo {
-    /// Adds its flags to a Godot command. Any that follow are for scripts too.
+    /// Adds the demo's flags to a Godot command. Arguments added afterwards go to the scripts.
     pub fn apply(&self, godot: &mut Command) {
         if let Some(renderer) = self.renderer {
             renderer.apply(godot);

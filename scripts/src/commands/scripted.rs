@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
-use super::play::{Demo, Scene, name_of};
+use super::play::{Demo, Scene, value_name};
 use crate::display::Display;
-use crate::engine_log::{self, Rules};
+use crate::engine_log::{self, LogRules};
 use crate::godot::{Godot, Version};
 use crate::{addon, layout};
 
@@ -40,21 +40,21 @@ pub struct ProbeOptions {
     /// The window's size, such as 640x360 [default: the demo's]
     #[arg(long, value_name = "WIDTHxHEIGHT")]
     pub resolution: Option<String>,
-    /// Where the pictures and the report go [default: target/probe]
+    /// Where the screenshots and the report go [default: target/probe]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
 }
 
 pub fn eval(options: &EvalOptions) -> Result<()> {
     let flag = options.viewport_times.then(|| "--viewport-times".into());
-    drive("eval", &options.demo, options.out.as_deref(), None, flag)
+    run_driver("eval", &options.demo, options.out.as_deref(), None, flag)
 }
 
 pub fn probe(options: &ProbeOptions) -> Result<()> {
     let seed = options.seed.map(|seed| format!("--seed={seed}"));
     let view = options.view.map(|view| format!("--view={view}"));
     let far = options.far.map(|far| format!("--far={far}"));
-    drive(
+    run_driver(
         "probe",
         &options.demo,
         options.out.as_deref(),
@@ -63,7 +63,7 @@ pub fn probe(options: &ProbeOptions) -> Result<()> {
     )
 }
 
-fn drive(
+fn run_driver(
     driver: &str,
     demo: &Demo,
     out: Option<&Path>,
@@ -80,22 +80,23 @@ fn drive(
         (Scene::Collapse, "eval") => {
             bail!("this scene has no eval. `cargo xtask bench collapse` times collapse")
         }
-        _ => name_of(scene),
+        _ => value_name(scene),
     };
     let out = std::path::absolute(out.unwrap_or(&layout::output(driver)))?;
     fs::create_dir_all(&out).with_context(|| format!("creating {}", out.display()))?;
     // A run that dies early must not leave an older report to be taken for its own.
     let _ = fs::remove_file(out.join("report.json"));
-    let (godot, display) = (Godot::locate(Version::ADDON)?, Display::windowed()?);
+    let godot = Godot::locate(Version::ADDON)?;
+    let display = Display::windowed()?;
     addon::build()?;
     addon::import_models(&godot)?;
     let mut command = godot.command(&layout::demo_project(), &display);
     command.arg("--script").arg(format!("res://eval/{subject}_{driver}.gd"));
     command.args(resolution.into_iter().flat_map(|size| ["--resolution", size]));
     demo.apply(&mut command);
-    command.arg(format!("--scene={}", name_of(scene)));
+    command.arg(format!("--scene={}", value_name(scene)));
     command.arg(format!("--out={}", out.display())).args(flags);
-    engine_log::run(command, Rules::echoing(1200))?;
+    engine_log::run(command, LogRules::echoing(1200))?;
     println!("Results are in {}", out.display());
     Ok(())
 }

@@ -25,7 +25,7 @@ const PACKAGES: [&str; 9] = [
     "patchelf",
 ];
 
-/// Whether this is Debian itself. Its derivatives have other mirrors and keys.
+/// Returns whether the system is Debian itself. Its derivatives have other mirrors and keys.
 pub fn is_this_system() -> bool {
     fs::read_to_string("/etc/os-release").is_ok_and(|text| text.lines().any(|l| l == "ID=debian"))
 }
@@ -36,7 +36,7 @@ pub struct Packages {
 }
 
 impl Packages {
-    /// Fetches and unpacks the packages, unless that is done.
+    /// Fetches and unpacks the packages, unless they are in the cache.
     pub fn install(cache: &Path) -> Result<Self> {
         let root = cache.join(format!("godot-debian-{SUITE}"));
         let packages = Self { root };
@@ -50,12 +50,12 @@ impl Packages {
         Ok(packages)
     }
 
-    /// The editor's binary, which also runs games.
+    /// Returns the editor's binary, which also runs games.
     pub fn godot(&self) -> PathBuf {
         self.root.join("usr/bin/godot")
     }
 
-    /// What an exported game is made from.
+    /// Returns the release export template.
     pub fn template(&self) -> PathBuf {
         self.root.join("usr/bin/godot-template-release")
     }
@@ -132,7 +132,7 @@ fn download(folder: &Path) -> Result<Vec<PathBuf>> {
     let source = format!("deb [signed-by={KEYRING}] {} {SUITE} main\n", mirror()?);
     fs::write(folder.join("sources.list"), source)?;
     fs::write(folder.join("status"), "")?;
-    // Hooks belong to the system's packages: some empty the system's own download folder.
+    // Apt's hooks belong to the system's packages: some empty the system's own download folder.
     let hooks = "#clear APT::Update::Pre-Invoke;\n#clear APT::Update::Post-Invoke;\n\
                  #clear APT::Update::Post-Invoke-Success;\n";
     fs::write(folder.join("apt.conf"), hooks)?;
@@ -152,7 +152,7 @@ fn download(folder: &Path) -> Result<Vec<PathBuf>> {
         }
         command.args(["-oAPT::Install-Recommends=false", "-oAPT::Default-Release="]);
         command.args(["-oAcquire::Retries=3", "-oDebug::NoLocking=true"]);
-        // Progress is not this command's result.
+        // Download progress is kept out of this command's standard output.
         command.stdout(std::io::stderr());
         command
     };
@@ -164,7 +164,7 @@ fn download(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(archives)
 }
 
-/// The Debian mirror that this machine is set up to use.
+/// Returns the Debian mirror that this machine is set up to use.
 fn mirror() -> Result<String> {
     let mut command = Command::new("apt-get");
     command.args(["indextargets", "--no-release-info"]);
@@ -174,7 +174,7 @@ fn mirror() -> Result<String> {
     pick_mirror(&targets, codename.unwrap_or("sid")).context("apt knows of no Debian mirror")
 }
 
-/// Picks from lines of `address suite`. Security archives have no testing suite, and other makers'
+/// Picks the mirror from lines of `address suite`. Security archives have no testing suite, and other makers'
 /// archives may borrow the system's codename, but Debian's own also serves `codename-updates`.
 fn pick_mirror(targets: &str, codename: &str) -> Option<String> {
     let sources = || targets.lines().filter_map(|line| line.split_once(' '));

@@ -17,12 +17,12 @@ pub use version::Version;
 /// A Godot that can load the addon.
 pub struct Godot {
     program: PathBuf,
-    /// The private folder of Debian packages that it runs from, if it does.
+    /// The private folder of Debian packages that this Godot runs from, if any.
     packages: Option<debian::Packages>,
 }
 
 impl Godot {
-    /// Takes `GODOT`, then `PATH`, then the cache, which it fills if it must.
+    /// Finds Godot through `GODOT`, then `PATH`, then the cache, downloading it there if need be.
     pub fn locate(oldest: Version) -> Result<Self> {
         let installed = |program| Self { program, packages: None };
         if let Some(program) = env::var_os("GODOT").filter(|value| !value.is_empty()) {
@@ -35,7 +35,7 @@ impl Godot {
         for program in names.into_iter().filter_map(layout::find_program) {
             match version::check(&program, oldest) {
                 Ok(()) => return Ok(installed(program)),
-                Err(why) => eprintln!("Passing over {}: {why:#}", program.display()),
+                Err(why) => eprintln!("Ignoring {}: {why:#}", program.display()),
             }
         }
         let godot = if debian::is_this_system() {
@@ -49,13 +49,13 @@ impl Godot {
         Ok(godot)
     }
 
-    /// The release template for Linux that goes with it, if one is known.
+    /// Returns the matching release export template for Linux, if one is known.
     pub fn template(&self) -> Option<PathBuf> {
         let named = env::var_os("GODOT_TEMPLATE").filter(|value| !value.is_empty());
         named.map(PathBuf::from).or_else(|| self.packages.as_ref().map(debian::Packages::template))
     }
 
-    /// A command that runs a project on a display.
+    /// Returns a command that runs a project on a display.
     pub fn command(&self, project: &Path, display: &Display) -> Command {
         let mut command = Command::new(&self.program);
         command.arg("--path").arg(project);

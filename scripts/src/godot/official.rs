@@ -37,7 +37,7 @@ impl Build {
     }
 }
 
-/// Fetches and unpacks this platform's Godot, unless that is done, and returns its program.
+/// Fetches and unpacks this platform's Godot, unless it is in the cache, and returns its program.
 pub fn install(cache: &Path) -> Result<PathBuf> {
     install_from(RELEASES, &Build::for_platform(OS, ARCH)?, cache)
 }

@@ -16,7 +16,7 @@ pub struct Version(u32, u32);
 impl Version {
     /// The oldest Godot that loads the addon.
     pub const ADDON: Self = Self(4, 4);
-    /// The oldest that runs the tests, which count errors with a `Logger`.
+    /// The oldest Godot that runs the tests, which count errors with a `Logger`.
     pub const TESTS: Self = Self(4, 5);
 
     fn parse(line: &str) -> Option<Self> {

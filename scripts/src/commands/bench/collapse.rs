@@ -1,4 +1,4 @@
-//! `bench collapse`: what a dig pays for its check, and a large piece falling in headless Godot.
+//! `bench collapse`: the cost of a dig's support check, and a large piece falling in headless Godot.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -8,8 +8,8 @@ use super::engine::{Engine, median};
 const RUNS: usize = 5;
 
 pub fn run() -> Result<Value> {
-    let (mut report, engine) =
-        (super::kernel("quarry-world", "collapse")?, Engine::new("collapse_bench")?);
+    let mut report = super::kernel("quarry-world", "collapse")?;
+    let engine = Engine::new("collapse_bench")?;
     println!(
         "\nA rock of 100,000 cells loses its pillar, headless at 60 fps with Jolt and one worker. Medians of {RUNS} runs:"
     );

@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::display::Display;
-use crate::engine_log::{self, Rules};
+use crate::engine_log::{self, LogRules};
 use crate::godot::{Godot, Version};
 use crate::{addon, files, layout};
 
+/// Runs one benchmark driver in Godot.
 pub struct Engine {
     godot: Godot,
     /// A script of `godot-project/eval/`.
@@ -30,13 +31,14 @@ impl Engine {
         self.run_on(&Display::Headless, flags)
     }
 
+    /// Runs the driver on a display, and returns its report.
     pub fn run_on(&self, display: &Display, flags: &[&str]) -> Result<Value> {
         let out = layout::output("bench").join(self.driver);
         files::reset(&out)?;
         let mut command = self.godot.command(&layout::demo_project(), display);
         command.args(["--script", &format!("res://eval/{}.gd", self.driver), "--"]).args(flags);
         command.arg(format!("--out={}", out.display()));
-        engine_log::run(command, Rules::quiet(1200))?;
+        engine_log::run(command, LogRules::quiet(1200))?;
         Ok(fs::read_to_string(out.join("report.json"))?.parse()?)
     }
 }
@@ -50,22 +52,24 @@ fn empty_project_megabytes(godot: &Godot) -> Result<f64> {
     )?;
     let mut command = godot.command(&project, &Display::Headless);
     command.args(["--script", "res://idle.gd"]);
-    let log = engine_log::run(command, Rules::quiet(60))?;
+    let log = engine_log::run(command, LogRules::quiet(60))?;
     let peak = log.iter().find_map(|line| line.parse::<Value>().ok()?["peak_mb"].as_f64());
     peak.context("the empty project printed no memory figure")
 }
 
-/// A report's number, or NaN if it lacks one.
+/// Returns a report's number, or NaN if it lacks one.
 pub fn figure(value: &Value) -> f64 {
     value.as_f64().unwrap_or(f64::NAN)
 }
 
+/// Returns the median of one number over several reports.
 pub fn median(reports: &[Value], key: &str) -> f64 {
     let mut values: Vec<_> = reports.iter().map(|r| figure(&r[key])).collect();
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
 
+/// Formats a report's number with two decimals.
 pub fn rounded(number: &Value) -> String {
     format!("{:.2}", figure(number))
 }

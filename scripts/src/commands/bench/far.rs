@@ -6,18 +6,19 @@ use serde_json::{Value, json};
 use super::engine::{Engine, figure, median, print_frame_times, rounded};
 use crate::{files, layout};
 
-/// The one that the targets are for, and those that show how the cost grows.
+/// The far distance that the performance targets are for, in metres.
 const HORIZON: u32 = 4096;
+/// The far distances that show how the cost grows.
 const DISTANCES: [u32; 5] = [1024, 2048, HORIZON, 8192, 16_384];
 
 pub fn run() -> Result<Value> {
     let strides = super::kernel("quarry-mesh", "strides")?;
     let engine = Engine::new("far_bench")?;
     println!(
-        "\nHeadless at 60 fps, with a view of 256 m and one worker. The rest is what distant terrain adds."
+        "\nHeadless at 60 fps, with a view of 256 m and one worker. Memory is what distant terrain adds."
     );
     let near = (0..3).map(|_| engine.run(&["--far=0"])).collect::<Result<Vec<_>>>()?;
-    println!("    far    whole      true  triangles  instances   memory");
+    println!("    far  estimate    exact  triangles  instances   memory");
     let mut rows = Vec::new();
     for far in DISTANCES {
         let report = engine.run(&[&format!("--far={far}")])?;
@@ -49,7 +50,7 @@ fn measure_saved(engine: &Engine) -> Result<Value> {
     let first = engine.run(&[&flags[0], &flags[1]])?;
     let megabytes = path.metadata()?.len() as f64 / 1e6;
     println!(
-        "\nAt {HORIZON} m with a file, it is true in {} s, and that has {megabytes:.1} MB",
+        "\nAt {HORIZON} m with a file, the horizon is exact in {} s, and the file has {megabytes:.1} MB",
         rounded(&first["settle_seconds"])
     );
     let mut report = json!({"first_seconds": first["settle_seconds"], "file_mb": megabytes});

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use serde_json::{Map, Value};
 
-use super::play::name_of;
+use super::play::value_name;
 use crate::process;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -38,7 +38,7 @@ enum Benchmark {
     Far,
     /// Colliders and walkers, in headless Godot.
     Physics,
-    /// What a dig pays for collapse, and a large piece falling in headless Godot.
+    /// The cost of a dig's support check, and a large piece falling in headless Godot.
     Collapse,
     /// Baking, opening and autosaving a large world, in headless Godot.
     Storage,
@@ -58,7 +58,7 @@ pub fn run(options: &Options) -> Result<()> {
     let results = match options.name {
         Some(benchmark) => benchmark.run()?,
         None => {
-            let each = Benchmark::value_variants().iter().map(|&b| Ok((name_of(b), b.run()?)));
+            let each = Benchmark::value_variants().iter().map(|&b| Ok((value_name(b), b.run()?)));
             each.collect::<Result<Map<_, _>>>()?.into()
         }
     };

@@ -11,7 +11,8 @@ const RUNS: usize = 7;
 pub fn run() -> Result<Value> {
     let engine = Engine::new("physics_bench")?;
     println!("Headless at 60 fps with Jolt, a view of 256 m and one worker.");
-    let (blocky, smooth) = (measure(&engine, "blocky")?, measure(&engine, "smooth")?);
+    let blocky = measure(&engine, "blocky")?;
+    let smooth = measure(&engine, "smooth")?;
     Ok(json!({"name": "physics", "ratio": blocky["ratio"], "blocky": blocky, "smooth": smooth}))
 }
 
@@ -26,7 +27,8 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
         with / without
     );
 
-    let (running, crowd) = (run("--case=run")?, run("--case=crowd")?);
+    let running = run("--case=run")?;
+    let crowd = run("--case=crowd")?;
     for (key, what) in
         [("run_10", "at 10 m/s"), ("run_80", "at 80 m/s"), ("digging", "digging on every frame")]
     {

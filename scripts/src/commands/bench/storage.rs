@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 use super::engine::{Engine, median, print_frame_times, rounded};
 use crate::{files, layout};
 
-/// The world's side in cells, and that of a small one that still fills the view.
+/// The sides in cells of the large world, and of a small one that still fills the view.
 const SIDES: [u32; 2] = [2048, 640];
 const OPENINGS: usize = 7;
 
 pub fn run() -> Result<Value> {
-    let (engine, folder) = (Engine::new("storage_bench")?, layout::output("bench").join("worlds"));
+    let engine = Engine::new("storage_bench")?;
+    let folder = layout::output("bench").join("worlds");
     files::reset(&folder)?;
     let paths = SIDES.map(|side| folder.join(format!("{side}.quarry")));
     let [large, small] = paths.each_ref().map(|path| format!("--file={}", path.display()));

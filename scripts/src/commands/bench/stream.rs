@@ -27,10 +27,8 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
     for (view, runs) in VIEWS {
         let reports = (0..runs).map(|_| engine.run(&[&style_flag, &format!("--view={view}")]));
         let reports = reports.collect::<Result<Vec<_>>>()?;
-        let (seconds, memory) = (
-            median(&reports, "settle_seconds"),
-            median(&reports, "peak_mb") - engine.empty_megabytes,
-        );
+        let seconds = median(&reports, "settle_seconds");
+        let memory = median(&reports, "peak_mb") - engine.empty_megabytes;
         let chunks = reports[0]["stats"]["resident_chunks"].as_u64().unwrap_or_default();
         let area = std::f64::consts::PI * (f64::from(view) / 1000.0).powi(2);
         println!(

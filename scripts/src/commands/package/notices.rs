@@ -1,4 +1,4 @@
-//! The licences of all that is linked into the library, read from the crates themselves.
+//! The licences of everything linked into the library, read from the crates themselves.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -20,18 +20,20 @@ The Mozilla Public License is at https://mozilla.org/MPL/2.0/.
 
 ";
 
-/// A list of the crates, and then each text once, with the crates that have it.
+/// Returns the notices: a list of the crates, and then each licence text once, with its crates.
 pub fn text() -> Result<String> {
-    let (linked, mut metadata) = (linked()?, process::cargo());
+    let linked = linked()?;
+    let mut metadata = process::cargo();
     metadata.args(["metadata", "--format-version=1"]);
     metadata.args(TARGETS.map(|target| format!("--filter-platform={target}")));
     let metadata: Value = process::read(&mut metadata)?.parse()?;
-    let (mut notices, mut texts) = (OPENING.to_owned(), BTreeMap::<_, Vec<_>>::new());
+    let mut notices = OPENING.to_owned();
+    let mut texts = BTreeMap::<_, Vec<_>>::new();
     for package in metadata["packages"].as_array().context("cargo listed no packages")? {
         let field =
             |name: &str| package[name].as_str().with_context(|| format!("a crate has no {name}"));
         let name = format!("{} v{}", field("name")?, field("version")?);
-        // The workspace's own have no source.
+        // The workspace's own crates have no source.
         if linked.contains(&name) && !package["source"].is_null() {
             writeln!(notices, "{name} ({}) {}", field("license")?, field("repository")?)?;
             let folder = Path::new(field("manifest_path")?).with_file_name("");
@@ -46,7 +48,7 @@ pub fn text() -> Result<String> {
     Ok(notices)
 }
 
-/// Each crate as `name v1.2.3`.
+/// Returns each crate that is linked into the library, as `name v1.2.3`.
 fn linked() -> Result<BTreeSet<String>> {
     let mut tree = process::cargo();
     tree.args(["tree", "--package=quarry-godot", "--edges=normal,no-proc-macro", "--prefix=none"]);
@@ -54,7 +56,7 @@ fn linked() -> Result<BTreeSet<String>> {
     Ok(lines.lines().map(|line| line.trim_end_matches(" (*)").to_owned()).collect())
 }
 
-/// The licence files of a crate, and of the C library that it may bundle in a folder of its own.
+/// Returns the licence files of a crate, and of the C library that it may bundle in a folder of its own.
 fn licences_in(folder: &Path) -> Result<BTreeSet<String>> {
     let is_licence = |file: &Path| {
         let name = files::name(file).to_uppercase();

@@ -8,17 +8,18 @@ use super::help::{Class, Help};
 
 const GODOT_MANUAL: &str = "https://docs.godotengine.org/en/stable/classes";
 
-/// The page that a text is on.
+/// The class page that a text is on, against which its references are resolved.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub help: &'a Help,
-    /// What a member's bare name belongs to.
+    /// The class that an unqualified member name refers to.
     pub class: &'a Class,
 }
 
 impl Scope<'_> {
     pub fn markdown(self, bbcode: &str) -> Result<String> {
-        let (mut text, mut rest) = (String::new(), bbcode.trim());
+        let mut text = String::new();
+        let mut rest = bbcode.trim();
         while let Some((before, after)) = rest.split_once('[') {
             let Some((tag, after)) = after.split_once(']') else { break };
             text += &escape(before);
@@ -51,7 +52,7 @@ impl Scope<'_> {
         Ok(text + &escape(rest))
     }
 
-    /// A link to the page of a class or built-in type, if it has one.
+    /// Returns a link to the page of a class or built-in type, if it has one.
     pub fn type_link(self, name: &str) -> Option<String> {
         let ours = self.help.class(name).map(|_| format!("{name}.md"));
         Some(format!("[{name}]({})", ours.or_else(|| self.engine_page(name))?))
@@ -84,7 +85,7 @@ impl Scope<'_> {
     }
 }
 
-/// Plain text. A line of the help is a paragraph.
+/// Escapes plain text for Markdown. Each line of the help becomes a paragraph.
 fn escape(text: &str) -> String {
     let escaped = ['\\', '*', '<', '`']
         .into_iter()

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::display::Display;
-use crate::engine_log::{self, Rules};
+use crate::engine_log::{self, LogRules};
 use crate::godot::Godot;
 use crate::{addon, files, layout};
 
@@ -16,7 +16,7 @@ const PROJECT: &str = "config_version=5\n[autoload]\nHelp=\"res://hidden/help.gd
 
 #[derive(Deserialize)]
 pub struct Help {
-    /// In order of their names.
+    /// The addon's classes, sorted by name.
     pub classes: Vec<Class>,
     /// The classes and built-in types that Godot's own manual has a page for.
     pub engine_types: BTreeSet<String>,
@@ -27,7 +27,7 @@ pub struct Help {
 pub struct Class {
     pub name: String,
     pub base: String,
-    /// BBCode, whose first line is the summary.
+    /// The description in BBCode, whose first line is the summary.
     pub description: String,
     pub properties: Vec<Member>,
     pub methods: Vec<Member>,
@@ -40,12 +40,12 @@ pub struct Class {
 #[serde(default)]
 pub struct Member {
     pub name: String,
-    /// BBCode.
+    /// The description in BBCode.
     pub description: String,
-    /// A method's is what it returns.
+    /// The member's type, or a method's return type.
     #[serde(rename = "type")]
     pub type_name: String,
-    /// As GDScript. A constant's is its value.
+    /// The default as GDScript source, or a constant's value.
     pub default: Option<String>,
     pub arguments: Vec<Member>,
     pub is_read_only: bool,
@@ -54,7 +54,7 @@ pub struct Member {
 }
 
 impl Help {
-    /// Opens a project with the built addon in a headless editor.
+    /// Reads the help by opening a project with the built addon in a headless editor.
     pub fn read(godot: &Godot, library: &Path) -> Result<Self> {
         let project = layout::output("reference");
         files::reset(&project)?;
@@ -67,7 +67,7 @@ impl Help {
         let open = || -> Result<Self> {
             let mut editor = godot.command(&project, &Display::Headless);
             editor.arg("--editor");
-            engine_log::run(editor, Rules::quiet(120))?;
+            engine_log::run(editor, LogRules::quiet(120))?;
             let report = fs::read(project.join("help.json")).context("the editor wrote no help")?;
             Ok(serde_json::from_slice(&report)?)
         };
@@ -85,13 +85,13 @@ impl Help {
         self.classes.iter().find(|class| class.name == name)
     }
 
-    /// The names of the classes and members that have no description.
+    /// Returns the names of the classes and members that have no description.
     pub fn undescribed(&self) -> Vec<String> {
         let mut names = Vec::new();
         for class in &self.classes {
             names.extend(class.description.trim().is_empty().then(|| class.name.clone()));
-            let silent = class.members().filter(|member| member.description.trim().is_empty());
-            names.extend(silent.map(|member| format!("{}.{}", class.name, member.name)));
+            let undescribed = class.members().filter(|member| member.description.trim().is_empty());
+            names.extend(undescribed.map(|member| format!("{}.{}", class.name, member.name)));
         }
         names
     }
@@ -105,7 +105,7 @@ impl Class {
 
 #[cfg(test)]
 impl Help {
-    /// Two classes, with one of each kind of member.
+    /// Returns help for two classes, with one of each kind of member.
     pub fn sample() -> Self {
         let sample = serde_json::json!({
             "engine_types": ["Array", "Camera3D", "Node3D", "int"],

@@ -42,12 +42,12 @@ fn folder() -> PathBuf {
 }
 
 fn require_descriptions(help: &Help) -> Result<()> {
-    let silent = help.undescribed().join(", ");
-    ensure!(silent.is_empty(), "the editor's help has no description of {silent}");
+    let undescribed = help.undescribed().join(", ");
+    ensure!(undescribed.is_empty(), "the editor's help has no description of {undescribed}");
     Ok(())
 }
 
-/// The files that are missing from a folder, differ there, or should not be there.
+/// Returns the pages that are missing from a folder, differ there, or should not be there.
 fn stale(pages: &Pages, folder: &Path) -> Result<Vec<String>> {
     let present = files::walk(folder)?;
     let names = present.iter().map(|path| files::name(path).to_owned());

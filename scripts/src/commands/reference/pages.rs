@@ -13,9 +13,11 @@ pub type Pages = BTreeMap<String, String>;
 const NOTICE: &str = "<!-- `cargo xtask reference` writes this from the doc comments. -->";
 
 pub fn render(help: &Help) -> Result<Pages> {
-    let (mut pages, mut index) = (Pages::new(), Vec::new());
+    let mut pages = Pages::new();
+    let mut index = Vec::new();
     for class in &help.classes {
-        let (scope, name) = (Scope { help, class }, &class.name);
+        let scope = Scope { help, class };
+        let name = &class.name;
         let page = class_page(scope).with_context(|| format!("in the help of {name}"))?;
         pages.insert(format!("{name}.md"), page);
         let summary = scope.markdown(class.description.lines().next().unwrap_or_default())?;
@@ -38,7 +40,7 @@ fn class_page(scope: Scope) -> Result<String> {
         scope.markdown(&class.description)?,
     ];
     if !class.properties.is_empty() {
-        let rows = each(&class.properties, |it| property(scope, it))?;
+        let rows = render_each(&class.properties, |member| property(scope, member))?;
         blocks
             .extend(["## Properties".into(), table(&["Name", "Type", "Default", "About"], &rows)]);
     }
@@ -46,50 +48,55 @@ fn class_page(scope: Scope) -> Result<String> {
         [("## Methods", &class.methods, true), ("## Signals", &class.signals, false)]
     {
         blocks.extend((!members.is_empty()).then(|| title.into()));
-        // Their order in the engine is the linker's.
-        let mut sections = each(members, |it| callable(scope, it, returns))?;
+        // The engine lists members in link order, which is not stable.
+        let mut sections = render_each(members, |member| callable(scope, member, returns))?;
         sections.sort();
         blocks.extend(sections);
     }
     if !class.constants.is_empty() {
-        let rows = each(&class.constants, |it| constant(scope, it))?;
+        let rows = render_each(&class.constants, |member| constant(scope, member))?;
         blocks.extend(["## Constants".into(), table(&["Name", "Value", "About"], &rows)]);
     }
     Ok(page(&blocks))
 }
 
-fn each(members: &[Member], write: impl Fn(&Member) -> Result<String>) -> Result<Vec<String>> {
-    members.iter().map(|it| write(it).with_context(|| it.name.clone())).collect()
+fn render_each(
+    members: &[Member],
+    write: impl Fn(&Member) -> Result<String>,
+) -> Result<Vec<String>> {
+    members.iter().map(|member| write(member).with_context(|| member.name.clone())).collect()
 }
 
-fn property(scope: Scope, it: &Member) -> Result<String> {
-    let default = if it.is_read_only { "read-only".into() } else { default_of(it) };
+fn property(scope: Scope, member: &Member) -> Result<String> {
+    let default = if member.is_read_only { "read-only".into() } else { default_of(member) };
     Ok(row(&[
-        anchored(it),
-        type_of(scope, &it.type_name),
+        anchored(member),
+        type_of(scope, &member.type_name),
         default,
-        scope.markdown(&it.description)?,
+        scope.markdown(&member.description)?,
     ]))
 }
 
-fn constant(scope: Scope, it: &Member) -> Result<String> {
-    Ok(row(&[anchored(it), default_of(it), scope.markdown(&it.description)?]))
+fn constant(scope: Scope, member: &Member) -> Result<String> {
+    Ok(row(&[anchored(member), default_of(member), scope.markdown(&member.description)?]))
 }
 
-fn callable(scope: Scope, it: &Member, returns: bool) -> Result<String> {
-    let arguments = it.arguments.iter().map(|argument| {
-        let default = argument.default.as_ref().map_or(String::new(), |it| format!(" = {it}"));
+fn callable(scope: Scope, member: &Member, returns: bool) -> Result<String> {
+    let arguments = member.arguments.iter().map(|argument| {
+        let default =
+            argument.default.as_ref().map_or(String::new(), |value| format!(" = {value}"));
         format!("{}: {}{default}", argument.name, argument.type_name)
     });
-    let (name, arguments) = (&it.name, Vec::from_iter(arguments).join(", "));
-    let qualifier = match (it.is_static, it.is_virtual) {
+    let name = &member.name;
+    let arguments = Vec::from_iter(arguments).join(", ");
+    let qualifier = match (member.is_static, member.is_virtual) {
         (true, _) => "static ",
         (_, true) => "virtual ",
         _ => "",
     };
-    let result = returns.then(|| format!(" -> {}", type_of(scope, &it.type_name)));
+    let result = returns.then(|| format!(" -> {}", type_of(scope, &member.type_name)));
     let signature = format!("{qualifier}`{name}({arguments})`{}", result.unwrap_or_default());
-    Ok(format!("### `{name}`\n\n{signature}\n\n{}", scope.markdown(&it.description)?))
+    Ok(format!("### `{name}`\n\n{signature}\n\n{}", scope.markdown(&member.description)?))
 }
 
 fn type_of(scope: Scope, name: &str) -> String {
@@ -104,7 +111,7 @@ fn default_of(member: &Member) -> String {
     member.default.as_ref().map_or(String::new(), |value| format!("`{value}`"))
 }
 
-/// A name in a table, which links can reach as they do a heading.
+/// Returns a member's name with an HTML anchor, so that links can reach its table row.
 fn anchored(member: &Member) -> String {
     format!("<a id=\"{}\"></a>`{}`", member.name.to_lowercase(), member.name)
 }

@@ -9,18 +9,20 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::script;
-use crate::engine_log::{self, Rules};
+use crate::engine_log::{self, LogRules};
 use crate::godot::Godot;
 use crate::{files, layout, process};
 
 /// A new world is started this often, so that some kills come while its file is being made.
 const KILLS_PER_WORLD: u32 = 4;
 
-/// After each kill, the world must be as some save left it, and no older than the last confirmed.
+/// Kills a saving game repeatedly. After each kill, the world must be as some save left it, and no
+/// older than the last confirmed save.
 pub fn run(godot: &Godot, kills: u32) -> Result<()> {
     let folder = layout::output("soak").join("kills");
     let game = || script(godot, "saving_soak", &folder);
-    let (mut reached, mut unconfirmed) = (0, 0);
+    let mut reached = 0;
+    let mut unconfirmed = 0;
     for kill in 0..kills {
         if kill % KILLS_PER_WORLD == 0 {
             files::reset(&folder)?;
@@ -29,11 +31,11 @@ pub fn run(godot: &Godot, kills: u32) -> Result<()> {
         // Half of the kills come while the file is being opened or made.
         let longest = if fastrand::bool() { 40_000 } else { 800_000 };
         let delay = Duration::from_micros(fastrand::u64(..longest));
-        let confirmed = play(game(), &folder, delay)?.unwrap_or(reached);
+        let confirmed = run_and_kill(game(), &folder, delay)?.unwrap_or(reached);
 
         let mut check = game();
         check.arg("--check");
-        let log = engine_log::run(check, Rules::quiet(120))?;
+        let log = engine_log::run(check, LogRules::quiet(120))?;
         reached =
             last_step(log.iter().map(String::as_str), "whole at ").context("no step was read")?;
         ensure!(reached >= confirmed, "step {confirmed} was confirmed, and the file has {reached}");
@@ -44,11 +46,12 @@ pub fn run(godot: &Godot, kills: u32) -> Result<()> {
     Ok(())
 }
 
-/// Kills the game this long after it turns to its file, and returns the last step that it confirmed.
-fn play(mut game: Command, folder: &Path, delay: Duration) -> Result<Option<u64>> {
-    let (marker, start) = (folder.join("started"), Instant::now());
+/// Kills the game `delay` after it starts to open its file. Returns the last step it confirmed saved.
+fn run_and_kill(mut game: Command, folder: &Path, delay: Duration) -> Result<Option<u64>> {
+    let marker = folder.join("started");
+    let start = Instant::now();
     let _ = std::fs::remove_file(&marker);
-    let mut game = process::Owned(game.stdout(Stdio::piped()).spawn()?);
+    let mut game = process::KillOnDrop(game.stdout(Stdio::piped()).spawn()?);
     while !marker.exists() {
         ensure!(start.elapsed().as_secs() < 60, "the game did not start");
         thread::sleep(Duration::from_millis(1));

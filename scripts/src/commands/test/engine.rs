@@ -6,18 +6,18 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
-use crate::commands::play::{Demo, Renderer, Scene, name_of};
+use crate::commands::play::{Demo, Renderer, Scene, value_name};
 use crate::commands::scripted::{self, ProbeOptions};
 use crate::commands::{compare, lint, reference, shipping, soak};
 use crate::display::Display;
-use crate::engine_log::{self, Rules};
+use crate::engine_log::{self, LogRules};
 use crate::godot::Godot;
 use crate::steps::Steps;
 use crate::{addon, layout};
 
 /// How many times the short soak kills a saving game.
 const KILLS: u32 = 6;
-const SUITE: Rules = Rules { allows_refusals: true, ..Rules::echoing(600) };
+const SUITE: LogRules = LogRules { allows_api_errors: true, ..LogRules::echoing(600) };
 
 /// One of Godot's 3D physics engines.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl<'a> EngineChecks<'a> {
             for frames in ["1", "2", "10", "100"] {
                 let mut command = start();
                 command.args(["res://fixtures/busy.tscn", "--quit-after", frames]);
-                engine_log::run(command, Rules::quiet(30))?;
+                engine_log::run(command, LogRules::quiet(30))?;
                 println!("ok      a clean exit on frame {frames}");
             }
             Ok(())
@@ -84,7 +84,7 @@ impl<'a> EngineChecks<'a> {
         for &renderer in renderers {
             let mut command = self.godot.command(&layout::test_project(), &display);
             renderer.apply(&mut command);
-            let name = format!("windowed suites, {}", name_of(renderer));
+            let name = format!("windowed suites, {}", value_name(renderer));
             let passed = self.run_suites(&name, command, "windowed", filter)?;
             ensure!(passed > 0, "no in-engine test ran");
         }
@@ -112,7 +112,7 @@ impl<'a> EngineChecks<'a> {
             let mut player = self.godot.command(&layout::demo_project(), &display);
             Renderer::GlCompatibility.apply(&mut player);
             player.arg("--script").arg(format!("res://eval/landscape_{subject}.gd"));
-            let rules = Rules { allows_refusals: true, ..Rules::echoing(300) };
+            let rules = LogRules { allows_api_errors: true, ..LogRules::echoing(300) };
             self.steps.run(&format!("the demo's {subject}"), || engine_log::run(player, rules))?;
         }
         for &scene in Scene::value_variants() {
@@ -130,7 +130,8 @@ impl<'a> EngineChecks<'a> {
                     .then(|| "640x360".into()),
                 ..ProbeOptions::default()
             };
-            self.steps.run(&format!("probe {}", name_of(scene)), || scripted::probe(&options))?;
+            self.steps
+                .run(&format!("probe {}", value_name(scene)), || scripted::probe(&options))?;
         }
         Ok(())
     }
