@@ -6,6 +6,7 @@ mod blocky;
 pub mod collider;
 pub mod far;
 mod neighborhood;
+mod palette;
 mod smooth;
 mod view;
 

@@ -15,7 +15,7 @@ use quarry_voxel::{CellBox, Transparency};
 
 /// Steps of a position in one cell of a chunk.
 pub const POSITION_STEPS: u16 = 1024;
-/// The range that gives those steps.
+/// The range of a chunk's surfaces, which gives [`POSITION_STEPS`] steps in a cell.
 pub const CHUNK_RANGE: CellBox =
     CellBox { min: IVec3::ZERO, max: IVec3::splat(65_536 / POSITION_STEPS as i32) };
 /// The engine reads 16-bit indices up to this many vertices, and 32-bit ones above.
@@ -35,22 +35,23 @@ pub enum SurfaceKind {
 /// Triangles that share a material, local to their chunk or tile.
 #[derive(Clone, Copy)]
 pub struct SurfaceView<'a> {
-    /// What it is made of.
+    /// What the surface is made of.
     pub kind: SurfaceKind,
-    /// The box that its positions are scaled to.
+    /// The box that the positions are scaled to.
     pub range: CellBox,
-    /// How many vertices it has.
+    /// The number of vertices.
     pub vertices: usize,
-    /// How many triangles.
+    /// The number of triangles.
     pub triangles: usize,
     /// The engine's `vertex_data`, `attribute_data` and `index_data`.
     pub streams: [&'a [u8]; 3],
 }
 
 impl SurfaceView<'_> {
-    /// The vertex numbers of each triangle.
+    /// Returns the vertex indices of each triangle.
     pub fn indices(&self) -> impl Iterator<Item = [usize; 3]> {
-        let (bytes, is_short) = (self.streams[2], self.vertices <= MAX_SHORT_VERTICES);
+        let bytes = self.streams[2];
+        let is_short = self.vertices <= MAX_SHORT_VERTICES;
         let index = move |at: usize| match is_short {
             true => u16::from_ne_bytes(bytes.as_chunks().0[at]).into(),
             false => u32::from_ne_bytes(bytes.as_chunks().0[at]) as usize,
@@ -58,7 +59,7 @@ impl SurfaceView<'_> {
         (0..self.triangles).map(move |triangle| [0, 1, 2].map(|k| index(triangle * 3 + k)))
     }
 
-    /// Where a vertex is, in cells from its chunk's corner.
+    /// Returns a vertex's position, in cells from its chunk's corner.
     pub fn position(&self, vertex: usize) -> Vec3 {
         let [x, y, z, _] = bytemuck::cast(self.streams[0].as_chunks::<8>().0[vertex]);
         self.range.min.as_vec3()
@@ -66,36 +67,36 @@ impl SurfaceView<'_> {
     }
 }
 
-/// The surfaces of one mesh. By default it has none.
+/// The surfaces of one mesh. The default view has none.
 #[derive(Clone, Copy, Default)]
 pub struct MeshView<'a> {
     pub(crate) surfaces: [Option<SurfaceView<'a>>; 3],
-    /// The smallest box of cells around them, from their chunk's corner.
+    /// The smallest box of cells around the surfaces, relative to their chunk's corner.
     pub bounds: CellBox,
 }
 
 impl<'a> MeshView<'a> {
-    /// Those that have any triangles.
+    /// Returns the surfaces that have any triangles.
     pub fn surfaces(self) -> impl Iterator<Item = SurfaceView<'a>> {
         self.surfaces.into_iter().flatten()
     }
 
-    /// Every stream of each.
+    /// Returns every stream of every surface.
     pub fn streams(self) -> impl Iterator<Item = &'a [u8]> {
         self.surfaces().flat_map(|surface| surface.streams)
     }
 
-    /// Whether there is nothing to draw.
+    /// Returns whether there is nothing to draw.
     pub fn is_empty(self) -> bool {
         self.surfaces().next().is_none()
     }
 
-    /// The triangles of all surfaces.
+    /// Returns the number of triangles in all surfaces.
     pub fn triangles(self) -> usize {
         self.surfaces().map(|surface| surface.triangles).sum()
     }
 
-    /// The bytes that the engine is given.
+    /// Returns the number of bytes that the engine is given.
     pub fn bytes(self) -> usize {
         self.streams().map(<[u8]>::len).sum()
     }

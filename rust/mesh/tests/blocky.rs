@@ -11,9 +11,10 @@ use quarry_voxel::{AIR, BlockTable, Catalog, CellBox, Chunk, Transparency, TypeI
 
 fn padded(mut type_at: impl FnMut(IVec3) -> TypeId) -> PaddedTypes {
     let mut cells = PaddedTypes::default();
-    let places = CellBox::of_chunk(IVec3::ZERO).grown(1).iter();
-    for (cell, place) in cells.0.as_flattened_mut().as_flattened_mut().iter_mut().zip(places) {
-        *cell = type_at(place);
+    let positions = CellBox::of_chunk(IVec3::ZERO).grown(1).iter();
+    for (cell, position) in cells.0.as_flattened_mut().as_flattened_mut().iter_mut().zip(positions)
+    {
+        *cell = type_at(position);
     }
     cells
 }
@@ -21,7 +22,7 @@ fn padded(mut type_at: impl FnMut(IVec3) -> TypeId) -> PaddedTypes {
 const OPAQUE: &[TypeId] = &[AIR, AIR, 1, 513, 0x8001, TypeId::MAX];
 const MIXED: &[TypeId] = &[AIR, AIR, 1, 3, 4, 5, 257, 300];
 
-/// Boxes of air and of a few types, which have large faces, with some loose cells among them.
+/// Returns boxes of air and of a few types, which have large faces, with loose cells among them.
 fn ruins(seed: u64, types: &[TypeId]) -> PaddedTypes {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut any_box = |_| {
@@ -44,7 +45,7 @@ fn checkerboard() -> PaddedTypes {
 
 const WHOLE: CellBox = CellBox { min: IVec3::ZERO, max: IVec3::splat(32) };
 
-/// Types 3 and 300 are cutouts, 4 and 5 are blended, and those between are opaque.
+/// Returns a type's transparency: 3 and 300 are cutouts, 4 and 5 are blended, and the rest are opaque.
 fn transparency(type_id: TypeId) -> Transparency {
     match type_id {
         3 | 300 => Transparency::Cutout,
@@ -78,7 +79,8 @@ fn check(
     let first = outputs.next().unwrap();
     assert!(outputs.all(|other| other == first), "the levels differ");
 
-    let ((surfaces, bounds), mut faces) = (first, reference::Faces::new());
+    let (surfaces, bounds) = first;
+    let mut faces = reference::Faces::new();
     for (kind, streams) in surfaces {
         let own = reference::read([0, 1, 2].map(|i| streams[i].as_slice()));
         assert!(
@@ -88,7 +90,8 @@ fn check(
     }
     assert!(faces == expected, "{} faces differ from the {} expected", faces.len(), expected.len());
     let corners = faces.keys().flat_map(|&(cell, normal)| {
-        let (cell, normal) = (IVec3::from(cell), IVec3::from(normal));
+        let cell = IVec3::from(cell);
+        let normal = IVec3::from(normal);
         [cell + normal.max(IVec3::ZERO), cell + 1 + normal.min(IVec3::ZERO)]
     });
     if let (Some(min), Some(max)) = (corners.clone().reduce(IVec3::min), corners.reduce(IVec3::max))
@@ -107,9 +110,10 @@ fn quads(cells: &PaddedTypes) -> usize {
 }
 
 #[test]
-fn it_covers_exactly_the_naive_faces_at_every_level() {
+fn the_mesh_covers_exactly_the_naive_faces_at_every_level() {
     // One buffer and one set of meshers throughout, so that anything left over would show.
-    let (mut meshers, mut mesh) = (meshers(), CubeMesh::default());
+    let mut meshers = meshers();
+    let mut mesh = CubeMesh::default();
     for seed in 0..24 {
         assert!(check(&ruins(seed, OPAQUE), WHOLE, &mut meshers, &mut mesh) > 0);
         assert!(check(&ruins(seed, MIXED), WHOLE, &mut meshers, &mut mesh) > 0);
@@ -196,9 +200,10 @@ fn the_halo_comes_from_the_right_neighbours() {
 
 #[test]
 fn warm_meshing_allocates_nothing() {
-    let (chunks, others) =
-        (scrambled_chunks(), [ruins(1, OPAQUE), checkerboard(), ruins(2, MIXED)]);
-    let (mut mesher, mut mesh) = (BlockyMesher::new(Level::new()), CubeMesh::default());
+    let chunks = scrambled_chunks();
+    let others = [ruins(1, OPAQUE), checkerboard(), ruins(2, MIXED)];
+    let mut mesher = BlockyMesher::new(Level::new());
+    let mut mesh = CubeMesh::default();
     let mut gathered = PaddedTypes::default();
     let mut round = || {
         gathered.gather(Level::new(), &Neighborhood(chunks.each_ref()));

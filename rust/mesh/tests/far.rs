@@ -16,7 +16,7 @@ const GRASS: TypeId = 4;
 const BRICK: TypeId = 6;
 const LEAVES: TypeId = 9;
 
-/// The column at some place. Its recipe would have made the land flat at zero.
+/// Downsamples one column of a scene, with a height field that is flat at zero.
 fn downsample(world: CellBox, column: IVec2, type_at: &impl Fn(IVec3) -> TypeId) -> Tile {
     let corner = IVec3::new(column.x, 0, column.y) * CHUNK;
     let mut chunk = |y: i32| {
@@ -28,11 +28,9 @@ fn downsample(world: CellBox, column: IVec2, type_at: &impl Fn(IVec3) -> TypeId)
             (cells.map(Cell::density), cells.map(Cell::type_id))
         })
     };
-    let setting = (
-        CellBox::new(world.min - corner, world.max - corner),
-        &BlockTable::of(&Catalog::default()),
-    );
-    far::downsample(Level::new(), setting, Some(&[[0.0; SIDE]; SIDE]), &mut chunk)
+    let world = CellBox::new(world.min - corner, world.max - corner);
+    let table = BlockTable::of(&Catalog::default());
+    far::downsample(Level::new(), (world, &table), Some(&[[0.0; SIDE]; SIDE]), &mut chunk)
 }
 
 fn whole_tile(world: CellBox, at: IVec2, type_at: impl Fn(IVec3) -> TypeId) -> Tile {
@@ -47,7 +45,7 @@ fn flat(cell: IVec3) -> TypeId {
     if cell.y < 0 { STONE } else { AIR }
 }
 
-/// Hills with cliffs, all below the height_field. This is the y of their top cell.
+/// Returns the y of the top cell of hills with cliffs, which all lie below the height field.
 fn hill(at: IVec2) -> i32 {
     (-30.0 + 9.0 * (at.x as f32 * 0.07).sin() + 7.0 * (at.y as f32 * 0.11).cos()) as i32
         + (at.x + at.y) / 37 % 2 * 12
@@ -76,7 +74,8 @@ fn each_level_has_the_mean_and_the_extremes_of_the_ground_and_a_box_around_all_t
             for at in
                 (0..tile.across.pow(2)).map(|at| IVec2::new(at % tile.across, at / tile.across))
             {
-                let (texel, first) = (tile.get(at), IVec3::new(at.x, 0, at.y) * side);
+                let texel = tile.get(at);
+                let first = IVec3::new(at.x, 0, at.y) * side;
                 let square = CellBox::sized(first, IVec3::new(side, 1, side));
                 let tops =
                     Vec::from_iter(square.intersection(world).iter().map(|cell| hill(cell.xz())));
@@ -131,9 +130,9 @@ fn caves_change_nothing() {
 }
 
 #[test]
-fn towers_and_islands_of_any_type_keep_their_outline_and_trees_become_woods() {
-    let (tower, island) =
-        ((IVec3::new(5, 0, 6), IVec3::new(1, 70, 1)), (IVec3::Y * 50, IVec3::new(32, 9, 32)));
+fn towers_and_islands_of_any_type_keep_their_outline_and_trees_become_a_canopy() {
+    let tower = (IVec3::new(5, 0, 6), IVec3::new(1, 70, 1));
+    let island = (IVec3::Y * 50, IVec3::new(32, 9, 32));
     let coarsest = |scene: &dyn Fn(IVec3) -> TypeId| {
         downsample(WORLD, IVec2::ZERO, &scene).halved().halved().halved()
     };
@@ -157,24 +156,26 @@ fn towers_and_islands_of_any_type_keep_their_outline_and_trees_become_woods() {
 }
 
 fn triangles<'a>(tile: &'a Tile, at: IVec2, cover: &dyn Fn(IVec2) -> Cover<'a>) -> Vec<[Vec3; 3]> {
-    let (mut mesh, corner) =
-        (FarMesh::default(), IVec3::new(at.x, 0, at.y) * (TEXELS << tile.level));
+    let mut mesh = FarMesh::default();
+    let corner = IVec3::new(at.x, 0, at.y) * (TEXELS << tile.level);
     let world = CellBox::new(WORLD.min - corner, WORLD.max - corner);
     mesh.mesh(tile, Setting { world, is_smooth: false }, cover);
-    let (view, mut triangles) = (mesh.view(), Vec::new());
+    let view = mesh.view();
+    let mut triangles = Vec::new();
     for surface in view.surfaces() {
-        let place = |vertex| surface.position(vertex);
+        let position = |vertex| surface.position(vertex);
         let is_within = |it: Vec3| {
             it.cmpge(view.bounds.min.as_vec3()).all() && it.cmple(view.bounds.max.as_vec3()).all()
         };
-        assert!((0..surface.vertices).map(place).all(is_within));
-        triangles
-            .extend(surface.indices().map(|it| it.map(|vertex| place(vertex) + corner.as_vec3())));
+        assert!((0..surface.vertices).map(position).all(is_within));
+        triangles.extend(
+            surface.indices().map(|it| it.map(|vertex| position(vertex) + corner.as_vec3())),
+        );
     }
     triangles
 }
 
-/// How far along a ray the first triangle is that faces it.
+/// Returns how far along a ray the first triangle is that faces it.
 fn first_hit(triangles: &[[Vec3; 3]], from: Vec3, way: Vec3) -> Option<f32> {
     let distances = triangles.iter().filter_map(|&[a, b, c]| {
         let front = (c - a).cross(b - a);
@@ -206,7 +207,8 @@ fn no_ray_gets_under_the_ground_between_two_levels_or_around_near_chunks() {
     for _ in 0..1500 {
         let mut any =
             |y: f32| Vec3::new(random.f32() * 190.0 - 64.0, y, 1.0 + random.f32() * 126.0);
-        let (from, to) = (any(5.0), any(-63.0));
+        let from = any(5.0);
+        let to = any(-63.0);
         let hit = first_hit(&all, from, to - from).unwrap_or(f32::MAX);
         // Near chunks stop a ray that comes down on them from their own air.
         let steps = (0..4000).map(|step| step as f32 / 4000.0).take_while(|&share| share < hit);

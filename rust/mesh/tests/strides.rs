@@ -21,9 +21,10 @@ fn coarse(
     type_at: impl Fn(IVec3) -> TypeId,
 ) -> PaddedTypes {
     let mut cells = PaddedTypes::default();
-    let places = CellBox::of_chunk(chunk).grown(1).iter();
-    for (cell, place) in cells.0.as_flattened_mut().as_flattened_mut().iter_mut().zip(places) {
-        *cell = type_at(place);
+    let positions = CellBox::of_chunk(chunk).grown(1).iter();
+    for (cell, position) in cells.0.as_flattened_mut().as_flattened_mut().iter_mut().zip(positions)
+    {
+        *cell = type_at(position);
     }
     cells.coarsen(level, stride, WHOLE, &BlockTable::of(&Catalog::default()));
     cells
@@ -34,7 +35,7 @@ fn get(cells: &PaddedTypes, cell: IVec3) -> TypeId {
     cells.0[at.y][at.z][at.x]
 }
 
-/// Rolling ground with holes and loose cells in it.
+/// Returns a cell of rolling ground with holes and loose cells in it.
 fn wild(seed: u64, cell: IVec3) -> TypeId {
     let point = cell.as_vec3() * 0.17 + seed as f32;
     let swell = point.x.sin() + (point.y * 1.3).sin() + (point.z * 0.8 + point.x).cos();
@@ -48,14 +49,16 @@ fn wild(seed: u64, cell: IVec3) -> TypeId {
     }
 }
 
-/// The cells that some meshes enclose, going along one axis. It panics if a line enters or leaves twice in a row.
+/// Returns the cells that the meshes enclose, going along one axis. Panics if a line enters or leaves
+/// twice in a row.
 fn enclosed(meshes: &[(IVec3, CubeMesh)], axis: usize) -> BTreeSet<[i32; 3]> {
     let mut lines = BTreeMap::<[i32; 3], Vec<(i32, bool)>>::new();
     for (chunk, mesh) in meshes {
         for surface in mesh.view().surfaces() {
             for corners in surface.indices().step_by(2) {
                 let [a, b, c] = corners.map(|at| surface.position(at).as_ivec3() + chunk * CHUNK);
-                let (facing, low) = ((c - a).cross(b - a)[axis], a.min(c));
+                let facing = (c - a).cross(b - a)[axis];
+                let low = a.min(c);
                 let faces = CellBox::new(low, a.max(c).max(low + 1)).iter().filter(|_| facing != 0);
                 for face in faces {
                     let line = face - IVec3::AXES[axis] * face[axis];
@@ -87,8 +90,8 @@ fn walls_are_closed_for_every_pair_of_strides_on_every_axis() {
         let both = WHOLE.union(CellBox::of_chunk(step));
         let type_at = |cell| if both.contains(cell) { wild(seed, cell) } else { AIR };
         let meshes = [(IVec3::ZERO, strides[0]), (step, strides[1])].map(|(chunk, stride)| {
-            let (cells, mut mesh) =
-                (coarse(Level::new(), stride, chunk, type_at), CubeMesh::default());
+            let cells = coarse(Level::new(), stride, chunk, type_at);
+            let mut mesh = CubeMesh::default();
             BlockyMesher::new(Level::new()).mesh_at(
                 stride,
                 &cells,
@@ -107,7 +110,8 @@ fn walls_are_closed_for_every_pair_of_strides_on_every_axis() {
 fn the_shell_and_what_is_built_stay_exact_and_the_rest_is_in_blocks() {
     for stride in [Stride::Two, Stride::Four] {
         let cells = coarse(Level::new(), stride, IVec3::ZERO, |cell| wild(1, cell));
-        let (inner, side) = (WHOLE.grown(-1), stride as i32);
+        let inner = WHOLE.grown(-1);
+        let side = stride as i32;
         for cell in WHOLE.grown(1).iter() {
             let block = CellBox::sized(cell & -side, IVec3::splat(side));
             let ground =
@@ -137,9 +141,11 @@ fn grass_stays_on_top_and_thin_things_stand() {
     };
     let cells = coarse(Level::new(), Stride::Four, IVec3::ZERO, scene);
     assert_eq!([7, 8].map(|y| get(&cells, IVec3::new(15, y, 15))), [GRASS, AIR]);
-    for place in [9, 21] {
+    for position in [9, 21] {
         assert!(
-            (8..28).map(|y| IVec3::new(place, y, place)).all(|it| get(&cells, it) == scene(it))
+            (8..28)
+                .map(|y| IVec3::new(position, y, position))
+                .all(|it| get(&cells, it) == scene(it))
         );
     }
 }

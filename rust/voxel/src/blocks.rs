@@ -193,23 +193,9 @@ impl BlockTable {
     pub fn non_ground(&self) -> &TypeSet {
         &self.non_ground
     }
-
-    /// Returns a bit for each cell of a row that has this class, which must not be `Ground`.
-    #[inline(always)]
-    pub fn lod_class_bits<S: Simd>(&self, types: u16x32<S>, class: LodClass) -> u32 {
-        let mut candidates = self.non_ground.candidates(types).to_bitmask();
-        let mut bits = 0;
-        while candidates != 0 {
-            let type_id = types[candidates.trailing_zeros() as usize];
-            let alike = types.simd_eq(type_id).to_bitmask();
-            bits |= if self.lod_class(type_id) == class { alike } else { 0 };
-            candidates &= !alike;
-        }
-        bits as u32
-    }
 }
 
-/// A set of types that a whole row of cells can be tested against at once.
+/// The range of ids around a set of types: a quick test that rules out a whole row of cells at once.
 pub struct TypeSet {
     first: TypeId,
     count: u16,
@@ -222,7 +208,13 @@ impl TypeSet {
         Self { first: first as TypeId, count: (end - first) as u16 }
     }
 
-    /// Returns the cells of a row that may be in the set. The others are not.
+    /// Returns whether the catalog has no such type.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// Returns a mask of the cells of a row that may be in the set. No other cell is.
     #[inline(always)]
     pub fn candidates<S: Simd>(&self, types: u16x32<S>) -> mask16x32<S> {
         (types - self.first).simd_lt(self.count)

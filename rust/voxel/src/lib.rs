@@ -24,7 +24,7 @@ pub use blocks::{BlockTable, LodClass, TypeSet};
 pub use brush::{Brush, Stroke};
 pub use catalog::{BEDROCK, Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
-pub use chunk::{Chunk, ChunkBuilder, Editor, TypeEditor};
+pub use chunk::{Channel, Chunk, ChunkBuilder, ChunkTriple, Editor, RowBlock, TypeEditor};
 pub use coords::{
     CHUNK, CellBox, HORIZONTAL_LIMIT, ROWS, SIDE, VERTICAL_LIMIT, cell_at, chunk_of,
     place_in_chunk, row_index,

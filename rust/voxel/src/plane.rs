@@ -5,7 +5,6 @@
 
 use std::hint::select_unpredictable;
 use std::mem;
-use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{ROWS, SIDE};
@@ -14,9 +13,9 @@ use crate::{ROWS, SIDE};
 pub type Row = [u8; SIDE];
 
 /// Index entries below this name a row of that one value; the rest name a stored row.
-const FIRST_STORED: u16 = 256;
+pub const FIRST_STORED: u16 = 256;
 
-static PLAIN_ROWS: [Row; 256] = {
+pub static PLAIN_ROWS: [Row; 256] = {
     let mut rows = [[0; SIDE]; 256];
     let mut value = 0;
     while value < rows.len() {
@@ -35,8 +34,8 @@ pub enum Plane {
 
 #[derive(Clone, Debug)]
 pub struct Rows {
-    index: [u16; ROWS],
-    stored: Vec<Row>,
+    pub index: [u16; ROWS],
+    pub stored: Vec<Row>,
 }
 
 impl Rows {
@@ -86,24 +85,6 @@ impl Plane {
         match self {
             Self::Uniform(value) => &PLAIN_ROWS[usize::from(*value)],
             Self::Mixed(rows) => rows.row(at),
-        }
-    }
-
-    /// Visits some rows, each with the next of some places for it.
-    #[inline(always)]
-    pub fn each_row<T>(&self, at: Range<usize>, places: &mut [T], visit: impl Fn(&Row, &mut T)) {
-        let pairs = places[..at.len()].iter_mut().zip(at);
-        match self {
-            Self::Uniform(value) => {
-                for (place, _) in pairs {
-                    visit(&[*value; SIDE], place);
-                }
-            }
-            Self::Mixed(rows) => {
-                for (place, at) in pairs {
-                    visit(rows.row(at), place);
-                }
-            }
         }
     }
 

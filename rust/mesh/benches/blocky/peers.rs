@@ -26,13 +26,13 @@ impl MergeVoxel for Block {
     }
 }
 
-/// The same memory. The peers call its axes x, y and z, where we call them x, z and y.
+/// Views the cells as the peers' blocks. The peers' x, y and z are Quarry's x, z and y.
 fn blocks(cells: &PaddedTypes) -> &[Block] {
     bytemuck::cast_slice(cells.0.as_flattened().as_flattened())
 }
 
 /// `block-mesh-bgm`, followed by what it leaves to its user: occlusion values and vertex bytes.
-/// These use tables, packed arithmetic and shared indices, as our own mesher does.
+/// Those steps use tables, packed arithmetic and shared indices, as Quarry's mesher does.
 pub struct Bgm {
     buffer: BinaryGreedyQuadsBuffer,
     /// By the eight cells around the one in front: the light at each corner, going round.
@@ -59,7 +59,8 @@ impl Bgm {
     }
 
     pub fn mesh(&mut self, cells: &PaddedTypes) -> usize {
-        let (blocks, faces) = (blocks(cells), &RIGHT_HANDED_Y_UP_CONFIG.faces);
+        let blocks = blocks(cells);
+        let faces = &RIGHT_HANDED_Y_UP_CONFIG.faces;
         block_mesh_bgm::binary_greedy_quads_ao_safe(
             blocks,
             &SHAPE,
@@ -89,11 +90,13 @@ impl Bgm {
         start: usize,
         (axis, angle): (u64, u64),
     ) -> usize {
-        let (quads, total) = (&self.buffer.quads.groups[group], self.buffer.quads.num_quads());
+        let quads = &self.buffer.quads.groups[group];
+        let total = self.buffer.quads.num_quads();
         let end = start + quads.len();
         let stride = [1, PADDED, PADDED * PADDED];
         let step = [0, 32, 16].map(|shift| u64::from(POSITION_STEPS) << shift);
-        let (u, v) = (stride[U], stride[V]);
+        let u = stride[U];
+        let v = stride[V];
         let ring = [0, u, 2 * u, 2 * u + v, 2 * u + 2 * v, u + 2 * v, 2 * v, v];
         let clockwise = ((U + 1) % 3 == V) == POSITIVE;
         let positions =
@@ -109,14 +112,15 @@ impl Bgm {
 
             let low = (0..3).map(|i| u64::from(quad.minimum[i] - 1) * step[i]).sum::<u64>();
             let low = (low + u64::from(POSITIVE) * step[N]) | angle << 48;
-            let (width, height) =
-                (u64::from(quad.width) * step[U], u64::from(quad.height) * step[V]);
+            let width = u64::from(quad.width) * step[U];
+            let height = u64::from(quad.height) * step[V];
             let corners = [low, low + width, low + width + height, low + height];
             let first = usize::from(
                 (light[0] >> 16) + (light[2] >> 16) < (light[1] >> 16) + (light[3] >> 16),
             );
             let order = [0, 1, 2, 3].map(|i| (first + if clockwise { i } else { 4 - i }) % 4);
-            (*position, *color) = (order.map(|i| corners[i]), order.map(|i| light[i]));
+            *position = order.map(|i| corners[i]);
+            *color = order.map(|i| light[i]);
         }
         self.vertices[total * 2..][start..end].fill([axis << 32 | axis; 2]);
         end
@@ -124,7 +128,8 @@ impl Bgm {
 
     pub fn streams(&self) -> [&[u8]; 3] {
         let count = self.buffer.quads.num_quads();
-        let (vertices, colors) = (&self.vertices[..count * 3], &self.colors[..count]);
+        let vertices = &self.vertices[..count * 3];
+        let colors = &self.colors[..count];
         [bytemuck::cast_slice(vertices), bytemuck::cast_slice(colors), quad_indices(count)]
     }
 }

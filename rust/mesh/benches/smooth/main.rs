@@ -8,65 +8,81 @@ mod peers;
 use std::collections::HashSet;
 use std::hint::black_box;
 
-use contest::{Side, Terrain, WHOLE};
+use contest::catalogs::{self, Shuffled};
+use contest::{Benchmark, Side, Terrain, WHOLE};
 use glam::{IVec3, Vec3};
 use peers::Distances;
 use quarry_mesh::{Field, GroundMesh, Neighborhood, SmoothMesher};
 use quarry_voxel::simd::{self, Level};
-use quarry_voxel::{BlockTable, Catalog, CellBox};
+use quarry_voxel::{BlockTable, Catalog, CellBox, TypeId};
 
 /// One chunk, as each side takes it.
 type Input = (Field, Distances);
 
-fn ours<'a>(name: &str, level: Level, gathers: Option<&'a BlockTable>) -> Side<'a, Input> {
-    let (mut mesher, mut mesh) = (SmoothMesher::new(level), GroundMesh::default());
-    Side::new(name, move |chunks, (field, _): &mut Input| {
-        if let Some(forms) = gathers {
-            field.gather(level, chunks, forms);
+/// Returns a row for Quarry's mesher. With a table, the row's time includes gathering the chunk.
+fn quarry<'a>(name: &str, level: Level, table: Option<&'a BlockTable>) -> Side<'a, Input> {
+    let mut mesher = SmoothMesher::new(level);
+    let mut mesh = GroundMesh::default();
+    let mut side = Side::new(name, move |chunks, (field, _): &mut Input| {
+        if let Some(table) = table {
+            field.gather(level, chunks, table);
         }
         mesher.mesh(field, WHOLE, WHOLE.grown(64), &mut mesh);
         black_box(mesh.view()).triangles()
-    })
+    });
+    side.is_cold = table.is_some();
+    side
 }
 
 fn main() {
     let level = Level::new();
-    // The peers know of no cubes, so trees are ground to all, but for one row.
-    let (all_ground, with_cubes) = (BlockTable::default(), BlockTable::of(&Catalog::default()));
+    // The peers know of no cubes, so trees are ground, except in the rows that gather.
+    let all_ground = BlockTable::default();
+    let default = BlockTable::of(&Catalog::default());
+    let appended = catalogs::with_blended_type();
+    let shuffled = Shuffled::among(TypeId::MAX.into());
     let terrain = Terrain::generate(level);
     let inputs = terrain.inputs();
+    let shuffled_terrain = terrain.retyped(&shuffled.new_ids);
+    let shuffled_inputs = shuffled_terrain.inputs();
     let gather = |(field, distances): &mut Input, chunks: &Neighborhood| {
         field.gather(level, chunks, &all_ground);
         distances.copy(field);
     };
-    let (mut input, mut buffer) = ((Field::default(), Distances::new()), Default::default());
+    let mut input = (Field::default(), Distances::new());
     for chunks in &inputs {
         gather(&mut input, chunks);
         check(&input, level);
     }
 
+    let mut buffer = Default::default();
+    let mut shuffled_side =
+        quarry("quarry, gather, ids shuffled among 65,535", level, Some(&shuffled.table));
+    shuffled_side.inputs = Some(&shuffled_inputs);
     let mut sides = vec![
-        ours("quarry", level, None),
+        quarry("quarry", level, None),
         Side::new("fast-surface-nets, no materials", |_, (_, it): &mut Input| {
             it.surface_nets(black_box(&mut buffer))
         }),
         Side::new("transvoxel, no materials", |_, (_, it): &mut Input| {
             black_box(it.transvoxel()).num_tris()
         }),
-        ours("quarry, with the gather, and trees as cubes", level, Some(&with_cubes)),
+        quarry("quarry, with the gather, and trees as cubes", level, Some(&default)),
+        shuffled_side,
+        quarry("quarry, gather, a blended type appended", level, Some(&appended)),
     ];
     for lower in simd::levels().into_iter().skip(1) {
-        sides.push(ours(&format!("quarry, held to {}", simd::name(lower)), lower, None));
+        sides.push(quarry(&format!("quarry, held to {}", simd::name(lower)), lower, None));
     }
-    let mut report =
-        contest::hold(("smooth", "triangles"), &mut sides, &inputs, &mut input, gather);
+    let benchmark = Benchmark { name: "smooth", unit: "triangles", inputs: &inputs };
+    let mut report = benchmark.run(&mut sides, &mut input, gather);
     let ratio = sides[2].median() / sides[0].median();
     println!("transvoxel takes {ratio:.2} times as long");
     report["transvoxel_ratio"] = ratio.into();
     println!("{report}");
 }
 
-/// Both marchers must find the same points, and surface nets a quad for each crossed edge.
+/// Checks that both marchers find the same points, and surface nets a quad for each crossed edge.
 fn check((field, distances): &Input, level: Level) {
     let mut mesh = GroundMesh::default();
     SmoothMesher::new(level).mesh(field, WHOLE, WHOLE.grown(64), &mut mesh);

@@ -32,14 +32,14 @@ impl Distances {
         }
     }
 
-    /// Returns the number of triangles. It makes quads for the edges that end in the chunk.
+    /// Makes a quad for each crossed edge that ends in the chunk. Returns the number of triangles.
     pub fn surface_nets(&self, buffer: &mut SurfaceNetsBuffer) -> usize {
         let shape = ConstShape3u32::<SIDE, SIDE, SIDE>;
         surface_nets(&self.values, &shape, [1; 3], [SIDE - 2; 3], buffer);
         buffer.indices.len() / 3
     }
 
-    /// Its x, y and z are our y, z and x, so that its inner loop runs along the memory.
+    /// Runs `transvoxel`, with Quarry's y, z and x as its axes so that its inner loop is contiguous.
     pub fn transvoxel(&self) -> Mesh<f32> {
         let blocks = BlockStarView::<_, _, _, &Self>::new_simple(self);
         extract(&blocks, 0.0, GenericMeshBuilder::new()).build()

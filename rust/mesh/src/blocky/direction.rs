@@ -5,13 +5,13 @@ pub struct Direction {
     pub u: usize,
     pub v: usize,
     pub n: usize,
-    /// Whether it looks towards greater `n`.
+    /// Whether the normal points towards greater `n`.
     pub positive: bool,
     /// Whether going from `u` to `v` turns clockwise, seen from in front.
     pub clockwise: bool,
-    /// The axis of the rotation that is its frame, in the engine's octahedral encoding.
+    /// The axis of the frame's rotation, in the engine's octahedral encoding.
     pub frame_axis: [u16; 2],
-    /// The angle of that rotation.
+    /// The angle of the frame's rotation.
     pub frame_angle: u16,
 }
 
@@ -26,8 +26,8 @@ const NO_TURN: u16 = 32768;
 const QUARTER_TURN: u16 = 49151;
 const HALF_TURN: u16 = 65535;
 
-/// Each frame is the rotation that takes the face's normal to +z. Tangents are level, and point to
-/// the right of a side face; on tops and bottoms they point along +x.
+/// The six directions. Each frame is the rotation that takes the face's normal to +z. Tangents are
+/// level, and point to the right of a side face; on tops and bottoms they point along +x.
 pub const DIRECTIONS: [Direction; 6] = [
     direction(0, true, MINUS_Y, QUARTER_TURN),
     direction(0, false, Y, QUARTER_TURN),
@@ -45,7 +45,7 @@ const fn direction(n: usize, positive: bool, frame_axis: [u16; 2], frame_angle: 
 }
 
 impl Direction {
-    /// The padded layer that the faces of layer `n` look into.
+    /// Returns the padded layer that the faces of layer `n` look into.
     #[inline(always)]
     pub fn front_of(&self, n: usize) -> usize {
         n + 2 * usize::from(self.positive)

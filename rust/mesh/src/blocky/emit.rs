@@ -10,6 +10,7 @@ use super::direction::Direction;
 use super::masks::AxisMasks;
 use super::merge::Quads;
 use super::occlusion::{CORNERS, SHADING};
+use super::quads::NewQuads;
 use crate::{PADDED, POSITION_STEPS, PaddedTypes, Stride};
 
 /// The box around the positions written so far.
@@ -25,7 +26,7 @@ impl<S: Simd> Bounds<S> {
     }
 
     #[inline(always)]
-    pub fn cells(&self) -> CellBox {
+    pub fn cell_box(&self) -> CellBox {
         let corner = |positions: [u16; 16], pick: fn(IVec3, IVec3) -> IVec3| {
             let points =
                 [0, 4, 8, 12].map(|at| IVec3::from([0, 1, 2].map(|i| positions[at + i].into())));
@@ -35,7 +36,7 @@ impl<S: Simd> Bounds<S> {
     }
 }
 
-/// Fills `positions` and `colors`, which have room for exactly the quads that were found.
+/// Writes the positions and colours to `out`, which has room for exactly the quads that were found.
 #[inline(always)]
 pub fn write<S: Simd>(
     cells: &PaddedTypes,
@@ -43,8 +44,9 @@ pub fn write<S: Simd>(
     direction: &Direction,
     quads: &mut Quads,
     bounds: &mut Bounds<S>,
-    (positions, colors): (&mut [[u16; 16]], &mut [[u32; 4]]),
+    out: &mut NewQuads,
 ) {
+    let NewQuads { positions, colors } = out;
     let simd = bounds.low.token();
     let axes = [direction.u, direction.v, direction.n];
     let [step_u, step_v, step_n] = axes.map(|axis| u64::from(POSITION_STEPS) << (16 * axis));
@@ -54,19 +56,23 @@ pub fn write<S: Simd>(
     // For each diagonal and vertex, the parts of the quad's size that its position takes.
     let reach = CORNERS[usize::from(direction.clockwise)]
         .map(|order| order.map(|(u, v)| ((u as u64 * 63) * step_u) | ((v as u64 * 63) * step_v)));
-    let types = cells.0.as_flattened().as_flattened();
+    let types = cells.as_flattened();
 
     // Each turn takes one quad from the row at the head of the ring, and puts the row back if it
     // has more. Unlike a loop over the bits of each row, that leaves no branch to mispredict.
     let mut tail = quads.seed_count;
-    for (head, (position, color)) in positions.iter_mut().zip(colors).enumerate() {
-        let (bits, row) = (quads.seed_bits[head % ROWS], quads.seed_rows[head % ROWS]);
+    for (head, (position, color)) in positions.iter_mut().zip(colors.iter_mut()).enumerate() {
+        let bits = quads.seed_bits[head % ROWS];
+        let row = quads.seed_rows[head % ROWS];
         let rest = bits & bits.wrapping_sub(1);
-        (quads.seed_bits[tail % ROWS], quads.seed_rows[tail % ROWS]) = (rest, row);
+        quads.seed_bits[tail % ROWS] = rest;
+        quads.seed_rows[tail % ROWS] = row;
         tail += usize::from(rest != 0);
 
-        let (row, end) = (row as usize % ROWS, bits.trailing_zeros() % 32);
-        let (n, v) = (row / SIDE, row % SIDE);
+        let row = row as usize % ROWS;
+        let end = bits.trailing_zeros() % 32;
+        let n = row / SIDE;
+        let v = row % SIDE;
         let (width, height) = quads.size(simd, row, end);
         // Merged faces are shaded alike, so any one of them gives the quad's corners.
         let front = &masks.solid[direction.front_of(n)];
@@ -88,16 +94,16 @@ pub fn write<S: Simd>(
     }
 }
 
-/// Lights each vertex of some coarse quads by the four cells in front of it. The shade spreads over a whole
+/// Lights each vertex of coarse quads by the four cells in front of it. The shade spreads over a whole
 /// quad, so a wide one gets less.
 #[inline(always)]
 pub fn shade_corners(
     masks: &AxisMasks,
     direction: &Direction,
     stride: Stride,
-    (positions, colors): (&[[u16; 16]], &mut [[u32; 4]]),
+    quads: &mut NewQuads,
 ) {
-    for (position, colors) in positions.iter().zip(colors) {
+    for (position, colors) in quads.positions.iter().zip(quads.colors.iter_mut()) {
         let at =
             |corner: usize, axis: usize| usize::from(position[4 * corner + axis] / POSITION_STEPS);
         let side = |axis| at(0, axis).abs_diff(at(2, axis));
@@ -105,7 +111,8 @@ pub fn shade_corners(
         let front = &masks.solid[at(0, direction.n) + usize::from(direction.positive)];
         let step = (85 * stride as usize / width) as u32;
         for (corner, color) in colors.iter_mut().enumerate() {
-            let (u, v) = (at(corner, direction.u), at(corner, direction.v));
+            let u = at(corner, direction.u);
+            let v = at(corner, direction.v);
             let solid = (front[v] >> u & 3 | (front[v + 1] >> u & 3) << 2).count_ones();
             *color = *color & 0xff00_ffff | (255 - solid.min(3) * step) << 16;
         }

@@ -1,52 +1,58 @@
 //! The faces of chunks that the masks alone cannot mesh: those with see-through cells, and those on
 //! the edge of the world.
 //!
-//! The masks first count every type as solid. See-through cells are taken out of them here, and the
+//! The masks first count every type as opaque. See-through cells are taken out of them here, and the
 //! faces of each surface are then listed for the merge step.
 
 use bytemuck::Zeroable;
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
-use quarry_voxel::{BlockTable, CellBox, ROWS, SIDE, Transparency};
+use quarry_voxel::{CellBox, ROWS, SIDE, Transparency};
 
-use super::masks::{Masks, load};
+use super::masks::{Masks, PaddedRow, load};
+use crate::palette::{Palette, TypeClass};
 use crate::{PADDED, PaddedTypes};
 
+/// The visible faces of one surface, and the cells of each transparency that they are found from.
 #[derive(Zeroable)]
 #[repr(C, align(64))]
-pub struct Listed {
+pub struct FaceLists {
     /// For each direction, bit rows numbered `n * 32 + v`.
     pub faces: [[u32; ROWS]; 6],
     /// For each transparency, its cells in each padded row, as `[y][z]`.
     cells: [[[u64; PADDED]; PADDED]; 3],
+    /// For each transparency, whether its entry in `cells` is filled. If not, no cell has it.
+    has_cells: [bool; 3],
 }
 
-impl Listed {
-    /// Sorts the solid cells by transparency, and leaves the opaque ones in the y and z masks.
+impl FaceLists {
+    /// Sorts the blocks by transparency, and leaves only the opaque ones in the y and z masks.
     #[inline(always)]
-    pub fn sort<S: Simd>(
+    pub fn classify<S: Simd>(
         &mut self,
         simd: S,
         types: &PaddedTypes,
-        table: &BlockTable,
+        see_through: &Palette,
         masks: &mut Masks,
     ) {
         let [_, along_y, along_z] = &mut masks.axes;
-        for y in 0..PADDED {
-            for z in 0..PADDED {
-                let row = &types.0[y][z];
-                let mut doubtful = table.see_through().candidates(load(simd, row, 0)).to_bitmask()
-                    | table.see_through().candidates(load(simd, row, 2)).to_bitmask() << 2;
-                let mut sorted = [along_y.solid[y][z] & !doubtful, 0, 0];
-                while doubtful != 0 {
-                    let x = doubtful.trailing_zeros();
-                    sorted[table.transparency(row[x as usize]) as usize] |= 1 << x;
-                    doubtful &= doubtful - 1;
+        for kind in [Transparency::Cutout, Transparency::Blended] {
+            let palette = see_through.narrowed(TypeClass::Transparency(kind));
+            self.has_cells[kind as usize] = !palette.is_empty();
+            if palette.is_empty() {
+                continue;
+            }
+            for y in 0..PADDED {
+                for z in 0..PADDED {
+                    let members = PaddedRow::load(simd, &types.0[y][z]).member_bits(&palette);
+                    self.cells[kind as usize][y][z] = members;
+                    along_y.solid[y][z] &= !members;
+                    along_z.solid[z][y] &= !members;
                 }
-                (along_y.solid[y][z], along_z.solid[z][y]) = (sorted[0], sorted[0]);
-                (0..3).for_each(|kind| self.cells[kind][y][z] = sorted[kind]);
             }
         }
+        self.cells[Transparency::Opaque as usize] = along_y.solid;
+        self.has_cells[Transparency::Opaque as usize] = true;
     }
 
     /// Lists the faces of one transparency's cells within a box, and returns whether there are any.
@@ -59,9 +65,12 @@ impl Listed {
         kind: Transparency,
         own: CellBox,
     ) -> bool {
+        if !self.has_cells[kind as usize] {
+            return false;
+        }
         self.faces.as_flattened_mut().fill(0);
-        let (own_cells, opaque) =
-            (&self.cells[kind as usize], &self.cells[Transparency::Opaque as usize]);
+        let own_cells = &self.cells[kind as usize];
+        let opaque = &self.cells[Transparency::Opaque as usize];
         let within = own.x_bits();
         let mut any = 0;
         for y in own.min.y as usize..own.max.y as usize {

@@ -4,74 +4,93 @@ use std::ops::{BitAnd, BitXor, Shl, Shr};
 
 use bytemuck::Zeroable;
 use fearless_simd::{mask16x32, prelude::*, u16x32};
-use quarry_voxel::{AIR, BlockTable, SIDE};
+use quarry_voxel::{AIR, BlockTable, SIDE, TypeId};
 
+use crate::palette::{FirstCells, Palette, TypeClass, occupied};
 use crate::{PADDED, PaddedTypes};
 
-/// The bit rows for faces along one axis, as `[n][v]`.
+/// Stands in for the layer below the lowest.
+static AIR_LAYER: [[TypeId; PADDED]; PADDED] = [[AIR; PADDED]; PADDED];
+
+/// The bit rows for faces along one axis, as `[n][v]`. Air has no faces, so its bits in `same_u` and
+/// `same_v` are never used, and may be stale.
 #[derive(Zeroable)]
 #[repr(C, align(64))]
 pub struct AxisMasks {
     /// The cells of the chunk whose type is that of the cell at `u - 1`.
     pub same_u: [[u32; SIDE]; SIDE],
-    /// Those whose type is that of the cell at `v - 1`. The first row has none.
+    /// The cells whose type is that of the cell at `v - 1`. The first row has none.
     pub same_v: [[u32; SIDE]; SIDE],
     /// The opaque cells, with the halo: 34 bits in each of 34 x 34 rows.
     pub solid: [[u64; PADDED]; PADDED],
 }
 
+/// The bit rows of a chunk, for faces along all three axes.
 #[derive(Zeroable)]
 pub struct Masks {
-    /// By the axis of the normal.
+    /// Indexed by the axis of the normal.
     pub axes: [AxisMasks; 3],
 }
 
 impl Masks {
-    /// Fills the y and z axes, whose bits run along x as the types do. The x axis gets its
-    /// comparisons too, still to be turned. Returns whether any cell may be see-through.
+    /// Fills the y and z axes, whose bits run along x as the types do, taking every block as opaque.
+    /// The x axis gets its comparisons too, still to be transposed. Returns the see-through types.
     #[inline(always)]
-    pub fn scan<S: Simd>(&mut self, simd: S, cells: &PaddedTypes, table: &BlockTable) -> bool {
-        let mut in_doubt = mask16x32::splat(simd, false);
+    pub fn scan<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        cells: &PaddedTypes,
+        table: &'a BlockTable,
+    ) -> Palette<'a> {
+        let mut firsts = FirstCells::new();
         let [along_x, along_y, along_z] = &mut self.axes;
-        let cells = &*cells.0;
         for y in 0..PADDED {
-            for z in 0..PADDED {
-                let row = &cells[y][z];
-                let (before, after) = (load(simd, row, 0), load(simd, row, 2));
-                let solid = before.simd_ne(AIR).to_bitmask() | after.simd_ne(AIR).to_bitmask() << 2;
-                in_doubt |=
-                    table.see_through().candidates(before) | table.see_through().candidates(after);
+            let layer_below = if y == 0 { &AIR_LAYER } else { &cells.0[y - 1] };
+            let mut previous_row = PaddedRow::load(simd, &AIR_LAYER[0]);
+            for (z, row_below) in layer_below.iter().enumerate() {
+                let row = PaddedRow::load(simd, &cells.0[y][z]);
+                let solid = row.occupied_bits();
                 along_y.solid[y][z] = solid;
                 along_z.solid[z][y] = solid;
 
-                let (own_y, own_z) = (y.wrapping_sub(1), z.wrapping_sub(1));
-                if own_y >= SIDE || own_z >= SIDE {
+                let previous = std::mem::replace(&mut previous_row, row);
+                if solid == 0 {
                     continue;
                 }
-                let own = load(simd, row, 1);
-                let same_x = own.simd_eq(before).to_bitmask() as u32;
-                let same_y = own.simd_eq(load(simd, &cells[y - 1][z], 1)).to_bitmask() as u32;
-                let same_z = own.simd_eq(load(simd, &cells[y][z - 1], 1)).to_bitmask() as u32;
-                along_y.same_u[own_y][own_z] = same_x;
-                along_y.same_v[own_y][own_z] = same_z;
-                along_z.same_u[own_z][own_y] = same_x;
-                along_z.same_v[own_z][own_y] = same_y;
-                along_x.same_u[own_z][own_y] = same_z;
+
+                let own = load(simd, &cells.0[y][z], 1);
+                let same_x = own.simd_eq(row.start).to_bitmask();
+                let same_y = own.simd_eq(load(simd, row_below, 1)).to_bitmask();
+                let same_z = row.equal_bits(previous);
+                firsts.push((y * PADDED + z) * PADDED, solid & !((same_x | same_y) << 1 | same_z));
+
+                let own_y = y.wrapping_sub(1);
+                let own_z = z.wrapping_sub(1);
+                if own_y < SIDE && own_z < SIDE {
+                    along_y.same_u[own_y][own_z] = same_x as u32;
+                    along_y.same_v[own_y][own_z] = (same_z >> 1) as u32;
+                    along_z.same_u[own_z][own_y] = same_x as u32;
+                    along_z.same_v[own_z][own_y] = same_y as u32;
+                    along_x.same_u[own_z][own_y] = (same_z >> 1) as u32;
+                }
             }
         }
-        in_doubt.any_true()
+        if table.see_through().is_empty() {
+            return Palette::empty(table, TypeClass::SeeThrough);
+        }
+        firsts.palette(table, TypeClass::SeeThrough, cells.as_flattened())
     }
 
     /// Fills the x axis, by exchanging layers and bits of the z axis, which completes the masks.
     #[inline(always)]
-    pub fn turn_for_x(&mut self) {
+    pub fn transpose_for_x(&mut self) {
         let [along_x, _, along_z] = &mut self.axes;
         along_x.same_v = along_z.same_v;
         transpose(&mut along_x.same_u, |mask| mask as u32);
         transpose(&mut along_x.same_v, |mask| mask as u32);
 
-        // 34 x 34 bits are a 32 x 32 block, two more bits in each of its layers, which are turned
-        // with it into the high halves, and two more layers, which are added bit by bit.
+        // 34 x 34 bits are a 32 x 32 block, two more bits in each of its layers, which are
+        // transposed with it into the high halves, and two more layers, added bit by bit.
         along_x.solid = along_z.solid;
         transpose(&mut along_x.solid[..SIDE], |mask| mask);
         let [.., last, halo] = &along_z.solid;
@@ -91,6 +110,45 @@ impl Masks {
     }
 }
 
+/// The 34 types of a padded row, as two vectors that overlap.
+#[derive(Clone, Copy)]
+pub struct PaddedRow<S: Simd> {
+    start: u16x32<S>,
+    end: u16x32<S>,
+}
+
+impl<S: Simd> PaddedRow<S> {
+    #[inline(always)]
+    pub fn load(simd: S, row: &[TypeId; PADDED]) -> Self {
+        Self { start: load(simd, row, 0), end: load(simd, row, PADDED - SIDE) }
+    }
+
+    /// Returns a bit for each cell that holds a block of any type.
+    #[inline(always)]
+    fn occupied_bits(self) -> u64 {
+        join_bits(occupied(self.start), occupied(self.end))
+    }
+
+    /// Returns a bit for each cell whose type is in a palette.
+    #[inline(always)]
+    pub fn member_bits(self, palette: &Palette) -> u64 {
+        join_bits(palette.members(self.start), palette.members(self.end))
+    }
+
+    /// Returns a bit for each cell that has the same type in another row.
+    #[inline(always)]
+    fn equal_bits(self, other: Self) -> u64 {
+        join_bits(self.start.simd_eq(other.start), self.end.simd_eq(other.end))
+    }
+}
+
+/// Returns the 34 bits of a padded row, given the masks of its two vectors.
+#[inline(always)]
+fn join_bits<S: Simd>(start: mask16x32<S>, end: mask16x32<S>) -> u64 {
+    start.to_bitmask() | end.to_bitmask() << (PADDED - SIDE)
+}
+
+/// Loads 32 types of a padded row, starting at `from`.
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, row: &[u16; PADDED], from: usize) -> u16x32<S> {
     u16x32::from_slice(simd, &row[from..from + SIDE])

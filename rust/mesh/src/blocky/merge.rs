@@ -11,7 +11,7 @@ use super::direction::Direction;
 use super::masks::AxisMasks;
 use super::{Stride, occlusion};
 
-/// Rows that are worked on at once.
+/// The number of rows that are worked on at once.
 const LANES: usize = 16;
 
 /// Bit rows, numbered `n * 32 + v` from `LANES` on, with zeros before and after for vectors to
@@ -24,10 +24,10 @@ type Rows = [u32; ROWS + 2 * LANES];
 pub struct Quads {
     /// The faces that are the last of their run.
     ends: Rows,
-    /// Those that continue the run of the face at `u - 1`.
+    /// The faces that continue the run of the face at `u - 1`.
     joined: Rows,
-    /// Those whose shading would allow stacking.
-    level: Rows,
+    /// The faces whose shading does not change along `v`, which allows stacking.
+    stackable: Rows,
     /// The ends of the runs that stack on the row before.
     stacked: Rows,
     /// A ring of the rows in which quads start: the ends of their first runs, and the row's number.
@@ -74,7 +74,8 @@ impl Quads {
         stride: Stride,
         row: usize,
     ) -> bool {
-        let (n, v) = (row / SIDE, row % SIDE);
+        let n = row / SIDE;
+        let v = row % SIDE;
         let front = &masks.solid[direction.front_of(n)];
         let [west, ahead, east] = beside(simd, &front[v + 1..]);
         let faces = match listed {
@@ -82,7 +83,7 @@ impl Quads {
             None => beside(simd, &masks.solid[n + 1][v + 1..])[1] & !ahead,
         };
         if faces.simd_eq(0).all_true() {
-            store(faces, &mut self.level, row);
+            store(faces, &mut self.stackable, row);
             store(faces, &mut self.stacked, row);
             return false;
         }
@@ -97,19 +98,19 @@ impl Quads {
         let joined = may_join & (may_join << 1) & same_u;
         store(joined, &mut self.joined, row);
         store(faces & !(joined >> 1), &mut self.ends, row);
-        store(faces & !varies_along_v, &mut self.level, row);
+        store(faces & !varies_along_v, &mut self.stackable, row);
         true
     }
 
-    /// Stacks the runs of the rows from `row` on, and lists those that start a quad.
+    /// Stacks the runs of the rows from `row` on, and lists the runs that start a quad.
     #[inline(always)]
     fn stack<S: Simd>(&mut self, simd: S, masks: &AxisMasks, row: usize) {
         let [joined, joined_before] = with_row_before(simd, &self.joined, row);
-        let [level, level_before] = with_row_before(simd, &self.level, row);
+        let [stackable, stackable_before] = with_row_before(simd, &self.stackable, row);
         let [ends, _] = with_row_before(simd, &self.ends, row);
         let same_v = u32x16::from_slice(simd, &masks.same_v.as_flattened()[row..row + LANES]);
         let differs = joined ^ joined_before;
-        let fits = level & level_before & same_v & !(differs | differs >> 1);
+        let fits = stackable & stackable_before & same_v & !(differs | differs >> 1);
         // A one added at the start of a run carries to its end only if each face on the way fits.
         let starts = (ends | joined >> 1) & !joined;
         let stacked = ((fits & !ends) + starts) & ends & fits;
@@ -124,7 +125,7 @@ impl Quads {
         self.seed_count += any.to_bitmask().count_ones() as usize;
     }
 
-    /// The width and height of the quad whose first run ends at this bit of this row.
+    /// Returns the width and height of the quad whose first run ends at this bit of this row.
     #[inline(always)]
     pub fn size<S: Simd>(&self, simd: S, row: usize, end: u32) -> (u32, u32) {
         let width = 1 + (self.joined[LANES + row] << (31 - end)).leading_ones();
@@ -140,7 +141,8 @@ impl Quads {
     }
 }
 
-/// From padded rows: whether the cell before each of the chunk's is solid, itself, and the next.
+/// Returns three sets of bits from padded rows: for each of the chunk's cells, whether the cell before it
+/// is solid, whether it is, and whether the next is.
 #[inline(always)]
 fn beside<S: Simd>(simd: S, rows: &[u64]) -> [u32x16<S>; 3] {
     let low = u32x16::from_slice(simd, bytemuck::cast_slice(&rows[..LANES / 2]));

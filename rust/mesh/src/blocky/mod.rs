@@ -27,29 +27,29 @@ pub use coarse::Stride;
 use direction::DIRECTIONS;
 pub use padded::{HALO, PADDED, PaddedTypes};
 pub use quads::{CubeMesh, quad_indices};
-use quads::{KINDS, Surface};
+use quads::{FrameRun, KINDS, Surface};
 
 /// The working memory of the blocky mesher. Keep one for each thread.
 pub struct BlockyMesher {
     level: Level,
     masks: Box<masks::Masks>,
-    listed: Box<listed::Listed>,
+    lists: Box<listed::FaceLists>,
     quads: Box<merge::Quads>,
 }
 
 impl BlockyMesher {
-    /// A mesher that runs at this SIMD level. Every level gives the same bytes.
+    /// Creates a mesher that runs at this SIMD level. Every level gives the same bytes.
     pub fn new(level: Level) -> Self {
         Self {
             level,
             masks: bytemuck::zeroed_box(),
-            listed: bytemuck::zeroed_box(),
+            lists: bytemuck::zeroed_box(),
             quads: bytemuck::zeroed_box(),
         }
     }
 
-    /// Replaces `mesh` with the visible faces of the chunk's `own` cells, which are measured from its
-    /// corner. That is all of them, but on the edge of a world.
+    /// Replaces `mesh` with the visible faces of the chunk's `own` cells, which are relative to its
+    /// corner. A chunk owns all its cells, except on the edge of a world.
     ///
     /// A face is hidden by an opaque cell or by one of its own type, and shaded by opaque cells. The
     /// halo hides and shades, but has no faces, so two chunks never draw the same one. Faces merge
@@ -65,8 +65,8 @@ impl BlockyMesher {
         self.mesh_at(Stride::One, cells, table, own, mesh);
     }
 
-    /// The same for cells that [`PaddedTypes::coarsen`] has rounded. Their faces merge whatever their
-    /// shading, which is then taken at each quad's corners.
+    /// Meshes cells that [`PaddedTypes::coarsen`] has rounded, as [`Self::mesh`] does exact ones. Coarse
+    /// faces merge whatever their shading, which is then taken at each quad's corners.
     pub fn mesh_at(
         &mut self,
         stride: Stride,
@@ -78,44 +78,47 @@ impl BlockyMesher {
         mesh.clear();
         let is_whole = own == CellBox::of_chunk(IVec3::ZERO);
         let needs_lists = dispatch!(self.level, simd => {
-            let needs_lists = self.masks.scan(simd, cells, table) || !is_whole;
+            let see_through = self.masks.scan(simd, cells, table);
+            let needs_lists = !see_through.is_empty() || !is_whole;
             if needs_lists {
-                self.listed.sort(simd, cells, table, &mut self.masks);
+                self.lists.classify(simd, cells, &see_through, &mut self.masks);
             }
-            self.masks.turn_for_x();
+            self.masks.transpose_for_x();
             needs_lists
         });
         for (surface, kind) in mesh.surfaces.iter_mut().zip(KINDS) {
-            if is_whole && kind == Transparency::Opaque {
-                dispatch!(self.level, simd => self.mesh_surface(simd, cells, (stride, false), surface));
-            } else if needs_lists
-                && dispatch!(self.level, simd => self.listed.list(simd, cells, kind, own))
-            {
-                dispatch!(self.level, simd => self.mesh_surface(simd, cells, (stride, true), surface));
+            let is_listed = !is_whole || kind != Transparency::Opaque;
+            let has_faces = !is_listed
+                || needs_lists
+                    && dispatch!(self.level, simd => self.lists.list(simd, cells, kind, own));
+            if has_faces {
+                dispatch!(self.level, simd => self.mesh_surface(simd, cells, stride, is_listed, surface));
             }
         }
     }
 
+    /// Meshes the listed faces, or else those of the masks' opaque cells.
     #[inline(always)]
     fn mesh_surface<S: Simd>(
         &mut self,
         simd: S,
         cells: &PaddedTypes,
-        (stride, is_listed): (Stride, bool),
+        stride: Stride,
+        is_listed: bool,
         surface: &mut Surface,
     ) {
         let mut bounds = emit::Bounds::new(simd);
-        let mut runs = [(0, [0; 2]); 6];
-        for ((direction, run), faces) in DIRECTIONS.iter().zip(&mut runs).zip(&self.listed.faces) {
+        let mut runs = [FrameRun::default(); 6];
+        for ((direction, run), faces) in DIRECTIONS.iter().zip(&mut runs).zip(&self.lists.faces) {
             let masks = &self.masks.axes[direction.n];
             let count = self.quads.find(simd, masks, direction, is_listed.then_some(faces), stride);
-            let (positions, colors) = surface.add_quads(count);
-            emit::write(cells, masks, direction, &mut self.quads, &mut bounds, (positions, colors));
+            let mut out = surface.add_quads(count);
+            emit::write(cells, masks, direction, &mut self.quads, &mut bounds, &mut out);
             if stride != Stride::One {
-                emit::shade_corners(masks, direction, stride, (positions, colors));
+                emit::shade_corners(masks, direction, stride, &mut out);
             }
-            *run = (count, direction.frame_axis);
+            *run = FrameRun { quads: count, axis: direction.frame_axis };
         }
-        surface.finish(&runs, bounds.cells());
+        surface.finish(&runs, bounds.cell_box());
     }
 }

@@ -14,11 +14,11 @@ pub const CORNERS: [[[(usize, usize); 4]; 2]; 2] = [
 pub struct Shading {
     /// Which order of [`CORNERS`] to use.
     pub diagonal: [u8; 512],
-    /// The COLOR of those corners, less the type.
+    /// The COLOR of each corner in that order, without the type.
     pub colors: [[u32; 4]; 512],
 }
 
-/// For a counter-clockwise and a clockwise direction.
+/// The shading tables for a counter-clockwise and a clockwise direction.
 pub static SHADING: [Shading; 2] = [shading(&CORNERS[0]), shading(&CORNERS[1])];
 
 const fn shading(orders: &[[(usize, usize); 4]; 2]) -> Shading {
@@ -26,12 +26,13 @@ const fn shading(orders: &[[(usize, usize); 4]; 2]) -> Shading {
     let mut cells = 0;
     while cells < 512 {
         // The diagonal joins the brighter pair, so that one dark corner shades one triangle.
-        let first = light(cells, (0, 0)) + light(cells, (1, 1));
-        let diagonal = (first < light(cells, (0, 1)) + light(cells, (1, 0))) as usize;
+        let first = light(cells, 0, 0) + light(cells, 1, 1);
+        let diagonal = (first < light(cells, 0, 1) + light(cells, 1, 0)) as usize;
         table.diagonal[cells] = diagonal as u8;
         let mut corner = 0;
         while corner < 4 {
-            let light = light(cells, orders[diagonal][corner]);
+            let (u, v) = orders[diagonal][corner];
+            let light = light(cells, u, v);
             table.colors[cells][corner] = u32::from_le_bytes([0, 0, light * 85, 255]);
             corner += 1;
         }
@@ -40,27 +41,33 @@ const fn shading(orders: &[[(usize, usize); 4]; 2]) -> Shading {
     table
 }
 
-/// From 0, enclosed, to 3, open.
-const fn light(cells: usize, (u, v): (usize, usize)) -> u8 {
-    let (side, other_side) = (cells >> (3 + 2 * u) & 1, cells >> (6 * v + 1) & 1);
+/// Returns the light at one corner of a face: from 0, enclosed, to 3, open.
+const fn light(cells: usize, u: usize, v: usize) -> u8 {
+    let side = cells >> (3 + 2 * u) & 1;
+    let other_side = cells >> (6 * v + 1) & 1;
     let between = cells >> (6 * v + 2 * u) & 1 | side & other_side;
     (3 - side - other_side - between) as u8
 }
 
-/// The same rule for rows of faces at once, given the cells in front of them as `[v][u]`. Returns
-/// the faces whose shading changes along `u`, and those whose shading changes along `v`.
+/// Applies the occlusion rule to rows of faces at once, given the cells in front of them as `[v][u]`.
+/// Returns the faces whose shading changes along `u`, and those whose shading changes along `v`.
 #[inline(always)]
 pub fn variation<S: Simd>(cells: [[u32x16<S>; 3]; 3]) -> (u32x16<S>, u32x16<S>) {
-    let (a, b) = (darkness(&cells, 0, 0), darkness(&cells, 2, 0));
-    let (c, d) = (darkness(&cells, 0, 2), darkness(&cells, 2, 2));
+    let a = darkness(&cells, 0, 0);
+    let b = darkness(&cells, 2, 0);
+    let c = darkness(&cells, 0, 2);
+    let d = darkness(&cells, 2, 2);
     (differ(a, b) | differ(c, d), differ(a, c) | differ(b, d))
 }
 
-/// The steps of darkness at one corner, as their low and high bit.
+/// Returns the steps of darkness at one corner, as their low and high bit.
 #[inline(always)]
 fn darkness<S: Simd>(cells: &[[u32x16<S>; 3]; 3], u: usize, v: usize) -> [u32x16<S>; 2] {
-    let (side, other_side, between) = (cells[1][u], cells[v][1], cells[v][u]);
-    let (both, one) = (side & other_side, side ^ other_side);
+    let side = cells[1][u];
+    let other_side = cells[v][1];
+    let between = cells[v][u];
+    let both = side & other_side;
+    let one = side ^ other_side;
     [both | one ^ between, both | one & between]
 }
 

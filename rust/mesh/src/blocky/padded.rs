@@ -1,10 +1,11 @@
 //! A chunk's types with the ring of cells around it: all that the blocky mesher reads.
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x32};
-use quarry_voxel::{AIR, BlockTable, CellBox, Form, SIDE, TypeId, row_index};
+use quarry_voxel::{AIR, BlockTable, CellBox, Channel, SIDE, TypeId};
 
 use crate::Neighborhood;
-use crate::neighborhood::extend_sides;
+use crate::neighborhood::{extend_sides, prefetch};
+use crate::palette::Palette;
 
 /// How many cells beyond a chunk its mesh depends on, diagonals included.
 pub const HALO: i32 = 1;
@@ -24,42 +25,40 @@ impl Default for PaddedTypes {
 impl PaddedTypes {
     /// Replaces every cell with those of a chunk and its neighbours.
     pub fn gather(&mut self, level: Level, chunks: &Neighborhood) {
-        dispatch!(level, _ => self.gather_rows(chunks));
+        let strips = chunks.strips::<{ HALO as usize }>();
+        prefetch(&strips, &[Channel::Type]);
+        let padded = self.0.as_flattened_mut();
+        dispatch!(level, _ => for strip in &strips {
+            for (rows, target) in strip.layers() {
+                strip.chunks.copy_types(rows, &mut padded[target..]);
+            }
+        });
     }
 
     /// Repeats the outermost cells of a world beyond its sides, so that those have no faces and cast
-    /// no shade. The world is measured from the chunk's corner, and has some of its cells.
+    /// no shade. `world` is relative to the chunk's corner, and must overlap the chunk.
     pub fn extend_sides(&mut self, world: CellBox) {
         extend_sides::<_, PADDED>(self.0.as_flattened_mut().as_flattened_mut(), world);
     }
 
     /// Turns the ground to air, and leaves what the smooth style draws as cubes.
-    pub fn take_out_ground(&mut self, level: Level, blocks: &BlockTable) {
+    pub fn take_out_ground(&mut self, level: Level, table: &BlockTable) {
         let cells = self.0.as_flattened_mut().as_flattened_mut();
-        let keep_cube = |id: &mut TypeId| *id *= TypeId::from(blocks.form(*id) != Form::Ground);
-        let (runs, rest) = cells.as_chunks_mut::<SIDE>();
-        rest.iter_mut().for_each(keep_cube);
-        dispatch!(level, simd => for run in runs {
-            if blocks.non_ground().candidates(u16x32::load_array_ref(simd, run)).any_true() {
-                run.iter_mut().for_each(keep_cube);
-            } else {
-                *run = [AIR; SIDE];
+        dispatch!(level, simd => {
+            let cubes = Palette::non_ground(simd, table, cells, PADDED);
+            // The last run overlaps the one before it, which does no harm.
+            for run in 0..cells.len().div_ceil(SIDE) {
+                let start = (run * SIDE).min(cells.len() - SIDE);
+                let run = &mut cells[start..][..SIDE];
+                let types = u16x32::from_slice(simd, run);
+                cubes.members(types).select(types, u16x32::splat(simd, AIR)).store_slice(run);
             }
         });
     }
 
+    /// Returns the cells as one list: x fastest, then z, then y.
     #[inline(always)]
-    fn gather_rows(&mut self, chunks: &Neighborhood) {
-        // Which of three chunks a padded coordinate falls in, and where.
-        let split = |padded: usize| (padded.div_ceil(SIDE), (padded + SIDE - 1) % SIDE);
-        for (y, layer) in self.0.iter_mut().enumerate() {
-            for (z, types) in layer.iter_mut().enumerate() {
-                let ((chunk_y, y), (chunk_z, z)) = (split(y), split(z));
-                let (west, row) = (chunk_y * 9 + chunk_z * 3, row_index(y, z));
-                types[0] = chunks.0[west].type_at(row, SIDE - 1);
-                types[1..=SIDE].copy_from_slice(&chunks.0[west + 1].types(row));
-                types[SIDE + 1] = chunks.0[west + 2].type_at(row, 0);
-            }
-        }
+    pub(super) fn as_flattened(&self) -> &[TypeId] {
+        self.0.as_flattened().as_flattened()
     }
 }

@@ -7,15 +7,15 @@ use quarry_voxel::{CellBox, ROWS, SIDE, Transparency};
 use crate::view::{CHUNK_RANGE, MAX_SHORT_VERTICES};
 use crate::{MeshView, SurfaceKind, SurfaceView};
 
-/// Each has a surface of its own.
+/// The transparencies, each of which has a surface of its own.
 pub const KINDS: [Transparency; 3] =
     [Transparency::Opaque, Transparency::Cutout, Transparency::Blended];
 
-/// A checkerboard of two see-through types has the most: six for each cell.
+/// The most quads in a surface: six for each cell, in a checkerboard of two see-through types.
 const MAX_QUADS: usize = 6 * SIDE * ROWS;
 const MAX_SHORT_QUADS: usize = MAX_SHORT_VERTICES / 4;
 
-/// The index bytes for this many quads of four vertices each.
+/// Returns the index bytes for this many quads of four vertices each.
 ///
 /// Meshers choose a quad's diagonal by the order of its vertices, so all surfaces share one list.
 pub fn quad_indices(quads: usize) -> &'static [u8] {
@@ -30,6 +30,19 @@ pub fn quad_indices(quads: usize) -> &'static [u8] {
     } else {
         bytemuck::cast_slice(&LONG[..quads * 6])
     }
+}
+
+/// Quads that were just added to a surface, and are still to be filled in.
+pub struct NewQuads<'a> {
+    pub positions: &'a mut [[u16; 16]],
+    pub colors: &'a mut [[u32; 4]],
+}
+
+/// Consecutive quads of a surface that share a frame axis.
+#[derive(Clone, Copy, Default)]
+pub struct FrameRun {
+    pub quads: usize,
+    pub axis: [u16; 2],
 }
 
 /// Quads that share a material, local to their chunk.
@@ -59,22 +72,23 @@ impl Surface {
     }
 
     /// Adds quads, and returns their positions and colours to be filled in.
-    pub(crate) fn add_quads(&mut self, count: usize) -> (&mut [[u16; 16]], &mut [[u32; 4]]) {
-        let (start, end) = (self.quads, self.quads + count);
+    pub(crate) fn add_quads(&mut self, count: usize) -> NewQuads<'_> {
+        let start = self.quads;
+        let end = self.quads + count;
         if self.colors.len() < end {
             self.vertices.resize(end * 3, [0; 8]);
             self.colors.resize(end, [0; 4]);
         }
         self.quads = end;
         let positions = bytemuck::cast_slice_mut(&mut self.vertices[start * 2..end * 2]);
-        (positions, &mut self.colors[start..end])
+        NewQuads { positions, colors: &mut self.colors[start..end] }
     }
 
-    /// Ends the surface. `runs` gives the frame axis of its quads, in order: how many have which.
+    /// Ends the surface. `runs` gives the frame axis of its quads, in order.
     #[inline(always)]
-    pub(crate) fn finish(&mut self, runs: &[(usize, [u16; 2])], bounds: CellBox) {
+    pub(crate) fn finish(&mut self, runs: &[FrameRun], bounds: CellBox) {
         let mut start = self.quads * 2;
-        for &(count, [x, y]) in runs {
+        for &FrameRun { quads: count, axis: [x, y] } in runs {
             self.vertices[start..start + count].fill([x, y, x, y, x, y, x, y]);
             start += count;
         }
@@ -90,7 +104,7 @@ pub struct CubeMesh {
 }
 
 impl CubeMesh {
-    /// Its bytes.
+    /// Returns the mesh's bytes.
     pub fn view(&self) -> MeshView<'_> {
         // Level ground has a box with no cells, which `CellBox::union` would pass over.
         let around = |a: CellBox, b: CellBox| CellBox::new(a.min.min(b.min), a.max.max(b.max));
@@ -101,7 +115,7 @@ impl CubeMesh {
         }
     }
 
-    /// Empties it, and keeps its buffers.
+    /// Empties the mesh, and keeps its buffers.
     pub fn clear(&mut self) {
         for surface in &mut self.surfaces {
             surface.quads = 0;

@@ -1,58 +1,62 @@
 //! A small box of cells, as they are to something that collides with them.
 
 use glam::IVec3;
-use quarry_voxel::{AIR, BlockTable, CHUNK, Cell, CellBox, Chunk, Form, SOLID, row_index};
+use quarry_voxel::{BlockTable, CHUNK, Cell, CellBox, Chunk, Form, SOLID, row_index};
 
 use crate::{CORNERS, Marched, Sample, march};
 
-/// One cell.
+/// One cell of a [`CollisionGrid`].
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Matter {
-    /// As the ground sees it.
+    /// The density of the cell's [`Sample`].
     density: u8,
-    /// Whether it is part of the marched surface.
+    /// Whether the cell is part of the marched surface.
     pub is_ground: bool,
-    /// Whether it is a cube.
+    /// Whether the cell collides as a cube.
     pub is_cube: bool,
 }
 
-/// A reusable copy of some cells. Beyond the world's sides and underside, its outermost ones repeat.
+/// A reusable copy of a box of cells. Beyond the world's sides and underside, the outermost cells repeat.
 #[derive(Default)]
 pub struct CollisionGrid {
     world: CellBox,
     cells: CellBox,
-    /// x fastest, then z, then y.
+    /// The cells: x fastest, then z, then y.
     matter: Vec<Matter>,
     has_cubes: bool,
     has_ground: bool,
 }
 
 impl CollisionGrid {
-    /// Starts again with air in some cells. Returns the chunks that must then be added.
+    /// Resets the grid to a box of air. Returns the chunks that must then be added.
     #[inline]
     pub fn reset(&mut self, cells: CellBox, world: CellBox) -> CellBox {
         let nearest = |cell: IVec3| cell.clamp(world.min, world.max - IVec3::new(1, 0, 1));
         self.cells = CellBox { min: nearest(cells.min), max: nearest(cells.max - 1) + 1 };
-        (self.world, self.has_cubes, self.has_ground) = (world, false, false);
+        self.world = world;
+        self.has_cubes = false;
+        self.has_ground = false;
         self.matter.clear();
         self.matter.resize(self.cells.size().element_product() as usize, Matter::default());
         self.cells.intersection(world).chunks()
     }
 
-    /// Copies what it needs of one chunk.
+    /// Copies the cells of one chunk that lie in the grid.
     pub fn add(&mut self, (at, chunk): (IVec3, &Chunk), table: &BlockTable, is_smooth: bool) {
         if chunk.is_empty() {
             return;
         }
         let part = self.cells.intersection(CellBox::of_chunk(at));
-        let (low, size) = ((part.min - at * CHUNK).as_usizevec3(), part.size().as_usizevec3());
+        let low = (part.min - at * CHUNK).as_usizevec3();
+        let size = part.size().as_usizevec3();
         let xs = low.x..low.x + size.x;
-        let (mut has_cubes, mut has_ground) = (false, false);
+        let mut has_cubes = false;
+        let mut has_ground = false;
         for y in 0..size.y {
             for z in 0..size.z {
-                let place = self.place(part.min + IVec3::new(0, y as i32, z as i32));
+                let index = self.index(part.min + IVec3::new(0, y as i32, z as i32));
                 let row = row_index(low.y + y, low.z + z);
-                let cells = self.matter[place..].iter_mut().zip(chunk.types_in(row, xs.clone()));
+                let cells = self.matter[index..].iter_mut().zip(chunk.types_in(row, xs.clone()));
                 if !is_smooth {
                     for (matter, type_id) in cells {
                         matter.is_cube = table.collides(type_id);
@@ -65,12 +69,10 @@ impl CollisionGrid {
                     let form = table.collision_form(type_id);
                     let is_cube = form != Form::Ground && table.collides(type_id);
                     let sample = Sample::of(Cell::new(density, type_id), form);
-                    *matter = Matter {
-                        density: sample.density,
-                        is_ground: sample.ground != AIR,
-                        is_cube,
-                    };
-                    (has_cubes, has_ground) = (has_cubes | is_cube, has_ground | matter.is_ground);
+                    *matter =
+                        Matter { density: sample.density, is_ground: sample.is_ground(), is_cube };
+                    has_cubes |= is_cube;
+                    has_ground |= matter.is_ground;
                 }
             }
         }
@@ -79,55 +81,58 @@ impl CollisionGrid {
     }
 
     #[inline(always)]
-    fn place(&self, cell: IVec3) -> usize {
-        let (offset, size) = (cell - self.cells.min, self.cells.size());
+    fn index(&self, cell: IVec3) -> usize {
+        let offset = cell - self.cells.min;
+        let size = self.cells.size();
         ((offset.y * size.z + offset.z) * size.x + offset.x) as usize
     }
 
-    /// One of the cells that it was reset to.
+    /// Returns one of the cells that the grid was reset to.
     #[inline(always)]
     pub fn get(&self, cell: IVec3) -> Matter {
-        self.matter[self.place(cell.max(self.cells.min).min(self.cells.max - 1))]
+        self.matter[self.index(cell.max(self.cells.min).min(self.cells.max - 1))]
     }
 
-    /// A bit for each of up to 64 cells along x, which is set for a cube.
+    /// Returns a bit for each of up to 64 cells along x, which is set for a cube.
     #[inline(always)]
     pub(super) fn cube_bits(&self, first: IVec3, count: i32) -> u64 {
-        let (low, last) = (self.cells.min, self.cells.max - 1);
-        let row = &self.matter[self.place(first.with_x(low.x).max(low).min(last))..];
+        let low = self.cells.min;
+        let last = self.cells.max - 1;
+        let row = &self.matter[self.index(first.with_x(low.x).max(low).min(last))..];
         let is_cube = |x: i32| row[((first.x + x).max(low.x).min(last.x) - low.x) as usize].is_cube;
         (0..count).fold(0, |bits, x| bits | u64::from(is_cube(x)) << x)
     }
 
-    /// How many cells it holds.
+    /// Returns the number of cells in the grid.
     pub fn volume(&self) -> usize {
         self.matter.len()
     }
 
-    /// The cells of the world.
+    /// Returns the bounds of the world.
     pub fn world(&self) -> CellBox {
         self.world
     }
 
-    /// Whether any of its cells is a cube.
+    /// Returns whether any cell of the grid is a cube.
     pub fn has_cubes(&self) -> bool {
         self.has_cubes
     }
 
-    /// Whether it is sure to have no surface.
+    /// Returns whether the grid is sure to have no surface.
     pub fn is_plain(&self) -> bool {
         let all = |is: fn(&Matter) -> bool| self.matter.iter().all(is);
         !(self.has_cubes || self.has_ground) || all(|it| it.is_ground) || all(|it| it.is_cube)
     }
 
-    /// Marches those of some cubes that have both ground and air.
+    /// Marches each of `cubes` that has both ground and air.
     #[inline(always)]
     pub(super) fn march(&self, cubes: CellBox, mut visit: impl FnMut(IVec3, &Marched)) {
-        let (first, last) = (self.cells.min, self.cells.max - 1);
+        let first = self.cells.min;
+        let last = self.cells.max - 1;
         let rows = CellBox { max: cubes.max.with_x(cubes.max.x.min(cubes.min.x + 1)), ..cubes };
         if self.has_ground { rows } else { CellBox::EMPTY }.each(|start| {
             let row =
-                |at: usize| self.place((start + CORNERS[at]).with_x(first.x).max(first).min(last));
+                |at: usize| self.index((start + CORNERS[at]).with_x(first.x).max(first).min(last));
             let rows = [row(0), row(2), row(4), row(6)];
             let face = |x: i32| {
                 rows.map(|row| self.matter[row + (x.max(first.x).min(last.x) - first.x) as usize])

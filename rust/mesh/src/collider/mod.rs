@@ -9,18 +9,19 @@ use quarry_voxel::CellBox;
 use crate::Point;
 pub use grid::{CollisionGrid, Matter};
 
-/// Clockwise from the front, in cells.
+/// A triangle's corners in cells, clockwise from the front.
 pub type Triangle = [Vec3; 3];
 
-/// The cells that [`surface`] and [`skirts`] read, for some cells.
+/// Returns the cells that [`surface`] and [`skirts`] read for a box of cells.
 pub fn cells_read(cells: CellBox) -> CellBox {
     CellBox::new(cells.min - 1, cells.max + 2)
 }
 
-/// Adds the surface of some cells: their cubes' bare faces, and the ground in the marched cubes that they
-/// own. Triangles are measured from `origin`.
+/// Adds the surface of a box of cells: their cubes' exposed faces, and the ground in the marched cubes
+/// that they own. Triangles are relative to `origin`.
 pub fn surface(grid: &CollisionGrid, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
-    let (world, cells) = (grid.world(), cells.intersection(grid.world()));
+    let world = grid.world();
+    let cells = cells.intersection(grid.world());
     if cells.is_empty() || grid.is_plain() {
         return;
     }
@@ -29,13 +30,13 @@ pub fn surface(grid: &CollisionGrid, cells: CellBox, origin: IVec3, out: &mut Ve
     grid.ground(CellBox::new(cells.min - straddling, cells.max), origin, |it| out.push(it));
 }
 
-/// Adds only the bare faces of cubes, for a box of up to 32 cells a side.
+/// Adds only the exposed faces of cubes, for a box of up to 32 cells a side.
 pub fn cubes(grid: &CollisionGrid, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
     let normals = [IVec3::X, IVec3::NEG_X, IVec3::Y, IVec3::NEG_Y, IVec3::Z, IVec3::NEG_Z];
     cubes::faces(grid, cells, &normals, origin, out);
 }
 
-/// Adds the floors that lie just beyond the sides of some cells, in the given directions, bent down by
+/// Adds the floors that lie just beyond the sides of a box of cells, in the given directions, bent down by
 /// `sink` cells at their far end.
 ///
 /// A body rests a little way into a floor, and would catch on the open edge of the next collider. On a
@@ -48,11 +49,12 @@ pub fn skirts(
     out: &mut Vec<Triangle>,
 ) {
     for side in sides {
-        let (axis, first) = (side.abs().max_position(), out.len());
+        let axis = side.abs().max_position();
+        let first = out.len();
         let border = if side[axis] > 0 { cells.max[axis] } else { cells.min[axis] };
         let mut beyond = cells;
-        (beyond.min[axis], beyond.max[axis]) =
-            (border + side[axis].min(0), border + side[axis].max(0));
+        beyond.min[axis] = border + side[axis].min(0);
+        beyond.max[axis] = border + side[axis].max(0);
         let beyond = beyond.intersection(grid.world());
         let border = (border - origin[axis]) as f32;
         let bend = |triangles: &mut [Triangle], border: f32| {
@@ -69,7 +71,7 @@ pub fn skirts(
     }
 }
 
-/// Adds the parts of the invisible walls around a world that some cells touch. They have no top.
+/// Adds the parts of the invisible walls around a world that a box of cells touches. They have no top.
 pub fn walls(world: CellBox, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
     let within = cells.intersection(CellBox::new(world.min, world.max.with_y(i32::MAX)));
     for inwards in [IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z] {
@@ -77,23 +79,27 @@ pub fn walls(world: CellBox, cells: CellBox, origin: IVec3, out: &mut Vec<Triang
         let side =
             |cells: CellBox| if inwards[axis] > 0 { cells.min[axis] } else { cells.max[axis] };
         if !within.is_empty() && side(within) == side(world) {
-            let (mut low, mut high) = (within.min - origin, within.max - origin);
-            (low[axis], high[axis]) = (side(world) - origin[axis], side(world) - origin[axis]);
+            let mut low = within.min - origin;
+            let mut high = within.max - origin;
+            low[axis] = side(world) - origin[axis];
+            high[axis] = side(world) - origin[axis];
             out.extend(cubes::rectangle(low, high, inwards));
         }
     }
 }
 
 impl CollisionGrid {
-    /// Visits the triangles of some marched cubes, measured from `origin`. They end at the world's sides.
+    /// Visits the triangles of marched cubes, relative to `origin`. They end at the world's sides.
     pub fn ground(&self, cubes: CellBox, origin: IVec3, mut visit: impl FnMut(Triangle)) {
         let world = self.world();
         let cubes = cubes.intersection(CellBox::new(world.min - IVec3::new(1, 0, 1), world.max));
         let [low, high] = [world.min, world.max + IVec3::Y].map(|end| (end - origin).as_vec3());
         self.march(cubes, |cube, marched| {
             let first = (cube - origin).as_vec3() + 0.5;
-            let place = |point: Point| (first + point.position()).max(low).min(high);
-            marched.triangles().for_each(|[a, b, c]| visit([place(a), place(b), place(c)]));
+            let position = |point: Point| (first + point.position()).max(low).min(high);
+            marched
+                .triangles()
+                .for_each(|[a, b, c]| visit([position(a), position(b), position(c)]));
         });
     }
 }

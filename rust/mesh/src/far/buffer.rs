@@ -20,31 +20,37 @@ static FACES: LazyLock<[u32; 6]> = LazyLock::new(|| {
     [a, b, c, d, Vec3::Y, Vec3::NEG_Y].map(|normal| frame_axis((normal * 1024.0).into()))
 });
 
-/// All of a vertex of the ground but its place.
+/// Everything about a vertex of the ground except its position.
 #[derive(Clone, Copy, Default)]
-pub struct Look {
+pub struct GroundAttributes {
     axis: u32,
-    attributes: [u32; 2],
+    color_and_uv: [u32; 2],
 }
 
-impl Look {
-    /// It has trees of some type on some share of it. The normal may have any length.
-    ///
-    /// The corners of a quad differ in their `slot`, which lets a shader tell their types apart.
+/// The types that a vertex of the ground shows.
+pub struct GroundTypes {
+    pub type_id: TypeId,
+    /// From 0 to 3. The corners of a quad differ in it, which lets a shader tell their types apart.
+    pub slot: u8,
+    /// The type of the canopy.
+    pub leaves: TypeId,
+    /// The share of the ground that the canopy covers, up to 255.
+    pub canopy_cover: u8,
+}
+
+impl GroundAttributes {
+    /// Packs a vertex's types and its normal, which may have any length.
     #[inline]
-    pub fn new(
-        normal: Vec3,
-        (type_id, slot): (TypeId, u8),
-        (leaves, canopy_cover): (TypeId, u8),
-    ) -> Self {
-        let attributes = [
+    pub fn new(normal: Vec3, types: GroundTypes) -> Self {
+        let GroundTypes { type_id, slot, leaves, canopy_cover } = types;
+        let color_and_uv = [
             u32::from(type_id) | 255 << 16 | u32::from(slot) << 24,
             u32::from(leaves) | (u32::from(canopy_cover) * 257) << 16,
         ];
-        Self { axis: frame_axis((normal * 1024.0).into()), attributes }
+        Self { axis: frame_axis((normal * 1024.0).into()), color_and_uv }
     }
 
-    /// The same with another normal.
+    /// Returns these attributes with another normal.
     pub fn facing(self, normal: Vec3) -> Self {
         Self { axis: frame_axis((normal * 1024.0).into()), ..self }
     }
@@ -65,7 +71,7 @@ pub struct FarMesh {
 }
 
 impl FarMesh {
-    /// Its bytes.
+    /// Returns the mesh's bytes.
     pub fn view(&self) -> MeshView<'_> {
         let surface = SurfaceView {
             kind: SurfaceKind::Far,
@@ -87,9 +93,10 @@ impl FarMesh {
         if self.indices.is_empty() { MeshView::default() } else { view }
     }
 
-    /// Empties it, for vertices within a box.
+    /// Empties the mesh, ready for vertices that lie within `range`.
     pub(super) fn start(&mut self, range: CellBox) {
-        (self.range, self.steps_per_cell) = (range, 65_536.0 / range.size().as_vec3());
+        self.range = range;
+        self.steps_per_cell = 65_536.0 / range.size().as_vec3();
         self.extremes = [Vec3::MAX, Vec3::MIN];
         self.positions.clear();
         self.axes.clear();
@@ -99,21 +106,22 @@ impl FarMesh {
 
     /// Adds a vertex, and returns its number.
     #[inline]
-    pub(super) fn vertex(&mut self, place: Vec3, look: Look) -> u32 {
-        let steps = self.steps(place);
+    pub(super) fn vertex(&mut self, point: Vec3, attributes: GroundAttributes) -> u32 {
+        let steps = self.steps(point);
         self.positions.extend_from_slice(&position(steps));
-        self.axes.push(look.axis);
-        self.attributes.push(look.attributes);
+        self.axes.push(attributes.axis);
+        self.attributes.push(attributes.color_and_uv);
         self.axes.len() as u32 - 1
     }
 
     #[inline]
-    fn steps(&mut self, place: Vec3) -> [u16; 3] {
-        self.extremes = [self.extremes[0].min(place), self.extremes[1].max(place)];
-        ((place - self.range.min.as_vec3()) * self.steps_per_cell + 0.5).as_u16vec3().into()
+    fn steps(&mut self, point: Vec3) -> [u16; 3] {
+        self.extremes = [self.extremes[0].min(point), self.extremes[1].max(point)];
+        ((point - self.range.min.as_vec3()) * self.steps_per_cell + 0.5).as_u16vec3().into()
     }
 
-    /// Adds a box between two corners: perhaps its top and its underside, and each side between some heights.
+    /// Adds a box between two corners. `ends` says whether to draw its top and its underside, and `sides`
+    /// the heights of each side to draw.
     #[inline]
     pub(super) fn cuboid(
         &mut self,
@@ -122,14 +130,16 @@ impl FarMesh {
         ends: [bool; 2],
         sides: [Range<i32>; 4],
     ) {
-        let (extremes, faces) = ([self.steps(low), self.steps(high)], &*FACES);
+        let extremes = [self.steps(low), self.steps(high)];
+        let faces = &*FACES;
         let corner = |at: usize, y: u16| {
             let step = CORNERS[at % 4].as_usizevec2();
             position([extremes[step.x][0], y, extremes[step.y][2]])
         };
         let [lit, shaded] =
             [255, FOOT_LIGHT].map(|light| [u32::from(type_id) | light << 16 | 255 << 24, 0]);
-        let (floor, steps_per_cell) = (self.range.min.y, self.steps_per_cell.y);
+        let floor = self.range.min.y;
+        let steps_per_cell = self.steps_per_cell.y;
         let mut face = |face: usize, positions: [[u32; 2]; 4], attributes: [[u32; 2]; 4]| {
             let first = self.axes.len() as u32;
             self.positions.extend_from_slice(positions.as_flattened());
@@ -158,13 +168,14 @@ impl FarMesh {
         self.indices.extend_from_slice(&[a, b, c, a, c, d]);
     }
 
-    /// The same for four new ones.
+    /// Adds four vertices, which run clockwise, and joins them across the first and the third.
     #[inline]
-    pub(super) fn quad(&mut self, corners: [(Vec3, Look); 4]) {
-        let numbers = corners.map(|(place, look)| self.vertex(place, look));
+    pub(super) fn quad(&mut self, corners: [(Vec3, GroundAttributes); 4]) {
+        let numbers = corners.map(|(point, attributes)| self.vertex(point, attributes));
         self.join(numbers);
     }
 
+    /// Lays the bytes out for the engine.
     pub(super) fn finish(&mut self) {
         self.positions.extend(&self.axes);
         self.short_indices.clear();

@@ -1,7 +1,7 @@
 //! The finest level of the mip chain, from the cells of one column of chunks.
 //!
 //! Each line of cells is followed down from the sky until it meets the ground, and all that it passes on
-//! the way becomes boxes. So caves cost nothing, and the chunks below the ground are never asked for.
+//! the way becomes proxy boxes. So caves cost nothing, and the chunks below the ground are never asked for.
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 use glam::{IVec2, IVec3, Vec3Swizzles};
@@ -10,52 +10,55 @@ use quarry_voxel::{
 };
 
 use super::tile::{FINEST, HEIGHT_STEPS, ProxyBox, Texel, Tile, heaviest};
+use crate::palette::occupied;
 
-/// Cells along a texel's side, and texels along a chunk's.
-const PLOT: i32 = 1 << FINEST;
-const ACROSS: i32 = CHUNK / PLOT;
-/// Terrain that is this far above the height_field was put there, and floats if it has as much air below it.
+/// Cells along a texel's side.
+const TEXEL_SIDE: i32 = 1 << FINEST;
+/// Texels along a chunk's side.
+const ACROSS: i32 = CHUNK / TEXEL_SIDE;
+/// Terrain this far above the height field was put there, and floats if it has as much air below it.
 const RAISED: i32 = 4;
-/// Where there is no height_field to tell caves by, it takes this much air.
+/// The air that terrain needs below it to float, where there is no height field to tell caves by.
 const TALL_GAP: i32 = 24;
-/// Raised terrain with a sheer side this high is a tower or a wall, and no hill.
+/// Raised terrain with a sheer side this high is a tower or a wall, and not a hill.
 const SHEER: i32 = 8;
 
 /// The height that a recipe's terrain stages give the land over a chunk, as `[z][x]`.
 pub type HeightField = [[f32; SIDE]; SIDE];
 
-/// Sums up a column. `world` has x and z measured from its corner, and `chunk` gives the one at some height.
+/// Downsamples a column of chunks. `world` has x and z relative to the column's corner, and `chunk`
+/// returns the column's chunk at a y that is counted in chunks.
 pub fn downsample(
     level: Level,
-    (world, blocks): (CellBox, &BlockTable),
+    (world, table): (CellBox, &BlockTable),
     height_field: Option<&HeightField>,
     chunk: &mut dyn FnMut(i32) -> Chunk,
 ) -> Tile {
     let column = CellBox::new(IVec3::Y * world.min.y, IVec3::splat(CHUNK).with_y(world.max.y));
-    let cells = Cells { own: world.intersection(column), chunks: Vec::new(), chunk };
-    let mut downsample = Survey {
+    let cells = Column { own: world.intersection(column), chunks: Vec::new(), chunk };
+    let mut downsampler = Downsampler {
         tops: [[world.min.y; SIDE]; SIDE],
         growing: [[None; 2]; (ACROSS * ACROSS) as usize],
         boxes: std::array::from_fn(|_| Vec::new()),
         cells,
-        blocks,
+        table,
         height_field,
     };
-    if !downsample.cells.own.is_empty() {
-        dispatch!(level, simd => downsample.descend(simd));
+    if !downsampler.cells.own.is_empty() {
+        dispatch!(level, simd => downsampler.descend(simd));
     }
-    let texels = (0..ACROSS * ACROSS).map(|at| downsample.texel(at as usize)).collect();
+    let texels = (0..ACROSS * ACROSS).map(|at| downsampler.texel(at as usize)).collect();
     Tile { level: FINEST, across: ACROSS, texels }
 }
 
 /// The column's chunks from the top down, as far as they have been needed.
-struct Cells<'a> {
+struct Column<'a> {
     own: CellBox,
     chunks: Vec<Chunk>,
     chunk: &'a mut dyn FnMut(i32) -> Chunk,
 }
 
-impl Cells<'_> {
+impl Column<'_> {
     #[inline]
     fn chunk_with(&mut self, y: i32) -> &Chunk {
         let top = (self.own.max.y - 1).div_euclid(CHUNK);
@@ -71,54 +74,64 @@ impl Cells<'_> {
         if cell.y < self.own.max.y { self.chunk_with(cell.y).get(cell) } else { Cell::EMPTY }
     }
 
-    /// How many cells from one downwards are of some sort, up to a limit and short of the lowest layer.
+    /// Counts the consecutive cells that pass a test, going down from one. The count stops at `limit`, and
+    /// short of the lowest layer.
     fn run(&mut self, from: IVec3, limit: i32, is_of: impl Fn(Cell) -> bool) -> i32 {
         let depths = 0..limit.min(from.y - self.own.min.y);
         depths.take_while(|&depth| is_of(self.get(from - IVec3::Y * depth))).count() as i32
     }
 }
 
-struct Survey<'a> {
-    cells: Cells<'a>,
-    blocks: &'a BlockTable,
+/// Returns a mask of the cells that can be seen from afar, which is those of every type but air.
+#[inline(always)]
+fn visible<S: Simd>(types: u16x32<S>) -> u32 {
+    occupied(types).to_bitmask() as u32
+}
+
+/// The state of one column's downsampling.
+struct Downsampler<'a> {
+    cells: Column<'a>,
+    table: &'a BlockTable,
     height_field: Option<&'a HeightField>,
     /// The y of the ground's top cell, as `[z][x]`.
     tops: [[i32; SIDE]; SIDE],
-    /// For each texel: the proxy of foliage and the other one that cells may still join, each with how far its
-    /// type leads all others.
+    /// For each texel, the two proxy boxes that cells may still join: one not of foliage, and one of
+    /// foliage. Each comes with how many votes its type leads by.
     growing: [[Option<(ProxyBox, u32)>; 2]; (ACROSS * ACROSS) as usize],
     boxes: [Vec<ProxyBox>; (ACROSS * ACROSS) as usize],
 }
 
-impl Survey<'_> {
+impl Downsampler<'_> {
+    /// Follows every line of cells down to the ground, and adds the cells above that to proxy boxes.
     #[inline(always)]
     fn descend<S: Simd>(&mut self, simd: S) {
         let own = self.cells.own;
         let mut open = [0; SIDE];
         open[own.min.z as usize..own.max.z as usize].fill(own.x_bits());
-        // Terrain is known to be no ground down to these heights.
-        let mut aloft = [[i32::MAX; SIDE]; SIDE];
+        // Terrain is known to be raised off the ground down to these heights.
+        let mut raised_to = [[i32::MAX; SIDE]; SIDE];
         let mut y = own.max.y;
         while y > own.min.y + 1 && open != [0; SIDE] {
             y -= 1;
             let chunk = self.cells.chunk_with(y).clone();
-            if chunk.uniform_type() == Some(AIR) {
+            let has_nothing_visible = chunk.uniform_type() == Some(AIR);
+            if has_nothing_visible {
                 y &= -CHUNK;
                 continue;
             }
             for z in 0..SIDE {
                 let row = row_index((y & (CHUNK - 1)) as usize, z);
                 let types = u16x32::load_array(simd, chunk.types(row));
-                let mut met = types.simd_ne(AIR).to_bitmask() as u32 & open[z];
+                let mut met = visible(types) & open[z];
                 while met != 0 {
                     let x = met.trailing_zeros() as usize;
                     met &= met - 1;
-                    let (cell, class) =
-                        (IVec3::new(x as i32, y, z as i32), self.blocks.lod_class(types[x]));
-                    if class == LodClass::Ground && y < aloft[z][x] {
-                        aloft[z][x] = y + 1 - self.depth_aloft(cell);
+                    let cell = IVec3::new(x as i32, y, z as i32);
+                    let class = self.table.lod_class(types[x]);
+                    if class == LodClass::Ground && y < raised_to[z][x] {
+                        raised_to[z][x] = y + 1 - self.raised_depth(cell);
                     }
-                    if class != LodClass::Ground || y >= aloft[z][x] {
+                    if class != LodClass::Ground || y >= raised_to[z][x] {
                         self.add(cell, types[x], class == LodClass::Foliage);
                     } else {
                         self.tops[z][x] = y;
@@ -129,9 +142,9 @@ impl Survey<'_> {
         }
     }
 
-    /// How many cells of terrain from this one down are no ground, since they float or stand sheer.
+    /// Counts the cells of terrain, from this one down, that are not ground since they float or stand sheer.
     #[inline]
-    fn depth_aloft(&mut self, cell: IVec3) -> i32 {
+    fn raised_depth(&mut self, cell: IVec3) -> i32 {
         let land = self
             .height_field
             .map(|height_field| height_field[cell.z as usize][cell.x as usize] as i32);
@@ -140,15 +153,17 @@ impl Survey<'_> {
         if raised <= 0 {
             return 0;
         }
-        let (cells, blocks) = (&mut self.cells, self.blocks);
+        let cells = &mut self.cells;
+        let table = self.table;
         let is_ground =
-            |it: Cell| it.is_solid() && blocks.lod_class(it.type_id()) == LodClass::Ground;
-        let (thickness, gap) =
-            (cells.run(cell, raised, is_ground), land.map_or(TALL_GAP, |_| RAISED));
+            |it: Cell| it.is_solid() && table.lod_class(it.type_id()) == LodClass::Ground;
+        let thickness = cells.run(cell, raised, is_ground);
+        let gap = land.map_or(TALL_GAP, |_| RAISED);
         if cells.run(cell - IVec3::Y * thickness, gap, |it| !is_ground(it)) == gap {
             return thickness;
         }
-        let (own, sides) = (cells.own, [IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z]);
+        let own = cells.own;
+        let sides = [IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z];
         let drops = sides.into_iter().map(|side| match own.contains(cell + side) {
             true => cells.run(cell + side, thickness + RAISED, |it| !is_ground(it)),
             // The next column is not at hand, but a brush leaves no cell on a sheer face full.
@@ -159,10 +174,11 @@ impl Survey<'_> {
         land.and_then(|_| drops.max()).filter(|&drop| drop >= SHEER).unwrap_or(0)
     }
 
+    /// Adds a cell to its texel's growing proxy box, or starts a box if there is a gap above the cell.
     #[inline]
     fn add(&mut self, cell: IVec3, type_id: TypeId, is_foliage: bool) {
-        let texel = (cell.z / PLOT * ACROSS + cell.x / PLOT) as usize;
-        let min = IVec3::new(cell.x % PLOT, cell.y, cell.z % PLOT);
+        let texel = (cell.z / TEXEL_SIDE * ACROSS + cell.x / TEXEL_SIDE) as usize;
+        let min = IVec3::new(cell.x % TEXEL_SIDE, cell.y, cell.z % TEXEL_SIDE);
         match &mut self.growing[texel][usize::from(is_foliage)] {
             Some((proxy, lead)) if proxy.cells.min.y <= cell.y + 2 => {
                 proxy.cells =
@@ -184,15 +200,19 @@ impl Survey<'_> {
         }
     }
 
+    /// Finishes one texel of the column.
     fn texel(&mut self, at: usize) -> Texel {
-        let (own, first) =
-            (self.cells.own, IVec2::new(at as i32 % ACROSS, at as i32 / ACROSS) * PLOT);
-        let (from, to) = (first.max(own.min.xz()), (first + PLOT).min(own.max.xz()));
+        let own = self.cells.own;
+        let first = IVec2::new(at as i32 % ACROSS, at as i32 / ACROSS) * TEXEL_SIDE;
+        let from = first.max(own.min.xz());
+        let to = (first + TEXEL_SIDE).min(own.max.xz());
         if own.is_empty() || from.cmpge(to).any() {
             return Texel::default();
         }
-        let (mut height, mut tops) = (0.0, [i32::MAX, i32::MIN]);
-        let (mut votes, mut count) = ([(AIR, 0); (PLOT * PLOT) as usize], 0);
+        let mut height = 0.0;
+        let mut tops = [i32::MAX, i32::MIN];
+        let mut votes = [(AIR, 0); (TEXEL_SIDE * TEXEL_SIDE) as usize];
+        let mut count = 0;
         for (z, x) in (from.y..to.y).flat_map(|z| (from.x..to.x).map(move |x| (z, x))) {
             let top_at = |x: i32, z: i32| {
                 self.tops[z.clamp(own.min.z, own.max.z - 1) as usize]
@@ -205,7 +225,8 @@ impl Survey<'_> {
                     .min(top_at(x, z - 1))
                     .min(top_at(x, z + 1))
                     .min(top.y);
-            let (cell, above) = (self.cells.get(top), self.cells.get(top + IVec3::Y));
+            let cell = self.cells.get(top);
+            let above = self.cells.get(top + IVec3::Y);
             let [inside, outside] = [cell, above].map(|it| f32::from(it.density()));
             let is_crossed = cell.is_solid() && !above.is_solid();
             let rise = if is_crossed { 0.5 + (inside - 127.5) / (inside - outside) } else { 1.0 };

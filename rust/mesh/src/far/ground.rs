@@ -5,12 +5,13 @@ use std::ops::Range;
 use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use quarry_voxel::{AIR, CellBox};
 
-use super::buffer::{FarMesh, Look};
+use super::buffer::{FarMesh, GroundAttributes, GroundTypes};
 use super::tile::{HEIGHT_STEPS, TEXELS, Texel, Tile};
 use super::{Cover, Setting};
 
-/// A texel's corners, clockwise from above, and the way out through the side that starts at each.
+/// A texel's corners, clockwise from above.
 pub const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
+/// The outward direction of the side that starts at each of the [`CORNERS`].
 pub const OUTWARDS: [IVec2; 4] = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X];
 
 /// Walls end at the world's underside, or this far below the tile's lowest ground.
@@ -18,58 +19,66 @@ const WALL_DEPTH: i32 = 2048;
 /// The near mesh of the ground lies in cells up to this far from its top ones.
 const NEAR_REACH: i32 = 2;
 
+/// Corners along a tile's side.
 const POINTS: usize = TEXELS as usize + 1;
-const RINGED: usize = TEXELS as usize + 2;
+/// Texels along the side of a tile with a ring of texels around it.
+const PADDED_TEXELS: usize = TEXELS as usize + 2;
 
-/// A tile in its setting.
-pub struct Site<'a> {
+/// A tile that is being meshed, with all that its mesh depends on.
+pub struct TileMesher<'a> {
     pub tile: &'a Tile,
     setting: Setting,
     /// The texels that are in the world, with the far end left out.
     texels: [IVec2; 2],
-    /// With a ring of texels around the tile.
+    /// The cover of each texel of the tile, and of a ring around it.
     covers: Vec<Cover<'a>>,
-    /// At the corners of texels, as `[z][x]`.
+    /// The ground's height at the corners of texels, as `[z][x]`.
     heights: [[f32; POINTS]; POINTS],
+    /// The height at which walls end.
     floor: i32,
 }
 
-/// Who draws a texel's ground.
+/// What draws a texel's ground.
 #[derive(Clone, Copy, PartialEq)]
-enum Drawn {
-    Here,
-    /// This mesh does, but only between two heights, where no near chunks are.
+enum DrawnBy {
+    /// This tile draws all of the ground.
+    ThisTile,
+    /// This tile draws the ground, but only between two heights, where no near chunks are.
     Between(i32, i32),
+    /// Near chunks draw all of the ground.
     Near,
+    /// A finer tile draws all of the ground.
     Finer,
 }
 
-impl<'a> Site<'a> {
+impl<'a> TileMesher<'a> {
     pub fn new(tile: &'a Tile, setting: Setting, cover: impl Fn(IVec2) -> Cover<'a>) -> Self {
         let within = |texel: IVec2| texel.clamp(IVec2::ZERO, IVec2::splat(TEXELS));
-        let (world, level) = (setting.world, i32::from(tile.level));
+        let world = setting.world;
+        let level = i32::from(tile.level);
         let texels = [within(world.min.xz() >> level), within(((world.max.xz() - 1) >> level) + 1)];
         let ring = |at: i32| IVec2::new(at % (TEXELS + 2), at / (TEXELS + 2)) - 1;
         let covers = (0..(TEXELS + 2).pow(2)).map(|at| cover(ring(at))).collect();
-        let mut site =
+        let mut mesher =
             Self { tile, setting, texels, covers, heights: [[0.0; POINTS]; POINTS], floor: 0 };
-        let lowest = site.each_plot().map(|at| tile.get(at).tops[0]).min().unwrap_or(0);
-        site.floor = (i32::from(lowest) - WALL_DEPTH).max(world.min.y);
-        if site.each_plot().next().is_some() {
-            site.find_heights();
+        let lowest = mesher.world_texels().map(|at| tile.get(at).tops[0]).min().unwrap_or(0);
+        mesher.floor = (i32::from(lowest) - WALL_DEPTH).max(world.min.y);
+        if mesher.world_texels().next().is_some() {
+            mesher.find_heights();
         }
-        site
+        mesher
     }
 
-    pub fn each_plot(&self) -> impl Iterator<Item = IVec2> + use<> {
+    /// Returns the tile's texels that are in the world.
+    pub fn world_texels(&self) -> impl Iterator<Item = IVec2> + use<> {
         let [from, to] = self.texels;
         (from.y..to.y).flat_map(move |z| (from.x..to.x).map(move |x| IVec2::new(x, z)))
     }
 
-    /// A box around every vertex, whose sides are powers of two.
+    /// Returns a box around every vertex, whose sides are powers of two.
     pub fn range(&self) -> CellBox {
-        let (side, texels) =
-            (TEXELS << self.tile.level, || self.each_plot().map(|at| self.tile.get(at)));
+        let side = TEXELS << self.tile.level;
+        let texels = || self.world_texels().map(|at| self.tile.get(at));
         let boxes = texels().flat_map(|texel| &texel.boxes).map(|proxy| proxy.cells.max.y);
         let top = texels()
             .map(|texel| i32::from(texel.tops[1]) + i32::from(texel.canopy_height))
@@ -82,12 +91,12 @@ impl<'a> Site<'a> {
 
     #[inline]
     pub fn cover(&self, texel: IVec2) -> Cover<'a> {
-        self.covers[ringed(texel)]
+        self.covers[padded_index(texel)]
     }
 
-    /// Where a point is drawn, given in cells from the tile's corner.
+    /// Clamps a point, in cells from the tile's corner, to the world's sides and the walls' floor.
     #[inline]
-    pub fn place(&self, point: Vec2, y: f32) -> Vec3 {
+    pub fn clamped(&self, point: Vec2, y: f32) -> Vec3 {
         let world = self.setting.world;
         let point = point.max(world.min.xz().as_vec2()).min(world.max.xz().as_vec2());
         Vec3::new(point.x, y.max(self.floor as f32), point.y)
@@ -98,29 +107,29 @@ impl<'a> Site<'a> {
         self.heights[corner.y as usize][corner.x as usize]
     }
 
-    /// Those that meet at a corner. On an edge, some come twice.
+    /// Returns the four texels that meet at a corner. On an edge, some come twice.
     #[inline]
-    fn plots_at(&self, corner: IVec2) -> [&'a Texel; 4] {
+    fn texels_at(&self, corner: IVec2) -> [&'a Texel; 4] {
         CORNERS
             .map(|back| self.tile.get((corner - back).max(self.texels[0]).min(self.texels[1] - 1)))
     }
 
     fn find_heights(&mut self) {
         let [from, to] = self.texels.map(IVec2::as_usizevec2);
-        // Thick woods lift the ground to their tops.
+        // A dense canopy lifts the ground to its top.
         let lift = |texel: &Texel| {
             f32::from(texel.canopy_height) * (f32::from(texel.canopy_cover) / 128.0).min(1.0)
         };
         let mut rows = [[0.0; POINTS]; POINTS];
         for (z, row) in rows.iter_mut().enumerate().take(to.y).skip(from.y) {
             let texel = |x: usize| self.tile.get(IVec2::new(x as i32, z as i32));
-            *row = between(from.x..to.x, |x| {
+            *row = interpolate(from.x..to.x, |x| {
                 texel(x).height as f32 / HEIGHT_STEPS as f32 + lift(texel(x))
             });
         }
-        for (x, line) in (from.x..=to.x).map(|x| (x, between(from.y..to.y, |z| rows[z][x]))) {
+        for (x, line) in (from.x..=to.x).map(|x| (x, interpolate(from.y..to.y, |z| rows[z][x]))) {
             for (z, height) in line.into_iter().enumerate().take(to.y + 1).skip(from.y) {
-                let texels = self.plots_at(IVec2::new(x as i32, z as i32));
+                let texels = self.texels_at(IVec2::new(x as i32, z as i32));
                 let low = texels.iter().fold(f32::MAX, |low, it| low.min(it.tops[0].into()));
                 let high = texels
                     .iter()
@@ -130,11 +139,12 @@ impl<'a> Site<'a> {
         }
     }
 
-    fn corner(&self, corner: IVec2) -> (Vec3, Look) {
-        let (side, texels) = ((1 << self.tile.level) as f32, self.plots_at(corner));
+    fn corner(&self, corner: IVec2) -> (Vec3, GroundAttributes) {
+        let side = (1 << self.tile.level) as f32;
+        let texels = self.texels_at(corner);
         let fall = |step: IVec2| {
-            let (before, after) =
-                ((corner - step).max(self.texels[0]), (corner + step).min(self.texels[1]));
+            let before = (corner - step).max(self.texels[0]);
+            let after = (corner + step).min(self.texels[1]);
             (self.height(before) - self.height(after))
                 / ((after - before).element_sum() as f32 * side)
         };
@@ -152,75 +162,78 @@ impl<'a> Site<'a> {
         let canopy_cover =
             texels.iter().map(|texel| u32::from(texel.canopy_cover)).sum::<u32>() / 4;
         let slot = (corner.x % 2 + corner.y % 2 * 2) as u8;
-        let look = Look::new(
+        let attributes = GroundAttributes::new(
             Vec3::new(fall(IVec2::X), 1.0, fall(IVec2::Y)),
-            (ground, slot),
-            (leaves, canopy_cover as u8),
+            GroundTypes { type_id: ground, slot, leaves, canopy_cover: canopy_cover as u8 },
         );
         let shift = if self.setting.is_smooth { 0.5 } else { 0.0 };
-        (self.place(corner.as_vec2() * side + shift, self.height(corner)), look)
+        (self.clamped(corner.as_vec2() * side + shift, self.height(corner)), attributes)
     }
 
-    /// Whether a texel is in the tile, and in the world.
+    /// Returns whether a texel is in the tile, and in the world.
     #[inline]
     pub fn has(&self, texel: IVec2) -> bool {
         (texel.cmpge(self.texels[0]) & texel.cmplt(self.texels[1])).all()
     }
 
-    fn drawn(&self, texel: IVec2) -> Drawn {
+    fn drawn(&self, texel: IVec2) -> DrawnBy {
         let [low, high] = self.tile.get(texel).tops.map(i32::from);
-        let Cover::Near(near) = self.cover(texel) else { return Drawn::Finer };
+        let Cover::Near(near) = self.cover(texel) else { return DrawnBy::Finer };
         let (below, rest) = near.split_at(near.partition_point(|it| it.end < high + NEAR_REACH));
         match (below.last(), rest.first()) {
-            (None, None) => Drawn::Here,
-            (_, Some(around)) if around.start <= low - NEAR_REACH => Drawn::Near,
-            (below, above) => Drawn::Between(
+            (None, None) => DrawnBy::ThisTile,
+            (_, Some(around)) if around.start <= low - NEAR_REACH => DrawnBy::Near,
+            (below, above) => DrawnBy::Between(
                 below.map_or(i32::MIN, |it| it.end),
                 above.map_or(i32::MAX, |it| it.start),
             ),
         }
     }
 
+    /// Adds the uncovered ground, and its walls.
     pub fn add_ground(&self, mesh: &mut FarMesh) {
         let mut shared = [[None; POINTS]; POINTS];
-        let mut all = [None; RINGED * RINGED];
-        self.each_plot().for_each(|texel| all[ringed(texel)] = Some(self.drawn(texel)));
-        for texel in self.each_plot() {
-            let Some(drawn) = all[ringed(texel)].filter(|&it| it != Drawn::Finer) else { continue };
+        let mut all = [None; PADDED_TEXELS * PADDED_TEXELS];
+        self.world_texels().for_each(|texel| all[padded_index(texel)] = Some(self.drawn(texel)));
+        for texel in self.world_texels() {
+            let Some(drawn) = all[padded_index(texel)].filter(|&it| it != DrawnBy::Finer) else {
+                continue;
+            };
             let corner = |at: usize| {
-                let (place, look) = self.corner(texel + CORNERS[at % 4]);
+                let (point, attributes) = self.corner(texel + CORNERS[at % 4]);
                 let y = match drawn {
-                    Drawn::Between(floor, lid) => place.y.clamp(floor as f32, lid as f32),
-                    Drawn::Near => f32::from(self.tile.get(texel).tops[1]) + 1.5,
-                    _ => place.y,
+                    DrawnBy::Between(floor, lid) => point.y.clamp(floor as f32, lid as f32),
+                    DrawnBy::Near => f32::from(self.tile.get(texel).tops[1]) + 1.5,
+                    _ => point.y,
                 };
-                (place.with_y(y), look)
+                (point.with_y(y), attributes)
             };
             // The diagonal runs along a cliff, and not across it.
             let [a, b, c, d] = CORNERS.map(|step| self.height(texel + step));
             let order = if (a - c).abs() <= (b - d).abs() { [0, 1, 2, 3] } else { [1, 2, 3, 0] };
-            if drawn == Drawn::Here {
+            if drawn == DrawnBy::ThisTile {
                 let numbers = order.map(|at| {
                     let point = (texel + CORNERS[at]).as_usizevec2();
                     *shared[point.y][point.x].get_or_insert_with(|| {
-                        let (place, look) = corner(at);
-                        mesh.vertex(place, look)
+                        let (point, attributes) = corner(at);
+                        mesh.vertex(point, attributes)
                     })
                 });
                 mesh.join(numbers);
-            } else if drawn != Drawn::Near {
+            } else if drawn != DrawnBy::Near {
                 mesh.quad(order.map(corner));
             }
             for (at, beyond) in OUTWARDS.map(|step| texel + step).into_iter().enumerate() {
                 let covers = [texel, beyond].map(|it| self.cover(it));
-                let is_edge = all[ringed(beyond)] != Some(drawn) && covers != [Cover::ALL; 2];
+                let is_edge = all[padded_index(beyond)] != Some(drawn) && covers != [Cover::ALL; 2];
                 if is_edge && self.is_in_world(beyond) {
                     self.add_wall(mesh, [corner(at), corner(at + 1)], covers);
-                } else if is_edge && drawn != Drawn::Near {
+                } else if is_edge && drawn != DrawnBy::Near {
                     // Without this, the other walls would show through the world's open side.
                     let out = Vec3::new(OUTWARDS[at].x as f32, 0.0, OUTWARDS[at].y as f32);
-                    let edge =
-                        [at, at + 1].map(corner).map(|(place, look)| (place, look.facing(out)));
+                    let edge = [at, at + 1]
+                        .map(corner)
+                        .map(|(point, attributes)| (point, attributes.facing(out)));
                     self.add_wall(mesh, edge, [covers[0]; 2]);
                 }
             }
@@ -228,25 +241,28 @@ impl<'a> Site<'a> {
     }
 
     fn is_in_world(&self, texel: IVec2) -> bool {
-        let (world, level) = (self.setting.world, i32::from(self.tile.level));
+        let world = self.setting.world;
+        let level = i32::from(self.tile.level);
         (((texel + 1) << level).cmpgt(world.min.xz()) & (texel << level).cmplt(world.max.xz()))
             .all()
     }
 
-    /// A wall from an edge down to the floor, but for where near chunks are on both sides of it.
+    /// Adds a wall from an edge down to the floor, except where near chunks are on both sides of it.
     fn add_wall(
         &self,
         mesh: &mut FarMesh,
-        [from, to]: [(Vec3, Look); 2],
+        [from, to]: [(Vec3, GroundAttributes); 2],
         [own, other]: [Cover; 2],
     ) {
         let near = own.heights().iter().flat_map(|own| {
             other.heights().iter().map(|other| own.start.max(other.start)..own.end.min(other.end))
         });
         for part in outside(self.floor..i32::MAX, near) {
-            let (bottom, top) = (part.start as f32, part.end as f32);
-            let at =
-                |(place, look): (Vec3, Look), y: f32| (place.with_y(y.clamp(bottom, top)), look);
+            let bottom = part.start as f32;
+            let top = part.end as f32;
+            let at = |(point, attributes): (Vec3, GroundAttributes), y: f32| {
+                (point.with_y(y.clamp(bottom, top)), attributes)
+            };
             if from.0.y.max(to.0.y) > bottom {
                 mesh.quad([at(to, to.0.y), at(from, from.0.y), at(from, bottom), at(to, bottom)]);
             }
@@ -254,13 +270,13 @@ impl<'a> Site<'a> {
     }
 }
 
-/// Where a texel is in a list of a tile's and those around it.
+/// Returns a texel's index in a list of a tile's texels and the ring around them.
 #[inline]
-fn ringed(texel: IVec2) -> usize {
-    (texel.y + 1) as usize * RINGED + (texel.x + 1) as usize
+fn padded_index(texel: IVec2) -> usize {
+    (texel.y + 1) as usize * PADDED_TEXELS + (texel.x + 1) as usize
 }
 
-/// The parts of some heights that are not among some others, which are in order.
+/// Returns the parts of `heights` that are outside all of the `taken` ranges, which must be sorted.
 pub fn outside(
     mut heights: Range<i32>,
     taken: impl Iterator<Item = Range<i32>>,
@@ -274,15 +290,17 @@ pub fn outside(
     parts.filter(|part| !part.is_empty())
 }
 
-/// From the means over some texels in a line to the values at their ends. It follows a curve through four, so
-/// that summits are not worn down twice, but never past the two beside it.
-fn between(texels: Range<usize>, mean: impl Fn(usize) -> f32) -> [f32; POINTS] {
-    let (mut means, mut ends) = ([0.0; POINTS + 3], [0.0; POINTS]);
+/// Interpolates from the mean heights of a line of texels to the heights at their ends. The curve runs
+/// through four means, so that summits are not worn down twice, but never overshoots the nearest two.
+fn interpolate(texels: Range<usize>, mean: impl Fn(usize) -> f32) -> [f32; POINTS] {
+    let mut means = [0.0; POINTS + 3];
+    let mut ends = [0.0; POINTS];
     texels.clone().for_each(|at| means[at + 2] = mean(at));
     // The line goes straight on beyond its ends.
-    let (first, last) = (texels.start + 2, texels.end + 1);
-    let (rise, fall) =
-        (means[(first + 1).min(last)] - means[first], means[(last - 1).max(first)] - means[last]);
+    let first = texels.start + 2;
+    let last = texels.end + 1;
+    let rise = means[(first + 1).min(last)] - means[first];
+    let fall = means[(last - 1).max(first)] - means[last];
     for step in [1, 2] {
         means[first - step] = means[first] - rise * step as f32;
         means[last + step] = means[last] - fall * step as f32;

@@ -1,6 +1,6 @@
 //! Distant terrain: a mip chain of the real cells as they are seen from outside, and its meshes.
 //!
-//! A [`Tile`] is a square of [`Texel`]s, each of which sums up all cells over a square of ground. [`downsample`]
+//! A [`Tile`] is a square of [`Texel`]s, each of which summarises all cells over a square of ground. [`downsample`]
 //! makes the finest level from a column of chunks, and [`Tile::halved`] each next one. Only the width of
 //! things is lost on the way. Heights stay exact, where coarse cubes would round a forest up to a cliff.
 
@@ -21,19 +21,19 @@ pub use downsample::{HeightField, downsample};
 pub use key::{CHUNK_LEVEL, COARSEST, QUARTERS, TileKey};
 pub use tile::{FINEST, HEIGHT_STEPS, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile};
 
-/// What else draws a texel's cells.
+/// What draws a texel's cells in place of the tile that is being meshed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cover<'a> {
-    /// Near chunks do, within these stretches of height. They are in order, and there may be none.
+    /// Near chunks draw the cells within these ranges of height, which are sorted and may be none.
     Near(&'a [Range<i32>]),
-    /// A finer tile draws all of them.
+    /// A finer tile draws all of the texel's cells.
     Finer,
 }
 
 impl<'a> Cover<'a> {
-    /// Nothing does.
+    /// Nothing else draws any of the texel's cells.
     pub const NONE: Self = Self::Near(&[]);
-    /// Near chunks draw all of them.
+    /// Near chunks draw all of the texel's cells.
     pub const ALL: Self = Self::Near(std::slice::from_ref(&(i32::MIN..i32::MAX)));
 
     fn heights(self) -> &'a [Range<i32>] {
@@ -41,32 +41,32 @@ impl<'a> Cover<'a> {
     }
 }
 
-/// Where a tile is to be drawn.
+/// The properties of the world that a tile's mesh depends on.
 #[derive(Clone, Copy)]
 pub struct Setting {
-    /// The world, with x and z measured from the tile's corner.
+    /// The world's bounds, with x and z relative to the tile's corner.
     pub world: CellBox,
     /// Whether near chunks are smooth, and so begin and end half a cell further on.
     pub is_smooth: bool,
 }
 
 impl FarMesh {
-    /// Replaces it with all of a whole tile that is not covered. `cover` is also asked for the texels just
-    /// beyond it.
+    /// Replaces the mesh with the uncovered part of a whole tile. `cover` is also asked for the ring of
+    /// texels around the tile.
     ///
-    /// It reads no other tile. Instead the ground has a wall going down wherever it ends, and so has the
-    /// ground that near chunks draw, so nothing can be seen through a step between them. No wall stands
-    /// where near chunks are on both sides of it.
+    /// Meshing reads no other tile. Instead the ground has a wall going down wherever it ends, and so has
+    /// the ground that near chunks draw, so nothing can be seen through a step between them. No wall
+    /// stands where near chunks are on both sides of it.
     pub fn mesh<'a>(
         &mut self,
         tile: &'a Tile,
         setting: Setting,
         cover: impl Fn(IVec2) -> Cover<'a>,
     ) {
-        let site = ground::Site::new(tile, setting, cover);
-        self.start(site.range());
-        site.add_ground(self);
-        site.add_boxes(self);
+        let mesher = ground::TileMesher::new(tile, setting, cover);
+        self.start(mesher.range());
+        mesher.add_ground(self);
+        mesher.add_boxes(self);
         self.finish();
     }
 }

@@ -3,76 +3,76 @@
 use glam::{IVec2, IVec3};
 use quarry_voxel::{AIR, CellBox, TypeId};
 
-/// Plots along the side of a whole tile.
+/// Texels along the side of a whole tile.
 pub const TEXELS: i32 = 32;
-/// The first level. A texel of level n is 2^n cells a side.
+/// The finest level of the mip chain. A texel of level n is 2^n cells a side.
 pub const FINEST: u8 = 2;
 /// Steps of a texel's height in one cell.
 pub const HEIGHT_STEPS: i32 = 16;
-/// The most boxes of foliage in a texel, and the most others. Any more join the lowest.
+/// The most proxy boxes of foliage in a texel, and the most of other types. Any more join the lowest.
 pub const MAX_PROXY_BOXES: usize = 4;
 
-/// From this level on, trees are only a share of their texel.
-const WOODED: u8 = 4;
-/// Foliage that reaches higher above the ground than this is no tree.
+/// The level from which trees are a canopy over a share of their texel, and not proxy boxes.
+const CANOPY_LEVEL: u8 = 4;
+/// Foliage that reaches higher above the ground than this is not a tree.
 const TREE_HEIGHT: i32 = 32;
 
-/// All cells over a square of ground.
+/// A height texel: the summary of all cells over a square of ground.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Texel {
     /// The mean height of the ground, in [`HEIGHT_STEPS`].
     pub height: i32,
     /// The y of the lowest cell that is on top of the ground, and of the highest.
     pub tops: [i16; 2],
-    /// The type that shows most. It is air outside the world.
+    /// The type that shows most. Outside the world, this is air.
     pub ground: TypeId,
-    /// The commonest type of its trees, once they are no longer boxes.
+    /// The commonest type of the canopy, at the levels where trees are not proxy boxes.
     pub leaves: TypeId,
-    /// The share of it that they cover, up to 255.
+    /// The share of the texel that the canopy covers, up to 255.
     pub canopy_cover: u8,
-    /// How many cells high they are.
+    /// The height of the canopy, in cells.
     pub canopy_height: u8,
-    /// All that is not ground: foliage first, and each from the top down.
+    /// The proxy boxes of all that is not ground: foliage first, and each group from the top down.
     pub boxes: Box<[ProxyBox]>,
 }
 
-/// The box around some cells that stand on the ground, or float over it.
+/// The box around cells that stand on the ground, or float over it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ProxyBox {
-    /// With x and z measured from its texel's corner.
+    /// The box, with x and z relative to its texel's corner.
     pub cells: CellBox,
-    /// The type that it has most of.
+    /// The commonest type in the box.
     pub type_id: TypeId,
-    /// Whether it is of cutout types.
+    /// Whether the cells are of cutout types.
     pub is_foliage: bool,
-    /// How many of its cells are solid.
+    /// The number of solid cells in the box.
     pub volume: u32,
 }
 
 /// A square of texels.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tile {
-    /// Its level.
+    /// The tile's level in the mip chain.
     pub level: u8,
-    /// Plots along its side, which is a power of two.
+    /// Texels along the tile's side, which is a power of two.
     pub across: i32,
-    /// x fastest.
+    /// The texels, x fastest.
     pub texels: Vec<Texel>,
 }
 
 impl Tile {
-    /// A whole one, with nothing in it.
+    /// Creates a whole tile, with nothing in it.
     pub fn new(level: u8) -> Self {
         Self { level, across: TEXELS, texels: vec![Texel::default(); (TEXELS * TEXELS) as usize] }
     }
 
-    /// One texel.
+    /// Returns the texel at an x and z.
     #[inline]
     pub fn get(&self, at: IVec2) -> &Texel {
         &self.texels[(at.y * self.across + at.x) as usize]
     }
 
-    /// The next level, of one that has several texels.
+    /// Returns the tile at the next coarser level. This tile must have more than one texel.
     pub fn halved(&self) -> Self {
         let across = self.across / 2;
         let texel = |at: i32| {
@@ -83,56 +83,75 @@ impl Tile {
         Self { level: self.level + 1, across, texels: (0..across * across).map(texel).collect() }
     }
 
-    /// Puts a smaller one of its level in, from some texel on.
+    /// Copies a smaller tile of the same level into this one, with its corner at the texel `first`.
     pub fn paste(&mut self, first: IVec2, part: Self) {
-        for (at, texel) in self.places(first, part.across).zip(part.texels) {
+        for (at, texel) in self.indices(first, part.across).zip(part.texels) {
             self.texels[at] = texel;
         }
     }
 
-    /// Whether that would change nothing.
+    /// Returns whether [`Self::paste`] with these arguments would change nothing.
     pub fn has(&self, first: IVec2, part: &Self) -> bool {
-        self.places(first, part.across).map(|at| &self.texels[at]).eq(&part.texels)
+        self.indices(first, part.across).map(|at| &self.texels[at]).eq(&part.texels)
     }
 
-    fn places(&self, first: IVec2, across: i32) -> impl Iterator<Item = usize> + use<> {
+    fn indices(&self, first: IVec2, across: i32) -> impl Iterator<Item = usize> + use<> {
         let own = self.across;
         (0..across * across)
             .map(move |at| ((first.y + at / across) * own + first.x + at % across) as usize)
     }
 }
 
+/// Trees that are being joined into a texel's canopy.
+struct Canopy {
+    leaves: TypeId,
+    /// The share of a finer texel that the trees cover, out of 255.
+    share: u32,
+    height: u32,
+}
+
 impl Texel {
-    /// One from the four of some level that it is made of, each with its place among them.
+    /// Returns whether the texel has any cell of the world. One that has none has no ground type.
+    fn is_in_world(&self) -> bool {
+        self.ground != AIR
+    }
+
+    /// Joins four texels of a level, each given with its offset, into one of the next level.
     fn joined(level: u8, four: [(IVec2, &Self); 4]) -> Self {
-        let parts = || four.into_iter().filter(|(_, texel)| texel.ground != AIR);
-        let (count, side) = (parts().count() as i32, 1 << level);
+        let parts = || four.into_iter().filter(|(_, texel)| texel.is_in_world());
+        let count = parts().count() as i32;
+        let side = 1 << level;
         if count == 0 {
             return Self::default();
         }
-        let (mut boxes, mut woods) = (Vec::new(), Vec::new());
+        let mut boxes = Vec::new();
+        let mut canopies = Vec::new();
         for (step, texel) in parts() {
-            woods.push((
-                texel.leaves,
-                u32::from(texel.canopy_cover),
-                u32::from(texel.canopy_height),
-            ));
+            canopies.push(Canopy {
+                leaves: texel.leaves,
+                share: texel.canopy_cover.into(),
+                height: texel.canopy_height.into(),
+            });
             for proxy in texel.boxes.iter().filter(|proxy| level > FINEST || !texel.is_trunk(proxy))
             {
-                let (size, rise) =
-                    (proxy.cells.size(), proxy.cells.max.y - texel.height / HEIGHT_STEPS);
-                if level + 1 == WOODED && texel.is_crown(proxy) {
+                let size = proxy.cells.size();
+                let rise = proxy.cells.max.y - texel.height / HEIGHT_STEPS;
+                if level + 1 == CANOPY_LEVEL && texel.is_crown(proxy) {
                     // A crown fills about two thirds of its box.
                     let share = 170 * size.x * size.z / (side * side);
-                    woods.push((proxy.type_id, share as u32, rise.clamp(0, TREE_HEIGHT) as u32));
+                    canopies.push(Canopy {
+                        leaves: proxy.type_id,
+                        share: share as u32,
+                        height: rise.clamp(0, TREE_HEIGHT) as u32,
+                    });
                 } else {
                     let first = proxy.cells.min + IVec3::new(step.x, 0, step.y) * side;
                     boxes.push(ProxyBox { cells: CellBox::sized(first, size), ..*proxy });
                 }
             }
         }
-        let canopy_cover: u32 = woods.iter().map(|&(_, share, _)| share).sum();
-        let canopy_height: u32 = woods.iter().map(|&(_, share, height)| share * height).sum();
+        let canopy_cover: u32 = canopies.iter().map(|it| it.share).sum();
+        let canopy_height: u32 = canopies.iter().map(|it| it.share * it.height).sum();
         // A slope shows more than level ground does.
         let shown = |texel: &Self| 2 * side + i32::from(texel.tops[1]) - i32::from(texel.tops[0]);
         let tops = |end: usize| parts().map(move |(_, texel)| texel.tops[end]);
@@ -141,21 +160,22 @@ impl Texel {
                 .div_euclid(count),
             tops: [tops(0).min(), tops(1).max()].map(Option::unwrap_or_default),
             ground: heaviest(parts().map(|(_, texel)| (texel.ground, shown(texel) as u32))),
-            leaves: heaviest(woods.iter().map(|&(leaves, share, _)| (leaves, share))),
+            leaves: heaviest(canopies.iter().map(|it| (it.leaves, it.share))),
             canopy_cover: (canopy_cover / count as u32).min(255) as u8,
             canopy_height: canopy_height.checked_div(canopy_cover).unwrap_or(0) as u8,
             boxes: ProxyBox::merged(boxes, side),
         }
     }
 
-    /// Whether a proxy is foliage that is no higher than a tree's.
+    /// Returns whether a proxy box is foliage that is no higher than a tree's.
     pub(super) fn is_crown(&self, proxy: &ProxyBox) -> bool {
         proxy.is_foliage && proxy.cells.max.y - i32::from(self.tops[1]) <= TREE_HEIGHT
     }
 
-    /// Whether it is thin, and ends inside a crown.
+    /// Returns whether a proxy box is thin, and ends inside a crown.
     pub(super) fn is_trunk(&self, proxy: &ProxyBox) -> bool {
-        let (size, top) = (proxy.cells.size(), proxy.cells.max.y);
+        let size = proxy.cells.size();
+        let top = proxy.cells.max.y;
         let holds =
             |it: &ProxyBox| self.is_crown(it) && (it.cells.min.y..=it.cells.max.y).contains(&top);
         !proxy.is_foliage && size.x * size.z <= 4 && self.boxes.iter().any(holds)
@@ -163,7 +183,7 @@ impl Texel {
 }
 
 impl ProxyBox {
-    /// Puts those of a texel in order, and joins any two that have less than `gap` cells of height between them.
+    /// Sorts a texel's proxy boxes, and joins any two with less than `gap` cells of height between them.
     pub(super) fn merged(mut boxes: Vec<Self>, gap: i32) -> Box<[Self]> {
         boxes.sort_by_key(|proxy| (!proxy.is_foliage, -proxy.cells.max.y));
         let mut count = 1;
@@ -184,9 +204,10 @@ impl ProxyBox {
     }
 }
 
-/// The type with the most weight, and the first of those that tie. It is air if none has any.
+/// Returns the type with the most weight, and the first in a tie. Returns air if no type has any weight.
 pub(super) fn heaviest(votes: impl Iterator<Item = (TypeId, u32)> + Clone) -> TypeId {
-    let (mut best, mut most) = (AIR, 0);
+    let mut best = AIR;
+    let mut most = 0;
     for (candidate, _) in votes.clone() {
         if candidate != best {
             let weight = votes.clone().filter(|vote| vote.0 == candidate).map(|vote| vote.1).sum();

@@ -7,7 +7,7 @@ use super::patch::{CORNERS, Edge, PATCHES, Patch};
 use crate::POSITION_STEPS;
 
 const STEPS: i32 = POSITION_STEPS as i32;
-/// From a block's centre to just under its top.
+/// The steps from a block's centre to just under its top.
 const UNDER_TOP: f32 = 480.0;
 /// The number of a point at the centre of a block, less the number of the point under its top.
 pub const BELOW: u8 = 13;
@@ -15,15 +15,15 @@ pub const BELOW: u8 = 13;
 /// A cell, as the ground sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
-    /// From 0 to 255.
+    /// The density, from 0 to 255.
     pub density: u8,
-    /// Its type if it is ground, and otherwise air. So a solid sample with no type is a block.
+    /// The cell's type if it is ground, and otherwise air. So a solid sample with no type is a block.
     pub ground: TypeId,
 }
 
 impl Sample {
-    /// A block is full. A see-through one is air, as it is half a cell above the ground, so that
-    /// level ground stays level under a window.
+    /// Returns the sample of a cell of this form. A block is full. A see-through block is air, with the
+    /// density of a cell half a cell above the ground, so that level ground stays level under a window.
     #[inline(always)]
     pub fn of(cell: Cell, form: Form) -> Self {
         match form {
@@ -33,34 +33,40 @@ impl Sample {
         }
     }
 
-    /// Whether it is ground or a block.
+    /// Returns whether the sample is part of the marched surface.
+    #[inline(always)]
+    pub fn is_ground(self) -> bool {
+        self.ground != AIR
+    }
+
+    /// Returns whether the sample is ground or a block.
     pub fn is_solid(self) -> bool {
         self.density >= SOLID
     }
 
-    /// Whether it is solid, and no ground.
+    /// Returns whether the sample is solid, but not ground.
     pub fn is_block(self) -> bool {
-        self.is_solid() && self.ground == AIR
+        self.is_solid() && !self.is_ground()
     }
 }
 
 /// A vertex within a cube.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Point {
-    /// From the cube's first corner, in 1/1024 of a cell.
+    /// The offset from the cube's first corner, in 1/1024 of a cell.
     pub steps: IVec3,
-    /// The corner that its edge starts from and that edge's axis, unless it is inside the cube.
+    /// The first corner and the axis of the edge that the point is on, unless it is inside the cube.
     pub edge: Option<(u8, u8)>,
 }
 
 impl Point {
-    /// From the cube's first corner, in cells.
+    /// Returns the offset from the cube's first corner, in cells.
     pub fn position(self) -> Vec3 {
         self.steps.as_vec3() / STEPS as f32
     }
 }
 
-/// What [`march`] made of a cube.
+/// The surface within one cube, as [`march`] returns it.
 pub struct Marched {
     pub(super) patch: &'static Patch,
     /// A bit for each corner that is a block.
@@ -92,7 +98,7 @@ pub fn march(samples: [Sample; 8]) -> Marched {
 }
 
 impl Marched {
-    /// Its triangles, clockwise from the air. None is without area.
+    /// Returns the cube's triangles, clockwise from the air. None is degenerate.
     #[inline]
     pub fn triangles(&self) -> impl Iterator<Item = [Point; 3]> {
         self.numbered().map(|[a, b, c]| [self.point(a), self.point(b), self.point(c)])
@@ -104,7 +110,7 @@ impl Marched {
         if number < BELOW { point } else { Point { steps: point.steps.with_y(0), ..point } }
     }
 
-    /// The same, as vertex numbers of its patch.
+    /// Returns the cube's triangles, as vertex numbers of its patch.
     #[inline]
     pub(super) fn numbered(&self) -> impl Iterator<Item = [u8; 3]> {
         let is_block = |edge: &Edge| self.blocks >> edge.solid & 1 == 1;
@@ -130,8 +136,8 @@ impl Marched {
     }
 }
 
-/// How many steps from its lower end an edge is crossed. The isovalue lies between two densities, so
-/// this is never at an end, unless that is a block.
+/// Returns how many steps from its lower end an edge is crossed. The isovalue lies between two
+/// densities, so the crossing is never at an end, unless that end is a block.
 #[inline(always)]
 pub fn crossing(lower: f32, upper: f32, axis: usize, is_block: bool) -> f32 {
     let steps = rounded((127.5 - lower) * STEPS as f32 / (upper - lower));

@@ -9,13 +9,13 @@ use crate::{MeshView, POSITION_STEPS, SurfaceKind, SurfaceView};
 /// A vertex's attributes: four weights of a byte each, and four types of two.
 pub type Blend = [u32; 3];
 
-/// All of one type.
+/// Returns the attributes of a vertex that is all of one type.
 #[inline(always)]
 pub fn pure(type_id: TypeId) -> Blend {
     [255, type_id.into(), 0]
 }
 
-/// Its buffers only ever grow, so that reuse neither allocates nor clears.
+/// The vertices of a ground mesh. The buffers only ever grow, so that reuse neither allocates nor clears.
 #[derive(Default)]
 pub struct Vertices {
     /// When the mesh is finished, the axes follow the positions here.
@@ -26,7 +26,7 @@ pub struct Vertices {
 }
 
 impl Vertices {
-    /// Makes room for this many in all.
+    /// Makes room for `count` vertices in all.
     pub fn reserve(&mut self, count: usize) {
         if self.axes.len() < count {
             self.positions.resize(2 * count, [0; 2]);
@@ -35,7 +35,7 @@ impl Vertices {
         }
     }
 
-    /// The next few, which count only once [`Self::count`] has passed them.
+    /// Returns the next `N` vertices, which are part of the mesh only once [`Self::count`] passes them.
     #[inline(always)]
     pub fn room<const N: usize>(&mut self) -> (&mut [[u32; 2]; N], &mut [u32; N], &mut [Blend; N]) {
         (
@@ -46,6 +46,7 @@ impl Vertices {
     }
 }
 
+/// Returns the `N` entries of a buffer that follow the `used` ones.
 #[inline(always)]
 pub fn next<T, const N: usize>(buffer: &mut [T], used: usize) -> &mut [T; N] {
     buffer[used..].first_chunk_mut().expect("room was reserved")
@@ -62,7 +63,7 @@ pub struct GroundMesh {
 }
 
 impl GroundMesh {
-    /// Its bytes.
+    /// Returns the mesh's bytes.
     pub fn view(&self) -> MeshView<'_> {
         let count = self.vertices.count;
         let surface = || SurfaceView {
@@ -83,29 +84,34 @@ impl GroundMesh {
         (self.index_count > 0).then(view).unwrap_or_default()
     }
 
-    /// Empties it, and keeps its buffers.
+    /// Empties the mesh, and keeps its buffers.
     pub fn clear(&mut self) {
-        (self.vertices.count, self.index_count) = (0, 0);
+        self.vertices.count = 0;
+        self.index_count = 0;
     }
 
-    /// Puts its bytes in order, with no vertex further out than the sides of a box.
+    /// Lays the bytes out for the engine, and clamps every vertex to `limits`.
     #[inline(always)]
     pub(super) fn finish(&mut self, limits: CellBox) {
         let Vertices { positions, axes, count, .. } = &mut self.vertices;
         let (positions, rest) = positions.split_at_mut(*count);
         bytemuck::cast_slice_mut(rest)[..*count].copy_from_slice(&axes[..*count]);
 
-        // All is moved on by a cell meanwhile, since a position before the chunk has wrapped round.
+        // Clamping shifts positions by a cell, since a position before the chunk has wrapped round.
         let steps = |cell: IVec3| ((cell + 1).as_u16vec3() * POSITION_STEPS).to_array();
-        let ([x0, y0, z0], [x1, y1, z1]) = (steps(limits.min), steps(limits.max));
-        let (first, last) = ([x0, y0, z0, 0], [x1, y1, z1, u16::MAX]);
+        let [x0, y0, z0] = steps(limits.min);
+        let [x1, y1, z1] = steps(limits.max);
+        let first = [x0, y0, z0, 0];
+        let last = [x1, y1, z1, u16::MAX];
         let shift = [POSITION_STEPS, POSITION_STEPS, POSITION_STEPS, 0];
-        let (mut low, mut high) = ([u16::MAX; 4], [0; 4]);
+        let mut low = [u16::MAX; 4];
+        let mut high = [0; 4];
         for position in bytemuck::cast_slice_mut::<_, [u16; 4]>(positions) {
             for k in 0..4 {
                 let moved = position[k].wrapping_add(shift[k]).max(first[k]).min(last[k]);
                 position[k] = moved.wrapping_sub(shift[k]);
-                (low[k], high[k]) = (low[k].min(position[k]), high[k].max(position[k]));
+                low[k] = low[k].min(position[k]);
+                high[k] = high[k].max(position[k]);
             }
         }
         let [low, high] = [low, high].map(|steps| U16Vec3::from_slice(&steps).as_ivec3());

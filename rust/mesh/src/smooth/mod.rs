@@ -5,7 +5,7 @@
 //!
 //! 1. [`find`] lists the cubes that the ground passes through, and the edges that it crosses.
 //! 2. [`vertices`] makes the vertex of each edge.
-//! 3. [`triangles`] joins those as each cube's [`patch`] says.
+//! 3. [`triangles`] joins the vertices as each cube's [`patch`] says.
 //!
 //! [`march`] does the same for one cube, with the same tables and the same rounding.
 
@@ -27,12 +27,12 @@ pub use mesh::GroundMesh;
 pub use patch::CORNERS;
 pub(crate) use vertices::{frame_axis, position};
 
-/// The cubes that overlap some cells.
+/// Returns the cubes that overlap a box of cells.
 pub fn cubes_near(cells: CellBox) -> CellBox {
     cells.grown(1).intersection(CellBox::new(cells.min - 1, cells.max))
 }
 
-/// The cubes whose vertices depend on some cells. A normal reads a cell beyond each corner.
+/// Returns the cubes whose vertices depend on a box of cells. A normal reads a cell beyond each corner.
 pub fn cubes_reading(cells: CellBox) -> CellBox {
     cubes_near(cells).grown(1)
 }
@@ -40,20 +40,20 @@ pub fn cubes_reading(cells: CellBox) -> CellBox {
 /// The working memory of the smooth mesher. Keep one for each thread.
 pub struct SmoothMesher {
     level: Level,
-    found: Box<find::Found>,
+    crossings: Box<find::Crossings>,
     welds: Box<vertices::Welds>,
-    mixed: Box<triangles::Mixed>,
+    mixed: Box<triangles::MixedCubes>,
 }
 
 impl SmoothMesher {
-    /// A mesher that runs at this SIMD level. Every level gives the same bytes.
+    /// Creates a mesher that runs at this SIMD level. Every level gives the same bytes.
     pub fn new(level: Level) -> Self {
         use bytemuck::zeroed_box;
-        Self { level, found: zeroed_box(), welds: zeroed_box(), mixed: zeroed_box() }
+        Self { level, crossings: zeroed_box(), welds: zeroed_box(), mixed: zeroed_box() }
     }
 
-    /// Replaces `mesh` with the ground in those of some cubes that the chunk owns. The cubes and the
-    /// world are measured from the chunk's corner.
+    /// Replaces `mesh` with the ground in each of `cubes` that the chunk owns. `cubes` and `world` are
+    /// relative to the chunk's corner.
     ///
     /// The ground ends at the world's sides, so a chunk there also owns the cubes that straddle one. A
     /// vertex depends only on the samples around its edge, so its copies in two chunks are the same to
@@ -66,18 +66,18 @@ impl SmoothMesher {
         if inner.is_empty() || cubes.is_empty() {
             return;
         }
-        let Self { level, found, welds, mixed } = self;
+        let Self { level, crossings, welds, mixed } = self;
         let field = &*field.0;
-        dispatch!(*level, simd => found.search(simd, field, cubes));
-        if found.cubes.as_slice().is_empty() {
+        dispatch!(*level, simd => crossings.search(simd, field, cubes));
+        if crossings.cubes.as_slice().is_empty() {
             return;
         }
-        let [x, y, z] = found.edges.each_ref().map(find::Sites::as_slice);
+        let [x, y, z] = crossings.edges.each_ref().map(find::Sites::as_slice);
         mesh.vertices.reserve(x.len() + y.len() + z.len() + vertices::BATCH);
         dispatch!(*level, _ => vertices::add::<0>(field, x, welds, &mut mesh.vertices));
         dispatch!(*level, _ => vertices::add::<1>(field, y, welds, &mut mesh.vertices));
         dispatch!(*level, _ => vertices::add::<2>(field, z, welds, &mut mesh.vertices));
-        let cubes = found.cubes.as_slice();
+        let cubes = crossings.cubes.as_slice();
         dispatch!(*level, simd => triangles::add(simd, field, cubes, welds, mixed, mesh));
         let room = CellBox::sized(IVec3::ZERO, IVec3::splat(CHUNK + 1));
         let limits = CellBox::new(world.min, world.max.with_y(CHUNK + 1)).intersection(room);

@@ -10,7 +10,8 @@ use glam::IVec3;
 
 /// A cube's corners, as cells are stored: x fastest, then z, then y.
 pub const CORNERS: [IVec3; 8] = {
-    let (mut corners, mut at) = ([IVec3::ZERO; 8], 0);
+    let mut corners = [IVec3::ZERO; 8];
+    let mut at = 0;
     while at < 8 {
         corners[at as usize] = IVec3::new(at & 1, at >> 2, at >> 1 & 1);
         at += 1;
@@ -23,9 +24,12 @@ const STEPS: [u8; 3] = [1, 4, 2];
 
 /// The corners of each face, clockwise from outside.
 const FACES: [[u8; 4]; 6] = {
-    let (mut faces, mut axis) = ([[0; 4]; 6], 0);
+    let mut faces = [[0; 4]; 6];
+    let mut axis = 0;
     while axis < 3 {
-        let (n, u, v) = (STEPS[axis], STEPS[(axis + 1) % 3], STEPS[(axis + 2) % 3]);
+        let n = STEPS[axis];
+        let u = STEPS[(axis + 1) % 3];
+        let v = STEPS[(axis + 2) % 3];
         faces[2 * axis] = [0, u, u + v, v];
         faces[2 * axis + 1] = [n, n + v, n + u + v, n + u];
         axis += 1;
@@ -33,7 +37,7 @@ const FACES: [[u8; 4]; 6] = {
     faces
 };
 
-/// A loop through all twelve edges has a triangle for each.
+/// The most triangles in a patch: a loop through all twelve edges has one for each.
 pub const MAX_TRIANGLES: usize = 12;
 
 /// An edge of a cube that the surface crosses.
@@ -56,13 +60,14 @@ impl Edge {
         STEPS.iter().position(|&step| step == self.solid ^ self.air).unwrap_or(0)
     }
 
-    /// Twice its middle.
+    /// Returns twice the edge's midpoint.
     fn middle(self) -> IVec3 {
         CORNERS[self.lower()] + CORNERS[self.upper()]
     }
 
     fn shares_face_with(self, other: Self) -> bool {
-        let (own, other) = (self.middle(), other.middle());
+        let own = self.middle();
+        let other = other.middle();
         (own.cmpeq(other) & own.cmpne(IVec3::ONE)).any()
     }
 }
@@ -73,16 +78,16 @@ pub struct Patch {
     pub edges: Vec<Edge>,
     /// A bit for each edge that the centre is the mean of. With none, there is no centre.
     pub ring: u16,
-    /// The sides of its triangles that lie in the cube's faces.
+    /// The sides of the triangles that lie in the cube's faces.
     pub rim: Vec<[u8; 2]>,
-    /// Vertex numbers, clockwise from the air.
+    /// The triangles as vertex numbers, clockwise from the air.
     pub triangles: Vec<[u8; 3]>,
 }
 
 /// Every patch: for each set of solid corners, one for each way of deciding its ambiguous faces.
 pub struct Patches {
     pub all: Vec<Patch>,
-    /// For each set, its first patch and a bit for each ambiguous face.
+    /// For each set of solid corners, its first patch and a bit for each ambiguous face.
     cases: [(u16, u8); 256],
 }
 
@@ -91,7 +96,8 @@ pub static PATCHES: LazyLock<Patches> = LazyLock::new(|| {
     let cases = std::array::from_fn(|case| {
         let solid = |face: usize| FACES[face].map(|corner| case >> corner & 1);
         let faces = (0..6).filter(|&face| matches!(solid(face), [1, 0, 1, 0] | [0, 1, 0, 1]));
-        let (first, ambiguous) = (all.len() as u16, faces.fold(0, |bits, face| bits | 1 << face));
+        let first = all.len() as u16;
+        let ambiguous = faces.fold(0, |bits, face| bits | 1 << face);
         let outcomes = (0..64).filter(|joined| joined & !ambiguous == 0);
         all.extend(outcomes.map(|joined| Patch::derive(case as u8, joined)));
         (first, ambiguous)
@@ -100,7 +106,7 @@ pub static PATCHES: LazyLock<Patches> = LazyLock::new(|| {
 });
 
 impl Patches {
-    /// The number of the patch for the densities at a cube's corners.
+    /// Returns the number of the patch for the densities at a cube's corners.
     #[inline(always)]
     pub fn choose(&self, densities: [u8; 8]) -> usize {
         // A density's top bit says that it is solid, and the product lines up all eight.
@@ -111,8 +117,8 @@ impl Patches {
     }
 }
 
-/// The asymptotic decider. A face's two solid corners are joined if the saddle between them is
-/// solid, which it is when their product outweighs that of the other two.
+/// Resolves ambiguous faces with the asymptotic decider. A face's two solid corners are joined if the
+/// saddle between them is solid, which it is when their product outweighs that of the other two.
 #[cold]
 fn decide(densities: [u8; 8], ambiguous: u8) -> usize {
     (0..6).rev().filter(|face| ambiguous >> face & 1 == 1).fold(0, |outcome, face| {
@@ -122,12 +128,15 @@ fn decide(densities: [u8; 8], ambiguous: u8) -> usize {
 }
 
 impl Patch {
-    /// `case` has a bit for each solid corner, and `joined` one for each face that joins two of them.
+    /// Derives a patch. `case` has a bit for each solid corner, and `joined` one for each face that joins
+    /// two of them.
     fn derive(case: u8, joined: u8) -> Self {
-        let (mut patch, mut segments, mut loops) =
-            (Self::default(), segments(case, joined), vec![]);
+        let mut patch = Self::default();
+        let mut segments = segments(case, joined);
+        let mut loops = vec![];
         while let Some(&(start, _)) = segments.first() {
-            let (first, mut edge) = (patch.edges.len(), start);
+            let first = patch.edges.len();
+            let mut edge = start;
             while let Some(at) = segments.iter().position(|&(from, _)| from == edge) {
                 patch.edges.push(edge);
                 edge = segments.remove(at).1;
@@ -151,8 +160,8 @@ impl Patch {
     }
 }
 
-/// On each face, a segment goes from where a clockwise walk enters the solid to where it next leaves
-/// it. On a joined face it goes to where the walk last left.
+/// Returns the segments in which the surface cuts the faces. A segment goes from where a clockwise walk
+/// enters the solid to where it next leaves it. On a joined face it goes to where the walk last left.
 fn segments(case: u8, joined: u8) -> Vec<(Edge, Edge)> {
     let is_solid = |corner: u8| case >> corner & 1 == 1;
     let mut segments = Vec::new();
@@ -168,8 +177,8 @@ fn segments(case: u8, joined: u8) -> Vec<(Edge, Edge)> {
     segments
 }
 
-/// The triangles between a run of edges and the line from its last to its first, and the squared
-/// length of their inner sides, which is the least there is. None of those sides lies in a face.
+/// Triangulates between a run of edges and the line from its last to its first, with the least squared
+/// length of inner sides, none of which lies in a face. Returns that length and the triangles.
 fn fill(edges: &[Edge], first: usize, last: usize) -> Option<(i32, Vec<[u8; 3]>)> {
     let beyond = |from: usize, to: usize| {
         if to == from + 1 {
@@ -180,7 +189,8 @@ fn fill(edges: &[Edge], first: usize, last: usize) -> Option<(i32, Vec<[u8; 3]>)
         Some((length + edges[from].middle().distance_squared(edges[to].middle()), triangles))
     };
     let with_apex = |apex: usize| {
-        let (before, after) = (beyond(first, apex)?, beyond(apex, last)?);
+        let before = beyond(first, apex)?;
+        let after = beyond(apex, last)?;
         let own = vec![[first, apex, last].map(|vertex| vertex as u8)];
         Some((before.0 + after.0, [before.1, own, after.1].concat()))
     };

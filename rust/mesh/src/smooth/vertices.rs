@@ -4,29 +4,33 @@
 
 use bytemuck::Zeroable;
 use glam::IVec3;
+use quarry_voxel::AIR;
 
 use super::field::{FIELD, FIRST_CORNER, Planes, ROOM, STRIDES, Site};
 use super::march::{ROUNDER, crossing};
 use super::mesh::{Vertices, pure};
 use crate::POSITION_STEPS;
 
+/// The number of edges whose vertices are computed at once.
 pub const BATCH: usize = 32;
 /// The angle of every frame, as the engine stores half a turn.
 const HALF_TURN: u32 = 65_535;
 
 /// The number of the vertex on each edge, by site and then axis. Only crossed edges are ever read, so
-/// it is never cleared.
+/// the table is never cleared.
 #[derive(Zeroable)]
 pub struct Welds(pub [u32; 3 * ROOM]);
 
 /// Four densities along x from just before a corner, and those before and after it in y and in z.
 type Around = [[u32; BATCH]; 5];
 const AROUND: [usize; 5] = {
-    let (own, y, z) = (FIRST_CORNER - 1, STRIDES[1], STRIDES[2]);
+    let own = FIRST_CORNER - 1;
+    let y = STRIDES[1];
+    let z = STRIDES[2];
     [own, own - y, own + y, own - z, own + z]
 };
 
-/// Adds the vertices of some edges along one axis.
+/// Adds the vertices of crossed edges that run along one axis.
 #[inline(always)]
 pub fn add<const AXIS: usize>(
     field: &Planes,
@@ -34,17 +38,19 @@ pub fn add<const AXIS: usize>(
     welds: &mut Welds,
     out: &mut Vertices,
 ) {
-    let (mut ends, mut types, mut sites) = ([Around::default(); 2], [0; BATCH], [0; BATCH]);
+    let mut ends = [Around::default(); 2];
+    let mut types = [0; BATCH];
+    let mut sites = [0; BATCH];
     for batch in edges.chunks(BATCH) {
         for (lane, &site) in batch.iter().take(BATCH).enumerate() {
             let [lower, upper] = [0, STRIDES[AXIS]].map(|step| usize::from(site) + step);
-            for (end, place) in ends.iter_mut().zip([lower, upper]) {
+            for (end, index) in ends.iter_mut().zip([lower, upper]) {
                 for (row, offset) in end.iter_mut().zip(AROUND) {
-                    let bytes = field.densities[place + offset..].first_chunk();
+                    let bytes = field.densities[index + offset..].first_chunk();
                     row[lane] = u32::from_le_bytes(*bytes.expect("the field has room"));
                 }
             }
-            // One end is air, which is 0.
+            // At most one end is ground, and the type of the other is 0.
             types[lane] = field.types[lower + FIRST_CORNER] | field.types[upper + FIRST_CORNER];
             sites[lane] = site;
             welds.0[3 * lower + AXIS] = (out.count + lane) as u32;
@@ -54,13 +60,17 @@ pub fn add<const AXIS: usize>(
         for lane in 0..BATCH {
             let density =
                 |end: usize, row: usize, x: u32| (ends[end][row][lane] >> (8 * x) & 255) as i32;
-            let (lower, upper) = (density(0, 0, 1) as f32, density(1, 0, 1) as f32);
-            let along = crossing(lower, upper, AXIS, types[lane] == 0);
+            let lower = density(0, 0, 1) as f32;
+            let upper = density(1, 0, 1) as f32;
+            // The solid end of an edge with no ground is a block.
+            let is_block = types[lane] == AIR;
+            let along = crossing(lower, upper, AXIS, is_block);
             let fall = |end| {
                 let across = |a, b| (density(end, a, 1) - density(end, b, 1)) as f32;
                 [(density(end, 0, 0) - density(end, 0, 2)) as f32, across(1, 2), across(3, 4)]
             };
-            let (from, to) = (fall(0), fall(1));
+            let from = fall(0);
+            let to = fall(1);
             let mut normal = [0.0; 3];
             for axis in 0..3 {
                 normal[axis] = from[axis] * (f32::from(POSITION_STEPS) - along) + to[axis] * along;
@@ -78,7 +88,7 @@ pub fn add<const AXIS: usize>(
     }
 }
 
-/// The position of a site's first corner. One before the chunk's own wraps round.
+/// Returns the position of a site's first corner. A corner before the chunk's own wraps round.
 #[inline(always)]
 pub fn corner_steps(site: Site) -> [u16; 3] {
     const SIDE: Site = FIELD as Site;
@@ -86,13 +96,14 @@ pub fn corner_steps(site: Site) -> [u16; 3] {
     [steps(site % SIDE), steps(site / (SIDE * SIDE)), steps(site / SIDE % SIDE)]
 }
 
+/// Packs a position with its frame's angle, as the first part of the vertex stream holds them.
 #[inline(always)]
 pub fn position([x, y, z]: [u16; 3]) -> [u32; 2] {
     [u32::from(x) | u32::from(y) << 16, u32::from(z) | HALF_TURN << 16]
 }
 
-/// The axis about which half a turn takes +z to a normal of any length: the line halfway between them.
-/// That is never below the equator, so its octahedral code needs no folding.
+/// Returns the axis about which half a turn takes +z to a normal of any length: the line halfway between
+/// them. That is never below the equator, so its octahedral code needs no folding.
 #[inline(always)]
 pub fn frame_axis([x, y, z]: [f32; 3]) -> u32 {
     // Towards -z every level line is halfway, and this picks one.
@@ -103,8 +114,8 @@ pub fn frame_axis([x, y, z]: [f32; 3]) -> u32 {
     code(x) | code(y) << 16
 }
 
-/// How density falls along each axis at a place of the field.
-pub fn fall_at(field: &Planes, place: usize) -> IVec3 {
-    let density = |place: usize| i32::from(field.densities[place]);
-    STRIDES.map(|stride| density(place - stride) - density(place + stride)).into()
+/// Returns how density falls along each axis at an index of the field: the negated gradient.
+pub fn fall_at(field: &Planes, index: usize) -> IVec3 {
+    let density = |index: usize| i32::from(field.densities[index]);
+    STRIDES.map(|stride| density(index - stride) - density(index + stride)).into()
 }

@@ -9,7 +9,7 @@ use quarry_voxel::{AIR, CellBox, TypeId};
 /// For each cell and normal: the type, and the light at the corners, from 0 to 3.
 pub type Faces = BTreeMap<([i32; 3], [i32; 3]), (TypeId, [u8; 4])>;
 
-/// The two axes that lie in a face.
+/// Returns the two axes that lie in a face.
 fn across(normal: IVec3) -> (IVec3, IVec3) {
     let axis = normal.abs().max_position();
     (IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3])
@@ -17,19 +17,21 @@ fn across(normal: IVec3) -> (IVec3, IVec3) {
 
 const CORNERS: [(i32, i32); 4] = [(0, 0), (1, 0), (0, 1), (1, 1)];
 
-/// Looks at each side of each cell in a box.
+/// Returns the visible faces of a box, by looking at each side of each cell.
 pub fn naive(cells: &PaddedTypes, own: CellBox, is_clear: impl Fn(TypeId) -> bool) -> Faces {
     let at = |c: IVec3| cells.0[(c.y + 1) as usize][(c.z + 1) as usize][(c.x + 1) as usize];
     let is_opaque = |cell| at(cell) != AIR && !is_clear(at(cell));
     let mut faces = Faces::new();
     for cell in own.iter().filter(|&cell| at(cell) != AIR) {
         for normal in IVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-            let (front, (a, b)) = (cell + normal, across(normal));
+            let front = cell + normal;
+            let (a, b) = across(normal);
             if is_opaque(front) || at(front) == at(cell) {
                 continue;
             }
             let light = CORNERS.map(|(i, j)| {
-                let (a, b) = (a * (2 * i - 1), b * (2 * j - 1));
+                let a = a * (2 * i - 1);
+                let b = b * (2 * j - 1);
                 match [a, b, a + b].map(|step| u8::from(is_opaque(front + step))) {
                     [1, 1, _] => 0,
                     solid => 3 - solid.iter().sum::<u8>(),
@@ -62,12 +64,14 @@ pub fn read([vertices, attributes, indices]: [&[u8]; 3]) -> Faces {
 
     let mut faces = Faces::new();
     for quad in indices.chunks(6) {
-        let (first, color) = (quad[0], |i: usize| &attributes[i * 4..][..4]);
+        let first = quad[0];
+        let color = |i: usize| &attributes[i * 4..][..4];
         let normal = normal_of([axes[first * 2], axes[first * 2 + 1]], positions[first * 4 + 3]);
         let (a, b) = across(normal);
         let low = quad.iter().map(|&i| position(i)).fold(IVec3::MAX, IVec3::min);
         let size = quad.iter().map(|&i| position(i) - low).fold(IVec3::ZERO, IVec3::max);
-        let (width, height) = (size.dot(a), size.dot(b));
+        let width = size.dot(a);
+        let height = size.dot(b);
         for triangle in quad.chunks(3) {
             let [p, q, r] = [0, 1, 2].map(|i| position(triangle[i]));
             assert_eq!((r - p).cross(q - p), normal * width * height, "front faces are clockwise");

@@ -10,14 +10,15 @@ use crate::scene::*;
 
 const YARD: CellBox = CellBox { min: IVec3::splat(-5), max: IVec3::splat(5) };
 
-/// The cells that a point is in or on, pushed a little along each of some directions.
+/// Returns the cells that a point is in, once pushed a little along each of `pushes`.
 fn cells_at(point: Vec3, pushes: &[Vec3]) -> Vec<IVec3> {
     pushes.iter().map(|&push| (point + push * 1e-4).floor().as_ivec3()).collect()
 }
 
 #[test]
 fn the_ground_is_open_only_within_blocks_and_lies_in_none_of_their_faces() {
-    let (diagonals, mut open) = (quarry_mesh::CORNERS.map(|it| it.as_vec3() - 0.5), 0);
+    let diagonals = quarry_mesh::CORNERS.map(|it| it.as_vec3() - 0.5);
+    let mut open = 0;
     for seed in 0..40 {
         let mut random = fastrand::Rng::with_seed(seed);
         let blocks: HashSet<_> = YARD.iter().filter(|_| random.u64(..50) < seed).collect();
@@ -83,8 +84,8 @@ fn a_room_that_is_built_underground_shows_no_earth() {
 
 #[test]
 fn a_floor_lies_flush_with_level_ground() {
-    let (floor, earth) =
-        (CellBox::new(IVec3::new(-2, -1, -2), IVec3::new(2, 0, 1)), shape(|point| -point.y));
+    let floor = CellBox::new(IVec3::new(-2, -1, -2), IVec3::new(2, 0, 1));
+    let earth = shape(|point| -point.y);
     let scene = |cell| if floor.contains(cell) { BLOCK } else { earth(cell) };
     let triangles = meshed(&scene, YARD, IVec3::ZERO, ENDLESS);
     let lowest = triangles.iter().flatten().map(|vertex| vertex.position().y).fold(0.0, f32::min);

@@ -11,7 +11,7 @@ use quarry_voxel::{BlockTable, Catalog, Cell, CellBox, Chunk, TypeId};
 
 use crate::scene::*;
 
-/// Around the corner where eight chunks meet.
+/// The cells around the corner where eight chunks meet.
 const PATCH: CellBox = CellBox { min: IVec3::splat(-6), max: IVec3::splat(6) };
 
 fn sorted(mut triangles: Vec<Triangle>) -> Vec<Triangle> {
@@ -45,7 +45,7 @@ fn where_the_chunks_fall_changes_no_bit() {
     }
 }
 
-/// The types of the corners that touch air: the commonest first, and then by id.
+/// Returns the types of the corners that touch air: the commonest first, and then by id.
 fn top_types(samples: [Sample; 8]) -> [TypeId; 4] {
     let touches_air = |at: &usize| [1, 2, 4].iter().any(|step| !samples[at ^ step].is_solid());
     let exposed: Vec<_> = (0..8).filter(touches_air).map(|at| samples[at].ground).collect();
@@ -56,7 +56,7 @@ fn top_types(samples: [Sample; 8]) -> [TypeId; 4] {
 }
 
 #[test]
-fn it_agrees_with_marching_each_cube_alone() {
+fn the_mesher_agrees_with_marching_each_cube_alone() {
     for seed in 0..12 {
         let scene = noise(seed, PATCH);
         let mut ours = meshed(&scene, PATCH, IVec3::ZERO, ENDLESS);
@@ -82,8 +82,8 @@ fn it_agrees_with_marching_each_cube_alone() {
                     };
                     let ends = [0, 1].map(|end| cube + CORNERS[corner] + IVec3::AXES[axis] * end);
                     let own = scene(ends[0]).ground.max(scene(ends[1]).ground);
-                    let place = vertex.types.iter().position(|&id| id == own).unwrap_or(0);
-                    assert_eq!(vertex.weights[place], 255);
+                    let slot = vertex.types.iter().position(|&id| id == own).unwrap_or(0);
+                    assert_eq!(vertex.weights[slot], 255);
                     let normal = fall(ends[0]).lerp(fall(ends[1]), point.position()[axis]);
                     let error = vertex.normal().distance(normal.normalize_or_zero());
                     assert!(normal.length() < 1.0 || error < 0.002, "{normal} is off by {error}");
@@ -131,7 +131,8 @@ fn checkerboard(cell: IVec3) -> Sample {
 #[test]
 fn with_no_gradient_a_normal_follows_its_edge() {
     let chunk = CellBox::of_chunk(IVec3::ZERO);
-    let (mut mesher, mut mesh) = (SmoothMesher::new(Level::new()), GroundMesh::default());
+    let mut mesher = SmoothMesher::new(Level::new());
+    let mut mesh = GroundMesh::default();
     mesher.mesh(&field(&checkerboard, IVec3::ZERO), chunk, ENDLESS, &mut mesh);
     assert!(mesh.view().surfaces().all(|surface| surface.vertices > 65_536));
     let triangles = read(&mesh, IVec3::ZERO);
@@ -158,10 +159,13 @@ fn the_ground_ends_at_the_sides_of_the_world_and_has_no_wall_there() {
 
 #[test]
 fn a_cell_changes_only_the_cubes_that_read_it() {
-    let (scene, cell) = (noise(4, PATCH), IVec3::ZERO);
+    let scene = noise(4, PATCH);
+    let cell = IVec3::ZERO;
     let changed = |at| if at == cell { ground(!scene(at).density, 5) } else { scene(at) };
-    let (before, after) = (field(&scene, PATCH.min), field(&changed, PATCH.min));
-    let (mut mesher, mut mesh) = (SmoothMesher::new(Level::new()), GroundMesh::default());
+    let before = field(&scene, PATCH.min);
+    let after = field(&changed, PATCH.min);
+    let mut mesher = SmoothMesher::new(Level::new());
+    let mut mesh = GroundMesh::default();
     let differing = PATCH.iter().map(|cube| CellBox::sized(cube, IVec3::ONE)).filter(|cube| {
         let [before, after] = [&before, &after].map(|field| {
             mesher.mesh(
@@ -197,14 +201,18 @@ fn scrambled_chunks() -> [Chunk; 27] {
 
 #[test]
 fn every_level_gathers_and_meshes_alike_and_allocates_nothing_once_warm() {
-    let (chunks, catalog) = (scrambled_chunks(), Catalog::default());
-    let (chunks, forms) = (Neighborhood(chunks.each_ref()), BlockTable::of(&catalog));
-    let (whole, mut outputs) = (CellBox::of_chunk(IVec3::ZERO), Vec::new());
+    let chunks = scrambled_chunks();
+    let catalog = Catalog::default();
+    let chunks = Neighborhood(chunks.each_ref());
+    let table = BlockTable::of(&catalog);
+    let whole = CellBox::of_chunk(IVec3::ZERO);
+    let mut outputs = Vec::new();
     for level in simd::levels() {
-        let (mut field, mut mesher, mut mesh) =
-            (Field::default(), SmoothMesher::new(level), GroundMesh::default());
+        let mut field = Field::default();
+        let mut mesher = SmoothMesher::new(level);
+        let mut mesh = GroundMesh::default();
         let mut round = || {
-            assert!(field.gather(level, &chunks, &forms));
+            assert!(field.gather(level, &chunks, &table));
             mesher.mesh(&field, whole, ENDLESS, &mut mesh);
         };
         assert!(allocation_counter::measure(&mut round).count_total > 0);

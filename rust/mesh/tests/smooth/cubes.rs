@@ -9,7 +9,7 @@ use crate::scene::ground;
 
 type Segment = [[i32; 3]; 2];
 
-/// The sides of a cube's triangles that lie in one face, measured within that face.
+/// Returns the sides of a cube's triangles that lie in one face, measured within that face.
 fn rim(densities: [u8; 8], axis: usize, side: i32) -> Vec<Segment> {
     let marched = march(densities.map(|density| ground(density, 1)));
     let triangles = marched.triangles().map(|triangle| triangle.map(|point| point.steps));
@@ -23,9 +23,11 @@ fn rim(densities: [u8; 8], axis: usize, side: i32) -> Vec<Segment> {
 
 #[test]
 fn any_two_neighbours_agree_on_their_face() {
-    let (mut random, mut ambiguous) = (fastrand::Rng::with_seed(5), 0);
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut ambiguous = 0;
     for (case, face) in (0..256).flat_map(|case| (0..6).map(move |face| (case, face))) {
-        let (axis, side) = (face as usize / 2, face % 2);
+        let axis = face as usize / 2;
+        let side = face % 2;
         let is_shared = |corner: usize| CORNERS[corner][axis] == side;
         let opposite = |corner: usize| corner ^ [1, 4, 2][axis];
         let mut rims = BTreeSet::new();

@@ -16,7 +16,7 @@ pub type Triangle = [Vertex; 3];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Vertex {
-    /// From the origin, in 1/1024 of a cell. No two edges have one, so this is also an edge's id.
+    /// The position, in 1/1024 of a cell. No two edges share one, so this is also an edge's id.
     pub steps: [i32; 3],
     pub frame: [u16; 3],
     pub weights: [u8; 4],
@@ -39,12 +39,12 @@ pub fn ground(density: u8, type_id: TypeId) -> Sample {
     Sample::of(Cell::new(density, type_id), Form::Ground)
 }
 
-/// Ground of type 1, at a depth that is given for the centre of each cell.
+/// Returns ground of type 1, at a depth that is given for the centre of each cell.
 pub fn shape(depth: impl Fn(Vec3) -> f32) -> impl Fn(IVec3) -> Sample {
     move |cell| ground(density_at(depth(cell.as_vec3() + 0.5)), 1)
 }
 
-/// Random cells in a box, and air around it. Many have a density at or next to the isovalue.
+/// Returns random cells in a box, and air around it. Many have a density at or next to the isovalue.
 pub fn noise(seed: u64, cells: CellBox) -> impl Fn(IVec3) -> Sample {
     let mut random = fastrand::Rng::with_seed(seed);
     let types = &[2, 300, 7, 65_535, 1, 9][..1 + seed as usize % 6];
@@ -63,9 +63,10 @@ pub fn field(scene: Scene, origin: IVec3) -> Field {
     field
 }
 
-/// The triangles of the chunks around some cells, on a grid of chunks that starts at `offset`.
+/// Returns the triangles of the chunks around a box, on a grid of chunks that starts at `offset`.
 pub fn meshed(scene: Scene, cells: CellBox, offset: IVec3, world: CellBox) -> Vec<Triangle> {
-    let (mut mesher, mut mesh) = (SmoothMesher::new(Level::new()), GroundMesh::default());
+    let mut mesher = SmoothMesher::new(Level::new());
+    let mut mesh = GroundMesh::default();
     let from = |origin: IVec3, cells: CellBox| CellBox::new(cells.min - origin, cells.max - origin);
     let mut triangles = Vec::new();
     for chunk in from(offset, cells.grown(1).intersection(world)).chunks().iter() {
@@ -82,14 +83,18 @@ pub fn read(mesh: &GroundMesh, origin: IVec3) -> Vec<Triangle> {
     let Some(surface) = mesh.view().surfaces().next() else { return Vec::new() };
     let [vertices, attributes, _] = surface.streams;
     assert_eq!([vertices.len(), attributes.len()], [12 * surface.vertices; 2]);
-    let (places, axes) = bytemuck::cast_slice::<u8, u16>(vertices).split_at(4 * surface.vertices);
+    let (positions, axes) =
+        bytemuck::cast_slice::<u8, u16>(vertices).split_at(4 * surface.vertices);
     let bounds = mesh.view().bounds;
     let vertex = |at: usize| {
-        let steps = IVec3::from([0, 1, 2].map(|axis| places[4 * at + axis].into()));
-        assert!(steps.clamp(bounds.min * 1024, bounds.max * 1024) == steps, "it is out of bounds");
+        let steps = IVec3::from([0, 1, 2].map(|axis| positions[4 * at + axis].into()));
+        assert!(
+            steps.clamp(bounds.min * 1024, bounds.max * 1024) == steps,
+            "a vertex is out of bounds"
+        );
         Vertex {
             steps: (steps + origin * 1024).into(),
-            frame: [axes[2 * at], axes[2 * at + 1], places[4 * at + 3]],
+            frame: [axes[2 * at], axes[2 * at + 1], positions[4 * at + 3]],
             weights: bytemuck::pod_read_unaligned(&attributes[12 * at..][..4]),
             types: bytemuck::pod_read_unaligned(&attributes[12 * at + 4..][..8]),
         }
@@ -97,7 +102,7 @@ pub fn read(mesh: &GroundMesh, origin: IVec3) -> Vec<Triangle> {
     surface.indices().map(|triangle| triangle.map(vertex)).collect()
 }
 
-/// How many triangles have each side, from one vertex to the next.
+/// Counts the triangles that have each side, from one vertex to the next.
 pub fn sides(triangles: &[Triangle]) -> HashMap<[[i32; 3]; 2], usize> {
     let mut counts = HashMap::new();
     for [a, b, c] in triangles.iter().map(|triangle| triangle.map(|vertex| vertex.steps)) {
@@ -106,7 +111,7 @@ pub fn sides(triangles: &[Triangle]) -> HashMap<[[i32; 3]; 2], usize> {
     counts
 }
 
-/// Towards the side that it is seen from, and as long as twice its area.
+/// Returns a vector towards a triangle's front, as long as twice its area.
 pub fn facing(triangle: &Triangle) -> Vec3 {
     let [a, b, c] = triangle.map(|vertex| IVec3::from(vertex.steps));
     (c - a).cross(b - a).as_vec3() / 1024.0 / 1024.0

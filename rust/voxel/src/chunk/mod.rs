@@ -1,6 +1,7 @@
 //! A chunk's cells.
 
 mod damage;
+mod gather;
 mod rows;
 
 use std::array;
@@ -12,6 +13,7 @@ use glam::IVec3;
 use crate::plane::Plane;
 use crate::{CHUNK, Cell, ROWS, SIDE, TypeId, row_index};
 use damage::DamageMap;
+pub use gather::{Channel, ChunkTriple, RowBlock};
 pub use rows::{ChunkBuilder, Editor, TypeEditor};
 use rows::{byte_of, join};
 
@@ -59,29 +61,6 @@ impl Chunk {
     #[inline(always)]
     pub fn types(&self, row: usize) -> [TypeId; SIDE] {
         join(self.type_low.row(row), self.type_high.row(row))
-    }
-
-    /// Copies `N` cells from `x` on, of some rows, to the start of each of as many longer ones.
-    #[inline(always)]
-    pub fn copy_rows<const N: usize, const TO: usize>(
-        &self,
-        rows: Range<usize>,
-        x: usize,
-        densities: &mut [[u8; TO]],
-        types: &mut [[TypeId; TO]],
-    ) {
-        self.density.each_row(rows.clone(), densities, |from, to| {
-            to[..N].copy_from_slice(&from[x..][..N]);
-        });
-        self.type_low.each_row(rows.clone(), types, |from, to| {
-            let low: [u8; N] = array::from_fn(|at| from[x + at]);
-            to[..N].copy_from_slice(&low.map(TypeId::from));
-        });
-        if self.type_high.uniform() != Some(0) {
-            self.type_high.each_row(rows, types, |from, to| {
-                (0..N).for_each(|at| to[at] |= TypeId::from(from[x + at]) << 8);
-            });
-        }
     }
 
     /// Some densities of one row.
