@@ -1,6 +1,6 @@
 //! A set of one chunk's cells, and few boxes that hold them.
 
-use glam::IVec3;
+use glam::{IVec3, UVec3};
 
 use crate::{CHUNK, CellBox, ROWS, SIDE, place_in_chunk, row_index};
 
@@ -43,7 +43,9 @@ impl Bits {
 
     /// The box around its cells.
     pub fn bounds(&self, corner: IVec3) -> CellBox {
-        self.runs(corner).fold(CellBox::EMPTY, CellBox::union)
+        let mut bounds = BitBounds::default();
+        self.0.iter().enumerate().for_each(|(row, &cells)| bounds.add(row, cells));
+        bounds.to_box(corner)
     }
 
     /// Its cells, in boxes that are as wide, then as deep and then as tall as they can be.
@@ -66,6 +68,29 @@ impl Bits {
             }
         }
         boxes
+    }
+}
+
+/// Finds the box around some of a chunk's cells, as a bit for each x, y and z that has one.
+#[derive(Clone, Copy, Default)]
+pub struct BitBounds(UVec3);
+
+impl BitBounds {
+    /// Adds the cells of a row whose bits are set.
+    #[inline(always)]
+    pub fn add(&mut self, row: usize, cells: u32) {
+        let any = u32::from(cells != 0);
+        self.0 |= UVec3::new(cells, any << (row / SIDE), any << (row % SIDE));
+    }
+
+    /// Returns the box, given the chunk's first cell.
+    pub fn to_box(self, corner: IVec3) -> CellBox {
+        if self.0.x == 0 {
+            return CellBox::EMPTY;
+        }
+        let min = self.0.map(u32::trailing_zeros).as_ivec3();
+        let max = CHUNK - self.0.map(u32::leading_zeros).as_ivec3();
+        CellBox { min: corner + min, max: corner + max }
     }
 }
 

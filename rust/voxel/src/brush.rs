@@ -31,29 +31,41 @@ pub struct Brush {
 }
 
 impl Brush {
-    /// `strength`, from 0 to 1, is the most that a density changes, as a share of 255. Any strength
-    /// above 0 changes it by at least 1, so that the weakest brush still digs.
+    /// Creates a brush. `strength`, from 0 to 1, is the most that a density changes, as a share of 255.
+    /// Any strength above 0 changes it by at least 1, so that the weakest brush still digs.
     pub fn new(shape: Shape, stroke: Stroke, strength: f64) -> Self {
         let step = ((strength * 255.0) as u8).max(u8::from(strength > 0.0));
         Self { shape, stroke, step, is_whole: false }
     }
 
-    /// The same for construction, which a fill makes in full cells.
+    /// Returns the brush for a construction type, whose fill makes full cells.
     pub fn whole(self) -> Self {
         Self { is_whole: true, ..self }
     }
 
-    /// What it does.
+    /// Returns what the brush does.
     pub fn stroke(&self) -> Stroke {
         self.stroke
     }
 
-    /// The cells that its shape overlaps.
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    pub(crate) fn step(&self) -> u8 {
+        self.step
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    /// Returns the cells that the brush's shape overlaps.
     pub fn cells(&self) -> CellBox {
         self.shape.cells()
     }
 
-    /// The cells that it can change.
+    /// Returns the cells that the brush can change.
     pub fn reach(&self) -> CellBox {
         let with_ramp = self.shape.cells_with_ramp();
         match self.stroke {
@@ -63,13 +75,13 @@ impl Brush {
         }
     }
 
-    /// Whether a cell is in its shape.
+    /// Returns whether a cell's centre is in the brush's shape.
     #[inline]
     pub fn holds(&self, cell: IVec3) -> bool {
         self.shape.depth(cell) >= 0.0
     }
 
-    /// What the cell at this place becomes, as far as that depends on no other.
+    /// Returns what one cell becomes under a fill or a paint. Smoothing leaves it to [`Self::smooth`].
     #[inline]
     pub fn apply(&self, cell: IVec3, old: Cell) -> Cell {
         match self.stroke {
@@ -96,9 +108,9 @@ impl Brush {
         Cell::new(density, if filled.is_solid() { type_id } else { old.type_id() })
     }
 
-    /// The smoothed density of a cell in its shape, given the density at each offset of up to one cell.
+    /// Returns the smoothed density of a cell in the shape, given the density at each offset of up to one cell.
     ///
-    /// It blurs along the surface and never across it, so level ground stays put and keeps its ramp.
+    /// Smoothing blurs along the surface and never across it, so level ground stays put and keeps its ramp.
     pub fn smooth(&self, density: impl Fn(IVec3) -> u8) -> u8 {
         let at = |offset| f32::from(density(offset));
         let own = density(IVec3::ZERO);

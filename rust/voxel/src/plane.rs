@@ -100,6 +100,27 @@ impl Plane {
         }
     }
 
+    /// Replaces some rows, given with their numbers, and packs the plane as tightly as it can be.
+    pub fn repack<'a>(
+        &mut self,
+        new_rows: impl Iterator<Item = (usize, &'a Row)> + Clone,
+        builder: &mut PlaneBuilder,
+    ) {
+        if let Self::Uniform(value) = *self
+            && new_rows.clone().all(|(_, row)| *row == [value; SIDE])
+        {
+            return;
+        }
+        let mut next = 0;
+        for (at, row) in new_rows {
+            (next..at).for_each(|kept| builder.add(kept, *self.row(kept)));
+            builder.add(at, *row);
+            next = at + 1;
+        }
+        (next..ROWS).for_each(|kept| builder.add(kept, *self.row(kept)));
+        *self = builder.finish_with(|index, rows| Arc::new(Rows { index, stored: rows.to_vec() }));
+    }
+
     /// Its rows, with room for all of them until [`Self::shrink`].
     pub fn rows_mut(&mut self) -> &mut Rows {
         if !matches!(self, Self::Mixed(rows) if Arc::strong_count(rows) == 1) {
@@ -193,10 +214,15 @@ impl PlaneBuilder {
     /// The plane. The builder is then as new.
     #[inline(always)]
     pub fn finish(&mut self) -> Plane {
+        self.finish_with(Rows::with_room)
+    }
+
+    #[inline(always)]
+    fn finish_with(&mut self, store: impl FnOnce([u16; ROWS], &[Row]) -> Arc<Rows>) -> Plane {
         let (index, count) = (mem::replace(&mut self.index, [0; ROWS]), mem::take(&mut self.count));
         if count == 0 && index == [index[0]; ROWS] {
             return Plane::Uniform(index[0] as u8);
         }
-        Plane::Mixed(Rows::with_room(index, &self.stored[..count]))
+        Plane::Mixed(store(index, &self.stored[..count]))
     }
 }

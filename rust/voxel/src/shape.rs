@@ -1,8 +1,15 @@
 //! The shapes of brushes, and how deep in one a cell lies.
+//!
+//! A new shape is a variant of `Solid`, with an arm in each match here. Its depth must change no
+//! faster than distance does, which lets a [`Probe`] classify a box of cells from one sample.
 
+use fearless_simd::{f64x8, prelude::*};
 use glam::{DAffine3, DVec3, IVec3};
 
 use crate::{CellBox, RAMP_REACH};
+
+/// Moves each centre, in cells, so that one on a box's far face is left out. Boxes that touch then share no cell.
+const FACE_NUDGE: f64 = 1e-6;
 
 /// A sphere, a capsule or a box, placed in the grid by any invertible transform.
 #[derive(Clone, Copy, Debug)]
@@ -10,7 +17,7 @@ pub struct Shape {
     solid: Solid,
     /// From cells to the shape's own space, where it is centred and upright.
     to_own: DAffine3,
-    /// A cell's size in that space.
+    /// The longest side of a cell in the shape's own space.
     cell_size: f64,
 }
 
@@ -27,18 +34,18 @@ enum Solid {
 }
 
 impl Shape {
-    /// A sphere in some space, such as a scene's metres, to which `to_space` takes cells.
+    /// Returns a sphere in some space, such as a scene's metres, to which `to_space` takes cells.
     pub fn sphere(to_space: DAffine3, center: DVec3, radius: f64) -> Self {
         Self::capsule(to_space, center, center, radius)
     }
 
-    /// All that such a sphere passes through between two points.
+    /// Returns the volume that a sphere sweeps between two points.
     pub fn capsule(to_space: DAffine3, from: DVec3, to: DVec3, radius: f64) -> Self {
         let tip = (to - from) / 2.0;
         Self::place(Solid::Capsule { tip, radius }, to_space, from + tip)
     }
 
-    /// A box that is upright in the space to which `to_space` takes cells.
+    /// Returns a box that is upright in the space to which `to_space` takes cells.
     pub fn cuboid(to_space: DAffine3, low: DVec3, size: DVec3) -> Self {
         let half_size = size / 2.0;
         Self::place(Solid::Box { half_size }, to_space, low + half_size)
@@ -53,12 +60,12 @@ impl Shape {
         }
     }
 
-    /// The cells that it overlaps.
+    /// Returns the cells that the shape overlaps.
     pub fn cells(&self) -> CellBox {
         self.cells_within(0.0)
     }
 
-    /// The cells that it or its ramp overlaps, unless it has no volume.
+    /// Returns the cells that the shape or its ramp overlaps. A shape with no volume has none.
     pub(crate) fn cells_with_ramp(&self) -> CellBox {
         let has_volume = match self.solid {
             Solid::Capsule { radius, .. } => radius > 0.0,
@@ -78,10 +85,15 @@ impl Shape {
         CellBox::covering(to_cells.translation - reach, to_cells.translation + reach)
     }
 
-    /// How many cells inside the shape a cell's centre is; negative outside.
+    /// Returns how many cells inside the shape a cell's centre is; negative outside.
     #[inline]
     pub(crate) fn depth(&self, cell: IVec3) -> f64 {
-        let point = self.to_own.transform_point3(cell.as_dvec3() + 0.5);
+        self.depth_at(cell.as_dvec3() + 0.5)
+    }
+
+    #[inline]
+    fn depth_at(&self, point: DVec3) -> f64 {
+        let point = self.to_own.transform_point3(point);
         let depth = match self.solid {
             Solid::Capsule { tip: DVec3::ZERO, radius } => radius - point.length(),
             Solid::Capsule { tip, radius } => {
@@ -89,11 +101,93 @@ impl Shape {
                 radius - point.distance(tip * along.clamp(-1.0, 1.0))
             }
             Solid::Box { half_size } => {
-                // A centre on a far face is left out, so boxes that touch share no cell.
-                let beyond = (point + 1e-6 * self.cell_size).abs() - half_size;
+                let beyond = (point + FACE_NUDGE * self.cell_size).abs() - half_size;
                 -beyond.max(DVec3::ZERO).length() - beyond.max_element().min(0.0)
             }
         };
         depth / self.cell_size
+    }
+
+    /// Returns [`Self::depth`] for eight cells along x. Each lane goes through the same operations in
+    /// the same order, so the results have the same bits.
+    #[inline(always)]
+    pub(crate) fn depths<S: Simd>(&self, simd: S, first: IVec3) -> f64x8<S> {
+        let center = first.as_dvec3() + 0.5;
+        let xs = f64x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + center.x;
+        let DAffine3 { matrix3: axes, translation } = self.to_own;
+        let from_y = axes.y_axis * center.y;
+        let from_z = axes.z_axis * center.z;
+        let x = xs * axes.x_axis.x + from_y.x + from_z.x + translation.x;
+        let y = xs * axes.x_axis.y + from_y.y + from_z.y + translation.y;
+        let z = xs * axes.x_axis.z + from_y.z + from_z.z + translation.z;
+        let depth = match self.solid {
+            Solid::Capsule { tip: DVec3::ZERO, radius } => -length(x, y, z) + radius,
+            Solid::Capsule { tip, radius } => {
+                let dot = x * tip.x + y * tip.y + z * tip.z;
+                let along = (dot / tip.length_squared().max(f64::MIN_POSITIVE)).max(-1.0).min(1.0);
+                -length(x - along * tip.x, y - along * tip.y, z - along * tip.z) + radius
+            }
+            Solid::Box { half_size } => {
+                let nudge = FACE_NUDGE * self.cell_size;
+                let x = (x + nudge).abs() - half_size.x;
+                let y = (y + nudge).abs() - half_size.y;
+                let z = (z + nudge).abs() - half_size.z;
+                -length(x.max(0.0), y.max(0.0), z.max(0.0)) - x.max(y.max(z)).min(0.0)
+            }
+        };
+        depth / self.cell_size
+    }
+
+    /// Returns a probe for boxes of cells of one size.
+    pub(crate) fn probe(&self, size: IVec3) -> Probe<'_> {
+        let half = (size - 1).as_dvec3() / 2.0;
+        let corners = [half, half.with_x(-half.x), half.with_y(-half.y), half.with_z(-half.z)];
+        let reach = corners.map(|it| self.to_own.transform_vector3(it).length_squared());
+        let reach = reach.into_iter().fold(0.0, f64::max).sqrt() / self.cell_size;
+        let extent = match self.solid {
+            Solid::Capsule { tip, radius } => tip.length() + radius.abs(),
+            Solid::Box { half_size } => half_size.length(),
+        };
+        // Rounding errors grow with the numbers involved. This is thousands of times their bound.
+        let largest = (self.to_own.translation.length() + extent) / self.cell_size;
+        let rounding = 1e-12 * (largest + f64::from(i32::MAX));
+        Probe { shape: self, half, margin: f64::from(RAMP_REACH) + reach + rounding }
+    }
+}
+
+#[inline(always)]
+fn length<S: Simd>(x: f64x8<S>, y: f64x8<S>, z: f64x8<S>) -> f64x8<S> {
+    (x * x + y * y + z * z).sqrt()
+}
+
+/// Where a box of cells lies in relation to a shape and its ramp.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Overlap {
+    /// Every cell is beyond the ramp.
+    Outside,
+    /// Some cell may be on the ramp.
+    Surface,
+    /// Every cell is deeper than the ramp.
+    Inside,
+}
+
+/// Classifies boxes of one size by the depth of their centres.
+pub struct Probe<'a> {
+    shape: &'a Shape,
+    /// From the centre of a box's first cell to the centre of the box.
+    half: DVec3,
+    /// How far from the surface that centre must be for no cell to be on the ramp.
+    margin: f64,
+}
+
+impl Probe<'_> {
+    /// Classifies the box that starts at a cell.
+    #[inline]
+    pub fn overlap(&self, first: IVec3) -> Overlap {
+        match self.shape.depth_at(first.as_dvec3() + 0.5 + self.half) {
+            depth if depth > self.margin => Overlap::Inside,
+            depth if depth < -self.margin => Overlap::Outside,
+            _ => Overlap::Surface,
+        }
     }
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::IVec3;
+
 use super::Chunk;
-use crate::{Damage, SIDE};
+use crate::{CellBox, Damage, SIDE, place_in_chunk};
 
 /// About what one entry takes, with its share of the tree.
 const ENTRY_BYTES: usize = 16;
@@ -25,6 +27,25 @@ impl Chunk {
     /// Each cell that has damage, in order.
     pub fn damaged(&self) -> impl Iterator<Item = (usize, Damage)> {
         self.damage.0.iter().flat_map(|entries| entries.iter()).map(|(&at, &damage)| (at, damage))
+    }
+
+    /// Returns each damaged cell of a box that is measured from the chunk's corner, and not empty.
+    pub(crate) fn damaged_in(&self, cells: CellBox) -> impl Iterator<Item = (usize, Damage)> {
+        let index = |cell| {
+            let (row, x) = place_in_chunk(cell);
+            row * SIDE + x
+        };
+        let entries = self.damage.0.iter();
+        let span = entries.flat_map(move |it| it.range(index(cells.min)..=index(cells.max - 1)));
+        span.map(|(&at, &damage)| (at, damage)).filter(move |&(at, _)| {
+            let cell = [at % SIDE, at / SIDE / SIDE, at / SIDE % SIDE];
+            cells.contains(IVec3::from(cell.map(|it| it as i32)))
+        })
+    }
+
+    /// Returns the damage of one cell.
+    pub(crate) fn damage_at(&self, at: usize) -> Damage {
+        self.damage.0.as_ref().and_then(|entries| entries.get(&at)).copied().unwrap_or_default()
     }
 
     /// The damage of one row.

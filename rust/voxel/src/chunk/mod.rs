@@ -1,5 +1,6 @@
 //! A chunk's cells.
 
+mod cell_row;
 mod damage;
 mod gather;
 mod rows;
@@ -12,6 +13,7 @@ use glam::IVec3;
 
 use crate::plane::Plane;
 use crate::{CHUNK, Cell, ROWS, SIDE, TypeId, row_index};
+pub(crate) use cell_row::CellRow;
 use damage::DamageMap;
 pub use gather::{Channel, ChunkTriple, RowBlock};
 pub use rows::{ChunkBuilder, Editor, TypeEditor};

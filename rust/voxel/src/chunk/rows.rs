@@ -70,6 +70,13 @@ impl Default for ChunkBuilder {
 }
 
 impl ChunkBuilder {
+    /// Lends this thread's spare plane builder, which must be left with no rows.
+    pub(super) fn with_plane_builder(build: impl FnOnce(&mut PlaneBuilder)) {
+        let mut builders = Self::default().0;
+        build(&mut builders[0]);
+        SPARE.set(Some(builders));
+    }
+
     /// Gives a row.
     #[inline(always)]
     pub fn add(&mut self, row: usize, densities: [u8; SIDE], types: &[TypeId; SIDE]) {

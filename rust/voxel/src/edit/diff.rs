@@ -1,124 +1,206 @@
-//! Working out, cell by cell, what an edit does to one chunk.
+//! Comparing a patch with its chunk, to learn what an edit changes. Each channel has one pass.
 
-use std::collections::BTreeMap;
+use fearless_simd::{dispatch, prelude::*};
 
-use glam::IVec3;
+use super::lanes::{CellLanes, TypeLanes, bits};
+use super::patch::{Operation, Patch, Target};
+use super::tally::Tally;
+use super::{ChunkChange, EditContext};
+use crate::bits::BitBounds;
+use crate::chunk::CellRow;
+use crate::simd::Level;
+use crate::{BlockTable, Cell, CellBox, Damage, Form, SIDE, Style, TypeId, chunk_of};
 
-use super::{Change, ChunkChange, EditContext};
-use crate::{
-    AIR, CHUNK, Cell, CellBox, Chunk, Damage, Form, SIDE, TypeId, chunk_of, place_in_chunk,
-};
+/// The density of the air that smooth ground sees in place of a see-through cube.
+const CLEAR_BLOCK_DENSITY: u8 = 96;
 
-/// An edit to this many rows of a chunk may have left it simpler, so it is packed again.
-const REPACK_ROWS: usize = 128;
+/// How many of a row's types are found by a vector comparison. In a row with more, going cell by cell is faster.
+const VECTOR_TYPES: usize = 4;
 
-/// The rows and the damage that an edit is about to replace in one chunk.
+/// The solid cells that an edit has removed and added so far.
 #[derive(Default)]
+pub struct Tallies {
+    pub removed: Tally,
+    pub added: Tally,
+}
+
+/// How a patch differs from its chunk.
 pub struct ChunkDiff {
-    rows: Vec<(usize, [Cell; SIDE])>,
-    damage: Vec<(usize, Damage)>,
+    pub change: ChunkChange,
+    /// The box around the cells that differ in any channel. It is empty if the patch does nothing.
+    pub cells: CellBox,
+    /// How many rows have a cell whose density or type differs.
+    pub changed_rows: usize,
 }
 
 impl ChunkDiff {
-    /// Replaces the diff with what `paint` makes of a part of a chunk, and adds that to `change`.
-    pub fn compute(
+    /// Compares densities and types, and counts the cells that change type.
+    pub fn of_cells(
+        level: Level,
+        target: Target,
+        patch: &Patch,
+        context: EditContext,
+        tallies: &mut Tallies,
+    ) -> Self {
+        dispatch!(level, simd => compare_rows(simd, target, &patch.rows, context, tallies))
+    }
+
+    /// Compares damage, and leaves in the patch exactly the damage that changes.
+    pub fn add_damage(
         &mut self,
-        chunk: &Chunk,
-        part: CellBox,
-        EditContext { blocks, style, .. }: EditContext,
-        paint: &mut impl FnMut(IVec3, Cell, Damage) -> (Cell, Damage),
-        change: &mut Change,
+        target: Target,
+        patch: &mut Patch,
+        context: EditContext,
+        operation: &dyn Operation,
     ) {
-        self.rows.clear();
-        self.damage.clear();
-        let mut own = ChunkChange { chunk: chunk_of(part.min), ..ChunkChange::default() };
-        let form = |cell: Cell| blocks.form(cell.type_id());
-        let cube = |cell: Cell| if style.is_cube(form(cell)) { cell.type_id() } else { AIR };
-        // The ground sees every block as full, and every see-through one as air of density 96.
-        let sample = |cell: Cell| match form(cell) {
-            Form::Ground => (cell.density(), cell.type_id()),
-            Form::Block => (u8::MAX, AIR),
-            Form::ClearBlock => (96, AIR),
+        let Patch { rows, damage } = patch;
+        let chunk = target.chunk;
+        let position = |index: usize| target.cell_at(index / SIDE, index % SIDE);
+        let new_cell = |index: usize| match rows.binary_search_by_key(&(index / SIDE), |it| it.0) {
+            Ok(found) => rows[found].1.get(index % SIDE),
+            Err(_) => chunk.get(position(index)),
         };
-        for start in part.rows() {
-            let (row, left) = place_in_chunk(start);
-            let first = start.with_x(start.x & -CHUNK);
-            let (old, old_damage) = (chunk.row(row), chunk.damage(row));
-            let (mut new, mut damage) = (old, old_damage);
-            for x in left..left + part.size().x as usize {
-                (new[x], damage[x]) = paint(first + IVec3::X * x as i32, old[x], damage[x]);
+        let crack_stage = |cell: Cell, damage: Damage| {
+            if context.style.is_cube(context.blocks.form(cell.type_id())) {
+                damage.stage()
+            } else {
+                0
             }
-            let changed = marks(|x| new[x] != old[x]);
-            let mut touched = changed;
-            if damage != [Damage::NONE; SIDE] || damage != old_damage {
-                let stage =
-                    |cell, damage: Damage| if cube(cell) == AIR { 0 } else { damage.stage() };
-                for x in 0..SIDE {
-                    let damage = if new[x].is_solid() { damage[x] } else { Damage::NONE };
-                    own.cracks |= stage(new[x], damage) != stage(old[x], old_damage[x]);
-                    if damage != old_damage[x] {
-                        self.damage.push((row * SIDE + x, damage));
-                        touched |= 1 << x;
-                    }
-                }
-            }
-            change.cells = change.cells.union(span(first, touched));
-            if changed == 0 {
-                continue;
-            }
-            let retyped = marks(|x| new[x].type_id() != old[x].type_id());
-            let (ground, cubes) = match style {
-                crate::Style::Blocky => (0, retyped),
-                crate::Style::Smooth => (
-                    marks(|x| sample(new[x]) != sample(old[x])),
-                    marks(|x| cube(new[x]) != cube(old[x])),
-                ),
-            };
-            own.ground = own.ground.union(span(first, ground));
-            own.cubes = own.cubes.union(span(first, cubes));
-            tally(&mut change.removed, &old, retyped);
-            tally(&mut change.added, &new, retyped);
-            let solid = changed & marks(|x| new[x].is_solid() || old[x].is_solid());
-            own.solid_rows.extend((solid != 0).then_some((row as u16, solid)));
-            self.rows.push((row, new));
-        }
-        if !self.is_empty() {
-            change.chunks.push(own);
-        }
-    }
+        };
 
-    pub fn is_empty(&self) -> bool {
-        self.rows.is_empty() && self.damage.is_empty()
-    }
-
-    pub fn apply(&self, chunk: &mut Chunk) {
-        self.rows.iter().for_each(|(row, cells)| chunk.set_row(*row, cells));
-        self.damage.iter().for_each(|&(at, damage)| chunk.set_damage(at, damage));
-        if self.rows.len() >= REPACK_ROWS {
-            chunk.compact();
+        let given = damage.len();
+        for (index, old) in chunk.damaged_in(target.local) {
+            if damage[..given].binary_search_by_key(&index, |it| it.0).is_err() {
+                let at = position(index);
+                let is_repaired = operation.repairs(at, chunk.get(at), new_cell(index));
+                damage.push((index, if is_repaired { Damage::NONE } else { old }));
+            }
         }
+        let mut bounds = BitBounds::default();
+        damage.retain_mut(|(index, new)| {
+            let cell = new_cell(*index);
+            if !cell.is_solid() {
+                *new = Damage::NONE;
+            }
+            let old = chunk.damage_at(*index);
+            let old_stage = crack_stage(chunk.get(position(*index)), old);
+            self.change.cracks |= crack_stage(cell, *new) != old_stage;
+            bounds.add(*index / SIDE, u32::from(*new != old) << (*index % SIDE));
+            *new != old
+        });
+        self.cells = self.cells.union(bounds.to_box(target.origin));
     }
 }
 
-#[inline]
-fn marks(is_marked: impl Fn(usize) -> bool) -> u32 {
-    (0..SIDE).fold(0, |bits, x| bits | u32::from(is_marked(x)) << x)
-}
-
-/// The box around the marked cells of the row that starts at `first`.
-fn span(first: IVec3, marked: u32) -> CellBox {
-    let (from, to) = (marked.trailing_zeros() as i32, CHUNK - marked.leading_zeros() as i32);
-    CellBox::new(first + IVec3::X * from, first + IVec3::new(to, 1, 1))
-}
-
-/// Counts the marked solid cells of a row, a type at a time.
-fn tally(counts: &mut BTreeMap<TypeId, u64>, row: &[Cell; SIDE], mut marked: u32) {
-    while marked != 0 {
-        let type_id = row[marked.trailing_zeros() as usize].type_id();
-        let alike = marks(|x| row[x].type_id() == type_id);
-        if type_id != AIR {
-            *counts.entry(type_id).or_default() += u64::from((marked & alike).count_ones());
+#[inline(always)]
+fn compare_rows<S: Simd>(
+    simd: S,
+    target: Target,
+    rows: &[(usize, CellRow)],
+    context: EditContext,
+    tallies: &mut Tallies,
+) -> ChunkDiff {
+    let [mut cells, mut ground, mut cubes] = [BitBounds::default(); 3];
+    let mut solid_rows = Vec::new();
+    let mut changed_rows = 0;
+    for (index, (row, new_row)) in rows.iter().enumerate() {
+        let old_row = &target.chunk.cell_row(*row);
+        let old = CellLanes::load(simd, old_row);
+        let new = CellLanes::load(simd, new_row);
+        let retyped = !bits(old.types.matches(new.types));
+        let changed = retyped | !bits(old.densities.simd_eq(new.densities));
+        if changed == 0 {
+            continue;
         }
-        marked &= !alike;
+        changed_rows += 1;
+        cells.add(*row, changed);
+
+        let was_solid = changed & bits(old.solid());
+        let is_solid = changed & bits(new.solid());
+        if was_solid | is_solid != 0 {
+            solid_rows.reserve_exact(rows.len() - index);
+            solid_rows.push((*row as u16, was_solid | is_solid));
+        }
+
+        let counter = TypeCounter { simd, context, retyped };
+        let old_cubes = counter.count(old_row, was_solid, &mut tallies.removed);
+        let new_cubes = counter.count(new_row, is_solid, &mut tallies.added);
+        if context.style == Style::Blocky {
+            cubes.add(*row, retyped);
+            continue;
+        }
+        // The ground sees every opaque cube as full, and every see-through one as thin air.
+        let was_clear = old_cubes.clear | bits(old.densities.simd_eq(CLEAR_BLOCK_DENSITY));
+        let is_clear = new_cubes.clear | bits(new.densities.simd_eq(CLEAR_BLOCK_DENSITY));
+        let same_sample = (old_cubes.opaque & new_cubes.opaque) | (was_clear & is_clear);
+        ground.add(*row, changed & !same_sample);
+        cubes.add(*row, retyped & (old_cubes.all() | new_cubes.all()));
+    }
+    let change = ChunkChange {
+        chunk: chunk_of(target.origin),
+        ground: ground.to_box(target.origin),
+        cubes: cubes.to_box(target.origin),
+        cracks: false,
+        solid_rows,
+    };
+    ChunkDiff { change, cells: cells.to_box(target.origin), changed_rows }
+}
+
+/// The cells of a row that are cubes in the smooth style, as bits.
+#[derive(Clone, Copy, Default)]
+struct CubeBits {
+    opaque: u32,
+    clear: u32,
+}
+
+impl CubeBits {
+    #[inline(always)]
+    fn add(&mut self, blocks: &BlockTable, type_id: TypeId, cells: u32) {
+        let form = blocks.form(type_id);
+        self.opaque |= if form == Form::Block { cells } else { 0 };
+        self.clear |= if form == Form::ClearBlock { cells } else { 0 };
+    }
+
+    #[inline(always)]
+    fn all(self) -> u32 {
+        self.opaque | self.clear
+    }
+}
+
+/// Groups the cells of a changed row by type.
+#[derive(Clone, Copy)]
+struct TypeCounter<'a, S> {
+    simd: S,
+    context: EditContext<'a>,
+    /// The cells whose type changes. Only those are tallied.
+    retyped: u32,
+}
+
+impl<S: Simd> TypeCounter<'_, S> {
+    /// Tallies some solid cells of a row. In the smooth style, returns which of them are cubes.
+    #[inline(always)]
+    fn count(self, row: &CellRow, mut cells: u32, tally: &mut Tally) -> CubeBits {
+        let types = CellLanes::load(self.simd, row).types;
+        let mut cubes = CubeBits::default();
+        let mut add = |type_id, group: u32| {
+            tally.add(type_id, (group & self.retyped).count_ones());
+            if self.context.style == Style::Smooth {
+                cubes.add(self.context.blocks, type_id, group);
+            }
+        };
+        let mut groups = 0;
+        while cells != 0 && groups < VECTOR_TYPES {
+            let type_id = row.type_at(cells.trailing_zeros() as usize);
+            let group = cells & bits(types.matches(TypeLanes::splat(self.simd, type_id)));
+            add(type_id, group);
+            cells &= !group;
+            groups += 1;
+        }
+        while cells != 0 {
+            let x = cells.trailing_zeros();
+            add(row.type_at(x as usize), 1 << x);
+            cells &= cells - 1;
+        }
+        cubes
     }
 }

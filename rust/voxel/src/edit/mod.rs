@@ -1,19 +1,35 @@
 //! Edits as plain data, and applying one to chunks.
+//!
+//! An edit goes through each chunk in three steps, all on whole rows:
+//!
+//! 1. Its [`Operation`] stages the new rows in a [`Patch`]. Brushes are in `strokes.rs`, which sees
+//!    a shape only through `coverage.rs`. The other edits are in `direct.rs`.
+//! 2. [`ChunkDiff`] compares the patch with the chunk, which gives the [`Change`].
+//! 3. The patch is written, unless it changes nothing. A chunk with many new rows is packed again.
+//!
+//! A new kind of edit is one more operation. A new channel is a field of the patch and a pass of the
+//! diff, as damage is. The results are bit for bit those of the per-cell code in `tests/reference/`.
 
 mod change;
+mod coverage;
 mod diff;
+mod direct;
+mod lanes;
+mod patch;
 mod smoothing;
+mod strokes;
+mod tally;
 
 use std::collections::BTreeMap;
 
 use glam::IVec3;
 
-use crate::{
-    AIR, Bits, BlockTable, Brush, CHUNK, Cell, CellBox, Chunk, Damage, SIDE, Stroke, Style, TypeId,
-};
+use crate::simd::Level;
+use crate::{Bits, BlockTable, Brush, CHUNK, Cell, CellBox, Chunk, Damage, Style, TypeId};
 pub use change::{Change, ChunkChange};
-use diff::ChunkDiff;
-use smoothing::Smoothing;
+use diff::{ChunkDiff, Tallies};
+use patch::{Operation, Patch, Target};
+use strokes::BrushStroke;
 
 /// The most cells in one bulk read or write.
 pub const MAX_BULK_CELLS: u64 = 1 << 24;
@@ -98,26 +114,52 @@ pub struct EditContext<'a> {
 }
 
 /// Working memory that edits reuse.
-#[derive(Default)]
 pub struct EditScratch {
-    diff: ChunkDiff,
+    level: Level,
+    patch: Patch,
+    tallies: Tallies,
+}
+
+impl Default for EditScratch {
+    fn default() -> Self {
+        Self::new(Level::new())
+    }
+}
+
+impl EditScratch {
+    /// Returns working memory for edits that run at one SIMD level. The default is the machine's best.
+    pub fn new(level: Level) -> Self {
+        Self { level, patch: Patch::default(), tallies: Tallies::default() }
+    }
+
+    /// Stages an operation's patch for one chunk, and returns how that differs from the chunk.
+    fn stage(
+        &mut self,
+        operation: &dyn Operation,
+        target: Target,
+        context: EditContext,
+    ) -> ChunkDiff {
+        let Self { level, patch, tallies } = self;
+        patch.clear();
+        operation.stage(*level, target, patch);
+        let mut diff = ChunkDiff::of_cells(*level, target, patch, context, tallies);
+        diff.add_damage(target, patch, context, operation);
+        diff
+    }
+
+    /// Writes the staged patch to its chunk.
+    fn commit(&self, diff: &ChunkDiff, chunk: &mut Chunk) {
+        chunk.replace_rows(&self.patch.rows, diff.changed_rows);
+        for &(index, damage) in &self.patch.damage {
+            chunk.set_damage(index, damage);
+        }
+    }
 }
 
 impl Edit {
     /// Returns the edit that fills the cells of a box with the types that a function gives, but for air.
     pub fn paste(cells: CellBox, type_at: impl Fn(IVec3) -> TypeId) -> Self {
-        let chunk = |at: IVec3| {
-            Chunk::from_rows(|row| {
-                let first = at * CHUNK + IVec3::new(0, (row / SIDE) as i32, (row % SIDE) as i32);
-                let row: [Cell; SIDE] = std::array::from_fn(|x| {
-                    let cell = first + IVec3::X * x as i32;
-                    Cell::full(if cells.contains(cell) { type_at(cell) } else { AIR })
-                });
-                (row.map(Cell::density), row.map(Cell::type_id))
-            })
-        };
-        let chunks = cells.chunks().iter().map(|at| (at.to_array(), chunk(at)));
-        Self::Paste(chunks.filter(|(_, cells)| !cells.is_empty()).collect())
+        Self::Paste(direct::chunks_to_paste(cells, type_at))
     }
 
     /// Applies the edit, and returns what it changed. It reads only the chunks that it can change,
@@ -128,48 +170,33 @@ impl Edit {
         context: EditContext,
         scratch: &mut EditScratch,
     ) -> Change {
-        let mut writer =
-            Writer { chunks, context, diff: &mut scratch.diff, change: Change::default() };
+        let mut writer = Writer { chunks, context, scratch, change: Change::default() };
         let one = |at| CellBox::sized(at, IVec3::ONE);
-        match self {
-            &Self::SetCell { at, cell } => writer.write(one(at), |_, _, _| (cell, Damage::NONE)),
-            Self::SetTypes { from, size, types } => {
-                writer.write(CellBox::sized(*from, *size), |at, _, _| {
-                    (Cell::full(types[index_in(*from, *size, at)]), Damage::NONE)
-                });
+        match *self {
+            Self::SetCell { at, cell } => writer.write(one(at), &direct::SetCell(cell)),
+            Self::Strike { at, power } => writer.write(one(at), &direct::Strike { power, context }),
+            Self::SetTypes { from, size, ref types } => {
+                writer.write(CellBox::sized(from, size), &direct::SetTypes { from, size, types });
             }
-            Self::SetCells(array) => {
-                writer.write(CellBox::sized(array.from, array.size), |at, _, _| {
-                    let index = index_in(array.from, array.size, at);
-                    let damage = array.damage.get(&index).copied().unwrap_or_default();
-                    (Cell::new(array.densities[index], array.types[index]), damage)
-                });
+            Self::SetCells(ref array) => {
+                writer.write(CellBox::sized(array.from, array.size), array)
             }
-            Self::Paste(sources) => {
+            Self::Paste(ref sources) => {
                 for (&chunk, source) in sources {
-                    writer.write(CellBox::of_chunk(chunk.into()), |at, old, damage| {
-                        let new = source.get(at);
-                        if new.is_solid() { (new, Damage::NONE) } else { (old, damage) }
-                    });
+                    writer.write(CellBox::of_chunk(chunk.into()), &direct::Paste(source));
                 }
             }
-            Self::Brush(brush) => writer.brush(brush),
-            &Self::Strike { at, power } => writer.write(one(at), |_, cell, damage| {
-                let Some(toughness) = context.blocks.toughness(cell.type_id()) else {
-                    return (cell, damage);
-                };
-                let wear = context.style.wear(context.blocks.form(cell.type_id()));
-                damage.after(Damage::of_strike(power, toughness), cell, wear)
-            }),
-            Self::Erase(cells) => {
+            Self::Erase(ref cells) => {
                 for (&chunk, bits) in cells {
-                    writer.write(bits.bounds(IVec3::from(chunk) * CHUNK), |at, old, damage| {
-                        (if bits.contains(at) { Cell::EMPTY } else { old }, damage)
-                    });
+                    writer.write(bits.bounds(IVec3::from(chunk) * CHUNK), &direct::Erase(bits));
                 }
+            }
+            Self::Brush(ref brush) => {
+                let stroke = BrushStroke::new(brush, writer.chunks, context);
+                writer.write(stroke.cells, &stroke);
             }
         }
-        writer.change
+        writer.finish()
     }
 }
 
@@ -177,46 +204,34 @@ impl Edit {
 struct Writer<'a, C> {
     chunks: &'a mut C,
     context: EditContext<'a>,
-    diff: &'a mut ChunkDiff,
+    scratch: &'a mut EditScratch,
     change: Change,
 }
 
 impl<C: ChunkAccess> Writer<'_, C> {
-    /// Replaces each cell of a box, and its damage, with what `new` makes of them.
-    fn write(
-        &mut self,
-        cells: CellBox,
-        mut new: impl FnMut(IVec3, Cell, Damage) -> (Cell, Damage),
-    ) {
+    /// Applies an operation to the cells of a box that can be edited.
+    fn write(&mut self, cells: CellBox, operation: &dyn Operation) {
         let world = self.context.world;
         let cells = cells.intersection(CellBox::new(world.min + IVec3::Y, world.max));
-        for at in cells.chunks().iter() {
+        cells.chunks().each(|at| {
             let part = cells.intersection(CellBox::of_chunk(at));
-            let chunk = self.chunks.read(at);
-            self.diff.compute(chunk, part, self.context, &mut new, &mut self.change);
-            if !self.diff.is_empty() {
-                self.chunks.modify(at, |chunk| self.diff.apply(chunk));
+            if !operation.may_change(part) {
+                return;
             }
-        }
+            let origin = at * CHUNK;
+            let target =
+                Target { chunk: self.chunks.read(at), origin, local: part.seen_from(origin) };
+            let diff = self.scratch.stage(operation, target, self.context);
+            if !diff.cells.is_empty() {
+                self.chunks.modify(at, |chunk| self.scratch.commit(&diff, chunk));
+                self.change.cells = self.change.cells.union(diff.cells);
+                self.change.chunks.push(diff.change);
+            }
+        });
     }
 
-    fn brush(&mut self, brush: &Brush) {
-        let blocks = self.context.blocks;
-        let is_whole = matches!(brush.stroke(), Stroke::Fill(id) if blocks.is_construction(id));
-        let brush = &if is_whole { brush.whole() } else { *brush };
-        // Under a very uneven scale, the ramp of a small shape can reach over far more cells.
-        let reach = brush.reach().intersection(brush.cells().grown(8));
-        let smooths = brush.stroke() == Stroke::Smooth;
-        let smoothing = smooths.then(|| Smoothing::new(self.chunks, reach, self.context));
-        let fills = matches!(brush.stroke(), Stroke::Fill(type_id) if type_id != AIR);
-        self.write(reach, |at, old, damage| {
-            let new = match &smoothing {
-                Some(smoothing) if brush.holds(at) => smoothing.apply(brush, at, old),
-                _ => brush.apply(at, old),
-            };
-            let is_renewed = || new.type_id() != old.type_id() || new.density() > old.density();
-            let is_repaired = damage != Damage::NONE && (is_renewed() || fills && brush.holds(at));
-            (new, if is_repaired { Damage::NONE } else { damage })
-        });
+    fn finish(self) -> Change {
+        let Tallies { removed, added } = &mut self.scratch.tallies;
+        Change { removed: removed.take(), added: added.take(), ..self.change }
     }
 }

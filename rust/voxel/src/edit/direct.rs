@@ -1,0 +1,188 @@
+//! The edits that name their cells: one cell, a box of them, pasted chunks or a set.
+
+use std::collections::BTreeMap;
+
+use fearless_simd::dispatch;
+use glam::IVec3;
+
+use super::lanes::{CellLanes, bits, mask};
+use super::patch::{Operation, Patch, Target};
+use super::{CellArray, EditContext, index_in};
+use crate::simd::Level;
+use crate::{AIR, Bits, Cell, CellBox, Chunk, ChunkBuilder, Damage, SIDE, TypeId};
+use crate::{chunk_of, place_in_chunk};
+
+/// Sets the target's only cell.
+pub struct SetCell(pub Cell);
+
+impl Operation for SetCell {
+    fn stage(&self, _: Level, target: Target, patch: &mut Patch) {
+        stage_cell(target, self.0, patch);
+    }
+
+    fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {
+        true
+    }
+}
+
+/// Damages the target's only cell.
+pub struct Strike<'a> {
+    pub power: f64,
+    pub context: EditContext<'a>,
+}
+
+impl Operation for Strike<'_> {
+    fn stage(&self, _: Level, target: Target, patch: &mut Patch) {
+        let EditContext { blocks, style, .. } = self.context;
+        let old = target.chunk.get(target.local.min);
+        let Some(toughness) = blocks.toughness(old.type_id()) else { return };
+        let (row, x) = place_in_chunk(target.local.min);
+        let index = row * SIDE + x;
+        let strike = Damage::of_strike(self.power, toughness);
+        let wear = style.wear(blocks.form(old.type_id()));
+        let (new, damage) = target.chunk.damage_at(index).after(strike, old, wear);
+        stage_cell(target, new, patch);
+        patch.damage.push((index, damage));
+    }
+
+    fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {
+        false
+    }
+}
+
+fn stage_cell(target: Target, cell: Cell, patch: &mut Patch) {
+    let (row, x) = place_in_chunk(target.local.min);
+    let mut cells = target.chunk.cell_row(row);
+    cells.set(x, cell);
+    patch.rows.push((row, cells));
+}
+
+/// Makes the cells of a box full of their types.
+pub struct SetTypes<'a> {
+    pub from: IVec3,
+    pub size: IVec3,
+    pub types: &'a [TypeId],
+}
+
+impl Operation for SetTypes<'_> {
+    fn stage(&self, _: Level, target: Target, patch: &mut Patch) {
+        stage_runs(target, patch, |start, length| {
+            let types = &self.types[index_in(self.from, self.size, start)..][..length];
+            |x| Cell::full(types[x])
+        });
+    }
+
+    fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {
+        true
+    }
+}
+
+impl Operation for CellArray {
+    fn stage(&self, _: Level, target: Target, patch: &mut Patch) {
+        stage_runs(target, patch, |start, length| {
+            let first = index_in(self.from, self.size, start);
+            let densities = &self.densities[first..][..length];
+            let types = &self.types[first..][..length];
+            |x| Cell::new(densities[x], types[x])
+        });
+        if self.damage.is_empty() {
+            return;
+        }
+        let [xs, ..] = target.ranges();
+        for row in target.rows() {
+            let first = index_in(self.from, self.size, target.cell_at(row, xs.start));
+            for (index, &damage) in self.damage.range(first..first + xs.len()) {
+                patch.damage.push((row * SIDE + xs.start + (index - first), damage));
+            }
+        }
+    }
+
+    fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {
+        true
+    }
+}
+
+/// Overwrites the target's run of cells in each row. `run` takes the run's first cell and its length,
+/// and returns a function from a place in the run to the new cell.
+#[inline(always)]
+fn stage_runs<R: Fn(usize) -> Cell>(
+    target: Target,
+    patch: &mut Patch,
+    run: impl Fn(IVec3, usize) -> R,
+) {
+    let [xs, ..] = target.ranges();
+    for row in target.rows() {
+        let start = target.cell_at(row, xs.start);
+        let mut cells = target.chunk.cell_row(row);
+        if xs.len() == SIDE {
+            // With a constant length the loop becomes a few vector instructions.
+            let cell = run(start, SIDE);
+            (0..SIDE).for_each(|x| cells.set(x, cell(x)));
+        } else {
+            let cell = run(start, xs.len());
+            (0..xs.len()).for_each(|x| cells.set(xs.start + x, cell(x)));
+        }
+        patch.rows.push((row, cells));
+    }
+}
+
+/// Copies the solid cells of a chunk.
+pub struct Paste<'a>(pub &'a Chunk);
+
+impl Operation for Paste<'_> {
+    fn stage(&self, level: Level, target: Target, patch: &mut Patch) {
+        dispatch!(level, simd => for row in target.rows() {
+            let source = CellLanes::load(simd, &self.0.cell_row(row));
+            let pasted = bits(source.solid()) & target.local.x_bits();
+            if pasted != 0 {
+                let old = CellLanes::load(simd, &target.chunk.cell_row(row));
+                patch.rows.push((row, old.replaced(mask(simd, pasted), source).to_row()));
+            }
+        });
+    }
+
+    fn repairs(&self, at: IVec3, _: Cell, _: Cell) -> bool {
+        self.0.get(at).is_solid()
+    }
+}
+
+/// Returns, by coordinate, the chunks in which a function gives some cell of a box a type.
+pub fn chunks_to_paste(
+    cells: CellBox,
+    type_at: impl Fn(IVec3) -> TypeId,
+) -> BTreeMap<[i32; 3], Chunk> {
+    let build = |part: CellBox| {
+        let mut builder = ChunkBuilder::default();
+        for start in part.rows() {
+            let (row, first) = place_in_chunk(start);
+            let mut types = [AIR; SIDE];
+            for (x, type_id) in (start.x..part.max.x).zip(&mut types[first..]) {
+                *type_id = type_at(start.with_x(x));
+            }
+            builder.add(row, types.map(|it| Cell::full(it).density()), &types);
+        }
+        (chunk_of(part.min).to_array(), builder.finish().shrunk())
+    };
+    let parts = cells.chunks().iter().map(|at| cells.intersection(CellBox::of_chunk(at)));
+    parts.map(build).filter(|(_, chunk)| !chunk.is_empty()).collect()
+}
+
+/// Empties a set of one chunk's cells.
+pub struct Erase<'a>(pub &'a Bits);
+
+impl Operation for Erase<'_> {
+    fn stage(&self, level: Level, target: Target, patch: &mut Patch) {
+        dispatch!(level, simd => for row in target.rows() {
+            let erased = self.0.0[row] & target.local.x_bits();
+            if erased != 0 {
+                let old = CellLanes::load(simd, &target.chunk.cell_row(row));
+                let new = old.replaced(mask(simd, erased), CellLanes::empty(simd));
+                patch.rows.push((row, new.to_row()));
+            }
+        });
+    }
+
+    fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {
+        false
+    }
+}

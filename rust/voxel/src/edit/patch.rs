@@ -1,0 +1,78 @@
+//! The interface between a kind of edit and the code that all edits share.
+
+use std::ops::Range;
+
+use glam::IVec3;
+
+use crate::chunk::CellRow;
+use crate::simd::Level;
+use crate::{CHUNK, Cell, CellBox, Chunk, Damage, SIDE, row_index};
+
+/// One kind of edit: decides the new cells, a chunk at a time.
+pub trait Operation {
+    /// Returns false if no cell of a box can change, so that its chunk need not be loaded.
+    fn may_change(&self, _cells: CellBox) -> bool {
+        true
+    }
+
+    /// Adds the target's new rows to an empty patch. Rows that cannot change may be left out.
+    fn stage(&self, level: Level, target: Target, patch: &mut Patch);
+
+    /// Returns whether a damaged cell of the target loses its damage. A cell that becomes air always does.
+    fn repairs(&self, at: IVec3, old: Cell, new: Cell) -> bool;
+}
+
+/// The cells of one chunk that an edit may change.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    /// The chunk before the edit.
+    pub chunk: &'a Chunk,
+    /// The chunk's first cell.
+    pub origin: IVec3,
+    /// The cells, measured from the origin. The box is not empty.
+    pub local: CellBox,
+}
+
+impl Target<'_> {
+    /// Returns the cells in world coordinates.
+    pub fn cells(self) -> CellBox {
+        self.local.seen_from(-self.origin)
+    }
+
+    /// Returns the cells' local coordinates along x, y and z.
+    #[inline(always)]
+    pub fn ranges(self) -> [Range<usize>; 3] {
+        let min = self.local.min.as_usizevec3();
+        let max = self.local.max.as_usizevec3();
+        [min.x..max.x, min.y..max.y, min.z..max.z]
+    }
+
+    /// Returns the numbers of the rows that hold the cells, in order.
+    #[inline(always)]
+    pub fn rows(self) -> impl Iterator<Item = usize> {
+        let [_, ys, zs] = self.ranges();
+        ys.flat_map(move |y| row_index(y, zs.start)..row_index(y, zs.end))
+    }
+
+    /// Returns the world coordinate of a cell of the chunk.
+    #[inline(always)]
+    pub fn cell_at(self, row: usize, x: usize) -> IVec3 {
+        self.origin + IVec3::new(x as i32, row as i32 / CHUNK, (row % SIDE) as i32)
+    }
+}
+
+/// What an edit is about to write to one chunk.
+#[derive(Default)]
+pub struct Patch {
+    /// Whole rows with their numbers, in order. Cells outside the target are as they were.
+    pub rows: Vec<(usize, CellRow)>,
+    /// New damage by cell number, in order. It takes the place of [`Operation::repairs`].
+    pub damage: Vec<(usize, Damage)>,
+}
+
+impl Patch {
+    pub fn clear(&mut self) {
+        self.rows.clear();
+        self.damage.clear();
+    }
+}

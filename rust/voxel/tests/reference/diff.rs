@@ -1,0 +1,123 @@
+//! The reference's diff: what an edit does to one chunk, worked out cell by cell.
+
+use std::collections::BTreeMap;
+
+use glam::IVec3;
+use quarry_voxel::{
+    AIR, CHUNK, Cell, CellBox, Change, Chunk, ChunkChange, Damage, EditContext, Form, SIDE, Style,
+    TypeId, chunk_of, place_in_chunk,
+};
+
+/// An edit to this many rows of a chunk may have left it simpler, so it is packed again.
+const REPACK_ROWS: usize = 128;
+
+/// The rows and the damage that an edit is about to replace in one chunk.
+#[derive(Default)]
+pub struct ChunkDiff {
+    rows: Vec<(usize, [Cell; SIDE])>,
+    damage: Vec<(usize, Damage)>,
+}
+
+impl ChunkDiff {
+    /// Replaces the diff with what `paint` makes of a part of a chunk, and adds that to `change`.
+    pub fn compute(
+        &mut self,
+        chunk: &Chunk,
+        part: CellBox,
+        EditContext { blocks, style, .. }: EditContext,
+        paint: &mut impl FnMut(IVec3, Cell, Damage) -> (Cell, Damage),
+        change: &mut Change,
+    ) {
+        self.rows.clear();
+        self.damage.clear();
+        let mut own = ChunkChange { chunk: chunk_of(part.min), ..ChunkChange::default() };
+        let form = |cell: Cell| blocks.form(cell.type_id());
+        let cube = |cell: Cell| if style.is_cube(form(cell)) { cell.type_id() } else { AIR };
+        // The ground sees every block as full, and every see-through one as air of density 96.
+        let sample = |cell: Cell| match form(cell) {
+            Form::Ground => (cell.density(), cell.type_id()),
+            Form::Block => (u8::MAX, AIR),
+            Form::ClearBlock => (96, AIR),
+        };
+        for start in part.rows() {
+            let (row, left) = place_in_chunk(start);
+            let first = start.with_x(start.x & -CHUNK);
+            let (old, old_damage) = (chunk.row(row), chunk.damage(row));
+            let (mut new, mut damage) = (old, old_damage);
+            for x in left..left + part.size().x as usize {
+                (new[x], damage[x]) = paint(first + IVec3::X * x as i32, old[x], damage[x]);
+            }
+            let changed = marks(|x| new[x] != old[x]);
+            let mut touched = changed;
+            if damage != [Damage::NONE; SIDE] || damage != old_damage {
+                let stage =
+                    |cell, damage: Damage| if cube(cell) == AIR { 0 } else { damage.stage() };
+                for x in 0..SIDE {
+                    let damage = if new[x].is_solid() { damage[x] } else { Damage::NONE };
+                    own.cracks |= stage(new[x], damage) != stage(old[x], old_damage[x]);
+                    if damage != old_damage[x] {
+                        self.damage.push((row * SIDE + x, damage));
+                        touched |= 1 << x;
+                    }
+                }
+            }
+            change.cells = change.cells.union(span(first, touched));
+            if changed == 0 {
+                continue;
+            }
+            let retyped = marks(|x| new[x].type_id() != old[x].type_id());
+            let (ground, cubes) = match style {
+                Style::Blocky => (0, retyped),
+                Style::Smooth => (
+                    marks(|x| sample(new[x]) != sample(old[x])),
+                    marks(|x| cube(new[x]) != cube(old[x])),
+                ),
+            };
+            own.ground = own.ground.union(span(first, ground));
+            own.cubes = own.cubes.union(span(first, cubes));
+            tally(&mut change.removed, &old, retyped);
+            tally(&mut change.added, &new, retyped);
+            let solid = changed & marks(|x| new[x].is_solid() || old[x].is_solid());
+            own.solid_rows.extend((solid != 0).then_some((row as u16, solid)));
+            self.rows.push((row, new));
+        }
+        if !self.is_empty() {
+            change.chunks.push(own);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty() && self.damage.is_empty()
+    }
+
+    pub fn apply(&self, chunk: &mut Chunk) {
+        self.rows.iter().for_each(|(row, cells)| chunk.set_row(*row, cells));
+        self.damage.iter().for_each(|&(at, damage)| chunk.set_damage(at, damage));
+        if self.rows.len() >= REPACK_ROWS {
+            chunk.compact();
+        }
+    }
+}
+
+#[inline]
+fn marks(is_marked: impl Fn(usize) -> bool) -> u32 {
+    (0..SIDE).fold(0, |bits, x| bits | u32::from(is_marked(x)) << x)
+}
+
+/// Returns the box around the marked cells of the row that starts at `first`.
+fn span(first: IVec3, marked: u32) -> CellBox {
+    let (from, to) = (marked.trailing_zeros() as i32, CHUNK - marked.leading_zeros() as i32);
+    CellBox::new(first + IVec3::X * from, first + IVec3::new(to, 1, 1))
+}
+
+/// Counts the marked solid cells of a row, a type at a time.
+fn tally(counts: &mut BTreeMap<TypeId, u64>, row: &[Cell; SIDE], mut marked: u32) {
+    while marked != 0 {
+        let type_id = row[marked.trailing_zeros() as usize].type_id();
+        let alike = marks(|x| row[x].type_id() == type_id);
+        if type_id != AIR {
+            *counts.entry(type_id).or_default() += u64::from((marked & alike).count_ones());
+        }
+        marked &= !alike;
+    }
+}
