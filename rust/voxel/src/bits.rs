@@ -1,10 +1,10 @@
-//! A set of one chunk's cells, and few boxes that hold them.
+//! A bit set of one chunk's cells, and its decomposition into few boxes.
 
 use glam::{IVec3, UVec3};
 
 use crate::{CHUNK, CellBox, ROWS, SIDE, place_in_chunk, row_index};
 
-/// A bit for each cell, in rows along x.
+/// A set of one chunk's cells: a bit for each cell, in rows along x.
 #[derive(Clone)]
 pub struct Bits(pub Box<[u32; ROWS]>);
 
@@ -15,24 +15,24 @@ impl Default for Bits {
 }
 
 impl Bits {
-    /// Whether it has a cell. Only the place within a chunk counts, so a world cell will do.
+    /// Returns whether the set has a cell. Only the position within a chunk counts, so a world cell will do.
     #[inline]
     pub fn contains(&self, cell: IVec3) -> bool {
         self.0[place_in_chunk(cell).0] >> (cell.x & (CHUNK - 1)) & 1 == 1
     }
 
-    /// Adds one.
+    /// Adds a cell to the set.
     #[inline]
     pub fn insert(&mut self, cell: IVec3) {
         self.0[place_in_chunk(cell).0] |= 1 << (cell.x & (CHUNK - 1));
     }
 
-    /// Adds all of some others.
+    /// Adds every cell of another set.
     pub fn add(&mut self, others: &Self) {
         self.0.iter_mut().zip(others.0.iter()).for_each(|(own, other)| *own |= other);
     }
 
-    /// Each run of cells along x, as a box from the chunk's corner.
+    /// Returns each run of cells along x as a box, given the chunk's first cell.
     pub fn runs(&self, corner: IVec3) -> impl Iterator<Item = CellBox> {
         self.0.iter().enumerate().filter(|(_, row)| **row != 0).flat_map(move |(at, &row)| {
             let first = corner + IVec3::new(0, (at / SIDE) as i32, (at % SIDE) as i32);
@@ -41,16 +41,17 @@ impl Bits {
         })
     }
 
-    /// The box around its cells.
+    /// Returns the box around the set's cells, given the chunk's first cell.
     pub fn bounds(&self, corner: IVec3) -> CellBox {
         let mut bounds = BitBounds::default();
         self.0.iter().enumerate().for_each(|(row, &cells)| bounds.add(row, cells));
         bounds.to_box(corner)
     }
 
-    /// Its cells, in boxes that are as wide, then as deep and then as tall as they can be.
+    /// Splits the set greedily into boxes that are as wide, then as deep and then as tall as they can be.
     pub fn into_boxes(self, corner: IVec3) -> Vec<CellBox> {
-        let (mut rows, mut boxes) = (self.0, Vec::new());
+        let mut rows = self.0;
+        let mut boxes = Vec::new();
         for (y, z) in (0..SIDE).flat_map(|y| (0..SIDE).map(move |z| (y, z))) {
             for (start, end) in runs(rows[row_index(y, z)]) {
                 let run = u32::MAX >> (CHUNK - (end - start)) << start;
@@ -94,7 +95,7 @@ impl BitBounds {
     }
 }
 
-/// The runs of set bits in a row: the first of each, and one past its last.
+/// Returns the runs of set bits in a row: the first bit of each, and one past its last.
 fn runs(mut row: u32) -> impl Iterator<Item = (i32, i32)> {
     std::iter::from_fn(move || {
         let start = (row != 0).then(|| row.trailing_zeros())?;
@@ -107,12 +108,13 @@ fn runs(mut row: u32) -> impl Iterator<Item = (i32, i32)> {
 /// Joins the boxes that meet end to end, along each of some axes in turn.
 pub fn join_boxes(boxes: &mut Vec<CellBox>, axes: impl IntoIterator<Item = usize>) {
     for axis in axes {
-        let section = |it: &CellBox| {
+        let cross_section = |it: &CellBox| {
             [1, 2].map(|step| (it.min[(axis + step) % 3], it.max[(axis + step) % 3]))
         };
-        boxes.sort_unstable_by_key(|it| (section(it), it.min[axis]));
+        boxes.sort_unstable_by_key(|it| (cross_section(it), it.min[axis]));
         boxes.dedup_by(|next, kept| {
-            let meets = next.min[axis] == kept.max[axis] && section(next) == section(kept);
+            let meets =
+                next.min[axis] == kept.max[axis] && cross_section(next) == cross_section(kept);
             if meets {
                 kept.max = next.max;
             }

@@ -5,7 +5,7 @@ use glam::{IVec3, Mat3, Vec3};
 use crate::{AIR, Cell, CellBox, Shape, TypeId, density_at};
 
 /// How far one smoothing goes. Any further, and ripples a cell wide would grow.
-const SMOOTHING_STEP: f32 = 0.25;
+pub const SMOOTHING_STEP: f32 = 0.25;
 
 /// What a brush does.
 #[derive(Clone, Copy, Debug, PartialEq)]

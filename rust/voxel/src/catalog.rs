@@ -1,25 +1,25 @@
-//! The types that cells can have: all that matters about them but their looks.
+//! The types that cells can have: every property but their appearance.
 
 use std::collections::HashMap;
 
 use crate::{AIR, MAX_TOUGHNESS, Swatch, TypeId};
 
-/// What is known about one type.
+/// The properties of one type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TypeInfo {
-    /// How recipes and scripts refer to it.
+    /// The name by which recipes and scripts refer to the type.
     pub name: String,
-    /// Whether it is ground, or built.
+    /// Whether the type is terrain or construction.
     pub kind: Kind,
-    /// Whether faces behind it can be seen.
+    /// Whether faces behind the type can be seen.
     pub transparency: Transparency,
     /// How many strikes of power 1 break a full cell, from 1 to [`MAX_TOUGHNESS`].
     pub toughness: u8,
-    /// Whether it stops bodies.
+    /// Whether the type stops bodies.
     pub collidable: bool,
-    /// If it is construction, how many cells it can reach sideways or hang from its support, up to [`crate::MAX_SPAN`].
+    /// How many cells a construction type can reach sideways or hang from its support, up to [`crate::MAX_SPAN`].
     pub span: u8,
-    /// Whether it needs no support.
+    /// Whether the type needs no support.
     pub anchored: bool,
 }
 
@@ -31,7 +31,7 @@ impl Default for TypeInfo {
 }
 
 impl TypeInfo {
-    /// What it is in the smooth style.
+    /// Returns what the type is in the smooth style.
     pub fn form(&self) -> Form {
         match (self.transparency, self.kind) {
             (Transparency::Opaque, Kind::Terrain) => Form::Ground,
@@ -53,7 +53,7 @@ pub enum Form {
     ClearBlock,
 }
 
-/// Whether a type is ground, or built.
+/// Whether a type is terrain or construction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
     /// Generated with a ramp of density at its surface.
@@ -63,15 +63,15 @@ pub enum Kind {
     Construction,
 }
 
-/// How light passes through a type. Each has a surface of its own in a mesh.
+/// How light passes through a type. Each kind of transparency has its own surface in a mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Transparency {
-    /// It does not.
+    /// No light passes.
     #[default]
     Opaque,
-    /// Through holes, as with leaves.
+    /// Light passes through holes, as with leaves.
     Cutout,
-    /// In part, as with glass.
+    /// Some of the light passes, as with glass.
     Blended,
 }
 
@@ -85,31 +85,31 @@ pub struct Catalog {
 /// The name of the type that lies at the bottom of a world, and that no strike harms.
 pub const BEDROCK: &str = "bedrock";
 
-/// Why some types are not a catalog. Types are numbered by id.
+/// Why a list of types is not a valid catalog. Types are numbered by id.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum CatalogError {
-    /// There are none, or more than ids.
+    /// There are no types, or more types than ids.
     #[error("the catalog has {0} types, and must have from 1 to {max}", max = TypeId::MAX)]
     Count(usize),
-    /// One cannot be referred to.
+    /// A type has no name, so nothing can refer to it.
     #[error("type {0} of the catalog has no name. Set its type_name")]
     Nameless(TypeId),
-    /// Two cannot be told apart.
+    /// Two types have the same name.
     #[error(
         "types {first} and {second} of the catalog have the duplicate name \"{name}\". Rename one"
     )]
     Duplicate {
-        /// The earlier one, which is 0 for air.
+        /// The id of the earlier type, which is 0 for air.
         first: TypeId,
-        /// The later one.
+        /// The id of the later type.
         second: TypeId,
-        /// What they share.
+        /// The name that both have.
         name: String,
     },
 }
 
 impl Default for Catalog {
-    /// Games may store ids, so new types go at the end.
+    /// Returns the built-in catalog. Games may store ids, so new types go at the end.
     fn default() -> Self {
         use Kind::{Construction, Terrain};
         use Transparency::{Blended, Cutout, Opaque};
@@ -157,7 +157,7 @@ impl Default for Catalog {
 }
 
 impl Catalog {
-    /// Checks that each type has a name of its own.
+    /// Creates a catalog, after checking that each type has a name of its own.
     pub fn new(types: Vec<TypeInfo>) -> Result<Self, CatalogError> {
         if !(1..=TypeId::MAX.into()).contains(&types.len()) {
             return Err(CatalogError::Count(types.len()));
@@ -173,27 +173,27 @@ impl Catalog {
         Ok(Self { types, ids })
     }
 
-    /// Every type but air, in the order of their ids.
+    /// Returns every type but air, in the order of their ids.
     pub fn types(&self) -> &[TypeInfo] {
         &self.types
     }
 
-    /// One of those.
+    /// Returns the type with this id, or `None` for air and unknown ids.
     pub fn get(&self, id: TypeId) -> Option<&TypeInfo> {
         self.types.get(usize::from(id).checked_sub(1)?)
     }
 
-    /// What a type is in the smooth style. Air counts as ground.
+    /// Returns what a type is in the smooth style. Air counts as ground.
     pub fn form(&self, id: TypeId) -> Form {
         self.get(id).map_or(Form::Ground, TypeInfo::form)
     }
 
-    /// The id of the type with this name. `air` is 0.
+    /// Returns the id of the type with this name. `air` is 0.
     pub fn find(&self, name: &str) -> Option<TypeId> {
         self.ids.get(name).copied()
     }
 
-    /// The id, if it is air or one of these types.
+    /// Returns a number as a type id, if it is air or a type of this catalog.
     pub fn check(&self, id: i64) -> Option<TypeId> {
         (0..=self.types.len() as i64).contains(&id).then_some(id as TypeId)
     }

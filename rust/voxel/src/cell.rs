@@ -21,7 +21,7 @@ impl Cell {
     /// Air, far from any surface.
     pub const EMPTY: Self = Self::new(0, AIR);
 
-    /// A cell of this density, with this type if that is solid. Air is kept short of solid.
+    /// Returns a cell of this density, with this type if the density is solid. Air's density is capped below solid.
     #[inline]
     pub const fn new(density: u8, type_id: TypeId) -> Self {
         if density >= SOLID && type_id != AIR {
@@ -30,32 +30,34 @@ impl Cell {
         Self { density: if density < SOLID { density } else { SOLID - 1 }, type_id: AIR }
     }
 
-    /// A cell full of this type, or an empty one for air.
+    /// Returns a cell full of this type, or an empty cell for air.
     #[inline]
     pub const fn full(type_id: TypeId) -> Self {
         Self::new(if type_id == AIR { 0 } else { u8::MAX }, type_id)
     }
 
-    /// From 0, empty, to 255, full.
+    /// Returns the density, from 0 for empty to 255 for full.
     #[inline]
     pub const fn density(self) -> u8 {
         self.density
     }
 
-    /// What it is made of.
+    /// Returns the type that the cell is made of.
     #[inline]
     pub const fn type_id(self) -> TypeId {
         self.type_id
     }
 
-    /// Whether it is anything but air.
+    /// Returns whether the cell holds matter: its density is solid, and so its type is not air.
+    ///
+    /// Whether that matter collides, stops rays, supports or hides a face is for [`crate::BlockTable`] to say.
     #[inline]
     pub const fn is_solid(self) -> bool {
         self.type_id != AIR
     }
 }
 
-/// The density of a cell whose centre is `depth` cells inside a surface: 127.5 + 64 x `depth`,
+/// Returns the density of a cell whose centre is `depth` cells inside a surface: 127.5 + 64 x `depth`,
 /// rounded and clamped. A centre on the surface is solid.
 #[inline(always)]
 pub fn density_at(depth: f32) -> u8 {

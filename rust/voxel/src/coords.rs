@@ -4,7 +4,7 @@ use glam::{DVec3, IVec3};
 
 /// Cells along a chunk's side.
 pub const CHUNK: i32 = 32;
-/// [`CHUNK`], for indexing.
+/// Cells along a chunk's side, as an index: [`CHUNK`] as a `usize`.
 pub const SIDE: usize = CHUNK as usize;
 /// Rows in a chunk. A row runs along x.
 pub const ROWS: usize = SIDE * SIDE;
@@ -16,32 +16,32 @@ pub const VERTICAL_LIMIT: i32 = 1 << 15;
 /// Coordinates are clamped to this: outside every world, yet safe to add to and subtract.
 const FAR: i32 = 1 << 29;
 
-/// The chunk that holds a cell.
+/// Returns the coordinate of the chunk that holds a cell.
 #[inline]
 pub fn chunk_of(cell: IVec3) -> IVec3 {
     cell >> CHUNK.ilog2()
 }
 
-/// The cell that holds a point, which is measured in cells.
+/// Returns the cell that holds a point, which is measured in cells.
 #[inline]
 pub fn cell_at(point: DVec3) -> IVec3 {
     point.floor().as_ivec3()
 }
 
-/// Where a row is in its chunk: z runs faster than y.
+/// Returns a row's number in its chunk: z runs faster than y.
 #[inline(always)]
 pub const fn row_index(y: usize, z: usize) -> usize {
     y * SIDE + z
 }
 
-/// The row of its chunk that a cell is in, and its place in that row.
+/// Returns the number of a cell's row in its chunk, and the cell's x in that row.
 #[inline]
 pub fn place_in_chunk(cell: IVec3) -> (usize, usize) {
     let local = (cell & (CHUNK - 1)).as_usizevec3();
     (row_index(local.y, local.z), local.x)
 }
 
-/// A box of cells, or of chunks, with its far end left out.
+/// A box of cells, or of chunks, with an exclusive upper bound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CellBox {
     /// The first cell.
@@ -54,32 +54,32 @@ impl CellBox {
     /// The box with no cells.
     pub const EMPTY: Self = Self { min: IVec3::ZERO, max: IVec3::ZERO };
 
-    /// The cells from `min` up to `max`, less any that are far outside every world.
+    /// Returns the cells from `min` up to `max`, less any that are far outside every world.
     #[inline]
     pub fn new(min: IVec3, max: IVec3) -> Self {
         let near = |cell: IVec3| cell.clamp(IVec3::splat(-FAR), IVec3::splat(FAR));
         Self { min: near(min), max: near(max).max(near(min)) }
     }
 
-    /// `size` cells, starting at `from`.
+    /// Returns the box of `size` cells that starts at `from`.
     #[inline]
     pub fn sized(from: IVec3, size: IVec3) -> Self {
         Self::new(from, from.saturating_add(size))
     }
 
-    /// The cells of one chunk.
+    /// Returns the cells of one chunk.
     #[inline]
     pub fn of_chunk(chunk: IVec3) -> Self {
         Self::sized(chunk * CHUNK, IVec3::splat(CHUNK))
     }
 
-    /// The cells that a box of points overlaps. A flat box overlaps one layer of them.
+    /// Returns the cells that a box of points overlaps. A flat box overlaps one layer of cells.
     pub fn covering(low: DVec3, high: DVec3) -> Self {
         let min = cell_at(low);
         Self::new(min, high.ceil().as_ivec3().max(min.saturating_add(IVec3::ONE)))
     }
 
-    /// The cells of a world between two heights.
+    /// Returns the cells of a world between two heights.
     pub fn world(min_height: i32, max_height: i32) -> Self {
         Self::new(
             IVec3::new(-HORIZONTAL_LIMIT, min_height, -HORIZONTAL_LIMIT),
@@ -87,37 +87,37 @@ impl CellBox {
         )
     }
 
-    /// Cells along each side.
+    /// Returns the number of cells along each side.
     #[inline]
     pub fn size(self) -> IVec3 {
         self.max - self.min
     }
 
-    /// How many cells it has, up to `u64::MAX`.
+    /// Returns the number of cells in the box, up to `u64::MAX`.
     pub fn volume(self) -> u64 {
         let size = self.size().as_u64vec3();
         (size.x * size.y).saturating_mul(size.z)
     }
 
-    /// Whether it has no cells.
+    /// Returns whether the box has no cells.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.max.cmple(self.min).any()
     }
 
-    /// Whether it has this cell.
+    /// Returns whether a cell is in the box.
     #[inline]
     pub fn contains(self, cell: IVec3) -> bool {
         (cell.cmpge(self.min) & cell.cmplt(self.max)).all()
     }
 
-    /// The cells that both boxes have.
+    /// Returns the cells that are in both boxes.
     #[inline]
     pub fn intersection(self, other: Self) -> Self {
         Self::new(self.min.max(other.min), self.max.min(other.max))
     }
 
-    /// The smallest box with the cells of both.
+    /// Returns the smallest box that holds both boxes.
     #[inline]
     pub fn union(self, other: Self) -> Self {
         match (self.is_empty(), other.is_empty()) {
@@ -127,7 +127,7 @@ impl CellBox {
         }
     }
 
-    /// The box with `cells` more on every side. An empty box stays empty.
+    /// Returns the box with `cells` more on every side. An empty box stays empty.
     pub fn grown(self, cells: i32) -> Self {
         if self.is_empty() {
             return Self::EMPTY;
@@ -135,19 +135,19 @@ impl CellBox {
         Self::new(self.min - cells, self.max + cells)
     }
 
-    /// The same cells, measured from a corner.
+    /// Returns the box in coordinates relative to a corner.
     #[inline]
     pub fn seen_from(self, corner: IVec3) -> Self {
         Self::new(self.min - corner, self.max - corner)
     }
 
-    /// A bit for each of its x, for a box within a chunk that is measured from that chunk's corner.
+    /// Returns a bit for each x of the box, which must lie in one chunk and be relative to its corner.
     #[inline]
     pub fn x_bits(self) -> u32 {
         ((1_u64 << self.max.x) - (1 << self.min.x)) as u32
     }
 
-    /// The chunks that hold its cells.
+    /// Returns the coordinates of the chunks that hold the box's cells.
     pub fn chunks(self) -> Self {
         if self.is_empty() {
             return Self::EMPTY;
@@ -155,7 +155,7 @@ impl CellBox {
         Self::new(chunk_of(self.min), chunk_of(self.max - 1) + 1)
     }
 
-    /// Every cell: x fastest, then z, then y.
+    /// Returns every cell: x fastest, then z, then y.
     pub fn iter(self) -> impl Iterator<Item = IVec3> {
         let Self { min, max } = if self.is_empty() { Self::EMPTY } else { self };
         (min.y..max.y).flat_map(move |y| {
@@ -163,7 +163,7 @@ impl CellBox {
         })
     }
 
-    /// Visits the same. In a small hot loop this is several times as quick.
+    /// Visits every cell in the order of [`Self::iter`]. In a small hot loop this is several times as fast.
     #[inline(always)]
     pub fn each(self, mut visit: impl FnMut(IVec3)) {
         for y in self.min.y..if self.is_empty() { self.min.y } else { self.max.y } {
@@ -173,7 +173,7 @@ impl CellBox {
         }
     }
 
-    /// The first cell of every row.
+    /// Returns the first cell of every row.
     pub fn rows(self) -> impl Iterator<Item = IVec3> {
         Self::new(self.min, self.max.with_x(self.max.x.min(self.min.x + 1))).iter()
     }

@@ -4,48 +4,48 @@ use crate::{Cell, SOLID};
 
 /// Damage is counted in steps of density, with this many bits of fraction.
 const FRACTION_BITS: u32 = 24;
-/// From full down to the isovalue.
+/// The damage that breaks a full cell: the density from full down to the isovalue.
 const WHOLE: u32 = ((u8::MAX - SOLID) as u32) << FRACTION_BITS;
 
 /// The most strikes of power 1 that a type can take.
 pub const MAX_TOUGHNESS: u8 = u8::MAX - SOLID;
 
-/// All the strikes that a cell has taken without breaking.
+/// The sum of the strikes that a cell has taken without breaking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Damage(u32);
 
-/// How a cell gives way.
+/// How a cell responds to strikes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wear {
-    /// As a cube: it keeps its shape, and needs its full toughness whatever its density.
+    /// A cube keeps its shape, and needs its full toughness whatever its density.
     Cracks,
-    /// As smooth ground: it loses density, and breaks at the isovalue.
+    /// Smooth ground loses density, and breaks at the isovalue.
     Recedes,
 }
 
 impl Damage {
-    /// That of a whole cell, and of air.
+    /// The damage of an intact cell, and of air.
     pub const NONE: Self = Self(0);
 
-    /// What one strike does: `power * 127 / toughness`. It is rounded up, so that strikes whose
-    /// powers add up to the toughness always break a full cell.
+    /// Returns the damage of one strike: `power * 127 / toughness`. It is rounded up, so that strikes
+    /// whose powers add up to the toughness always break a full cell.
     pub fn of_strike(power: f64, toughness: u8) -> Self {
         Self(((power * f64::from(WHOLE) / f64::from(toughness)).ceil() as u32).min(WHOLE))
     }
 
-    /// A stored value, if an unbroken cell can have it.
+    /// Decodes a stored value. Returns `None` unless an unbroken cell can have that damage.
     pub fn from_bits(bits: u32) -> Option<Self> {
         (bits < WHOLE).then_some(Self(bits))
     }
 
-    /// The value to store.
+    /// Encodes the damage for storing.
     pub fn to_bits(self) -> u32 {
         self.0
     }
 
-    /// What a solid cell with this damage becomes under a strike.
+    /// Returns a solid cell that has this damage, and its new damage, after a strike.
     pub fn after(self, strike: Self, cell: Cell, wear: Wear) -> (Cell, Self) {
-        if strike != Self::NONE && strike.0 >= self.left(cell, wear) {
+        if strike != Self::NONE && strike.0 >= self.remaining(cell, wear) {
             return (Cell::EMPTY, Self::NONE);
         }
         let total = self.0 + strike.0;
@@ -56,18 +56,18 @@ impl Damage {
         (Cell::new(cell.density() - lost as u8, cell.type_id()), Self(total))
     }
 
-    /// From 0 for a cell that has not been struck, towards 1 for one that is about to break.
+    /// Returns the damage as a share: 0 for a cell that has not been struck, towards 1 for one that is about to break.
     pub fn share(self, cell: Cell, wear: Wear) -> f64 {
-        f64::from(self.0) / f64::from(self.0 + self.left(cell, wear).max(1))
+        f64::from(self.0) / f64::from(self.0 + self.remaining(cell, wear).max(1))
     }
 
-    /// How cracked a cube looks: 0 for not at all, and then a stage for each quarter.
+    /// Returns a cube's crack stage: 0 for no damage, and then a stage for each quarter.
     pub fn stage(self) -> u8 {
         self.0.div_ceil(WHOLE / 4) as u8
     }
 
-    /// How much more breaks the cell.
-    fn left(self, cell: Cell, wear: Wear) -> u32 {
+    /// Returns how much more damage breaks the cell.
+    fn remaining(self, cell: Cell, wear: Wear) -> u32 {
         let above_isovalue = u32::from(cell.density().saturating_sub(SOLID)) << FRACTION_BITS;
         let fraction = self.0 % (1 << FRACTION_BITS);
         match wear {
@@ -83,7 +83,7 @@ mod tests {
 
     use super::*;
 
-    /// The cell after each strike that leaves it standing.
+    /// Returns the cell after each strike that leaves it standing.
     fn survivals(cell: Cell, strike: Damage, wear: Wear) -> Vec<(Cell, Damage)> {
         let next = |&(cell, damage): &(Cell, Damage)| Some(damage.after(strike, cell, wear));
         let states = iter::successors(Some((cell, Damage::NONE)), next);

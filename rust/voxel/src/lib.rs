@@ -1,4 +1,4 @@
-//! Cells, chunks and the geometry of the grid: what every other terrain crate speaks.
+//! Cells, chunks and the geometry of the grid: the vocabulary that the other terrain crates share.
 //!
 //! This crate depends on no other of ours, and knows nothing of threads or of Godot.
 

@@ -100,7 +100,36 @@ impl Plane {
         }
     }
 
-    /// Replaces some rows, given with their numbers, and packs the plane as tightly as it can be.
+    /// Returns true only if a row is all zero. It reads just the index.
+    #[inline(always)]
+    pub fn is_zero(&self, at: usize) -> bool {
+        match self {
+            Self::Uniform(value) => *value == 0,
+            Self::Mixed(rows) => rows.index[at] == 0,
+        }
+    }
+
+    /// Replaces some rows, given with their numbers. If none differs, the plane stays shared.
+    pub fn set_rows<'a>(&mut self, mut new_rows: impl Iterator<Item = (usize, &'a Row)>) {
+        let Some((at, first)) = new_rows.find(|&(at, row)| self.row(at) != row) else { return };
+        if let Self::Mixed(rows) = self
+            && Arc::strong_count(rows) > 1
+        {
+            // An exact copy would have to be copied again, to make room for the first row.
+            let mut stored = Vec::with_capacity(2 * rows.stored.len());
+            stored.extend_from_slice(&rows.stored);
+            *rows = Arc::new(Rows { index: rows.index, stored });
+        }
+        self.set_row(at, *first);
+        let rows = self.own_rows();
+        for (at, row) in new_rows {
+            if rows.row(at) != row {
+                rows.set_row(at, *row);
+            }
+        }
+    }
+
+    /// Replaces some rows, given in order with their numbers, and packs the plane as tightly as it can be.
     pub fn repack<'a>(
         &mut self,
         new_rows: impl Iterator<Item = (usize, &'a Row)> + Clone,

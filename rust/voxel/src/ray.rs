@@ -9,57 +9,58 @@ use crate::{AIR, CellBox, TypeId, cell_at};
 /// A ray ends after this many cells.
 pub const MAX_RAY_LENGTH: f64 = 8192.0;
 
-/// Where a ray first met something solid.
+/// Where a ray first met a cell that stops rays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     /// The point on the surface, or the ray's start if that is inside.
     pub position: DVec3,
     /// The surface's outward direction, or zero if the ray started inside.
     pub normal: DVec3,
-    /// The solid cell there.
+    /// The cell that was hit.
     pub cell: IVec3,
-    /// The empty one in front of it, or the same one if the ray started inside.
+    /// The cell in front of the surface, or the hit cell if the ray started inside.
     pub adjacent: IVec3,
-    /// The solid one's type.
+    /// The type of the cell that was hit.
     pub type_id: TypeId,
 }
 
-/// A line from a point, measured in cells.
+/// A line segment from a point, measured in cells.
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
-    /// Where it starts.
+    /// The ray's origin.
     pub from: DVec3,
-    /// Of length one, or zero.
+    /// The ray's direction: a unit vector, or zero.
     pub direction: DVec3,
-    /// Up to [`MAX_RAY_LENGTH`].
+    /// The ray's length, up to [`MAX_RAY_LENGTH`].
     pub length: f64,
 }
 
 /// A cell that a ray enters.
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
-    /// The cell.
+    /// The cell that is entered.
     pub cell: IVec3,
-    /// How far along the ray.
+    /// The distance along the ray at which the cell is entered.
     pub distance: f64,
-    /// The outward direction of the face that it comes in by, or zero for the first cell.
+    /// The outward direction of the face that the ray enters by, or zero for the first cell.
     pub normal: IVec3,
 }
 
 impl Ray {
-    /// The ray between two finite points, unless it starts too far off to reach a box.
+    /// Returns the ray between two finite points, unless it starts too far off to reach a box.
     pub fn towards(from: DVec3, to: DVec3, bounds: CellBox) -> Option<Self> {
         let is_near = bounds.grown(MAX_RAY_LENGTH as i32 + 1).contains(cell_at(from));
-        let (direction, length) = ((to - from).normalize_or_zero(), from.distance(to));
-        is_near.then_some(Self { from, direction, length: length.min(MAX_RAY_LENGTH) })
+        let direction = (to - from).normalize_or_zero();
+        let length = from.distance(to).min(MAX_RAY_LENGTH);
+        is_near.then_some(Self { from, direction, length })
     }
 
-    /// The point this far along it.
+    /// Returns the point at a distance along the ray.
     pub fn at(self, distance: f64) -> DVec3 {
         self.from + self.direction * distance
     }
 
-    /// Each cell that it passes through, in order.
+    /// Returns each cell that the ray passes through, in order.
     pub fn steps(self) -> impl Iterator<Item = Step> {
         let Self { from, direction, length } = self;
         // How far along the ray it leaves a cell on one axis. This is worked out afresh for each
@@ -82,13 +83,14 @@ impl Ray {
         })
     }
 
-    /// Its hit on a cube of a type, at one of its steps.
+    /// Returns the ray's hit on a cube of a type, at one of its steps.
     pub fn hit(self, Step { cell, distance, normal }: Step, type_id: TypeId) -> Hit {
         let position = self.at(distance).clamp(cell.as_dvec3(), cell.as_dvec3() + 1.0);
         Hit { position, normal: normal.as_dvec3(), cell, adjacent: cell + normal, type_id }
     }
 
-    /// Returns the hit on the first cube. `type_at` gives air for any cell that rays pass through.
+    /// Returns the hit on the first cube. `type_at` must give air for each cell whose type does not
+    /// [stop rays](crate::BlockTable::stops_rays).
     pub fn cast(self, mut type_at: impl FnMut(IVec3) -> TypeId) -> Option<Hit> {
         let mut steps = self.steps().map(|step| (step, type_at(step.cell)));
         steps.find(|&(_, type_id)| type_id != AIR).map(|(step, type_id)| self.hit(step, type_id))

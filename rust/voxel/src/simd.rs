@@ -3,7 +3,7 @@
 pub use fearless_simd::Level;
 use fearless_simd::Simd;
 
-/// Every level that this machine can run, the best first.
+/// Returns every level that this machine can run, the best first.
 pub fn levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -18,7 +18,7 @@ pub fn levels() -> Vec<Level> {
     levels.into_iter().flatten().collect()
 }
 
-/// A level's name, such as `Avx2`.
+/// Returns a level's name, such as `Avx2`.
 pub fn name(level: Level) -> String {
     let described = format!("{level:?}");
     described.chars().take_while(|&c| c != '(').collect()

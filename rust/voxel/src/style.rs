@@ -19,7 +19,7 @@ impl Style {
         self == Self::Blocky || form != Form::Ground
     }
 
-    /// Returns how a solid cell of this form gives way to strikes.
+    /// Returns how a solid cell of this form responds to strikes.
     pub fn wear(self, form: Form) -> Wear {
         if self.is_cube(form) { Wear::Cracks } else { Wear::Recedes }
     }

@@ -1,7 +1,7 @@
 //! One row of a chunk, split into byte planes as the chunk stores it. Edits read and write these.
 
 use super::{Chunk, ChunkBuilder};
-use crate::plane::Row;
+use crate::plane::{Plane, Row};
 use crate::{Cell, TypeId};
 
 /// Replacing this many rows of a chunk may leave it simpler, so it is packed again.
@@ -45,20 +45,28 @@ impl Chunk {
         }
     }
 
-    /// Replaces rows, given with their numbers, of which `changed` differ from the chunk's own.
+    /// Returns true only if every density of a row is 0. It reads just the index.
+    #[inline(always)]
+    pub(crate) fn is_row_empty(&self, row: usize) -> bool {
+        self.density.is_zero(row)
+    }
+
+    /// Replaces rows, given in order with their numbers, of which `changed` differ from the chunk's own.
     pub(crate) fn replace_rows(&mut self, rows: &[(usize, CellRow)], changed: usize) {
-        if changed < REPACK_ROWS {
-            for (row, cells) in rows {
-                self.density.set_row(*row, cells.densities);
-                self.type_low.set_row(*row, cells.type_low);
-                self.type_high.set_row(*row, cells.type_high);
-            }
-            return;
-        }
-        ChunkBuilder::with_plane_builder(|builder| {
-            self.density.repack(rows.iter().map(|(row, it)| (*row, &it.densities)), builder);
-            self.type_low.repack(rows.iter().map(|(row, it)| (*row, &it.type_low)), builder);
-            self.type_high.repack(rows.iter().map(|(row, it)| (*row, &it.type_high)), builder);
-        });
+        write_plane(&mut self.density, rows.iter().map(|(at, it)| (*at, &it.densities)), changed);
+        write_plane(&mut self.type_low, rows.iter().map(|(at, it)| (*at, &it.type_low)), changed);
+        write_plane(&mut self.type_high, rows.iter().map(|(at, it)| (*at, &it.type_high)), changed);
+    }
+}
+
+fn write_plane<'a>(
+    plane: &mut Plane,
+    rows: impl Iterator<Item = (usize, &'a Row)> + Clone,
+    changed: usize,
+) {
+    if changed < REPACK_ROWS {
+        plane.set_rows(rows);
+    } else {
+        ChunkBuilder::with_plane_builder(|builder| plane.repack(rows, builder));
     }
 }

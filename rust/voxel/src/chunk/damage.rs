@@ -1,4 +1,4 @@
-//! The few cells of a chunk that have been struck. They are numbered x fastest, then z, then y.
+//! The damage channel: the few cells of a chunk that have been struck. Cells are numbered x fastest, then z, then y.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,10 +8,10 @@ use glam::IVec3;
 use super::Chunk;
 use crate::{CellBox, Damage, SIDE, place_in_chunk};
 
-/// About what one entry takes, with its share of the tree.
+/// Roughly the memory of one entry, with its share of the tree.
 const ENTRY_BYTES: usize = 16;
 
-/// A clone shares its entries until either is written.
+/// A chunk's damage by cell number. A clone shares its entries until either is written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DamageMap(Option<Arc<BTreeMap<usize, Damage>>>);
 
@@ -24,7 +24,7 @@ impl DamageMap {
 }
 
 impl Chunk {
-    /// Each cell that has damage, in order.
+    /// Returns the number and damage of each damaged cell, in order.
     pub fn damaged(&self) -> impl Iterator<Item = (usize, Damage)> {
         self.damage.0.iter().flat_map(|entries| entries.iter()).map(|(&at, &damage)| (at, damage))
     }
@@ -48,7 +48,7 @@ impl Chunk {
         self.damage.0.as_ref().and_then(|entries| entries.get(&at)).copied().unwrap_or_default()
     }
 
-    /// The damage of one row.
+    /// Returns the damage of each cell of a row.
     #[inline]
     pub fn damage(&self, row: usize) -> [Damage; SIDE] {
         let mut damages = [Damage::NONE; SIDE];

@@ -6,20 +6,20 @@ use super::{Chunk, DamageMap};
 use crate::plane::{Plane, PlaneBuilder, Rows};
 use crate::{SIDE, TypeId, row_index};
 
-/// The types of a chunk that is being changed.
+/// Write access to a chunk's types, a row at a time.
 pub struct TypeEditor<'a> {
     pub(super) low: &'a mut Rows,
     pub(super) high: &'a mut Plane,
 }
 
 impl TypeEditor<'_> {
-    /// The types of one row.
+    /// Returns the types of one row.
     #[inline(always)]
     pub fn get(&self, row: usize) -> [TypeId; SIDE] {
         join(self.low.row(row), self.high.row(row))
     }
 
-    /// Replaces them.
+    /// Replaces the types of one row.
     #[inline(always)]
     pub fn set(&mut self, row: usize, types: &[TypeId; SIDE]) {
         self.low.set_row(row, byte_of(types, 0));
@@ -27,26 +27,26 @@ impl TypeEditor<'_> {
     }
 }
 
-/// A chunk that is being changed.
+/// Write access to a chunk's densities and types, a row at a time.
 pub struct Editor<'a> {
     pub(super) densities: &'a mut Rows,
     pub(super) types: TypeEditor<'a>,
 }
 
 impl Editor<'_> {
-    /// Whether the 4 x 4 rows from this y and z on are stored as empty.
+    /// Returns whether the 4 x 4 rows from this y and z on are stored as empty.
     #[inline(always)]
     pub fn is_block_empty(&self, y: usize, z: usize) -> bool {
         (y..y + 4).fold(true, |is_empty, y| is_empty & self.densities.are_zero(row_index(y, z)))
     }
 
-    /// The densities and types of one row.
+    /// Returns the densities and types of one row.
     #[inline(always)]
     pub fn get(&self, row: usize) -> ([u8; SIDE], [TypeId; SIDE]) {
         (*self.densities.row(row), self.types.get(row))
     }
 
-    /// Replaces them.
+    /// Replaces the densities and types of one row.
     #[inline(always)]
     pub fn set(&mut self, row: usize, densities: [u8; SIDE], types: &[TypeId; SIDE]) {
         self.densities.set_row(row, densities);
@@ -54,8 +54,8 @@ impl Editor<'_> {
     }
 }
 
-/// Makes a chunk a row at a time. Each row is given at most once, in any order, with types that are
-/// air exactly where its densities are not solid. Rows that are not given are empty.
+/// Builds a chunk a row at a time. Each row is added at most once, in any order, with types that are
+/// air exactly where its densities are not solid. Rows that are not added are empty.
 pub struct ChunkBuilder(Box<[PlaneBuilder; 3]>);
 
 thread_local! {
@@ -77,14 +77,14 @@ impl ChunkBuilder {
         SPARE.set(Some(builders));
     }
 
-    /// Gives a row.
+    /// Adds a row.
     #[inline(always)]
     pub fn add(&mut self, row: usize, densities: [u8; SIDE], types: &[TypeId; SIDE]) {
         self.0[0].add(row, densities);
         self.add_types(row, types);
     }
 
-    /// Gives a row whose cells are all full.
+    /// Adds a row whose cells are all full.
     #[inline(always)]
     pub fn add_full(&mut self, row: usize, types: &[TypeId; SIDE]) {
         self.0[0].add_plain(row, u8::MAX);
@@ -100,7 +100,7 @@ impl ChunkBuilder {
         }
     }
 
-    /// The chunk.
+    /// Returns the chunk that has been built.
     #[inline(always)]
     pub fn finish(mut self) -> Chunk {
         let [density, low, high] = &mut *self.0;
@@ -115,6 +115,7 @@ impl ChunkBuilder {
     }
 }
 
+/// Returns one byte of each type: the low one for a shift of 0, and the high one for 8.
 #[inline(always)]
 pub fn byte_of(types: &[TypeId; SIDE], shift: u32) -> [u8; SIDE] {
     let mut bytes = [0; SIDE];
@@ -124,6 +125,7 @@ pub fn byte_of(types: &[TypeId; SIDE], shift: u32) -> [u8; SIDE] {
     bytes
 }
 
+/// Returns the types that have these low and high bytes.
 #[inline(always)]
 pub fn join(low: &[u8; SIDE], high: &[u8; SIDE]) -> [TypeId; SIDE] {
     let mut types = [0; SIDE];

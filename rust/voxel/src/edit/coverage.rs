@@ -5,10 +5,10 @@
 //! than distance does, so one sample shows most bricks of 8 x 4 x 4 cells to be all 0 or all 255.
 //! Only the bricks near the surface are evaluated, eight cells at a time.
 
-use fearless_simd::{f32x16, f64x8, prelude::*, u8x32, u32x16};
+use fearless_simd::{f64x8, prelude::*, u8x32};
 use glam::IVec3;
 
-use super::lanes::mask;
+use super::lanes::{mask, to_densities};
 use super::patch::Target;
 use crate::shape::Overlap;
 use crate::{CellBox, RAMP_REACH, SIDE, Shape};
@@ -72,18 +72,10 @@ impl<'a> Coverage<'a> {
                     }
                 };
             }
-            let left = densities_at(depths[0].narrow(depths[1]));
-            let right = densities_at(depths[2].narrow(depths[3]));
-            let (left, right) = left.relaxed_narrow(right).split();
-            left.relaxed_narrow(right)
+            let left = depths[0].narrow(depths[1]);
+            let right = depths[2].narrow(depths[3]);
+            to_densities(left * 64.0 + 127.5, right * 64.0 + 127.5)
         };
         mask(simd, self.target.local.x_bits()).select(coverage, u8x32::splat(simd, 0))
     }
-}
-
-/// Returns [`crate::density_at`] of each lane.
-#[inline(always)]
-fn densities_at<S: Simd>(depths: f32x16<S>) -> u32x16<S> {
-    let ramp = (depths * 64.0 + 127.5).max_precise(0.0).min(255.0);
-    (ramp + 8_388_608.0).to_bits() & 0xff
 }

@@ -1,6 +1,6 @@
 //! A row of cells in SIMD registers, with one cell in each lane.
 
-use fearless_simd::{mask8x32, prelude::*, u8x32};
+use fearless_simd::{f32x16, mask8x32, prelude::*, u8x32};
 
 use crate::chunk::CellRow;
 use crate::{SOLID, TypeId};
@@ -99,4 +99,15 @@ pub fn bits<S: Simd>(mask: mask8x32<S>) -> u32 {
 #[inline(always)]
 pub fn mask<S: Simd>(simd: S, bits: u32) -> mask8x32<S> {
     mask8x32::from_bitmask(simd, bits.into())
+}
+
+/// Converts two half rows of densities to bytes, clamped and with ties rounded to even, as
+/// [`crate::density_at`] does.
+#[inline(always)]
+pub fn to_densities<S: Simd>(left: f32x16<S>, right: f32x16<S>) -> u8x32<S> {
+    // Adding 2^23 leaves the rounded value in the low bits.
+    let left = (left.max_precise(0.0).min(255.0) + 8_388_608.0).to_bits() & 0xff;
+    let right = (right.max_precise(0.0).min(255.0) + 8_388_608.0).to_bits() & 0xff;
+    let (left, right) = left.relaxed_narrow(right).split();
+    left.relaxed_narrow(right)
 }

@@ -41,9 +41,9 @@ pub type CellSet = BTreeMap<[i32; 3], Bits>;
 pub enum Edit {
     /// Sets one cell, and clears its damage.
     SetCell {
-        /// Which cell.
+        /// The cell to set.
         at: IVec3,
-        /// Its new value.
+        /// The cell's new value.
         cell: Cell,
     },
     /// Makes each cell of a box full of its type, or empty for air, and clears its damage.
@@ -63,9 +63,9 @@ pub enum Edit {
     Brush(Brush),
     /// Damages one cell.
     Strike {
-        /// Which cell.
+        /// The cell to strike.
         at: IVec3,
-        /// Finite, and not negative.
+        /// The strike's power, which is finite and not negative.
         power: f64,
     },
     /// Empties some cells.
@@ -109,7 +109,7 @@ pub struct EditContext<'a> {
     pub blocks: &'a BlockTable,
     /// Decides how strikes wear a cell, and which changes can be seen.
     pub style: Style,
-    /// The cells of the world. Its lowest layer, and all outside it, never change.
+    /// The cells of the world. The lowest layer, and all cells outside the box, never change.
     pub world: CellBox,
 }
 

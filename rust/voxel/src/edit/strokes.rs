@@ -10,7 +10,7 @@ use super::smoothing::{GroundField, Snapshot};
 use super::{ChunkAccess, EditContext};
 use crate::shape::Overlap;
 use crate::simd::Level;
-use crate::{AIR, Brush, Cell, CellBox, SIDE, SOLID, Stroke};
+use crate::{AIR, Brush, Cell, CellBox, SOLID, Stroke};
 
 /// The furthest that a brush reaches beyond its shape's box. Under a very uneven scale, the ramp of
 /// a small shape would otherwise cover far more cells.
@@ -57,13 +57,16 @@ impl<'a> BrushStroke<'a> {
         let brush = &self.brush;
         let stroke = brush.stroke();
         let needs_matter = matches!(stroke, Stroke::Fill(AIR) | Stroke::Paint(_));
+        // Copying the rows first lets their cache misses overlap.
         for row in target.rows() {
-            if coverage.misses(row) || needs_matter && target.chunk.densities(row) == [0; SIDE] {
-                continue;
+            if !(coverage.misses(row) || needs_matter && target.chunk.is_row_empty(row)) {
+                patch.rows.push((row, target.chunk.cell_row(row)));
             }
+        }
+        for &mut (row, ref mut cells) in &mut patch.rows {
             let covered = coverage.row(simd, row);
             let inside = covered.simd_ge(SOLID);
-            let old = CellLanes::load(simd, &target.chunk.cell_row(row));
+            let old = CellLanes::load(simd, cells);
             let new = match (stroke, field) {
                 (Stroke::Fill(AIR), _) => carve(simd, brush, old, covered),
                 (Stroke::Fill(id), _) => {
@@ -76,7 +79,7 @@ impl<'a> BrushStroke<'a> {
                 (Stroke::Smooth, Some(field)) => field.smooth(simd, brush, row, old, bits(inside)),
                 (Stroke::Smooth, None) => unreachable!("smoothing takes a snapshot"),
             };
-            patch.rows.push((row, new.to_row()));
+            *cells = new.to_row();
         }
     }
 }
