@@ -25,7 +25,7 @@ pub static PLAIN_ROWS: [Row; 256] = {
     rows
 };
 
-/// A clone shares its rows until either is written.
+/// One byte for each cell of a chunk. A clone shares its rows until either is written.
 #[derive(Clone, Debug)]
 pub enum Plane {
     Uniform(u8),
@@ -47,7 +47,7 @@ impl Rows {
         Arc::new(Self { index, stored })
     }
 
-    /// Whether four rows from this one on are stored as zero.
+    /// Returns whether four rows from this one on are stored as zero.
     #[inline(always)]
     pub fn are_zero(&self, at: usize) -> bool {
         self.index[at..at + 4] == [0; 4]
@@ -64,8 +64,8 @@ impl Rows {
         &rows[usize::from(entry)]
     }
 
-    /// Which rows a shape changes is too irregular to predict, so this has no branch: it adds a row
-    /// in any case, and takes it off again if that was not needed.
+    /// Replaces one row. Which rows a shape changes is too irregular to predict, so this has no branch:
+    /// it pushes a row in any case, and removes it again if that was not needed.
     #[inline(always)]
     pub fn set_row(&mut self, at: usize, bytes: Row) {
         let (entry, end) = (self.index[at], self.stored.len());
@@ -150,7 +150,7 @@ impl Plane {
         *self = builder.finish_with(|index, rows| Arc::new(Rows { index, stored: rows.to_vec() }));
     }
 
-    /// Its rows, with room for all of them until [`Self::shrink`].
+    /// Returns the plane's rows for writing, with capacity for all of them until [`Self::shrink`].
     pub fn rows_mut(&mut self) -> &mut Rows {
         if !matches!(self, Self::Mixed(rows) if Arc::strong_count(rows) == 1) {
             self.unshare();
@@ -165,7 +165,7 @@ impl Plane {
         }
     }
 
-    /// Takes a copy of its own, with room to grow.
+    /// Gives the plane its own copy of the rows, with capacity to grow.
     fn unshare(&mut self) {
         let (index, old) = match self {
             Self::Uniform(value) => ([u16::from(*value); ROWS], &[][..]),
@@ -174,14 +174,14 @@ impl Plane {
         *self = Self::Mixed(Rows::with_room(index, old));
     }
 
-    /// Whether some rows all have the same one value.
+    /// Returns whether some rows all have the same one value.
     #[inline(always)]
     pub fn are_alike<const N: usize>(&self, at: [usize; N]) -> bool {
         let Self::Mixed(rows) = self else { return true };
         at.iter().fold(true, |alike, &other| alike & (rows.index[other] == rows.index[at[0]]))
     }
 
-    /// Gives back the room that was kept for more rows.
+    /// Frees the capacity that was kept for more rows.
     pub fn shrink(&mut self) {
         if let Self::Mixed(rows) = self
             && let Some(rows) = Arc::get_mut(rows)
@@ -212,8 +212,8 @@ impl Plane {
     }
 }
 
-/// Makes a plane a row at a time, as compactly as it can. Each row is given at most once, in any
-/// order, and those that are not are zero.
+/// Builds a plane a row at a time, as compactly as it can. Each row is added at most once, in any
+/// order, and rows that are not added are zero.
 pub struct PlaneBuilder {
     index: [u16; ROWS],
     stored: [Row; ROWS],
@@ -240,7 +240,7 @@ impl PlaneBuilder {
         self.index[at] = value.into();
     }
 
-    /// The plane. The builder is then as new.
+    /// Returns the plane, and resets the builder.
     #[inline(always)]
     pub fn finish(&mut self) -> Plane {
         self.finish_with(Rows::with_room)

@@ -2,7 +2,7 @@
 
 use super::{Chunk, ChunkBuilder};
 use crate::plane::{Plane, Row};
-use crate::{Cell, TypeId};
+use crate::{Cell, SIDE, TypeId};
 
 /// Replacing this many rows of a chunk may leave it simpler, so it is packed again.
 const REPACK_ROWS: usize = 128;
@@ -16,6 +16,9 @@ pub struct CellRow {
 }
 
 impl CellRow {
+    pub const EMPTY: Self =
+        Self { densities: [0; SIDE], type_low: [0; SIDE], type_high: [0; SIDE] };
+
     #[inline(always)]
     pub fn type_at(&self, x: usize) -> TypeId {
         TypeId::from_le_bytes([self.type_low[x], self.type_high[x]])
@@ -38,11 +41,17 @@ impl Chunk {
     /// Returns a copy of one row.
     #[inline(always)]
     pub(crate) fn cell_row(&self, row: usize) -> CellRow {
-        CellRow {
-            densities: *self.density.row(row),
-            type_low: *self.type_low.row(row),
-            type_high: *self.type_high.row(row),
-        }
+        let mut cells = CellRow::EMPTY;
+        self.copy_cell_row(row, &mut cells);
+        cells
+    }
+
+    /// Copies one row straight to its place.
+    #[inline(always)]
+    pub(crate) fn copy_cell_row(&self, row: usize, to: &mut CellRow) {
+        to.densities = *self.density.row(row);
+        to.type_low = *self.type_low.row(row);
+        to.type_high = *self.type_high.row(row);
     }
 
     /// Returns true only if every density of a row is 0. It reads just the index.

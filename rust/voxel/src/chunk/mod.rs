@@ -33,7 +33,7 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    /// A chunk with the same cell everywhere.
+    /// Returns a chunk with the same cell everywhere.
     pub const fn filled(cell: Cell) -> Self {
         let [low, high] = cell.type_id().to_le_bytes();
         Self {
@@ -44,7 +44,7 @@ impl Chunk {
         }
     }
 
-    /// The cell at this place. Only the place within a chunk counts, so a world cell will do.
+    /// Returns one cell. Only the position within a chunk counts, so a world cell will do.
     #[inline]
     pub fn get(&self, cell: IVec3) -> Cell {
         let local = (cell & (CHUNK - 1)).as_usizevec3();
@@ -53,13 +53,13 @@ impl Chunk {
         Cell::new(byte(&self.density), type_id)
     }
 
-    /// The densities of one row.
+    /// Returns the densities of one row.
     #[inline(always)]
     pub fn densities(&self, row: usize) -> [u8; SIDE] {
         *self.density.row(row)
     }
 
-    /// The types of one row.
+    /// Returns the types of one row.
     #[inline(always)]
     pub fn types(&self, row: usize) -> [TypeId; SIDE] {
         join(self.type_low.row(row), self.type_high.row(row))
@@ -71,27 +71,27 @@ impl Chunk {
         &self.density.row(row)[xs]
     }
 
-    /// Some types of one row.
+    /// Returns the types of a range of one row.
     #[inline(always)]
     pub fn types_in(&self, row: usize, xs: Range<usize>) -> impl Iterator<Item = TypeId> {
         let bytes = self.type_low.row(row)[xs.clone()].iter().zip(&self.type_high.row(row)[xs]);
         bytes.map(|(&low, &high)| TypeId::from_le_bytes([low, high]))
     }
 
-    /// One type from a row.
+    /// Returns the type of one cell of a row.
     #[inline(always)]
     pub fn type_at(&self, row: usize, x: usize) -> TypeId {
         TypeId::from_le_bytes([self.type_low.row(row)[x], self.type_high.row(row)[x]])
     }
 
-    /// The type of every cell, if the chunk is stored as having only one.
+    /// Returns the type of every cell, if the chunk is stored as having only one.
     #[inline]
     pub fn uniform_type(&self) -> Option<TypeId> {
         let bytes = [self.type_low.uniform()?, self.type_high.uniform()?];
         Some(TypeId::from_le_bytes(bytes))
     }
 
-    /// The cells of one row.
+    /// Returns the cells of one row.
     #[inline]
     pub fn row(&self, row: usize) -> [Cell; SIDE] {
         let (densities, types) = (self.densities(row), self.types(row));
@@ -106,18 +106,18 @@ impl Chunk {
         self.type_high.set_row(row, byte_of(&types, 8));
     }
 
-    /// Opens its types for changing many rows. Solid cells must stay solid, and air must stay air.
+    /// Opens the chunk's types for changing many rows. Solid cells must stay solid, and air must stay air.
     pub fn edit_types(&mut self) -> TypeEditor<'_> {
         TypeEditor { low: self.type_low.rows_mut(), high: &mut self.type_high }
     }
 
-    /// Opens it for changing many rows. Types must stay air exactly where densities are not solid.
+    /// Opens the chunk for changing many rows. Types must stay air exactly where densities are not solid.
     pub fn edit(&mut self) -> Editor<'_> {
         let types = TypeEditor { low: self.type_low.rows_mut(), high: &mut self.type_high };
         Editor { densities: self.density.rows_mut(), types }
     }
 
-    /// Whether several rows are stored as one and the same cell. If not, they may still be so.
+    /// Returns whether several rows are stored as one and the same cell. They may be equal even if not.
     #[inline(always)]
     pub fn are_alike<const N: usize>(&self, rows: [usize; N]) -> bool {
         self.density.are_alike(rows)
@@ -125,24 +125,24 @@ impl Chunk {
             & self.type_high.are_alike(rows)
     }
 
-    /// Whether it is stored as having only empty cells.
+    /// Returns whether the chunk is stored as having only empty cells.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.density.uniform() == Some(0)
     }
 
-    /// The one cell that it is stored as having throughout, if it is.
+    /// Returns the cell that fills the chunk, if the chunk is stored as having only one.
     #[inline]
     pub fn uniform(&self) -> Option<Cell> {
         Some(Cell::new(self.density.uniform()?, self.uniform_type()?))
     }
 
-    /// Gives back the memory of rows that writes have left with one value.
+    /// Packs the chunk again, which frees the memory of rows that writes have left with one value.
     pub fn compact(&mut self) {
         *self = self.retyped(|type_id| type_id);
     }
 
-    /// Gives back only the room that writes kept for more rows, which is quicker.
+    /// Frees only the spare capacity that writes kept for more rows, which is faster than [`Self::compact`].
     pub fn shrunk(mut self) -> Self {
         for plane in [&mut self.density, &mut self.type_low, &mut self.type_high] {
             plane.shrink();
@@ -150,13 +150,13 @@ impl Chunk {
         self
     }
 
-    /// The same cells with other type ids. Air must stay air.
+    /// Returns a copy of the chunk with each type id mapped. Air must stay air.
     pub fn retyped(&self, new_id: impl Fn(TypeId) -> TypeId) -> Self {
         let cells = Self::from_rows(|row| (self.densities(row), self.types(row).map(&new_id)));
         Self { damage: self.damage.clone(), ..cells }
     }
 
-    /// A chunk with the densities and types that `row` gives. They must agree on what is solid.
+    /// Builds a chunk from the densities and types that `row` gives. They must agree on what is solid.
     #[inline(always)]
     pub fn from_rows(mut row: impl FnMut(usize) -> ([u8; SIDE], [TypeId; SIDE])) -> Self {
         let mut builder = ChunkBuilder::default();
@@ -167,7 +167,7 @@ impl Chunk {
         builder.finish().shrunk()
     }
 
-    /// The memory that it takes.
+    /// Returns the memory that the chunk takes, in bytes.
     pub fn bytes(&self) -> usize {
         let planes = [&self.density, &self.type_low, &self.type_high];
         let cells: usize = planes.map(Plane::heap_bytes).iter().sum();

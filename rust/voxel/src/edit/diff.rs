@@ -118,6 +118,7 @@ fn compare_rows<S: Simd>(
         let was_solid = changed & bits(old.solid());
         let is_solid = changed & bits(new.solid());
         if was_solid | is_solid != 0 {
+            // Only the first of these allocates.
             solid_rows.reserve_exact(rows.len() - index);
             solid_rows.push((*row as u16, was_solid | is_solid));
         }

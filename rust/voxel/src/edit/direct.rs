@@ -52,9 +52,7 @@ impl Operation for Strike<'_> {
 
 fn stage_cell(target: Target, cell: Cell, patch: &mut Patch) {
     let (row, x) = place_in_chunk(target.local.min);
-    let mut cells = target.chunk.cell_row(row);
-    cells.set(x, cell);
-    patch.rows.push((row, cells));
+    patch.open_row(target.chunk, row).set(x, cell);
 }
 
 /// Makes the cells of a box full of their types.
@@ -135,8 +133,8 @@ impl Operation for Paste<'_> {
             let source = CellLanes::load(simd, &self.0.cell_row(row));
             let pasted = bits(source.solid()) & target.local.x_bits();
             if pasted != 0 {
-                let old = CellLanes::load(simd, &target.chunk.cell_row(row));
-                patch.rows.push((row, old.replaced(mask(simd, pasted), source).to_row()));
+                let cells = patch.open_row(target.chunk, row);
+                CellLanes::load(simd, cells).replaced(mask(simd, pasted), source).store(cells);
             }
         });
     }
@@ -175,9 +173,9 @@ impl Operation for Erase<'_> {
         dispatch!(level, simd => for row in target.rows() {
             let erased = self.0.0[row] & target.local.x_bits();
             if erased != 0 {
-                let old = CellLanes::load(simd, &target.chunk.cell_row(row));
-                let new = old.replaced(mask(simd, erased), CellLanes::empty(simd));
-                patch.rows.push((row, new.to_row()));
+                let cells = patch.open_row(target.chunk, row);
+                let old = CellLanes::load(simd, cells);
+                old.replaced(mask(simd, erased), CellLanes::empty(simd)).store(cells);
             }
         });
     }

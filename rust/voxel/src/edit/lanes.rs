@@ -65,12 +65,10 @@ impl<S: Simd> CellLanes<S> {
     }
 
     #[inline(always)]
-    pub fn to_row(self) -> CellRow {
-        CellRow {
-            densities: self.densities.to_array(),
-            type_low: self.types.low.to_array(),
-            type_high: self.types.high.to_array(),
-        }
+    pub fn store(self, row: &mut CellRow) {
+        self.densities.store_array(&mut row.densities);
+        self.types.low.store_array(&mut row.type_low);
+        self.types.high.store_array(&mut row.type_high);
     }
 
     /// Returns the lanes whose cells are solid, in the sense of [`crate::Cell::is_solid`].

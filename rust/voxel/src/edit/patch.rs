@@ -71,6 +71,15 @@ pub struct Patch {
 }
 
 impl Patch {
+    /// Adds a row as the chunk has it, and returns it for changing.
+    #[inline(always)]
+    pub fn open_row(&mut self, chunk: &Chunk, row: usize) -> &mut CellRow {
+        // Pushing a finished row would copy it through the stack, where wide loads stall on narrow stores.
+        let (_, cells) = self.rows.push_mut((row, CellRow::EMPTY));
+        chunk.copy_cell_row(row, cells);
+        cells
+    }
+
     pub fn clear(&mut self) {
         self.rows.clear();
         self.damage.clear();

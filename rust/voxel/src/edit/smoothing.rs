@@ -124,7 +124,8 @@ impl GroundField {
         if new_ground == 0 {
             return new;
         }
-        let mut cells = new.to_row();
+        let mut cells = CellRow::EMPTY;
+        new.store(&mut cells);
         self.grow(around, new_ground, densities.as_array(), &mut cells);
         CellLanes::load(simd, &cells)
     }

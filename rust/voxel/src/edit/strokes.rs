@@ -60,7 +60,7 @@ impl<'a> BrushStroke<'a> {
         // Copying the rows first lets their cache misses overlap.
         for row in target.rows() {
             if !(coverage.misses(row) || needs_matter && target.chunk.is_row_empty(row)) {
-                patch.rows.push((row, target.chunk.cell_row(row)));
+                patch.open_row(target.chunk, row);
             }
         }
         for &mut (row, ref mut cells) in &mut patch.rows {
@@ -79,7 +79,7 @@ impl<'a> BrushStroke<'a> {
                 (Stroke::Smooth, Some(field)) => field.smooth(simd, brush, row, old, bits(inside)),
                 (Stroke::Smooth, None) => unreachable!("smoothing takes a snapshot"),
             };
-            *cells = new.to_row();
+            new.store(cells);
         }
     }
 }
