@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
-use quarry_mesh::far::Tile;
+use quarry_mesh::far::{Tile, TileKey};
 use quarry_terrain::Generator;
 use quarry_voxel::{AIR, CHUNK, Catalog, CellBox, Chunk, TypeId};
 use tempfile::TempPath;
@@ -14,162 +14,173 @@ use super::files::{Files, Save};
 use super::format::{record, tile};
 use super::lock_file::LockFile;
 use super::{Fault, Header, StorageError};
-use quarry_mesh::far::TileKey;
 
-/// The databases under one generator. A chunk in its own hides the same chunk in the base.
+/// The databases of one world, read through one generator's catalog. A chunk in the writable
+/// database overrides the same chunk in the base.
 pub struct ChunkStorage {
-    /// The one that is written: the player's file, or a temporary one.
-    own: Shelf,
-    base: Option<Shelf>,
+    /// The writable database: the player's save, or a temporary file.
+    writable: MappedDatabase,
+    base: Option<MappedDatabase>,
     purpose: Purpose,
-    /// From the world's ids to those of its own database.
+    /// Maps the world's type ids to those of the writable database.
     stored_ids: Vec<TypeId>,
     /// Whether generated chunks are stored too, since a script made them.
     keeps_generated: bool,
     bounds: CellBox,
-    /// That of the tiles that are good for this world.
-    stamp: i64,
-    /// The first chunk that could not be read.
+    /// The version that a stored far tile must have to be valid for this world.
+    tile_version: i64,
+    /// The error of the first chunk that could not be read.
     damage: OnceLock<StorageError>,
-    /// A base that was copied out of a pack. It goes after its database.
+    /// The temporary copy of a base from a game's pack. Declared last, so that it is deleted after
+    /// its database closes.
     copy: Option<Arc<TempPath>>,
 }
 
-struct Shelf {
+/// A database, with the mapping of its type ids.
+struct MappedDatabase {
     database: Arc<Database>,
-    /// From its ids to the world's.
+    /// Maps the database's type ids to the world's.
     ids: Vec<TypeId>,
 }
 
-/// What the database that is written is for.
+/// What the writable database is for.
 #[derive(Clone)]
 enum Purpose {
-    /// Edits that do not fit in memory.
+    /// Holds edits that do not fit in memory.
     Spill,
-    /// The same, because the player's file was refused. It may be tried again at the path.
-    StandIn(StorageError, Option<PathBuf>),
+    /// Holds edits that do not fit in memory, because the player's save was refused. If there is a
+    /// path, the save may be retried there.
+    Fallback(StorageError, Option<PathBuf>),
     Save,
 }
 
-/// For each id of one catalog, the id of the same name in another.
+/// Returns a table from the type ids of `from` to the ids of the same names in `to`. A name that
+/// `to` lacks maps to its first type.
 pub fn ids_by_name(from: &Catalog, to: &Catalog) -> Vec<TypeId> {
     let ids = from.types().iter().map(|info| to.find(&info.name).unwrap_or(1));
     [AIR].into_iter().chain(ids).collect()
 }
 
 impl ChunkStorage {
-    /// Those of a world that has no file.
+    /// Creates the storage of a world that has no file.
     pub fn new(generator: &Generator) -> Self {
         Self::of(Database::new(Header::of(generator)).into(), None, Purpose::Spill, generator)
     }
 
     fn of(
-        own: Arc<Database>,
+        writable: Arc<Database>,
         base: Option<Arc<Database>>,
         purpose: Purpose,
         generator: &Generator,
     ) -> Self {
-        let (catalog, is_saved) = (generator.catalog(), matches!(purpose, Purpose::Save));
-        let stored_ids = ids_by_name(catalog, &own.describe(generator).types);
+        let catalog = generator.catalog();
+        let is_saved = matches!(purpose, Purpose::Save);
+        let stored_ids = ids_by_name(catalog, &writable.update_header(generator).types);
         if is_saved {
-            own.expect_records();
+            writable.expect_records();
         }
-        let shelf = |database: Arc<Database>| Shelf {
+        let mapped = |database: Arc<Database>| MappedDatabase {
             ids: ids_by_name(&database.header().types, catalog),
             database,
         };
         Self {
-            own: shelf(own),
-            base: base.map(shelf),
+            writable: mapped(writable),
+            base: base.map(mapped),
             purpose,
             stored_ids,
             keeps_generated: is_saved && generator.blueprint().recipe.scripts().next().is_some(),
             bounds: generator.bounds(),
-            stamp: tile::stamp(generator),
+            tile_version: tile::version(generator),
             damage: OnceLock::new(),
             copy: None,
         }
     }
 
-    /// The same databases, under a generator that has all their [`Self::types`].
+    /// Returns storage over the same databases for another generator, whose catalog must have all
+    /// of [`Self::types`].
     pub fn adapted(&self, generator: &Generator) -> Self {
-        let base = self.base.as_ref().map(|shelf| shelf.database.clone());
-        let new = Self::of(self.own.database.clone(), base, self.purpose.clone(), generator);
+        let base = self.base.as_ref().map(|mapped| mapped.database.clone());
+        let new = Self::of(self.writable.database.clone(), base, self.purpose.clone(), generator);
         Self { damage: self.damage.clone(), copy: self.copy.clone(), ..new }
     }
 
-    /// Those of some files. What these have stored goes along, unless the files have a saved world.
+    /// Returns storage over newly opened files. Chunks stored so far are carried over, unless the
+    /// files hold a saved world.
     pub fn with_files(&self, files: Files, generator: &Generator) -> Self {
-        // A file that is cut off has been reported, and its missing chunks are no news.
+        // A truncated file has already been reported, so its missing chunks are not reported again.
         let damage = files.error().filter(|error| error.fault == Fault::Damaged).cloned();
-        let own = files.saved.unwrap_or_else(|| self.own.database.clone());
+        let writable = files.saved.unwrap_or_else(|| self.writable.database.clone());
         let (destination, purpose) = match files.save {
             Save::None => (None, Purpose::Spill),
-            Save::Refused(error, path) => (None, Purpose::StandIn(error, path)),
-            Save::New(claim) => (Some(claim), Purpose::Save),
+            Save::Refused(error, path) => (None, Purpose::Fallback(error, path)),
+            Save::New(lock_file) => (Some(lock_file), Purpose::Save),
             Save::Open => (None, Purpose::Save),
         };
-        own.set_destination(destination);
-        let new = Self::of(own, files.base, purpose, generator);
+        writable.set_destination(destination);
+        let new = Self::of(writable, files.base, purpose, generator);
         let damage = damage.map_or_else(OnceLock::new, OnceLock::from);
         Self { damage, copy: files.copy.map(Arc::new), ..new }
     }
 
-    /// Those of a new world, which has no file, and is refused one for the same reason as this.
+    /// Returns empty storage for a new world. It has no file, and keeps this storage's
+    /// [`Self::refusal`].
     pub fn emptied(&self, generator: &Generator) -> Self {
         let purpose = if self.is_saved() { Purpose::Spill } else { self.purpose.clone() };
         Self { purpose, ..Self::new(generator) }
     }
 
-    /// The same with its file, if that was refused and can now be made or written.
+    /// Retries a refused save. Returns storage that writes to it, if the file can be created or
+    /// written.
     pub fn retried(&self, generator: &Generator) -> Option<Self> {
-        let Purpose::StandIn(error, Some(path)) = &self.purpose else { return None };
+        let Purpose::Fallback(error, Some(path)) = &self.purpose else { return None };
         let was_read_only = error.fault == Fault::Unwritable && self.has_origin();
-        let claim = (was_read_only || !path.exists()).then(|| LockFile::take(path))?.ok()?;
-        self.own.database.set_destination(Some(claim));
-        let (own, purpose) = (self.own.database.clone(), Purpose::Save);
-        let base = self.base.as_ref().map(|shelf| shelf.database.clone());
-        Some(Self { copy: self.copy.clone(), ..Self::of(own, base, purpose, generator) })
+        let lock_file = (was_read_only || !path.exists()).then(|| LockFile::take(path))?.ok()?;
+        self.writable.database.set_destination(Some(lock_file));
+        let writable = self.writable.database.clone();
+        let purpose = Purpose::Save;
+        let base = self.base.as_ref().map(|mapped| mapped.database.clone());
+        Some(Self { copy: self.copy.clone(), ..Self::of(writable, base, purpose, generator) })
     }
 
-    /// Whether what is stored will last.
+    /// Returns whether commits go to a save file, as opposed to a temporary one.
     pub fn is_saved(&self) -> bool {
         matches!(self.purpose, Purpose::Save)
     }
 
-    /// Why not, if a file was asked for.
+    /// Returns why the requested save file is not being written, if it was refused.
     pub fn refusal(&self) -> Option<&StorageError> {
-        if let Purpose::StandIn(error, _) = &self.purpose { Some(error) } else { None }
+        if let Purpose::Fallback(error, _) = &self.purpose { Some(error) } else { None }
     }
 
-    /// Whether a file, the player's or the base, decides what the world is.
+    /// Returns whether a file, the save or the base, fixes the world's definition.
     pub fn is_fixed(&self) -> bool {
         self.is_saved() || self.has_origin() || self.base.is_some()
     }
 
-    /// Whether the player's file has been made.
+    /// Returns whether the save file exists and is open for writing.
     pub fn has_file(&self) -> bool {
-        self.own.database.has_file()
+        self.writable.database.has_file()
     }
 
-    /// Whether its own chunks come from a player's file, be that open for writing or not.
+    /// Returns whether the writable database's chunks come from a save file, even a read-only one.
     pub fn has_origin(&self) -> bool {
-        self.own.database.has_origin()
+        self.writable.database.has_origin()
     }
 
-    /// Whether edits may have been stored.
+    /// Returns whether edits may have been stored.
     pub fn is_used(&self) -> bool {
-        self.own.database.is_used()
+        self.writable.database.is_used()
     }
 
-    /// Whether there is something to store, edits aside.
+    /// Returns whether a commit has anything to store besides edits: a new file, a changed header
+    /// or generated chunks.
     pub fn is_behind(&self) -> bool {
-        self.own.database.is_behind()
+        self.writable.database.is_behind()
     }
 
-    /// The memory of generated chunks that wait to be stored.
+    /// Returns the memory used by generated chunks that are waiting for the next commit.
     pub fn held_bytes(&self) -> usize {
-        self.own.database.held_bytes()
+        self.writable.database.held_bytes()
     }
 
     /// Returns the error of the first chunk that could not be read.
@@ -177,16 +188,18 @@ impl ChunkStorage {
         self.damage.get()
     }
 
-    fn all(&self) -> impl Iterator<Item = &Shelf> {
-        [&self.own].into_iter().chain(&self.base)
+    fn databases(&self) -> impl Iterator<Item = &MappedDatabase> {
+        [&self.writable].into_iter().chain(&self.base)
     }
 
-    /// The types that stored chunks can have, by the world's ids.
+    /// Returns the types that stored chunks can contain, as the world's ids.
     pub fn types(&self) -> impl Iterator<Item = TypeId> {
-        self.all().filter(|shelf| shelf.database.is_used()).flat_map(|shelf| shelf.ids.clone())
+        self.databases()
+            .filter(|mapped| mapped.database.is_used())
+            .flat_map(|mapped| mapped.ids.clone())
     }
 
-    /// A chunk as it is stored, or else as it is generated.
+    /// Loads a chunk, or generates it if none is stored.
     pub fn chunk(&self, at: IVec3, generator: &Generator) -> Chunk {
         if !self.bounds.chunks().contains(at) {
             return generator.chunk(at);
@@ -195,16 +208,16 @@ impl ChunkStorage {
             let cells = generator.chunk(at);
             if self.keeps_generated && !generator.has_failed(at) {
                 let (key, record) = self.encode(at, &cells);
-                self.own.database.hold(key, record);
+                self.writable.database.enqueue(key, record);
             }
             cells
         })
     }
 
-    /// The first record of a chunk that can be read.
+    /// Loads a chunk from the first database that has a readable record of it.
     pub fn load(&self, at: IVec3) -> Option<Chunk> {
         let key = record::key(at);
-        self.all().find_map(|Shelf { database, ids }| {
+        self.databases().find_map(|MappedDatabase { database, ids }| {
             let cause = match database.read(key) {
                 Ok(record) => match record::decode(key, &record?, ids) {
                     Ok(cells) => return Some(cells),
@@ -221,24 +234,26 @@ impl ChunkStorage {
         })
     }
 
-    /// Whether the player's file has a record of a chunk, sound or not.
+    /// Returns whether the writable database has a record of a chunk, intact or not.
     pub fn has_stored(&self, at: IVec3) -> bool {
-        self.own.database.has(record::key(at)).unwrap_or(true)
+        self.writable.database.has(record::key(at)).unwrap_or(true)
     }
 
-    /// A chunk as its own database takes it.
+    /// Returns a chunk's key and record for [`Self::commit`].
     pub fn encode(&self, at: IVec3, cells: &Chunk) -> (i64, Vec<u8>) {
         let key = record::key(at);
         (key, record::encode(key, cells, &self.stored_ids))
     }
 
-    /// Must come before another thread encodes, so that no new catalog changes the ids meanwhile.
+    /// Freezes the stored type ids, so that a new catalog cannot change them. Call this before
+    /// another thread encodes chunks.
     pub fn expect_records(&self) {
-        self.own.database.expect_records();
+        self.writable.database.expect_records();
     }
 
-    /// Stores edited chunks, generated ones that have no record, and tiles with every edit, in one transaction.
-    /// Edits come with the cells that are owed a check for collapse.
+    /// Stores, in one transaction: edited chunks, generated chunks that have no record yet, and far
+    /// tiles that include every edit. `unchecked` replaces the stored boxes whose collapse check is
+    /// pending.
     pub fn commit(
         &self,
         edited: &[(i64, Vec<u8>)],
@@ -249,20 +264,21 @@ impl ChunkStorage {
         let row = |(key, texels): &(TileKey, Arc<Tile>)| {
             (
                 tile::key(*key),
-                self.stamp,
-                tile::encode((*key, self.bounds), texels, &self.stored_ids),
+                self.tile_version,
+                tile::encode(*key, self.bounds, texels, &self.stored_ids),
             )
         };
         let tiles = Vec::from_iter(tiles.iter().map(row));
-        self.own.database.commit(Batch { edited, generated, tiles: &tiles, unchecked })
+        self.writable.database.commit(Batch { edited, generated, tiles: &tiles, unchecked })
     }
 
-    /// The cells that were owed a check for collapse when they were stored.
+    /// Returns the boxes whose collapse check was pending at the last commit.
     pub fn unchecked(&self) -> Vec<CellBox> {
-        self.own.database.unchecked()
+        self.writable.database.unchecked()
     }
 
-    /// Whether tiles are stored. Over a base they are not, since a game's next version may bring another.
+    /// Returns whether far tiles are stored. Over a base they are not, since a game's next version
+    /// may ship a different base.
     pub fn keeps_tiles(&self) -> bool {
         self.is_saved() && self.base.is_none()
     }
@@ -272,34 +288,42 @@ impl ChunkStorage {
         self.has_file() || self.base.is_some()
     }
 
-    /// A tile that is stored and sound, with the chunks that hide the base's that it was made from.
+    /// Loads a far tile, if an intact one is stored. Also returns the saved chunks that override
+    /// the base chunks that it was built from.
     pub fn tile(&self, key: TileKey) -> Option<(Tile, Vec<IVec3>)> {
-        let Shelf { database, ids } = self.base.as_ref().unwrap_or(&self.own);
-        let texels =
-            tile::decode((key, self.bounds), &database.read_tile(tile::key(key), self.stamp)?, ids)
-                .ok()?;
-        let (chunks, mut hiding) = (key.cells(self.bounds).chunks(), Vec::new());
+        let MappedDatabase { database, ids } = self.base.as_ref().unwrap_or(&self.writable);
+        let texels = tile::decode(
+            key,
+            self.bounds,
+            &database.read_tile(tile::key(key), self.tile_version)?,
+            ids,
+        )
+        .ok()?;
+        let chunks = key.cells(self.bounds).chunks();
+        let mut overriding = Vec::new();
         for z in (chunks.min.z..chunks.max.z).filter(|_| self.base.is_some() && self.is_used()) {
             let row = record::key(chunks.min.with_z(z))..=record::key((chunks.max - 1).with_z(z));
-            hiding.extend(self.own.database.keys_in(&row).ok()?.into_iter().map(record::chunk_at));
+            overriding.extend(
+                self.writable.database.keys_in(&row).ok()?.into_iter().map(record::chunk_at),
+            );
         }
-        Some((texels, hiding))
+        Some((texels, overriding))
     }
 
-    /// Whether these are sure to hold the same cells as some others.
+    /// Returns whether two storages are certain to hold the same cells.
     pub fn has_cells_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.own.database, &other.own.database)
+        Arc::ptr_eq(&self.writable.database, &other.writable.database)
             && self.base.is_none()
             && other.base.is_none()
     }
 
     /// Returns whether [`Self::close`] has been called.
     pub fn is_closed(&self) -> bool {
-        self.own.database.is_closed()
+        self.writable.database.is_closed()
     }
 
-    /// Lets go of every file, though jobs may still hold this.
+    /// Closes every file, even if jobs still hold this storage.
     pub fn close(&self) {
-        self.all().for_each(|shelf| shelf.database.close());
+        self.databases().for_each(|mapped| mapped.database.close());
     }
 }

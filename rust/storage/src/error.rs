@@ -3,20 +3,20 @@
 use std::fmt::Display;
 use std::path::Path;
 
-/// The sort of thing that went wrong.
+/// The kind of a [`StorageError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// There is no such file.
     Missing,
-    /// The file is no world, or is from a newer version.
+    /// The file is not a Quarry world, or is from a newer version.
     Unrecognized,
-    /// It is cut off, or part of it is damaged.
+    /// The file is truncated or corrupt.
     Damaged,
-    /// Another world has it open.
+    /// Another world has the file open.
     InUse,
-    /// It cannot be reached.
+    /// The file cannot be read.
     Unreadable,
-    /// It cannot be written.
+    /// The file cannot be written.
     Unwritable,
     /// The world is not set up for what was asked.
     Unconfigured,
@@ -26,23 +26,24 @@ pub enum Fault {
     Closed,
 }
 
-/// A fault, and a sentence that names its cause.
+/// A failure to open, read or save a world.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct StorageError {
-    /// Its sort.
+    /// The kind of failure.
     pub fault: Fault,
-    /// The sentence, without a full stop.
+    /// A sentence that names the cause, without a full stop.
     pub message: String,
 }
 
 impl Fault {
-    /// An error of this sort.
+    /// Returns an error of this kind with a message.
     pub fn because(self, message: impl Display) -> StorageError {
         StorageError { fault: self, message: message.to_string() }
     }
 
-    /// An error that goes on from a file's name, as in `is a folder`.
+    /// Returns an error whose message is a file's name followed by `predicate`, such as `is a
+    /// folder`.
     pub fn of(self, file: &Path, predicate: impl Display) -> StorageError {
         self.because(format_args!("\"{}\" {predicate}", file.display()))
     }

@@ -9,14 +9,15 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::database::Database;
 use super::lock_file::LockFile;
-use super::sqlite::{self, Condition};
+use super::sqlite::{self, Integrity};
 use super::{Fault, Header, StorageError};
 
 /// Where an authored world is.
 pub enum Base<'a> {
-    /// In a file of its own.
+    /// An ordinary file.
     File(&'a Path),
-    /// Somewhere that SQLite cannot reach, such as a game's pack. It is copied to a temporary file.
+    /// A stream that SQLite cannot open, such as a file in a game's pack. It is copied to a
+    /// temporary file.
     Stream(&'a Path, &'a mut dyn Read),
 }
 
@@ -24,7 +25,7 @@ pub enum Base<'a> {
 #[derive(Default)]
 pub struct Files {
     pub(super) save: Save,
-    /// What the player's file holds, if it is there and can at least be read.
+    /// The save's database, if the file exists and is at least readable.
     pub(super) saved: Option<Arc<Database>>,
     pub(super) base: Option<Arc<Database>>,
     pub(super) copy: Option<TempPath>,
@@ -35,29 +36,30 @@ pub struct Files {
 pub(super) enum Save {
     #[default]
     None,
-    /// It is still to be made.
+    /// The save file is locked, and has yet to be created.
     New(LockFile),
     Open,
-    /// It cannot be used. If there is a path, it may be tried again later.
+    /// The save file cannot be used. If there is a path, it may be retried later.
     Refused(StorageError, Option<PathBuf>),
 }
 
 impl Files {
-    /// Opens all that it can, and writes to no file that exists.
+    /// Opens whichever of the files it can, and writes to no existing file. See [`Self::error`] for
+    /// failures.
     pub fn open(save: Option<&Path>, base: Option<Base>) -> Self {
         let mut files = Self::default();
-        let outcome = base.map_or(Ok(()), |base| files.open_base(base, save));
+        let result = base.map_or(Ok(()), |base| files.open_base(base, save));
         // Without its base, a save would get generated ground in place of authored ground.
-        let retry = save.filter(|_| outcome.is_ok()).map(PathBuf::from);
-        let outcome = outcome.and_then(|()| save.map_or(Ok(()), |path| files.open_save(path)));
-        files.error = outcome.err();
+        let retry = save.filter(|_| result.is_ok()).map(PathBuf::from);
+        let result = result.and_then(|()| save.map_or(Ok(()), |path| files.open_save(path)));
+        files.error = result.err();
         if let Some(error) = files.error.clone().filter(|_| save.is_some()) {
             files.save = Save::Refused(error, retry);
         }
         files
     }
 
-    /// No files, for a reason that saving will give.
+    /// Returns an empty set of files. Saving will fail with `error`.
     pub fn refused(error: StorageError) -> Self {
         Self { save: Save::Refused(error.clone(), None), error: Some(error), ..Self::default() }
     }
@@ -81,36 +83,37 @@ impl Files {
         {
             return Err(Fault::InUse.of(name, "cannot be both the base and the save"));
         }
-        let (database, outcome) = open_read_only(&path, name)?;
+        let (database, result) = open_read_only(&path, name)?;
         self.base = Some(database.into());
-        outcome
+        result
     }
 
     fn open_save(&mut self, path: &Path) -> Result<(), StorageError> {
         let refusal = match LockFile::take(path) {
-            Ok(claim) if !path.exists() => {
-                self.save = Save::New(claim);
+            Ok(lock_file) if !path.exists() => {
+                self.save = Save::New(lock_file);
                 return Ok(());
             }
-            Ok(claim) if sqlite::inspect(path, path)? == Condition::Whole => {
-                self.saved = Some(Database::open(&claim.path.clone(), path, Some(claim))?.into());
+            Ok(lock_file) if sqlite::inspect(path, path)? == Integrity::Whole => {
+                self.saved =
+                    Some(Database::open(&lock_file.path.clone(), path, Some(lock_file))?.into());
                 self.save = Save::Open;
                 return Ok(());
             }
             Err(error) if error.fault != Fault::Unwritable || !path.exists() => return Err(error),
-            outcome => outcome.map(drop),
+            result => result.map(drop),
         };
-        let (database, outcome) = open_read_only(path, path)?;
+        let (database, result) = open_read_only(path, path)?;
         self.saved = Some(Database::over(database).into());
-        outcome.and(refusal)
+        result.and(refusal)
     }
 
-    /// What went wrong in opening them.
+    /// Returns the error from opening the files, if there was one.
     pub fn error(&self) -> Option<&StorageError> {
         self.error.as_ref()
     }
 
-    /// Whether the player's file was there, and can be read.
+    /// Returns whether the save file existed and is readable.
     pub fn has_saved_world(&self) -> bool {
         self.saved.is_some()
     }
@@ -119,7 +122,8 @@ impl Files {
         self.saved.iter().chain(&self.base).map(|database| database.header())
     }
 
-    /// The world that they hold, if they hold any: the base's, at the larger of their sizes.
+    /// Returns the header of the stored world, if there is one: the base's if there is a base, with
+    /// horizontal bounds that cover both files.
     pub fn header(&self) -> Option<Header> {
         let mut header = Header::clone(&*self.headers().next_back()?);
         let own = header.bounds;
@@ -128,23 +132,24 @@ impl Files {
         Some(header)
     }
 
-    /// The types that a world needs for reading them. Some may come twice.
+    /// Returns the types that a world needs to read the files. A type may be listed twice.
     pub fn types(&self) -> Vec<TypeInfo> {
         self.headers().flat_map(|header| header.types.types().to_vec()).collect()
     }
 }
 
-/// A file that is cut off is still read as far as it goes, so it gives both a database and an error.
+/// Opens a file read-only. A truncated file is read as far as it goes, so it returns both a
+/// database and an error.
 fn open_read_only(
     path: &Path,
     name: &Path,
 ) -> Result<(Database, Result<(), StorageError>), StorageError> {
-    let outcome = match sqlite::inspect(path, name)? {
-        Condition::Whole => Ok(()),
-        Condition::CutOff => Err(Fault::Damaged.of(name, "is cut off, and cannot be saved to")),
+    let result = match sqlite::inspect(path, name)? {
+        Integrity::Whole => Ok(()),
+        Integrity::Truncated => Err(Fault::Damaged.of(name, "is cut off, and cannot be saved to")),
     };
     match Database::open(path, name, None) {
-        Ok(database) => Ok((database, outcome)),
-        Err(error) => Err(outcome.err().unwrap_or(error)),
+        Ok(database) => Ok((database, result)),
+        Err(error) => Err(result.err().unwrap_or(error)),
     }
 }

@@ -1,7 +1,7 @@
-//! Cells at rest: world files, and the bytes of exported regions. `docs/save-format.md` specifies both.
+//! World files and exported regions. `docs/save-format.md` specifies both.
 //!
-//! Nothing outside this crate knows SQLite. A world opens [`Files`], and then loads and
-//! stores whole chunks through [`ChunkStorage`].
+//! Nothing outside this crate knows SQLite. A world opens [`Files`], and then loads and stores
+//! whole chunks through [`ChunkStorage`].
 
 mod chunk_storage;
 mod database;

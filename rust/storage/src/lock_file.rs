@@ -1,7 +1,7 @@
 //! The sole right to write a world file, among all worlds and processes.
 //!
-//! It is a lock on an empty file beside the world's, which the system lets go of if the process dies.
-//! The world's own file cannot be locked so, since SQLite locks parts of it.
+//! It is a lock on an empty file beside the world's, which the OS releases if the process dies. The
+//! world's own file cannot be locked so, since SQLite locks parts of it.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -9,25 +9,26 @@ use std::path::{Path, PathBuf};
 
 use super::{Fault, StorageError};
 
-/// The endings of the files that go with a world's. Another world would delete one of such a name.
+/// The suffixes of a world's sidecar files. A world may not have such a name, since another world
+/// would delete it.
 const RESERVED: [&str; 5] = ["-wal", "-shm", "-journal", "-lock", "~draft"];
 
-pub struct LockFile {
-    /// Of the world's file, with links followed.
-    pub path: PathBuf,
+pub(crate) struct LockFile {
+    /// The path of the world's file, with links resolved.
+    pub(crate) path: PathBuf,
     lock: File,
 }
 
-/// A file that goes with another, such as `world.quarry-wal`.
-pub fn beside(path: &Path, suffix: &str) -> PathBuf {
+/// Returns the path of a sidecar file, such as `world.quarry-wal`.
+pub(crate) fn sidecar_path(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
 }
 
 impl LockFile {
-    /// Claims a file that need not exist yet, and makes the folders above it.
-    pub fn take(path: &Path) -> Result<Self, StorageError> {
+    /// Locks a world file that need not exist yet, and creates its parent folders.
+    pub(crate) fn take(path: &Path) -> Result<Self, StorageError> {
         let ends_with = |end: &str| path.as_os_str().as_encoded_bytes().ends_with(end.as_bytes());
         if let Some(end) = RESERVED.into_iter().find(|end| ends_with(end)) {
             return Err(Fault::Unreadable.of(path, format_args!("must not end in {end}")));
@@ -44,7 +45,7 @@ impl LockFile {
 
     fn try_take(path: &Path) -> Result<Self, TryLockError> {
         let path = resolve(path).map_err(TryLockError::Error)?;
-        let name = beside(&path, "-lock");
+        let name = sidecar_path(&path, "-lock");
         let lock = File::options().create(true).append(true).read(true).open(&name);
         let lock = lock.map_err(TryLockError::Error)?;
         lock.try_lock()?;
@@ -52,12 +53,12 @@ impl LockFile {
         if !name.exists() {
             return Err(TryLockError::WouldBlock);
         }
-        let claim = Self { path, lock };
-        // SQLite would open a read-only file without a word, and could then never write it.
-        if claim.path.is_file() {
-            File::options().write(true).open(&claim.path).map_err(TryLockError::Error)?;
+        let lock_file = Self { path, lock };
+        // SQLite would open a read-only file with no error, and could then never write it.
+        if lock_file.path.is_file() {
+            File::options().write(true).open(&lock_file.path).map_err(TryLockError::Error)?;
         }
-        Ok(claim)
+        Ok(lock_file)
     }
 }
 
@@ -70,9 +71,10 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
 
 impl Drop for LockFile {
     fn drop(&mut self) {
-        // If it stays, the next claim uses it. One that holds anything is somebody's own.
+        // If removal fails, the next lock reuses the file. A file that is not empty is not
+        // Quarry's, and is kept.
         if self.lock.metadata().is_ok_and(|lock| lock.len() == 0) {
-            let _ = fs::remove_file(beside(&self.path, "-lock"));
+            let _ = fs::remove_file(sidecar_path(&self.path, "-lock"));
         }
     }
 }

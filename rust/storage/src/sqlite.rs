@@ -11,8 +11,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Result, params};
 
-use super::format::{Header, Malformed, record, tile};
-use super::lock_file::beside;
+use super::format::{Header, Malformed, Part, record, tile};
+use super::lock_file::sidecar_path;
 use super::{Fault, StorageError};
 
 /// The version of the format. Each earlier one must still open.
@@ -31,25 +31,26 @@ const MAX_PART_BYTES: i32 = 129 << 20;
 const MAX_RECORD_BYTES: i32 = 1 << 20;
 
 /// A chunk's key, and its record.
-pub type Row = (i64, Vec<u8>);
-/// A tile's key, its version stamp, and its record.
-pub type TileRow = (i64, i64, Vec<u8>);
+pub(crate) type Row = (i64, Vec<u8>);
+/// A far tile's key, its version, and its record.
+pub(crate) type TileRow = (i64, i64, Vec<u8>);
 
-/// What a file's first bytes say of it.
+/// Whether a file is as long as its SQLite header says.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Condition {
+pub(crate) enum Integrity {
     Whole,
-    CutOff,
+    Truncated,
 }
 
-/// Tells a world that this version can read from any other file, and changes neither.
-pub fn inspect(path: &Path, name: &Path) -> Result<Condition, StorageError> {
+/// Checks that a file is a world that this version can read, without modifying it.
+pub(crate) fn inspect(path: &Path, name: &Path) -> Result<Integrity, StorageError> {
     let unreadable = |cause: io::Error| match cause.kind() {
         io::ErrorKind::NotFound => Fault::Missing.of(name, "does not exist"),
         _ => Fault::Unreadable.of(name, format_args!("cannot be read: {cause}")),
     };
-    let (facts, mut first) = (path.metadata().map_err(unreadable)?, Vec::new());
-    if facts.is_file() {
+    let metadata = path.metadata().map_err(unreadable)?;
+    let mut first = Vec::new();
+    if metadata.is_file() {
         File::open(path)
             .and_then(|file| file.take(100).read_to_end(&mut first))
             .map_err(unreadable)?;
@@ -62,9 +63,10 @@ pub fn inspect(path: &Path, name: &Path) -> Result<Condition, StorageError> {
     }
     check_version(number(60), name)?;
     let page_bytes = u64::from(number(16) >> 16);
-    // The newest pages are in the log, if there is one, and SQLite then judges for itself.
-    let is_short = facts.len() < page_bytes * u64::from(number(28)) && !has_log(path);
-    Ok(if is_short { Condition::CutOff } else { Condition::Whole })
+    // The newest pages are in the write-ahead log, if there is one, and SQLite then checks the
+    // length itself.
+    let is_short = metadata.len() < page_bytes * u64::from(number(28)) && !has_log(path);
+    Ok(if is_short { Integrity::Truncated } else { Integrity::Whole })
 }
 
 fn check_version(version: u32, name: &Path) -> Result<(), StorageError> {
@@ -75,7 +77,7 @@ fn check_version(version: u32, name: &Path) -> Result<(), StorageError> {
 }
 
 fn has_log(path: &Path) -> bool {
-    beside(path, "-wal").metadata().is_ok_and(|log| log.len() > 0)
+    sidecar_path(path, "-wal").metadata().is_ok_and(|log| log.len() > 0)
 }
 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
@@ -88,8 +90,8 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     Ok(connection)
 }
 
-/// A connection whose commits are on disk when they return.
-pub fn open(path: &Path) -> Result<Connection> {
+/// Opens a connection whose commits are on disk when they return.
+pub(crate) fn open(path: &Path) -> Result<Connection> {
     let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 8388608",
@@ -97,10 +99,10 @@ pub fn open(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-/// A connection that writes nothing, and reads what there is of a file that is cut off.
-pub fn open_read_only(path: &Path) -> Result<Connection> {
+/// Opens a connection that writes nothing, and reads as much as remains of a truncated file.
+pub(crate) fn open_read_only(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY;
-    if beside(path, "-wal").exists() {
+    if sidecar_path(path, "-wal").exists() {
         return connect(path, flags);
     }
     // An immutable file gets no lock and no log, so it may be in a read-only folder.
@@ -112,11 +114,12 @@ pub fn open_read_only(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-/// A new database with empty tables. With no path, its file has no name and goes when it is closed.
-pub fn create(path: &Path) -> Result<Connection> {
+/// Creates a database with empty tables. With an empty path, it is a temporary file that is deleted
+/// on closing.
+pub(crate) fn create(path: &Path) -> Result<Connection> {
     let connection =
         connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
-    // Nothing counts on it until it is synced and renamed.
+    // Nothing relies on the file until it has been synced and renamed.
     connection.execute_batch("PRAGMA synchronous = OFF")?;
     connection.pragma_update(None, "application_id", i32::from_be_bytes(*APPLICATION_ID))?;
     connection.pragma_update(None, "user_version", VERSION)?;
@@ -124,7 +127,7 @@ pub fn create(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-pub fn read_header(connection: &Connection, name: &Path) -> Result<Header, StorageError> {
+pub(crate) fn read_header(connection: &Connection, name: &Path) -> Result<Header, StorageError> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0));
     check_version(version.map_err(|cause| unreadable(name, &cause))?, name)?;
     Header::decode(|part| read_part(connection, part)).map_err(|cause| match cause {
@@ -133,7 +136,7 @@ pub fn read_header(connection: &Connection, name: &Path) -> Result<Header, Stora
     })
 }
 
-pub fn unreadable(name: &Path, cause: &rusqlite::Error) -> StorageError {
+pub(crate) fn unreadable(name: &Path, cause: &rusqlite::Error) -> StorageError {
     match cause.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
             Fault::Damaged.of(name, format_args!("is damaged: {cause}"))
@@ -142,16 +145,19 @@ pub fn unreadable(name: &Path, cause: &rusqlite::Error) -> StorageError {
     }
 }
 
-pub fn read_part(connection: &Connection, name: &str) -> Option<Vec<u8>> {
+pub(crate) fn read_part(connection: &Connection, name: &str) -> Option<Vec<u8>> {
     connection.query_row("SELECT part FROM header WHERE name = ?", [name], |row| row.get(0)).ok()
 }
 
-pub fn write_part(connection: &Connection, (name, part): &(String, Vec<u8>)) -> Result<()> {
-    connection.execute("REPLACE INTO header VALUES (?, ?)", params![name, part]).map(drop)
+pub(crate) fn write_part(connection: &Connection, part: &Part) -> Result<()> {
+    connection
+        .execute("REPLACE INTO header VALUES (?, ?)", params![part.name, part.bytes])
+        .map(drop)
 }
 
-/// A record that is too long, or is not bytes, comes back empty, which no checksum passes.
-pub fn read_record(connection: &Connection, key: i64) -> Result<Option<Vec<u8>>> {
+/// Reads a chunk's record. One that is too long, or is not a blob, is returned empty, which fails
+/// the checksum.
+pub(crate) fn read_record(connection: &Connection, key: i64) -> Result<Option<Vec<u8>>> {
     let mut query = connection.prepare_cached(
         "SELECT iif(typeof(record) = 'blob' AND length(record) <= ?, record, x'')
          FROM chunks WHERE key = ?",
@@ -159,59 +165,63 @@ pub fn read_record(connection: &Connection, key: i64) -> Result<Option<Vec<u8>>>
     query.query_row(params![MAX_RECORD_BYTES, key], |row| row.get(0)).optional()
 }
 
-pub fn has_record(connection: &Connection, key: i64) -> Result<bool> {
+pub(crate) fn has_record(connection: &Connection, key: i64) -> Result<bool> {
     connection.prepare_cached("SELECT 1 FROM chunks WHERE key = ?")?.exists([key])
 }
 
 /// Stores a record unless the chunk has one.
-pub fn add_record(connection: &Connection, (key, record): (&i64, &Vec<u8>)) -> Result<()> {
+pub(crate) fn add_record(connection: &Connection, key: i64, record: &[u8]) -> Result<()> {
     let mut statement = connection.prepare_cached("INSERT OR IGNORE INTO chunks VALUES (?, ?)")?;
     statement.execute(params![key, record]).map(drop)
 }
 
-/// Stores a record in place of the chunk's old one, which is set aside if it is damaged.
-pub fn replace_record(connection: &Connection, (key, record): &Row) -> Result<()> {
-    if read_record(connection, *key)?.is_some_and(|old| !record::is_intact(*key, &old)) {
+/// Replaces a chunk's record. If the old one is damaged, it is moved to the `damaged` table.
+pub(crate) fn replace_record(connection: &Connection, key: i64, record: &[u8]) -> Result<()> {
+    if read_record(connection, key)?.is_some_and(|old| !record::is_intact(key, &old)) {
         connection.execute("INSERT INTO damaged SELECT * FROM chunks WHERE key = ?", [key])?;
     }
     let mut statement = connection.prepare_cached("REPLACE INTO chunks VALUES (?, ?)")?;
     statement.execute(params![key, record]).map(drop)
 }
 
-/// The keys of the chunks that are stored in some range.
-pub fn keys_in(connection: &Connection, keys: &RangeInclusive<i64>) -> Result<Vec<i64>> {
+/// Returns the keys of the stored chunks in a range.
+pub(crate) fn keys_in(connection: &Connection, keys: &RangeInclusive<i64>) -> Result<Vec<i64>> {
     let mut query =
         connection.prepare_cached("SELECT key FROM chunks WHERE key BETWEEN ? AND ?")?;
     query.query_map([keys.start(), keys.end()], |row| row.get(0))?.collect()
 }
 
-/// A tile's record, if it has this stamp.
-pub fn read_tile(connection: &Connection, key: i64, stamp: i64) -> Result<Option<Vec<u8>>> {
+/// Reads a far tile's record, if it has this version.
+pub(crate) fn read_tile(
+    connection: &Connection,
+    key: i64,
+    version: i64,
+) -> Result<Option<Vec<u8>>> {
     let mut query = connection.prepare_cached(
         "SELECT record FROM tiles WHERE key = ? AND version = ? AND length(record) <= ?",
     )?;
-    query.query_row(params![key, stamp, MAX_RECORD_BYTES], |row| row.get(0)).optional()
+    query.query_row(params![key, version, MAX_RECORD_BYTES], |row| row.get(0)).optional()
 }
 
-/// Removes every tile over some edited chunks, and then stores some that have those edits.
+/// Deletes every far tile over the edited chunks, and then stores `new` tiles that include those
+/// edits.
 ///
-/// Tiles can be made again, so damage among them must not stand in the way of a save.
-pub fn renew_tiles(
+/// Tiles can be rebuilt, so corruption among them must not fail a save.
+pub(crate) fn update_tiles(
     connection: &Connection,
     edited: impl Iterator<Item = i64>,
     new: &[TileRow],
 ) -> Result<()> {
-    let outdated =
-        BTreeSet::from_iter(edited.flat_map(|key| tile::keys_over(record::chunk_at(key))));
+    let stale = BTreeSet::from_iter(edited.flat_map(|key| tile::keys_over(record::chunk_at(key))));
     let run = |statement: &str, values: &[&dyn rusqlite::ToSql]| {
-        let outcome = connection.prepare_cached(statement).and_then(|mut it| it.execute(values));
-        match outcome.as_ref().err().and_then(rusqlite::Error::sqlite_error_code) {
+        let result = connection.prepare_cached(statement).and_then(|mut it| it.execute(values));
+        match result.as_ref().err().and_then(rusqlite::Error::sqlite_error_code) {
             Some(ErrorCode::DatabaseCorrupt) => Ok(()),
-            _ => outcome.map(drop),
+            _ => result.map(drop),
         }
     };
-    outdated.iter().try_for_each(|key| run("DELETE FROM tiles WHERE key = ?", &[key]))?;
-    new.iter().try_for_each(|(key, stamp, it)| {
-        run("REPLACE INTO tiles VALUES (?, ?, ?)", &[key, stamp, it])
+    stale.iter().try_for_each(|key| run("DELETE FROM tiles WHERE key = ?", &[key]))?;
+    new.iter().try_for_each(|(key, version, it)| {
+        run("REPLACE INTO tiles VALUES (?, ?, ?)", &[key, version, it])
     })
 }

@@ -8,22 +8,22 @@ use std::path::Path;
 
 use rusqlite::{Connection, Result};
 
-use super::lock_file::beside;
+use super::lock_file::sidecar_path;
 use super::sqlite;
 
-/// How many ranges of keys are tried in looking for sound pages among damaged ones.
+/// How many ranges of keys [`salvage`] tries in looking for intact pages among damaged ones.
 const MAX_PROBES: usize = 4096;
 
-/// Makes a new file, and has `fill` write into it. It appears whole, or not at all.
-pub fn create(
+/// Creates a world file atomically, with the contents that `fill` writes.
+pub(crate) fn create(
     path: &Path,
     fill: impl FnOnce(&Connection) -> Result<(), Box<dyn Error>>,
 ) -> Result<(), Box<dyn Error>> {
     if path.symlink_metadata().is_ok() {
         return Err("another file has taken its place".into());
     }
-    put(path, |draft| {
-        let mut connection = sqlite::create(draft)?;
+    write_atomically(path, |temporary| {
+        let mut connection = sqlite::create(temporary)?;
         let transaction = connection.transaction()?;
         fill(&transaction)?;
         transaction.commit()?;
@@ -32,51 +32,52 @@ pub fn create(
 }
 
 /// Replaces a file, if there is one, with a compact copy of another, which a world may be writing.
-pub fn replace(path: &Path, source: &Path) -> Result<(), Box<dyn Error>> {
-    put(path, |draft| {
-        let name = draft.to_str().ok_or("its path is not UTF-8")?;
+pub(crate) fn replace(path: &Path, source: &Path) -> Result<(), Box<dyn Error>> {
+    write_atomically(path, |temporary| {
+        let name = temporary.to_str().ok_or("its path is not UTF-8")?;
         sqlite::open(source)?.execute("VACUUM INTO ?", [name])?;
-        Ok(sqlite::open(draft)?)
+        Ok(sqlite::open(temporary)?)
     })
 }
 
-/// Has `make` write a file under another name, and then gives it this one.
-fn put(
+/// Has `make` write a temporary file, and then renames it to `path`.
+fn write_atomically(
     path: &Path,
     make: impl FnOnce(&Path) -> Result<Connection, Box<dyn Error>>,
 ) -> Result<(), Box<dyn Error>> {
-    let clear = |suffixes: [&str; 2]| suffixes.map(|suffix| fs::remove_file(beside(path, suffix)));
-    let drafts = ["~draft", "~draft-journal"];
-    _ = clear(drafts);
-    let draft = &beside(path, drafts[0]);
-    let outcome = (|| {
-        let connection = make(draft)?;
+    let clear =
+        |suffixes: [&str; 2]| suffixes.map(|suffix| fs::remove_file(sidecar_path(path, suffix)));
+    let temporary_suffixes = ["~draft", "~draft-journal"];
+    _ = clear(temporary_suffixes);
+    let temporary = &sidecar_path(path, temporary_suffixes[0]);
+    let result = (|| {
+        let connection = make(temporary)?;
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.close().map_err(|(_, error)| error)?;
-        File::options().write(true).open(draft)?.sync_all()?;
+        File::options().write(true).open(temporary)?.sync_all()?;
         // The log of the last world of this name would be replayed into this one.
         _ = clear(["-wal", "-shm"]);
-        Ok(fs::rename(draft, path)?)
+        Ok(fs::rename(temporary, path)?)
     })();
     // The new name must outlast a power cut too. Windows has no such call, and needs none.
     let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
-    outcome.inspect_err(|_| _ = clear(drafts))
+    result.inspect_err(|_| _ = clear(temporary_suffixes))
 }
 
 /// Copies every record, in place of any that is there.
-pub fn copy(from: &Connection, to: &Connection) -> Result<()> {
+pub(crate) fn copy(from: &Connection, to: &Connection) -> Result<()> {
     let mut keys = from.prepare("SELECT key FROM chunks")?;
     keys.query_map([], |row| row.get(0))?.try_for_each(|key| {
         let key = key?;
-        sqlite::read_record(from, key)?.map_or(Ok(()), |it| sqlite::replace_record(to, &(key, it)))
+        sqlite::read_record(from, key)?.map_or(Ok(()), |it| sqlite::replace_record(to, key, &it))
     })
 }
 
-/// The same for the records that can be read. The others stay in their own file.
+/// Copies the readable records of a damaged database.
 ///
-/// A damaged page ends a scan. So a range of keys is scanned from both ends, and what is left between
-/// is halved and tried again.
-pub fn salvage(from: &Connection, to: &Connection) -> Result<()> {
+/// A damaged page ends a scan. So a range of keys is scanned from both ends, and what is left
+/// between is halved and tried again.
+pub(crate) fn salvage(from: &Connection, to: &Connection) -> Result<()> {
     let mut ranges = VecDeque::from([0..=i64::MAX - 1]);
     for _ in 0..MAX_PROBES {
         let Some(mut keys) = ranges.pop_front() else { break };
@@ -101,7 +102,7 @@ fn scan(
     for key in query.query_map([keys.start(), keys.end()], |row| row.get(0))? {
         let Some(key) = key.ok().filter(|key| keys.contains(key)) else { return Ok(false) };
         if let Ok(Some(record)) = sqlite::read_record(from, key) {
-            sqlite::replace_record(to, &(key, record))?;
+            sqlite::replace_record(to, key, &record)?;
         }
         *keys = if order == "ASC" { key + 1..=*keys.end() } else { *keys.start()..=key - 1 };
     }

@@ -1,4 +1,5 @@
-//! All that decides a world's cells, in a form that outlasts changes to its catalog.
+//! Everything that determines a world's generated cells, in a form that survives changes to its
+//! catalog.
 
 use std::collections::BTreeSet;
 
@@ -7,14 +8,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::Recipe;
 
-/// Which generator this is. Saved worlds get their unedited ground from it, so the cells of a
-/// blueprint must never change. Other cells need a new version, beside the code for this one.
+/// The generator version that new worlds get.
+///
+/// Saved worlds regenerate their unedited ground, so the cells of a blueprint must never change.
+/// Different cells need a new version, selected in [`crate::Generator::from_blueprint`], with the
+/// code of the old ones kept.
 pub const GENERATOR_VERSION: u32 = 1;
 
-/// A seed and a recipe, with the facts about types that the generator goes by.
+/// A generator's complete input: its version, a seed, a recipe, and the facts about types that it
+/// uses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Blueprint {
-    /// All of its bits matter.
+    /// The version of the generator that makes the cells. It is not serialised with the other
+    /// fields: a world file stores it beside them, where it can be read before they are parsed.
+    #[serde(skip)]
+    pub generator_version: u32,
+    /// The world's seed. All 64 bits matter.
     pub seed: u64,
     /// The stages.
     pub recipe: Recipe,
@@ -25,13 +34,15 @@ pub struct Blueprint {
 }
 
 impl Blueprint {
-    /// The lowest layer is `bedrock`, or the catalog's first type if it has none of that name.
+    /// Creates the blueprint of a new world, with the current generator version. The lowest layer
+    /// is `bedrock`, or the catalog's first type if it has none of that name.
     pub fn new(recipe: &Recipe, catalog: &Catalog, seed: u64) -> Self {
         let types = catalog.types();
         let bedrock =
             types.iter().find(|info| info.name == quarry_voxel::BEDROCK).unwrap_or(&types[0]);
         let construction = types.iter().filter(|info| info.kind == Kind::Construction);
         Self {
+            generator_version: GENERATOR_VERSION,
             seed,
             recipe: recipe.clone(),
             bedrock: bedrock.name.clone(),

@@ -1,14 +1,14 @@
-//! A bounded store of values that several chunks need and any thread may work out.
+//! A bounded cache of values that several chunks need and any thread may compute.
 
 use std::collections::VecDeque;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use quarry_jobs::Once;
 use rustc_hash::FxHashMap;
 
-/// Keeps the values that were last made, up to a total weight.
+/// A first-in, first-out cache with a limit on the total weight of its values.
 pub struct Cache<K, V> {
     capacity: usize,
     weigh: fn(&V) -> usize,
@@ -18,7 +18,7 @@ pub struct Cache<K, V> {
 struct State<K, V> {
     entries: FxHashMap<K, V>,
     /// The values that some thread is making.
-    under_way: FxHashMap<K, Arc<Once<V>>>,
+    in_progress: FxHashMap<K, Arc<Once<V>>>,
     oldest_first: VecDeque<(K, usize)>,
     weight: usize,
 }
@@ -27,50 +27,54 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
     pub fn new(capacity: usize, weigh: fn(&V) -> usize) -> Self {
         let state = State {
             entries: FxHashMap::default(),
-            under_way: FxHashMap::default(),
+            in_progress: FxHashMap::default(),
             oldest_first: VecDeque::new(),
             weight: 0,
         };
         Self { capacity, weigh, state: Mutex::new(state) }
     }
 
-    /// The value for a key. Only threads that want the same key wait while it is made.
+    /// Returns the value for a key, calling `make` on a miss. Only threads that want the same key
+    /// wait for it.
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
         let entry = {
-            let mut state = self.lock();
+            let mut state = self.state.lock();
             if let Some(value) = state.entries.get(&key) {
                 return value.clone();
             }
-            state.under_way.entry(key).or_default().clone()
+            state.in_progress.entry(key).or_default().clone()
         };
-        entry.get_or_init(|| self.keep(key, make())).clone()
+        entry.get_or_init(|| self.insert(key, make())).clone()
     }
 
-    /// Shows `visit` the value of each key, in order. One lock does for a run of those that are there.
+    /// Calls `visit` with the value of each key, in order. A run of hits takes the lock once.
     pub fn visit(
         &self,
         keys: impl Iterator<Item = K>,
         make: impl Fn(K) -> V,
         mut visit: impl FnMut(&V),
     ) {
-        let mut held = None;
-        keys.for_each(|key| match held.get_or_insert_with(|| self.lock()).entries.get(&key) {
-            Some(value) => visit(value),
-            None => {
-                held = None;
-                visit(&self.get(key, || make(key)));
+        let mut guard = None;
+        keys.for_each(|key| {
+            match guard.get_or_insert_with(|| self.state.lock()).entries.get(&key) {
+                Some(value) => visit(value),
+                None => {
+                    guard = None;
+                    visit(&self.get(key, || make(key)));
+                }
             }
         });
     }
 
-    /// The value for a key, if it is there.
+    /// Returns the value for a key, if it is cached.
     pub fn find(&self, key: &K) -> Option<V> {
-        self.lock().entries.get(key).cloned()
+        self.state.lock().entries.get(key).cloned()
     }
 
-    fn keep(&self, key: K, value: V) -> V {
-        let (weight, mut state) = ((self.weigh)(&value), self.lock());
-        state.under_way.remove(&key);
+    fn insert(&self, key: K, value: V) -> V {
+        let weight = (self.weigh)(&value);
+        let mut state = self.state.lock();
+        state.in_progress.remove(&key);
         state.entries.insert(key, value.clone());
         state.oldest_first.push_back((key, weight));
         state.weight += weight;
@@ -83,21 +87,17 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
         value
     }
 
-    /// Forgets the values of other keys.
+    /// Evicts the values whose keys fail `is_wanted`.
     pub fn retain(&self, is_wanted: impl Fn(&K) -> bool) {
-        let mut state = self.lock();
+        let mut state = self.state.lock();
         state.entries.retain(|key, _| is_wanted(key));
         state.oldest_first.retain(|(key, _)| is_wanted(key));
         state.weight = state.oldest_first.iter().map(|(_, weight)| weight).sum();
     }
 
-    /// The weight of all that it holds.
+    /// Returns the total weight of the cached values.
     pub fn weight(&self) -> usize {
-        self.lock().weight
-    }
-
-    fn lock(&self) -> MutexGuard<'_, State<K, V>> {
-        self.state.lock()
+        self.state.lock().weight
     }
 }
 

@@ -1,4 +1,4 @@
-//! A recipe, made ready to run for one seed, and the two steps that follow every recipe.
+//! The generator: a blueprint's stages, followed by the bedrock clamp and the mip chain.
 
 use fearless_simd::Level;
 use glam::{IVec2, IVec3};
@@ -17,7 +17,7 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// The generator of a new world.
+    /// Creates the generator of a new world, with the current generator version.
     pub fn new(
         recipe: &Recipe,
         catalog: &Catalog,
@@ -28,7 +28,8 @@ impl Generator {
         Self::from_blueprint(Blueprint::new(recipe, catalog, seed), catalog, bounds, level)
     }
 
-    /// Checks a recipe and sets up its noise. The catalog only gives types their ids.
+    /// Creates the generator of the blueprint's version, validating the recipe and setting up its
+    /// noise. The catalog only gives types their ids.
     pub fn from_blueprint(
         blueprint: Blueprint,
         catalog: &Catalog,
@@ -38,40 +39,49 @@ impl Generator {
         let context =
             Context { blueprint: blueprint.into(), catalog: catalog.clone().into(), level };
         let bedrock = Cell::full(context.find("the lowest layer", &context.blueprint.bedrock)?);
-        Ok(Self { pipeline: Pipeline::new(&context)?, context, bounds, bedrock })
+        let pipeline = match context.blueprint.generator_version {
+            1 => Pipeline::new(&context)?,
+            unknown => return Err(RecipeError::UnknownVersion(unknown)),
+        };
+        Ok(Self { pipeline, context, bounds, bedrock })
     }
 
-    /// Takes over what another generator has made with the stages that both recipes start with.
+    /// Reuses another generator's cached output for the stages that both recipes start with, if the
+    /// version, seed and types match.
     pub fn inherit(&mut self, old: &Self) {
-        let (own, other) = (self.blueprint(), old.blueprint());
-        let is_alike = own.seed == other.seed && own.construction == other.construction;
+        let own = self.blueprint();
+        let other = old.blueprint();
+        let is_alike = own.generator_version == other.generator_version
+            && own.seed == other.seed
+            && own.construction == other.construction;
         if is_alike && self.catalog() == old.catalog() {
             self.pipeline.inherit(&old.pipeline);
         }
     }
 
-    /// What it was made from.
+    /// Returns the blueprint that the generator was created from.
     pub fn blueprint(&self) -> &Blueprint {
         &self.context.blueprint
     }
 
-    /// A twin for going once over much ground, a row of columns after another. It keeps only what
-    /// neighbours will read, so its memory stays small and warm, and this one's is left alone.
+    /// Returns a generator for a single pass over a large area, row of columns by row. It caches
+    /// only what neighbouring chunks will read, so its memory stays small and warm, and this
+    /// generator's cache is untouched.
     pub fn sweep(&self) -> Self {
         Self { pipeline: self.pipeline.sweep(), context: self.context.clone(), ..*self }
     }
 
-    /// The cells of the world.
+    /// Returns the cells of the world.
     pub fn bounds(&self) -> CellBox {
         self.bounds
     }
 
-    /// The types of the world.
+    /// Returns the types of the world.
     pub fn catalog(&self) -> &Catalog {
         &self.context.catalog
     }
 
-    /// The finished cells of one chunk: after every stage, and the bedrock clamp.
+    /// Generates one chunk: after every stage, and the bedrock clamp.
     ///
     /// Above the world there is air. Below it there is bedrock, which hides its underside from the
     /// meshers. A chunk on its edge is whole, so that growing the world changes nothing in it.
@@ -84,8 +94,8 @@ impl Generator {
         }
         let mut cells = self.pipeline.chunk(chunk);
         let rows_below = |y: i32| (y - own.min.y).clamp(0, CHUNK) as usize * SIDE;
-        let (floor, top) =
-            (0..rows_below(self.bounds.min.y + 1), rows_below(self.bounds.max.y)..ROWS);
+        let floor = 0..rows_below(self.bounds.min.y + 1);
+        let top = rows_below(self.bounds.max.y)..ROWS;
         for (rows, cell) in [(floor, self.bedrock), (top, Cell::EMPTY)] {
             for row in rows {
                 cells.set_row(row, &[cell; SIDE]);
@@ -94,48 +104,52 @@ impl Generator {
         if self.pipeline.is_sweep() { cells } else { cells.shrunk() }
     }
 
-    /// Whether a script failed on a chunk when it was last made, so that it is only a stand-in.
+    /// Returns whether a script failed when a chunk was last generated, so that its cells are only
+    /// a placeholder.
     pub fn has_failed(&self, chunk: IVec3) -> bool {
         self.pipeline.steps().any(|(step, _)| step.has_failed(chunk))
     }
 
-    /// The finished cells of one chunk, and their mip chain.
+    /// Generates one chunk and its mip chain.
     pub fn chunk_with_mips(&self, chunk: IVec3, operator: impl Downsample) -> (Chunk, MipChain) {
         let cells = self.chunk(chunk);
         let mips = MipChain::new(&cells, operator, self.context.level);
         (cells, mips)
     }
 
-    /// The height that terrain stages give the land over a column of chunks, as `[z][x]`, if there are any.
+    /// Returns the surface heights over a column of chunks, as `[z][x]`, or `None` without a
+    /// terrain stage.
     pub fn height_field(&self, column: IVec2) -> Option<Map> {
         let each = self.pipeline.steps().filter_map(|(step, _)| step.height_field(column));
         each.reduce(|first, second| higher(first, &second, |height| height))
     }
 
-    /// A quick guess at the land, if there are terrain stages: its height and the type on top, at the middle of
-    /// each of 32 x 32 squares of some side. It is no downsample, and knows of no other stage.
+    /// Estimates the surface height and top type at the centres of 32 x 32 squares of `side` cells,
+    /// or returns `None` without a terrain stage. This samples the terrain stages alone, and is not
+    /// a downsample.
     pub fn estimate(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
         let each = self.pipeline.steps().filter_map(|(step, _)| step.estimate(first, side));
         each.reduce(|first, second| higher(first, &second, |(height, _)| height))
     }
 
-    /// How many times each stage has run, also for the generators that this one inherited from.
+    /// Returns how many times each stage has run, including in the generators that this one
+    /// inherited from.
     pub fn stage_runs(&self) -> Vec<u64> {
         self.pipeline.steps().map(|(_, runs)| runs).collect()
     }
 
-    /// The memory of the stage outputs that are kept, some of which finished chunks share.
+    /// Returns the memory of the stage outputs that are kept, some of which finished chunks share.
     pub fn cached_bytes(&self) -> usize {
         self.pipeline.cached_bytes()
     }
 
-    /// The definition of each noise field, by name, for references and peers to follow.
+    /// Returns the definition of each noise field, by name, for references and peers to follow.
     pub fn fields(&self) -> Vec<(&'static str, &Fractal)> {
         self.pipeline.steps().flat_map(|(step, _)| step.fields()).collect()
     }
 }
 
-/// The higher of each two values.
+/// Returns the higher of two maps' values at each position.
 fn higher<T: Copy>(mut first: Map<T>, second: &Map<T>, height: fn(T) -> f32) -> Map<T> {
     for (own, &other) in first.as_flattened_mut().iter_mut().zip(second.as_flattened()) {
         *own = if height(other) > height(*own) { other } else { *own };

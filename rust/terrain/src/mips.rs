@@ -9,20 +9,20 @@ pub trait Downsample: Copy {
     /// Joins two values, in any order.
     fn join<S: Simd>(self, a: u16x16<S>, b: u16x16<S>) -> u16x16<S>;
 
-    /// From all eight joined to a density.
+    /// Turns the join of all eight values into a density.
     #[inline(always)]
     fn finish<S: Simd>(self, joined: u16x16<S>) -> u16x16<S> {
         joined
     }
 }
 
-/// Their mean, rounded, which keeps the surface where it is.
+/// Downsamples to the rounded mean density, which keeps the surface where it is.
 #[derive(Clone, Copy, Default)]
 pub struct Average;
-/// The least, so that a coarse cell is solid only if all of it is.
+/// Downsamples to the lowest density, so that a coarse cell is solid only if all of it is.
 #[derive(Clone, Copy)]
 pub struct Min;
-/// The greatest, so that a coarse cell is solid if any of it is.
+/// Downsamples to the highest density, so that a coarse cell is solid if any of it is.
 #[derive(Clone, Copy)]
 pub struct Max;
 
@@ -62,7 +62,8 @@ const LEVELS: usize = SIDE.ilog2() as usize;
 
 enum Levels {
     Uniform(Cell),
-    /// Level after level, each by y and then z. One with a side under 16 uses the start of each row.
+    /// Level after level, each by y and then z. One with a side under 16 uses the start of each
+    /// row.
     Rows(Vec<Row>),
 }
 
@@ -84,7 +85,7 @@ impl MipChain {
         Self(Levels::Rows(rows))
     }
 
-    /// One cell of a level from 1 to 5.
+    /// Returns one cell of a level from 1 to 5.
     pub fn get(&self, level: usize, cell: UVec3) -> Cell {
         let cell = cell.as_usizevec3();
         match &self.0 {
@@ -102,7 +103,7 @@ fn first_row(level: usize) -> usize {
     (1..level).map(|finer| (SIDE >> finer).pow(2)).sum()
 }
 
-/// The four finer rows of a coarse one, the upper pair first.
+/// Returns the four finer rows of a coarse one, the upper pair first.
 #[inline(always)]
 fn finer_rows(at: usize, side: usize) -> [usize; 4] {
     let first = at / side * 4 * side + at % side * 2;
@@ -132,9 +133,11 @@ fn first_level<S: Simd>(simd: S, cells: &Chunk, operator: impl Downsample, rows:
 
 #[inline(always)]
 fn next_level<S: Simd>(simd: S, level: usize, operator: impl Downsample, rows: &mut Vec<Row>) {
-    let (side, first) = (SIDE >> level, first_row(level - 1));
+    let side = SIDE >> level;
+    let first = first_row(level - 1);
     for at in 0..side * side {
-        let (mut densities, mut types) = ([[0; SIDE]; 4], [[AIR; SIDE]; 4]);
+        let mut densities = [[0; SIDE]; 4];
+        let mut types = [[AIR; SIDE]; 4];
         for (index, finer) in finer_rows(at, side).into_iter().enumerate() {
             densities[index][..16].copy_from_slice(&rows[first + finer].0);
             types[index][..16].copy_from_slice(&rows[first + finer].1);
@@ -143,7 +146,7 @@ fn next_level<S: Simd>(simd: S, level: usize, operator: impl Downsample, rows: &
     }
 }
 
-/// One row from four.
+/// Downsamples four rows to one.
 #[inline(always)]
 fn halve<S: Simd>(
     simd: S,
@@ -152,7 +155,8 @@ fn halve<S: Simd>(
     types: [[TypeId; SIDE]; 4],
 ) -> Row {
     let air = u16x16::splat(simd, AIR);
-    let (mut pairs, mut votes) = ([air; 4], [air; 8]);
+    let mut pairs = [air; 4];
+    let mut votes = [air; 8];
     for index in 0..4 {
         let both: u16x16<S> = u8x32::load_array(simd, densities[index]).bitcast();
         pairs[index] = operator.join(both & 0xff, both >> 8);
@@ -167,19 +171,21 @@ fn halve<S: Simd>(
     (bytes, type_id.to_array())
 }
 
-/// In each lane, the commonest type that is not air, and the first of those that tie.
+/// Returns the commonest solid type in each lane. The first wins a tie.
 #[inline(always)]
 fn commonest<S: Simd>(types: [u16x16<S>; 8]) -> u16x16<S> {
     let zero = u16x16::splat(types[0].token(), 0);
-    let (mut best, mut most) = (zero, zero);
+    let mut best = zero;
+    let mut most = zero;
     for (index, &candidate) in types.iter().enumerate() {
-        // Only the first of its kind counts them all, and only that one needs to.
+        // Only a type's first occurrence gets its full count, and only that one needs it.
         let mut count = zero + 1;
         for &later in &types[index + 1..] {
             count -= later.simd_eq(candidate).select(!zero, zero);
         }
         let count = candidate.simd_eq(AIR).select(zero, count);
-        (best, most) = (count.simd_le(most).select(best, candidate), most.max(count));
+        best = count.simd_le(most).select(best, candidate);
+        most = most.max(count);
     }
     best
 }

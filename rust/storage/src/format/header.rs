@@ -1,4 +1,4 @@
-//! What a world file says about its world, in a few named parts.
+//! A world file's header: a few named parts that describe its world.
 
 use glam::IVec3;
 use quarry_terrain::{Blueprint, GENERATOR_VERSION, Generator, HeightMap, Script, Stage};
@@ -9,24 +9,36 @@ use serde::{Deserialize, Serialize};
 
 use super::wire::{self, Cursor, Malformed};
 
-/// Parsing takes many times the memory of the text.
+/// The limit on a JSON part, since parsing takes many times the memory of the text.
 const MAX_JSON_BYTES: usize = 16 << 20;
 
 /// A part's name, and its bytes.
-pub type Part = (String, Vec<u8>);
+#[derive(Clone)]
+pub(crate) struct Part {
+    pub(crate) name: String,
+    pub(crate) bytes: Vec<u8>,
+}
 
-/// How to make the chunks that a file lacks, and how to read those that it has.
+impl Part {
+    /// Creates a part from its body, appending a checksum that also covers the name.
+    pub(super) fn sealed(name: String, body: Vec<u8>) -> Self {
+        Self { bytes: wire::seal(name.as_bytes(), body), name }
+    }
+}
+
+/// A stored world's definition: how to generate the chunks that its file lacks, and how to read
+/// those that it has.
 #[derive(Clone, Debug)]
 pub struct Header {
-    /// Its script stages have names, and no scripts.
+    /// The generator's input. Script stages have names, but no scripts.
     pub blueprint: Blueprint,
     /// The cells of the world.
     pub bounds: CellBox,
-    /// The types that its records can have. The list only ever grows, so their ids hold.
+    /// The types that records can contain. The list only ever grows, so their ids are stable.
     pub types: Catalog,
 }
 
-/// The part that is written once.
+/// The header part that is written once.
 #[derive(Serialize, Deserialize)]
 struct Origin<B> {
     generator: u32,
@@ -35,7 +47,7 @@ struct Origin<B> {
     height_maps: Vec<usize>,
 }
 
-/// The part that can change.
+/// The header part that can change: the bounds and the types.
 #[derive(Serialize, Deserialize)]
 struct State {
     from: [i32; 3],
@@ -52,33 +64,37 @@ struct Type {
 impl Header {
     /// Returns the header of the world that a generator makes.
     pub fn of(generator: &Generator) -> Self {
-        let (blueprint, types) = (generator.blueprint().clone(), generator.catalog().clone());
+        let blueprint = generator.blueprint().clone();
+        let types = generator.catalog().clone();
         Self { blueprint, bounds: generator.bounds(), types }
     }
 
-    /// The parts that never change.
-    pub fn encode_origin(&self) -> Result<Vec<Part>, Malformed> {
-        let (mut blueprint, mut height_maps, mut parts) = (self.blueprint.clone(), vec![], vec![]);
+    /// Encodes the parts that never change: the origin, and then the height maps.
+    pub(crate) fn encode_origin(&self) -> Result<Vec<Part>, Malformed> {
+        let mut blueprint = self.blueprint.clone();
+        let mut height_maps = vec![];
+        let mut parts = vec![];
         for (index, stage) in blueprint.recipe.stages.iter_mut().enumerate() {
             if let Some(map) = height_map(stage).and_then(Option::take) {
                 let samples = map.samples().iter().flat_map(|sample| sample.to_le_bytes());
                 let bytes = (map.width() as u32).to_le_bytes().into_iter().chain(samples);
-                parts.push(part(format!("height_map/{index}"), bytes.collect()));
+                parts.push(Part::sealed(format!("height_map/{index}"), bytes.collect()));
                 height_maps.push(index);
             }
         }
-        let origin = Origin { generator: GENERATOR_VERSION, blueprint, height_maps };
+        let origin = Origin { generator: blueprint.generator_version, blueprint, height_maps };
         parts.insert(0, json_part("origin", &origin)?);
         Ok(parts)
     }
 
-    /// The part with the bounds and the types.
-    pub fn encode_state(&self) -> Result<Part, Malformed> {
+    /// Encodes the part with the bounds and the types.
+    pub(crate) fn encode_state(&self) -> Result<Part, Malformed> {
         let stored = |info: &TypeInfo| Type {
             name: info.name.clone(),
             construction: info.kind == Kind::Construction,
         };
-        let (from, to) = (self.bounds.min.into(), self.bounds.max.into());
+        let from = self.bounds.min.into();
+        let to = self.bounds.max.into();
         json_part(
             "state",
             &State { from, to, types: self.types.types().iter().map(stored).collect() },
@@ -86,7 +102,7 @@ impl Header {
     }
 
     /// Reads the parts that `part` gives by name, and checks that a world can be made from them.
-    pub fn decode(mut part: impl FnMut(&str) -> Option<Vec<u8>>) -> Result<Self, Malformed> {
+    pub(crate) fn decode(mut part: impl FnMut(&str) -> Option<Vec<u8>>) -> Result<Self, Malformed> {
         let mut body = |name: &str| {
             let mut bytes = part(name).ok_or(Malformed::Has("a part missing"))?;
             bytes.truncate(wire::unseal(name.as_bytes(), &bytes)?.len());
@@ -99,6 +115,8 @@ impl Header {
             return Err(Malformed::Newer("generator", generator, GENERATOR_VERSION));
         }
         let Origin::<Blueprint> { mut blueprint, height_maps, .. } = parse(&text)?;
+        // Versions count from 1, and a file that says 0 is read as version 1.
+        blueprint.generator_version = generator.max(1);
         let State { from, to, types } = parse(&body("state")?)?;
         for (index, stage) in blueprint.recipe.stages.iter_mut().enumerate() {
             if let Some(map) = height_map(stage).filter(|_| height_maps.contains(&index)) {
@@ -138,14 +156,9 @@ fn decode_height_map(bytes: &[u8]) -> Result<HeightMap, Malformed> {
     Ok(HeightMap::new(width, samples.collect()))
 }
 
-fn part(name: String, body: Vec<u8>) -> Part {
-    let sealed = wire::seal(name.as_bytes(), body);
-    (name, sealed)
-}
-
 fn json_part(name: &str, value: &impl Serialize) -> Result<Part, Malformed> {
     let text = serde_json::to_vec(value).map_err(invalid)?;
-    check_length(&text).map(|()| part(name.into(), text))
+    check_length(&text).map(|()| Part::sealed(name.into(), text))
 }
 
 fn parse<T: DeserializeOwned>(text: &[u8]) -> Result<T, Malformed> {

@@ -1,21 +1,22 @@
-//! Values to bytes and back, with no input or output. A decoder trusts no size that it reads.
+//! Encoding and decoding of the saved formats, with no I/O. A decoder trusts no size that it reads.
 
 mod header;
 mod planes;
-pub mod record;
+pub(crate) mod record;
 mod region;
-pub mod tile;
-pub mod unchecked;
+pub(crate) mod tile;
+pub(crate) mod unchecked;
 mod wire;
 
 use glam::IVec3;
 
 pub use header::Header;
+pub(crate) use header::Part;
 pub use region::RegionData;
 pub use wire::Malformed;
 
-/// Gives bytes to the decoder that the first one picks, with a checksum that holds. Returns whether
-/// they were taken. This is for fuzzing.
+/// Decodes arbitrary bytes, for fuzzing. The first byte selects a decoder, which gets the rest with
+/// a valid checksum. Returns whether it accepted them.
 pub fn decode_anything(bytes: &[u8]) -> bool {
     let Some((choice, body)) = bytes.split_first() else { return false };
     let sealed = |label: &[u8]| wire::seal(label, body.into());

@@ -1,4 +1,4 @@
-//! Cells as planes of one byte each, which are compressed apart, and a list of their damage.
+//! Cells as byte planes, which are compressed separately, and a list of their damage.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -8,40 +8,41 @@ use zstd::bulk::{Compressor, Decompressor};
 
 use super::wire::{Cursor, Malformed, put_counted};
 
-/// Density, and a type's low and high byte. A plane's id is its place here.
+/// The number of byte planes: density, and the type's low and high bytes. A plane's id is its index
+/// in that order.
 const PLANES: usize = 3;
-/// The id after those.
+/// The id of the damage list, which follows the byte planes.
 const DAMAGE: u8 = 3;
 
 const RUNS: u8 = 0;
 const ZSTD: u8 = 1;
 const PAIRS: u8 = 2;
 const ZSTD_LEVEL: i32 = 1;
-/// A count and a value.
+/// The size of an encoded run: a count and a value.
 const RUN_BYTES: usize = 5;
 /// With more runs than this, zstd is smaller.
 const MAX_RUNS: usize = 12;
 
 thread_local! {
-    static CODER: RefCell<(Compressor<'static>, Decompressor<'static>)> = RefCell::default();
+    static ZSTD_CONTEXTS: RefCell<(Compressor<'static>, Decompressor<'static>)> = RefCell::default();
 }
 
 /// The cells of a box: x fastest, then z, then y.
-pub struct Planes {
+pub(super) struct Planes {
     bytes: [Vec<u8>; PLANES],
-    /// By their place, those that have any.
-    pub damage: BTreeMap<usize, Damage>,
+    /// The damaged cells, by index.
+    pub(super) damage: BTreeMap<usize, Damage>,
 }
 
 impl Planes {
-    /// This many empty cells.
-    pub fn new(cells: usize) -> Self {
+    /// Creates planes of `cells` empty cells.
+    pub(super) fn new(cells: usize) -> Self {
         Self { bytes: [(); PLANES].map(|()| vec![0; cells]), damage: BTreeMap::new() }
     }
 
     /// Sets a run of cells.
     #[inline]
-    pub fn set(&mut self, first: usize, densities: &[u8], types: &[TypeId]) {
+    pub(super) fn set(&mut self, first: usize, densities: &[u8], types: &[TypeId]) {
         let [density, low, high] =
             self.bytes.each_mut().map(|p| &mut p[first..][..densities.len()]);
         density.copy_from_slice(densities);
@@ -50,24 +51,29 @@ impl Planes {
         }
     }
 
-    /// The densities and types of a run of cells.
+    /// Returns the densities and types of a run of cells.
     #[inline]
-    pub fn get<const N: usize>(&self, first: usize) -> ([u8; N], [TypeId; N]) {
+    pub(super) fn get<const N: usize>(&self, first: usize) -> ([u8; N], [TypeId; N]) {
         let run = |plane: usize| &self.bytes[plane][first..][..N];
-        let (density, low, high) = (run(0), run(1), run(2));
+        let density = run(0);
+        let low = run(1);
+        let high = run(2);
         let type_at = |x| TypeId::from(low[x]) | TypeId::from(high[x]) << 8;
         (std::array::from_fn(|x| density[x]), std::array::from_fn(type_at))
     }
 
     /// Returns the densities, the types as `ids[type]`, and the damage.
-    pub fn into_channels(self, ids: &[TypeId]) -> (Vec<u8>, Vec<TypeId>, BTreeMap<usize, Damage>) {
+    pub(super) fn into_channels(
+        self,
+        ids: &[TypeId],
+    ) -> (Vec<u8>, Vec<TypeId>, BTreeMap<usize, Damage>) {
         let [densities, low, high] = self.bytes;
         let id = |(low, high)| ids[usize::from(TypeId::from_le_bytes([low, high]))];
         (densities, low.into_iter().zip(high).map(id).collect(), self.damage)
     }
 
     /// Appends each plane that is not all zero.
-    pub fn encode(&self, out: &mut Vec<u8>) {
+    pub(super) fn encode(&self, out: &mut Vec<u8>) {
         for (id, plane) in (0..).zip(&self.bytes) {
             match runs(plane) {
                 Some(runs) => put_runs(out, id, &runs),
@@ -84,8 +90,8 @@ impl Planes {
         }
     }
 
-    /// The same for cells that are all alike, and have no damage.
-    pub fn encode_uniform(cells: usize, density: u8, type_id: TypeId, out: &mut Vec<u8>) {
+    /// Appends the planes of `cells` identical, undamaged cells.
+    pub(super) fn encode_uniform(cells: usize, density: u8, type_id: TypeId, out: &mut Vec<u8>) {
         let [low, high] = type_id.to_le_bytes();
         (0..)
             .zip([density, low, high])
@@ -101,7 +107,7 @@ fn put_runs(out: &mut Vec<u8>, id: u8, runs: &[(usize, u8)]) {
     }
 }
 
-/// The count and value of each run, if they are few.
+/// Returns the count and value of each run, if there are at most [`MAX_RUNS`].
 fn runs(mut plane: &[u8]) -> Option<Vec<(usize, u8)>> {
     let mut runs = Vec::new();
     while let Some(&value) = plane.first() {
@@ -113,26 +119,30 @@ fn runs(mut plane: &[u8]) -> Option<Vec<(usize, u8)>> {
     Some(runs)
 }
 
-pub fn compress(plane: &[u8]) -> Vec<u8> {
-    let outcome = CODER.with_borrow_mut(|(coder, _)| {
+pub(super) fn compress(plane: &[u8]) -> Vec<u8> {
+    let result = ZSTD_CONTEXTS.with_borrow_mut(|(coder, _)| {
         coder.set_compression_level(ZSTD_LEVEL)?;
         coder.compress(plane)
     });
-    outcome.expect("zstd fails only without memory")
+    result.expect("zstd fails only without memory")
 }
 
-/// Planes as they were stored, each with its codec.
-pub struct Stored<'a> {
-    /// By id.
+/// Encoded planes, each with its codec.
+pub(super) struct EncodedPlanes<'a> {
+    /// The codec and bytes of each plane, by id.
     planes: [Option<(u8, &'a [u8])>; PLANES + 1],
     cells: usize,
-    /// No type is above this.
+    /// The highest valid type id.
     last_type: usize,
 }
 
-impl<'a> Stored<'a> {
-    /// Finds the planes in all the bytes that are left.
-    pub fn find(mut bytes: Cursor<'a>, cells: usize, last_type: usize) -> Result<Self, Malformed> {
+impl<'a> EncodedPlanes<'a> {
+    /// Splits the remaining bytes into planes, without decompressing them.
+    pub(super) fn find(
+        mut bytes: Cursor<'a>,
+        cells: usize,
+        last_type: usize,
+    ) -> Result<Self, Malformed> {
         let mut planes = [None; PLANES + 1];
         while !bytes.0.is_empty() {
             let [id, codec] = bytes.array()?;
@@ -143,8 +153,8 @@ impl<'a> Stored<'a> {
         Ok(Self { planes, cells, last_type })
     }
 
-    /// The density and type of every cell, if they are stored as one.
-    pub fn uniform(&self) -> Option<(u8, TypeId)> {
+    /// Returns the density and type of every cell, if they are stored as a single run.
+    pub(super) fn uniform(&self) -> Option<(u8, TypeId)> {
         let [density, low, high, None] = self.planes else { return None };
         let [density, low, high] = [density, low, high].map(|plane| match plane {
             None => Some(0),
@@ -153,17 +163,18 @@ impl<'a> Stored<'a> {
             }
             Some(_) => None,
         });
-        let (density, type_id) = (density?, TypeId::from_le_bytes([low?, high?]));
+        let density = density?;
+        let type_id = TypeId::from_le_bytes([low?, high?]);
         self.is_valid(density, type_id).then_some((density, type_id))
     }
 
-    pub fn unpack(&self) -> Result<Planes, Malformed> {
+    pub(super) fn unpack(&self) -> Result<Planes, Malformed> {
         let mut planes = Planes::new(self.cells);
         for (plane, stored) in planes.bytes.iter_mut().zip(self.planes) {
             let is_filled = match stored {
                 None => true,
                 Some((RUNS, runs)) => fill_with_runs(runs, plane).is_some(),
-                Some((ZSTD, frame)) => CODER
+                Some((ZSTD, frame)) => ZSTD_CONTEXTS
                     .with_borrow_mut(|(_, coder)| coder.decompress_to_buffer(frame, &mut plane[..]))
                     .is_ok_and(|count| count == self.cells),
                 Some(_) => return Err(Malformed::Has("an unknown codec")),
@@ -190,18 +201,25 @@ impl<'a> Stored<'a> {
         Ok(planes)
     }
 
+    /// Returns whether a cell is well formed: solid exactly when it has a type, and of a known
+    /// type.
     #[inline(always)]
     fn is_valid(&self, density: u8, type_id: TypeId) -> bool {
         let last = self.last_type.min(TypeId::MAX.into()) as TypeId;
-        ((density >= SOLID) == (type_id != AIR)) & (type_id <= last)
+        let is_solid = density >= SOLID;
+        let has_type = type_id != AIR;
+        (is_solid == has_type) & (type_id <= last)
     }
 }
 
-/// Each pair is the place of a solid cell, after the one before, and some damage that it can have.
+/// Decodes the damage list. Each pair is the index of a solid cell, in ascending order, and its
+/// non-zero damage.
 fn read_damage(pairs: &[u8], densities: &[u8]) -> Option<BTreeMap<usize, Damage>> {
-    let (mut pairs, mut all) = (Cursor(pairs), BTreeMap::new());
+    let mut pairs = Cursor(pairs);
+    let mut all = BTreeMap::new();
     while !pairs.0.is_empty() {
-        let (at, damage) = (pairs.u32().ok()? as usize, Damage::from_bits(pairs.u32().ok()?)?);
+        let at = pairs.u32().ok()? as usize;
+        let damage = Damage::from_bits(pairs.u32().ok()?)?;
         let is_next = all.last_key_value().is_none_or(|(&last, _)| last < at);
         (is_next && *densities.get(at)? >= SOLID && damage != Damage::NONE).then_some(())?;
         all.insert(at, damage);

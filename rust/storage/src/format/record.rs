@@ -3,27 +3,27 @@
 use glam::IVec3;
 use quarry_voxel::{CHUNK, Cell, Chunk, HORIZONTAL_LIMIT, ROWS, SIDE, TypeId, VERTICAL_LIMIT};
 
-use super::planes::{Planes, Stored};
+use super::planes::{EncodedPlanes, Planes};
 use super::wire::{self, Cursor, Malformed};
 
 const CELLS: usize = ROWS * SIDE;
 const MIDDLE: IVec3 =
     IVec3::new(HORIZONTAL_LIMIT / CHUNK, VERTICAL_LIMIT / CHUNK, HORIZONTAL_LIMIT / CHUNK);
 
-/// Where a chunk within the limits is stored. A column's keys follow each other.
-pub fn key(chunk: IVec3) -> i64 {
+/// Returns the database key of a chunk within the world limits. A column's keys are consecutive.
+pub(crate) fn key(chunk: IVec3) -> i64 {
     let place = (chunk + MIDDLE).as_i64vec3();
     place.z << 36 | place.x << 12 | place.y
 }
 
-/// The chunk that is stored there.
-pub fn chunk_at(key: i64) -> IVec3 {
+/// Returns the chunk coordinate for a database key.
+pub(crate) fn chunk_at(key: i64) -> IVec3 {
     IVec3::new((key >> 12 & 0xff_ffff) as i32, (key & 0xfff) as i32, (key >> 36 & 0xff_ffff) as i32)
         - MIDDLE
 }
 
-/// A chunk's record, in which each type is `ids[type]`.
-pub fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
+/// Encodes a chunk's record, storing each type as `ids[type]`.
+pub(crate) fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
     let mut record = Vec::new();
     if let Some(cell) = chunk.uniform().filter(|_| chunk.damaged().next().is_none()) {
         Planes::encode_uniform(
@@ -33,7 +33,8 @@ pub fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
             &mut record,
         );
     } else {
-        let (mut planes, translate) = (Planes::new(CELLS), translator(ids));
+        let mut planes = Planes::new(CELLS);
+        let translate = translator(ids);
         for row in 0..ROWS {
             planes.set(row * SIDE, &chunk.densities(row), &translate(chunk.types(row)));
         }
@@ -43,14 +44,15 @@ pub fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
     wire::seal(&key.to_le_bytes(), record)
 }
 
-/// A record's chunk, in which each type is `ids[type]`.
-pub fn decode(key: i64, record: &[u8], ids: &[TypeId]) -> Result<Chunk, Malformed> {
+/// Decodes a chunk's record, reading each stored type as `ids[type]`.
+pub(crate) fn decode(key: i64, record: &[u8], ids: &[TypeId]) -> Result<Chunk, Malformed> {
     let body = wire::unseal(&key.to_le_bytes(), record)?;
-    let stored = Stored::find(Cursor(body), CELLS, ids.len() - 1)?;
+    let stored = EncodedPlanes::find(Cursor(body), CELLS, ids.len() - 1)?;
     if let Some((density, type_id)) = stored.uniform() {
         return Ok(Chunk::filled(Cell::new(density, ids[usize::from(type_id)])));
     }
-    let (planes, translate) = (stored.unpack()?, translator(ids));
+    let planes = stored.unpack()?;
+    let translate = translator(ids);
     let mut chunk = Chunk::from_rows(|row| {
         let (densities, types) = planes.get(row * SIDE);
         (densities, translate(types))
@@ -59,8 +61,8 @@ pub fn decode(key: i64, record: &[u8], ids: &[TypeId]) -> Result<Chunk, Malforme
     Ok(chunk)
 }
 
-/// Whether a record's checksum holds.
-pub fn is_intact(key: i64, record: &[u8]) -> bool {
+/// Returns whether a record's checksum is valid.
+pub(crate) fn is_intact(key: i64, record: &[u8]) -> bool {
     wire::unseal(&key.to_le_bytes(), record).is_ok()
 }
 

@@ -1,30 +1,29 @@
-//! A box of cells that stands alone, with the names of its types.
+//! The format of an exported region: a box of cells with the names of its types.
 
 use std::str;
 
 use glam::IVec3;
-use quarry_voxel::{Cell, CellArray, Damage, TypeId};
+use quarry_voxel::{Cell, CellArray, Damage, MAX_BULK_CELLS, TypeId};
 
-use super::planes::{Planes, Stored};
+use super::planes::{EncodedPlanes, Planes};
 use super::wire::{self, Cursor, Malformed, put_counted};
-use quarry_voxel::MAX_BULK_CELLS;
 
 const MAGIC: &[u8; 8] = b"QRREGION";
 const VERSION: u32 = 1;
 
-/// The cells of a box: x fastest, then z, then y.
+/// An exported box of cells, ordered x fastest, then z, then y.
 pub struct RegionData {
-    /// Where its first cell was.
+    /// The world position that the first cell was exported from.
     pub from: IVec3,
     /// Cells along each side.
     pub size: IVec3,
-    /// Its types, whose ids count from 1.
+    /// The names of the region's types, whose ids count from 1.
     pub names: Vec<String>,
     planes: Planes,
 }
 
 impl RegionData {
-    /// Empty cells, up to [`MAX_BULK_CELLS`].
+    /// Creates a region of empty cells, which may number up to [`MAX_BULK_CELLS`].
     pub fn new(from: IVec3, size: IVec3) -> Self {
         let planes = Planes::new(size.as_u64vec3().element_product() as usize);
         Self { from, size, names: Vec::new(), planes }
@@ -40,7 +39,7 @@ impl RegionData {
         self.planes.damage.insert(index, damage);
     }
 
-    /// One cell, whose type is `ids[type]`, and its damage.
+    /// Returns the cell at an index, with its type as `ids[type]`, and its damage.
     pub fn get(&self, index: usize, ids: &[TypeId]) -> (Cell, Damage) {
         let ([density], [type_id]) = self.planes.get(index);
         let damage = self.planes.damage.get(&index).copied().unwrap_or_default();
@@ -53,7 +52,7 @@ impl RegionData {
         CellArray { from, size: self.size, densities, types, damage }
     }
 
-    /// Its bytes.
+    /// Encodes the region.
     pub fn encode(&self) -> Vec<u8> {
         let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
         let corners = [self.from, self.size].map(|corner| corner.to_array());
@@ -64,7 +63,7 @@ impl RegionData {
         wire::seal(&[], bytes)
     }
 
-    /// What some bytes hold, if all of them are sound.
+    /// Decodes and validates a region.
     pub fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
         let rest = bytes.strip_prefix(MAGIC).ok_or(Malformed::Has("no exported region in it"))?;
         let version = Cursor(rest).u32()?;
@@ -75,7 +74,8 @@ impl RegionData {
         body.array::<12>()?;
         let mut vector =
             || Ok(IVec3::new(body.u32()? as i32, body.u32()? as i32, body.u32()? as i32));
-        let (from, size) = (vector()?, vector()?);
+        let from = vector()?;
+        let size = vector()?;
         let cells = size.as_u64vec3().to_array().into_iter().fold(1, u64::saturating_mul);
         let types = body.u32()?;
         if version == 0 || size.min_element() < 0 || cells > MAX_BULK_CELLS || types > 0xffff {
@@ -86,7 +86,7 @@ impl RegionData {
             Err(_) => Err(Malformed::Has("a type name that is not UTF-8")),
         };
         let names = (0..types).map(&mut name).collect::<Result<Vec<_>, _>>()?;
-        let planes = Stored::find(body, cells as usize, names.len())?.unpack()?;
+        let planes = EncodedPlanes::find(body, cells as usize, names.len())?.unpack()?;
         Ok(Self { from, size, names, planes })
     }
 }

@@ -1,63 +1,210 @@
-//! Round trips, and decoders against mutated bytes.
+//! Round trips of each format, and decoders against mutated bytes.
 
-use fastrand::Rng;
-use quarry_mesh::far::{ProxyBox, Texel, Tile};
-use quarry_terrain::{Generator, Recipe};
+use std::path::Path;
+
+use glam::IVec2;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{RngSeed, TestRunner};
+use quarry_mesh::far::{ProxyBox, TEXELS, Texel, Tile, TileKey};
+use quarry_terrain::{GENERATOR_VERSION, Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, Cell, CellBox, Chunk, Damage, ROWS, SIDE, TypeId};
 
 use super::*;
-use quarry_mesh::far::TileKey;
+use crate::sqlite;
 
-/// Runs of any length, of types below `types`.
-fn any_cells(random: &mut Rng, count: usize, types: TypeId) -> Vec<Cell> {
-    let (longest, mut cells) = (1 << random.u32(..18), Vec::new());
-    while cells.len() < count {
-        let cell = Cell::new(random.u8(..), random.u16(..types));
-        cells.resize(cells.len() + random.usize(1..=longest), cell);
-    }
-    cells.truncate(count);
-    cells
+const IDS: [TypeId; 3] = [0, 1, 2];
+const TILE: TileKey = TileKey { level: 2, at: IVec2::ZERO };
+
+/// Checks a property on `cases` values. Every run sees the same values, and writes no file.
+fn check<S: Strategy>(cases: u32, values: S, property: impl Fn(S::Value)) {
+    let config = ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    let result = TestRunner::new(config).run(&values, |value| {
+        property(value);
+        Ok(())
+    });
+    result.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
-fn any_chunk(random: &mut Rng, types: TypeId) -> Chunk {
-    let cells = any_cells(random, ROWS * SIDE, types);
-    let rows = cells.as_chunks::<SIDE>().0;
-    let mut chunk =
-        Chunk::from_rows(|row| (rows[row].map(Cell::density), rows[row].map(Cell::type_id)));
-    for at in (0..cells.len()).step_by(random.usize(1..40_000)).filter(|&at| cells[at].is_solid()) {
-        chunk.set_damage(at, Damage::of_strike(random.f64() * 0.99, 1));
+/// A pattern of runs that repeats to fill any number of cells.
+#[derive(Clone, Debug)]
+struct Runs(Vec<(Cell, usize)>);
+
+impl Runs {
+    /// Generates runs of types below `types`, from single cells to longer than a chunk.
+    fn any(types: TypeId) -> impl Strategy<Value = Self> {
+        let cell = (any::<u8>(), 0..types).prop_map(|(density, id)| Cell::new(density, id));
+        (0..18_u32)
+            .prop_flat_map(move |scale| vec((cell.clone(), 1..=2_usize.pow(scale)), 1..400))
+            .prop_map(Self)
     }
-    chunk
+
+    fn cells(&self, count: usize) -> Vec<Cell> {
+        let runs = self.0.iter().cycle();
+        runs.flat_map(|&(cell, length)| std::iter::repeat_n(cell, length)).take(count).collect()
+    }
 }
 
-fn any_excerpt(random: &mut Rng) -> (RegionData, Vec<Cell>) {
-    let size = IVec3::new(random.i32(0..40), random.i32(0..40), random.i32(0..40));
-    let mut excerpt = RegionData::new(IVec3::new(random.i32(..), -1, random.i32(..)), size);
-    let cells = any_cells(random, size.element_product() as usize, 3);
-    for (at, cell) in cells.iter().enumerate() {
-        excerpt.set(at, &[cell.density()], &[cell.type_id()]);
+#[derive(Clone, Debug)]
+struct ChunkCase {
+    runs: Runs,
+    damage_stride: usize,
+    strikes: Vec<f64>,
+}
+
+impl ChunkCase {
+    fn any(types: TypeId) -> impl Strategy<Value = Self> {
+        (Runs::any(types), 1..40_000_usize, vec(0.0..0.99, 1..16))
+            .prop_map(|(runs, damage_stride, strikes)| Self { runs, damage_stride, strikes })
     }
-    excerpt.names = vec!["石".into(), "a b".into()];
-    (excerpt, cells)
+
+    fn chunk(&self) -> Chunk {
+        let cells = self.runs.cells(ROWS * SIDE);
+        let rows = cells.as_chunks::<SIDE>().0;
+        let mut chunk =
+            Chunk::from_rows(|row| (rows[row].map(Cell::density), rows[row].map(Cell::type_id)));
+        let damaged =
+            (0..cells.len()).step_by(self.damage_stride).filter(|&at| cells[at].is_solid());
+        for (at, &strike) in damaged.zip(self.strikes.iter().cycle()) {
+            chunk.set_damage(at, Damage::of_strike(strike, 1));
+        }
+        chunk
+    }
+}
+
+#[derive(Debug)]
+struct RegionCase {
+    from: IVec3,
+    size: IVec3,
+    runs: Runs,
+}
+
+impl RegionCase {
+    fn any() -> impl Strategy<Value = Self> {
+        (any::<[i32; 3]>(), [0..40, 0..40, 0..40], Runs::any(3))
+            .prop_map(|(from, size, runs)| Self { from: from.into(), size: size.into(), runs })
+    }
+
+    fn cells(&self) -> Vec<Cell> {
+        self.runs.cells(self.size.element_product() as usize)
+    }
+
+    fn region(&self) -> RegionData {
+        let mut region = RegionData::new(self.from, self.size);
+        for (at, cell) in self.cells().iter().enumerate() {
+            region.set(at, &[cell.density()], &[cell.type_id()]);
+        }
+        region.names = vec!["石".into(), "a b".into()];
+        region
+    }
+}
+
+prop_compose! {
+    fn any_texel()(
+        top in any::<i16>(),
+        type_id in 1..3_u16,
+        y in -99..99,
+        side in 1..4,
+        is_foliage in any::<bool>(),
+        volume in any::<u32>(),
+        canopy_cover in any::<u8>(),
+        canopy_height in any::<u8>(),
+    ) -> Texel {
+        let cells = CellBox::sized(IVec3::new(1, y, 0), IVec3::splat(side));
+        Texel {
+            height: i32::from(top) * 16 + 20,
+            tops: [top; 2],
+            ground: type_id,
+            leaves: 3 - type_id,
+            canopy_cover,
+            canopy_height,
+            boxes: [ProxyBox { cells, type_id, is_foliage, volume }].into(),
+        }
+    }
+}
+
+/// Generates tiles in which every fortieth texel is filled.
+fn any_tile() -> impl Strategy<Value = Tile> {
+    vec(any_texel(), (TEXELS as usize).pow(2).div_ceil(40)).prop_map(|texels| {
+        let mut tile = Tile::new(TILE.level);
+        tile.texels.iter_mut().step_by(40).zip(texels).for_each(|(slot, texel)| *slot = texel);
+        tile
+    })
+}
+
+#[derive(Clone, Debug)]
+enum Change {
+    Truncate,
+    Insert(u8),
+    HugeNumber,
+    FlipBit(u8),
+}
+
+/// One change to encoded bytes.
+#[derive(Debug)]
+struct Mutation {
+    change: Change,
+    at: Index,
+    /// Whether the change is within the first 64 bytes, where sizes and ids are.
+    is_near_start: bool,
+}
+
+impl Mutation {
+    fn any() -> impl Strategy<Value = Self> {
+        let change = prop_oneof![
+            1 => Just(Change::Truncate),
+            1 => any::<u8>().prop_map(Change::Insert),
+            1 => Just(Change::HugeNumber),
+            2 => (0..8_u8).prop_map(Change::FlipBit),
+        ];
+        (change, any::<Index>(), any::<bool>()).prop_map(|(change, at, is_near_start)| Self {
+            change,
+            at,
+            is_near_start,
+        })
+    }
+
+    fn apply(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut bytes = bytes.to_vec();
+        let at = self.at.index(if self.is_near_start { bytes.len().min(64) } else { bytes.len() });
+        match self.change {
+            Change::Truncate => bytes.truncate(at),
+            Change::Insert(byte) => bytes.insert(at, byte),
+            Change::HugeNumber => {
+                _ = bytes.splice(at..(at + 4).min(bytes.len()), [!bytes[at], 255, 255, 127])
+            }
+            Change::FlipBit(bit) => bytes[at] ^= 1 << bit,
+        }
+        bytes
+    }
 }
 
 #[test]
 fn a_chunk_reads_back_under_any_numbering() {
-    let mut random = Rng::with_seed(1);
-    for _ in 0..120 {
-        let types = [2, 200, TypeId::MAX][random.usize(..3)];
-        let (chunk, key, mut ids) = (any_chunk(&mut random, types), random.i64(0..), vec![]);
-        ids.extend(0..types);
-        if random.bool() {
-            random.shuffle(&mut ids[1..]);
-        }
-        let mut back = ids.clone();
-        (0..types).zip(&ids).for_each(|(own, &stored)| back[usize::from(stored)] = own);
+    let cases = select(&[2, 200, TypeId::MAX][..]).prop_flat_map(|types| {
+        let solid_ids = Just(Vec::from_iter(1..types));
+        (
+            ChunkCase::any(types),
+            prop_oneof![solid_ids.clone(), solid_ids.prop_shuffle()],
+            0..i64::MAX,
+        )
+    });
+    check(120, cases, |(case, solid_ids, key)| {
+        let chunk = case.chunk();
+        let ids = [vec![0], solid_ids].concat();
+        let mut inverse = ids.clone();
+        (0..TypeId::MAX).zip(&ids).for_each(|(own, &stored)| inverse[usize::from(stored)] = own);
         let bytes = record::encode(key, &chunk, &ids);
-        assert!(record::decode(key, &bytes, &back) == Ok(chunk));
-        assert_eq!(record::decode(key ^ 1, &bytes, &back).err(), Some(Malformed::Checksum));
-    }
+        assert!(record::decode(key, &bytes, &inverse) == Ok(chunk));
+        assert_eq!(record::decode(key ^ 1, &bytes, &inverse).err(), Some(Malformed::Checksum));
+    });
 }
 
 #[test]
@@ -99,100 +246,105 @@ fn keys_differ_and_are_not_negative_up_to_the_limits() {
 }
 
 #[test]
-fn an_excerpt_reads_back() {
-    let mut random = Rng::with_seed(2);
-    for _ in 0..100 {
-        let (excerpt, cells) = any_excerpt(&mut random);
-        let copy = RegionData::decode(&excerpt.encode()).unwrap();
-        assert_eq!(
-            (copy.from, copy.size, &copy.names),
-            (excerpt.from, excerpt.size, &excerpt.names)
-        );
-        assert!(cells.iter().enumerate().all(|(at, &cell)| copy.get(at, &[0, 1, 2]).0 == cell));
-    }
-}
-
-fn mutate(random: &mut Rng, bytes: &[u8]) -> Vec<u8> {
-    let mut bytes = bytes.to_vec();
-    // Sizes and ids are near the start.
-    let reach = if random.bool() { bytes.len() } else { bytes.len().min(64) };
-    let at = random.usize(..reach);
-    match random.u8(..5) {
-        0 => bytes.truncate(at),
-        1 => bytes.insert(at, random.u8(..)),
-        2 => _ = bytes.splice(at..(at + 4).min(bytes.len()), [!bytes[at], 255, 255, 127]),
-        _ => bytes[at] ^= 1 << random.u8(..8),
-    }
-    bytes
-}
-
-const TILE: (TileKey, CellBox) = (TileKey { level: 2, at: glam::IVec2::ZERO }, CellBox::EMPTY);
-
-fn any_tile(random: &mut Rng) -> Tile {
-    let mut tile = Tile::new(2);
-    for texel in tile.texels.iter_mut().step_by(40) {
-        let (top, type_id) = (random.i16(..), random.u16(1..3));
-        let cells =
-            CellBox::sized(IVec3::new(1, random.i32(-99..99), 0), IVec3::splat(random.i32(1..4)));
-        let boxes =
-            [ProxyBox { cells, type_id, is_foliage: random.bool(), volume: random.u32(..) }].into();
-        let (height, canopy_cover, canopy_height) =
-            (i32::from(top) * 16 + 20, random.u8(..), random.u8(..));
-        *texel = Texel {
-            height,
-            tops: [top; 2],
-            ground: type_id,
-            leaves: 3 - type_id,
-            canopy_cover,
-            canopy_height,
-            boxes,
-        };
-    }
-    tile
+fn a_region_reads_back() {
+    check(100, RegionCase::any(), |case| {
+        let region = case.region();
+        let copy = RegionData::decode(&region.encode()).unwrap();
+        assert_eq!((copy.from, copy.size, &copy.names), (region.from, region.size, &region.names));
+        let read = copy.into_cells(case.from, &IDS);
+        assert_eq!(read.densities, Vec::from_iter(case.cells().into_iter().map(Cell::density)));
+        assert_eq!(read.types, Vec::from_iter(case.cells().into_iter().map(Cell::type_id)));
+    });
 }
 
 #[test]
-fn a_tile_comes_back_as_it_was_and_only_in_its_own_place() {
-    let (texels, ids) = (any_tile(&mut Rng::with_seed(2)), [0, 2, 1]);
-    let record = tile::encode(TILE, &texels, &ids);
-    assert_eq!(tile::decode(TILE, &record, &ids), Ok(texels));
-    assert!(tile::decode((TILE.0, CellBox::world(0, 9)), &record, &ids).is_err());
+fn a_tile_reads_back_and_only_within_the_same_bounds() {
+    check(20, any_tile(), |texels| {
+        let ids = [0, 2, 1];
+        let record = tile::encode(TILE, CellBox::EMPTY, &texels, &ids);
+        assert_eq!(tile::decode(TILE, CellBox::EMPTY, &record, &ids), Ok(texels));
+        assert!(tile::decode(TILE, CellBox::world(0, 9), &record, &ids).is_err());
+    });
 }
 
 #[test]
 fn any_change_fails_the_checksum() {
-    let mut random = Rng::with_seed(3);
-    for _ in 0..40 {
-        let chunk = record::encode(7, &any_chunk(&mut random, 3), &[0, 1, 2]);
-        let excerpt = any_excerpt(&mut random).0.encode();
-        for _ in 0..50 {
-            assert!(record::decode(7, &mutate(&mut random, &chunk), &[0, 1, 2]).is_err());
-            assert!(RegionData::decode(&mutate(&mut random, &excerpt)).is_err());
+    let cases = (ChunkCase::any(3), RegionCase::any(), vec(Mutation::any(), 50));
+    check(40, cases, |(chunk, region, mutations)| {
+        let chunk = record::encode(7, &chunk.chunk(), &IDS);
+        let region = region.region().encode();
+        for mutation in mutations {
+            assert!(record::decode(7, &mutation.apply(&chunk), &IDS).is_err(), "{mutation:?}");
+            assert!(RegionData::decode(&mutation.apply(&region)).is_err(), "{mutation:?}");
         }
-    }
+    });
+}
+
+fn without_checksum(sealed: &[u8]) -> Vec<u8> {
+    sealed[..sealed.len() - 4].to_vec()
+}
+
+/// Checks that a decoder of [`decode_anything`] accepts each body, never panics on a mutation
+/// of it, and refuses over half of those mutations.
+fn check_mutations(decoder: u8, bodies: impl Strategy<Value = Vec<u8>>) {
+    let refused = std::cell::Cell::new(0);
+    let accepts = |body: &[u8]| decode_anything(&[&[decoder], body].concat());
+    check(30, (bodies, vec(Mutation::any(), 60)), |(body, mutations)| {
+        assert!(accepts(&body));
+        for mutation in mutations.iter().filter(|_| !body.is_empty()) {
+            refused.update(|count| count + u32::from(!accepts(&mutation.apply(&body))));
+        }
+    });
+    assert!(refused.get() > 900, "decoder {decoder} refused only {}", refused.get());
+}
+
+fn default_header() -> Header {
+    let bounds = CellBox::world(-96, 160);
+    Header::of(
+        &Generator::new(&Recipe::default(), &Catalog::default(), 1, bounds, Level::new()).unwrap(),
+    )
+}
+
+fn header_parts(header: &Header) -> Vec<Part> {
+    [header.encode_origin().unwrap(), vec![header.encode_state().unwrap()]].concat()
 }
 
 #[test]
 fn changes_behind_a_good_checksum_are_refused_or_read_and_never_panic() {
-    let mut random = Rng::with_seed(4);
-    let (catalog, bounds) = (Catalog::default(), CellBox::world(-96, 160));
-    let header =
-        Header::of(&Generator::new(&Recipe::default(), &catalog, 1, bounds, Level::new()).unwrap());
-    let body = |sealed: &[u8]| sealed[..sealed.len() - 4].to_vec();
-    let parts = [header.encode_origin().unwrap().remove(0), header.encode_state().unwrap()];
-    let mut refused = [0; 4];
-    for round in 0..120 {
-        let sample = match round % 4 {
-            0 => body(&record::encode(0, &any_chunk(&mut random, 3), &[0, 1, 2])),
-            1 => body(&any_excerpt(&mut random).0.encode()),
-            3 => body(&tile::encode(TILE, &any_tile(&mut random), &[0, 1, 2])),
-            _ => parts.each_ref().map(|(_, part)| body(part)).join(&0),
-        };
-        let decode = |bytes: &[u8]| decode_anything(&[&[round], bytes].concat());
-        assert!(decode(&sample));
-        for _ in (0..60).filter(|_| !sample.is_empty()) {
-            refused[usize::from(round % 4)] += u32::from(!decode(&mutate(&mut random, &sample)));
-        }
+    let chunks = ChunkCase::any(3).prop_map(|case| record::encode(0, &case.chunk(), &IDS));
+    let regions = RegionCase::any().prop_map(|case| case.region().encode());
+    let tiles = any_tile().prop_map(|texels| tile::encode(TILE, CellBox::EMPTY, &texels, &IDS));
+    let parts = header_parts(&default_header());
+    let header = Vec::from_iter(parts.iter().map(|part| without_checksum(&part.bytes))).join(&0);
+    check_mutations(0, chunks.prop_map(|bytes| without_checksum(&bytes)));
+    check_mutations(1, regions.prop_map(|bytes| without_checksum(&bytes)));
+    check_mutations(2, Just(header));
+    check_mutations(3, tiles.prop_map(|bytes| without_checksum(&bytes)));
+}
+
+#[test]
+fn a_released_header_is_written_back_byte_for_byte() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/format_1.quarry");
+    let connection = sqlite::open_read_only(&path).unwrap();
+    let header = sqlite::read_header(&connection, &path).unwrap();
+    assert_eq!(header.blueprint.generator_version, 1);
+    for part in header_parts(&header) {
+        assert_eq!(sqlite::read_part(&connection, &part.name), Some(part.bytes), "{}", part.name);
     }
-    assert!(refused.iter().all(|&count| count > 900), "{refused:?}");
+}
+
+#[test]
+fn a_header_stores_its_blueprints_generator_version() {
+    let read_back = |version| {
+        let mut header = default_header();
+        header.blueprint.generator_version = version;
+        let parts = header_parts(&header);
+        assert!(parts[0].bytes.starts_with(format!("{{\"generator\":{version},").as_bytes()));
+        let find = |name: &str| Some(parts.iter().find(|part| part.name == name)?.bytes.clone());
+        Header::decode(find).map(|header| header.blueprint.generator_version)
+    };
+    let newer = GENERATOR_VERSION + 1;
+    assert_eq!(read_back(0), Ok(1));
+    assert_eq!(read_back(1), Ok(1));
+    assert_eq!(read_back(newer), Err(Malformed::Newer("generator", newer, GENERATOR_VERSION)));
 }

@@ -1,38 +1,39 @@
-//! One tile of distant terrain in a world file: its key, its version stamp, and its record.
+//! One far tile in a world file: its key, its version and its record.
 
 use glam::{IVec3, Vec3Swizzles};
-use quarry_mesh::far::{HEIGHT_STEPS, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile};
+use quarry_mesh::far::{HEIGHT_STEPS, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile, TileKey};
 use quarry_terrain::Generator;
 use quarry_voxel::{BlockTable, CHUNK, CellBox, LodClass, TypeId, VERTICAL_LIMIT};
 
 use super::wire::{self, Malformed};
-use quarry_mesh::far::TileKey;
 
-/// Any change to what a survey or a halving gives, or to the record, needs a new one.
+/// The far tile format's version. Raise it for any change to downsampling, to merging tiles or to
+/// the record.
 const VERSION: i64 = 1;
 const TEXEL_FIELDS: usize = 8;
 const BOX_FIELDS: usize = 9;
 const COUNT: usize = (TEXELS * TEXELS) as usize;
 const MAX_BYTES: usize = 4 * COUNT * (TEXEL_FIELDS + 2 * MAX_PROXY_BOXES * BOX_FIELDS);
 
-/// Where a tile is stored.
-pub fn key(tile: TileKey) -> i64 {
+/// Returns the database key of a tile.
+pub(crate) fn key(tile: TileKey) -> i64 {
     let place = (tile.at + (1 << 23)).as_i64vec2();
     i64::from(tile.level) << 48 | place.y << 24 | place.x
 }
 
-/// Where the tiles over a chunk are.
-pub fn keys_over(chunk: IVec3) -> impl Iterator<Item = i64> {
+/// Returns the database keys of the tiles that cover a chunk.
+pub(crate) fn keys_over(chunk: IVec3) -> impl Iterator<Item = i64> {
     TileKey::all_over(chunk.xz() * CHUNK).map(key)
 }
 
-/// All that a tile depends on besides its cells: this code, which types are no ground, and the settings of scripts.
-pub fn stamp(generator: &Generator) -> i64 {
+/// Returns a fingerprint of all that a tile depends on besides its cells: [`VERSION`], which types
+/// are not ground, and the settings of scripts.
+pub(crate) fn version(generator: &Generator) -> i64 {
     let catalog = generator.catalog();
-    let stuffs = BlockTable::of(catalog);
+    let blocks = BlockTable::of(catalog);
     let types = (1..=TypeId::MAX)
         .zip(catalog.types())
-        .map(|(id, info)| (info.name.as_bytes(), stuffs.lod_class(id) as u8));
+        .map(|(id, info)| (info.name.as_bytes(), blocks.lod_class(id) as u8));
     let mut types = Vec::from_iter(types.filter(|&(_, class)| class != LodClass::Ground as u8));
     types.sort_unstable();
     let mut bytes = Vec::from_iter(
@@ -44,7 +45,8 @@ pub fn stamp(generator: &Generator) -> i64 {
     VERSION << 32 | i64::from(crc32fast::hash(&bytes))
 }
 
-/// A tile at the world's edge is good only for as long as that stays where it is.
+/// Returns the checksum label of a tile. It includes the clipped box, so that moving the world's
+/// edge invalidates the tiles on it.
 fn label(tile: TileKey, world: CellBox) -> Vec<u8> {
     let cells = tile.cells(world);
     let numbers =
@@ -52,8 +54,8 @@ fn label(tile: TileKey, world: CellBox) -> Vec<u8> {
     numbers.flat_map(i32::to_le_bytes).collect()
 }
 
-/// A tile's record, in which each type is `ids[type]`.
-pub fn encode((key, world): (TileKey, CellBox), tile: &Tile, ids: &[TypeId]) -> Vec<u8> {
+/// Encodes a tile's record, storing each type as `ids[type]`.
+pub(crate) fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) -> Vec<u8> {
     let id = |type_id: TypeId| i32::from(ids[usize::from(type_id)]);
     let texels = tile.texels.iter().map(|texel| {
         let Texel {
@@ -77,7 +79,8 @@ pub fn encode((key, world): (TileKey, CellBox), tile: &Tile, ids: &[TypeId]) -> 
         ]
     });
     let boxes = tile.texels.iter().flat_map(|texel| &texel.boxes).map(|proxy| {
-        let (from, size) = (proxy.cells.min, proxy.cells.size());
+        let from = proxy.cells.min;
+        let size = proxy.cells.size();
         [
             from.x,
             from.y,
@@ -96,7 +99,8 @@ pub fn encode((key, world): (TileKey, CellBox), tile: &Tile, ids: &[TypeId]) -> 
     wire::seal(&label(key, world), super::planes::compress(&bytes))
 }
 
-/// The first field of all, then the second, and so on, which compresses far better.
+/// Appends items field by field (every first field, then every second), which compresses far
+/// better.
 fn put_fields<const N: usize>(items: &[[i32; N]], out: &mut Vec<u8>) {
     (0..N).for_each(|field| items.iter().for_each(|item| out.extend(item[field].to_le_bytes())));
 }
@@ -107,9 +111,10 @@ fn fields<const N: usize>(words: &[[u8; 4]]) -> impl Iterator<Item = [i32; N]> {
         .map(move |at| std::array::from_fn(|field| i32::from_le_bytes(words[field * count + at])))
 }
 
-/// A record's tile, in which each type is `ids[type]`.
-pub fn decode(
-    (key, world): (TileKey, CellBox),
+/// Decodes a tile's record, reading each stored type as `ids[type]`.
+pub(crate) fn decode(
+    key: TileKey,
+    world: CellBox,
     record: &[u8],
     ids: &[TypeId],
 ) -> Result<Tile, Malformed> {
@@ -121,7 +126,7 @@ pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
     let bytes = zstd::bulk::decompress(body, MAX_BYTES).ok()?;
     let (texels, boxes) = bytes.as_chunks().0.split_at_checked(COUNT * TEXEL_FIELDS)?;
     let id = |number: i32| ids.get(usize::try_from(number).ok()?).copied();
-    let room =
+    let limits =
         CellBox::new(IVec3::Y * -VERTICAL_LIMIT, IVec3::splat(1 << level).with_y(VERTICAL_LIMIT));
     let mut boxes = fields::<BOX_FIELDS>(boxes).map(
         |[x, y, z, across, up, along, type_id, foliage, volume]| {
@@ -132,10 +137,11 @@ pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
                 is_foliage: foliage != 0,
                 volume: volume as u32,
             };
-            (!cells.is_empty() && cells.intersection(room) == cells).then_some(proxy)
+            (!cells.is_empty() && cells.intersection(limits) == cells).then_some(proxy)
         },
     );
-    let texel = |[height, low, high, ground, leaves, canopy_cover, canopy_height, count]: [i32; TEXEL_FIELDS]| {
+    let texel = |numbers: [i32; TEXEL_FIELDS]| {
+        let [height, low, high, ground, leaves, canopy_cover, canopy_height, count] = numbers;
         let count = usize::try_from(count).ok().filter(|&count| count <= 2 * MAX_PROXY_BOXES)?;
         let texel = Texel {
             height,
@@ -146,7 +152,8 @@ pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
             canopy_height: canopy_height.try_into().ok()?,
             boxes: (0..count).map(|_| boxes.next()?).collect::<Option<_>>()?,
         };
-        (low <= high && (low..=high + 2).contains(&height.div_euclid(HEIGHT_STEPS))).then_some(texel)
+        (low <= high && (low..=high + 2).contains(&height.div_euclid(HEIGHT_STEPS)))
+            .then_some(texel)
     };
     Some(Tile { level, across: TEXELS, texels: fields(texels).map(texel).collect::<Option<_>>()? })
 }

@@ -1,4 +1,4 @@
-//! The part of a header that says where collapse has yet to be checked.
+//! The header part that lists the boxes whose collapse check is pending.
 
 use glam::IVec3;
 use quarry_voxel::CellBox;
@@ -6,15 +6,16 @@ use quarry_voxel::CellBox;
 use super::header::Part;
 use super::wire;
 
-pub const NAME: &str = "unchecked";
+pub(crate) const NAME: &str = "unchecked";
 
-pub fn encode(boxes: &[CellBox]) -> Part {
+pub(crate) fn encode(boxes: &[CellBox]) -> Part {
     let numbers = boxes.iter().flat_map(|cells| [cells.min, cells.max]).flat_map(<[i32; 3]>::from);
-    (NAME.into(), wire::seal(NAME.as_bytes(), numbers.flat_map(i32::to_le_bytes).collect()))
+    Part::sealed(NAME.into(), numbers.flat_map(i32::to_le_bytes).collect())
 }
 
-/// Each box lies in one chunk. If the part is damaged there are none, and what is loose stands until it is disturbed.
-pub fn decode(part: &[u8]) -> Vec<CellBox> {
+/// Decodes the boxes, each of which lies in one chunk. A damaged part yields none, so unsupported
+/// cells stand until they are disturbed.
+pub(crate) fn decode(part: &[u8]) -> Vec<CellBox> {
     let numbers = wire::unseal(NAME.as_bytes(), part).unwrap_or_default().as_chunks().0;
     let boxes = numbers.as_chunks::<6>().0.iter().map(|six| {
         let six = six.map(i32::from_le_bytes);

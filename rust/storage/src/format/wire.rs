@@ -1,21 +1,21 @@
-//! Checksums, and taking fields off the front of some bytes.
+//! Checksums, and a cursor that reads fields from bytes.
 
-/// Why some bytes cannot be read. It goes on from their name, as in "the chunk is cut short".
+/// Why bytes cannot be decoded. The message follows their name, as in "the chunk is cut short".
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Malformed {
-    /// They are not what was written.
+    /// The checksum does not match.
     #[error("has a bad checksum")]
     Checksum,
-    /// They end too soon.
+    /// The bytes end too soon.
     #[error("is cut short")]
     CutShort,
-    /// They hold something that nothing would write.
+    /// The bytes hold something that no encoder writes.
     #[error("has {0}")]
     Has(&'static str),
-    /// They describe something that cannot be.
+    /// The bytes decode to an invalid value.
     #[error("is invalid: {0}")]
     Invalid(String),
-    /// They need a later version of something.
+    /// The bytes need a later version: of what, the version needed, and the latest supported.
     #[error("is from a newer Quarry: it needs {0} {1}, and this one has {2}")]
     Newer(&'static str, u32, u32),
 }
@@ -28,38 +28,38 @@ fn checksum(label: &[u8], body: &[u8]) -> [u8; 4] {
 }
 
 /// Appends a checksum. The label ties the bytes to the place that they are stored in.
-pub fn seal(label: &[u8], mut body: Vec<u8>) -> Vec<u8> {
+pub(super) fn seal(label: &[u8], mut body: Vec<u8>) -> Vec<u8> {
     body.extend(checksum(label, &body));
     body
 }
 
-pub fn unseal<'a>(label: &[u8], sealed: &'a [u8]) -> Result<&'a [u8], Malformed> {
+pub(super) fn unseal<'a>(label: &[u8], sealed: &'a [u8]) -> Result<&'a [u8], Malformed> {
     let (body, sum) = sealed.split_last_chunk().ok_or(Malformed::CutShort)?;
     if checksum(label, body) == *sum { Ok(body) } else { Err(Malformed::Checksum) }
 }
 
 /// Appends bytes after their count.
-pub fn put_counted(out: &mut Vec<u8>, bytes: &[u8]) {
+pub(super) fn put_counted(out: &mut Vec<u8>, bytes: &[u8]) {
     out.extend((bytes.len() as u32).to_le_bytes());
     out.extend(bytes);
 }
 
 /// The bytes that are left to read.
-pub struct Cursor<'a>(pub &'a [u8]);
+pub(super) struct Cursor<'a>(pub(super) &'a [u8]);
 
 impl<'a> Cursor<'a> {
-    pub fn array<const N: usize>(&mut self) -> Result<[u8; N], Malformed> {
+    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N], Malformed> {
         let (first, rest) = self.0.split_first_chunk().ok_or(Malformed::CutShort)?;
         self.0 = rest;
         Ok(*first)
     }
 
-    pub fn u32(&mut self) -> Result<u32, Malformed> {
+    pub(super) fn u32(&mut self) -> Result<u32, Malformed> {
         self.array().map(u32::from_le_bytes)
     }
 
-    /// What [`put_counted`] wrote.
-    pub fn counted(&mut self) -> Result<&'a [u8], Malformed> {
+    /// Reads bytes that [`put_counted`] wrote.
+    pub(super) fn counted(&mut self) -> Result<&'a [u8], Malformed> {
         let count = self.u32()? as usize;
         self.0.split_off(..count).ok_or(Malformed::CutShort)
     }

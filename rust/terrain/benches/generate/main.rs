@@ -1,5 +1,6 @@
-//! `cargo xtask bench generate`: terrain, caves and strata beside `noise` and `quick-noise`, on chunks
-//! that hold both air and ground, and then whole columns. The last line is the report, as JSON.
+//! `cargo xtask bench generate`: terrain, caves and strata beside `noise` and `quick-noise`, on
+//! chunks that hold both air and ground, and then whole columns. The last line is the report, as
+//! JSON.
 
 mod quick;
 #[path = "../../tests/reference/mod.rs"]
@@ -11,7 +12,7 @@ use cpu_time::ThreadTime;
 use glam::IVec3;
 use quarry_terrain::{Average, Generator, Recipe};
 use quarry_voxel::simd::{self, Level};
-use quarry_voxel::{AIR, Catalog, CellBox};
+use quarry_voxel::{Catalog, CellBox};
 use reference::Reference;
 use serde_json::json;
 
@@ -20,7 +21,7 @@ const ROUNDS: usize = 9;
 /// Whole columns are timed over a square of this side, so that it has every sort of land.
 const SIDE: i32 = 48;
 
-/// A generator with nothing cached.
+/// Returns a generator with nothing cached.
 fn generator(recipe: &Recipe) -> Generator {
     let bounds = CellBox::world(-96, 160);
     Generator::new(recipe, &Catalog::default(), SEED, bounds, Level::new()).expect("it is valid")
@@ -32,12 +33,11 @@ fn microseconds(count: usize, work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64() * 1e6 / count as f64
 }
 
-/// Columns all over the map: the chunks of each that hold both air and ground.
+/// Returns the chunks that hold both air and ground, for columns all over the map.
 fn mixed_chunks(generator: &Generator) -> Vec<Vec<IVec3>> {
     let is_mixed = |at: &IVec3| {
         let cells = generator.chunk(*at);
-        let has =
-            |air| CellBox::of_chunk(*at).iter().any(|c| (cells.get(c).type_id() == AIR) == air);
+        let has = |solid| CellBox::of_chunk(*at).iter().any(|c| cells.get(c).is_solid() == solid);
         has(true) && has(false)
     };
     let column = |i: i32| (-3..5).map(move |y| IVec3::new(i % 8 * 9 - 30, y, i / 8 * 9 - 30));
@@ -50,14 +50,17 @@ fn main() {
     let definitions = generator(&bare);
     let columns = mixed_chunks(&definitions);
     let chunks = columns.concat();
-    let (mut plain, mut quick) = (Reference::new(&definitions), quick::Quick::new(&definitions));
+    let mut plain = Reference::new(&definitions);
+    let mut quick = quick::Quick::new(&definitions);
     let shares =
         chunks.iter().map(|&at| reference::agreement(&plain.chunk(at), &definitions.chunk(at)));
     let agreement = shares.sum::<f64>() / chunks.len() as f64;
     assert!(agreement > 0.98, "only {agreement} of the cells agree");
 
     let round = |_| {
-        let (bare, whole, count) = (generator(&bare), generator(&whole).sweep(), chunks.len());
+        let bare = generator(&bare);
+        let whole = generator(&whole).sweep();
+        let count = chunks.len();
         let columns_of_eight = CellBox::sized(IVec3::splat(-SIDE / 2), IVec3::new(SIDE, 1, SIDE));
         [
             microseconds(count, || chunks.iter().for_each(|&at| _ = black_box(bare.chunk(at)))),

@@ -1,7 +1,8 @@
-//! `quick-noise` on the generator's fields, each with its octaves and on its fastest path: a grid, or
-//! a batch where the points are warped. It makes the fields only, and no cells from them.
+//! `quick-noise` on the generator's fields, each with its octaves and on its fastest path: a grid,
+//! or a batch where the points are warped. It makes the fields only, and no cells from them.
 //!
-//! Its `builder_with_octaves` ignores the SIMD level that was chosen at run time, and is far slower.
+//! Its `builder_with_octaves` ignores the SIMD level that was chosen at run time, and is far
+//! slower.
 
 use std::collections::HashMap;
 use std::hint::black_box;
@@ -30,7 +31,8 @@ impl Quick {
         }
     }
 
-    /// The planar fields once, and those of the caves for each chunk. Notches are left out.
+    /// Evaluates the planar fields once, and the caves' fields for each chunk. Notches are left
+    /// out.
     pub fn column(&mut self, chunks: &[IVec3]) {
         column(self, chunks);
     }
@@ -56,7 +58,8 @@ fn column(quick: &mut Quick, chunks: &[IVec3]) {
 fn planar<A: Arch>(quick: &mut Quick, chunk: IVec3) {
     let grid = Grid::<2, A>::new(32, 32).grid_position(chunk.x.into(), chunk.z.into());
     let [map, x, z] = quick.buffer.get_disjoint_mut([0..1024, 1024..2048, 2048..3072]).unwrap();
-    let (fields, warp) = (&quick.fields, quick.terrain.warp);
+    let fields = &quick.fields;
+    let warp = quick.terrain.warp;
     let fill = |name, map: &mut [f32]| {
         let (octaves, frequency) = fields[name];
         grid.builder::<Fbm, Perlin>().octaves(octaves).frequency(frequency).fill(map);

@@ -1,4 +1,4 @@
-//! Values at every fourth cell of a chunk, and the blend between them.
+//! Values at every fourth cell of a chunk, and trilinear interpolation between them.
 
 use fearless_simd::{f32x16, prelude::*};
 use quarry_voxel::SIDE;
@@ -19,8 +19,8 @@ impl<S: Simd> Lattice<S> {
         Self([[f32x16::splat(simd, value); POINTS]; POINTS])
     }
 
-    /// Roughly how many cells each point of a row is above the surface where the field equals
-    /// `level`: the difference, over the gradient. The outermost points have no answer.
+    /// Estimates each point's signed distance in cells from the isosurface at `level`, as the
+    /// difference over the gradient. The result is invalid at the outermost points.
     #[inline(always)]
     pub fn distance(&self, y: usize, z: usize, level: f32) -> f32x16<S> {
         let row = self.0[y][z];
@@ -31,10 +31,11 @@ impl<S: Simd> Lattice<S> {
         (row - level) * (2 * STEP) as f32 / (squared + 1e-12).sqrt()
     }
 
-    /// The 4 x 4 rows of cells that start at a row of points, blended along x.
+    /// Returns the block of 4 x 4 cell rows that starts at a row of points, interpolated along x.
     #[inline(always)]
     pub fn block(&self, y: usize, z: usize) -> Block<S> {
-        let (below, above) = (&self.0[y], &self.0[y + 1]);
+        let below = &self.0[y];
+        let above = &self.0[y + 1];
         Block([
             [along_x(below[z]), along_x(below[z + 1])],
             [along_x(above[z]), along_x(above[z + 1])],
@@ -42,7 +43,7 @@ impl<S: Simd> Lattice<S> {
     }
 }
 
-/// A value for every cell of a row of points, in two halves.
+/// Interpolates a row of points to every cell along x, in two halves.
 #[inline(always)]
 fn along_x<S: Simd>(points: f32x16<S>) -> [f32x16<S>; 2] {
     let shares = f32x16::from_fn(points.token(), |x| (x as i32 % STEP) as f32 / STEP as f32);
@@ -51,7 +52,7 @@ fn along_x<S: Simd>(points: f32x16<S>) -> [f32x16<S>; 2] {
     [lerp(before[0], after[0], shares), lerp(before[1], after[1], shares)]
 }
 
-/// Each of the first eight lanes, four times.
+/// Repeats each of the first eight lanes four times.
 #[inline(always)]
 fn fourfold<S: Simd>(points: f32x16<S>) -> [f32x16<S>; 2] {
     let twice = points.zip_low(points);
@@ -62,7 +63,7 @@ fn fourfold<S: Simd>(points: f32x16<S>) -> [f32x16<S>; 2] {
 pub struct Block<S: Simd>([[[f32x16<S>; 2]; 2]; 2]);
 
 impl<S: Simd> Block<S> {
-    /// The values of one row of cells. Both coordinates are from 0 to 3.
+    /// Returns the values of one row of cells. Both coordinates are from 0 to 3.
     #[inline(always)]
     pub fn row(&self, y: usize, z: usize) -> [f32; SIDE] {
         let [below, above] = &self.0;

@@ -18,10 +18,11 @@ pub use spatial::SpatialField;
 
 /// Perlin noise repeats after this many units.
 const PERIOD: f64 = 256.0;
-/// From one octave's frequency to the next. At exactly 2 they would all repeat together.
+/// The ratio of each octave's frequency to the last. At exactly 2 they would all repeat together.
 const LACUNARITY: f64 = 2.031_737;
 
-/// A source of unrelated seeds, to which all 64 bits of the first one matter.
+/// A hash that derives independent seeds and random numbers. All 64 bits of the initial seed
+/// matter.
 #[derive(Clone, Copy)]
 pub struct Seed(u64);
 
@@ -30,7 +31,7 @@ impl Seed {
         Self(seed).with(0)
     }
 
-    /// Another seed for each `key`, by the SplitMix64 mixing function.
+    /// Derives a seed from `key`, by the SplitMix64 mixing function.
     pub fn with(self, key: u64) -> Self {
         let mut bits = self.0.wrapping_add(key.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -38,23 +39,23 @@ impl Seed {
         Self(bits ^ bits >> 31)
     }
 
-    /// Another seed for each place.
+    /// Derives a seed from a position.
     pub fn at(self, place: IVec3) -> Self {
         let [x, y, z] = place.to_array().map(|coordinate| u64::from(coordinate as u32));
         self.with(x << 32 | z).with(y)
     }
 
-    /// One of four unrelated numbers from 0 up to 1.
-    pub fn share(self, index: u32) -> f32 {
+    /// Returns one of four independent random numbers in `0.0..1.0`, chosen by `index`.
+    pub fn unit(self, index: u32) -> f32 {
         f32::from((self.0 >> (16 * index)) as u16) / 65_536.0
     }
 
-    /// The first three of those.
-    pub fn shares(self) -> Vec3 {
-        Vec3::from([0, 1, 2].map(|index| self.share(index)))
+    /// Returns the first three numbers of [`Self::unit`] as a vector.
+    pub fn unit_vec3(self) -> Vec3 {
+        Vec3::from([0, 1, 2].map(|index| self.unit(index)))
     }
 
-    /// A number from 0 up to 1.
+    /// Returns a random number in `0.0..1.0`, at full precision.
     fn fraction(self) -> f64 {
         (self.0 >> 11) as f64 / (1_u64 << 53) as f64
     }
@@ -64,36 +65,42 @@ impl Seed {
 pub struct Fractal {
     /// The seed of the `noise` crate's generator.
     pub seed: u32,
-    /// From the coarsest to the finest.
+    /// The octaves, from the coarsest to the finest.
     pub octaves: Vec<Octave>,
 }
 
-/// One term of a field: `weight * perlin(cell * frequency + offset)`. A planar field's axes are x, z.
+/// One term of a field: `weight * perlin(cell * frequency + offset)`. A planar field's axes are x,
+/// z.
 pub struct Octave {
-    /// On each axis.
+    /// The frequency on each axis.
     pub frequency: DVec3,
-    /// Perlin noise is zero at whole points. This moves them off the origin, and apart.
+    /// The offset in noise space. Perlin noise is zero at lattice points, and this moves them off
+    /// the origin and apart.
     pub offset: DVec3,
-    /// Its share of the sum.
+    /// The octave's share of the sum.
     pub weight: f32,
 }
 
 impl Fractal {
-    /// Each octave has `gain` times the weight of the last, and together they weigh 1.
+    /// Creates `count` octaves, each with `gain` times the weight of the last. The weights sum to
+    /// 1.
     fn new(seed: Seed, wavelength: f32, count: u64, gain: f32) -> Self {
-        let (mut frequency, mut weight) = (1.0 / f64::from(wavelength), 1.0);
+        let mut frequency = 1.0 / f64::from(wavelength);
+        let mut weight = 1.0;
         let mut octaves = Vec::new();
         for seed in (0..count).map(|octave| seed.with(octave)) {
             let offset = DVec3::from([0, 1, 2].map(|axis| seed.with(axis).fraction() * PERIOD));
             octaves.push(Octave { frequency: DVec3::splat(frequency), offset, weight });
-            (frequency, weight) = (frequency * LACUNARITY, weight * gain);
+            frequency *= LACUNARITY;
+            weight *= gain;
         }
         let total: f32 = octaves.iter().map(|octave| octave.weight).sum();
         octaves.iter_mut().for_each(|octave| octave.weight /= total);
         Self { seed: seed.0 as u32, octaves }
     }
 
-    /// The shuffle that `noise` hashes lattice points with: `p[p[x] ^ y]`, and so on.
+    /// Returns the permutation table that `noise` hashes lattice points with: `p[p[x] ^ y]`, and so
+    /// on.
     fn permutation(&self) -> [u8; 256] {
         let table = PermutationTable::new(self.seed);
         std::array::from_fn(|at| table.hash(&[at as isize]) as u8)
@@ -101,7 +108,8 @@ impl Fractal {
 }
 
 impl Octave {
-    /// Where a cell coordinate falls on one axis of the noise: the lattice point, and the fraction.
+    /// Returns the lattice point and the fraction at which a cell coordinate falls on one axis of
+    /// the noise.
     #[inline(always)]
     fn locate(&self, axis: usize, cell: i32) -> (i32, f32) {
         let point = f64::from(cell) * self.frequency[axis] + self.offset[axis];
@@ -109,7 +117,7 @@ impl Octave {
     }
 }
 
-/// Perlin's quintic curve, from 0 to 1 with level ends.
+/// Evaluates Perlin's quintic curve, from 0 to 1 with zero slope at both ends.
 #[inline(always)]
 fn fade<S: Simd>(t: f32x16<S>) -> f32x16<S> {
     t * t * t * (t * (t * 6.0 - 15.0) + 10.0)

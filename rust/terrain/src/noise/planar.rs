@@ -18,9 +18,9 @@ pub struct PlanarField {
 impl PlanarField {
     pub fn new(seed: Seed, wavelength: f32, octaves: u64, gain: f32) -> Self {
         let fractal = Fractal::new(seed, wavelength, octaves, gain);
-        let shuffle = fractal.permutation();
+        let permutation = fractal.permutation();
         let gradients = |x: usize| -> [u8; 257] {
-            std::array::from_fn(|z| shuffle[usize::from(shuffle[x % 256] ^ z as u8)] & 3)
+            std::array::from_fn(|z| permutation[usize::from(permutation[x % 256] ^ z as u8)] & 3)
         };
         let mut corners = Vec::with_capacity(256 * 256);
         let mut near = gradients(0);
@@ -33,7 +33,7 @@ impl PlanarField {
         Self { fractal, corners: corners.into() }
     }
 
-    /// The field at `origin + (x, z)`, from -1 to 1.
+    /// Returns the field at `origin + (x, z)`, from -1 to 1.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, origin: IVec2, x: f32x16<S>, z: f32x16<S>) -> f32x16<S> {
         let mut sum = f32x16::splat(x.token(), 0.0);
@@ -43,11 +43,12 @@ impl PlanarField {
         sum
     }
 
-    /// From 0 to 1, with sharp crests where an octave crosses zero. Each octave is scaled by the one
-    /// before, which leaves the valleys smooth.
+    /// Returns ridged noise from 0 to 1, with sharp crests where an octave crosses zero. Each
+    /// octave is scaled by the one before, which leaves the valleys smooth.
     #[inline(always)]
     pub fn sample_ridged<S: Simd>(&self, origin: IVec2, x: f32x16<S>, z: f32x16<S>) -> f32x16<S> {
-        let (mut sum, mut last) = (f32x16::splat(x.token(), 0.0), f32x16::splat(x.token(), 1.0));
+        let mut sum = f32x16::splat(x.token(), 0.0);
+        let mut last = f32x16::splat(x.token(), 1.0);
         for octave in &self.fractal.octaves {
             let crest = -self.perlin(octave, origin, x, z).abs() + 1.0;
             last *= crest * crest;
@@ -72,7 +73,8 @@ impl PlanarField {
         for lane in corners.as_mut_array() {
             *lane = table[usize::from(*lane as u16)].into();
         }
-        let (fade_x, fade_z) = (fade(x), fade(z));
+        let fade_x = fade(x);
+        let fade_z = fade(z);
         let near = lerp(slope(corners, x, z), slope(corners >> 2, x, z - 1.0), fade_z);
         let far =
             lerp(slope(corners >> 4, x - 1.0, z), slope(corners >> 6, x - 1.0, z - 1.0), fade_z);
@@ -80,7 +82,7 @@ impl PlanarField {
     }
 }
 
-/// The lattice coordinates of points on one axis, and their fractions.
+/// Returns the lattice coordinates of points on one axis, and their fractions.
 #[inline(always)]
 fn locate<S: Simd>(
     octave: &Octave,
@@ -94,7 +96,8 @@ fn locate<S: Simd>(
     ((floor.to_int::<i32x16<S>>() + whole) & 255, point - floor)
 }
 
-/// A diagonal gradient times an offset. The two low bits are the gradient's signs.
+/// Returns the dot product of a diagonal gradient and an offset. The two low bits of `signs` are
+/// the gradient's signs.
 #[inline(always)]
 fn slope<S: Simd>(signs: u32x16<S>, x: f32x16<S>, z: f32x16<S>) -> f32x16<S> {
     f32x16::from_bits(x.to_bits() ^ signs << 31) + f32x16::from_bits(z.to_bits() ^ signs >> 1 << 31)

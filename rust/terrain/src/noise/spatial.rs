@@ -9,7 +9,8 @@ use super::{Fractal, Lattice, Octave, POINTS, STEP, Seed, fade, lerp};
 /// What `noise` scales by: 2 / sqrt(3).
 const SCALE: f32 = 1.154_700_5;
 
-/// The gradient for the low four bits of a hash: the twelve edges of a cube, and four of them again.
+/// The gradient for the low four bits of a hash: the twelve edges of a cube, and four of them
+/// again.
 static GRADIENTS: [[f32; 3]; 16] = {
     let mut gradients = [[0.0; 3]; 16];
     let mut hash = 0;
@@ -26,14 +27,14 @@ static GRADIENTS: [[f32; 3]; 16] = {
 /// A field over x, y and z.
 pub struct SpatialField {
     pub fractal: Fractal,
-    shuffle: [u8; 256],
+    permutation: [u8; 256],
 }
 
 /// The samples along one axis.
 struct Axis<S: Simd> {
     /// The noise lattice point at or before the first sample.
     first: i32,
-    /// How many points further on each sample's own is.
+    /// How many lattice points past `first` each sample's own lattice point is.
     span: f32x16<S>,
     fraction: f32x16<S>,
     fade: f32x16<S>,
@@ -45,16 +46,17 @@ type Partial<S, const N: usize> = [f32x16<S>; N];
 impl SpatialField {
     pub fn new(seed: Seed, wavelength: f32, octaves: u64, gain: f32) -> Self {
         let fractal = Fractal::new(seed, wavelength, octaves, gain);
-        Self { shuffle: fractal.permutation(), fractal }
+        Self { permutation: fractal.permutation(), fractal }
     }
 
-    /// The same field, this many times lower than it is wide.
+    /// Returns the field with its vertical frequency multiplied by `times`, which flattens its
+    /// features.
     pub fn flattened(mut self, times: f64) -> Self {
         self.fractal.octaves.iter_mut().for_each(|octave| octave.frequency.y *= times);
         self
     }
 
-    /// The field on the lattice of the chunk that starts at this cell.
+    /// Samples the field on the lattice of the chunk that starts at `origin`.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, simd: S, origin: IVec3) -> Lattice<S> {
         let mut lattice = Lattice::splat(simd, 0.0);
@@ -78,9 +80,11 @@ impl SpatialField {
                 self.sheet(&x, y.first + at as i32 + 2, &z, &mut sheets[at % 2]);
                 at += 1;
             }
-            let (fraction, fade) = (y.fraction[j], f32x16::splat(simd, y.fade[j]));
+            let fraction = y.fraction[j];
+            let fade = f32x16::splat(simd, y.fade[j]);
             for (k, row) in layer.iter_mut().enumerate() {
-                let (below, above) = (sheets[at % 2][k], sheets[1 - at % 2][k]);
+                let below = sheets[at % 2][k];
+                let above = sheets[1 - at % 2][k];
                 let value = lerp(
                     below[0] + below[1] * fraction,
                     above[0] + above[1] * (fraction - 1.0),
@@ -101,13 +105,16 @@ impl SpatialField {
         sheet: &mut [Partial<S, 2>; POINTS],
     ) {
         let mut at = 0;
-        let (mut near, mut far) = (self.line(x, y, z.first), self.line(x, y, z.first + 1));
+        let mut near = self.line(x, y, z.first);
+        let mut far = self.line(x, y, z.first + 1);
         for (k, row) in sheet.iter_mut().enumerate() {
             while at < z.span[k] as i32 {
                 at += 1;
-                (near, far) = (far, self.line(x, y, z.first + at + 1));
+                near = far;
+                far = self.line(x, y, z.first + at + 1);
             }
-            let (fraction, fade) = (z.fraction[k], f32x16::splat(x.span.token(), z.fade[k]));
+            let fraction = z.fraction[k];
+            let fade = f32x16::splat(x.span.token(), z.fade[k]);
             let value =
                 lerp(near[0] + near[2] * fraction, far[0] + far[2] * (fraction - 1.0), fade);
             *row = [value, lerp(near[1], far[1], fade)];
@@ -123,9 +130,9 @@ impl SpatialField {
         for at in 0..=x.span[POINTS - 1] as i32 + 1 {
             let hash = [x.first + at, y, z]
                 .into_iter()
-                .fold(0, |hash, c| self.shuffle[usize::from(hash ^ c as u8)]);
-            let (is_before, is_after) =
-                (x.span.simd_eq(at as f32), x.span.simd_eq(at as f32 - 1.0));
+                .fold(0, |hash, c| self.permutation[usize::from(hash ^ c as u8)]);
+            let is_before = x.span.simd_eq(at as f32);
+            let is_after = x.span.simd_eq(at as f32 - 1.0);
             for axis in 0..3 {
                 let slope = f32x16::splat(simd, GRADIENTS[usize::from(hash & 15)][axis]);
                 before[axis] = is_before.select(slope, before[axis]);

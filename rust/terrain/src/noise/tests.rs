@@ -15,7 +15,7 @@ const ORIGINS: [IVec3; 4] = [
 ];
 
 impl Fractal {
-    /// Each octave's weight and value, straight from the `noise` crate.
+    /// Returns each octave's weight and value, straight from the `noise` crate.
     fn oracle<const N: usize>(&self, point: [f64; N]) -> Vec<(f64, f64)>
     where
         Perlin: NoiseFn<f64, N>,
@@ -45,7 +45,8 @@ fn planar_fields_equal_the_noise_crate_at_every_level() {
         for _ in 0..40 {
             let [x, z] = [(); 2].map(|()| [(); 16].map(|()| random.f32() * 200.0 - 100.0));
             let [plain, ridged] = dispatch!(level, simd => {
-                let (x, z) = (f32x16::load_array(simd, x), f32x16::load_array(simd, z));
+                let x = f32x16::load_array(simd, x);
+                let z = f32x16::load_array(simd, z);
                 [field.sample(origin, x, z).to_array(), field.sample_ridged(origin, x, z).to_array()]
             });
             for lane in 0..16 {
@@ -95,6 +96,6 @@ fn a_lattice_blends_and_measures_a_sloping_plane_exactly() {
 
 #[test]
 fn the_shuffle_that_worlds_depend_on_holds_still() {
-    let shuffle = Fractal::new(Seed::new(1), 1.0, 1, 1.0).permutation();
-    assert_eq!(shuffle[..8], [255, 48, 156, 205, 25, 9, 138, 56]);
+    let permutation = Fractal::new(Seed::new(1), 1.0, 1, 1.0).permutation();
+    assert_eq!(permutation[..8], [255, 48, 156, 205, 25, 9, 138, 56]);
 }

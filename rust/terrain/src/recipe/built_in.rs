@@ -9,7 +9,8 @@ fn names(names: &str) -> Vec<String> {
 impl Default for Recipe {
     fn default() -> Self {
         let ore = |name: &str, frequency, [length, radius, max_height]: [f32; 3]| {
-            let (type_name, usual) = (name.into(), SeamSettings::default());
+            let type_name = name.into();
+            let usual = SeamSettings::default();
             Stage::Seams(SeamSettings { type_name, frequency, length, radius, max_height, ..usual })
         };
         let conifers = ScatterSettings {
@@ -49,7 +50,7 @@ impl Default for Recipe {
 }
 
 impl Recipe {
-    /// Stone in each cell below this height, and air above.
+    /// Returns a recipe with stone in each cell below `height`, and air above.
     pub fn flat(height: i32) -> Self {
         let settings = TerrainSettings {
             base_height: height as f32,

@@ -1,10 +1,11 @@
-//! What settings may be.
+//! Validation of recipes.
 
 use std::ops::RangeInclusive;
 
 use quarry_voxel::VERTICAL_LIMIT;
 
 use super::*;
+use crate::GENERATOR_VERSION;
 
 const MAX_STAGES: usize = 64;
 const MAX_STRATA: usize = 64;
@@ -12,16 +13,16 @@ const MAX_STRATA: usize = 64;
 const HEIGHTS: RangeInclusive<f32> = -VERTICAL_LIMIT as f32..=VERTICAL_LIMIT as f32;
 const RISES: RangeInclusive<f32> = 0.0..=4096.0;
 const SIZES: RangeInclusive<f32> = 16.0..=65536.0;
-const SHARES: RangeInclusive<f32> = 0.0..=1.0;
+const FRACTIONS: RangeInclusive<f32> = 0.0..=1.0;
 const DEPTHS: RangeInclusive<f32> = 0.0..=32.0;
 
 /// Why a world cannot be generated.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RecipeError {
-    /// Something is wrong with the stage that is described.
+    /// An error within a stage, with that stage's description.
     #[error("in the {0}, {1}")]
     InStage(String, Box<Self>),
-    /// There is nothing to run.
+    /// The recipe has no stages to run.
     #[error("the recipe has no enabled stages. Add one, such as a VoxelStageTerrain")]
     NoStages,
     /// A list is too long.
@@ -30,31 +31,34 @@ pub enum RecipeError {
     /// A setting is NaN, or too small or large.
     #[error("{name} is {value}, and must be from {} to {}", range.start(), range.end())]
     OutOfRange {
-        /// The setting.
+        /// The setting's name.
         name: &'static str,
-        /// Its value.
+        /// The setting's value.
         value: f32,
-        /// What it may be.
+        /// The allowed range.
         range: RangeInclusive<f32>,
     },
     /// A setting names a type that the catalog lacks, or air.
     #[error("{0} is \"{1}\", and the catalog has no such solid type. Add it, or name another")]
     UnknownType(&'static str, String),
-    /// One chunk would need hundreds of others.
+    /// The stages' combined reach is so large that one chunk would need hundreds of others.
     #[error("too many stages read around themselves. Put the scatter stages next to each other")]
     TooFar,
     /// A height map's size and its samples disagree.
     #[error("height_map is empty or cut short")]
     BadHeightMap,
-    /// The same for a scattered model.
+    /// A scattered model is too large, or its size and its cells disagree.
     #[error("model is too large, or cut short")]
     BadModel,
     /// A recipe that was read from a file has not been given its script.
     #[error("the script stage \"{0}\" has no script")]
     NoScript(String),
+    /// The blueprint names a generator version that this build does not have.
+    #[error("the world needs generator version {0}, and this Quarry has 1 to {GENERATOR_VERSION}")]
+    UnknownVersion(u32),
 }
 
-type Checked = Result<(), RecipeError>;
+type CheckResult = Result<(), RecipeError>;
 
 /// Checks fields of some settings, each against its range.
 macro_rules! ranges {
@@ -63,7 +67,7 @@ macro_rules! ranges {
     };
 }
 
-fn within(name: &'static str, value: f32, range: RangeInclusive<f32>) -> Checked {
+fn within(name: &'static str, value: f32, range: RangeInclusive<f32>) -> CheckResult {
     if range.contains(&value) {
         Ok(())
     } else {
@@ -71,24 +75,26 @@ fn within(name: &'static str, value: f32, range: RangeInclusive<f32>) -> Checked
     }
 }
 
-fn at_most(count: usize, what: &'static str, limit: usize) -> Checked {
+fn at_most(count: usize, what: &'static str, limit: usize) -> CheckResult {
     if count <= limit { Ok(()) } else { Err(RecipeError::TooMany(count, what, limit)) }
 }
 
 impl Recipe {
-    /// Checks all but the names of types.
-    pub(crate) fn check(&self) -> Checked {
+    /// Validates everything but the names of types.
+    pub(crate) fn check(&self) -> CheckResult {
         if self.stages.is_empty() {
             return Err(RecipeError::NoStages);
         }
         at_most(self.stages.len(), "enabled stages", MAX_STAGES)?;
-        self.stages.iter().try_for_each(|stage| stage.check().map_err(|error| stage.blame(error)))
+        self.stages
+            .iter()
+            .try_for_each(|stage| stage.check().map_err(|error| stage.add_context(error)))
     }
 }
 
 impl Stage {
-    /// Says which stage an error is in.
-    pub(crate) fn blame(&self, error: RecipeError) -> RecipeError {
+    /// Wraps an error with a description of this stage.
+    pub(crate) fn add_context(&self, error: RecipeError) -> RecipeError {
         let stage = match self {
             Self::Terrain(_) => "terrain stage".into(),
             Self::Caves(_) => "caves stage".into(),
@@ -100,12 +106,12 @@ impl Stage {
         RecipeError::InStage(stage, error.into())
     }
 
-    fn check(&self) -> Checked {
+    fn check(&self) -> CheckResult {
         match self {
             Self::Terrain(terrain) => {
                 ranges!(terrain: base_height in HEIGHTS, hill_height in RISES, hill_size in SIZES,
                     mountain_height in RISES, mountain_size in SIZES, cliff_height in RISES,
-                    warp in RISES, terrace_strength in SHARES, terrace_height in 2.0..=256.0,
+                    warp in RISES, terrace_strength in FRACTIONS, terrace_height in 2.0..=256.0,
                     overhang in DEPTHS, height_map_height in RISES,
                     height_map_scale in 0.25..=1024.0, soil_depth in DEPTHS,
                     weathered_depth in DEPTHS, sand_height in HEIGHTS, snow_height in HEIGHTS,
@@ -115,13 +121,13 @@ impl Stage {
                     ranges!(stratum: height in HEIGHTS, thickness in RISES,
                         thickness_variation in RISES);
                 }
-                if terrain.height_map.as_ref().is_some_and(|map| !map.is_whole()) {
+                if terrain.height_map.as_ref().is_some_and(|map| !map.is_valid()) {
                     return Err(RecipeError::BadHeightMap);
                 }
             }
             Self::Caves(caves) => {
                 ranges!(caves: tunnel_radius in DEPTHS, tunnel_spacing in SIZES,
-                    cavern_amount in SHARES, cavern_size in SIZES, cavern_ceiling in HEIGHTS,
+                    cavern_amount in FRACTIONS, cavern_size in SIZES, cavern_ceiling in HEIGHTS,
                     floor_height in HEIGHTS);
             }
             Self::Seams(seams) => {
@@ -129,10 +135,10 @@ impl Stage {
                     min_height in HEIGHTS, max_height in seams.min_height..=*HEIGHTS.end());
             }
             Self::Scatter(scatter) => {
-                ranges!(scatter: size in 2.0..=24.0, spacing in 3.0..=1024.0, coverage in SHARES,
+                ranges!(scatter: size in 2.0..=24.0, spacing in 3.0..=1024.0, coverage in FRACTIONS,
                     patch_size in SIZES, min_height in HEIGHTS,
                     max_height in scatter.min_height..=*HEIGHTS.end());
-                if scatter.model.as_ref().is_some_and(|model| !model.is_whole()) {
+                if scatter.model.as_ref().is_some_and(|model| !model.is_valid()) {
                     return Err(RecipeError::BadModel);
                 }
             }

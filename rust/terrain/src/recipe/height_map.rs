@@ -1,4 +1,4 @@
-//! A picture of heights.
+//! A height map image.
 
 use std::sync::Arc;
 
@@ -13,30 +13,32 @@ pub struct HeightMap {
 }
 
 impl HeightMap {
-    /// The samples of whole rows of this width.
+    /// Creates a height map from whole rows of `width` samples.
     pub fn new(width: usize, samples: Vec<u16>) -> Self {
         Self { width, samples: samples.into() }
     }
 
-    /// The samples in a row.
+    /// Returns the number of samples in a row.
     pub fn width(&self) -> usize {
         self.width
     }
 
-    /// All samples.
+    /// Returns all samples, row by row.
     pub fn samples(&self) -> &[u16] {
         &self.samples
     }
 
-    pub(crate) fn is_whole(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         !self.samples.is_empty() && self.samples.len().is_multiple_of(self.width)
     }
 
-    /// The height from 0 to 1 at a point, in pixels from the middle. The edges run on for ever.
+    /// Returns the interpolated height from 0 to 1 at a point, in pixels from the centre. The edges
+    /// extend for ever.
     pub(crate) fn at(&self, point: DVec2) -> f32 {
         let last = DVec2::new(self.width as f64, (self.samples.len() / self.width) as f64) - 1.0;
         let point = (point + last / 2.0).clamp(DVec2::ZERO, last);
-        let (low, high) = (point.floor().as_usizevec2(), point.ceil().as_usizevec2());
+        let low = point.floor().as_usizevec2();
+        let high = point.ceil().as_usizevec2();
         let share = (point - point.floor()).as_vec2();
         let [near, far] = [low.y, high.y].map(|row| {
             let [left, right] =

@@ -20,12 +20,12 @@ pub use settings::{
 /// The stages that make a world, in order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
-    /// Each reads only what those before it made.
+    /// The stages. Each reads only the output of those before it.
     pub stages: Vec<Stage>,
 }
 
 impl Recipe {
-    /// Its script stages, in order.
+    /// Returns the scripts of the script stages, in order.
     pub fn scripts(&self) -> impl Iterator<Item = &Script> {
         self.stages.iter().filter_map(|stage| match stage {
             Stage::Script(script) => Some(script),
@@ -33,7 +33,8 @@ impl Recipe {
         })
     }
 
-    /// The same recipe, with what `script` gives in place of each script, in order.
+    /// Returns a copy of the recipe with each script replaced by what `script` returns for it, in
+    /// order.
     pub fn with_scripts(&self, mut script: impl FnMut(&Script) -> Script) -> Self {
         let stages = self.stages.iter().map(|stage| match stage {
             Stage::Script(old) => Stage::Script(script(old)),
@@ -49,12 +50,12 @@ impl Recipe {
 pub enum Stage {
     /// Adds ground.
     Terrain(TerrainSettings),
-    /// Hollows it out.
+    /// Carves tunnels and caverns.
     Caves(CaveSettings),
-    /// Threads it with ore.
+    /// Adds seams of ore.
     Seams(SeamSettings),
-    /// Stands trees, boulders or models on it.
+    /// Places trees, boulders or models on the ground.
     Scatter(ScatterSettings),
-    /// Does whatever the game wants, to one chunk at a time.
+    /// Runs a game's script on one chunk at a time.
     Script(Script),
 }

@@ -25,9 +25,10 @@ type Hook = dyn Fn(ScriptInput) -> Option<Chunk> + Send + Sync;
 /// were. It runs on whichever thread needs the chunk. Only its name is serialised.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Script {
-    /// What to call it in messages.
+    /// The script's name in messages.
     pub name: String,
-    /// A hash of its settings that is the same in every run, so that what it made with others can be told.
+    /// A hash of the script's settings that is the same in every run, so that output made with
+    /// other settings can be detected.
     #[serde(skip)]
     pub settings: u64,
     #[serde(skip)]
@@ -35,7 +36,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// A script that is equal only to its own clones.
+    /// Creates a script that is equal only to its own clones.
     pub fn new(
         name: String,
         hook: impl Fn(ScriptInput) -> Option<Chunk> + Send + Sync + 'static,
@@ -43,7 +44,7 @@ impl Script {
         Self { name, settings: 0, hook: Some(Arc::new(hook)) }
     }
 
-    /// The same with a hash of its settings.
+    /// Returns the script with the hash of its settings set.
     pub fn with_settings(self, settings: u64) -> Self {
         Self { settings, ..self }
     }

@@ -9,45 +9,46 @@ use super::{HeightMap, Prefab};
 pub struct TerrainSettings {
     /// The height that hills rise and fall around.
     pub base_height: f32,
-    /// How far they do so, at most.
+    /// The most that hills rise above or fall below `base_height`.
     pub hill_height: f32,
     /// Roughly the distance from one hill to the next.
     pub hill_size: f32,
-    /// What the highest peaks add.
+    /// The height that the highest peaks add.
     pub mountain_height: f32,
     /// Roughly the distance from one ridge to the next.
     pub mountain_size: f32,
-    /// The highest that the cliffs between plains and uplands are.
+    /// The greatest height of the cliffs between plains and uplands.
     pub cliff_height: f32,
     /// How far hills and ridges are bent sideways.
     pub warp: f32,
-    /// From 0, even slopes, to 1, level ledges between cliffs.
+    /// The strength of terracing, from 0 (even slopes) to 1 (level ledges between cliffs).
     pub terrace_strength: f32,
-    /// From one ledge to the next.
+    /// The height from one ledge to the next.
     pub terrace_height: f32,
     /// How far notches cut in under steep ground.
     pub overhang: f32,
-    /// A picture of heights, centred on the origin, that is added to all the above.
+    /// A height map, centred on the origin, that is added to the noise terrain.
     pub height_map: Option<HeightMap>,
-    /// What its white adds.
+    /// The height that the height map's white adds.
     pub height_map_height: f32,
-    /// The side of one of its pixels.
+    /// The side of one height map pixel, in cells.
     pub height_map_scale: f32,
     /// The type of all ground that no layer covers.
     pub rock_type: String,
-    /// The top cell of gentle ground. Any of these five may be empty, to leave it out.
+    /// The type of the top cell of gentle ground. The topsoil, subsoil, weathered, sand and snow
+    /// types may each be empty, to omit that layer.
     pub topsoil_type: String,
-    /// The cells under the topsoil.
+    /// The type of the cells under the topsoil.
     pub subsoil_type: String,
-    /// The cells between soil and rock.
+    /// The type of the cells between soil and rock.
     pub weathered_type: String,
-    /// What takes the place of both soils below `sand_height`.
+    /// The type that replaces topsoil and subsoil below `sand_height`.
     pub sand_type: String,
-    /// What takes the place of topsoil above `snow_height`.
+    /// The type that replaces topsoil above `snow_height`.
     pub snow_type: String,
     /// The depth of both soils on level ground. They thin as it steepens, and cliffs have none.
     pub soil_depth: f32,
-    /// The same for weathered rock.
+    /// The depth of weathered rock on level ground. It thins as the ground steepens.
     pub weathered_depth: f32,
     /// Roughly the top of the sand.
     pub sand_height: f32,
@@ -55,20 +56,21 @@ pub struct TerrainSettings {
     pub snow_height: f32,
     /// Layers of rock at fixed heights. A later one lies over an earlier one.
     pub strata: Vec<Stratum>,
-    /// How far slow noise moves all of them up and down.
+    /// How far low-frequency noise moves all strata up and down.
     pub strata_warp: f32,
 }
 
 /// One layer of rock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stratum {
-    /// What it is made of.
+    /// The type of the layer.
     pub type_name: String,
-    /// The height of its underside.
+    /// The height of the layer's underside.
     pub height: f32,
-    /// Its mean thickness.
+    /// The layer's mean thickness.
     pub thickness: f32,
-    /// The most that noise adds to that, or takes from it. Where nothing is left, it pinches out.
+    /// The most that noise adds to or takes from `thickness`. Where nothing is left, the layer
+    /// pinches out.
     pub thickness_variation: f32,
 }
 
@@ -79,7 +81,7 @@ pub struct CaveSettings {
     pub tunnel_radius: f32,
     /// Roughly the distance between tunnels.
     pub tunnel_spacing: f32,
-    /// From 0, no caverns, to 1, as much cavern as rock.
+    /// The amount of cavern, from 0 (none) to 1 (as much cavern as rock).
     pub cavern_amount: f32,
     /// Roughly the distance from one cavern to the next.
     pub cavern_size: f32,
@@ -94,21 +96,21 @@ pub struct CaveSettings {
 pub struct SeamSettings {
     /// The ore.
     pub type_name: String,
-    /// The types that it replaces. With none, it replaces any.
+    /// The types that the ore replaces. If empty, it replaces any solid type.
     pub host_types: Vec<String>,
     /// The mean number of seams in a chunk's volume.
     pub frequency: f32,
-    /// The length of the longest.
+    /// The length of the longest seam.
     pub length: f32,
-    /// The radius of the thickest.
+    /// The radius of the thickest seam.
     pub radius: f32,
-    /// The lowest that the middle of one can be.
+    /// The lowest height of a seam's centre.
     pub min_height: f32,
-    /// The highest.
+    /// The greatest height of a seam's centre.
     pub max_height: f32,
 }
 
-/// What a scatter stage stands on the ground.
+/// The shape that a scatter stage places on the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Feature {
@@ -116,34 +118,35 @@ pub enum Feature {
     Tree,
     /// A trunk with tiers that narrow to a point.
     Conifer,
-    /// A half-sunk lump.
+    /// A half-buried rock.
     Boulder,
 }
 
 /// Features of one sort, in patches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ScatterSettings {
-    /// Their shape.
+    /// The shape of the features.
     pub feature: Feature,
-    /// What stands there in place of that, whatever `type_name`, `leaf_type` and `size` are.
+    /// A model to place instead of `feature`. With one, `type_name`, `leaf_type` and `size` are
+    /// ignored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<Prefab>,
     /// The type of a trunk or a boulder.
     pub type_name: String,
     /// The type of a crown. It may be empty, for bare trunks.
     pub leaf_type: String,
-    /// The types that they stand on. With none, they stand on any.
+    /// The types that features stand on. If empty, they stand on any solid type.
     pub ground_types: Vec<String>,
     /// The height of the tallest tree, or the width of the widest boulder.
     pub size: f32,
-    /// The mean distance between them in a patch.
+    /// The mean distance between features in a patch.
     pub spacing: f32,
     /// From 0 to 1: roughly the share of the land that patches cover.
     pub coverage: f32,
     /// Roughly the distance from one patch to the next.
     pub patch_size: f32,
-    /// The lowest ground that they stand on.
+    /// The lowest ground that features stand on.
     pub min_height: f32,
-    /// The highest.
+    /// The highest ground that features stand on.
     pub max_height: f32,
 }

@@ -5,10 +5,10 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use glam::IVec3;
 use quarry_voxel::{CHUNK, Chunk};
 
-use super::hollow::{self, FURTHEST};
+use super::hollow::{self, MAX_DISTANCE};
 use super::{Role, Step};
 use crate::noise::{Lattice, POINTS, STEP, Seed, SpatialField};
-use crate::pipeline::Earlier;
+use crate::pipeline::EarlierStages;
 use crate::{CaveSettings, Fractal};
 
 pub struct Caves {
@@ -29,7 +29,7 @@ impl Caves {
         }
     }
 
-    /// How far each lattice point is from the nearest cave; negative inside one.
+    /// Returns each lattice point's distance from the nearest cave, which is negative inside one.
     #[inline(always)]
     fn distances<S: Simd>(&self, simd: S, origin: IVec3) -> Lattice<S> {
         let settings = &self.settings;
@@ -37,24 +37,27 @@ impl Caves {
             [self.tunnels[0].sample(simd, origin), self.tunnels[1].sample(simd, origin)];
         let caverns = self.caverns.sample(simd, origin);
         let threshold = 0.75 * (1.0 - settings.cavern_amount.sqrt());
-        let mut distances = Lattice::splat(simd, FURTHEST);
+        let mut distances = Lattice::splat(simd, MAX_DISTANCE);
         for y in 1..POINTS - 1 {
             let height = (origin.y + (y as i32 - 1) * STEP) as f32 + 0.5;
             for z in 1..POINTS - 1 {
-                let mut distance = f32x16::splat(simd, FURTHEST);
+                let mut distance = f32x16::splat(simd, MAX_DISTANCE);
                 if settings.tunnel_radius > 0.0 {
-                    let (a, b) = (first.distance(y, z, 0.0), second.distance(y, z, 0.0));
+                    let a = first.distance(y, z, 0.0);
+                    let b = second.distance(y, z, 0.0);
                     let radius = (caverns.0[y][z] * 0.6 + 1.0) * settings.tunnel_radius;
                     distance = distance.min((a * a + b * b).sqrt() - radius);
                 }
-                if settings.cavern_amount > 0.0 && height - settings.cavern_ceiling < FURTHEST {
+                if settings.cavern_amount > 0.0 && height - settings.cavern_ceiling < MAX_DISTANCE {
                     // Caverns shrink towards their ceiling, which keeps it from being flat.
                     let squeeze = (height - settings.cavern_ceiling + 24.0).max(0.0) / 48.0;
                     let cavern = -caverns.distance(y, z, threshold + squeeze * squeeze);
                     distance = distance.min(cavern.max(height - settings.cavern_ceiling));
                 }
-                distances.0[y][z] =
-                    distance.max(settings.floor_height - height).max(-FURTHEST).min(FURTHEST);
+                distances.0[y][z] = distance
+                    .max(settings.floor_height - height)
+                    .max(-MAX_DISTANCE)
+                    .min(MAX_DISTANCE);
             }
         }
         distances
@@ -62,9 +65,9 @@ impl Caves {
 }
 
 impl Step for Caves {
-    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &EarlierStages) {
         let top = ((chunk.y + 1) * CHUNK) as f32;
-        if !cells.is_empty() && top + FURTHEST + 1.0 > self.settings.floor_height {
+        if !cells.is_empty() && top + MAX_DISTANCE + 1.0 > self.settings.floor_height {
             dispatch!(self.level, simd => hollow::carve(&self.distances(simd, chunk * CHUNK), cells));
         }
     }

@@ -11,10 +11,10 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 use glam::{IVec2, IVec3};
-use quarry_voxel::{AIR, Catalog, Chunk, SIDE, TypeId};
+use quarry_voxel::{Catalog, Cell, Chunk, SIDE, TypeId};
 
 use crate::noise::Seed;
-use crate::pipeline::Earlier;
+use crate::pipeline::EarlierStages;
 use crate::{Blueprint, Fractal, RecipeError, Stage};
 
 /// A value for each cell of a column, as `[z][x]`.
@@ -26,38 +26,39 @@ pub trait Step: Send + Sync {
     ///
     /// It writes no other chunk. A feature that crosses chunks is seeded by where it is, and drawn
     /// by each chunk that it touches.
-    fn apply(&self, chunk: IVec3, cells: &mut Chunk, earlier: &Earlier);
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, earlier: &EarlierStages);
 
-    /// How many cells beyond the chunk it reads, through `earlier`.
+    /// Returns how many cells beyond the chunk the step reads, through `earlier`.
     fn reach(&self) -> i32 {
         0
     }
 
-    /// What sort of work it does.
+    /// Returns the kind of work that the step does, which decides how its output is cached.
     fn role(&self) -> Role;
 
-    /// Whether its last try at a chunk failed.
+    /// Returns whether the step's last run on a chunk failed.
     fn has_failed(&self, _chunk: IVec3) -> bool {
         false
     }
 
-    /// The height that it gives the land over a column of chunks, if it gives any.
+    /// Returns the surface heights over a column of chunks, if the step makes terrain.
     fn height_field(&self, _column: IVec2) -> Option<Map> {
         None
     }
 
-    /// That height and the type on top, at the middle of each of 32 x 32 squares of some side.
+    /// Estimates the surface height and top type at the centres of 32 x 32 squares of `side` cells,
+    /// if the step makes terrain.
     fn estimate(&self, _first: IVec2, _side: i32) -> Option<Map<(f32, TypeId)>> {
         None
     }
 
-    /// Its noise fields, by name.
+    /// Returns the step's noise fields, by name.
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {
         Vec::new()
     }
 }
 
-/// What the pipeline needs to know to keep the right outputs.
+/// The kind of work that a step does, by which the pipeline decides what to cache.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     /// Samples noise all over the chunk. The last output of several in a row is kept.
@@ -79,19 +80,23 @@ pub struct Context {
 }
 
 impl Context {
-    /// The solid type that a setting names.
+    /// Returns the solid type that a setting names.
     pub fn find(&self, setting: &'static str, name: &str) -> Result<TypeId, RecipeError> {
-        let found = self.catalog.find(name).filter(|&id| id != AIR);
+        let found = self.catalog.find(name).filter(|&id| Cell::full(id).is_solid());
         found.ok_or_else(|| RecipeError::UnknownType(setting, name.into()))
     }
 
-    /// Whether a type is scattered as whole cubes.
+    /// Returns whether a type is scattered as whole cubes.
     fn is_construction(&self, id: TypeId) -> bool {
         self.catalog.get(id).is_some_and(|info| self.blueprint.construction.contains(&info.name))
     }
 
-    /// The solid type that a setting names, if it is one that may be left empty.
-    fn find_any(&self, setting: &'static str, name: &str) -> Result<Option<TypeId>, RecipeError> {
+    /// Returns the solid type that an optional setting names, or `None` if it is empty.
+    fn find_optional(
+        &self,
+        setting: &'static str,
+        name: &str,
+    ) -> Result<Option<TypeId>, RecipeError> {
         (!name.is_empty()).then(|| self.find(setting, name)).transpose()
     }
 
@@ -104,13 +109,14 @@ impl Context {
     }
 }
 
-/// Sets up a stage that follows some others.
+/// Builds the step for a stage that follows the stages `before`.
 pub fn prepare(
     stage: &Stage,
     before: &[Stage],
     context: &Context,
 ) -> Result<Box<dyn Step>, RecipeError> {
-    // Stages are numbered among their like, so that adding or removing one reseeds no other.
+    // Stages are numbered among those of the same identity, so that adding or removing one does not
+    // reseed different stages.
     let alike = before.iter().filter(|other| identity(other) == identity(stage)).count();
     let (kind, type_name) = identity(stage);
     let keys = type_name.bytes().map(u64::from).chain([alike as u64, kind]);

@@ -1,13 +1,12 @@
 //! The stage that calls a game's script, and remembers where that failed.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use glam::IVec3;
+use parking_lot::Mutex;
 use quarry_voxel::Chunk;
 use rustc_hash::FxHashSet;
 
 use super::{Context, Role, Step};
-use crate::pipeline::Earlier;
+use crate::pipeline::EarlierStages;
 use crate::{Script, ScriptInput};
 
 /// After this many failures no more are listed, and every chunk counts as one.
@@ -23,18 +22,15 @@ impl Scripted {
     pub fn new(script: &Script, context: &Context) -> Self {
         Self { script: script.clone(), context: context.clone(), failures: Mutex::default() }
     }
-
-    fn failures(&self) -> MutexGuard<'_, FxHashSet<IVec3>> {
-        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Step for Scripted {
-    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
-        let (seed, catalog) = (self.context.blueprint.seed, self.context.catalog.clone());
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &EarlierStages) {
+        let seed = self.context.blueprint.seed;
+        let catalog = self.context.catalog.clone();
         let input = ScriptInput { chunk, seed, catalog, cells: cells.clone() };
         let made = self.script.hook.as_ref().and_then(|hook| hook(input));
-        let mut failures = self.failures();
+        let mut failures = self.failures.lock();
         if failures.len() < MAX_FAILURES {
             _ = if made.is_some() { failures.remove(&chunk) } else { failures.insert(chunk) };
         }
@@ -48,7 +44,7 @@ impl Step for Scripted {
     }
 
     fn has_failed(&self, chunk: IVec3) -> bool {
-        let failures = self.failures();
+        let failures = self.failures.lock();
         failures.len() == MAX_FAILURES || failures.contains(&chunk)
     }
 }

@@ -6,7 +6,7 @@ use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, TypeEditor, TypeId, row_index};
 
 use super::{Context, Role, Step};
 use crate::noise::Seed;
-use crate::pipeline::Earlier;
+use crate::pipeline::EarlierStages;
 use crate::{RecipeError, SeamSettings};
 
 pub struct Seams {
@@ -21,7 +21,7 @@ pub struct Seams {
 
 struct Seam {
     middle: IVec3,
-    /// From the middle to either end.
+    /// The vector from the middle to either end.
     half: Vec3,
     radius: f32,
 }
@@ -42,17 +42,17 @@ impl Seams {
         })
     }
 
-    /// The seams whose middles are in both a region and a box.
+    /// Returns the seams whose middles are in both a region and a box.
     fn seams(&self, region: IVec3, within: CellBox) -> impl Iterator<Item = Seam> {
         let SeamSettings { frequency, length, radius, .. } = self.settings;
         let seed = self.seed.at(region);
-        (0..(frequency + seed.share(0)) as u64).filter_map(move |index| {
+        (0..(frequency + seed.unit(0)) as u64).filter_map(move |index| {
             let place = seed.with(index);
-            let middle = region * CHUNK + (place.shares() * CHUNK as f32).as_ivec3();
+            let middle = region * CHUNK + (place.unit_vec3() * CHUNK as f32).as_ivec3();
             within.contains(middle).then(|| {
                 // Seams lie nearer to level than to upright, as strata do.
-                let direction = (place.with(0).shares() - 0.5) * Vec3::new(1.0, 0.5, 1.0);
-                let size = 0.6 + 0.4 * place.share(3);
+                let direction = (place.with(0).unit_vec3() - 0.5) * Vec3::new(1.0, 0.5, 1.0);
+                let size = 0.6 + 0.4 * place.unit(3);
                 let half = direction.normalize_or(Vec3::X) * (length / 2.0 * size);
                 Seam { middle, half, radius: radius * size }
             })
@@ -62,9 +62,10 @@ impl Seams {
     #[inline(always)]
     fn draw<S: Simd>(&self, simd: S, seam: &Seam, origin: IVec3, cells: &mut Chunk) {
         let Seam { middle, half, radius } = *seam;
-        let (middle, extent) = (middle - origin, (half.abs() + radius).as_ivec3());
-        let (low, high) =
-            ((middle - extent).max(IVec3::ZERO), (middle + extent + 1).min(IVec3::splat(CHUNK)));
+        let middle = middle - origin;
+        let extent = (half.abs() + radius).as_ivec3();
+        let low = (middle - extent).max(IVec3::ZERO);
+        let high = (middle + extent + 1).min(IVec3::splat(CHUNK));
         if low.cmpge(high).any() {
             return;
         }
@@ -74,7 +75,8 @@ impl Seams {
         let first_half = f32x16::from_fn(simd, |x| x as f32) - middle.x as f32;
         for j in low.y..high.y {
             for k in low.z..high.z {
-                let (y, z) = ((j - middle.y) as f32, (k - middle.z) as f32);
+                let y = (j - middle.y) as f32;
+                let z = (k - middle.z) as f32;
                 // Seen along x, most rows of the box pass the seam by.
                 let share = ((y * half.y + z * half.z) * across).clamp(-1.0, 1.0);
                 if Vec2::new(y - half.y * share, z - half.z * share).length_squared()
@@ -85,7 +87,9 @@ impl Seams {
                 let mut inside = 0;
                 for (x, shift) in [(first_half, 0), (first_half + 16.0, 16)] {
                     let share = (x * along.x + (y * along.y + z * along.z)).max(-1.0).min(1.0);
-                    let (x, y, z) = (x - share * half.x, share * half.y - y, share * half.z - z);
+                    let x = x - share * half.x;
+                    let y = share * half.y - y;
+                    let z = share * half.z - z;
                     inside |=
                         (x * x + y * y + z * z).simd_le(radius * radius).to_bitmask() << shift;
                 }
@@ -100,7 +104,8 @@ impl Seams {
     #[inline(always)]
     fn replace<S: Simd>(&self, simd: S, row: usize, marked: u64, cells: &mut TypeEditor) {
         let types = u16x32::load_array(simd, cells.get(row));
-        let mut is_host = types.simd_ne(AIR) & mask16x32::splat(simd, self.hosts.is_empty());
+        let is_solid = types.simd_ne(AIR);
+        let mut is_host = is_solid & mask16x32::splat(simd, self.hosts.is_empty());
         for &host in &self.hosts {
             is_host |= types.simd_eq(host);
         }
@@ -110,12 +115,13 @@ impl Seams {
 }
 
 impl Step for Seams {
-    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &EarlierStages) {
         if cells.is_empty() {
             return;
         }
         let own = CellBox::of_chunk(chunk);
-        let (lowest, highest) = (self.settings.min_height as i32, self.settings.max_height as i32);
+        let lowest = self.settings.min_height as i32;
+        let highest = self.settings.max_height as i32;
         let around = own.grown(self.extent);
         let middles = CellBox::new(around.min.with_y(lowest), around.max.with_y(highest + 1));
         let middles = middles.intersection(around);

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use quarry_terrain::{HeightMap, Script};
+use quarry_terrain::{Blueprint, GENERATOR_VERSION, HeightMap, Script};
 use quarry_voxel::{HORIZONTAL_LIMIT, simd};
 
 use super::*;
@@ -42,13 +42,33 @@ fn every_simd_level_gives_the_pinned_cells() {
 }
 
 #[test]
+fn a_blueprint_has_the_current_version_and_an_unknown_one_is_refused() {
+    let catalog = Catalog::default();
+    let current = Blueprint::new(&Recipe::default(), &catalog, 1);
+    assert_eq!(current.generator_version, GENERATOR_VERSION);
+    let error = |generator_version| {
+        let blueprint = Blueprint { generator_version, ..current.clone() };
+        Generator::from_blueprint(blueprint, &catalog, CellBox::world(0, 32), Level::new()).err()
+    };
+    for released in 1..=GENERATOR_VERSION {
+        assert_eq!(error(released), None);
+    }
+    for unknown in [0, GENERATOR_VERSION + 1] {
+        assert_eq!(error(unknown), Some(RecipeError::UnknownVersion(unknown)));
+        assert_ne!(Blueprint { generator_version: unknown, ..current.clone() }, current);
+    }
+}
+
+#[test]
 fn order_and_threads_change_nothing() {
     let chunks: Vec<_> = scattered(6, 2).collect();
     let expected = generate(&generator(&Recipe::default(), 7), chunks.iter().copied());
     let shared = generator(&Recipe::default(), 7);
     std::thread::scope(|scope| {
         for seed in 0..4 {
-            let (mut chunks, shared, expected) = (chunks.clone(), &shared, &expected);
+            let mut chunks = chunks.clone();
+            let shared = &shared;
+            let expected = &expected;
             fastrand::Rng::with_seed(seed).shuffle(&mut chunks);
             scope.spawn(move || assert!(generate(shared, chunks.into_iter()) == *expected));
         }

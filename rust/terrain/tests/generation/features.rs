@@ -14,8 +14,8 @@ fn forest(feature: Feature) -> Stage {
     })
 }
 
-/// The share of some cells that have another of them next along an axis: at chunk borders, and
-/// elsewhere. Features that stopped at borders would make the first far lower.
+/// Returns the share of some cells that have another of them next along an axis: at chunk borders,
+/// and elsewhere. Features that stopped at borders would make the first far lower.
 fn continuity(cells: &[IVec3], axis: usize) -> [f64; 2] {
     let all: rustc_hash::FxHashSet<_> = cells.iter().collect();
     [true, false].map(|at_border| {
@@ -42,7 +42,8 @@ fn seams_cross_borders_and_change_only_their_hosts() {
     let hosts: Vec<_> = SeamSettings::default().host_types.iter().map(|name| id(name)).collect();
     let mut changed = 0;
     for at in before.keys().flat_map(|&chunk| CellBox::of_chunk(chunk).iter()) {
-        let (old, new) = (cell(&before, at).unwrap(), cell(&after, at).unwrap());
+        let old = cell(&before, at).unwrap();
+        let new = cell(&after, at).unwrap();
         changed += u32::from(old != new);
         assert!(
             old == new
@@ -63,7 +64,8 @@ fn seams_keep_to_their_heights_and_frequency() {
             "coal_ore",
         )
     };
-    let (few, many) = (ore(0.5), ore(2.0));
+    let few = ore(0.5);
+    let many = ore(2.0);
     assert!(many.iter().all(|at| (-73..=-27).contains(&at.y)));
     assert!((2.5..6.0).contains(&(many.len() as f64 / few.len() as f64)));
 }
@@ -91,14 +93,14 @@ fn every_trunk_stands_on_the_ground_that_caves_and_scripts_left() {
     stages.push(Stage::Script(pits));
     let bare = generate(&generator(&Recipe { stages: stages.clone() }, 8), scattered(10, 2));
     stages.push(forest(Feature::Tree));
-    let wooded = generate(&generator(&Recipe { stages }, 8), scattered(10, 2));
-    let logs = cells_of(&wooded, "log");
+    let with_trees = generate(&generator(&Recipe { stages }, 8), scattered(10, 2));
+    let logs = cells_of(&with_trees, "log");
     assert!(logs.len() > 1000);
     for at in logs {
         let below = at - IVec3::Y;
         assert!(!cell(&bare, at).unwrap().is_solid(), "a log replaced ground at {at}");
         let is_held = cell(&bare, below).unwrap().is_solid()
-            || cell(&wooded, below).unwrap().type_id() == id("log");
+            || cell(&with_trees, below).unwrap().type_id() == id("log");
         assert!(is_held, "a log floats at {at}");
     }
 }

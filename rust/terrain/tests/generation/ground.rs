@@ -26,7 +26,8 @@ fn it_agrees_with_plain_noise_sampled_at_every_cell() {
 
 /// Fails where two face neighbours differ by more than 96, bedrock and construction aside.
 fn assert_ramps(recipe: &Recipe, places: impl Iterator<Item = IVec3>) {
-    let (chunks, catalog) = (generate(&generator(recipe, 20_260_911), places), Catalog::default());
+    let chunks = generate(&generator(recipe, 20_260_911), places);
+    let catalog = Catalog::default();
     let is_built =
         |cell: Cell| catalog.get(cell.type_id()).is_some_and(|t| t.kind == Kind::Construction);
     for axis in IVec3::AXES {
@@ -45,7 +46,8 @@ fn assert_ramps(recipe: &Recipe, places: impl Iterator<Item = IVec3>) {
 
 #[test]
 fn density_is_a_ramp_after_every_stage_even_at_the_limit() {
-    let (limit, stages) = (HORIZONTAL_LIMIT / CHUNK, Recipe::default().stages);
+    let limit = HORIZONTAL_LIMIT / CHUNK;
+    let stages = Recipe::default().stages;
     for count in 1..=stages.len() {
         let places = scattered(if count == stages.len() { 40 } else { 8 }, 2);
         assert_ramps(
@@ -72,9 +74,12 @@ fn density_is_a_ramp_at_sheer_drops_and_in_features_of_soil() {
     assert_ramps(&shaped(jagged), columns(-1, -1, 2));
     for mut stage in Recipe::default().stages {
         if let Stage::Scatter(scatter) = &mut stage {
-            (scatter.type_name, scatter.leaf_type) = ("clay".into(), "sand".into());
-            (scatter.ground_types, scatter.min_height, scatter.coverage, scatter.size) =
-                (vec![], 0.0, 1.0, 24.0);
+            scatter.type_name = "clay".into();
+            scatter.leaf_type = "sand".into();
+            scatter.ground_types = vec![];
+            scatter.min_height = 0.0;
+            scatter.coverage = 1.0;
+            scatter.size = 24.0;
             assert_ramps(&on_flat([stage]), columns(-1, -1, 3));
         }
     }
@@ -109,13 +114,12 @@ fn soil_follows_the_surface_by_depth() {
         (-30.0, "sand sand sand sand gravel gravel stone"),
         (140.0, "snow gravel gravel gravel gravel gravel stone"),
     ] {
-        let (hill_height, mountain_height, cliff_height, terrace_strength) = Default::default();
         let level = TerrainSettings {
             base_height,
-            hill_height,
-            mountain_height,
-            cliff_height,
-            terrace_strength,
+            hill_height: 0.0,
+            mountain_height: 0.0,
+            cliff_height: 0.0,
+            terrace_strength: 0.0,
             strata: vec![],
             ..Default::default()
         };
@@ -146,10 +150,14 @@ fn a_stratum_keeps_its_height_under_any_surface_and_pinches_out() {
     };
     let cells = clay(flat());
     assert!(cells == clay(TerrainSettings { overhang: 0.0, ..Default::default() }));
-    let shafts: Vec<_> = cells.chunk_by(|a, b| (a.x, a.z) == (b.x, b.z)).collect();
-    assert!((20 * 1024..38 * 1024).contains(&shafts.len()), "it is in {} shafts", shafts.len());
-    assert!(shafts.iter().any(|shaft| shaft.len() > 6));
-    let bottoms = || shafts.iter().map(|shaft| shaft[0].y);
+    let cell_columns: Vec<_> = cells.chunk_by(|a, b| (a.x, a.z) == (b.x, b.z)).collect();
+    assert!(
+        (20 * 1024..38 * 1024).contains(&cell_columns.len()),
+        "it is in {} shafts",
+        cell_columns.len()
+    );
+    assert!(cell_columns.iter().any(|cell_column| cell_column.len() > 6));
+    let bottoms = || cell_columns.iter().map(|cell_column| cell_column[0].y);
     assert!(
         bottoms().all(|y| (y + 64).abs() <= 12) && bottoms().max() > bottoms().min().map(|y| y + 5)
     );

@@ -23,7 +23,7 @@ fn cell(chunks: &Chunks, at: IVec3) -> Option<Cell> {
     Some(chunks.get(&chunk_of(at))?.get(at))
 }
 
-/// Every cell of some chunks that is of a type.
+/// Returns every cell of some chunks that is of a type.
 fn cells_of(chunks: &Chunks, name: &str) -> Vec<IVec3> {
     let type_id = id(name);
     let within = |(&at, chunk): (&IVec3, &Chunk)| {
@@ -35,7 +35,7 @@ fn cells_of(chunks: &Chunks, name: &str) -> Vec<IVec3> {
     chunks.iter().flat_map(within).collect()
 }
 
-/// Level stone below y = 0, and then these stages.
+/// Returns a recipe of level stone below y = 0, followed by `stages`.
 fn on_flat(stages: impl IntoIterator<Item = Stage>) -> Recipe {
     Recipe { stages: Recipe::flat(0).stages.into_iter().chain(stages).collect() }
 }
@@ -52,12 +52,12 @@ fn shaped(settings: TerrainSettings) -> Recipe {
     Recipe { stages: vec![Stage::Terrain(settings)] }
 }
 
-/// The chunks of `side` x `side` columns.
+/// Returns the chunks of `side` x `side` columns.
 fn columns(x: i32, z: i32, side: i32) -> impl Iterator<Item = IVec3> {
     CellBox::sized(IVec3::new(x, -3, z), IVec3::new(side, 8, side)).iter()
 }
 
-/// Columns all over the map, so that plains and mountains are both among them.
+/// Returns columns all over the map, so that plains and mountains are both among them.
 fn scattered(count: i32, side: i32) -> impl Iterator<Item = IVec3> {
     (0..count).flat_map(move |i| columns(i * 7 - 20, i * i - 30, side))
 }
@@ -66,7 +66,7 @@ fn generate(generator: &Generator, chunks: impl Iterator<Item = IVec3>) -> Chunk
     chunks.map(|chunk| (chunk, generator.chunk(chunk))).collect()
 }
 
-/// Each cell with the one after it along an axis, where both are in these chunks.
+/// Visits each cell with the next one along an axis, where both are in `chunks`.
 fn pairs(chunks: &Chunks, axis: IVec3, mut visit: impl FnMut(IVec3, Cell, Cell)) {
     for (&at, chunk) in chunks {
         let next = chunks.get(&(at + axis));

@@ -1,7 +1,7 @@
 //! The scatter stage. Each chunk lists the sites on its own ground, and then draws the features of
 //! those and of its neighbours'.
 
-mod stamp;
+mod template;
 
 use std::sync::Arc;
 
@@ -12,20 +12,20 @@ use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, TypeId, chunk_of};
 use super::{Context, Role, Step};
 use crate::cache::Cache;
 use crate::noise::{PlanarField, Seed};
-use crate::pipeline::Earlier;
+use crate::pipeline::EarlierStages;
 use crate::{RecipeError, ScatterSettings};
-use stamp::Stamp;
+use template::Template;
 
 /// How many different features a stage has, unless they are the four turns of a model.
 const VARIANTS: u64 = 16;
-/// How many sites are remembered. A chunk with none counts as one.
-const KEPT_SITES: usize = 1 << 13;
+/// How many sites are cached. A chunk with none counts as one.
+const CACHED_SITES: usize = 1 << 13;
 
 pub struct Scatter {
     settings: ScatterSettings,
-    grounds: Vec<TypeId>,
-    stamps: Vec<Stamp>,
-    /// The box around all stamps.
+    ground_types: Vec<TypeId>,
+    templates: Vec<Template>,
+    /// The box around all templates.
     extent: CellBox,
     patches: PlanarField,
     seed: Seed,
@@ -35,9 +35,9 @@ pub struct Scatter {
 
 #[derive(Clone, Copy)]
 struct Site {
-    /// The cell of ground that it stands on.
+    /// The ground cell that the feature stands on.
     ground: IVec3,
-    stamp: usize,
+    template: usize,
 }
 
 impl Scatter {
@@ -46,50 +46,56 @@ impl Scatter {
         seed: Seed,
         context: &Context,
     ) -> Result<Self, RecipeError> {
-        let stamps: Vec<_> = if let Some(model) = &settings.model {
+        let templates: Vec<_> = if let Some(model) = &settings.model {
             let mut types = [AIR; 256];
             for (&index, name) in &model.types {
                 types[usize::from(index)] = context.find("a type of model", name)?;
             }
-            (0..4).map(|turns| Stamp::of_model(model, &types, turns)).collect()
+            (0..4).map(|turns| Template::of_model(model, &types, turns)).collect()
         } else {
             let body = context.find("type_name", &settings.type_name)?;
-            let leaves = context.find_any("leaf_type", &settings.leaf_type)?;
-            let stamp =
-                |variant| Stamp::new(settings, body, leaves, seed.with(0).with(variant), context);
-            (0..VARIANTS).map(stamp).collect()
+            let leaves = context.find_optional("leaf_type", &settings.leaf_type)?;
+            let template = |variant| {
+                Template::new(settings, body, leaves, seed.with(0).with(variant), context)
+            };
+            (0..VARIANTS).map(template).collect()
         };
         Ok(Self {
             settings: settings.clone(),
-            grounds: context.find_all("an entry of ground_types", &settings.ground_types)?,
-            extent: stamps.iter().map(|stamp| stamp.extent).fold(CellBox::EMPTY, CellBox::union),
-            stamps,
+            ground_types: context.find_all("an entry of ground_types", &settings.ground_types)?,
+            extent: templates
+                .iter()
+                .map(|template| template.extent)
+                .fold(CellBox::EMPTY, CellBox::union),
+            templates,
             patches: PlanarField::new(seed.with(1), settings.patch_size, 2, 0.4),
             seed: seed.with(2),
-            sites: Cache::new(KEPT_SITES, |sites| sites.as_ref().map_or(1, |sites| sites.len())),
+            sites: Cache::new(CACHED_SITES, |sites| sites.as_ref().map_or(1, |sites| sites.len())),
             level: context.level,
         })
     }
 
-    /// The cells of a box that are at a height to stand on.
+    /// Clips a box to the heights that features may stand on.
     fn in_heights(&self, cells: CellBox) -> CellBox {
-        let (lowest, highest) = (self.settings.min_height as i32, self.settings.max_height as i32);
+        let lowest = self.settings.min_height as i32;
+        let highest = self.settings.max_height as i32;
         CellBox::new(cells.min.with_y(lowest - 1), cells.max.with_y(highest)).intersection(cells)
     }
 
-    /// The x and z in a region where a feature may stand: one in each square of a grid, if that is
-    /// in a patch.
+    /// Returns the x and z in a region where a feature may stand: one in each square of a jittered
+    /// grid, if it is in a patch.
     fn candidates(&self, region: CellBox) -> Vec<(IVec2, Seed)> {
         let spacing = self.settings.spacing.round() as i32;
         let [low, high] =
             [region.min, region.max - 1].map(|c| c.with_y(0).div_euclid(IVec3::splat(spacing)));
         let jittered = CellBox::new(low, high + 1).iter().map(|square| {
             let seed = self.seed.at(square);
-            ((square * spacing + (seed.shares() * 0.8 * spacing as f32).as_ivec3()).xz(), seed)
+            ((square * spacing + (seed.unit_vec3() * 0.8 * spacing as f32).as_ivec3()).xz(), seed)
         });
         let all: Vec<_> =
             jittered.filter(|(at, _)| region.contains(region.min.with_xz(*at))).collect();
-        // About the value that this share of the noise is above. It is past the noise at 0 and 1.
+        // Approximates the threshold that `coverage` of the noise exceeds. At 0 and 1 it is outside
+        // the noise's range.
         let lack = 0.5 - self.settings.coverage;
         let edge = lack * (0.8 + 22.0 * (lack * lack) * (lack * lack));
         let mut chosen = Vec::new();
@@ -100,45 +106,50 @@ impl Scatter {
                 })
             };
             let values = dispatch!(self.level, simd => {
-                let (x, z) = (f32x16::load_array(simd, offsets(0)), f32x16::load_array(simd, offsets(1)));
+                let x = f32x16::load_array(simd, offsets(0));
+                let z = f32x16::load_array(simd, offsets(1));
                 self.patches.sample(region.min.xz(), x, z).to_array()
             });
             // A patch thins out towards its edge.
             let in_patch = batch
                 .iter()
                 .zip(values)
-                .filter(|((_, seed), value)| *value > edge + 0.1 * seed.share(3) - 0.05);
+                .filter(|((_, seed), value)| *value > edge + 0.1 * seed.unit(3) - 0.05);
             chosen.extend(in_patch.map(|(candidate, _)| *candidate));
         }
         chosen
     }
 
-    /// Every place in a chunk where the ground is right, and has room above it.
-    fn find_sites(&self, region: IVec3, earlier: &Earlier) -> Option<Arc<[Site]>> {
-        let (own, cells) = (self.in_heights(CellBox::of_chunk(region)), earlier.chunk(region));
+    /// Returns every site in a chunk that has suitable ground and enough headroom.
+    fn find_sites(&self, region: IVec3, earlier: &EarlierStages) -> Option<Arc<[Site]>> {
+        let own = self.in_heights(CellBox::of_chunk(region));
+        let cells = earlier.chunk(region);
         if cells.is_empty() {
             return None;
         }
-        let (mut above, mut sites) = (None, Vec::new());
-        let mut is_air = |cell: IVec3| {
+        let mut above = None;
+        let mut sites = Vec::new();
+        let mut is_clear = |cell: IVec3| {
             let is_own = chunk_of(cell) == region;
             let cells = if is_own {
                 &cells
             } else {
                 above.get_or_insert_with(|| earlier.chunk(region + IVec3::Y))
             };
-            cells.get(cell).type_id() == AIR
+            !cells.get(cell).is_solid()
         };
         for (at, seed) in self.candidates(own) {
-            let stamp = (seed.with(0).share(0) * self.stamps.len() as f32) as usize;
+            let template = (seed.with(0).unit(0) * self.templates.len() as f32) as usize;
             for ground in (own.min.y..own.max.y).map(|y| IVec3::new(at.x, y, at.y)) {
-                let type_id = cells.get(ground).type_id();
-                let holds =
-                    type_id != AIR && (self.grounds.is_empty() || self.grounds.contains(&type_id));
-                if holds
-                    && (1..=self.stamps[stamp].headroom).all(|up| is_air(ground + IVec3::Y * up))
+                let cell = cells.get(ground);
+                let is_suitable = cell.is_solid()
+                    && (self.ground_types.is_empty()
+                        || self.ground_types.contains(&cell.type_id()));
+                if is_suitable
+                    && (1..=self.templates[template].headroom)
+                        .all(|up| is_clear(ground + IVec3::Y * up))
                 {
-                    sites.push(Site { ground, stamp });
+                    sites.push(Site { ground, template });
                 }
             }
         }
@@ -147,10 +158,11 @@ impl Scatter {
 }
 
 impl Step for Scatter {
-    fn apply(&self, chunk: IVec3, cells: &mut Chunk, earlier: &Earlier) {
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, earlier: &EarlierStages) {
         let own = CellBox::of_chunk(chunk);
         let grounds = CellBox::new(own.min - self.extent.max + 1, own.max - self.extent.min);
-        // Every chunk takes regions in the same order, so overlapping features agree across borders.
+        // Every chunk takes regions in the same order, so overlapping features agree across
+        // borders.
         let mut near = Vec::new();
         self.sites.visit(
             self.in_heights(grounds).chunks().iter(),
@@ -160,12 +172,12 @@ impl Step for Scatter {
                 near.extend(sites.iter().filter(|site| grounds.contains(site.ground)));
             },
         );
-        for Site { ground, stamp } in near {
-            dispatch!(self.level, simd => self.stamps[stamp].draw(simd, ground - own.min, cells));
+        for Site { ground, template } in near {
+            dispatch!(self.level, simd => self.templates[template].draw(simd, ground - own.min, cells));
         }
     }
 
-    /// A neighbour's sites, and the room above those.
+    /// Reaches a neighbour's sites, and the headroom above those.
     fn reach(&self) -> i32 {
         2 * CHUNK
     }

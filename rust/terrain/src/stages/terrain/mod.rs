@@ -1,9 +1,9 @@
-//! The terrain stage: ground up to the relief's height, in soil and strata, with notches under steep
+//! The terrain stage: ground up to the height field, in soil and strata, with notches under steep
 //! parts.
 
+mod height_field;
 mod notches;
 mod ramp;
-mod relief;
 mod soil;
 mod strata;
 
@@ -17,19 +17,19 @@ use quarry_voxel::{AIR, CHUNK, Chunk, ChunkBuilder, SIDE, SOLID, TypeId, row_ind
 use super::{Context, Map, Role, Step};
 use crate::cache::Cache;
 use crate::noise::Seed;
-use crate::pipeline::Earlier;
+use crate::pipeline::EarlierStages;
 use crate::{Fractal, RecipeError, TerrainSettings};
+use height_field::HeightField;
 use notches::Notches;
 use ramp::Ramp;
-use relief::Relief;
 use soil::Soil;
 use strata::Strata;
 
 /// How many columns are kept, each of about 40 kB.
-const KEPT_COLUMNS: usize = 96;
+const CACHED_COLUMNS: usize = 96;
 
 pub struct Terrain {
-    relief: Relief,
+    height_field: HeightField,
     soil: Soil,
     strata: Strata,
     notches: Notches,
@@ -43,7 +43,7 @@ struct Column {
     ramp: Box<Ramp>,
     soil: Box<soil::Cover>,
     beds: Vec<strata::Bed>,
-    notches: Option<notches::Steeps>,
+    notches: Option<notches::NotchBounds>,
 }
 
 /// The types of one z of a chunk, as `[y][x]`, before the air is taken out.
@@ -61,28 +61,30 @@ impl Terrain {
         context: &Context,
     ) -> Result<Self, RecipeError> {
         Ok(Self {
-            relief: Relief::new(settings, seed.with(0)),
+            height_field: HeightField::new(settings, seed.with(0)),
             rock: context.find("rock_type", &settings.rock_type)?,
             soil: Soil::new(settings, context)?,
             strata: Strata::new(settings, seed.with(2), context)?,
             notches: Notches::new(settings.overhang, seed.with(1)),
-            columns: Cache::new(KEPT_COLUMNS, |_| 1),
+            columns: Cache::new(CACHED_COLUMNS, |_| 1),
             level: context.level,
         })
     }
 
-    fn kept_column(&self, at: IVec2) -> Arc<Column> {
+    fn cached_column(&self, at: IVec2) -> Arc<Column> {
         self.columns.get(at, || dispatch!(self.level, simd => self.column(simd, at * CHUNK)))
     }
 
     #[inline(always)]
     fn column<S: Simd>(&self, simd: S, origin: IVec2) -> Arc<Column> {
-        let land = self.relief.land(simd, origin);
+        let surface = self.height_field.surface(simd, origin);
         // The maps are filled where they will stay, since copying them would cost as much again.
-        let (mut ramp, mut soil) = (bytemuck::zeroed_box::<Ramp>(), bytemuck::zeroed_box());
-        ramp.fill(&land.heights);
-        self.soil.cover(&land, &ramp, &mut soil);
-        let (beds, notches) = (self.strata.beds(simd, origin), self.notches.steeps(&land));
+        let mut ramp = bytemuck::zeroed_box::<Ramp>();
+        let mut soil = bytemuck::zeroed_box();
+        ramp.fill(&surface.heights);
+        self.soil.cover(&surface, &ramp, &mut soil);
+        let beds = self.strata.beds(simd, origin);
+        let notches = self.notches.bounds(&surface);
         Arc::new(Column { ramp, soil, beds, notches })
     }
 
@@ -109,25 +111,25 @@ impl Terrain {
             }
             let profile = column.ramp.profile(z);
             for y in full..empty {
-                let (densities, mut types) =
-                    (profile.at(slab.bottom + y as f32 + 0.5), slab.types[y].to_array());
+                let densities = profile.at(slab.bottom + y as f32 + 0.5);
+                let mut types = slab.types[y].to_array();
                 (0..SIDE)
                     .for_each(|x| types[x] = if densities[x] >= SOLID { types[x] } else { AIR });
                 builder.add(row_index(y, z), densities, &types);
             }
         }
         let mut cells = builder.finish();
-        if let Some(steeps) = &column.notches {
-            self.notches.carve(simd, origin, steeps, &mut cells);
+        if let Some(bounds) = &column.notches {
+            self.notches.carve(simd, origin, bounds, &mut cells);
         }
         cells
     }
 }
 
 impl Step for Terrain {
-    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &Earlier) {
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &EarlierStages) {
         let origin = chunk * CHUNK;
-        let column = self.kept_column(chunk.xz());
+        let column = self.cached_column(chunk.xz());
         if column.ramp.spans.iter().any(|&[_, empty_from]| empty_from > origin.y as f32) {
             let ground = dispatch!(self.level, simd => self.fill(simd, origin, &column));
             *cells = if cells.is_empty() { ground } else { denser(cells, &ground) };
@@ -139,33 +141,35 @@ impl Step for Terrain {
     }
 
     fn height_field(&self, column: IVec2) -> Option<Map> {
-        Some(self.kept_column(column).ramp.height)
+        Some(self.cached_column(column).ramp.height)
     }
 
     fn estimate(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
-        let land = dispatch!(self.level, simd => self.relief.estimate(simd, first, side));
+        let surface = dispatch!(self.level, simd => self.height_field.estimate(simd, first, side));
         let top = |z: usize, x: usize| {
-            let [height, fray] = land[z][x];
-            let rise = |z: usize, x: usize| (land[z][x][0] - height) / side as f32;
+            let [height, edge_noise] = surface[z][x];
+            let rise = |z: usize, x: usize| (surface[z][x][0] - height) / side as f32;
             let next = |at: usize| if at + 1 < SIDE { at + 1 } else { at - 1 };
             let flatness = 1.0 / (1.0 + rise(z, next(x)).powi(2) + rise(next(z), x).powi(2)).sqrt();
-            (height, self.soil.on_top(height, fray, flatness).unwrap_or(self.rock))
+            (height, self.soil.on_top(height, edge_noise, flatness).unwrap_or(self.rock))
         };
         Some(std::array::from_fn(|z| std::array::from_fn(|x| top(z, x))))
     }
 
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {
-        [&self.relief.fields()[..], &self.strata.fields(), &self.notches.fields()].concat()
+        [&self.height_field.fields()[..], &self.strata.fields(), &self.notches.fields()].concat()
     }
 }
 
-/// The denser of each two cells, and the first if they are equal.
+/// Returns the denser of each two cells, and the first if they are equal.
 fn denser(first: &Chunk, second: &Chunk) -> Chunk {
     Chunk::from_rows(|row| {
-        let (mut densities, mut types) = (first.densities(row), first.types(row));
+        let mut densities = first.densities(row);
+        let mut types = first.types(row);
         for (x, other) in second.row(row).into_iter().enumerate() {
             if other.density() > densities[x] {
-                (densities[x], types[x]) = (other.density(), other.type_id());
+                densities[x] = other.density();
+                types[x] = other.type_id();
             }
         }
         (densities, types)
@@ -173,7 +177,7 @@ fn denser(first: &Chunk, second: &Chunk) -> Chunk {
 }
 
 impl<S: Simd> Slab<S> {
-    /// The first layer of cells whose centres are above a height, from 0 to 32.
+    /// Returns the first layer of cells whose centres are above a height, from 0 to 32.
     #[inline(always)]
     fn layer_at(&self, height: f32) -> u16 {
         // Adding 2^23 leaves the rounded value in the low bits. Unlike a cast, that vectorises.
@@ -185,18 +189,22 @@ impl<S: Simd> Slab<S> {
         self.layer_at(low).into()..self.layer_at(high).into()
     }
 
-    /// Gives each x its type, between its two heights.
+    /// Sets each x to its type between its two heights.
     #[inline(always)]
     fn paint(&mut self, types: &[TypeId; SIDE], heights: impl Fn(usize) -> [f32; 2]) {
-        let (mut from, mut to) = ([0; SIDE], [0; SIDE]);
+        let mut from = [0; SIDE];
+        let mut to = [0; SIDE];
         for x in 0..SIDE {
             let [low, high] = heights(x);
-            (from[x], to[x]) = (self.layer_at(low), self.layer_at(high));
+            from[x] = self.layer_at(low);
+            to[x] = self.layer_at(high);
         }
-        let (first, end) =
-            (from.iter().fold(u16::MAX, |a, &b| a.min(b)), to.iter().fold(0, |a, &b| a.max(b)));
+        let first = from.iter().fold(u16::MAX, |a, &b| a.min(b));
+        let end = to.iter().fold(0, |a, &b| a.max(b));
         let load = |row| u16x32::load_array(self.simd, row);
-        let (from, to, types) = (load(from), load(to), load(*types));
+        let from = load(from);
+        let to = load(to);
+        let types = load(*types);
         for y in first..end {
             let row = &mut self.types[usize::from(y) % SIDE];
             *row = (from.simd_le(y) & to.simd_gt(y)).select(types, *row);
@@ -204,7 +212,7 @@ impl<S: Simd> Slab<S> {
     }
 }
 
-/// One instruction each, where `f32::max` and `f32::min` take several to pass over a NaN.
+/// Returns the greater value in one instruction, where `f32::max` takes several to handle NaN.
 #[inline(always)]
 fn greater(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
@@ -215,13 +223,13 @@ fn lesser(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
-/// The least of one row, and the greatest of another.
+/// Returns the minimum of `lows` and the maximum of `highs`.
 #[inline(always)]
 fn extremes(mut lows: [f32; SIDE], mut highs: [f32; SIDE]) -> [f32; 2] {
     for half in [16, 8, 4, 2, 1] {
         for x in 0..half {
-            (lows[x], highs[x]) =
-                (lesser(lows[x], lows[x + half]), greater(highs[x], highs[x + half]));
+            lows[x] = lesser(lows[x], lows[x + half]);
+            highs[x] = greater(highs[x], highs[x + half]);
         }
     }
     [lows[0], highs[0]]

@@ -1,13 +1,14 @@
-//! Overhangs. Flat pockets of 3D noise are cut from under steep ground, and the rock above them stays.
+//! Overhangs. Flat pockets of 3D noise are cut from under steep ground, and the rock above them
+//! stays.
 
 use fearless_simd::{f32x16, prelude::*};
 use glam::IVec3;
 use quarry_voxel::{CHUNK, Chunk};
 
-use super::relief::{Land, RING};
+use super::height_field::{HALO, Surface};
 use crate::Fractal;
 use crate::noise::{Lattice, POINTS, STEP, Seed, SpatialField};
-use crate::stages::hollow::{self, FURTHEST};
+use crate::stages::hollow::{self, MAX_DISTANCE};
 
 /// The noise is a pocket where it is above this.
 const THRESHOLD: f32 = 0.22;
@@ -22,7 +23,7 @@ pub struct Notches {
 }
 
 /// At a column's lattice points, the heights that notches stay between.
-pub struct Steeps {
+pub struct NotchBounds {
     floors: [[f32; 16]; POINTS],
     roofs: [[f32; 16]; POINTS],
     span: [f32; 2],
@@ -37,46 +38,50 @@ impl Notches {
         [("pockets", &self.pockets.fractal)]
     }
 
-    /// Where a column has room for notches, if it has any.
+    /// Returns the heights where a column has room for notches, if it has any.
     #[inline(always)]
-    pub fn steeps(&self, land: &Land) -> Option<Steeps> {
-        let (floors, roofs) = ([[f32::MAX; 16]; POINTS], [[0.0; 16]; POINTS]);
-        let mut steeps = Steeps { floors, roofs, span: [f32::MAX, f32::MIN] };
+    pub fn bounds(&self, surface: &Surface) -> Option<NotchBounds> {
+        let floors = [[f32::MAX; 16]; POINTS];
+        let roofs = [[0.0; 16]; POINTS];
+        let mut bounds = NotchBounds { floors, roofs, span: [f32::MAX, f32::MIN] };
         for k in 1..POINTS - 1 {
             for i in 1..POINTS - 1 {
-                let [z, x] = [k, i].map(|point| (point - 1) * STEP as usize + RING);
-                let (heights, depth) =
-                    (&land.heights, land.steepness(z, x) * self.overhang * DEPTH);
+                let [z, x] = [k, i].map(|point| (point - 1) * STEP as usize + HALO);
+                let heights = &surface.heights;
+                let depth = surface.steepness(z, x) * self.overhang * DEPTH;
                 if depth > 0.0 {
                     let slope = (heights[z][x + 1] - heights[z][x - 1]).abs()
                         + (heights[z + 1][x] - heights[z - 1][x]).abs();
-                    let (floor, roof) = (heights[z][x] - depth, heights[z][x] - ROOF + slope * 1.5);
-                    (steeps.floors[k][i], steeps.roofs[k][i]) = (floor, roof);
-                    steeps.span = [steeps.span[0].min(floor), steeps.span[1].max(roof)];
+                    let floor = heights[z][x] - depth;
+                    let roof = heights[z][x] - ROOF + slope * 1.5;
+                    bounds.floors[k][i] = floor;
+                    bounds.roofs[k][i] = roof;
+                    bounds.span = [bounds.span[0].min(floor), bounds.span[1].max(roof)];
                 }
             }
         }
-        (steeps.span[0] < f32::MAX).then_some(steeps)
+        (bounds.span[0] < f32::MAX).then_some(bounds)
     }
 
     #[inline(always)]
-    pub fn carve<S: Simd>(&self, simd: S, origin: IVec3, steeps: &Steeps, cells: &mut Chunk) {
-        let (bottom, top) = (origin.y as f32, (origin.y + CHUNK + 1) as f32);
-        if top + FURTHEST < steeps.span[0] || bottom - FURTHEST > steeps.span[1] {
+    pub fn carve<S: Simd>(&self, simd: S, origin: IVec3, bounds: &NotchBounds, cells: &mut Chunk) {
+        let bottom = origin.y as f32;
+        let top = (origin.y + CHUNK + 1) as f32;
+        if top + MAX_DISTANCE < bounds.span[0] || bottom - MAX_DISTANCE > bounds.span[1] {
             return;
         }
-        let (pockets, mut distances) =
-            (self.pockets.sample(simd, origin), Lattice::splat(simd, FURTHEST));
+        let pockets = self.pockets.sample(simd, origin);
+        let mut distances = Lattice::splat(simd, MAX_DISTANCE);
         for j in 1..POINTS - 1 {
             let height = bottom + ((j as i32 - 1) * STEP) as f32 + 0.5;
             for k in 1..POINTS - 1 {
-                let (floor, roof) = (
-                    f32x16::load_array(simd, steeps.floors[k]),
-                    f32x16::load_array(simd, steeps.roofs[k]),
-                );
+                let floor = f32x16::load_array(simd, bounds.floors[k]);
+                let roof = f32x16::load_array(simd, bounds.roofs[k]);
                 let outside = (floor - height).max(-roof + height);
-                distances.0[j][k] =
-                    (-pockets.distance(j, k, THRESHOLD)).max(outside).max(-FURTHEST).min(FURTHEST);
+                distances.0[j][k] = (-pockets.distance(j, k, THRESHOLD))
+                    .max(outside)
+                    .max(-MAX_DISTANCE)
+                    .min(MAX_DISTANCE);
             }
         }
         hollow::carve(&distances, cells);

@@ -2,12 +2,12 @@
 //!
 //! Dividing a height by its gradient gives a distance, but one that jumps where the slope does. So
 //! this finds the surfaces one and two cells above and below the ground, each grown from the last,
-//! and density runs evenly between them. Each of those clears its neighbours' last one, so two cells
-//! side by side differ by one cell's worth at most, even at a sheer drop.
+//! and density runs evenly between them. Each of those clears its neighbours' last one, so two
+//! cells side by side differ by one cell's worth at most, even at a sheer drop.
 
 use quarry_voxel::{SIDE, density_at};
 
-use super::relief::{RING, RINGED, Ringed};
+use super::height_field::{HALO, PADDED_SIDE, PaddedMap};
 use super::{Map, extremes, greater, lesser};
 
 #[derive(bytemuck::Zeroable)]
@@ -24,30 +24,31 @@ pub struct Profile<'a> {
     height: &'a [f32; SIDE],
     up: &'a [f32; SIDE],
     down: &'a [f32; SIDE],
-    /// One over each step.
+    /// The reciprocal of each step.
     rates: [[f32; SIDE]; 4],
 }
 
 impl Ramp {
     #[inline(always)]
-    pub fn fill(&mut self, heights: &Ringed) {
-        let mut next = [[0.0; RINGED]; RINGED];
+    pub fn fill(&mut self, heights: &PaddedMap) {
+        let mut next = [[0.0; PADDED_SIDE]; PADDED_SIDE];
         for (steps, sign) in self.steps.chunks_exact_mut(2).zip([1.0, -1.0]) {
-            for z in 1..RINGED - 1 {
-                for x in 1..RINGED - 1 {
+            for z in 1..PADDED_SIDE - 1 {
+                for x in 1..PADDED_SIDE - 1 {
                     next[z][x] = heights[z][x] + sign * step(heights, z, x, sign);
                 }
             }
-            for (z, j) in (0..SIDE).zip(RING..) {
+            for (z, j) in (0..SIDE).zip(HALO..) {
                 for x in 0..SIDE {
-                    steps[0][z][x] = (next[j][x + RING] - heights[j][x + RING]) * sign;
-                    steps[1][z][x] = step(&next, j, x + RING, sign);
+                    steps[0][z][x] = (next[j][x + HALO] - heights[j][x + HALO]) * sign;
+                    steps[1][z][x] = step(&next, j, x + HALO, sign);
                 }
             }
         }
         for z in 0..SIDE {
-            self.height[z].copy_from_slice(&heights[z + RING][RING..][..SIDE]);
-            let (mut lows, mut highs) = (self.height[z], self.height[z]);
+            self.height[z].copy_from_slice(&heights[z + HALO][HALO..][..SIDE]);
+            let mut lows = self.height[z];
+            let mut highs = self.height[z];
             for x in 0..SIDE {
                 highs[x] += self.steps[0][z][x] + self.steps[1][z][x];
                 lows[x] -= self.steps[2][z][x] + self.steps[3][z][x];
@@ -56,7 +57,7 @@ impl Ramp {
         }
     }
 
-    /// The cosine of the ground's slope.
+    /// Returns the cosine of the ground's slope.
     #[inline(always)]
     pub fn flatness(&self, z: usize, x: usize) -> f32 {
         2.0 / (self.steps[0][z][x] + self.steps[2][z][x])
@@ -72,10 +73,10 @@ impl Ramp {
     }
 }
 
-/// The height from a surface to the one a cell further up, or down if `sign` is -1. Only neighbours
-/// that lie that way count, and it is never less than the height to any of them.
+/// Returns the height from a surface to the one a cell further up, or down if `sign` is -1. Only
+/// neighbours that lie that way count, and it is never less than the height to any of them.
 #[inline(always)]
-fn step(heights: &Ringed, z: usize, x: usize, sign: f32) -> f32 {
+fn step(heights: &PaddedMap, z: usize, x: usize, sign: f32) -> f32 {
     let own = heights[z][x];
     let rise = |a: f32, b: f32| greater(greater((a - own) * sign, (b - own) * sign), 0.0);
     let along_x = rise(heights[z][x - 1], heights[z][x + 1]);
@@ -84,7 +85,7 @@ fn step(heights: &Ringed, z: usize, x: usize, sign: f32) -> f32 {
 }
 
 impl Profile<'_> {
-    /// The densities of the row whose centres are at this height.
+    /// Returns the densities of the row whose centres are at this height.
     #[inline(always)]
     pub fn at(&self, center: f32) -> [u8; SIDE] {
         let [first_up, second_up, first_down, second_down] = &self.rates;

@@ -3,8 +3,8 @@
 use fearless_simd::Simd;
 use quarry_voxel::{AIR, SIDE, TypeId};
 
+use super::height_field::{HALO, Surface};
 use super::ramp::Ramp;
-use super::relief::{Land, RING};
 use super::{Map, Slab, extremes};
 use crate::stages::Context;
 use crate::{RecipeError, TerrainSettings};
@@ -13,10 +13,10 @@ use crate::{RecipeError, TerrainSettings};
 const BARE: f32 = 0.5;
 const DEEP: f32 = 0.9;
 /// How far the edges of sand and snow wander up and down.
-const SAND_FRAY: f32 = 3.0;
-const SNOW_FRAY: f32 = 22.0;
+const SAND_EDGE_NOISE: f32 = 3.0;
+const SNOW_EDGE_NOISE: f32 = 22.0;
 
-/// Air stands for a layer that is left out.
+/// The soil layers' types. `AIR` stands for an omitted layer.
 pub struct Soil {
     settings: TerrainSettings,
     topsoil: TypeId,
@@ -37,9 +37,15 @@ pub struct Cover {
     spans: [[f32; 2]; SIDE],
 }
 
+/// Returns whether a layer has a type, as opposed to being omitted.
+#[inline(always)]
+fn is_enabled(layer: TypeId) -> bool {
+    layer != AIR
+}
+
 impl Soil {
     pub fn new(settings: &TerrainSettings, context: &Context) -> Result<Self, RecipeError> {
-        let find = |setting, name| Ok(context.find_any(setting, name)?.unwrap_or(AIR));
+        let find = |setting, name| Ok(context.find_optional(setting, name)?.unwrap_or(AIR));
         Ok(Self {
             settings: settings.clone(),
             topsoil: find("topsoil_type", &settings.topsoil_type)?,
@@ -50,28 +56,30 @@ impl Soil {
         })
     }
 
-    /// The topsoil and the subsoil at some height.
+    /// Returns the topsoil and the subsoil at some height.
     #[inline(always)]
-    fn layers(&self, height: f32, fray: f32) -> (TypeId, TypeId) {
-        let sandy = (self.sand != AIR) & (height + fray * SAND_FRAY < self.settings.sand_height);
-        let snowy = (self.snow != AIR) & (height + fray * SNOW_FRAY > self.settings.snow_height);
+    fn layers(&self, height: f32, edge_noise: f32) -> (TypeId, TypeId) {
+        let sandy = is_enabled(self.sand)
+            & (height + edge_noise * SAND_EDGE_NOISE < self.settings.sand_height);
+        let snowy = is_enabled(self.snow)
+            & (height + edge_noise * SNOW_EDGE_NOISE > self.settings.snow_height);
         let usual = if snowy { (self.snow, self.weathered) } else { (self.topsoil, self.subsoil) };
         if sandy { (self.sand, self.sand) } else { usual }
     }
 
-    /// The topsoil, if a slope with this cosine holds any.
-    pub fn on_top(&self, height: f32, fray: f32, flatness: f32) -> Option<TypeId> {
+    /// Returns the topsoil, if a slope with this cosine holds any.
+    pub fn on_top(&self, height: f32, edge_noise: f32, flatness: f32) -> Option<TypeId> {
         let depth = (flatness - BARE) / (DEEP - BARE) * self.settings.soil_depth;
-        Some(self.layers(height, fray).0).filter(|&soil| soil != AIR && depth >= 1.0)
+        Some(self.layers(height, edge_noise).0).filter(|&soil| is_enabled(soil) && depth >= 1.0)
     }
 
     #[inline(always)]
-    pub fn cover(&self, land: &Land, ramp: &Ramp, cover: &mut Cover) {
+    pub fn cover(&self, surface: &Surface, ramp: &Ramp, cover: &mut Cover) {
         let TerrainSettings { soil_depth, weathered_depth, .. } = self.settings;
         for z in 0..SIDE {
             for x in 0..SIDE {
                 (cover.topsoil[z][x], cover.subsoil[z][x]) =
-                    self.layers(ramp.height[z][x], land.fray[z + RING][x + RING]);
+                    self.layers(ramp.height[z][x], surface.edge_noise[z + HALO][x + HALO]);
                 cover.share[z][x] = ((ramp.flatness(z, x) - BARE) / (DEEP - BARE)).clamp(0.0, 1.0);
             }
             let [low, high] = extremes(ramp.height[z], ramp.height[z]);
@@ -105,7 +113,8 @@ impl Soil {
                 #[inline(always)]
                 |x| {
                     let share = cover.share[z][x];
-                    let is_there = (types[x] != AIR) & (share * thinnest >= 1.0) & (depth >= 1.0);
+                    let is_there =
+                        is_enabled(types[x]) & (share * thinnest >= 1.0) & (depth >= 1.0);
                     let top = heights[x] + 1.0;
                     [
                         if is_there {

@@ -9,7 +9,8 @@ use crate::noise::{PlanarField, Seed};
 use crate::stages::Context;
 use crate::{Fractal, RecipeError, Stratum, TerrainSettings};
 
-/// Both fields are slow, so a column samples them at its corners and halfway between.
+/// The sample spacing. Both fields vary slowly, so a column samples them at its corners and halfway
+/// between.
 const HALF: usize = SIDE / 2;
 /// Each stratum reads the thickness field this much further along x than the one before.
 const SHIFT: i32 = 10_007;
@@ -24,7 +25,8 @@ pub struct Strata {
 /// A stratum in one column.
 pub struct Bed {
     type_id: TypeId,
-    /// Its underside and its top, at three values of z. It pinches out where they cross.
+    /// The bed's underside and, in `tops`, its top, at three values of z. It pinches out where they
+    /// cross.
     bottoms: [[f32; SIDE]; 3],
     tops: [[f32; SIDE]; 3],
     span: [f32; 2],
@@ -60,7 +62,8 @@ impl Strata {
             let noise = self.thickness.sample(origin + IVec2::X * SHIFT * index as i32, x, z);
             let bottom = warp + stratum.height;
             let top = bottom + noise * stratum.thickness_variation + stratum.thickness;
-            let (bottom, top) = (bottom.to_array(), top.to_array());
+            let bottom = bottom.to_array();
+            let top = top.to_array();
             let span = [
                 bottom.into_iter().fold(f32::MAX, super::lesser),
                 top.into_iter().fold(f32::MIN, super::greater),
@@ -94,7 +97,8 @@ impl Bed {
         if self.span[1] <= slab.bottom || self.span[0] >= slab.bottom + SIDE as f32 {
             return;
         }
-        let (near, share) = (z / HALF, (z % HALF) as f32 / HALF as f32);
+        let near = z / HALF;
+        let share = (z % HALF) as f32 / HALF as f32;
         let at = |rows: &[[f32; SIDE]; 3], x: usize| {
             rows[near][x] + (rows[near + 1][x] - rows[near][x]) * share
         };

@@ -1,4 +1,5 @@
-//! One feature, worked out once as rows of cells. The ground that it stands on is at the origin.
+//! A feature's template: its cells, rasterised once into rows. The ground cell that it stands on is
+//! at the origin.
 
 use fearless_simd::{mask8x32, prelude::*, u8x32, u16x32};
 use glam::{IVec3, Vec3};
@@ -10,13 +11,13 @@ use crate::noise::Seed;
 use crate::stages::Context;
 use crate::{Feature, Prefab, ScatterSettings};
 
-pub struct Stamp {
-    /// The box around its cells.
+pub struct Template {
+    /// The box around the template's cells.
     pub extent: CellBox,
     /// How many cells above the ground must be air.
     pub headroom: i32,
     rows: Vec<Row>,
-    /// What a neighbour's trunk may grow through.
+    /// The leaf type, which an overlapping feature's trunk may replace.
     leaves: Option<TypeId>,
 }
 
@@ -24,7 +25,7 @@ pub struct Stamp {
 struct Row {
     y: i32,
     z: i32,
-    /// The density of its terrain types alone, which it also adds to the ground.
+    /// The density of the terrain types alone, which is also added to the ground.
     ramp: [u8; WIDTH],
     densities: [u8; WIDTH],
     types: [TypeId; WIDTH],
@@ -35,12 +36,12 @@ const WIDTH: usize = 2 * MIDDLE as usize;
 
 /// A shape whose depth changes by at most one for each cell, so that its density is a ramp.
 #[derive(Clone, Copy)]
-enum Part {
+enum Primitive {
     Ball { center: Vec3, radii: Vec3 },
     Trunk { height: f32 },
 }
 
-impl Part {
+impl Primitive {
     fn depth(self, point: Vec3) -> f32 {
         match self {
             Self::Ball { center, radii } => {
@@ -52,7 +53,7 @@ impl Part {
         }
     }
 
-    /// The cells that it has a depth of more than `-margin` in.
+    /// Returns the box of the cells whose depth in the shape is above `-margin`.
     fn cells(self, margin: f32) -> CellBox {
         let (center, radii) = match self {
             Self::Ball { center, radii } => (center, radii * (1.0 + margin / radii.min_element())),
@@ -64,38 +65,42 @@ impl Part {
     }
 }
 
-/// The parts of a feature's body, and those of its crown.
-fn parts(feature: Feature, size: f32, seed: Seed) -> [Vec<Part>; 2] {
-    let lump = |key: u64, center: Vec3, spread: Vec3, radii: Vec3| {
-        let center = center + (seed.with(key).shares() * 2.0 - 1.0) * spread;
-        Part::Ball { center, radii: radii * (0.8 + 0.2 * seed.with(key).share(3)) }
+/// Returns the parts of a feature's body, and those of its crown.
+fn parts(feature: Feature, size: f32, seed: Seed) -> [Vec<Primitive>; 2] {
+    let ball = |key: u64, center: Vec3, spread: Vec3, radii: Vec3| {
+        let center = center + (seed.with(key).unit_vec3() * 2.0 - 1.0) * spread;
+        Primitive::Ball { center, radii: radii * (0.8 + 0.2 * seed.with(key).unit(3)) }
     };
     match feature {
         Feature::Boulder => {
-            let (spread, radii) =
-                (Vec3::new(0.14, 0.06, 0.14) * size, Vec3::new(0.42, 0.36, 0.42) * size);
-            [(0..3).map(|key| lump(key, Vec3::Y * 0.1 * size, spread, radii)).collect(), Vec::new()]
+            let spread = Vec3::new(0.14, 0.06, 0.14) * size;
+            let radii = Vec3::new(0.42, 0.36, 0.42) * size;
+            [(0..3).map(|key| ball(key, Vec3::Y * 0.1 * size, spread, radii)).collect(), Vec::new()]
         }
         Feature::Tree => {
-            let top = lump(0, Vec3::Y * 0.78 * size, Vec3::ZERO, Vec3::new(0.3, 0.26, 0.3) * size);
-            let (spread, radii) =
-                (Vec3::new(0.2, 0.04, 0.2) * size, Vec3::new(0.3, 0.2, 0.3) * size);
-            let boughs = (1..4).map(|key| lump(key, Vec3::Y * 0.62 * size, spread, radii));
-            [vec![Part::Trunk { height: 0.75 * size }], boughs.chain([top]).collect()]
+            let top = ball(0, Vec3::Y * 0.78 * size, Vec3::ZERO, Vec3::new(0.3, 0.26, 0.3) * size);
+            let spread = Vec3::new(0.2, 0.04, 0.2) * size;
+            let radii = Vec3::new(0.3, 0.2, 0.3) * size;
+            let boughs = (1..4).map(|key| ball(key, Vec3::Y * 0.62 * size, spread, radii));
+            [vec![Primitive::Trunk { height: 0.75 * size }], boughs.chain([top]).collect()]
         }
         Feature::Conifer => {
             let tier = |y: i32| {
-                let (left, is_wide) = (size - y as f32, (size as i32 - y) % 2 == 1);
+                let left = size - y as f32;
+                let is_wide = (size as i32 - y) % 2 == 1;
                 let radius = 0.6 + left * if is_wide { 0.27 } else { 0.14 };
-                Part::Ball { center: Vec3::Y * y as f32, radii: Vec3::new(radius, 0.9, radius) }
+                Primitive::Ball {
+                    center: Vec3::Y * y as f32,
+                    radii: Vec3::new(radius, 0.9, radius),
+                }
             };
             let tiers = ((0.3 * size) as i32..=size as i32).map(tier);
-            [vec![Part::Trunk { height: (size - 3.5).max(1.0) }], tiers.collect()]
+            [vec![Primitive::Trunk { height: (size - 3.5).max(1.0) }], tiers.collect()]
         }
     }
 }
 
-impl Stamp {
+impl Template {
     pub fn new(
         settings: &ScatterSettings,
         body: TypeId,
@@ -103,13 +108,14 @@ impl Stamp {
         seed: Seed,
         context: &Context,
     ) -> Self {
-        let size = settings.size * (0.65 + 0.35 * seed.share(0));
+        let size = settings.size * (0.65 + 0.35 * seed.unit(0));
         let [body_parts, crown] = parts(settings.feature, size, seed);
         let crown =
             leaves.into_iter().flat_map(|leaves| crown.iter().map(move |&part| (part, leaves)));
         let is_cubes = |id| context.is_construction(id);
         let limits = CellBox::new(IVec3::new(-16, -16, -16), IVec3::new(17, CHUNK, 17));
-        let (mut rows, mut extent) = (Vec::<Row>::new(), CellBox::EMPTY);
+        let mut rows = Vec::<Row>::new();
+        let mut extent = CellBox::EMPTY;
         for (part, type_id) in crown.chain(body_parts.into_iter().map(|part| (part, body))) {
             let is_cube = is_cubes(type_id);
             for at in part.cells(if is_cube { 0.0 } else { RAMP_REACH }).intersection(limits).iter()
@@ -128,9 +134,11 @@ impl Stamp {
         Self { extent, headroom: headroom.max(1), rows, leaves }
     }
 
-    /// A model in full cells, with the middle of its base on the ground, after some quarter turns about that.
+    /// Creates a model's template in full cells, with the centre of its base on the ground, after
+    /// `turns` quarter turns about that.
     pub fn of_model(model: &Prefab, types: &[TypeId; 256], turns: usize) -> Self {
-        let (mut rows, mut extent) = (Vec::new(), CellBox::EMPTY);
+        let mut rows = Vec::new();
+        let mut extent = CellBox::EMPTY;
         let foot = (model.size() / 2).with_y(-1);
         for (cell, index) in model.cells() {
             let at = (0..turns).fold(cell - foot, |at, _| IVec3::new(at.z, at.y, -at.x));
@@ -140,28 +148,30 @@ impl Stamp {
         Self { extent, headroom: model.size().y.clamp(1, CHUNK), rows, leaves: None }
     }
 
-    /// Draws it standing on a cell, which is measured from the chunk's corner. It takes the place of
-    /// air and of leaves, and never of ground.
+    /// Draws the feature on the cell `ground`, relative to the chunk's corner. It replaces air and
+    /// leaves, and never ground.
     #[inline(always)]
     pub fn draw<S: Simd>(&self, simd: S, ground: IVec3, cells: &mut Chunk) {
         let placed = CellBox::sized(self.extent.min + ground, self.extent.size());
         if placed.intersection(CellBox::of_chunk(IVec3::ZERO)).is_empty() {
             return;
         }
-        let (first, leaves) = ((MIDDLE - ground.x) as usize, self.leaves.unwrap_or(AIR));
+        let first = (MIDDLE - ground.x) as usize;
+        let leaves = self.leaves.unwrap_or(AIR);
         let mut cells = cells.edit();
         for own in &self.rows {
-            let (y, z) = ((own.y + ground.y) as usize, (own.z + ground.z) as usize);
+            let y = (own.y + ground.y) as usize;
+            let z = (own.z + ground.z) as usize;
             if y >= SIDE || z >= SIDE {
                 continue;
             }
             let row = row_index(y, z);
             let (densities, types) = cells.get(row);
-            let (types, new) = (
-                u16x32::load_array(simd, types),
-                u16x32::from_slice(simd, &own.types[first..][..SIDE]),
-            );
-            let takes = (types.simd_eq(AIR) | types.simd_eq(leaves)) & new.simd_ne(AIR);
+            let types = u16x32::load_array(simd, types);
+            let new = u16x32::from_slice(simd, &own.types[first..][..SIDE]);
+            let is_replaceable = types.simd_eq(AIR) | types.simd_eq(leaves);
+            let is_in_feature = new.simd_ne(AIR);
+            let takes = is_replaceable & is_in_feature;
             let load = |densities: &[u8]| u8x32::from_slice(simd, &densities[first..][..SIDE]);
             let added = mask8x32::from_bitmask(simd, takes.to_bitmask())
                 .select(load(&own.densities), load(&own.ramp));
@@ -175,7 +185,7 @@ impl Stamp {
 }
 
 impl Row {
-    /// The row that holds a cell, which is added if need be.
+    /// Returns the row that holds a cell, which is added if need be.
     fn of(rows: &mut Vec<Self>, IVec3 { y, z, .. }: IVec3) -> &mut Self {
         let index =
             rows.binary_search_by_key(&(y, z), |row| (row.y, row.z)).unwrap_or_else(|index| {

@@ -1,4 +1,4 @@
-//! The lie of the land over one column of chunks: everything about terrain that is 2D.
+//! The height field over one column of chunks: everything about terrain that is 2D.
 
 use fearless_simd::{f32x16, prelude::*};
 use glam::{DVec2, IVec2};
@@ -8,42 +8,44 @@ use super::Map;
 use crate::noise::{PlanarField, Seed};
 use crate::{Fractal, TerrainSettings};
 
-/// The cells around a column that its slopes depend on.
-pub const RING: usize = 2;
-pub const RINGED: usize = SIDE + 2 * RING;
-/// A value for each cell of a column and its ring, as `[z][x]`.
-pub type Ringed = [[f32; RINGED]; RINGED];
+/// The width of the halo around a column that its slopes depend on, in cells.
+pub const HALO: usize = 2;
+pub const PADDED_SIDE: usize = SIDE + 2 * HALO;
+/// A value for each cell of a column and its halo, as `[z][x]`.
+pub type PaddedMap = [[f32; PADDED_SIDE]; PADDED_SIDE];
 
-/// Noise is sampled at every other cell, across a column and its ring.
-const SAMPLES: usize = RINGED / 2 + 1;
-/// All samples, in whole vectors.
+/// Noise is sampled at every other cell, across a column and its halo.
+const SAMPLES: usize = PADDED_SIDE / 2 + 1;
+/// The number of samples, rounded up to whole SIMD vectors.
 const SAMPLE_COUNT: usize = (SAMPLES * SAMPLES).next_multiple_of(16);
 type Samples = [f32; SAMPLE_COUNT];
 
 /// The x and the z of each sample, from the column's corner.
 static OFFSETS: [Samples; 2] = {
-    let (mut offsets, mut at) = ([[0.0; SAMPLE_COUNT]; 2], 0);
+    let mut offsets = [[0.0; SAMPLE_COUNT]; 2];
+    let mut at = 0;
     while at < SAMPLE_COUNT {
-        offsets[0][at] = (at % SAMPLES * 2) as f32 - RING as f32;
-        offsets[1][at] = (at / SAMPLES * 2) as f32 - RING as f32;
+        offsets[0][at] = (at % SAMPLES * 2) as f32 - HALO as f32;
+        offsets[1][at] = (at / SAMPLES * 2) as f32 - HALO as f32;
         at += 1;
     }
     offsets
 };
 
 /// The maps of one column.
-pub struct Land {
-    pub heights: Ringed,
-    /// From -1 to 1: frays the edges of sand and snow.
-    pub fray: Ringed,
+pub struct Surface {
+    pub heights: PaddedMap,
+    /// Noise from -1 to 1 that roughens the edges of sand and snow.
+    pub edge_noise: PaddedMap,
     /// The heights before terracing.
     slopes: Samples,
-    /// From 0 to 1: how near a cliff is.
+    /// How near a cliff is, from 0 to 1.
     cliffs: Samples,
 }
 
-impl Land {
-    /// From 0 to 1: how steep the land is, ledges aside, around an even cell that is not outermost.
+impl Surface {
+    /// Returns how steep the land is from 0 to 1, ignoring terraces, at an even cell that is not
+    /// outermost.
     #[inline(always)]
     pub fn steepness(&self, z: usize, x: usize) -> f32 {
         let at = z / 2 * SAMPLES + x / 2;
@@ -54,7 +56,7 @@ impl Land {
 }
 
 /// The fields that shape the land.
-pub struct Relief {
+pub struct HeightField {
     settings: TerrainSettings,
     warp: [PlanarField; 2],
     hills: PlanarField,
@@ -62,7 +64,7 @@ pub struct Relief {
     ridges: PlanarField,
 }
 
-impl Relief {
+impl HeightField {
     pub fn new(settings: &TerrainSettings, seed: Seed) -> Self {
         Self {
             warp: [0, 1].map(|axis| PlanarField::new(seed.with(axis), 230.0, 2, 0.5)),
@@ -80,39 +82,40 @@ impl Relief {
     }
 
     #[inline(always)]
-    pub fn land<S: Simd>(&self, simd: S, origin: IVec2) -> Land {
-        let [slopes, rugged, fray, cliffs] = self.sample(simd, origin);
-        let (mut heights, rugged) = (upsample(&slopes), upsample(&rugged));
+    pub fn surface<S: Simd>(&self, simd: S, origin: IVec2) -> Surface {
+        let [slopes, rugged, edge_noise, cliffs] = self.sample(simd, origin);
+        let mut heights = upsample(&slopes);
+        let rugged = upsample(&rugged);
         if self.settings.height_map.is_some() {
-            let first = origin.as_dvec2() + 0.5 - RING as f64;
+            let first = origin.as_dvec2() + 0.5 - HALO as f64;
             for (at, height) in heights.as_flattened_mut().iter_mut().enumerate() {
-                let cell = first + DVec2::new((at % RINGED) as f64, (at / RINGED) as f64);
+                let cell = first + DVec2::new((at % PADDED_SIDE) as f64, (at / PADDED_SIDE) as f64);
                 *height += self.mapped(cell);
             }
         }
         for (height, rugged) in heights.as_flattened_mut().iter_mut().zip(rugged.as_flattened()) {
             *height = self.terrace(*height, *rugged);
         }
-        Land { heights, fray: upsample(&fray), slopes, cliffs }
+        Surface { heights, edge_noise: upsample(&edge_noise), slopes, cliffs }
     }
 
-    /// The height and the fray at the middle of each of 32 x 32 squares of some side.
+    /// Returns the height and the edge noise at the centres of 32 x 32 squares of `side` cells.
     #[inline(always)]
     pub fn estimate<S: Simd>(&self, simd: S, first: IVec2, side: i32) -> Map<[f32; 2]> {
-        let mut land = [[[0.0; 2]; SIDE]; SIDE];
-        for (run, points) in (0..).zip(land.as_flattened_mut().chunks_exact_mut(16)) {
+        let mut surface = [[[0.0; 2]; SIDE]; SIDE];
+        for (run, points) in (0..).zip(surface.as_flattened_mut().chunks_exact_mut(16)) {
             let origin = first + IVec2::new(run % 2 * 16, run / 2) * side + side / 2;
             let x = f32x16::from_fn(simd, |lane| (lane as i32 * side) as f32);
-            let [heights, rugged, fray, _] = self.at(origin, x, f32x16::splat(simd, 0.0));
+            let [heights, rugged, edge_noise, _] = self.at(origin, x, f32x16::splat(simd, 0.0));
             for (lane, point) in points.iter_mut().enumerate() {
                 let mapped = self.mapped(origin.as_dvec2() + DVec2::X * f64::from(x[lane]));
-                *point = [self.terrace(heights[lane] + mapped, rugged[lane]), fray[lane]];
+                *point = [self.terrace(heights[lane] + mapped, rugged[lane]), edge_noise[lane]];
             }
         }
-        land
+        surface
     }
 
-    /// What the height map adds at a point.
+    /// Returns the height that the height map adds at a point.
     #[inline(always)]
     fn mapped(&self, point: DVec2) -> f32 {
         let TerrainSettings { height_map, height_map_scale, height_map_height, .. } =
@@ -122,7 +125,7 @@ impl Relief {
             .map_or(0.0, |map| map.at(point / f64::from(*height_map_scale)) * height_map_height)
     }
 
-    /// Each value of [`Self::at`], over a column.
+    /// Samples each value of [`Self::at`] over a column.
     #[inline(always)]
     fn sample<S: Simd>(&self, simd: S, origin: IVec2) -> [Samples; 4] {
         let mut maps = [[0.0; SAMPLE_COUNT]; 4];
@@ -137,15 +140,17 @@ impl Relief {
         maps
     }
 
-    /// The height, how rugged the land is from 0 to 1, the fray, and how near a cliff is.
+    /// Returns the height, the ruggedness from 0 to 1, the edge noise, and the nearness of a cliff.
     #[inline(always)]
     fn at<S: Simd>(&self, origin: IVec2, x: f32x16<S>, z: f32x16<S>) -> [f32x16<S>; 4] {
         let settings = &self.settings;
         let warp = [self.warp[0].sample(origin, x, z), self.warp[1].sample(origin, x, z)];
-        let (x, z) = (x + warp[0] * settings.warp, z + warp[1] * settings.warp);
+        let x = x + warp[0] * settings.warp;
+        let z = z + warp[1] * settings.warp;
 
         // One field makes plains where it is low, then uplands behind a cliff, then mountains.
-        let (ranges, hills) = (self.ranges.sample(origin, x, z), self.hills.sample(origin, x, z));
+        let ranges = self.ranges.sample(origin, x, z);
+        let hills = self.hills.sample(origin, x, z);
         let mut height = hills * (smoothstep(-0.5, 0.1, ranges) * 0.7 + 0.3) * settings.hill_height
             + settings.base_height;
         let mountains = smoothstep(-0.05, 0.5, ranges);
@@ -154,7 +159,8 @@ impl Relief {
                 mountains * self.ridges.sample_ridged(origin, x, z) * settings.mountain_height;
         }
         // Cliffs slacken into slopes in places, which gives a way up.
-        let (inland, sheer) = (ranges + hills * 0.16 + 0.1, smoothstep(-0.35, -0.05, warp[0]));
+        let inland = ranges + hills * 0.16 + 0.1;
+        let sheer = smoothstep(-0.35, -0.05, warp[0]);
         let rise = smoothstep(-1.0, 1.0, inland / (sheer * -0.15 + 0.16));
         height += rise * settings.cliff_height;
         let cliff = smoothstep(-0.04, -0.02, -inland.abs())
@@ -164,7 +170,7 @@ impl Relief {
         [height, smoothstep(-0.05, 0.25, ranges), hills * 0.5 + warp[1] * 0.5, cliff]
     }
 
-    /// Draws a height towards the nearest ledge, most where the land is rugged.
+    /// Pulls a height towards the nearest ledge, most strongly where the land is rugged.
     #[inline(always)]
     fn terrace(&self, height: f32, rugged: f32) -> f32 {
         let TerrainSettings { terrace_height, terrace_strength, .. } = self.settings;
@@ -176,7 +182,7 @@ impl Relief {
     }
 }
 
-/// From 0 at `low` to 1 at `high`, with level ends.
+/// Rises from 0 at `low` to 1 at `high`, with zero slope at both ends.
 #[inline(always)]
 fn smoothstep<S: Simd>(low: f32, high: f32, value: f32x16<S>) -> f32x16<S> {
     let t = ((value - low) * (1.0 / (high - low))).max(0.0).min(1.0);
@@ -185,17 +191,18 @@ fn smoothstep<S: Simd>(low: f32, high: f32, value: f32x16<S>) -> f32x16<S> {
 
 /// Fills in the cells between samples.
 #[inline(always)]
-fn upsample(samples: &Samples) -> Ringed {
-    let mut rows = [[0.0; RINGED]; SAMPLES];
+fn upsample(samples: &Samples) -> PaddedMap {
+    let mut rows = [[0.0; PADDED_SIDE]; SAMPLES];
     for (row, samples) in rows.iter_mut().zip(samples.chunks_exact(SAMPLES)) {
         for x in 0..SAMPLES - 1 {
-            (row[2 * x], row[2 * x + 1]) = (samples[x], (samples[x] + samples[x + 1]) * 0.5);
+            row[2 * x] = samples[x];
+            row[2 * x + 1] = (samples[x] + samples[x + 1]) * 0.5;
         }
     }
-    let mut cells = [[0.0; RINGED]; RINGED];
+    let mut cells = [[0.0; PADDED_SIDE]; PADDED_SIDE];
     for z in 0..SAMPLES - 1 {
         cells[2 * z] = rows[z];
-        for x in 0..RINGED {
+        for x in 0..PADDED_SIDE {
             cells[2 * z + 1][x] = (rows[z][x] + rows[z + 1][x]) * 0.5;
         }
     }
