@@ -1,5 +1,5 @@
-//! `cargo xtask bench flock`: a step and its transforms, beside a plain scalar version with a grid. The last line
-//! is the report, as JSON.
+//! `cargo xtask bench flock`: a step and its transforms, beside a plain scalar version with a grid.
+//! The last line is the report, as JSON.
 
 #[path = "../tests/reference/mod.rs"]
 mod reference;
@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use cpu_time::ThreadTime;
 use glam::{IVec3, Vec3};
-use quarry_flock::{FLOATS_PER_AGENT, Flock, Settings, Surroundings};
+use quarry_flock::{FLOATS_PER_AGENT, Flock, Settings, StepEnvironment};
 use quarry_voxel::simd::{self, Level};
 use serde_json::{Value, json};
 
@@ -18,9 +18,10 @@ const SEED: u64 = 20_260_911;
 const WARM_STEPS: usize = 600;
 const ROUNDS: usize = 41;
 
-/// A counting sort of indices into cells of the radius, and one agent at a time.
+/// The scalar baseline: a counting sort of indices into cells of the radius, and one agent at a
+/// time.
 #[derive(Default)]
-struct Plain {
+struct Baseline {
     state: [Vec<Vec3>; 2],
     next: [Vec<Vec3>; 2],
     starts: Vec<usize>,
@@ -28,8 +29,8 @@ struct Plain {
     transforms: Vec<[f32; FLOATS_PER_AGENT]>,
 }
 
-impl Plain {
-    /// The seconds of CPU time that a step takes.
+impl Baseline {
+    /// Takes a step, and returns the seconds of CPU time that it took.
     fn timed_step(&mut self, settings: &Settings) -> f64 {
         let start = ThreadTime::now();
         black_box(self).step(settings);
@@ -57,15 +58,17 @@ impl Plain {
         // In the grid's order, which is kinder to the cache and to the branch predictor.
         for &agent in order.iter() {
             let cell = cell_of(positions[agent]);
-            let (low, high) = ((cell - 1).max(IVec3::ZERO), (cell + 1).min(size - 1));
+            let low = (cell - 1).max(IVec3::ZERO);
+            let high = (cell + 1).min(size - 1);
             let rows = (low.y..high.y + 1).flat_map(|y| (low.z..high.z + 1).map(move |z| (y, z)));
             let candidates = rows.flat_map(|(y, z)| {
                 let [first, last] = [low.x, high.x].map(|x| number(IVec3::new(x, y, z)));
                 order[starts[first]..starts[last + 1]].iter().copied()
             });
             let (position, velocity, _) =
-                reference::step(agent, candidates, (positions, velocities), (settings, None));
-            (next[0][agent], next[1][agent]) = (position, velocity);
+                reference::step(agent, candidates, positions, velocities, settings, None);
+            next[0][agent] = position;
+            next[1][agent] = velocity;
             transforms[agent] = reference::transform(position, velocity);
         }
         std::mem::swap(&mut self.state, next);
@@ -77,37 +80,46 @@ fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2] * 1e3
 }
 
-/// On one thread, both sides take each step from the same state, and are timed by CPU time. More threads are timed by
-/// the clock, with their steps one after another, and the plain side then follows by itself.
+/// Times both implementations. On one thread, both take each step from the same state, and are
+/// timed by CPU time. With more threads the flock is timed by the wall clock, over consecutive
+/// steps, and the baseline runs afterwards.
 fn measure(name: &str, count: usize, settings: &Settings, threads: usize) -> Value {
-    let (mut flock, mut plain) = (Flock::default(), Plain::default());
+    let mut flock = Flock::default();
+    let mut baseline = Baseline::default();
     let mut transforms = vec![0.0; count * FLOATS_PER_AGENT];
     flock.resize(count, SEED, settings).expect("the settings are valid");
     flock.set_threads(threads);
     let step = |flock: &mut Flock| {
-        flock.step(settings, Surroundings::default()).expect("it is not crowded")
+        flock.step(settings, StepEnvironment::default()).expect("it is not crowded")
     };
     (0..WARM_STEPS).for_each(|_| step(&mut flock));
-    let (mut ours, mut theirs, mut neighbors) = (Vec::new(), Vec::new(), 0.0);
+    let mut ours = Vec::new();
+    let mut theirs = Vec::new();
+    let mut neighbors = 0.0;
     for _ in 0..ROUNDS {
-        plain.state = [flock.positions(), flock.velocities()];
-        let (clock, cpu) = (Instant::now(), ThreadTime::now());
+        baseline.state = [flock.positions(), flock.velocities()];
+        let clock = Instant::now();
+        let cpu = ThreadTime::now();
         step(&mut flock);
-        flock.write_transforms((0.0, settings.size), black_box(&mut transforms));
+        flock.write_transforms(0.0, settings.size, black_box(&mut transforms));
         ours.push(if threads == 1 { cpu.elapsed() } else { clock.elapsed() }.as_secs_f64());
         neighbors += flock.mean_neighbors() / ROUNDS as f64;
         if threads == 1 {
-            theirs.push(plain.timed_step(settings));
-            let pairs =
-                plain.state.iter().flatten().zip([flock.positions(), flock.velocities()].concat());
+            theirs.push(baseline.timed_step(settings));
+            let pairs = baseline
+                .state
+                .iter()
+                .flatten()
+                .zip([flock.positions(), flock.velocities()].concat());
             assert!(
                 pairs.into_iter().all(|(theirs, ours)| theirs.distance(ours) < 1e-3),
                 "the sides differ"
             );
         }
     }
-    theirs.resize_with(ROUNDS, || plain.timed_step(settings));
-    let (ours, theirs) = (median(ours), median(theirs));
+    theirs.resize_with(ROUNDS, || baseline.timed_step(settings));
+    let ours = median(ours);
+    let theirs = median(theirs);
     println!(
         "{name:28}{threads:>8}{neighbors:>12.1}{ours:>10.2}{theirs:>10.2}{:>8.1}",
         theirs / ours
@@ -119,7 +131,8 @@ fn measure(name: &str, count: usize, settings: &Settings, threads: usize) -> Val
 }
 
 fn main() {
-    let (usual, level) = (Settings::default(), simd::name(Level::new()));
+    let usual = Settings::default();
+    let level = simd::name(Level::new());
     let large = Settings { size: usual.size * 10_f32.cbrt(), ..usual };
     let clumped = Settings { separation_weight: 0.5, cohesion_weight: 8.0, ..usual };
     println!(
@@ -135,7 +148,8 @@ fn main() {
         measure("the same", 100_000, &large, 2),
         measure("10,000, tightly clumped", 10_000, &clumped, 1),
     ];
-    let (ratio, neighbors) = (&cases[0]["ratio"], &cases[0]["mean_neighbors"]);
+    let ratio = &cases[0]["ratio"];
+    let neighbors = &cases[0]["mean_neighbors"];
     println!(
         "{}",
         json!({"name": "flock", "ratio": ratio, "mean_neighbors": neighbors, "simd": level, "cases": cases})

@@ -1,4 +1,4 @@
-//! The state of the agents, as an array for each of its parts.
+//! The state of the agents, as a structure of arrays.
 
 use glam::Vec3;
 
@@ -7,7 +7,7 @@ use crate::lanes::LANES;
 
 /// How many agents a thread steps at a time.
 pub const BLOCK: usize = 512;
-/// With room for a vector that starts at the last of them.
+/// One value for each agent of a block, padded so that a SIMD load may start at the last agent.
 pub type Column<T = f32> = [T; BLOCK + LANES];
 
 /// One agent.
@@ -18,13 +18,14 @@ pub struct Agent {
     pub velocity: Vec3,
 }
 
-/// Some agents, in the order of the last step's grid. Past `count` there are only finite leftovers.
+/// Up to [`BLOCK`] agents, in the order of the last step's grid. Lanes past `count` hold finite
+/// leftovers.
 pub struct Block {
     pub count: usize,
     pub ids: Column<u32>,
     pub positions: [Column; 3],
     pub velocities: [Column; 3],
-    /// How many neighbours each had.
+    /// How many neighbours each agent had in the last step.
     pub neighbors: Column,
 }
 
@@ -61,8 +62,8 @@ impl Block {
     pub fn set(&mut self, at: usize, agent: Agent) {
         self.ids[at] = agent.id;
         for axis in 0..3 {
-            (self.positions[axis][at], self.velocities[axis][at]) =
-                (agent.position[axis], agent.velocity[axis]);
+            self.positions[axis][at] = agent.position[axis];
+            self.velocities[axis][at] = agent.velocity[axis];
         }
     }
 }
@@ -72,17 +73,19 @@ pub fn vector([x, y, z]: &[impl AsRef<[f32]>; 3], at: usize) -> Vec3 {
     Vec3::new(x.as_ref()[at], y.as_ref()[at], z.as_ref()[at])
 }
 
-/// What an id is multiplied by for each axis of its [`whim`].
-pub const WHIMS: [u32; 3] = [0x9e37_79b1, 0x7f4a_7c15, 0x2c92_77b5];
+/// The hash multiplier for each axis of [`tie_breaker`].
+pub const TIE_BREAKER_FACTORS: [u32; 3] = [0x9e37_79b1, 0x7f4a_7c15, 0x2c92_77b5];
 
-/// A direction of an agent's own, with each part between -1 and 1 and never zero. It breaks ties.
-pub fn whim(id: u32) -> Vec3 {
-    Vec3::from(WHIMS.map(|factor| ((id + 1).wrapping_mul(factor) >> 16) as f32)) / 32_768.0
+/// Returns a fixed direction for an agent, which breaks ties. Each component is between -1 and 1,
+/// and never zero.
+pub fn tie_breaker(id: u32) -> Vec3 {
+    Vec3::from(TIE_BREAKER_FACTORS.map(|factor| ((id + 1).wrapping_mul(factor) >> 16) as f32))
+        / 32_768.0
         - (1.0 - 1.0 / 65_536.0)
 }
 
-/// A point with each part from -1 to 1, which is unrelated to that of any other three keys.
-pub fn scatter(keys: [u64; 3]) -> Vec3 {
+/// Hashes three keys to a point with each component from -1 to 1.
+pub fn random_point(keys: [u64; 3]) -> Vec3 {
     // The SplitMix64 mixing function.
     let bits = keys.into_iter().fold(0_u64, |bits, key| {
         let bits = (bits ^ key).wrapping_add(0x9e37_79b9_7f4a_7c15);
@@ -94,9 +97,9 @@ pub fn scatter(keys: [u64; 3]) -> Vec3 {
 }
 
 impl Agent {
-    /// Anywhere in the volume, and mostly level.
-    pub fn hatched(seed: u64, id: u32, settings: &Settings) -> Self {
-        let [place, heading] = [0, 1].map(|key| scatter([seed, id.into(), key]));
+    /// Creates an agent at a random point of the volume, flying mostly level.
+    pub fn spawned(seed: u64, id: u32, settings: &Settings) -> Self {
+        let [place, heading] = [0, 1].map(|key| random_point([seed, id.into(), key]));
         let heading = (heading * Vec3::new(1.0, 0.3, 1.0)).normalize_or(Vec3::NEG_Z);
         let speed = settings.min_speed.midpoint(settings.max_speed).min(settings.max_speed);
         Self { id, position: place * settings.size / 2.0, velocity: heading * speed }

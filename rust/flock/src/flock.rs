@@ -1,40 +1,41 @@
 //! A flock, and the order of its step.
 
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockWriteGuard};
+use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
+use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 
 use crate::agents::{Agent, BLOCK, Block};
-use crate::crew::Crew;
 use crate::lanes::LANES;
-use crate::rules::Scene;
+use crate::rules::StepInput;
 use crate::settings::{MAX_LENGTH, MAX_PREDATOR, MAX_RATE, within};
-use crate::{FLOATS_PER_AGENT, Obstacles, Refusal, Settings, obstacles, transforms};
+use crate::thread_pool::ThreadPool;
+use crate::{FLOATS_PER_AGENT, FlockError, Obstacles, Settings, obstacles, transforms};
 
 /// The most agents in a flock.
 pub const MAX_AGENTS: usize = 1_000_000;
 
-/// The most candidates that a step holds against groups of agents: a few seconds of one core.
+/// The most candidate-to-group comparisons in a step: a few seconds of one core.
 const MAX_WORK: usize = 1 << 30;
 /// With fewer blocks than this, a thread is not worth waking.
 const BLOCKS_PER_THREAD: usize = 4;
 /// The most buried agents that look for a way out in one step.
 const MAX_SEARCHES: usize = 1024;
 
-/// What a flock meets in one step, in its own space.
+/// The predator and obstacles for one step, in the flock's own space.
 #[derive(Default)]
-pub struct Surroundings<'a> {
-    /// What it flees.
+pub struct StepEnvironment<'a> {
+    /// The position that agents flee from.
     pub predator: Option<Vec3>,
-    /// What it stays out of.
+    /// The solid things that agents stay out of.
     pub obstacles: Option<&'a mut dyn Obstacles>,
 }
 
 /// Agents with ids from 0, and the memory and threads that step them.
 pub struct Flock {
     state: Arc<RwLock<State>>,
-    crew: Crew,
+    thread_pool: ThreadPool,
     threads: usize,
     level: Level,
     steps: u64,
@@ -42,15 +43,15 @@ pub struct Flock {
 
 #[derive(Default)]
 struct State {
-    scene: Scene,
-    blocks: Vec<Slot>,
+    input: StepInput,
+    blocks: Vec<LockedBlock>,
 }
 
-struct Slot(Mutex<Block>);
+struct LockedBlock(Mutex<Block>);
 
-impl AsMut<Block> for Slot {
+impl AsMut<Block> for LockedBlock {
     fn as_mut(&mut self) -> &mut Block {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+        self.0.get_mut()
     }
 }
 
@@ -61,50 +62,55 @@ impl Default for Flock {
 }
 
 impl Flock {
-    /// One with no agents, which runs on the caller's thread at this SIMD level.
+    /// Creates an empty flock, which runs on the caller's thread at a SIMD level.
     pub fn new(level: Level) -> Self {
         let state = Arc::<RwLock<State>>::default();
         let shared = state.clone();
-        let crew = Crew::new(move |number| {
-            let state = shared.read().unwrap_or_else(PoisonError::into_inner);
-            let mut block = state.blocks[number].0.lock().unwrap_or_else(PoisonError::into_inner);
-            dispatch!(level, simd => state.scene.step(simd, number, &mut block));
+        let thread_pool = ThreadPool::new(move |number| {
+            let state = shared.read();
+            let mut block = state.blocks[number].0.lock();
+            dispatch!(level, simd => state.input.step(simd, number, &mut block));
         });
-        Self { state, crew, threads: 1, level, steps: 0 }
+        Self { state, thread_pool, threads: 1, level, steps: 0 }
     }
 
     fn state(&self) -> RwLockWriteGuard<'_, State> {
-        self.state.write().unwrap_or_else(PoisonError::into_inner)
+        self.state.write()
     }
 
-    /// How many agents it has.
+    /// Returns the number of agents.
     pub fn count(&self) -> usize {
-        self.state().scene.grid.count
+        self.state().input.grid.count
     }
 
-    /// Lets its steps use up to this many threads, the caller's included. Any others end now.
+    /// Lets steps use up to `count` threads, the caller's included. Surplus threads end at once.
     pub fn set_threads(&mut self, count: usize) {
         self.threads = count.max(1);
-        if self.crew.helpers() >= self.threads {
-            self.crew.hire(0);
+        if self.thread_pool.workers() >= self.threads {
+            self.thread_pool.set_workers(0);
         }
     }
 
-    /// Keeps the agents with lower ids than a count, and adds any that are missing from a seed.
-    pub fn resize(&mut self, count: usize, seed: u64, settings: &Settings) -> Result<(), Refusal> {
+    /// Keeps the agents with ids below `count`, and spawns any that are missing from `seed`.
+    pub fn resize(
+        &mut self,
+        count: usize,
+        seed: u64,
+        settings: &Settings,
+    ) -> Result<(), FlockError> {
         check_count(count)?;
         settings.check()?;
         let mut agents = self.agents();
         agents.truncate(count);
-        agents.extend((agents.len()..count).map(|id| Agent::hatched(seed, id as u32, settings)));
+        agents.extend((agents.len()..count).map(|id| Agent::spawned(seed, id as u32, settings)));
         self.replace(&agents);
         Ok(())
     }
 
     /// Replaces all agents.
-    pub fn set_state(&mut self, positions: &[Vec3], velocities: &[Vec3]) -> Result<(), Refusal> {
+    pub fn set_state(&mut self, positions: &[Vec3], velocities: &[Vec3]) -> Result<(), FlockError> {
         if positions.len() != velocities.len() {
-            return Err(Refusal::Mismatch(positions.len(), velocities.len()));
+            return Err(FlockError::Mismatch(positions.len(), velocities.len()));
         }
         check_count(positions.len())?;
         let agent = |(id, (&position, &velocity)): (u32, (&Vec3, &Vec3))| {
@@ -120,127 +126,143 @@ impl Flock {
     fn replace(&mut self, agents: &[Agent]) {
         self.steps = 0;
         let mut state = self.state();
-        state.blocks = agents.chunks(BLOCK).map(|agents| Slot(Block::of(agents).into())).collect();
-        state.scene.grid.resize(agents.len());
-        state.scene.avoidance = None;
+        state.blocks =
+            agents.chunks(BLOCK).map(|agents| LockedBlock(Block::of(agents).into())).collect();
+        state.input.grid.resize(agents.len());
+        state.input.avoidance = None;
     }
 
-    /// Some fact about each agent, by id.
-    fn by_id<T: Clone>(&self, fact: impl Fn(&Block, usize) -> T) -> Vec<T> {
+    /// Collects a value for each agent, by id.
+    fn by_id<T: Clone>(&self, value: impl Fn(&Block, usize) -> T) -> Vec<T> {
         let mut state = self.state();
-        let Some(any) = state.blocks.first_mut().map(|first| fact(first.as_mut(), 0)) else {
+        let Some(any) = state.blocks.first_mut().map(|first| value(first.as_mut(), 0)) else {
             return Vec::new();
         };
-        let mut facts = vec![any; state.scene.grid.count];
-        for block in state.blocks.iter_mut().map(Slot::as_mut) {
-            (0..block.count).for_each(|at| facts[block.ids[at] as usize] = fact(block, at));
+        let mut values = vec![any; state.input.grid.count];
+        for block in state.blocks.iter_mut().map(LockedBlock::as_mut) {
+            (0..block.count).for_each(|at| values[block.ids[at] as usize] = value(block, at));
         }
-        facts
+        values
     }
 
     fn agents(&self) -> Vec<Agent> {
         self.by_id(Block::get)
     }
 
-    /// Where each agent is, by id.
+    /// Returns each agent's position, by id.
     pub fn positions(&self) -> Vec<Vec3> {
         self.by_id(|block, at| block.get(at).position)
     }
 
-    /// How each is moving.
+    /// Returns each agent's velocity, by id.
     pub fn velocities(&self) -> Vec<Vec3> {
         self.by_id(|block, at| block.get(at).velocity)
     }
 
-    /// How many neighbours each had at the start of the last step.
+    /// Returns how many neighbours each agent had at the start of the last step, by id.
     pub fn neighbors(&self) -> Vec<u32> {
         self.by_id(|block, at| block.neighbors[at] as u32)
     }
 
-    /// The mean of those.
+    /// Returns the mean number of neighbours at the start of the last step.
     pub fn mean_neighbors(&self) -> f64 {
         let mut state = self.state();
         let counts = state
             .blocks
             .iter_mut()
-            .map(Slot::as_mut)
+            .map(LockedBlock::as_mut)
             .flat_map(|block| &block.neighbors[..block.count]);
-        counts.map(|&count| count as u64).sum::<u64>() as f64 / state.scene.grid.count.max(1) as f64
+        counts.map(|&count| count as u64).sum::<u64>() as f64 / state.input.grid.count.max(1) as f64
     }
 
-    /// Moves on by [`crate::STEP`]. Nothing is allocated, unless the count or the threads have changed, or
-    /// there were no obstacles last time.
-    pub fn step(&mut self, settings: &Settings, mut around: Surroundings) -> Result<(), Refusal> {
+    /// Advances the flock by [`crate::STEP`]. Nothing is allocated, unless the count or the threads
+    /// have changed, or the last step had no obstacles and this one has.
+    pub fn step(
+        &mut self,
+        settings: &Settings,
+        mut environment: StepEnvironment,
+    ) -> Result<(), FlockError> {
         settings.check()?;
-        let predator = around.predator.unwrap_or_default().to_array();
+        let predator = environment.predator.unwrap_or_default().to_array();
         within("a coordinate of the predator", &predator, [-MAX_PREDATOR, MAX_PREDATOR])?;
-        let blocks = self.state().prepare(self.level, (settings, self.steps), &mut around)?;
-        let helpers = self.threads.min(blocks / BLOCKS_PER_THREAD).max(1) - 1;
-        if helpers != self.crew.helpers() {
-            self.crew.hire(helpers);
+        let blocks = self.state().prepare(self.level, settings, self.steps, &mut environment)?;
+        let workers = self.threads.min(blocks / BLOCKS_PER_THREAD).max(1) - 1;
+        if workers != self.thread_pool.workers() {
+            self.thread_pool.set_workers(workers);
         }
-        self.crew.run(blocks);
+        self.thread_pool.run(blocks);
         self.steps += 1;
-        around
+        environment
             .obstacles
             .into_iter()
             .for_each(|obstacles| self.state().stop_at(obstacles, self.steps));
         Ok(())
     }
 
-    /// Writes each agent's transform at its id, as it was up to one step ago within a volume of some size. There
-    /// must be room for all.
-    pub fn write_transforms(&self, (lag, size): (f32, Vec3), out: &mut [f32]) {
-        let (mut state, out) = (self.state(), out.as_chunks_mut::<FLOATS_PER_AGENT>().0);
-        for block in state.blocks.iter_mut().map(Slot::as_mut) {
-            dispatch!(self.level, simd => transforms::write(simd, block, (lag, size), out));
+    /// Writes each agent's transform at its id, as it was `lag` steps ago (0 to 1), clamped to a
+    /// volume of `size`. `out` must have room for every agent.
+    pub fn write_transforms(&self, lag: f32, size: Vec3, out: &mut [f32]) {
+        let mut state = self.state();
+        let out = out.as_chunks_mut::<FLOATS_PER_AGENT>().0;
+        for block in state.blocks.iter_mut().map(LockedBlock::as_mut) {
+            dispatch!(self.level, simd => transforms::write(simd, block, lag, size, out));
         }
     }
 }
 
 impl State {
-    /// Sets the scene for a step, and returns how many blocks that has.
+    /// Prepares the input of a step, and returns the number of blocks.
     fn prepare(
         &mut self,
         level: Level,
-        (settings, step): (&Settings, u64),
-        around: &mut Surroundings,
-    ) -> Result<usize, Refusal> {
-        let Self { scene, blocks } = self;
-        (scene.settings, scene.predator) = (*settings, around.predator);
+        settings: &Settings,
+        step: u64,
+        environment: &mut StepEnvironment,
+    ) -> Result<usize, FlockError> {
+        let Self { input, blocks } = self;
+        input.settings = *settings;
+        input.predator = environment.predator;
         if blocks.is_empty() {
             return Ok(0);
         }
-        dispatch!(level, simd => scene.grid.sort(simd, blocks, settings.perception_radius));
-        if scene.grid.has_more_work_than(MAX_WORK) {
-            return Err(Refusal::Crowded);
+        dispatch!(level, simd => input.grid.sort(simd, blocks, settings.perception_radius));
+        if input.grid.has_more_work_than(MAX_WORK) {
+            return Err(FlockError::Crowded);
         }
-        let Some(obstacles) = &mut around.obstacles else {
-            scene.avoidance = None;
+        let Some(obstacles) = &mut environment.obstacles else {
+            input.avoidance = None;
             return Ok(blocks.len());
         };
-        let axes = scene
+        let axes = input
             .avoidance
-            .get_or_insert_with(|| [(); 3].map(|()| vec![0.0; scene.grid.count + LANES]));
-        for at in 0..scene.grid.count {
-            let way = obstacles::avoidance(*obstacles, scene.grid.get(at), (settings, step));
-            axes.iter_mut().zip(way.to_array()).for_each(|(axis, part)| axis[at] = part);
+            .get_or_insert_with(|| [(); 3].map(|()| vec![0.0; input.grid.count + LANES]));
+        for at in 0..input.grid.count {
+            let direction = obstacles::avoidance(*obstacles, input.grid.get(at), settings, step);
+            axes.iter_mut().zip(direction.to_array()).for_each(|(axis, part)| axis[at] = part);
         }
         Ok(blocks.len())
     }
 
     fn stop_at(&mut self, obstacles: &mut dyn Obstacles, step: u64) {
-        let (Self { scene, blocks }, mut searches) = (self, MAX_SEARCHES);
-        // Each block gets its turn to be first, or those that cannot get out would use up every search.
+        let Self { input, blocks } = self;
+        let mut searches = MAX_SEARCHES;
+        // The first block rotates, or agents that cannot get out would use up every search.
         for number in (0..blocks.len()).map(|turn| turn + step as usize) {
             let number = number % blocks.len();
             let block = blocks[number].as_mut();
             for at in 0..block.count {
                 if obstacles.is_solid(block.get(at).position) {
-                    let both = (scene.grid.get(number * BLOCK + at), block.get(at));
+                    let before = input.grid.get(number * BLOCK + at);
                     block.set(
                         at,
-                        obstacles::stopped(obstacles, both, (&scene.settings, step), &mut searches),
+                        obstacles::resolve_collision(
+                            obstacles,
+                            before,
+                            block.get(at),
+                            &input.settings,
+                            step,
+                            &mut searches,
+                        ),
                     );
                 }
             }
@@ -248,10 +270,10 @@ impl State {
     }
 }
 
-fn check_count(count: usize) -> Result<(), Refusal> {
+fn check_count(count: usize) -> Result<(), FlockError> {
     if count <= MAX_AGENTS {
         Ok(())
     } else {
-        Err(Refusal::Range("count", count as f64, 0.0, MAX_AGENTS as f32))
+        Err(FlockError::Range("count", count as f64, 0.0, MAX_AGENTS as f32))
     }
 }

@@ -1,7 +1,7 @@
 //! The agents in the order of the cells that they are in, by a counting sort.
 //!
-//! A cell is at least as high and deep as the perception radius, and a quarter as long. So the neighbours of
-//! agents that follow each other in a row of cells are all within nine short runs.
+//! A cell is at least as high and deep as the perception radius, and a quarter as long. So the
+//! neighbours of agents that follow each other in a row of cells are all within nine short runs.
 
 use std::ops::Range;
 
@@ -13,9 +13,9 @@ use crate::lanes::{LANES, Vectors};
 
 /// Cells along x in one radius.
 const SLICES: u32 = 4;
-/// A cell is this much larger than it must be, which is more than rounding can move an agent in it.
+/// The factor by which a cell is oversized, which is more than rounding can move an agent in it.
 const SLACK: f32 = 1.002;
-/// That holds for up to this many along each axis.
+/// The most cells along each axis for which [`SLACK`] is enough.
 const MAX_ALONG: Vec3 = Vec3::new(2048.0, 1024.0, 1024.0);
 /// There are no more cells than this for each agent, or `MIN_CELLS` in all.
 const CELLS_PER_AGENT: usize = 4;
@@ -25,31 +25,32 @@ const MIN_CELLS: usize = 4096;
 pub struct Grid {
     /// Cells along each axis. They run along x, then z, then y.
     size: UVec3,
-    /// How many along x a radius spans.
+    /// How many cells along x a radius spans.
     reach: u32,
     /// Where each cell's agents start, and then where the last one's end.
     starts: Vec<u32>,
     pub count: usize,
-    // All these have room for a vector that starts at the last agent.
+    // These arrays are padded, so that a SIMD load may start at the last agent.
     pub ids: Vec<u32>,
     pub positions: [Vec<f32>; 3],
     pub velocities: [Vec<f32>; 3],
     cells: Vec<u32>,
-    /// The same, before sorting.
+    /// Each agent's cell, before sorting.
     unsorted_cells: Vec<u32>,
 }
 
-/// Up to a vector of agents in one row, and all that could be their neighbours.
+/// Up to one SIMD vector of agents in one row of cells, and all that could be their neighbours.
 pub struct Group {
     pub agents: Range<usize>,
-    /// In order.
+    /// The candidate neighbours, as ranges in ascending order.
     pub runs: [Range<usize>; 9],
 }
 
 impl Grid {
-    /// Makes all the room that sorting this many will need.
+    /// Allocates all that sorting `count` agents will need.
     pub fn resize(&mut self, count: usize) {
-        let (floats, numbers) = (|| vec![0.0; count + LANES], || vec![0; count + LANES]);
+        let floats = || vec![0.0; count + LANES];
+        let numbers = || vec![0; count + LANES];
         *self = Self {
             starts: vec![0; (CELLS_PER_AGENT * count).max(MIN_CELLS) + 2],
             count,
@@ -70,7 +71,7 @@ impl Grid {
         }
     }
 
-    /// Chooses cells for a box of agents, and returns how many of them are in a metre.
+    /// Chooses the cell size for a box of agents, and returns the cells per metre on each axis.
     fn lay_out(&mut self, extent: Vec3, radius: f32) -> Vec3 {
         let radius = (radius * SLACK).max(1e-6);
         let mut cell = Vec3::new(radius / SLICES as f32, radius, radius).max(extent / MAX_ALONG);
@@ -84,7 +85,7 @@ impl Grid {
         }
     }
 
-    /// Takes the agents of some blocks. Those of one cell keep their order.
+    /// Sorts the agents of `blocks` into the grid. Agents in one cell keep their order.
     #[inline(always)]
     pub fn sort<S: Simd>(&mut self, simd: S, blocks: &mut [impl AsMut<Block>], radius: f32) {
         let [low, high] = bounds(simd, blocks);
@@ -114,7 +115,8 @@ impl Grid {
             first += block.count;
         }
 
-        // Counts go two places on, and become starts one place on, which the agents then move up to ends.
+        // Each count is stored at `cell + 2`, so the prefix sum leaves a cell's start at `cell +
+        // 1`. Placing its agents advances that to its end, which is the next cell's start.
         let starts = &mut self.starts[..self.size.element_product() as usize + 2];
         starts.fill(0);
         self.unsorted_cells[..self.count].iter().for_each(|&cell| starts[cell as usize + 2] += 1);
@@ -123,7 +125,8 @@ impl Grid {
             total += *start;
             *start = total;
         }
-        let (count, mut cells) = (self.count, self.unsorted_cells.iter());
+        let count = self.count;
+        let mut cells = self.unsorted_cells.iter();
         let [ids, sorted_cells] = [&mut self.ids[..count], &mut self.cells[..count]];
         let mut positions = self.positions.each_mut().map(|axis| &mut axis[..count]);
         let mut velocities = self.velocities.each_mut().map(|axis| &mut axis[..count]);
@@ -131,29 +134,33 @@ impl Grid {
             for (from, &cell) in (0..block.count.min(BLOCK)).zip(&mut cells) {
                 let to = starts[cell as usize + 1] as usize;
                 starts[cell as usize + 1] += 1;
-                (ids[to], sorted_cells[to]) = (block.ids[from], cell);
+                ids[to] = block.ids[from];
+                sorted_cells[to] = cell;
                 for (axis, (position, velocity)) in
                     positions.iter_mut().zip(&mut velocities).enumerate()
                 {
-                    (position[to], velocity[to]) =
-                        (block.positions[axis][from], block.velocities[axis][from]);
+                    position[to] = block.positions[axis][from];
+                    velocity[to] = block.velocities[axis][from];
                 }
             }
         }
     }
 
-    /// The group that starts at the first of some agents.
+    /// Returns the group that starts at the first of a range of agents.
     #[inline(always)]
     pub fn group(&self, Range { start, end }: Range<usize>) -> Group {
-        let (size, start_of) = (self.size, |cell: u32| self.starts[cell as usize] as usize);
+        let size = self.size;
+        let start_of = |cell: u32| self.starts[cell as usize] as usize;
         let row = self.cells[start] / size.x;
         let end = end.min(start + LANES).min(start_of((row + 1) * size.x));
         let from = (self.cells[start] - row * size.x).saturating_sub(self.reach);
         let to = (self.cells[end - 1] - row * size.x + self.reach + 1).min(size.x);
-        let (own_y, own_z) = (row / size.z, row % size.z);
+        let own_y = row / size.z;
+        let own_z = row % size.z;
         let mut runs = [const { 0..0 }; 9];
         for (at, run) in (0..).zip(&mut runs) {
-            let (y, z) = ((own_y + at / 3).wrapping_sub(1), (own_z + at % 3).wrapping_sub(1));
+            let y = (own_y + at / 3).wrapping_sub(1);
+            let z = (own_z + at % 3).wrapping_sub(1);
             if y < size.y && z < size.z {
                 let first = (y * size.z + z) * size.x;
                 *run = start_of(first + from)..start_of(first + to);
@@ -162,28 +169,31 @@ impl Grid {
         Group { agents: start..end, runs }
     }
 
-    /// Whether a step would hold more candidates than this against a group.
+    /// Returns whether a step would make more than `limit` candidate-to-group comparisons.
     pub fn has_more_work_than(&self, limit: usize) -> bool {
         let rows = self.starts[..=self.size.element_product() as usize]
             .iter()
             .step_by(self.size.x as usize);
         let fullest =
             rows.clone().zip(rows.skip(1)).map(|(start, end)| end - start).max().unwrap_or(0);
-        let (mut at, mut work) = (0, 0);
+        let mut at = 0;
+        let mut work = 0;
         while at < self.count && 9 * fullest as usize * self.count > limit && work <= limit {
             let group = self.group(at..self.count);
-            (at, work) =
-                (group.agents.end, work + group.runs.iter().map(Range::len).sum::<usize>());
+            at = group.agents.end;
+            work += group.runs.iter().map(Range::len).sum::<usize>();
         }
         work > limit
     }
 }
 
-/// The corners of the box around some agents.
+/// Returns the corners of the box around some agents.
 #[inline(always)]
 fn bounds<S: Simd>(simd: S, blocks: &mut [impl AsMut<Block>]) -> [Vec3; 2] {
-    let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
-    let (mut lows, mut highs) = (Vectors::splat(simd, low), Vectors::splat(simd, high));
+    let mut low = Vec3::MAX;
+    let mut high = Vec3::MIN;
+    let mut lows = Vectors::splat(simd, low);
+    let mut highs = Vectors::splat(simd, high);
     for block in blocks.iter_mut().map(AsMut::as_mut) {
         let whole = block.count / LANES * LANES;
         for at in (0..whole).step_by(LANES) {
@@ -200,7 +210,8 @@ fn bounds<S: Simd>(simd: S, blocks: &mut [impl AsMut<Block>]) -> [Vec3; 2] {
             );
         }
         for position in (whole..block.count).map(|at| vector(&block.positions, at)) {
-            (low, high) = (low.min(position), high.max(position));
+            low = low.min(position);
+            high = high.max(position);
         }
     }
     for lane in 0..LANES {

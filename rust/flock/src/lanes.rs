@@ -16,7 +16,7 @@ impl<S: Simd> Vectors<S> {
         Self([f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z)])
     }
 
-    /// From some place on, in an array for each axis.
+    /// Loads eight vectors, starting at index `at` of an array for each axis.
     #[inline(always)]
     pub fn load(simd: S, [x, y, z]: &[impl AsRef<[f32]>; 3], at: usize) -> Self {
         Self([load(simd, x.as_ref(), at), load(simd, y.as_ref(), at), load(simd, z.as_ref(), at)])
@@ -29,10 +29,11 @@ impl<S: Simd> Vectors<S> {
         }
     }
 
-    /// The same work on each axis of two.
+    /// Combines two sets of vectors, axis by axis.
     #[inline(always)]
     pub fn with(self, other: Self, work: impl Fn(f32x8<S>, f32x8<S>) -> f32x8<S>) -> Self {
-        let ([x, y, z], [a, b, c]) = (self.0, other.0);
+        let [x, y, z] = self.0;
+        let [a, b, c] = other.0;
         Self([work(x, a), work(y, b), work(z, c)])
     }
 
@@ -42,16 +43,16 @@ impl<S: Simd> Vectors<S> {
         x * x + y * y + z * z
     }
 
-    /// Each is no longer than this.
+    /// Clamps each vector's length to `limit`.
     #[inline(always)]
-    pub fn limited(self, limit: f32) -> Self {
+    pub fn clamp_length(self, limit: f32) -> Self {
         let length = self.length_squared().sqrt().max(limit.max(1e-20));
         self * (f32x8::splat(length.token(), limit) / length)
     }
 
-    /// Each is inside a box around the origin.
+    /// Clamps each vector to the box from `-half` to `half`.
     #[inline(always)]
-    pub fn confined(self, half: Self) -> Self {
+    pub fn clamp_to_box(self, half: Self) -> Self {
         self.with(
             half,
             #[inline(always)]

@@ -1,6 +1,8 @@
-//! What each agent sees of its neighbours. Agents are in the lanes, and each candidate meets all of them.
+//! Sums over each agent's neighbours. Agents occupy the SIMD lanes, and each candidate is compared
+//! with all of them.
 //!
-//! One that is no neighbour adds exactly nothing, so the sums do not depend on how agents are grouped.
+//! A candidate that is not a neighbour adds exactly zero, so the sums do not depend on how agents
+//! are grouped.
 
 use std::ops::Range;
 
@@ -11,16 +13,17 @@ use crate::agents::{BLOCK, Column, vector};
 use crate::grid::Grid;
 use crate::lanes::{LANES, Vectors};
 
-/// How many candidates are sifted at a time.
+/// How many candidates are filtered at a time.
 const WORD: usize = u64::BITS as usize;
 
 /// For each agent of a block, sums over all that are within the radius, itself included.
 pub struct Sums {
     pub counts: Column,
-    /// Of the way to each.
+    /// The sum of the offsets to each neighbour.
     pub offsets: [Column; 3],
     pub velocities: [Column; 3],
-    /// Of that way over the square of its length, less as much as makes that nothing at half the radius.
+    /// The sum of each offset times `1 / distance^2 - 4 / radius^2`, a weight that is clamped to
+    /// zero beyond half the radius.
     pub crowding: [Column; 3],
 }
 
@@ -57,9 +60,9 @@ impl Sums {
 
 /// The sums of one group, so far.
 struct Totals<'a, S: Simd> {
-    /// Those of the whole grid.
+    /// The positions of all agents in the grid, and below them their velocities.
     positions: [&'a [f32]; 3],
-    motions: [&'a [f32]; 3],
+    all_velocities: [&'a [f32]; 3],
     own: Vectors<S>,
     /// The corners of the box around the group.
     corners: [Vectors<S>; 2],
@@ -74,24 +77,28 @@ struct Totals<'a, S: Simd> {
 impl<'a, S: Simd> Totals<'a, S> {
     #[inline(always)]
     fn new(simd: S, grid: &'a Grid, agents: Range<usize>, radius: f32) -> Self {
-        // With one length for all, one check does for a candidate.
+        // With all slices of one length, one bounds check serves for a candidate.
         let cut = |[x, y, z]: &'a [Vec<f32>; 3]| {
             let length = grid.ids.len();
             [&x[..length], &y[..length], &z[..length]]
         };
-        let (positions, motions) = (cut(&grid.positions), cut(&grid.velocities));
-        let (own, zero) =
-            (Vectors::load(simd, &positions, agents.start), Vectors::splat(simd, Vec3::ZERO));
-        let (mut low, mut high) = (Vec3A::MAX, Vec3A::MIN);
+        let positions = cut(&grid.positions);
+        let all_velocities = cut(&grid.velocities);
+        let own = Vectors::load(simd, &positions, agents.start);
+        let zero = Vectors::splat(simd, Vec3::ZERO);
+        let mut low = Vec3A::MAX;
+        let mut high = Vec3A::MIN;
         for at in agents {
             let position = Vec3A::from(vector(&positions, at));
-            (low, high) = (low.min(position), high.max(position));
+            low = low.min(position);
+            high = high.max(position);
         }
         let corners = [Vectors::splat(simd, low.into()), Vectors::splat(simd, high.into())];
-        let (reach, counts) = (radius * radius, i32x8::splat(simd, 0));
+        let reach = radius * radius;
+        let counts = i32x8::splat(simd, 0);
         Self {
             positions,
-            motions,
+            all_velocities,
             own,
             corners,
             reach,
@@ -102,10 +109,12 @@ impl<'a, S: Simd> Totals<'a, S> {
         }
     }
 
-    /// A bit for each of some candidates that is within the radius of the group's box, and for each within half.
+    /// Returns two masks of the candidates: those within the radius of the group's box, and those
+    /// within half of it.
     #[inline(always)]
     fn shortlist(&self, simd: S, candidates: Range<usize>) -> [u64; 2] {
-        let (mut near, mut close) = (0, 0);
+        let mut near = 0;
+        let mut close = 0;
         for at in (0..candidates.len()).step_by(LANES) {
             let places = Vectors::load(simd, &self.positions, candidates.start + at);
             let gaps = (self.corners[0] - places).with(
@@ -126,23 +135,26 @@ impl<'a, S: Simd> Totals<'a, S> {
             let other = first + marked.trailing_zeros() as usize;
             marked &= marked - 1;
             let offset = Vectors::splat(simd, vector(&self.positions, other)) - self.own;
-            // All ones where it is out of reach: a sign, spread over its lane. Masking by that is quicker than selecting.
+            // All ones where it is out of reach: a sign, spread over its lane. Masking by that is
+            // quicker than selecting.
             let is_far = (-offset.length_squared() + self.reach).bitcast::<i32x8<S>>() >> 31;
             let add = |sum: f32x8<S>, value: f32x8<S>| {
                 sum + (value.bitcast::<i32x8<S>>() & !is_far).bitcast::<f32x8<S>>()
             };
             self.counts -= !is_far;
             self.offsets = self.offsets.with(offset, add);
-            self.velocities =
-                self.velocities.with(Vectors::splat(simd, vector(&self.motions, other)), add);
+            self.velocities = self
+                .velocities
+                .with(Vectors::splat(simd, vector(&self.all_velocities, other)), add);
         }
     }
 
     #[inline(always)]
     fn add_close(&mut self, simd: S, first: usize, mut marked: u64) {
-        // It keeps the crowding of two on one point finite.
+        // Keeps the crowding of two agents on one point finite.
         let softness = (self.reach * 1e-6).max(1e-12);
-        let (one, at_half) = (f32x8::splat(simd, 1.0), 4.0 / self.reach.max(1e-12));
+        let one = f32x8::splat(simd, 1.0);
+        let at_half = 4.0 / self.reach.max(1e-12);
         while marked != 0 {
             let other = first + marked.trailing_zeros() as usize;
             marked &= marked - 1;

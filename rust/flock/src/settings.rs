@@ -1,36 +1,36 @@
-//! What a flock can be told, and the limits of that.
+//! A flock's settings, and their limits.
 
 use glam::Vec3;
 
 /// The most that a size, a radius or a position can be.
 pub const MAX_LENGTH: f32 = 1e6;
-/// The same for a speed, an acceleration or a weight.
+/// The most that a speed, an acceleration or a weight can be.
 pub const MAX_RATE: f32 = 1e4;
-/// And for each of a predator's coordinates.
+/// The most that each of a predator's coordinates can be.
 pub const MAX_PREDATOR: f32 = 1e7;
 
 /// The rules of a flock, in metres and seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
-    /// Of the volume, which is centred on the origin.
+    /// The size of the volume, which is centred on the origin.
     pub size: Vec3,
-    /// Others within this are an agent's neighbours.
+    /// The distance within which other agents are an agent's neighbours.
     pub perception_radius: f32,
-    /// How hard it steers away from those within half of that.
+    /// How hard an agent steers away from neighbours within half of `perception_radius`.
     pub separation_weight: f32,
-    /// How hard towards their mean velocity.
+    /// How hard an agent steers towards its neighbours' mean velocity.
     pub alignment_weight: f32,
-    /// How hard towards their mean position.
+    /// How hard an agent steers towards its neighbours' mean position.
     pub cohesion_weight: f32,
-    /// How hard away from a predator that is right beside it.
+    /// How hard an agent steers away from a predator that is right beside it.
     pub predator_weight: f32,
-    /// The distance at which that has fallen to nothing.
+    /// The distance at which a predator's push has fallen to zero.
     pub predator_radius: f32,
-    /// It counts as no more than the next.
+    /// The lowest speed. It counts as no more than `max_speed`.
     pub min_speed: f32,
-    /// The most speed.
+    /// The highest speed.
     pub max_speed: f32,
-    /// The most that each rule gives, and all together.
+    /// The limit on each rule's acceleration, and on their sum.
     pub max_acceleration: f32,
 }
 
@@ -51,13 +51,13 @@ impl Default for Settings {
     }
 }
 
-/// Why a flock has not done as it was told.
+/// Why a flock refused a call.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Refusal {
-    /// A name, its value, and the range that it must be in.
+pub enum FlockError {
+    /// A value is out of range: its name, the value, and the range's two ends.
     #[error("{0} is {1}, and must be from {2} to {3}")]
     Range(&'static str, f64, f32, f32),
-    /// How many positions there are, and how many velocities.
+    /// The numbers of positions and of velocities differ.
     #[error("there are {0} positions and {1} velocities, and there must be as many of each")]
     Mismatch(usize, usize),
     /// A step would take many seconds.
@@ -67,14 +67,14 @@ pub enum Refusal {
     Crowded,
 }
 
-pub fn within(name: &'static str, values: &[f32], [low, high]: [f32; 2]) -> Result<(), Refusal> {
+pub fn within(name: &'static str, values: &[f32], [low, high]: [f32; 2]) -> Result<(), FlockError> {
     let outside = values.iter().find(|value| !(low..=high).contains(value));
-    outside.map_or(Ok(()), |&value| Err(Refusal::Range(name, value.into(), low, high)))
+    outside.map_or(Ok(()), |&value| Err(FlockError::Range(name, value.into(), low, high)))
 }
 
 impl Settings {
-    /// Fails if one is negative, past its limit, or no number.
-    pub fn check(&self) -> Result<(), Refusal> {
+    /// Fails if a setting is negative, past its limit, or NaN.
+    pub fn check(&self) -> Result<(), FlockError> {
         within("a side of size", &self.size.to_array(), [0.0, MAX_LENGTH])?;
         let others = [
             ("perception_radius", self.perception_radius, MAX_LENGTH),

@@ -7,18 +7,19 @@ use std::time::Duration;
 use fastrand::Rng;
 use glam::Vec3;
 use quarry_flock::{
-    FLOATS_PER_AGENT, Flock, MAX_AGENTS, Obstacles, Pace, Refusal, STEP, Settings, Surroundings,
+    FLOATS_PER_AGENT, FixedTimestep, Flock, FlockError, MAX_AGENTS, Obstacles, STEP, Settings,
+    StepEnvironment,
 };
 use quarry_voxel::simd::{self, Level};
 
-fn hatched(count: usize, seed: u64, settings: &Settings) -> Flock {
+fn spawned(count: usize, seed: u64, settings: &Settings) -> Flock {
     let mut flock = Flock::default();
     flock.resize(count, seed, settings).unwrap();
     flock
 }
 
-fn hunted(predator: Option<Vec3>) -> Surroundings<'static> {
-    Surroundings { predator, obstacles: None }
+fn with_predator(predator: Option<Vec3>) -> StepEnvironment<'static> {
+    StepEnvironment { predator, obstacles: None }
 }
 
 fn bits(flock: &Flock) -> Vec<[u32; 3]> {
@@ -32,7 +33,9 @@ fn any_point(random: &mut Rng) -> Vec3 {
 
 #[test]
 fn a_step_equals_one_over_all_pairs_across_cell_borders_walls_and_radii() {
-    let (mut random, mut flock, mut pairs) = (Rng::with_seed(1), Flock::default(), 0);
+    let mut random = Rng::with_seed(1);
+    let mut flock = Flock::default();
+    let mut pairs = 0;
     for round in 0..60 {
         let settings = Settings {
             size: Vec3::new(24.0, 9.0, 15.0) * [1.0, 1.0, 40.0][round % 3],
@@ -48,17 +51,19 @@ fn a_step_equals_one_over_all_pairs_across_cell_borders_walls_and_radii() {
         let velocities = Vec::from_iter(positions.iter().map(|_| any_point(&mut random) * 7.0));
         let predator = (round % 7 < 4).then(|| positions[0]);
         flock.set_state(&positions, &velocities).unwrap();
-        flock.step(&settings, hunted(predator)).unwrap();
+        flock.step(&settings, with_predator(predator)).unwrap();
 
-        let (ours, mut transforms) =
-            ([flock.positions(), flock.velocities()], vec![0.0; positions.len() * 12]);
-        flock.write_transforms((0.0, settings.size), &mut transforms);
+        let ours = [flock.positions(), flock.velocities()];
+        let mut transforms = vec![0.0; positions.len() * 12];
+        flock.write_transforms(0.0, settings.size, &mut transforms);
         for (id, &count) in flock.neighbors().iter().enumerate() {
             let (position, velocity, expected) = reference::step(
                 id,
                 0..positions.len(),
-                (&positions, &velocities),
-                (&settings, predator),
+                &positions,
+                &velocities,
+                &settings,
+                predator,
             );
             assert_eq!(count, expected, "agent {id} in round {round}");
             assert!(
@@ -85,7 +90,7 @@ fn a_seed_gives_the_same_bits_at_any_simd_level_and_thread_count_and_another_doe
         flock.resize(6200, seed, &settings).unwrap();
         flock.set_threads(threads);
         (0..240).for_each(|step| {
-            flock.step(&settings, hunted(Some(Vec3::X * step as f32 / 9.0))).unwrap()
+            flock.step(&settings, with_predator(Some(Vec3::X * step as f32 / 9.0))).unwrap()
         });
         bits(&flock)
     };
@@ -104,16 +109,17 @@ impl Obstacles for Rock {
         point.x > 10.0 || point.cmpge(self.0).all() && point.cmple(self.1).all()
     }
 
-    fn grain(&self) -> f32 {
+    fn resolution(&self) -> f32 {
         1.0
     }
 }
 
 #[test]
 fn warm_steps_allocate_nothing() {
-    let (settings, mut rock) = (Settings::default(), Rock(Vec3::ZERO, Vec3::ONE));
-    let (mut flock, mut transforms) =
-        (hatched(5000, 1, &settings), vec![0.0; 5000 * FLOATS_PER_AGENT]);
+    let settings = Settings::default();
+    let mut rock = Rock(Vec3::ZERO, Vec3::ONE);
+    let mut flock = spawned(5000, 1, &settings);
+    let mut transforms = vec![0.0; 5000 * FLOATS_PER_AGENT];
     flock.set_threads(2);
     let mut steps = |count: u16| {
         for step in 0..count {
@@ -121,10 +127,10 @@ fn warm_steps_allocate_nothing() {
             flock
                 .step(
                     &settings,
-                    Surroundings { predator: Some(Vec3::ONE), obstacles: Some(&mut rock) },
+                    StepEnvironment { predator: Some(Vec3::ONE), obstacles: Some(&mut rock) },
                 )
                 .unwrap();
-            flock.write_transforms((0.5, settings.size), &mut transforms);
+            flock.write_transforms(0.5, settings.size, &mut transforms);
         }
     };
     assert!(allocation_counter::measure(|| steps(1)).count_total > 0);
@@ -133,9 +139,10 @@ fn warm_steps_allocate_nothing() {
 
 #[test]
 fn agents_on_one_point_part() {
-    let (settings, mut flock) = (Settings::default(), Flock::default());
+    let settings = Settings::default();
+    let mut flock = Flock::default();
     flock.set_state(&[Vec3::ONE; 50], &[Vec3::X * 5.0; 50]).unwrap();
-    (0..120).for_each(|_| flock.step(&settings, hunted(None)).unwrap());
+    (0..120).for_each(|_| flock.step(&settings, with_predator(None)).unwrap());
     let all = flock.positions();
     assert!((1..50).all(|id| all[..id].iter().all(|other| other.distance(all[id]) > 0.3)));
 }
@@ -157,14 +164,15 @@ fn any_settings_within_the_limits_keep_it_finite_inside_and_within_its_speeds() 
             max_speed: any(1e4),
             max_acceleration: any(1e4),
         };
-        let (mut flock, predator) = (hatched(70, 3, &settings), Vec3::splat(any(1e7)));
-        let (mut rock, mut transforms) =
-            (Rock(Vec3::ZERO, Vec3::ONE), [0.0; 70 * FLOATS_PER_AGENT]);
+        let mut flock = spawned(70, 3, &settings);
+        let predator = Vec3::splat(any(1e7));
+        let mut rock = Rock(Vec3::ZERO, Vec3::ONE);
+        let mut transforms = [0.0; 70 * FLOATS_PER_AGENT];
         for step in 0..4 {
             let obstacles = (step > 1).then_some(&mut rock as _);
-            flock.step(&settings, Surroundings { predator: Some(predator), obstacles }).unwrap();
+            flock.step(&settings, StepEnvironment { predator: Some(predator), obstacles }).unwrap();
         }
-        flock.write_transforms((0.7, settings.size), &mut transforms);
+        flock.write_transforms(0.7, settings.size, &mut transforms);
         assert!(
             flock.positions().iter().all(|it| it.abs().cmple(settings.size / 2.0).all()),
             "{settings:?}"
@@ -179,46 +187,57 @@ fn any_settings_within_the_limits_keep_it_finite_inside_and_within_its_speeds() 
 
 #[test]
 fn what_is_past_a_limit_is_refused_and_changes_nothing() {
-    let (usual, one) = (Settings::default(), [Vec3::ONE]);
-    let mut flock = hatched(9, 1, &usual);
+    let usual = Settings::default();
+    let one = [Vec3::ONE];
+    let mut flock = spawned(9, 1, &usual);
     let before = bits(&flock);
-    let refusals = [
-        ("size", flock.step(&Settings { size: Vec3::splat(1.1e6), ..usual }, hunted(None))),
-        ("max_speed is NaN", flock.step(&Settings { max_speed: f32::NAN, ..usual }, hunted(None))),
-        ("cohesion_weight", flock.step(&Settings { cohesion_weight: -1.0, ..usual }, hunted(None))),
-        ("predator", flock.step(&usual, hunted(Some(Vec3::Y * 1.1e7)))),
+    let errors = [
+        ("size", flock.step(&Settings { size: Vec3::splat(1.1e6), ..usual }, with_predator(None))),
+        (
+            "max_speed is NaN",
+            flock.step(&Settings { max_speed: f32::NAN, ..usual }, with_predator(None)),
+        ),
+        (
+            "cohesion_weight",
+            flock.step(&Settings { cohesion_weight: -1.0, ..usual }, with_predator(None)),
+        ),
+        ("predator", flock.step(&usual, with_predator(Some(Vec3::Y * 1.1e7)))),
         ("count", flock.resize(MAX_AGENTS + 1, 1, &usual)),
         ("1 positions and 0 velocities", flock.set_state(&one, &[])),
         ("positions is inf", flock.set_state(&[Vec3::INFINITY], &one)),
         ("velocities", flock.set_state(&one, &[Vec3::Z * -10_001.0])),
     ];
-    for (name, outcome) in refusals {
+    for (name, outcome) in errors {
         assert!(outcome.clone().unwrap_err().to_string().contains(name), "{outcome:?}");
     }
     assert_eq!(bits(&flock), before);
     let crowded = Settings { perception_radius: 1e6, ..usual };
-    assert_eq!(hatched(200_000, 1, &crowded).step(&crowded, hunted(None)), Err(Refusal::Crowded));
+    assert_eq!(
+        spawned(200_000, 1, &crowded).step(&crowded, with_predator(None)),
+        Err(FlockError::Crowded)
+    );
 }
 
 #[test]
 fn a_new_count_leaves_the_others_as_they_were() {
     let settings = Settings::default();
-    let mut flock = hatched(900, 4, &settings);
-    flock.step(&settings, hunted(None)).unwrap();
+    let mut flock = spawned(900, 4, &settings);
+    flock.step(&settings, with_predator(None)).unwrap();
     let before = flock.positions();
     for count in [1300, 600] {
         flock.resize(count, 4, &settings).unwrap();
         assert_eq!(flock.positions()[..600], before[..600]);
     }
     flock.resize(0, 4, &settings).unwrap();
-    flock.step(&settings, hunted(None)).unwrap();
+    flock.step(&settings, with_predator(None)).unwrap();
     flock.resize(40, 4, &settings).unwrap();
-    assert_eq!(bits(&flock), bits(&hatched(40, 4, &settings)));
+    assert_eq!(bits(&flock), bits(&spawned(40, 4, &settings)));
 }
 
 #[test]
 fn birds_turn_before_a_cliff_and_get_out_of_rock_that_is_put_over_them() {
-    let (settings, mut rock) = (Settings::default(), Rock(Vec3::ONE, Vec3::ZERO));
+    let settings = Settings::default();
+    let mut rock = Rock(Vec3::ONE, Vec3::ZERO);
     let mut flock = Flock::default();
     let starts = Vec::from_iter(
         (0..100).map(|id| Vec3::new(-9.0, (id % 10) as f32 - 5.0, (id / 10) as f32 - 5.0)),
@@ -229,7 +248,9 @@ fn birds_turn_before_a_cliff_and_get_out_of_rock_that_is_put_over_them() {
         if step == 300 {
             rock = Rock(flock.positions()[0] - 9.0, flock.positions()[0] + 9.0);
         }
-        flock.step(&settings, Surroundings { predator: None, obstacles: Some(&mut rock) }).unwrap();
+        flock
+            .step(&settings, StepEnvironment { predator: None, obstacles: Some(&mut rock) })
+            .unwrap();
         assert!(!flock.positions().into_iter().any(|it| rock.is_solid(it)), "on step {step}");
         let gaps = flock.positions().into_iter().map(|it| 10.0 - it.x).filter(|_| step < 300);
         nearest = gaps.fold(nearest, f32::min);
@@ -241,20 +262,21 @@ fn birds_turn_before_a_cliff_and_get_out_of_rock_that_is_put_over_them() {
 fn what_is_drawn_follows_real_time_at_any_frame_rate_and_catching_up_is_capped() {
     let settings = Settings { size: Vec3::splat(999.0), ..Settings::default() };
     for rate in [13.0, 60.0, 144.0] {
-        let (mut flock, mut pace, mut transform) =
-            (Flock::default(), Pace::default(), [0.0; FLOATS_PER_AGENT]);
+        let mut flock = Flock::default();
+        let mut timestep = FixedTimestep::default();
+        let mut transform = [0.0; FLOATS_PER_AGENT];
         flock.set_state(&[Vec3::ZERO], &[Vec3::X * 6.0]).unwrap();
         for frame in 1..100 {
-            pace.advance(1.0 / rate, || {
-                flock.step(&settings, hunted(None)).ok().map(|()| Duration::ZERO)
+            timestep.advance(1.0 / rate, || {
+                flock.step(&settings, with_predator(None)).ok().map(|()| Duration::ZERO)
             });
-            flock.write_transforms((pace.lag(), settings.size), &mut transform);
+            flock.write_transforms(timestep.lag(), settings.size, &mut transform);
             assert!((transform[3] - 6.0 * (frame as f32 / rate as f32 - STEP)).abs() < 1e-3);
         }
     }
     let steps = |seconds: f64, millis: u64| {
         let mut count = 0;
-        Pace::default().advance(seconds, || {
+        FixedTimestep::default().advance(seconds, || {
             count += 1;
             Some(Duration::from_millis(millis))
         });

@@ -1,5 +1,6 @@
-//! The engine-free part of `cargo xtask bench model`: parsing beside `dot_vox`, and getting a scene ready to draw.
-//! It leaves its files in Cargo's temporary folder. The last line is the report, as JSON.
+//! The engine-free part of `cargo xtask bench model`: parsing beside `dot_vox`, and getting a scene
+//! ready to draw. It leaves its files in Cargo's temporary folder. The last line is the report, as
+//! JSON.
 
 #[path = "../tests/writer/mod.rs"]
 mod writer;
@@ -17,7 +18,7 @@ use writer::Writer;
 
 const ROUNDS: usize = 21;
 
-/// The cells of a lumpy ball that fills a cube, down to some depth, in patches of colour.
+/// Returns the cells of a lumpy ball that fills a cube, down to some depth, in patches of colour.
 fn ball(side: i32, depth: f32) -> Vec<[u8; 4]> {
     let radius = side as f32 / 2.0;
     let cells = CellBox::sized(IVec3::ZERO, IVec3::splat(side)).iter().filter_map(|cell| {
@@ -29,7 +30,8 @@ fn ball(side: i32, depth: f32) -> Vec<[u8; 4]> {
     cells.collect()
 }
 
-/// With a material for every index, as MagicaVoxel writes. One of those that are used glows.
+/// Finishes a file with a material for every index, as MagicaVoxel does. One of those that are used
+/// glows.
 fn finish(file: &mut Writer) -> Vec<u8> {
     file.colors(&Vec::from_iter((0..255).map(|at| [at, 255 - at, 128])));
     for index in 1..=256 {
@@ -48,16 +50,18 @@ fn finish(file: &mut Writer) -> Vec<u8> {
     file.finish(200)
 }
 
-/// Twelve hollow balls, each a model of its own and turned its own way: just over 750,000 cells.
+/// Returns a file of twelve hollow balls, each a separate model with its own rotation: just over
+/// 750,000 cells.
 fn scene() -> Vec<u8> {
-    let (mut file, cells) = (Writer::default(), ball(90, 2.65));
+    let mut file = Writer::default();
+    let cells = ball(90, 2.65);
     let instances =
         (0..12).map(|at| (at, [4, 17, 40, 98][at as usize % 4], [at % 4 * 92, at / 4 * 92, 0]));
     (0..12).for_each(|_| _ = file.model([90; 3], &cells));
     finish(file.scene(&Vec::from_iter(instances)))
 }
 
-/// A solid ball of 256 cells across, with lamps on its skin.
+/// Returns a file of a solid ball 256 cells across, with emissive cells on its surface.
 fn globe() -> Vec<u8> {
     let mut cells = ball(256, f32::MAX);
     let skin = ball(256, 1.0).into_iter().step_by(4000);
@@ -66,19 +70,18 @@ fn globe() -> Vec<u8> {
 }
 
 fn ready_to_draw(bytes: &[u8]) -> usize {
-    let (model, mut atlas) = (Model::from_vox(bytes).expect("it is valid"), Atlas::default());
-    let mut lease = atlas.lease();
-    atlas.show(&mut lease, &model.frames()[0], &model.palette).expect("it fits");
+    let model = Model::from_vox(bytes).expect("it is valid");
+    let mut atlas = Atlas::default();
+    let mut slot = atlas.allocate();
+    atlas.show(&mut slot, &model.frames()[0], &model.palette).expect("it fits");
     atlas.take_changes().1.len()
 }
 
 fn measure(name: &str, files: &[Vec<u8>]) -> Value {
     let mut cells = 0;
     for bytes in files {
-        let (ours, theirs) = (
-            VoxFile::parse(bytes).expect("it is valid"),
-            dot_vox::load_bytes(bytes).expect("it is valid"),
-        );
+        let ours = VoxFile::parse(bytes).expect("it is valid");
+        let theirs = dot_vox::load_bytes(bytes).expect("it is valid");
         let theirs = theirs
             .models
             .iter()
@@ -106,7 +109,8 @@ fn measure(name: &str, files: &[Vec<u8>]) -> Value {
 
 fn main() -> std::io::Result<()> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let (file, globe_file) = (folder.join("scene.vox"), folder.join("globe.vox"));
+    let file = folder.join("scene.vox");
+    let globe_file = folder.join("globe.vox");
     fs::write(&file, scene()).and(fs::write(&globe_file, globe()))?;
     println!(
         "ms of CPU time, median of {ROUNDS}. To be ready, a scene is also composed and laid out as a texture."

@@ -5,19 +5,19 @@ use crate::error::Result;
 
 pub struct Bytes<'a> {
     pub rest: &'a [u8],
-    /// What an error calls them: a chunk's id, or some words.
+    /// The name of the bytes in errors: a chunk's id, or a description.
     pub name: &'a [u8],
 }
 
 impl<'a> Bytes<'a> {
     #[cold]
-    fn cut_off(&self) -> ModelError {
+    fn truncated(&self) -> ModelError {
         let kind = if self.name.len() == 4 { " chunk" } else { "" };
-        ModelError::CutOff(format!("{}{kind}", self.name.escape_ascii()))
+        ModelError::Truncated(format!("{}{kind}", self.name.escape_ascii()))
     }
 
     pub fn take(&mut self, count: usize) -> Result<&'a [u8]> {
-        self.rest.split_off(..count).ok_or_else(|| self.cut_off())
+        self.rest.split_off(..count).ok_or_else(|| self.truncated())
     }
 
     pub fn array<const N: usize>(&mut self) -> Result<&'a [u8; N]> {
@@ -36,12 +36,13 @@ impl<'a> Bytes<'a> {
         self.array().copied().map(f32::from_le_bytes)
     }
 
-    /// How many things follow. Nothing may be set aside for them before they are read.
+    /// Reads a count. It is untrusted, so nothing may be allocated for the items before they are
+    /// read.
     pub fn count(&mut self) -> Result<usize> {
         Ok(self.int()? as u32 as usize)
     }
 
-    /// As many bytes as the count before them says.
+    /// Reads a count, and then that many bytes.
     pub fn counted(&mut self) -> Result<&'a [u8]> {
         let count = self.count()?;
         self.take(count)

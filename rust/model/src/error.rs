@@ -1,26 +1,26 @@
-//! Why some bytes are not a model, or a model is too much for something.
+//! Why bytes are not a valid model, or why a model exceeds a limit.
 
-/// The cause of a refusal.
+/// An error in reading or processing a model.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ModelError {
-    /// The bytes are something else.
+    /// The bytes are not in the named format.
     #[error("it is not a {0}")]
     NotA(&'static str),
-    /// They are from another version of the format.
+    /// The bytes are from an unsupported version of the format.
     #[error("its version is {0}, which Quarry cannot read")]
     Version(i32),
-    /// They end too soon, in the part that is named.
+    /// The bytes end too soon, in the named part.
     #[error("it is cut off, in its {0}")]
-    CutOff(String),
-    /// They contradict themselves.
+    Truncated(String),
+    /// The bytes are inconsistent.
     #[error("it is corrupt: {0}")]
     Corrupt(String),
-    /// This node of the scene graph is below itself.
+    /// The scene graph node with this id is its own descendant.
     #[error("its scene graph has a cycle, through node {0}")]
     Cycle(i32),
-    /// There is too much of something.
+    /// A limit is exceeded.
     #[error("it is past the limit of {} {}", .0.most, .0.of)]
-    Past(Limit),
+    LimitExceeded(Limit),
 }
 
 impl ModelError {
@@ -29,20 +29,20 @@ impl ModelError {
     }
 }
 
-/// The most that there may be of something.
+/// An upper limit on a quantity, with its name for error messages.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limit {
-    /// How many.
+    /// The highest allowed count.
     pub most: u64,
-    /// Of what.
+    /// What is counted, such as `frames`.
     pub of: &'static str,
 }
 
 impl Limit {
-    /// Fails if a count is past it.
+    /// Fails if a count exceeds the limit.
     pub fn check(self, count: impl TryInto<u64>) -> Result<()> {
         let is_within = count.try_into().is_ok_and(|count| count <= self.most);
-        if is_within { Ok(()) } else { Err(ModelError::Past(self)) }
+        if is_within { Ok(()) } else { Err(ModelError::LimitExceeded(self)) }
     }
 }
 

@@ -7,46 +7,52 @@ use glam::Vec3;
 /// The most that an entry's glow can be.
 const MAX_GLOW: f32 = 64.0;
 
-/// How an entry meets light.
+/// Returns whether a cell with this palette index is filled, be it opaque or glass.
+#[inline(always)]
+pub(crate) fn is_filled(index: u8) -> bool {
+    index != 0
+}
+
+/// How a palette entry interacts with light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
-    /// It scatters it.
+    /// Scatters light.
     #[default]
     Diffuse,
-    /// It mirrors it.
+    /// Reflects light.
     Metal,
-    /// It tints it.
+    /// Transmits and tints light.
     Glass,
-    /// It gives it off.
+    /// Emits light.
     Emissive,
 }
 
 impl Kind {
-    /// In the order of their numbers.
+    /// Every kind, in the order of their numbers.
     pub const ALL: [Self; 4] = [Self::Diffuse, Self::Metal, Self::Glass, Self::Emissive];
 
-    /// The most that [`Entry::strength`] can be.
+    /// Returns the highest [`Entry::strength`] for this kind.
     pub fn max_strength(self) -> f32 {
         if self == Self::Emissive { MAX_GLOW } else { 1.0 }
     }
 }
 
-/// The look of one index.
+/// The colour and material of one palette index.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
-    /// In sRGB.
+    /// The colour, in sRGB.
     pub color: [u8; 3],
-    /// How it meets light.
+    /// How the entry interacts with light.
     pub kind: Kind,
-    /// How metallic metal is, and how many times its colour an emissive entry glows. One cell of glass lets
-    /// through its colour to this power.
+    /// How metallic metal is, and how many times its colour an emissive entry glows. One cell of
+    /// glass lets through its colour to this power.
     pub strength: f32,
-    /// From 0 to 1.
+    /// The roughness, from 0 to 1.
     pub roughness: f32,
 }
 
 impl Entry {
-    /// Its colour in linear light.
+    /// Returns the colour in linear RGB.
     pub fn linear(&self) -> Vec3 {
         (Vec3::from(self.color.map(f32::from)) / 255.0).map(|part| match part {
             ..=0.04045 => part / 12.92,
@@ -54,7 +60,7 @@ impl Entry {
         })
     }
 
-    /// Its strength if it is of this kind, or else 0.
+    /// Returns the strength if the entry is of this kind, or else 0.
     pub fn strength_as(&self, kind: Kind) -> f32 {
         if self.kind == kind { self.strength } else { 0.0 }
     }
@@ -65,13 +71,14 @@ impl Entry {
     }
 }
 
-/// An entry for each index. That of 0, which is empty, is never used. A clone shares them until it is changed.
+/// An entry for each of 256 indices. Index 0 is empty, and its entry is never used. Clones copy on
+/// write.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Palette(Arc<[Entry; 256]>);
 
 impl Default for Palette {
-    /// MagicaVoxel's: the cube of six levels from white down, less black. Then the ten levels in between, as
-    /// ramps of red, green, blue and grey.
+    /// Returns MagicaVoxel's default palette: the colour cube of six levels from white down, less
+    /// black, and then the ten levels in between as ramps of red, green, blue and grey.
     fn default() -> Self {
         let cube = (0..215).map(|at| [at / 36, at / 6 % 6, at % 6].map(|step| 255 - 51 * step));
         let levels = || (1..15).rev().filter(|step| step % 3 != 0).map(|step| 17 * step);
@@ -86,47 +93,48 @@ impl Default for Palette {
 }
 
 impl Palette {
-    /// By index.
+    /// Returns the entries, by index.
     pub fn entries(&self) -> &[Entry; 256] {
         &self.0
     }
 
-    /// The same, to change.
+    /// Returns the entries for editing, copying them first if they are shared.
     pub fn entries_mut(&mut self) -> &mut [Entry; 256] {
         Arc::make_mut(&mut self.0)
     }
 
-    /// The indices whose entries pass a test.
+    /// Returns the indices whose entries pass a test.
     pub fn select(&self, test: impl Fn(&Entry) -> bool) -> Indices {
         (1..=u8::MAX).filter(|&index| test(&self.0[usize::from(index)])).collect()
     }
 
-    /// The indices that hide what is behind them.
+    /// Returns the indices that hide what is behind them.
     pub fn opaque(&self) -> Indices {
         self.select(|entry| entry.kind != Kind::Glass)
     }
 
-    /// The same for all clones that share their entries, while one of them lasts.
+    /// Returns the address of the entries. It identifies all clones that share them, for as long as
+    /// one exists.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 }
 
-/// A set of indices.
+/// A set of palette indices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Indices([u64; 4]);
 
 impl Indices {
-    /// All but 0.
+    /// Every index but 0, which is empty.
     pub const SOLID: Self = Self([!1, !0, !0, !0]);
 
-    /// Whether it has this one.
+    /// Returns whether the set has an index.
     #[inline(always)]
     pub fn contains(&self, index: u8) -> bool {
         self.0[usize::from(index >> 6)] >> (index & 63) & 1 == 1
     }
 
-    /// Each, from the lowest.
+    /// Returns the indices in ascending order.
     pub fn iter(self) -> impl Iterator<Item = u8> {
         (0..=u8::MAX).filter(move |&index| self.contains(index))
     }

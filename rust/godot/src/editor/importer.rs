@@ -12,7 +12,7 @@ use crate::space::VOXEL_SIZES;
 use crate::volume::VOXEL_SIZE;
 
 #[derive(Clone, Copy, Default)]
-pub enum Product {
+pub enum ImportKind {
     #[default]
     Model,
     Mesh,
@@ -22,21 +22,21 @@ pub enum Product {
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorImportPlugin)]
 pub struct QuarryVoxImporter {
-    product: Product,
+    kind: ImportKind,
 }
 
 impl QuarryVoxImporter {
-    pub fn of(product: Product) -> Gd<Self> {
-        Gd::from_object(Self { product })
+    pub fn of(kind: ImportKind) -> Gd<Self> {
+        Gd::from_object(Self { kind })
     }
 
     fn pick<T>(&self, for_model: T, for_mesh: T) -> T {
-        if let Product::Model = self.product { for_model } else { for_mesh }
+        if let ImportKind::Model = self.kind { for_model } else { for_mesh }
     }
 
     fn make(&self, path: &GString, options: &VarDictionary) -> ApiResult<Gd<Resource>> {
         let model = read_vox(path)?;
-        if let Product::Model = self.product {
+        if let ImportKind::Model = self.kind {
             let mut resource = VoxelModel::holding(model);
             options
                 .get_or_nil("types")
@@ -80,7 +80,8 @@ impl IEditorImportPlugin for QuarryVoxImporter {
         self.pick("VoxelModel", "ArrayMesh").into()
     }
 
-    /// Voxel Tools' importers have 1.
+    /// Returns the importer's priority. Voxel Tools' importers have 1, so the model importer wins
+    /// over them.
     fn get_priority(&self) -> f32 {
         self.pick(2.0, 0.5)
     }
@@ -146,6 +147,6 @@ impl IEditorImportPlugin for QuarryVoxImporter {
                 .flags(SaverFlags::COMPRESS)
                 .done()
         };
-        self.make(&source, &options).map_or_else(|problem| problem.report("VoxelModel"), save)
+        self.make(&source, &options).map_or_else(|error| error.report("VoxelModel"), save)
     }
 }

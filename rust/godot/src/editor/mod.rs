@@ -1,6 +1,7 @@
-//! What the addon adds to the editor. The binding turns the plugin on, with nothing to tick.
+//! The editor plugin. The binding enables it, with no checkbox in the project settings.
 //!
-//! The toolbar, gizmos and export are GDScript, in the addon's `editor` folder. This hands them the editor's calls.
+//! The toolbar, gizmos and export are GDScript, in the addon's `editor` folder. The plugin forwards
+//! the editor's calls to them.
 
 mod importer;
 
@@ -9,7 +10,7 @@ use godot::prelude::*;
 
 use crate::api_error::sentence;
 use crate::world::VoxelWorld;
-use importer::{Product, QuarryVoxImporter};
+use importer::{ImportKind, QuarryVoxImporter};
 
 const TOOLS: &str = "res://addons/quarry/editor/tools.gd";
 
@@ -25,7 +26,7 @@ struct QuarryPlugin {
 #[godot_api]
 impl IEditorPlugin for QuarryPlugin {
     fn enter_tree(&mut self) {
-        for importer in [Product::Model, Product::Mesh].map(QuarryVoxImporter::of) {
+        for importer in [ImportKind::Model, ImportKind::Mesh].map(QuarryVoxImporter::of) {
             self.base_mut().add_import_plugin(&importer);
             self.importers.push(importer);
         }
@@ -46,7 +47,7 @@ impl IEditorPlugin for QuarryPlugin {
     }
 
     fn edit(&mut self, object: Option<Gd<Object>>) {
-        self.tell("edit", &[object.to_variant()]);
+        self.call_tools("edit", &[object.to_variant()]);
     }
 
     fn forward_3d_gui_input(
@@ -54,13 +55,15 @@ impl IEditorPlugin for QuarryPlugin {
         camera: Option<Gd<Camera3D>>,
         event: Option<Gd<InputEvent>>,
     ) -> i32 {
-        self.tell("take_input", &[camera.to_variant(), event.to_variant()]).try_to().unwrap_or(0)
+        self.call_tools("take_input", &[camera.to_variant(), event.to_variant()])
+            .try_to()
+            .unwrap_or(0)
     }
 }
 
 #[godot_api]
 impl QuarryPlugin {
-    /// Why a world cannot be sculpted now, or nothing.
+    /// Returns why a world cannot be sculpted at present, or an empty string.
     #[func]
     fn get_obstacle(world: Gd<VoxelWorld>) -> GString {
         world
@@ -70,15 +73,16 @@ impl QuarryPlugin {
             .unwrap_or_default()
     }
 
-    /// A `base_path` for a world that has none.
+    /// Returns an unused `base_path` for a world that has none.
     #[func]
     fn find_free_path(world: Gd<VoxelWorld>) -> GString {
         world.bind().free_path()
     }
 
-    /// Calls the script, which may call back.
-    fn tell(&mut self, method: &str, arguments: &[Variant]) -> Variant {
-        let (tools, _borrow) = (self.tools.clone(), self.base_mut());
+    /// Calls a method of the tools script, which may call back into the plugin.
+    fn call_tools(&mut self, method: &str, arguments: &[Variant]) -> Variant {
+        let tools = self.tools.clone();
+        let _borrow = self.base_mut();
         tools.map(|mut tools| tools.call(method, arguments)).unwrap_or_default()
     }
 }

@@ -4,10 +4,10 @@ use godot::classes::mesh::PrimitiveType;
 use godot::classes::{Mesh, ShaderMaterial, SurfaceTool};
 use godot::prelude::*;
 
-/// In metres. Its shader lifts a wing's tip by no more than this.
+/// The most that the bird's shader lifts a wing tip, in metres.
 pub const FLAP: f32 = 0.25;
 
-/// The points of its right half.
+/// The points of the bird's right half.
 const BEAK: [f32; 3] = [0.0, 0.0, -0.24];
 const BACK: [f32; 3] = [0.0, 0.05, -0.06];
 const BELLY: [f32; 3] = [0.0, -0.06, -0.06];
@@ -20,7 +20,7 @@ const FORK: [f32; 3] = [0.0, 0.0, 0.24];
 const ELBOW: [f32; 3] = [0.19, 0.0, 0.03];
 const HIP: [f32; 3] = [0.02, 0.0, 0.06];
 
-/// Clockwise from outside, or from above where it is flat.
+/// The triangles of the right half: clockwise from outside, or from above where the bird is flat.
 const TRIANGLES: [[[f32; 3]; 3]; 8] = [
     [BEAK, SHOULDER, BACK],
     [BACK, SHOULDER, RUMP],
@@ -32,7 +32,7 @@ const TRIANGLES: [[[f32; 3]; 3]; 8] = [
     [RUMP, TAIL, FORK],
 ];
 
-/// Its mesh, with this material.
+/// Builds the bird's mesh with a material.
 pub fn mesh(material: &Gd<ShaderMaterial>) -> Option<Gd<Mesh>> {
     let mut tool = SurfaceTool::new_gd();
     tool.begin(PrimitiveType::TRIANGLES);

@@ -12,24 +12,24 @@ use crate::rid::OwnedRid;
 
 /// How a flock is to be drawn.
 #[derive(Clone, PartialEq)]
-pub struct Look {
-    /// Invalid while the node is outside the tree.
+pub struct Appearance {
+    /// The scenario to draw in, which is invalid while the node is outside the tree.
     pub scenario: Rid,
     pub is_visible: bool,
     pub transform: Transform3D,
     pub mesh: Option<Gd<Mesh>>,
     pub material_override: Option<Gd<Material>>,
-    /// That of its volume.
+    /// The size of the flock's volume.
     pub size: Vector3,
 }
 
 pub struct Drawing {
-    // Each goes before what it uses.
+    // Fields drop in order, so each is declared before what it uses.
     instance: OwnedRid,
     multimesh: OwnedRid,
-    look: Option<Look>,
+    appearance: Option<Appearance>,
     bird: Option<Gd<Mesh>>,
-    plumage: Gd<ShaderMaterial>,
+    bird_material: Gd<ShaderMaterial>,
     bounds: Aabb,
     buffer: PackedFloat32Array,
 }
@@ -44,15 +44,16 @@ impl Drawing {
         if GdextBuild::before_api("4.5") {
             server.instance_set_interpolated(instance.get(), false);
         }
-        let (plumage, (bounds, buffer)) = (with_shader("bird"), Default::default());
+        let bird_material = with_shader("bird");
+
         Self {
             instance,
             multimesh,
-            look: None,
-            bird: bird::mesh(&plumage),
-            plumage,
-            bounds,
-            buffer,
+            appearance: None,
+            bird: bird::mesh(&bird_material),
+            bird_material,
+            bounds: Aabb::default(),
+            buffer: PackedFloat32Array::new(),
         }
     }
 
@@ -60,48 +61,56 @@ impl Drawing {
         self.multimesh.get()
     }
 
-    /// The transforms that were last handed over.
+    /// Returns the transforms that were last uploaded.
     pub fn buffer(&self) -> &PackedFloat32Array {
         &self.buffer
     }
 
-    /// Tells the server whatever has changed.
-    pub fn set_look(&mut self, look: Look) {
-        let (mut server, instance) = (RenderingServer::singleton(), self.instance.get());
-        let mesh = look.mesh.as_ref().or(self.bird.as_ref());
-        // However a bird turns, it stays within a ball around its origin. A mesh can be resized at any time.
+    /// Sends the rendering server whatever has changed in the appearance.
+    pub fn set_appearance(&mut self, appearance: Appearance) {
+        let mut server = RenderingServer::singleton();
+        let instance = self.instance.get();
+        let mesh = appearance.mesh.as_ref().or(self.bird.as_ref());
+        // However a bird turns, it stays within a ball around its origin. A mesh can be resized at
+        // any time.
         let corners =
             mesh.map(|mesh| mesh.get_aabb()).map(|it| it.position.abs().coord_max(it.end().abs()));
         let reach = corners.filter(|it| it.is_finite()).map_or(0.0, Vector3::length) + bird::FLAP;
-        let bounds = Aabb::new(look.size / -2.0, look.size).grow(reach);
+        let bounds = Aabb::new(appearance.size / -2.0, appearance.size).grow(reach);
         if std::mem::replace(&mut self.bounds, bounds) != bounds {
             server.multimesh_set_custom_aabb(self.multimesh.get(), bounds);
         }
-        if self.look.as_ref() == Some(&look) {
+        if self.appearance.as_ref() == Some(&appearance) {
             return;
         }
-        if self.look.as_ref().is_none_or(|old| old.mesh != look.mesh) {
+        if self.appearance.as_ref().is_none_or(|old| old.mesh != appearance.mesh) {
             server.multimesh_set_mesh(
                 self.multimesh.get(),
                 mesh.map_or(Rid::Invalid, |it| it.get_rid()),
             );
         }
-        if self.look.as_ref().is_none_or(|old| old.material_override != look.material_override) {
-            let material = look.material_override.as_ref().map_or(Rid::Invalid, |it| it.get_rid());
+        if self
+            .appearance
+            .as_ref()
+            .is_none_or(|old| old.material_override != appearance.material_override)
+        {
+            let material =
+                appearance.material_override.as_ref().map_or(Rid::Invalid, |it| it.get_rid());
             server.instance_geometry_set_material_override(instance, material);
         }
-        server.instance_set_transform(instance, look.transform);
-        server.instance_set_visible(instance, look.is_visible);
-        if self.look.as_ref().is_none_or(|old| old.scenario != look.scenario) {
-            server.instance_set_scenario(instance, look.scenario);
+        server.instance_set_transform(instance, appearance.transform);
+        server.instance_set_visible(instance, appearance.is_visible);
+        if self.appearance.as_ref().is_none_or(|old| old.scenario != appearance.scenario) {
+            server.instance_set_scenario(instance, appearance.scenario);
         }
-        self.look = Some(look);
+        self.appearance = Some(appearance);
     }
 
-    /// Hands over every transform, as it was `lag` steps ago. Wings beat by the `clock`, in seconds.
+    /// Uploads every transform, as it was `lag` steps ago. Wings beat by `clock`, in seconds.
     pub fn submit(&mut self, flock: &Flock, lag: f32, clock: f64) {
-        let (mut server, multimesh, count) =
-            (RenderingServer::singleton(), self.multimesh.get(), flock.count());
+        let mut server = RenderingServer::singleton();
+        let multimesh = self.multimesh.get();
+        let count = flock.count();
         if self.buffer.len() != count * FLOATS_PER_AGENT {
             self.buffer.resize(count * FLOATS_PER_AGENT);
             server.multimesh_allocate_data(
@@ -111,10 +120,10 @@ impl Drawing {
             );
         }
         if count > 0 {
-            let size = self.look.as_ref().map_or(Vector3::ZERO, |look| look.size);
-            flock.write_transforms((lag, size.to_array().into()), self.buffer.as_mut_slice());
+            let size = self.appearance.as_ref().map_or(Vector3::ZERO, |appearance| appearance.size);
+            flock.write_transforms(lag, size.to_array().into(), self.buffer.as_mut_slice());
             server.multimesh_set_buffer(multimesh, &self.buffer);
-            self.plumage.set_shader_parameter("clock", &(clock % 600.0).to_variant());
+            self.bird_material.set_shader_parameter("clock", &(clock % 600.0).to_variant());
         }
     }
 }

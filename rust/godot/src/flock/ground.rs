@@ -59,7 +59,7 @@ impl Obstacles for Ground<'_> {
         self.chunks.entry(at).or_insert(self.world.chunk(at).clone()).get(cell).is_solid()
     }
 
-    fn grain(&self) -> f32 {
+    fn resolution(&self) -> f32 {
         (1.0 / self.to_cells.matrix3.x_axis.length()).clamp(1e-4, 1e4) as f32
     }
 }

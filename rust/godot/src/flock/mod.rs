@@ -12,7 +12,7 @@ use glam::Vec3;
 use godot::classes::{Material, Mesh};
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_flock::{Flock, MAX_AGENTS, Pace};
+use quarry_flock::{FixedTimestep, Flock, MAX_AGENTS};
 
 use crate::api_error::{self, ApiError, LogOnce, attempt};
 use crate::threads::MAX_THREADS;
@@ -24,24 +24,26 @@ const CLASS: &str = "BoidFlock";
 
 /// Up to a million birds that keep apart, line up and stay together, inside a box around this node.
 ///
-/// It takes fixed steps of 1/60 s by real time, and draws the birds between those. The same [member seed] and
-/// settings give the same flight on every machine, ground aside. Positions and velocities are in the node's own space.
+/// It takes fixed steps of 1/60 s by real time, and draws the birds between those. The same [member
+/// seed] and settings give the same flight on every machine, ground aside. Positions and velocities
+/// are in the node's own space.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct BoidFlock {
-    /// How many birds there are. Those that stay go on as they were, and new ones appear all over the volume.
+    /// The number of birds. When it changes, the remaining birds are undisturbed, and new ones
+    /// appear all over the volume.
     #[export(range = (0.0, 1_000_000.0))]
     #[var(set)]
     #[init(val = 5000)]
     count: i64,
-    /// Where the birds start. A new one starts them all again.
+    /// The seed of the birds' starting state. Changing it restarts them all.
     #[export]
     #[var(set)]
     seed: i64,
-    /// The volume and the rules; null is the default ones.
+    /// The flock's volume and rules; null uses the defaults.
     #[export]
     settings: Option<Gd<FlockSettings>>,
-    /// Whether it steps by itself, in the editor too. [method step] works either way.
+    /// Whether the flock steps by itself, in the editor too. [method step] works either way.
     #[export]
     #[init(val = true)]
     running: bool,
@@ -64,8 +66,8 @@ pub struct BoidFlock {
     #[var(get, set)]
     world: PhantomVar<Option<Gd<VoxelWorld>>>,
 
-    /// The most threads that share a step, the main one included. 0 is one for each core. It never changes the
-    /// flight.
+    /// The most threads that share a step, the main one included. 0 is one for each core. It never
+    /// changes the flight.
     #[export_group(name = "Performance")]
     #[export(range = (0.0, 256.0))]
     #[var(set)]
@@ -75,21 +77,21 @@ pub struct BoidFlock {
     world_id: Option<InstanceId>,
     flock: Flock,
     memory: ground::Memory,
-    pace: Pace,
-    /// The seconds that it has flown, and how many steps behind that it is drawn.
+    timestep: FixedTimestep,
+    /// The seconds that the flock has flown, and in `lag` how many steps behind that it is drawn.
     clock: f64,
     lag: f32,
     step_time: Duration,
-    /// Whether its last step was refused.
+    /// Whether the last step was refused.
     is_stuck: bool,
-    complaint: LogOnce,
-    /// Once it has been in a tree.
+    error_log: LogOnce,
+    /// The rendering resources, created when the node first enters a tree.
     drawing: Option<Drawing>,
-    /// Whether that lacks the latest transforms.
-    is_outdated: bool,
+    /// Whether `drawing` lacks the latest transforms.
+    is_stale: bool,
     /// What the tree calls on each frame, while the node is in one.
     ticker: Option<Callable>,
-    /// Whether its last frame was on a thread that cannot draw.
+    /// Whether the last frame was processed on a thread that cannot draw.
     is_threaded: bool,
     base: Base<Node3D>,
 }
@@ -100,51 +102,55 @@ impl BoidFlock {
     #[func]
     fn step(&mut self) {
         self.take_step();
-        (self.lag, self.is_outdated) = (0.0, true);
+        self.lag = 0.0;
+        self.is_stale = true;
         self.submit();
     }
 
-    /// Where each bird is after the last step.
+    /// Returns each bird's position after the last step.
     #[func]
     fn get_positions(&mut self) -> PackedVector3Array {
-        self.hatch();
+        self.spawn_missing();
         packed(self.flock.positions())
     }
 
-    /// How each bird is moving, in the order of [method get_positions].
+    /// Returns each bird's velocity, in the order of [method get_positions].
     #[func]
     fn get_velocities(&mut self) -> PackedVector3Array {
-        self.hatch();
+        self.spawn_missing();
         packed(self.flock.velocities())
     }
 
-    /// Replaces all birds, and sets [member count] to their number. Coordinates go up to 1,000,000 in
-    /// [param positions], and 10,000 in [param velocities].
+    /// Replaces all birds, and sets [member count] to their number. Coordinates go up to 1,000,000
+    /// in [param positions], and 10,000 in [param velocities].
     #[func]
     fn set_state(
         &mut self,
         positions: PackedVector3Array,
         velocities: PackedVector3Array,
     ) -> Error {
-        // Before anything is copied.
+        // Checked before anything is copied.
         let birds = positions.len().max(velocities.len());
-        if let Err(problem) = api_error::within("the number of birds", birds, 0..=MAX_AGENTS) {
-            return problem.report("BoidFlock.set_state");
+        if let Err(error) = api_error::within("the number of birds", birds, 0..=MAX_AGENTS) {
+            return error.report("BoidFlock.set_state");
         }
         let plain = |all: PackedVector3Array| {
             Vec::from_iter(all.as_slice().iter().map(|it| Vec3::from(it.to_array())))
         };
-        if let Err(refusal) = self.flock.set_state(&plain(positions), &plain(velocities)) {
-            return ApiError::invalid(refusal).report("BoidFlock.set_state");
+        if let Err(error) = self.flock.set_state(&plain(positions), &plain(velocities)) {
+            return ApiError::invalid(error).report("BoidFlock.set_state");
         }
-        (self.count, self.lag, self.is_outdated) = (self.flock.count() as i64, 0.0, true);
+        self.count = self.flock.count() as i64;
+        self.lag = 0.0;
+        self.is_stale = true;
         Error::OK
     }
 
-    /// `count`; `mean_neighbors`, of a bird in the last step; and `step_usec`, the time that took.
+    /// Returns `count`; `mean_neighbors`, a bird's mean number of neighbours in the last step; and
+    /// `step_usec`, the time that step took.
     #[func]
     fn get_stats(&mut self) -> VarDictionary {
-        self.hatch();
+        self.spawn_missing();
         vdict! {
             "count" => self.count,
             "mean_neighbors" => self.flock.mean_neighbors(),
@@ -163,7 +169,7 @@ impl BoidFlock {
     fn set_seed(&mut self, seed: i64) {
         if std::mem::replace(&mut self.seed, seed) != seed {
             self.flock.set_state(&[], &[]).expect("no agents are valid ones");
-            self.is_outdated = true;
+            self.is_stale = true;
         }
     }
 
@@ -192,11 +198,11 @@ impl BoidFlock {
 
     #[func]
     fn set_world(&mut self, node: Option<Gd<VoxelWorld>>) {
-        (self.world_id, self.memory) =
-            (node.as_ref().map(Gd::instance_id), ground::Memory::default());
+        self.world_id = node.as_ref().map(Gd::instance_id);
+        self.memory = ground::Memory::default();
     }
 
-    /// The RID of its MultiMesh, and what was last handed to that.
+    /// Returns the RID of the flock's MultiMesh, and the transforms that were last uploaded to it.
     pub fn drawn(&self) -> Option<(Rid, &PackedFloat32Array)> {
         self.drawing.as_ref().map(|drawing| (drawing.multimesh(), drawing.buffer()))
     }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use glam::DAffine3;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use quarry_flock::{STEP, Settings, Surroundings};
+use quarry_flock::{STEP, Settings, StepEnvironment};
 
-use super::drawing::{Drawing, Look};
+use super::drawing::{Appearance, Drawing};
 use super::ground::Ground;
 use super::{BoidFlock, CLASS};
 use crate::api_error::ApiError;
@@ -52,11 +52,11 @@ impl BoidFlock {
 
     /// Brings the agents in line with `count`. This waits until they are needed, so that the order in which a
     /// scene sets properties does not matter.
-    pub(super) fn hatch(&mut self) {
+    pub(super) fn spawn_missing(&mut self) {
         if self.flock.count() != self.count as usize {
             let outcome = self.flock.resize(self.count as usize, self.seed as u64, &self.rules());
             outcome.expect("the setters have checked");
-            self.is_outdated = true;
+            self.is_stale = true;
         }
     }
 
@@ -75,12 +75,12 @@ impl BoidFlock {
     fn process_frame(&mut self) {
         self.is_threaded = !godot::init::is_main_thread();
         if self.running {
-            let (seconds, mut pace) =
-                (self.base().get_process_delta_time(), std::mem::take(&mut self.pace));
-            pace.advance(seconds, || self.take_step());
+            let (seconds, mut timestep) =
+                (self.base().get_process_delta_time(), std::mem::take(&mut self.timestep));
+            timestep.advance(seconds, || self.take_step());
             // A flock that cannot step must not seem to shiver.
-            self.lag = if self.is_stuck { 0.0 } else { pace.lag() };
-            (self.pace, self.is_outdated) = (pace, true);
+            self.lag = if self.is_stuck { 0.0 } else { timestep.lag() };
+            (self.timestep, self.is_stale) = (timestep, true);
         }
         self.show();
         self.submit();
@@ -88,7 +88,7 @@ impl BoidFlock {
 
     /// Returns how long it took, unless it was refused.
     pub(super) fn take_step(&mut self) -> Option<Duration> {
-        self.hatch();
+        self.spawn_missing();
         let (start, settings) = (Instant::now(), self.rules());
         self.flock.set_threads(threads::count(self.thread_count, 0));
         let to_global: DAffine3 = global_transform(&self.base()).to_plain();
@@ -104,7 +104,7 @@ impl BoidFlock {
             let (world, version, to_cells) = node.cells()?;
             Some(Ground::new(world, version, to_cells * to_global, &mut self.memory))
         });
-        let around = Surroundings {
+        let around = StepEnvironment {
             predator: predator.map(|it| it.as_vec3()),
             obstacles: ground.as_mut().map(|it| it as _),
         };
@@ -112,8 +112,8 @@ impl BoidFlock {
         self.is_stuck = outcome.is_err();
         // The predator's own numbers would make each frame's complaint a new one.
         let problem = outcome.err().map(ApiError::invalid);
-        if !(self.is_stuck && self.complaint.is_made()) {
-            self.complaint.update(CLASS, problem);
+        if !(self.is_stuck && self.error_log.is_made()) {
+            self.error_log.update(CLASS, problem);
         }
         (!self.is_stuck).then(|| {
             (self.clock, self.step_time) = (self.clock + f64::from(STEP), start.elapsed());
@@ -125,9 +125,9 @@ impl BoidFlock {
     pub(super) fn show(&mut self) {
         let is_shown = godot::init::is_main_thread() && self.base().is_inside_tree();
         let Some(home) = is_shown.then(|| self.base().get_world_3d()).flatten() else { return };
-        self.hatch();
+        self.spawn_missing();
         let transform = self.base_mut().get_global_transform_interpolated();
-        self.is_outdated |= self.drawing.is_none();
+        self.is_stale |= self.drawing.is_none();
         self.drawing.get_or_insert_with(Drawing::new);
         self.place(home.get_scenario(), transform);
     }
@@ -135,15 +135,15 @@ impl BoidFlock {
     /// Hands the transforms over, if they have changed.
     pub(super) fn submit(&mut self) {
         if let Some(drawing) =
-            self.drawing.as_mut().filter(|_| self.is_outdated && godot::init::is_main_thread())
+            self.drawing.as_mut().filter(|_| self.is_stale && godot::init::is_main_thread())
         {
             drawing.submit(&self.flock, self.lag, self.clock - f64::from(self.lag * STEP));
-            self.is_outdated = false;
+            self.is_stale = false;
         }
     }
 
     fn place(&mut self, scenario: Rid, transform: Transform3D) {
-        let look = Look {
+        let appearance = Appearance {
             scenario,
             is_visible: scenario.is_valid() && self.base().is_visible_in_tree(),
             transform,
@@ -151,6 +151,6 @@ impl BoidFlock {
             material_override: self.material_override.clone(),
             size: Vector3::from_array(self.rules().size.into()),
         };
-        self.drawing.iter_mut().for_each(|drawing| drawing.set_look(look.clone()));
+        self.drawing.iter_mut().for_each(|drawing| drawing.set_appearance(appearance.clone()));
     }
 }

@@ -16,7 +16,8 @@ pub struct FlockSettings {
     #[export]
     #[var(set, hint = NONE, hint_string = "suffix:m")]
     size: Vector3,
-    /// A bird's neighbours are all within this distance. The time of a step grows with their number.
+    /// A bird's neighbours are all within this distance. The time of a step grows with their
+    /// number.
     #[export_group(name = "Neighbors")]
     #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
@@ -42,23 +43,23 @@ pub struct FlockSettings {
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     predator_radius: f32,
-    /// The least speed. It counts as no more than [member max_speed].
+    /// A bird's lowest speed. It counts as no more than [member max_speed].
     #[export_group(name = "Limits")]
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
     min_speed: f32,
-    /// The most speed.
+    /// A bird's highest speed.
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
     max_speed: f32,
-    /// The most that each rule gives, and all of them together.
+    /// The limit on each rule's acceleration, and on their sum.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m/s\u{b2}"))]
     #[var(set)]
     max_acceleration: f32,
     base: Base<Resource>,
 }
 
-/// The resource and the plain settings have the same fields.
+/// Implements the resource's defaults and setters from [`Settings`], which has the same fields.
 macro_rules! mirror {
     ($($field:ident: $setter:ident),*) => {
         #[godot_api]

@@ -29,17 +29,18 @@ pub fn read_vox(path: &GString) -> ApiResult<Model> {
     model.map_err(|error| bad(Error::ERR_FILE_CORRUPT, &error))
 }
 
-/// An exported game lacks the project's files, and has what they were imported as.
+/// Loads a `.vox` file. An exported game lacks the project's source files, so this falls back to
+/// the imported resource.
 pub fn load(path: &GString) -> ApiResult<Gd<VoxelModel>> {
-    read_vox(path).map(VoxelModel::holding).or_else(|problem| {
+    read_vox(path).map(VoxelModel::holding).or_else(|error| {
         let mut loader = ResourceLoader::singleton();
-        let is_imported = problem.code == Error::ERR_FILE_NOT_FOUND
+        let is_imported = error.code == Error::ERR_FILE_NOT_FOUND
             && path.begins_with("res://")
             && loader.exists(path);
-        // The cached one may have been edited.
+        // The cache is bypassed, since the cached resource may have been edited.
         let imported =
             is_imported.then(|| loader.load_ex(path).cache_mode(CacheMode::IGNORE).done());
         let imported = imported.flatten().and_then(|it| it.try_cast::<VoxelModel>().ok());
-        imported.map(|it| VoxelModel::holding(it.bind().model.clone())).ok_or(problem)
+        imported.map(|it| VoxelModel::holding(it.bind().model.clone())).ok_or(error)
     })
 }

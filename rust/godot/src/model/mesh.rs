@@ -15,23 +15,25 @@ use super::too_much;
 use crate::api_error::ApiResult;
 use crate::convert::ToEngine;
 
-/// The middle of a model's base, in its cells.
-pub fn foot(size: IVec3) -> DVec3 {
+/// Returns a model's pivot, in its cells: the centre of its base.
+pub fn pivot(size: IVec3) -> DVec3 {
     size.as_dvec3().with_y(0.0) / 2.0
 }
 
-/// It has its origin at the model's foot, and a surface each for opaque cells and for glass.
+/// Builds a mesh with its origin at the model's pivot, and a surface each for opaque cells and for
+/// glass.
 pub fn greedy_mesh(cells: &Cells, palette: &Palette, voxel_size: f64) -> ApiResult<Gd<ArrayMesh>> {
-    let (all, opaque) =
-        (quads(cells, palette).map_err(|error| too_much("mesh", error))?, palette.opaque());
-    let (foot, mut mesh) = (foot(cells.size()), ArrayMesh::new_gd());
+    let all = quads(cells, palette).map_err(|error| too_much("mesh", error))?;
+    let opaque = palette.opaque();
+    let pivot = pivot(cells.size());
+    let mut mesh = ArrayMesh::new_gd();
     for (name, is_opaque) in [("Opaque", true), ("Glass", false)] {
         let quads =
             Vec::from_iter(all.iter().copied().filter(|it| opaque.contains(it.index) == is_opaque));
         if quads.is_empty() {
             continue;
         }
-        let place = |corner: IVec3| (corner.as_dvec3() - foot) * voxel_size;
+        let place = |corner: IVec3| (corner.as_dvec3() - pivot) * voxel_size;
         let uv = |quad: &Quad| Vector2::new((f32::from(quad.index) + 0.5) / 256.0, 0.5);
         let surface = mesh.get_surface_count();
         mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &surface_arrays(&quads, place, uv));

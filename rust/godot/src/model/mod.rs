@@ -9,7 +9,7 @@ use glam::IVec3;
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::property::Var;
-use quarry_model::{Boxes, Cells, Entry, Kind, Lamps, Model, ModelError, Palette};
+use quarry_model::{Boxes, Cells, Emitters, Entry, Kind, Model, ModelError, Palette};
 use quarry_voxel::CellBox;
 use quarry_world::{MAX_BULK_CELLS, TooLarge};
 
@@ -17,46 +17,47 @@ use crate::api_error::{self, ApiError, ApiResult, attempt};
 use crate::convert::{ToEngine, ToPlain};
 use crate::property;
 pub use file::read_vox;
-pub use mesh::{foot, greedy_mesh, surface_arrays};
+pub use mesh::{greedy_mesh, pivot, surface_arrays};
 use table::TypeTable;
 
 /// Cells that each have an index into a palette of 255 entries. A [VoxelVolume] draws them, and
 /// [method VoxelWorld.paste_model] builds them into a world.
 ///
-/// A [code].vox[/code] file in the project is imported as one of these. Memory follows the cells that are
-/// there, and not the size.
+/// A [code].vox[/code] file in the project is imported as one of these. Memory follows the cells
+/// that are there, and not the size.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct VoxelModel {
     /// The cells and the palette, as a resource file holds them.
     #[var(get = _get_data, set = _set_data, usage_flags = [STORAGE, INTERNAL])]
     _data: PhantomVar<PackedByteArray>,
-    /// How many frames of animation it has. There is at least one.
+    /// The number of frames of animation. There is at least one.
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     frame_count: PhantomVar<i64>,
     /// The frame that is drawn, read, set and pasted, from 0.
     #[export(range = (0.0, 255.0, or_greater))]
     #[var(set)]
     frame: i64,
-    /// From a palette index to the name of the type that a world gets for it. Glass that is not listed becomes
-    /// `glass`. Any other entry becomes the nearest of the built-in coloured blocks, such as `color_ff9900`.
+    /// Maps a palette index to the name of the type that a world gets for it. Glass that is not
+    /// listed becomes `glass`. Any other entry becomes the nearest of the built-in coloured blocks,
+    /// such as `color_ff9900`.
     #[export]
     #[var(set)]
     types: TypeTable,
 
     model: Model,
-    /// Counts its changes.
+    /// Counts the changes to the model.
     revision: u64,
-    pub surveys: Surveys,
+    pub derived: DerivedData,
     base: Base<Resource>,
 }
 
-/// What was last found in a model's cells, which all its volumes share.
+/// The data last derived from a model's cells, which all its volumes share.
 #[derive(Clone, Default)]
-pub struct Surveys {
+pub struct DerivedData {
     pub solid: Boxes,
     pub opaque: Boxes,
-    pub lamps: Lamps,
+    pub emitters: Emitters,
 }
 
 #[godot_api]
@@ -74,14 +75,14 @@ impl VoxelModel {
     #[constant]
     const KIND_EMISSIVE: i64 = Kind::Emissive as i64;
 
-    /// Reads a MagicaVoxel file, with its whole scene as one model. The file's (x, y, z) becomes (x, z, -y). A bad
-    /// file gives null and one error.
+    /// Reads a MagicaVoxel file, with its whole scene as one model. The file's (x, y, z) becomes
+    /// (x, z, -y). A bad file gives null and one error.
     #[func]
     fn load_vox(path: GString) -> Option<Gd<Self>> {
         attempt("VoxelModel.load_vox", || file::load(&path))
     }
 
-    /// An empty model with MagicaVoxel's default palette. A side has up to 2,097,152 cells.
+    /// Creates an empty model with MagicaVoxel's default palette. A side has up to 2,097,152 cells.
     #[func]
     fn create(size: Vector3i) -> Option<Gd<Self>> {
         attempt("VoxelModel.create", || {
@@ -91,14 +92,14 @@ impl VoxelModel {
         })
     }
 
-    /// Cells along each side, from (0, 0, 0). A file's model is cropped to the cells of all its frames. Edits never
-    /// change it.
+    /// Returns the number of cells along each side, from (0, 0, 0). A file's model is cropped to
+    /// the cells of all its frames. Edits never change the size.
     #[func]
     fn get_size(&self) -> Vector3i {
         self.model.size().to_engine()
     }
 
-    /// Each cell that is not empty. The limit is 2^24.
+    /// Returns each cell that is not empty. The limit is 2^24.
     #[func]
     fn get_used_cells(&self) -> Array<Vector3i> {
         let cells = attempt("VoxelModel.get_used_cells", || {
@@ -111,13 +112,14 @@ impl VoxelModel {
         cells.unwrap_or_default()
     }
 
-    /// A cell's palette index, or 0 if it is empty or outside the model.
+    /// Returns a cell's palette index, or 0 if it is empty or outside the model.
     #[func]
     fn get_voxel(&self, cell: Vector3i) -> i64 {
         self.cells().get(cell.to_plain()).into()
     }
 
-    /// Gives a cell a palette index, or empties it with 0. Every volume that has this model shows the change.
+    /// Gives a cell a palette index, or empties it with 0. Every volume that has this model shows
+    /// the change.
     #[func]
     fn set_voxel(&mut self, cell: Vector3i, index: i64) -> Error {
         self.edit("set_voxel", |this| {
@@ -132,14 +134,14 @@ impl VoxelModel {
         })
     }
 
-    /// The colour of an entry from 1 to 255, in sRGB.
+    /// Returns the colour of an entry from 1 to 255, in sRGB.
     #[func]
     fn get_color(&self, index: i64) -> Color {
         let entry = attempt("VoxelModel.get_color", || self.entry(index));
         entry.map_or(Color::BLACK, |entry| entry.color.to_engine())
     }
 
-    /// Sets the colour of an entry, in sRGB, to 8 bits a part and with no alpha.
+    /// Sets the colour of an entry, in sRGB, to 8 bits a channel and with no alpha.
     #[func]
     fn set_color(&mut self, index: i64, color: Color) -> Error {
         self.edit("set_color", |this| {
@@ -150,14 +152,15 @@ impl VoxelModel {
         })
     }
 
-    /// How an entry meets light: one of the `KIND_` constants.
+    /// Returns how an entry interacts with light: one of the `KIND_` constants.
     #[func]
     fn get_kind(&self, index: i64) -> i64 {
         attempt("VoxelModel.get_kind", || self.entry(index)).map_or(0, |entry| entry.kind as i64)
     }
 
-    /// Sets how an entry meets light. `strength` is how metallic metal is, from 0 to 1, or how many times its colour an emissive entry
-    /// glows, up to 64. One cell of glass lets through its colour to that power, from 0 to 1.
+    /// Sets how an entry interacts with light. `strength` is how metallic metal is, from 0 to 1, or
+    /// how many times its colour an emissive entry glows, up to 64. One cell of glass lets through
+    /// its colour to that power, from 0 to 1.
     #[func]
     fn set_kind(
         &mut self,
@@ -191,7 +194,7 @@ impl VoxelModel {
     #[func]
     pub fn set_types(&mut self, types: AnyDictionary) {
         TypeTable::var_pub_set(&mut self.types, types);
-        self.announce();
+        self.notify_changed();
     }
 
     #[func]
@@ -219,17 +222,18 @@ impl VoxelModel {
         resource
     }
 
-    /// Another that shares all that neither changes.
+    /// Returns a copy-on-write duplicate of the model.
     pub fn fork(&self) -> Gd<Self> {
         let mut resource = Self::holding(self.model.clone());
         let mut copy = resource.bind_mut();
-        (copy.frame, copy.types) = (self.frame, TypeTable(self.types.0.duplicate_shallow()));
-        copy.surveys = self.surveys.clone();
+        copy.frame = self.frame;
+        copy.types = TypeTable(self.types.0.duplicate_shallow());
+        copy.derived = self.derived.clone();
         drop(copy);
         resource
     }
 
-    /// Those of the current frame.
+    /// Returns the cells of the current frame.
     pub fn cells(&self) -> &Cells {
         &self.model.frames()[self.frame as usize]
     }
@@ -238,23 +242,25 @@ impl VoxelModel {
         &self.model.palette
     }
 
-    /// Empties the cells of a convex shape in every frame, and returns whether there were any. It tells no one.
-    pub fn carve(&mut self, bounds: CellBox, holds: impl Fn(IVec3) -> bool) -> bool {
-        self.model.carve(bounds, holds)
+    /// Empties the cells of a convex shape in every frame, and returns whether there were any. The
+    /// caller must emit `changed`.
+    pub fn carve(&mut self, bounds: CellBox, contains: impl Fn(IVec3) -> bool) -> bool {
+        self.model.carve(bounds, contains)
     }
 
-    pub fn announce(&mut self) {
+    pub fn notify_changed(&mut self) {
         self.revision += 1;
         property::note_peek();
         self.base_mut().emit_changed();
     }
 
-    /// Runs the body of a method, which returns whether it changed anything.
+    /// Runs an editing method's body, which returns whether it changed anything. Emits `changed` or
+    /// reports the error.
     fn edit(&mut self, member: &str, body: impl FnOnce(&mut Self) -> ApiResult<bool>) -> Error {
         match body(self) {
-            Ok(true) => self.announce(),
+            Ok(true) => self.notify_changed(),
             Ok(false) => {}
-            Err(problem) => return problem.report(&format!("VoxelModel.{member}")),
+            Err(error) => return error.report(&format!("VoxelModel.{member}")),
         }
         Error::OK
     }
@@ -268,7 +274,7 @@ impl VoxelModel {
     }
 }
 
-/// A model that is too much for something, such as "colliders".
+/// Returns the error for a model that exceeds the limit of a feature, such as "colliders".
 pub fn too_much(what: &str, error: ModelError) -> ApiError {
     ApiError::invalid(format_args!(
         "the model gets no {what}, since {error}. Split the model, or do without them"

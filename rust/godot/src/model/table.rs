@@ -52,7 +52,8 @@ impl Var for TypeTable {
         Self::var_get(field).upcast_any_dictionary()
     }
 
-    /// One that is not typed is shared with the caller, as a script's would be.
+    /// Sets the table. An untyped dictionary is shared with the caller, as with a script's
+    /// property.
     fn var_pub_set(field: &mut Self, types: AnyDictionary) {
         field.0 = types.to_variant().try_to().unwrap_or_else(|_| types.iter_shared().collect());
     }

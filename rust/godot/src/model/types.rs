@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use godot::prelude::*;
 use quarry_model::{Kind, Model};
 use quarry_terrain::Prefab;
-use quarry_voxel::{AIR, Catalog, Swatch, TypeId};
+use quarry_voxel::{AIR, Catalog, Cell, Swatch, TypeId};
 
 use super::VoxelModel;
 use crate::api_error::{self, ApiError, ApiResult};
@@ -13,7 +13,7 @@ use crate::api_error::{self, ApiError, ApiResult};
 const GLASS: &str = "glass";
 
 impl VoxelModel {
-    /// The name of the type for each index that the current frame uses.
+    /// Returns the type name for each palette index that the current frame uses.
     fn type_names(&self) -> ApiResult<BTreeMap<u8, String>> {
         let mut listed = self.types.read()?;
         let name = |index: u8| {
@@ -27,11 +27,11 @@ impl VoxelModel {
         Ok(self.cells().used().iter().map(name).collect())
     }
 
-    /// The type for each index, in a catalog.
+    /// Returns the type in a catalog for each palette index.
     pub fn type_ids(&self, catalog: &Catalog) -> ApiResult<[TypeId; 256]> {
         let mut ids = [AIR; 256];
         for (index, name) in self.type_names()? {
-            ids[usize::from(index)] = catalog.find(&name).filter(|&id| id != AIR).ok_or_else(|| {
+            ids[usize::from(index)] = catalog.find(&name).filter(|&id| Cell::full(id).is_solid()).ok_or_else(|| {
                 ApiError::invalid(format_args!(
                     "the model's entry {index} becomes \"{name}\", and the catalog has no such solid type. \
                      Give it one that the catalog has, in the model's types"
@@ -51,10 +51,10 @@ impl VoxelModel {
         Ok(Prefab::new(size, self.type_names()?, |cell| self.cells().get(cell)))
     }
 
-    /// For one that came from a world's file, which keeps types and no palette.
+    /// Rebuilds a model from a world file's prefab, which stores types and no palette.
     pub fn from_prefab(prefab: &Prefab) -> Gd<Self> {
-        let (mut model, mut types) =
-            (Model::new(prefab.size()).unwrap_or_default(), VarDictionary::new());
+        let mut model = Model::new(prefab.size()).unwrap_or_default();
+        let mut types = VarDictionary::new();
         prefab.cells().for_each(|(cell, index)| _ = model.set(0, cell, index));
         for (&index, name) in &prefab.types {
             let color = Swatch::named(name).map_or([0x88; 3], |swatch| swatch.0);
@@ -66,7 +66,7 @@ impl VoxelModel {
         resource
     }
 
-    /// A number that changes with its cells, its palette or its table.
+    /// Returns a number that changes whenever the model's cells, palette or `types` do.
     pub fn fingerprint(&self) -> u64 {
         self.revision << 32 | u64::from(self.types.0.hash_u32())
     }

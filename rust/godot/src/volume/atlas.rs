@@ -1,4 +1,5 @@
-//! The one texture that all volumes are drawn from, and the materials that they share. It lasts while any is in a tree.
+//! The texture atlas that all volumes are drawn from, and their shared materials. It exists while
+//! any volume is in a tree.
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -6,14 +7,14 @@ use std::rc::{Rc, Weak};
 use godot::classes::image::Format;
 use godot::classes::{Image, Material, RenderingServer, ShaderMaterial, Texture2DArray};
 use godot::prelude::*;
-use quarry_model::{Atlas, BLOCK_BYTES, Cells, Contents, Layout, Lease, Palette};
+use quarry_model::{Atlas, AtlasSlot, BLOCK_BYTES, Cells, Contents, Layout, Palette};
 use rustc_hash::FxHashMap;
 
 use crate::api_error::ApiResult;
 use crate::model::too_much;
 use crate::render::with_shader;
 
-/// The uniform of `model.gdshaderinc` that takes it.
+/// The uniform of `model.gdshaderinc` that takes the atlas.
 pub const UNIFORM: &str = "voxel_atlas";
 
 thread_local! {
@@ -25,43 +26,44 @@ struct Shared {
     atlas: Atlas,
     layout: Layout,
     texture: Gd<Texture2DArray>,
-    /// By shader, and by the bits of its `gain`.
+    /// The shared materials, by shader and by the bits of their `gain`.
     materials: FxHashMap<(&'static str, u32), Gd<ShaderMaterial>>,
     uploaded_bytes: usize,
 }
 
-/// The bytes that are in use, and those that have been uploaded.
+/// Returns the atlas bytes in use, and the total bytes uploaded.
 pub fn atlas_stats() -> (usize, usize) {
     let stats = |it: &Shared| (it.atlas.used() * BLOCK_BYTES, it.uploaded_bytes);
     SHARED.with_borrow(Weak::upgrade).map(|shared| stats(&shared.borrow())).unwrap_or_default()
 }
 
-/// One volume's place in it.
-pub struct Tenancy {
+/// One volume's slot in the shared atlas, which is freed on drop.
+pub struct AtlasAllocation {
     shared: Rc<RefCell<Shared>>,
-    /// Until it is dropped.
-    lease: Option<Lease>,
+    /// The slot. It is `None` only while dropping.
+    slot: Option<AtlasSlot>,
 }
 
-impl Tenancy {
+impl AtlasAllocation {
     pub fn new() -> Self {
         let shared = SHARED.with_borrow(Weak::upgrade).unwrap_or_default();
         SHARED.set(Rc::downgrade(&shared));
-        let lease = Some(shared.borrow_mut().atlas.lease());
-        Self { shared, lease }
+        let slot = Some(shared.borrow_mut().atlas.allocate());
+        Self { shared, slot }
     }
 
-    /// Returns the block that the shader starts from, and what there is to draw.
+    /// Uploads cells to the slot. Returns the block that the shader starts from, and the boxes to
+    /// draw.
     pub fn show(&mut self, cells: &Cells, palette: &Palette) -> ApiResult<(u32, Contents)> {
-        let (mut shared, lease) =
-            (self.shared.borrow_mut(), self.lease.as_mut().expect("it is not dropped"));
+        let mut shared = self.shared.borrow_mut();
+        let slot = self.slot.as_mut().expect("it is not dropped");
         let contents =
-            shared.atlas.show(lease, cells, palette).map_err(|it| too_much("texture", it))?;
+            shared.atlas.show(slot, cells, palette).map_err(|it| too_much("texture", it))?;
         shared.upload();
-        Ok((lease.header(), contents))
+        Ok((slot.header(), contents))
     }
 
-    /// A shared material with one of the addon's shaders.
+    /// Returns a shared material with one of the addon's shaders.
     pub fn material(&self, shader: &'static str, gain: f32) -> Gd<ShaderMaterial> {
         let mut shared = self.shared.borrow_mut();
         let Shared { materials, texture, .. } = &mut *shared;
@@ -74,19 +76,17 @@ impl Tenancy {
         materials.entry((shader, gain.to_bits())).or_insert_with(make).clone()
     }
 
-    /// Gives another material the texture. That goes straight to the server, so that no scene saves it.
-    pub fn supply(&self, material: &Gd<Material>) {
+    /// Binds the atlas to another material. This goes straight to the server, so that no scene
+    /// saves it.
+    pub fn bind_atlas(&self, material: &Gd<Material>) {
         let texture = self.shared.borrow().texture.get_rid().to_variant();
         RenderingServer::singleton().material_set_param(material.get_rid(), UNIFORM, &texture);
     }
 }
 
-impl Drop for Tenancy {
+impl Drop for AtlasAllocation {
     fn drop(&mut self) {
-        self.lease
-            .take()
-            .into_iter()
-            .for_each(|lease| self.shared.borrow_mut().atlas.release(lease));
+        self.slot.take().into_iter().for_each(|slot| self.shared.borrow_mut().atlas.release(slot));
     }
 }
 

@@ -16,7 +16,7 @@ impl<T: GodotClass> Default for Child<T> {
 }
 
 impl<T: NewAlloc + Inherits<Node>> Child<T> {
-    /// Unless there is none, or a script has freed it.
+    /// Returns the node, unless it has not been created or a script has freed it.
     pub fn get(&self) -> Option<Gd<T>> {
         self.0.as_ref().filter(|node| node.is_instance_valid()).cloned()
     }
@@ -31,16 +31,17 @@ impl<T: NewAlloc + Inherits<Node>> Child<T> {
     }
 }
 
-/// Hides and frees one, even while its parent is busy.
-pub fn dismiss<T: NewAlloc + Inherits<Node> + Inherits<Node3D>>(child: Child<T>) {
+/// Hides a child and queues it for freeing, which is safe even while its parent is busy.
+pub fn free_child<T: NewAlloc + Inherits<Node> + Inherits<Node3D>>(child: Child<T>) {
     if let Some(mut node) = child.get().map(Gd::upcast::<Node3D>) {
         node.hide();
         node.queue_free();
     }
 }
 
-/// Frees those of an earlier stay in the tree, and any that Godot 4.4 has duplicated along with their parent.
-pub fn sweep(parent: &Gd<Node3D>) {
+/// Frees the internal children left from an earlier time in the tree, and any that Godot 4.4 has
+/// duplicated along with their parent.
+pub fn free_leftovers(parent: &Gd<Node3D>) {
     let children = parent.get_children_ex().include_internal(true).done();
     children.iter_shared().filter(|child| child.has_meta(MARK)).for_each(Gd::free);
 }

@@ -9,25 +9,25 @@ use godot::prelude::*;
 use quarry_model::{Cells, Palette, Quad};
 use quarry_voxel::CellBox;
 
-use super::atlas::{Tenancy, UNIFORM};
+use super::atlas::{AtlasAllocation, UNIFORM};
 use super::children::Child;
 use super::glass;
 use crate::api_error::ApiResult;
 use crate::convert::ToEngine;
-use crate::model::{foot, greedy_mesh, surface_arrays};
+use crate::model::{greedy_mesh, pivot, surface_arrays};
 use crate::render::with_shader;
 
 /// How a volume is to be drawn.
-pub struct Look {
+pub struct Appearance {
     pub cells_to_node: DAffine3,
     pub material_override: Option<Gd<Material>>,
-    /// Each by the name of its property, which is also that of its uniform.
+    /// The texture arrays, each with the name of its property, which is also that of its uniform.
     pub textures: [(&'static str, Option<Gd<TextureLayered>>); 3],
     pub texture_cells: f64,
 }
 
-/// What is wrong with a texture array, if anything.
-pub fn fault_of(textures: &Gd<TextureLayered>) -> Option<&'static str> {
+/// Returns what is wrong with a texture array, if anything.
+pub fn texture_problem(textures: &Gd<TextureLayered>) -> Option<&'static str> {
     if textures.get_layered_type() != LayeredType::TYPE_2D_ARRAY {
         return Some("is a cubemap. Give it a Texture2DArray");
     }
@@ -36,20 +36,28 @@ pub fn fault_of(textures: &Gd<TextureLayered>) -> Option<&'static str> {
 
 #[derive(Default)]
 pub struct Drawing {
-    tenancy: Option<Tenancy>,
+    allocation: Option<AtlasAllocation>,
     opaque: Pass,
     glass: Pass,
-    /// Its own material, while it has textures.
+    /// The volume's own material, while it has textures.
     textured: Option<Gd<ShaderMaterial>>,
-    /// What its mesh was made from, while it is drawn as one.
+    /// The cells and palette of the mesh, while the volume is drawn as one.
     meshed: Option<(Cells, Palette)>,
 }
 
 #[derive(Default)]
 struct Pass {
     node: Child<MeshInstance3D>,
-    /// The header that its box starts from, and the cells in that.
-    marches: Option<(u32, CellBox)>,
+    /// What the pass's box currently draws.
+    target: Option<MarchTarget>,
+}
+
+/// What the pixels of a pass's box march through.
+#[derive(Clone, Copy, PartialEq)]
+struct MarchTarget {
+    /// The atlas block that the shader starts from.
+    header: u32,
+    cells: CellBox,
 }
 
 impl Drawing {
@@ -58,9 +66,11 @@ impl Drawing {
         parent: &Gd<Node3D>,
         cells: &Cells,
         palette: &Palette,
-        look: &Look,
+        appearance: &Appearance,
     ) -> ApiResult<()> {
-        if let Some(material) = look.material_override.as_ref().filter(|it| !marches(it)) {
+        if let Some(material) =
+            appearance.material_override.as_ref().filter(|it| !is_ray_marching(it))
+        {
             let mut node = self.opaque.node.get_or_add(parent);
             let is_current = |(old, colors): &(Cells, Palette)| old.is(cells) && colors == palette;
             if !self.meshed.as_ref().is_some_and(is_current) || node.get_mesh().is_none() {
@@ -70,54 +80,63 @@ impl Drawing {
             }
             node.set_material_override(material);
             node.set_transform(
-                (look.cells_to_node * DAffine3::from_translation(foot(cells.size()))).to_engine(),
+                (appearance.cells_to_node * DAffine3::from_translation(pivot(cells.size())))
+                    .to_engine(),
             );
             return Ok(());
         }
         self.meshed = None;
-        let shown = self.tenancy.get_or_insert_with(Tenancy::new).show(cells, palette);
+        let shown = self.allocation.get_or_insert_with(AtlasAllocation::new).show(cells, palette);
         let (header, contents) = shown.inspect_err(|_| self.clear())?;
         // A sampler of the user's own may add cells anywhere.
         let opaque =
-            if look.material_override.is_some() { cells.bounds() } else { contents.opaque };
-        if let Some(mut node) = self.opaque.show(parent, (header, opaque), look) {
-            node.set_material_override(self.material(look).as_ref());
+            if appearance.material_override.is_some() { cells.bounds() } else { contents.opaque };
+        if let Some(mut node) =
+            self.opaque.show(parent, MarchTarget { header, cells: opaque }, appearance)
+        {
+            node.set_material_override(self.material(appearance).as_ref());
         }
-        if let Some(mut node) = self.glass.show(parent, (header, contents.glass), look) {
+        if let Some(mut node) =
+            self.glass.show(parent, MarchTarget { header, cells: contents.glass }, appearance)
+        {
             node.set_cast_shadows_setting(ShadowCastingSetting::OFF);
         }
-        self.tint();
+        self.update_glass_material();
         Ok(())
     }
 
     pub fn clear(&mut self) {
         self.opaque.clear();
         self.glass.clear();
-        (self.tenancy, self.textured, self.meshed) = (None, None, None);
+        self.allocation = None;
+        self.textured = None;
+        self.meshed = None;
     }
 
-    /// Whether [`Self::tint`] is needed on each frame.
+    /// Returns whether [`Self::update_glass_material`] is needed on each frame.
     pub fn follows_viewport(&self) -> bool {
-        self.glass.marches.is_some() && glass::has_gain()
+        self.glass.target.is_some() && glass::has_gain()
     }
 
     /// Gives glass the material for its viewport.
-    pub fn tint(&self) {
-        let node = self.glass.marches.and_then(|_| self.glass.node.get());
-        if let (Some(mut node), Some(tenancy)) = (node, &self.tenancy) {
+    pub fn update_glass_material(&self) {
+        let node = self.glass.target.and_then(|_| self.glass.node.get());
+        if let (Some(mut node), Some(allocation)) = (node, &self.allocation) {
             let material =
-                tenancy.material("volume_glass", glass::gain(&node)).upcast::<Material>();
+                allocation.material("volume_glass", glass::gain(&node)).upcast::<Material>();
             if node.get_material_override().as_ref() != Some(&material) {
                 node.set_material_override(&material);
             }
         }
     }
 
-    fn material(&mut self, look: &Look) -> Option<Gd<Material>> {
-        let tenancy = self.tenancy.as_ref()?;
-        let textures =
-            look.textures.clone().map(|(name, it)| (name, it.filter(|it| fault_of(it).is_none())));
-        let material = if let Some(material) = &look.material_override {
+    fn material(&mut self, appearance: &Appearance) -> Option<Gd<Material>> {
+        let allocation = self.allocation.as_ref()?;
+        let textures = appearance
+            .textures
+            .clone()
+            .map(|(name, it)| (name, it.filter(|it| texture_problem(it).is_none())));
+        let material = if let Some(material) = &appearance.material_override {
             material.clone()
         } else if textures.iter().any(|(_, array)| array.is_some()) {
             let material = self.textured.get_or_insert_with(|| with_shader("volume_textured"));
@@ -127,16 +146,16 @@ impl Drawing {
                 "texture_layers",
                 &IVec3::from(counts).to_engine().to_variant(),
             );
-            material.set_shader_parameter("texture_cells", &look.texture_cells.to_variant());
+            material.set_shader_parameter("texture_cells", &appearance.texture_cells.to_variant());
             textures
                 .iter()
                 .for_each(|(name, it)| material.set_shader_parameter(*name, &it.to_variant()));
             material.clone().upcast()
         } else {
             self.textured = None;
-            return Some(tenancy.material("volume", 1.0).upcast());
+            return Some(allocation.material("volume", 1.0).upcast());
         };
-        tenancy.supply(&material);
+        allocation.bind_atlas(&material);
         Some(material)
     }
 }
@@ -145,8 +164,8 @@ pub fn shader_of(material: &Gd<Material>) -> Option<Gd<Shader>> {
     material.clone().try_cast::<ShaderMaterial>().ok()?.get_shader()
 }
 
-/// Whether a material's shader reads models.
-fn marches(material: &Gd<Material>) -> bool {
+/// Returns whether a material's shader ray-marches the atlas.
+fn is_ray_marching(material: &Gd<Material>) -> bool {
     let uniforms =
         shader_of(material).map(|shader| shader.get_shader_uniform_list()).unwrap_or_default();
     let mut uniforms = uniforms.iter_shared().filter_map(|it| it.try_to::<VarDictionary>().ok());
@@ -154,21 +173,21 @@ fn marches(material: &Gd<Material>) -> bool {
 }
 
 impl Pass {
-    /// Returns its node, unless it has no cells to draw.
+    /// Updates the pass's box, and returns its node, unless it has no cells to draw.
     fn show(
         &mut self,
         parent: &Gd<Node3D>,
-        marches: (u32, CellBox),
-        look: &Look,
+        target: MarchTarget,
+        appearance: &Appearance,
     ) -> Option<Gd<MeshInstance3D>> {
-        let (header, cells) = marches;
+        let MarchTarget { header, cells } = target;
         if cells.is_empty() {
             self.clear();
             return None;
         }
         let is_new = self.node.get().is_none();
         let mut node = self.node.get_or_add(parent);
-        if self.marches.replace(marches) != Some(marches) || is_new {
+        if self.target.replace(target) != Some(target) || is_new {
             let arrays = surface_arrays(&Quad::sides(cells), DVec3::from, |_| {
                 Vector2::new(header as f32, 0.0)
             });
@@ -178,12 +197,12 @@ impl Pass {
             // Baking would take the box for a solid one.
             node.set_gi_mode(GiMode::DISABLED);
         }
-        node.set_transform(look.cells_to_node.to_engine());
+        node.set_transform(appearance.cells_to_node.to_engine());
         Some(node)
     }
 
     fn clear(&mut self) {
-        self.marches = None;
+        self.target = None;
         if let Some(mut node) = self.node.get() {
             node.set_mesh(Gd::null_arg());
             node.set_material_override(Gd::null_arg());

@@ -1,5 +1,6 @@
-//! Glass multiplies what is on the screen. Two renderers scale every colour down to fit their buffers, and would
-//! scale that factor too, so the shader is told by how much to scale it up.
+//! The gain for the glass shader. Glass multiplies what is on the screen. The Mobile and
+//! Compatibility renderers scale every colour down to fit their buffers, and would scale that
+//! factor too, so the shader is told how much to scale it up.
 
 use std::sync::LazyLock;
 
@@ -10,7 +11,7 @@ use godot::prelude::*;
 static RENDERER: LazyLock<String> =
     LazyLock::new(|| RenderingServer::singleton().get_current_rendering_method().into());
 
-/// Whether [`gain`] can be anything but 1.
+/// Returns whether [`gain`] can be anything but 1.
 pub fn has_gain() -> bool {
     *RENDERER != "forward_plus"
 }

@@ -1,11 +1,11 @@
 //! `VoxelVolume`: its properties and methods.
 
-mod alarm;
 mod atlas;
 mod children;
+mod deferred_update;
 mod drawing;
-mod fittings;
 mod glass;
+mod lights;
 mod tree;
 
 use glam::{DAffine3, DVec3, IVec3};
@@ -15,24 +15,26 @@ use godot::prelude::*;
 
 use crate::api_error::{self, ApiResult, LogOnce, attempt};
 use crate::convert::ToPlain;
-use crate::model::{VoxelModel, foot};
+use crate::model::{VoxelModel, pivot};
 use crate::space::{Space, VOXEL_SIZES, global_transform};
-use alarm::Alarm;
 pub use atlas::atlas_stats;
-use tree::Shown;
+use deferred_update::DeferredUpdate;
+use tree::Outputs;
 
 const CLASS: &str = "VoxelVolume";
 
 /// The default for `voxel_size`.
 pub const VOXEL_SIZE: f64 = 0.1;
 
-/// Draws a [VoxelModel] by marching rays through it, and makes it solid. Its origin is the middle of the model's base.
+/// Draws a [VoxelModel] by marching rays through it, and makes it solid. Its origin is the middle
+/// of the model's base.
 ///
-/// What it draws and generates follows a change at the end of that frame or physics tick.
+/// Its drawing, colliders, lights and occluders follow a change at the end of that frame or physics
+/// tick.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct VoxelVolume {
-    /// What it shows. [method carve_sphere] puts a copy here, if anything else has this one.
+    /// The model to show. [method carve_sphere] puts a copy here, if anything else holds this one.
     #[export]
     #[var(set)]
     model: Option<Gd<VoxelModel>>,
@@ -41,14 +43,15 @@ pub struct VoxelVolume {
     #[var(set)]
     #[init(val = VOXEL_SIZE)]
     voxel_size: f64,
-    /// Replaces the material of all but glass, if its shader includes [code]model.gdshaderinc[/code]. With any other
-    /// material the model is drawn as a mesh, which each edit builds again.
+    /// Replaces the material of all but glass, if its shader includes
+    /// [code]model.gdshaderinc[/code]. With any other material the model is drawn as a mesh, which
+    /// each edit builds again.
     #[export]
     #[var(set)]
     material_override: Option<Gd<Material>>,
 
-    /// Whether it has box colliders. They go to its parent if that is a [CollisionObject3D], such as a [RigidBody3D].
-    /// Otherwise they are static.
+    /// Whether the volume has box colliders. They go to its parent if that is a
+    /// [CollisionObject3D], such as a [RigidBody3D]. Otherwise they are static.
     #[export_group(name = "Collision")]
     #[export]
     #[var(set)]
@@ -86,14 +89,15 @@ pub struct VoxelVolume {
     #[var(set)]
     light_shadows: bool,
 
-    /// Whether its largest opaque boxes are occluders. The project must have occlusion culling on.
+    /// Whether the model's largest opaque boxes are occluders. The project must have occlusion
+    /// culling on.
     #[export_group(name = "Occlusion")]
     #[export]
     #[var(set)]
     generate_occluders: bool,
 
-    /// A texture array whose first layer multiplies the colour of entry 1, its second that of entry 2, and so on.
-    /// Entries past its last layer stay plain.
+    /// A texture array whose first layer multiplies the colour of entry 1, its second that of entry
+    /// 2, and so on. Entries past its last layer stay plain.
     #[export_group(name = "Textures")]
     #[export]
     #[var(set)]
@@ -102,46 +106,52 @@ pub struct VoxelVolume {
     #[export]
     #[var(set)]
     normal_textures: Option<Gd<TextureLayered>>,
-    /// Like [member albedo_textures], for ambient occlusion, roughness and metal, in red, green and blue. They replace the palette's.
+    /// Like [member albedo_textures], for ambient occlusion, roughness and metal, in red, green and
+    /// blue. They replace the palette's.
     #[export]
     #[var(set)]
     orm_textures: Option<Gd<TextureLayered>>,
-    /// How many cells across one layer of a texture array lies.
+    /// The number of cells that one layer of a texture array spans.
     #[export(range = (0.125, 256.0, 0.125, or_greater, exp, suffix = "cells"))]
     #[var(set)]
     #[init(val = 8.0)]
     texture_cells: f64,
 
-    /// While it is in a tree.
-    alarm: Option<Alarm>,
-    shown: Shown,
-    complaint: LogOnce,
+    /// Schedules refreshes, while the node is in a tree.
+    deferred_update: Option<DeferredUpdate>,
+    outputs: Outputs,
+    error_log: LogOnce,
     base: Base<Node3D>,
 }
 
 #[godot_api]
 impl VoxelVolume {
-    /// The first cell between two global points, glass included, as [method VoxelWorld.intersect_ray] gives it. `cell`
-    /// is the model's, and `type` is its palette index.
+    /// Returns the first cell between two global points, glass included, as [method
+    /// VoxelWorld.intersect_ray] gives it. `cell` is the model's, and `type` is its palette index.
     #[func]
     fn intersect_ray(&self, from: Vector3, to: Vector3) -> VarDictionary {
         let hit = attempt("VoxelVolume.intersect_ray", || {
-            let (space, from, to) =
-                (self.space()?, api_error::point("from", from)?, api_error::point("to", to)?);
-            let (from, to) = (space.in_cells(from), space.in_cells(to));
+            let space = self.space()?;
+            let from = api_error::point("from", from)?;
+            let to = api_error::point("to", to)?;
+            let from = space.in_cells(from);
+            let to = space.in_cells(to);
             Ok(space.describe(self.model.as_ref().and_then(|it| it.bind().cells().cast(from, to))))
         });
         hit.unwrap_or_default()
     }
 
-    /// Empties the cells whose centres are in a global sphere, in every frame of the model. If anything else has that
-    /// model, this volume first takes a copy, which shares all that is not carved.
+    /// Empties the cells whose centres are in a global sphere, in every frame of the model. If
+    /// anything else has that model, this volume first takes a copy, which shares all that is not
+    /// carved.
     #[func(gd_self)]
     fn carve_sphere(mut this: Gd<Self>, center: Vector3, radius: f64) -> Error {
         let outcome = this.bind_mut().carve(center, radius);
         match outcome {
-            Ok(carved) => carved.into_iter().for_each(|mut model| model.bind_mut().announce()),
-            Err(problem) => return problem.report("VoxelVolume.carve_sphere"),
+            Ok(carved) => {
+                carved.into_iter().for_each(|mut model| model.bind_mut().notify_changed())
+            }
+            Err(error) => return error.report("VoxelVolume.carve_sphere"),
         }
         Error::OK
     }
@@ -228,13 +238,13 @@ impl VoxelVolume {
 impl VoxelVolume {
     fn set<T>(&mut self, property: impl FnOnce(&mut Self) -> &mut T, value: ApiResult<T>) {
         attempt(CLASS, || value.map(|value| *property(self) = value));
-        self.alarm.iter().for_each(Alarm::ring);
+        self.deferred_update.iter().for_each(DeferredUpdate::request);
     }
 
-    /// How the model's cells lie in some space, given the node's transform there.
+    /// Returns how the model's cells map to some space, given the node's transform in it.
     fn space_in(&self, transform: Transform3D) -> ApiResult<Space> {
         let size = self.model.as_ref().map_or(IVec3::ZERO, |model| model.bind().cells().size());
-        let corner = DAffine3::from_translation(-foot(size) * self.voxel_size);
+        let corner = DAffine3::from_translation(-pivot(size) * self.voxel_size);
         Space::new(transform.to_plain() * corner, self.voxel_size)
     }
 
@@ -242,20 +252,21 @@ impl VoxelVolume {
         self.space_in(global_transform(&self.base()))
     }
 
-    /// Returns the model, if that has changed.
+    /// Carves a sphere, and returns the model if that changed it.
     fn carve(&mut self, center: Vector3, radius: f64) -> ApiResult<Option<Gd<VoxelModel>>> {
-        let (center, radius) =
-            (api_error::point("center", center)?, api_error::length("radius", radius)?);
-        let (space, Some(model)) = (self.space()?, &self.model) else { return Ok(None) };
+        let center = api_error::point("center", center)?;
+        let radius = api_error::length("radius", radius)?;
+        let space = self.space()?;
+        let Some(model) = &self.model else { return Ok(None) };
         let is_own = model.get_reference_count() == 1 && model.get_path().is_empty();
         let mut model = if is_own { model.clone() } else { model.bind().fork() };
-        // Any more would only overflow, and every cell is within this of every point.
+        // A larger radius would only overflow, and every cell is within this of every point.
         let radius = radius.min(1e40);
         let bounds = space.cells_around(center - radius, DVec3::splat(2.0 * radius));
-        let holds = |cell: IVec3| {
+        let contains = |cell: IVec3| {
             space.in_metres(cell.as_dvec3() + 0.5).distance_squared(center) <= radius * radius
         };
-        let is_changed = model.bind_mut().carve(bounds, holds);
+        let is_changed = model.bind_mut().carve(bounds, contains);
         Ok(is_changed.then(|| {
             self.set_model(Some(model.clone()));
             model

@@ -6,30 +6,30 @@ use godot::classes::{CollisionObject3D, TextureLayered};
 use godot::prelude::*;
 use quarry_model::{Cells, Indices, Palette};
 
-use super::alarm::Alarm;
-use super::drawing::{Drawing, Look, fault_of, shader_of};
-use super::fittings::{Fittings, Lighting};
+use super::deferred_update::DeferredUpdate;
+use super::drawing::{Appearance, Drawing, shader_of, texture_problem};
+use super::lights::{LightSettings, LightsAndOccluder};
 use super::{CLASS, VoxelVolume, children};
 use crate::api_error::{ApiResult, node_warnings};
-use crate::model::{Surveys, too_much};
+use crate::model::{DerivedData, too_much};
 use crate::physics::{BoxColliders, Home, Setting};
 
 #[derive(Default)]
-pub struct Shown {
+pub struct Outputs {
     drawing: Drawing,
-    fittings: Fittings,
+    lights: LightsAndOccluder,
     colliders: BoxColliders,
-    /// In global metres, as the lights have it.
+    /// The size of a cell in global metres, when the lights were last updated.
     cell_size: f64,
 }
 
 /// All that a volume should show. With nothing to show, it has no cells.
-struct Wanted {
+struct DesiredState {
     cells: Cells,
     palette: Palette,
-    look: Look,
-    lighting: Lighting,
-    lights: usize,
+    appearance: Appearance,
+    light_settings: LightSettings,
+    max_lights: usize,
     has_occluders: bool,
     home: Option<Home>,
 }
@@ -41,25 +41,25 @@ impl INode3D for VoxelVolume {
         match what {
             Node3DNotification::POST_ENTER_TREE => self.enter(),
             Node3DNotification::EXIT_TREE => {
-                self.alarm = None;
-                self.with_shown(|shown, _| {
-                    shown.drawing.clear();
-                    *shown = Shown::default();
+                self.deferred_update = None;
+                self.with_outputs(|outputs, _| {
+                    outputs.drawing.clear();
+                    *outputs = Outputs::default();
                 });
             }
             // The space may be freed next, and Jolt would leave its bodies pointing at it.
             Node3DNotification::EXIT_WORLD => {
-                self.with_shown(|shown, _| shown.colliders = BoxColliders::default())
+                self.with_outputs(|outputs, _| outputs.colliders = BoxColliders::default())
             }
             Node3DNotification::ENTER_WORLD | Node3DNotification::TRANSFORM_CHANGED => {
                 self.follow()
             }
             Node3DNotification::INTERNAL_PROCESS if godot::init::is_main_thread() => {
-                self.shown.drawing.tint()
+                self.outputs.drawing.update_glass_material()
             }
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
                 self.base_mut().set_physics_process_internal(false);
-                self.with_shown(|shown, node| shown.colliders.wake_bodies(node));
+                self.with_outputs(|outputs, node| outputs.colliders.wake_bodies(node));
             }
             _ => {}
         }
@@ -75,9 +75,10 @@ impl VoxelVolume {
         let missing =
             self.model.is_none().then(|| "There is no model. Drag a .vox file onto Model".into());
         let textures = self.textures().into_iter();
-        let faults = textures.filter_map(|(name, it)| Some(format!("{name} {}", fault_of(&it?)?)));
-        let problem = self.complaint.problem().cloned().or(self.space().err());
-        node_warnings(missing.into_iter().chain(faults).chain(problem.map(|it| it.message)))
+        let faults =
+            textures.filter_map(|(name, it)| Some(format!("{name} {}", texture_problem(&it?)?)));
+        let error = self.error_log.problem().cloned().or(self.space().err());
+        node_warnings(missing.into_iter().chain(faults).chain(error.map(|it| it.message)))
     }
 
     fn textures(&self) -> [(&'static str, Option<Gd<TextureLayered>>); 3] {
@@ -90,38 +91,40 @@ impl VoxelVolume {
 
     fn enter(&mut self) {
         let id = self.base().instance_id();
-        self.alarm = Some(Alarm::new(move || {
+        self.deferred_update = Some(DeferredUpdate::new(move || {
             Gd::<Self>::try_from_instance_id(id).iter_mut().for_each(|it| it.bind_mut().refresh());
         }));
         self.base_mut().set_notify_transform(true);
-        self.with_shown(|_, node| children::sweep(node));
+        self.with_outputs(|_, node| children::free_leftovers(node));
         self.refresh();
     }
 
-    /// Works on the engine, which may call back into this node.
-    fn with_shown<T>(&mut self, work: impl FnOnce(&mut Shown, &Gd<Node3D>) -> T) -> T {
-        let mut shown = std::mem::take(&mut self.shown);
+    /// Runs `work` on the volume's outputs with the node released, since the engine may call back
+    /// into it.
+    fn with_outputs<T>(&mut self, work: impl FnOnce(&mut Outputs, &Gd<Node3D>) -> T) -> T {
+        let mut outputs = std::mem::take(&mut self.outputs);
         let node = self.base_mut();
-        let outcome = work(&mut shown, &node);
+        let outcome = work(&mut outputs, &node);
         drop(node);
-        self.shown = shown;
+        self.outputs = outputs;
         outcome
     }
 
-    /// Takes static colliders along. Any other change that a move brings waits for a refresh.
+    /// Moves static colliders with the node. Any other effect of a move waits for a refresh.
     fn follow(&mut self) {
-        let Some(alarm) = &self.alarm else { return };
+        let Some(deferred_update) = &self.deferred_update else { return };
         let cell_size = self.space().map_or(0.0, |space| space.cell_size());
-        let is_same = (cell_size - self.shown.cell_size).abs() <= 1e-4 * cell_size;
+        let is_same = (cell_size - self.outputs.cell_size).abs() <= 1e-4 * cell_size;
         let home = godot::init::is_main_thread().then(|| self.home());
-        if !(is_same && home.is_some_and(|home| self.shown.colliders.follow(home))) {
-            alarm.ring();
+        if !(is_same && home.is_some_and(|home| self.outputs.colliders.follow(home))) {
+            deferred_update.request();
         }
     }
 
-    /// Where its colliders belong, if it has any.
+    /// Returns where the volume's colliders belong, if it has any.
     fn home(&self) -> Option<Home> {
-        let (node, space) = (self.base(), self.space().ok().filter(|_| self.generate_collision)?);
+        let node = self.base();
+        let space = self.space().ok().filter(|_| self.generate_collision)?;
         let parent = node.get_parent().filter(|_| !node.is_set_as_top_level());
         if let Some(parent) = parent.and_then(|it| it.try_cast::<CollisionObject3D>().ok()) {
             let cells_to_parent = self.space_in(node.get_transform()).ok()?.to_global;
@@ -136,7 +139,7 @@ impl VoxelVolume {
         }))
     }
 
-    fn wanted(&self) -> Wanted {
+    fn desired(&self) -> DesiredState {
         // Games scale nodes down to nothing to hide them, so that is no error.
         let space = self.space().ok();
         let model = self.model.as_ref().filter(|_| space.is_some()).map(Gd::bind);
@@ -144,24 +147,25 @@ impl VoxelVolume {
             model.map(|it| (it.cells().clone(), it.palette().clone())).unwrap_or_default();
         let cells_to_node =
             self.space_in(Transform3D::IDENTITY).map_or(DAffine3::IDENTITY, |it| it.to_global);
-        let (material_override, textures) = (self.material_override.clone(), self.textures());
+        let material_override = self.material_override.clone();
+        let textures = self.textures();
         let cell_size = space.map_or(0.0, |space| space.cell_size());
-        Wanted {
+        DesiredState {
             cells,
             palette,
-            look: Look {
+            appearance: Appearance {
                 cells_to_node,
                 material_override,
                 textures,
                 texture_cells: self.texture_cells,
             },
-            lighting: Lighting {
+            light_settings: LightSettings {
                 cells_to_node,
                 cell_size,
                 energy: self.light_energy,
                 has_shadows: self.light_shadows,
             },
-            lights: if self.generate_lights { self.max_lights as usize } else { 0 },
+            max_lights: if self.generate_lights { self.max_lights as usize } else { 0 },
             has_occluders: self.generate_occluders,
             home: self.home(),
         }
@@ -174,66 +178,73 @@ impl VoxelVolume {
             self.material_override.as_ref().map(Gd::instance_id),
             self.material_override.as_ref().and_then(shader_of).map(|it| it.instance_id()),
         ];
-        let Some(alarm) = &mut self.alarm else { return };
-        alarm.watch(textures.chain(others.into_iter().flatten()).collect());
+        let Some(deferred_update) = &mut self.deferred_update else { return };
+        deferred_update.watch(textures.chain(others.into_iter().flatten()).collect());
 
-        let (wanted, mut model) = (self.wanted(), self.model.clone());
-        let mut surveys = model.as_ref().map(|it| it.bind().surveys.clone()).unwrap_or_default();
-        let outcome = self.with_shown(|shown, node| shown.update(node, wanted, &mut surveys));
-        if let Some(model) = model.as_mut().filter(|_| self.shown.cell_size > 0.0) {
-            model.bind_mut().surveys = surveys;
+        let desired = self.desired();
+        let mut model = self.model.clone();
+        let mut derived = model.as_ref().map(|it| it.bind().derived.clone()).unwrap_or_default();
+        let outcome =
+            self.with_outputs(|outputs, node| outputs.update(node, desired, &mut derived));
+        if let Some(model) = model.as_mut().filter(|_| self.outputs.cell_size > 0.0) {
+            model.bind_mut().derived = derived;
         }
-        self.complaint.update(CLASS, outcome.err());
+        self.error_log.update(CLASS, outcome.err());
 
-        let (tints, wakes) =
-            (self.shown.drawing.follows_viewport(), self.shown.colliders.has_disturbed());
+        let follows_viewport = self.outputs.drawing.follows_viewport();
+        let wakes = self.outputs.colliders.has_disturbed();
         let mut node = self.base_mut();
-        node.set_process_internal(tints);
+        node.set_process_internal(follows_viewport);
         node.set_physics_process_internal(wakes);
         node.update_configuration_warnings();
     }
 }
 
-impl Shown {
-    /// A part that fails is left out, and the others go on.
+impl Outputs {
+    /// Updates the drawing, colliders, lights and occluder. A part that fails is omitted, and the
+    /// others still update.
     fn update(
         &mut self,
         node: &Gd<Node3D>,
-        wanted: Wanted,
-        surveys: &mut Surveys,
+        desired: DesiredState,
+        derived: &mut DerivedData,
     ) -> ApiResult<()> {
-        let (Wanted { cells, palette, look, .. }, Surveys { solid, opaque, lamps }) =
-            (&wanted, surveys);
-        self.cell_size = wanted.lighting.cell_size;
+        let DesiredState { cells, palette, appearance, .. } = &desired;
+        let DerivedData { solid, opaque, emitters } = derived;
+        self.cell_size = desired.light_settings.cell_size;
         let drawn = if cells.bounds().is_empty() {
             self.drawing.clear();
             Ok(())
         } else {
-            self.drawing.show(node, cells, palette, look)
+            self.drawing.show(node, cells, palette, appearance)
         };
 
-        let groups = survey("new colliders", wanted.home.is_some(), || {
+        let groups = derive_if("new colliders", desired.home.is_some(), || {
             solid.update(cells, Indices::SOLID).map(|()| solid.groups())
         });
-        let collides = self.colliders.set(wanted.home.clone(), groups);
+        let collides = self.colliders.set(desired.home.clone(), groups);
 
-        let lamps = survey("lights", wanted.lights > 0, || {
-            lamps
+        let emitters = derive_if("lights", desired.max_lights > 0, || {
+            emitters
                 .update(cells, palette)
-                .map(|()| lamps.all().iter().take(wanted.lights).copied().collect())
+                .map(|()| emitters.all().iter().take(desired.max_lights).copied().collect())
         });
-        self.fittings.light(node, lamps.as_deref().unwrap_or_default(), &wanted.lighting);
+        self.lights.set_lights(
+            node,
+            emitters.as_deref().unwrap_or_default(),
+            &desired.light_settings,
+        );
 
-        let boxes = survey("occluders", wanted.has_occluders, || {
+        let boxes = derive_if("occluders", desired.has_occluders, || {
             opaque.update(cells, palette.opaque()).map(|()| opaque.widest().to_vec())
         });
-        self.fittings.occlude(node, boxes.clone().unwrap_or_default(), look.cells_to_node);
-        drawn.and(collides).and(lamps).and(boxes).map(drop)
+        self.lights.set_occluder(node, boxes.clone().unwrap_or_default(), appearance.cells_to_node);
+        drawn.and(collides).and(emitters).and(boxes).map(drop)
     }
 }
 
-/// What is found for some purpose, if that is switched on.
-fn survey<T>(
+/// Derives a feature's data with `find`, or returns nothing if the feature is switched off.
+fn derive_if<T>(
     purpose: &str,
     is_on: bool,
     find: impl FnOnce() -> Result<Vec<T>, quarry_model::ModelError>,

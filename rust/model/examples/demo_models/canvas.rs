@@ -7,7 +7,7 @@ use quarry_voxel::CellBox;
 
 use crate::writer::{Pairs, Writer};
 
-/// Entries of the palette in a row, of which each cell takes any.
+/// A range of palette entries, from which each painted cell takes one.
 #[derive(Clone, Copy)]
 pub struct Paint {
     first: u8,
@@ -17,13 +17,13 @@ pub struct Paint {
 pub const AIR: Paint = Paint { first: 0, count: 1 };
 
 impl Paint {
-    /// Just one of its entries, by any number.
+    /// Returns a paint of a single entry, chosen by `number`.
     pub fn shade(self, number: u32) -> Self {
         Self { first: self.first + (number % u32::from(self.count)) as u8, count: 1 }
     }
 }
 
-/// A number that looks random, and depends on nothing else.
+/// Returns a pseudo-random number that depends only on the position.
 pub fn hash(at: impl Into<IVec3>) -> u32 {
     let mix = |hash: u32, part: i32| (hash ^ hash >> 15 ^ part as u32).wrapping_mul(0x9e37_79b9);
     at.into().to_array().into_iter().chain([7, 11]).fold(1, mix) >> 8
@@ -50,7 +50,7 @@ impl Canvas {
         Paint { first, count: colors.len() as u8 }
     }
 
-    /// Gives the cells of a box, whose far end is left out, whatever paint a function has for them.
+    /// Paints each cell of a box, whose far end is exclusive, with what `paint_at` returns for it.
     pub fn draw(
         &mut self,
         from: [i32; 3],
@@ -68,9 +68,10 @@ impl Canvas {
         self.draw(from, to, |_| Some(paint));
     }
 
-    /// An ellipsoid, whose surface is ragged by a share of its size.
-    pub fn blob(&mut self, center: [i32; 3], radii: [f32; 3], ragged: f32, paint: Paint) {
-        let (center, radii) = (IVec3::from(center), Vec3::from(radii));
+    /// Paints an ellipsoid, whose surface is roughened by up to the fraction `ragged` of its size.
+    pub fn ellipsoid(&mut self, center: [i32; 3], radii: [f32; 3], ragged: f32, paint: Paint) {
+        let center = IVec3::from(center);
+        let radii = Vec3::from(radii);
         let reach = radii.as_ivec3() + 1;
         self.draw((center - reach).into(), (center + reach).into(), |cell| {
             let bite = ragged * (hash(cell / 2 + 99) % 16) as f32 / 16.0;
@@ -78,8 +79,8 @@ impl Canvas {
         });
     }
 
-    /// An upright cylinder, from the middle of its base.
-    pub fn drum(&mut self, [x, y, z]: [i32; 3], radius: f32, height: i32, paint: Paint) {
+    /// Paints an upright cylinder, from the centre of its base.
+    pub fn cylinder(&mut self, [x, y, z]: [i32; 3], radius: f32, height: i32, paint: Paint) {
         let reach = radius as i32 + 1;
         self.draw([x - reach, y, z - reach], [x + reach, y + height, z + reach], |cell| {
             let offset = (cell - IVec3::new(x, y, z)).as_vec3() + 0.5;
@@ -88,7 +89,8 @@ impl Canvas {
     }
 
     pub fn to_vox(&self) -> Vec<u8> {
-        let (IVec3 { x: width, y: height, z: depth }, mut file) = (self.size, Writer::default());
+        let IVec3 { x: width, y: height, z: depth } = self.size;
+        let mut file = Writer::default();
         let solid = self.cells.iter().filter(|(_, index)| **index != 0);
         let cells =
             solid.map(|(&[x, y, z], &index)| [x as u8, (depth - 1 - z) as u8, y as u8, index]);

@@ -16,7 +16,7 @@ pub fn build() -> Canvas {
     park
 }
 
-/// How far into the pond a cell is: 1 in the middle, and 0 at the bank.
+/// Returns how far into the pond a cell is: 1 in the middle, and 0 at the bank.
 fn pond(cell: IVec3) -> f32 {
     let lobe = |x: i32, z: i32, radius: f32| {
         1.0 - (cell.with_y(0) - IVec3::new(x, 0, z)).length_squared() as f32 / (radius * radius)
@@ -24,7 +24,7 @@ fn pond(cell: IVec3) -> f32 {
     lobe(80, 62, 21.0).max(lobe(56, 66, 12.0)).max(lobe(38, 74, 15.0))
 }
 
-/// How far a cell is from the middle of the path.
+/// Returns how far a cell is from the middle of the path.
 fn from_path(cell: IVec3) -> i32 {
     let bend = (cell.z - 66) * (cell.z - 66).abs() / 260;
     let side = cell.z - 32 - (cell.x - 56).pow(2) / 400;
@@ -39,7 +39,8 @@ fn ground(park: &mut Canvas) {
     let paving = park.paint(&[0xc4bba9, 0xb8ae9c, 0xcdc5b4, 0xaea493]);
     let water = park.material(&[0x8ccff2], &[("_type", "_glass"), ("_trans", "0.55")]);
     park.draw([0; 3], [SIDE, LAWN, SIDE], |cell| {
-        let (inside, depth) = (pond(cell), LAWN - cell.y);
+        let inside = pond(cell);
+        let depth = LAWN - cell.y;
         let bed = (1.6 + 3.2 * inside).min(4.0) as i32 + i32::from(inside > 0.0);
         Some(match depth {
             1 if inside > 0.0 => AIR,
@@ -57,26 +58,29 @@ fn ground(park: &mut Canvas) {
     let rock = park.paint(&[0x8d8f93, 0x7f8287, 0x999b9e]);
     for (x, z, size) in [(98, 76, 5.0), (92, 82, 3.0), (24, 68, 4.0), (102, 69, 2.6), (30, 88, 2.6)]
     {
-        park.blob([x, LAWN - 1, z], [size, 0.9 * size, 0.9 * size], 0.15, rock);
+        park.ellipsoid([x, LAWN - 1, z], [size, 0.9 * size, 0.9 * size], 0.15, rock);
     }
-    let (pad, lily) = (park.paint(&[0x3f8a43]), park.paint(&[0xfbe3ee]));
+    let pad = park.paint(&[0x3f8a43]);
+    let lily = park.paint(&[0xfbe3ee]);
     for (x, z) in [(84, 70), (90, 58), (77, 75), (36, 78)] {
-        park.drum([x, LAWN - 1, z], 2.2, 1, pad);
+        park.cylinder([x, LAWN - 1, z], 2.2, 1, pad);
         park.fill([x, LAWN, z], [x + 1, LAWN + 1, z + 1], lily);
     }
 }
 
 fn tree(park: &mut Canvas, [x, z]: [i32; 2], height: i32, bark: Paint, leaves: Paint) {
-    let (size, top) = (height as f32 * 0.3, LAWN + height * 7 / 10);
+    let size = height as f32 * 0.3;
+    let top = LAWN + height * 7 / 10;
     for (at, [dx, dy, dz]) in
         [[0, 2, 0], [-3, -1, 1], [3, 0, 2], [1, -1, -3], [-1, -1, 3]].into_iter().enumerate()
     {
-        let (reach, share) = (height / 16, if at == 0 { 1.0 } else { 0.72 });
+        let reach = height / 16;
+        let share = if at == 0 { 1.0 } else { 0.72 };
         let center = [x + dx * reach, top + dy * reach, z + dz * reach];
-        park.blob(center, [size * share, size * share * 0.8, size * share], 0.2, leaves);
+        park.ellipsoid(center, [size * share, size * share * 0.8, size * share], 0.2, leaves);
     }
-    park.drum([x, LAWN, z], 2.0, top - LAWN, bark);
-    park.drum([x, LAWN, z], 2.9, 2, bark);
+    park.cylinder([x, LAWN, z], 2.0, top - LAWN, bark);
+    park.cylinder([x, LAWN, z], 2.9, 2, bark);
 }
 
 fn plants(park: &mut Canvas) {
@@ -89,40 +93,43 @@ fn plants(park: &mut Canvas) {
     tree(park, [92, 17], 36, bark, cherry);
     tree(park, [15, 96], 27, bark, maple);
     for (x, z, height) in [(66, 11, 38), (10, 53, 28)] {
-        park.drum([x, LAWN, z], 1.5, 8, bark);
+        park.cylinder([x, LAWN, z], 1.5, 8, bark);
         for y in 5..height {
-            let (left, tier) = ((height - y) as f32, ((height - y) % 6) as f32);
-            park.drum([x, LAWN + y, z], 0.8 + 0.19 * left + 0.5 * tier, 1, fir);
+            let left = (height - y) as f32;
+            let tier = ((height - y) % 6) as f32;
+            park.cylinder([x, LAWN + y, z], 0.8 + 0.19 * left + 0.5 * tier, 1, fir);
         }
     }
     for (x, z, size) in
         [(104, 100, 6.0), (95, 104, 4.5), (40, 46, 4.5), (34, 50, 3.5), (106, 46, 4.0)]
     {
-        park.blob([x, LAWN + 1, z], [size, size * 0.9, size], 0.2, oak);
+        park.ellipsoid([x, LAWN + 1, z], [size, size * 0.9, size], 0.2, oak);
     }
-    let (stem, petals) =
-        (park.paint(&[0x4e8c38]), park.paint(&[0xe8483f, 0xf7d54a, 0xfafafa, 0x9a6fdc]));
+    let stem = park.paint(&[0x4e8c38]);
+    let petals = park.paint(&[0xe8483f, 0xf7d54a, 0xfafafa, 0x9a6fdc]);
     park.draw([1, LAWN, 1], [SIDE - 1, LAWN + 3, SIDE - 1], |cell| {
-        let (luck, patch) = (hash(cell.with_y(0)), hash(cell.with_y(0) / 14));
+        let random = hash(cell.with_y(0));
+        let patch = hash(cell.with_y(0) / 14);
         let grows = pond(cell) < -0.35 && from_path(cell) > 5;
-        match (grows, patch.is_multiple_of(4) && luck.is_multiple_of(13), cell.y - LAWN) {
+        match (grows, patch.is_multiple_of(4) && random.is_multiple_of(13), cell.y - LAWN) {
             (true, true, 0) => Some(stem),
-            (true, true, 1) => Some(petals.shade(patch / 4 + u32::from(luck % 5 == 0))),
-            (true, false, 0) if luck.is_multiple_of(90) => Some(stem),
+            (true, true, 1) => Some(petals.shade(patch / 4 + u32::from(random % 5 == 0))),
+            (true, false, 0) if random.is_multiple_of(90) => Some(stem),
             _ => None,
         }
     });
 }
 
 fn furniture(park: &mut Canvas) {
-    let (wood, red) = (park.paint(&[0xb98750, 0xa97845]), park.paint(&[0xbf4034]));
+    let wood = park.paint(&[0xb98750, 0xa97845]);
+    let red = park.paint(&[0xbf4034]);
     let iron =
         park.material(&[0x30343c], &[("_type", "_metal"), ("_metal", "0.3"), ("_rough", "0.5")]);
     let lamp = park.material(&[0xffdf9e], &[("_type", "_emit"), ("_emit", "0.75"), ("_flux", "1")]);
     // The bridge, with a rail on each side.
     park.draw([50, LAWN, 50], [63, LAWN + 12, 83], |cell| {
-        let (above, is_side) =
-            (cell.y - LAWN - 4 + (cell.z - 66).pow(2) / 58, matches!(cell.x, 50 | 62));
+        let above = cell.y - LAWN - 4 + (cell.z - 66).pow(2) / 58;
+        let is_side = matches!(cell.x, 50 | 62);
         match above {
             -1 | 0 if !is_side => Some(wood.shade(cell.z as u32 / 2)),
             -1 | 0 | 5 if is_side => Some(red),

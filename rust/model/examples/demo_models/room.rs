@@ -38,7 +38,8 @@ pub fn build() -> Canvas {
 }
 
 fn shell(room: &mut Canvas, Paints { oak, walnut, glass, .. }: &Paints) {
-    let (plaster, panel) = (room.paint(&[0xe6dcc6, 0xdfd3b9]), room.paint(&[0x4d7a72, 0x426b64]));
+    let plaster = room.paint(&[0xe6dcc6, 0xdfd3b9]);
+    let panel = room.paint(&[0x4d7a72, 0x426b64]);
     room.draw([0; 3], SIZE, |cell| {
         let from_edge = cell.min(IVec3::from(SIZE) - 1 - cell);
         let from_wall = from_edge.x.min(from_edge.z);
@@ -55,9 +56,11 @@ fn shell(room: &mut Canvas, Paints { oak, walnut, glass, .. }: &Paints) {
     });
     // An arched window, leaded in diamonds.
     room.draw([58, 15, 0], [92, 44, 4], |cell| {
-        let (x, y) = (2 * cell.x - 149, 2 * cell.y - 55);
+        let x = 2 * cell.x - 149;
+        let y = 2 * cell.y - 55;
         let inside = (32 - (x * x + y.max(0).pow(2)).isqrt()).min(y + 26);
-        let (rising, falling) = (cell.x + cell.y, cell.x - cell.y + 63);
+        let rising = cell.x + cell.y;
+        let falling = cell.x - cell.y + 63;
         match (inside, cell.z) {
             (..=0, _) => None,
             (_, 3) => (cell.y == 15).then_some(*walnut),
@@ -69,7 +72,8 @@ fn shell(room: &mut Canvas, Paints { oak, walnut, glass, .. }: &Paints) {
     });
     let rug = room.paint(&[0x9c3038, 0xd9b77c, 0x2b3f66, 0x8a2832]);
     room.draw([30, SHELL - 1, 26], [78, SHELL, 70], |cell| {
-        let (x, z) = ((2 * cell.x - 107).abs() / 2, (2 * cell.z - 95).abs() / 2);
+        let x = (2 * cell.x - 107).abs() / 2;
+        let z = (2 * cell.z - 95).abs() / 2;
         Some(rug.shade(match (23 - x).min(21 - z) {
             0 | 4 => 1,
             1..4 => 2 - u32::from((x + z) % 4 == 0),
@@ -79,15 +83,16 @@ fn shell(room: &mut Canvas, Paints { oak, walnut, glass, .. }: &Paints) {
 }
 
 fn hearth(room: &mut Canvas, Paints { walnut, brass, .. }: &Paints) {
-    let (brick, mortar) = (room.paint(&[0xa5553f, 0x964a38, 0xb06047]), room.paint(&[0xb9ab98]));
+    let brick = room.paint(&[0xa5553f, 0x964a38, 0xb06047]);
+    let mortar = room.paint(&[0xb9ab98]);
     let soot = room.paint(&[0x3a322e]);
     let fire = room.material(
         &[0xff5a14, 0xff9424, 0xffcf52],
         &[("_type", "_emit"), ("_emit", "0.6"), ("_flux", "2")],
     );
     room.draw([2, 2, 33], [10, 46, 63], |cell| {
-        let (run, is_breast) =
-            (cell.x + cell.z + cell.y / 3 % 2 * 3, cell.x < 7 && (37..59).contains(&cell.z));
+        let run = cell.x + cell.z + cell.y / 3 % 2 * 3;
+        let is_breast = cell.x < 7 && (37..59).contains(&cell.z);
         let paint =
             if cell.y % 3 == 2 { mortar } else { brick.shade(hash([run / 6, cell.y / 3, 0])) };
         (cell.y < 21 || is_breast).then_some(paint)
@@ -118,7 +123,8 @@ fn hearth(room: &mut Canvas, Paints { walnut, brass, .. }: &Paints) {
 fn bookcase(room: &mut Canvas, Paints { walnut, brass, oak, .. }: &Paints) {
     let books = room.paint(&[0xa83a3a, 0x36588f, 0x3f7a4f, 0xd2a648, 0xd9cfb8, 0x6d4679]);
     room.draw([18, 2, 2], [48, 39, 9], |cell| {
-        let (shelf, above) = ((cell.y - 3) / 7, (cell.y - 3) % 7);
+        let shelf = (cell.y - 3) / 7;
+        let above = (cell.y - 3) % 7;
         let book = hash([cell.x, shelf, 0]);
         if above <= 0 || cell.z == 2 || matches!(cell.x, 18 | 33 | 47) {
             return Some(*walnut);
@@ -134,7 +140,8 @@ fn bookcase(room: &mut Canvas, Paints { walnut, brass, oak, .. }: &Paints) {
 }
 
 fn seats(room: &mut Canvas, Paints { oak, walnut, brass, glass, shade }: &Paints) {
-    let (cloth, cushion) = (room.paint(&[0x3f6396, 0x4a70a6]), room.paint(&[0xe0b050]));
+    let cloth = room.paint(&[0x3f6396, 0x4a70a6]);
+    let cushion = room.paint(&[0xe0b050]);
     room.fill([58, 3, 5], [92, 7, 19], cloth.shade(0));
     room.fill([58, 3, 4], [92, 15, 8], cloth.shade(0));
     for x in [56, 90] {
@@ -154,11 +161,12 @@ fn seats(room: &mut Canvas, Paints { oak, walnut, brass, glass, shade }: &Paints
         room.fill([x, 2, z], [x + 2, 9, z + 2], *walnut);
     }
     room.draw([42, 9, 32], [66, 10, 50], |cell| Some(oak.shade(cell.z as u32 / 3)));
-    // Its lantern has a pane of another colour on each side.
+    // The table's lantern has a pane of another colour on each side.
     room.draw([48, 10, 36], [57, 21, 45], |cell| {
-        let (x, z) = (cell.x - 52, cell.z - 40);
-        let (ring, side) =
-            (x.abs().max(z.abs()), if x.abs() > z.abs() { x.signum() + 1 } else { z.signum() + 2 });
+        let x = cell.x - 52;
+        let z = cell.z - 40;
+        let ring = x.abs().max(z.abs());
+        let side = if x.abs() > z.abs() { x.signum() + 1 } else { z.signum() + 2 };
         match cell.y {
             10 => Some(*walnut),
             18.. => (ring <= 2 * (20 - cell.y)).then_some(*brass),
@@ -168,20 +176,21 @@ fn seats(room: &mut Canvas, Paints { oak, walnut, brass, glass, shade }: &Paints
             _ => None,
         }
     });
-    let (pot, leaves) = (room.paint(&[0xb8643f]), room.paint(&[0x3f8a3f, 0x357835, 0x4e9c48]));
+    let pot = room.paint(&[0xb8643f]);
+    let leaves = room.paint(&[0x3f8a3f, 0x357835, 0x4e9c48]);
     for (x, z) in [(11, 76), (101, 86)] {
-        room.drum([x, 2, z], 3.6, 6, pot);
-        room.drum([x, 8, z], 1.0, 7, *walnut);
-        room.blob([x, 19, z], [6.0, 8.0, 6.0], 0.3, leaves);
+        room.cylinder([x, 2, z], 3.6, 6, pot);
+        room.cylinder([x, 8, z], 1.0, 7, *walnut);
+        room.ellipsoid([x, 19, z], [6.0, 8.0, 6.0], 0.3, leaves);
     }
 }
 
 fn lamps(room: &mut Canvas, Paints { brass, shade, walnut, .. }: &Paints) {
     for (x, z) in [(101, 13), (62, 85)] {
-        room.drum([x, 2, z], 3.0, 1, *walnut);
-        room.drum([x, 3, z], 1.0, 21, *brass);
-        (0..6).for_each(|y| room.drum([x, 24 + y, z], 4.6 - 0.35 * y as f32, 1, *shade));
+        room.cylinder([x, 2, z], 3.0, 1, *walnut);
+        room.cylinder([x, 3, z], 1.0, 21, *brass);
+        (0..6).for_each(|y| room.cylinder([x, 24 + y, z], 4.6 - 0.35 * y as f32, 1, *shade));
     }
-    room.drum([54, 40, 42], 1.0, 6, *brass);
-    (0..4).for_each(|y| room.drum([54, 36 + y, 42], 4.2 - 0.7 * y as f32, 1, *shade));
+    room.cylinder([54, 40, 42], 1.0, 6, *brass);
+    (0..4).for_each(|y| room.cylinder([54, 36 + y, 42], 4.2 - 0.7 * y as f32, 1, *shade));
 }

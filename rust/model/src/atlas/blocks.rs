@@ -9,7 +9,7 @@ pub const BLOCK_BYTES: usize = 512;
 pub const MAX_BLOCKS: usize = 1 << 21;
 
 const MAX_LAYERS: usize = 1024;
-/// A layer is the least that can be uploaded, so they are kept small.
+/// The fewest blocks in a layer. A layer is the unit of upload, so layers are kept small.
 const MIN_ROWS: usize = 32;
 
 pub type Block = [u8; BLOCK_BYTES];
@@ -19,14 +19,14 @@ pub type Block = [u8; BLOCK_BYTES];
 pub struct Layout {
     /// Blocks in a layer: a power of two.
     pub rows: usize,
-    /// How many layers.
+    /// The number of layers.
     pub layers: usize,
 }
 
 #[derive(Default)]
 pub struct Blocks {
     blocks: Vec<Block>,
-    /// The lowest go first, so that an edit's blocks lie in few layers.
+    /// The free blocks. The lowest are reused first, so that an edit's blocks lie in few layers.
     free: BinaryHeap<Reverse<u32>>,
     layout: Layout,
     changed: BTreeSet<usize>,
@@ -62,7 +62,8 @@ impl Blocks {
         self.blocks.len() - self.free.len()
     }
 
-    /// The layout, and the layers that have changed since the last call. In a new layout, that is all.
+    /// Returns the layout, and the layers that have changed since the last call. After a layout
+    /// change, that is every layer.
     pub fn take_changes(&mut self) -> (Layout, Vec<usize>) {
         let needed = self.blocks.len().min(MAX_BLOCKS);
         if needed > self.layout.rows * self.layout.layers {
@@ -74,7 +75,7 @@ impl Blocks {
         (self.layout, std::mem::take(&mut self.changed).into_iter().collect())
     }
 
-    /// The start of a layer. Nothing refers to the rest.
+    /// Returns the bytes in use at the start of a layer. Nothing refers to the rest.
     pub fn layer(&self, layer: usize) -> &[u8] {
         self.blocks.chunks(self.layout.rows).nth(layer).unwrap_or_default().as_flattened()
     }

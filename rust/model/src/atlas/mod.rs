@@ -1,15 +1,16 @@
-//! Every model that is drawn, in one texture. Whatever two models share in memory, they share in it.
+//! Every model that is drawn, in one texture. Nodes that models share in memory are stored once.
 //!
-//! `model.gdshaderinc` reads it. Each block is one of these, in pixels of four bytes:
+//! `model.gdshaderinc` reads the texture. Each block is one of these, in pixels of four bytes:
 //!
 //! - A *brick*: its 512 indices.
-//! - A *branch*: two pixels for each child. The first is its block, in three bytes, and its flags. A brick
-//!   that is all one index has that in place of a block. The second has a byte for each axis of a brick, with the
-//!   first of its opaque cells in the low half, and one past the last in the high half.
-//! - A quarter of a *palette*: two pixels for each entry. They are its colour and kind, and then its strength in
-//!   512ths, in two bytes, and its roughness.
-//! - A volume's *header*: its root's block and level, the three sides of its size, and the four blocks of its
-//!   palette.
+//! - A *branch*: two pixels for each child. The first is the child's block, in three bytes, and its
+//!   flags. A brick that is all one index has that index in place of a block. The second has a byte
+//!   for each axis of a brick, with the first of its opaque cells in the low half, and one past the
+//!   last in the high half.
+//! - A quarter of a *palette*: two pixels for each entry. They are its colour and kind, and then
+//!   its strength in 512ths, in two bytes, and its roughness.
+//! - A volume's *header*: its root's block and level, the three sides of its size, and the four
+//!   blocks of its palette.
 
 mod blocks;
 
@@ -35,13 +36,13 @@ const MEGABYTES: Limit = Limit {
 /// The boxes around the cells that each pass draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Contents {
-    /// Those that hide what is behind them.
+    /// The box around the opaque cells.
     pub opaque: CellBox,
-    /// The others.
+    /// The box around the glass cells.
     pub glass: CellBox,
 }
 
-/// What a branch knows of a child.
+/// A branch's reference to a child.
 #[derive(Clone, Copy, Default)]
 struct Link {
     block: u32,
@@ -49,96 +50,99 @@ struct Link {
     contents: Contents,
 }
 
-/// Something in the atlas. Holding it keeps its address its own, and makes any change to it a copy.
-struct Shared<T, P> {
+/// A reference-counted item in the atlas. Holding the item stops its address from being reused, and
+/// makes any edit to it a copy.
+struct Counted<T, P> {
     _held: T,
-    place: P,
-    users: usize,
+    location: P,
+    references: usize,
 }
 
-/// One volume's place in the atlas. It goes back through [`Atlas::release`].
-pub struct Lease {
+/// One volume's slot in the atlas. Return it with [`Atlas::release`].
+pub struct AtlasSlot {
     header: u32,
     shown: Option<(Cells, Palette)>,
 }
 
-impl Lease {
-    /// The block that the shader starts from.
+impl AtlasSlot {
+    /// Returns the block that the shader starts from.
     pub fn header(&self) -> u32 {
         self.header
     }
 }
 
-/// The blocks, and who uses them.
+/// The texture's blocks, with a reference count for each node and palette in them.
 #[derive(Default)]
 pub struct Atlas {
     blocks: Blocks,
-    /// By address, and by the indices that were opaque.
-    nodes: FxHashMap<(usize, Indices), Shared<Node, Link>>,
-    palettes: FxHashMap<usize, Shared<Palette, [u32; 4]>>,
+    /// The stored nodes, by address and by the palette indices that were opaque.
+    nodes: FxHashMap<(usize, Indices), Counted<Node, Link>>,
+    palettes: FxHashMap<usize, Counted<Palette, [u32; 4]>>,
 }
 
 impl Atlas {
-    /// A place that shows nothing yet.
-    pub fn lease(&mut self) -> Lease {
-        Lease { header: self.blocks.add(&[0; BLOCK_BYTES]), shown: None }
+    /// Allocates an empty slot.
+    pub fn allocate(&mut self) -> AtlasSlot {
+        AtlasSlot { header: self.blocks.add(&[0; BLOCK_BYTES]), shown: None }
     }
 
-    /// Shows other cells there, and adds only the blocks that it lacks. If they do not fit, it shows nothing.
+    /// Puts cells in a slot, adding only the blocks that the atlas lacks. If they do not fit, the
+    /// slot is left empty.
     pub fn show(
         &mut self,
-        lease: &mut Lease,
+        slot: &mut AtlasSlot,
         cells: &Cells,
         palette: &Palette,
     ) -> Result<Contents> {
         let root = self.add(cells.root(), cells.level(), &palette.opaque());
         let quarters = self.add_palette(palette);
         let fits = MEGABYTES.check((self.blocks.used() * BLOCK_BYTES).div_ceil(1 << 20));
-        self.clear(lease);
-        lease.shown = Some((cells.clone(), palette.clone()));
-        fits.inspect_err(|_| self.clear(lease))?;
+        self.clear(slot);
+        slot.shown = Some((cells.clone(), palette.clone()));
+        fits.inspect_err(|_| self.clear(slot))?;
 
         // An empty model has no root, and level 0 says so.
         let level = if cells.root().is_empty() { 0 } else { cells.level() };
         let pixels =
             [root.block | level << 24].into_iter().chain(cells.size().as_uvec3().to_array());
-        self.blocks.set(lease.header, &block_of(pixels.chain(quarters).map(u32::to_le_bytes)));
+        self.blocks.set(slot.header, &block_of(pixels.chain(quarters).map(u32::to_le_bytes)));
         Ok(root.contents)
     }
 
-    /// Gives a place back.
-    pub fn release(&mut self, mut lease: Lease) {
-        self.clear(&mut lease);
-        self.blocks.remove(lease.header);
+    /// Frees a slot.
+    pub fn release(&mut self, mut slot: AtlasSlot) {
+        self.clear(&mut slot);
+        self.blocks.remove(slot.header);
     }
 
-    /// How many blocks are in use.
+    /// Returns how many blocks are in use.
     pub fn used(&self) -> usize {
         self.blocks.used()
     }
 
-    /// The texture's layout, and its layers that have changed since the last call. In a new layout, that is all.
+    /// Returns the texture's layout, and the layers that have changed since the last call. After a
+    /// layout change, that is every layer.
     pub fn take_changes(&mut self) -> (Layout, Vec<usize>) {
         self.blocks.take_changes()
     }
 
-    /// The start of one layer of that layout. Nothing refers to the rest.
+    /// Returns the bytes in use at the start of a layer. Nothing refers to the rest.
     pub fn layer(&self, layer: usize) -> &[u8] {
         self.blocks.layer(layer)
     }
 
-    fn clear(&mut self, lease: &mut Lease) {
-        let Some((cells, palette)) = lease.shown.take() else { return };
+    fn clear(&mut self, slot: &mut AtlasSlot) {
+        let Some((cells, palette)) = slot.shown.take() else { return };
         self.remove(cells.root(), &palette.opaque());
-        let left = leave(&mut self.palettes, palette.address());
+        let left = decrement(&mut self.palettes, palette.address());
         left.into_iter().flatten().for_each(|block| self.blocks.remove(block));
     }
 
     fn add(&mut self, node: &Node, level: u32, opaque: &Indices) -> Link {
         let key = (node.address().unwrap_or(0), *opaque);
         if let Some(shared) = node.address().and_then(|_| self.nodes.get_mut(&key)) {
-            shared.users += 1;
-            return shared.place;
+            shared.references += 1;
+            return shared.location;
         }
         let (block, contents) = match node {
             Node::Empty => return Link::default(),
@@ -153,13 +157,14 @@ impl Atlas {
                 (self.blocks.add(&block_of(links.iter().flat_map(Link::pixels))), contents)
             }
         };
-        let place = Link { block, is_full: false, contents };
-        self.nodes.insert(key, Shared { _held: node.clone(), place, users: 1 });
-        place
+        let location = Link { block, is_full: false, contents };
+        self.nodes.insert(key, Counted { _held: node.clone(), location, references: 1 });
+        location
     }
 
     fn remove(&mut self, node: &Node, opaque: &Indices) {
-        if let Some(link) = node.address().and_then(|at| leave(&mut self.nodes, (at, *opaque))) {
+        if let Some(link) = node.address().and_then(|at| decrement(&mut self.nodes, (at, *opaque)))
+        {
             self.blocks.remove(link.block);
             if let Node::Branch(children) = node {
                 children.iter().for_each(|child| self.remove(child, opaque));
@@ -170,36 +175,41 @@ impl Atlas {
     fn add_palette(&mut self, palette: &Palette) -> [u32; 4] {
         let shared = self.palettes.entry(palette.address()).or_insert_with(|| {
             let quarter = |at: usize| palette.entries()[64 * at..][..64].iter().flat_map(pixels_of);
-            let place = std::array::from_fn(|at| self.blocks.add(&block_of(quarter(at))));
-            Shared { _held: palette.clone(), place, users: 0 }
+            let location = std::array::from_fn(|at| self.blocks.add(&block_of(quarter(at))));
+            Counted { _held: palette.clone(), location, references: 0 }
         });
-        shared.users += 1;
-        shared.place
+        shared.references += 1;
+        shared.location
     }
 }
 
-/// Counts one user fewer. If that was the last, it returns the place that is now free.
-fn leave<K: Eq + std::hash::Hash, T, P>(all: &mut FxHashMap<K, Shared<T, P>>, key: K) -> Option<P> {
-    let shared = all.get_mut(&key).expect("a lease holds what it shows");
-    shared.users -= 1;
-    (shared.users == 0).then(|| all.remove(&key)).flatten().map(|shared| shared.place)
+/// Decrements a reference count. If it reaches zero, returns the item's location, which is then
+/// free.
+fn decrement<K: Eq + std::hash::Hash, T, P>(
+    all: &mut FxHashMap<K, Counted<T, P>>,
+    key: K,
+) -> Option<P> {
+    let shared = all.get_mut(&key).expect("a slot holds what it shows");
+    shared.references -= 1;
+    (shared.references == 0).then(|| all.remove(&key)).flatten().map(|shared| shared.location)
 }
 
 fn block_of(pixels: impl Iterator<Item = [u8; 4]>) -> Block {
     let mut block = [0; BLOCK_BYTES];
-    block.as_chunks_mut().0.iter_mut().zip(pixels).for_each(|(place, pixel)| *place = pixel);
+    block.as_chunks_mut().0.iter_mut().zip(pixels).for_each(|(location, pixel)| *location = pixel);
     block
 }
 
 fn pixels_of(entry: &Entry) -> [[u8; 4]; 2] {
-    let ([r, g, b], [low, high]) =
-        (entry.color, ((entry.strength * 512.0).round() as u16).to_le_bytes());
+    let [r, g, b] = entry.color;
+    let [low, high] = ((entry.strength * 512.0).round() as u16).to_le_bytes();
     [[r, g, b, entry.kind as u8], [low, high, (entry.roughness * 255.0).round() as u8, 0]]
 }
 
 impl Link {
     fn full(index: u8, opaque: &Indices) -> Self {
-        let (all, none) = (CellBox::sized(IVec3::ZERO, IVec3::splat(BRICK)), CellBox::EMPTY);
+        let all = CellBox::sized(IVec3::ZERO, IVec3::splat(BRICK));
+        let none = CellBox::EMPTY;
         let (opaque, glass) = if opaque.contains(index) { (all, none) } else { (none, all) };
         Self { block: index.into(), is_full: true, contents: Contents { opaque, glass } }
     }
@@ -216,12 +226,13 @@ impl Link {
 
 impl Contents {
     fn of(brick: &Brick, opaque: &Indices) -> Self {
-        let (solid, opaque) = (brick_bits(brick, &Indices::SOLID), brick_bits(brick, opaque));
+        let solid = brick_bits(brick, &Indices::SOLID);
+        let opaque = brick_bits(brick, opaque);
         let glass = std::array::from_fn(|y| solid[y] & !opaque[y]);
         Self { opaque: box_around(opaque), glass: box_around(glass) }
     }
 
-    /// These and some others, which are measured from a corner.
+    /// Returns the union of these boxes and `other`, whose boxes are relative to `corner`.
     fn with(self, other: Self, corner: IVec3) -> Self {
         let moved = |cells: CellBox| CellBox { min: cells.min + corner, max: cells.max + corner };
         Self {

@@ -4,18 +4,19 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::Cells;
-use super::node::{BRICK, Brick, Node, place_in_brick};
+use super::node::{BRICK, Brick, Node, offset_in_brick};
 use crate::Limit;
 use crate::error::Result;
 
 const MEGABYTES: Limit = Limit { most: 256, of: "MB of cells" };
 
-/// The memory that the frames of one model have taken.
+/// The memory that the frames of one model have used, which is limited.
 #[derive(Default)]
-pub struct Allowance(usize);
+pub struct MemoryBudget(usize);
 
-impl Allowance {
-    /// Puts a brick into a frame that has none there. If the frame before has its like, they share it.
+impl MemoryBudget {
+    /// Inserts a brick into a frame that has none there. If the frame `before` has an equal brick
+    /// there, they share it.
     pub fn add(
         &mut self,
         cells: &mut Cells,
@@ -40,14 +41,15 @@ impl Allowance {
 pub struct Builder {
     numbers: FxHashMap<IVec3, usize>,
     bricks: Vec<Brick>,
-    allowance: Allowance,
+    budget: MemoryBudget,
 }
 
 impl Builder {
-    /// Sets cells of the next frame, over any that it has there.
+    /// Sets cells of the frame being built, overwriting any already there.
     #[inline]
     pub fn extend(&mut self, cells: impl Iterator<Item = (IVec3, u8)>) -> Result<()> {
-        let (mut corner, mut brick) = (IVec3::NEG_ONE, &mut [0; 512]);
+        let mut corner = IVec3::NEG_ONE;
+        let mut brick = &mut [0; 512];
         for (cell, index) in cells {
             if cell & -BRICK != corner {
                 corner = cell & -BRICK;
@@ -58,16 +60,16 @@ impl Builder {
                 }
                 brick = &mut self.bricks[number];
             }
-            brick[place_in_brick(cell)] = index;
+            brick[offset_in_brick(cell)] = index;
         }
         Ok(())
     }
 
-    /// That frame. The next starts empty.
+    /// Returns the frame being built, and starts an empty one.
     pub fn finish(&mut self, size: IVec3, before: &Cells) -> Result<Cells> {
         let mut cells = Cells::new(size);
         for (corner, number) in self.numbers.drain() {
-            self.allowance.add(&mut cells, corner, &self.bricks[number], before)?;
+            self.budget.add(&mut cells, corner, &self.bricks[number], before)?;
         }
         self.bricks.clear();
         Ok(cells)

@@ -1,4 +1,5 @@
-//! The tree that holds a model's cells. Level 0 is a brick, and each level above is 4 x 4 x 4 of the one below.
+//! The tree that holds a model's cells. Level 0 is a brick, and each level above is 4 x 4 x 4 of
+//! the one below.
 
 use std::sync::Arc;
 
@@ -6,6 +7,7 @@ use glam::IVec3;
 use quarry_voxel::CellBox;
 
 use crate::Indices;
+use crate::palette::is_filled;
 
 /// Cells along a brick's side.
 pub const BRICK: i32 = 8;
@@ -15,46 +17,47 @@ pub type Brick = [u8; 512];
 
 #[derive(Clone, Default)]
 pub enum Node {
-    /// At any level.
+    /// No cells, at any level.
     #[default]
     Empty,
     /// A brick that is all of one index.
     Full(u8),
-    /// A brick that is not.
+    /// A brick of mixed indices.
     Brick(Arc<Brick>),
-    /// In the order of a brick's cells. They are not all empty.
+    /// The children, in the order of a brick's cells. At least one is not empty.
     Branch(Arc<[Node; 64]>),
 }
 
-/// Cells along the side of a node at a level.
+/// Returns the number of cells along the side of a node at a level.
 pub const fn side(level: u32) -> i32 {
     BRICK << (2 * level)
 }
 
-/// Where a cell is in its brick.
+/// Returns a cell's offset in its brick.
 #[inline(always)]
-pub fn place_in_brick(cell: IVec3) -> usize {
+pub fn offset_in_brick(cell: IVec3) -> usize {
     (cell.x & 7 | (cell.z & 7) << 3 | (cell.y & 7) << 6) as usize
 }
 
-/// The other way round.
-pub fn cell_in_brick(place: usize) -> IVec3 {
-    IVec3::new(place as i32 & 7, place as i32 >> 6, place as i32 >> 3 & 7)
+/// Returns the cell at an offset in a brick, relative to the brick's corner.
+pub fn cell_in_brick(offset: usize) -> IVec3 {
+    IVec3::new(offset as i32 & 7, offset as i32 >> 6, offset as i32 >> 3 & 7)
 }
 
-/// Which child of a branch at a level holds a cell.
+/// Returns which child of a branch at a level holds a cell.
 #[inline(always)]
 pub fn child_of(cell: IVec3, level: u32) -> usize {
     let at = (cell >> (1 + 2 * level)) & 3;
     (at.x | at.z << 2 | at.y << 4) as usize
 }
 
-/// The first cell of that child, from the first of the branch.
+/// Returns a child's first cell, relative to that of its branch.
 pub fn child_corner(child: usize, level: u32) -> IVec3 {
     IVec3::new(child as i32 & 3, child as i32 >> 4, child as i32 >> 2 & 3) * side(level - 1)
 }
 
-/// A bit for each cell of a brick that has one of some indices: a word for each y, and in it a byte for each z.
+/// Returns a bit for each cell of a brick that has one of some indices: a word for each y, and in
+/// it a byte for each z.
 pub fn brick_bits(brick: &Brick, indices: &Indices) -> [u64; 8] {
     const HIGH: u64 = 0x8080_8080_8080_8080;
     let row = |row: &[u8; 8]| {
@@ -76,7 +79,7 @@ impl Node {
     }
 
     fn uniform(brick: &Brick) -> Option<Self> {
-        let node = if brick[0] == 0 { Self::Empty } else { Self::Full(brick[0]) };
+        let node = if is_filled(brick[0]) { Self::Full(brick[0]) } else { Self::Empty };
         (brick[1..] == brick[..511]).then_some(node)
     }
 
@@ -84,7 +87,8 @@ impl Node {
         matches!(self, Self::Empty)
     }
 
-    /// The same for all that share its memory, if it has any.
+    /// Returns the address of the node's allocation, if it has one. Nodes that share memory have
+    /// the same address.
     pub fn address(&self) -> Option<usize> {
         match self {
             Self::Brick(brick) => Some(Arc::as_ptr(brick).addr()),
@@ -93,7 +97,7 @@ impl Node {
         }
     }
 
-    /// Whether it can be seen to be the same without a look at any cell.
+    /// Returns whether two nodes are known to be equal without comparing any cell.
     pub fn is(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Empty, Self::Empty) => true,
@@ -106,7 +110,7 @@ impl Node {
         if let Self::Branch(children) = self { &children[child] } else { &Self::Empty }
     }
 
-    /// The cells of a node at level 0.
+    /// Returns the cells of a node at level 0.
     pub fn to_brick(&self) -> Brick {
         match self {
             Self::Brick(brick) => **brick,
@@ -115,7 +119,8 @@ impl Node {
         }
     }
 
-    /// Changes the brick that holds a cell, and keeps the tree tidy. Returns how many branches that added.
+    /// Changes the brick that holds a cell, and prunes empty branches. Returns how many branches
+    /// were added.
     pub fn change(&mut self, level: u32, cell: IVec3, change: impl FnOnce(&mut Self)) -> usize {
         if level == 0 {
             change(self);
@@ -141,40 +146,44 @@ impl Node {
             *self = Self::Brick(self.to_brick().into());
         }
         if let Self::Brick(brick) = self {
-            Arc::make_mut(brick)[place_in_brick(cell)] = index;
+            Arc::make_mut(brick)[offset_in_brick(cell)] = index;
             if let Some(uniform) = Self::uniform(brick) {
                 *self = uniform;
             }
         }
     }
 
-    /// What is left without the cells of a convex shape in some bounds, unless it has none of them.
+    /// Returns the node with the cells of a convex shape removed, or `None` if it has none of them.
+    /// The shape lies within `bounds`.
     pub fn without(
         &self,
-        (level, corner): (u32, IVec3),
+        level: u32,
+        corner: IVec3,
         bounds: CellBox,
-        holds: &impl Fn(IVec3) -> bool,
+        contains: &impl Fn(IVec3) -> bool,
     ) -> Option<Self> {
         let own = CellBox::sized(corner, IVec3::splat(side(level)));
         if self.is_empty() || own.intersection(bounds).is_empty() {
             return None;
         }
         let mut ends = CellBox::sized(IVec3::ZERO, IVec3::splat(2)).iter();
-        if ends.all(|end| holds(corner + end * (side(level) - 1))) {
+        if ends.all(|end| contains(corner + end * (side(level) - 1))) {
             return Some(Self::Empty);
         }
         let Self::Branch(children) = self else {
-            let (mut brick, mut is_changed) = (self.to_brick(), false);
+            let mut brick = self.to_brick();
+            let mut is_changed = false;
             own.intersection(bounds).each(|cell| {
-                let index = &mut brick[place_in_brick(cell)];
-                is_changed |= *index != 0 && holds(cell) && std::mem::take(index) != 0;
+                let index = &mut brick[offset_in_brick(cell)];
+                is_changed |=
+                    is_filled(*index) && contains(cell) && is_filled(std::mem::take(index));
             });
             return is_changed.then(|| Self::of_brick(&brick));
         };
         let mut left = children.clone();
         for (at, child) in children.iter().enumerate().filter(|(_, child)| !child.is_empty()) {
-            let place = (level - 1, corner + child_corner(at, level));
-            if let Some(rest) = child.without(place, bounds, holds) {
+            let corner = corner + child_corner(at, level);
+            if let Some(rest) = child.without(level - 1, corner, bounds, contains) {
                 Arc::make_mut(&mut left)[at] = rest;
             }
         }
@@ -190,7 +199,8 @@ impl Node {
     pub fn differences<'a>(
         &'a self,
         other: &Self,
-        (level, corner): (u32, IVec3),
+        level: u32,
+        corner: IVec3,
         visit: &mut impl FnMut(IVec3, &'a Self),
     ) {
         if self.is(other) {
@@ -200,8 +210,8 @@ impl Node {
             visit(corner, self);
         } else {
             for at in 0..64 {
-                let place = (level - 1, corner + child_corner(at, level));
-                self.child(at).differences(other.child(at), place, visit);
+                let corner = corner + child_corner(at, level);
+                self.child(at).differences(other.child(at), level - 1, corner, visit);
             }
         }
     }

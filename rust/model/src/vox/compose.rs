@@ -3,12 +3,13 @@
 use glam::{I64Vec3, IVec3};
 
 use super::graph::{Instance, Transform};
-use super::{Part, VoxFile};
+use super::{VoxFile, VoxModel};
 use crate::cells::Builder;
 use crate::error::Result;
+use crate::palette::is_filled;
 use crate::{Cells, Limit, MAX_SIDE, Model, Orientation};
 
-/// Those of every instance count, in each frame that has a key.
+/// The limit on placed cells. Every instance counts, in each frame that has a key.
 const CELLS: Limit = Limit { most: 1 << 27, of: "cells" };
 
 /// The file's (x, y, z) is Godot's (x, z, -y).
@@ -18,29 +19,34 @@ const TO_GODOT: Transform = Transform {
 };
 
 impl VoxFile<'_> {
-    /// Its scene, cropped to the cells of all frames.
+    /// Composes the file's scene into a model, cropped to the cells of all frames.
     pub fn compose(&self) -> Result<Model> {
-        let timeline = self.graph.timeline(self.parts.len())?;
-        let (mut low, mut high, mut count) = (I64Vec3::MAX, I64Vec3::MIN, 0);
-        for (part, to) in timeline.iter().flat_map(|(_, found)| found).map(|it| self.place(it)) {
-            count += part.cells.len() as u64;
-            for end in part.ends.into_iter().flatten() {
+        let timeline = self.graph.timeline(self.models.len())?;
+        let mut low = I64Vec3::MAX;
+        let mut high = I64Vec3::MIN;
+        let mut count = 0;
+        for (model, to) in timeline.iter().flat_map(|(_, found)| found).map(|it| self.place(it)) {
+            count += model.cells.len() as u64;
+            for end in model.bounds.into_iter().flatten() {
                 let cell = to.orientation.apply(end).as_i64vec3() + to.shift;
-                (low, high) = (low.min(cell), high.max(cell + 1));
+                low = low.min(cell);
+                high = high.max(cell + 1);
             }
         }
         let size = if low.x < high.x { high - low } else { I64Vec3::ZERO };
         CELLS.check(count).and(MAX_SIDE.check(size.max_element()))?;
 
-        let (mut builder, mut frames) = (Builder::default(), Vec::<Cells>::new());
+        let mut builder = Builder::default();
+        let mut frames = Vec::<Cells>::new();
         for (frame, mut instances) in timeline {
-            // Where they overlap, the first wins from version 200 on, and until then the last.
+            // Where instances overlap, the first wins from version 200 on, and the last in earlier
+            // versions.
             if self.version >= 200 {
                 instances.reverse();
             }
             let placed = instances.iter().map(|instance| self.place(instance));
-            for (part, to) in placed.filter(|(part, _)| part.ends.is_some()) {
-                add(&mut builder, part, to.orientation, (to.shift - low).as_ivec3())?;
+            for (model, to) in placed.filter(|(model, _)| model.bounds.is_some()) {
+                add(&mut builder, model, to.orientation, (to.shift - low).as_ivec3())?;
             }
             let before = frames.last().cloned().unwrap_or_default();
             let cells = builder.finish(size.as_ivec3(), &before)?;
@@ -50,26 +56,37 @@ impl VoxFile<'_> {
         Ok(Model { frames, palette: self.palette.clone() })
     }
 
-    /// For each frame that has a key, the number of the model of each instance that is not hidden.
+    /// Returns, for each frame that has a key, the model number of each visible instance.
     pub fn instances(&self) -> Result<Vec<Vec<usize>>> {
-        let timeline = self.graph.timeline(self.parts.len())?.into_iter();
-        Ok(timeline.map(|(_, found)| found.iter().map(|&(model, _)| model).collect()).collect())
+        let timeline = self.graph.timeline(self.models.len())?.into_iter();
+        Ok(timeline
+            .map(|(_, found)| found.iter().map(|instance| instance.model).collect())
+            .collect())
     }
 
-    /// An instance's model, and the transform from the cells of that to those of the scene.
-    fn place(&self, &(model, transform): &Instance) -> (&Part<'_>, Transform) {
-        let part = &self.parts[model];
-        let centred = Transform { shift: -(part.size / 2).as_i64vec3(), ..Transform::SAME };
-        let mut to = TO_GODOT.after(transform).after(centred);
+    /// Returns an instance's model, and the transform from its cells to the scene's.
+    fn place(&self, instance: &Instance) -> (&VoxModel<'_>, Transform) {
+        let model = &self.models[instance.model];
+        let centred = Transform { shift: -(model.size / 2).as_i64vec3(), ..Transform::SAME };
+        let mut to = TO_GODOT.after(instance.transform).after(centred);
         // A mirrored cell lies before its corner.
         to.shift += to.orientation.signs.min(IVec3::ZERO).as_i64vec3();
-        (part, to)
+        (model, to)
     }
 }
 
-fn add(builder: &mut Builder, part: &Part, orientation: Orientation, shift: IVec3) -> Result<()> {
+fn add(
+    builder: &mut Builder,
+    model: &VoxModel,
+    orientation: Orientation,
+    shift: IVec3,
+) -> Result<()> {
     let bits = orientation.axes.map(|axis| 8 * axis as u32);
-    let solid = part.cells.iter().map(|&cell| u32::from_le_bytes(cell)).filter(|it| it >> 24 != 0);
+    let solid = model
+        .cells
+        .iter()
+        .map(|&cell| u32::from_le_bytes(cell))
+        .filter(|cell| is_filled((cell >> 24) as u8));
     builder.extend(solid.map(|cell| {
         let at = IVec3::from(bits.map(|bit| (cell >> bit & 255) as i32));
         (at * orientation.signs + shift, (cell >> 24) as u8)

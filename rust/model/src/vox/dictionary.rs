@@ -20,7 +20,8 @@ pub fn read<'a, const N: usize>(
 ) -> Result<[Value<'a>; N]> {
     let mut values = keys.map(|key| Value { key, text: None });
     for _ in 0..bytes.count()? {
-        let (key, text) = (bytes.counted()?, bytes.counted()?);
+        let key = bytes.counted()?;
+        let text = bytes.counted()?;
         if let Some(value) = values.iter_mut().find(|value| value.key.as_bytes() == key) {
             value.text = Some(text);
         }
@@ -29,7 +30,7 @@ pub fn read<'a, const N: usize>(
 }
 
 impl Value<'_> {
-    /// What a function makes of its text. If that is nothing, the file is corrupt.
+    /// Parses the value's text with `parse`. If that returns `None`, the file is corrupt.
     pub fn parse<T>(self, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
         let parse = |text: &[u8]| {
             str::from_utf8(text).ok().and_then(|text| parse(text.trim())).ok_or_else(|| {
@@ -44,7 +45,7 @@ impl Value<'_> {
         self.parse(|text| text.parse().ok())
     }
 
-    /// A finite number. Some programs write it with their country's decimal comma.
+    /// Parses a finite number. Some programs write it with their locale's decimal comma.
     pub fn number(self) -> Result<Option<f32>> {
         self.parse(|text| {
             let number = text.parse().or_else(|_| text.replace(',', ".").parse::<f32>());

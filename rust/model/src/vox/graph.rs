@@ -12,24 +12,25 @@ use crate::{Limit, ModelError, Orientation};
 
 const MEGABYTES: Limit = Limit { most: 16, of: "MB of scene graph" };
 const DEPTH: Limit = Limit { most: 256, of: "nodes in depth" };
-/// A node that two others share counts twice, and all count again in each frame that has a key.
+/// The limit on node visits. A node with two parents counts twice, and all count again in each
+/// frame that has a key.
 const VISITS: Limit = Limit { most: 1 << 21, of: "instances of nodes" };
 
 #[derive(Default)]
 pub struct Graph {
     nodes: BTreeMap<i32, Node>,
     hidden_layers: BTreeSet<i32>,
-    /// The length of the chunks that it was read from.
+    /// The total length of the chunks that the graph was read from.
     bytes: usize,
 }
 
 enum Node {
-    Transform { child: i32, layer: i32, is_hidden: bool, keys: Keys<Transform> },
+    Transform { child: i32, layer: i32, is_hidden: bool, keys: Keyframes<Transform> },
     Group(Vec<i32>),
-    Shape(Keys<usize>),
+    Shape(Keyframes<usize>),
 }
 
-/// Turns a point, and then moves it.
+/// An orientation, followed by a translation.
 #[derive(Clone, Copy)]
 pub struct Transform {
     pub orientation: Orientation,
@@ -39,7 +40,7 @@ pub struct Transform {
 impl Transform {
     pub const SAME: Self = Self { orientation: Orientation::SAME, shift: I64Vec3::ZERO };
 
-    /// The other, and then this.
+    /// Returns the transform that applies `other`, and then this one.
     pub fn after(self, other: Self) -> Self {
         let shift = self.orientation.apply_wide(other.shift) + self.shift;
         Self { orientation: self.orientation.after(other.orientation), shift }
@@ -57,10 +58,10 @@ impl Transform {
     }
 }
 
-/// Values by the frame that each starts at. The first also serves before that.
-struct Keys<T>(BTreeMap<usize, T>);
+/// Keyframes: values by the frame that each starts at. The first also applies to earlier frames.
+struct Keyframes<T>(BTreeMap<usize, T>);
 
-impl<T: Copy> Keys<T> {
+impl<T: Copy> Keyframes<T> {
     /// Reads a count, and that many values with their `_f`. Of two for one frame, the first counts.
     fn read<'a>(
         chunk: &mut Bytes<'a>,
@@ -87,15 +88,18 @@ impl<T: Copy> Keys<T> {
 }
 
 impl Graph {
-    /// Takes in a chunk that is a node or a layer.
+    /// Reads a chunk that is a node or a layer.
     pub fn read(&mut self, chunk: &mut Bytes) -> Result<()> {
         self.bytes += chunk.rest.len();
         MEGABYTES.check(self.bytes >> 20)?;
-        let (id, [hidden]) = (chunk.int()?, dictionary::read(chunk, ["_hidden"])?);
+        let id = chunk.int()?;
+        let [hidden] = dictionary::read(chunk, ["_hidden"])?;
         let node = match chunk.name {
             b"nTRN" => {
-                let (child, _reserved, layer) = (chunk.int()?, chunk.int()?, chunk.int()?);
-                let keys = Keys::read(chunk, |chunk| {
+                let child = chunk.int()?;
+                let _reserved = chunk.int()?;
+                let layer = chunk.int()?;
+                let keys = Keyframes::read(chunk, |chunk| {
                     let [frame, rotation, shift] = dictionary::read(chunk, ["_f", "_r", "_t"])?;
                     Ok((frame, Transform::read(rotation, shift)?))
                 })?;
@@ -104,8 +108,9 @@ impl Graph {
             b"nGRP" => {
                 Node::Group((0..chunk.count()?).map(|_| chunk.int()).collect::<Result<_>>()?)
             }
-            b"nSHP" => Node::Shape(Keys::read(chunk, |chunk| {
-                let (model, [frame]) = (chunk.count()?, dictionary::read(chunk, ["_f"])?);
+            b"nSHP" => Node::Shape(Keyframes::read(chunk, |chunk| {
+                let model = chunk.count()?;
+                let [frame] = dictionary::read(chunk, ["_f"])?;
                 Ok((frame, model))
             })?),
             _ => {
@@ -113,23 +118,34 @@ impl Graph {
                 return Ok(());
             }
         };
-        let twin = self.nodes.insert(id, node);
-        twin.map_or(Ok(()), |_| {
+        let duplicate = self.nodes.insert(id, node);
+        duplicate.map_or(Ok(()), |_| {
             Err(ModelError::corrupt(format_args!("two nodes have the id {id}")))
         })
     }
 
-    /// For each frame that differs from the one before, its number and its instances. With no graph, each of the
-    /// file's models is a frame.
+    /// Returns the number and instances of each frame that differs from the one before. With no
+    /// graph, each of the file's models is a frame.
     pub fn timeline(&self, models: usize) -> Result<Vec<(usize, Vec<Instance>)>> {
         if self.nodes.is_empty() {
             FRAMES.check(models)?;
-            let alone =
-                |model| Vec::from_iter((model < models).then_some((model, Transform::SAME)));
+            let alone = |model| {
+                Vec::from_iter(
+                    (model < models).then_some(Instance { model, transform: Transform::SAME }),
+                )
+            };
             return Ok((0..models.max(1)).map(|model| (model, alone(model))).collect());
         }
-        let (path, found, changes) = Default::default();
-        let mut walk = Walk { graph: self, models, frame: 0, visits: 0, path, found, changes };
+
+        let mut walk = Walk {
+            graph: self,
+            models,
+            frame: 0,
+            visits: 0,
+            path: BTreeSet::new(),
+            found: Vec::new(),
+            changes: BTreeSet::new(),
+        };
         let mut timeline = Vec::new();
         loop {
             walk.visit(0, Transform::SAME)?;
@@ -142,15 +158,19 @@ impl Graph {
     }
 }
 
-/// A model's number, and where it is.
-pub type Instance = (usize, Transform);
+/// One placement of a model in the scene.
+pub struct Instance {
+    /// The number of the model in the file.
+    pub model: usize,
+    pub transform: Transform,
+}
 
 struct Walk<'a> {
     graph: &'a Graph,
     models: usize,
     frame: usize,
     visits: u64,
-    /// The nodes above the one that it is at.
+    /// The ancestors of the node being visited.
     path: BTreeSet<i32>,
     found: Vec<Instance>,
     /// The frames at which a node that is not hidden changes.
@@ -178,15 +198,15 @@ impl Walk<'_> {
             Node::Group(children) => children.iter().try_for_each(|&it| self.visit(it, above))?,
             Node::Shape(keys) => match self.key(keys) {
                 Some(model) if model >= self.models => return Err(lacks("model", &model)),
-                model => self.found.extend(model.map(|model| (model, above))),
+                model => self.found.extend(model.map(|model| Instance { model, transform: above })),
             },
         }
         self.path.remove(&id);
         Ok(())
     }
 
-    /// The value for this frame. It notes when the next one comes.
-    fn key<T: Copy>(&mut self, keys: &Keys<T>) -> Option<T> {
+    /// Returns the value for the current frame, and records when it next changes.
+    fn key<T: Copy>(&mut self, keys: &Keyframes<T>) -> Option<T> {
         self.changes.extend(keys.next_change(self.frame));
         keys.at(self.frame)
     }

@@ -1,7 +1,7 @@
 //! MagicaVoxel's `.vox` files: their chunks, and the scene that those describe.
 //!
-//! A chunk is an id, the lengths of its content and of its children, and then those. All are children of one
-//! called `MAIN`.
+//! A chunk is an id, the lengths of its content and of its children, and then those. All are
+//! children of one called `MAIN`.
 
 mod compose;
 mod dictionary;
@@ -12,28 +12,29 @@ use glam::{IVec3, U8Vec4};
 
 use crate::bytes::Bytes;
 use crate::error::Result;
+use crate::palette::is_filled;
 use crate::{Limit, ModelError, Palette};
 use graph::Graph;
 
-/// The largest file.
+/// The limit on a `.vox` file's size.
 pub const FILE_BYTES: Limit = Limit { most: 1 << 30, of: "bytes" };
-const PARTS: Limit = Limit { most: 1 << 18, of: "models" };
+const MODELS: Limit = Limit { most: 1 << 18, of: "models" };
 
-/// A file that has been checked, and whose cells are still its own bytes.
+/// A parsed and validated `.vox` file, which borrows its cells from the file's bytes.
 pub struct VoxFile<'a> {
     version: i32,
-    parts: Vec<Part<'a>>,
+    models: Vec<VoxModel<'a>>,
     graph: Graph,
     palette: Palette,
 }
 
 /// What the format calls a model. Its axes are the file's, with z up.
-struct Part<'a> {
+struct VoxModel<'a> {
     size: IVec3,
-    /// The x, y, z and index of each.
+    /// The x, y, z and palette index of each cell.
     cells: &'a [[u8; 4]],
-    /// The least and the most of each coordinate, unless it is empty.
-    ends: Option<[IVec3; 2]>,
+    /// The minimum and maximum coordinates of the cells, unless there are none.
+    bounds: Option<[IVec3; 2]>,
 }
 
 impl<'a> VoxFile<'a> {
@@ -50,46 +51,55 @@ impl<'a> VoxFile<'a> {
         if main.name != b"MAIN" {
             return Err(ModelError::corrupt("it does not start with a MAIN chunk"));
         }
-        let (parts, graph, palette) = Default::default();
-        let (mut file, mut size) = (Self { version, parts, graph, palette }, None);
+
+        let mut file = Self {
+            version,
+            models: Vec::new(),
+            graph: Graph::default(),
+            palette: Palette::default(),
+        };
+        let mut size = None;
         while !chunks.rest.is_empty() {
             let (mut chunk, _) = next_chunk(&mut chunks)?;
             match chunk.name {
                 b"SIZE" if size.is_some() => break,
                 b"SIZE" => size = Some(IVec3::new(chunk.int()?, chunk.int()?, chunk.int()?)),
-                b"XYZI" => file.parts.push(Part::read(size.take(), &mut chunk)?),
+                b"XYZI" => file.models.push(VoxModel::read(size.take(), &mut chunk)?),
                 b"RGBA" => materials::read_colors(&mut chunk, &mut file.palette)?,
                 b"MATL" => materials::read_matl(&mut chunk, &mut file.palette)?,
                 b"MATT" => materials::read_matt(&mut chunk, &mut file.palette)?,
                 b"nTRN" | b"nGRP" | b"nSHP" | b"LAYR" => file.graph.read(&mut chunk)?,
                 _ => {}
             }
-            PARTS.check(file.parts.len())?;
+            MODELS.check(file.models.len())?;
         }
         size.map_or(Ok(file), |_| Err(ModelError::corrupt("a SIZE chunk has no XYZI after it")))
     }
 
-    /// The version in its header.
+    /// Returns the version in the file's header.
     pub fn version(&self) -> i32 {
         self.version
     }
 
-    /// Each of its models: the size, and the x, y, z and index of each cell.
+    /// Returns each model's size, and the x, y, z and palette index of each of its cells.
     pub fn models(&self) -> impl Iterator<Item = (IVec3, &[[u8; 4]])> {
-        self.parts.iter().map(|part| (part.size, part.cells))
+        self.models.iter().map(|model| (model.size, model.cells))
     }
 }
 
-/// A chunk's content and its children, which are named by its id.
+/// Reads a chunk, and returns its content and its children, both named by its id.
 fn next_chunk<'a>(bytes: &mut Bytes<'a>) -> Result<(Bytes<'a>, Bytes<'a>)> {
-    let (name, content, children) = (bytes.take(4)?, bytes.count()?, bytes.count()?);
+    let name = bytes.take(4)?;
+    let content = bytes.count()?;
+    let children = bytes.count()?;
     let outer = std::mem::replace(&mut bytes.name, name);
-    let (content, children) = (bytes.take(content)?, bytes.take(children)?);
+    let content = bytes.take(content)?;
+    let children = bytes.take(children)?;
     bytes.name = outer;
     Ok((Bytes { rest: content, name }, Bytes { rest: children, name }))
 }
 
-impl<'a> Part<'a> {
+impl<'a> VoxModel<'a> {
     fn read(size: Option<IVec3>, chunk: &mut Bytes<'a>) -> Result<Self> {
         let size =
             size.ok_or_else(|| ModelError::corrupt("an XYZI chunk has no SIZE before it"))?;
@@ -99,28 +109,32 @@ impl<'a> Part<'a> {
         }
         let count = chunk.count()?;
         let cells = chunk.arrays(count)?;
-        let mut ends = ends_of(cells);
-        if ends[0].w == 0 {
-            let solid = cells.iter().filter(|cell| cell[3] != 0).map(|&cell| U8Vec4::from(cell));
-            ends = solid.fold(ends_of(&[]), |[low, high], cell| [low.min(cell), high.max(cell)]);
+        let mut bounds = min_max(cells);
+        if !is_filled(bounds[0].w) {
+            let solid =
+                cells.iter().filter(|cell| is_filled(cell[3])).map(|&cell| U8Vec4::from(cell));
+            bounds = solid.fold(min_max(&[]), |[low, high], cell| [low.min(cell), high.max(cell)]);
         }
-        let ends = (ends[1].w > 0).then(|| ends.map(|end| end.truncate().as_ivec3()));
-        if ends.is_some_and(|[_, high]| high.cmpge(size).any()) {
+        let bounds = is_filled(bounds[1].w).then(|| bounds.map(|end| end.truncate().as_ivec3()));
+        if bounds.is_some_and(|[_, high]| high.cmpge(size).any()) {
             return Err(ModelError::corrupt(format_args!(
                 "a model has cells outside its size, {size}"
             )));
         }
-        Ok(Self { size, cells, ends })
+        Ok(Self { size, cells, bounds })
     }
 }
 
-/// The least and the most of each byte. Taking eight cells at a time lets the compiler use SIMD.
-fn ends_of(cells: &[[u8; 4]]) -> [U8Vec4; 2] {
+/// Returns the minimum and maximum of each byte. Taking eight cells at a time lets the compiler use
+/// SIMD.
+fn min_max(cells: &[[u8; 4]]) -> [U8Vec4; 2] {
     let (batches, rest) = cells.as_flattened().as_chunks::<32>();
-    let (mut lows, mut highs) = ([u8::MAX; 32], [0; 32]);
+    let mut lows = [u8::MAX; 32];
+    let mut highs = [0; 32];
     for batch in batches {
         for lane in 0..32 {
-            (lows[lane], highs[lane]) = (lows[lane].min(batch[lane]), highs[lane].max(batch[lane]));
+            lows[lane] = lows[lane].min(batch[lane]);
+            highs[lane] = highs[lane].max(batch[lane]);
         }
     }
     let fold = |lanes: &[u8], join: fn(U8Vec4, U8Vec4) -> U8Vec4| {

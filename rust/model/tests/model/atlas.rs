@@ -1,10 +1,10 @@
 //! The atlas, read as the shader reads it from a texture that gets only the changed layers.
 
 use glam::IVec3;
-use quarry_model::{Atlas, BLOCK_BYTES, Layout, Lease, Model};
+use quarry_model::{Atlas, AtlasSlot, BLOCK_BYTES, Layout, Model};
 use quarry_voxel::CellBox;
 
-use crate::{GLASS, Plain, after_each_edit, blank};
+use crate::{CellMap, GLASS, after_each_edit, blank};
 
 #[derive(Default)]
 struct Texture {
@@ -13,7 +13,7 @@ struct Texture {
 }
 
 impl Texture {
-    /// Returns how many bytes that took.
+    /// Uploads the changed layers, and returns how many bytes that took.
     fn upload(&mut self, atlas: &mut Atlas) -> usize {
         let (layout, layers) = atlas.take_changes();
         let size = layout.rows * BLOCK_BYTES;
@@ -27,19 +27,23 @@ impl Texture {
         layers.len() * size
     }
 
-    /// Its low three bytes, and its top one.
+    /// Returns a pixel's low three bytes, and its top one.
     fn pixel(&self, block: u32, at: i32) -> (u32, u8) {
         let bytes = self.bytes[block as usize * BLOCK_BYTES..].as_chunks().0[at as usize];
         (u32::from_le_bytes(bytes) & 0xff_ffff, bytes[3])
     }
 
-    /// A cell's index, if the opaque pass or the glass one would reach it.
-    fn read(&self, lease: &Lease, cell: IVec3) -> Option<u8> {
-        let ((mut block, level), mut flags, mut ends) = (self.pixel(lease.header(), 0), 3, 0);
+    /// Returns a cell's index, if the opaque pass or the glass one would reach it.
+    fn read(&self, slot: &AtlasSlot, cell: IVec3) -> Option<u8> {
+        let (mut block, level) = self.pixel(slot.header(), 0);
+        let mut flags = 3;
+        let mut ends = 0;
         for level in (1..=level).rev() {
             let at = (cell >> (1 + 2 * level)) & 3;
-            let (child, above) = (2 * (at.x + 4 * at.z + 16 * at.y), flags);
-            (ends, (block, flags)) = (self.pixel(block, child + 1).0, self.pixel(block, child));
+            let child = 2 * (at.x + 4 * at.z + 16 * at.y);
+            let above = flags;
+            ends = self.pixel(block, child + 1).0;
+            (block, flags) = self.pixel(block, child);
             assert_eq!(flags & 3 & !above, 0);
             (flags != 0).then_some(())?;
         }
@@ -53,7 +57,7 @@ impl Texture {
     }
 }
 
-fn around(reference: &Plain, is_glass: bool) -> CellBox {
+fn around(reference: &CellMap, is_glass: bool) -> CellBox {
     let cells = reference.iter().filter(|(_, index)| (**index == GLASS) == is_glass);
     cells
         .map(|(&cell, _)| CellBox::sized(cell.into(), IVec3::ONE))
@@ -62,35 +66,38 @@ fn around(reference: &Plain, is_glass: bool) -> CellBox {
 
 #[test]
 fn two_volumes_show_a_model_and_its_last_state_and_leave_nothing_behind() {
-    let (mut atlas, mut texture) = (Atlas::default(), Texture::default());
-    let (mut leases, mut references) = ([atlas.lease(), atlas.lease()], [None, None]);
+    let mut atlas = Atlas::default();
+    let mut texture = Texture::default();
+    let mut slots = [atlas.allocate(), atlas.allocate()];
+    let mut references = [None, None];
     after_each_edit(|model, reference| {
-        leases.swap(0, 1);
+        slots.swap(0, 1);
         references = [Some((model.frames()[0].bounds(), reference.clone())), references[0].take()];
-        let contents = atlas.show(&mut leases[0], &model.frames()[0], &model.palette).unwrap();
+        let contents = atlas.show(&mut slots[0], &model.frames()[0], &model.palette).unwrap();
         assert_eq!(
             [contents.opaque, contents.glass],
             [false, true].map(|it| around(reference, it))
         );
         texture.upload(&mut atlas);
-        for (lease, (bounds, reference)) in leases.iter().zip(references.iter().flatten()) {
+        for (slot, (bounds, reference)) in slots.iter().zip(references.iter().flatten()) {
             let found =
-                bounds.iter().filter_map(|cell| Some((cell.into(), texture.read(lease, cell)?)));
-            assert_eq!(found.collect::<Plain>(), *reference);
+                bounds.iter().filter_map(|cell| Some((cell.into(), texture.read(slot, cell)?)));
+            assert_eq!(found.collect::<CellMap>(), *reference);
         }
     });
-    leases.into_iter().for_each(|lease| atlas.release(lease));
+    slots.into_iter().for_each(|slot| atlas.release(slot));
     assert_eq!(atlas.used(), 0);
 }
 
 #[test]
 fn a_second_volume_costs_one_block_and_a_carve_uploads_a_few_layers() {
-    let (mut atlas, mut texture, mut model) =
-        (Atlas::default(), Texture::default(), blank(IVec3::splat(128)));
+    let mut atlas = Atlas::default();
+    let mut texture = Texture::default();
+    let mut model = blank(IVec3::splat(128));
     model.frames()[0].bounds().each(|cell| _ = model.set(0, cell, 1 + (cell.x & 1) as u8));
-    let mut leases = [atlas.lease(), atlas.lease()];
+    let mut slots = [atlas.allocate(), atlas.allocate()];
     let mut show = |at: usize, model: &Model| {
-        atlas.show(&mut leases[at], &model.frames()[0], &model.palette).unwrap();
+        atlas.show(&mut slots[at], &model.frames()[0], &model.palette).unwrap();
         (atlas.used(), texture.upload(&mut atlas))
     };
     let (blocks, bytes) = show(0, &model);

@@ -25,7 +25,8 @@ fn assert_refused(file: &Writer, cause: &str) {
 
 #[test]
 fn every_cut_is_an_error() {
-    let (file, stored) = (sample(), Model::from_vox(&sample()).unwrap().encode());
+    let file = sample();
+    let stored = Model::from_vox(&sample()).unwrap().encode();
     let errors = (4..file.len()).map(|length| Model::from_vox(&file[..length]));
     for outcome in errors.chain((4..stored.len()).map(|length| Model::decode(&stored[..length]))) {
         assert!(outcome.err().unwrap().to_string().starts_with("it is cut off, in its "));
@@ -75,11 +76,12 @@ fn each_limit_is_named() {
 #[test]
 fn no_mutation_panics_or_takes_much_memory() {
     let mut random = fastrand::Rng::with_seed(20_261_225);
-    let (originals, mut read) = ([sample(), Model::from_vox(&sample()).unwrap().encode()], 0);
+    let originals = [sample(), Model::from_vox(&sample()).unwrap().encode()];
+    let mut read = 0;
     for round in 0..20_000 {
         let mut bytes = originals[round % 2].clone();
         for _ in 0..random.u8(1..4) {
-            // Both have their palette in the middle, where any bytes will do.
+            // Both formats have their palette in the middle, where any bytes are valid.
             let at = (bytes.len() - 420 + random.usize(..560)) % (bytes.len() - 4);
             match random.u8(..4) {
                 0 => bytes[at] = random.u8(..),

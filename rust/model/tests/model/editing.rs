@@ -4,19 +4,19 @@ use glam::{DVec3, IVec3};
 use quarry_model::{Model, Orientation, Turned};
 use quarry_voxel::{CellBox, Ray};
 
-use crate::{Plain, after_each_edit, blank, plain};
+use crate::{CellMap, after_each_edit, blank, to_map};
 
 #[test]
 fn edits_match_a_map_and_leave_earlier_copies_alone() {
-    let mut before: Option<(Model, Plain)> = None;
+    let mut before: Option<(Model, CellMap)> = None;
     after_each_edit(|model, reference| {
         let cells = &model.frames()[0];
-        assert_eq!((&plain(cells), cells.count()), (reference, reference.len() as u64));
+        assert_eq!((&to_map(cells), cells.count()), (reference, reference.len() as u64));
         assert_eq!(cells.used(), reference.values().copied().collect());
         let stored = Model::decode(&model.encode()).unwrap();
-        assert_eq!((&plain(&stored.frames()[0]), &stored.palette), (reference, &model.palette));
+        assert_eq!((&to_map(&stored.frames()[0]), &stored.palette), (reference, &model.palette));
         if let Some((model, reference)) = before.replace((model.clone(), reference.clone())) {
-            assert_eq!(plain(&model.frames()[0]), reference);
+            assert_eq!(to_map(&model.frames()[0]), reference);
         }
     });
 }
@@ -24,11 +24,12 @@ fn edits_match_a_map_and_leave_earlier_copies_alone() {
 #[test]
 fn a_side_of_any_length_holds_its_last_cell_and_nothing_past_it() {
     for side in [1, 8, 32, 33, 64, 65, 128, 129, 512, 513, 1 << 21] {
-        let (mut model, last) = (blank(IVec3::splat(side)), IVec3::splat(side - 1));
+        let mut model = blank(IVec3::splat(side));
+        let last = IVec3::splat(side - 1);
         assert!(
             model.set(0, last, 1) && !model.set(0, last + 1, 1) && !model.set(0, IVec3::NEG_X, 1)
         );
-        assert_eq!(plain(&model.frames()[0]), [(last.into(), 1)].into());
+        assert_eq!(to_map(&model.frames()[0]), [(last.into(), 1)].into());
         assert!(model.carve(CellBox::new(IVec3::MIN, IVec3::MAX), |_| true));
         assert_eq!(model.frames()[0].count(), 0);
     }
@@ -37,14 +38,16 @@ fn a_side_of_any_length_holds_its_last_cell_and_nothing_past_it() {
 
 #[test]
 fn a_ray_hits_what_walking_all_of_it_does() {
-    let (mut random, mut hits) = (fastrand::Rng::with_seed(4), 0);
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut hits = 0;
     after_each_edit(|model, reference| {
         let cells = &model.frames()[0];
         for _ in 0..40 {
             let mut point = || {
                 (DVec3::from([0; 3].map(|_| random.f64())) * 3.0 - 1.0) * cells.size().as_dvec3()
             };
-            let (from, to) = (point(), point());
+            let from = point();
+            let to = point();
             let index = |cell: IVec3| reference.get(&cell.to_array()).map_or(0, |&it| it.into());
             let walked = Ray::towards(from, to, cells.bounds()).unwrap().cast(index);
             let brief = |hit: quarry_voxel::Hit| (hit.cell, hit.normal, hit.type_id);
@@ -62,7 +65,8 @@ fn a_ray_hits_what_walking_all_of_it_does() {
 
 #[test]
 fn turned_cells_fill_a_box_from_the_given_cell() {
-    let (mut model, from) = (blank(IVec3::new(2, 3, 4)), IVec3::new(-7, 5, 100));
+    let mut model = blank(IVec3::new(2, 3, 4));
+    let from = IVec3::new(-7, 5, 100);
     let cells: Vec<_> = model.frames()[0].bounds().iter().zip(1..).collect();
     cells.iter().for_each(|&(cell, index)| _ = model.set(0, cell, index));
     for orientation in (0..24).map(Orientation::of_grid_map) {

@@ -4,25 +4,25 @@ use glam::{DAffine3, DMat3, DVec3, IVec3};
 use quarry_model::{Kind, Model};
 
 use crate::writer::{Writer, dictionary, ints};
-use crate::{Plain, plain};
+use crate::{CellMap, to_map};
 
 fn read(file: &Writer) -> Model {
     Model::from_vox(&file.finish(200)).unwrap()
 }
 
-/// The index of the only cell of each frame that is at the origin, or 0.
+/// Returns the index of the cell at the origin in each frame.
 fn first_cells(model: &Model) -> Vec<u8> {
     model.frames().iter().map(|cells| cells.get(IVec3::ZERO)).collect()
 }
 
-/// Models of one cell, whose indices count from 1.
+/// Returns a file of one-cell models, whose indices count from 1.
 fn dots(count: u8) -> Writer {
     let mut file = Writer::default();
     (1..=count).for_each(|index| _ = file.model([1; 3], &[[0, 0, 0, index]]));
     file
 }
 
-/// Each rotation's byte, and its matrix by the format's words.
+/// Returns each rotation's byte, and its matrix as the format's specification defines it.
 fn rotations() -> Vec<(u8, DMat3)> {
     let columns = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
     let all = columns.into_iter().flat_map(|columns: [usize; 3]| {
@@ -48,14 +48,17 @@ fn lopsided_parts_land_by_the_formula_in_all_48_orientations_in_nested_groups() 
     for (outer, inner) in
         rotations().iter().flat_map(|a| rotations().into_iter().map(move |b| (*a, b)))
     {
-        let (mut file, mut cells) = (Writer::default(), Vec::new());
+        let mut file = Writer::default();
+        let mut cells = Vec::new();
         parts.iter().for_each(|(size, cells)| _ = file.model(*size, cells));
         let mut add = |id, (byte, matrix): (u8, DMat3), [x, y, z]: [i32; 3]| {
-            let (byte, shift) = (byte.to_string(), format!("{x} {y} {z}"));
+            let byte = byte.to_string();
+            let shift = format!("{x} {y} {z}");
             file.transform([id, id + 1, -1], &[], &[&[("_r", &byte), ("_t", &shift)]]);
             DAffine3::from_mat3_translation(matrix, IVec3::new(x, y, z).as_dvec3())
         };
-        let (top, middle) = (add(0, outer, shifts[0]), add(2, inner, shifts[1]));
+        let top = add(0, outer, shifts[0]);
+        let middle = add(2, inner, shifts[1]);
         let transforms = [top * middle * add(4, outer, shifts[2]), top * add(6, inner, shifts[2])];
         file.group(1, &[2, 6]).group(3, &[4]).shape(5, &[(0, 0)]).shape(7, &[(1, 0)]);
         for ((size, part), transform) in parts.into_iter().zip(transforms) {
@@ -68,10 +71,10 @@ fn lopsided_parts_land_by_the_formula_in_all_48_orientations_in_nested_groups() 
         }
         let low = cells.iter().fold(IVec3::MAX, |low, (cell, _)| low.min(*cell));
         let size = cells.iter().fold(IVec3::ZERO, |size, (cell, _)| size.max(cell - low + 1));
-        let expected: Plain =
+        let expected: CellMap =
             cells.iter().rev().map(|(cell, index)| ((cell - low).into(), *index)).collect();
         let model = read(&file);
-        assert_eq!((plain(&model.frames()[0]), model.size()), (expected, size));
+        assert_eq!((to_map(&model.frames()[0]), model.size()), (expected, size));
     }
 }
 
@@ -80,7 +83,7 @@ fn a_model_stands_upright_and_unmirrored() {
     let model =
         read(Writer::default().model([3, 5, 7], &[[2, 0, 0, 1], [0, 4, 0, 2], [0, 0, 6, 3]]));
     assert_eq!(model.size(), IVec3::new(3, 7, 5));
-    assert_eq!(plain(&model.frames()[0]), [([2, 0, 4], 1), ([0, 0, 0], 2), ([0, 6, 4], 3)].into());
+    assert_eq!(to_map(&model.frames()[0]), [([2, 0, 4], 1), ([0, 0, 0], 2), ([0, 6, 4], 3)].into());
 }
 
 #[test]
@@ -115,7 +118,7 @@ fn frames_hold_each_key_until_the_next_and_share_one_box() {
     file.transform([0, 1, -1], &[], &[&keys[0], &keys[1]]).shape(1, &[(1, 3), (0, 1)]);
     let model = read(&file);
     assert_eq!((first_cells(&model), model.size()), (vec![1, 1, 1, 2, 2, 0], IVec3::new(5, 1, 1)));
-    assert_eq!(plain(&model.frames()[5]), [([4, 0, 0], 2)].into());
+    assert_eq!(to_map(&model.frames()[5]), [([4, 0, 0], 2)].into());
     assert_eq!(first_cells(&Model::decode(&model.encode()).unwrap()), first_cells(&model));
 }
 

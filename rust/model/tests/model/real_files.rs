@@ -11,10 +11,12 @@ use serde_json::{Value, json};
 
 fn figures(bytes: &[u8]) -> Value {
     let file = VoxFile::parse(bytes).unwrap();
-    let (model, instances) = (file.compose().unwrap(), file.instances().unwrap().remove(0));
+    let model = file.compose().unwrap();
+    let instances = file.instances().unwrap().remove(0);
     let models: Vec<_> =
         file.models().map(|(size, cells)| (size.to_array(), cells.len())).collect();
-    let (mut cells, mut entries) = (Vec::new(), Vec::new());
+    let mut cells = Vec::new();
+    let mut entries = Vec::new();
     model.frames()[0].each(|cell, index| {
         cells.push(IVec3::new(cell.x, -cell.z, cell.y).as_i64vec3());
         entries.push(model.palette.entries()[usize::from(index)]);

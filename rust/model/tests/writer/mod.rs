@@ -13,7 +13,7 @@ pub fn dictionary(pairs: Pairs) -> Vec<u8> {
     once(ints([pairs.len() as i32])).chain(texts).flatten().collect()
 }
 
-/// The children of `MAIN`.
+/// A `.vox` file being written: the children of its `MAIN` chunk.
 #[derive(Clone, Default)]
 pub struct Writer(Vec<u8>);
 
@@ -24,13 +24,13 @@ impl Writer {
         self
     }
 
-    /// Each cell is its x, y, z and index.
+    /// Adds a model. Each cell is its x, y, z and index.
     pub fn model(&mut self, size: [i32; 3], cells: &[[u8; 4]]) -> &mut Self {
         self.chunk("SIZE", &[ints(size)])
             .chunk("XYZI", &[ints([cells.len() as i32]), cells.concat()])
     }
 
-    /// Those of index 1 and on.
+    /// Adds the palette's colours, from index 1 on.
     pub fn colors(&mut self, colors: &[[u8; 3]]) -> &mut Self {
         let all = colors.iter().chain([[0; 3]].iter().cycle()).take(256);
         self.chunk("RGBA", &[all.flat_map(|&[r, g, b]| [r, g, b, 255]).collect()])
@@ -46,7 +46,8 @@ impl Writer {
         own: Pairs,
         keys: &[Pairs],
     ) -> &mut Self {
-        let (links, keys) = (ints([child, -1, layer, keys.len() as i32]), keys.iter());
+        let links = ints([child, -1, layer, keys.len() as i32]);
+        let keys = keys.iter();
         self.chunk(
             "nTRN",
             &[ints([id]), dictionary(own), links, keys.flat_map(|it| dictionary(it)).collect()],
@@ -57,7 +58,7 @@ impl Writer {
         self.chunk("nGRP", &[ints([id, 0, children.len() as i32]), ints(children.iter().copied())])
     }
 
-    /// Each key is a model, and the frame that it starts at.
+    /// Adds a shape node. Each key is a model, and the frame that it starts at.
     pub fn shape(&mut self, id: i32, keys: &[(i32, i32)]) -> &mut Self {
         let key = |&(model, frame): &(i32, i32)| {
             [ints([model]), dictionary(&[("_f", &frame.to_string())])].concat()
@@ -65,12 +66,14 @@ impl Writer {
         self.chunk("nSHP", &[ints([id, 0, keys.len() as i32]), keys.iter().flat_map(key).collect()])
     }
 
-    /// A whole graph of instances in one group. Each is a model, its rotation's byte and its translation.
+    /// Adds a whole graph of instances in one group. Each is a model, its rotation's byte and its
+    /// translation.
     pub fn scene(&mut self, instances: &[(i32, u8, [i32; 3])]) -> &mut Self {
         let ids: Vec<_> = (1..=instances.len() as i32).map(|at| 2 * at).collect();
         self.transform([0, 1, -1], &[], &[&[]]).group(1, &ids);
         for (id, (model, rotation, [x, y, z])) in ids.into_iter().zip(instances) {
-            let (rotation, shift) = (rotation.to_string(), format!("{x} {y} {z}"));
+            let rotation = rotation.to_string();
+            let shift = format!("{x} {y} {z}");
             let key = [("_r", &*rotation), ("_t", &*shift)];
             self.transform([id, id + 1, -1], &[], &[&key]).shape(id + 1, &[(*model, 0)]);
         }

@@ -1,8 +1,8 @@
 //! Few boxes that hold exactly some cells, for colliders and occluders.
 //!
-//! A page's cells are merged greedily. Above the pages is an octree, in which boxes that meet end to end are
-//! joined for as long as that leaves few. So a plain model is one *group* of large boxes, and an edit to a
-//! rugged one changes only a small group.
+//! A page's cells are merged greedily. Above the pages is an octree, in which boxes that meet end
+//! to end are joined for as long as that leaves few. So a plain model is one *group* of large
+//! boxes, and an edit to a rugged one changes only a small group.
 
 use std::cmp::Reverse;
 use std::sync::{Arc, OnceLock};
@@ -15,11 +15,12 @@ use crate::error::Result;
 use crate::{Cells, Indices, Limit};
 
 const BOXES: Limit = Limit { most: 1 << 20, of: "boxes" };
-/// The most in a group that is larger than a page.
-const FEW: usize = 192;
-const WIDEST: usize = 64;
+/// The most boxes in a group that spans more than one page.
+const MAX_GROUP_BOXES: usize = 192;
+const MAX_WIDEST_BOXES: usize = 64;
 
-/// The boxes of the cells that it was last given. A clone shares them.
+/// A set of boxes that covers some of a model's cells, updated incrementally. Clones share the
+/// boxes.
 #[derive(Clone, Default)]
 pub struct Boxes {
     cells: Cells,
@@ -30,16 +31,17 @@ pub struct Boxes {
 #[derive(Default)]
 struct Octant {
     children: [Option<Arc<Octant>>; 8],
-    /// All of its boxes, unless they are left to its children.
+    /// All of the octant's boxes, or `None` if its children's groups are used instead.
     group: Option<Arc<[CellBox]>>,
-    /// How many its pages have.
+    /// The number of boxes in the octant's pages.
     count: usize,
-    /// Once they have been asked for.
+    /// The boxes with the largest faces, computed on first use.
     widest: OnceLock<Vec<CellBox>>,
 }
 
 impl Boxes {
-    /// Makes them those of the cells that have some indices. After an error it is as it was.
+    /// Updates the boxes to cover the cells that have one of `indices`. An error leaves them
+    /// unchanged.
     pub fn update(&mut self, cells: &Cells, indices: Indices) -> Result<()> {
         let fresh = Self::default();
         let old = if (self.cells.size(), self.indices) == (cells.size(), indices) {
@@ -59,9 +61,10 @@ impl Boxes {
         Ok(())
     }
 
-    /// All boxes, in groups. One that an update has not changed keeps its address.
+    /// Returns all boxes, in groups. A group that an update has not changed keeps its address.
     pub fn groups(&self) -> Vec<Arc<[CellBox]>> {
-        let (mut waiting, mut groups) = (Vec::from_iter(&self.root), Vec::new());
+        let mut waiting = Vec::from_iter(&self.root);
+        let mut groups = Vec::new();
         while let Some(octant) = waiting.pop() {
             match &octant.group {
                 Some(group) => groups.push(group.clone()),
@@ -71,7 +74,7 @@ impl Boxes {
         groups
     }
 
-    /// Up to 64 of those with the largest faces.
+    /// Returns up to 64 of the boxes with the largest faces.
     pub fn widest(&self) -> &[CellBox] {
         self.root.as_ref().map_or(&[], |root| root.widest())
     }
@@ -84,7 +87,7 @@ struct Update<'a> {
 }
 
 impl Update<'_> {
-    /// An octant of some side, with some of its pages made again.
+    /// Rebuilds the changed `pages` of an octant that is `side` cells wide.
     fn octant(
         &mut self,
         old: Option<&Arc<Octant>>,
@@ -97,7 +100,8 @@ impl Update<'_> {
             let boxes = self.cells.page_bits(page, &self.indices).into_boxes(page);
             self.count = self.count + boxes.len() - old.map_or(0, |old| old.count);
             BOXES.check(self.count)?;
-            (new.count, new.group) = (boxes.len(), Some(boxes.into()));
+            new.count = boxes.len();
+            new.group = Some(boxes.into());
         } else {
             let child_of = |page: &IVec3| (page & (side / 2)).cmpne(IVec3::ZERO).bitmask() as usize;
             new.children = old.map(|old| old.children.clone()).unwrap_or_default();
@@ -123,15 +127,15 @@ impl Octant {
                 || self.children.iter().flatten().flat_map(|it| it.widest()).copied().collect();
             let mut boxes = self.group.as_deref().map_or_else(below, Vec::from);
             boxes.sort_by_cached_key(|it| Reverse(it.volume() / it.size().min_element() as u64));
-            boxes[..boxes.len().min(WIDEST)].to_vec()
+            boxes[..boxes.len().min(MAX_WIDEST_BOXES)].to_vec()
         })
     }
 
-    /// Its children's groups as one, if that is small.
+    /// Merges the children's groups into one, if they have few enough boxes.
     fn joined(&self) -> Option<Arc<[CellBox]>> {
         let groups = self.children.iter().flatten().map(|child| child.group.as_deref());
         let groups: Vec<_> = groups.collect::<Option<_>>()?;
-        if groups.iter().map(|group| group.len()).sum::<usize>() > FEW {
+        if groups.iter().map(|group| group.len()).sum::<usize>() > MAX_GROUP_BOXES {
             return None;
         }
         let mut boxes = groups.concat();

@@ -1,4 +1,5 @@
-//! Clusters of glowing cells. Two cells are in one if they touch, even at a corner.
+//! Clusters of emissive cells, for generating lights. Two cells are in one cluster if they touch,
+//! even at a corner.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,21 +12,21 @@ use crate::{Cells, Indices, Kind, Limit, Palette};
 
 const RUNS: Limit = Limit { most: 1 << 21, of: "rows of glowing cells" };
 
-/// One cluster.
+/// A cluster of touching emissive cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lamp {
-    /// The mean of its cells' centres.
+pub struct Emitter {
+    /// The mean of the cells' centres.
     pub center: DVec3,
-    /// The mean of their linear colours, weighted by strength.
+    /// The mean of the cells' linear colours, weighted by strength.
     pub color: Vec3,
-    /// Their mean strength.
+    /// The mean strength of the cells.
     pub strength: f32,
-    /// How many they are.
+    /// The number of cells.
     pub cells: u64,
 }
 
-impl Lamp {
-    /// Its strength times its width in cells.
+impl Emitter {
+    /// Returns the cluster's strength times its width in cells.
     pub fn power(&self) -> f32 {
         self.strength * (self.cells as f32).cbrt()
     }
@@ -34,30 +35,31 @@ impl Lamp {
 /// Cells of one index along x.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Run {
-    /// Its y and z.
+    /// The run's y and z.
     row: (i32, i32),
     start: i32,
     end: i32,
     index: u8,
 }
 
-/// The lamps of the cells that it was last given.
+/// The emissive clusters of a model, updated incrementally.
 #[derive(Clone, Default)]
-pub struct Lamps {
+pub struct Emitters {
     cells: Cells,
     palette: Option<Palette>,
-    /// By the first cell of each page that has any.
+    /// The runs of emissive cells, by the first cell of each page that has any.
     runs: Arc<BTreeMap<[i32; 3], Arc<[Run]>>>,
-    lamps: Arc<[Lamp]>,
+    emitters: Arc<[Emitter]>,
 }
 
-impl Lamps {
-    /// All of them, from the most powerful.
-    pub fn all(&self) -> &[Lamp] {
-        &self.lamps
+impl Emitters {
+    /// Returns every cluster, the most powerful first.
+    pub fn all(&self) -> &[Emitter] {
+        &self.emitters
     }
 
-    /// Makes them those of other cells. Clusters are found again only if a glowing cell has changed.
+    /// Updates the clusters to match `cells`. They are recomputed only if an emissive cell has
+    /// changed.
     pub fn update(&mut self, cells: &Cells, palette: &Palette) -> Result<()> {
         if self.cells.size() != cells.size() || self.palette.as_ref() != Some(palette) {
             *self = Self { palette: Some(palette.clone()), ..Self::default() };
@@ -71,7 +73,8 @@ impl Lamps {
         let mut all = self.runs.clone();
         let mut count: usize = all.values().map(|runs| runs.len()).sum();
         for page in pages {
-            let (new, key) = (runs_of(cells, page, &glowing), page.to_array());
+            let new = runs_of(cells, page, &glowing);
+            let key = page.to_array();
             let old = all.get(&key).map_or(&[][..], |runs| runs);
             if new != old {
                 count = count + new.len() - old.len();
@@ -80,10 +83,11 @@ impl Lamps {
             }
         }
         if !Arc::ptr_eq(&all, &self.runs) {
-            self.lamps =
+            self.emitters =
                 gather(all.values().flat_map(|runs| runs.iter().copied()).collect(), palette);
         }
-        (self.cells, self.runs) = (cells.clone(), all);
+        self.cells = cells.clone();
+        self.runs = all;
         Ok(())
     }
 }
@@ -91,7 +95,8 @@ impl Lamps {
 fn runs_of(cells: &Cells, page: IVec3, glowing: &Indices) -> Vec<Run> {
     let mut found = Vec::<Run>::new();
     for cell in cells.page_bits(page, glowing).runs(page).flat_map(CellBox::iter) {
-        let (row, index) = ((cell.y, cell.z), cells.get(cell));
+        let row = (cell.y, cell.z);
+        let index = cells.get(cell);
         match found.last_mut() {
             Some(last) if (last.row, last.end, last.index) == (row, cell.x, index) => last.end += 1,
             _ => found.push(Run { row, start: cell.x, end: cell.x + 1, index }),
@@ -100,7 +105,7 @@ fn runs_of(cells: &Cells, page: IVec3, glowing: &Indices) -> Vec<Run> {
     found
 }
 
-/// For each of some sorted runs, the first that is in its cluster.
+/// Returns, for each of the sorted runs, the index of the first run in its cluster.
 fn clusters(runs: &[Run]) -> Vec<usize> {
     fn first(links: &mut [usize], mut at: usize) -> usize {
         while links[at] != at {
@@ -119,7 +124,8 @@ fn clusters(runs: &[Run]) -> Vec<usize> {
             let touching =
                 runs[next..].iter().take_while(|it| it.row == row && it.start <= run.end);
             for other in next..next + touching.count() {
-                let (a, b) = (first(&mut links, at), first(&mut links, other));
+                let a = first(&mut links, at);
+                let b = first(&mut links, other);
                 links[a.max(b)] = a.min(b);
             }
         }
@@ -127,26 +133,28 @@ fn clusters(runs: &[Run]) -> Vec<usize> {
     (0..runs.len()).map(|at| first(&mut links, at)).collect()
 }
 
-fn gather(mut runs: Vec<Run>, palette: &Palette) -> Arc<[Lamp]> {
+fn gather(mut runs: Vec<Run>, palette: &Palette) -> Arc<[Emitter]> {
     runs.sort();
     let colors = palette.entries().map(|entry| entry.linear().as_dvec3());
     // The sums of the cells' centres, light and strength, and their number.
     let mut sums = BTreeMap::<usize, (DVec3, DVec3, f64, f64)>::new();
     for (run, cluster) in runs.iter().zip(clusters(&runs)) {
-        let (sum, count) = (sums.entry(cluster).or_default(), f64::from(run.end - run.start));
+        let sum = sums.entry(cluster).or_default();
+        let count = f64::from(run.end - run.start);
         let strength = f64::from(palette.entries()[usize::from(run.index)].strength) * count;
         let twice = IVec3::new(run.start + run.end, 2 * run.row.0 + 1, 2 * run.row.1 + 1);
         sum.0 += twice.as_dvec3() / 2.0 * count;
         sum.1 += colors[usize::from(run.index)] * strength;
-        (sum.2, sum.3) = (sum.2 + strength, sum.3 + count);
+        sum.2 += strength;
+        sum.3 += count;
     }
-    let lamps = sums.into_values().map(|(centers, light, strength, count)| Lamp {
+    let emitters = sums.into_values().map(|(centers, light, strength, count)| Emitter {
         center: centers / count,
         color: (light / strength).as_vec3(),
         strength: (strength / count) as f32,
         cells: count as u64,
     });
-    let mut lamps: Vec<_> = lamps.collect();
-    lamps.sort_by_cached_key(|lamp| std::cmp::Reverse(lamp.power().to_bits()));
-    lamps.into()
+    let mut emitters: Vec<_> = emitters.collect();
+    emitters.sort_by_cached_key(|emitter| std::cmp::Reverse(emitter.power().to_bits()));
+    emitters.into()
 }

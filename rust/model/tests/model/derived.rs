@@ -1,13 +1,13 @@
-//! Boxes, lamps and quads, against one cell at a time.
+//! Boxes, emissive clusters and quads, against references that take one cell at a time.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
-use quarry_model::{Boxes, Indices, Lamp, Lamps, Model, quads};
+use quarry_model::{Boxes, Emitter, Emitters, Indices, Model, quads};
 use quarry_voxel::CellBox;
 
-use crate::{GLASS, GLOWING, Plain, after_each_edit, blank};
+use crate::{CellMap, GLASS, GLOWING, after_each_edit, blank};
 
 fn listed(boxes: &Boxes) -> Vec<CellBox> {
     boxes.groups().concat()
@@ -39,7 +39,8 @@ fn boxes_hold_each_wanted_cell_once_and_equal_a_full_rebuild() {
 
 #[test]
 fn a_solid_model_is_one_box_and_six_quads() {
-    let (model, mut boxes) = (solid(IVec3::new(100, 70, 33)), Boxes::default());
+    let model = solid(IVec3::new(100, 70, 33));
+    let mut boxes = Boxes::default();
     boxes.update(&model.frames()[0], Indices::SOLID).unwrap();
     assert_eq!(boxes.widest(), [model.frames()[0].bounds()]);
     assert_eq!(quads(&model.frames()[0], &model.palette).unwrap().len(), 6);
@@ -47,7 +48,8 @@ fn a_solid_model_is_one_box_and_six_quads() {
 
 #[test]
 fn an_edit_to_a_rugged_model_replaces_one_group() {
-    let (mut model, mut boxes) = (solid(IVec3::new(128, 2, 128)), Boxes::default());
+    let mut model = solid(IVec3::new(128, 2, 128));
+    let mut boxes = Boxes::default();
     let holes =
         model.frames()[0].bounds().iter().filter(|cell| cell.y == 1 && (cell.x + cell.z) % 3 == 0);
     holes.for_each(|cell| _ = model.set(0, cell, 0));
@@ -60,12 +62,13 @@ fn an_edit_to_a_rugged_model_replaces_one_group() {
     assert!(boxes.widest()[..15].iter().all(|it| it.volume() == 32 * 32));
 }
 
-fn flooded(model: &Model, reference: &Plain) -> Vec<Lamp> {
+fn flooded(model: &Model, reference: &CellMap) -> Vec<Emitter> {
     let glowing = reference.iter().filter(|(_, index)| GLOWING.contains(index));
-    let (mut left, mut lamps): (BTreeSet<_>, _) =
-        (glowing.map(|(&cell, _)| cell).collect(), vec![]);
+    let mut left: BTreeSet<_> = glowing.map(|(&cell, _)| cell).collect();
+    let mut emitters = Vec::new();
     while let Some(first) = left.pop_first() {
-        let (mut cells, mut next) = (vec![IVec3::from(first)], 0);
+        let mut cells = vec![IVec3::from(first)];
+        let mut next = 0;
         while let Some(&cell) = cells.get(next) {
             cells.extend(
                 CellBox::new(cell - 1, cell + 2).iter().filter(|it| left.remove(&it.to_array())),
@@ -75,33 +78,35 @@ fn flooded(model: &Model, reference: &Plain) -> Vec<Lamp> {
         let entries =
             || cells.iter().map(|it| model.palette.entries()[reference[&it.to_array()] as usize]);
         let strength: f32 = entries().map(|it| it.strength).sum();
-        lamps.push(Lamp {
+        emitters.push(Emitter {
             center: cells.iter().map(|it| it.as_dvec3() + 0.5).sum::<DVec3>() / next as f64,
             color: entries().map(|it| it.linear() * it.strength / strength).sum(),
             strength: strength / next as f32,
             cells: next as u64,
         });
     }
-    lamps
+    emitters
 }
 
 #[test]
-fn lamps_are_what_a_flood_fill_finds() {
-    let (mut lamps, mut count) = (Lamps::default(), 0);
+fn emitters_are_what_a_flood_fill_finds() {
+    let mut emitters = Emitters::default();
+    let mut count = 0;
     after_each_edit(|model, reference| {
-        lamps.update(&model.frames()[0], &model.palette).unwrap();
+        emitters.update(&model.frames()[0], &model.palette).unwrap();
         let expected = flooded(model, reference);
         assert!(
-            lamps.all().len() == expected.len() && lamps.all().is_sorted_by_key(|it| -it.power())
+            emitters.all().len() == expected.len()
+                && emitters.all().is_sorted_by_key(|it| -it.power())
         );
-        for lamp in &expected {
-            let is_same = |it: &Lamp| {
-                it.cells == lamp.cells
-                    && it.center.distance(lamp.center) < 1e-9
-                    && it.color.extend(it.strength).distance(lamp.color.extend(lamp.strength))
+        for emitter in &expected {
+            let is_same = |it: &Emitter| {
+                it.cells == emitter.cells
+                    && it.center.distance(emitter.center) < 1e-9
+                    && it.color.extend(it.strength).distance(emitter.color.extend(emitter.strength))
                         < 1e-3
             };
-            assert!(lamps.all().iter().any(is_same), "{lamp:?}");
+            assert!(emitters.all().iter().any(is_same), "{emitter:?}");
         }
         count += expected.len();
     });

@@ -4,10 +4,11 @@ use glam::IVec3;
 use quarry_voxel::CellBox;
 
 use crate::bytes::Bytes;
-use crate::cells::Allowance;
+use crate::cells::MemoryBudget;
 use crate::cells::node::{BRICK, Brick, cell_in_brick};
 use crate::error::Result;
 use crate::model::FRAMES;
+use crate::palette::is_filled;
 use crate::{Cells, Entry, Kind, Model, ModelError};
 
 const MAGIC: &[u8; 4] = b"QMOD";
@@ -18,7 +19,8 @@ fn put(out: &mut Vec<u8>, numbers: impl IntoIterator<Item = i32>) {
 }
 
 impl Model {
-    /// The same bytes for the same cells and palette, but for which frames are known to repeat.
+    /// Encodes the model. Equal cells and palettes give equal bytes, except that frames which share
+    /// their cells are stored once.
     pub fn encode(&self) -> Vec<u8> {
         let mut out = MAGIC.to_vec();
         put(&mut out, [VERSION].into_iter().chain(self.size().to_array()));
@@ -42,7 +44,7 @@ impl Model {
         out
     }
 
-    /// What [`Self::encode`] wrote.
+    /// Decodes and validates what [`Self::encode`] wrote.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let rest = bytes.strip_prefix(MAGIC).ok_or(ModelError::NotA("stored model"))?;
         let mut bytes = Bytes { rest, name: b"header" };
@@ -56,13 +58,15 @@ impl Model {
             *entry = read_entry(&mut bytes)?;
         }
         bytes.name = b"cells";
-        let (empty, mut allowance) = (model.frames.remove(0), Allowance::default());
+        let empty = model.frames.remove(0);
+        let mut budget = MemoryBudget::default();
         for _ in 0..bytes.count()? {
-            let (repeats, mut cells) = (bytes.count()?.max(1), empty.clone());
+            let repeats = bytes.count()?.max(1);
+            let mut cells = empty.clone();
             FRAMES.check(model.frames.len().saturating_add(repeats))?;
             for _ in 0..bytes.count()? {
                 let (corner, brick) = read_brick(&mut bytes, empty.bounds())?;
-                allowance.add(&mut cells, corner, &brick, model.frames.last().unwrap_or(&empty))?;
+                budget.add(&mut cells, corner, &brick, model.frames.last().unwrap_or(&empty))?;
             }
             model.frames.extend(std::iter::repeat_n(cells, repeats));
         }
@@ -75,7 +79,9 @@ impl Model {
 }
 
 fn read_entry(bytes: &mut Bytes) -> Result<Entry> {
-    let (&[r, g, b, kind], strength, roughness) = (bytes.array()?, bytes.float()?, bytes.float()?);
+    let &[r, g, b, kind] = bytes.array()?;
+    let strength = bytes.float()?;
+    let roughness = bytes.float()?;
     let entry = |&kind| Entry { color: [r, g, b], kind, strength, roughness };
     let entry = Kind::ALL.get(usize::from(kind)).map(entry).filter(Entry::is_valid);
     entry.ok_or_else(|| ModelError::corrupt("an entry of its palette is out of range"))
@@ -83,14 +89,16 @@ fn read_entry(bytes: &mut Bytes) -> Result<Entry> {
 
 fn read_brick(bytes: &mut Bytes, bounds: CellBox) -> Result<(IVec3, Brick)> {
     let corner = IVec3::new(bytes.int()?, bytes.int()?, bytes.int()?);
-    let (corner, mut brick) = (corner.saturating_mul(IVec3::splat(BRICK)), [0; 512]);
+    let corner = corner.saturating_mul(IVec3::splat(BRICK));
+    let mut brick = [0; 512];
     let mut rest = &mut brick[..];
     while !rest.is_empty() {
         let &[more, index] = bytes.array()?;
         let run = rest.split_off_mut(..=usize::from(more));
         run.ok_or_else(|| ModelError::corrupt("a brick has too many cells"))?.fill(index);
     }
-    let fits = |place| brick[place] == 0 || bounds.contains(corner + cell_in_brick(place));
+    let fits =
+        |offset| !is_filled(brick[offset]) || bounds.contains(corner + cell_in_brick(offset));
     if bounds.contains(corner) && (bounds.contains(corner + (BRICK - 1)) || (0..512).all(fits)) {
         return Ok((corner, brick));
     }
