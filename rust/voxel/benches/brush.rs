@@ -63,6 +63,8 @@ struct Workload {
     cases: Vec<Case>,
     /// The boxes whose chunks are loaded before the clock starts.
     regions: Vec<CellBox>,
+    /// Whether the chunks share their planes, as with a job's snapshot, so that an edit must copy them.
+    is_shared: bool,
 }
 
 impl Workload {
@@ -76,6 +78,7 @@ impl Workload {
             name: format!("{name}, radius {radius}"),
             cases: sites.iter().map(case).collect(),
             regions: sites.iter().map(region).collect(),
+            is_shared: true,
         }
     }
 
@@ -83,11 +86,21 @@ impl Workload {
         let regions: Vec<_> =
             sites.iter().map(|&it| CellBox::sized(it - 4, IVec3::splat(4))).collect();
         let cases = regions.iter().flat_map(|it| it.iter()).map(|at| Case::new(edit(at))).collect();
-        Self { name: name.into(), cases, regions }
+        Self { name: name.into(), cases, regions, is_shared: true }
     }
 
     fn bulk(name: &str, cells: CellBox, edit: Edit) -> Self {
-        Self { name: name.into(), cases: vec![Case::new(edit)], regions: vec![cells] }
+        Self {
+            name: name.into(),
+            cases: vec![Case::new(edit)],
+            regions: vec![cells],
+            is_shared: true,
+        }
+    }
+
+    /// Returns the workload on chunks that own their planes.
+    fn unshared(self) -> Self {
+        Self { name: format!("{}, unshared", self.name), is_shared: false, ..self }
     }
 
     /// Checks that both sides agree, and then lets them take turns.
@@ -96,6 +109,9 @@ impl Workload {
             let mut chunks = Chunks::new(|at| terrain.chunk(at));
             for at in self.regions.iter().flat_map(|it| it.chunks().iter()) {
                 chunks.read(at);
+            }
+            if !self.is_shared {
+                chunks.loaded.values_mut().for_each(Chunk::compact);
             }
             chunks
         };
@@ -182,6 +198,8 @@ fn workloads(terrain: &Terrain, blocks: &BlockTable) -> Vec<Workload> {
     vec![
         Workload::spheres("carve", &sites, 4, Stroke::Fill(AIR)),
         Workload::spheres("carve", few, 60, Stroke::Fill(AIR)),
+        Workload::spheres("carve", &sites, 4, Stroke::Fill(AIR)).unshared(),
+        Workload::spheres("carve", few, 60, Stroke::Fill(AIR)).unshared(),
         Workload::spheres("fill", &sites, 4, Stroke::Fill(id("stone"))),
         Workload::spheres("fill", &few[..1], 60, Stroke::Fill(id("stone"))),
         Workload::spheres("paint", few, 20, Stroke::Paint(id("sand"))),
@@ -206,14 +224,14 @@ fn main() {
     let terrain = Terrain { generator, chunks: RefCell::default() };
 
     println!("{}, thread CPU time of one edit, median of {ROUNDS} rounds", simd::name(level));
-    println!("{:24}{:8}{:>12}{:>14}{:>8}", "", "", "us", "per cell, us", "ratio");
+    println!("{:28}{:8}{:>12}{:>14}{:>8}", "", "", "us", "per cell, us", "ratio");
     let mut timings = Vec::new();
     for workload in workloads(&terrain, &blocks) {
         for style in [Style::Blocky, Style::Smooth] {
             let timing = workload.measure(&terrain, EditContext { blocks: &blocks, style, world });
             let Timing { name, usec, reference_usec, .. } = &timing;
             let style = format!("{style:?}");
-            println!("{name:24}{style:8}{usec:>12.2}{reference_usec:>14.2}{:>8.1}", timing.ratio());
+            println!("{name:28}{style:8}{usec:>12.2}{reference_usec:>14.2}{:>8.1}", timing.ratio());
             timings.push(timing);
         }
     }

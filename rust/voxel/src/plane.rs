@@ -88,7 +88,7 @@ impl Plane {
         }
     }
 
-    /// A row that is written as it was leaves the plane shared.
+    /// Replaces one row. Writing a row as it was leaves the plane shared.
     #[inline(always)]
     pub fn set_row(&mut self, at: usize, bytes: Row) {
         if *self.row(at) != bytes {

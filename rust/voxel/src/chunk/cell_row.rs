@@ -41,9 +41,11 @@ impl Chunk {
     /// Returns a copy of one row.
     #[inline(always)]
     pub(crate) fn cell_row(&self, row: usize) -> CellRow {
-        let mut cells = CellRow::EMPTY;
-        self.copy_cell_row(row, &mut cells);
-        cells
+        CellRow {
+            densities: *self.density.row(row),
+            type_low: *self.type_low.row(row),
+            type_high: *self.type_high.row(row),
+        }
     }
 
     /// Copies one row straight to its place.

@@ -65,7 +65,7 @@ impl Chunk {
         join(self.type_low.row(row), self.type_high.row(row))
     }
 
-    /// Some densities of one row.
+    /// Returns the densities of a range of one row.
     #[inline(always)]
     pub fn densities_in(&self, row: usize, xs: Range<usize>) -> &[u8] {
         &self.density.row(row)[xs]

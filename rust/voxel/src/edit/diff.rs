@@ -103,9 +103,10 @@ fn compare_rows<S: Simd>(
     let [mut cells, mut ground, mut cubes] = [BitBounds::default(); 3];
     let mut solid_rows = Vec::new();
     let mut changed_rows = 0;
+    let mut old_row = CellRow::EMPTY;
     for (index, (row, new_row)) in rows.iter().enumerate() {
-        let old_row = &target.chunk.cell_row(*row);
-        let old = CellLanes::load(simd, old_row);
+        target.chunk.copy_cell_row(*row, &mut old_row);
+        let old = CellLanes::load(simd, &old_row);
         let new = CellLanes::load(simd, new_row);
         let retyped = !bits(old.types.matches(new.types));
         let changed = retyped | !bits(old.densities.simd_eq(new.densities));
@@ -124,7 +125,7 @@ fn compare_rows<S: Simd>(
         }
 
         let counter = TypeCounter { simd, context, retyped };
-        let old_cubes = counter.count(old_row, was_solid, &mut tallies.removed);
+        let old_cubes = counter.count(&old_row, was_solid, &mut tallies.removed);
         let new_cubes = counter.count(new_row, is_solid, &mut tallies.added);
         if context.style == Style::Blocky {
             cubes.add(*row, retyped);
@@ -181,6 +182,9 @@ impl<S: Simd> TypeCounter<'_, S> {
     /// Tallies some solid cells of a row. In the smooth style, returns which of them are cubes.
     #[inline(always)]
     fn count(self, row: &CellRow, mut cells: u32, tally: &mut Tally) -> CubeBits {
+        if self.context.style == Style::Blocky {
+            cells &= self.retyped;
+        }
         let types = CellLanes::load(self.simd, row).types;
         let mut cubes = CubeBits::default();
         let mut add = |type_id, group: u32| {
