@@ -57,14 +57,23 @@ impl<'a> BrushStroke<'a> {
         let brush = &self.brush;
         let stroke = brush.stroke();
         let needs_matter = matches!(stroke, Stroke::Fill(AIR) | Stroke::Paint(_));
-        // Copying the rows first lets their cache misses overlap.
+        let [_, ys, zs] = target.ranges();
+        let mut covered_rows = Vec::with_capacity(ys.len() * zs.len());
         for row in target.rows() {
-            if !(coverage.misses(row) || needs_matter && target.chunk.is_row_empty(row)) {
-                patch.open_row(target.chunk, row);
+            if coverage.misses(row) || needs_matter && target.chunk.is_row_empty(row) {
+                continue;
+            }
+            let covered = coverage.row(simd, row);
+            if covered.simd_ne(0).any_true() {
+                covered_rows.push((row, covered.to_array()));
             }
         }
-        for &mut (row, ref mut cells) in &mut patch.rows {
-            let covered = coverage.row(simd, row);
+        // Copying the rows in a loop of their own lets their cache misses overlap.
+        for &(row, _) in &covered_rows {
+            patch.open_row(target.chunk, row);
+        }
+        for (&(row, ref covered), (_, cells)) in covered_rows.iter().zip(&mut patch.rows) {
+            let covered = u8x32::load_array_ref(simd, covered);
             let inside = covered.simd_ge(SOLID);
             let old = CellLanes::load(simd, cells);
             let new = match (stroke, field) {
