@@ -57,7 +57,7 @@ pub struct Palette<'a> {
 
 impl<'a> Palette<'a> {
     /// Returns the palette of a class that no cell has.
-    pub fn empty(table: &'a BlockTable, class: TypeClass) -> Self {
+    fn empty(table: &'a BlockTable, class: TypeClass) -> Self {
         Self { table, class, types: [AIR; CAPACITY], count: 0, has_overflowed: false }
     }
 

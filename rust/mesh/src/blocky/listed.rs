@@ -44,10 +44,14 @@ impl FaceLists {
             }
             for y in 0..PADDED {
                 for z in 0..PADDED {
-                    let members = PaddedRow::load(simd, &types.0[y][z]).member_bits(&palette);
+                    let has_blocks = along_y.solid[y][z] != 0;
+                    let row = PaddedRow::load(simd, &types.0[y][z]);
+                    let members = if has_blocks { row.member_bits(&palette) } else { 0 };
                     self.cells[kind as usize][y][z] = members;
-                    along_y.solid[y][z] &= !members;
-                    along_z.solid[z][y] &= !members;
+                    if members != 0 {
+                        along_y.solid[y][z] &= !members;
+                        along_z.solid[z][y] &= !members;
+                    }
                 }
             }
         }

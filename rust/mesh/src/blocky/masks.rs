@@ -42,6 +42,7 @@ impl Masks {
         cells: &PaddedTypes,
         table: &'a BlockTable,
     ) -> Palette<'a> {
+        let has_see_through_types = !table.see_through().is_empty();
         let mut firsts = FirstCells::new();
         let [along_x, along_y, along_z] = &mut self.axes;
         for y in 0..PADDED {
@@ -62,7 +63,10 @@ impl Masks {
                 let same_x = own.simd_eq(row.start).to_bitmask();
                 let same_y = own.simd_eq(load(simd, row_below, 1)).to_bitmask();
                 let same_z = row.equal_bits(previous);
-                firsts.push((y * PADDED + z) * PADDED, solid & !((same_x | same_y) << 1 | same_z));
+                if has_see_through_types {
+                    let repeats = (same_x | same_y) << 1 | same_z;
+                    firsts.push((y * PADDED + z) * PADDED, solid & !repeats);
+                }
 
                 let own_y = y.wrapping_sub(1);
                 let own_z = z.wrapping_sub(1);
@@ -74,9 +78,6 @@ impl Masks {
                     along_x.same_u[own_z][own_y] = (same_z >> 1) as u32;
                 }
             }
-        }
-        if table.see_through().is_empty() {
-            return Palette::empty(table, TypeClass::SeeThrough);
         }
         firsts.palette(table, TypeClass::SeeThrough, cells.as_flattened())
     }
