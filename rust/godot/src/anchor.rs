@@ -1,12 +1,16 @@
 //! `VoxelAnchor`: one more place to stream around.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use crate::api_error::{self, attempt};
 
 /// The group of every anchor that is in a tree.
-pub const GROUP: &str = "_quarry_anchors";
+const GROUP: &str = "_quarry_anchors";
+/// How many anchors are in a tree. Most games have none, and their worlds then never search for any.
+static IN_TREE: AtomicUsize = AtomicUsize::new(0);
 /// The view distance that stands for the world's.
 const INHERITED: f64 = -1.0;
 
@@ -28,8 +32,13 @@ pub struct VoxelAnchor {
 #[godot_api]
 impl INode3D for VoxelAnchor {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if what == Node3DNotification::ENTER_TREE {
-            self.base_mut().add_to_group(GROUP);
+        match what {
+            Node3DNotification::ENTER_TREE => {
+                self.base_mut().add_to_group(GROUP);
+                IN_TREE.fetch_add(1, Relaxed);
+            }
+            Node3DNotification::EXIT_TREE => _ = IN_TREE.fetch_sub(1, Relaxed),
+            _ => {}
         }
     }
 }
@@ -47,7 +56,18 @@ impl VoxelAnchor {
         });
     }
 
-    /// Its own view distance, unless it takes the world's.
+    /// Returns the anchors that share a node's `World3D`.
+    pub fn all_around(node: &Node3D) -> Vec<Gd<Self>> {
+        if IN_TREE.load(Relaxed) == 0 {
+            return Vec::new();
+        }
+        let home = node.get_world_3d();
+        let members = node.get_tree().get_nodes_in_group(GROUP);
+        let anchors = members.iter_shared().filter_map(|it| it.try_cast::<Self>().ok());
+        anchors.filter(|it| it.is_inside_tree() && it.get_world_3d() == home).collect()
+    }
+
+    /// Returns the anchor's own view distance, unless it takes the world's.
     pub fn own_view_distance(&self) -> Option<f64> {
         Some(self.view_distance).filter(|&metres| metres != INHERITED)
     }

@@ -158,7 +158,14 @@ pub fn known_types(
     catalog: &Catalog,
 ) -> ApiResult<Vec<TypeId>> {
     one_each("types", types.len(), count)?;
-    types.as_slice().iter().map(|&id| known_type("an entry of types", id.into(), catalog)).collect()
+    // As a `u32` a negative id is large too. One test of the largest lets both passes vectorise.
+    let ids = types.as_slice();
+    let largest = ids.iter().map(|&id| id as u32).fold(0, u32::max);
+    if catalog.check(largest.into()).is_none() {
+        ids.iter()
+            .try_for_each(|&id| known_type("an entry of types", id.into(), catalog).map(drop))?;
+    }
+    Ok(ids.iter().map(|&id| id as TypeId).collect())
 }
 
 /// Fails unless an array has one entry for each cell.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use godot::global::Error;
 use godot::prelude::*;
+use quarry_voxel::Change;
 use quarry_voxel::TypeId;
-use quarry_world::Change;
 
 use crate::convert::ToEngine;
 

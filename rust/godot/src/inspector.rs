@@ -26,6 +26,10 @@ pub fn is_wanted() -> bool {
     settings.has_setting(name) && settings.get_setting_with_override(name).booleanize()
 }
 
+fn inspect<T: Default>(world: &Gd<VoxelWorld>, read: impl FnOnce(&mut VoxelWorld) -> T) -> T {
+    VoxelWorld::with(world.instance_id(), read).unwrap_or_default()
+}
+
 /// Internal to Quarry's tests and measurements. It may change in any release.
 #[derive(GodotClass)]
 #[class(no_init, base = Object)]
@@ -48,26 +52,26 @@ impl QuarryInspector {
     /// The worker threads of all worlds.
     #[func]
     fn count_threads() -> i64 {
-        quarry_world::live_workers() as i64
+        quarry_jobs::Pool::shared().workers() as i64
     }
 
     /// The first cell of each chunk that has cubes, with the RID of their mesh.
     #[func]
     fn get_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
-        world.bind().renderer().meshes(Layer::Cubes)
+        inspect(&world, |it| it.renderer().meshes(Layer::Cubes))
     }
 
     /// The same for smooth ground.
     #[func]
     fn get_ground_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
-        world.bind().renderer().meshes(Layer::Ground)
+        inspect(&world, |it| it.renderer().meshes(Layer::Ground))
     }
 
     /// The corner of each distant tile that is drawn, with its level for y, with the RID of its mesh.
     #[func]
     fn get_far_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
         let mut meshes = VarDictionary::new();
-        for (key, mesh) in world.bind().renderer().tiles() {
+        for (key, mesh) in inspect(&world, |it| it.renderer().tiles()) {
             meshes.set(Vector3i::new(key.corner().x, key.level.into(), key.corner().z), mesh);
         }
         meshes
@@ -76,25 +80,25 @@ impl QuarryInspector {
     /// A hash of where the world's meshes are, and of their bytes as the engine holds them.
     #[func]
     fn hash_meshes(world: Gd<VoxelWorld>) -> i64 {
-        world.bind().renderer().hash() as i64
+        inspect(&world, |it| it.renderer().hash()) as i64
     }
 
     /// The bodies that the world has in the physics server.
     #[func]
     fn count_bodies(world: Gd<VoxelWorld>) -> i64 {
-        world.bind().colliders().bodies() as i64
+        inspect(&world, |it| it.colliders().bodies()) as i64
     }
 
     /// Whether the world's meshes are in a scenario, and visible.
     #[func]
     fn is_drawn(world: Gd<VoxelWorld>) -> bool {
-        world.bind().renderer().is_drawn()
+        inspect(&world, |it| it.renderer().is_drawn())
     }
 
     /// How many times each stage of the world's recipe has run.
     #[func]
     fn get_stage_runs(world: Gd<VoxelWorld>) -> PackedInt64Array {
-        world.bind().stage_runs().into_iter().map(|runs| runs as i64).collect()
+        inspect(&world, |it| it.stage_runs()).into_iter().map(|runs| runs as i64).collect()
     }
 
     /// The RID of a flock's MultiMesh, once it has been in a tree.
@@ -161,6 +165,6 @@ impl QuarryInspector {
     /// What the editor shows beside the node.
     #[func]
     fn get_warnings(world: Gd<VoxelWorld>) -> PackedStringArray {
-        world.bind().warnings()
+        inspect(&world, |it| it.warnings())
     }
 }

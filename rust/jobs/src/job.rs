@@ -44,6 +44,14 @@ pub enum Outcome {
     Panicked(String),
 }
 
+impl Outcome {
+    /// Returns a message if the job panicked. `activity` says what it was doing, as in "loading cells".
+    pub fn failure(&self, activity: &str) -> Option<String> {
+        let Self::Panicked(message) = self else { return None };
+        Some(format!("{activity} panicked: {message}"))
+    }
+}
+
 /// A job that has ended.
 pub struct Finished<J> {
     /// The job, with whatever results it has made.

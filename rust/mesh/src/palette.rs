@@ -69,7 +69,7 @@ impl<'a> Palette<'a> {
         cells: &[TypeId],
         side: usize,
     ) -> Self {
-        if table.non_ground().is_empty() {
+        if !table.has_non_ground() {
             return Self::empty(table, TypeClass::NonGround);
         }
         let mut firsts = FirstCells::new();

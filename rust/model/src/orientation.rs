@@ -69,7 +69,7 @@ impl Orientation {
 }
 
 /// A view of a model's cells, reoriented and moved so that their box starts at a given cell.
-pub struct Turned<'a> {
+pub struct OrientedCells<'a> {
     cells: &'a Cells,
     back: Orientation,
     /// Where the model's cell (0, 0, 0) lands.
@@ -78,7 +78,7 @@ pub struct Turned<'a> {
     pub bounds: CellBox,
 }
 
-impl<'a> Turned<'a> {
+impl<'a> OrientedCells<'a> {
     /// Creates a view whose box starts at `from`.
     pub fn new(cells: &'a Cells, orientation: Orientation, from: IVec3) -> Self {
         let size = orientation.apply(cells.size());

@@ -13,7 +13,7 @@ use super::database::{Batch, Database};
 use super::files::{Files, Save};
 use super::format::{record, tile};
 use super::lock_file::LockFile;
-use super::{Fault, Header, StorageError};
+use super::{Header, StorageError, StorageErrorKind};
 
 /// The databases of one world, read through one generator's catalog. A chunk in the writable
 /// database overrides the same chunk in the base.
@@ -77,7 +77,7 @@ impl ChunkStorage {
         let is_saved = matches!(purpose, Purpose::Save);
         let stored_ids = ids_by_name(catalog, &writable.update_header(generator).types);
         if is_saved {
-            writable.expect_records();
+            writable.freeze_type_ids();
         }
         let mapped = |database: Arc<Database>| MappedDatabase {
             ids: ids_by_name(&database.header().types, catalog),
@@ -108,7 +108,7 @@ impl ChunkStorage {
     /// files hold a saved world.
     pub fn with_files(&self, files: Files, generator: &Generator) -> Self {
         // A truncated file has already been reported, so its missing chunks are not reported again.
-        let damage = files.error().filter(|error| error.fault == Fault::Damaged).cloned();
+        let damage = files.error().filter(|error| error.kind == StorageErrorKind::Damaged).cloned();
         let writable = files.saved.unwrap_or_else(|| self.writable.database.clone());
         let (destination, purpose) = match files.save {
             Save::None => (None, Purpose::Spill),
@@ -133,7 +133,7 @@ impl ChunkStorage {
     /// written.
     pub fn retried(&self, generator: &Generator) -> Option<Self> {
         let Purpose::Fallback(error, Some(path)) = &self.purpose else { return None };
-        let was_read_only = error.fault == Fault::Unwritable && self.has_origin();
+        let was_read_only = error.kind == StorageErrorKind::Unwritable && self.comes_from_save();
         let lock_file = (was_read_only || !path.exists()).then(|| LockFile::take(path))?.ok()?;
         self.writable.database.set_destination(Some(lock_file));
         let writable = self.writable.database.clone();
@@ -154,7 +154,7 @@ impl ChunkStorage {
 
     /// Returns whether a file, the save or the base, fixes the world's definition.
     pub fn is_fixed(&self) -> bool {
-        self.is_saved() || self.has_origin() || self.base.is_some()
+        self.is_saved() || self.comes_from_save() || self.base.is_some()
     }
 
     /// Returns whether the save file exists and is open for writing.
@@ -163,8 +163,8 @@ impl ChunkStorage {
     }
 
     /// Returns whether the writable database's chunks come from a save file, even a read-only one.
-    pub fn has_origin(&self) -> bool {
-        self.writable.database.has_origin()
+    pub fn comes_from_save(&self) -> bool {
+        self.writable.database.comes_from_save()
     }
 
     /// Returns whether edits may have been stored.
@@ -174,13 +174,13 @@ impl ChunkStorage {
 
     /// Returns whether a commit has anything to store besides edits: a new file, a changed header
     /// or generated chunks.
-    pub fn is_behind(&self) -> bool {
-        self.writable.database.is_behind()
+    pub fn needs_commit(&self) -> bool {
+        self.writable.database.needs_commit()
     }
 
     /// Returns the memory used by generated chunks that are waiting for the next commit.
-    pub fn held_bytes(&self) -> usize {
-        self.writable.database.held_bytes()
+    pub fn queued_bytes(&self) -> usize {
+        self.writable.database.queued_bytes()
     }
 
     /// Returns the error of the first chunk that could not be read.
@@ -228,7 +228,7 @@ impl ChunkStorage {
             self.damage.get_or_init(|| {
                 let [x, y, z] = (at * CHUNK).to_array();
                 let what = format_args!("is damaged: the chunk at ({x}, {y}, {z}) {cause}");
-                Fault::Damaged.of(&database.name(), what)
+                StorageErrorKind::Damaged.of(&database.name(), what)
             });
             None
         })
@@ -247,8 +247,8 @@ impl ChunkStorage {
 
     /// Freezes the stored type ids, so that a new catalog cannot change them. Call this before
     /// another thread encodes chunks.
-    pub fn expect_records(&self) {
-        self.writable.database.expect_records();
+    pub fn freeze_type_ids(&self) {
+        self.writable.database.freeze_type_ids();
     }
 
     /// Stores, in one transaction: edited chunks, generated chunks that have no record yet, and far
@@ -273,8 +273,8 @@ impl ChunkStorage {
     }
 
     /// Returns the boxes whose collapse check was pending at the last commit.
-    pub fn unchecked(&self) -> Vec<CellBox> {
-        self.writable.database.unchecked()
+    pub fn pending_collapse_checks(&self) -> Vec<CellBox> {
+        self.writable.database.pending_collapse_checks()
     }
 
     /// Returns whether far tiles are stored. Over a base they are not, since a game's next version

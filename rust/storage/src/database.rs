@@ -17,7 +17,7 @@ use rusqlite::{Connection, TransactionBehavior};
 use super::format::unchecked;
 use super::lock_file::LockFile;
 use super::sqlite::{self, Row, TileRow};
-use super::{Fault, Header, StorageError, transfer};
+use super::{Header, StorageError, StorageErrorKind, transfer};
 
 /// Beyond this many bytes, no more generated chunks are queued for the next commit.
 const MAX_QUEUED_BYTES: usize = 64 << 20;
@@ -55,7 +55,7 @@ struct State {
     original: Option<Arc<Database>>,
     /// Records of generated chunks, which the next commit adds.
     queued: BTreeMap<i64, Vec<u8>>,
-    held_bytes: usize,
+    queued_bytes: usize,
     /// Whether the database may have records.
     is_used: bool,
     /// Whether the writer's connection may have records.
@@ -74,7 +74,7 @@ impl Database {
             destination: None,
             original: None,
             queued: BTreeMap::new(),
-            held_bytes: 0,
+            queued_bytes: 0,
             is_used: false,
             has_committed: false,
             is_closed: false,
@@ -139,14 +139,14 @@ impl Database {
     }
 
     /// Returns whether the chunks come from a save file, even a read-only one.
-    pub(crate) fn has_origin(&self) -> bool {
+    pub(crate) fn comes_from_save(&self) -> bool {
         let state = self.state.lock();
         state.lock_file.is_some() || state.original.is_some()
     }
 
     /// Returns whether an empty commit would create the file, update its header or add queued
     /// records.
-    pub(crate) fn is_behind(&self) -> bool {
+    pub(crate) fn needs_commit(&self) -> bool {
         let state = self.state.lock();
         let is_stale = state.written.as_ref().is_some_and(|it| !Arc::ptr_eq(it, &state.header));
         state.destination.is_some() || is_stale || !state.queued.is_empty()
@@ -168,35 +168,35 @@ impl Database {
             let types = old.types.types().iter().chain(added).cloned().collect();
             new.types = Catalog::new(types).expect("they are the generator's, in another order");
         }
-        let has_origin = state.lock_file.is_some() || state.original.is_some();
-        if has_origin {
+        let comes_from_save = state.lock_file.is_some() || state.original.is_some();
+        if comes_from_save {
             new.blueprint = old.blueprint.clone();
             let min = new.bounds.min;
             let max = new.bounds.max;
             new.bounds = CellBox::new(min.with_y(old.bounds.min.y), max.with_y(old.bounds.max.y));
         }
-        if !has_origin || new.bounds != old.bounds || new.types != old.types {
+        if !comes_from_save || new.bounds != old.bounds || new.types != old.types {
             state.header = new.into();
         }
         state.header.clone()
     }
 
     /// Freezes the header's type ids, because records that use them are about to be committed.
-    pub(crate) fn expect_records(&self) {
+    pub(crate) fn freeze_type_ids(&self) {
         self.state.lock().is_used = true;
     }
 
     /// Queues a generated chunk's record for the next commit.
     pub(crate) fn enqueue(&self, key: i64, record: Vec<u8>) {
         let mut state = self.state.lock();
-        if state.held_bytes < MAX_QUEUED_BYTES && !state.queued.contains_key(&key) {
-            state.held_bytes += queued_size(&record);
+        if state.queued_bytes < MAX_QUEUED_BYTES && !state.queued.contains_key(&key) {
+            state.queued_bytes += queued_size(&record);
             state.queued.insert(key, record);
         }
     }
 
-    pub(crate) fn held_bytes(&self) -> usize {
-        self.state.lock().held_bytes
+    pub(crate) fn queued_bytes(&self) -> usize {
+        self.state.lock().queued_bytes
     }
 
     pub(crate) fn read(&self, key: i64) -> rusqlite::Result<Option<Vec<u8>>> {
@@ -243,22 +243,22 @@ impl Database {
         self.writer.lock().as_ref().map_or(Ok(T::default()), query)
     }
 
-    pub(crate) fn unchecked(&self) -> Vec<CellBox> {
+    pub(crate) fn pending_collapse_checks(&self) -> Vec<CellBox> {
         let part = self.query(|connection| Ok(sqlite::read_part(connection, unchecked::NAME)));
         let original = self.state.lock().original.clone();
         let own = part.ok().flatten().map(|part| unchecked::decode(&part));
-        own.or_else(|| original.map(|it| it.unchecked())).unwrap_or_default()
+        own.or_else(|| original.map(|it| it.pending_collapse_checks())).unwrap_or_default()
     }
 
     pub(crate) fn commit(&self, batch: Batch) -> Result<(), StorageError> {
         let mut writer = self.writer.lock();
         let destination = self.state.lock().destination.clone();
         if self.is_closed() {
-            return Err(Fault::Closed.because("the world was closed"));
+            return Err(StorageErrorKind::Closed.because("the world was closed"));
         }
         self.try_commit(&mut writer, destination.as_ref(), batch).map_err(|cause| {
             let name = destination.map_or_else(|| self.name(), |lock_file| lock_file.path.clone());
-            Fault::Unwritable.of(&name, format_args!("cannot be written: {cause}"))
+            StorageErrorKind::Unwritable.of(&name, format_args!("cannot be written: {cause}"))
         })
     }
 
@@ -306,7 +306,7 @@ impl Database {
         let mut state = self.state.lock();
         state.written = written.and(Some(header));
         state.queued.retain(|key, _| !queued.contains_key(key));
-        state.held_bytes = state.queued.values().map(|record| queued_size(record)).sum();
+        state.queued_bytes = state.queued.values().map(|record| queued_size(record)).sum();
         Ok(())
     }
 

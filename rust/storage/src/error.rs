@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// The kind of a [`StorageError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum StorageErrorKind {
     /// There is no such file.
     Missing,
     /// The file is not a Quarry world, or is from a newer version.
@@ -31,15 +31,15 @@ pub enum Fault {
 #[error("{message}")]
 pub struct StorageError {
     /// The kind of failure.
-    pub fault: Fault,
+    pub kind: StorageErrorKind,
     /// A sentence that names the cause, without a full stop.
     pub message: String,
 }
 
-impl Fault {
+impl StorageErrorKind {
     /// Returns an error of this kind with a message.
     pub fn because(self, message: impl Display) -> StorageError {
-        StorageError { fault: self, message: message.to_string() }
+        StorageError { kind: self, message: message.to_string() }
     }
 
     /// Returns an error whose message is a file's name followed by `predicate`, such as `is a

@@ -10,7 +10,7 @@ use tempfile::{NamedTempFile, TempPath};
 use super::database::Database;
 use super::lock_file::LockFile;
 use super::sqlite::{self, Integrity};
-use super::{Fault, Header, StorageError};
+use super::{Header, StorageError, StorageErrorKind};
 
 /// Where an authored world is.
 pub enum Base<'a> {
@@ -72,8 +72,9 @@ impl Files {
                     io::copy(&mut io::BufReader::with_capacity(1 << 20, bytes), &mut copy)
                         .map(|_| copy)
                 });
-                let failed =
-                    |cause| Fault::Unreadable.of(name, format_args!("cannot be copied: {cause}"));
+                let failed = |cause| {
+                    StorageErrorKind::Unreadable.of(name, format_args!("cannot be copied: {cause}"))
+                };
                 (name, self.copy.insert(copy.map_err(failed)?.into_temp_path()).to_path_buf())
             }
         };
@@ -81,7 +82,7 @@ impl Files {
             .and_then(|save| save.canonicalize().ok())
             .is_some_and(|save| path.canonicalize().is_ok_and(|base| base == save))
         {
-            return Err(Fault::InUse.of(name, "cannot be both the base and the save"));
+            return Err(StorageErrorKind::InUse.of(name, "cannot be both the base and the save"));
         }
         let (database, result) = open_read_only(&path, name)?;
         self.base = Some(database.into());
@@ -100,7 +101,9 @@ impl Files {
                 self.save = Save::Open;
                 return Ok(());
             }
-            Err(error) if error.fault != Fault::Unwritable || !path.exists() => return Err(error),
+            Err(error) if error.kind != StorageErrorKind::Unwritable || !path.exists() => {
+                return Err(error);
+            }
             result => result.map(drop),
         };
         let (database, result) = open_read_only(path, path)?;
@@ -146,7 +149,9 @@ fn open_read_only(
 ) -> Result<(Database, Result<(), StorageError>), StorageError> {
     let result = match sqlite::inspect(path, name)? {
         Integrity::Whole => Ok(()),
-        Integrity::Truncated => Err(Fault::Damaged.of(name, "is cut off, and cannot be saved to")),
+        Integrity::Truncated => {
+            Err(StorageErrorKind::Damaged.of(name, "is cut off, and cannot be saved to"))
+        }
     };
     match Database::open(path, name, None) {
         Ok(database) => Ok((database, result)),

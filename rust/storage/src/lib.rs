@@ -14,7 +14,7 @@ mod transfer;
 mod working_copies;
 
 pub use chunk_storage::{ChunkStorage, ids_by_name};
-pub use error::{Fault, StorageError};
+pub use error::{StorageError, StorageErrorKind};
 pub use files::{Base, Files};
 pub use format::{Header, Malformed, RegionData, decode_anything};
 pub use working_copies::WorkingCopies;

@@ -7,7 +7,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Fault, StorageError};
+use super::{StorageError, StorageErrorKind};
 
 /// The suffixes of a world's sidecar files. A world may not have such a name, since another world
 /// would delete it.
@@ -31,14 +31,18 @@ impl LockFile {
     pub(crate) fn take(path: &Path) -> Result<Self, StorageError> {
         let ends_with = |end: &str| path.as_os_str().as_encoded_bytes().ends_with(end.as_bytes());
         if let Some(end) = RESERVED.into_iter().find(|end| ends_with(end)) {
-            return Err(Fault::Unreadable.of(path, format_args!("must not end in {end}")));
+            return Err(
+                StorageErrorKind::Unreadable.of(path, format_args!("must not end in {end}"))
+            );
         } else if path.is_dir() || ends_with("/") {
-            return Err(Fault::Unreadable.of(path, "is a folder, and a world is a file"));
+            return Err(StorageErrorKind::Unreadable.of(path, "is a folder, and a world is a file"));
         }
         Self::try_take(path).map_err(|error| match error {
-            TryLockError::WouldBlock => Fault::InUse.of(path, "is in use by another world"),
+            TryLockError::WouldBlock => {
+                StorageErrorKind::InUse.of(path, "is in use by another world")
+            }
             TryLockError::Error(cause) => {
-                Fault::Unwritable.of(path, format_args!("cannot be written: {cause}"))
+                StorageErrorKind::Unwritable.of(path, format_args!("cannot be written: {cause}"))
             }
         })
     }

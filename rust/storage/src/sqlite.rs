@@ -13,7 +13,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Result, para
 
 use super::format::{Header, Malformed, Part, record, tile};
 use super::lock_file::sidecar_path;
-use super::{Fault, StorageError};
+use super::{StorageError, StorageErrorKind};
 
 /// The version of the format. Each earlier one must still open.
 const VERSION: u32 = 1;
@@ -45,8 +45,8 @@ pub(crate) enum Integrity {
 /// Checks that a file is a world that this version can read, without modifying it.
 pub(crate) fn inspect(path: &Path, name: &Path) -> Result<Integrity, StorageError> {
     let unreadable = |cause: io::Error| match cause.kind() {
-        io::ErrorKind::NotFound => Fault::Missing.of(name, "does not exist"),
-        _ => Fault::Unreadable.of(name, format_args!("cannot be read: {cause}")),
+        io::ErrorKind::NotFound => StorageErrorKind::Missing.of(name, "does not exist"),
+        _ => StorageErrorKind::Unreadable.of(name, format_args!("cannot be read: {cause}")),
     };
     let metadata = path.metadata().map_err(unreadable)?;
     let mut first = Vec::new();
@@ -59,7 +59,7 @@ pub(crate) fn inspect(path: &Path, name: &Path) -> Result<Integrity, StorageErro
     let is_ours = first.starts_with(SQLITE_MAGIC) && field(68) == Some(*APPLICATION_ID);
     let number = |at| field(at).map_or(0, u32::from_be_bytes);
     if !is_ours {
-        return Err(Fault::Unrecognized.of(name, "is not a Quarry world"));
+        return Err(StorageErrorKind::Unrecognized.of(name, "is not a Quarry world"));
     }
     check_version(number(60), name)?;
     let page_bytes = u64::from(number(16) >> 16);
@@ -71,7 +71,9 @@ pub(crate) fn inspect(path: &Path, name: &Path) -> Result<Integrity, StorageErro
 
 fn check_version(version: u32, name: &Path) -> Result<(), StorageError> {
     if version > VERSION {
-        return Err(Fault::Unrecognized.of(name, Malformed::Newer("format", version, VERSION)));
+        return Err(
+            StorageErrorKind::Unrecognized.of(name, Malformed::Newer("format", version, VERSION))
+        );
     }
     Ok(())
 }
@@ -131,17 +133,17 @@ pub(crate) fn read_header(connection: &Connection, name: &Path) -> Result<Header
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0));
     check_version(version.map_err(|cause| unreadable(name, &cause))?, name)?;
     Header::decode(|part| read_part(connection, part)).map_err(|cause| match cause {
-        Malformed::Newer(..) => Fault::Unrecognized.of(name, cause),
-        _ => Fault::Damaged.of(name, format_args!("is damaged: its header {cause}")),
+        Malformed::Newer(..) => StorageErrorKind::Unrecognized.of(name, cause),
+        _ => StorageErrorKind::Damaged.of(name, format_args!("is damaged: its header {cause}")),
     })
 }
 
 pub(crate) fn unreadable(name: &Path, cause: &rusqlite::Error) -> StorageError {
     match cause.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-            Fault::Damaged.of(name, format_args!("is damaged: {cause}"))
+            StorageErrorKind::Damaged.of(name, format_args!("is damaged: {cause}"))
         }
-        _ => Fault::Unreadable.of(name, format_args!("cannot be read: {cause}")),
+        _ => StorageErrorKind::Unreadable.of(name, format_args!("cannot be read: {cause}")),
     }
 }
 

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use tempfile::TempDir;
 
 use super::lock_file::{LockFile, sidecar_path};
-use super::{Base, Fault, Files, StorageError, transfer};
+use super::{Base, Files, StorageError, StorageErrorKind, transfer};
 
 /// The working copies of one world. A world that has one open must be dropped before this.
 #[derive(Default)]
@@ -88,7 +88,7 @@ impl WorkingCopies {
     }
 
     /// Returns whether a working copy exists for the open path.
-    pub fn is_begun(&self) -> bool {
+    pub fn has_copy(&self) -> bool {
         self.current.as_ref().is_some_and(|copy| copy.folder.is_some())
     }
 
@@ -130,7 +130,7 @@ impl WorkingCopies {
 
     /// Returns whether something else has changed the authored file, and opening it again would
     /// lose nothing.
-    pub fn is_outdated(&self) -> bool {
+    pub fn is_stale(&self) -> bool {
         self.current
             .as_ref()
             .is_some_and(|it| !it.is_changed && signature(&it.target) != it.signature)
@@ -200,7 +200,8 @@ impl WorkingCopy {
                 .map(|()| folder)
         });
         let failed = |cause| {
-            Fault::Unwritable.of(&self.target, format_args!("gets no working copy: {cause}"))
+            StorageErrorKind::Unwritable
+                .of(&self.target, format_args!("gets no working copy: {cause}"))
         };
         self.folder = Some(folder.map_err(failed)?);
         Ok(())
@@ -208,7 +209,7 @@ impl WorkingCopy {
 }
 
 fn unwritable(path: &Path, cause: &dyn Display) -> StorageError {
-    Fault::Unwritable.of(path, format_args!("cannot be written: {cause}"))
+    StorageErrorKind::Unwritable.of(path, format_args!("cannot be written: {cause}"))
 }
 
 fn path_in(folder: &TempDir) -> PathBuf {

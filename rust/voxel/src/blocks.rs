@@ -3,8 +3,6 @@
 //! Code asks the question that it means, such as [`BlockTable::collides`], and never takes "is not
 //! air" for the answer. A new kind of block then changes this table and not its readers.
 
-use fearless_simd::{mask16x32, prelude::*, u16x32};
-
 use crate::{AIR, BEDROCK, Catalog, Form, Kind, Transparency, TypeId, TypeInfo};
 
 /// How a type is simplified when it is drawn from a distance.
@@ -77,8 +75,8 @@ pub struct BlockTable {
     /// Indexed by type id.
     blocks: Vec<Block>,
     bedrock: Option<TypeId>,
-    see_through: TypeSet,
-    non_ground: TypeSet,
+    has_see_through: bool,
+    has_non_ground: bool,
 }
 
 impl Default for BlockTable {
@@ -95,9 +93,9 @@ impl BlockTable {
     }
 
     fn bake(blocks: Vec<Block>, bedrock: Option<TypeId>) -> Self {
-        let see_through = TypeSet::of(&blocks, |it| it.transparency != Transparency::Opaque);
-        let non_ground = TypeSet::of(&blocks, |it| it.form != Form::Ground);
-        Self { blocks, bedrock, see_through, non_ground }
+        let has_see_through = blocks.iter().any(|it| it.transparency != Transparency::Opaque);
+        let has_non_ground = blocks.iter().any(|it| it.form != Form::Ground);
+        Self { blocks, bedrock, has_see_through, has_non_ground }
     }
 
     #[inline(always)]
@@ -182,41 +180,13 @@ impl BlockTable {
         self.bedrock
     }
 
-    /// Returns the cutout and blended types.
-    #[inline(always)]
-    pub fn see_through(&self) -> &TypeSet {
-        &self.see_through
+    /// Returns whether any type is cutout or blended.
+    pub fn has_see_through(&self) -> bool {
+        self.has_see_through
     }
 
-    /// Returns the types that stay cubes in the smooth style.
-    #[inline(always)]
-    pub fn non_ground(&self) -> &TypeSet {
-        &self.non_ground
-    }
-}
-
-/// The range of ids around a set of types: a quick test that rules out a whole row of cells at once.
-pub struct TypeSet {
-    first: TypeId,
-    count: u16,
-}
-
-impl TypeSet {
-    fn of(blocks: &[Block], is_member: impl Fn(&Block) -> bool) -> Self {
-        let first = blocks.iter().position(&is_member).unwrap_or(0);
-        let end = blocks.iter().rposition(&is_member).map_or(0, |last| last + 1);
-        Self { first: first as TypeId, count: (end - first) as u16 }
-    }
-
-    /// Returns whether the catalog has no such type.
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.count == 0
-    }
-
-    /// Returns a mask of the cells of a row that may be in the set. No other cell is.
-    #[inline(always)]
-    pub fn candidates<S: Simd>(&self, types: u16x32<S>) -> mask16x32<S> {
-        (types - self.first).simd_lt(self.count)
+    /// Returns whether any type stays a cube in the smooth style.
+    pub fn has_non_ground(&self) -> bool {
+        self.has_non_ground
     }
 }

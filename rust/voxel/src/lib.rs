@@ -20,7 +20,7 @@ mod support;
 mod swatch;
 
 pub use bits::{Bits, join_boxes};
-pub use blocks::{BlockTable, LodClass, TypeSet};
+pub use blocks::{BlockTable, LodClass};
 pub use brush::{Brush, Stroke};
 pub use catalog::{BEDROCK, Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};

@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec3};
 use quarry_mesh::MeshView;
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{AIR, Brush, Catalog, CellBox, Shape, Stroke};
+use quarry_voxel::{AIR, Brush, Catalog, CellBox, Edit, Shape, Stroke};
 use quarry_world::{Frame, Interest, Staged, World};
 use serde_json::{Value, json};
 
@@ -37,7 +37,7 @@ fn settle(world: &mut World<Unseen>) -> [f64; 2] {
             on_event: &mut |_| {},
         });
         let between = ThreadTime::now();
-        while world.work() {}
+        while world.run_next_job() {}
         times[0] += between.duration_since(start).as_secs_f64() * 1e6;
         times[1] += between.elapsed().as_secs_f64() * 1e6;
     }
@@ -59,10 +59,10 @@ fn measure(radius: f64) -> Value {
     let (mut random, mut added) = (fastrand::Rng::with_seed(1), [Vec::new(), Vec::new()]);
     for dig in 0..DIGS {
         let mut center = DVec3::new(random.f64(), 0.5, random.f64()) * 300.0 - 150.0;
-        center.y = worlds[0].surface_height(center).expect("it is in the world");
+        center.y = worlds[0].map_mut().surface_height(center).expect("it is in the world");
         // Under a tree, it starts from the ground.
         let is_ground = |world: &mut World<Unseen>, at: DVec3| {
-            (2..=5).contains(&world.cell(at.floor().as_ivec3()).type_id())
+            (2..=5).contains(&world.map_mut().cell(at.floor().as_ivec3()).type_id())
         };
         while center.y > -90.0 && !is_ground(&mut worlds[0], center) {
             center.y -= 1.0;
@@ -72,7 +72,7 @@ fn measure(radius: f64) -> Value {
         let mut times = [[0.0; 2]; 2];
         for side in [dig % 2, 1 - dig % 2] {
             let start = ThreadTime::now();
-            worlds[side].apply(&brush).expect("it is small");
+            worlds[side].apply(&Edit::Brush(brush)).expect("it is small");
             let editing = start.elapsed().as_secs_f64() * 1e6;
             times[side] = settle(&mut worlds[side]);
             times[side][0] += editing;

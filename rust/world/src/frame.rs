@@ -1,40 +1,43 @@
-//! What passes between a world and its owner in one frame: a budget, and events.
+//! What passes through one frame: its time budget, the events for the engine, and the link between
+//! meshes and colliders.
 
 use std::time::Duration;
 
 use glam::IVec3;
 use quarry_mesh::collider::Triangle;
-use quarry_voxel::CellBox;
+use quarry_mesh::far::TileKey;
+use quarry_voxel::{CellBox, Change};
 
-use crate::{Change, Debris, TileKey};
+use crate::geometry::{Debris, SectionCollider, SectionRequest};
 
-/// The most that a frame uploads.
+/// The most bytes of meshes that a frame uploads.
 const MAX_UPLOAD_BYTES: usize = 32 << 20;
+/// The most surfaces that a frame uploads.
 const MAX_UPLOADS: usize = 512;
 
-/// What the owner of the screen must do, or be told.
+/// What the engine must do, or be told.
 pub enum Event<'a, M> {
-    /// By layer, draw each of these for the chunk, in place of whatever it had. One may be empty.
+    /// Replace a chunk's meshes, by layer. A layer with `None` stays as it is, and a mesh may be empty.
     Meshes(IVec3, [Option<M>; 2]),
-    /// Draw these cracks on the chunk's cubes, as [`World::cracks`] gives them.
+    /// Replace the cracks on a chunk's cubes with what [`crate::Map::cracks`] gives.
     Cracks(IVec3, Option<Vec<u8>>),
-    /// Draw this for a tile of distant terrain, in place of whatever it had. It may be empty.
+    /// Replace the mesh of a far tile. It may be empty.
     Tile(TileKey, M),
-    /// Let this tile of the chunk collide as these triangles, from the chunk's corner. There may be none.
+    /// Replace the collider of a chunk's section with triangles, from the chunk's corner. There may be none.
     Collider(IVec3, usize, &'a [Triangle]),
-    /// An edit has changed the colliders of these cells.
-    Disturbed(CellBox),
-    /// A loose piece has left the cells, the meshes and the colliders. Unless it is a crumb, let this stand in for it.
+    /// An edit has changed the colliders of these cells, so bodies there must wake.
+    WakeBodies(CellBox),
+    /// A loose piece has left the cells, the meshes and the colliders. Unless it is a crumb, it has debris.
     Detached(Change, Option<Debris<M>>),
-    /// Let go of every collider.
-    NoColliders,
-    /// The chunk has just had its first mesh.
+    /// Free every collider.
+    ClearColliders,
+    /// A chunk has just been given its first meshes.
     Loaded(IVec3),
-    /// Stop drawing the chunk.
+    /// Free a chunk's meshes.
     Unloaded(IVec3),
     /// All work is done, and there was some.
     Settled,
-    /// Memory ran short, so anchors now see this many cells at most.
+    /// Memory ran short, so the view distance has been reduced to this many cells.
     ViewLimited(i32),
     /// A job panicked, or an audit failed. Either is a bug.
     Failed(&'a str),
@@ -42,7 +45,7 @@ pub enum Event<'a, M> {
 
 /// The caller's side of one frame.
 pub struct Frame<'a, M> {
-    /// The time since any fixed moment. It is read again as the frame goes on.
+    /// Returns the time since any fixed moment. It is read again as the frame goes on.
     pub clock: &'a dyn Fn() -> Duration,
     /// How long the frame may take, `on_event` included.
     pub budget: Duration,
@@ -50,29 +53,68 @@ pub struct Frame<'a, M> {
     pub on_event: &'a mut dyn FnMut(Event<M>),
 }
 
-/// A frame, and what it has spent.
-pub struct Spending<'a, M> {
-    pub frame: Frame<'a, M>,
-    pub start: Duration,
-    pub uploads: usize,
-    pub bytes: usize,
+/// A running frame: what it has spent, and where its events go.
+pub struct FrameBudget<'a, M> {
+    frame: Frame<'a, M>,
+    start: Duration,
+    uploads: usize,
+    upload_bytes: usize,
 }
 
-impl<'a, M> Spending<'a, M> {
+impl<'a, M> FrameBudget<'a, M> {
     pub fn new(frame: Frame<'a, M>) -> Self {
-        Self { start: (frame.clock)(), frame, uploads: 0, bytes: 0 }
+        Self { start: (frame.clock)(), frame, uploads: 0, upload_bytes: 0 }
     }
 
-    /// Whether less than this share of the time is gone.
+    /// Returns the clock's time at the start of the frame.
+    pub fn start(&self) -> Duration {
+        self.start
+    }
+
+    /// Returns whether less than this percentage of the budget is spent.
     pub fn within(&self, percent: u32) -> bool {
         (self.frame.clock)().saturating_sub(self.start) < self.frame.budget * percent / 100
     }
 
+    pub fn uploads(&self) -> usize {
+        self.uploads
+    }
+
+    pub fn count_upload(&mut self, surfaces: usize, bytes: usize) {
+        self.uploads += surfaces;
+        self.upload_bytes += bytes;
+    }
+
     pub fn can_upload(&self) -> bool {
-        self.uploads < MAX_UPLOADS && self.bytes < MAX_UPLOAD_BYTES && self.within(100)
+        self.uploads < MAX_UPLOADS && self.upload_bytes < MAX_UPLOAD_BYTES && self.within(100)
     }
 
     pub fn emit(&mut self, event: Event<M>) {
         (self.frame.on_event)(event);
     }
+
+    /// Emits [`Event::Failed`] for each message.
+    pub fn report(&mut self, failures: impl IntoIterator<Item = String>) {
+        failures.into_iter().for_each(|message| self.emit(Event::Failed(&message)));
+    }
+}
+
+/// The view's only contact with collision. The job that remeshes a chunk also rebuilds its stale
+/// colliders, so that both change in one frame.
+pub trait ColliderLink<M> {
+    /// Returns the colliders that a chunk's next mesh job is to build.
+    fn stale_sections(&self, chunk: IVec3) -> SectionRequest;
+    /// Takes one of those, which was built from the cells of some revision.
+    fn accept(&mut self, collider: SectionCollider, revision: u64, budget: &mut FrameBudget<M>);
+}
+
+/// All that collision knows of the view: how a chunk's meshes stand.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MeshStatus {
+    /// No mesh job is due, or the chunk is not shown.
+    Idle,
+    /// The chunk's first job is under way, and will load its cells.
+    Loading,
+    /// The chunk is shown without the edit of this revision.
+    Stale(u64),
 }

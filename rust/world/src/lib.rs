@@ -1,59 +1,49 @@
-//! A streamed, editable world: which chunks are resident, the jobs that mesh them, their
-//! colliders, distant terrain, collapse, the edits in flight, and the files that keep them. It is the only owner of terrain threads.
+//! A streamed, editable world: its cells, and all that is drawn, simulated and saved from them.
 //!
-//! This crate depends on `quarry-voxel`, `quarry-terrain` and `quarry-mesh`. It never sees Godot or
-//! a real clock, and it can run with no threads, so that `cargo test` covers each scheduling rule.
+//! An [`Edit`](quarry_voxel::Edit) goes to the [`Map`], which returns a change set. [`World`] passes
+//! that to each subsystem, and once a frame calls them in a fixed order. A module imports only from
+//! the groups above its own in the list below, so no subsystem knows another.
+//!
+//! This crate never sees Godot or a real clock, and it can run with no threads, so that `cargo test`
+//! covers each scheduling rule. `docs/architecture.md` is the code map.
 
-mod audit;
-mod bake;
-mod bench;
-mod collapse;
-mod collision;
-mod dirty;
-mod edits;
-mod excerpts;
-mod faces;
-mod far;
+// Foundations, each built on those before it.
+mod priority;
+
+mod transform;
+
+mod map;
+
+mod geometry;
+
 mod frame;
-mod job;
-mod mover;
-mod opening;
-mod pool;
-mod queries;
-mod rays;
-mod region;
-mod residency;
-mod rings;
+
+// Subsystems.
+mod collision;
+mod interest;
 mod saving;
-mod shared_chunk;
-mod slots;
-mod smoothing;
-mod stats;
-mod store;
-mod style;
-mod update;
+mod sim;
+mod view;
+
+// Their owner.
 mod world;
 
-pub use bake::Bake;
-pub use collapse::Debris;
-pub use collision::{MAX_COLLISION_DISTANCE, Zone};
-pub use edits::{MAX_BRUSH_CELLS, MAX_BULK_CELLS, TooLarge};
-pub use excerpts::UnknownType;
-pub use far::{MAX_FAR_DISTANCE, TileKey};
-pub use frame::{Event, Frame};
-pub use job::Staged;
-pub use mover::{Contact, Hull, Loan, MAX_HULL_SIDE, Nearby, Replica, Walker};
-pub use pool::live_workers;
-pub use quarry_storage::{
-    Base, Fault, Files, Header, Malformed, RegionData, StorageError, WorkingCopies, decode_anything,
-};
-pub use region::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
-pub use saving::Ticket;
-pub use stats::Stats;
-pub use store::Change;
-pub use style::{Layer, Style};
-pub use world::World;
+// Which world is open.
+mod session;
 
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
+pub use collision::{
+    BodySample, Contact, Correction, Hull, MAX_COLLISION_DISTANCE, MAX_HULL_SIDE, Mover,
+    ObstacleCache, Walker, Zone, faces,
+};
+pub use frame::{Event, Frame};
+pub use geometry::{Debris, Layer, Staged};
+pub use interest::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
+pub use map::{MAX_BRUSH_CELLS, Map, MapReader, MapVersion, SharedChunk, TooLarge, UnknownType};
+pub use saving::{Bake, SaveTicket};
+pub use session::{
+    DEFAULT_HEIGHTS, Definition, DefinitionError, HasPlaceholder, Released, Session, Transition,
+    TypeList,
+};
+pub use transform::GridTransform;
+pub use view::{MAX_FAR_DISTANCE, View};
+pub use world::{Stats, World};

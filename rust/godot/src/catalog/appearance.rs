@@ -6,8 +6,9 @@ use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
 use quarry_voxel::Swatch;
+use quarry_world::HasPlaceholder;
 
-use super::art::BuiltInTexture;
+use super::art::{BuiltInTexture, PLACEHOLDER};
 use super::pattern;
 use crate::convert::{self, ToEngine};
 
@@ -27,6 +28,12 @@ impl Appearance {
         let faces = BuiltInTexture::of(name).map(|art| art.map(FaceTexture::BuiltIn));
         let color = Swatch::named(name).map_or(Color::WHITE, |swatch| swatch.0.to_engine());
         Self { color, emission: Color::BLACK, faces }
+    }
+}
+
+impl HasPlaceholder for Appearance {
+    fn placeholder() -> Self {
+        Self::built_in(PLACEHOLDER)
     }
 }
 

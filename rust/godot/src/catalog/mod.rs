@@ -6,8 +6,8 @@ mod pattern;
 mod voxel_type;
 
 use godot::prelude::*;
-use quarry_voxel::{Catalog, TypeInfo};
-use rustc_hash::FxHashSet;
+use quarry_voxel::Catalog;
+use quarry_world::TypeList;
 
 use crate::api_error::{ApiError, ApiResult};
 use crate::property::ResourceList;
@@ -29,11 +29,11 @@ impl VoxelCatalog {
     /// A copy of the built-in catalog, to change or add to.
     #[func]
     fn create_default() -> Gd<Self> {
-        let Types { catalog, looks } = Types::default();
+        let Types { catalog, appearances } = built_in_types();
         let types = catalog
             .types()
             .iter()
-            .zip(looks.iter())
+            .zip(appearances.iter())
             .map(|(info, look)| VoxelType::resource(info, look));
         Gd::from_object(Self { types: types.collect() })
     }
@@ -50,44 +50,21 @@ impl VoxelCatalog {
 }
 
 /// A catalog's contents, as they were when it was read.
-pub struct Types {
-    pub catalog: Catalog,
-    pub looks: Appearances,
+pub type Types = TypeList<Appearance>;
+
+pub fn built_in_types() -> Types {
+    let catalog = Catalog::default();
+    let appearances = catalog.types().iter().map(|info| Appearance::built_in(&info.name)).collect();
+    Types { catalog, appearances }
 }
 
-impl Default for Types {
-    fn default() -> Self {
-        let catalog = Catalog::default();
-        Self {
-            looks: catalog.types().iter().map(|info| Appearance::built_in(&info.name)).collect(),
-            catalog,
-        }
-    }
-}
-
-impl Types {
-    /// Those of a catalog, or the built-in ones.
-    pub fn of(catalog: Option<&Gd<VoxelCatalog>>) -> ApiResult<Self> {
-        let Some(catalog) = catalog.map(Gd::bind) else { return Ok(Self::default()) };
-        let types = catalog.types.items("the catalog's types").map(|it| it?.bind().to_plain());
-        let (infos, looks): (Vec<_>, Vec<_>) = types.collect::<ApiResult<_>>()?;
-        Ok(Self { catalog: Catalog::new(infos).map_err(ApiError::invalid)?, looks: looks.into() })
-    }
-
-    /// These types, and after them the given ones that they lack. One with no look gets a placeholder.
-    pub fn with_others(
-        &self,
-        others: impl IntoIterator<Item = (TypeInfo, Option<Appearance>)>,
-    ) -> ApiResult<Self> {
-        let (mut infos, mut looks) = (self.catalog.types().to_vec(), self.looks.to_vec());
-        let mut added = FxHashSet::default();
-        for (info, look) in others {
-            if self.catalog.find(&info.name).is_none() && added.insert(info.name.clone()) {
-                let transparency = look.as_ref().map(|_| info.transparency).unwrap_or_default();
-                infos.push(TypeInfo { transparency, ..info });
-                looks.push(look.unwrap_or_else(|| Appearance::built_in(art::PLACEHOLDER)));
-            }
-        }
-        Ok(Self { catalog: Catalog::new(infos).map_err(ApiError::invalid)?, looks: looks.into() })
-    }
+/// Reads the types of a catalog, or returns the built-in ones for none.
+pub fn types_of(catalog: Option<&Gd<VoxelCatalog>>) -> ApiResult<Types> {
+    let Some(catalog) = catalog.map(Gd::bind) else { return Ok(built_in_types()) };
+    let types = catalog.types.items("the catalog's types").map(|it| it?.bind().to_plain());
+    let (infos, appearances): (Vec<_>, Vec<_>) = types.collect::<ApiResult<_>>()?;
+    Ok(Types {
+        catalog: Catalog::new(infos).map_err(ApiError::invalid)?,
+        appearances: appearances.into(),
+    })
 }

@@ -66,9 +66,8 @@ impl QuarryPlugin {
     /// Returns why a world cannot be sculpted at present, or an empty string.
     #[func]
     fn get_obstacle(world: Gd<VoxelWorld>) -> GString {
-        world
-            .bind()
-            .sculpting_obstacle()
+        VoxelWorld::with(world.instance_id(), |it| it.sculpting_obstacle())
+            .unwrap_or_default()
             .map(|it| GString::from(&sentence(&it)))
             .unwrap_or_default()
     }
@@ -76,7 +75,7 @@ impl QuarryPlugin {
     /// Returns an unused `base_path` for a world that has none.
     #[func]
     fn find_free_path(world: Gd<VoxelWorld>) -> GString {
-        world.bind().free_path()
+        VoxelWorld::with(world.instance_id(), |it| it.free_path()).unwrap_or_default()
     }
 
     /// Calls a method of the tools script, which may call back into the plugin.

@@ -1,6 +1,7 @@
-//! Makes `VoxelStage` the base class of every class whose name starts with it, and hides `QuarryInspector`.
+//! Changes classes as they are registered: it hides `QuarryInspector`, guards `VoxelWorld`, and makes
+//! `VoxelStage` the base class of every class whose name starts with it.
 //!
-//! Godot lets one extension class inherit another, but the binding does not. So the stages are
+//! Godot lets one extension class inherit another, but gdext does not. So the stages are
 //! written as plain resources, and their parent is changed on the way to the engine. The parent has
 //! no state and no callbacks, so the engine never hands a stage to code written for another type.
 
@@ -12,7 +13,8 @@ use godot::builtin::StringName;
 use godot::sys::{GDExtensionClassCreationInfo4 as Info, GodotFfi};
 
 use super::lookup::{Library, Name, read};
-use crate::inspector;
+use super::world_guard;
+use crate::{inspector, world};
 
 const PARENT: &str = "VoxelStage";
 
@@ -31,6 +33,8 @@ pub unsafe extern "C" fn register(library: Library, class: Name, base: Name, inf
         if name == inspector::CLASS {
             let is_exposed = inspector::is_wanted().into();
             return engine(library, class, base, &Info { is_exposed, ..*info });
+        } else if name == world::CLASS {
+            return engine(library, class, base, &world_guard::guard_class(*info));
         } else if !name.starts_with(PARENT) {
             return engine(library, class, base, info);
         }

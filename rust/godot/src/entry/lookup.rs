@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use godot::builtin::StringName;
 use godot::sys;
 
-use super::{classes, help, script_guard};
+use super::{classes, help, world_guard};
 
 pub type Name = sys::GDExtensionConstStringNamePtr;
 pub type Library = sys::GDExtensionClassLibraryPtr;
@@ -36,7 +36,7 @@ unsafe extern "C" fn lookup(name: *const c_char) -> Option<AnyFunction> {
                 swap(found, &classes::ENGINE_UNREGISTER, classes::unregister)
             }
             b"classdb_register_extension_class_method" => {
-                swap(found, &script_guard::ENGINE_REGISTER, script_guard::register)
+                swap(found, &world_guard::ENGINE_REGISTER, world_guard::register_method)
             }
             b"editor_help_load_xml_from_utf8_chars_and_len" => {
                 swap(found, &help::ENGINE_LOAD, help::load)

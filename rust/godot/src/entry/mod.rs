@@ -1,10 +1,13 @@
-//! Where Godot enters the library. What the binding cannot do is done here, with `unsafe`.
+//! Where Godot enters the library, and the hooks for what gdext cannot express.
+//!
+//! The hooks rely on which interface functions gdext calls, so its version is pinned. If one stops
+//! matching, `tests/headless/hooks_test.gd` fails.
 #![allow(unsafe_code)]
 
 mod classes;
 mod help;
 mod lookup;
-mod script_guard;
+mod world_guard;
 
 use godot::prelude::*;
 use godot::sys;
@@ -16,6 +19,7 @@ unsafe impl ExtensionLibrary for Quarry {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
             crate::walker::VoxelWalker::register_velocity();
+            quarry_jobs::set_wait_hook(crate::threads::serve_other_threads);
         }
     }
 }

@@ -13,6 +13,7 @@ use godot::classes::{Material, Mesh};
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_flock::{FixedTimestep, Flock, MAX_AGENTS};
+use quarry_world::MapReader;
 
 use crate::api_error::{self, ApiError, LogOnce, attempt};
 use crate::threads::MAX_THREADS;
@@ -76,7 +77,8 @@ pub struct BoidFlock {
     predator_id: Option<InstanceId>,
     world_id: Option<InstanceId>,
     flock: Flock,
-    memory: ground::Memory,
+    /// The chunks that birds have looked into.
+    reader: Option<MapReader>,
     timestep: FixedTimestep,
     /// The seconds that the flock has flown, and in `lag` how many steps behind that it is drawn.
     clock: f64,
@@ -199,7 +201,7 @@ impl BoidFlock {
     #[func]
     fn set_world(&mut self, node: Option<Gd<VoxelWorld>>) {
         self.world_id = node.as_ref().map(Gd::instance_id);
-        self.memory = ground::Memory::default();
+        self.reader = None;
     }
 
     /// Returns the RID of the flock's MultiMesh, and the transforms that were last uploaded to it.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use glam::DAffine3;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use quarry_flock::{STEP, Settings, StepEnvironment};
+use quarry_flock::{Obstacles, STEP, Settings, StepEnvironment};
 
 use super::drawing::{Appearance, Drawing};
 use super::ground::Ground;
@@ -13,6 +13,7 @@ use super::{BoidFlock, CLASS};
 use crate::api_error::ApiError;
 use crate::convert::ToPlain;
 use crate::space::global_transform;
+use crate::world::VoxelWorld;
 use crate::{signal, threads};
 
 #[godot_api]
@@ -98,17 +99,22 @@ impl BoidFlock {
         let predator = predator
             .map(|it| to_global.inverse().transform_point3(it.get_global_position().to_plain()));
 
-        let mut node = self.get_world().filter(|_| is_placed);
-        let mut node = node.as_mut().map(Gd::bind_mut);
-        let mut ground = node.as_mut().and_then(|node| {
-            let (world, version, to_cells) = node.cells()?;
-            Some(Ground::new(world, version, to_cells * to_global, &mut self.memory))
-        });
-        let around = StepEnvironment {
-            predator: predator.map(|it| it.as_vec3()),
-            obstacles: ground.as_mut().map(|it| it as _),
+        let predator = predator.map(|it| it.as_vec3());
+
+        let flock = &mut self.flock;
+        let mut step = |obstacles: Option<&mut dyn Obstacles>| {
+            flock.step(
+                &settings,
+                StepEnvironment { predator, obstacles: obstacles.map(|it| it as _) },
+            )
         };
-        let outcome = self.flock.step(&settings, around);
+        let among_obstacles = |world: &mut VoxelWorld| {
+            let to_cells = world.space().ok()?.to_cells * to_global;
+            Some(step(Some(&mut Ground::new(world.map(), to_cells, &mut self.reader))))
+        };
+        let world = self.world_id.filter(|_| is_placed);
+        let outcome = world.and_then(|id| VoxelWorld::with(id, among_obstacles).ok().flatten());
+        let outcome = outcome.unwrap_or_else(|| step(None));
         self.is_stuck = outcome.is_err();
         // The predator's own numbers would make each frame's complaint a new one.
         let problem = outcome.err().map(ApiError::invalid);

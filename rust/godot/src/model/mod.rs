@@ -11,7 +11,8 @@ use godot::prelude::*;
 use godot::register::property::Var;
 use quarry_model::{Boxes, Cells, Emitters, Entry, Kind, Model, ModelError, Palette};
 use quarry_voxel::CellBox;
-use quarry_world::{MAX_BULK_CELLS, TooLarge};
+use quarry_voxel::MAX_BULK_CELLS;
+use quarry_world::TooLarge;
 
 use crate::api_error::{self, ApiError, ApiResult, attempt};
 use crate::convert::{ToEngine, ToPlain};

@@ -1,6 +1,6 @@
 //! Every body of a tree that can move, whenever it was added.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use glam::DVec3;
 use godot::classes::physics_server_3d::BodyState;
@@ -8,6 +8,8 @@ use godot::classes::{
     CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
 };
 use godot::prelude::*;
+use parking_lot::Mutex;
+use quarry_world::BodySample;
 use rustc_hash::FxHashMap;
 
 use super::extent::Extent;
@@ -28,24 +30,11 @@ pub struct Body {
     extent: Option<Extent>,
     /// Its physics space, when it was last measured.
     space: Rid,
-    looks_left: u32,
+    samples_left: u32,
     /// How fast a character went in the last tick. `move_and_collide` leaves it with no velocity.
     pub drift: DVec3,
     /// How it was at the last look, if it could then meet the terrain.
-    pub seen: Option<Sighting>,
-}
-
-/// In global metres.
-#[derive(Clone, Copy, Default)]
-pub struct Sighting {
-    pub bounds: Aabb,
-    /// The middle of its thickest shape.
-    pub core: DVec3,
-    /// How far that is from the shape's nearest side.
-    pub radius: f64,
-    pub velocity: DVec3,
-    /// The most that its velocity and its spin can move its core in a second.
-    pub top_speed: f64,
+    pub sample: Option<BodySample>,
 }
 
 impl Body {
@@ -58,9 +47,9 @@ impl Body {
             kind,
             extent: None,
             space: Rid::Invalid,
-            looks_left: 0,
+            samples_left: 0,
             drift: DVec3::ZERO,
-            seen: None,
+            sample: None,
         })
     }
 
@@ -69,22 +58,22 @@ impl Body {
         matches!(self.kind, Kind::Character(_))
     }
 
-    /// Updates [`Self::seen`] for terrain in some space and layer, and returns what that was before.
-    pub fn look(&mut self, space: Rid, layer: u32) -> Option<Sighting> {
+    /// Updates [`Self::sample`] for terrain in some space and layer, and returns what that was before.
+    pub fn resample(&mut self, space: Rid, layer: u32) -> Option<BodySample> {
         // One with no shapes may get them at any moment.
-        if self.looks_left == 0 || self.extent.is_none() {
+        if self.samples_left == 0 || self.extent.is_none() {
             self.extent = Extent::of(&mut self.node);
             self.space = self.node.get_world_3d().map_or(Rid::Invalid, |home| home.get_space());
             // Bodies that came together are not all measured in one tick.
-            self.looks_left = MEASURE_INTERVAL + self.node.instance_id().to_i64() as u32 % 16;
+            self.samples_left = MEASURE_INTERVAL + self.node.instance_id().to_i64() as u32 % 16;
         }
-        self.looks_left -= 1;
+        self.samples_left -= 1;
         let meets = self.space == space && self.node.get_collision_mask() & layer != 0;
-        let now = self.extent.filter(|_| meets).and_then(|extent| self.sight(extent));
-        std::mem::replace(&mut self.seen, now)
+        let now = self.extent.filter(|_| meets).and_then(|extent| self.measure(extent));
+        std::mem::replace(&mut self.sample, now)
     }
 
-    fn sight(&mut self, extent: Extent) -> Option<Sighting> {
+    fn measure(&mut self, extent: Extent) -> Option<BodySample> {
         let (velocity, spin) = match &mut self.kind {
             Kind::Rigid(body) if body.is_freeze_enabled() => return None,
             Kind::Rigid(body) => (body.get_linear_velocity(), body.get_angular_velocity()),
@@ -97,14 +86,16 @@ impl Body {
         let velocity = if velocity == Vector3::ZERO { self.drift } else { velocity.to_plain() };
         let transform = self.node.get_global_transform();
         let arm = extent.core.length() + extent.bounds.size.length();
-        let seen = Sighting {
-            bounds: transform * extent.bounds,
+        let bounds = transform * extent.bounds;
+        let sample = BodySample {
+            low: bounds.position.to_plain(),
+            size: bounds.size.to_plain(),
             core: (transform * extent.core).to_plain(),
             radius: extent.radius.into(),
             velocity,
             top_speed: velocity.length() + f64::from(spin.length() * arm),
         };
-        (seen.bounds.is_finite() && seen.top_speed.is_finite()).then_some(seen)
+        (bounds.is_finite() && sample.top_speed.is_finite()).then_some(sample)
     }
 
     pub fn node(&self) -> Gd<PhysicsBody3D> {
@@ -135,9 +126,8 @@ impl Bodies {
     pub fn watch(&mut self, mut tree: Gd<SceneTree>) {
         let arrivals = self.arrivals.clone();
         let note = move |node: &Variant| {
-            if let (Ok(body), Ok(mut list)) = (node.try_to::<Gd<PhysicsBody3D>>(), arrivals.lock())
-            {
-                list.push(body.instance_id());
+            if let Ok(body) = node.try_to::<Gd<PhysicsBody3D>>() {
+                arrivals.lock().push(body.instance_id());
             }
         };
         if let Some(root) = tree.get_root() {
@@ -157,9 +147,8 @@ impl Bodies {
 
     /// Those that are in the tree now.
     pub fn present(&mut self) -> impl Iterator<Item = &mut Body> {
-        for id in
-            self.arrivals.lock().map(|mut list| std::mem::take(&mut *list)).unwrap_or_default()
-        {
+        let arrivals = std::mem::take(&mut *self.arrivals.lock());
+        for id in arrivals {
             self.known.extend(
                 Gd::try_from_instance_id(id).ok().and_then(Body::new).map(|body| (id, body)),
             );
@@ -169,7 +158,7 @@ impl Bodies {
     }
 
     /// How all were at their last look.
-    pub fn sightings(&self) -> impl Iterator<Item = &Sighting> {
-        self.known.values().filter_map(|body| body.seen.as_ref())
+    pub fn samples(&self) -> impl Iterator<Item = &BodySample> {
+        self.known.values().filter_map(|body| body.sample.as_ref())
     }
 }

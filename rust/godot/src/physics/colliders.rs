@@ -1,6 +1,6 @@
-//! A static body for each chunk that has colliders, with a shape for each tile, and no nodes.
+//! A static body for each chunk that has colliders, with a shape for each section, and no nodes.
 //!
-//! Tiles share a body since Jolt has room for only 10,240, and smooths over seams only within one.
+//! Sections share a body since Jolt has room for only 10,240, and smooths over seams only within one.
 
 use glam::{DAffine3, DMat3, DQuat, IVec3};
 use godot::classes::PhysicsServer3D;
@@ -67,7 +67,7 @@ impl Setting {
 struct Solid {
     // The body goes first, or it would be rebuilt after each shape.
     body: OwnedRid,
-    /// In the body's order, each with its tile.
+    /// In the body's order, each with its section.
     shapes: Vec<(usize, OwnedRid)>,
 }
 
@@ -98,8 +98,8 @@ impl Colliders {
         false
     }
 
-    /// Replaces one tile's triangles, which may be none.
-    pub fn replace(&mut self, chunk: IVec3, tile: usize, triangles: &[Triangle]) {
+    /// Replaces one section's triangles, which may be none.
+    pub fn replace(&mut self, chunk: IVec3, section: usize, triangles: &[Triangle]) {
         let (Some(setting), mut server) = (self.setting, PhysicsServer3D::singleton()) else {
             return;
         };
@@ -112,14 +112,14 @@ impl Colliders {
             .chunks
             .entry(chunk)
             .or_insert_with(|| Solid { body: setting.new_body(), shapes: Vec::new() });
-        match (shapes.iter().position(|&(other, _)| other == tile), shape) {
+        match (shapes.iter().position(|&(other, _)| other == section), shape) {
             (Some(at), Some(shape)) => {
                 server.body_set_shape(body.get(), at as i32, shape.get());
                 shapes[at].1 = shape;
             }
             (None, Some(shape)) => {
                 server.body_add_shape(body.get(), shape.get());
-                shapes.push((tile, shape));
+                shapes.push((section, shape));
             }
             (Some(_), None) if shapes.len() == 1 => return drop(self.chunks.remove(&chunk)),
             // Freeing a shape takes it off its body.

@@ -7,7 +7,7 @@ mod extent;
 mod lent;
 mod shapes;
 
-pub use bodies::{Bodies, Sighting};
+pub use bodies::{Bodies, Body};
 pub use boxes::{BoxColliders, Home};
 pub use colliders::{Colliders, Setting, split};
 pub use shapes::Shapes;

@@ -2,6 +2,7 @@
 
 mod caves;
 mod chunk;
+mod exports;
 mod height_image;
 mod mirror;
 mod scatter;
@@ -115,11 +116,12 @@ impl VoxelRecipe {
     }
 
     /// A hash of which stages it has, and of the arrays, models and script variables in those.
-    pub fn fingerprint(&self, stages: &VolatileStages) -> u64 {
+    pub fn fingerprint(&self, stages: &VolatileStages) -> Fingerprint {
         let strata = stages.terrains.iter().map(|stage| stage.bind().strata_fingerprint().into());
         let scripts = stages.scripts.iter().map(VoxelStageScript::fingerprint);
         let models = stages.scatters.iter().map(|stage| stage.bind().model_fingerprint());
-        strata.chain(models).chain(scripts).fold(self.stages.fingerprint().into(), mix)
+        let own = strata.chain(models).chain([self.stages.fingerprint().into()]);
+        scripts.fold(Fingerprint::of(own), Fingerprint::and)
     }
 }
 
@@ -129,6 +131,28 @@ pub struct VolatileStages {
     terrains: Vec<Gd<VoxelStageTerrain>>,
     scatters: Vec<Gd<VoxelStageScatter>>,
     pub scripts: Vec<Gd<VoxelStageScript>>,
+}
+
+/// Hashes of what can change in a recipe with no property being set.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Fingerprint {
+    /// Covers the changes that show at once.
+    pub immediate: u64,
+    /// Covers writes within large arrays and dictionaries, which show at the next frame.
+    pub delayed: u64,
+}
+
+impl Fingerprint {
+    fn of(parts: impl IntoIterator<Item = u64>) -> Self {
+        Self { immediate: parts.into_iter().fold(0, mix), delayed: 0 }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            immediate: mix(self.immediate, other.immediate),
+            delayed: mix(self.delayed, other.delayed),
+        }
+    }
 }
 
 fn mix(hash: u64, part: u64) -> u64 {

@@ -1,16 +1,18 @@
 //! `VoxelStageScript`, and telling when its script would give other cells.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
+use parking_lot::{Mutex, MutexGuard};
 use quarry_terrain::Script;
 
 use super::chunk::VoxelChunk;
-use super::mix;
+use super::exports::ExportHasher;
 use super::script_call::{Caller, METHOD, is_in_script};
+use super::{Fingerprint, mix};
 use crate::api_error::{ApiError, ApiResult};
 use crate::property::{Watched, note_change};
 use crate::signal::Watch;
@@ -38,9 +40,10 @@ pub struct VoxelStageScript {
 struct Known {
     /// The script with a hash of its code, and the names of its exported variables.
     exports: Option<((InstanceId, u32), Vec<StringName>)>,
+    hasher: ExportHasher,
     listener: Option<Listener>,
     /// The plain stage, and the fingerprint that it was made at.
-    stage: Option<(u64, Script)>,
+    stage: Option<(Fingerprint, Script)>,
 }
 
 /// Counts the `changed` signals of a stage, and of the resources that it exports.
@@ -62,12 +65,12 @@ impl VoxelStageScript {
 
 impl VoxelStageScript {
     fn known(&self) -> MutexGuard<'_, Known> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+        self.known.lock()
     }
 
     /// A hash of which script it has, of that script's exported variables, and of its changes.
-    pub fn fingerprint(this: &Gd<Self>) -> u64 {
-        let Some(script) = this.get_script() else { return 0 };
+    pub fn fingerprint(this: &Gd<Self>) -> Fingerprint {
+        let Some(script) = this.get_script() else { return Fingerprint::default() };
         // Only there is a script's code changed in place.
         let code = if is_editor_hint() { script.get_source_code().hash_u32() } else { 0 };
         let script = (script.instance_id(), code);
@@ -83,10 +86,18 @@ impl VoxelStageScript {
             objects.filter_map(Variant::object_id).chain([this.instance_id()]).collect();
         let changes =
             this.bind().known().listener.get_or_insert_with(Listener::new).listen(sources);
-        values
-            .iter()
-            .map(|value| value.hash_u32().into())
-            .fold(mix(mix(script.0.to_i64() as u64, code.into()), changes), mix)
+        let values = this.bind().known().hasher.fingerprint(&values);
+        values.and(Fingerprint::of([script.0.to_i64() as u64, code.into(), changes]))
+    }
+
+    /// Looks for changes within large arrays and dictionaries, which only the next fingerprint shows.
+    pub fn rehash_containers(&self) {
+        self.known().hasher.rehash_containers();
+    }
+
+    /// Returns whether the stage exports anything that needs [`Self::rehash_containers`].
+    pub fn has_large_containers(&self) -> bool {
+        self.known().hasher.has_large_containers()
     }
 
     /// Like its fingerprint, but with no object's id in it. An exported resource counts by its own values.

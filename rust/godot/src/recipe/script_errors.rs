@@ -3,11 +3,12 @@
 //! Godot 4.4 has no `Logger`. There, what a script wrote before its error stays.
 
 use std::cell::Cell;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 use godot::classes::{GDScript, Os};
 use godot::init::GdextBuild;
 use godot::prelude::*;
+use parking_lot::Mutex;
 
 /// The binding is built for 4.4, and so cannot extend `Logger` itself.
 const LOGGER: &str = "@tool
@@ -33,7 +34,7 @@ pub struct ErrorWatch(Option<InstanceId>);
 impl ErrorWatch {
     pub fn shared() -> Arc<Self> {
         static SHARED: Mutex<Weak<ErrorWatch>> = Mutex::new(Weak::new());
-        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = SHARED.lock();
         let watch = shared.upgrade().unwrap_or_else(|| Self::new().into());
         *shared = Arc::downgrade(&watch);
         watch
@@ -65,7 +66,7 @@ impl ErrorWatch {
 /// The engine keeps each script that it has compiled, so there is only ever one.
 fn logger_script() -> Gd<GDScript> {
     static SCRIPT: Mutex<Option<InstanceId>> = Mutex::new(None);
-    let mut id = SCRIPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut id = SCRIPT.lock();
     id.and_then(|id| Gd::try_from_instance_id(id).ok()).unwrap_or_else(|| {
         let mut script = GDScript::new_gd();
         script.set_source_code(LOGGER);

@@ -18,8 +18,9 @@ use godot::classes::RenderingServer;
 use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::prelude::*;
 use quarry_mesh::MeshView;
+use quarry_mesh::far::TileKey;
 use quarry_voxel::CHUNK;
-use quarry_world::{Layer, TileKey};
+use quarry_world::Layer;
 use rustc_hash::FxHashMap;
 
 use crate::catalog::Appearances;

@@ -129,8 +129,10 @@ impl VoxelWalker {
     #[func]
     fn set_world(&mut self, world: Option<Gd<VoxelWorld>>) {
         self.world_id = world.as_ref().map(Gd::instance_id);
-        let lookout = world.map(|mut it| it.bind_mut().lookout()).unwrap_or_default();
-        self.tell(|state| (state.world, state.last, state.floor) = (lookout, None, None));
+        let reader =
+            world.and_then(|it| VoxelWorld::with(it.instance_id(), VoxelWorld::reader).ok());
+        let reader = reader.unwrap_or_default();
+        self.tell(|state| (state.world, state.last, state.floor) = (reader, None, None));
         if is_editor_hint() && godot::init::is_main_thread() {
             self.base_mut().update_configuration_warnings();
         }

@@ -4,17 +4,18 @@
 //! less time than that. So this is kept beside the nodes, by their ids.
 
 use std::f64::consts::FRAC_PI_4;
-use std::sync::{LazyLock, Mutex, PoisonError, Weak};
+use std::sync::{LazyLock, Weak};
 
 use glam::DVec3;
 use godot::prelude::*;
-use quarry_world::{Nearby, Walker};
+use parking_lot::Mutex;
+use quarry_world::{MapVersion, ObstacleCache, Walker};
 use rustc_hash::FxHashMap;
 
 use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::{ToEngine, ToPlain};
 use crate::space::Space;
-use crate::world::{self, Lookout};
+use crate::world::{self, WorldReader};
 
 pub const SIZE: Vector3 = Vector3::new(0.6, 1.8, 0.6);
 pub const STEP_HEIGHT: f64 = 1.0;
@@ -25,7 +26,7 @@ const ANGLE_SLACK: f64 = 0.01;
 static STATES: LazyLock<Mutex<FxHashMap<InstanceId, State>>> = LazyLock::new(Mutex::default);
 
 pub struct State {
-    pub world: Weak<Lookout>,
+    pub world: Weak<WorldReader>,
     pub size: Vector3,
     pub velocity: Vector3,
     pub step_height: f64,
@@ -34,10 +35,10 @@ pub struct State {
     pub floor: Option<DVec3>,
     /// Where its last move left its feet, in cells and more exactly than a node holds them, and the
     /// version of the world that it was made in.
-    pub last: Option<(DVec3, (u64, u64))>,
+    pub last: Option<(DVec3, MapVersion)>,
     /// Why its last move failed, which has been logged.
     pub problem: Option<ApiError>,
-    nearby: Nearby,
+    obstacles: ObstacleCache,
 }
 
 pub fn floor_cosine(angle: f64) -> f64 {
@@ -55,7 +56,7 @@ impl Default for State {
             floor: None,
             last: None,
             problem: None,
-            nearby: Nearby::default(),
+            obstacles: ObstacleCache::default(),
         }
     }
 }
@@ -63,17 +64,17 @@ impl Default for State {
 impl State {
     /// Reads or changes that of one walker. Nothing that `visit` does may lead back here.
     pub fn with<T>(walker: InstanceId, visit: impl FnOnce(&mut Self) -> T) -> T {
-        visit(STATES.lock().unwrap_or_else(PoisonError::into_inner).entry(walker).or_default())
+        visit(STATES.lock().entry(walker).or_default())
     }
 
     /// A copy for a move, which may run scripts. It takes the obstacles along.
     pub fn lend(&mut self) -> Self {
         let (world, problem) = (self.world.clone(), self.problem.clone());
-        Self { world, problem, nearby: std::mem::take(&mut self.nearby), ..*self }
+        Self { world, problem, obstacles: std::mem::take(&mut self.obstacles), ..*self }
     }
 
     pub fn forget(walker: InstanceId) {
-        STATES.lock().unwrap_or_else(PoisonError::into_inner).remove(&walker);
+        STATES.lock().remove(&walker);
     }
 
     /// Moves from a global place for some time. Returns the new place, and whether it met anything.
@@ -81,15 +82,16 @@ impl State {
         let world = self.world.upgrade().ok_or_else(|| ApiError::invalid("world is not set"))?;
         let place = api_error::point("its position", place)?;
         let velocity = api_error::point("velocity", self.velocity)?;
-        let mut view = world.view()?;
+        let mut snapshot = world.snapshot()?;
         let is_at = |space: &Space, feet: DVec3| {
             feet.distance(space.in_cells(place)) < space.skin(place) / 2.0
         };
         // Whatever has moved the walker may have moved the world too.
-        if !self.last.is_some_and(|(feet, _)| is_at(&view.space(), feet)) {
-            view.check_space()?;
+        if !self.last.is_some_and(|(feet, _)| is_at(&snapshot.space, feet)) {
+            snapshot = world.renew()?;
         }
-        let (space, version) = (view.space(), view.version());
+        let space = snapshot.space;
+        let version = snapshot.version();
         let half = self.size.to_plain() / 2.0 / space.cell_size();
         let mut hull = world::hull("size", &space, place, half)?;
         let last = self.last.filter(|&(feet, _)| is_at(&space, feet));
@@ -104,7 +106,7 @@ impl State {
             is_free: last.is_some_and(|(_, then)| then == version),
             has_collided: false,
         };
-        view.walk((&mut walker, &mut self.nearby), seconds);
+        snapshot.walk(&mut walker, &mut self.obstacles, seconds);
 
         let feet = walker.hull.center - DVec3::Y * half.y;
         self.last = Some((feet, version));

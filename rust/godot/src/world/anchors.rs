@@ -6,7 +6,7 @@ use quarry_voxel::CellBox;
 use quarry_world::{Interest, MAX_FAR_DISTANCE, MAX_VIEW_DISTANCE, Zone};
 
 use super::{CLASS, VoxelWorld, preview};
-use crate::anchor::{self, VoxelAnchor};
+use crate::anchor::VoxelAnchor;
 use crate::api_error::{ApiError, ApiResult};
 use crate::convert::ToPlain;
 use crate::space::Space;
@@ -14,12 +14,12 @@ use crate::space::Space;
 /// Colliders take several times the memory of meshes, so an area of more cells than this gets none.
 pub const MAX_COLLIDING_AREA: u64 = 1 << 26;
 
-/// A view distance in cells, if that is within the limit.
+/// Converts a view distance to cells, if it is within the limit.
 pub fn view_radius(name: &str, metres: f64, space: &Space) -> ApiResult<f64> {
     radius(name, metres, space, MAX_VIEW_DISTANCE)
 }
 
-/// The same for the far distance.
+/// Converts the far distance to cells, if it is within the limit.
 pub fn far_radius(metres: f64, space: &Space) -> ApiResult<f64> {
     radius("far_distance", metres, space, MAX_FAR_DISTANCE)
 }
@@ -38,15 +38,16 @@ fn radius(name: &str, metres: f64, space: &Space, limit: f64) -> ApiResult<f64> 
 }
 
 impl VoxelWorld {
-    /// Hands the world its interests and zones. The node is in the tree, and this is the main thread.
+    /// Gives the world its interests and zones. The node is in the tree, and this is the main thread.
     pub(super) fn refresh_interests(&mut self) {
-        let (mut interests, mut problem) = (self.areas.interests(), None);
+        let mut interests = self.areas.interests();
+        let mut error = None;
         // A world with no volume shows nothing, and has a node warning.
         if let Ok(space) = self.space() {
             for (place, own_distance) in self.viewers() {
                 let name = own_distance.map_or("view_distance", |_| "an anchor's view_distance");
                 let radius = view_radius(name, own_distance.unwrap_or(self.view_distance), &space);
-                let radius = radius.map_err(|too_far| problem = Some(too_far));
+                let radius = radius.map_err(|too_far| error = Some(too_far));
                 interests.push(Interest::Anchor {
                     center: space.in_cells(place.to_plain()),
                     radius: radius.unwrap_or(MAX_VIEW_DISTANCE),
@@ -55,10 +56,12 @@ impl VoxelWorld {
             let detail =
                 view_radius("lod_distance", self.lod_distance, &space).unwrap_or(MAX_FAR_DISTANCE);
             let far =
-                far_radius(self.far_distance, &space).map_err(|too_far| problem = Some(too_far));
-            self.world().set_distances(detail, far.unwrap_or(MAX_FAR_DISTANCE));
+                far_radius(self.far_distance, &space).map_err(|too_far| error = Some(too_far));
+            if let Some(view) = self.world().view_mut() {
+                view.set_distances(detail, far.unwrap_or(MAX_FAR_DISTANCE));
+            }
         }
-        self.view_complaint.update(CLASS, problem);
+        self.view_error.update(CLASS, error);
         self.world().set_interests(&interests);
         if let Some((space, _)) = self.place_colliders() {
             let radius = self.collision_distance / space.cell_size();
@@ -73,33 +76,24 @@ impl VoxelWorld {
         }
     }
 
-    /// The places to stream around, each with its own view distance if it has one.
+    /// Returns the places to stream around, each with its own view distance if it has one.
     fn viewers(&self) -> Vec<(Vector3, Option<f64>)> {
         let node = self.base();
-        if node.is_part_of_edited_scene() {
+        if godot::init::is_editor_hint() && node.is_part_of_edited_scene() {
             return preview::viewpoints().map(|place| (place, None)).collect();
         }
         let camera = node.get_viewport().filter(|_| self.follow_camera);
         let camera = camera.and_then(|viewport| viewport.get_camera_3d());
         let mut viewers = Vec::from_iter(camera.map(|camera| (camera.get_global_position(), None)));
-        for anchor in self.anchors() {
+        for anchor in VoxelAnchor::all_around(&node) {
             let distance = anchor.bind().own_view_distance();
             viewers.push((anchor.get_global_position(), distance));
         }
         viewers
     }
-
-    pub(super) fn anchors(&self) -> impl Iterator<Item = Gd<VoxelAnchor>> + use<> {
-        let (home, members) =
-            (self.base().get_world_3d(), self.base().get_tree().get_nodes_in_group(anchor::GROUP));
-        let anchors = Vec::from_iter(
-            members.iter_shared().filter_map(|it| it.try_cast::<VoxelAnchor>().ok()),
-        );
-        anchors.into_iter().filter(move |it| it.is_inside_tree() && it.get_world_3d() == home)
-    }
 }
 
-/// Whether an area is small enough to get colliders.
+/// Returns whether an area is small enough to get colliders.
 pub fn gets_colliders(cells: CellBox) -> bool {
     cells.volume() <= MAX_COLLIDING_AREA
 }

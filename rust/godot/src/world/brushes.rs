@@ -1,7 +1,7 @@
 //! The methods of `VoxelWorld` that change the cells of a shape.
 
 use godot::prelude::*;
-use quarry_voxel::{AIR, Brush, Shape, Stroke};
+use quarry_voxel::{AIR, Brush, Edit, Shape, Stroke};
 
 use super::VoxelWorld;
 use crate::api_error::{self, ApiError, ApiResult};
@@ -86,19 +86,19 @@ impl VoxelWorld {
     fn brush(
         this: Gd<Self>,
         method: &str,
-        shape: impl FnOnce(&Space) -> ApiResult<Named>,
+        shape: impl FnOnce(&Space) -> ApiResult<NamedShape>,
         stroke: impl FnOnce(&mut Self) -> ApiResult<Stroke>,
         strength: f64,
     ) -> Gd<VoxelEdit> {
         Self::edit_with_yield(this, method, |this, space| {
-            let Named { shape, place, extent } = shape(space)?;
+            let NamedShape { shape, place, extent } = shape(space)?;
             let brush = Brush::new(
                 shape,
                 stroke(this)?,
                 api_error::within("strength", strength, 0.0..=1.0)?,
             );
             api_error::within_limits(place, brush.cells())?;
-            this.world().apply(&brush).map_err(|error| ApiError::too_large(extent, error))
+            this.apply(Edit::Brush(brush), extent)
         })
     }
 }
@@ -108,32 +108,40 @@ fn fill(type_id: i64) -> impl FnOnce(&mut VoxelWorld) -> ApiResult<Stroke> {
 }
 
 /// A shape, and the arguments to blame if it is too far away or too large.
-struct Named {
+struct NamedShape {
     shape: Shape,
     place: &'static str,
     extent: &'static str,
 }
 
-fn sphere(center: Vector3, radius: f64) -> impl FnOnce(&Space) -> ApiResult<Named> {
+fn sphere(center: Vector3, radius: f64) -> impl FnOnce(&Space) -> ApiResult<NamedShape> {
     move |space| {
         let (center, radius) =
             (api_error::point("center", center)?, api_error::length("radius", radius)?);
         let shape = Shape::sphere(space.to_global, center, radius);
-        Ok(Named { shape, place: "center", extent: "radius" })
+        Ok(NamedShape { shape, place: "center", extent: "radius" })
     }
 }
 
-fn capsule(from: Vector3, to: Vector3, radius: f64) -> impl FnOnce(&Space) -> ApiResult<Named> {
+fn capsule(
+    from: Vector3,
+    to: Vector3,
+    radius: f64,
+) -> impl FnOnce(&Space) -> ApiResult<NamedShape> {
     move |space| {
         let (from, to) = (api_error::point("from", from)?, api_error::point("to", to)?);
         let shape = Shape::capsule(space.to_global, from, to, api_error::length("radius", radius)?);
-        Ok(Named { shape, place: "from", extent: "the capsule of from, to and radius" })
+        Ok(NamedShape { shape, place: "from", extent: "the capsule of from, to and radius" })
     }
 }
 
-fn cuboid(bounds: Aabb) -> impl FnOnce(&Space) -> ApiResult<Named> {
+fn cuboid(bounds: Aabb) -> impl FnOnce(&Space) -> ApiResult<NamedShape> {
     move |space| {
         let (low, size) = api_error::cuboid(bounds)?;
-        Ok(Named { shape: Shape::cuboid(space.to_global, low, size), place: "box", extent: "box" })
+        Ok(NamedShape {
+            shape: Shape::cuboid(space.to_global, low, size),
+            place: "box",
+            extent: "box",
+        })
     }
 }

@@ -3,40 +3,39 @@
 use glam::IVec3;
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_voxel::CellBox;
-use quarry_world::MAX_BULK_CELLS;
+use quarry_voxel::{CellBox, MAX_BULK_CELLS};
 
-use super::{CLASS, VoxelWorld};
+use super::{CLASS, VoxelWorld, access};
 use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::ToPlain;
+use crate::recipe;
 use crate::space::{Space, global_transform};
 
+/// Logs the error of one of the world's methods or accessors, and returns its code.
+pub fn report(member: &str, error: ApiError) -> Error {
+    recipe::refuse(format!("{CLASS}.{member}"), error)
+}
+
 impl VoxelWorld {
-    /// Runs the body of a method, and logs its problem if it has one.
-    ///
-    /// Even a read borrows the node mutably. Threads then take turns, where the binding can panic
-    /// if they mix shared and mutable borrows.
+    /// Borrows a world under its access lock, from any thread. All of our code borrows it this way.
+    pub fn with<T>(id: InstanceId, body: impl FnOnce(&mut Self) -> T) -> ApiResult<T> {
+        let borrow =
+            || Gd::<Self>::try_from_instance_id(id).ok().map(|mut it| body(&mut it.bind_mut()));
+        access::hold(id, borrow)?.ok_or_else(access::freed)
+    }
+
+    /// Runs the body of a method, and logs its error if it has one.
     pub(super) fn run<T>(
         this: &mut Gd<Self>,
         method: &str,
         body: impl FnOnce(&mut Self) -> ApiResult<T>,
     ) -> Result<T, Error> {
-        let outcome = body(&mut this.bind_mut());
-        outcome.map_err(|problem| problem.report(&format!("{CLASS}.{method}")))
+        let outcome = access::hold(this.instance_id_unchecked(), || body(&mut this.bind_mut()));
+        outcome.flatten().map_err(|error| report(method, error))
     }
 
-    /// Runs a task's look at its node, unless that has been freed or gets no frames.
-    pub(super) fn while_running<T>(
-        node: InstanceId,
-        body: impl FnOnce(&mut Self) -> T,
-    ) -> Result<T, Error> {
-        let mut node = Gd::<Self>::try_from_instance_id(node).ok();
-        let node = node.as_mut().map(Gd::bind_mut).filter(|node| node.ticker.is_some());
-        node.map(|mut node| body(&mut node)).ok_or(Error::ERR_UNAVAILABLE)
-    }
-
-    /// Like `run`, for a method whose result is empty after a problem.
-    pub(super) fn ask<T: Default>(
+    /// Runs the body of a method whose result is empty after an error.
+    pub(super) fn query<T: Default>(
         mut this: Gd<Self>,
         method: &str,
         body: impl FnOnce(&mut Self) -> ApiResult<T>,
@@ -44,22 +43,36 @@ impl VoxelWorld {
         Self::run(&mut this, method, body).unwrap_or_default()
     }
 
-    /// The size of a box for one bulk read or write, and how many cells that is.
-    pub(super) fn bulk(&mut self, from: Vector3i, size: Vector3i) -> ApiResult<(IVec3, usize)> {
+    /// Borrows a world for a task, unless it has been freed or gets no frames.
+    pub(super) fn while_running<T>(
+        id: InstanceId,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T, Error> {
+        let outcome = Self::with(id, |node| node.ticker.is_some().then(|| body(node)));
+        outcome.ok().flatten().ok_or(Error::ERR_UNAVAILABLE)
+    }
+
+    /// Checks the box of one bulk read or write. Returns its size, and how many cells that is.
+    pub(super) fn check_bulk(
+        &mut self,
+        from: Vector3i,
+        size: Vector3i,
+    ) -> ApiResult<(IVec3, usize)> {
         let (size, count) = api_error::cell_count(size, MAX_BULK_CELLS)?;
-        let outcome =
-            self.world().check_size(CellBox::sized(from.to_plain(), size), MAX_BULK_CELLS);
+        let outcome = self.map().check_size(CellBox::sized(from.to_plain(), size), MAX_BULK_CELLS);
         outcome.map(|()| (size, count)).map_err(|error| ApiError::too_large("size", error))
     }
 
-    /// The space to hold a distance against its limit in. Outside the tree, `voxel_size` may still be to come.
+    /// Returns the space in which to check a distance against its limit. Outside the tree there is
+    /// none, since a loading scene may still set `voxel_size`.
     pub(super) fn settled_space(&self) -> Option<Space> {
         self.space().ok().filter(|_| self.base().is_inside_tree())
     }
 
-    pub(super) fn space(&self) -> ApiResult<Space> {
+    /// Returns where the cells are in the scene.
+    pub fn space(&self) -> ApiResult<Space> {
         let node = self.base();
-        let is_off_limits = node.is_inside_tree() && !godot::init::is_main_thread();
+        let is_off_limits = !godot::init::is_main_thread() && node.is_inside_tree();
         let transform = if is_off_limits { self.last_transform } else { global_transform(&node) };
         Space::new(transform.to_plain(), self.voxel_size)
     }

@@ -1,65 +1,64 @@
 //! Keeping a world's colliders in step with its node, and ahead of every body.
 //!
-//! Bodies are looked at twice in each physics tick: before scripts move characters, and after scripts have
+//! Bodies are sampled twice in each physics tick: before scripts move characters, and after scripts have
 //! put rigid bodies where the step will start from.
 
 use std::time::{Duration, Instant};
 
-use glam::DVec3;
-use godot::classes::PhysicsBody3D;
+use glam::{DVec3, IVec3};
+use godot::classes::physics_server_3d::BodyState;
+use godot::classes::{PhysicsBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use quarry_voxel::CellBox;
-use quarry_world::{Frame, MAX_COLLISION_DISTANCE, Zone};
+use quarry_world::{BodySample, Correction, Frame, Mover, Zone};
 
 use super::VoxelWorld;
-use super::rescue::Rescue;
-use crate::convert::ToPlain;
-use crate::physics::{Bodies, Colliders, Setting, Sighting};
+use crate::anchor::VoxelAnchor;
+use crate::convert::{ToEngine, ToPlain};
+use crate::physics::{Bodies, Body, Colliders, Setting};
 use crate::space::Space;
 
-/// Within this many metres of a body, and of where two ticks take it, there is always ground.
-const NEEDED: f64 = 1.0;
-/// Within this many, and of where `LOOKAHEAD` seconds take it, ground is made as the budget allows.
-const WANTED: f64 = 3.0;
+/// Within this many metres of a body, and of where two ticks take it, there are always colliders.
+const NEEDED_MARGIN: f64 = 1.0;
+/// Within this many metres of where `LOOKAHEAD` seconds take a body, colliders are built as the budget allows.
+const WANTED_MARGIN: f64 = 3.0;
 const LOOKAHEAD: f64 = 0.4;
-/// No body gets colliders further than this many cells from its middle.
-const MAX_REACH: f64 = MAX_COLLISION_DISTANCE / 2.0;
-/// An engine may push a body this many metres in a step, and give it no speed.
-const NUDGE: f64 = 0.5;
 /// A character that goes more than this many metres in a tick has been teleported.
 const LONGEST_STRIDE: f64 = 16.0;
-/// In metres. It is a little more than Jolt lets a body rest into a floor.
+/// How far the skirts of floors slope down, in metres: a little more than Jolt lets a body rest into a floor.
 const SKIRT_DEPTH: f64 = 0.03;
+
+/// When in a physics tick bodies are sampled.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TickPhase {
+    /// The last step has moved the rigid bodies.
+    BeforeScripts,
+    /// Scripts have moved the characters.
+    AfterScripts,
+}
 
 #[derive(Default)]
 pub struct Physics {
     pub colliders: Colliders,
     pub bodies: Bodies,
+    pub mover: Mover,
     /// Where edits have changed colliders since bodies were last woken.
     pub disturbed: Vec<CellBox>,
 }
 
 impl Physics {
+    /// Has every body woken.
     pub fn disturb_all(&mut self) {
-        self.disturbed = vec![CellBox::new(glam::IVec3::MIN, glam::IVec3::MAX)];
+        self.disturbed = vec![CellBox::new(IVec3::MIN, IVec3::MAX)];
     }
 }
 
-/// The cells within some metres of where a box goes in some time.
-fn sweep_of(space: &Space, seen: &Sighting, margin: f64, seconds: f64) -> CellBox {
-    let (low, size, way) =
-        (seen.bounds.position.to_plain(), seen.bounds.size.to_plain(), seen.velocity * seconds);
-    let middle = space.in_cells(seen.core);
-    let cells =
-        space.cells_around(low - margin + way.min(DVec3::ZERO), size + 2.0 * margin + way.abs());
-    cells.intersection(CellBox::covering(middle - MAX_REACH, middle + MAX_REACH))
-}
-
 impl VoxelWorld {
-    /// The space of the node, if it is to have colliders. Those that it has are put there, or else go.
+    /// Moves the colliders to where the node is, or frees them if it is to have none. Returns the node's
+    /// space and its physics space if it is to have any.
     pub(super) fn place_colliders(&mut self) -> Option<(Space, Rid)> {
-        let home = self.base().get_world_3d().filter(|_| self.collision_enabled);
-        let found = self.space().ok().zip(home.map(|home| home.get_space()));
+        let home = self.collision_enabled.then(|| self.base().get_world_3d()).flatten();
+        let found = home.and_then(|home| Some((self.space().ok()?, home.get_space())));
         let setting = found.map(|(space, home)| Setting {
             space: home,
             owner: self.base().instance_id(),
@@ -70,101 +69,117 @@ impl VoxelWorld {
         if self.physics.colliders.setting() != setting {
             self.physics.disturb_all();
             if !self.physics.colliders.set(setting) {
-                let sink =
+                let depth =
                     found.map_or(0.0, |(space, _)| (SKIRT_DEPTH / space.cell_size()).min(0.25));
-                self.world().reset_colliders(sink as f32);
+                self.world().reset_colliders(depth as f32);
             }
         }
         found
     }
 
-    /// For a node that is leaving the tree or its `World3D`. They are made again in the next.
+    /// Frees the colliders of a node that is leaving the tree or its `World3D`. They are built again in the next.
     pub(super) fn remove_colliders(&mut self) {
         self.physics.colliders.set(None);
-        self.ground.world.iter_mut().for_each(|world| world.reset_colliders(0.0));
+        if let Some(world) = self.session.state.world_mut() {
+            world.reset_colliders(0.0);
+        }
         self.physics.disturb_all();
         self.wake_bodies();
     }
 
-    /// Where tracked bodies want colliders.
+    /// Returns where tracked bodies want colliders.
     pub(super) fn zones_of_bodies(&self, space: &Space) -> impl Iterator<Item = Zone> {
-        let sightings = self.physics.bodies.sightings().filter(|_| self.track_bodies);
-        sightings.map(|seen| Zone::body(sweep_of(space, seen, WANTED, LOOKAHEAD)))
+        let samples = self.physics.bodies.samples().filter(|_| self.track_bodies);
+        samples.map(|sample| Zone::body(sample.cells_ahead(space, WANTED_MARGIN, LOOKAHEAD)))
     }
 
-    /// One of a tick's two looks.
-    pub(super) fn guard_bodies(mut this: Gd<Self>, is_after_scripts: bool) {
-        let rescues = this.bind_mut().look_at_bodies(is_after_scripts);
-        for (node, rescue) in rescues.into_iter().filter(|(node, _)| node.is_instance_valid()) {
-            rescue.apply(node);
+    /// Gives every body its ground, and puts back those that have tunnelled.
+    pub(super) fn guard_bodies(id: InstanceId, phase: TickPhase) {
+        let corrections = Self::with(id, |node| node.sample_bodies(phase)).unwrap_or_default();
+        // Moving a body may run its script, so the world is no longer borrowed.
+        for (node, correction) in
+            corrections.into_iter().filter(|(node, _)| node.is_instance_valid())
+        {
+            correct(node, correction);
         }
     }
 
-    /// Returns the bodies that must be put back.
-    fn look_at_bodies(&mut self, is_after_scripts: bool) -> Vec<(Gd<PhysicsBody3D>, Rescue)> {
-        let (start, mut rescues) = (Instant::now(), Vec::new());
+    /// Builds the colliders that bodies need now, and returns the bodies that must be put back.
+    fn sample_bodies(&mut self, phase: TickPhase) -> Vec<(Gd<PhysicsBody3D>, Correction)> {
+        let start = Instant::now();
+        let mut corrections = Vec::new();
         if let Some((space, home)) = self.place_colliders() {
             let seconds = self.base().get_physics_process_delta_time();
             let mut bodies = std::mem::take(&mut self.physics.bodies);
             for body in bodies.present() {
-                let before = body.look(home, self.collision_layer as u32);
-                let Some(seen) = body.seen.filter(|_| self.track_bodies) else { continue };
-                let had_ground = self.secure(sweep_of(&space, &seen, NEEDED, 2.0 * seconds));
-                let has_moved = body.is_character() == is_after_scripts;
-                let Some(before) = before.filter(|_| has_moved && seconds > 0.0) else { continue };
-                let way = seen.core - before.core;
-                if body.is_character() {
-                    body.drift =
-                        if way.length() < LONGEST_STRIDE { way / seconds } else { DVec3::ZERO };
-                }
-                // A character tests its whole way, so it passes only through what was not there. And
-                // what has gone further than its speed could take it was put there on purpose.
-                let may_have_passed = !(body.is_character() && had_ground);
-                let top_speed = before.top_speed.max(seen.top_speed);
-                if may_have_passed
-                    && way.length() < 1.5 * top_speed * seconds + NUDGE
-                    && let Some(rescue) =
-                        Rescue::of(self.world(), &space, [&before, &seen], body.is_character())
-                {
-                    body.seen = Some(Sighting { core: seen.core + rescue.shift, ..seen });
-                    self.secure(sweep_of(
-                        &space,
-                        &Sighting { velocity: way, ..before },
-                        NEEDED,
-                        rescue.share,
-                    ));
-                    rescues.push((body.node(), rescue));
-                }
+                let before = body.resample(home, self.collision_layer as u32);
+                let has_moved = body.is_character() == (phase == TickPhase::AfterScripts);
+                let before = before.filter(|_| has_moved && seconds > 0.0);
+                let correction = self.guard_body(body, before, &space, seconds);
+                corrections.extend(correction.map(|it| (body.node(), it)));
             }
             self.physics.bodies = bodies;
             self.guard_anchors(&space);
         }
         self.wake_bodies();
         self.timing.edits += start.elapsed();
-        rescues
+        corrections
     }
 
-    /// An anchor stands in for a body that is not tracked.
+    /// Builds one body's colliders. If it has just moved from `before`, returns any correction that it needs.
+    fn guard_body(
+        &mut self,
+        body: &mut Body,
+        before: Option<BodySample>,
+        space: &Space,
+        seconds: f64,
+    ) -> Option<Correction> {
+        let after = body.sample.filter(|_| self.track_bodies)?;
+        let had_ground =
+            self.ensure_colliders(after.cells_ahead(space, NEEDED_MARGIN, 2.0 * seconds));
+        let before = before?;
+        let motion = after.core - before.core;
+        if body.is_character() {
+            body.drift =
+                if motion.length() < LONGEST_STRIDE { motion / seconds } else { DVec3::ZERO };
+        }
+        let correction = match body.is_character() {
+            _ if !before.can_reach(&after, seconds) => None,
+            // A character tests its whole path, so it passes only through what was not there.
+            true if had_ground => None,
+            true => Correction::of_character(self.map(), space, &before, &after),
+            false => Correction::of_rigid_body(self.map(), space, &before, &after),
+        }?;
+        body.sample = Some(BodySample { core: after.core + correction.shift, ..after });
+        let path = BodySample { velocity: motion, ..before };
+        self.ensure_colliders(path.cells_ahead(space, NEEDED_MARGIN, correction.fraction));
+        Some(correction)
+    }
+
+    /// Builds the colliders right around each anchor, which stands in for a body that is not tracked.
     fn guard_anchors(&mut self, space: &Space) {
-        let margin = WANTED.min(self.collision_distance);
-        for place in self.anchors().filter(|_| margin > 0.0).map(|it| it.get_global_position()) {
-            let bounds = Aabb::new(place, Vector3::ZERO);
-            let seen = Sighting { bounds, core: place.to_plain(), ..Sighting::default() };
-            self.secure(sweep_of(space, &seen, margin, 0.0));
+        let margin = WANTED_MARGIN.min(self.collision_distance);
+        let anchors = VoxelAnchor::all_around(&self.base());
+        for place in
+            anchors.iter().filter(|_| margin > 0.0).map(|it| it.get_global_position().to_plain())
+        {
+            let point = BodySample { low: place, core: place, ..BodySample::default() };
+            self.ensure_colliders(point.cells_ahead(space, margin, 0.0));
         }
     }
 
-    /// Makes the colliders of some cells, and returns whether they were there already.
-    fn secure(&mut self, cells: CellBox) -> bool {
-        let is_secure = self.world().is_secure(cells);
-        if !is_secure {
-            let (start, now) = (Instant::now(), self.timing.clock());
+    /// Builds the colliders of some cells, and returns whether they were there already.
+    fn ensure_colliders(&mut self, cells: CellBox) -> bool {
+        let had_them = self.world().has_colliders(cells);
+        if !had_them {
+            let start = Instant::now();
+            let clock = &self.timing.clock();
             self.with_events(|world, on_event| {
-                world.secure(cells, Frame { clock: &now, budget: Duration::ZERO, on_event })
+                world.build_colliders(cells, Frame { clock, budget: Duration::ZERO, on_event });
             });
-            self.timing.securing += start.elapsed();
+            self.timing.building_colliders += start.elapsed();
         }
-        is_secure
+        had_them
     }
 
     /// Wakes the bodies that are where colliders have changed.
@@ -174,10 +189,23 @@ impl VoxelWorld {
             return;
         };
         for body in self.physics.bodies.present() {
-            let cells = body.seen.map(|seen| sweep_of(&space, &seen, 0.1, 0.0)).unwrap_or_default();
+            let cells =
+                body.sample.map(|sample| sample.cells_ahead(&space, 0.1, 0.0)).unwrap_or_default();
             if disturbed.iter().any(|changed| !changed.intersection(cells).is_empty()) {
                 body.wake();
             }
         }
     }
+}
+
+fn correct(mut node: Gd<PhysicsBody3D>, correction: Correction) {
+    if let Some(velocity) = correction.velocity.map(|it| it.to_engine().to_variant()) {
+        PhysicsServer3D::singleton().body_set_state(
+            node.get_rid(),
+            BodyState::LINEAR_VELOCITY,
+            &velocity,
+        );
+    }
+    let place = node.get_global_position() + correction.shift.to_engine();
+    node.set_global_position(place);
 }

@@ -7,11 +7,11 @@ use glam::{DAffine3, DVec3};
 use godot::classes::RigidBody3D;
 use godot::init::is_editor_hint;
 use godot::prelude::*;
-use quarry_voxel::CellBox;
-use quarry_world::{Change, Debris};
+use quarry_voxel::{CellBox, Change};
+use quarry_world::Debris;
 
 use super::VoxelWorld;
-use super::notices::Notice;
+use super::signals::QueuedSignal;
 use crate::convert::{ToEngine, ToPlain};
 use crate::edit::volumes;
 use crate::physics::{Shapes, split};
@@ -24,33 +24,43 @@ const DENSITY: f64 = 1000.0;
 const CLEARANCE: f64 = 0.04;
 
 #[derive(Default)]
-pub struct Rubble {
+pub struct DebrisPool {
     /// Pieces that have just left the world.
-    pub fresh: Vec<(Change, Option<Debris<PackedMesh>>)>,
-    /// From the oldest, each with how many cells it reaches from its origin.
+    fresh: Vec<(Change, Option<Debris<PackedMesh>>)>,
+    /// The bodies from the oldest, each with how many cells it reaches from its origin.
     bodies: VecDeque<(Gd<RigidBody3D>, i32)>,
-    /// That of the world that they came from.
+    /// The map's generation when they fell.
     generation: u64,
 }
 
+impl DebrisPool {
+    /// Takes a piece that has just left the world. It gets its body at the end of the frame.
+    pub fn add(&mut self, change: Change, debris: Option<Debris<PackedMesh>>) {
+        self.fresh.push((change, debris));
+    }
+}
+
 impl VoxelWorld {
-    pub(super) fn pass_on_collapse(&mut self) {
-        let (is_on, max_debris) =
-            (self.collapse_enabled && !is_editor_hint(), self.max_debris as usize);
+    pub(super) fn configure_collapse(&mut self) {
+        let is_on = self.collapse_enabled && !is_editor_hint();
+        let max_debris = self.max_debris as usize;
         self.world().set_collapse(is_on, max_debris);
     }
 
     /// Gives each new piece its body, and frees those that are too many or have left the world.
-    pub(super) fn tend_debris(&mut self) {
-        if self.rubble.fresh.is_empty() && self.rubble.bodies.is_empty() {
+    pub(super) fn update_debris(&mut self) {
+        if self.debris_pool.fresh.is_empty() && self.debris_pool.bodies.is_empty() {
             return;
         }
-        let (space, bounds) = (self.space().ok(), self.ground.opened().bounds());
-        let is_same_world = mem::replace(&mut self.rubble.generation, self.ground.generation)
-            == self.ground.generation;
+        let space = self.space().ok();
+        let map = self.session.world().map();
+        let bounds = map.bounds();
+        let generation = map.version().generation;
+        let is_same_world =
+            mem::replace(&mut self.debris_pool.generation, generation) == generation;
         let node = self.to_gd().upcast::<Node>();
-        self.rubble.bodies.retain_mut(|(body, reach)| {
-            // One that a script has freed or taken away is the script's.
+        self.debris_pool.bodies.retain_mut(|(body, reach)| {
+            // A body that a script has freed or taken away is the script's.
             if !body.is_instance_valid()
                 || body.is_queued_for_deletion()
                 || body.get_parent().as_ref() != Some(&node)
@@ -65,17 +75,20 @@ impl VoxelWorld {
             }
             stays
         });
-        for (change, debris) in mem::take(&mut self.rubble.fresh) {
+        for (change, debris) in mem::take(&mut self.debris_pool.fresh) {
             let cell_volume = space.map_or(0.0, |space| space.cell_volume());
             let mass = change.removed.values().sum::<u64>() as f64 * cell_volume * DENSITY;
             let body =
                 debris.zip(space).map(|(debris, space)| self.add_body(&debris, &space, mass));
-            self.notices.push(Notice::Changed(change.cells));
-            self.notices.push(Notice::Detached(body, volumes(&change.removed, cell_volume)));
+            self.signal_queue.push(QueuedSignal::VoxelsChanged(change.cells));
+            self.signal_queue.push(QueuedSignal::PieceDetached {
+                body,
+                contents: volumes(&change.removed, cell_volume),
+            });
         }
-        let surplus = self.rubble.bodies.len().saturating_sub(self.max_debris as usize);
+        let surplus = self.debris_pool.bodies.len().saturating_sub(self.max_debris as usize);
         for (mut body, reach) in
-            self.rubble.bodies.drain(..surplus).filter(|it| it.0.is_instance_valid())
+            self.debris_pool.bodies.drain(..surplus).filter(|it| it.0.is_instance_valid())
         {
             // What lies on it must wake.
             let place = space.map(|space| space.in_cells(body.get_global_position().to_plain()));
@@ -86,9 +99,10 @@ impl VoxelWorld {
         }
     }
 
-    /// Its origin is the middle of the piece.
+    /// Adds the body for a piece as a child. Its origin is the centre of the piece.
     fn add_body(&mut self, debris: &Debris<PackedMesh>, space: &Space, mass: f64) -> InstanceId {
-        let (mut body, (rotation, stretch)) = (RigidBody3D::new_alloc(), split(space.to_global));
+        let mut body = RigidBody3D::new_alloc();
+        let (rotation, stretch) = split(space.to_global);
         let middle = (debris.bounds.min.as_dvec3() + debris.bounds.max.as_dvec3()) / 2.0;
         body.set_as_top_level(true);
         body.set_transform(
@@ -114,14 +128,14 @@ impl VoxelWorld {
         });
 
         let reach = debris.bounds.size().element_sum();
-        self.rubble.bodies.push_back((body.clone(), reach));
+        self.debris_pool.bodies.push_back((body.clone(), reach));
         let id = body.instance_id();
         self.base_mut().add_child(&body);
         id
     }
 }
 
-/// Whether a point is in a box, or above it.
+/// Returns whether a point is in a box, or above it.
 fn is_over(cells: CellBox, point: DVec3) -> bool {
     let point = point.with_y(point.y.min(cells.max.y.into()));
     point.cmpge(cells.min.as_dvec3()).all() && point.cmple(cells.max.as_dvec3()).all()

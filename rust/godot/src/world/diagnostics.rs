@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use godot::prelude::*;
 use quarry_mesh::MeshView;
+use quarry_mesh::far::TileKey;
 use quarry_voxel::CHUNK;
-use quarry_world::{Stats, TileKey};
+use quarry_world::Stats;
 use rustc_hash::FxHashSet;
 
 use super::VoxelWorld;
-use super::ground::World;
+use super::session::World;
+use crate::api_error::ApiError;
 use crate::convert::ToEngine;
 
 /// One entry of `get_stats()`.
@@ -19,7 +21,7 @@ pub enum Figure {
     Wait(Duration),
 }
 
-/// The entries of `get_stats()`.
+/// Returns the entries of `get_stats()`.
 pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Figure); 17] {
     use Figure::{Count, Wait};
     let size = |count: usize| Count(count as u64);
@@ -63,7 +65,7 @@ impl VoxelWorld {
     /// `coalesced_edits` and `upload_bytes`. For the last frame, with its edits and physics ticks: `main_thread_usec`.
     #[func(gd_self)]
     fn get_stats(this: Gd<Self>) -> VarDictionary {
-        Self::ask(this, "get_stats", |this| {
+        Self::query(this, "get_stats", |this| {
             let mut stats = VarDictionary::new();
             for (key, figure) in this.figures() {
                 stats.set(key, &figure.to_variant());
@@ -74,17 +76,24 @@ impl VoxelWorld {
 
     /// Meshes all that is shown again, and lists each difference from what the renderer holds. It does
     /// the same for colliders and distant terrain. The list is empty
-    /// once the world has settled. This is slow, and meant for tests.
+    /// once the world has settled. This is slow, is meant for tests, and must be called on the main thread.
     #[func(gd_self)]
     fn verify(this: Gd<Self>) -> PackedStringArray {
-        Self::ask(this, "verify", |this| Ok(this.differences()))
+        Self::query(this, "verify", |this| {
+            // Reading meshes back waits for the main thread, which may be waiting for this one.
+            if !godot::init::is_main_thread() {
+                return Err(ApiError::invalid("it must be called on the main thread"));
+            }
+            Ok(this.differences())
+        })
     }
 }
 
 impl VoxelWorld {
     fn differences(&mut self) -> PackedStringArray {
-        self.refresh_ground();
-        let (mut differences, mut shown) = (PackedStringArray::new(), FxHashSet::default());
+        self.refresh_session_in_full();
+        let mut differences = PackedStringArray::new();
+        let mut shown = FxHashSet::default();
         let mut compare = |chunk: glam::IVec3, meshes: [MeshView; 2], cracks: Option<Vec<u8>>| {
             if shown.insert(chunk)
                 && let Some(difference) = self.renderer.difference(chunk, meshes, cracks.as_deref())
@@ -93,7 +102,7 @@ impl VoxelWorld {
                     .push(&format!("chunk at {}: {difference}", (chunk * CHUNK).to_engine()));
             }
         };
-        self.ground.opened().rebuild(&mut compare);
+        self.session.world().rebuild_chunks(&mut compare);
         // Anything else that is drawn should not be.
         self.renderer
             .chunks()
@@ -108,16 +117,16 @@ impl VoxelWorld {
                     .push(&format!("distant tile at {}: {difference}", key.corner().to_engine()));
             }
         };
-        self.ground.opened().rebuild_far(&mut compare);
+        self.session.world().rebuild_tiles(&mut compare);
         self.renderer.tiles().into_iter().for_each(|(key, _)| compare(key, MeshView::default()));
-        for cells in self.ground.opened().outdated_colliders() {
+        for cells in self.session.world().stale_colliders() {
             differences.push(&format!("collider at {}: it is out of date", cells.min.to_engine()));
         }
         differences
     }
 
     pub(super) fn figures(&self) -> [(&'static str, Figure); 17] {
-        let stats = self.ground.world.as_ref().map(World::stats).unwrap_or_default();
+        let stats = self.session.state.world().map(World::stats).unwrap_or_default();
         figures(
             &stats,
             self.renderer.rids() + self.physics.colliders.rids(),
@@ -126,6 +135,10 @@ impl VoxelWorld {
     }
 
     pub fn stage_runs(&self) -> Vec<u64> {
-        self.ground.world.as_ref().map(|world| world.generator().stage_runs()).unwrap_or_default()
+        self.session
+            .state
+            .world()
+            .map(|world| world.map().generator().stage_runs())
+            .unwrap_or_default()
     }
 }

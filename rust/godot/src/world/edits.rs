@@ -4,12 +4,11 @@ use std::time::Instant;
 
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_voxel::{AIR, Cell, CellBox, SOLID, TypeId};
-use quarry_world::Change;
+use quarry_voxel::{AIR, Cell, CellBox, Change, Edit, SOLID, TypeId};
 
 use super::VoxelWorld;
-use super::notices::Notice;
-use crate::api_error::{self, ApiResult};
+use super::signals::QueuedSignal;
+use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::ToPlain;
 use crate::edit::VoxelEdit;
 use crate::space::Space;
@@ -33,7 +32,7 @@ impl VoxelWorld {
                 density => Cell::new(density as u8, type_id),
             };
             api_error::within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
-            Ok(this.world().set_cell(cell.to_plain(), value))
+            this.apply(Edit::SetCell { at: cell.to_plain(), cell: value }, "cell")
         });
         outcome.err().unwrap_or(Error::OK)
     }
@@ -48,12 +47,12 @@ impl VoxelWorld {
         types: PackedInt32Array,
     ) -> Error {
         let outcome = Self::edit(this, "set_voxels", |this| {
-            let (size, count) = this.bulk(from, size)?;
-            let types = api_error::known_types(&types, count, this.world().generator().catalog())?;
+            let (size, count) = this.check_bulk(from, size)?;
+            let types = api_error::known_types(&types, count, this.map().generator().catalog())?;
             if count > 0 {
                 api_error::within_limits("from", CellBox::sized(from.to_plain(), size))?;
             }
-            Ok(this.world().set_types(from.to_plain(), size, &types))
+            this.apply(Edit::SetTypes { from: from.to_plain(), size, types }, "size")
         });
         outcome.err().unwrap_or(Error::OK)
     }
@@ -66,35 +65,46 @@ impl VoxelWorld {
         Self::edit_with_yield(this, "strike", |this, _| {
             let power = api_error::length("power", power)?;
             api_error::within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
-            Ok(this.world().strike(cell.to_plain(), power))
+            this.apply(Edit::Strike { at: cell.to_plain(), power }, "cell")
         })
     }
 }
 
 impl VoxelWorld {
-    /// Every edit goes through here, to be timed, and then reported or announced.
+    /// Every edit goes through here, to be timed, and then logged or signalled.
     pub(super) fn edit(
         mut this: Gd<Self>,
         method: &str,
         body: impl FnOnce(&mut Self) -> ApiResult<Change>,
     ) -> Result<Change, Error> {
-        let change = Self::run(&mut this, method, |this| {
+        let (change, can_flush) = Self::run(&mut this, method, |this| {
             let start = Instant::now();
-            this.catch_up_with_recipe();
-            this.pass_on_collapse();
-            this.ground.outdate_lookout();
+            this.check_recipe_before_edit();
+            this.configure_collapse();
+            this.session.invalidate_reader();
             let change = body(this)?;
             if !change.cells.is_empty() {
-                this.notices.push(Notice::Changed(change.cells));
-                this.note_authoring();
+                this.signal_queue.push(QueuedSignal::VoxelsChanged(change.cells));
+                this.mark_base_changed();
             }
             this.timing.edits += start.elapsed();
-            Ok(change)
+            Ok((change, this.signal_queue.can_flush()))
         })?;
-        Self::announce(&this);
+        if can_flush {
+            Self::flush_signals(this.instance_id_unchecked());
+        }
         Ok(change)
     }
 
+    /// Applies an edit. `argument` names what to blame if it is too large.
+    pub(super) fn apply(&mut self, edit: Edit, argument: &str) -> ApiResult<Change> {
+        let change =
+            self.world().apply(&edit).map_err(|error| ApiError::too_large(argument, error))?;
+        self.session.remember(edit);
+        Ok(change)
+    }
+
+    /// Runs an edit whose method returns what it removed and added.
     pub(super) fn edit_with_yield(
         this: Gd<Self>,
         method: &str,
@@ -110,6 +120,6 @@ impl VoxelWorld {
     }
 
     pub(super) fn known_type(&mut self, id: i64) -> ApiResult<TypeId> {
-        api_error::known_type("type", id, self.world().generator().catalog())
+        api_error::known_type("type", id, self.map().generator().catalog())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{CHUNK, CellBox};
-use quarry_world::{Interest, MAX_AREA_CELLS, TooLarge};
+use quarry_world::{Interest, MAX_AREA_CELLS, MapVersion, TooLarge};
 
 use super::anchors::{MAX_COLLIDING_AREA, gets_colliders};
 use super::{CLASS, VoxelWorld};
@@ -25,25 +25,28 @@ impl VoxelWorld {
     /// Outside the tree none is.
     #[func(gd_self)]
     fn is_area_ready(this: Gd<Self>, _box: Aabb) -> bool {
-        Self::ask(this, "is_area_ready", |this| {
+        Self::query(this, "is_area_ready", |this| {
             let cells = this.cells_around(_box)?;
-            Ok(this.is_running() && this.world().unready(cells).next().is_none())
+            Ok(this.is_running() && {
+                let world = this.world();
+                world.unready(cells, world.map().revision(), false).next().is_none()
+            })
         })
     }
 
     /// Whether all that the anchors now want is shown, with every edit. Outside the tree it is not.
     #[func(gd_self)]
     fn is_settled(this: Gd<Self>) -> bool {
-        Self::ask(this, "is_settled", |this| Ok(this.is_running() && this.world().is_settled()))
+        Self::query(this, "is_settled", |this| Ok(this.is_running() && this.world().is_settled()))
     }
 }
 
 impl VoxelWorld {
-    /// Whether it gets frames. If so, the world now knows what is wanted.
+    /// Returns whether the node gets frames, and if so tells the world what is wanted now.
     fn is_running(&mut self) -> bool {
         if self.ticker.is_some() && godot::init::is_main_thread() {
             self.refresh_interests();
-            self.pass_on_collapse();
+            self.configure_collapse();
         }
         self.ticker.is_some()
     }
@@ -55,7 +58,7 @@ impl VoxelWorld {
     }
 
     fn hold(&mut self, bounds: Aabb) -> ApiResult<Box<dyn Work>> {
-        let cells = self.cells_around(bounds)?.intersection(self.world().bounds());
+        let cells = self.cells_around(bounds)?.intersection(self.map().bounds());
         let whole_chunks = cells.chunks().volume().saturating_mul(CHUNK.pow(3) as u64);
         TooLarge::check(whole_chunks, MAX_AREA_CELLS).map_err(|e| ApiError::too_large("box", e))?;
         if self.collision_enabled && !gets_colliders(cells) {
@@ -66,8 +69,8 @@ impl VoxelWorld {
         let cells = Arc::new(cells);
         self.areas.0.push(Arc::downgrade(&cells));
         let node = self.base().instance_id();
-        let (revision, generation) = (self.world().revision(), self.ground.generation);
-        Ok(Box::new(AreaLoad { node, cells, generation, revision }))
+        let version = self.map().version();
+        Ok(Box::new(AreaLoad { node, cells, version }))
     }
 }
 
@@ -85,21 +88,21 @@ impl Areas {
 struct AreaLoad {
     node: InstanceId,
     cells: Arc<CellBox>,
-    /// Which of the node's worlds it was asked of, and that world's revision then. Later edits are
+    /// The map's version when the area was asked for. Later edits are
     /// not waited for, or digging on every frame could keep the task from completing.
-    generation: u64,
-    revision: u64,
+    version: MapVersion,
 }
 
 impl Work for AreaLoad {
     fn progress(&mut self) -> Result<f64, Error> {
         VoxelWorld::while_running(self.node, |node| {
-            let revision = node.world().revision();
-            if self.generation != node.ground.generation {
-                (self.generation, self.revision) = (node.ground.generation, revision);
+            let version = node.map().version();
+            if self.version.generation != version.generation {
+                self.version = version;
             }
             let collides = gets_colliders(*self.cells) && node.place_colliders().is_some();
-            let unready = node.world().unready_as_of(*self.cells, self.revision, collides).count();
+            let unready =
+                node.world().unready(*self.cells, self.version.revision, collides).count();
             1.0 - unready as f64 / self.cells.chunks().volume().max(1) as f64
         })
     }

@@ -4,6 +4,7 @@
 //! its own value only, and whatever depends on several is worked out when it is needed. A bad value
 //! logs one error, and leaves the old one.
 
+pub mod access;
 mod anchors;
 mod authoring;
 mod brushes;
@@ -16,18 +17,17 @@ mod edits;
 mod events;
 mod files;
 mod frame;
-mod ground;
 mod loading;
-mod lookout;
 mod monitors;
 mod movement;
-mod notices;
 mod preview;
 mod queries;
+mod reader;
 mod regions;
-mod rescue;
 mod saving;
+mod session;
 mod siblings;
+mod signals;
 mod tree;
 mod types;
 mod warnings;
@@ -35,8 +35,8 @@ mod warnings;
 use godot::classes::{Material, RigidBody3D};
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, VERTICAL_LIMIT};
-use quarry_world::Style;
+use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, Style, VERTICAL_LIMIT};
+use quarry_world::DEFAULT_HEIGHTS;
 
 use crate::api_error::{self, ApiResult, LogOnce, attempt};
 use crate::catalog::VoxelCatalog;
@@ -45,12 +45,12 @@ use crate::recipe::VoxelRecipe;
 use crate::render::TerrainRenderer;
 use crate::space::VOXEL_SIZES;
 use crate::threads::MAX_THREADS;
-pub use ground::World;
-pub use lookout::Lookout;
+pub use calls::report;
 pub use movement::hull;
+pub use reader::WorldReader;
 
 pub const CLASS: &str = "VoxelWorld";
-/// By the numbers of the `STYLE_` constants.
+/// The styles, indexed by the `STYLE_` constants.
 const STYLES: [Style; 2] = [Style::Blocky, Style::Smooth];
 const MAX_MEMORY_MB: i64 = 1 << 20;
 
@@ -96,12 +96,12 @@ pub struct VoxelWorld {
     /// The lowest layer of cells, which is bedrock. A new one starts a new world.
     #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     #[var(set)]
-    #[init(val = definition::HEIGHTS.start.into())]
+    #[init(val = DEFAULT_HEIGHTS.start.into())]
     min_height: i64,
     /// The first layer above the world. A new one starts a new world.
     #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     #[var(set)]
-    #[init(val = definition::HEIGHTS.end.into())]
+    #[init(val = DEFAULT_HEIGHTS.end.into())]
     max_height: i64,
 
     /// Whether the viewport's current camera acts as a [VoxelAnchor].
@@ -196,7 +196,8 @@ pub struct VoxelWorld {
     #[var(set)]
     base_path: GString,
 
-    /// Worker threads. 0 picks one fewer than the cores, and at least 1.
+    /// The most worker threads that this world uses at once. 0 picks one fewer than the cores, and at least 1.
+    /// All worlds share one pool of them.
     #[export_group(name = "Performance")]
     #[export(range = (0.0, 256.0))]
     #[var(set)]
@@ -216,19 +217,19 @@ pub struct VoxelWorld {
 
     renderer: TerrainRenderer,
     physics: collision::Physics,
-    rubble: debris::Rubble,
-    ground: ground::Ground,
-    /// After the ground, which may have one of its files open.
+    debris_pool: debris::DebrisPool,
+    session: session::WorldSession,
+    /// Declared after the session, which may have one of its files open.
     authoring: authoring::Authoring,
     preview: preview::Preview,
-    type_list: types::TypeList,
+    catalog_watch: types::CatalogWatch,
     areas: loading::Areas,
-    notices: notices::Notices,
+    signal_queue: signals::SignalQueue,
     timing: frame::Timing,
     /// The node's global transform, for calls from other threads, which may not ask for it.
     last_transform: Transform3D,
-    view_complaint: LogOnce,
-    thread_complaint: LogOnce,
+    view_error: LogOnce,
+    thread_error: LogOnce,
     /// What the tree calls on each frame and each physics tick, while the node is in a running one.
     ticker: Option<[Callable; 2]>,
     base: Base<Node3D>,
@@ -275,15 +276,15 @@ impl VoxelWorld {
     #[func]
     fn set_seed(&mut self, seed: i64) {
         if !self.is_fixed("seed", self.seed, seed) {
-            self.ground.redefine(&mut self.seed, seed);
+            self.session.redefine(&mut self.seed, seed);
         }
     }
 
     #[func]
     fn set_recipe(&mut self, recipe: Option<Gd<VoxelRecipe>>) {
-        self.ground.redefine(&mut self.recipe, recipe);
-        self.ground.own = None;
-        if let Some(header) = self.file_header() {
+        self.session.redefine(&mut self.recipe, recipe);
+        self.session.scene_recipe = None;
+        if let Some(header) = self.session.state.header() {
             self.keep_recipe(&header);
         }
         self.refresh_warnings();
@@ -291,7 +292,7 @@ impl VoxelWorld {
 
     #[func]
     fn set_catalog(&mut self, catalog: Option<Gd<VoxelCatalog>>) {
-        self.ground.redefine(&mut self.catalog, catalog);
+        self.session.redefine(&mut self.catalog, catalog);
         self.refresh_warnings();
     }
 
@@ -299,7 +300,7 @@ impl VoxelWorld {
     fn set_style(&mut self, style: i64) {
         self.change(|this| {
             api_error::choice("style", style, STYLES)?;
-            this.ground.redefine(&mut this.style, style);
+            this.session.redefine(&mut this.style, style);
             Ok(())
         });
     }
@@ -309,9 +310,9 @@ impl VoxelWorld {
         self.change(|this| {
             api_error::within("world_size.x", cells.x, 0..=2 * HORIZONTAL_LIMIT)?;
             api_error::within("world_size.y", cells.y, 0..=2 * HORIZONTAL_LIMIT)?;
-            this.ground.redefine(&mut this.world_size, cells);
-            this.ground.asked_size = Some(cells);
-            this.note_resizing();
+            this.session.redefine(&mut this.world_size, cells);
+            this.session.state.request_size(this.size());
+            this.mark_base_resized();
             Ok(())
         });
     }
@@ -320,7 +321,7 @@ impl VoxelWorld {
     fn set_min_height(&mut self, cells: i64) {
         self.change(|this| {
             if !this.is_fixed("min_height", this.min_height, height("min_height", cells)?) {
-                this.ground.redefine(&mut this.min_height, cells);
+                this.session.redefine(&mut this.min_height, cells);
             }
             Ok(())
         });
@@ -330,7 +331,7 @@ impl VoxelWorld {
     fn set_max_height(&mut self, cells: i64) {
         self.change(|this| {
             if !this.is_fixed("max_height", this.max_height, height("max_height", cells)?) {
-                this.ground.redefine(&mut this.max_height, cells);
+                this.session.redefine(&mut this.max_height, cells);
             }
             Ok(())
         });
@@ -421,7 +422,7 @@ impl VoxelWorld {
     fn set_memory_limit_mb(&mut self, megabytes: i64) {
         self.change(|this| {
             api_error::within("memory_limit_mb", megabytes, 1..=MAX_MEMORY_MB)?;
-            this.ground.redefine(&mut this.memory_limit_mb, megabytes);
+            this.session.redefine(&mut this.memory_limit_mb, megabytes);
             Ok(())
         });
     }

@@ -34,13 +34,14 @@ fn names() -> impl Iterator<Item = String> {
     none.into_iter().map(|(key, _)| format!("Quarry/{key}"))
 }
 
-/// The sum of a count over all worlds, or the longest of a wait.
+/// Returns the sum of a count over all worlds, or the longest of a wait.
 fn total(index: usize) -> Variant {
     let tree = Engine::singleton().get_main_loop().and_then(|l| l.try_cast::<SceneTree>().ok());
     let members = tree.map(|tree| tree.get_nodes_in_group(GROUP)).unwrap_or_default();
     let worlds = members.iter_shared().filter_map(|node| node.try_cast::<VoxelWorld>().ok());
-    let total =
-        worlds.map(|mut world| world.bind_mut().figures()[index].1).reduce(|a, b| match (a, b) {
+    let total = worlds
+        .filter_map(|it| VoxelWorld::with(it.instance_id(), |it| it.figures()[index].1).ok())
+        .reduce(|a, b| match (a, b) {
             (Figure::Count(a), Figure::Count(b)) => Figure::Count(a + b),
             (Figure::Wait(a), Figure::Wait(b)) => Figure::Wait(a.max(b)),
             _ => a,

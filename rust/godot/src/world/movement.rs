@@ -19,11 +19,14 @@ impl VoxelWorld {
     /// are 128 cells for a side, and 8,192 along each axis.
     #[func(gd_self)]
     fn move_box(this: Gd<Self>, _box: Aabb, motion: Vector3) -> VarDictionary {
-        Self::ask(this, "move_box", |this| {
-            let (space, (low, size)) = (this.space()?, api_error::cuboid(_box)?);
+        Self::query(this, "move_box", |this| {
+            let space = this.space()?;
+            let (low, size) = api_error::cuboid(_box)?;
             let wanted = space.vector_in_cells(api_error::point("motion", motion)?);
             let hull = hull("box", &space, low + size / 2.0, space.reach_in_cells(size / 2.0))?;
-            let (done, normal) = this.world().move_box(hull, wanted);
+            this.refresh_session_if_stale();
+            let (done, normal) =
+                this.physics.mover.move_box(this.session.world().map_mut(), hull, wanted);
             let done =
                 if done == wanted { motion } else { space.vector_in_metres(done).to_engine() };
             Ok(vdict! {
@@ -35,7 +38,7 @@ impl VoxelWorld {
     }
 }
 
-/// A box around a global point, if it is within the limit. Half its size is in cells.
+/// Returns the box around a global point, if it is within the limit. Half its size is in cells.
 pub fn hull(name: &str, space: &Space, center: DVec3, half: DVec3) -> ApiResult<Hull> {
     if half.max_element() * 2.0 > MAX_HULL_SIDE {
         return Err(ApiError::invalid(format_args!(

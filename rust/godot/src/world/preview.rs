@@ -21,7 +21,7 @@ pub struct Preview {
     is_fixed: bool,
 }
 
-/// Where the 3D editor's cameras are. The first counts even while it is hidden, so a look at a script unloads nothing.
+/// Returns where the 3D editor's cameras are. The first counts even while it is hidden, so a look at a script unloads nothing.
 pub fn viewpoints() -> impl Iterator<Item = Vector3> {
     (0..VIEWPORTS).filter_map(|index| {
         let viewport =
@@ -29,7 +29,7 @@ pub fn viewpoints() -> impl Iterator<Item = Vector3> {
         let frame = viewport.get_parent()?.try_cast::<CanvasItem>().ok()?;
         let camera =
             viewport.get_camera_3d().filter(|_| index == 0 || frame.is_visible_in_tree())?;
-        // An orthogonal one stands halfway through its depth from what it looks at.
+        // An orthogonal camera stands halfway through its depth from what it looks at.
         let is_orthogonal = camera.get_projection() == ProjectionType::ORTHOGONAL;
         let depth = if is_orthogonal { (camera.get_far() - camera.get_near()) / 2.0 } else { 0.0 };
         Some(camera.get_global_transform() * (Vector3::FORWARD * depth))
@@ -37,19 +37,19 @@ pub fn viewpoints() -> impl Iterator<Item = Vector3> {
 }
 
 impl VoxelWorld {
-    /// Stands in for the workers. Saving a script frees its code, so in the editor no other thread may run one.
-    pub(super) fn work_here(&mut self) {
+    /// Runs the workers' jobs on this thread. Saving a script frees its code, so in the editor no other thread may run one.
+    pub(super) fn run_jobs_inline(&mut self) {
         let start = Instant::now();
-        while self.ground.opened().work() && start.elapsed() < WORK_TIME {}
+        while self.session.world().run_next_job() && start.elapsed() < WORK_TIME {}
     }
 
     /// Keeps the node's warnings and the inspector current.
-    pub(super) fn tell_editor(&mut self) {
-        self.note_tab();
+    pub(super) fn update_editor(&mut self) {
+        self.record_scene();
         let now = Preview {
             changes: property::change_count(),
-            generation: self.ground.generation,
-            is_fixed: self.file_header().is_some(),
+            generation: self.session.world().map().version().generation,
+            is_fixed: self.session.state.header().is_some(),
         };
         if now.is_fixed != self.preview.is_fixed {
             self.preview.is_fixed = now.is_fixed;
@@ -62,7 +62,7 @@ impl VoxelWorld {
         }
     }
 
-    /// Whether the inspector should only show a property, since the file decides it.
+    /// Returns whether the inspector should only show a property, since the file decides it.
     pub(super) fn is_locked(&self, property: &StringName) -> bool {
         let fixed = ["seed", "recipe", "min_height", "max_height"];
         self.preview.is_fixed && fixed.iter().any(|name| property == name)

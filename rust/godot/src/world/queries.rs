@@ -12,39 +12,39 @@ impl VoxelWorld {
     /// The type of a cell, or 0 if it is not solid. Outside the world there is air.
     #[func(gd_self)]
     fn get_voxel(this: Gd<Self>, cell: Vector3i) -> i64 {
-        Self::ask(this, "get_voxel", |this| Ok(this.world().cell(cell.to_plain()).type_id().into()))
+        Self::query(this, "get_voxel", |this| Ok(this.map().cell(cell.to_plain()).type_id().into()))
     }
 
     /// How full a cell is, from 0 to 255. It is solid from 128.
     #[func(gd_self)]
     fn get_density(this: Gd<Self>, cell: Vector3i) -> i64 {
-        Self::ask(this, "get_density", |this| {
-            Ok(this.world().cell(cell.to_plain()).density().into())
+        Self::query(this, "get_density", |this| {
+            Ok(this.map().cell(cell.to_plain()).density().into())
         })
     }
 
     /// From 0 for a cell that has not been struck, towards 1 for one that is about to break.
     #[func(gd_self)]
     fn get_damage(this: Gd<Self>, cell: Vector3i) -> f64 {
-        Self::ask(this, "get_damage", |this| Ok(this.world().damage(cell.to_plain())))
+        Self::query(this, "get_damage", |this| Ok(this.map().damage(cell.to_plain())))
     }
 
     /// How well a cell is held: 1 if it is grounded, and towards 0 at the end of a span. It is 0 for air, and for a cell
     /// that nothing holds. It works whether or not [member collapse_enabled] is on.
     #[func(gd_self)]
     fn get_support(this: Gd<Self>, cell: Vector3i) -> f64 {
-        Self::ask(this, "get_support", |this| Ok(this.world().support(cell.to_plain())))
+        Self::query(this, "get_support", |this| Ok(this.world().support(cell.to_plain())))
     }
 
     /// The types of a box of cells: along x first, then z, then y. The limit is 2^24 cells.
     #[func(gd_self)]
     fn get_voxels(this: Gd<Self>, from: Vector3i, size: Vector3i) -> PackedInt32Array {
-        Self::ask(this, "get_voxels", |this| {
-            let (size, count) = this.bulk(from, size)?;
+        Self::query(this, "get_voxels", |this| {
+            let (size, count) = this.check_bulk(from, size)?;
             let mut types = PackedInt32Array::new();
             types.resize(count);
             types.fill(0);
-            this.world().read_types(from.to_plain(), size, types.as_mut_slice());
+            this.map().read_types(from.to_plain(), size, types.as_mut_slice());
             Ok(types)
         })
     }
@@ -61,7 +61,7 @@ impl VoxelWorld {
     /// The cell that holds a point.
     #[func(gd_self)]
     fn global_to_map(this: Gd<Self>, position: Vector3) -> Vector3i {
-        Self::ask(this, "global_to_map", |this| {
+        Self::query(this, "global_to_map", |this| {
             let point = this.space()?.in_cells(api_error::point("position", position)?);
             if point.abs().max_element() > f64::from(i32::MAX) {
                 return Err(ApiError::invalid("position is further out than any cell"));
@@ -73,7 +73,7 @@ impl VoxelWorld {
     /// The centre of a cell.
     #[func(gd_self)]
     fn map_to_global(this: Gd<Self>, cell: Vector3i) -> Vector3 {
-        Self::ask(this, "map_to_global", |this| {
+        Self::query(this, "map_to_global", |this| {
             Ok(this.space()?.in_metres(cell.to_plain().as_dvec3() + 0.5).to_engine())
         })
     }
@@ -82,10 +82,10 @@ impl VoxelWorld {
     /// and the point comes back as it is.
     #[func(gd_self)]
     fn get_surface_point(this: Gd<Self>, position: Vector3) -> Vector3 {
-        Self::ask(this, "get_surface_point", |this| {
+        Self::query(this, "get_surface_point", |this| {
             let space = this.space()?;
             let point = space.in_cells(api_error::point("position", position)?);
-            let height = this.world().surface_height(point);
+            let height = this.map().surface_height(point);
             Ok(height.map_or(position, |y| space.in_metres(point.with_y(y)).to_engine()))
         })
     }
@@ -98,10 +98,11 @@ impl VoxelWorld {
     /// `adjacent_cell` is `cell`.
     #[func(gd_self)]
     fn intersect_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
-        Self::ask(this, "intersect_ray", |this| {
+        Self::query(this, "intersect_ray", |this| {
             let space = this.space()?;
-            let (from, to) = (api_error::point("from", from)?, api_error::point("to", to)?);
-            let hit = this.world().cast_ray(space.in_cells(from), space.in_cells(to));
+            let from = api_error::point("from", from)?;
+            let to = api_error::point("to", to)?;
+            let hit = this.map().cast_ray(space.in_cells(from), space.in_cells(to));
             Ok(space.describe(hit))
         })
     }
@@ -111,11 +112,12 @@ impl VoxelWorld {
     /// limits are 2^24 cells and 2^22 triangles.
     #[func(gd_self)]
     fn get_faces(this: Gd<Self>, _box: Aabb) -> PackedVector3Array {
-        Self::ask(this, "get_faces", |this| {
-            let (space, (low, size), mut points) =
-                (this.space()?, api_error::cuboid(_box)?, vec![]);
+        Self::query(this, "get_faces", |this| {
+            let space = this.space()?;
+            let (low, size) = api_error::cuboid(_box)?;
+            let mut points = Vec::new();
             let add = |triangle| points.extend(space.triangle(triangle).map(ToEngine::to_engine));
-            let outcome = this.world().faces(space.cells_around(low, size), add);
+            let outcome = quarry_world::faces(this.map(), space.cells_around(low, size), add);
             outcome.map_err(|error| ApiError::too_large("box", error))?;
             Ok(points.into())
         })

@@ -5,9 +5,10 @@ use std::fmt::Display;
 use glam::IVec3;
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_model::{Orientation, Turned};
-use quarry_voxel::CellBox;
-use quarry_world::RegionData;
+use quarry_model::{Orientation, OrientedCells};
+use quarry_storage::RegionData;
+use quarry_voxel::{CellBox, Edit};
+use quarry_world::MAX_BRUSH_CELLS;
 
 use super::VoxelWorld;
 use crate::api_error::{self, ApiError};
@@ -21,12 +22,12 @@ impl VoxelWorld {
     /// say where the box was, and name its types. The limit is 2^24 cells.
     #[func(gd_self)]
     fn export_region(this: Gd<Self>, from: Vector3i, size: Vector3i) -> PackedByteArray {
-        Self::ask(this, "export_region", |this| {
-            let (size, count) = this.bulk(from, size)?;
+        Self::query(this, "export_region", |this| {
+            let (size, count) = this.check_bulk(from, size)?;
             if count > 0 {
                 api_error::within_limits("from", CellBox::sized(from.to_plain(), size))?;
             }
-            Ok(this.world().export(from.to_plain(), size).encode().into())
+            Ok(this.map().export(from.to_plain(), size).encode().into())
         })
     }
 
@@ -39,13 +40,14 @@ impl VoxelWorld {
         #[opt(default = Vector3i::ZERO)] offset: Vector3i,
     ) -> Error {
         let outcome = Self::edit(this, "import_region", |this| {
-            let excerpt = RegionData::decode(bytes.as_slice()).map_err(bad_bytes)?;
-            let from = excerpt.from.saturating_add(offset.to_plain());
-            if excerpt.size.min_element() > 0 {
-                api_error::within_limits("offset", CellBox::sized(from, excerpt.size))?;
+            let region = RegionData::decode(bytes.as_slice()).map_err(bad_bytes)?;
+            let from = region.from.saturating_add(offset.to_plain());
+            if region.size.min_element() > 0 {
+                api_error::within_limits("offset", CellBox::sized(from, region.size))?;
             }
-            this.bulk(from.to_engine(), excerpt.size.to_engine())?;
-            this.world().import(&excerpt, from).map_err(bad_bytes)
+            this.check_bulk(from.to_engine(), region.size.to_engine())?;
+            let edit = this.map().import_edit(region, from).map_err(bad_bytes)?;
+            this.apply(edit, "size")
         });
         outcome.err().unwrap_or(Error::OK)
     }
@@ -62,15 +64,19 @@ impl VoxelWorld {
     ) -> Gd<VoxelEdit> {
         Self::edit_with_yield(this, "paste_model", |this, _| {
             let model = model.ok_or_else(|| ApiError::invalid("model is null"))?;
-            let (model, index) =
-                (model.bind(), api_error::within("orientation", orientation, 0..=23)?);
+            let model = model.bind();
+            let index = api_error::within("orientation", orientation, 0..=23)?;
             api_error::within_limits("cell", CellBox::sized(cell.to_plain(), IVec3::ONE))?;
-            let types = model.type_ids(this.world().generator().catalog())?;
+            let types = model.type_ids(this.map().generator().catalog())?;
             let orientation = Orientation::of_grid_map(index as usize);
-            let turned = Turned::new(model.cells(), orientation, cell.to_plain());
-            let outcome =
-                this.world().paste(turned.bounds, |at| types[usize::from(turned.get(at))]);
-            outcome.map_err(|error| ApiError::too_large("model", error))
+            let turned = OrientedCells::new(model.cells(), orientation, cell.to_plain());
+            let checked = this.map().check_size(turned.bounds, MAX_BRUSH_CELLS);
+            checked.map_err(|error| ApiError::too_large("model", error))?;
+            let cells = turned.bounds.intersection(this.map().bounds());
+            let edit = Edit::paste(cells, |at| types[usize::from(turned.get(at))]);
+            // The edit may wait for a script stage, which must be able to use the model.
+            drop(model);
+            this.apply(edit, "model")
         })
     }
 }

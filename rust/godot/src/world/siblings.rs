@@ -17,29 +17,29 @@ thread_local! {
 
 /// The scene that a world was last in.
 #[derive(Clone)]
-pub struct Tab {
+pub struct EditedScene {
     root: InstanceId,
     path: GString,
 }
 
 impl VoxelWorld {
-    pub(super) fn note_tab(&mut self) {
+    pub(super) fn record_scene(&mut self) {
         let root = self.base().is_part_of_edited_scene().then(|| self.base().get_tree());
         let Some(root) = root.and_then(|tree| tree.get_edited_scene_root()) else { return };
-        let tab = Tab { root: root.instance_id(), path: root.get_scene_file_path() };
-        if self.authoring.tab.replace(tab).is_none() {
+        let scene = EditedScene { root: root.instance_id(), path: root.get_scene_file_path() };
+        if self.authoring.scene.replace(scene).is_none() {
             WORLDS.with_borrow_mut(|all| all.push(self.base().instance_id()));
         }
     }
 
-    /// The root of that scene, if the world is still in it.
+    /// Returns the root of the edited scene, if the world is still in it.
     fn root(&self) -> Option<Gd<Node>> {
-        let root = Gd::<Node>::try_from_instance_id(self.authoring.tab.as_ref()?.root).ok()?;
+        let root = Gd::<Node>::try_from_instance_id(self.authoring.scene.as_ref()?.root).ok()?;
         let node = self.to_gd().upcast::<Node>();
         (root == node || root.is_ancestor_of(&node)).then_some(root)
     }
 
-    /// Whether that scene stores its properties, as it does not for a node within an instance.
+    /// Returns whether the edited scene stores the world's properties, as it does not for a node within an instance.
     pub(super) fn is_stored(&self) -> bool {
         self.root().is_some_and(|root| {
             let is_open = |owner| owner == root || root.is_editable_instance(&owner);
@@ -48,45 +48,46 @@ impl VoxelWorld {
         })
     }
 
-    fn others(&self) -> impl Iterator<Item = Gd<Self>> + use<> {
+    fn others(&self) -> impl Iterator<Item = InstanceId> + use<> {
         let own = self.base().instance_id();
         let all = WORLDS.with_borrow_mut(|all| {
             all.retain(|id| id.lookup_validity());
             all.clone()
         });
-        all.into_iter().filter(move |&id| id != own).map(Gd::from_instance_id)
+        all.into_iter().filter(move |&id| id != own)
     }
 
-    /// Whether another world of its scene has its file.
+    /// Returns whether another world of the same scene has the same base file.
     pub(super) fn shares_base(&self) -> bool {
         let is_sharer =
-            |other: &Self| other.base_path == self.base_path && other.root() == self.root();
-        self.others().any(|other| is_sharer(&other.bind()))
+            |other: &mut Self| other.base_path == self.base_path && other.root() == self.root();
+        self.others().any(|other| Self::with(other, is_sharer) == Ok(true))
     }
 
-    /// The world that this one may be a copy of, if that has sculpting that is not in their file.
-    pub(super) fn original(&self) -> Option<Gd<Self>> {
-        let own = self.authoring.tab.as_ref()?;
-        let is_own =
-            |tab: &Tab| tab.root == own.root || !own.path.is_empty() && tab.path == own.path;
+    /// Returns the world that this one may be a copy of, if that has sculpting that is not in their file.
+    pub(super) fn original(&self) -> Option<InstanceId> {
+        let own = self.authoring.scene.as_ref()?;
+        let is_own = |scene: &EditedScene| {
+            scene.root == own.root || !own.path.is_empty() && scene.path == own.path
+        };
         // The latest, since an earlier one may have been copied in its turn.
         let mut others = Vec::from_iter(self.others()).into_iter().rev();
-        others.find(|other| {
-            let other = other.bind();
+        let is_original = |other: &mut Self| {
             let is_near =
-                other.authoring.tab.as_ref().is_some_and(is_own) || other.root().is_none();
-            is_near && other.base_path == self.base_path && other.authoring.drafts.is_ahead()
-        })
+                other.authoring.scene.as_ref().is_some_and(is_own) || other.root().is_none();
+            is_near && other.base_path == self.base_path && other.authoring.copies.is_ahead()
+        };
+        others.find(|&other| Self::with(other, is_original) == Ok(true))
     }
 
-    /// One beside its scene, and named after that, which no file or world has.
+    /// Returns a base path beside the world's scene, and named after it, which no file or world has.
     pub fn free_path(&self) -> GString {
-        let scene = self.authoring.tab.as_ref().map(|tab| tab.path.get_basename());
+        let scene = self.authoring.scene.as_ref().map(|scene| scene.path.get_basename());
         let name = GString::from(&self.base().get_name()).to_snake_case().validate_filename();
         let stem = scene.filter(|it| !it.is_empty()).map_or(format!("res://{name}"), String::from);
         let has = |world: &Self, path: &GString| {
             let has_changes =
-                |path: std::path::PathBuf| world.authoring.drafts.has_changes_for(&path);
+                |path: std::path::PathBuf| world.authoring.copies.has_changes_for(&path);
             world.base_path == *path || on_disk(path).is_some_and(has_changes)
         };
         let mut paths = (1..).map(|number| match number {
@@ -96,7 +97,7 @@ impl VoxelWorld {
         let is_taken = |path: &GString| {
             FileAccess::file_exists(path)
                 || has(self, path)
-                || self.others().any(|it| has(&it.bind(), path))
+                || self.others().any(|id| Self::with(id, |other| has(other, path)) == Ok(true))
         };
         paths.find(|path| !is_taken(path)).expect("there is no last number")
     }

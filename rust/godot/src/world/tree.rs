@@ -15,7 +15,7 @@ impl INode3D for VoxelWorld {
             Node3DNotification::EXIT_TREE => {
                 self.stop_frames();
                 self.flush();
-                self.announce_failures();
+                self.flush_failures();
             }
             // A phone may end a paused game without a word.
             Node3DNotification::PREDELETE | Node3DNotification::APPLICATION_PAUSED => self.flush(),

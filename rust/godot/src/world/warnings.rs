@@ -5,18 +5,22 @@ use godot::prelude::*;
 
 use super::authoring::Authoring;
 use super::files::on_disk;
-use super::ground::World;
 use super::{VoxelWorld, anchors};
-use crate::api_error::node_warnings;
-use crate::catalog::Types;
+use crate::api_error::{ApiError, node_warnings};
+use crate::catalog::types_of;
 
 impl VoxelWorld {
     pub fn warnings(&self) -> PackedStringArray {
         // A file's recipe is sound, and brings the types that it needs.
-        let ground = Types::of(self.catalog.as_ref()).and_then(|types| match self.file_header() {
-            Some(_) => Ok(()),
-            None => self.definition()?.generator(&types.catalog, self.world_size).map(drop),
-        });
+        let ground =
+            types_of(self.catalog.as_ref()).and_then(|types| match self.session.state.header() {
+                Some(_) => Ok(()),
+                None => self
+                    .definition()?
+                    .generator(&types.catalog, self.size())
+                    .map(drop)
+                    .map_err(ApiError::invalid),
+            });
         let view = self.space().and_then(|space| {
             anchors::view_radius("view_distance", self.view_distance, &space)?;
             anchors::far_radius(self.far_distance, &space).map(|_| space)
@@ -31,10 +35,10 @@ impl VoxelWorld {
         node_warnings(warnings.chain(self.authoring_warnings()))
     }
 
-    /// Why edits would not be stored as they are seen, if there is a reason.
+    /// Returns why edits would not be stored as they are seen, if there is a reason.
     pub fn sculpting_obstacle(&self) -> Option<String> {
-        let catalog = self.type_list.complaint.problem();
-        let ground = catalog.or(self.ground.problem()).map(|problem| problem.message.clone());
+        let catalog = self.catalog_watch.error.problem();
+        let ground = catalog.or(self.session.error()).map(|problem| problem.message.clone());
         let file = self.authoring.unreadable.as_ref().map(|error| error.message.clone());
         let space = self.space().err().map(|problem| problem.message);
         space.or(ground).or(file).or_else(|| self.idle_script())
@@ -52,13 +56,13 @@ impl VoxelWorld {
         if !is_editor_hint() {
             return Vec::new();
         }
-        let Authoring { drafts, unreadable, unwritable, .. } = &self.authoring;
-        let has_edits = self.ground.world.as_ref().is_some_and(World::has_edits_to_keep);
-        let has_file = drafts.is_begun() || on_disk(&self.base_path).is_some_and(|it| it.exists());
+        let Authoring { copies, unreadable, unwritable, .. } = &self.authoring;
+        let has_edits = self.session.state.has_edits_to_keep();
+        let has_file = copies.has_copy() || on_disk(&self.base_path).is_some_and(|it| it.exists());
         let file = match (unreadable, unwritable) {
             (Some(error), _) => Some(format!("{}. Pick another base_path", error.message)),
             (_, Some(error)) => Some(format!(
-                "{}. Mend that or pick another base_path, and save again",
+                "{}. Fix that or pick another base_path, and save again",
                 error.message
             )),
             _ if has_file => None,
@@ -69,7 +73,7 @@ impl VoxelWorld {
                 "there is no file at base_path. Sculpt or bake to make one, or clear it".into(),
             ),
         };
-        let header = self.file_header().filter(|_| self.recipe.is_some());
+        let header = self.session.state.header().filter(|_| self.recipe.is_some());
         let recipe = header.and_then(|it| self.other_recipe(&it.blueprint.recipe)).map(|_| {
             "the file keeps its own recipe, which differs. To use this one, clear base_path, which starts again without the sculpting".into()
         });

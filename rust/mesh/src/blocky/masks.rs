@@ -42,7 +42,7 @@ impl Masks {
         cells: &PaddedTypes,
         table: &'a BlockTable,
     ) -> Palette<'a> {
-        let has_see_through_types = !table.see_through().is_empty();
+        let has_see_through_types = table.has_see_through();
         let mut firsts = FirstCells::new();
         let [along_x, along_y, along_z] = &mut self.axes;
         for y in 0..PADDED {

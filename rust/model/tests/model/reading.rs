@@ -123,10 +123,15 @@ fn frames_hold_each_key_until_the_next_and_share_one_box() {
 }
 
 #[test]
-fn colours_are_the_files_or_else_the_default_ones() {
+fn colours_are_the_files() {
     let colors: Vec<_> = (1..=255).map(|index| [index, 0, 255 - index]).collect();
     let own = read(dots(1).colors(&colors)).palette;
     assert_eq!([1, 255].map(|index| own.entries()[index].color), [[1, 0, 254], [255, 0, 0]]);
+}
+
+#[cfg(feature = "peers")]
+#[test]
+fn a_file_with_no_palette_has_the_default_colours() {
     let theirs = dot_vox::DEFAULT_PALETTE[..255].iter().map(|it| [it.r, it.g, it.b]);
     assert!(read(&dots(1)).palette.entries()[1..].iter().map(|entry| entry.color).eq(theirs));
 }

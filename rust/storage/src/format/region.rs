@@ -3,7 +3,7 @@
 use std::str;
 
 use glam::IVec3;
-use quarry_voxel::{Cell, CellArray, Damage, MAX_BULK_CELLS, TypeId};
+use quarry_voxel::{CellArray, Damage, MAX_BULK_CELLS, TypeId};
 
 use super::planes::{EncodedPlanes, Planes};
 use super::wire::{self, Cursor, Malformed, put_counted};
@@ -37,13 +37,6 @@ impl RegionData {
     /// Sets the damage of the solid cell at an index.
     pub fn set_damage(&mut self, index: usize, damage: Damage) {
         self.planes.damage.insert(index, damage);
-    }
-
-    /// Returns the cell at an index, with its type as `ids[type]`, and its damage.
-    pub fn get(&self, index: usize, ids: &[TypeId]) -> (Cell, Damage) {
-        let ([density], [type_id]) = self.planes.get(index);
-        let damage = self.planes.damage.get(&index).copied().unwrap_or_default();
-        (Cell::new(density, ids[usize::from(type_id)]), damage)
     }
 
     /// Returns the cells for pasting with their first at `from`, in which each type is `ids[type]`.

@@ -5,7 +5,7 @@ use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, Cell, CellBox, Transparency};
 
-use crate::rig::{Rig, sphere};
+use crate::rig::{EditShorthand, Rig, sphere};
 
 fn generator(catalog: &Catalog, half_side: i32) -> Generator {
     let bounds = CellBox::new(
@@ -19,12 +19,12 @@ fn generator(catalog: &Catalog, half_side: i32) -> Generator {
 fn fresh(catalog: &Catalog, half_side: i32) -> Rig {
     let mut rig = Rig::hills(70.0);
     rig.world.restart(generator(catalog, half_side));
-    rig.world.apply(&sphere([33.0, 0.0, 0.0], 6.0, catalog.find("brick").unwrap())).unwrap();
+    rig.world.brush(&sphere([33.0, 0.0, 0.0], 6.0, catalog.find("brick").unwrap())).unwrap();
     rig.settled()
 }
 
 #[test]
-fn it_settles_to_what_a_fresh_world_shows() {
+fn an_adapted_world_settles_to_what_a_fresh_world_shows() {
     let usual = Catalog::default();
     let mut types = usual.types().to_vec();
     types[2].transparency = Transparency::Blended;
@@ -42,7 +42,7 @@ fn it_settles_to_what_a_fresh_world_shows() {
         rig.assert_current();
         let brick = Cell::full(catalog.find("brick").unwrap());
         assert_eq!(
-            rig.world.cell(IVec3::new(33, 0, 0)),
+            rig.world.map_mut().cell(IVec3::new(33, 0, 0)),
             if half_side > 33 { brick } else { Cell::EMPTY }
         );
         let expected = fresh(catalog, half_side.max(45));
@@ -51,6 +51,13 @@ fn it_settles_to_what_a_fresh_world_shows() {
                 expected.screen.iter().all(|(chunk, hash)| rig.screen.get(chunk) == Some(hash))
             );
         }
-        assert!(rig.screen.keys().all(|&chunk| rig.world.bounds().chunks().contains(chunk.into())));
+        assert!(
+            rig.screen.keys().all(|&chunk| rig
+                .world
+                .map()
+                .bounds()
+                .chunks()
+                .contains(chunk.into()))
+        );
     }
 }

@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use glam::IVec3;
+use quarry_storage::{Base, Files, StorageErrorKind};
 use quarry_voxel::{Catalog, Cell};
-use quarry_world::{Base, Fault, Files};
 use rusqlite::Connection;
 
 use crate::disk::{Disk, open, open_with, try_open};
-use crate::rig::{Rig, sphere};
+use crate::rig::{EditShorthand, Rig, sphere};
 
 const BRICK: Cell = Cell::full(6);
 
@@ -28,7 +28,7 @@ fn bricks(disk: &Disk) -> PathBuf {
 }
 
 fn count_bricks(rig: &mut Rig) -> usize {
-    (0..40).filter(|&index| rig.world.cell(spot(index)) == BRICK).count()
+    (0..40).filter(|&index| rig.world.map_mut().cell(spot(index)) == BRICK).count()
 }
 
 /// Moves a world with a new brick at (1, 1, 1) to a new file, and opens that afresh.
@@ -36,7 +36,7 @@ fn moved(mut rig: Rig, path: &Path) -> Rig {
     rig.world.close(true).unwrap();
     drop(rig.saved_at(path));
     let mut rig = open(path);
-    assert_eq!(rig.world.cell(IVec3::ONE), BRICK);
+    assert_eq!(rig.world.map_mut().cell(IVec3::ONE), BRICK);
     rig
 }
 
@@ -58,8 +58,8 @@ fn replace_in_origin(path: &Path, old: &str, new: &str) {
 fn a_file_that_cannot_be_opened_gets_one_error_and_is_left_alone() {
     let endless = "DROP TABLE header; CREATE VIEW header AS
         WITH RECURSIVE n(name, part) AS (SELECT 1, 1 UNION ALL SELECT 1, 1 FROM n) SELECT * FROM n";
-    type Spoil<'a> = &'a dyn Fn(&Path);
-    let cases: [(&str, Spoil); 9] = [
+    type Corrupt<'a> = &'a dyn Fn(&Path);
+    let cases: [(&str, Corrupt); 9] = [
         ("not a Quarry world", &|path| fs::write(path, "Dear diary").unwrap()),
         ("not a Quarry world", &|path| fs::write(path, "").unwrap()),
         ("not a Quarry world", &|path| run(path, "PRAGMA application_id = 7")),
@@ -73,16 +73,16 @@ fn a_file_that_cannot_be_opened_gets_one_error_and_is_left_alone() {
         ("is cut off", &|path| fs::write(path, &fs::read(path).unwrap()[..3000]).unwrap()),
     ];
     let whole = fs::read(bricks(&Disk::new())).unwrap();
-    for (text, spoil) in cases {
+    for (text, corrupt) in cases {
         let disk = Disk::new();
         let path = disk.path("w");
         fs::write(&path, &whole).unwrap();
-        spoil(&path);
+        corrupt(&path);
         let before = fs::read(&path).unwrap();
         let (mut rig, error) = try_open(&path);
         assert!(error.as_ref().unwrap().message.contains(text), "{error:?}");
         rig.world.set_cell(IVec3::ONE, BRICK);
-        assert_eq!((rig.world.save().err(), rig.faults()), (error, vec![]));
+        assert_eq!((rig.world.save().err(), rig.save_errors()), (error, vec![]));
         drop(rig);
         assert!(fs::read(&path).unwrap() == before, "{text}");
         assert_eq!(disk.names(), ["w"]);
@@ -101,7 +101,7 @@ fn a_file_that_is_cut_off_is_read_as_far_as_it_goes() {
         let count = count_bricks(&mut rig);
         assert!(count >= least);
         rig.world.set_cell(IVec3::ONE, BRICK);
-        assert!(rig.world.save().is_err() && rig.faults().is_empty());
+        assert!(rig.world.save().is_err() && rig.save_errors().is_empty());
         assert_eq!(count_bricks(&mut moved(rig, &disk.path(&least.to_string()))), count);
         assert!(fs::read(&path).unwrap() == whole[..length]);
     }
@@ -117,10 +117,10 @@ fn bad_records_are_reported_once_and_outlast_edits_to_their_chunks() {
     }
     let mut rig = open(&path);
     assert_eq!(count_bricks(&mut rig), 37);
-    let errors = rig.world.tend_files();
+    let errors = rig.world.poll_saves();
     assert!(errors[0].message.ends_with("the chunk at (0, -64, 0) has a bad checksum"));
     (0..40).for_each(|index| _ = rig.world.set_cell(spot(index), BRICK));
-    assert_eq!((errors.len(), rig.world.flush(), rig.faults()), (1, Ok(()), vec![]));
+    assert_eq!((errors.len(), rig.world.flush(), rig.save_errors()), (1, Ok(()), vec![]));
     drop(rig);
     assert_eq!(count_bricks(&mut open(&path)), 40);
     let count =
@@ -134,7 +134,7 @@ fn bad_records_are_reported_once_and_outlast_edits_to_their_chunks() {
 fn random_damage_to_a_file_never_panics_and_never_gives_other_cells() {
     let (disk, mut random) = (Disk::new(), fastrand::Rng::with_seed(5));
     let whole = fs::read(bricks(&disk)).unwrap();
-    let (mut plain, mut complaints) = (Rig::hills(0.0), 0);
+    let (mut plain, mut reported) = (Rig::hills(0.0), 0);
     for round in 0..60 {
         let (mut bytes, path) = (whole.clone(), disk.path(&round.to_string()));
         for _ in 0..4 {
@@ -145,12 +145,14 @@ fn random_damage_to_a_file_never_panics_and_never_gives_other_cells() {
         fs::write(&path, bytes).unwrap();
         let (mut rig, error) = try_open(&path);
         for at in (0..40).map(spot).filter(|_| error.is_none()) {
-            assert!([BRICK, plain.world.cell(at)].contains(&rig.world.cell(at)));
+            assert!(
+                [BRICK, plain.world.map_mut().cell(at)].contains(&rig.world.map_mut().cell(at))
+            );
         }
-        rig.world.apply(&sphere([0.0; 3], 3.0, 0)).unwrap();
-        complaints += usize::from(error.is_some() || !rig.faults().is_empty());
+        rig.world.brush(&sphere([0.0; 3], 3.0, 0)).unwrap();
+        reported += usize::from(error.is_some() || !rig.save_errors().is_empty());
     }
-    assert!(complaints > 30, "{complaints}");
+    assert!(reported > 30, "{reported}");
 }
 
 #[test]
@@ -160,12 +162,12 @@ fn edits_wait_in_memory_until_a_path_can_be_written() {
     assert!(try_open(&disk.path("folder")).1.unwrap().message.contains("is a folder"));
     fs::write(disk.path("a"), "").unwrap();
     let (mut rig, error) = try_open(&disk.path("a/w"));
-    assert_eq!(error.as_ref().unwrap().fault, Fault::Unwritable);
+    assert_eq!(error.as_ref().unwrap().kind, StorageErrorKind::Unwritable);
     rig.world.set_cell(IVec3::ONE, BRICK);
     assert_eq!(rig.world.save().err(), error);
     fs::remove_file(disk.path("a")).unwrap();
     drop(rig);
-    assert_eq!(open(&disk.path("a/w")).world.cell(IVec3::ONE), BRICK);
+    assert_eq!(open(&disk.path("a/w")).world.map_mut().cell(IVec3::ONE), BRICK);
 }
 
 #[test]
@@ -176,10 +178,10 @@ fn a_failed_save_is_reported_once_and_the_next_has_all_of_it() {
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
     rig.world.set_cell(IVec3::ONE, BRICK);
     assert!(rig.world.flush().is_err() && rig.world.close(false).is_err());
-    assert_eq!(rig.faults(), [Fault::Unwritable]);
+    assert_eq!(rig.save_errors(), [StorageErrorKind::Unwritable]);
     drop(other);
     rig.world.close(false).unwrap();
-    assert_eq!(open(&path).world.cell(IVec3::ONE), BRICK);
+    assert_eq!(open(&path).world.map_mut().cell(IVec3::ONE), BRICK);
 }
 
 #[cfg(unix)]
@@ -218,15 +220,16 @@ fn a_file_that_could_only_be_read_takes_the_edits_once_it_can_be_written() {
     // This stands in for a read-only folder, which root could write to.
     fs::create_dir(disk.path("w-lock")).unwrap();
     let (mut rig, error) = try_open(&path);
-    assert_eq!((error.unwrap().fault, count_bricks(&mut rig)), (Fault::Unwritable, 40));
-    rig.world.set_memory_limit(200_000);
+    assert_eq!((error.unwrap().kind, count_bricks(&mut rig)), (StorageErrorKind::Unwritable, 40));
+    rig.world.map_mut().set_memory_limit(200_000);
     (0..60).for_each(|index| _ = rig.world.set_cell(spot(index) + 1, BRICK));
     assert!(rig.world.save().is_err());
     fs::remove_dir(disk.path("w-lock")).unwrap();
     drop(rig);
     let mut rig = open(&path);
     assert!(
-        count_bricks(&mut rig) == 40 && (0..60).all(|at| rig.world.cell(spot(at) + 1) == BRICK)
+        count_bricks(&mut rig) == 40
+            && (0..60).all(|at| rig.world.map_mut().cell(spot(at) + 1) == BRICK)
     );
 }
 
@@ -245,8 +248,8 @@ fn nothing_is_saved_over_a_base_that_is_missing() {
     let (mut rig, error) = open_with(files, &Catalog::default());
     rig.world.set_cell(IVec3::ONE, BRICK);
     assert_eq!(
-        (error.as_ref().unwrap().fault, rig.world.save().err()),
-        (Fault::Missing, error.clone())
+        (error.as_ref().unwrap().kind, rig.world.save().err()),
+        (StorageErrorKind::Missing, error.clone())
     );
     drop(rig);
     assert_eq!(disk.names(), [""; 0]);

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::IVec3;
+use quarry_storage::{Files, StorageError, StorageErrorKind};
 use quarry_terrain::{Generator, Recipe, Script, Stage};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, Cell, Chunk};
-use quarry_world::{Fault, Files, StorageError};
 
 use crate::disk::{Disk, bounded, open};
-use crate::rig::{Rig, anchor, sphere};
+use crate::rig::{EditShorthand, Rig, anchor, sphere};
 
 fn start(disk: &Disk, generator: Generator) -> Rig {
     let mut rig = Rig::flat(0.0);
@@ -21,7 +21,7 @@ fn start(disk: &Disk, generator: Generator) -> Rig {
 pub fn bake(rig: &mut Rig) -> Result<(), StorageError> {
     let (mut bake, mut progress) = (rig.world.bake()?, Ok(0.0));
     rig.until(|rig| {
-        progress = rig.world.bake_progress(&mut bake);
+        progress = rig.world.advance_bake(&mut bake);
         !progress.as_ref().is_ok_and(|&share| share < 1.0)
     });
     progress.map(drop)
@@ -47,17 +47,17 @@ fn a_baked_world_has_every_cell_and_needs_no_generator() {
     let under_way = rig.world.bake().unwrap();
     rig.frame(0);
     for rig in [&mut rig, &mut plain] {
-        rig.world.apply(&sphere([70.0, 0.0, 70.0], 20.0, 6)).unwrap();
+        rig.world.brush(&sphere([70.0, 0.0, 70.0], 20.0, 6)).unwrap();
     }
     bake(&mut rig).unwrap();
     drop((under_way, rig));
-    let (mut rig, all) = (open(&disk.path("w")), plain.world.bounds());
+    let (mut rig, all) = (open(&disk.path("w")), plain.world.map().bounds());
     rig.world.set_interests(&[anchor(0.0, 0.0, 300.0)]);
     rig.settle();
     let [ours, theirs] =
-        [&mut rig, &mut plain].map(|it| it.world.export(all.min, all.size()).encode());
+        [&mut rig, &mut plain].map(|it| it.world.map_mut().export(all.min, all.size()).encode());
     assert!(ours == theirs);
-    assert_eq!(rig.world.generator().stage_runs(), [0; 8]);
+    assert_eq!(rig.world.map().generator().stage_runs(), [0; 8]);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_bake_stops_with_its_handle_and_the_next_makes_only_the_rest() {
     let mut rig = start(&disk, bounded(&recipe, 34 * 32));
     let mut first = rig.world.bake().unwrap();
     assert_eq!(rig.work(3), 3);
-    assert!((0.01..0.2).contains(&rig.world.bake_progress(&mut first).unwrap()));
+    assert!((0.01..0.2).contains(&rig.world.advance_bake(&mut first).unwrap()));
     drop(first);
     assert_eq!(rig.work(3), 0);
     bake(&mut rig).unwrap();
@@ -84,7 +84,7 @@ fn a_bake_needs_a_file_and_bounds_and_ends_with_its_world() {
     let mut under_way = rig.world.bake().unwrap();
     rig.world.close(false).unwrap();
     rig.work(9);
-    assert_eq!(rig.world.bake_progress(&mut under_way).unwrap_err().fault, Fault::Closed);
+    assert_eq!(rig.world.advance_bake(&mut under_way).unwrap_err().kind, StorageErrorKind::Closed);
     assert_eq!(disk.names(), ["w"]);
 }
 
@@ -110,7 +110,7 @@ fn what_a_script_made_near_a_player_or_in_a_bake_outlasts_it_but_its_failures_do
                 .unwrap(),
         );
         rig.world.open(files);
-        let types = [0, 40, 300].map(|x| rig.world.cell(IVec3::new(x, 0, 0)).type_id());
+        let types = [0, 40, 300].map(|x| rig.world.map_mut().cell(IVec3::new(x, 0, 0)).type_id());
         assert_eq!(types, [7, 6, if is_baked { 6 } else { 7 }]);
     }
 }
@@ -123,6 +123,6 @@ fn a_bake_ends_though_every_frame_has_an_edit() {
     rig.until(|rig| {
         type_id = 8 - type_id;
         rig.world.set_cell(IVec3::ONE, Cell::full(type_id));
-        rig.world.bake_progress(&mut bake) == Ok(1.0)
+        rig.world.advance_bake(&mut bake) == Ok(1.0)
     });
 }

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use glam::IVec3;
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{AIR, BlockTable, Catalog, Cell, CellBox, Kind, Solver, TypeId, TypeInfo};
-use quarry_world::{Interest, Style, Zone};
+use quarry_voxel::{
+    AIR, BlockTable, Catalog, Cell, CellBox, Edit, Kind, Solver, Style, TypeId, TypeInfo,
+};
+use quarry_world::{Interest, Zone};
 
 use crate::disk::{Disk, open};
-use crate::rig::{Log, Rig, sphere};
+use crate::rig::{EditShorthand, Log, Rig, sphere};
 
 const BEDROCK: TypeId = 1;
 const STONE: TypeId = 2;
@@ -108,7 +110,7 @@ fn random_edits_leave_what_a_whole_world_solver_does_and_report_the_rest_on_any_
         let (mut rig, catalog, bounds) = tiny(round % 3);
         rig.world.set_style([Style::Blocky, Style::Smooth][round % 2]);
         let solid = |rig: &mut Rig| {
-            let all = bounds.iter().map(|at| (at.to_array(), rig.world.cell(at)));
+            let all = bounds.iter().map(|at| (at.to_array(), rig.world.map_mut().cell(at)));
             BTreeMap::from_iter(all.filter(|(_, cell)| cell.is_solid()))
         };
         for step in 0..25 {
@@ -120,7 +122,7 @@ fn random_edits_leave_what_a_whole_world_solver_does_and_report_the_rest_on_any_
                 match random.u8(..if step == 0 { 12 } else { 18 }) {
                     0 if random.bool() => _ = rig.world.set_cell(at, Cell::full(BEDROCK)),
                     1 | 2 => _ = rig.world.set_cell(at, Cell::new(random.u8(128..), type_id)),
-                    12..15 => _ = rig.world.apply(&sphere(at.as_dvec3(), 2.0 * random.f64(), AIR)),
+                    12..15 => _ = rig.world.brush(&sphere(at.as_dvec3(), 2.0 * random.f64(), AIR)),
                     15.. => _ = rig.fill(beam, AIR),
                     _ => _ = rig.fill(beam, type_id),
                 }
@@ -174,8 +176,8 @@ fn a_span_counts_cells_sideways_and_down_and_a_dug_cell_offers_less() {
     rig.world.set_cell(IVec3::new(0, 39, 0), Cell::new(191, STONE));
     assert_eq!(rig.falls(), [4 + 30 + 3]);
     // A brush makes construction in full cells.
-    rig.world.apply(&sphere([0.5, 20.5, 1.5], 0.1, PLANKS)).unwrap();
-    assert_eq!(rig.world.cell(IVec3::new(0, 20, 1)), Cell::full(PLANKS));
+    rig.world.brush(&sphere([0.5, 20.5, 1.5], 0.1, PLANKS)).unwrap();
+    assert_eq!(rig.world.map_mut().cell(IVec3::new(0, 20, 1)), Cell::full(PLANKS));
 }
 
 /// A slab of 41 x 41 on a pillar that crosses chunks, beside a wall that is anchored to nothing.
@@ -197,7 +199,7 @@ fn a_piece_leaves_the_cells_the_meshes_and_the_colliders_in_one_frame_and_looks_
         rig.settle();
         let (screen, wall) = (
             rig.screen.clone(),
-            rig.world.export(IVec3::new(2, 0, 0), IVec3::new(5, 39, 1)).encode(),
+            rig.world.map_mut().export(IVec3::new(2, 0, 0), IVec3::new(5, 39, 1)).encode(),
         );
         rig.fill(CUT, AIR).frame(1);
         // A job for a neighbour of the piece is under way.
@@ -219,8 +221,11 @@ fn a_piece_leaves_the_cells_the_meshes_and_the_colliders_in_one_frame_and_looks_
                 .map(<[i32; 3]>::from)
                 .all(|at| rebuilt[&at] == rig.screen[&at])
         );
-        assert_eq!(rig.world.outdated_colliders(), []);
-        assert_eq!(rig.world.export(IVec3::new(2, 0, 0), IVec3::new(5, 39, 1)).encode(), wall);
+        assert_eq!(rig.world.stale_colliders(), []);
+        assert_eq!(
+            rig.world.map_mut().export(IVec3::new(2, 0, 0), IVec3::new(5, 39, 1)).encode(),
+            wall
+        );
         let debris = debris.as_ref().unwrap();
         assert_eq!(debris.boxes.iter().map(|it| it.volume()).sum::<u64>(), CANOPY);
         // That chunk had nothing else in it.
@@ -280,11 +285,11 @@ fn a_save_at_any_step_reopens_to_the_same_end() {
         rig.fill(cells([30, 9, 30], [2; 3]), BEDROCK).fill(CUT, AIR);
         let early = sizes(&Vec::from_iter((0..frames).map(|frame| rig.frame(frame.min(1) * 99))));
         drop(rig);
-        // With collapse off, it is still owed the next time.
+        // With collapse off, the check is still pending the next time.
         assert_eq!(open(&disk.path("world")).fill(cells([99; 3], [1; 3]), STONE).falls(), [0; 0]);
         let late = open(&disk.path("world")).collapsing().falls();
         assert_eq!([early, late].concat(), [CANOPY]);
-        // Once it is paid, the file says so: this block, in the same box, stays.
+        // Once the check has run, the file says so: this block, in the same box, stays.
         open(&disk.path("world")).fill(cells([0, 5, 0], [1; 3]), STONE);
         assert_eq!(open(&disk.path("world")).collapsing().falls(), [0; 0]);
     }
@@ -295,10 +300,11 @@ fn a_search_through_construction_stays_within_a_span() {
     let mut rig = Rig::flat(0.0);
     rig.fill(cells([-300, 20, -300], [600, 1, 600]), BRICK)
         .fill(cells([0, 0, 0], [1, 20, 1]), BRICK);
-    let catalog = rig.world.generator().catalog().clone();
-    let mut solver = Solver::new(BlockTable::of(&catalog).into(), rig.world.bounds());
-    let supports = [3, 9]
-        .map(|x| solver.support(IVec3::new(x, 20, 0), &mut |at| Some(rig.world.chunk(at).clone())));
+    let catalog = rig.world.map().generator().catalog().clone();
+    let mut solver = Solver::new(BlockTable::of(&catalog).into(), rig.world.map().bounds());
+    let supports = [3, 9].map(|x| {
+        solver.support(IVec3::new(x, 20, 0), &mut |at| Some(rig.world.map_mut().chunk(at).clone()))
+    });
     assert_eq!(supports, [6.0 / 9.0, 0.0]);
     assert!(solver.chunks().len() <= 16, "it read {} chunks", solver.chunks().len());
     // All but the diamond around the post goes, as one piece.
@@ -312,7 +318,7 @@ fn a_search_through_construction_stays_within_a_span() {
 fn a_cloud_of_crumbs_goes_a_chunk_at_a_time() {
     let (mut rig, cloud) = (Rig::flat(0.0), cells([0, 32, 0], [64; 3]));
     let chequers = |at: IVec3| if at.element_sum() % 2 == 0 { STONE } else { AIR };
-    rig.collapsing().world.paste(cloud, chequers).unwrap();
+    rig.collapsing().world.apply(&Edit::paste(cloud, chequers)).unwrap();
     let falls = rig.falls();
     assert_eq!((falls.len(), falls.iter().sum::<u64>()), (256 + 8, cloud.volume() / 2));
 }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use glam::{DVec3, IVec3, Vec3};
 use quarry_terrain::Recipe;
-use quarry_voxel::{AIR, CellBox};
-use quarry_world::{Style, Zone};
+use quarry_voxel::{AIR, CellBox, Style};
+use quarry_world::Zone;
 
 use crate::disk::bounded;
-use crate::rig::{Rig, anchor, sphere};
+use crate::rig::{EditShorthand, Rig, anchor, sphere};
 
 fn around(center: IVec3, reach: i32) -> CellBox {
     CellBox::sized(center, IVec3::ONE).grown(reach)
@@ -29,7 +29,7 @@ fn colliders_are_only_near_their_zones_and_need_no_mesh() {
                 .map(|point| (IVec3::from(*chunk) * 32).as_dvec3() + point.as_dvec3())
         });
         assert!(points.into_iter().all(|point| point.distance(center) < 32.0 + 26.0));
-        assert!(rig.world.is_secure(around(center.as_ivec3(), 17)) && rig.screen.is_empty());
+        assert!(rig.world.has_colliders(around(center.as_ivec3(), 17)) && rig.screen.is_empty());
         assert_eq!(rig.world.stats().colliders, rig.colliders.len());
     }
     rig.world.set_zones(&[]);
@@ -38,14 +38,14 @@ fn colliders_are_only_near_their_zones_and_need_no_mesh() {
 }
 
 #[test]
-fn a_frame_generates_no_cells_for_colliders_and_securing_waits_for_nothing() {
+fn a_frame_generates_no_cells_for_colliders_and_building_them_waits_for_nothing() {
     let (mut rig, cells) = (Rig::flat(0.0), around(IVec3::new(900, 0, 32), 2));
     rig.world.set_zones(&[Zone::body(cells)]);
     (0..5).for_each(|_| _ = rig.frame(0));
     assert_eq!((rig.colliders.len(), rig.world.stats().cell_bytes), (0, 0));
-    assert!(!rig.world.is_secure(cells) && rig.world.is_settled());
-    rig.secure(cells);
-    assert!(rig.world.is_secure(cells) && rig.colliders.len() == 2);
+    assert!(!rig.world.has_colliders(cells) && rig.world.is_settled());
+    rig.build_colliders(cells);
+    assert!(rig.world.has_colliders(cells) && rig.colliders.len() == 2);
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn a_collider_changes_in_the_frame_of_its_mesh_and_at_its_revision() {
         let settled = |edits: u32| {
             let mut rig = Rig::flat(40.0).styled(style);
             (1..=edits)
-                .for_each(|step| _ = rig.world.apply(&sphere([0.0; 3], f64::from(step), AIR)));
+                .for_each(|step| _ = rig.world.brush(&sphere([0.0; 3], f64::from(step), AIR)));
             rig.world.set_zones(&[Zone::area(around(IVec3::ZERO, 12))]);
             rig.settled()
         };
@@ -63,22 +63,22 @@ fn a_collider_changes_in_the_frame_of_its_mesh_and_at_its_revision() {
         let mut rig = settled(0);
         rig.budget = Duration::from_micros(budget);
         for step in 1..=6 {
-            rig.world.apply(&sphere([0.0; 3], f64::from(step), AIR)).unwrap();
+            rig.world.brush(&sphere([0.0; 3], f64::from(step), AIR)).unwrap();
             let log = rig.frame(1);
             assert!(history.iter().any(|(screen, colliders)| *screen == rig.screen && *colliders == rig.colliders));
-            assert_eq!(log.disturbed.is_empty(), log.meshed.is_empty());
+            assert_eq!(log.woken.is_empty(), log.meshed.is_empty());
         }
         assert!(rig.settled().colliders == history[6].1);
     }
 }
 
 #[test]
-fn securing_edited_ground_brings_its_mesh_too() {
+fn building_colliders_on_edited_ground_brings_its_mesh_too() {
     let (mut rig, cells) = (Rig::flat(40.0).settled(), around(IVec3::ZERO, 2));
-    rig.secure(cells);
-    rig.world.apply(&sphere([0.0; 3], 1.5, 6)).unwrap();
-    assert!(!rig.world.is_secure(cells));
-    assert_eq!(rig.secure(cells).meshed.len(), 8);
+    rig.build_colliders(cells);
+    rig.world.brush(&sphere([0.0; 3], 1.5, 6)).unwrap();
+    assert!(!rig.world.has_colliders(cells));
+    assert_eq!(rig.build_colliders(cells).meshed.len(), 8);
     rig.assert_current();
 }
 
@@ -98,9 +98,9 @@ fn after_random_edits_moves_and_restarts_every_collider_equals_a_fresh_one() {
                     Zone::anchor(at.as_dvec3() * 2.0, 14.0),
                     Zone::body(around(-at, 3)),
                 ]),
-                11..15 => _ = rig.secure(around(at, 3)),
+                11..15 => _ = rig.build_colliders(around(at, 3)),
                 _ => {
-                    _ = rig.world.apply(&sphere(
+                    _ = rig.world.brush(&sphere(
                         at.as_dvec3(),
                         random.f64() * 5.0,
                         random.u16(..3) * 3,
@@ -125,7 +125,7 @@ fn a_worlds_colliders_cover_its_ground_once_and_wall_it_in() {
         let mut rig = Rig::flat(0.0).styled(style);
         rig.world.restart(bounded(&Recipe::flat(0), 22));
         rig.world.reset_colliders(0.25);
-        rig.secure(CellBox::new(IVec3::new(-99, -7, -99), IVec3::new(99, 200, 99)));
+        rig.build_colliders(CellBox::new(IVec3::new(-99, -7, -99), IVec3::new(99, 200, 99)));
         let (mut floor, mut walls, mut skirts) = (0.0, 0.0, 0.0);
         for ((chunk, _), triangles) in &rig.colliders {
             for &[a, b, c] in triangles {
@@ -154,10 +154,10 @@ fn a_shape_from_before_a_reset_does_not_count_as_current() {
         rig.world.set_zones(&zone);
         let mut rig = rig.settled();
         rig.budget = Duration::ZERO;
-        rig.world.apply(&sphere([4.0, 0.0, 4.0], 2.0, AIR)).unwrap();
+        rig.world.brush(&sphere([4.0, 0.0, 4.0], 2.0, AIR)).unwrap();
         rig.frame(0);
         rig.world.reset_colliders(sink);
-        rig.world.apply(&sphere([4.0, 0.0, 4.0], radius, AIR)).unwrap();
+        rig.world.brush(&sphere([4.0, 0.0, 4.0], radius, AIR)).unwrap();
         rig.world.set_zones(&zone);
         rig.frame(0);
         rig.settled().assert_current();

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use glam::IVec3;
+use quarry_storage::{Base, Files, StorageError, StorageErrorKind};
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, CellBox};
-use quarry_world::{Base, Fault, Files, StorageError};
 use tempfile::TempDir;
 
 use crate::rig::Rig;
 
 /// The cells that tests edit and compare: 27 chunks around the origin.
-pub const PLOT: CellBox = CellBox { min: IVec3::splat(-32), max: IVec3::splat(64) };
+pub const SAMPLE_BOX: CellBox = CellBox { min: IVec3::splat(-32), max: IVec3::splat(64) };
 
 pub struct Disk(TempDir);
 
@@ -77,13 +77,13 @@ impl Rig {
         self
     }
 
-    /// The densities and type names of [`PLOT`].
-    pub fn plot(&mut self) -> Vec<u8> {
-        self.world.export(PLOT.min, PLOT.size()).encode()
+    /// The densities and type names of [`SAMPLE_BOX`].
+    pub fn sample(&mut self) -> Vec<u8> {
+        self.world.map_mut().export(SAMPLE_BOX.min, SAMPLE_BOX.size()).encode()
     }
 
-    pub fn faults(&mut self) -> Vec<Fault> {
-        self.world.tend_files().iter().map(|error| error.fault).collect()
+    pub fn save_errors(&mut self) -> Vec<StorageErrorKind> {
+        self.world.poll_saves().iter().map(|error| error.kind).collect()
     }
 
     /// Runs frames, in real time, until another thread has done something.
@@ -92,7 +92,7 @@ impl Rig {
         while !is_done(self) {
             assert!(start.elapsed().as_secs() < 60, "it never happened");
             self.frame(usize::MAX);
-            assert_eq!(self.faults(), []);
+            assert_eq!(self.save_errors(), []);
             std::thread::sleep(Duration::from_millis(1));
         }
     }

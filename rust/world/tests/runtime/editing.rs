@@ -3,44 +3,80 @@
 use std::time::Duration;
 
 use glam::{DAffine3, DVec3, IVec3};
-use quarry_voxel::{AIR, Brush, Cell, Shape, Stroke};
-use quarry_world::Style;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use quarry_voxel::{AIR, Brush, Cell, Shape, Stroke, Style};
 
-use crate::rig::{Rig, anchor, sphere};
+use crate::rig::{EditShorthand, Rig, anchor, sphere};
 
 const BRICK: Cell = Cell::full(6);
 
-#[test]
-fn after_hundreds_of_random_edits_every_mesh_equals_a_rebuild() {
-    for seed in 0..6 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let mut rig = Rig::hills(48.0).styled([Style::Blocky, Style::Smooth][seed as usize % 2]);
-        for _ in 0..400 {
-            // Mostly at and beside chunk borders, where footprints matter.
-            let at = IVec3::from([(); 3].map(|()| random.i32(-2..3) * 32 + random.i32(-3..3)));
-            let type_id = random.u16(..2) * random.u16(2..9);
-            match random.u8(..26) {
-                0 => rig.world.set_interests(&[anchor(random.f64() * 99.0 - 50.0, 0.0, 48.0)]),
-                1 => _ = rig.world.apply(&sphere(at.as_dvec3(), 45.0, type_id)).unwrap(),
-                2..8 => {
-                    _ = rig
-                        .world
-                        .apply(&sphere(at.as_dvec3(), random.f64() * 20.0, type_id))
-                        .unwrap()
+/// One thing that a game does between frames.
+#[derive(Clone, Debug)]
+enum Action {
+    MoveAnchor(f64),
+    Brush(Brush),
+    Strike(IVec3, f64),
+    SetCell(IVec3, Cell),
+    Frame { budget_micros: u64, jobs: usize },
+}
+
+/// Returns cells at and beside chunk borders, where an edit reaches its neighbours' meshes.
+fn cell_near_borders() -> impl Strategy<Value = IVec3> {
+    let coordinate = (-2..3, -3..3).prop_map(|(chunk, offset)| chunk * 32 + offset);
+    prop::array::uniform3(coordinate).prop_map(IVec3::from)
+}
+
+fn action() -> impl Strategy<Value = Action> {
+    let type_id = || prop_oneof![Just(AIR), 2..9_u16];
+    let radius = prop_oneof![6 => 0.0..20.0, 1 => Just(45.0)];
+    let stroke = prop_oneof![
+        Just(Stroke::Smooth),
+        (2..9_u16).prop_map(Stroke::Paint),
+        Just(Stroke::Fill(AIR))
+    ];
+    let capsule = |(at, stroke): (IVec3, Stroke)| {
+        let shape = Shape::capsule(DAffine3::IDENTITY, at.as_dvec3(), at.as_dvec3() + 5.0, 4.0);
+        Action::Brush(Brush::new(shape, stroke, 0.3))
+    };
+    prop_oneof![
+        1 => (-50.0..50.0).prop_map(Action::MoveAnchor),
+        7 => (cell_near_borders(), radius, type_id())
+            .prop_map(|(at, radius, id)| Action::Brush(sphere(at.as_dvec3(), radius, id))),
+        2 => (cell_near_borders(), stroke).prop_map(capsule),
+        4 => (cell_near_borders(), 0.0..6.0).prop_map(|(at, power)| Action::Strike(at, power)),
+        12 => (cell_near_borders(), any::<u8>(), type_id())
+            .prop_map(|(at, density, id)| Action::SetCell(at, Cell::new(density, id))),
+        13 => (0..3_u64, 0..12_usize)
+            .prop_map(|(share, jobs)| Action::Frame { budget_micros: share * 200, jobs }),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 12,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_time: 60_000,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn after_any_sequence_of_edits_and_frames_every_mesh_equals_a_rebuild(
+        style in prop_oneof![Just(Style::Blocky), Just(Style::Smooth)],
+        actions in prop::collection::vec(action(), 1..600),
+    ) {
+        let mut rig = Rig::hills(48.0).styled(style);
+        for action in actions {
+            match action {
+                Action::MoveAnchor(x) => rig.world.set_interests(&[anchor(x, 0.0, 48.0)]),
+                Action::Brush(brush) => _ = rig.world.brush(&brush).unwrap(),
+                Action::Strike(at, power) => _ = rig.world.strike(at, power),
+                Action::SetCell(at, cell) => _ = rig.world.set_cell(at, cell),
+                Action::Frame { budget_micros, jobs } => {
+                    rig.budget = Duration::from_micros(budget_micros);
+                    rig.frame(jobs);
                 }
-                8..12 => _ = rig.world.strike(at, random.f64() * 6.0),
-                12..14 => {
-                    let shape =
-                        Shape::capsule(DAffine3::IDENTITY, at.as_dvec3(), at.as_dvec3() + 5.0, 4.0);
-                    let strokes =
-                        [Stroke::Smooth, Stroke::Paint(type_id.max(2)), Stroke::Fill(AIR)];
-                    rig.world.apply(&Brush::new(shape, strokes[random.usize(..3)], 0.3)).unwrap();
-                }
-                _ => _ = rig.world.set_cell(at, Cell::new(random.u8(..), type_id)),
-            }
-            rig.budget = Duration::from_micros(random.u64(..3) * 200);
-            if random.bool() {
-                rig.frame(random.usize(..12));
             }
         }
         rig.settled().assert_current();
@@ -48,7 +84,7 @@ fn after_hundreds_of_random_edits_every_mesh_equals_a_rebuild() {
 }
 
 #[test]
-fn an_edit_outdates_the_chunks_that_read_its_cell() {
+fn an_edit_invalidates_the_chunks_that_read_its_cell() {
     let mut rig = Rig::flat(64.0).settled();
     for (at, chunks) in
         [([5, 5, 5], 1), ([1, 30, 1], 1), ([0, 5, 5], 2), ([31, 31, 5], 4), ([-1, 0, -32], 8)]
@@ -86,12 +122,12 @@ fn a_dig_shows_at_once_while_thousands_of_chunks_wait() {
     assert!(rig.world.stats().queue_depth > 20_000);
     // At the anchor, and where the chunks' first jobs are still far back in the queue.
     for x in [0, 96] {
-        rig.world.apply(&sphere([x.into(), 0.0, 0.0], 3.0, AIR)).unwrap();
+        rig.world.brush(&sphere([x.into(), 0.0, 0.0], 3.0, AIR)).unwrap();
         assert_eq!(rig.frame(0).meshed.len(), 8);
         rig.assert_current();
     }
     // A larger one goes to a worker, ahead of everything else.
-    rig.world.apply(&sphere([16.0, -16.0, 16.0], 30.0, AIR)).unwrap();
+    rig.world.brush(&sphere([16.0, -16.0, 16.0], 30.0, AIR)).unwrap();
     rig.frame(1);
     assert_eq!(rig.frame(0).meshed.len(), 27);
 }
@@ -106,7 +142,7 @@ fn the_screen_is_always_the_world_at_some_recent_moment() {
             if radius < 16.0 { DVec3::new(0.0, -32.0, 0.0) } else { DVec3::new(16.0, -48.0, 16.0) };
         let mut history = vec![rig.rebuilt()];
         for step in 1..30 {
-            rig.world.apply(&sphere(center, radius + f64::from(step) * 0.4, AIR)).unwrap();
+            rig.world.brush(&sphere(center, radius + f64::from(step) * 0.4, AIR)).unwrap();
             history.push(rig.rebuilt());
             rig.frame(jobs);
             assert!(history.iter().rev().take(2).any(|past| *past == rig.screen), "at step {step}");
@@ -130,7 +166,7 @@ fn endless_digging_does_not_halt_streaming() {
     let mut rig = Rig::flat(128.0).settled();
     rig.world.set_interests(&[anchor(0.0, 0.0, 128.0), anchor(5000.0, 0.0, 1.0)]);
     for frame in 0.. {
-        rig.world.apply(&sphere([0.0, -40.0, 0.0], 50.0, frame % 2 * 6)).unwrap();
+        rig.world.brush(&sphere([0.0, -40.0, 0.0], 50.0, frame % 2 * 6)).unwrap();
         rig.frame(4);
         if rig.shows([156, 0, 0]) {
             break;
@@ -143,7 +179,7 @@ fn endless_digging_does_not_halt_streaming() {
 fn a_hole_is_still_there_after_going_far_away() {
     let mut rig = Rig::hills(40.0).settled();
     let untouched = rig.screen.clone();
-    rig.world.apply(&sphere([0.0, -20.0, 0.0], 12.0, AIR)).unwrap();
+    rig.world.brush(&sphere([0.0, -20.0, 0.0], 12.0, AIR)).unwrap();
     rig.settle();
     let dug = rig.screen.clone();
     for x in [4000.0, 0.0] {

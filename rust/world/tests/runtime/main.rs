@@ -1,4 +1,4 @@
-//! The runtime's rules, tested with a made-up clock and screen.
+//! The world's rules, tested with a simulated clock and screen.
 
 mod adapting;
 mod bad_files;
@@ -7,14 +7,17 @@ mod cells;
 mod collapsing;
 mod colliding;
 mod disk;
-mod distant;
-mod drafting;
 mod editing;
+mod far_terrain;
+mod lod_rings;
 mod memory;
 mod moving;
+mod panics;
 mod rig;
-mod rings;
 mod saving;
+mod session;
 mod smooth;
 mod streaming;
 mod striking;
+mod tunnelling;
+mod working_copies;

@@ -5,11 +5,11 @@ use std::f64::consts::FRAC_PI_4;
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, IVec3};
 use quarry_terrain::Recipe;
-use quarry_voxel::{AIR, Brush, Cell, CellBox, Shape, Stroke};
-use quarry_world::{Hull, Interest, Nearby, Replica, Style, Walker};
+use quarry_voxel::{AIR, Brush, Cell, CellBox, Shape, Stroke, Style};
+use quarry_world::{Hull, Interest, MapReader, Mover, ObstacleCache, Walker};
 
 use crate::disk::bounded;
-use crate::rig::{Rig, sphere};
+use crate::rig::{EditShorthand, Rig, sphere};
 
 const STYLES: [Style; 2] = [Style::Blocky, Style::Smooth];
 const SKIN: f64 = 1e-4;
@@ -19,7 +19,7 @@ fn point(random: &mut Rng, reach: f64) -> DVec3 {
     (DVec3::new(random.f64(), random.f64(), random.f64()) * 2.0 - 1.0) * reach
 }
 
-/// Lumps, pits and blocks on level ground, and all that is drawn of them.
+/// Mounds, pits and blocks on level ground, and all that is drawn of them.
 fn rubble(style: Style, random: &mut Rng) -> (Rig, Vec<[DVec3; 3]>) {
     let mut rig = Rig::new(
         &Recipe::flat(0),
@@ -28,7 +28,7 @@ fn rubble(style: Style, random: &mut Rng) -> (Rig, Vec<[DVec3; 3]>) {
     .styled(style);
     for type_id in [AIR, 3, 6, AIR, 8, 2, 2].into_iter().cycle().take(35) {
         rig.world
-            .apply(&sphere(
+            .brush(&sphere(
                 point(random, 9.0) * DVec3::new(1.0, 0.4, 1.0),
                 random.f64() * 3.0,
                 type_id,
@@ -38,7 +38,7 @@ fn rubble(style: Style, random: &mut Rng) -> (Rig, Vec<[DVec3; 3]>) {
     }
     let mut rig = rig.settled();
     let mut drawn = Vec::new();
-    rig.world.rebuild(|chunk, meshes, _| {
+    rig.world.rebuild_chunks(|chunk, meshes, _| {
         for surface in meshes.into_iter().flat_map(|mesh| mesh.surfaces()) {
             let place = |vertex| (chunk * 32).as_dvec3() + surface.position(vertex).as_dvec3();
             drawn.extend(surface.indices().map(|triangle| triangle.map(place)));
@@ -72,7 +72,8 @@ fn touches(drawn: &[[DVec3; 3]], hull: Hull, margin: f64) -> bool {
 }
 
 fn is_clear(rig: &mut Rig, drawn: &[[DVec3; 3]], hull: Hull) -> bool {
-    !touches(drawn, hull, -2.0 * SKIN) && rig.world.cast_ray(hull.center, hull.center).is_none()
+    !touches(drawn, hull, -2.0 * SKIN)
+        && rig.world.map_mut().cast_ray(hull.center, hull.center).is_none()
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn a_box_stops_at_the_drawn_surface_and_nowhere_else() {
             };
             for _ in 0..60 {
                 let motion = point(&mut random, 8.0) - hull.center;
-                let (done, normal) = rig.world.move_box(hull, motion);
+                let (done, normal) = Mover::default().move_box(rig.world.map_mut(), hull, motion);
                 assert_eq!(normal == DVec3::ZERO, done == motion);
                 for axis in [1, 0, 2] {
                     let step = done * DVec3::AXES[axis];
@@ -117,7 +118,8 @@ fn no_speed_tunnels_and_every_sweep_ends() {
         rig.world.set_types(IVec3::new(5000, 0, -2), IVec3::splat(1).with_z(4), &[8; 4]);
         let mut go = |from: [f64; 3], motion: [f64; 3]| {
             let hull = Hull { center: from.into(), half: DVec3::splat(0.25), skin: SKIN };
-            let (done, normal) = rig.world.move_box(hull, motion.into());
+            let (done, normal) =
+                Mover::default().move_box(rig.world.map_mut(), hull, motion.into());
             (
                 ((hull.center + done) * 4.0)
                     .round()
@@ -154,11 +156,11 @@ fn walker_at(feet: DVec3) -> Walker {
 
 /// Walks under gravity, and returns where its feet are after each tick and whether that is on a floor.
 fn walk(rig: &mut Rig, walker: &mut Walker, [x, z]: [f64; 2], ticks: usize) -> Vec<(DVec3, bool)> {
-    let (mut replica, mut nearby) = (Replica::default(), Nearby::default());
-    replica.renew(&rig.world);
+    let reader = MapReader::new(rig.world.map());
+    let mut cache = ObstacleCache::default();
     let tick = |_| {
         walker.velocity = DVec3::new(x, walker.velocity.y - 20.0 * TICK, z);
-        replica.walk((walker, &mut nearby), TICK, |chunk| rig.world.lend(chunk));
+        walker.walk(TICK, &mut cache, &reader, |chunk| Some(rig.world.map_mut().share(chunk)));
         (walker.hull.center - DVec3::Y * 0.9, walker.floor.is_some())
     };
     (0..ticks).map(tick).collect()
@@ -172,7 +174,7 @@ fn standing(rig: &mut Rig, feet: [f64; 3]) -> Walker {
 
 fn fill(rig: &mut Rig, turn: DQuat, low: [f64; 3], size: [f64; 3], type_id: u16) {
     let shape = Shape::cuboid(DAffine3::from_quat(turn.inverse()), low.into(), size.into());
-    rig.world.apply(&Brush::new(shape, Stroke::Fill(type_id), 1.0)).unwrap();
+    rig.world.brush(&Brush::new(shape, Stroke::Fill(type_id), 1.0)).unwrap();
 }
 
 #[test]
@@ -203,7 +205,7 @@ fn a_walker_is_never_in_the_ground_and_never_hangs_in_the_air() {
 }
 
 #[test]
-fn it_keeps_its_pace_and_its_footing_on_any_slope_that_is_a_floor() {
+fn a_walker_keeps_its_pace_and_its_footing_on_any_slope_that_is_a_floor() {
     for degrees in [5.0_f64, 20.0, 33.0, 42.0] {
         let mut rig = Rig::flat(0.0).styled(Style::Smooth);
         let turn = DQuat::from_rotation_y(0.4) * DQuat::from_rotation_z(degrees.to_radians());
@@ -230,7 +232,7 @@ fn it_keeps_its_pace_and_its_footing_on_any_slope_that_is_a_floor() {
 }
 
 #[test]
-fn it_cannot_climb_a_steep_slope_and_slides_off_one() {
+fn a_walker_cannot_climb_a_steep_slope_and_slides_off_one() {
     let mut rig = Rig::flat(0.0).styled(Style::Smooth);
     fill(&mut rig, DQuat::from_rotation_z(1.0), [-5.0, -30.0, -30.0], [70.0, 30.0, 60.0], 2);
     let mut walker = standing(&mut rig, [3.0, 9.0, 0.0]);
@@ -242,10 +244,10 @@ fn it_cannot_climb_a_steep_slope_and_slides_off_one() {
 }
 
 #[test]
-fn it_does_not_shake_against_the_side_of_a_crater() {
+fn a_walker_does_not_shake_against_the_side_of_a_crater() {
     for radius in [3.0, 4.0, 6.5] {
         let mut rig = Rig::flat(0.0).styled(Style::Smooth);
-        rig.world.apply(&sphere([0.0; 3], radius, AIR)).unwrap();
+        rig.world.brush(&sphere([0.0; 3], radius, AIR)).unwrap();
         for turn in (0..48).map(|step| f64::from(step) * 7.5_f64.to_radians()) {
             let mut walker = standing(&mut rig, [0.0, -1.0, 0.0]);
             let path = walk(&mut rig, &mut walker, [4.0 * turn.cos(), 4.0 * turn.sin()], 400);
@@ -259,13 +261,14 @@ fn it_does_not_shake_against_the_side_of_a_crater() {
 fn a_point_does_not_slip_through_on_a_line_of_the_grid() {
     for (style, x) in STYLES.into_iter().flat_map(|style| [(style, 20.0), (style, 20.5)]) {
         let point = Hull::new(DVec3::new(x, 3.0, x), DVec3::ZERO, SKIN);
-        let (done, normal) = Rig::flat(0.0).styled(style).world.move_box(point, DVec3::Y * -9.0);
+        let mut rig = Rig::flat(0.0).styled(style);
+        let (done, normal) = Mover::default().move_box(rig.world.map_mut(), point, DVec3::Y * -9.0);
         assert!((done.y + 3.0).abs() < 0.01 && normal == DVec3::Y);
     }
 }
 
 #[test]
-fn it_takes_one_step_up_and_down_and_not_two() {
+fn a_walker_takes_one_step_up_and_down_and_not_two() {
     for (style, type_id) in [(Style::Blocky, 2), (Style::Smooth, 6), (Style::Smooth, 2)] {
         let mut rig = Rig::flat(0.0).styled(style);
         rig.world.set_types(IVec3::new(3, 0, -4), IVec3::new(9, 1, 8), &[type_id; 72]);
@@ -291,7 +294,7 @@ fn it_takes_one_step_up_and_down_and_not_two() {
 }
 
 #[test]
-fn it_rests_in_an_inside_corner_and_leaves_at_once() {
+fn a_walker_rests_in_an_inside_corner_and_leaves_at_once() {
     for (style, type_id, angle) in
         [(Style::Blocky, 2, 0.0), (Style::Smooth, 6, 0.0), (Style::Smooth, 2, 0.5)]
     {
@@ -315,12 +318,12 @@ fn it_rests_in_an_inside_corner_and_leaves_at_once() {
 }
 
 #[test]
-fn it_gets_out_of_ground_that_is_filled_over_it() {
+fn a_walker_gets_out_of_ground_that_is_filled_over_it() {
     for (style, type_id) in [(Style::Blocky, 2), (Style::Smooth, 2), (Style::Smooth, 6)] {
         for radius in [0.8, 1.5, 3.0, 25.0] {
             let mut rig = Rig::flat(0.0).styled(style);
             let mut walker = standing(&mut rig, [0.4, 1.0, 0.3]);
-            rig.world.apply(&sphere([0.5, 0.0, 0.5], radius, type_id)).unwrap();
+            rig.world.brush(&sphere([0.5, 0.0, 0.5], radius, type_id)).unwrap();
             walker.is_free = false;
             let path = walk(&mut rig, &mut walker, [0.0; 2], 60);
             let (first, middle) = (path[0].0, walker.hull.center);
@@ -328,7 +331,7 @@ fn it_gets_out_of_ground_that_is_filled_over_it() {
                 first.length() < radius + 2.0 && path[59].1 && path[59].0.y >= 0.0,
                 "{first} for {radius}"
             );
-            assert_eq!(rig.world.cast_ray(middle, middle), None);
+            assert_eq!(rig.world.map_mut().cast_ray(middle, middle), None);
         }
     }
 }

@@ -1,17 +1,18 @@
 //! A world with a clock that only uploads and frames advance, and a screen that keeps hashes.
 
-use std::cell::Cell;
+use std::cell;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::{Duration, Instant};
 
 use glam::{DAffine3, DVec3, IVec3};
 use quarry_mesh::collider::Triangle;
+use quarry_mesh::far::TileKey;
 use quarry_mesh::{MeshView, SurfaceKind};
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{Brush, Catalog, CellBox, Shape, Stroke, TypeId};
-use quarry_world::{Change, Debris, Event, Frame, Interest, Staged, Style, TileKey, World};
+use quarry_voxel::{Brush, Catalog, Cell, CellBox, Change, Edit, Shape, Stroke, Style, TypeId};
+use quarry_world::{Debris, Event, Frame, Interest, Staged, TooLarge, World};
 
 pub const FRAME: Duration = Duration::from_millis(16);
 pub const UPLOAD: Duration = Duration::from_micros(30);
@@ -24,12 +25,14 @@ pub struct Rig {
     pub screen: Screen,
     /// By chunk and tile.
     pub colliders: BTreeMap<([i32; 3], usize), Vec<Triangle>>,
-    /// The hash of each tile of distant terrain that has anything to draw.
+    /// The hash of each tile of far terrain that has anything to draw.
     pub tiles: HashMap<TileKey, u64>,
     /// For each, rows of bits for the texels that it has something level in.
     pub floors: HashMap<TileKey, [u32; 32]>,
     pub budget: Duration,
-    now: Cell<Duration>,
+    /// The failures that the world has reported. While this is `None`, one fails the test.
+    pub failures: Option<Vec<String>>,
+    now: cell::Cell<Duration>,
 }
 
 /// What one frame did.
@@ -39,7 +42,7 @@ pub struct Log {
     /// By layer, how many of those got a new mesh.
     pub layers: [usize; 2],
     pub cracked: Vec<IVec3>,
-    pub disturbed: Vec<CellBox>,
+    pub woken: Vec<CellBox>,
     pub detached: Vec<(Change, Option<Debris<Digest>>)>,
     pub uploads: usize,
     pub loaded: Vec<IVec3>,
@@ -59,6 +62,33 @@ pub fn anchor(x: f64, z: f64, radius: f64) -> Interest {
 
 pub fn sphere(center: impl Into<DVec3>, radius: f64, type_id: TypeId) -> Brush {
     Brush::new(Shape::sphere(DAffine3::IDENTITY, center.into(), radius), Stroke::Fill(type_id), 1.0)
+}
+
+/// One call for each common kind of edit.
+pub trait EditShorthand {
+    fn edit(&mut self, edit: Edit) -> Result<Change, TooLarge>;
+
+    fn brush(&mut self, brush: &Brush) -> Result<Change, TooLarge> {
+        self.edit(Edit::Brush(*brush))
+    }
+
+    fn set_cell(&mut self, at: IVec3, cell: Cell) -> Change {
+        self.edit(Edit::SetCell { at, cell }).unwrap()
+    }
+
+    fn set_types(&mut self, from: IVec3, size: IVec3, types: &[TypeId]) -> Change {
+        self.edit(Edit::SetTypes { from, size, types: types.into() }).unwrap()
+    }
+
+    fn strike(&mut self, at: IVec3, power: f64) -> Change {
+        self.edit(Edit::Strike { at, power }).unwrap()
+    }
+}
+
+impl EditShorthand for World<Digest> {
+    fn edit(&mut self, edit: Edit) -> Result<Change, TooLarge> {
+        self.apply(&edit)
+    }
 }
 
 /// All that the screen keeps of a mesh.
@@ -101,7 +131,8 @@ impl Rig {
             tiles: HashMap::new(),
             floors: HashMap::new(),
             budget: Duration::from_millis(2),
-            now: Cell::default(),
+            failures: None,
+            now: cell::Cell::default(),
         }
     }
 
@@ -119,6 +150,10 @@ impl Rig {
         self
     }
 
+    pub fn set_distances(&mut self, detail: f64, far: f64) {
+        self.world.view_mut().expect("it has a view").set_distances(detail, far);
+    }
+
     pub fn settled(mut self) -> Self {
         self.settle();
         self
@@ -132,13 +167,13 @@ impl Rig {
         log
     }
 
-    pub fn secure(&mut self, cells: CellBox) -> Log {
-        self.run(|world, frame| world.secure(cells, frame))
+    pub fn build_colliders(&mut self, cells: CellBox) -> Log {
+        self.run(|world, frame| world.build_colliders(cells, frame))
     }
 
     fn run(&mut self, step: impl FnOnce(&mut World<Digest>, Frame<Digest>)) -> Log {
         let (mut log, now) = (Log::default(), &self.now);
-        let Self { screen, colliders, tiles, floors, .. } = self;
+        let Self { screen, colliders, tiles, floors, failures, .. } = self;
         let mut on_event = |event: Event<Digest>| match event {
             Event::Meshes(chunk, meshes) => {
                 log.meshed.push(chunk);
@@ -171,9 +206,9 @@ impl Rig {
                 colliders.insert((chunk.into(), tile), triangles.into());
                 now.set(now.get() + UPLOAD);
             }
-            Event::Disturbed(cells) => log.disturbed.push(cells),
+            Event::WakeBodies(cells) => log.woken.push(cells),
             Event::Detached(change, debris) => log.detached.push((change, debris)),
-            Event::NoColliders => colliders.clear(),
+            Event::ClearColliders => colliders.clear(),
             Event::Loaded(chunk) => log.loaded.push(chunk),
             Event::Unloaded(chunk) => {
                 assert!(screen.remove(&chunk.to_array()).is_some(), "{chunk} was not loaded");
@@ -181,7 +216,7 @@ impl Rig {
             }
             Event::Settled => log.settled = true,
             Event::ViewLimited(reach) => log.view_limit = Some(reach),
-            Event::Failed(message) => panic!("{message}"),
+            Event::Failed(message) => failures.as_mut().expect(message).push(message.into()),
         };
         step(
             &mut self.world,
@@ -192,7 +227,7 @@ impl Rig {
 
     /// Does up to this many jobs, and returns how many there were.
     pub fn work(&mut self, jobs: usize) -> usize {
-        (0..jobs).take_while(|_| self.world.work()).count()
+        (0..jobs).take_while(|_| self.world.run_next_job()).count()
     }
 
     /// Runs frames until all is shown, doing the jobs here if there are no workers.
@@ -214,7 +249,7 @@ impl Rig {
     /// What the screen would hold if every chunk on it were meshed now.
     pub fn rebuilt(&mut self) -> Screen {
         let mut screen = Screen::new();
-        self.world.rebuild(|chunk, meshes, cracks| {
+        self.world.rebuild_chunks(|chunk, meshes, cracks| {
             let [ground, cubes] = meshes.map(|mesh| hash(mesh.streams()));
             screen.insert(chunk.into(), [ground, cubes, hash(cracks.as_deref())]);
         });
@@ -224,11 +259,11 @@ impl Rig {
     pub fn assert_current(&mut self) {
         assert!(self.rebuilt() == self.screen, "the screen differs from a rebuild");
         let mut tiles = HashMap::new();
-        self.world.rebuild_far(|key, mesh| {
+        self.world.rebuild_tiles(|key, mesh| {
             tiles.extend((!mesh.is_empty()).then(|| (key, hash(mesh.streams()))))
         });
-        assert!(tiles == self.tiles, "distant terrain differs from a rebuild");
-        assert_eq!(self.world.outdated_colliders(), []);
+        assert!(tiles == self.tiles, "far terrain differs from a rebuild");
+        assert_eq!(self.world.stale_colliders(), []);
     }
 
     pub fn shows(&self, chunk: [i32; 3]) -> bool {

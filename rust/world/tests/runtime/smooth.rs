@@ -2,11 +2,11 @@
 
 use glam::{DAffine3, DVec3, IVec3};
 use quarry_terrain::Recipe;
-use quarry_voxel::{AIR, Brush, Cell, CellBox, Shape, Stroke};
-use quarry_world::{Style, TooLarge};
+use quarry_voxel::{AIR, Brush, Cell, CellBox, Shape, Stroke, Style};
+use quarry_world::TooLarge;
 
 use crate::disk::bounded;
-use crate::rig::{Rig, sphere};
+use crate::rig::{EditShorthand, Rig, sphere};
 
 const STONE: Cell = Cell::full(2);
 const BRICK: Cell = Cell::full(6);
@@ -19,7 +19,7 @@ fn flat(radius: f64) -> Rig {
 
 fn faces(rig: &mut Rig, cells: CellBox) -> Vec<[DVec3; 3]> {
     let mut triangles = Vec::new();
-    rig.world.faces(cells, |triangle| triangles.push(triangle)).unwrap();
+    quarry_world::faces(rig.world.map_mut(), cells, |triangle| triangles.push(triangle)).unwrap();
     triangles
 }
 
@@ -47,7 +47,7 @@ fn each_layer_is_remeshed_where_it_reads_a_changed_cell() {
 fn a_new_style_settles_to_what_a_fresh_world_shows() {
     let edited = |style| {
         let mut rig = Rig::hills(40.0).styled(style);
-        rig.world.apply(&sphere([0.0, -20.0, 0.0], 9.0, 6)).unwrap();
+        rig.world.brush(&sphere([0.0, -20.0, 0.0], 9.0, 6)).unwrap();
         rig.world.strike(IVec3::new(0, -20, 0), 1.0);
         rig.settled()
     };
@@ -84,20 +84,21 @@ fn check_rays(style: Style) {
     let (mut random, mut rig) = (fastrand::Rng::with_seed(8), Rig::flat(0.0).styled(style));
     let mut point = || DVec3::new(random.f64(), random.f64(), random.f64()) * 14.0 - 7.0;
     for type_id in [AIR, 3, 6, AIR, 8, 2, 6, AIR].into_iter().cycle().take(24) {
-        rig.world.apply(&sphere(point(), point().length() / 4.0, type_id)).unwrap();
+        rig.world.brush(&sphere(point(), point().length() / 4.0, type_id)).unwrap();
         rig.world.set_cell(point().as_ivec3(), Cell::full(type_id));
     }
     let triangles = faces(&mut rig, CellBox::sized(IVec3::splat(-8), IVec3::splat(16)));
     let mut counts = [0; 3];
     for _ in 0..1500 {
         let (from, to) = (point(), point());
-        let (hit, expected) = (rig.world.cast_ray(from, to), first_front(&triangles, from, to));
+        let (hit, expected) =
+            (rig.world.map_mut().cast_ray(from, to), first_front(&triangles, from, to));
         let Some(hit) = hit else {
             assert_eq!(expected, None);
             counts[0] += 1;
             continue;
         };
-        assert_eq!(rig.world.cell(hit.cell).type_id(), hit.type_id);
+        assert_eq!(rig.world.map_mut().cell(hit.cell).type_id(), hit.type_id);
         assert!(hit.type_id != AIR && hit.position.distance(hit.cell.as_dvec3() + 0.5) < 1.75);
         if hit.normal == DVec3::ZERO {
             assert_eq!((hit.position, hit.adjacent), (from, hit.cell));
@@ -113,7 +114,11 @@ fn check_rays(style: Style) {
         // Just before the hit is outside, and just past it is inside.
         for (offset, is_inside) in [(1e-5, false), (-1e-5, true)] {
             let start = hit.position + (from - to).normalize() * offset;
-            assert_eq!(rig.world.cast_ray(start, start).is_some(), is_inside, "at {start}");
+            assert_eq!(
+                rig.world.map_mut().cast_ray(start, start).is_some(),
+                is_inside,
+                "at {start}"
+            );
         }
         counts[2] += 1;
     }
@@ -125,11 +130,15 @@ fn no_ray_slips_between_triangles() {
     let mut rig = Rig::hills(0.0).styled(Style::Smooth);
     for step in CellBox::sized(IVec3::new(-8, 0, -8), IVec3::new(16, 1, 16)).iter() {
         let column = step.as_dvec3() / 4.0;
-        let height = rig.world.surface_height(column).unwrap();
+        let height = rig.world.map_mut().surface_height(column).unwrap();
         let (from, on) = (column.with_y(200.0), column.with_y(height));
-        let hit = rig.world.cast_ray(from, from.with_y(-200.0)).unwrap();
+        let hit = rig.world.map_mut().cast_ray(from, from.with_y(-200.0)).unwrap();
         assert!(hit.position.distance(on) < 1e-9 && hit.normal.y > 0.0);
-        assert_eq!(rig.world.cast_ray(hit.position, from), None, "it starts on the surface");
+        assert_eq!(
+            rig.world.map_mut().cast_ray(hit.position, from),
+            None,
+            "it starts on the surface"
+        );
     }
 }
 
@@ -138,7 +147,7 @@ fn a_bounded_world_is_closed_to_rays_and_drawn_to_its_edges() {
     let mut rig = flat(0.0);
     rig.world.restart(bounded(&Recipe::flat(0), 64));
     let mut cast = |from: [f64; 3], to: [f64; 3]| {
-        let hit = rig.world.cast_ray(from.into(), to.into())?;
+        let hit = rig.world.map_mut().cast_ray(from.into(), to.into())?;
         Some((
             hit.position.round().as_ivec3().to_array(),
             hit.normal.as_ivec3(),
@@ -160,14 +169,18 @@ fn a_bounded_world_is_closed_to_rays_and_drawn_to_its_edges() {
     assert_eq!(cast([-32.1, 5.0, 0.0], [-32.1, -5.0, 0.0]), None);
     assert_eq!(cast([-40.0, 0.2, 0.0], [40.0, 0.2, 0.0]), None);
 
-    rig.world.apply(&sphere([32.0, -10.0, 0.0], 4.0, AIR)).unwrap();
-    let hit = rig.world.cast_ray([40.0, -8.09, -3.68].into(), [0.0, -8.09, -3.68].into()).unwrap();
+    rig.world.brush(&sphere([32.0, -10.0, 0.0], 4.0, AIR)).unwrap();
+    let hit = rig
+        .world
+        .map_mut()
+        .cast_ray([40.0, -8.09, -3.68].into(), [0.0, -8.09, -3.68].into())
+        .unwrap();
     assert_eq!(hit.adjacent, hit.cell + IVec3::X);
 
     // Above the world there is air, so ground that reaches its top has a lid.
-    rig.world.apply(&sphere([0.0, 160.0, 0.0], 6.0, 2)).unwrap();
-    assert_eq!(rig.world.surface_height(DVec3::ZERO), Some(160.0));
-    let bounds = rig.world.bounds();
+    rig.world.brush(&sphere([0.0, 160.0, 0.0], 6.0, 2)).unwrap();
+    assert_eq!(rig.world.map_mut().surface_height(DVec3::ZERO), Some(160.0));
+    let bounds = rig.world.map().bounds();
     let upwards = faces(&mut rig, bounds).into_iter().map(|[a, b, c]| (c - a).cross(b - a).y / 2.0);
     assert!((upwards.sum::<f64>() - 64.0 * 64.0).abs() < 1e-6);
 }
@@ -178,8 +191,14 @@ fn too_many_faces_are_refused() {
     let cells = CellBox::sized(IVec3::ZERO, size);
     let types: Vec<_> = cells.iter().map(|cell| (cell.element_sum() & 1) as u16 * 6).collect();
     rig.world.set_types(cells.min, size, &types);
-    assert_eq!(rig.world.faces(cells, drop), Err(TooLarge::Triangles(1 << 22)));
-    assert!(matches!(rig.world.faces(cells.grown(200), drop), Err(TooLarge::Cells(..))));
+    assert_eq!(
+        quarry_world::faces(rig.world.map_mut(), cells, drop),
+        Err(TooLarge::Triangles(1 << 22))
+    );
+    assert!(matches!(
+        quarry_world::faces(rig.world.map_mut(), cells.grown(200), drop),
+        Err(TooLarge::Cells(..))
+    ));
 }
 
 #[test]
@@ -187,25 +206,25 @@ fn smoothing_levels_bumps_and_pits_alike_anywhere_and_leaves_the_rest() {
     let smoothed = |offset: IVec3| {
         let (mut rig, center) = (flat(0.0), offset.as_dvec3());
         let brush = Brush::new(Shape::sphere(DAffine3::IDENTITY, center, 9.0), Stroke::Smooth, 1.0);
-        assert!(rig.world.apply(&brush).unwrap().cells.is_empty(), "level ground is smooth");
+        assert!(rig.world.brush(&brush).unwrap().cells.is_empty(), "level ground is smooth");
         for cube in [BRICK, GLASS, Cell::new(160, 2)] {
             rig.world.set_cell(offset - IVec3::Y, cube);
-            assert!(rig.world.apply(&brush).unwrap().cells.is_empty(), "and is so beside {cube:?}");
+            assert!(rig.world.brush(&brush).unwrap().cells.is_empty(), "and is so beside {cube:?}");
         }
         let (bump, pit) = (center + DVec3::X * 4.0, center - DVec3::X * 4.0);
-        rig.world.apply(&sphere(bump, 2.0, 3)).unwrap();
-        rig.world.apply(&sphere(pit, 2.0, AIR)).unwrap();
+        rig.world.brush(&sphere(bump, 2.0, 3)).unwrap();
+        rig.world.brush(&sphere(pit, 2.0, AIR)).unwrap();
         rig.world.set_cell(offset + IVec3::new(0, 3, 5), BRICK);
         for _ in 0..40 {
-            let change = rig.world.apply(&brush).unwrap();
+            let change = rig.world.brush(&brush).unwrap();
             assert_eq!(change.cells.intersection(brush.cells()), change.cells);
         }
         for spot in [bump, pit] {
-            let height = rig.world.surface_height(spot).unwrap();
+            let height = rig.world.map_mut().surface_height(spot).unwrap();
             assert!(height.abs() < 0.7, "{height} is left of 2");
         }
-        assert_eq!(rig.world.cell(offset + IVec3::new(0, 3, 5)), BRICK);
-        Vec::from_iter(brush.cells().iter().map(|at| rig.world.cell(at)))
+        assert_eq!(rig.world.map_mut().cell(offset + IVec3::new(0, 3, 5)), BRICK);
+        Vec::from_iter(brush.cells().iter().map(|at| rig.world.map_mut().cell(at)))
     };
     assert!(smoothed(IVec3::ZERO) == smoothed(IVec3::new(16, 0, -48)));
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 use glam::{DVec3, IVec3, Vec3Swizzles};
 use quarry_terrain::Recipe;
 use quarry_voxel::{AIR, CellBox, HORIZONTAL_LIMIT};
-use quarry_world::Interest;
+use quarry_world::{Interest, World, Zone};
 
-use crate::rig::{Rig, UPLOAD, anchor, generator, sphere};
+use crate::rig::{EditShorthand, Rig, UPLOAD, anchor, generator, sphere};
 
 #[test]
 fn a_view_is_a_disc_that_reaches_as_far_up_and_down() {
@@ -45,8 +45,9 @@ fn the_worlds_outer_sides_are_never_meshed() {
     let mut rig = Rig::new(&Recipe::flat(0), &[anchor(edge, -edge, 16.0)]).settled();
     assert_eq!(rig.screen.len(), 2);
     let mut bounds = Vec::new();
-    rig.world
-        .rebuild(|_, [_, cubes], _| bounds.extend(cubes.surfaces().map(|_| cubes.bounds.size())));
+    rig.world.rebuild_chunks(|_, [_, cubes], _| {
+        bounds.extend(cubes.surfaces().map(|_| cubes.bounds.size()))
+    });
     assert_eq!(bounds, [IVec3::new(32, 0, 32)]);
 }
 
@@ -58,7 +59,7 @@ fn any_number_of_workers_shows_what_no_threads_do() {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..60 {
             let center = [(); 3].map(|()| random.f64() * 120.0 - 60.0);
-            rig.world.apply(&sphere(center, random.f64() * 20.0, random.u16(..2) * 6)).unwrap();
+            rig.world.brush(&sphere(center, random.f64() * 20.0, random.u16(..2) * 6)).unwrap();
             rig.frame(if threads == 0 { 9 } else { 0 });
         }
         rig.settled().screen
@@ -100,7 +101,7 @@ fn a_result_from_before_an_unload_is_rejected() {
     rig.frame(0);
     rig.world.set_interests(&[]);
     rig.frame(0);
-    rig.world.apply(&sphere(DVec3::ZERO, 5.0, AIR)).unwrap();
+    rig.world.brush(&sphere(DVec3::ZERO, 5.0, AIR)).unwrap();
     rig.world.set_interests(&[anchor(0.0, 0.0, 20.0)]);
     rig.frame(finished as usize);
     assert!(rig.frame(0).meshed.is_empty());
@@ -121,7 +122,7 @@ fn cancelled_jobs_generate_nothing() {
 #[test]
 fn a_restart_replaces_every_chunk_and_forgets_the_edits() {
     let mut rig = Rig::new(&Recipe::flat(9), &[anchor(0.0, 0.0, 100.0)]).settled();
-    rig.world.apply(&sphere(DVec3::ZERO, 40.0, AIR)).unwrap();
+    rig.world.brush(&sphere(DVec3::ZERO, 40.0, AIR)).unwrap();
     rig.frame(3);
     let old = rig.screen.len();
     rig.world.restart(generator(&Recipe::default(), 11));
@@ -150,7 +151,7 @@ fn what_a_living_anchor_or_an_area_needs_stays() {
         (anchor(0.0, 0.0, 64.0), CellBox::sized(IVec3::new(-900, -5, 7), IVec3::splat(40)));
     let mut rig = Rig::new(&Recipe::flat(0), &[home, Interest::Area(area)]).settled();
     let needed = rig.screen.clone();
-    assert_eq!(rig.world.unready(area).count(), 0);
+    assert_eq!(rig.world.unready(area, u64::MAX, false).count(), 0);
     for other in [Some(5000.0), Some(40.0), Some(0.0), None] {
         let others = other.map(|x| anchor(x, 0.0, 100.0));
         rig.world.set_interests(
@@ -191,7 +192,7 @@ fn a_budget_of_nothing_still_settles() {
     let mut rig = Rig::hills(40.0);
     rig.budget = Duration::ZERO;
     rig.settle();
-    rig.world.apply(&sphere(DVec3::ZERO, 9.0, 6)).unwrap();
+    rig.world.brush(&sphere(DVec3::ZERO, 9.0, 6)).unwrap();
     rig.world.set_interests(&[anchor(60.0, 0.0, 40.0)]);
     rig.settled().assert_current();
 }
@@ -212,10 +213,42 @@ fn far_chunks_are_not_starved_by_an_anchor_that_always_has_nearer_ones() {
 }
 
 #[test]
-fn a_view_that_needs_too_much_memory_is_drawn_in() {
+fn a_view_that_needs_too_much_memory_is_reduced() {
     let mut rig = Rig::hills(2048.0);
     rig.world.set_memory_ceiling(24 << 20);
     let reach = rig.settle().iter().filter_map(|log| log.view_limit).min().unwrap();
     assert!((65..256).contains(&reach), "{reach}");
     assert!(rig.shows([1, 0, 1]) && rig.world.stats().cell_bytes < 24 << 20);
+}
+
+#[test]
+fn a_world_without_a_view_loads_and_collides_and_meshes_nothing() {
+    let mut rig = Rig::flat(0.0);
+    rig.world = World::without_view(generator(&Recipe::flat(0), 11));
+    rig.world.set_interests(&[anchor(0.0, 0.0, 64.0)]);
+    rig.world.set_zones(&[Zone::anchor(DVec3::ZERO, 16.0)]);
+    let near = CellBox::sized(IVec3::splat(-32), IVec3::splat(64));
+    assert_eq!(rig.world.unready(near, 0, false).count(), 8);
+    rig.settle();
+    assert!(near.chunks().iter().all(|chunk| rig.world.map().loaded_chunk(chunk).is_some()));
+
+    let level = rig.colliders.clone();
+    rig.world.brush(&sphere(DVec3::ZERO, 5.0, AIR)).unwrap();
+    rig.settle();
+    assert!(!level.is_empty() && rig.colliders != level);
+    assert_eq!(rig.world.stale_colliders(), []);
+    assert_eq!((rig.screen.len(), rig.world.stats().jobs_started), (0, 0));
+}
+
+#[test]
+fn a_dig_after_a_teleport_generates_only_the_chunks_that_it_touches() {
+    let mut rig = Rig::hills(100.0).settled();
+    let generated = |rig: &Rig| rig.world.map().generator().stage_runs()[0];
+    let before = generated(&rig);
+    rig.world.set_interests(&[anchor(8016.0, 16.0, 100.0)]);
+    rig.frame(0);
+    assert!(!rig.world.brush(&sphere([8016.0, -48.0, 16.0], 9.0, 6)).unwrap().cells.is_empty());
+    (0..3).for_each(|_| _ = rig.frame(0));
+    assert_eq!(generated(&rig) - before, 1);
+    rig.settled().assert_current();
 }

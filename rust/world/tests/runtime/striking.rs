@@ -1,11 +1,11 @@
 //! Strikes, and the damage that they leave.
 
 use glam::{DAffine3, DVec3, IVec3};
-use quarry_voxel::{AIR, Brush, Cell, Shape, Stroke};
-use quarry_world::{RegionData, Style};
+use quarry_storage::RegionData;
+use quarry_voxel::{AIR, Brush, Cell, Shape, Stroke, Style};
 
 use crate::disk::{Disk, open};
-use crate::rig::{Rig, anchor, sphere};
+use crate::rig::{EditShorthand, Rig, anchor, sphere};
 
 const AT: IVec3 = IVec3::new(5, -9, 5);
 /// They take 5 and 6 strikes.
@@ -24,13 +24,19 @@ fn only_the_strike_that_breaks_a_cube_remeshes() {
         rig = rig.settled();
         for &stage in stages {
             assert!(rig.world.strike(AT, 1.0).removed.is_empty());
-            assert_eq!((rig.frame(0).meshed.len(), rig.world.cell(AT)), (0, cell));
-            assert_eq!(rig.world.cracks(IVec3::NEG_Y).unwrap()[(23 * 32 + 5) * 32 + 5], stage);
+            assert_eq!((rig.frame(0).meshed.len(), rig.world.map_mut().cell(AT)), (0, cell));
+            assert_eq!(
+                rig.world.map_mut().cracks(IVec3::NEG_Y).unwrap()[(23 * 32 + 5) * 32 + 5],
+                stage
+            );
             rig.assert_current();
         }
         assert_eq!(rig.world.strike(AT, 1.0).removed, [(cell.type_id(), 1)].into());
-        assert_eq!((rig.frame(0).meshed.len(), rig.world.cell(AT)), (1, Cell::EMPTY));
-        assert_eq!((rig.world.cracks(IVec3::NEG_Y), rig.world.damage(AT)), (None, 0.0));
+        assert_eq!((rig.frame(0).meshed.len(), rig.world.map_mut().cell(AT)), (1, Cell::EMPTY));
+        assert_eq!(
+            (rig.world.map_mut().cracks(IVec3::NEG_Y), rig.world.map_mut().damage(AT)),
+            (None, 0.0)
+        );
         rig.assert_current();
     }
 }
@@ -42,14 +48,14 @@ fn smooth_ground_recedes_and_shows_no_cracks() {
     rig.world.set_cell(top, STONE);
     rig = rig.settled();
     let mut heights = Vec::new();
-    while rig.world.cell(top).is_solid() {
-        heights.push(rig.world.surface_height(DVec3::splat(5.5)).unwrap());
+    while rig.world.map_mut().cell(top).is_solid() {
+        heights.push(rig.world.map_mut().surface_height(DVec3::splat(5.5)).unwrap());
         rig.world.strike(top, 1.0);
         assert_eq!(rig.frame(0).cracked, []);
         rig.assert_current();
     }
     assert!(heights.len() == 5 && heights.is_sorted_by(|a, b| a > b), "{heights:?}");
-    assert_eq!(rig.world.cell(top), Cell::EMPTY);
+    assert_eq!(rig.world.map_mut().cell(top), Cell::EMPTY);
 }
 
 #[test]
@@ -58,7 +64,10 @@ fn bedrock_and_air_take_none() {
         let mut rig = Rig::flat(0.0).styled(style);
         rig.world.set_cell(AT, Cell::full(1));
         for at in [AT, AT.with_y(-96), AT.with_y(-97), AT.with_y(9)] {
-            assert_eq!((rig.world.strike(at, 1e9), rig.world.damage(at)), Default::default());
+            assert_eq!(
+                (rig.world.strike(at, 1e9), rig.world.map_mut().damage(at)),
+                Default::default()
+            );
         }
     }
 }
@@ -73,7 +82,7 @@ fn a_new_cell_is_whole_and_a_worn_one_is_not() {
         let mut rig = Rig::flat(0.0);
         rig.world.strike(AT, 2.0);
         edit(&mut rig);
-        (rig.world.damage(AT) * 5.0).round()
+        (rig.world.map_mut().damage(AT) * 5.0).round()
     };
     assert_eq!(damage_after(&|rig| _ = rig.world.set_cell(AT, STONE)), 0.0);
     assert_eq!(damage_after(&|rig| _ = rig.world.set_types(AT, IVec3::ONE, &[2])), 0.0);
@@ -84,16 +93,16 @@ fn a_new_cell_is_whole_and_a_worn_one_is_not() {
         (brush(Stroke::Fill(AIR), 0.1), 2.0),
         (sphere(center + DVec3::X * 2.0, 1.0, 2), 2.0),
     ] {
-        assert_eq!(damage_after(&|rig| _ = rig.world.apply(&brush)), left, "{brush:?}");
+        assert_eq!(damage_after(&|rig| _ = rig.world.brush(&brush)), left, "{brush:?}");
     }
     let smoothed_over = |rig: &mut Rig| {
         rig.world.set_style(Style::Smooth);
         rig.world.strike(AT, 1.0);
-        rig.world.apply(&brush(Stroke::Smooth, 1.0)).unwrap();
+        rig.world.brush(&brush(Stroke::Smooth, 1.0)).unwrap();
     };
     assert_eq!(damage_after(&smoothed_over), 0.0);
     let dug_and_refilled =
-        |rig: &mut Rig| [AIR, 2].map(|id| rig.world.apply(&sphere(center, 3.0, id)));
+        |rig: &mut Rig| [AIR, 2].map(|id| rig.world.brush(&sphere(center, 3.0, id)));
     assert_eq!(damage_after(&|rig| _ = dug_and_refilled(rig)), 0.0);
     assert_eq!(damage_after(&|rig| rig.world.set_style(Style::Smooth)), 2.0);
 }
@@ -107,12 +116,12 @@ fn damage_alone_is_saved_and_shown_again() {
         let mut rig = Rig::flat(64.0).styled(style).saved_at(&disk.path(name));
         rig.world.strike(deep, 0.01);
         rig.settle();
-        let (shown, damage) = (rig.screen.clone(), rig.world.damage(deep));
-        assert!(damage > 0.0 && rig.world.cell(deep) == STONE);
+        let (shown, damage) = (rig.screen.clone(), rig.world.map_mut().damage(deep));
+        assert!(damage > 0.0 && rig.world.map_mut().cell(deep) == STONE);
         drop(rig);
         let mut rig = open(&disk.path(name)).styled(style);
         rig.world.set_interests(&[anchor(0.0, 0.0, 64.0)]);
-        assert_eq!(rig.world.damage(deep), damage);
+        assert_eq!(rig.world.map_mut().damage(deep), damage);
         assert!(rig.settled().screen == shown);
     }
 }
@@ -124,9 +133,10 @@ fn a_region_carries_its_damage() {
         (AT - IVec3::new(9, 2, 3), IVec3::new(12, 4, 7), IVec3::new(25, -30, 1));
     rig.world.strike(AT, 1.5);
     rig.world.strike(AT + offset - 1, 1.0);
-    let copy = RegionData::decode(&rig.world.export(from, size).encode()).unwrap();
-    rig.world.import(&copy, from + offset).unwrap();
-    let damages =
-        [AT, AT + offset, AT + offset - 1].map(|at| (rig.world.damage(at) * 10.0).round());
+    let copy = RegionData::decode(&rig.world.map_mut().export(from, size).encode()).unwrap();
+    let import = rig.world.map().import_edit(copy, from + offset).unwrap();
+    rig.world.apply(&import).unwrap();
+    let damages = [AT, AT + offset, AT + offset - 1]
+        .map(|at| (rig.world.map_mut().damage(at) * 10.0).round());
     assert_eq!(damages, [3.0, 3.0, 0.0]);
 }

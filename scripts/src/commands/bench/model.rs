@@ -7,7 +7,7 @@ use super::engine::{Engine, figure, rounded};
 use crate::display::Display;
 
 pub fn run() -> Result<Value> {
-    let mut report = super::kernel("quarry-model", "model")?;
+    let mut report = super::kernel_with_peers("quarry-model", "model")?;
     let files = ["file", "globe"].map(|key| {
         let path = report.as_object_mut().and_then(|it| it.remove(key)).unwrap_or_default();
         format!("--{key}={}", path.as_str().unwrap_or_default())

@@ -100,7 +100,13 @@ fn run_part(steps: &Steps, part: Part, filter: Option<&str>) -> Result<()> {
 fn run_full(steps: &Steps) -> Result<()> {
     let engine = run_lints(steps)?;
     let crates = CrateChecks::in_background(steps);
-    let cargo_checks = || crates.test_libraries("crate tests, with debug assertions", &[], None);
+    let cargo_checks = || {
+        crates.test_libraries("crate tests, with debug assertions", &[], None)?;
+        crates.test(
+            "model tests, with the peer",
+            &["--package=quarry-model", "--features=peers", "--test=model", "reading::"],
+        )
+    };
     let godot_checks = || {
         run_engine(&engine, None)?;
         run_windowed(&engine, None)?;

@@ -1,0 +1,151 @@
+//! Takes a world's access lock around the engine's calls that borrow the node before any of our code runs:
+//! property accessors, notifications and property validation. Other methods take the lock themselves.
+//!
+//! On the same way, arguments whose names are Rust's keywords lose the underscore that gdext adds.
+
+use std::ffi::c_void;
+use std::sync::OnceLock;
+
+use godot::builtin::StringName;
+use godot::obj::InstanceId;
+use godot::private::{Storage, as_storage};
+use godot::sys::{
+    self, GDExtensionBool, GDExtensionCallError, GDExtensionClassCreationInfo4 as ClassInfo,
+    GDExtensionClassInstancePtr as Instance, GDExtensionClassMethodInfo as MethodInfo,
+    GDExtensionPropertyInfo as PropertyInfo, GodotFfi,
+};
+
+use super::help::KEYWORDS;
+use super::lookup::{Library, Name, read};
+use crate::world::{self, VoxelWorld, access};
+
+/// The engine's `NOTIFICATION_PREDELETE_CLEANUP`: the last, which comes once nothing can cancel the freeing.
+const LAST_NOTIFICATION: i32 = 3;
+
+pub static ENGINE_REGISTER: OnceLock<unsafe extern "C" fn(Library, Name, *const MethodInfo)> =
+    OnceLock::new();
+/// The callbacks that gdext gave the class.
+static NOTIFY: OnceLock<unsafe extern "C" fn(Instance, i32, GDExtensionBool)> = OnceLock::new();
+static VALIDATE: OnceLock<unsafe extern "C" fn(Instance, *mut PropertyInfo) -> GDExtensionBool> =
+    OnceLock::new();
+
+/// gdext's own entry to an accessor. It lives as long as the library, which is never unloaded.
+struct Accessor {
+    name: String,
+    data: *mut c_void,
+    call: sys::GDExtensionClassMethodCall,
+    pointer_call: sys::GDExtensionClassMethodPtrCall,
+}
+
+/// Returns the description of `VoxelWorld` with its callbacks guarded.
+pub fn guard_class(info: ClassInfo) -> ClassInfo {
+    info.notification_func.inspect(|&own| _ = NOTIFY.set(own));
+    info.validate_property_func.inspect(|&own| _ = VALIDATE.set(own));
+    ClassInfo { notification_func: Some(notify), validate_property_func: Some(validate), ..info }
+}
+
+pub unsafe extern "C" fn register_method(library: Library, class: Name, info: *const MethodInfo) {
+    let Some(engine) = ENGINE_REGISTER.get() else { return };
+    // SAFETY: the pointers are gdext's, or to locals that outlive the call, and the engine copies the description.
+    unsafe {
+        if read(class) != world::CLASS {
+            return engine(library, class, info);
+        }
+        let mut info = *info;
+        let keywords = KEYWORDS.map(StringName::from);
+        let arguments = (0..info.argument_count as usize).map(|at| *info.arguments_info.add(at));
+        let mut arguments = Vec::from_iter(arguments);
+        for argument in &mut arguments {
+            let keyword = keywords.iter().find(|it| read(argument.name) == format!("{it}_"));
+            argument.name = keyword.map_or(argument.name, |it| it.sys().cast_mut().cast());
+        }
+        info.arguments_info = arguments.as_mut_ptr();
+        let name = read(info.name);
+        if matches!((name.get(..4), arguments.len()), (Some("get_"), 0) | (Some("set_"), 1)) {
+            let accessor = Accessor {
+                name,
+                data: info.method_userdata,
+                call: info.call_func,
+                pointer_call: info.ptrcall_func,
+            };
+            info.method_userdata = Box::into_raw(Box::new(accessor)).cast();
+            info.call_func = info.call_func.and(Some(call));
+            info.ptrcall_func = info.ptrcall_func.and(Some(pointer_call));
+        }
+        engine(library, class, &info);
+    }
+}
+
+/// # Safety
+/// The instance must be a `VoxelWorld` that the engine is calling.
+unsafe fn id_of(instance: Instance) -> InstanceId {
+    // SAFETY: such an instance is gdext's storage, which holds the engine's live object.
+    let id = unsafe {
+        let object = as_storage::<VoxelWorld>(instance).base().obj_sys();
+        sys::interface_fn!(object_get_instance_id)(object)
+    };
+    InstanceId::from_i64(id as i64)
+}
+
+/// Runs a callback under the lock, unless the call is refused. That leaves the engine's empty result.
+///
+/// # Safety
+/// As for [`id_of`].
+unsafe fn guarded<T>(instance: Instance, member: &str, callback: impl FnOnce() -> T) -> Option<T> {
+    // SAFETY: the caller's.
+    let id = unsafe { id_of(instance) };
+    access::hold(id, callback).map_err(|error| world::report(member, error)).ok()
+}
+
+unsafe extern "C" fn call(
+    accessor: *mut c_void,
+    instance: Instance,
+    arguments: *const sys::GDExtensionConstVariantPtr,
+    count: sys::GDExtensionInt,
+    result: sys::GDExtensionVariantPtr,
+    error: *mut GDExtensionCallError,
+) {
+    // SAFETY: `accessor` is what `register_method` leaked, and the rest is passed on as it came.
+    unsafe {
+        let Accessor { name, data, call, .. } = &*accessor.cast::<Accessor>();
+        (*error).error = sys::GDEXTENSION_CALL_OK;
+        guarded(instance, name, || {
+            call.map(|call| call(*data, instance, arguments, count, result, error))
+        });
+    }
+}
+
+unsafe extern "C" fn pointer_call(
+    accessor: *mut c_void,
+    instance: Instance,
+    arguments: *const sys::GDExtensionConstTypePtr,
+    result: sys::GDExtensionTypePtr,
+) {
+    // SAFETY: as in `call`.
+    unsafe {
+        let Accessor { name, data, pointer_call, .. } = &*accessor.cast::<Accessor>();
+        guarded(instance, name, || {
+            pointer_call.map(|call| call(*data, instance, arguments, result))
+        });
+    }
+}
+
+unsafe extern "C" fn notify(instance: Instance, what: i32, is_reversed: GDExtensionBool) {
+    // SAFETY: the arguments are passed on as they came.
+    unsafe {
+        if what == LAST_NOTIFICATION {
+            return access::close(id_of(instance));
+        }
+        guarded(instance, "notification", || {
+            NOTIFY.get().map(|own| own(instance, what, is_reversed))
+        });
+    }
+}
+
+unsafe extern "C" fn validate(instance: Instance, property: *mut PropertyInfo) -> GDExtensionBool {
+    // SAFETY: the arguments are passed on as they came.
+    unsafe {
+        let validate = || VALIDATE.get().map(|own| own(instance, property));
+        guarded(instance, "get_property_list", validate).flatten().unwrap_or(0)
+    }
+}

@@ -1,0 +1,90 @@
+//! How walkers read a `VoxelWorld` without borrowing it, which costs more than a move does. Any number
+//! of threads may do so at once.
+
+use std::sync::{Arc, Weak};
+
+use godot::prelude::*;
+use parking_lot::RwLock;
+use quarry_world::{MapReader, MapVersion, ObstacleCache, Walker};
+
+use super::VoxelWorld;
+use crate::api_error::ApiResult;
+use crate::property;
+use crate::space::Space;
+
+/// The latest [`WorldSnapshot`] of one node.
+pub struct WorldReader {
+    node: InstanceId,
+    /// `None` once the world may have changed.
+    current: RwLock<Option<WorldSnapshot>>,
+}
+
+/// A world's cells and place at one moment.
+#[derive(Clone)]
+pub struct WorldSnapshot {
+    node: InstanceId,
+    map: Arc<MapReader>,
+    pub space: Space,
+    /// [`property::activity`] at that moment.
+    activity: u64,
+}
+
+impl WorldReader {
+    /// Drops the snapshot, since the node's cells, style or place may have changed. That also releases
+    /// its chunks, which an edit would otherwise have to copy.
+    pub fn invalidate(&self) {
+        *self.current.write() = None;
+    }
+
+    /// Returns a snapshot of the world as it is now.
+    pub fn snapshot(&self) -> ApiResult<WorldSnapshot> {
+        self.cached().map_or_else(|| self.renew(), Ok)
+    }
+
+    fn cached(&self) -> Option<WorldSnapshot> {
+        self.current.read().clone().filter(|it| it.activity == property::activity())
+    }
+
+    /// Returns a snapshot with the node's very latest transform. The node hears late that it has moved.
+    pub fn renew(&self) -> ApiResult<WorldSnapshot> {
+        VoxelWorld::with(self.node, |node| {
+            let map = self.cached().map_or_else(|| MapReader::new(node.map()).into(), |it| it.map);
+            let snapshot = WorldSnapshot {
+                node: self.node,
+                map,
+                space: node.space()?,
+                activity: property::activity(),
+            };
+            *self.current.write() = Some(snapshot.clone());
+            Ok(snapshot)
+        })?
+    }
+}
+
+impl WorldSnapshot {
+    pub fn version(&self) -> MapVersion {
+        self.map.version()
+    }
+
+    /// Moves a walker for some time.
+    pub fn walk(&self, walker: &mut Walker, cache: &mut ObstacleCache, seconds: f64) {
+        // The chunk is loaded while the node is held, since that keeps the recipe's scripts alive.
+        let fetch = |at| {
+            VoxelWorld::with(self.node, |node| {
+                let chunk = node.session.world().map_mut().share(at);
+                chunk.cells();
+                chunk
+            })
+        };
+        walker.walk(seconds, cache, &self.map, |at| fetch(at).ok());
+    }
+}
+
+impl VoxelWorld {
+    /// Returns the node's reader, which lasts as long as the node.
+    pub fn reader(&mut self) -> Weak<WorldReader> {
+        let node = self.base().instance_id();
+        let new = || Arc::new(WorldReader { node, current: RwLock::default() });
+        Arc::downgrade(self.session.reader.get_or_insert_with(new))
+    }
+}

@@ -1,0 +1,213 @@
+//! Keeping the world behind the node in step with the node's properties.
+//!
+//! [`Session`] decides what a change does to the world. This module reports the changes, and reads the
+//! properties and resources into plain values for it.
+
+use std::sync::Arc;
+
+use glam::IVec2;
+use godot::init::is_editor_hint;
+use godot::prelude::*;
+use quarry_voxel::Edit;
+use quarry_world::{Definition, Map, Session, Transition};
+
+use super::files::SceneRecipe;
+use super::reader::WorldReader;
+use super::{CLASS, STYLES, VoxelWorld};
+use crate::api_error::{ApiError, LogOnce};
+use crate::catalog::{Appearance, built_in_types};
+use crate::property;
+use crate::recipe::{ErrorWatch, Fingerprint, VolatileStages, VoxelStageScript};
+use crate::render::PackedMesh;
+
+pub type World = quarry_world::World<PackedMesh>;
+
+/// The most edits that are kept for replaying. The next one has the recipe checked in full instead.
+const MAX_UNCONFIRMED_EDITS: usize = 1024;
+
+/// The node's session, and what it takes to notice that the session is out of date.
+#[derive(Default)]
+pub struct WorldSession {
+    /// Declared first, so that the world's jobs stop before the scripts that they call are released.
+    pub state: Session<PackedMesh, Appearance>,
+    /// Keeps alive the stages that the world's recipe calls.
+    scripts: Vec<Gd<VoxelStageScript>>,
+    /// Listens for script errors while there are such stages.
+    error_watch: Option<Arc<ErrorWatch>>,
+    pub scene_recipe: Option<SceneRecipe>,
+    /// [`property::activity`] when the node last checked its resources.
+    checked_at: Option<u64>,
+    /// The recipe's state when it was last read.
+    read_at: Option<RecipeState>,
+    volatile: VolatileStages,
+    /// Edits since large containers were last hashed. If one turns out to have changed, the edits may
+    /// have been meant for the new world, and are made again there.
+    unconfirmed_edits: Vec<Edit>,
+    error: LogOnce,
+    /// Made when a walker first asks for it.
+    pub reader: Option<Arc<WorldReader>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct RecipeState {
+    change_count: u64,
+    fingerprint: Fingerprint,
+}
+
+impl WorldSession {
+    /// Sets a property that the world depends on.
+    pub fn redefine<T>(&mut self, property: &mut T, value: T) {
+        *property = value;
+        self.invalidate();
+    }
+
+    /// Has the properties read again before the world is next used.
+    pub fn invalidate(&mut self) {
+        self.checked_at = None;
+        self.read_at = None;
+        self.invalidate_reader();
+    }
+
+    pub fn invalidate_reader(&self) {
+        self.reader.iter().for_each(|reader| reader.invalidate());
+    }
+
+    /// Returns what is wrong with the properties, if the world does not follow them.
+    pub fn error(&self) -> Option<&ApiError> {
+        self.error.problem()
+    }
+
+    pub fn has_scripts(&self) -> bool {
+        !self.scripts.is_empty()
+    }
+
+    /// Returns the world as it stands. [`VoxelWorld::refresh_session`] must have run once.
+    pub fn world(&mut self) -> &mut World {
+        self.state.world_mut().expect("refreshing opens a world")
+    }
+
+    /// Keeps the stages that the world calls alive, and releases the last world's.
+    fn keep_scripts(&mut self, scripts: Vec<Gd<VoxelStageScript>>) {
+        let releases_some = self.scripts.iter().any(|old| !scripts.contains(old));
+        // Saving a script frees its code, so in the editor no worker may run one.
+        if releases_some || is_editor_hint() && !scripts.is_empty() {
+            // The next frame starts the workers again, and starting none cannot fail.
+            let _ = self.world().set_threads(0);
+        }
+        self.error_watch = (!scripts.is_empty()).then(ErrorWatch::shared);
+        self.scripts = scripts;
+    }
+
+    /// Keeps an edit that has been applied, if the recipe may have changed unnoticed before it.
+    pub fn remember(&mut self, edit: Edit) {
+        if self.volatile.scripts.iter().any(|stage| stage.bind().has_large_containers()) {
+            self.unconfirmed_edits.push(edit);
+        }
+    }
+}
+
+impl VoxelWorld {
+    /// Returns the world that the properties now describe.
+    pub fn world(&mut self) -> &mut World {
+        self.refresh_session_if_stale();
+        self.session.world()
+    }
+
+    /// Refreshes the session if any property or resource has been touched since it last was.
+    pub(super) fn refresh_session_if_stale(&mut self) {
+        if self.session.checked_at != Some(property::activity()) {
+            self.refresh_session();
+        }
+    }
+
+    /// Returns that world's cells.
+    pub fn map(&mut self) -> &mut Map {
+        self.world().map_mut()
+    }
+
+    pub(super) fn size(&self) -> IVec2 {
+        IVec2::new(self.world_size.x, self.world_size.y)
+    }
+
+    fn recipe_state(&self) -> RecipeState {
+        self.recipe.as_ref().map_or_else(RecipeState::default, |recipe| RecipeState {
+            change_count: property::change_count(),
+            fingerprint: recipe.bind().fingerprint(&self.session.volatile),
+        })
+    }
+
+    /// Notices a change to the recipe that set no property. An edit must, or the new world that the
+    /// next frame started would drop it.
+    pub(super) fn check_recipe_before_edit(&mut self) {
+        let edits = &self.session.unconfirmed_edits;
+        let holds_bulk_data = matches!(
+            edits.last(),
+            Some(Edit::SetTypes { .. } | Edit::SetCells(_) | Edit::Paste(_))
+        );
+        if holds_bulk_data || edits.len() >= MAX_UNCONFIRMED_EDITS {
+            self.refresh_session_in_full();
+        } else if self.session.read_at != Some(self.recipe_state()) {
+            self.refresh_session();
+        }
+    }
+
+    /// Refreshes the session, and also notices writes within a script stage's large arrays and dictionaries.
+    pub(super) fn refresh_session_in_full(&mut self) {
+        self.session.volatile.scripts.iter().for_each(|stage| stage.bind().rehash_containers());
+        self.refresh_session();
+        self.session.unconfirmed_edits.clear();
+    }
+
+    /// Brings the world in line with the properties, if anything has changed.
+    pub(super) fn refresh_session(&mut self) {
+        let activity = property::activity();
+        self.types();
+        self.session.checked_at = Some(activity);
+        let state = self.recipe_state();
+        if self.session.read_at == Some(state) {
+            return;
+        }
+        let is_noticed_late = self.session.read_at.is_some_and(|old| {
+            old.change_count == state.change_count
+                && old.fingerprint.immediate == state.fingerprint.immediate
+        });
+        if self.follow_properties() == Some(Transition::Restart) {
+            for edit in std::mem::take(&mut self.session.unconfirmed_edits)
+                .iter()
+                .filter(|_| is_noticed_late)
+            {
+                // It was within its limit the first time.
+                let _ = self.session.world().apply(edit);
+            }
+        }
+    }
+
+    /// Reads the properties into the session. Returns what that did to the world, unless they have an error.
+    fn follow_properties(&mut self) -> Option<Transition> {
+        self.session.invalidate_reader();
+        self.open_files();
+        let header = self.session.state.header().inspect(|header| self.keep_recipe(header));
+        self.session.volatile =
+            self.recipe.as_ref().map(|it| it.bind().volatile_stages()).unwrap_or_default();
+        self.session.read_at = Some(self.recipe_state());
+
+        let saved = header.map(|header| self.saved_definition(header.blueprint));
+        let wanted = saved.map_or_else(|| self.definition(), Ok);
+        let size = self.size();
+        let types = &self.catalog_watch.types;
+        let outcome = wanted.and_then(|definition| {
+            self.session.state.follow(definition, types, size).map_err(ApiError::invalid)
+        });
+        if outcome.is_ok() {
+            self.session.keep_scripts(self.session.volatile.scripts.clone());
+        } else {
+            let built_in = Definition::built_in(self.seed, self.heights());
+            self.session.state.fall_back(|| (built_in, built_in_types()), types, size);
+        }
+        let world = self.session.world();
+        world.map_mut().set_memory_limit(self.memory_limit_mb as usize * 1_000_000);
+        world.set_style(STYLES[self.style as usize]);
+        self.session.error.update(CLASS, outcome.clone().err());
+        outcome.ok()
+    }
+}

@@ -1,0 +1,118 @@
+//! Signals wait here until the node is not borrowed, so that a handler may call anything on it.
+
+use std::mem;
+
+use glam::IVec3;
+use godot::classes::RigidBody3D;
+use godot::global::Error;
+use godot::prelude::*;
+use quarry_voxel::{CHUNK, CellBox};
+
+use super::VoxelWorld;
+use crate::convert::ToEngine;
+
+pub enum QueuedSignal {
+    Settled,
+    VoxelsChanged(CellBox),
+    ChunkLoaded(IVec3),
+    ChunkUnloaded(IVec3),
+    StorageFailed(Error, String),
+    PieceDetached { body: Option<InstanceId>, contents: VarDictionary },
+}
+
+#[derive(Default)]
+pub struct SignalQueue {
+    waiting: Vec<QueuedSignal>,
+    is_flushing: bool,
+}
+
+impl SignalQueue {
+    pub fn push(&mut self, signal: QueuedSignal) {
+        self.waiting.push(signal);
+    }
+
+    /// Returns whether [`VoxelWorld::flush_signals`] would emit anything.
+    pub fn can_flush(&self) -> bool {
+        !self.waiting.is_empty() && !self.is_flushing && godot::init::is_main_thread()
+    }
+
+    /// Takes the signals that can be emitted now.
+    fn begin_flush(&mut self) -> Option<Vec<QueuedSignal>> {
+        self.can_flush().then(|| {
+            self.is_flushing = true;
+            // Whoever waits for the world to settle has then heard of all that led up to it.
+            self.waiting.sort_by_key(|signal| matches!(signal, QueuedSignal::Settled));
+            mem::take(&mut self.waiting)
+        })
+    }
+}
+
+impl VoxelWorld {
+    /// Flushes the signals at the end of this frame, for a node that gets no frames of its own.
+    pub(super) fn flush_signals_deferred(&self) {
+        let id = self.base().instance_id();
+        let flush = move |_: &[&Variant]| Self::flush_signals(id);
+        Callable::from_sync_fn("VoxelWorld.flush_signals", flush).call_deferred(&[]);
+    }
+
+    /// Emits the waiting `storage_failed` signals at once, for a node that may be about to be freed.
+    pub(super) fn flush_failures(&mut self) {
+        let is_failure =
+            |signal: &mut QueuedSignal| matches!(signal, QueuedSignal::StorageFailed(..));
+        for signal in Vec::from_iter(self.signal_queue.waiting.extract_if(.., is_failure)) {
+            if let QueuedSignal::StorageFailed(error, message) = signal {
+                self.signals().storage_failed().emit(error, &message);
+            }
+        }
+    }
+
+    /// Emits the waiting signals. Those that their handlers cause wait for the next flush, so a handler
+    /// that edits cannot recurse without end.
+    pub(super) fn flush_signals(id: InstanceId) {
+        let Ok(Some(batch)) = Self::with(id, |node| node.signal_queue.begin_flush()) else {
+            return;
+        };
+        let this = Gd::<Self>::from_instance_id(id);
+        // Streaming queues hundreds of these, which few games listen to.
+        let mut has_chunk_listener = None;
+        for signal in batch {
+            let is_about_chunk =
+                matches!(signal, QueuedSignal::ChunkLoaded(_) | QueuedSignal::ChunkUnloaded(_));
+            let listens =
+                || this.has_connections("chunk_loaded") || this.has_connections("chunk_unloaded");
+            if is_about_chunk && !*has_chunk_listener.get_or_insert_with(listens) {
+                continue;
+            }
+            emit(&this, signal);
+            if !this.is_instance_valid() {
+                return;
+            }
+            // The handler may have connected one.
+            has_chunk_listener.take_if(|has_one| !*has_one);
+        }
+        let _ = Self::with(id, |node| node.signal_queue.is_flushing = false);
+    }
+}
+
+fn emit(world: &Gd<VoxelWorld>, signal: QueuedSignal) {
+    let mut signals = world.signals();
+    match signal {
+        QueuedSignal::Settled => signals.settled().emit(),
+        QueuedSignal::VoxelsChanged(cells) => {
+            signals.voxels_changed().emit(cells.min.to_engine(), cells.size().to_engine());
+        }
+        QueuedSignal::PieceDetached { body, contents } => {
+            let body = body.and_then(|id| Gd::<RigidBody3D>::try_from_instance_id(id).ok());
+            signals.piece_detached().emit(body.as_ref(), &contents);
+        }
+        QueuedSignal::ChunkLoaded(chunk) => {
+            signals.chunk_loaded().emit((chunk * CHUNK).to_engine())
+        }
+        QueuedSignal::ChunkUnloaded(chunk) => {
+            signals.chunk_unloaded().emit((chunk * CHUNK).to_engine())
+        }
+        QueuedSignal::StorageFailed(error, message) => {
+            signals.storage_failed().emit(error, &message)
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The two meshes that a chunk is drawn as.
+
+use std::ops::BitOrAssign;
+
+use quarry_mesh::{HALO, cubes_reading};
+use quarry_voxel::{CellBox, ChunkChange};
+
+/// One of a chunk's two meshes. Each is rebuilt only when the cells that it shows change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Layer {
+    /// The marched surface, which is empty in the blocky style.
+    Ground,
+    /// All cubes.
+    Cubes,
+}
+
+impl Layer {
+    /// Both layers, in the order of any array that has an entry for each.
+    pub const ALL: [Self; 2] = [Self::Ground, Self::Cubes];
+
+    /// Returns the cells whose geometry in this layer depends on a cell that changed.
+    pub(crate) fn affected_by(self, change: &ChunkChange) -> CellBox {
+        match self {
+            Self::Ground => cubes_reading(change.ground),
+            Self::Cubes => change.cubes.grown(HALO),
+        }
+    }
+}
+
+/// A set of layers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Layers(u8);
+
+impl Layers {
+    pub const BOTH: Self = Self(0b11);
+
+    pub fn has(self, layer: Layer) -> bool {
+        self.0 & Self::from(layer).0 != 0
+    }
+}
+
+impl From<Layer> for Layers {
+    fn from(layer: Layer) -> Self {
+        Self(1 << layer as u8)
+    }
+}
+
+impl BitOrAssign for Layers {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}

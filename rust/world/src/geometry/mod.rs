@@ -1,0 +1,60 @@
+//! Meshes and colliders as values, and making them from a snapshot of the cells on any thread.
+
+mod layers;
+mod scratch;
+mod sections;
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use glam::IVec3;
+use quarry_mesh::MeshView;
+use quarry_voxel::CellBox;
+
+pub use layers::{Layer, Layers};
+pub use scratch::{MeshOptions, WorkerScratch};
+pub use sections::{SECTION, SectionCollider, SectionRequest, Sections};
+
+/// Whether meshes are hashed, so that they can be audited against a rebuild.
+pub const HASHES_MESHES: bool = cfg!(any(test, debug_assertions));
+
+/// A mesh in the form that the renderer takes.
+///
+/// The thread that meshed it copies it into that form, while the bytes are still in its cache. The
+/// copy is fresh memory, whose page faults would otherwise take most of a frame's budget.
+pub trait Staged: Send + 'static {
+    /// Copies a mesh, which may be empty.
+    fn stage(mesh: MeshView) -> Self;
+}
+
+/// What is remembered of a mesh after it has gone to the renderer.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct MeshSummary {
+    pub surfaces: usize,
+    pub triangles: usize,
+    pub bytes: usize,
+    /// Zero unless [`HASHES_MESHES`].
+    hash: u64,
+}
+
+impl MeshSummary {
+    pub fn of(mesh: MeshView) -> Self {
+        let hash =
+            |sum, bytes| BuildHasherDefault::<DefaultHasher>::default().hash_one((sum, bytes));
+        Self {
+            surfaces: mesh.surfaces().count(),
+            triangles: mesh.triangles(),
+            bytes: mesh.bytes(),
+            hash: if HASHES_MESHES { mesh.streams().fold(0, hash) } else { 0 },
+        }
+    }
+}
+
+/// The meshes and collision boxes of a piece that has left the world, in the world's cells.
+pub struct Debris<M> {
+    /// The box around the piece.
+    pub bounds: CellBox,
+    /// Each mesh, with the corner that it is measured from.
+    pub meshes: Vec<(IVec3, M)>,
+    /// Boxes within the piece's collidable cells. They fill those unless that would take too many.
+    pub boxes: Vec<CellBox>,
+}

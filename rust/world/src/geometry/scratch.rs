@@ -1,0 +1,152 @@
+//! One thread's working memory, and the way from a snapshot to its meshes and colliders.
+
+use std::cell::Cell;
+
+use glam::IVec3;
+use quarry_mesh::collider::CollisionGrid;
+use quarry_mesh::far::FarMesh;
+use quarry_mesh::{
+    BlockyMesher, CORNERS, CubeMesh, Field, GroundMesh, MeshView, Neighborhood, PaddedTypes,
+    SmoothMesher, Stride,
+};
+use quarry_voxel::simd::Level;
+use quarry_voxel::{AIR, CHUNK, CellBox, Form, Style};
+
+use super::{Layer, Layers, SectionCollider, SectionRequest};
+use crate::map::ChunkSnapshot;
+
+/// What to mesh of a chunk, and how.
+#[derive(Clone, Copy)]
+pub struct MeshOptions {
+    pub style: Style,
+    /// The level of detail, which only the blocky style has.
+    pub stride: Stride,
+    pub layers: Layers,
+    /// The cells of the world, whose outer sides are not meshed.
+    pub world: CellBox,
+}
+
+/// The meshers and their buffers. Each thread has one, which all worlds share.
+pub struct WorkerScratch {
+    level: Level,
+    types: PaddedTypes,
+    blocky: BlockyMesher,
+    cubes: CubeMesh,
+    field: Field,
+    smooth: SmoothMesher,
+    ground: GroundMesh,
+    pub grid: CollisionGrid,
+    pub far: FarMesh,
+}
+
+thread_local! {
+    static SCRATCH: Cell<Option<Box<WorkerScratch>>> = const { Cell::new(None) };
+}
+
+impl WorkerScratch {
+    /// Lends this thread's scratch to some work.
+    pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut scratch = SCRATCH.take().unwrap_or_else(|| Self::new().into());
+        let result = work(&mut scratch);
+        SCRATCH.set(Some(scratch));
+        result
+    }
+
+    fn new() -> Self {
+        let level = Level::new();
+        Self {
+            level,
+            types: PaddedTypes::default(),
+            blocky: BlockyMesher::new(level),
+            cubes: CubeMesh::default(),
+            field: Field::default(),
+            smooth: SmoothMesher::new(level),
+            ground: GroundMesh::default(),
+            grid: CollisionGrid::default(),
+            far: FarMesh::default(),
+        }
+    }
+
+    /// Meshes a snapshot's middle chunk, and returns its meshes by layer. A layer that is not asked for is empty.
+    pub fn mesh(&mut self, chunks: &ChunkSnapshot, options: MeshOptions) -> [MeshView<'_>; 2] {
+        self.ground.clear();
+        self.cubes.clear();
+        let world = options.world.seen_from(chunks.center().coordinate() * CHUNK);
+        if !world.intersection(CellBox::of_chunk(IVec3::ZERO)).is_empty() {
+            let has_ground = options.style == Style::Smooth && options.layers.has(Layer::Ground);
+            let may_have_cubes = !has_ground || self.mesh_ground(chunks, world);
+            if may_have_cubes && options.layers.has(Layer::Cubes) {
+                self.mesh_cubes(chunks, world, options);
+            }
+        }
+        [self.ground.view(), self.cubes.view()]
+    }
+
+    /// Builds the colliders of some sections of a snapshot's middle chunk.
+    pub fn colliders(
+        &mut self,
+        chunks: &ChunkSnapshot,
+        style: Style,
+        request: SectionRequest,
+    ) -> Vec<SectionCollider> {
+        let center = chunks.center();
+        let gather = |grid: &mut CollisionGrid, cells| {
+            let needed = grid.reset(cells, center.source().generator.bounds());
+            let chunks = chunks.0.iter().filter(|chunk| needed.contains(chunk.coordinate()));
+            chunks.for_each(|chunk| chunk.add_to(grid, style));
+        };
+        let build = |section| {
+            SectionCollider::build(
+                center.coordinate(),
+                section,
+                request.skirt_depth,
+                &mut self.grid,
+                gather,
+            )
+        };
+        request.sections.iter().map(build).collect()
+    }
+
+    /// Marches the ground, and returns whether the chunk may have cubes too. `world` is measured from its corner.
+    fn mesh_ground(&mut self, chunks: &ChunkSnapshot, world: CellBox) -> bool {
+        let blocks = &chunks.center().source().blocks;
+        let own = chunks.center().cells().uniform_type();
+        // The corners of a chunk's marched cubes lie in eight chunks.
+        let is_alike = |corner: &IVec3| {
+            let at = Neighborhood::CENTER + corner.dot(IVec3::new(1, 9, 3)) as usize;
+            chunks.0[at].cells().uniform_type() == own
+        };
+        if let Some(own) = own.filter(|_| CORNERS.iter().all(is_alike)) {
+            return blocks.form(own) != Form::Ground;
+        }
+        let has_cubes = self.field.gather(self.level, &chunks.neighborhood(), blocks);
+        self.field.extend_sides(world);
+        let cubes = CellBox::of_chunk(IVec3::ZERO).grown(1);
+        self.smooth.mesh(&self.field, cubes, world, &mut self.ground);
+        has_cubes
+    }
+
+    /// Meshes the cubes. `world` is measured from the chunk's corner.
+    fn mesh_cubes(&mut self, chunks: &ChunkSnapshot, world: CellBox, options: MeshOptions) {
+        let blocks = &chunks.center().source().blocks;
+        let has_nothing_to_draw = chunks.center().cells().uniform_type() == Some(AIR);
+        if has_nothing_to_draw {
+            return;
+        }
+        let chunks = chunks.neighborhood();
+        let is_blocky = options.style == Style::Blocky;
+        if is_blocky && chunks.is_buried(blocks) {
+            return;
+        }
+        self.types.gather(self.level, &chunks);
+        // The marched surface may leave any face of a cube bare, so smooth ground hides none.
+        if !is_blocky {
+            self.types.take_out_ground(self.level, blocks);
+        }
+        self.types.extend_sides(world);
+        let own = world.intersection(CellBox::of_chunk(IVec3::ZERO));
+        let stride = if is_blocky { options.stride } else { Stride::One };
+        self.types.coarsen(self.level, stride, own, blocks);
+        self.blocky.mesh_at(stride, &self.types, blocks, own, &mut self.cubes);
+    }
+}

@@ -1,0 +1,258 @@
+//! The authoritative cells of a world.
+//!
+//! [`Map::apply`] is the only function that changes a cell. It returns a [`ChangeSet`], as does each
+//! change to the whole map, and that is the only way that anything else learns of a change.
+//!
+//! Cells can be read anywhere. A plain read loads or generates its chunk on the spot,
+//! [`Map::loaded_chunk`] never does, and [`Map::hold`] has workers do it ahead of time.
+
+mod cache;
+mod change_set;
+mod limits;
+mod loader;
+mod queries;
+mod rays;
+mod reader;
+mod regions;
+mod shared_chunk;
+
+use std::sync::Arc;
+
+use glam::IVec3;
+use quarry_jobs::Scheduler;
+use quarry_mesh::Neighborhood;
+use quarry_storage::{ChunkStorage, Header, ids_by_name};
+use quarry_terrain::Generator;
+use quarry_voxel::{BlockTable, CellBox, Chunk, Edit, EditContext, EditScratch, ROWS, Style};
+
+pub use cache::{ChunkCache, SaveToken};
+pub use change_set::{Cause, ChangeSet};
+pub use limits::{MAX_BRUSH_CELLS, TooLarge};
+use loader::Loader;
+pub use reader::MapReader;
+pub use regions::UnknownType;
+pub use shared_chunk::{ChunkSnapshot, ChunkSource, SharedChunk};
+
+/// Names one state of a map's cells. It differs whenever a cell may.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MapVersion {
+    /// How many times the map has started a new world.
+    pub generation: u64,
+    /// How many changes that world has had.
+    pub revision: u64,
+}
+
+/// The cells of a world, which can be read anywhere, loaded or not.
+pub struct Map {
+    cache: ChunkCache,
+    loader: Loader,
+    style: Style,
+    version: MapVersion,
+    scratch: EditScratch,
+}
+
+impl Map {
+    pub(crate) fn new(generator: Generator, jobs: &Scheduler) -> Self {
+        let storage = ChunkStorage::new(&generator);
+        Self {
+            cache: ChunkCache::new(ChunkSource::new(generator.into(), storage), usize::MAX),
+            loader: Loader::new(jobs),
+            style: Style::default(),
+            version: MapVersion::default(),
+            scratch: EditScratch::default(),
+        }
+    }
+
+    /// Applies an edit. The revision goes up by one if any cell or its damage changed.
+    pub(crate) fn apply(&mut self, edit: &Edit, cause: Cause) -> ChangeSet {
+        let source = self.source().clone();
+        let context =
+            EditContext { blocks: &source.blocks, style: self.style, world: self.bounds() };
+        let change = edit.apply(&mut self.cache, context, &mut self.scratch);
+        self.version.revision += u64::from(!change.cells.is_empty());
+        ChangeSet { revision: self.version.revision, cause, change }
+    }
+
+    /// Changes how the cells are drawn, struck and hit.
+    pub(crate) fn set_style(&mut self, style: Style) -> ChangeSet {
+        self.style = style;
+        self.change_everywhere(Cause::Style)
+    }
+
+    /// Takes all cells from another generator and storage. Modified chunks stay, with their types
+    /// matched by name.
+    pub(crate) fn set_source(
+        &mut self,
+        generator: Arc<Generator>,
+        storage: ChunkStorage,
+    ) -> ChangeSet {
+        let old = self.source();
+        let keeps_cells =
+            Arc::ptr_eq(&generator, &old.generator) && storage.has_cells_of(&old.storage);
+        let old_catalog = old.generator.catalog();
+        let new_catalog = generator.catalog();
+        let ids = (old_catalog != new_catalog).then(|| ids_by_name(old_catalog, new_catalog));
+        self.cache.set_source(ChunkSource::new(generator, storage), |cells| match &ids {
+            Some(ids) => cells.retyped(|old| ids[usize::from(old)]),
+            None => cells.clone(),
+        });
+        self.loader.load_ahead(self.cache.pinned().iter());
+        self.change_everywhere(Cause::Source { keeps_cells })
+    }
+
+    /// Starts a new world, with no edits, no files and no chunk held.
+    pub(crate) fn restart(&mut self, generator: Arc<Generator>) -> ChangeSet {
+        let storage = self.storage().emptied(&generator);
+        self.storage().close();
+        self.cache = ChunkCache::new(ChunkSource::new(generator, storage), self.cache.limit());
+        self.version = MapVersion { generation: self.version.generation + 1, revision: 0 };
+        ChangeSet::everywhere(0, Cause::NewWorld)
+    }
+
+    fn change_everywhere(&mut self, cause: Cause) -> ChangeSet {
+        self.version.revision += 1;
+        ChangeSet::everywhere(self.version.revision, cause)
+    }
+
+    /// Returns the version of the cells as they are.
+    pub fn version(&self) -> MapVersion {
+        self.version
+    }
+
+    /// Returns how many changes the world has had since it started.
+    pub fn revision(&self) -> u64 {
+        self.version.revision
+    }
+
+    /// Returns how the cells are drawn, struck and hit.
+    pub fn style(&self) -> Style {
+        self.style
+    }
+
+    /// Returns the cells of the world. Outside them there is air.
+    pub fn bounds(&self) -> CellBox {
+        self.generator().bounds()
+    }
+
+    /// Returns what makes the unedited cells, and knows the catalog.
+    pub fn generator(&self) -> &Generator {
+        &self.source().generator
+    }
+
+    /// Returns the answers to each question about the world's types.
+    pub fn blocks(&self) -> &BlockTable {
+        &self.source().blocks
+    }
+
+    pub(crate) fn source(&self) -> &Arc<ChunkSource> {
+        self.cache.source()
+    }
+
+    pub(crate) fn storage(&self) -> &ChunkStorage {
+        &self.source().storage
+    }
+
+    /// Returns what the world's files say that it is, if it has any.
+    pub fn header(&self) -> Option<Header> {
+        self.storage().is_fixed().then(|| Header::of(self.generator()))
+    }
+
+    /// Returns the chunks in memory, which know what is modified.
+    pub(crate) fn cache(&self) -> &ChunkCache {
+        &self.cache
+    }
+
+    /// Changes how many bytes of cells are kept in memory.
+    pub fn set_memory_limit(&mut self, bytes: usize) {
+        self.cache.set_limit(bytes);
+    }
+
+    /// Returns one chunk, with any cells that it has outside the world. It is loaded now if need be.
+    pub fn chunk(&mut self, at: IVec3) -> &Chunk {
+        self.cache.get(at).cells()
+    }
+
+    /// Returns one chunk if it is loaded. This never blocks.
+    pub fn loaded_chunk(&self, at: IVec3) -> Option<&Chunk> {
+        self.cache.peek(at)
+    }
+
+    /// Returns whether a chunk and its 26 neighbours are loaded, so that meshing it would not block.
+    pub fn is_loaded_around(&self, chunk: IVec3) -> bool {
+        Neighborhood::coordinates(chunk).iter().all(|&at| self.loaded_chunk(at).is_some())
+    }
+
+    /// Returns a handle on a chunk as it is now, without loading it.
+    pub fn share(&mut self, at: IVec3) -> SharedChunk {
+        self.cache.get(at).clone()
+    }
+
+    /// Returns handles on a chunk and its neighbours as they are now, without loading them.
+    pub(crate) fn snapshot(&mut self, chunk: IVec3) -> ChunkSnapshot {
+        ChunkSnapshot(Neighborhood::coordinates(chunk).map(|at| self.share(at)))
+    }
+
+    /// Keeps a chunk and its neighbours in memory until [`Self::unpin`], once something has loaded them.
+    pub(crate) fn pin(&mut self, chunk: IVec3) -> ChunkSnapshot {
+        ChunkSnapshot(Neighborhood::coordinates(chunk).map(|at| self.cache.pin(at)))
+    }
+
+    /// Pins a chunk and its neighbours, and queues a job to load those that are missing.
+    pub(crate) fn hold(&mut self, chunk: IVec3) -> ChunkSnapshot {
+        let snapshot = self.pin(chunk);
+        self.loader.load_ahead(snapshot.0.iter());
+        snapshot
+    }
+
+    /// Undoes one [`Self::pin`] or [`Self::hold`]. A chunk that nothing pins is no longer loaded ahead.
+    pub(crate) fn unpin(&mut self, chunk: IVec3) {
+        Neighborhood::coordinates(chunk).into_iter().for_each(|at| self.cache.unpin(at));
+    }
+
+    /// Has workers load a box of chunks before all streaming. Returns handles on those that are
+    /// missing, or `None` if too much is being loaded already.
+    pub(crate) fn load_urgently(&mut self, chunks: CellBox) -> Option<Vec<SharedChunk>> {
+        let handles = chunks.iter().map(|at| self.cache.get(at).clone());
+        self.loader.load_urgently(handles)
+    }
+
+    /// Returns whether the loading queue has room for another [`Self::hold`].
+    pub(crate) fn can_hold_more(&self) -> bool {
+        self.loader.has_room()
+    }
+
+    /// Returns whether any job that loads cells is unfinished.
+    pub(crate) fn is_loading(&self) -> bool {
+        !self.loader.is_idle()
+    }
+
+    /// The map's part of a frame: collects loading jobs and trims the cache. Returns the jobs' failures.
+    pub(crate) fn update(&mut self) -> Vec<String> {
+        self.cache.trim_if_over_limit();
+        self.loader.collect()
+    }
+
+    /// Marks the start of a save. Pass the token to [`Self::finish_save`] after the commit.
+    pub(crate) fn begin_save(&mut self) -> SaveToken {
+        self.cache.begin_save()
+    }
+
+    /// Marks the chunks that have not been edited since [`Self::begin_save`] as stored.
+    pub(crate) fn finish_save(&mut self, token: SaveToken) {
+        self.cache.finish_save(token);
+    }
+
+    /// Returns whether some edit is in memory only.
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.cache.modified().len() > 0
+    }
+
+    /// Returns, for each type id, whether some modified or stored chunk may have that type.
+    pub(crate) fn edited_types(&self) -> Vec<bool> {
+        let mut is_used = vec![false; self.generator().catalog().types().len() + 1];
+        let modified = self.cache.modified();
+        let in_memory = modified.flat_map(|(_, cells)| (0..ROWS).flat_map(|row| cells.types(row)));
+        in_memory.chain(self.storage().types()).for_each(|id| is_used[usize::from(id)] = true);
+        is_used
+    }
+}

@@ -1,0 +1,110 @@
+//! Lines against the ground within one marched cube.
+
+use glam::{DVec3, IVec3};
+use quarry_mesh::{CORNERS, Marched, Sample, march};
+use quarry_voxel::{AIR, BlockTable, Cell, Hit, Ray, TypeId};
+
+/// A line this near to a triangle, as a share of its size, still hits. So no ray slips between two triangles.
+const EPSILON: f64 = 1e-7;
+
+pub struct MarchedCube {
+    /// The position of the first corner.
+    origin: DVec3,
+    corners: [Corner; 8],
+    marched: Marched,
+}
+
+#[derive(Clone, Copy)]
+struct Corner {
+    offset: IVec3,
+    cell: IVec3,
+    sample: Sample,
+    is_empty: bool,
+}
+
+impl MarchedCube {
+    /// Marches the cube at a cell, unless it has no ground. `read` gives the place and value of the cell for a corner.
+    pub fn new(
+        first: IVec3,
+        blocks: &BlockTable,
+        mut read: impl FnMut(IVec3) -> (IVec3, Cell),
+    ) -> Option<Self> {
+        let corners = CORNERS.map(|offset| {
+            let (cell, value) = read(first + offset);
+            let sample = Sample::of(value, blocks.form(value.type_id()));
+            Corner { offset, cell, sample, is_empty: !value.is_solid() }
+        });
+        let samples = corners.map(|corner| corner.sample);
+        let cube = || Self { origin: first.as_dvec3() + 0.5, corners, marched: march(samples) };
+        samples.iter().any(|&sample| is_ground(sample)).then(cube)
+    }
+
+    /// Returns each crossing of a line with a triangle: its distance in multiples of `along`, and the normal.
+    fn crossings(&self, from: DVec3, along: DVec3) -> impl Iterator<Item = (f64, DVec3)> {
+        let start = from - self.origin;
+        self.marched.triangles().filter_map(move |triangle| {
+            let [a, b, c] = triangle.map(|point| point.position().as_dvec3());
+            let normal = (c - a).cross(b - a);
+            let times = (a - start).dot(normal) / along.dot(normal);
+            let (point, least) = (start + along * times, -EPSILON * normal.length_squared());
+            let is_beside = |p: DVec3, q: DVec3| (point - p).cross(q - p).dot(normal) >= least;
+            let is_met = times >= -EPSILON && is_beside(a, b) && is_beside(b, c) && is_beside(c, a);
+            (is_met && times.is_finite()).then(|| (times.max(0.0), normal.normalize()))
+        })
+    }
+
+    fn ground(&self) -> impl Iterator<Item = Corner> {
+        self.corners.into_iter().filter(|corner| is_ground(corner.sample))
+    }
+
+    fn towards(&self, corner: Corner, from: DVec3) -> DVec3 {
+        self.origin + corner.offset.as_dvec3() - from
+    }
+
+    /// Returns the distance to the first hit on the front of a triangle, and that hit. Its cells are the
+    /// nearest ground and air that touch.
+    pub fn hit(&self, ray: Ray) -> Option<(f64, Hit)> {
+        let is_front = |&(distance, normal): &(f64, DVec3)| {
+            distance <= ray.length && normal.dot(ray.direction) < 0.0
+        };
+        let (distance, normal) =
+            min_by_key(self.crossings(ray.from, ray.direction).filter(is_front), |it| it.0)?;
+        let position = ray.at(distance);
+        let pairs = self.ground().flat_map(|solid| self.corners.map(|air| [solid, air]));
+        let edges = pairs.filter(|[solid, air]| {
+            !air.sample.is_solid() && solid.offset.distance_squared(air.offset) == 1
+        });
+        let [solid, air] = min_by_key(edges, |pair| {
+            let distance: f64 = pair.iter().map(|&end| self.towards(end, position).length()).sum();
+            // Glass is air to the ground, and yet nothing can be put there.
+            distance + if pair[1].is_empty { 0.0 } else { 4.0 }
+        })?;
+        let type_id = solid.sample.ground;
+        Some((distance, Hit { position, normal, cell: solid.cell, adjacent: air.cell, type_id }))
+    }
+
+    /// Returns the nearest cell of ground and its type, if a point is beneath the surface.
+    pub fn ground_around(&self, point: DVec3) -> Option<(IVec3, TypeId)> {
+        let distance = |corner: &Corner| self.towards(*corner, point).length();
+        let nearest = min_by_key(self.ground(), distance)?;
+        let along = self.towards(nearest, point);
+        let is_inside =
+            match min_by_key(self.crossings(point, along).filter(|it| it.0 <= 1.0), |it| it.0) {
+                Some((times, normal)) => times > EPSILON && normal.dot(along) > 0.0,
+                // Where only blocks part ground from air, there are no triangles.
+                None => {
+                    self.marched.triangles().next().is_some()
+                        || min_by_key(self.corners, distance)?.sample.is_solid()
+                }
+            };
+        is_inside.then_some((nearest.cell, nearest.sample.ground))
+    }
+}
+
+fn is_ground(sample: Sample) -> bool {
+    sample.ground != AIR
+}
+
+fn min_by_key<T>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> f64) -> Option<T> {
+    items.into_iter().min_by(|a, b| key(a).total_cmp(&key(b)))
+}

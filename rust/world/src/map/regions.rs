@@ -1,0 +1,67 @@
+//! Copying a box of cells out of a world, and back into one.
+
+use glam::IVec3;
+use quarry_storage::RegionData;
+use quarry_voxel::{AIR, CHUNK, CellBox, Edit, ROWS, SIDE, TypeId, index_in, place_in_chunk};
+
+use super::Map;
+
+/// A region has a type that the world's catalog lacks.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("has the type \"{0}\", which the catalog lacks")]
+pub struct UnknownType(String);
+
+impl Map {
+    /// Copies a box of up to [`quarry_voxel::MAX_BULK_CELLS`] cells. Outside the world they are empty.
+    pub fn export(&mut self, from: IVec3, size: IVec3) -> RegionData {
+        let mut region = RegionData::new(from, size);
+        let mut used = Vec::new();
+        // A region numbers only the types that it has, in order of appearance.
+        let mut own_ids = vec![AIR; self.generator().catalog().types().len() + 1];
+        let cells = CellBox::sized(from, size).intersection(self.bounds());
+        for at in cells.chunks().iter() {
+            let chunk = self.chunk(at);
+            let part = cells.intersection(CellBox::of_chunk(at));
+            for start in part.rows() {
+                let (row, x) = place_in_chunk(start);
+                let xs = x..x + part.size().x as usize;
+                let mut types: [TypeId; SIDE] = chunk.types(row);
+                for id in types[xs.clone()].iter_mut().filter(|id| **id != AIR) {
+                    let own = &mut own_ids[usize::from(*id)];
+                    if *own == AIR {
+                        used.push(*id);
+                        *own = used.len() as TypeId;
+                    }
+                    *id = *own;
+                }
+                region.set(
+                    index_in(from, size, start),
+                    &chunk.densities(row)[xs.clone()],
+                    &types[xs],
+                );
+            }
+            for (place, damage) in chunk.damaged() {
+                let [x, y, z] =
+                    [place % SIDE, place / ROWS, place / SIDE % SIDE].map(|it| it as i32);
+                let cell = at * CHUNK + IVec3::new(x, y, z);
+                if part.contains(cell) {
+                    region.set_damage(index_in(from, size, cell), damage);
+                }
+            }
+        }
+        let types = used.into_iter().filter_map(|id| self.generator().catalog().get(id));
+        region.names = types.map(|info| info.name.clone()).collect();
+        region
+    }
+
+    /// Returns the edit that writes a region with its first cell at `from`. Types are matched by name.
+    pub fn import_edit(&self, region: RegionData, from: IVec3) -> Result<Edit, UnknownType> {
+        let catalog = self.generator().catalog();
+        let find = |name: &String| {
+            catalog.find(name).filter(|&id| id != AIR).ok_or_else(|| UnknownType(name.clone()))
+        };
+        let ids = [Ok(AIR)].into_iter().chain(region.names.iter().map(find));
+        let ids = ids.collect::<Result<Vec<_>, _>>()?;
+        Ok(Edit::SetCells(region.into_cells(from, &ids)))
+    }
+}

@@ -1,0 +1,105 @@
+//! Building the meshes and collision boxes for the body that stands in for a piece.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use glam::IVec3;
+use quarry_mesh::{Neighborhood, Stride};
+use quarry_voxel::{
+    AIR, Bits, BlockTable, CHUNK, Cell, CellBox, CellSet, Chunk, SIDE, SOLID, Style, join_boxes,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::check::MapSnapshot;
+use crate::geometry::{Debris, Layers, MeshOptions, Staged, WorkerScratch};
+use crate::map::{ChunkSnapshot, SharedChunk};
+
+/// The most boxes that a body gets.
+const MAX_BOXES: usize = 192;
+
+/// Builds the debris of a piece, which looks as the piece did in the world.
+pub fn build<M: Staged>(cells: &CellSet, snapshot: &mut MapSnapshot) -> Debris<M> {
+    let source = snapshot.source.clone();
+    let style = snapshot.style;
+    let parts =
+        Vec::from_iter(cells.iter().map(|(&at, bits)| bits.bounds(IVec3::from(at) * CHUNK)));
+    let chunks_within = |reach| {
+        let chunks = parts.iter().flat_map(|it| it.grown(reach).chunks().iter());
+        BTreeSet::from_iter(chunks.map(<[i32; 3]>::from))
+    };
+    // Smooth ground also takes its shape from the air around it.
+    let is_smooth = style == Style::Smooth;
+    let no_cells = Bits::default();
+    let mut isolated = FxHashMap::default();
+    let mut boxes = Vec::new();
+    for key in chunks_within(if is_smooth { 2 } else { 0 }) {
+        let at = IVec3::from(key);
+        let bits = cells.get(&key).unwrap_or(&no_cells);
+        let Some(chunk) = snapshot.get(at).map(SharedChunk::cells) else { continue };
+        isolated.insert(at, SharedChunk::with_cells(&source, at, isolate(chunk, bits)));
+        boxes.extend(collidable(chunk, bits, &source.blocks).into_boxes(at * CHUNK));
+    }
+    let mut meshes = Vec::new();
+    for at in chunks_within(i32::from(is_smooth)).into_iter().map(IVec3::from) {
+        let empty = |at| SharedChunk::with_cells(&source, at, Chunk::filled(Cell::EMPTY));
+        let chunk = |at| isolated.get(&at).cloned().unwrap_or_else(|| empty(at));
+        let around = ChunkSnapshot(Neighborhood::coordinates(at).map(chunk));
+        // Debris has faces on every side, even where it touched the world's edge.
+        let world = CellBox::of_chunk(at).grown(CHUNK);
+        let options = MeshOptions { style, stride: Stride::One, layers: Layers::BOTH, world };
+        WorkerScratch::with(|scratch| {
+            let drawn = scratch.mesh(&around, options).into_iter().filter(|mesh| !mesh.is_empty());
+            meshes.extend(drawn.map(|mesh| (at * CHUNK, M::stage(mesh))));
+        });
+    }
+    join_boxes(&mut boxes, [0, 2, 1]);
+    let bounds = parts.into_iter().fold(CellBox::EMPTY, CellBox::union);
+    Debris { bounds, meshes, boxes: limit_boxes(boxes) }
+}
+
+/// Returns a copy of a chunk with no solid cells but these.
+fn isolate(chunk: &Chunk, bits: &Bits) -> Chunk {
+    Chunk::from_rows(|row| {
+        let mut densities = chunk.densities(row);
+        let mut types = chunk.types(row);
+        for x in 0..SIDE {
+            let is_other_solid = densities[x] >= SOLID && bits.0[row] >> x & 1 == 0;
+            densities[x] = if is_other_solid { 0 } else { densities[x] };
+            types[x] = if is_other_solid { AIR } else { types[x] };
+        }
+        (densities, types)
+    })
+}
+
+/// Returns which of some cells of a chunk collide.
+fn collidable(chunk: &Chunk, bits: &Bits, blocks: &BlockTable) -> Bits {
+    let mut collidable = Bits::default();
+    for run in bits.runs(IVec3::ZERO) {
+        run.each(|cell| {
+            if blocks.collides(chunk.get(cell).type_id()) {
+                collidable.insert(cell);
+            }
+        });
+    }
+    collidable
+}
+
+/// Keeps up to [`MAX_BOXES`]: the largest in each cell of a coarse grid, so that no part of the piece
+/// goes without, and then the largest others.
+fn limit_boxes(mut boxes: Vec<CellBox>) -> Vec<CellBox> {
+    if boxes.len() <= MAX_BOXES {
+        return boxes;
+    }
+    boxes.sort_by_key(|it| Reverse(it.volume()));
+    let mut side = 2;
+    loop {
+        let mut taken = FxHashSet::default();
+        let is_first =
+            |it: &CellBox| taken.insert(((it.min + it.max) / 2).div_euclid(IVec3::splat(side)));
+        let (firsts, others): (Vec<_>, Vec<_>) = boxes.iter().copied().partition(is_first);
+        if firsts.len() <= MAX_BOXES * 2 / 3 {
+            return firsts.into_iter().chain(others).take(MAX_BOXES).collect();
+        }
+        side += 1 + side / 4;
+    }
+}

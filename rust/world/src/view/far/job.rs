@@ -1,0 +1,145 @@
+//! What workers do for far terrain, in steps so short that near work never has to wait.
+
+use std::sync::Arc;
+
+use glam::{IVec2, IVec3, Vec3Swizzles};
+use quarry_jobs::{CancelToken, Job, Step};
+use quarry_mesh::far::{self, Cover, HEIGHT_STEPS, Setting, Texel, Tile, TileKey};
+use quarry_voxel::simd::Level;
+use quarry_voxel::{CHUNK, CellBox, Chunk};
+use rustc_hash::FxHashMap;
+
+use super::mask::DirtyMask;
+use crate::geometry::{MeshSummary, Staged, WorkerScratch};
+use crate::map::ChunkSource;
+
+/// Gets the texels of one tile, or of some of its parts.
+pub struct TileJob {
+    pub key: TileKey,
+    pub source: Arc<ChunkSource>,
+    /// Cancelled when the tile cache is cleared.
+    pub token: CancelToken,
+    pub task: TileTask,
+}
+
+pub enum TileTask {
+    /// Looks for the tile in the world's files.
+    Load(Option<StoredTile>),
+    Downsample(Downsampling),
+}
+
+/// A tile from a file.
+pub struct StoredTile {
+    pub tile: Tile,
+    /// The parts that the player has edited since the base file was baked.
+    pub stale: DirtyMask,
+}
+
+/// Reduces some columns of chunks to texels.
+pub struct Downsampling {
+    pub parts: DirtyMask,
+    /// The chunks of those columns that have edits that are not stored.
+    modified: FxHashMap<IVec3, Chunk>,
+    /// The parts that are done, in order and at the tile's level.
+    pub done: Vec<(IVec2, Tile)>,
+    pub has_script_failure: bool,
+}
+
+impl Job for TileJob {
+    fn step(&mut self) -> Step {
+        match &mut self.task {
+            TileTask::Load(found) => {
+                *found = self.source.storage.tile(self.key).map(|(tile, edited)| StoredTile {
+                    tile,
+                    stale: DirtyMask::of_chunks(self.key, edited),
+                });
+                Step::Done
+            }
+            TileTask::Downsample(downsampling) => downsampling.step(self.key, &self.source),
+        }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.token.is_cancelled()
+    }
+
+    /// Counts columns of chunks.
+    fn weight(&self) -> usize {
+        match &self.task {
+            TileTask::Load(_) => 1,
+            TileTask::Downsample(downsampling) => downsampling.parts.iter().count(),
+        }
+    }
+}
+
+impl Downsampling {
+    pub fn new(parts: DirtyMask, modified: FxHashMap<IVec3, Chunk>) -> Self {
+        Self { parts, modified, done: Vec::new(), has_script_failure: false }
+    }
+
+    /// Downsamples the next column.
+    pub fn step(&mut self, key: TileKey, source: &ChunkSource) -> Step {
+        let mut remaining = self.parts.iter().skip(self.done.len());
+        let Some(part) = remaining.next() else { return Step::Done };
+        let column = key.corner().xz() / CHUNK + part;
+        let generator = source.sweep();
+        let mut chunk = |y: i32| {
+            let at = IVec3::new(column.x, y, column.y);
+            let edited = self.modified.get(&at).cloned().or_else(|| source.storage.load(at));
+            edited.unwrap_or_else(|| {
+                let cells = generator.chunk(at);
+                self.has_script_failure |= generator.has_failed(at);
+                cells
+            })
+        };
+        let world = generator.bounds().seen_from(IVec3::new(column.x, 0, column.y) * CHUNK);
+        let heights = generator.height_field(column);
+        let mut tile =
+            far::downsample(Level::new(), (world, &source.blocks), heights.as_ref(), &mut chunk);
+        while tile.level < key.level {
+            tile = tile.halved();
+        }
+        self.done.push((part, tile));
+        if remaining.next().is_none() { Step::Done } else { Step::More }
+    }
+}
+
+/// Meshes a tile that has no holes.
+pub struct TileMeshJob<M> {
+    pub key: TileKey,
+    pub tile: Arc<Tile>,
+    pub world: CellBox,
+    pub is_smooth: bool,
+    pub mesh: Option<(M, MeshSummary)>,
+}
+
+impl<M: Staged> Job for TileMeshJob<M> {
+    fn step(&mut self) -> Step {
+        let setting =
+            Setting { world: self.world.seen_from(self.key.corner()), is_smooth: self.is_smooth };
+        self.mesh = Some(WorkerScratch::with(|scratch| {
+            scratch.far.mesh(&self.tile, setting, |_| Cover::NONE);
+            (M::stage(scratch.far.view()), MeshSummary::of(scratch.far.view()))
+        }));
+        Step::Done
+    }
+}
+
+/// Estimates a tile from the recipe's terrain stages, if it has any. That is drawn until the tile's
+/// cells have been downsampled.
+pub fn estimate(key: TileKey, source: &ChunkSource) -> Option<Tile> {
+    let world = source.generator.bounds();
+    let land = source.generator.estimate(key.corner().xz(), 1 << key.level)?;
+    let mut tile = Tile::new(key.level);
+    for (texel, &(height, ground)) in tile.texels.iter_mut().zip(land.as_flattened()) {
+        let height = height.clamp(world.min.y as f32 + 1.0, world.max.y as f32);
+        let tops = [(height - 0.5).floor() as i16; 2];
+        *texel = Texel {
+            height: (height * HEIGHT_STEPS as f32) as i32,
+            tops,
+            ground,
+            ..Texel::default()
+        };
+    }
+    Some(tile)
+}

@@ -1,0 +1,270 @@
+//! Far terrain: tiles of height texels, from the near chunks out to the horizon.
+//!
+//! The [`tree`] says which tiles are wanted, the [`cache`] gets their texels, and [`visible`] knows what
+//! is drawn. Workers turn to all this only when they have nothing nearer to do, and a frame gives it
+//! the time that is left.
+
+mod cache;
+mod drawing;
+mod job;
+mod mask;
+mod tree;
+mod verify;
+mod visible;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{IVec2, IVec3, Vec3Swizzles};
+use quarry_jobs::{Limits, Queue, Scheduler};
+use quarry_mesh::far::{Tile, TileKey};
+use quarry_voxel::{CHUNK, CellBox, Style};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::frame::FrameBudget;
+use crate::geometry::{MeshSummary, Staged};
+use crate::map::{Cause, ChangeSet, Map};
+use crate::priority;
+use cache::{MAX_UNSAVED, TileCache, TileWork};
+use job::{TileJob, TileMeshJob};
+pub use tree::MAX_FAR_DISTANCE;
+use tree::TileTree;
+use visible::VisibleTiles;
+
+/// How many unwanted tiles are kept for later while far terrain is on.
+const SPARE_TILES: usize = 512;
+/// How many tiles are kept while it is off, when only a bake makes any.
+const SPARE_TILES_WHILE_OFF: usize = 64;
+/// How many jobs a frame dispatches, or tiles it halves, whatever the budget.
+const MIN_STEPS: usize = 4;
+/// The most queued work for each worker, in columns of chunks: about a tenth of a second.
+const COLUMNS_PER_WORKER: usize = 384;
+/// The most tiles that workers are meshing, or that wait to be shown.
+const MAX_MESH_JOBS: usize = 64;
+
+/// Returns the heights of the near chunks that are shown in a column, in order.
+type ShownHeights<'a> = &'a dyn Fn(IVec2) -> Vec<i32>;
+
+pub struct FarTerrain<M> {
+    /// How many cells it reaches. At zero it is off.
+    distance: i32,
+    tree: TileTree,
+    cache: TileCache,
+    visible: VisibleTiles,
+    tile_jobs: Queue<TileJob>,
+    mesh_jobs: Queue<TileMeshJob<M>>,
+    /// The tiles that workers are meshing.
+    meshing: FxHashMap<TileKey, Arc<Tile>>,
+    /// Columns that have gained or lost a near chunk since the holes were last updated.
+    changed_columns: FxHashSet<IVec2>,
+    /// Tiles of an earlier world that are still drawn.
+    orphans: Vec<TileKey>,
+    /// For how many frames tiles have waited for time to be meshed on the main thread.
+    frames_waited: u32,
+    /// Whether anything may be left to do.
+    is_busy: bool,
+    upload_bytes: u64,
+}
+
+impl<M: Staged> FarTerrain<M> {
+    pub(super) fn new(jobs: &Scheduler) -> Self {
+        Self {
+            distance: 0,
+            tree: TileTree::default(),
+            cache: TileCache::default(),
+            visible: VisibleTiles::default(),
+            tile_jobs: jobs.queue(priority::FAR_DATA, Limits::weight(COLUMNS_PER_WORKER)),
+            mesh_jobs: jobs.queue(priority::FAR_MESH, Limits::weight(MAX_MESH_JOBS)),
+            meshing: FxHashMap::default(),
+            changed_columns: FxHashSet::default(),
+            orphans: Vec::new(),
+            frames_waited: 0,
+            is_busy: false,
+            upload_bytes: 0,
+        }
+    }
+
+    /// Invalidates the tiles over changed cells. Old meshes stay visible until they are rebuilt.
+    pub(super) fn on_change(&mut self, changes: &ChangeSet, map: &Map) {
+        match changes.cause {
+            Cause::Edit | Cause::Collapse => {
+                self.cache.invalidate(changes.change.cells, changes.revision);
+                self.is_busy |= self.tree.is_on() && !changes.change.cells.is_empty();
+            }
+            Cause::Style => {
+                self.visible.with_overlaps = self.visible.keys().collect();
+                self.is_busy = self.is_on();
+            }
+            Cause::Source { keeps_cells: true } => self.cache.mark_all_unsaved(),
+            Cause::Source { keeps_cells: false } => {
+                self.cache = TileCache::default();
+                self.meshing.clear();
+                self.is_busy = self.is_on();
+            }
+            // The old world's tiles are freed over the next frames.
+            Cause::NewWorld => {
+                self.orphans.extend(std::mem::take(&mut self.visible).keys());
+                self.tree = TileTree::default();
+                self.cache = TileCache::default();
+                self.meshing.clear();
+                self.changed_columns.clear();
+                self.is_busy = !self.orphans.is_empty();
+            }
+        }
+        self.visible.is_smooth = map.style() == Style::Smooth;
+    }
+
+    pub(super) fn set_distance(&mut self, cells: i32) {
+        self.distance = cells;
+    }
+
+    /// Sizes the job queue for a number of workers.
+    pub fn set_workers(&mut self, count: usize) {
+        self.tile_jobs.set_max_weight(COLUMNS_PER_WORKER * count.clamp(1, 16));
+    }
+
+    /// Moves the tree of wanted tiles with the viewers. `near` lists the near chunks that are shown.
+    pub(super) fn set_viewers(
+        &mut self,
+        viewers: impl Iterator<Item = IVec2>,
+        world: CellBox,
+        near: impl Iterator<Item = IVec3>,
+    ) {
+        let was_on = self.is_on();
+        if self.tree.update(viewers, self.distance, world) && (was_on || self.distance > 0) {
+            self.is_busy = true;
+        }
+        if self.is_on() && !was_on {
+            self.visible.forget_near();
+            self.changed_columns.extend(near.map(|chunk| chunk.xz()));
+        }
+    }
+
+    /// Returns whether any tile is wanted, or still drawn.
+    pub fn is_on(&self) -> bool {
+        self.tree.is_on() || self.is_busy
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        !self.is_busy
+    }
+
+    /// Records that a near chunk of a column has been shown or unloaded.
+    pub(super) fn note_near_change(&mut self, column: IVec2) {
+        if self.is_on() {
+            self.is_busy |= self.changed_columns.insert(column);
+        }
+    }
+
+    /// Remeshes every tile with a hole that has lost its near chunks, whatever the budget.
+    pub(super) fn close_holes(
+        &mut self,
+        near: ShownHeights,
+        map: &Map,
+        budget: &mut FrameBudget<M>,
+    ) {
+        for column in self.changed_columns.drain() {
+            self.visible.set_near(column, height_ranges(&near(column), map.bounds()));
+        }
+        while let Some(&key) = self.visible.with_gaps.iter().next() {
+            self.draw_here(key, map, budget);
+        }
+    }
+
+    /// Collects finished jobs, and spends the rest of the frame on the wanted tiles.
+    pub(super) fn update(&mut self, near: ShownHeights, map: &Map, budget: &mut FrameBudget<M>) {
+        while let Some(finished) = self.tile_jobs.collect() {
+            budget.report(finished.outcome.failure("building a far tile"));
+            self.cache.accept(finished);
+        }
+        if self.is_busy {
+            self.close_holes(near, map, budget);
+            self.build_wanted(map, budget);
+            self.draw_new(map, budget);
+            let has_unwanted = self.free_unwanted(budget);
+            self.close_holes(near, map, budget);
+            let is_drawing = !self.visible.with_overlaps.is_empty() || !self.meshing.is_empty();
+            self.is_busy = has_unwanted || is_drawing || self.unfinished_tiles().next().is_some();
+        }
+        let spare = if self.tree.is_on() { SPARE_TILES } else { SPARE_TILES_WHILE_OFF };
+        let can_save = map.storage().keeps_tiles();
+        self.cache.trim(self.tree.wanted().len() + spare, |key| self.tree.wants(key), can_save);
+    }
+
+    fn build_wanted(&mut self, map: &Map, budget: &FrameBudget<M>) {
+        let has_time = &|steps| steps < MIN_STEPS || budget.within(70);
+        let queue = &mut self.tile_jobs;
+        let mut work = TileWork { map, queue, has_time, steps: 0, builds_all_levels: false };
+        // Loading is far quicker than downsampling, so it goes first.
+        self.tree.wanted().iter().for_each(|&key| self.cache.open(key, &mut work));
+        for &key in self.tree.wanted() {
+            if !work.queue.has_room() {
+                break;
+            }
+            self.cache.advance(key, &mut work);
+        }
+    }
+
+    /// Works on a tile and all finer ones in it, for a bake. Returns whether it is current, or has been
+    /// edited since some revision: a game that edits it on every frame must not hold a bake up for ever.
+    pub fn bake_tile(&mut self, key: TileKey, revision: u64, map: &Map) -> bool {
+        let queue = &mut self.tile_jobs;
+        let mut work =
+            TileWork { map, queue, has_time: &|_| true, steps: 0, builds_all_levels: true };
+        self.cache.advance(key, &mut work);
+        self.cache.is_current(key) || self.cache.is_edited_since(key, revision)
+    }
+
+    /// Returns the unsaved tiles as a share of the most that stay in memory for a save.
+    pub fn unsaved_share(&self) -> f64 {
+        self.cache.unsaved_count() as f64 / MAX_UNSAVED as f64
+    }
+
+    /// Returns the unsaved tiles, for a save that has every edit so far.
+    pub fn take_unsaved(&mut self) -> Vec<(TileKey, Arc<Tile>)> {
+        self.cache.take_unsaved()
+    }
+
+    /// Returns the wanted tiles that are not drawn with every edit.
+    fn unfinished_tiles(&self) -> impl Iterator<Item = &TileKey> {
+        let wanted = if self.is_busy { self.tree.wanted() } else { &[] };
+        wanted.iter().filter(|&&key| !self.cache.is_current(key) || self.undrawn(key).is_some())
+    }
+
+    pub(super) fn unfinished(&self) -> usize {
+        self.unfinished_tiles().count()
+    }
+
+    /// Returns a tile's cached texels, if they are complete and are not what is drawn.
+    fn undrawn(&self, key: TileKey) -> Option<&Arc<Tile>> {
+        let is_new =
+            |new: &&Arc<Tile>| self.visible.tile(key).is_none_or(|old| !Arc::ptr_eq(old, new));
+        self.cache.complete(key).filter(is_new)
+    }
+
+    pub(super) fn visible_tile(&self, key: TileKey) -> Option<&Tile> {
+        self.visible.tile(key).map(AsRef::as_ref)
+    }
+
+    /// Returns the summary of each drawn tile's mesh.
+    pub fn summaries(&self) -> impl Iterator<Item = MeshSummary> {
+        self.visible.summaries()
+    }
+
+    /// Returns the bytes of all tiles' meshes that have ever been shown.
+    pub fn upload_bytes(&self) -> u64 {
+        self.upload_bytes
+    }
+}
+
+/// Returns the ranges of cells' heights that some chunks of a column cover, given their y in order.
+/// A range that reaches an end of the world goes on for ever.
+fn height_ranges(chunks: &[i32], world: CellBox) -> Vec<Range<i32>> {
+    let range = |run: &[i32]| {
+        let start = run[0] * CHUNK;
+        let end = (run[run.len() - 1] + 1) * CHUNK;
+        let start = if start <= world.min.y { i32::MIN } else { start };
+        start..if end >= world.max.y { i32::MAX } else { end }
+    };
+    chunks.chunk_by(|low, high| low + 1 == *high).map(range).collect()
+}

@@ -1,0 +1,318 @@
+//! The state of each resident chunk's meshes, and the rules for replacing them.
+//!
+//! A chunk has at most one job, and may wait in one dirty group for the next.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::time::Duration;
+
+use glam::IVec3;
+use quarry_jobs::CancelSource;
+use quarry_mesh::Stride;
+use rustc_hash::FxHashMap;
+
+use super::dirty::{DirtyGroup, DirtyGroups};
+use super::lod::LodRings;
+use super::mesh_job::{MeshRequest, MeshResult};
+use crate::frame::MeshStatus;
+use crate::geometry::{Layer, Layers, MeshSummary};
+use crate::map::ChangeSet;
+
+#[derive(Default)]
+pub struct MeshStates {
+    states: FxHashMap<IVec3, MeshState>,
+    dirty: DirtyGroups,
+    /// Shown chunks whose cracks have changed.
+    stale_cracks: BTreeSet<[i32; 3]>,
+    totals: MeshTotals,
+}
+
+struct MeshState {
+    /// Replacing or dropping this cancels the chunk's job.
+    cancel: CancelSource,
+    /// The revision of the last edit that the chunk's meshes depend on.
+    revision: u64,
+    /// The layers that its next job builds.
+    stale_layers: Layers,
+    job: Option<JobKind>,
+    shown: Option<Shown>,
+    /// Whether the chunk has had damage since it became resident.
+    may_have_cracks: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum JobKind {
+    FirstMesh,
+    Edit,
+    /// The same cells at another stride.
+    LodChange,
+}
+
+/// The meshes that the renderer has for a chunk.
+#[derive(Clone, Copy)]
+struct Shown {
+    revision: u64,
+    stride: Stride,
+    /// By layer.
+    meshes: [MeshSummary; 2],
+}
+
+/// Sums over all resident chunks.
+#[derive(Clone, Copy, Default)]
+pub struct MeshTotals {
+    /// Chunks that have been shown, whether or not they have anything to draw.
+    pub shown: usize,
+    pub meshes: usize,
+    pub triangles: usize,
+    pub bytes: usize,
+    /// Chunks with a job that has not been cancelled.
+    pub running: usize,
+    /// How often an edit has reached a chunk that was dirty already.
+    pub coalesced: u64,
+}
+
+/// The requests for a dirty group that has just been given a job.
+pub struct StartedGroup {
+    pub requests: Vec<MeshRequest>,
+    /// When its oldest edit was made.
+    pub since: Duration,
+}
+
+impl MeshTotals {
+    fn replace(&mut self, old: Option<Shown>, new: Option<Shown>) {
+        let swap = |total: &mut usize, part: fn(MeshSummary) -> usize| {
+            let sum = |shown: Shown| shown.meshes.map(part).iter().sum();
+            *total = *total + new.map_or(0, sum) - old.map_or(0, sum);
+        };
+        self.shown = self.shown + usize::from(new.is_some()) - usize::from(old.is_some());
+        swap(&mut self.meshes, |mesh| usize::from(mesh.surfaces > 0));
+        swap(&mut self.triangles, |mesh| mesh.triangles);
+        swap(&mut self.bytes, |mesh| mesh.bytes);
+    }
+}
+
+impl MeshState {
+    fn start_job(&mut self, chunk: IVec3, kind: JobKind, stride: Stride) -> MeshRequest {
+        self.job = Some(kind);
+        let layers = mem::take(&mut self.stale_layers);
+        MeshRequest { chunk, layers, stride, revision: self.revision, token: self.cancel.token() }
+    }
+
+    /// Cancels the running job, whose work falls to the next.
+    fn cancel_job(&mut self) {
+        self.job = None;
+        self.cancel = CancelSource::default();
+        self.stale_layers = Layers::BOTH;
+    }
+}
+
+impl MeshStates {
+    /// Adds a chunk that has become resident, and returns the request for its first meshes.
+    pub fn add(&mut self, chunk: IVec3, revision: u64, stride: Stride) -> MeshRequest {
+        let mut state = MeshState {
+            cancel: CancelSource::default(),
+            revision,
+            stale_layers: Layers::BOTH,
+            job: None,
+            shown: None,
+            may_have_cracks: false,
+        };
+        let request = state.start_job(chunk, JobKind::FirstMesh, stride);
+        self.states.insert(chunk, state);
+        self.totals.running += 1;
+        request
+    }
+
+    /// Removes a chunk and cancels its job. Returns whether it had been shown.
+    pub fn remove(&mut self, chunk: IVec3) -> bool {
+        let Some(state) = self.states.remove(&chunk) else { return false };
+        self.dirty.remove(chunk);
+        self.stale_cracks.remove(&chunk.to_array());
+        self.totals.running -= usize::from(state.job.is_some());
+        self.totals.replace(state.shown, None);
+        state.shown.is_some()
+    }
+
+    /// Removes every chunk, and returns those that had been shown.
+    pub fn clear(&mut self) -> Vec<IVec3> {
+        let chunks = Vec::from_iter(self.states.keys().copied());
+        chunks.into_iter().filter(|&chunk| self.remove(chunk)).collect()
+    }
+
+    /// Invalidates the meshes and cracks that depend on the cells of an edit.
+    pub fn invalidate_changed(&mut self, changes: &ChangeSet, now: Duration) {
+        if self.states.is_empty() {
+            return;
+        }
+        let mut affected = BTreeMap::<_, Layers>::new();
+        for change in &changes.change.chunks {
+            for layer in Layer::ALL {
+                for chunk in layer.affected_by(change).chunks().iter() {
+                    *affected.entry(chunk.to_array()).or_default() |= layer.into();
+                }
+            }
+            // A running job may have missed the damage, so a chunk that is not shown yet is looked at once it is.
+            if let Some(state) = self.states.get_mut(&change.chunk).filter(|_| change.cracks) {
+                state.may_have_cracks = true;
+                self.stale_cracks.extend(state.shown.map(|_| change.chunk.to_array()));
+            }
+        }
+        let affected = affected.into_iter().map(|(chunk, layers)| (chunk.into(), layers));
+        self.invalidate(affected, changes.revision, now);
+    }
+
+    pub fn invalidate_all(&mut self, revision: u64, now: Duration) {
+        let all = Vec::from_iter(self.states.keys().map(|&chunk| (chunk, Layers::BOTH)));
+        self.invalidate(all.into_iter(), revision, now);
+    }
+
+    fn invalidate(
+        &mut self,
+        chunks: impl Iterator<Item = (IVec3, Layers)>,
+        revision: u64,
+        now: Duration,
+    ) {
+        let mut resident = Vec::new();
+        for (chunk, layers) in chunks {
+            let Some(state) = self.states.get_mut(&chunk) else { continue };
+            state.revision = revision;
+            state.stale_layers |= layers;
+            // Such a job may be far back in the streaming queue, and would hold up the rest of the edit.
+            if matches!(state.job, Some(JobKind::FirstMesh | JobKind::LodChange)) {
+                state.cancel_job();
+                self.totals.running -= 1;
+            }
+            resident.push(chunk);
+        }
+        self.totals.coalesced += self.dirty.add(&resident, now) as u64;
+    }
+
+    /// Cancels the jobs that keep the groups of these chunks from starting. Their chunks are dirty again.
+    pub fn cancel_edit_jobs(&mut self, chunks: &[IVec3], now: Duration) {
+        for chunk in chunks.iter().copied().chain(self.dirty.grouped_with(chunks)) {
+            if let Some(state) =
+                self.states.get_mut(&chunk).filter(|it| it.job == Some(JobKind::Edit))
+            {
+                state.cancel_job();
+                self.totals.running -= 1;
+                self.dirty.add(&[chunk], now);
+            }
+        }
+    }
+
+    /// Starts the oldest dirty group from `cursor` on that has no job running and `is_wanted`.
+    pub fn start_group(
+        &mut self,
+        cursor: &mut u64,
+        lod: &LodRings,
+        mut is_wanted: impl FnMut(&DirtyGroup) -> bool,
+    ) -> Option<StartedGroup> {
+        let is_idle = |chunk: &IVec3| self.states.get(chunk).is_some_and(|it| it.job.is_none());
+        let group = self.dirty.take(cursor, |it| it.chunks.iter().all(is_idle) && is_wanted(it))?;
+        self.totals.running += group.chunks.len();
+        let start = |&chunk| {
+            Some(self.states.get_mut(&chunk)?.start_job(chunk, JobKind::Edit, lod.stride(chunk)))
+        };
+        Some(StartedGroup {
+            requests: group.chunks.iter().filter_map(start).collect(),
+            since: group.since,
+        })
+    }
+
+    /// Starts the job that brings an idle chunk to a stride, unless it is there or waits for a job anyway.
+    pub fn start_lod_change(&mut self, chunk: IVec3, stride: Stride) -> Option<MeshRequest> {
+        let state = self.states.get_mut(&chunk)?;
+        state.shown.filter(|shown| shown.stride != stride)?;
+        state.stale_layers |= Layer::Cubes.into();
+        (!self.dirty.contains(chunk)).then(|| {
+            self.totals.running += 1;
+            state.start_job(chunk, JobKind::LodChange, stride)
+        })
+    }
+
+    /// Takes a job's result, unless it was cancelled or is older than what is shown. Returns whether
+    /// it is the chunk's first.
+    ///
+    /// A result that a later edit has made stale is taken, and the chunk stays dirty. Such a result
+    /// comes two frames after its own edit at the soonest, and turning it down would let a player
+    /// who digs every frame see nothing change.
+    pub fn accept<M>(&mut self, request: &MeshRequest, result: &MeshResult<M>) -> Option<bool> {
+        let state =
+            self.states.get_mut(&request.chunk).filter(|it| it.cancel.issued(&request.token))?;
+        if state.shown.is_some_and(|shown| shown.revision > request.revision) {
+            return None;
+        }
+        self.totals.running -= usize::from(state.job.take().is_some());
+        let built = result.summaries;
+        let kept = state.shown.map_or(built, |shown| shown.meshes);
+        let meshes =
+            Layer::ALL.map(|it| if request.layers.has(it) { built } else { kept }[it as usize]);
+        let shown = Shown { revision: request.revision, stride: request.stride, meshes };
+        let old = state.shown.replace(shown);
+        // A new style or catalog changes which cells are cubes, and so which have cracks.
+        state.may_have_cracks |= result.has_damage;
+        if state.may_have_cracks && request.layers.has(Layer::Cubes) {
+            self.stale_cracks.insert(request.chunk.to_array());
+        }
+        self.totals.replace(old, Some(shown));
+        Some(old.is_none())
+    }
+
+    pub fn pop_stale_cracks(&mut self) -> Option<IVec3> {
+        self.stale_cracks.pop_first().map(IVec3::from)
+    }
+
+    /// Returns whether a chunk is shown with every edit to it up to a revision.
+    pub fn shows(&self, chunk: IVec3, revision: u64) -> bool {
+        self.states.get(&chunk).is_some_and(|state| {
+            state.shown.is_some_and(|shown| shown.revision >= state.revision.min(revision))
+        })
+    }
+
+    pub fn status(&self, chunk: IVec3) -> MeshStatus {
+        match self.states.get(&chunk) {
+            Some(MeshState { job: Some(JobKind::FirstMesh), .. }) => MeshStatus::Loading,
+            Some(&MeshState { shown: Some(shown), revision, .. }) if shown.revision < revision => {
+                MeshStatus::Stale(revision)
+            }
+            _ => MeshStatus::Idle,
+        }
+    }
+
+    /// Returns whether a chunk is shown in less than full detail.
+    pub fn is_coarse(&self, chunk: IVec3) -> bool {
+        self.states.get(&chunk).and_then(|it| it.shown).is_some_and(|it| it.stride != Stride::One)
+    }
+
+    pub fn has_job(&self, chunk: IVec3) -> bool {
+        self.states.get(&chunk).is_some_and(|state| state.job.is_some())
+    }
+
+    /// Returns what a chunk shows, by layer, unless an edit has made that stale.
+    pub fn current_meshes(&self, chunk: IVec3) -> Option<[MeshSummary; 2]> {
+        Some(self.states.get(&chunk)?.shown.filter(|_| self.shows(chunk, u64::MAX))?.meshes)
+    }
+
+    /// Returns every chunk that has been shown.
+    pub fn shown(&self) -> impl Iterator<Item = IVec3> {
+        self.states.iter().filter(|(_, state)| state.shown.is_some()).map(|(&chunk, _)| chunk)
+    }
+
+    pub fn totals(&self) -> MeshTotals {
+        self.totals
+    }
+
+    /// Returns how many chunks are dirty, plus how many have a job.
+    pub fn unfinished(&self) -> usize {
+        self.dirty.len() + self.totals.running
+    }
+
+    /// Returns when the oldest edit that has no job was made.
+    pub fn dirty_since(&self) -> Option<Duration> {
+        self.dirty.waiting_since()
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.unfinished() == 0 && self.stale_cracks.is_empty()
+    }
+}

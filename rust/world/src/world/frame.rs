@@ -1,0 +1,172 @@
+//! One frame: the order in which the subsystems run, and the few calls that couple them.
+
+use quarry_voxel::{CellBox, Edit};
+
+use super::World;
+use crate::frame::{Event, Frame, FrameBudget, MeshStatus};
+use crate::geometry::Staged;
+use crate::interest::{Arrival, MemoryPressure};
+use crate::map::Cause;
+use crate::sim::Piece;
+use crate::view::{Lane, View, ViewContext};
+
+/// How many chunks a frame admits, and how many it unloads, whatever the budget.
+const MIN_CHUNKS: usize = 16;
+/// The most chunks whose meshes a frame frees. Freeing many at once stalls Vulkan.
+const MAX_FREES: usize = 128;
+
+impl<M: Staged> World<M> {
+    /// Runs one frame.
+    pub fn update(&mut self, frame: Frame<M>) {
+        let budget = &mut FrameBudget::new(frame);
+        self.now = budget.start();
+        self.was_busy |= !self.is_settled();
+        budget.report(self.map.update());
+        self.colliders.report_clearing(budget);
+
+        // Edits go first, so that digging answers at once.
+        self.with_view(budget, |view, context| view.show_finished(Lane::Edits, context));
+        self.update_collapse(budget);
+        self.with_view(budget, |view, context| {
+            view.mesh_small_edits(context);
+            view.show_cracks(context);
+            view.dispatch_edits(context);
+        });
+
+        // Chunks leave and arrive, and the workers get their jobs before this thread uploads anything.
+        self.unload_chunks(budget);
+        self.with_view(budget, View::close_far_holes);
+        self.save_when_due();
+        self.baker.update();
+        self.admit_chunks(budget);
+        self.with_view(budget, View::dispatch_lod_changes);
+        self.jobs.wake();
+
+        // Colliders get the first part of the time that is left, and whatever streamed meshes leave.
+        self.update_colliders(40, budget);
+        self.with_view(budget, |view, context| view.show_finished(Lane::Streaming, context));
+        self.jobs.wake();
+        if budget.within(90) {
+            self.update_colliders(90, budget);
+        }
+
+        // Far terrain comes last.
+        self.with_view(budget, |view, context| {
+            view.show_cracks(context);
+            view.update_far(context);
+        });
+        let is_settled = self.is_settled();
+        self.with_view(budget, |view, context| view.audit(is_settled, context));
+        self.jobs.wake();
+        if is_settled && std::mem::take(&mut self.was_busy) {
+            budget.emit(Event::Settled);
+        }
+    }
+
+    /// Builds every collider that something in these cells could touch, whatever the budget. A mesh
+    /// that must change with one of them is rebuilt too.
+    pub fn build_colliders(&mut self, cells: CellBox, frame: Frame<M>) {
+        let budget = &mut FrameBudget::new(frame);
+        self.colliders.report_clearing(budget);
+        for (chunk, sections) in self.colliders.require(cells, &mut self.map) {
+            self.with_view(budget, |view, context| view.remesh_now(chunk, context));
+            self.colliders.build_now(chunk, sections, &mut self.map, budget);
+        }
+    }
+
+    /// Runs a step of the view, if there is one.
+    fn with_view(
+        &mut self,
+        budget: &mut FrameBudget<M>,
+        step: impl FnOnce(&mut View<M>, &mut ViewContext<M>),
+    ) {
+        if let Some(view) = &mut self.view {
+            step(
+                view,
+                &mut ViewContext { map: &mut self.map, colliders: &mut self.colliders, budget },
+            );
+        }
+    }
+
+    fn update_colliders(&mut self, percent: u32, budget: &mut FrameBudget<M>) {
+        let mesh_status =
+            |chunk| self.view.as_ref().map_or(MeshStatus::Idle, |it| it.mesh_status(chunk));
+        self.colliders.update(percent, &mesh_status, &mut self.map, budget);
+    }
+
+    fn update_collapse(&mut self, budget: &mut FrameBudget<M>) {
+        self.collapse.collect(&mut self.map, budget);
+        while let Some(piece) = self.collapse.pop_piece() {
+            self.detach(piece, budget);
+            if !budget.within(100) {
+                break;
+            }
+        }
+        self.collapse.dispatch(&mut self.map);
+    }
+
+    /// Takes a piece out of the cells, the meshes and the colliders, all in this frame.
+    fn detach(&mut self, Piece { cells, debris }: Piece<M>, budget: &mut FrameBudget<M>) {
+        let changes = self.map.apply(&Edit::Erase(cells), Cause::Collapse);
+        self.publish(&changes);
+        let chunks = changes.affected_chunks();
+        self.view.iter_mut().for_each(|view| view.cancel_jobs(&chunks, self.now));
+        for chunk in chunks {
+            self.with_view(budget, |view, context| view.remesh_now(chunk, context));
+            self.colliders.build_now(chunk, self.colliders.stale(chunk), &mut self.map, budget);
+        }
+        budget.emit(Event::Detached(changes.change, debris));
+    }
+
+    /// Unloads the meshes of an earlier world, and the chunks that nothing wants.
+    fn unload_chunks(&mut self, budget: &mut FrameBudget<M>) {
+        let residency = self.interests.residency_mut();
+        // Far terrain must take their place at once, so it is given one block of columns at a time.
+        let has_far = self.view.as_ref().is_some_and(|view| view.far().is_on());
+        let block = residency.next_block();
+        let mut steps = 0;
+        let mut frees = 0;
+        while frees < MAX_FREES && (steps < MIN_CHUNKS || budget.within(35)) {
+            steps += 1;
+            if self.view.as_mut().is_some_and(|view| view.remove_orphan(budget)) {
+                frees += 1;
+            } else if (!has_far || residency.next_block() == block)
+                && let Some(chunk) = residency.evict()
+            {
+                self.map.unpin(chunk);
+                frees += usize::from(
+                    self.view.as_mut().is_some_and(|it| it.remove_chunk(chunk, budget)),
+                );
+            } else {
+                break;
+            }
+        }
+    }
+
+    /// Has the wanted chunks loaded, and then meshed, as far as memory and the queues allow.
+    fn admit_chunks(&mut self, budget: &mut FrameBudget<M>) {
+        let meshes = self.view.as_ref().map_or(0, |view| view.totals().bytes);
+        let bytes = (self.map.source().bytes() + meshes) as u64;
+        match self.interests.limit_memory(bytes, self.map.bounds(), self.now) {
+            MemoryPressure::Low => {}
+            MemoryPressure::High => return,
+            MemoryPressure::ViewReduced(cells) => {
+                self.follow_interests();
+                return budget.emit(Event::ViewLimited(cells));
+            }
+        }
+        let mut steps = 0;
+        while self.map.can_hold_more()
+            && self.view.as_ref().is_none_or(View::has_room)
+            && (steps < MIN_CHUNKS || budget.within(60))
+            && let Some(Arrival { chunk, since }) = self.interests.residency_mut().admit()
+        {
+            steps += 1;
+            // The loading job is queued first, so the mesh job finds its cells with no frame in between.
+            let cells = self.map.hold(chunk);
+            if let Some(view) = &mut self.view {
+                view.add_chunk(cells, since, &self.map);
+            }
+        }
+    }
+}

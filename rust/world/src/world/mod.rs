@@ -1,0 +1,240 @@
+//! The world: the map and its subsystems, and the only place where they meet.
+
+mod files;
+mod frame;
+mod stats;
+
+use std::io;
+use std::time::Duration;
+
+use glam::IVec3;
+use quarry_jobs::{Pool, Scheduler};
+use quarry_mesh::MeshView;
+use quarry_mesh::far::TileKey;
+use quarry_terrain::Generator;
+use quarry_voxel::{CellBox, Change, Edit, Style};
+
+use crate::collision::{Colliders, Zone};
+use crate::geometry::Staged;
+use crate::interest::{Interest, Interests};
+use crate::map::{Cause, ChangeSet, Map, TooLarge};
+use crate::priority::PRIORITIES;
+use crate::saving::{Baker, Saver};
+use crate::sim::Collapse;
+use crate::view::{LodCenter, View};
+pub use stats::Stats;
+
+/// Cells that can be read and edited anywhere, and that are streamed in wherever there is an interest.
+pub struct World<M: Staged> {
+    jobs: Scheduler,
+    map: Map,
+    interests: Interests,
+    view: Option<View<M>>,
+    colliders: Colliders,
+    collapse: Collapse<M>,
+    saver: Saver,
+    baker: Baker,
+    /// The start of the latest frame.
+    now: Duration,
+    /// Whether there has been work since the last [`crate::Event::Settled`].
+    was_busy: bool,
+}
+
+impl<M: Staged> World<M> {
+    /// Returns a world with a view, no interests and no threads.
+    pub fn new(generator: Generator) -> Self {
+        let mut world = Self::without_view(generator);
+        world.view = Some(View::new(&world.jobs));
+        world
+    }
+
+    /// Returns a world that loads, collides, simulates and saves, and meshes no chunk: a server's.
+    pub fn without_view(generator: Generator) -> Self {
+        let jobs = Scheduler::new(Pool::shared(), &PRIORITIES);
+        Self {
+            map: Map::new(generator, &jobs),
+            interests: Interests::default(),
+            view: None,
+            colliders: Colliders::default(),
+            collapse: Collapse::new(&jobs),
+            saver: Saver::new(&jobs),
+            baker: Baker::new(&jobs),
+            now: Duration::ZERO,
+            was_busy: true,
+            jobs,
+        }
+    }
+
+    /// Returns the cells.
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// Returns the cells, for reads that may load them. Edits go through [`Self::apply`].
+    pub fn map_mut(&mut self) -> &mut Map {
+        &mut self.map
+    }
+
+    /// Returns the meshes, if the world has a view.
+    pub fn view(&self) -> Option<&View<M>> {
+        self.view.as_ref()
+    }
+
+    /// Returns the meshes, if the world has a view, for changing its settings.
+    pub fn view_mut(&mut self) -> Option<&mut View<M>> {
+        self.view.as_mut()
+    }
+
+    /// Applies an edit at once, loaded or not, unless it is past its limit.
+    pub fn apply(&mut self, edit: &Edit) -> Result<Change, TooLarge> {
+        self.map.check_edit(edit)?;
+        let changes = self.map.apply(edit, Cause::Edit);
+        self.publish(&changes);
+        self.save_if_full();
+        Ok(changes.change)
+    }
+
+    /// Tells every subsystem of a change to the map.
+    fn publish(&mut self, changes: &ChangeSet) {
+        if let Some(view) = &mut self.view {
+            view.on_change(changes, &self.map, self.now);
+        }
+        self.colliders.on_change(changes);
+        self.collapse.on_change(changes);
+        self.interests.on_change(changes);
+        if changes.is_global() {
+            self.was_busy |= changes.cause == Cause::NewWorld;
+            self.follow_interests();
+        }
+    }
+
+    /// Draws the same cells another way. Each chunk keeps its old meshes until the new ones are ready.
+    pub fn set_style(&mut self, style: Style) {
+        if style != self.map.style() {
+            let changes = self.map.set_style(style);
+            self.publish(&changes);
+        }
+    }
+
+    /// Sets where chunks are wanted from now on.
+    pub fn set_interests(&mut self, interests: &[Interest]) {
+        self.interests.set(interests);
+        self.follow_interests();
+    }
+
+    fn follow_interests(&mut self) {
+        self.interests.plan(self.map.bounds(), self.now);
+        if let Some(view) = &mut self.view {
+            let volumes = self.interests.residency().volumes().iter();
+            let centers =
+                volumes.map(|it| LodCenter { cells: it.core(), is_anchor: it.is_anchor() });
+            view.set_viewers(centers, self.interests.viewers(), &self.map, self.now);
+        }
+    }
+
+    /// Sets how many bytes cells and meshes may take before the view distance is reduced.
+    pub fn set_memory_ceiling(&mut self, bytes: u64) {
+        self.interests.set_memory_ceiling(bytes);
+    }
+
+    /// Sets where colliders are wanted from now on.
+    pub fn set_zones(&mut self, zones: &[Zone]) {
+        self.colliders.set_zones(zones, &mut self.map);
+    }
+
+    /// Starts again with no colliders. The skirts of new ones will slope down by this many cells.
+    pub fn reset_colliders(&mut self, skirt_depth: f32) {
+        self.colliders.reset(skirt_depth, &mut self.map);
+    }
+
+    /// Returns whether every collider that something in these cells could touch is built, with every edit.
+    pub fn has_colliders(&self, cells: CellBox) -> bool {
+        self.colliders.covers(cells, &self.map)
+    }
+
+    /// Sets whether edits from now on bring down what they leave loose, and how many pieces of one get a body.
+    pub fn set_collapse(&mut self, is_enabled: bool, max_debris: usize) {
+        self.collapse.configure(is_enabled, max_debris);
+    }
+
+    /// Returns how well a cell is held: 1 if it is grounded, towards 0 at the end of a span, and 0 if it
+    /// is loose or air.
+    pub fn support(&mut self, cell: IVec3) -> f64 {
+        self.collapse.support(cell, &mut self.map)
+    }
+
+    /// Changes the world's share of the workers. With none, jobs wait for [`Self::run_next_job`].
+    pub fn set_threads(&mut self, count: usize) -> io::Result<()> {
+        self.baker.set_workers(count);
+        self.view.iter_mut().for_each(|view| view.far_mut().set_workers(count));
+        self.jobs.set_threads(count)
+    }
+
+    /// Runs the step that a worker would run next on this thread, and returns whether there was one.
+    pub fn run_next_job(&mut self) -> bool {
+        self.jobs.run_next()
+    }
+
+    /// Returns whether all that is wanted is there, with every edit, and nothing else is.
+    pub fn is_settled(&self) -> bool {
+        self.interests.residency().is_settled()
+            && self.view.as_ref().map_or_else(|| !self.map.is_loading(), View::is_settled)
+            && self.colliders.is_settled()
+            && self.collapse.is_settled()
+    }
+
+    /// Returns the chunks of a box that lack their meshes or wanted colliders, with every edit up to a
+    /// revision. With no view, loaded cells stand for meshes. With `needs_colliders`, colliders count
+    /// whether or not a zone wants them yet.
+    pub fn unready(
+        &self,
+        cells: CellBox,
+        revision: u64,
+        needs_colliders: bool,
+    ) -> impl Iterator<Item = IVec3> {
+        let is_ready = move |chunk: IVec3| {
+            let is_loaded = || self.map.loaded_chunk(chunk).is_some();
+            self.view.as_ref().map_or_else(is_loaded, |view| view.is_ready(chunk, revision))
+                && self.colliders.is_ready(chunk, cells, revision, needs_colliders)
+        };
+        cells.intersection(self.map.bounds()).chunks().iter().filter(move |&chunk| !is_ready(chunk))
+    }
+
+    /// Meshes every shown chunk again from its cells on this thread, in order, for checking what is
+    /// drawn. Each comes with its meshes by layer, and its cracks.
+    pub fn rebuild_chunks(&mut self, visit: impl FnMut(IVec3, [MeshView; 2], Option<Vec<u8>>)) {
+        if let Some(view) = &self.view {
+            view.rebuild(&mut self.map, visit);
+        }
+    }
+
+    /// Meshes every wanted far tile again on this thread, for checking what is drawn.
+    pub fn rebuild_tiles(&mut self, visit: impl FnMut(TileKey, MeshView)) {
+        if let Some(view) = &mut self.view {
+            view.far_mut().rebuild(&self.map, visit);
+        }
+    }
+
+    /// Builds every collider again, and returns the cells of those that come out different.
+    pub fn stale_colliders(&mut self) -> Vec<CellBox> {
+        self.colliders.verify(&mut self.map)
+    }
+
+    /// Returns the world's figures as of the last frame.
+    pub fn stats(&self) -> Stats {
+        Stats::of(self)
+    }
+}
+
+impl<M: Staged> Drop for World<M> {
+    fn drop(&mut self) {
+        // Only starting a thread can fail.
+        let _ = self.jobs.set_threads(0);
+        // An owner that wants to hear of a failure flushes first.
+        let _ = self.flush();
+        self.map.storage().close();
+    }
+}
+
+#[cfg(test)]
+mod tests;
