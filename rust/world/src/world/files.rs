@@ -93,7 +93,8 @@ impl<M: Staged> World<M> {
             self.retry_refused_file();
         }
         let has_file = self.map.storage().is_saved() || self.map.storage().has_file();
-        if !self.saver.is_requested() && !(has_file && self.has_unsaved_data()) {
+        let has_work = self.saver.is_requested() || has_file && self.has_unsaved_data();
+        if !has_work {
             return Ok(());
         }
         let ticket = self.request_save();
