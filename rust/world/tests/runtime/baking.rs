@@ -69,7 +69,9 @@ fn a_bake_stops_with_its_handle_and_the_next_makes_only_the_rest() {
     assert_eq!(rig.work(3), 3);
     assert!((0.01..0.2).contains(&rig.world.advance_bake(&mut first).unwrap()));
     drop(first);
-    assert_eq!(rig.work(3), 0);
+    let generated = calls.load(Relaxed);
+    rig.work(usize::MAX);
+    assert_eq!(calls.load(Relaxed), generated);
     bake(&mut rig).unwrap();
     assert_eq!(calls.load(Relaxed), 34 * 34 * 8);
 }

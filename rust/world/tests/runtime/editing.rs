@@ -117,16 +117,17 @@ fn a_thousand_edits_to_a_chunk_make_bounded_work() {
 #[test]
 fn a_dig_shows_at_once_while_thousands_of_chunks_wait() {
     let mut rig = Rig::flat(1024.0);
-    rig.frame(40);
+    rig.frame(80);
     rig.frame(0);
     assert!(rig.world.stats().queue_depth > 20_000);
-    // At the anchor, and where the chunks' first jobs are still far back in the queue.
-    for x in [0, 96] {
-        rig.world.brush(&sphere([x.into(), 0.0, 0.0], 3.0, AIR)).unwrap();
-        assert_eq!(rig.frame(0).meshed.len(), 8);
-        rig.assert_current();
-    }
-    // A larger one goes to a worker, ahead of everything else.
+    rig.world.brush(&sphere([0.0; 3], 3.0, AIR)).unwrap();
+    assert_eq!(rig.frame(0).meshed.len(), 8);
+    rig.assert_current();
+    // Where no cells are loaded yet, it goes to a worker, ahead of the chunks' first jobs.
+    rig.world.brush(&sphere([96.0, 0.0, 0.0], 3.0, AIR)).unwrap();
+    assert_eq!([1, 0].map(|jobs| rig.frame(jobs).meshed.len()), [0, 8]);
+    rig.assert_current();
+    // So does a larger one.
     rig.world.brush(&sphere([16.0, -16.0, 16.0], 30.0, AIR)).unwrap();
     rig.frame(1);
     assert_eq!(rig.frame(0).meshed.len(), 27);

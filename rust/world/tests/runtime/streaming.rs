@@ -103,7 +103,8 @@ fn a_result_from_before_an_unload_is_rejected() {
     rig.frame(0);
     rig.world.brush(&sphere(DVec3::ZERO, 5.0, AIR)).unwrap();
     rig.world.set_interests(&[anchor(0.0, 0.0, 20.0)]);
-    rig.frame(finished as usize);
+    // Each chunk has a job that loads its cells, and one that meshes them.
+    rig.frame(2 * finished as usize);
     assert!(rig.frame(0).meshed.is_empty());
     assert_eq!(rig.world.stats().stale_results, 2 * finished);
     rig.settled().assert_current();
