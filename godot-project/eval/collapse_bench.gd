@@ -1,7 +1,7 @@
 extends "res://eval/stream_bench.gd"
 ## For `bench collapse`: cuts the pillar under a ball of rock, in the style of `--style`.
 
-## That of just over 100,000 cells.
+## The radius of a ball of just over 100,000 cells.
 const RADIUS: float = 28.85
 const FALLING_FRAMES: int = 240
 

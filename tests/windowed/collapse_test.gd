@@ -18,14 +18,14 @@ func test_a_piece_is_drawn_once_in_each_frame_as_it_was_and_its_pattern_moves_wi
 		world.fill_sphere(Vector3(0, 12, 0), 5.0, world.find_type(&"grass"))
 		world.fill_box(AABB(Vector3(3, 12, -2), Vector3(4, 1, 4)), world.find_type(&"glass"))
 		await settle(world)
-		var before = await _picture()
+		var before = await _screenshot()
 		var bodies = []
 		world.piece_detached.connect(func(body, _contents): bodies.append(body))
 		world.piece_detached.connect(func(body, _contents): body.freeze = true)
 		world.collapse_enabled = true
 		world.set_voxel(Vector3i(0, 3, 0), 0)
 		for frame in 60:
-			expect(_differences(before, await _picture()) < 20, [style, frame])
+			expect(_differences(before, await _screenshot()) < 20, [style, frame])
 			if bodies and world.is_settled():
 				break
 		expect_eq([bodies.size(), world.get_voxel(Vector3i(0, 12, 0))], [1, 0])
@@ -33,7 +33,7 @@ func test_a_piece_is_drawn_once_in_each_frame_as_it_was_and_its_pattern_moves_wi
 		for node in [bodies[0], _camera]:
 			node.global_position.x += 3.7
 		await frames(1)
-		var after = await _picture()
+		var after = await _screenshot()
 		var error = before.get_region(middle).compute_image_metrics(after.get_region(middle), true)
 		expect(error.mean < 0.3, error)
 		_camera.position.x = 0.0

@@ -46,9 +46,9 @@ func test_a_crater_and_a_thin_tower_show_at_every_level_after_a_restart():
 		expect(color.g > 0.5 and color.r < 0.2, [distance, color])
 		expect_eq(await _sky_share(), 0.0)
 		_camera.look_at_from_position(Vector3(150.5, 100, 40), Vector3(150.5, 100, 0))
-		var picture = await _picture()
-		var row = range(picture.get_width()).map(
-			func(x): return picture.get_pixel(x, picture.get_height() / 2).b < 0.8
+		var image = await _screenshot()
+		var row = range(image.get_width()).map(
+			func(x): return image.get_pixel(x, image.get_height() / 2).b < 0.8
 		)
 		expect(row.has(true) and row.has(false), distance)
 	pair[0].free()
@@ -77,16 +77,16 @@ func test_it_never_shows_in_a_near_cave_or_hole():
 		var world = add_flat_world({style = style, world_size = FAR.world_size})
 		world.carve_sphere(Vector3(0, -30, 0), 20.0)
 		world.carve_capsule(Vector3(9, -30, 3), Vector3(9, 5, 3), 2.0)
-		for sight in [
+		for viewpoint in [
 			[Vector3(9, 3, 3.1), Vector3(9, -30, 3)], [Vector3(9, -30, 9), Vector3(0, -30, 0)]
 		]:
-			_camera.look_at_from_position(sight[0], sight[1])
-			var pictures = []
+			_camera.look_at_from_position(viewpoint[0], viewpoint[1])
+			var screenshots = []
 			for distance in [0.0, 300.0]:
 				world.far_distance = distance
 				await _settle_unseen(world)
-				pictures.append((await _picture()).get_data())
-			expect(pictures[0] == pictures[1], [style, sight])
+				screenshots.append((await _screenshot()).get_data())
+			expect(screenshots[0] == screenshots[1], [style, viewpoint])
 		world.free()
 
 
@@ -119,7 +119,7 @@ func test_level_ground_looks_the_same_at_an_odd_height():
 
 
 func _mean_color():
-	var picture = await _picture()
-	while picture.get_height() > 1:
-		picture.shrink_x2()
-	return picture.get_pixel(0, 0)
+	var image = await _screenshot()
+	while image.get_height() > 1:
+		image.shrink_x2()
+	return image.get_pixel(0, 0)

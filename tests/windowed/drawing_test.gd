@@ -76,10 +76,10 @@ func test_terrain_is_still_under_physics_interpolation():
 	var world = add_flat_world()
 	world.fill_sphere(Vector3(300, 0, 300), 8.0, BRICK)
 	await settle(world)
-	var first = (await _picture()).get_data()
+	var first = (await _screenshot()).get_data()
 	for tick in 3:
 		await get_tree().physics_frame
-		expect((await _picture()).get_data() == first)
+		expect((await _screenshot()).get_data() == first)
 	expect_eq(await _sky_share(), 0.0)
 	get_tree().physics_interpolation = false
 	Engine.physics_ticks_per_second = 60

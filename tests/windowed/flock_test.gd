@@ -22,10 +22,10 @@ func test_birds_glide_from_their_first_frame_with_physics_interpolation_at_ten_t
 	var flock = _add_lone_bird()
 	var last = -INF
 	for frame in 12:
-		var picture = await _picture()
+		var image = await _screenshot()
 		var floats = QuarryInspector.get_transforms(flock)
 		var place = flock.position + Vector3(floats[3], floats[7], floats[11])
-		expect(picture.get_pixelv(_camera.unproject_position(place)).g > 0.9, [frame, place])
+		expect(image.get_pixelv(_camera.unproject_position(place)).g > 0.9, [frame, place])
 		expect(place.x > last)
 		last = place.x
 	get_tree().physics_interpolation = false

@@ -17,29 +17,29 @@ func _ready():
 	_sun.rotation.x = -1.2
 
 
-func _picture():
+func _screenshot():
 	await RenderingServer.frame_post_draw
 	return get_viewport().get_texture().get_image()
 
 
 func _middle_color():
-	var picture = await _picture()
-	return picture.get_pixelv(picture.get_size() / 2)
+	var image = await _screenshot()
+	return image.get_pixelv(image.get_size() / 2)
 
 
 func _color_at(place):
-	var picture = await _picture()
-	return picture.get_pixelv(_camera.unproject_position(place))
+	var image = await _screenshot()
+	return image.get_pixelv(_camera.unproject_position(place))
 
 
-## How much of the picture is sky. Lone pixels, which T-junctions let through, do not count.
+## How much of the screen is sky. Lone pixels, which T-junctions let through, do not count.
 func _sky_share():
-	var picture = await _picture()
+	var image = await _screenshot()
 	var is_sky = func(x, y):
-		var color = picture.get_pixel(x, y)
+		var color = image.get_pixel(x, y)
 		return color.r > 0.9 and color.g < 0.1 and color.b > 0.9
 	var count = 0
-	for y in picture.get_height() - 1:
-		for x in picture.get_width() - 1:
+	for y in image.get_height() - 1:
+		for x in image.get_width() - 1:
 			count += int(is_sky.call(x, y) and is_sky.call(x + 1, y) and is_sky.call(x, y + 1))
-	return float(count) / (picture.get_width() - 1) / (picture.get_height() - 1)
+	return float(count) / (image.get_width() - 1) / (image.get_height() - 1)

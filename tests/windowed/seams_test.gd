@@ -12,7 +12,7 @@ func test_no_sky_shows_through_t_junctions():
 	var pinholes = 0
 	for view in VIEW_COUNT:
 		_look_down_from(view, 22.0)
-		pinholes += _count_sky(await _picture())
+		pinholes += _count_sky(await _screenshot())
 	expect_eq(pinholes, 0)
 
 
@@ -32,7 +32,7 @@ func test_no_sky_shows_through_the_walls_or_ceiling_of_a_scaled_room():
 	var pinholes = 0
 	for view in 2 * VIEW_COUNT:
 		_camera.rotation = Vector3(view * 1.1, view * 2.4, view * 0.3)
-		pinholes += _count_sky(await _picture())
+		pinholes += _count_sky(await _screenshot())
 	expect_eq(pinholes, 0)
 
 
@@ -51,10 +51,10 @@ func test_blended_quads_do_not_overlap():
 	var blended_twice = 0
 	for view in VIEW_COUNT:
 		_look_down_from(view, 12.0)
-		var picture = await _picture()
-		var once = picture.get_pixel(0, 0).r
+		var image = await _screenshot()
+		var once = image.get_pixel(0, 0).r
 		expect(once > 0.3 and once < 0.9, once)
-		blended_twice += _count_pixels(picture, func(color): return color.r < once - 0.1)
+		blended_twice += _count_pixels(image, func(color): return color.r < once - 0.1)
 	# The rasteriser's rounding alone can overlap a lone pixel.
 	expect(blended_twice <= 2, blended_twice)
 
@@ -63,25 +63,25 @@ func test_blended_quads_do_not_overlap():
 func test_cracks_cover_the_built_in_material_and_an_override():
 	var world = add_flat_world()
 	_camera.fov = 20.0
-	var whole = await _pictures_with_each_material(world)
+	var whole = await _screenshots_with_each_material(world)
 	var toughness = VoxelCatalog.create_default().types[STONE - 1].toughness
 	for z in range(-8, 8):
 		for x in range(-8, 8):
 			world.strike(Vector3i(x, -1, z), 0.9 * toughness)
-	var cracked = await _pictures_with_each_material(world)
+	var cracked = await _screenshots_with_each_material(world)
 	for index in whole.size():
 		expect_eq(_count_equal_pixels(whole[index], cracked[index]), 0)
 
 
-func _pictures_with_each_material(world):
+func _screenshots_with_each_material(world):
 	await settle(world)
-	var pictures = []
+	var screenshots = []
 	for material in [null, StandardMaterial3D.new()]:
 		world.material_override = material
 		for view in 2:
 			_look_down_from(view, 4.0 + 10.0 * view)
-			pictures.append(await _picture())
-	return pictures
+			screenshots.append(await _screenshot())
+	return screenshots
 
 
 ## Lays long strips beside single cells, and scatters bumps that give quads either diagonal.
@@ -103,21 +103,21 @@ func _look_down_from(view, height):
 	_camera.look_at_from_position(eye, Vector3(0.13, 0.0, 0.07))
 
 
-func _count_sky(picture):
-	return _count_pixels(picture, func(color): return minf(color.r, color.b) - color.g > 0.5)
+func _count_sky(image):
+	return _count_pixels(image, func(color): return minf(color.r, color.b) - color.g > 0.5)
 
 
-func _count_pixels(picture, is_counted):
+func _count_pixels(image, is_counted):
 	var count = 0
-	for y in picture.get_height():
-		for x in picture.get_width():
-			count += int(is_counted.call(picture.get_pixel(x, y)))
+	for y in image.get_height():
+		for x in image.get_width():
+			count += int(is_counted.call(image.get_pixel(x, y)))
 	return count
 
 
-func _count_equal_pixels(picture, other):
+func _count_equal_pixels(image, other):
 	var count = 0
-	for y in picture.get_height():
-		for x in picture.get_width():
-			count += int(picture.get_pixel(x, y) == other.get_pixel(x, y))
+	for y in image.get_height():
+		for x in image.get_width():
+			count += int(image.get_pixel(x, y) == other.get_pixel(x, y))
 	return count

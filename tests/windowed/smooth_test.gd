@@ -20,11 +20,11 @@ func test_types_blend_by_their_whole_ids_in_both_modes():
 	for is_cheap in [false, true]:
 		world.two_type_blending = is_cheap
 		await frames(1)
-		var picture = await _picture()
+		var image = await _screenshot()
 		var counts = [0, 0, 0, 0]
-		for y in picture.get_height():
-			for x in picture.get_width():
-				var color = picture.get_pixel(x, y)
+		for y in image.get_height():
+			for x in image.get_width():
+				var color = image.get_pixel(x, y)
 				counts[int(color.r > 0.1) + int(color.g > 0.1) + int(color.b > 0.1)] += 1
 		expect(counts[0] == 0 and counts[1] > counts[2] and counts[2] > 0, counts)
 		expect_eq(counts[3] == 0, is_cheap)
@@ -72,11 +72,11 @@ func test_cracks_grow_in_four_stages_on_their_own_cell():
 	var darkness = []
 	for strike in 5:
 		await expect_settles(world)
-		var picture = await _picture()
+		var image = await _screenshot()
 		var halves = [0, 0]
-		for y in picture.get_height():
-			for x in picture.get_width():
-				halves[x * 2 / picture.get_width()] += int(picture.get_pixel(x, y).r < 0.55)
+		for y in image.get_height():
+			for x in image.get_width():
+				halves[x * 2 / image.get_width()] += int(image.get_pixel(x, y).r < 0.55)
 		expect_eq(halves[1], 0)
 		darkness.append(halves[0])
 		world.strike(Vector3i(-33, -1, 7), 1.2)

@@ -29,24 +29,24 @@ func _add_box(size, place):
 
 
 func _expect_like_mesh(volume, mesh):
-	var pictures = []
+	var screenshots = []
 	for shown in [volume, mesh]:
 		volume.visible = shown == volume
 		mesh.visible = shown == mesh
 		await frames(1)
-		pictures.append(await _picture())
+		screenshots.append(await _screenshot())
 	var count = 0
 	for y in 240:
 		for x in 320:
-			var error = pictures[0].get_pixel(x, y) - pictures[1].get_pixel(x, y)
+			var error = screenshots[0].get_pixel(x, y) - screenshots[1].get_pixel(x, y)
 			count += int(maxf(maxf(absf(error.r), absf(error.g)), absf(error.b)) > 0.03)
 	expect(count < 0.005 * 320 * 240, "%d pixels differ, from %s" % [count, _camera.position])
 
 
 func test_it_cuts_a_cube_as_a_mesh_does_in_perspective_orthographic_and_from_inside():
-	var lumps = func(cell):
+	var index_at = func(cell):
 		return 1 + (cell.x / 3 + cell.y) % 4 if cell.y < 2 or hash(cell / 3) % 7 == 0 else 0
-	var model = new_model(Vector3i(37, 19, 42), lumps)
+	var model = new_model(Vector3i(37, 19, 42), index_at)
 	for index in [1, 2, 3, 4]:
 		model.set_color(index, Color.from_hsv(index / 5.0, 0.7, 0.9))
 	model.set_kind(2, VoxelModel.KIND_METAL, 0.5, 0.6)

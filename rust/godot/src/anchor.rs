@@ -1,4 +1,4 @@
-//! `VoxelAnchor`: one more place to stream around.
+//! `VoxelAnchor`: an extra position that terrain streams around.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -11,7 +11,7 @@ use crate::api_error::{self, attempt};
 const GROUP: &str = "_quarry_anchors";
 /// How many anchors are in a tree. Most games have none, and their worlds then never search for any.
 static IN_TREE: AtomicUsize = AtomicUsize::new(0);
-/// The view distance that stands for the world's.
+/// The value of `view_distance` that means the world's own distance.
 const INHERITED: f64 = -1.0;
 
 /// One more place for terrain to load around, for every [VoxelWorld] in its [World3D].
@@ -61,10 +61,10 @@ impl VoxelAnchor {
         if IN_TREE.load(Relaxed) == 0 {
             return Vec::new();
         }
-        let home = node.get_world_3d();
+        let world_3d = node.get_world_3d();
         let members = node.get_tree().get_nodes_in_group(GROUP);
         let anchors = members.iter_shared().filter_map(|it| it.try_cast::<Self>().ok());
-        anchors.filter(|it| it.is_inside_tree() && it.get_world_3d() == home).collect()
+        anchors.filter(|it| it.is_inside_tree() && it.get_world_3d() == world_3d).collect()
     }
 
     /// Returns the anchor's own view distance, unless it takes the world's.

@@ -1,4 +1,4 @@
-//! Bad input: checks that name its cause, and the one error that it logs.
+//! Argument checks that name what is wrong, and the logging of their errors.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -22,24 +22,25 @@ pub struct ApiError {
 pub type ApiResult<T> = Result<T, ApiError>;
 
 impl ApiError {
-    /// A value that makes no sense, or is past a limit.
+    /// Returns the error for a value that is invalid or past a limit.
     pub fn invalid(message: impl Display) -> Self {
         Self { code: Error::ERR_INVALID_PARAMETER, message: message.to_string() }
     }
 
-    /// An argument that covers too many cells.
+    /// Returns the error for an argument that covers too many cells.
     pub fn too_large(name: &str, error: TooLarge) -> Self {
         Self::invalid(format_args!("{name} is too large: {error}"))
     }
 
-    /// Logs it for a method or property, such as `VoxelWorld.carve_box`, and returns its code.
+    /// Logs the error for a method or property, such as `VoxelWorld.carve_box`, and returns its
+    /// code.
     pub fn report(&self, member: &str) -> Error {
         godot_error!("{member}: {}.", self.message);
         self.code
     }
 }
 
-/// A message with a full stop, and with a capital unless it starts with a property's name.
+/// Adds a full stop to a message, and capitalises it unless it starts with a property's name.
 pub fn sentence(message: &str) -> String {
     let is_name = message.split(' ').next().is_some_and(|word| word.contains('_'));
     match message.split_at_checked(1).filter(|_| !is_name) {
@@ -48,38 +49,40 @@ pub fn sentence(message: &str) -> String {
     }
 }
 
-/// Messages, as the editor shows them beside a node.
+/// Formats messages as a node's configuration warnings.
 pub fn node_warnings(messages: impl IntoIterator<Item = String>) -> PackedStringArray {
     messages.into_iter().map(|message| GString::from(&sentence(&message))).collect()
 }
 
-/// Runs the body of a method. If that fails, the problem is logged and there is no result.
+/// Runs the body of a method. If it fails, logs the error and returns `None`.
 pub fn attempt<T>(member: &str, body: impl FnOnce() -> ApiResult<T>) -> Option<T> {
-    body().map_err(|problem| problem.report(member)).ok()
+    body().map_err(|error| error.report(member)).ok()
 }
 
-/// A problem that lasts, and is logged when it begins and not on every frame.
+/// A persistent error, which is logged when it begins and not on every frame.
 #[derive(Default)]
 pub struct LogOnce(Option<ApiError>);
 
 impl LogOnce {
-    pub fn is_made(&self) -> bool {
+    pub fn has_error(&self) -> bool {
         self.0.is_some()
     }
 
-    pub fn problem(&self) -> Option<&ApiError> {
+    pub fn error(&self) -> Option<&ApiError> {
         self.0.as_ref()
     }
 
-    pub fn update(&mut self, class: &str, problem: Option<ApiError>) {
-        if problem != self.0 {
-            // The editor has a node warning for it, and a recipe is often half made there.
-            problem.as_ref().filter(|_| !is_editor_hint()).map(|problem| problem.report(class));
-            self.0 = problem;
+    /// Sets or clears the current error, and logs it if it is new.
+    pub fn update(&mut self, class: &str, error: Option<ApiError>) {
+        if error != self.0 {
+            // The editor shows a node warning instead, since a recipe is often unfinished there.
+            error.as_ref().filter(|_| !is_editor_hint()).map(|error| error.report(class));
+            self.0 = error;
         }
     }
 }
 
+/// Checks that a value is in a range.
 pub fn within<T: PartialOrd + Display>(
     name: &str,
     value: T,
@@ -92,7 +95,7 @@ pub fn within<T: PartialOrd + Display>(
     Err(ApiError::invalid(format_args!("{name} is {value}, and must be from {low} to {high}")))
 }
 
-/// A finite number that is not negative.
+/// Checks that a number is finite and not negative.
 pub fn length(name: &str, value: f64) -> ApiResult<f64> {
     if value.is_finite() && value >= 0.0 {
         return Ok(value);
@@ -100,6 +103,7 @@ pub fn length(name: &str, value: f64) -> ApiResult<f64> {
     Err(ApiError::invalid(format_args!("{name} is {value}, and must be finite and not negative")))
 }
 
+/// Checks that a vector is finite.
 pub fn point(name: &str, value: Vector3) -> ApiResult<DVec3> {
     if value.is_finite() {
         return Ok(value.to_plain());
@@ -107,16 +111,18 @@ pub fn point(name: &str, value: Vector3) -> ApiResult<DVec3> {
     Err(ApiError::invalid(format_args!("{name} is {value}, and must be finite")))
 }
 
-/// The low corner and the size of an argument called `box`.
+/// Checks an argument called `box`, and returns its minimum corner and its size.
 pub fn cuboid(value: Aabb) -> ApiResult<(DVec3, DVec3)> {
-    let (low, size) = (point("box.position", value.position)?, point("box.size", value.size)?);
+    let low = point("box.position", value.position)?;
+    let size = point("box.size", value.size)?;
     if size.min_element() >= 0.0 {
         return Ok((low, size));
     }
     Err(ApiError::invalid(format_args!("box.size is {}, and must not be negative", value.size)))
 }
 
-/// The size of a box of cells, and how many those are, up to a limit.
+/// Checks the size of a box of cells against a limit, and returns that size and the number of
+/// cells.
 pub fn cell_count(size: Vector3i, limit: u64) -> ApiResult<(IVec3, usize)> {
     let sides = size.to_plain();
     if sides.min_element() < 0 {
@@ -138,12 +144,12 @@ pub fn within_limits(name: &str, cells: CellBox) -> ApiResult<()> {
     Ok(())
 }
 
-/// The option that an enum's number stands for.
+/// Returns the option that an enum's number stands for.
 pub fn choice<T: Copy, const N: usize>(name: &str, value: i64, options: [T; N]) -> ApiResult<T> {
     Ok(options[within(name, value, 0..=N as i64 - 1)? as usize])
 }
 
-/// Air, or a type of the catalog.
+/// Checks that an id is air or a type of the catalog.
 pub fn known_type(name: &str, id: i64, catalog: &Catalog) -> ApiResult<TypeId> {
     catalog.check(id).ok_or_else(|| {
         let last = catalog.types().len();
@@ -151,7 +157,7 @@ pub fn known_type(name: &str, id: i64, catalog: &Catalog) -> ApiResult<TypeId> {
     })
 }
 
-/// An array with one known type for each of some cells.
+/// Checks that an array has `count` entries, and that each is a known type.
 pub fn known_types(
     types: &PackedInt32Array,
     count: usize,

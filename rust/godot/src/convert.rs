@@ -1,4 +1,4 @@
-//! Godot's values to ours, and back.
+//! Conversions between Godot's value types and those of the other crates.
 
 use glam::{DAffine3, DVec3, IVec3};
 use godot::classes::Image;
@@ -77,7 +77,7 @@ impl ToEngine for CellBox {
     }
 }
 
-/// A copy of an image in a plain format, with no mipmaps, if it has pixels that can be read.
+/// Returns an uncompressed copy of an image in `format` with no mipmaps, if its pixels can be read.
 pub fn plain_image(image: &Gd<Image>, format: Format) -> Option<Gd<Image>> {
     let mut copy = Image::new_gd();
     copy.copy_from(image);

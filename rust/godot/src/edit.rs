@@ -30,7 +30,7 @@ pub struct VoxelEdit {
     added: VarDictionary,
 }
 
-/// From counts of cells by type, to cubic metres.
+/// Converts cell counts by type to a dictionary of cubic metres by type.
 pub fn volumes(counts: &BTreeMap<TypeId, u64>, cell_volume: f64) -> VarDictionary {
     let mut volumes = VarDictionary::new();
     for (&type_id, &cells) in counts {

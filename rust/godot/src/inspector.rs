@@ -1,4 +1,4 @@
-//! `QuarryInspector`: a look inside, for the project's own tests and measurements.
+//! `QuarryInspector`: access to internal state, for the project's own tests and measurements.
 
 use std::cell::RefCell;
 use std::time::Instant;
@@ -20,9 +20,10 @@ use crate::world::VoxelWorld;
 
 pub const CLASS: &str = "QuarryInspector";
 
-/// Whether scripts can name the class. Only the project's own settings ask for it.
+/// Returns whether the class is exposed to scripts. Only this project's own settings turn that on.
 pub fn is_wanted() -> bool {
-    let (settings, name) = (ProjectSettings::singleton(), "quarry/expose_inspector");
+    let settings = ProjectSettings::singleton();
+    let name = "quarry/expose_inspector";
     settings.has_setting(name) && settings.get_setting_with_override(name).booleanize()
 }
 
@@ -61,13 +62,14 @@ impl QuarryInspector {
         inspect(&world, |it| it.renderer().meshes(Layer::Cubes))
     }
 
-    /// The same for smooth ground.
+    /// The first cell of each chunk that has smooth ground, with the RID of that mesh.
     #[func]
     fn get_ground_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
         inspect(&world, |it| it.renderer().meshes(Layer::Ground))
     }
 
-    /// The corner of each distant tile that is drawn, with its level for y, with the RID of its mesh.
+    /// The RID of each drawn far tile's mesh. A key has the tile's corner in x and z, and its level
+    /// in y.
     #[func]
     fn get_far_meshes(world: Gd<VoxelWorld>) -> VarDictionary {
         let mut meshes = VarDictionary::new();
@@ -107,7 +109,7 @@ impl QuarryInspector {
         flock.bind().drawn().map_or(Rid::Invalid, |(multimesh, _)| multimesh)
     }
 
-    /// What was last handed to that.
+    /// The transform buffer that was last submitted to a flock's MultiMesh.
     #[func]
     fn get_transforms(flock: Gd<BoidFlock>) -> PackedFloat32Array {
         flock.bind().drawn().map(|(_, buffer)| buffer.clone()).unwrap_or_default()
@@ -126,7 +128,7 @@ impl QuarryInspector {
         vdict! { "bytes" => bytes as i64, "uploaded_bytes" => uploaded as i64 }
     }
 
-    /// What the editor would show on a volume.
+    /// A volume's configuration warnings.
     #[func]
     fn get_volume_warnings(volume: Gd<VoxelVolume>) -> PackedStringArray {
         volume.bind().warnings()
@@ -144,16 +146,18 @@ impl QuarryInspector {
     /// `corners` with their `colors`.
     #[func]
     fn mesh_cubes(types: PackedInt32Array) -> VarDictionary {
-        thread_local!(static TOOLS: RefCell<(BlockyMesher, PaddedTypes, CubeMesh)> = {
+        thread_local!(static SCRATCH: RefCell<(BlockyMesher, PaddedTypes, CubeMesh)> = {
             RefCell::new((BlockyMesher::new(simd::Level::new()), Default::default(), Default::default()))
         });
-        TOOLS.with_borrow_mut(|(mesher, cells, mesh)| {
+        SCRATCH.with_borrow_mut(|(mesher, cells, mesh)| {
             let own = cells.0.as_flattened_mut().as_flattened_mut();
             own.iter_mut().zip(types.as_slice()).for_each(|(cell, &id)| *cell = id as TypeId);
             let start = Instant::now();
             mesher.mesh(cells, &BlockTable::default(), CellBox::of_chunk(IVec3::ZERO), mesh);
-            let (_staged, time) = (PackedMesh::stage(mesh.view()), start.elapsed());
-            let (mut corners, mut colors) = (PackedVector3Array::new(), PackedByteArray::new());
+            let _staged = PackedMesh::stage(mesh.view());
+            let time = start.elapsed();
+            let mut corners = PackedVector3Array::new();
+            let mut colors = PackedByteArray::new();
             for surface in mesh.view().surfaces() {
                 corners.extend((0..surface.vertices).map(|at| surface.position(at).as_dvec3().to_engine()));
                 colors.extend(surface.streams[1].iter().copied());
@@ -162,7 +166,7 @@ impl QuarryInspector {
         })
     }
 
-    /// What the editor shows beside the node.
+    /// A world's configuration warnings.
     #[func]
     fn get_warnings(world: Gd<VoxelWorld>) -> PackedStringArray {
         inspect(&world, |it| it.warnings())

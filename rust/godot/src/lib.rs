@@ -1,7 +1,8 @@
 //! The GDExtension, and the only crate that knows Godot.
 //!
-//! It checks and converts values, and applies the events of `quarry-world`. Cells, meshes, scheduling and
-//! flight are decided elsewhere. What needs the engine's bodies is here: guarding them, and debris.
+//! It checks and converts values, and applies the events of `quarry-world`. Cells, meshes,
+//! scheduling and flocking are decided elsewhere. Whatever needs the engine's physics bodies is
+//! here: tracking them, and debris.
 
 mod anchor;
 mod api_error;

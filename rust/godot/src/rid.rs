@@ -1,4 +1,4 @@
-//! The one owner of a server's RID.
+//! Ownership of RIDs in the rendering and physics servers.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -7,12 +7,12 @@ use godot::prelude::*;
 
 static LIVE: AtomicUsize = AtomicUsize::new(0);
 
-/// How many RIDs have an owner.
+/// Returns the number of RIDs that are currently owned.
 pub fn live_rids() -> usize {
     LIVE.load(Relaxed)
 }
 
-/// Frees its RID when it is dropped.
+/// A server RID that is freed on drop.
 pub struct OwnedRid {
     rid: Rid,
     free: fn(Rid),

@@ -2,15 +2,16 @@
 
 use godot::prelude::*;
 
-/// Connects a closure, which gets one more argument, a null. `disconnect` takes the closure as it is.
+/// Connects a closure to a signal, with an extra null argument bound. `disconnect` takes the
+/// unbound closure.
 ///
-/// In the editor the binding keeps every closure that is connected plainly, for a hot reload, and warns of them
-/// at exit. This library is never reloaded.
+/// In the editor gdext keeps every closure that is connected unbound, for hot reloading, and warns
+/// of them at exit. This library is never reloaded.
 pub fn connect(object: &mut Object, signal: &str, closure: &Callable) {
     object.connect(signal, &closure.bind(&[Variant::nil()]));
 }
 
-/// Calls a closure whenever one of some resources changes. It holds none of them.
+/// Calls a closure whenever a watched resource emits `changed`. It keeps none of them alive.
 pub struct Watch {
     closure: Callable,
     watched: Vec<InstanceId>,
@@ -26,21 +27,22 @@ impl Watch {
         let mut resources = Vec::from_iter(resources);
         resources.sort_unstable();
         resources.dedup();
-        let only = |ids: &[InstanceId], others: &[InstanceId]| -> Vec<Gd<Resource>> {
+        let difference = |ids: &[InstanceId], others: &[InstanceId]| -> Vec<Gd<Resource>> {
             let ids = ids.iter().filter(|id| others.binary_search(id).is_err());
             ids.filter_map(|&id| Gd::try_from_instance_id(id).ok()).collect()
         };
-        only(&self.watched, &resources)
+        difference(&self.watched, &resources)
             .iter_mut()
             .for_each(|it| it.disconnect("changed", &self.closure));
-        only(&resources, &self.watched)
+        difference(&resources, &self.watched)
             .iter_mut()
             .for_each(|it| connect(it, "changed", &self.closure));
         self.watched = resources;
     }
 }
 
-/// A closure for one of the tree's signals, which works on a node for as long as that is in the tree.
+/// Returns a closure for one of the tree's signals, which runs `work` on a node while that node is
+/// in the tree.
 pub fn ticker<T: Inherits<Node>>(
     node: &Gd<T>,
     name: &'static str,

@@ -10,7 +10,7 @@ use quarry_world::GridTransform;
 use crate::api_error::{ApiError, ApiResult};
 use crate::convert::ToEngine;
 
-/// What a `voxel_size` can be.
+/// The valid range of a `voxel_size`.
 pub const VOXEL_SIZES: RangeInclusive<f64> = 0.0001..=10_000.0;
 
 /// How a world's or a volume's cells lie in the scene.

@@ -1,7 +1,7 @@
 //! `VoxelTask`: work that ends on a later frame.
 //!
-//! A task looks at its work once a frame, from the tree's own signal. So it completes while the
-//! tree is paused and after its world is gone, and that connection keeps it alive until it has.
+//! A task polls its work once a frame, from the tree's own signal. So it completes while the tree
+//! is paused and after its world is gone, and that connection keeps it alive until then.
 
 use godot::classes::Engine;
 use godot::classes::object::ConnectFlags;
@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 /// Something that a task waits for. It is dropped with the task, or when that is cancelled.
 pub trait Work: Send {
-    /// How much is done, from 0 to 1, or why it never will be.
+    /// Returns the fraction that is done, from 0 to 1, or the error that ended the work.
     fn progress(&mut self) -> Result<f64, Error>;
 }
 
@@ -36,7 +36,7 @@ pub struct VoxelTask {
 
 #[godot_api]
 impl VoxelTask {
-    /// It is done, or has failed: see [member error].
+    /// The task is done, or has failed: see [member error].
     #[signal]
     fn completed();
 
@@ -46,7 +46,7 @@ impl VoxelTask {
         self.has_completed
     }
 
-    /// Stops the work, and lets go of what the task holds. [signal completed] still follows.
+    /// Stops the work, and releases what the task holds. [signal completed] still follows.
     #[func]
     fn cancel(&mut self) {
         if self.work.take().is_some() && !self.has_completed {
@@ -54,7 +54,7 @@ impl VoxelTask {
         }
     }
 
-    /// A task for some work, or one that will complete with the reason why there is none.
+    /// Starts a task for some work. Given an error instead, the task completes with that error.
     pub fn start(work: Result<Box<dyn Work>, Error>) -> Gd<Self> {
         let task = Gd::from_init_fn(|base| Self {
             progress: 0.0,
@@ -82,13 +82,13 @@ impl VoxelTask {
         }
     }
 
-    /// Returns whether it has completed.
+    /// Polls the work, and returns whether the task has completed.
     fn advance(&mut self) -> bool {
         if Engine::singleton().get_process_frames() == self.first_frame {
             return false;
         }
         match self.work.as_mut().map(|work| work.progress()) {
-            Some(Ok(share)) => self.progress = self.progress.max(share),
+            Some(Ok(fraction)) => self.progress = self.progress.max(fraction),
             Some(Err(error)) => (self.error, self.work) = (error, None),
             None => {}
         }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use godot::classes::{PhysicsServer3D, RenderingServer};
 use godot::prelude::*;
 
-/// The most that a `thread_count` can be.
+/// The maximum `thread_count`.
 pub const MAX_THREADS: i64 = 256;
 
 /// Returns how many threads a `thread_count` stands for. 0 is every core but some `spare` ones, and at least 1.

@@ -141,7 +141,7 @@ impl Pool {
         exited.into_iter().for_each(|thread| _ = thread.join());
     }
 
-    /// Hands a job to the I/O thread. If that cannot be started, the job is run here.
+    /// Dispatches a job to the I/O thread. If that cannot be started, the job is run here.
     pub(crate) fn submit_blocking(self: &Arc<Self>, queue: usize, mut task: Box<dyn Task>) {
         let mut state = self.lock();
         if !state.has_io_thread {

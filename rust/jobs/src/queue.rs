@@ -54,7 +54,7 @@ struct Collected<J> {
 }
 
 struct Submitted<J> {
-    /// It is taken out as it ends.
+    /// The job, which is taken out when it ends.
     job: Option<J>,
     weight: usize,
     results: Arc<Results<J>>,

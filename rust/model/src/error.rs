@@ -19,7 +19,7 @@ pub enum ModelError {
     #[error("its scene graph has a cycle, through node {0}")]
     Cycle(i32),
     /// A limit is exceeded.
-    #[error("it is past the limit of {} {}", .0.most, .0.of)]
+    #[error("it is past the limit of {} {}", .0.max, .0.what)]
     LimitExceeded(Limit),
 }
 
@@ -33,15 +33,15 @@ impl ModelError {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limit {
     /// The highest allowed count.
-    pub most: u64,
+    pub max: u64,
     /// What is counted, such as `frames`.
-    pub of: &'static str,
+    pub what: &'static str,
 }
 
 impl Limit {
     /// Fails if a count exceeds the limit.
     pub fn check(self, count: impl TryInto<u64>) -> Result<()> {
-        let is_within = count.try_into().is_ok_and(|count| count <= self.most);
+        let is_within = count.try_into().is_ok_and(|count| count <= self.max);
         if is_within { Ok(()) } else { Err(ModelError::LimitExceeded(self)) }
     }
 }

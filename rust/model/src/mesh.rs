@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::palette::is_filled;
 use crate::{Cells, Limit, Palette};
 
-const FACES: Limit = Limit { most: 1 << 23, of: "faces in a mesh" };
+const FACES: Limit = Limit { max: 1 << 23, what: "faces in a mesh" };
 
 /// One side of a box of cells that have one index.
 #[derive(Clone, Copy, Debug)]

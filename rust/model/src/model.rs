@@ -6,7 +6,7 @@ use quarry_voxel::CellBox;
 use crate::error::Result;
 use crate::{Cells, Limit, MAX_SIDE, Palette, VoxFile};
 
-pub const FRAMES: Limit = Limit { most: 4096, of: "frames" };
+pub const FRAMES: Limit = Limit { max: 4096, what: "frames" };
 
 /// A voxel model: frames of one size, and their palette. Clones are cheap, and copy on write.
 #[derive(Clone)]

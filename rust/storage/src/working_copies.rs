@@ -151,7 +151,7 @@ impl WorkingCopies {
     }
 
     /// Writes the open copy to another path, for when it cannot be published.
-    pub fn rescue(&self, path: &Path) -> Result<(), StorageError> {
+    pub fn write_copy_to(&self, path: &Path) -> Result<(), StorageError> {
         let lock_file = LockFile::take(path)?;
         self.current.as_ref().map_or(Ok(()), |copy| copy.write(&lock_file.path))
     }

@@ -1,4 +1,4 @@
-//! How a type looks, as plain values.
+//! A voxel type's colours and textures, as plain values.
 
 use std::rc::Rc;
 
@@ -8,24 +8,24 @@ use godot::prelude::*;
 use quarry_voxel::Swatch;
 use quarry_world::HasPlaceholder;
 
-use super::art::{BuiltInTexture, PLACEHOLDER};
-use super::pattern;
+use super::built_in::{BuiltInTexture, PLACEHOLDER};
+use super::noise;
 use crate::convert::{self, ToEngine};
 
-/// The look of each type but air, in the order of their ids.
+/// The appearance of each type except air, in the order of their ids.
 pub type Appearances = Rc<[Appearance]>;
 
 #[derive(Clone, PartialEq)]
 pub struct Appearance {
     pub color: Color,
     pub emission: Color,
-    /// The top, the sides and the bottom.
+    /// The textures of the top, the sides and the bottom.
     pub faces: [Option<FaceTexture>; 3],
 }
 
 impl Appearance {
     pub(super) fn built_in(name: &str) -> Self {
-        let faces = BuiltInTexture::of(name).map(|art| art.map(FaceTexture::BuiltIn));
+        let faces = BuiltInTexture::of(name).map(|texture| texture.map(FaceTexture::BuiltIn));
         let color = Swatch::named(name).map_or(Color::WHITE, |swatch| swatch.0.to_engine());
         Self { color, emission: Color::BLACK, faces }
     }
@@ -47,16 +47,16 @@ impl FaceTexture {
     pub fn image(&self) -> Option<Gd<Image>> {
         match self {
             Self::Texture(texture) => image_of(texture),
-            Self::BuiltIn(art) => art.paint(),
+            Self::BuiltIn(built_in) => built_in.paint(),
         }
     }
 
-    /// Its longer side, in pixels.
+    /// Returns the texture's longer side, in pixels.
     pub fn side(&self) -> usize {
-        self.own_texture().map_or(pattern::SIDE, |it| it.get_width().max(it.get_height())) as usize
+        self.own_texture().map_or(noise::SIDE, |it| it.get_width().max(it.get_height())) as usize
     }
 
-    /// Its texture, unless it is built in.
+    /// Returns the user's texture resource, or `None` for a built-in texture.
     pub fn own_texture(&self) -> Option<Gd<Texture2D>> {
         if let Self::Texture(texture) = self { Some(texture.clone()) } else { None }
     }
@@ -64,13 +64,15 @@ impl FaceTexture {
     pub(super) fn texture(&self) -> Option<Gd<Texture2D>> {
         match self {
             Self::Texture(texture) => Some(texture.clone()),
-            Self::BuiltIn(art) => ImageTexture::create_from_image(&art.paint()?).map(Gd::upcast),
+            Self::BuiltIn(built_in) => {
+                ImageTexture::create_from_image(&built_in.paint()?).map(Gd::upcast)
+            }
         }
     }
 }
 
 fn image_of(texture: &Gd<Texture2D>) -> Option<Gd<Image>> {
-    // The engine cannot cut a region from a compressed picture.
+    // The engine cannot cut a region from a compressed image.
     if let Ok(part) = texture.clone().try_cast::<AtlasTexture>()
         && let Some(atlas) = part.get_atlas().filter(|_| part.get_region().has_area())
     {

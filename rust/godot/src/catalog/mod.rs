@@ -1,8 +1,8 @@
 //! `VoxelCatalog` and `VoxelType`: the types of cells, and how they look.
 
 mod appearance;
-mod art;
-mod pattern;
+mod built_in;
+mod noise;
 mod voxel_type;
 
 use godot::prelude::*;
@@ -34,7 +34,7 @@ impl VoxelCatalog {
             .types()
             .iter()
             .zip(appearances.iter())
-            .map(|(info, look)| VoxelType::resource(info, look));
+            .map(|(info, appearance)| VoxelType::resource(info, appearance));
         Gd::from_object(Self { types: types.collect() })
     }
 
@@ -43,7 +43,7 @@ impl VoxelCatalog {
         self.types.set("VoxelCatalog.types", types);
     }
 
-    /// A hash of which types it has, which can change with no property being set.
+    /// Hashes the list of types, which a script can change in place without setting a property.
     pub fn fingerprint(&self) -> u32 {
         self.types.fingerprint()
     }
@@ -58,7 +58,7 @@ pub fn built_in_types() -> Types {
     Types { catalog, appearances }
 }
 
-/// Reads the types of a catalog, or returns the built-in ones for none.
+/// Reads the types of a catalog. With no catalog, returns the built-in types.
 pub fn types_of(catalog: Option<&Gd<VoxelCatalog>>) -> ApiResult<Types> {
     let Some(catalog) = catalog.map(Gd::bind) else { return Ok(built_in_types()) };
     let types = catalog.types.items("the catalog's types").map(|it| it?.bind().to_plain());

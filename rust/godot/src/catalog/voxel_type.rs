@@ -1,4 +1,4 @@
-//! `VoxelType`.
+//! `VoxelType`: the resource that describes one type of cell.
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
@@ -26,13 +26,13 @@ pub struct VoxelType {
     #[export]
     #[init(val = Watched(Color::WHITE))]
     color: Watched<Color>,
-    /// The picture on its top.
+    /// The texture of the top face.
     #[export]
     top_texture: Watched<Option<Gd<Texture2D>>>,
-    /// The picture on its four sides, upright.
+    /// The texture of the four side faces, upright.
     #[export]
     side_texture: Watched<Option<Gd<Texture2D>>>,
-    /// The picture on its bottom.
+    /// The texture of the bottom face.
     #[export]
     bottom_texture: Watched<Option<Gd<Texture2D>>>,
     /// What alpha does: one of the `TRANSPARENCY_` constants.
@@ -73,27 +73,27 @@ impl VoxelType {
     /// Alpha is ignored, and faces behind it are left out.
     #[constant]
     const TRANSPARENCY_OPAQUE: i64 = Transparency::Opaque as i64;
-    /// It has holes where alpha is under a half, as leaves do.
+    /// The type has holes where alpha is under a half, as leaves do.
     #[constant]
     const TRANSPARENCY_CUTOUT: i64 = Transparency::Cutout as i64;
-    /// It is mixed with what is behind it, as glass is. It casts no shadow.
+    /// The type is mixed with what is behind it, as glass is. It casts no shadow.
     #[constant]
     const TRANSPARENCY_BLENDED: i64 = Transparency::Blended as i64;
 }
 
 impl VoxelType {
-    pub fn resource(info: &TypeInfo, look: &Appearance) -> Gd<Self> {
+    pub fn resource(info: &TypeInfo, appearance: &Appearance) -> Gd<Self> {
         let [top, side, bottom] =
-            look.faces.each_ref().map(|face| face.as_ref().and_then(FaceTexture::texture));
+            appearance.faces.each_ref().map(|face| face.as_ref().and_then(FaceTexture::texture));
         Gd::from_object(Self {
             type_name: Watched((&info.name).into()),
             kind: Watched(info.kind as i64),
-            color: Watched(look.color),
+            color: Watched(appearance.color),
             top_texture: Watched(top),
             side_texture: Watched(side),
             bottom_texture: Watched(bottom),
             transparency: Watched(info.transparency as i64),
-            emission: Watched(look.emission),
+            emission: Watched(appearance.emission),
             collidable: Watched(info.collidable),
             toughness: Watched(info.toughness.into()),
             span: Watched(info.span.into()),
@@ -104,8 +104,8 @@ impl VoxelType {
     pub fn to_plain(&self) -> ApiResult<(TypeInfo, Appearance)> {
         use Transparency::{Blended, Cutout, Opaque};
         let name = self.type_name.0.to_string();
-        let named = |problem: ApiError| {
-            ApiError::invalid(format_args!("in type \"{name}\", {}", problem.message))
+        let named = |error: ApiError| {
+            ApiError::invalid(format_args!("in type \"{name}\", {}", error.message))
         };
         let kind = api_error::choice("kind", self.kind.0, [Kind::Terrain, Kind::Construction])
             .map_err(named)?;
@@ -116,8 +116,10 @@ impl VoxelType {
             .map_err(named)? as u8;
         let span =
             api_error::within("span", self.span.0, 0..=MAX_SPAN.into()).map_err(named)? as u8;
-        let (collidable, anchored) = (self.collidable.0, self.anchored.0);
-        let (color, emission) = (self.color.0, self.emission.0);
+        let collidable = self.collidable.0;
+        let anchored = self.anchored.0;
+        let color = self.color.0;
+        let emission = self.emission.0;
         for (property, Color { r, g, b, a }) in [("color", color), ("emission", emission)] {
             [r, g, b, a]
                 .into_iter()

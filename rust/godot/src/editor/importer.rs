@@ -37,7 +37,7 @@ impl QuarryVoxImporter {
     fn make(&self, path: &GString, options: &VarDictionary) -> ApiResult<Gd<Resource>> {
         let model = read_vox(path)?;
         if let ImportKind::Model = self.kind {
-            let mut resource = VoxelModel::holding(model);
+            let mut resource = VoxelModel::from_model(model);
             options
                 .get_or_nil("types")
                 .try_to()

@@ -66,7 +66,7 @@ impl QuarryPlugin {
     /// Returns why a world cannot be sculpted at present, or an empty string.
     #[func]
     fn get_obstacle(world: Gd<VoxelWorld>) -> GString {
-        VoxelWorld::with(world.instance_id(), |it| it.sculpting_obstacle())
+        VoxelWorld::with(world.instance_id(), |it| it.sculpting_error())
             .unwrap_or_default()
             .map(|it| GString::from(&sentence(&it)))
             .unwrap_or_default()

@@ -21,8 +21,9 @@ const PARENT: &str = "VoxelStage";
 pub static ENGINE_REGISTER: OnceLock<unsafe extern "C" fn(Library, Name, Name, *const Info)> =
     OnceLock::new();
 pub static ENGINE_UNREGISTER: OnceLock<unsafe extern "C" fn(Library, Name)> = OnceLock::new();
-/// Classes come and go in no fixed order, so the parent comes with the first and goes with the last.
-static MEMBERS: AtomicUsize = AtomicUsize::new(0);
+/// The number of registered stage classes. Classes are registered in no fixed order, so the parent
+/// is registered with the first and unregistered with the last.
+static STAGE_CLASSES: AtomicUsize = AtomicUsize::new(0);
 
 pub unsafe extern "C" fn register(library: Library, class: Name, base: Name, info: *const Info) {
     let Some(engine) = ENGINE_REGISTER.get() else { return };
@@ -39,7 +40,7 @@ pub unsafe extern "C" fn register(library: Library, class: Name, base: Name, inf
             return engine(library, class, base, info);
         }
         let parent = StringName::from(PARENT);
-        if MEMBERS.fetch_add(1, Relaxed) == 0 {
+        if STAGE_CLASSES.fetch_add(1, Relaxed) == 0 {
             let stateless = Info { is_abstract: 1, is_exposed: 1, ..zeroed() };
             engine(library, parent.sys().cast(), base, &stateless);
         }
@@ -57,7 +58,7 @@ pub unsafe extern "C" fn unregister(library: Library, class: Name) {
         if name != PARENT {
             engine(library, class);
         }
-        if name.starts_with(PARENT) && MEMBERS.fetch_sub(1, Relaxed) == 1 {
+        if name.starts_with(PARENT) && STAGE_CLASSES.fetch_sub(1, Relaxed) == 1 {
             engine(library, StringName::from(PARENT).sys().cast());
         }
     }

@@ -1,4 +1,4 @@
-//! Mends what the binding gives the editor's help, where Rust cannot say the right thing.
+//! Patches the editor help that gdext generates, where Rust cannot express the right thing.
 
 use std::ffi::c_char;
 use std::sync::OnceLock;
@@ -8,14 +8,14 @@ use godot::sys::GDExtensionInt;
 pub static ENGINE_LOAD: OnceLock<unsafe extern "C" fn(*const c_char, GDExtensionInt)> =
     OnceLock::new();
 
-/// These arguments' names are Rust's keywords, so the binding has them with an underscore.
+/// Argument names that are Rust keywords, so gdext spells them with an underscore.
 pub const KEYWORDS: [&str; 2] = ["type", "box"];
 
 pub unsafe extern "C" fn load(text: *const c_char, length: GDExtensionInt) {
     let Some(engine) = ENGINE_LOAD.get() else { return };
     // SAFETY: the binding passes a whole string, and the engine copies ours.
     unsafe {
-        let page = mend(&String::from_utf8_lossy(std::slice::from_raw_parts(
+        let page = patch(&String::from_utf8_lossy(std::slice::from_raw_parts(
             text.cast(),
             length as usize,
         )));
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn load(text: *const c_char, length: GDExtensionInt) {
     }
 }
 
-fn mend(page: &str) -> String {
+fn patch(page: &str) -> String {
     let rename = |page: String, word| {
         page.replace(&format!("name=\"{word}_\""), &format!("name=\"{word}\""))
     };

@@ -1,4 +1,4 @@
-//! Stands between the binding and the engine, to swap a few interface functions for our own.
+//! Intercepts gdext's lookup of the engine's interface functions, to replace a few with our hooks.
 
 use std::ffi::{CStr, c_char};
 use std::mem::transmute_copy;
@@ -16,7 +16,7 @@ type Lookup = unsafe extern "C" fn(*const c_char) -> Option<AnyFunction>;
 
 static ENGINE: OnceLock<Lookup> = OnceLock::new();
 
-/// The engine's lookup of interface functions, with ours swapped in.
+/// Returns the engine's lookup of interface functions, with our hooks swapped in.
 pub fn wrap(engine: Option<Lookup>) -> Option<Lookup> {
     let engine = engine?;
     ENGINE.get_or_init(|| engine);

@@ -1,7 +1,7 @@
 //! Takes a world's access lock around the engine's calls that borrow the node before any of our code runs:
 //! property accessors, notifications and property validation. Other methods take the lock themselves.
 //!
-//! On the same way, arguments whose names are Rust's keywords lose the underscore that gdext adds.
+//! The same hook removes the underscore that gdext adds to arguments whose names are Rust keywords.
 
 use std::ffi::c_void;
 use std::sync::OnceLock;
@@ -19,7 +19,8 @@ use super::help::KEYWORDS;
 use super::lookup::{Library, Name, read};
 use crate::world::{self, VoxelWorld, access};
 
-/// The engine's `NOTIFICATION_PREDELETE_CLEANUP`: the last, which comes once nothing can cancel the freeing.
+/// The engine's `NOTIFICATION_PREDELETE_CLEANUP`: an object's last notification, sent once nothing
+/// can cancel its freeing.
 const LAST_NOTIFICATION: i32 = 3;
 
 pub static ENGINE_REGISTER: OnceLock<unsafe extern "C" fn(Library, Name, *const MethodInfo)> =
@@ -29,7 +30,8 @@ static NOTIFY: OnceLock<unsafe extern "C" fn(Instance, i32, GDExtensionBool)> = 
 static VALIDATE: OnceLock<unsafe extern "C" fn(Instance, *mut PropertyInfo) -> GDExtensionBool> =
     OnceLock::new();
 
-/// gdext's own entry to an accessor. It lives as long as the library, which is never unloaded.
+/// gdext's original callbacks for a property accessor. They live as long as the library, which is
+/// never unloaded.
 struct Accessor {
     name: String,
     data: *mut c_void,
@@ -87,7 +89,7 @@ unsafe fn id_of(instance: Instance) -> InstanceId {
     InstanceId::from_i64(id as i64)
 }
 
-/// Runs a callback under the lock, unless the call is refused. That leaves the engine's empty result.
+/// Runs a callback under the world's lock. If the call is refused, the engine's result stays empty.
 ///
 /// # Safety
 /// As for [`id_of`].

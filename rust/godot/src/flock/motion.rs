@@ -61,7 +61,8 @@ impl BoidFlock {
         }
     }
 
-    /// A node that is paused, or that is processed on another thread, must still show what changes.
+    /// Connects to the tree's frames, since a node that is paused or processed on another thread
+    /// must still show its changes.
     fn watch_frames(&mut self) {
         let ticker = signal::ticker(&self.to_gd(), "BoidFlock.draw", |mut this| {
             if !this.can_process() || this.bind().is_threaded {
@@ -87,7 +88,7 @@ impl BoidFlock {
         self.submit();
     }
 
-    /// Returns how long it took, unless it was refused.
+    /// Steps the flock once. Returns how long that took, unless the step was refused.
     pub(super) fn take_step(&mut self) -> Option<Duration> {
         self.spawn_missing();
         let (start, settings) = (Instant::now(), self.rules());
@@ -116,10 +117,11 @@ impl BoidFlock {
         let outcome = world.and_then(|id| VoxelWorld::with(id, among_obstacles).ok().flatten());
         let outcome = outcome.unwrap_or_else(|| step(None));
         self.is_stuck = outcome.is_err();
-        // The predator's own numbers would make each frame's complaint a new one.
-        let problem = outcome.err().map(ApiError::invalid);
-        if !(self.is_stuck && self.error_log.is_made()) {
-            self.error_log.update(CLASS, problem);
+        // The message has the predator's coordinates, so each frame's error would count as a new
+        // one.
+        let error = outcome.err().map(ApiError::invalid);
+        if !(self.is_stuck && self.error_log.has_error()) {
+            self.error_log.update(CLASS, error);
         }
         (!self.is_stuck).then(|| {
             (self.clock, self.step_time) = (self.clock + f64::from(STEP), start.elapsed());
@@ -127,18 +129,18 @@ impl BoidFlock {
         })
     }
 
-    /// Puts it where the node is, if it is in a tree.
+    /// Places the flock's instance where the node is, if the node is in a tree.
     pub(super) fn show(&mut self) {
         let is_shown = godot::init::is_main_thread() && self.base().is_inside_tree();
-        let Some(home) = is_shown.then(|| self.base().get_world_3d()).flatten() else { return };
+        let Some(world_3d) = is_shown.then(|| self.base().get_world_3d()).flatten() else { return };
         self.spawn_missing();
         let transform = self.base_mut().get_global_transform_interpolated();
         self.is_stale |= self.drawing.is_none();
         self.drawing.get_or_insert_with(Drawing::new);
-        self.place(home.get_scenario(), transform);
+        self.place(world_3d.get_scenario(), transform);
     }
 
-    /// Hands the transforms over, if they have changed.
+    /// Submits the transforms to the renderer, if they have changed.
     pub(super) fn submit(&mut self) {
         if let Some(drawing) =
             self.drawing.as_mut().filter(|_| self.is_stale && godot::init::is_main_thread())

@@ -32,7 +32,7 @@ pub fn read_vox(path: &GString) -> ApiResult<Model> {
 /// Loads a `.vox` file. An exported game lacks the project's source files, so this falls back to
 /// the imported resource.
 pub fn load(path: &GString) -> ApiResult<Gd<VoxelModel>> {
-    read_vox(path).map(VoxelModel::holding).or_else(|error| {
+    read_vox(path).map(VoxelModel::from_model).or_else(|error| {
         let mut loader = ResourceLoader::singleton();
         let is_imported = error.code == Error::ERR_FILE_NOT_FOUND
             && path.begins_with("res://")
@@ -41,6 +41,6 @@ pub fn load(path: &GString) -> ApiResult<Gd<VoxelModel>> {
         let imported =
             is_imported.then(|| loader.load_ex(path).cache_mode(CacheMode::IGNORE).done());
         let imported = imported.flatten().and_then(|it| it.try_cast::<VoxelModel>().ok());
-        imported.map(|it| VoxelModel::holding(it.bind().model.clone())).ok_or(error)
+        imported.map(|it| VoxelModel::from_model(it.bind().model.clone())).ok_or(error)
     })
 }

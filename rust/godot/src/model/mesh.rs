@@ -11,7 +11,7 @@ use godot::obj::IndexEnum;
 use godot::prelude::*;
 use quarry_model::{Cells, Entry, Kind, Palette, Quad, quads};
 
-use super::too_much;
+use super::limit_error;
 use crate::api_error::ApiResult;
 use crate::convert::ToEngine;
 
@@ -23,7 +23,7 @@ pub fn pivot(size: IVec3) -> DVec3 {
 /// Builds a mesh with its origin at the model's pivot, and a surface each for opaque cells and for
 /// glass.
 pub fn greedy_mesh(cells: &Cells, palette: &Palette, voxel_size: f64) -> ApiResult<Gd<ArrayMesh>> {
-    let all = quads(cells, palette).map_err(|error| too_much("mesh", error))?;
+    let all = quads(cells, palette).map_err(|error| limit_error("mesh", error))?;
     let opaque = palette.opaque();
     let pivot = pivot(cells.size());
     let mut mesh = ArrayMesh::new_gd();

@@ -89,7 +89,7 @@ impl VoxelModel {
         attempt("VoxelModel.create", || {
             let (sides, _) = api_error::cell_count(size, u64::MAX)?;
             let too_large = |error| ApiError::invalid(format_args!("size is {size}, and {error}"));
-            Ok(Self::holding(Model::new(sides).map_err(too_large)?))
+            Ok(Self::from_model(Model::new(sides).map_err(too_large)?))
         })
     }
 
@@ -217,7 +217,7 @@ impl VoxelModel {
 }
 
 impl VoxelModel {
-    pub fn holding(model: Model) -> Gd<Self> {
+    pub fn from_model(model: Model) -> Gd<Self> {
         let mut resource = Self::new_gd();
         resource.bind_mut().model = model;
         resource
@@ -225,7 +225,7 @@ impl VoxelModel {
 
     /// Returns a copy-on-write duplicate of the model.
     pub fn fork(&self) -> Gd<Self> {
-        let mut resource = Self::holding(self.model.clone());
+        let mut resource = Self::from_model(self.model.clone());
         let mut copy = resource.bind_mut();
         copy.frame = self.frame;
         copy.types = TypeTable(self.types.0.duplicate_shallow());
@@ -251,7 +251,7 @@ impl VoxelModel {
 
     pub fn notify_changed(&mut self) {
         self.revision += 1;
-        property::note_peek();
+        property::note_shared_read();
         self.base_mut().emit_changed();
     }
 
@@ -276,7 +276,7 @@ impl VoxelModel {
 }
 
 /// Returns the error for a model that exceeds the limit of a feature, such as "colliders".
-pub fn too_much(what: &str, error: ModelError) -> ApiError {
+pub fn limit_error(what: &str, error: ModelError) -> ApiError {
     ApiError::invalid(format_args!(
         "the model gets no {what}, since {error}. Split the model, or do without them"
     ))

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
 use crate::api_error::{ApiError, ApiResult};
-use crate::property::note_peek;
+use crate::property::note_shared_read;
 
 #[derive(Default)]
 pub struct TypeTable(pub VarDictionary);
@@ -40,7 +40,7 @@ impl Var for TypeTable {
     type PubType = AnyDictionary;
 
     fn var_get(field: &Self) -> VarDictionary {
-        note_peek();
+        note_shared_read();
         field.0.clone()
     }
 

@@ -61,7 +61,7 @@ impl VoxelModel {
             model.palette.entries_mut()[usize::from(index)].color = color;
             types.set(index, &StringName::from(name));
         }
-        let mut resource = Self::holding(model);
+        let mut resource = Self::from_model(model);
         resource.bind_mut().types.0 = types;
         resource
     }

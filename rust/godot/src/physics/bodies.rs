@@ -1,4 +1,4 @@
-//! Every body of a tree that can move, whenever it was added.
+//! Tracks every movable physics body in a scene tree, whenever it was added.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::extent::Extent;
 use crate::convert::ToPlain;
 
-/// A body's shapes are measured again after this many looks at it.
+/// A body's shapes are measured again after this many samples.
 const MEASURE_INTERVAL: u32 = 60;
 
 enum Kind {
@@ -24,16 +24,18 @@ enum Kind {
     Bone(Gd<PhysicalBone3D>),
 }
 
+/// A tracked rigid body, character or physical bone.
 pub struct Body {
     node: Gd<PhysicsBody3D>,
     kind: Kind,
     extent: Option<Extent>,
-    /// Its physics space, when it was last measured.
+    /// The body's physics space when its shapes were last measured.
     space: Rid,
     samples_left: u32,
-    /// How fast a character went in the last tick. `move_and_collide` leaves it with no velocity.
-    pub drift: DVec3,
-    /// How it was at the last look, if it could then meet the terrain.
+    /// A character's velocity over the last tick, from its positions. `move_and_collide` does not
+    /// set the node's own.
+    pub measured_velocity: DVec3,
+    /// The latest sample, if the body could collide with the terrain at that time.
     pub sample: Option<BodySample>,
 }
 
@@ -48,33 +50,36 @@ impl Body {
             extent: None,
             space: Rid::Invalid,
             samples_left: 0,
-            drift: DVec3::ZERO,
+            measured_velocity: DVec3::ZERO,
             sample: None,
         })
     }
 
-    /// Whether scripts move it, and not the physics step.
+    /// Returns whether the body is moved by scripts instead of by the physics step.
     pub fn is_character(&self) -> bool {
         matches!(self.kind, Kind::Character(_))
     }
 
-    /// Updates [`Self::sample`] for terrain in some space and layer, and returns what that was before.
+    /// Updates [`Self::sample`] for terrain in a physics space and layer, and returns the previous
+    /// sample.
     pub fn resample(&mut self, space: Rid, layer: u32) -> Option<BodySample> {
-        // One with no shapes may get them at any moment.
+        // A body with no shapes may get some at any moment.
         if self.samples_left == 0 || self.extent.is_none() {
             self.extent = Extent::of(&mut self.node);
-            self.space = self.node.get_world_3d().map_or(Rid::Invalid, |home| home.get_space());
-            // Bodies that came together are not all measured in one tick.
+            self.space =
+                self.node.get_world_3d().map_or(Rid::Invalid, |world_3d| world_3d.get_space());
+            // The offset spreads the measuring of bodies that were added together over several
+            // ticks.
             self.samples_left = MEASURE_INTERVAL + self.node.instance_id().to_i64() as u32 % 16;
         }
         self.samples_left -= 1;
-        let meets = self.space == space && self.node.get_collision_mask() & layer != 0;
-        let now = self.extent.filter(|_| meets).and_then(|extent| self.measure(extent));
+        let collides = self.space == space && self.node.get_collision_mask() & layer != 0;
+        let now = self.extent.filter(|_| collides).and_then(|extent| self.measure(extent));
         std::mem::replace(&mut self.sample, now)
     }
 
     fn measure(&mut self, extent: Extent) -> Option<BodySample> {
-        let (velocity, spin) = match &mut self.kind {
+        let (velocity, angular_velocity) = match &mut self.kind {
             Kind::Rigid(body) if body.is_freeze_enabled() => return None,
             Kind::Rigid(body) => (body.get_linear_velocity(), body.get_angular_velocity()),
             Kind::Character(body) => (body.get_velocity(), Vector3::ZERO),
@@ -83,7 +88,8 @@ impl Body {
                 (bone.get_linear_velocity(), bone.get_angular_velocity())
             }
         };
-        let velocity = if velocity == Vector3::ZERO { self.drift } else { velocity.to_plain() };
+        let velocity =
+            if velocity == Vector3::ZERO { self.measured_velocity } else { velocity.to_plain() };
         let transform = self.node.get_global_transform();
         let arm = extent.core.length() + extent.bounds.size.length();
         let bounds = transform * extent.bounds;
@@ -93,7 +99,7 @@ impl Body {
             core: (transform * extent.core).to_plain(),
             radius: extent.radius.into(),
             velocity,
-            top_speed: velocity.length() + f64::from(spin.length() * arm),
+            top_speed: velocity.length() + f64::from(angular_velocity.length() * arm),
         };
         (bounds.is_finite() && sample.top_speed.is_finite()).then_some(sample)
     }
@@ -115,50 +121,50 @@ impl Body {
 
 #[derive(Default)]
 pub struct Bodies {
-    known: FxHashMap<InstanceId, Body>,
-    /// Those that have entered the tree since the last refresh. The tree tells of them while this may be
-    /// borrowed, so it has a list of its own.
-    arrivals: Arc<Mutex<Vec<InstanceId>>>,
+    tracked: FxHashMap<InstanceId, Body>,
+    /// The bodies that have entered the tree since [`Self::present`] last ran. The tree reports
+    /// them while this struct may be borrowed, so the list is shared separately.
+    added: Arc<Mutex<Vec<InstanceId>>>,
     listener: Option<Callable>,
 }
 
 impl Bodies {
     pub fn watch(&mut self, mut tree: Gd<SceneTree>) {
-        let arrivals = self.arrivals.clone();
-        let note = move |node: &Variant| {
+        let added = self.added.clone();
+        let track = move |node: &Variant| {
             if let Ok(body) = node.try_to::<Gd<PhysicsBody3D>>() {
-                arrivals.lock().push(body.instance_id());
+                added.lock().push(body.instance_id());
             }
         };
         if let Some(root) = tree.get_root() {
             let present = root.find_children_ex("*").type_("PhysicsBody3D").owned(false).done();
-            present.iter_shared().for_each(|node| note(&node.to_variant()));
+            present.iter_shared().for_each(|node| track(&node.to_variant()));
         }
         let listener =
-            Callable::from_sync_fn("VoxelWorld.notice", move |arguments| note(arguments[0]));
+            Callable::from_sync_fn("VoxelWorld.track_body", move |arguments| track(arguments[0]));
         tree.connect("node_added", &listener);
         self.listener = Some(listener);
     }
 
-    pub fn forget(&mut self, mut tree: Gd<SceneTree>) {
+    pub fn unwatch(&mut self, mut tree: Gd<SceneTree>) {
         self.listener.take().inspect(|listener| tree.disconnect("node_added", listener));
         *self = Self::default();
     }
 
-    /// Those that are in the tree now.
+    /// Returns the bodies that are in the tree now.
     pub fn present(&mut self) -> impl Iterator<Item = &mut Body> {
-        let arrivals = std::mem::take(&mut *self.arrivals.lock());
-        for id in arrivals {
-            self.known.extend(
+        let added = std::mem::take(&mut *self.added.lock());
+        for id in added {
+            self.tracked.extend(
                 Gd::try_from_instance_id(id).ok().and_then(Body::new).map(|body| (id, body)),
             );
         }
-        self.known.retain(|_, body| body.node.is_instance_valid() && body.node.is_inside_tree());
-        self.known.values_mut()
+        self.tracked.retain(|_, body| body.node.is_instance_valid() && body.node.is_inside_tree());
+        self.tracked.values_mut()
     }
 
-    /// How all were at their last look.
+    /// Returns the latest sample of each body that has one.
     pub fn samples(&self) -> impl Iterator<Item = &BodySample> {
-        self.known.values().filter_map(|body| body.sample.as_ref())
+        self.tracked.values().filter_map(|body| body.sample.as_ref())
     }
 }

@@ -1,6 +1,7 @@
 //! A static body for each chunk that has colliders, with a shape for each section, and no nodes.
 //!
-//! Sections share a body since Jolt has room for only 10,240, and smooths over seams only within one.
+//! A chunk's sections share a body, since Jolt allows only 10,240 bodies, and smooths over seams
+//! only within one body.
 
 use glam::{DAffine3, DMat3, DQuat, IVec3};
 use godot::classes::PhysicsServer3D;
@@ -13,12 +14,13 @@ use rustc_hash::FxHashMap;
 use crate::convert::ToEngine;
 use crate::rid::OwnedRid;
 
-/// Jolt drops a triangle with less than this for twice its area, and fails if that leaves none.
-const LEAST_AREA: f32 = 2e-6;
+/// Jolt drops a triangle whose doubled area is less than this, and fails if that leaves a shape
+/// empty.
+const MIN_DOUBLED_AREA: f32 = 2e-6;
 
-/// Where all colliders are, and what they meet.
+/// The physics space, owner, transform and layers that all of a node's static bodies share.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Setting {
+pub struct BodySettings {
     pub space: Rid,
     pub owner: InstanceId,
     pub cells_to_global: DAffine3,
@@ -26,16 +28,17 @@ pub struct Setting {
     pub mask: u32,
 }
 
-/// A body cannot be scaled. So it takes the rotation, and its shapes take the rest.
-pub fn split(DAffine3 { matrix3: matrix, .. }: DAffine3) -> (DQuat, DMat3) {
+/// Splits a transform's basis into a rotation and a stretch. A body cannot be scaled, so it takes
+/// the rotation, and the stretch is baked into its shapes.
+pub fn decompose(DAffine3 { matrix3: matrix, .. }: DAffine3) -> (DQuat, DMat3) {
     let x = matrix.x_axis.normalize();
     let z = x.cross(matrix.y_axis).normalize();
     let rotation = DMat3::from_cols(x, z.cross(x), z);
     (DQuat::from_mat3(&rotation), rotation.transpose() * matrix)
 }
 
-impl Setting {
-    /// A static body of its owner's, in no space yet.
+impl BodySettings {
+    /// Creates a static body that belongs to the owner, and is not in a space yet.
     pub(super) fn new_body(&self) -> OwnedRid {
         let mut server = PhysicsServer3D::singleton();
         let body = OwnedRid::physics(server.body_create());
@@ -47,7 +50,8 @@ impl Setting {
     fn place(&self, chunk: IVec3, body: Rid) {
         let origin = self.cells_to_global.transform_point3((chunk * CHUNK).as_dvec3());
         let transform =
-            DAffine3::from_rotation_translation(split(self.cells_to_global).0, origin).to_engine();
+            DAffine3::from_rotation_translation(decompose(self.cells_to_global).0, origin)
+                .to_engine();
         PhysicsServer3D::singleton().body_set_state(
             body,
             BodyState::TRANSFORM,
@@ -64,33 +68,39 @@ impl Setting {
     }
 }
 
-struct Solid {
-    // The body goes first, or it would be rebuilt after each shape.
+/// One chunk's static body.
+struct ChunkBody {
+    // The body is dropped first, or it would be rebuilt after each freed shape.
     body: OwnedRid,
-    /// In the body's order, each with its section.
+    /// Each shape with the index of its section, in the body's order.
     shapes: Vec<(usize, OwnedRid)>,
 }
 
+/// All of one world's static bodies.
 #[derive(Default)]
 pub struct Colliders {
-    chunks: FxHashMap<IVec3, Solid>,
-    setting: Option<Setting>,
-    /// From cells to a body's own space, as its shapes were made.
+    chunks: FxHashMap<IVec3, ChunkBody>,
+    settings: Option<BodySettings>,
+    /// The scale and shear from cells to a body's local space, which is baked into the shapes.
     stretch: DMat3,
 }
 
 impl Colliders {
-    pub fn setting(&self) -> Option<Setting> {
-        self.setting
+    pub fn settings(&self) -> Option<BodySettings> {
+        self.settings
     }
 
-    /// Moves all colliders, and returns true. If their shapes no longer fit, they go instead.
-    pub fn set(&mut self, setting: Option<Setting>) -> bool {
-        let stretch = setting.map_or(DMat3::ZERO, |setting| split(setting.cells_to_global).1);
+    /// Applies new settings to all colliders, and returns true. If their shapes cannot be reused,
+    /// frees them and returns false instead.
+    pub fn set(&mut self, settings: Option<BodySettings>) -> bool {
+        let stretch =
+            settings.map_or(DMat3::ZERO, |settings| decompose(settings.cells_to_global).1);
         let fits = stretch.abs_diff_eq(self.stretch, 1e-5 * stretch.x_axis.length());
-        let old = std::mem::replace(&mut self.setting, setting);
-        if let Some(setting) = setting.filter(|_| fits && old.is_some()) {
-            self.chunks.iter().for_each(|(&chunk, solid)| setting.apply(chunk, solid.body.get()));
+        let old = std::mem::replace(&mut self.settings, settings);
+        if let Some(settings) = settings.filter(|_| fits && old.is_some()) {
+            self.chunks
+                .iter()
+                .for_each(|(&chunk, chunk_body)| settings.apply(chunk, chunk_body.body.get()));
             return true;
         }
         self.stretch = stretch;
@@ -98,9 +108,9 @@ impl Colliders {
         false
     }
 
-    /// Replaces one section's triangles, which may be none.
+    /// Replaces one section's triangles. An empty list removes its shape.
     pub fn replace(&mut self, chunk: IVec3, section: usize, triangles: &[Triangle]) {
-        let (Some(setting), mut server) = (self.setting, PhysicsServer3D::singleton()) else {
+        let (Some(settings), mut server) = (self.settings, PhysicsServer3D::singleton()) else {
             return;
         };
         let shape = self.shape(triangles);
@@ -108,10 +118,10 @@ impl Colliders {
         if is_new && shape.is_none() {
             return;
         }
-        let Solid { body, shapes } = self
+        let ChunkBody { body, shapes } = self
             .chunks
             .entry(chunk)
-            .or_insert_with(|| Solid { body: setting.new_body(), shapes: Vec::new() });
+            .or_insert_with(|| ChunkBody { body: settings.new_body(), shapes: Vec::new() });
         match (shapes.iter().position(|&(other, _)| other == section), shape) {
             (Some(at), Some(shape)) => {
                 server.body_set_shape(body.get(), at as i32, shape.get());
@@ -127,22 +137,23 @@ impl Colliders {
             (None, None) => return,
         }
         // Until it is placed again, GodotPhysics leaves a changed body out of this tick's queries.
-        if is_new { setting.apply(chunk, body.get()) } else { setting.place(chunk, body.get()) }
+        if is_new { settings.apply(chunk, body.get()) } else { settings.place(chunk, body.get()) }
     }
 
     fn shape(&self, triangles: &[Triangle]) -> Option<OwnedRid> {
-        let (stretch, is_mirrored) = (self.stretch.as_mat3(), self.stretch.determinant() < 0.0);
+        let stretch = self.stretch.as_mat3();
+        let is_mirrored = self.stretch.determinant() < 0.0;
         let mut faces = Vec::with_capacity(3 * triangles.len());
         for &[a, b, c] in triangles {
             let [a, b, c] = [stretch * a, stretch * b, stretch * c];
-            if (b - a).cross(c - a).length_squared() > LEAST_AREA * LEAST_AREA {
+            if (b - a).cross(c - a).length_squared() > MIN_DOUBLED_AREA * MIN_DOUBLED_AREA {
                 let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
                 faces.extend(corners.map(|point| Vector3::from_array(point.into())));
             }
         }
         (!faces.is_empty()).then(|| {
-            let (mut server, faces) =
-                (PhysicsServer3D::singleton(), PackedVector3Array::from(faces));
+            let mut server = PhysicsServer3D::singleton();
+            let faces = PackedVector3Array::from(faces);
             let shape = OwnedRid::physics(server.concave_polygon_shape_create());
             server.shape_set_data(
                 shape.get(),
@@ -157,7 +168,7 @@ impl Colliders {
     }
 
     pub fn rids(&self) -> usize {
-        self.chunks.values().map(|solid| 1 + solid.shapes.len()).sum()
+        self.chunks.values().map(|chunk_body| 1 + chunk_body.shapes.len()).sum()
     }
 
     pub fn bodies(&self) -> usize {

@@ -1,22 +1,22 @@
-//! How much room a body takes, from the shapes that the physics server has for it.
+//! Measures a body from the shapes that the physics server has for it.
 
 use godot::classes::physics_server_3d::ShapeType;
 use godot::classes::{PhysicsBody3D, PhysicsServer3D, Shape3D};
 use godot::prelude::*;
 
-/// In the body's own space.
+/// The size of a body's shapes, in the body's local space.
 #[derive(Clone, Copy, Default)]
 pub struct Extent {
-    /// The box around all its shapes.
+    /// The AABB of all the shapes.
     pub bounds: Aabb,
-    /// The middle of the thickest one.
+    /// The centre of the thickest shape.
     pub core: Vector3,
-    /// Half that one's least width.
+    /// Half the smallest width of the thickest shape.
     pub radius: f32,
 }
 
 impl Extent {
-    /// That of its shapes that are not disabled, if it has any.
+    /// Measures a body's enabled shapes, if it has any.
     pub fn of(body: &mut Gd<PhysicsBody3D>) -> Option<Self> {
         let mut parts = Vec::new();
         for owner in body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
@@ -27,11 +27,11 @@ impl Extent {
             };
             let transform = body.shape_owner_get_transform(owner);
             for shape in (0..count).filter_map(|at| body.shape_owner_get_shape(owner, at)) {
-                let (bounds, middle) = measure(&shape);
+                let (bounds, center) = measure(&shape);
                 let size = (bounds.size * transform.basis.get_scale()).abs();
                 parts.push(Self {
                     bounds: transform * bounds,
-                    core: transform * middle,
+                    core: transform * center,
                     radius: size.x.min(size.y).min(size.z) / 2.0,
                 });
             }
@@ -43,30 +43,30 @@ impl Extent {
     }
 }
 
-/// The box around a shape, and a point well inside it.
+/// Returns a shape's AABB, and a point well inside the shape.
 fn measure(shape: &Gd<Shape3D>) -> (Aabb, Vector3) {
     let server = PhysicsServer3D::singleton();
     let data = server.shape_get_data(shape.get_rid());
     let entry =
         |key: &str| data.try_to::<VarDictionary>().map(|it| it.get_or_nil(key)).unwrap_or_default();
     let number = |value: Variant| value.try_to::<f32>().unwrap_or_default();
-    let around = |half: Vector3| (Aabb::new(-half.abs(), half.abs() * 2.0), Vector3::ZERO);
-    let holding = |points: Variant| {
+    let of_half_size = |half: Vector3| (Aabb::new(-half.abs(), half.abs() * 2.0), Vector3::ZERO);
+    let of_points = |points: Variant| {
         let points: PackedVector3Array = points.try_to().unwrap_or_default();
         let first = Aabb::new(points.get(0).unwrap_or_default(), Vector3::ZERO);
         let mean = points.as_slice().iter().sum::<Vector3>() / points.len().max(1) as f32;
         (points.as_slice().iter().fold(first, |bounds, &point| bounds.expand(point)), mean)
     };
     match server.shape_get_type(shape.get_rid()) {
-        ShapeType::BOX => around(data.try_to().unwrap_or_default()),
-        ShapeType::SPHERE => around(Vector3::splat(number(data.clone()))),
+        ShapeType::BOX => of_half_size(data.try_to().unwrap_or_default()),
+        ShapeType::SPHERE => of_half_size(Vector3::splat(number(data.clone()))),
         ShapeType::CAPSULE | ShapeType::CYLINDER => {
             let radius = number(entry("radius"));
-            around(Vector3::new(radius, number(entry("height")) / 2.0, radius))
+            of_half_size(Vector3::new(radius, number(entry("height")) / 2.0, radius))
         }
-        ShapeType::CONVEX_POLYGON => holding(data.clone()),
-        ShapeType::CONCAVE_POLYGON => holding(entry("faces")),
-        ShapeType::SEPARATION_RAY => around(Vector3::BACK * number(entry("length"))),
-        _ => around(Vector3::ZERO),
+        ShapeType::CONVEX_POLYGON => of_points(data.clone()),
+        ShapeType::CONCAVE_POLYGON => of_points(entry("faces")),
+        ShapeType::SEPARATION_RAY => of_half_size(Vector3::BACK * number(entry("length"))),
+        _ => of_half_size(Vector3::ZERO),
     }
 }

@@ -1,13 +1,14 @@
-//! What worlds and volumes have in the physics server, and the bodies that they look after there.
+//! The colliders of worlds and volumes in the physics server, and the moving bodies that worlds
+//! track.
 
 mod bodies;
 mod boxes;
 mod colliders;
 mod extent;
-mod lent;
+mod parent_shapes;
 mod shapes;
 
 pub use bodies::{Bodies, Body};
-pub use boxes::{BoxColliders, Home};
-pub use colliders::{Colliders, Setting, split};
-pub use shapes::Shapes;
+pub use boxes::{Attachment, BoxColliders};
+pub use colliders::{BodySettings, Colliders, decompose};
+pub use shapes::BoxShapeCache;

@@ -1,4 +1,4 @@
-//! Box shapes for boxes of cells, one for each size.
+//! A cache of `BoxShape3D` resources, one for each size in cells.
 
 use glam::{DAffine3, DMat3, IVec3};
 use godot::classes::{BoxShape3D, CollisionObject3D};
@@ -9,25 +9,26 @@ use rustc_hash::FxHashMap;
 use crate::convert::ToEngine;
 
 #[derive(Default)]
-pub struct Shapes {
+pub struct BoxShapeCache {
     by_size: FxHashMap<IVec3, (Gd<BoxShape3D>, Rid)>,
-    /// From cells to the body: the rigid part, which comes last, and the stretch.
-    split: (DAffine3, DMat3),
-    /// How many cells smaller than its own a box is.
+    /// The transform from cells to the body, as a rigid part and a stretch. The stretch applies
+    /// first.
+    cells_to_body: (DAffine3, DMat3),
+    /// How much each shape is shrunk along each axis, in cells.
     clearance: f64,
 }
 
-impl Shapes {
-    pub fn new(split: (DAffine3, DMat3), clearance: f64) -> Self {
-        Self { by_size: FxHashMap::default(), split, clearance }
+impl BoxShapeCache {
+    pub fn new(cells_to_body: (DAffine3, DMat3), clearance: f64) -> Self {
+        Self { by_size: FxHashMap::default(), cells_to_body, clearance }
     }
 
-    /// The shape for a box, with its RID, and where it is in its body.
+    /// Returns the shape for a box of cells with its RID, and the shape's transform in the body.
     pub fn get(&mut self, cells: CellBox) -> (&(Gd<BoxShape3D>, Rid), Transform3D) {
-        let (rigid, stretch) = self.split;
+        let (rigid, stretch) = self.cells_to_body;
         let shape = self.by_size.entry(cells.size()).or_insert_with(|| {
-            let (mut shape, size) =
-                (BoxShape3D::new_gd(), cells.size().as_dvec3() - self.clearance);
+            let mut shape = BoxShape3D::new_gd();
+            let size = cells.size().as_dvec3() - self.clearance;
             shape.set_size((stretch.diagonal().abs() * size).to_engine());
             (shape.clone(), shape.get_rid())
         });
@@ -35,7 +36,8 @@ impl Shapes {
         (shape, (rigid * DAffine3::from_translation(center)).to_engine())
     }
 
-    /// Gives a node a box, and returns its shape owner. Each has its own, since an owner has one transform.
+    /// Adds a box to a body, and returns its shape owner. Each box needs its own, since an owner
+    /// has only one transform.
     pub fn add_to(
         &mut self,
         body: &mut CollisionObject3D,

@@ -4,7 +4,7 @@ use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
-use super::{note_change, note_peek};
+use super::{note_change, note_shared_read};
 use crate::api_error::{ApiError, ApiResult};
 
 type Items<T> = Array<Option<Gd<T>>>;
@@ -12,7 +12,7 @@ type Items<T> = Array<Option<Gd<T>>>;
 pub struct ResourceList<T: GodotClass>(Items<T>);
 
 impl<T: GodotClass> ResourceList<T> {
-    /// The body of a setter, for a property such as `VoxelRecipe.stages`.
+    /// Implements the setter of a property such as `VoxelRecipe.stages`.
     pub fn set(&mut self, property: &str, items: AnyArray) {
         let class = T::class_id();
         let item = |item: Variant| {
@@ -22,11 +22,12 @@ impl<T: GodotClass> ResourceList<T> {
         // A typed array is shared with the caller, as a script's would be.
         match items.to_variant().try_to().or_else(|_| items.iter_shared().map(item).collect()) {
             Ok(items) => Self::var_set(self, items),
-            Err(problem) => _ = problem.report(property),
+            Err(error) => _ = error.report(property),
         }
     }
 
-    /// Each item. A null one is a problem, in a list such as `stages`.
+    /// Returns each item, or an error for a null one. `name` is the list's name in that error, such
+    /// as `stages`.
     pub fn items(&self, name: &str) -> impl Iterator<Item = ApiResult<Gd<T>>> {
         self.0.iter_shared().enumerate().map(move |(index, item)| {
             item.ok_or_else(|| {
@@ -37,12 +38,12 @@ impl<T: GodotClass> ResourceList<T> {
         })
     }
 
-    /// Each item that is not null.
+    /// Returns the items that are not null.
     pub fn present(&self) -> impl Iterator<Item = Gd<T>> {
         self.0.iter_shared().flatten()
     }
 
-    /// A hash of which items it has, and in what order.
+    /// Hashes the identity and order of the items.
     pub fn fingerprint(&self) -> u32 {
         self.0.hash_u32()
     }
@@ -72,7 +73,7 @@ impl<T: GodotClass> Var for ResourceList<T> {
     type PubType = AnyArray;
 
     fn var_get(field: &Self) -> Items<T> {
-        note_peek();
+        note_shared_read();
         field.0.clone()
     }
 

@@ -1,4 +1,5 @@
-//! Properties of resources that count their changes, so that a world can tell cheaply when to look.
+//! Resource properties that count their changes, so that a world can tell cheaply when to read them
+//! again.
 
 mod list;
 mod watched;
@@ -9,24 +10,25 @@ pub use list::ResourceList;
 pub use watched::Watched;
 
 static CHANGES: AtomicU64 = AtomicU64::new(0);
-static PEEKS: AtomicU64 = AtomicU64::new(0);
+static SHARED_READS: AtomicU64 = AtomicU64::new(0);
 
-/// Says that some recipe or catalog has changed.
+/// Records that a recipe or catalog has changed.
 pub fn note_change() {
     CHANGES.fetch_add(1, Relaxed);
 }
 
-/// Says that a script has taken a part of one, which it can change in place.
-pub fn note_peek() {
-    PEEKS.fetch_add(1, Relaxed);
+/// Records that a script has read a part of a recipe or catalog that it can then change in place.
+pub fn note_shared_read() {
+    SHARED_READS.fetch_add(1, Relaxed);
 }
 
-/// A number that moves on whenever a property of any recipe or catalog is set.
+/// Returns a counter that increases whenever a property of any recipe or catalog is set.
 pub fn change_count() -> u64 {
     CHANGES.load(Relaxed)
 }
 
-/// One that also moves on when a script takes an array, which it can then change in place.
+/// Returns a counter that increases with [`change_count`], and also when a script reads an array
+/// that it can then change in place.
 pub fn activity() -> u64 {
-    change_count() + PEEKS.load(Relaxed)
+    change_count() + SHARED_READS.load(Relaxed)
 }

@@ -1,4 +1,4 @@
-//! A plain value that counts being set.
+//! A property that records a change whenever it is set.
 
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;

@@ -1,4 +1,4 @@
-//! `VoxelStageCaves`.
+//! `VoxelStageCaves`: the stage that carves tunnels and caverns.
 
 use godot::prelude::*;
 use quarry_terrain::CaveSettings;

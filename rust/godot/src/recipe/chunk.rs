@@ -7,7 +7,7 @@ use godot::prelude::*;
 use quarry_terrain::ScriptInput;
 use quarry_voxel::{AIR, CHUNK, Catalog, Cell, Chunk, ROWS, SIDE};
 
-use super::refuse;
+use super::report_call_error;
 use crate::api_error::{self, ApiResult};
 use crate::convert::ToEngine;
 
@@ -19,7 +19,7 @@ const CELLS: usize = ROWS * SIDE;
 #[derive(GodotClass)]
 #[class(no_init, tool)]
 pub struct VoxelChunk {
-    /// Its first cell.
+    /// The chunk's first cell.
     #[var(no_set)]
     from: Vector3i,
     /// The world's seed.
@@ -96,7 +96,7 @@ impl VoxelChunk {
     ) -> Error {
         let values = match values {
             Ok(values) => values,
-            Err(problem) => return refuse(format!("VoxelChunk.{method}"), problem),
+            Err(error) => return report_call_error(format!("VoxelChunk.{method}"), error),
         };
         self.cells = Chunk::from_rows(|row| {
             let old = self.cells.row(row);

@@ -17,7 +17,7 @@ const SMALL: usize = 64;
 /// Hashes one stage's exported variables.
 #[derive(Default)]
 pub struct ExportHasher {
-    /// By variable: what is remembered of it, if it is large.
+    /// The cached hashes of each variable that is large, by the variable's index.
     large: Vec<Option<LargeValue>>,
 }
 
@@ -28,7 +28,7 @@ struct LargeValue {
     latest_hash: u32,
 }
 
-/// Tells a value from another of its type without reading its elements.
+/// Distinguishes a value from another of its type without reading its elements.
 enum Identity {
     /// `_copy` shares the buffer, so that the script's next write moves it.
     Buffer {

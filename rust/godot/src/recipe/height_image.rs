@@ -14,10 +14,10 @@ use crate::property::note_change;
 
 const MAX_SIDE: i32 = 8192;
 
-type Picture = Option<Gd<Image>>;
+type OptionalImage = Option<Gd<Image>>;
 
 pub struct HeightImage {
-    image: Picture,
+    image: OptionalImage,
     heights: ApiResult<Option<HeightMap>>,
 }
 
@@ -28,15 +28,16 @@ fn read(image: &Gd<Image>) -> ApiResult<HeightMap> {
     let floats = floats.ok_or_else(|| ApiError::invalid("height_map cannot be decompressed"))?;
     let floats = floats.get_data().to_float32_array();
     let samples =
-        floats.as_slice().iter().map(|share| (share * f32::from(u16::MAX)).round() as u16);
+        floats.as_slice().iter().map(|fraction| (fraction * f32::from(u16::MAX)).round() as u16);
     Ok(HeightMap::new(width as usize, samples.collect()))
 }
 
-/// For heights that came from a world's file.
-fn picture(map: &HeightMap) -> Picture {
-    let shares = map.samples().iter().map(|&sample| f32::from(sample) / f32::from(u16::MAX));
-    let bytes = PackedFloat32Array::from_iter(shares).to_byte_array();
-    let (width, height) = (map.width() as i32, (map.samples().len() / map.width()) as i32);
+/// Builds an image from heights that came from a world's file.
+fn to_image(map: &HeightMap) -> OptionalImage {
+    let fractions = map.samples().iter().map(|&sample| f32::from(sample) / f32::from(u16::MAX));
+    let bytes = PackedFloat32Array::from_iter(fractions).to_byte_array();
+    let width = map.width() as i32;
+    let height = (map.samples().len() / map.width()) as i32;
     Image::create_from_data(width, height, false, Format::RF, &bytes)
 }
 
@@ -51,30 +52,30 @@ impl Mirror<Option<HeightMap>> for HeightImage {
 }
 
 impl GodotConvert for HeightImage {
-    type Via = Picture;
+    type Via = OptionalImage;
 
     fn godot_shape() -> GodotShape {
-        Picture::godot_shape()
+        OptionalImage::godot_shape()
     }
 }
 
 impl Var for HeightImage {
-    type PubType = Picture;
+    type PubType = OptionalImage;
 
-    fn var_get(field: &Self) -> Picture {
-        field.image.clone().or_else(|| picture(field.heights.as_ref().ok()?.as_ref()?))
+    fn var_get(field: &Self) -> OptionalImage {
+        field.image.clone().or_else(|| to_image(field.heights.as_ref().ok()?.as_ref()?))
     }
 
-    fn var_set(field: &mut Self, image: Picture) {
+    fn var_set(field: &mut Self, image: OptionalImage) {
         *field = Self { heights: image.as_ref().map(read).transpose(), image };
         note_change();
     }
 
-    fn var_pub_get(field: &Self) -> Picture {
+    fn var_pub_get(field: &Self) -> OptionalImage {
         Self::var_get(field)
     }
 
-    fn var_pub_set(field: &mut Self, image: Picture) {
+    fn var_pub_set(field: &mut Self, image: OptionalImage) {
         Self::var_set(field, image);
     }
 }

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use crate::api_error::ApiResult;
 use crate::property::Watched;
 
-/// A property, and the plain value that it stands for.
+/// Converts between a resource's property and the plain value that it stands for.
 pub trait Mirror<Plain>: Sized {
     fn from_plain(plain: &Plain) -> Self;
     fn to_plain(&self) -> ApiResult<Plain>;
@@ -41,8 +41,8 @@ impl Mirror<Vec<String>> for Watched<PackedStringArray> {
     }
 }
 
-/// Gives a resource its default values, `resource` and `settings`. With `as Variant` it is a stage,
-/// and also gets `stage`.
+/// Implements a resource's defaults, `resource` and `settings` from a list of fields. With `as
+/// Variant` the resource is a stage, and also gets `stage`.
 macro_rules! mirror {
     ($resource:ident, $settings:ident $(as $variant:ident)?: $($field:ident),+) => {
         impl $resource {
@@ -64,7 +64,7 @@ macro_rules! mirror {
             }
 
             $(
-                /// The stage, if it is enabled.
+                /// Returns the plain stage, if it is enabled.
                 pub fn stage(&self) -> $crate::api_error::ApiResult<Option<quarry_terrain::Stage>> {
                     let stage = || self.settings().map(quarry_terrain::Stage::$variant);
                     self.enabled.0.then(stage).transpose()

@@ -22,7 +22,7 @@ use crate::property::ResourceList;
 use caves::VoxelStageCaves;
 use scatter::VoxelStageScatter;
 pub use script::VoxelStageScript;
-pub use script_call::{is_in_script, refuse};
+pub use script_call::{is_in_script, report_call_error};
 pub use script_errors::ErrorWatch;
 use seams::VoxelStageSeams;
 use terrain::VoxelStageTerrain;
@@ -71,7 +71,8 @@ impl VoxelRecipe {
 }
 
 impl VoxelRecipe {
-    /// A recipe with these resources as its script stages. Any further script stage is left out.
+    /// Builds a recipe resource, with `scripts` as its script stages in order. A script stage for
+    /// which no resource is left is omitted.
     pub fn from_plain(
         recipe: &Recipe,
         scripts: impl IntoIterator<Item = Gd<VoxelStageScript>>,
@@ -89,7 +90,7 @@ impl VoxelRecipe {
         Gd::from_object(Self { stages: stages.map(|stage| stage.to()).collect() })
     }
 
-    /// Its enabled stages, as plain values.
+    /// Returns the enabled stages as plain values.
     pub fn to_plain(&self) -> ApiResult<Recipe> {
         let mut stages = Vec::new();
         for stage in self.stages.items("the recipe's stages") {
@@ -105,7 +106,7 @@ impl VoxelRecipe {
         Ok(Recipe { stages })
     }
 
-    /// Its stages that can change with no property being set.
+    /// Returns the stages that can change without a property being set.
     pub fn volatile_stages(&self) -> VolatileStages {
         let stages = || self.stages.present().map(Gd::upcast::<Resource>);
         VolatileStages {
@@ -115,7 +116,7 @@ impl VoxelRecipe {
         }
     }
 
-    /// A hash of which stages it has, and of the arrays, models and script variables in those.
+    /// Hashes the list of stages, and the arrays, models and script variables in them.
     pub fn fingerprint(&self, stages: &VolatileStages) -> Fingerprint {
         let strata = stages.terrains.iter().map(|stage| stage.bind().strata_fingerprint().into());
         let scripts = stages.scripts.iter().map(VoxelStageScript::fingerprint);
@@ -125,7 +126,8 @@ impl VoxelRecipe {
     }
 }
 
-/// Sorting stages by class is too slow to do for each edit, so a world keeps this.
+/// The stages of a recipe that can change without a property being set. Sorting stages by class is
+/// too slow to do for each edit, so a world caches the result.
 #[derive(Default)]
 pub struct VolatileStages {
     terrains: Vec<Gd<VoxelStageTerrain>>,
@@ -136,9 +138,9 @@ pub struct VolatileStages {
 /// Hashes of what can change in a recipe with no property being set.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Fingerprint {
-    /// Covers the changes that show at once.
+    /// Covers the changes that are detected at once.
     pub immediate: u64,
-    /// Covers writes within large arrays and dictionaries, which show at the next frame.
+    /// Covers writes within large arrays and dictionaries, which are detected on the next frame.
     pub delayed: u64,
 }
 

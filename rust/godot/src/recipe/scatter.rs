@@ -1,4 +1,4 @@
-//! `VoxelStageScatter`.
+//! `VoxelStageScatter`: the stage that places trees, boulders and models.
 
 use godot::prelude::*;
 use quarry_terrain::{Feature, Prefab, ScatterSettings};
@@ -65,13 +65,13 @@ impl VoxelStageScatter {
     /// A trunk with tiers that narrow to a point.
     #[constant]
     const FEATURE_CONIFER: i64 = Feature::Conifer as i64;
-    /// A half-sunk lump.
+    /// A rock that is half sunk into the ground.
     #[constant]
     const FEATURE_BOULDER: i64 = Feature::Boulder as i64;
 }
 
 impl VoxelStageScatter {
-    /// A hash of what can change in its model.
+    /// Hashes the parts of the stage's model that can change in place.
     pub fn model_fingerprint(&self) -> u64 {
         self.model.0.as_ref().map_or(0, |model| model.bind().fingerprint())
     }

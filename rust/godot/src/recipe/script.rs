@@ -1,4 +1,4 @@
-//! `VoxelStageScript`, and telling when its script would give other cells.
+//! `VoxelStageScript`, and detecting when its script would generate different cells.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -11,7 +11,7 @@ use quarry_terrain::Script;
 
 use super::chunk::VoxelChunk;
 use super::exports::ExportHasher;
-use super::script_call::{Caller, METHOD, is_in_script};
+use super::script_call::{METHOD, ScriptCaller, is_in_script};
 use super::{Fingerprint, mix};
 use crate::api_error::{ApiError, ApiResult};
 use crate::property::{Watched, note_change};
@@ -30,15 +30,15 @@ pub struct VoxelStageScript {
     #[export]
     #[init(val = Watched(true))]
     enabled: Watched<bool>,
-    /// Behind a lock of its own, since workers may be reading `enabled`.
-    known: Mutex<Known>,
+    /// The cache has its own lock, since workers may be reading `enabled`.
+    cache: Mutex<ScriptCache>,
     base: Base<Resource>,
 }
 
-/// What has been worked out about the attached script.
+/// Cached facts about the attached script.
 #[derive(Default)]
-struct Known {
-    /// The script with a hash of its code, and the names of its exported variables.
+struct ScriptCache {
+    /// The script's id with a hash of its code, and the names of its exported variables.
     exports: Option<((InstanceId, u32), Vec<StringName>)>,
     hasher: ExportHasher,
     listener: Option<Listener>,
@@ -64,19 +64,20 @@ impl VoxelStageScript {
 }
 
 impl VoxelStageScript {
-    fn known(&self) -> MutexGuard<'_, Known> {
-        self.known.lock()
+    fn cache(&self) -> MutexGuard<'_, ScriptCache> {
+        self.cache.lock()
     }
 
-    /// A hash of which script it has, of that script's exported variables, and of its changes.
+    /// Hashes the stage's script, that script's exported variables, and the count of `changed`
+    /// signals.
     pub fn fingerprint(this: &Gd<Self>) -> Fingerprint {
         let Some(script) = this.get_script() else { return Fingerprint::default() };
-        // Only there is a script's code changed in place.
+        // Only the editor changes a script's code in place.
         let code = if is_editor_hint() { script.get_source_code().hash_u32() } else { 0 };
         let script = (script.instance_id(), code);
         let names = {
             let stage = this.bind();
-            let exports = &mut stage.known().exports;
+            let exports = &mut stage.cache().exports;
             exports.take_if(|(id, _)| *id != script);
             exports.get_or_insert_with(|| (script, exported_names(this))).1.clone()
         };
@@ -85,23 +86,25 @@ impl VoxelStageScript {
         let sources: Vec<_> =
             objects.filter_map(Variant::object_id).chain([this.instance_id()]).collect();
         let changes =
-            this.bind().known().listener.get_or_insert_with(Listener::new).listen(sources);
-        let values = this.bind().known().hasher.fingerprint(&values);
+            this.bind().cache().listener.get_or_insert_with(Listener::new).listen(sources);
+        let values = this.bind().cache().hasher.fingerprint(&values);
         values.and(Fingerprint::of([script.0.to_i64() as u64, code.into(), changes]))
     }
 
-    /// Looks for changes within large arrays and dictionaries, which only the next fingerprint shows.
+    /// Rehashes large arrays and dictionaries, so that the next fingerprint shows changes within
+    /// them.
     pub fn rehash_containers(&self) {
-        self.known().hasher.rehash_containers();
+        self.cache().hasher.rehash_containers();
     }
 
     /// Returns whether the stage exports anything that needs [`Self::rehash_containers`].
     pub fn has_large_containers(&self) -> bool {
-        self.known().hasher.has_large_containers()
+        self.cache().hasher.has_large_containers()
     }
 
-    /// Like its fingerprint, but with no object's id in it. An exported resource counts by its own values.
-    fn settings(this: &Gd<Self>) -> u64 {
+    /// Hashes the exported variables and the count of changes as [`Self::fingerprint`] does, but
+    /// without object ids. An exported resource is hashed by its own values.
+    fn settings_hash(this: &Gd<Self>) -> u64 {
         let is_plain = |value: &Variant| value.get_type() != VariantType::OBJECT;
         let values =
             exported_names(this).into_iter().map(|name| this.get(&name)).flat_map(|value| {
@@ -114,11 +117,12 @@ impl VoxelStageScript {
         let hashes =
             Vec::from_iter(values.filter(is_plain).map(|value| u64::from(value.hash_u32())));
         let changes =
-            this.bind().known().listener.as_ref().map_or(0, |it| it.changes.load(Relaxed));
+            this.bind().cache().listener.as_ref().map_or(0, |it| it.changes.load(Relaxed));
         hashes.into_iter().fold(mix(1, changes), mix)
     }
 
-    /// What it runs, if it is enabled. It equals the last one unless the fingerprint has changed.
+    /// Returns the plain stage, if it is enabled. The result equals the previous one unless the
+    /// fingerprint has changed.
     pub fn script(this: &Gd<Self>) -> ApiResult<Option<Script>> {
         if !this.bind().enabled.0 {
             return Ok(None);
@@ -130,13 +134,15 @@ impl VoxelStageScript {
             ))
         };
         let script = script.ok_or_else(missing)?;
-        let (name, runs) = (script.get_path().to_string(), script.is_tool() || !is_editor_hint());
-        let (fingerprint, settings) = (Self::fingerprint(this), Self::settings(this));
+        let name = script.get_path().to_string();
+        let runs = script.is_tool() || !is_editor_hint();
+        let fingerprint = Self::fingerprint(this);
+        let settings = Self::settings_hash(this);
         let stage = this.bind();
-        let known = &mut stage.known().stage;
-        known.take_if(|(made_at, _)| *made_at != fingerprint);
-        let (_, script) = known.get_or_insert_with(|| {
-            let caller = Caller::new(this.instance_id());
+        let cached = &mut stage.cache().stage;
+        cached.take_if(|(made_at, _)| *made_at != fingerprint);
+        let (_, script) = cached.get_or_insert_with(|| {
+            let caller = ScriptCaller::new(this.instance_id());
             let script = Script::new(name, move |input| runs.then(|| caller.call(input))?);
             (fingerprint, script.with_settings(settings))
         });
@@ -152,7 +158,8 @@ fn exported_names(stage: &Gd<VoxelStageScript>) -> Vec<StringName> {
 }
 
 fn names_with(resource: &Resource, usage: PropertyUsageFlags) -> Vec<StringName> {
-    let (properties, usage) = (resource.get_property_list(), usage.ord() as i64);
+    let properties = resource.get_property_list();
+    let usage = usage.ord() as i64;
     let has_usage = |property: &VarDictionary| property.at("usage").to::<i64>() & usage == usage;
     properties
         .iter_shared()
@@ -166,7 +173,7 @@ impl Listener {
         let changes = Arc::new(AtomicU64::new(0));
         let counter = changes.clone();
         let count = Callable::from_sync_fn("VoxelStageScript.count_change", move |_| {
-            // A script may well give its noise the chunk's seed, and that is no new world.
+            // A script may set its noise's seed for each chunk, which must not start a new world.
             if !is_in_script() {
                 counter.fetch_add(1, Relaxed);
                 note_change();

@@ -13,76 +13,77 @@ use super::script_errors::ErrorWatch;
 use crate::api_error::ApiError;
 
 pub const METHOD: &str = "_generate";
-/// The engine logs each error of a script. One that fails this often before it has ever worked is
-/// plainly broken, and is not called again.
-const PATIENCE: u32 = 32;
+/// A script that fails this many times before it has ever succeeded is not called again, since the
+/// engine logs each of its errors.
+const MAX_INITIAL_FAILURES: u32 = 32;
 
 thread_local! {
     static IN_SCRIPT: Cell<bool> = const { Cell::new(false) };
-    /// The first call that this thread's script has had refused.
-    static REFUSAL: RefCell<Option<(String, ApiError)>> = const { RefCell::new(None) };
+    /// The first API error that the script on this thread has caused, with the member that raised
+    /// it.
+    static FIRST_ERROR: RefCell<Option<(String, ApiError)>> = const { RefCell::new(None) };
 }
 
-/// Whether this thread is within a script stage.
+/// Returns whether this thread is running a script stage.
 pub fn is_in_script() -> bool {
     IN_SCRIPT.get()
 }
 
-/// Reports a problem with a call. Within a script stage that fails the chunk, and only the stage's
-/// first is logged, since the same one is likely in thousands of chunks.
-pub fn refuse(member: String, problem: ApiError) -> Error {
+/// Logs the error of a call, and returns its code. Within a script stage the error fails the chunk,
+/// and only the stage's first error is logged, since the same one is likely in thousands of chunks.
+pub fn report_call_error(member: String, error: ApiError) -> Error {
     if !is_in_script() {
-        return problem.report(&member);
+        return error.report(&member);
     }
-    let code = problem.code;
-    REFUSAL.with_borrow_mut(|first| _ = first.get_or_insert((member, problem)));
+    let code = error.code;
+    FIRST_ERROR.with_borrow_mut(|first| _ = first.get_or_insert((member, error)));
     code
 }
 
-/// Calls one stage. The world keeps that alive for as long as its workers run.
-pub struct Caller {
+/// Calls one stage's script. The world keeps the stage alive for as long as its workers run.
+pub struct ScriptCaller {
     stage: InstanceId,
-    has_worked: AtomicBool,
+    has_succeeded: AtomicBool,
     has_reported: AtomicBool,
     errors: AtomicU32,
 }
 
-impl Caller {
+impl ScriptCaller {
     pub fn new(stage: InstanceId) -> Self {
-        let (has_worked, has_reported, errors) = Default::default();
-        Self { stage, has_worked, has_reported, errors }
+        let (has_succeeded, has_reported, errors) = Default::default();
+        Self { stage, has_succeeded, has_reported, errors }
     }
 
-    /// The chunk's new cells, unless the script failed.
+    /// Runs the script on a chunk, and returns the new cells unless it failed.
     pub fn call(&self, input: ScriptInput) -> Option<Chunk> {
-        if self.errors.load(Relaxed) >= PATIENCE && !self.has_worked.load(Relaxed) {
+        if self.errors.load(Relaxed) >= MAX_INITIAL_FAILURES && !self.has_succeeded.load(Relaxed) {
             return None;
         }
         let mut stage = Gd::<Resource>::try_from_instance_id(self.stage).ok()?;
         let chunk = VoxelChunk::new(input);
         IN_SCRIPT.set(true);
-        let (outcome, has_erred) =
+        let (outcome, has_script_error) =
             ErrorWatch::run(|| stage.try_call(METHOD, &[chunk.to_variant()]));
         if outcome.is_err() {
-            let problem = ApiError::invalid(format_args!("{METHOD} must take one VoxelChunk"));
-            refuse("VoxelStageScript".into(), problem);
+            let error = ApiError::invalid(format_args!("{METHOD} must take one VoxelChunk"));
+            report_call_error("VoxelStageScript".into(), error);
         }
         IN_SCRIPT.set(false);
 
-        let refusal = REFUSAL.take();
-        if let Some((member, problem)) = &refusal
+        let first_error = FIRST_ERROR.take();
+        if let Some((member, error)) = &first_error
             && !self.has_reported.swap(true, Relaxed)
         {
-            problem.report(member);
+            error.report(member);
         }
-        if has_erred
-            && self.errors.fetch_add(1, Relaxed) == PATIENCE - 1
-            && !self.has_worked.load(Relaxed)
+        if has_script_error
+            && self.errors.fetch_add(1, Relaxed) == MAX_INITIAL_FAILURES - 1
+            && !self.has_succeeded.load(Relaxed)
         {
             godot_warn!("VoxelStageScript: {METHOD} has failed on every chunk, and is left out.");
         }
-        (!has_erred && refusal.is_none()).then(|| {
-            self.has_worked.store(true, Relaxed);
+        (!has_script_error && first_error.is_none()).then(|| {
+            self.has_succeeded.store(true, Relaxed);
             chunk.bind().cells()
         })
     }

@@ -1,4 +1,5 @@
-//! Noticing that a script has failed. Its caller is not told, so this listens to the engine's log.
+//! Detects that a script has failed. The engine does not tell its caller, so this listens to the
+//! engine's log.
 //!
 //! Godot 4.4 has no `Logger`. There, what a script wrote before its error stays.
 
@@ -10,7 +11,7 @@ use godot::init::GdextBuild;
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-/// The binding is built for 4.4, and so cannot extend `Logger` itself.
+/// The source of the logger. gdext is built for Godot 4.4, so Rust cannot extend `Logger` itself.
 const LOGGER: &str = "@tool
 extends Logger
 var on_error: Callable
@@ -21,14 +22,15 @@ func _log_error(_function: String, _file: String, _line: int, _code: String, _ra
 ";
 
 thread_local! {
-    /// The engine logs an error on the thread that had it.
+    /// Whether a script on this thread has failed. The engine logs an error on the thread that had
+    /// it.
     static HAS_FAILED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Listens for as long as it lives.
+/// Listens for script errors until it is dropped.
 ///
-/// The engine's list of loggers has no lock. So all worlds share one of these, and it is their nodes
-/// that hold it: what a worker holds could be dropped at any moment.
+/// The engine's list of loggers has no lock. So all worlds share one watch, and only their nodes
+/// hold it: a worker's reference could be dropped at any moment.
 pub struct ErrorWatch(Option<InstanceId>);
 
 impl ErrorWatch {
@@ -63,7 +65,8 @@ impl ErrorWatch {
     }
 }
 
-/// The engine keeps each script that it has compiled, so there is only ever one.
+/// Returns the logger's script. It is compiled only once, since the engine keeps each script that
+/// it has compiled.
 fn logger_script() -> Gd<GDScript> {
     static SCRIPT: Mutex<Option<InstanceId>> = Mutex::new(None);
     let mut id = SCRIPT.lock();

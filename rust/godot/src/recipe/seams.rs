@@ -1,4 +1,4 @@
-//! `VoxelStageSeams`.
+//! `VoxelStageSeams`: the stage that places ore.
 
 use godot::prelude::*;
 use quarry_terrain::SeamSettings;

@@ -1,4 +1,4 @@
-//! `VoxelStratum`.
+//! `VoxelStratum`: one layer of rock in a terrain stage.
 
 use godot::prelude::*;
 use quarry_terrain::Stratum;
@@ -17,7 +17,7 @@ pub struct VoxelStratum {
     /// The height of its underside, before [member VoxelStageTerrain.strata_warp] bends it.
     #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     height: Watched<f32>,
-    /// Its mean thickness.
+    /// The layer's mean thickness.
     #[export(range = (0.0, 4096.0, suffix = "cells"))]
     thickness: Watched<f32>,
     /// The most that noise adds to the thickness, or takes from it; a third of that is usual. Where

@@ -1,4 +1,4 @@
-//! `VoxelStageTerrain`.
+//! `VoxelStageTerrain`: the stage that shapes the ground, and gives it soil and rock.
 
 use godot::prelude::*;
 use quarry_terrain::TerrainSettings;
@@ -49,7 +49,7 @@ pub struct VoxelStageTerrain {
     #[export(range = (0.0, 32.0, 0.1, suffix = "cells"))]
     overhang: Watched<f32>,
 
-    /// A picture whose red, from 0 to 1, is added to the height, centred on the origin, with its edges
+    /// An image whose red, from 0 to 1, is added to the height, centred on the origin, with its edges
     /// running on for ever. It is read when it is set, and may be up to 8,192 pixels a side.
     #[export_group(name = "Height Map")]
     #[export]

@@ -1,4 +1,4 @@
-//! The overlay that shows a chunk's damage. It exists only while some cube there has any.
+//! The overlay that shows a chunk's damage. It exists only while a cube of that chunk is damaged.
 
 use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, ShaderMaterial};
@@ -7,6 +7,7 @@ use quarry_voxel::CHUNK;
 
 use super::material;
 
+/// One chunk's overlay material, and the texture that holds each cell's crack stage.
 pub struct Cracks {
     material: Gd<ShaderMaterial>,
     texture: Gd<ImageTexture>,
@@ -15,7 +16,8 @@ pub struct Cracks {
 
 impl Cracks {
     pub fn new() -> Self {
-        let (mut material, texture) = (material::with_shader("cracks"), ImageTexture::new_gd());
+        let mut material = material::with_shader("cracks");
+        let texture = ImageTexture::new_gd();
         material.set_shader_parameter("stages", &texture.to_variant());
         Self { material, texture, stages: PackedByteArray::new() }
     }
@@ -24,7 +26,7 @@ impl Cracks {
         self.material.get_rid()
     }
 
-    /// The stage of each cell.
+    /// Returns the crack stage of each cell.
     pub fn stages(&self) -> &[u8] {
         self.stages.as_slice()
     }

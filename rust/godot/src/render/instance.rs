@@ -1,4 +1,5 @@
-//! One mesh in the scene, and where all of them are.
+//! A mesh instance in the rendering server, and the placement that all of a world's instances
+//! share.
 
 use glam::{DAffine3, IVec3};
 use godot::classes::{Material, RenderingServer};
@@ -8,7 +9,7 @@ use godot::prelude::*;
 use crate::convert::ToEngine;
 use crate::rid::OwnedRid;
 
-/// Where and how all meshes are drawn.
+/// The scenario, visibility, transform and material override of all of a world's meshes.
 #[derive(Clone, PartialEq)]
 pub struct Placement {
     /// Invalid while the node is outside the tree.
@@ -19,7 +20,7 @@ pub struct Placement {
 }
 
 impl Default for Placement {
-    /// That of a new instance.
+    /// Returns the state that the server gives a new instance.
     fn default() -> Self {
         Self {
             scenario: Rid::Invalid,
@@ -31,21 +32,23 @@ impl Default for Placement {
 }
 
 impl Placement {
-    /// Moves an instance here from another placement.
-    pub(super) fn apply(&self, old: &Self, drawn: &Drawn) {
-        let (mut server, instance) = (RenderingServer::singleton(), drawn.instance.get());
+    /// Updates an instance that has the `old` placement. Only the fields that differ reach the
+    /// server.
+    pub(super) fn apply(&self, old: &Self, instance: &RenderInstance) {
+        let mut server = RenderingServer::singleton();
+        let rid = instance.rid.get();
         if self.cells_to_global != old.cells_to_global {
-            server.instance_set_transform(instance, self.transform_of(drawn.corner));
+            server.instance_set_transform(rid, self.transform_of(instance.corner));
         }
         if self.is_visible != old.is_visible {
-            server.instance_set_visible(instance, self.is_visible);
+            server.instance_set_visible(rid, self.is_visible);
         }
         if self.material_override != old.material_override {
             let material = self.material_override.as_ref().map_or(Rid::Invalid, |m| m.get_rid());
-            server.instance_geometry_set_material_override(instance, material);
+            server.instance_geometry_set_material_override(rid, material);
         }
         if self.scenario != old.scenario {
-            server.instance_set_scenario(instance, self.scenario);
+            server.instance_set_scenario(rid, self.scenario);
         }
     }
 
@@ -54,32 +57,34 @@ impl Placement {
     }
 }
 
-pub struct Drawn {
+/// A mesh and its instance in the rendering server.
+pub struct RenderInstance {
     // An instance is freed before its mesh.
-    pub instance: OwnedRid,
+    pub rid: OwnedRid,
     pub mesh: OwnedRid,
-    /// The cell that the mesh is measured from.
+    /// The cell at the mesh's local origin.
     corner: IVec3,
 }
 
-impl Drawn {
+impl RenderInstance {
     pub fn new(mesh: OwnedRid, corner: IVec3, placement: &Placement) -> Self {
         let mut server = RenderingServer::singleton();
-        let instance = OwnedRid::rendering(server.instance_create());
-        // Godot 4.4 alone interpolates raw instances, and would slide each in from the origin.
+        let rid = OwnedRid::rendering(server.instance_create());
+        // Only Godot 4.4 interpolates raw instances, and it would slide each one in from the
+        // origin.
         if GdextBuild::before_api("4.5") {
-            server.instance_set_interpolated(instance.get(), false);
+            server.instance_set_interpolated(rid.get(), false);
         }
-        server.instance_set_base(instance.get(), mesh.get());
-        server.instance_set_transform(instance.get(), placement.transform_of(corner));
+        server.instance_set_base(rid.get(), mesh.get());
+        server.instance_set_transform(rid.get(), placement.transform_of(corner));
         let placed = Placement { cells_to_global: placement.cells_to_global, ..Default::default() };
-        let drawn = Self { instance, mesh, corner };
-        placement.apply(&placed, &drawn);
-        drawn
+        let instance = Self { rid, mesh, corner };
+        placement.apply(&placed, &instance);
+        instance
     }
 
     pub fn replace(&mut self, mesh: OwnedRid) {
-        RenderingServer::singleton().instance_set_base(self.instance.get(), mesh.get());
+        RenderingServer::singleton().instance_set_base(self.rid.get(), mesh.get());
         self.mesh = mesh;
     }
 }

@@ -1,11 +1,11 @@
-//! What a world draws: a mesh and an instance in the rendering server for each layer of a chunk and each
-//! distant tile, and no nodes.
+//! Draws a world: a mesh and an instance in the rendering server for each layer of a chunk and for
+//! each far tile, with no nodes.
 //!
 //! Server objects are made on the main thread only.
 
 mod cracks;
+mod debris;
 mod instance;
-mod loose;
 mod material;
 mod packed;
 mod surface;
@@ -26,23 +26,23 @@ use rustc_hash::FxHashMap;
 use crate::catalog::Appearances;
 use crate::convert::ToEngine;
 use cracks::Cracks;
-use instance::Drawn;
 pub use instance::Placement;
+use instance::RenderInstance;
 use material::Materials;
 pub use material::with_shader;
 pub use packed::PackedMesh;
 use surface::Uploader;
 
-/// The chunks that one world draws.
+/// The chunk meshes, far tiles and crack overlays that one world draws.
 #[derive(Default)]
 pub struct TerrainRenderer {
     // Instances are freed before the materials that they use.
-    drawn: FxHashMap<(IVec3, Layer), Drawn>,
-    tiles: FxHashMap<TileKey, Drawn>,
+    layers: FxHashMap<(IVec3, Layer), RenderInstance>,
+    tiles: FxHashMap<TileKey, RenderInstance>,
     cracks: FxHashMap<IVec3, Cracks>,
     placement: Placement,
-    /// Made when they are first needed.
-    tools: Option<(Uploader, Materials)>,
+    /// The mesh uploader and the materials, created on first use.
+    resources: Option<(Uploader, Materials)>,
 }
 
 impl TerrainRenderer {
@@ -50,39 +50,39 @@ impl TerrainRenderer {
         if placement == self.placement {
             return;
         }
-        for drawn in self.drawn.values().chain(self.tiles.values()) {
-            placement.apply(&self.placement, drawn);
+        for instance in self.layers.values().chain(self.tiles.values()) {
+            placement.apply(&self.placement, instance);
         }
-        if let Some((_, material)) = &mut self.tools {
+        if let Some((_, material)) = &mut self.resources {
             material.place(placement.cells_to_global.inverse().to_engine());
         }
         self.placement = placement;
     }
 
-    fn tools(&mut self) -> &mut (Uploader, Materials) {
-        self.tools.get_or_insert_with(|| {
+    fn resources(&mut self) -> &mut (Uploader, Materials) {
+        self.resources.get_or_insert_with(|| {
             let mut materials = Materials::new();
             materials.place(self.placement.cells_to_global.inverse().to_engine());
             (Uploader::new(&materials), materials)
         })
     }
 
-    /// Gives each type its look, unless it has it.
+    /// Uploads the types' appearances and the shaders' flags, if they have changed.
     pub fn update_materials(
         &mut self,
-        looks: &Appearances,
+        appearances: &Appearances,
         blends_two_types: bool,
         is_smooth: bool,
     ) {
-        self.tools().1.update_materials(looks);
-        self.tools().1.set_switches(blends_two_types, is_smooth);
+        self.resources().1.update_materials(appearances);
+        self.resources().1.set_flags(blends_two_types, is_smooth);
     }
 
-    /// By layer, draws each of these meshes for the chunk, in place of whatever it had.
+    /// Replaces a chunk's mesh in each layer that has a new one. An empty mesh removes that layer.
     pub fn show(&mut self, chunk: IVec3, meshes: &[Option<PackedMesh>; 2]) {
         for (layer, mesh) in Layer::ALL.into_iter().zip(meshes) {
             match mesh {
-                Some(mesh) if mesh.surfaces.is_empty() => _ = self.drawn.remove(&(chunk, layer)),
+                Some(mesh) if mesh.surfaces.is_empty() => _ = self.layers.remove(&(chunk, layer)),
                 Some(mesh) => self.draw(chunk, layer, mesh),
                 None => {}
             }
@@ -90,80 +90,83 @@ impl TerrainRenderer {
     }
 
     fn draw(&mut self, chunk: IVec3, layer: Layer, mesh: &PackedMesh) {
-        let mesh = self.tools().0.upload(mesh);
-        if let Some(drawn) = self.drawn.get_mut(&(chunk, layer)) {
-            return drawn.replace(mesh);
+        let mesh = self.resources().0.upload(mesh);
+        if let Some(instance) = self.layers.get_mut(&(chunk, layer)) {
+            return instance.replace(mesh);
         }
-        self.drawn.insert((chunk, layer), Drawn::new(mesh, chunk * CHUNK, &self.placement));
+        self.layers
+            .insert((chunk, layer), RenderInstance::new(mesh, chunk * CHUNK, &self.placement));
         if self.cracks.contains_key(&chunk) {
-            self.overlay(chunk);
+            self.update_overlay(chunk);
         }
     }
 
-    /// Draws this mesh for a distant tile, in place of whatever it had.
+    /// Replaces a far tile's mesh. An empty mesh removes the tile.
     pub fn show_tile(&mut self, key: TileKey, mesh: &PackedMesh) {
         if mesh.surfaces.is_empty() {
             return drop(self.tiles.remove(&key));
         }
-        let mesh = self.tools().0.upload(mesh);
-        if let Some(drawn) = self.tiles.get_mut(&key) {
-            return drawn.replace(mesh);
+        let mesh = self.resources().0.upload(mesh);
+        if let Some(instance) = self.tiles.get_mut(&key) {
+            return instance.replace(mesh);
         }
-        let drawn = Drawn::new(mesh, key.corner(), &self.placement);
-        // Its walls and boxes would darken near ground that they only stand in for.
+        let instance = RenderInstance::new(mesh, key.corner(), &self.placement);
+        // A tile's walls and proxy boxes would cast shadows on the near ground that they only
+        // approximate.
         RenderingServer::singleton().instance_geometry_set_cast_shadows_setting(
-            drawn.instance.get(),
+            instance.rid.get(),
             ShadowCastingSetting::OFF,
         );
-        self.tiles.insert(key, drawn);
+        self.tiles.insert(key, instance);
     }
 
-    /// Draws these stages of cracks over the chunk's cubes, or none.
+    /// Sets the crack stage of each of a chunk's cubes. `None` removes the overlay.
     pub fn crack(&mut self, chunk: IVec3, stages: Option<&[u8]>) {
         let mut old = None;
         match stages {
             Some(stages) => self.cracks.entry(chunk).or_insert_with(Cracks::new).set_stages(stages),
             None => old = self.cracks.remove(&chunk),
         }
-        self.overlay(chunk);
+        self.update_overlay(chunk);
         drop(old);
     }
 
-    fn overlay(&self, chunk: IVec3) {
-        if let Some(drawn) = self.drawn.get(&(chunk, Layer::Cubes)) {
+    fn update_overlay(&self, chunk: IVec3) {
+        if let Some(instance) = self.layers.get(&(chunk, Layer::Cubes)) {
             let material = self.cracks.get(&chunk).map_or(Rid::Invalid, Cracks::material);
             RenderingServer::singleton()
-                .instance_geometry_set_material_overlay(drawn.instance.get(), material);
+                .instance_geometry_set_material_overlay(instance.rid.get(), material);
         }
     }
 
     pub fn remove(&mut self, chunk: IVec3) {
-        Layer::ALL.into_iter().for_each(|layer| _ = self.drawn.remove(&(chunk, layer)));
+        Layer::ALL.into_iter().for_each(|layer| _ = self.layers.remove(&(chunk, layer)));
         self.cracks.remove(&chunk);
     }
 
-    /// Meshes and instances, and the materials and textures of cracks.
+    /// Counts the RIDs in use: meshes, instances, and the material and texture of each crack
+    /// overlay.
     pub fn rids(&self) -> usize {
-        (self.drawn.len() + self.tiles.len() + self.cracks.len()) * 2
+        (self.layers.len() + self.tiles.len() + self.cracks.len()) * 2
     }
 
     pub fn is_drawn(&self) -> bool {
         self.placement.scenario.is_valid() && self.placement.is_visible
     }
 
-    /// The chunks that are drawn, in order.
+    /// Returns the chunks that are drawn, sorted.
     pub fn chunks(&self) -> Vec<IVec3> {
-        let mut chunks: Vec<_> = self.drawn.keys().map(|&(chunk, _)| chunk).collect();
+        let mut chunks: Vec<_> = self.layers.keys().map(|&(chunk, _)| chunk).collect();
         chunks.sort_unstable_by_key(IVec3::to_array);
         chunks.dedup();
         chunks
     }
 
     fn mesh(&self, chunk: IVec3, layer: Layer) -> Option<Rid> {
-        self.drawn.get(&(chunk, layer)).map(|drawn| drawn.mesh.get())
+        self.layers.get(&(chunk, layer)).map(|instance| instance.mesh.get())
     }
 
-    /// How what is drawn for a chunk differs from the expected meshes and cracks, if it does.
+    /// Describes how a drawn chunk differs from the expected meshes and cracks, if it does.
     pub fn difference(
         &self,
         chunk: IVec3,
@@ -179,20 +182,20 @@ impl TerrainRenderer {
             .or(has_other_cracks.then_some("its cracks are wrong"))
     }
 
-    /// The same for a distant tile.
+    /// Describes how a drawn far tile differs from the expected mesh, if it does.
     pub fn tile_difference(&self, key: TileKey, expected: MeshView) -> Option<&'static str> {
-        surface::difference(self.tiles.get(&key).map(|drawn| drawn.mesh.get()), expected)
+        surface::difference(self.tiles.get(&key).map(|instance| instance.mesh.get()), expected)
     }
 
-    /// The distant tiles that are drawn, in order, each with the RID of its mesh.
+    /// Returns the far tiles that are drawn, sorted, each with the RID of its mesh.
     pub fn tiles(&self) -> Vec<(TileKey, Rid)> {
         let mut tiles =
-            Vec::from_iter(self.tiles.iter().map(|(&key, drawn)| (key, drawn.mesh.get())));
+            Vec::from_iter(self.tiles.iter().map(|(&key, instance)| (key, instance.mesh.get())));
         tiles.sort_unstable_by_key(|(key, _)| key.order());
         tiles
     }
 
-    /// The first cell of each chunk that has a layer, with the RID of that mesh.
+    /// Maps the first cell of each chunk that has a mesh in `layer` to that mesh's RID.
     pub fn meshes(&self, layer: Layer) -> VarDictionary {
         let mut meshes = VarDictionary::new();
         for chunk in self.chunks() {
@@ -203,7 +206,7 @@ impl TerrainRenderer {
         meshes
     }
 
-    /// A hash of the chunks, and of their bytes as the server holds them.
+    /// Hashes the positions of the drawn chunks, and their mesh bytes as the server holds them.
     pub fn hash(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         for chunk in self.chunks() {

@@ -1,4 +1,5 @@
-//! A mesh's bytes in the engine's own arrays, which workers fill.
+//! A mesh's bytes in the engine's packed arrays. Workers fill them, and the main thread uploads
+//! them.
 
 use godot::prelude::*;
 use quarry_mesh::{MeshView, SurfaceKind};
@@ -15,7 +16,7 @@ pub struct PackedSurface {
     pub range: CellBox,
     pub vertices: usize,
     pub triangles: usize,
-    /// In the order of `SurfaceView::streams`.
+    /// The vertex, attribute and index bytes, in the order of `SurfaceView::streams`.
     pub streams: [PackedByteArray; 3],
 }
 

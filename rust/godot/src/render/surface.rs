@@ -1,4 +1,4 @@
-//! A mesh's bytes, to the rendering server and back.
+//! Uploads meshes to the rendering server, and reads them back for verification.
 
 use godot::classes::rendering_server::{ArrayFormat, PrimitiveType};
 use godot::classes::{DisplayServer, RenderingServer};
@@ -6,7 +6,7 @@ use godot::prelude::*;
 use quarry_mesh::{MeshView, SurfaceKind};
 use quarry_voxel::CellBox;
 
-use super::material::{KINDS, Materials, number_of};
+use super::material::{KINDS, Materials, index_of_kind};
 use super::packed::{PackedMesh, PackedSurface};
 use crate::convert::ToEngine;
 use crate::rid::OwnedRid;
@@ -14,14 +14,14 @@ use crate::rid::OwnedRid;
 /// The keys of a surface's streams, in the order of `SurfaceView::streams`.
 const STREAMS: [&str; 3] = ["vertex_data", "attribute_data", "index_data"];
 
-/// The keys that differ from one surface of a kind to the next.
-pub struct Keys {
+/// The dictionary keys of the fields that vary between surfaces of one kind.
+pub struct SurfaceKeys {
     streams: [Variant; 3],
     counts: [Variant; 2],
     range: Variant,
 }
 
-impl Default for Keys {
+impl Default for SurfaceKeys {
     fn default() -> Self {
         Self {
             streams: STREAMS.map(|key| key.to_variant()),
@@ -31,8 +31,8 @@ impl Default for Keys {
     }
 }
 
-/// The others.
-pub fn description(kind: SurfaceKind, material: &Variant) -> VarDictionary {
+/// Returns a surface's constant fields: primitive, format and material.
+pub fn constant_fields(kind: SurfaceKind, material: &Variant) -> VarDictionary {
     // Without the version flag the engine converts the bytes from an older layout.
     let common = ArrayFormat::VERTEX
         | ArrayFormat::NORMAL
@@ -53,10 +53,11 @@ pub fn description(kind: SurfaceKind, material: &Variant) -> VarDictionary {
     }
 }
 
-/// Makes a description that of a surface, whose positions are shares of some cells.
-pub fn fill_in(
+/// Writes a surface's streams, counts and AABB into its description. The compressed vertex
+/// positions are fractions of `range`.
+pub fn set_varying_fields(
     description: &mut VarDictionary,
-    keys: &Keys,
+    keys: &SurfaceKeys,
     surface: &PackedSurface,
     range: CellBox,
 ) {
@@ -66,30 +67,31 @@ pub fn fill_in(
     for (key, count) in keys.counts.iter().zip([surface.vertices, 3 * surface.triangles]) {
         description.set(key, count as i64);
     }
-    // The engine takes 65,535 steps for the whole of this box.
+    // The engine divides this box into 65,535 steps, and the meshers divide it into 65,536.
     let range: Aabb = range.to_engine();
     description.set(&keys.range, Aabb::new(range.position, range.size * (65_535.0 / 65_536.0)));
 }
 
-/// Makes server meshes. It keeps a description of each kind of surface, and fills in what differs.
+/// Creates server meshes. It keeps one description for each kind of surface, and overwrites only
+/// the fields that vary.
 pub struct Uploader {
-    /// In the order of [`KINDS`].
+    /// The description for each entry of [`KINDS`].
     descriptions: [VarDictionary; 5],
-    keys: Keys,
+    keys: SurfaceKeys,
 }
 
 impl Uploader {
     pub fn new(materials: &Materials) -> Self {
-        let describe = |kind| description(kind, &materials.get(kind).get_rid().to_variant());
-        Self { descriptions: KINDS.map(describe), keys: Keys::default() }
+        let describe = |kind| constant_fields(kind, &materials.get(kind).get_rid().to_variant());
+        Self { descriptions: KINDS.map(describe), keys: SurfaceKeys::default() }
     }
 
     pub fn upload(&mut self, mesh: &PackedMesh) -> OwnedRid {
         let mut server = RenderingServer::singleton();
         let rid = OwnedRid::rendering(server.mesh_create());
         for surface in &mesh.surfaces {
-            let description = &mut self.descriptions[number_of(surface.kind)];
-            fill_in(description, &self.keys, surface, surface.range);
+            let description = &mut self.descriptions[index_of_kind(surface.kind)];
+            set_varying_fields(description, &self.keys, surface, surface.range);
             server.mesh_add_surface(rid.get(), &*description);
         }
         // The surface's own box sets the scale of its positions, and is far too large to cull by.
@@ -98,7 +100,7 @@ impl Uploader {
     }
 }
 
-/// Every stream of every surface, as the server holds it.
+/// Returns every stream of every surface of a mesh, as the server holds it.
 pub fn read_back(mesh: Rid) -> Vec<PackedByteArray> {
     let mut server = RenderingServer::singleton();
     let surfaces =
@@ -107,7 +109,7 @@ pub fn read_back(mesh: Rid) -> Vec<PackedByteArray> {
     streams.map(|bytes| bytes.try_to().unwrap_or_default()).collect()
 }
 
-/// How the server's mesh differs from the expected one, if it does.
+/// Describes how the server's mesh differs from the expected one, if it does.
 pub fn difference(mesh: Option<Rid>, expected: MeshView) -> Option<&'static str> {
     let Some(mesh) = mesh else {
         return (!expected.is_empty()).then_some("it has faces, and is not drawn");
@@ -116,8 +118,8 @@ pub fn difference(mesh: Option<Rid>, expected: MeshView) -> Option<&'static str>
     if !held.iter().map(PackedByteArray::as_slice).eq(expected.streams()) {
         return Some("its mesh differs from a rebuilt one");
     }
-    // The headless server keeps no boxes.
-    let has_boxes = DisplayServer::singleton().get_name() != "headless";
+    // The headless server does not store AABBs.
+    let has_aabbs = DisplayServer::singleton().get_name() != "headless";
     let bounds = RenderingServer::singleton().mesh_get_custom_aabb(mesh);
-    (has_boxes && bounds != expected.bounds.to_engine()).then_some("its culling box is wrong")
+    (has_aabbs && bounds != expected.bounds.to_engine()).then_some("its culling box is wrong")
 }

@@ -1,8 +1,8 @@
-//! Pictures of any size and format, as the layers of one texture array.
+//! Packs textures of any size and format into the layers of one texture array.
 //!
-//! A picture with a layer to itself tiles by wrapping, and its mipmaps hold nothing of any other.
-//! Past the layers that graphics cards allow, several share one as a grid, and the shader keeps each
-//! lookup within its own square.
+//! A texture with a layer to itself tiles by wrapping, and no other texture bleeds into its
+//! mipmaps. With more textures than graphics cards allow layers, each layer becomes an atlas, and
+//! the shader keeps each lookup within its own square.
 
 use godot::classes::image::{AlphaMode, Format, Interpolation};
 use godot::classes::{Image, Texture2DArray};
@@ -13,24 +13,25 @@ use crate::convert;
 
 const MAX_LAYERS: usize = 2048;
 const MAX_SIDE: usize = 1024;
-/// Pictures are scaled down until they fit in this many pixels: 256 MB, before mipmaps.
+/// Textures are scaled down until all of them fit in this many pixels: 256 MB, before mipmaps.
 const MAX_PIXELS: usize = 64 << 20;
 
 pub struct TextureArray {
     pub texture: Gd<Texture2DArray>,
-    /// How many pictures lie along a layer's side.
+    /// The number of textures along one side of a layer.
     pub across: i32,
 }
 
 impl TextureArray {
-    /// FaceTexture 0 is white, and the given ones follow. So is any whose pixels cannot be read.
-    pub fn new(pictures: &[FaceTexture]) -> Self {
-        let count = pictures.len() + 1;
+    /// Builds the array. Index 0 is white, and the given textures follow. A texture whose pixels
+    /// cannot be read is white too.
+    pub fn new(textures: &[FaceTexture]) -> Self {
+        let count = textures.len() + 1;
         let mut across = 1;
         while count > MAX_LAYERS * across * across {
             across *= 2;
         }
-        let mut side = pictures
+        let mut side = textures
             .iter()
             .map(FaceTexture::side)
             .max()
@@ -41,7 +42,7 @@ impl TextureArray {
             side /= 2;
         }
         let mut squares =
-            [None].into_iter().chain(pictures.iter().map(|picture| square(picture, side as i32)));
+            [None].into_iter().chain(textures.iter().map(|texture| square(texture, side as i32)));
         let layer = |_| {
             let mut layer = Image::create_empty(
                 (side * across) as i32,
@@ -71,9 +72,11 @@ impl TextureArray {
     }
 }
 
-fn square(picture: &FaceTexture, side: i32) -> Option<Gd<Image>> {
-    let mut image = convert::plain_image(&picture.image()?, Format::RGBA8)?;
-    // Otherwise the colour under a hole would show at its edge in smaller mipmaps.
+/// Returns a texture's image resized to a square, if its pixels can be read.
+fn square(texture: &FaceTexture, side: i32) -> Option<Gd<Image>> {
+    let mut image = convert::plain_image(&texture.image()?, Format::RGBA8)?;
+    // Without this, the colour of transparent pixels would bleed into a hole's edge in smaller
+    // mipmaps.
     if image.detect_alpha() != AlphaMode::NONE {
         image.fix_alpha_edges();
     }

@@ -11,7 +11,7 @@ use quarry_model::{Atlas, AtlasSlot, BLOCK_BYTES, Cells, Contents, Layout, Palet
 use rustc_hash::FxHashMap;
 
 use crate::api_error::ApiResult;
-use crate::model::too_much;
+use crate::model::limit_error;
 use crate::render::with_shader;
 
 /// The uniform of `model.gdshaderinc` that takes the atlas.
@@ -58,7 +58,7 @@ impl AtlasAllocation {
         let mut shared = self.shared.borrow_mut();
         let slot = self.slot.as_mut().expect("it is not dropped");
         let contents =
-            shared.atlas.show(slot, cells, palette).map_err(|it| too_much("texture", it))?;
+            shared.atlas.show(slot, cells, palette).map_err(|it| limit_error("texture", it))?;
         shared.upload();
         Ok((slot.header(), contents))
     }

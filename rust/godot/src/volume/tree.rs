@@ -11,8 +11,8 @@ use super::drawing::{Appearance, Drawing, shader_of, texture_problem};
 use super::lights::{LightSettings, LightsAndOccluder};
 use super::{CLASS, VoxelVolume, children};
 use crate::api_error::{ApiResult, node_warnings};
-use crate::model::{DerivedData, too_much};
-use crate::physics::{BoxColliders, Home, Setting};
+use crate::model::{DerivedData, limit_error};
+use crate::physics::{Attachment, BodySettings, BoxColliders};
 
 #[derive(Default)]
 pub struct Outputs {
@@ -31,7 +31,7 @@ struct DesiredState {
     light_settings: LightSettings,
     max_lights: usize,
     has_occluders: bool,
-    home: Option<Home>,
+    attachment: Option<Attachment>,
 }
 
 #[godot_api]
@@ -77,7 +77,7 @@ impl VoxelVolume {
         let textures = self.textures().into_iter();
         let faults =
             textures.filter_map(|(name, it)| Some(format!("{name} {}", texture_problem(&it?)?)));
-        let error = self.error_log.problem().cloned().or(self.space().err());
+        let error = self.error_log.error().cloned().or(self.space().err());
         node_warnings(missing.into_iter().chain(faults).chain(error.map(|it| it.message)))
     }
 
@@ -115,22 +115,24 @@ impl VoxelVolume {
         let Some(deferred_update) = &self.deferred_update else { return };
         let cell_size = self.space().map_or(0.0, |space| space.cell_size());
         let is_same = (cell_size - self.outputs.cell_size).abs() <= 1e-4 * cell_size;
-        let home = godot::init::is_main_thread().then(|| self.home());
-        if !(is_same && home.is_some_and(|home| self.outputs.colliders.follow(home))) {
+        let attachment = godot::init::is_main_thread().then(|| self.attachment());
+        if !(is_same
+            && attachment.is_some_and(|attachment| self.outputs.colliders.follow(attachment)))
+        {
             deferred_update.request();
         }
     }
 
     /// Returns where the volume's colliders belong, if it has any.
-    fn home(&self) -> Option<Home> {
+    fn attachment(&self) -> Option<Attachment> {
         let node = self.base();
         let space = self.space().ok().filter(|_| self.generate_collision)?;
         let parent = node.get_parent().filter(|_| !node.is_set_as_top_level());
         if let Some(parent) = parent.and_then(|it| it.try_cast::<CollisionObject3D>().ok()) {
             let cells_to_parent = self.space_in(node.get_transform()).ok()?.to_global;
-            return Some(Home::Parent { parent, owner: node.instance_id(), cells_to_parent });
+            return Some(Attachment::Parent { parent, owner: node.instance_id(), cells_to_parent });
         }
-        Some(Home::Static(Setting {
+        Some(Attachment::Static(BodySettings {
             space: node.get_world_3d()?.get_space(),
             owner: node.instance_id(),
             cells_to_global: space.to_global,
@@ -167,7 +169,7 @@ impl VoxelVolume {
             },
             max_lights: if self.generate_lights { self.max_lights as usize } else { 0 },
             has_occluders: self.generate_occluders,
-            home: self.home(),
+            attachment: self.attachment(),
         }
     }
 
@@ -219,10 +221,10 @@ impl Outputs {
             self.drawing.show(node, cells, palette, appearance)
         };
 
-        let groups = derive_if("new colliders", desired.home.is_some(), || {
+        let groups = derive_if("new colliders", desired.attachment.is_some(), || {
             solid.update(cells, Indices::SOLID).map(|()| solid.groups())
         });
-        let collides = self.colliders.set(desired.home.clone(), groups);
+        let collides = self.colliders.set(desired.attachment.clone(), groups);
 
         let emitters = derive_if("lights", desired.max_lights > 0, || {
             emitters
@@ -249,5 +251,5 @@ fn derive_if<T>(
     is_on: bool,
     find: impl FnOnce() -> Result<Vec<T>, quarry_model::ModelError>,
 ) -> ApiResult<Vec<T>> {
-    if is_on { find().map_err(|error| too_much(purpose, error)) } else { Ok(Vec::new()) }
+    if is_on { find().map_err(|error| limit_error(purpose, error)) } else { Ok(Vec::new()) }
 }

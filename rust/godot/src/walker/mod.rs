@@ -1,4 +1,4 @@
-//! `VoxelWalker`: a character that reads the cells themselves.
+//! `VoxelWalker`: a character that collides with the cells directly, without the physics engine.
 
 mod state;
 
@@ -33,7 +33,7 @@ pub struct VoxelWalker {
     #[export]
     #[var(get, set)]
     world: PhantomVar<Option<Gd<VoxelWorld>>>,
-    /// Its box, in metres. The limit is 128 cells a side.
+    /// The size of the walker's box, in metres. The limit is 128 cells a side.
     #[export]
     #[var(set, hint = NONE, hint_string = "suffix:m")]
     #[init(val = state::SIZE)]
@@ -59,12 +59,12 @@ pub struct VoxelWalker {
 impl INode3D for VoxelWalker {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let advice = "it has no ground. Set World, here or in a script";
-        let is_lost = self.get_world().is_none() && self.base().get_script().is_none();
-        node_warnings(is_lost.then(|| advice.into()))
+        let has_no_world = self.get_world().is_none() && self.base().get_script().is_none();
+        node_warnings(has_no_world.then(|| advice.into()))
     }
 }
 
-// What a game calls on every tick takes `this`, and so borrows nothing.
+// The methods that a game calls on every tick take `this`, so that they do not borrow the node.
 #[godot_api]
 impl VoxelWalker {
     /// Moves by [member velocity] for this tick or frame: along slopes and walls, and up steps. What it runs into
@@ -72,9 +72,10 @@ impl VoxelWalker {
     /// met anything.
     #[func(gd_self)]
     fn move_and_slide(this: Gd<Self>) -> bool {
-        let (id, mut node) = (this.instance_id_unchecked(), this);
+        let id = this.instance_id_unchecked();
+        let mut node = this;
         let node: &mut Node3D = node.upcast_mut();
-        let mut state = State::with(id, State::lend);
+        let mut state = State::with(id, State::take_for_move);
         let outcome = if node.is_inside_tree() {
             let seconds = match Engine::singleton().is_in_physics_frame() {
                 true => node.get_physics_process_delta_time(),
@@ -84,15 +85,13 @@ impl VoxelWalker {
         } else {
             Err(ApiError::invalid("the walker is not in the tree"))
         };
-        if let Some(problem) =
-            outcome.as_ref().err().filter(|&it| Some(it) != state.problem.as_ref())
-        {
-            problem.report("VoxelWalker.move_and_slide");
+        if let Some(error) = outcome.as_ref().err().filter(|&it| Some(it) != state.error.as_ref()) {
+            error.report("VoxelWalker.move_and_slide");
         }
-        state.problem = outcome.as_ref().err().cloned();
+        state.error = outcome.as_ref().err().cloned();
         State::with(id, |old| *old = state);
-        outcome.is_ok_and(|(place, has_collided)| {
-            node.set_global_position(place);
+        outcome.is_ok_and(|(position, has_collided)| {
+            node.set_global_position(position);
             has_collided
         })
     }
@@ -132,7 +131,9 @@ impl VoxelWalker {
         let reader =
             world.and_then(|it| VoxelWorld::with(it.instance_id(), VoxelWorld::reader).ok());
         let reader = reader.unwrap_or_default();
-        self.tell(|state| (state.world, state.last, state.floor) = (reader, None, None));
+        self.update_state(|state| {
+            (state.world, state.last_move, state.floor) = (reader, None, None)
+        });
         if is_editor_hint() && godot::init::is_main_thread() {
             self.base_mut().update_configuration_warnings();
         }
@@ -147,7 +148,7 @@ impl VoxelWalker {
                 )));
             }
             self.size = metres;
-            self.tell(|state| (state.size, state.last) = (metres, None));
+            self.update_state(|state| (state.size, state.last_move) = (metres, None));
             Ok(())
         });
     }
@@ -156,7 +157,7 @@ impl VoxelWalker {
     fn set_step_height(&mut self, metres: f64) {
         attempt(CLASS, || {
             self.step_height = api_error::length("step_height", metres)?;
-            self.tell(|state| state.step_height = metres);
+            self.update_state(|state| state.step_height = metres);
             Ok(())
         });
     }
@@ -167,7 +168,7 @@ impl VoxelWalker {
             // A right angle that has been through a float may be a little more.
             self.floor_max_angle =
                 api_error::within("floor_max_angle", radians, 0.0..=FRAC_PI_2 + 1e-6)?;
-            self.tell(|state| state.floor_cosine = state::floor_cosine(radians));
+            self.update_state(|state| state.floor_cosine = state::floor_cosine(radians));
             Ok(())
         });
     }
@@ -175,17 +176,17 @@ impl VoxelWalker {
 
 impl Drop for VoxelWalker {
     fn drop(&mut self) {
-        State::forget(self.id);
+        State::remove(self.id);
     }
 }
 
 impl VoxelWalker {
-    /// Adds `velocity` to the class. `#[var]` takes no accessors but those that borrow.
+    /// Registers the `velocity` property. `#[var]` accepts only accessors that borrow the node.
     pub fn register_velocity() {
         register_var::<Self, Vector3>("velocity", "get_velocity", "set_velocity", None, None);
     }
 
-    fn tell(&self, change: impl FnOnce(&mut State)) {
+    fn update_state(&self, change: impl FnOnce(&mut State)) {
         State::with(self.id, change);
     }
 }

@@ -22,12 +22,12 @@ use rustc_hash::FxHashMap;
 use crate::api_error::{ApiError, ApiResult};
 use crate::{recipe, threads};
 
-/// How long a thread waits between two looks at the world.
+/// How long a thread waits for the lock before it serves other threads and tries again.
 const WAIT_SLICE: Duration = Duration::from_micros(500);
-/// A refused thread waits for up to this many slices for a closed world to be gone.
-const MAX_SLICES_TO_GO: u32 = 2000;
+/// A refused thread waits for up to this many slices for a closed world to be destroyed.
+const MAX_SLICES_UNTIL_FREED: u32 = 2000;
 
-/// Holds whether the world has been closed.
+/// A world's lock. The flag in it says whether the world has been closed.
 type Lock = ReentrantMutex<Cell<bool>>;
 
 static LOCKS: LazyLock<RwLock<FxHashMap<InstanceId, Arc<Lock>>>> = LazyLock::new(RwLock::default);
@@ -60,7 +60,7 @@ pub fn hold<T>(world: InstanceId, work: impl FnOnce() -> T) -> ApiResult<T> {
     }
     locked(world, |is_closed| (!is_closed.get()).then(work)).ok_or_else(|| {
         // The engine reports a call to an object that is gone, but crashes on one that is half destroyed.
-        let slices = if godot::init::is_main_thread() { 0 } else { MAX_SLICES_TO_GO };
+        let slices = if godot::init::is_main_thread() { 0 } else { MAX_SLICES_UNTIL_FREED };
         (0..slices).take_while(|_| world.lookup_validity()).for_each(|_| thread::sleep(WAIT_SLICE));
         freed()
     })

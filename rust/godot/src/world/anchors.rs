@@ -44,12 +44,12 @@ impl VoxelWorld {
         let mut error = None;
         // A world with no volume shows nothing, and has a node warning.
         if let Ok(space) = self.space() {
-            for (place, own_distance) in self.viewers() {
+            for (position, own_distance) in self.viewers() {
                 let name = own_distance.map_or("view_distance", |_| "an anchor's view_distance");
                 let radius = view_radius(name, own_distance.unwrap_or(self.view_distance), &space);
                 let radius = radius.map_err(|too_far| error = Some(too_far));
                 interests.push(Interest::Anchor {
-                    center: space.in_cells(place.to_plain()),
+                    center: space.in_cells(position.to_plain()),
                     radius: radius.unwrap_or(MAX_VIEW_DISTANCE),
                 });
             }
@@ -80,7 +80,7 @@ impl VoxelWorld {
     fn viewers(&self) -> Vec<(Vector3, Option<f64>)> {
         let node = self.base();
         if godot::init::is_editor_hint() && node.is_part_of_edited_scene() {
-            return preview::viewpoints().map(|place| (place, None)).collect();
+            return preview::viewpoints().map(|position| (position, None)).collect();
         }
         let camera = node.get_viewport().filter(|_| self.follow_camera);
         let camera = camera.and_then(|viewport| viewport.get_camera_3d());

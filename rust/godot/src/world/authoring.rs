@@ -118,7 +118,7 @@ impl VoxelWorld {
         let name =
             format!("user://unsaved/{}", self.base_path.trim_prefix("res://").validate_filename());
         let path = on_disk(&GString::from(&name)).filter(|_| self.authoring.copies.is_changed());
-        if let Some(path) = path.filter(|path| self.authoring.copies.rescue(path).is_ok()) {
+        if let Some(path) = path.filter(|path| self.authoring.copies.write_copy_to(path).is_ok()) {
             error.message += &format!(". The world is kept as \"{}\"", path.display());
         }
         error

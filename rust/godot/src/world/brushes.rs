@@ -107,7 +107,7 @@ fn fill(type_id: i64) -> impl FnOnce(&mut VoxelWorld) -> ApiResult<Stroke> {
     move |this| this.known_type(type_id).map(Stroke::Fill)
 }
 
-/// A shape, and the arguments to blame if it is too far away or too large.
+/// A shape, and the names of the arguments to report if it is too far away or too large.
 struct NamedShape {
     shape: Shape,
     place: &'static str,
@@ -116,8 +116,8 @@ struct NamedShape {
 
 fn sphere(center: Vector3, radius: f64) -> impl FnOnce(&Space) -> ApiResult<NamedShape> {
     move |space| {
-        let (center, radius) =
-            (api_error::point("center", center)?, api_error::length("radius", radius)?);
+        let center = api_error::point("center", center)?;
+        let radius = api_error::length("radius", radius)?;
         let shape = Shape::sphere(space.to_global, center, radius);
         Ok(NamedShape { shape, place: "center", extent: "radius" })
     }
@@ -129,7 +129,8 @@ fn capsule(
     radius: f64,
 ) -> impl FnOnce(&Space) -> ApiResult<NamedShape> {
     move |space| {
-        let (from, to) = (api_error::point("from", from)?, api_error::point("to", to)?);
+        let from = api_error::point("from", from)?;
+        let to = api_error::point("to", to)?;
         let shape = Shape::capsule(space.to_global, from, to, api_error::length("radius", radius)?);
         Ok(NamedShape { shape, place: "from", extent: "the capsule of from, to and radius" })
     }

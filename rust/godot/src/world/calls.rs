@@ -1,4 +1,4 @@
-//! The way into every method of `VoxelWorld`, and the space that they work in.
+//! The shared entry points of `VoxelWorld`'s methods, and the space that those work in.
 
 use glam::IVec3;
 use godot::global::Error;
@@ -13,7 +13,7 @@ use crate::space::{Space, global_transform};
 
 /// Logs the error of one of the world's methods or accessors, and returns its code.
 pub fn report(member: &str, error: ApiError) -> Error {
-    recipe::refuse(format!("{CLASS}.{member}"), error)
+    recipe::report_call_error(format!("{CLASS}.{member}"), error)
 }
 
 impl VoxelWorld {

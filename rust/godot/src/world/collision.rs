@@ -15,7 +15,7 @@ use quarry_world::{BodySample, Correction, Frame, Mover, Zone};
 use super::VoxelWorld;
 use crate::anchor::VoxelAnchor;
 use crate::convert::{ToEngine, ToPlain};
-use crate::physics::{Bodies, Body, Colliders, Setting};
+use crate::physics::{Bodies, Body, BodySettings, Colliders};
 use crate::space::Space;
 
 /// Within this many metres of a body, and of where two ticks take it, there are always colliders.
@@ -24,7 +24,7 @@ const NEEDED_MARGIN: f64 = 1.0;
 const WANTED_MARGIN: f64 = 3.0;
 const LOOKAHEAD: f64 = 0.4;
 /// A character that goes more than this many metres in a tick has been teleported.
-const LONGEST_STRIDE: f64 = 16.0;
+const TELEPORT_DISTANCE: f64 = 16.0;
 /// How far the skirts of floors slope down, in metres: a little more than Jolt lets a body rest into a floor.
 const SKIRT_DEPTH: f64 = 0.03;
 
@@ -47,7 +47,7 @@ pub struct Physics {
 }
 
 impl Physics {
-    /// Has every body woken.
+    /// Schedules every tracked body to be woken.
     pub fn disturb_all(&mut self) {
         self.disturbed = vec![CellBox::new(IVec3::MIN, IVec3::MAX)];
     }
@@ -57,18 +57,18 @@ impl VoxelWorld {
     /// Moves the colliders to where the node is, or frees them if it is to have none. Returns the node's
     /// space and its physics space if it is to have any.
     pub(super) fn place_colliders(&mut self) -> Option<(Space, Rid)> {
-        let home = self.collision_enabled.then(|| self.base().get_world_3d()).flatten();
-        let found = home.and_then(|home| Some((self.space().ok()?, home.get_space())));
-        let setting = found.map(|(space, home)| Setting {
-            space: home,
+        let world_3d = self.collision_enabled.then(|| self.base().get_world_3d()).flatten();
+        let found = world_3d.and_then(|it| Some((self.space().ok()?, it.get_space())));
+        let settings = found.map(|(space, physics_space)| BodySettings {
+            space: physics_space,
             owner: self.base().instance_id(),
             cells_to_global: space.to_global,
             layer: self.collision_layer as u32,
             mask: self.collision_mask as u32,
         });
-        if self.physics.colliders.setting() != setting {
+        if self.physics.colliders.settings() != settings {
             self.physics.disturb_all();
-            if !self.physics.colliders.set(setting) {
+            if !self.physics.colliders.set(settings) {
                 let depth =
                     found.map_or(0.0, |(space, _)| (SKIRT_DEPTH / space.cell_size()).min(0.25));
                 self.world().reset_colliders(depth as f32);
@@ -93,7 +93,7 @@ impl VoxelWorld {
         samples.map(|sample| Zone::body(sample.cells_ahead(space, WANTED_MARGIN, LOOKAHEAD)))
     }
 
-    /// Gives every body its ground, and puts back those that have tunnelled.
+    /// Builds the colliders that each body needs, and applies tunnelling correction.
     pub(super) fn guard_bodies(id: InstanceId, phase: TickPhase) {
         let corrections = Self::with(id, |node| node.sample_bodies(phase)).unwrap_or_default();
         // Moving a body may run its script, so the world is no longer borrowed.
@@ -108,11 +108,11 @@ impl VoxelWorld {
     fn sample_bodies(&mut self, phase: TickPhase) -> Vec<(Gd<PhysicsBody3D>, Correction)> {
         let start = Instant::now();
         let mut corrections = Vec::new();
-        if let Some((space, home)) = self.place_colliders() {
+        if let Some((space, physics_space)) = self.place_colliders() {
             let seconds = self.base().get_physics_process_delta_time();
             let mut bodies = std::mem::take(&mut self.physics.bodies);
             for body in bodies.present() {
-                let before = body.resample(home, self.collision_layer as u32);
+                let before = body.resample(physics_space, self.collision_layer as u32);
                 let has_moved = body.is_character() == (phase == TickPhase::AfterScripts);
                 let before = before.filter(|_| has_moved && seconds > 0.0);
                 let correction = self.guard_body(body, before, &space, seconds);
@@ -140,8 +140,8 @@ impl VoxelWorld {
         let before = before?;
         let motion = after.core - before.core;
         if body.is_character() {
-            body.drift =
-                if motion.length() < LONGEST_STRIDE { motion / seconds } else { DVec3::ZERO };
+            body.measured_velocity =
+                if motion.length() < TELEPORT_DISTANCE { motion / seconds } else { DVec3::ZERO };
         }
         let correction = match body.is_character() {
             _ if !before.can_reach(&after, seconds) => None,
@@ -160,10 +160,10 @@ impl VoxelWorld {
     fn guard_anchors(&mut self, space: &Space) {
         let margin = WANTED_MARGIN.min(self.collision_distance);
         let anchors = VoxelAnchor::all_around(&self.base());
-        for place in
+        for position in
             anchors.iter().filter(|_| margin > 0.0).map(|it| it.get_global_position().to_plain())
         {
-            let point = BodySample { low: place, core: place, ..BodySample::default() };
+            let point = BodySample { low: position, core: position, ..BodySample::default() };
             self.ensure_colliders(point.cells_ahead(space, margin, 0.0));
         }
     }
@@ -206,6 +206,6 @@ fn correct(mut node: Gd<PhysicsBody3D>, correction: Correction) {
             &velocity,
         );
     }
-    let place = node.get_global_position() + correction.shift.to_engine();
-    node.set_global_position(place);
+    let position = node.get_global_position() + correction.shift.to_engine();
+    node.set_global_position(position);
 }

@@ -14,29 +14,29 @@ use super::VoxelWorld;
 use super::signals::QueuedSignal;
 use crate::convert::{ToEngine, ToPlain};
 use crate::edit::volumes;
-use crate::physics::{Shapes, split};
+use crate::physics::{BoxShapeCache, decompose};
 use crate::render::PackedMesh;
 use crate::space::Space;
 
 /// Kilograms in a cubic metre.
 const DENSITY: f64 = 1000.0;
-/// A box is this many cells smaller than its own, so that a piece slides past what it broke from.
+/// Each collider box is shrunk by this many cells, so that a piece slides past what it broke from.
 const CLEARANCE: f64 = 0.04;
 
 #[derive(Default)]
 pub struct DebrisPool {
     /// Pieces that have just left the world.
-    fresh: Vec<(Change, Option<Debris<PackedMesh>>)>,
-    /// The bodies from the oldest, each with how many cells it reaches from its origin.
+    pending: Vec<(Change, Option<Debris<PackedMesh>>)>,
+    /// The bodies, oldest first, each with how many cells it reaches from its origin.
     bodies: VecDeque<(Gd<RigidBody3D>, i32)>,
-    /// The map's generation when they fell.
+    /// The map's generation when the bodies were created.
     generation: u64,
 }
 
 impl DebrisPool {
     /// Takes a piece that has just left the world. It gets its body at the end of the frame.
     pub fn add(&mut self, change: Change, debris: Option<Debris<PackedMesh>>) {
-        self.fresh.push((change, debris));
+        self.pending.push((change, debris));
     }
 }
 
@@ -49,7 +49,7 @@ impl VoxelWorld {
 
     /// Gives each new piece its body, and frees those that are too many or have left the world.
     pub(super) fn update_debris(&mut self) {
-        if self.debris_pool.fresh.is_empty() && self.debris_pool.bodies.is_empty() {
+        if self.debris_pool.pending.is_empty() && self.debris_pool.bodies.is_empty() {
             return;
         }
         let space = self.space().ok();
@@ -67,15 +67,15 @@ impl VoxelWorld {
             {
                 return false;
             }
-            let place = space.map(|space| space.in_cells(body.get_global_position().to_plain()));
-            let stays =
-                is_same_world && place.is_none_or(|place| is_over(bounds.grown(*reach), place));
+            let position = space.map(|space| space.in_cells(body.get_global_position().to_plain()));
+            let stays = is_same_world
+                && position.is_none_or(|position| is_over(bounds.grown(*reach), position));
             if !stays {
                 body.queue_free();
             }
             stays
         });
-        for (change, debris) in mem::take(&mut self.debris_pool.fresh) {
+        for (change, debris) in mem::take(&mut self.debris_pool.pending) {
             let cell_volume = space.map_or(0.0, |space| space.cell_volume());
             let mass = change.removed.values().sum::<u64>() as f64 * cell_volume * DENSITY;
             let body =
@@ -90,11 +90,11 @@ impl VoxelWorld {
         for (mut body, reach) in
             self.debris_pool.bodies.drain(..surplus).filter(|it| it.0.is_instance_valid())
         {
-            // What lies on it must wake.
-            let place = space.map(|space| space.in_cells(body.get_global_position().to_plain()));
-            self.physics
-                .disturbed
-                .extend(place.map(|place| CellBox::covering(place, place).grown(reach)));
+            // Bodies that rest on this one must wake.
+            let position = space.map(|space| space.in_cells(body.get_global_position().to_plain()));
+            self.physics.disturbed.extend(
+                position.map(|position| CellBox::covering(position, position).grown(reach)),
+            );
             body.queue_free();
         }
     }
@@ -102,7 +102,7 @@ impl VoxelWorld {
     /// Adds the body for a piece as a child. Its origin is the centre of the piece.
     fn add_body(&mut self, debris: &Debris<PackedMesh>, space: &Space, mass: f64) -> InstanceId {
         let mut body = RigidBody3D::new_alloc();
-        let (rotation, stretch) = split(space.to_global);
+        let (rotation, stretch) = decompose(space.to_global);
         let middle = (debris.bounds.min.as_dvec3() + debris.bounds.max.as_dvec3()) / 2.0;
         body.set_as_top_level(true);
         body.set_transform(
@@ -113,7 +113,7 @@ impl VoxelWorld {
         body.set_collision_layer(self.collision_layer as u32);
         body.set_collision_mask((self.collision_mask | self.collision_layer) as u32);
 
-        let (nodes, origin) = self.renderer.loose_meshes(&debris.meshes, debris.bounds.min);
+        let (nodes, origin) = self.renderer.debris_meshes(&debris.meshes, debris.bounds.min);
         let placed =
             DAffine3::from_mat3_translation(stretch, stretch * (origin.as_dvec3() - middle));
         for mut node in nodes {
@@ -121,7 +121,7 @@ impl VoxelWorld {
             body.add_child(&node);
         }
         let mut shapes =
-            Shapes::new((DAffine3::from_translation(stretch * -middle), stretch), CLEARANCE);
+            BoxShapeCache::new((DAffine3::from_translation(stretch * -middle), stretch), CLEARANCE);
         let owner = body.clone();
         debris.boxes.iter().for_each(|&cells| {
             _ = shapes.add_to(body.upcast_mut(), Some(owner.clone().upcast()), cells)

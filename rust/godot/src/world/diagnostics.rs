@@ -1,4 +1,4 @@
-//! How a `VoxelWorld` reports on itself: figures, and a check of what it shows.
+//! A `VoxelWorld`'s statistics, and the verification of what it draws.
 
 use std::time::Duration;
 
@@ -16,14 +16,14 @@ use crate::convert::ToEngine;
 
 /// One entry of `get_stats()`.
 #[derive(Clone, Copy)]
-pub enum Figure {
+pub enum Stat {
     Count(u64),
     Wait(Duration),
 }
 
 /// Returns the entries of `get_stats()`.
-pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Figure); 17] {
-    use Figure::{Count, Wait};
+pub fn stat_entries(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Stat); 17] {
+    use Stat::{Count, Wait};
     let size = |count: usize| Count(count as u64);
     [
         ("resident_chunks", size(stats.resident_chunks)),
@@ -46,7 +46,7 @@ pub fn figures(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, F
     ]
 }
 
-impl Figure {
+impl Stat {
     pub fn to_variant(self) -> Variant {
         match self {
             Self::Count(count) => (count as i64).to_variant(),
@@ -67,8 +67,8 @@ impl VoxelWorld {
     fn get_stats(this: Gd<Self>) -> VarDictionary {
         Self::query(this, "get_stats", |this| {
             let mut stats = VarDictionary::new();
-            for (key, figure) in this.figures() {
-                stats.set(key, &figure.to_variant());
+            for (key, stat) in this.stat_entries() {
+                stats.set(key, &stat.to_variant());
             }
             Ok(stats)
         })
@@ -125,9 +125,9 @@ impl VoxelWorld {
         differences
     }
 
-    pub(super) fn figures(&self) -> [(&'static str, Figure); 17] {
+    pub(super) fn stat_entries(&self) -> [(&'static str, Stat); 17] {
         let stats = self.session.state.world().map(World::stats).unwrap_or_default();
-        figures(
+        stat_entries(
             &stats,
             self.renderer.rids() + self.physics.colliders.rids(),
             self.timing.last_frame,

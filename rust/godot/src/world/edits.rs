@@ -1,4 +1,4 @@
-//! The methods of `VoxelWorld` that change given cells, and the way into every edit.
+//! The methods of `VoxelWorld` that change given cells, and the shared entry point of every edit.
 
 use std::time::Instant;
 
@@ -26,8 +26,8 @@ impl VoxelWorld {
     ) -> Error {
         let outcome = Self::edit(this, "set_voxel", |this| {
             let type_id = this.known_type(_type)?;
-            let most = if type_id == AIR { SOLID - 1 } else { u8::MAX };
-            let value = match api_error::within("density", density, -1..=most.into())? {
+            let max_density = if type_id == AIR { SOLID - 1 } else { u8::MAX };
+            let value = match api_error::within("density", density, -1..=max_density.into())? {
                 -1 => Cell::full(type_id),
                 density => Cell::new(density as u8, type_id),
             };
@@ -71,7 +71,8 @@ impl VoxelWorld {
 }
 
 impl VoxelWorld {
-    /// Every edit goes through here, to be timed, and then logged or signalled.
+    /// Runs and times an edit, and then logs its error or signals its change. Every edit goes
+    /// through here.
     pub(super) fn edit(
         mut this: Gd<Self>,
         method: &str,

@@ -115,13 +115,13 @@ impl VoxelWorld {
     }
 
     /// Opens the files as the node enters the tree, and warns a developer whose old save hides a change to the scene.
-    pub(super) fn open_scenes_files(&mut self) {
-        let ground = |it: &Self| (it.seed, it.min_height, it.max_height, it.recipe.clone());
-        let own = ground(self);
+    pub(super) fn open_files_on_enter_tree(&mut self) {
+        let generation = |it: &Self| (it.seed, it.min_height, it.max_height, it.recipe.clone());
+        let own = generation(self);
         self.open_files();
-        let is_played =
+        let is_run_from_editor =
             EngineDebugger::singleton().is_active() && self.base().get_owner().is_some();
-        if is_played && self.base_path.is_empty() && own != ground(self) {
+        if is_run_from_editor && self.base_path.is_empty() && own != generation(self) {
             let file = ProjectSettings::singleton().globalize_path(&self.save_path);
             godot_warn!(
                 "{CLASS}: the saved world keeps its own seed, recipe and heights. To see the scene's, delete \"{file}\"."

@@ -17,7 +17,7 @@ use crate::{signal, threads};
 
 /// The tree's signals, in the order of the node's `ticker`.
 const SIGNALS: [&str; 2] = ["process_frame", "physics_frame"];
-/// A longer budget could never be spent.
+/// The cap on `frame_budget_ms`. A longer budget could never be spent.
 const MAX_BUDGET_MS: f64 = 60_000.0;
 
 /// The main thread's time in this node, signal handlers aside.
@@ -69,7 +69,7 @@ impl VoxelWorld {
             monitors::join(&mut self.base_mut());
         }
         self.record_scene();
-        self.open_scenes_files();
+        self.open_files_on_enter_tree();
     }
 
     pub(super) fn stop_frames(&mut self) {
@@ -78,7 +78,7 @@ impl VoxelWorld {
             SIGNALS.into_iter().zip(&ticker).for_each(|(signal, it)| tree.disconnect(signal, it));
             self.remove_colliders();
             if !is_editor_hint() {
-                self.physics.bodies.forget(tree);
+                self.physics.bodies.unwatch(tree);
                 monitors::leave();
             }
             self.set_workers(0);
@@ -147,11 +147,11 @@ impl VoxelWorld {
             return;
         }
         self.last_transform = self.base().get_global_transform();
-        let (Ok(space), Some(home)) = (self.space(), self.base().get_world_3d()) else {
+        let (Ok(space), Some(world_3d)) = (self.space(), self.base().get_world_3d()) else {
             return self.hide_renderer();
         };
         self.renderer.place(Placement {
-            scenario: home.get_scenario(),
+            scenario: world_3d.get_scenario(),
             is_visible: self.base().is_visible_in_tree(),
             cells_to_global: space.to_global,
             material_override: self.material_override.clone(),

@@ -18,7 +18,7 @@ impl VoxelWorld {
     /// referenced. The limit is 2^30 cells, counted in whole chunks, and 2^26 for colliders.
     #[func(gd_self)]
     fn load_area(mut this: Gd<Self>, _box: Aabb) -> Gd<VoxelTask> {
-        VoxelTask::start(Self::run(&mut this, "load_area", |this| this.hold(_box)))
+        VoxelTask::start(Self::run(&mut this, "load_area", |this| this.hold_area(_box)))
     }
 
     /// Whether every chunk of a box is shown and has the colliders that are wanted there, with every edit.
@@ -57,7 +57,7 @@ impl VoxelWorld {
         api_error::within_limits("box", cells).map(|()| cells)
     }
 
-    fn hold(&mut self, bounds: Aabb) -> ApiResult<Box<dyn Work>> {
+    fn hold_area(&mut self, bounds: Aabb) -> ApiResult<Box<dyn Work>> {
         let cells = self.cells_around(bounds)?.intersection(self.map().bounds());
         let whole_chunks = cells.chunks().volume().saturating_mul(CHUNK.pow(3) as u64);
         TooLarge::check(whole_chunks, MAX_AREA_CELLS).map_err(|e| ApiError::too_large("box", e))?;

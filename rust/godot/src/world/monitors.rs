@@ -1,4 +1,4 @@
-//! The figures of all worlds together, as `Performance` monitors named `Quarry/<key>`.
+//! The statistics of all worlds together, as `Performance` monitors named `Quarry/<key>`.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -6,11 +6,11 @@ use godot::classes::{Engine, Performance};
 use godot::prelude::*;
 
 use super::VoxelWorld;
-use super::diagnostics::{Figure, figures};
+use super::diagnostics::{Stat, stat_entries};
 
 const GROUP: &str = "_quarry_worlds";
 
-/// The monitors exist while any world is in the tree.
+/// The number of worlds in the tree. The monitors exist while there is any.
 static WORLDS: AtomicUsize = AtomicUsize::new(0);
 
 pub fn join(world: &mut Node) {
@@ -30,7 +30,7 @@ pub fn leave() {
 }
 
 fn names() -> impl Iterator<Item = String> {
-    let none = figures(&Default::default(), 0, Default::default());
+    let none = stat_entries(&Default::default(), 0, Default::default());
     none.into_iter().map(|(key, _)| format!("Quarry/{key}"))
 }
 
@@ -40,11 +40,11 @@ fn total(index: usize) -> Variant {
     let members = tree.map(|tree| tree.get_nodes_in_group(GROUP)).unwrap_or_default();
     let worlds = members.iter_shared().filter_map(|node| node.try_cast::<VoxelWorld>().ok());
     let total = worlds
-        .filter_map(|it| VoxelWorld::with(it.instance_id(), |it| it.figures()[index].1).ok())
+        .filter_map(|it| VoxelWorld::with(it.instance_id(), |it| it.stat_entries()[index].1).ok())
         .reduce(|a, b| match (a, b) {
-            (Figure::Count(a), Figure::Count(b)) => Figure::Count(a + b),
-            (Figure::Wait(a), Figure::Wait(b)) => Figure::Wait(a.max(b)),
+            (Stat::Count(a), Stat::Count(b)) => Stat::Count(a + b),
+            (Stat::Wait(a), Stat::Wait(b)) => Stat::Wait(a.max(b)),
             _ => a,
         });
-    total.unwrap_or(Figure::Count(0)).to_variant()
+    total.unwrap_or(Stat::Count(0)).to_variant()
 }

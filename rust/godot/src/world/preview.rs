@@ -13,7 +13,7 @@ const VIEWPORTS: i32 = 4;
 /// How long a frame may spend on a worker's jobs.
 const WORK_TIME: Duration = Duration::from_millis(12);
 
-/// What the editor was last told.
+/// The state of the world when the editor's warnings and inspector were last refreshed.
 #[derive(Default, PartialEq)]
 pub struct Preview {
     changes: u64,
@@ -21,7 +21,8 @@ pub struct Preview {
     is_fixed: bool,
 }
 
-/// Returns where the 3D editor's cameras are. The first counts even while it is hidden, so a look at a script unloads nothing.
+/// Returns the positions of the 3D editor's cameras. The first counts even while it is hidden, so
+/// that switching to a script unloads nothing.
 pub fn viewpoints() -> impl Iterator<Item = Vector3> {
     (0..VIEWPORTS).filter_map(|index| {
         let viewport =

@@ -61,7 +61,7 @@ impl WorldSession {
         self.invalidate();
     }
 
-    /// Has the properties read again before the world is next used.
+    /// Marks the properties to be read again before the world is next used.
     pub fn invalidate(&mut self) {
         self.checked_at = None;
         self.read_at = None;
@@ -74,7 +74,7 @@ impl WorldSession {
 
     /// Returns what is wrong with the properties, if the world does not follow them.
     pub fn error(&self) -> Option<&ApiError> {
-        self.error.problem()
+        self.error.error()
     }
 
     pub fn has_scripts(&self) -> bool {
@@ -120,7 +120,7 @@ impl VoxelWorld {
         }
     }
 
-    /// Returns that world's cells.
+    /// Returns the map of the world that the properties now describe.
     pub fn map(&mut self) -> &mut Map {
         self.world().map_mut()
     }

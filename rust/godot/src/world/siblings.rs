@@ -1,4 +1,5 @@
-//! The editor's worlds among each other: which takes over another's unsaved sculpting, and which needs a file of its own.
+//! Relations between the worlds in the editor: which takes over another's unsaved sculpting, and
+//! which needs a file of its own.
 //!
 //! The editor copies a node by its properties alone: to duplicate it, to paste it, or to rebuild its scene.
 

@@ -1,4 +1,4 @@
-//! What a `VoxelWorld` hears from the scene tree.
+//! A `VoxelWorld`'s handlers for notifications from the scene tree and the editor.
 
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
@@ -17,7 +17,7 @@ impl INode3D for VoxelWorld {
                 self.flush();
                 self.flush_failures();
             }
-            // A phone may end a paused game without a word.
+            // A mobile OS may kill a paused game with no further notification.
             Node3DNotification::PREDELETE | Node3DNotification::APPLICATION_PAUSED => self.flush(),
             Node3DNotification::EDITOR_PRE_SAVE => self.publish(),
             Node3DNotification::EXIT_WORLD => {

@@ -12,7 +12,7 @@ use crate::catalog::types_of;
 impl VoxelWorld {
     pub fn warnings(&self) -> PackedStringArray {
         // A file's recipe is sound, and brings the types that it needs.
-        let ground =
+        let generation =
             types_of(self.catalog.as_ref()).and_then(|types| match self.session.state.header() {
                 Some(_) => Ok(()),
                 None => self
@@ -27,21 +27,21 @@ impl VoxelWorld {
         });
         let is_uneven = view.as_ref().is_ok_and(|space| !space.is_even());
         let uneven = "the node's scale is uneven or mirrored. Leave it at 1, and set voxel_size";
-        let problems = [ground.err(), view.err()].into_iter().flatten().map(|p| p.message);
+        let errors = [generation.err(), view.err()].into_iter().flatten().map(|p| p.message);
         let packed = "save_path is under res://, where an exported game cannot write. Use user://";
         let is_packed = self.save_path.begins_with("res://");
-        let warnings = problems.chain(is_uneven.then(|| uneven.into()));
+        let warnings = errors.chain(is_uneven.then(|| uneven.into()));
         let warnings = warnings.chain(is_packed.then(|| packed.into()));
         node_warnings(warnings.chain(self.authoring_warnings()))
     }
 
     /// Returns why edits would not be stored as they are seen, if there is a reason.
-    pub fn sculpting_obstacle(&self) -> Option<String> {
-        let catalog = self.catalog_watch.error.problem();
-        let ground = catalog.or(self.session.error()).map(|problem| problem.message.clone());
+    pub fn sculpting_error(&self) -> Option<String> {
+        let catalog = self.catalog_watch.error.error();
+        let generation = catalog.or(self.session.error()).map(|error| error.message.clone());
         let file = self.authoring.unreadable.as_ref().map(|error| error.message.clone());
-        let space = self.space().err().map(|problem| problem.message);
-        space.or(ground).or(file).or_else(|| self.idle_script())
+        let space = self.space().err().map(|error| error.message);
+        space.or(generation).or(file).or_else(|| self.idle_script())
     }
 
     fn idle_script(&self) -> Option<String> {

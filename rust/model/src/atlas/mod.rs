@@ -29,8 +29,8 @@ const HAS_GLASS: u8 = 2;
 const IS_FULL: u8 = 4;
 
 const MEGABYTES: Limit = Limit {
-    most: ((MAX_BLOCKS * BLOCK_BYTES) >> 20) as u64,
-    of: "MB for all models that are drawn",
+    max: ((MAX_BLOCKS * BLOCK_BYTES) >> 20) as u64,
+    what: "MB for all models that are drawn",
 };
 
 /// The boxes around the cells that each pass draws.

@@ -8,7 +8,7 @@ use super::node::{BRICK, Brick, Node, offset_in_brick};
 use crate::Limit;
 use crate::error::Result;
 
-const MEGABYTES: Limit = Limit { most: 256, of: "MB of cells" };
+const MEGABYTES: Limit = Limit { max: 256, what: "MB of cells" };
 
 /// The memory that the frames of one model have used, which is limited.
 #[derive(Default)]

@@ -12,7 +12,7 @@ pub use builder::{Builder, MemoryBudget};
 use node::{Node, brick_bits, cell_in_brick, child_corner, child_of, offset_in_brick, side};
 
 /// The limit on each side of a model.
-pub const MAX_SIDE: Limit = Limit { most: side(9) as u64, of: "cells along a side" };
+pub const MAX_SIDE: Limit = Limit { max: side(9) as u64, what: "cells along a side" };
 /// Cells along the side of a *page*: a node at level 1.
 pub const PAGE: i32 = side(1);
 

@@ -14,7 +14,7 @@ use crate::cells::PAGE;
 use crate::error::Result;
 use crate::{Cells, Indices, Limit};
 
-const BOXES: Limit = Limit { most: 1 << 20, of: "boxes" };
+const BOXES: Limit = Limit { max: 1 << 20, what: "boxes" };
 /// The most boxes in a group that spans more than one page.
 const MAX_GROUP_BOXES: usize = 192;
 const MAX_WIDEST_BOXES: usize = 64;

@@ -10,7 +10,7 @@ use quarry_voxel::CellBox;
 use crate::error::Result;
 use crate::{Cells, Indices, Kind, Limit, Palette};
 
-const RUNS: Limit = Limit { most: 1 << 21, of: "rows of glowing cells" };
+const RUNS: Limit = Limit { max: 1 << 21, what: "rows of glowing cells" };
 
 /// A cluster of touching emissive cells.
 #[derive(Clone, Copy, Debug, PartialEq)]

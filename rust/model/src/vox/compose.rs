@@ -10,7 +10,7 @@ use crate::palette::is_filled;
 use crate::{Cells, Limit, MAX_SIDE, Model, Orientation};
 
 /// The limit on placed cells. Every instance counts, in each frame that has a key.
-const CELLS: Limit = Limit { most: 1 << 27, of: "cells" };
+const CELLS: Limit = Limit { max: 1 << 27, what: "cells" };
 
 /// The file's (x, y, z) is Godot's (x, z, -y).
 const TO_GODOT: Transform = Transform {

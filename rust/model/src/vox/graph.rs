@@ -10,11 +10,11 @@ use crate::error::Result;
 use crate::model::FRAMES;
 use crate::{Limit, ModelError, Orientation};
 
-const MEGABYTES: Limit = Limit { most: 16, of: "MB of scene graph" };
-const DEPTH: Limit = Limit { most: 256, of: "nodes in depth" };
+const MEGABYTES: Limit = Limit { max: 16, what: "MB of scene graph" };
+const DEPTH: Limit = Limit { max: 256, what: "nodes in depth" };
 /// The limit on node visits. A node with two parents counts twice, and all count again in each
 /// frame that has a key.
-const VISITS: Limit = Limit { most: 1 << 21, of: "instances of nodes" };
+const VISITS: Limit = Limit { max: 1 << 21, what: "instances of nodes" };
 
 #[derive(Default)]
 pub struct Graph {

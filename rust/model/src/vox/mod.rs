@@ -17,8 +17,8 @@ use crate::{Limit, ModelError, Palette};
 use graph::Graph;
 
 /// The limit on a `.vox` file's size.
-pub const FILE_BYTES: Limit = Limit { most: 1 << 30, of: "bytes" };
-const MODELS: Limit = Limit { most: 1 << 18, of: "models" };
+pub const FILE_BYTES: Limit = Limit { max: 1 << 30, what: "bytes" };
+const MODELS: Limit = Limit { max: 1 << 18, what: "models" };
 
 /// A parsed and validated `.vox` file, which borrows its cells from the file's bytes.
 pub struct VoxFile<'a> {

@@ -1,6 +1,6 @@
 //! Tunnelling correction: putting back a body that has passed through the ground.
 //!
-//! A collider has no thickness, and lets go of a shape whose centre is behind it. So the path that a
+//! A collider has no thickness, and stops pushing a shape whose centre is behind it. So the path that a
 //! body's core took in a physics step is swept through the cells themselves.
 
 use glam::DVec3;

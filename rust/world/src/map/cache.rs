@@ -168,7 +168,7 @@ impl ChunkCache {
     /// Returns copies of the modified chunks within a box of chunks.
     pub fn modified_in(&self, chunks: CellBox) -> FxHashMap<IVec3, Chunk> {
         let with_cells = |at: IVec3| (at, self.entries[&at].chunk.cells().clone());
-        // It looks through whichever are fewer.
+        // Iterate over the box or the modified chunks, whichever has fewer.
         if chunks.volume() < self.modified.len() as u64 {
             chunks.iter().filter(|at| self.modified.contains_key(at)).map(with_cells).collect()
         } else {

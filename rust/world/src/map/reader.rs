@@ -1,4 +1,4 @@
-//! Reading the cells without the map at hand.
+//! Reading the cells without borrowing the map.
 
 use glam::IVec3;
 use parking_lot::RwLock;

@@ -247,7 +247,7 @@ impl<M: Staged> View<M> {
         self.states.cancel_edit_jobs(chunks, now);
     }
 
-    /// Hands the remaining edits to the workers.
+    /// Dispatches the remaining edits to the workers.
     pub(crate) fn dispatch_edits(&mut self, context: &mut ViewContext<M>) {
         let mut cursor = 0;
         let mut steps = 0;
@@ -261,7 +261,7 @@ impl<M: Staged> View<M> {
         }
     }
 
-    /// Hands the workers the chunks whose LOD ring has changed.
+    /// Dispatches jobs for the chunks whose LOD ring has changed.
     pub(crate) fn dispatch_lod_changes(&mut self, context: &mut ViewContext<M>) {
         let now = context.budget.start();
         self.lod.advance(now);

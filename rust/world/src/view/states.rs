@@ -44,7 +44,7 @@ struct MeshState {
 enum JobKind {
     FirstMesh,
     Edit,
-    /// The same cells at another stride.
+    /// A remesh of unchanged cells at another stride.
     LodChange,
 }
 

@@ -1,4 +1,4 @@
-//! A new catalog or new sides, under a world that goes on.
+//! Changing the catalog or the size of a running world.
 
 use glam::IVec3;
 use quarry_terrain::{Generator, Recipe};
@@ -15,7 +15,7 @@ fn generator(catalog: &Catalog, half_side: i32) -> Generator {
     Generator::new(&Recipe::default(), catalog, 11, bounds, Level::new()).unwrap()
 }
 
-/// A world that had this catalog and size from the start, with the same edit.
+/// Returns a world that had this catalog and size from the start, with the same edit.
 fn fresh(catalog: &Catalog, half_side: i32) -> Rig {
     let mut rig = Rig::hills(70.0);
     rig.world.restart(generator(catalog, half_side));

@@ -1,4 +1,4 @@
-//! Files that are wrong, and disks that refuse.
+//! Damaged or foreign files, and writes that fail.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ fn spot(index: i32) -> IVec3 {
     IVec3::new(index * 32, -40, 0)
 }
 
-/// A file with a brick in each of 40 chunks.
+/// Writes a file with a brick in each of 40 chunks, and returns its path.
 fn bricks(disk: &Disk) -> PathBuf {
     let mut rig = Rig::hills(0.0).saved_at(&disk.path("w"));
     for index in 0..40 {
@@ -192,7 +192,7 @@ fn a_world_whose_file_is_deleted_goes_whole_into_a_new_one() {
     fs::remove_file(disk.path("w")).unwrap();
     rig.world.set_cell(IVec3::ONE, BRICK);
     assert!(rig.world.close(false).unwrap_err().message.contains("moved or deleted"));
-    assert_eq!(count_bricks(&mut moved(rig, &disk.path("rescued"))), 40);
+    assert_eq!(count_bricks(&mut moved(rig, &disk.path("recovered"))), 40);
 }
 
 #[test]
@@ -210,7 +210,7 @@ fn a_file_with_damaged_pages_moves_to_a_new_one_with_all_that_can_be_read() {
     rig.world.set_cell(IVec3::ONE, BRICK);
     (0..40).for_each(|index| _ = rig.world.set_cell(spot(index) + 1, BRICK));
     assert!(rig.world.flush().is_err());
-    assert_eq!(count_bricks(&mut moved(rig, &disk.path("rescued"))), count);
+    assert_eq!(count_bricks(&mut moved(rig, &disk.path("recovered"))), count);
 }
 
 #[test]

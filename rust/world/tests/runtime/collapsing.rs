@@ -1,4 +1,4 @@
-//! What loses its support falls.
+//! Collapse: cells that lose their support fall.
 
 use std::collections::BTreeMap;
 
@@ -33,7 +33,7 @@ impl Rig {
         self
     }
 
-    /// The number of cells in each piece that falls from now on.
+    /// Settles the world, and returns the number of cells in each piece that fell.
     fn falls(&mut self) -> Vec<u64> {
         sizes(&self.settle())
     }
@@ -44,8 +44,8 @@ fn sizes(logs: &[Log]) -> Vec<u64> {
     pieces.map(|(change, _)| change.removed.values().sum()).collect()
 }
 
-/// For each cell that is held, how many more can follow it sideways, by applying the rules to a whole world until
-/// nothing changes.
+/// Returns, for each supported cell, how many more cells can follow it sideways. It applies the
+/// rules to a whole world until nothing changes.
 fn reference(
     world: &BTreeMap<[i32; 3], Cell>,
     catalog: &Catalog,
@@ -83,7 +83,7 @@ fn reference(
     left
 }
 
-/// A small world across the corner of eight chunks, with spans of 0, 2 and 5.
+/// Returns a small world across the corner of eight chunks, with spans of 0, 2 and 5.
 fn tiny(threads: usize) -> (Rig, Catalog, CellBox) {
     let mut types = Catalog::default().types()[..2].to_vec();
     let built = |span: u8| TypeInfo {
@@ -180,8 +180,9 @@ fn a_span_counts_cells_sideways_and_down_and_a_dug_cell_offers_less() {
     assert_eq!(rig.world.map_mut().cell(IVec3::new(0, 20, 1)), Cell::full(PLANKS));
 }
 
-/// A slab of 41 x 41 on a pillar that crosses chunks, beside a wall that is anchored to nothing.
-fn canopy(mut rig: Rig) -> Rig {
+/// Builds a slab of 41 x 41 on a pillar that crosses chunks, beside a wall whose anchor floats in
+/// the air.
+fn slab_on_pillar(mut rig: Rig) -> Rig {
     rig.fill(cells([0, 0, 0], [1, 40, 1]), BRICK).fill(cells([-20, 40, -20], [41, 1, 41]), STONE);
     rig.fill(cells([2, 10, 0], [1, 20, 1]), BEDROCK).fill(cells([3, 10, 0], [4, 20, 1]), BRICK);
     rig.collapsing();
@@ -189,12 +190,12 @@ fn canopy(mut rig: Rig) -> Rig {
 }
 
 const CUT: CellBox = CellBox { min: IVec3::new(0, 5, 0), max: IVec3::new(1, 6, 1) };
-const CANOPY: u64 = 34 + 41 * 41;
+const SLAB_CELLS: u64 = 34 + 41 * 41;
 
 #[test]
 fn a_piece_leaves_the_cells_the_meshes_and_the_colliders_in_one_frame_and_looks_as_it_did() {
     for style in [Style::Blocky, Style::Smooth] {
-        let mut rig = canopy(Rig::flat(64.0).styled(style));
+        let mut rig = slab_on_pillar(Rig::flat(64.0).styled(style));
         rig.world.set_zones(&[Zone::area(cells([-8, 0, -8], [16, 48, 16]))]);
         rig.settle();
         let (screen, wall) = (
@@ -227,7 +228,7 @@ fn a_piece_leaves_the_cells_the_meshes_and_the_colliders_in_one_frame_and_looks_
             wall
         );
         let debris = debris.as_ref().unwrap();
-        assert_eq!(debris.boxes.iter().map(|it| it.volume()).sum::<u64>(), CANOPY);
+        assert_eq!(debris.boxes.iter().map(|it| it.volume()).sum::<u64>(), SLAB_CELLS);
         // That chunk had nothing else in it.
         let corner =
             debris.meshes.iter().find(|(corner, _)| *corner == IVec3::new(-32, 32, -32)).unwrap();
@@ -239,14 +240,14 @@ fn a_piece_leaves_the_cells_the_meshes_and_the_colliders_in_one_frame_and_looks_
 
 #[test]
 fn a_prop_that_comes_in_time_saves_a_piece_and_a_busy_digger_does_not() {
-    let mut rig = canopy(Rig::flat(0.0));
+    let mut rig = slab_on_pillar(Rig::flat(0.0));
     rig.fill(CUT, AIR).frame(usize::MAX);
     assert_eq!(rig.fill(CUT, PLANKS).falls(), [0; 0]);
     assert!(rig.world.stats().stale_results > 0);
     rig.fill(CUT, AIR);
     let logs =
         Vec::from_iter((0..4).map(|x| rig.fill(cells([x, -1, 9], [1; 3]), AIR).frame(usize::MAX)));
-    assert_eq!(sizes(&logs), [CANOPY]);
+    assert_eq!(sizes(&logs), [SLAB_CELLS]);
 }
 
 #[test]
@@ -281,14 +282,14 @@ fn a_check_that_goes_beyond_its_snapshot_sees_edits_that_are_not_stored() {
 fn a_save_at_any_step_reopens_to_the_same_end() {
     for frames in 0..4 {
         let disk = Disk::new();
-        let mut rig = canopy(Rig::flat(0.0).saved_at(&disk.path("world")));
+        let mut rig = slab_on_pillar(Rig::flat(0.0).saved_at(&disk.path("world")));
         rig.fill(cells([30, 9, 30], [2; 3]), BEDROCK).fill(CUT, AIR);
         let early = sizes(&Vec::from_iter((0..frames).map(|frame| rig.frame(frame.min(1) * 99))));
         drop(rig);
         // With collapse off, the check is still pending the next time.
         assert_eq!(open(&disk.path("world")).fill(cells([99; 3], [1; 3]), STONE).falls(), [0; 0]);
         let late = open(&disk.path("world")).collapsing().falls();
-        assert_eq!([early, late].concat(), [CANOPY]);
+        assert_eq!([early, late].concat(), [SLAB_CELLS]);
         // Once the check has run, the file says so: this block, in the same box, stays.
         open(&disk.path("world")).fill(cells([0, 5, 0], [1; 3]), STONE);
         assert_eq!(open(&disk.path("world")).collapsing().falls(), [0; 0]);
@@ -317,8 +318,8 @@ fn a_search_through_construction_stays_within_a_span() {
 #[test]
 fn a_cloud_of_crumbs_goes_a_chunk_at_a_time() {
     let (mut rig, cloud) = (Rig::flat(0.0), cells([0, 32, 0], [64; 3]));
-    let chequers = |at: IVec3| if at.element_sum() % 2 == 0 { STONE } else { AIR };
-    rig.collapsing().world.apply(&Edit::paste(cloud, chequers)).unwrap();
+    let checkerboard = |at: IVec3| if at.element_sum() % 2 == 0 { STONE } else { AIR };
+    rig.collapsing().world.apply(&Edit::paste(cloud, checkerboard)).unwrap();
     let falls = rig.falls();
     assert_eq!((falls.len(), falls.iter().sum::<u64>()), (256 + 8, cloud.volume() / 2));
 }

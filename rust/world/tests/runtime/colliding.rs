@@ -149,14 +149,14 @@ fn a_worlds_colliders_cover_its_ground_once_and_wall_it_in() {
 
 #[test]
 fn a_shape_from_before_a_reset_does_not_count_as_current() {
-    for (sink, radius) in [(0.0, 3.0), (0.1, 0.0)] {
+    for (skirt_depth, radius) in [(0.0, 3.0), (0.1, 0.0)] {
         let (mut rig, zone) = (Rig::flat(40.0), [Zone::area(around(IVec3::new(4, -4, 4), 1))]);
         rig.world.set_zones(&zone);
         let mut rig = rig.settled();
         rig.budget = Duration::ZERO;
         rig.world.brush(&sphere([4.0, 0.0, 4.0], 2.0, AIR)).unwrap();
         rig.frame(0);
-        rig.world.reset_colliders(sink);
+        rig.world.reset_colliders(skirt_depth);
         rig.world.brush(&sphere([4.0, 0.0, 4.0], radius, AIR)).unwrap();
         rig.world.set_zones(&zone);
         rig.frame(0);

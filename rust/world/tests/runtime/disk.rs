@@ -1,4 +1,4 @@
-//! A folder for world files, and opening them as the engine's side does.
+//! A temporary folder for world files, and helpers that open them as the binding does.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,13 +36,13 @@ impl Disk {
     }
 }
 
-/// A world of this many cells in x and z.
+/// Returns a generator for a world of this many cells in x and z.
 pub fn bounded(recipe: &Recipe, side: i32) -> Generator {
     let bounds = CellBox::sized(IVec3::new(-side / 2, -96, -side / 2), IVec3::new(side, 256, side));
     Generator::new(recipe, &Catalog::default(), 11, bounds, Level::new()).unwrap()
 }
 
-/// A flat world, or the one that the files hold, with this catalog.
+/// Opens the world that the files hold with this catalog, or a flat world if they hold none.
 pub fn open_with(files: Files, catalog: &Catalog) -> (Rig, Option<StorageError>) {
     let (mut rig, error) = (Rig::flat(0.0), files.error().cloned());
     if let Some(header) = files.header() {
@@ -64,7 +64,7 @@ pub fn open(path: &Path) -> Rig {
     rig
 }
 
-/// A file as it is on disk now, while another world may be writing it.
+/// Opens a file read-only, as it is on disk now, while another world may be writing it.
 pub fn peek(path: &Path) -> Rig {
     let (rig, error) = open_with(Files::open(None, Some(Base::File(path))), &Catalog::default());
     assert_eq!(error, None);
@@ -77,7 +77,7 @@ impl Rig {
         self
     }
 
-    /// The densities and type names of [`SAMPLE_BOX`].
+    /// Returns the densities and type names of [`SAMPLE_BOX`].
     pub fn sample(&mut self) -> Vec<u8> {
         self.world.map_mut().export(SAMPLE_BOX.min, SAMPLE_BOX.size()).encode()
     }

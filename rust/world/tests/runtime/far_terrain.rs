@@ -1,4 +1,4 @@
-//! Far terrain: that it is true, that it leaves no gap, and that it is stored.
+//! Far terrain: that it matches the cells, leaves no gap, and is stored.
 
 use std::path::Path;
 
@@ -15,13 +15,13 @@ const BRICK: u16 = 6;
 const SPOT: IVec2 = IVec2::new(-200, 70);
 
 impl Rig {
-    fn look(&mut self, x: f64, view: f64, far: f64) -> &mut Self {
+    fn set_viewer(&mut self, x: f64, view: f64, far: f64) -> &mut Self {
         self.set_distances(0.0, far);
         self.world.set_interests(&[anchor(x, 0.0, view)]);
         self
     }
 
-    /// Each drawn tile over a cell, with that cell's texel in it.
+    /// Returns each drawn tile over a cell, with that cell's texel in it.
     fn tiles_over(&self, cell: IVec2) -> impl Iterator<Item = (TileKey, IVec2)> {
         let over = move |level: u8| TileKey { level, at: cell >> (5 + i32::from(level)) };
         let drawn = (2..10).map(over).filter(|key| self.tiles.contains_key(key));
@@ -33,7 +33,7 @@ impl Rig {
         (key.level, self.world.view().unwrap().tile(key).unwrap().get(texel).clone())
     }
 
-    /// How many meshes draw the ground of a flat world at a cell.
+    /// Returns how many meshes draw the ground of a flat world at a cell.
     fn layers(&self, cell: IVec2) -> usize {
         let has_ground = |&(key, texel): &(TileKey, IVec2)| {
             self.floors[&key][texel.y as usize] >> texel.x & 1 == 1
@@ -42,8 +42,9 @@ impl Rig {
             + usize::from(self.shows([cell.x >> 5, -1, cell.y >> 5]))
     }
 
-    /// A texel has the mean height of the top ground in its lines of cells, and a box around all above that.
-    fn assert_true_at(&mut self, cell: IVec2) -> u8 {
+    /// Asserts that the texel over a cell has the mean ground height of its columns, and a proxy
+    /// box around all that is above the ground. Returns its level.
+    fn assert_matches_cells_at(&mut self, cell: IVec2) -> u8 {
         let (level, texel) = self.texel_over(cell);
         let first = IVec3::new(cell.x, 0, cell.y) & -(1 << level);
         let (mut tops, mut above) = (Vec::new(), CellBox::EMPTY);
@@ -100,14 +101,14 @@ fn a_tile_is_the_downsample_of_its_cells_at_every_level_before_and_after_edits()
     let (mut rig, mut levels) = (small(&Recipe::default(), 512), Vec::new());
     for (round, x) in [0.0, 600.0, 1400.0, 3000.0, 6000.0, 12_000.0, 100.0].into_iter().enumerate()
     {
-        rig.look(x, 8.0, 16_384.0).settle();
-        rig.assert_true_at(SPOT);
+        rig.set_viewer(x, 8.0, 16_384.0).settle();
+        rig.assert_matches_cells_at(SPOT);
         rig.build_and_dig();
         rig.world.brush(&sphere([-198.0, -42.0, 68.0], 5.0 + round as f64, 0)).unwrap();
         assert!(!rig.world.is_settled());
         let logs = rig.settle();
         assert!(logs.iter().all(|log| log.meshed.is_empty()), "a near chunk was meshed");
-        levels.push(rig.assert_true_at(SPOT));
+        levels.push(rig.assert_matches_cells_at(SPOT));
         assert!(rig.shows_tower());
     }
     assert_eq!(levels, [2, 3, 4, 5, 6, 7, 2]);
@@ -122,12 +123,12 @@ fn no_frame_has_a_gap_at_any_speed_and_in_the_end_nothing_is_drawn_twice() {
         let all = CellBox::sized(IVec3::new(x as i32 / 32 - 9, 0, -9), IVec3::new(19, 1, 19));
         all.iter().map(|column| column.xz() * 32 + 17)
     };
-    rig.look(0.0, 64.0, 1200.0).frame(0);
+    rig.set_viewer(0.0, 64.0, 1200.0).frame(0);
     assert!(columns(0.0).all(|cell| rig.layers(cell) > 0), "estimated tiles need no worker");
     let mut x = 0.0;
     for frame in 0..500 {
         x += if frame % 70 == 69 { 500.0 - f64::from(frame % 3) * 500.0 } else { 6.0 };
-        rig.look(x, 64.0, 1200.0).frame([0, 30, 300][random.usize(..3)]);
+        rig.set_viewer(x, 64.0, 1200.0).frame([0, 30, 300][random.usize(..3)]);
         if frame == 250 {
             rig.world.set_style(Style::Smooth);
         }
@@ -136,7 +137,7 @@ fn no_frame_has_a_gap_at_any_speed_and_in_the_end_nothing_is_drawn_twice() {
     rig.settle();
     assert_eq!(columns(x).find(|&cell| rig.layers(cell) != 1), None);
     rig.assert_current();
-    rig.look(x, 64.0, 0.0).settle();
+    rig.set_viewer(x, 64.0, 0.0).settle();
     assert_eq!((rig.tiles.len(), rig.world.stats().far_triangles), (0, 0));
 }
 
@@ -144,8 +145,8 @@ fn no_frame_has_a_gap_at_any_speed_and_in_the_end_nothing_is_drawn_twice() {
 fn near_work_and_edits_never_wait_for_far_terrain() {
     let settle_near = |far: f64| {
         let mut rig = Rig::flat(0.0);
-        (0..3).for_each(|_| _ = rig.look(0.0, 8.0, far).frame(90));
-        rig.look(0.0, 100.0, far);
+        (0..3).for_each(|_| _ = rig.set_viewer(0.0, 8.0, far).frame(90));
+        rig.set_viewer(0.0, 100.0, far);
         rig.world.brush(&sphere([0.0, 0.0, 0.0], 40.0, 0)).unwrap();
         Vec::from_iter((0..20).map(|_| rig.frame(25).meshed))
     };
@@ -156,7 +157,7 @@ fn near_work_and_edits_never_wait_for_far_terrain() {
 fn each_doubling_adds_about_as_many_tiles() {
     let count = |far: f64| {
         let mut rig = Rig::flat(0.0);
-        rig.look(77.0, 8.0, far);
+        rig.set_viewer(77.0, 8.0, far);
         (0..30).for_each(|_| _ = rig.frame(0));
         rig.tiles.len()
     };
@@ -167,12 +168,12 @@ fn each_doubling_adds_about_as_many_tiles() {
 #[test]
 fn a_new_world_or_size_shows_what_a_fresh_one_would() {
     let mut rig = small(&Recipe::flat(9), 700);
-    (0..3).for_each(|_| _ = rig.look(0.0, 40.0, 600.0).frame(200));
+    (0..3).for_each(|_| _ = rig.set_viewer(0.0, 40.0, 600.0).frame(200));
     rig.world.restart(bounded(&Recipe::default(), 500));
     (0..6).for_each(|_| _ = rig.frame(200));
     rig.world.adapt(bounded(&Recipe::default(), 301));
     let mut fresh = small(&Recipe::default(), 301);
-    fresh.look(0.0, 40.0, 600.0).settle();
+    fresh.set_viewer(0.0, 40.0, 600.0).settle();
     assert!(rig.settled().tiles == fresh.tiles);
 }
 
@@ -181,9 +182,9 @@ fn tiles_in(path: &Path) -> i64 {
     connection.query_row("SELECT count(*) FROM tiles", [], |row| row.get(0)).unwrap()
 }
 
-/// Opens a file, and looks from so far away that no near chunk is wanted.
+/// Places the viewer so far away that no near chunk is wanted.
 fn from_afar(mut rig: Rig, x: f64) -> Rig {
-    rig.look(x, 8.0, 8192.0);
+    rig.set_viewer(x, 8.0, 8192.0);
     rig.settled()
 }
 
@@ -230,7 +231,7 @@ fn a_bake_makes_every_tile_and_a_player_edits_them_over_it() {
     for x in [6000.0, 1400.0, 0.0] {
         let mut rig = from_afar(play(), x);
         assert!(rig.shows_tower());
-        rig.assert_true_at(SPOT);
+        rig.assert_matches_cells_at(SPOT);
     }
 }
 
@@ -267,9 +268,9 @@ fn a_block_of_terrain_keeps_its_height_though_its_sides_are_those_of_chunks() {
 #[test]
 fn an_anchor_has_ground_around_it_on_the_frame_of_a_teleport_with_no_budget_at_all() {
     let mut rig = Rig::flat(0.0);
-    rig.look(0.0, 64.0, 1000.0).settle();
+    rig.set_viewer(0.0, 64.0, 1000.0).settle();
     rig.budget = std::time::Duration::ZERO;
-    rig.look(9000.0, 64.0, 1000.0).frame(0);
+    rig.set_viewer(9000.0, 64.0, 1000.0).frame(0);
     let around = CellBox::sized(IVec3::new(-8, 0, -8), IVec3::new(17, 1, 17));
     assert!(around.iter().all(|it| rig.layers(it.xz() * 60 + IVec2::X * 9000) == 1));
     rig.settled().assert_current();

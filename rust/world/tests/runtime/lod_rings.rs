@@ -6,7 +6,7 @@ use quarry_world::Interest;
 
 use crate::rig::{EditShorthand, FRAME, Log, Rig, Screen, anchor};
 
-/// Full detail for 40 cells, stride 2 for 80, and a view that takes in the whole of a small world.
+/// Returns a small world that is wholly in view, with full detail for 40 cells and stride 2 for 80.
 fn ringed(x: f64) -> Rig {
     let mut rig = Rig::flat(0.0);
     rig.world.restart(crate::disk::bounded(&quarry_terrain::Recipe::default(), 256));
@@ -31,7 +31,7 @@ fn column(screen: &Screen, x: i32, z: i32) -> Vec<[u64; 3]> {
 fn rings_are_squares_around_the_nearest_anchor() {
     let mut rig = ringed(4.0);
     let rings = rig.screen.clone();
-    // Each of these has one stride around the origin.
+    // Each of these views has a single stride around the origin.
     let [one, two, four] = [(0.0, 4.0), (700.0, -1000.0), (1.0, -1000.0)].map(|(detail, x)| {
         rig.set_distances(detail, 0.0);
         rig.world.set_interests(&[anchor(x, 4.0, 1400.0)]);

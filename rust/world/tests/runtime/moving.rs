@@ -19,8 +19,9 @@ fn point(random: &mut Rng, reach: f64) -> DVec3 {
     (DVec3::new(random.f64(), random.f64(), random.f64()) * 2.0 - 1.0) * reach
 }
 
-/// Mounds, pits and blocks on level ground, and all that is drawn of them.
-fn rubble(style: Style, random: &mut Rng) -> (Rig, Vec<[DVec3; 3]>) {
+/// Builds mounds, pits and blocks on level ground, and returns the world with all its drawn
+/// triangles.
+fn rough_ground(style: Style, random: &mut Rng) -> (Rig, Vec<[DVec3; 3]>) {
     let mut rig = Rig::new(
         &Recipe::flat(0),
         &[Interest::Area(CellBox::sized(IVec3::NEG_ONE, IVec3::splat(2)))],
@@ -47,7 +48,7 @@ fn rubble(style: Style, random: &mut Rng) -> (Rig, Vec<[DVec3; 3]>) {
     (rig, drawn)
 }
 
-/// Whether anything is left of some triangle when it is cut down to a box with a margin.
+/// Returns whether any triangle overlaps a box with a margin, by clipping each to the box.
 fn touches(drawn: &[[DVec3; 3]], hull: Hull, margin: f64) -> bool {
     let half = hull.half + margin;
     let is_near = |it: &&[DVec3; 3]| {
@@ -80,7 +81,7 @@ fn is_clear(rig: &mut Rig, drawn: &[[DVec3; 3]], hull: Hull) -> bool {
 fn a_box_stops_at_the_drawn_surface_and_nowhere_else() {
     for (seed, style) in (0..).zip([STYLES; 2].concat()) {
         let mut random = Rng::with_seed(seed);
-        let ((mut rig, drawn), mut stops) = (rubble(style, &mut random), 0);
+        let ((mut rig, drawn), mut stops) = (rough_ground(style, &mut random), 0);
         for _ in 0..12 {
             let mut hull = Hull {
                 center: DVec3::Y * 12.0,
@@ -181,7 +182,8 @@ fn fill(rig: &mut Rig, turn: DQuat, low: [f64; 3], size: [f64; 3], type_id: u16)
 fn a_walker_is_never_in_the_ground_and_never_hangs_in_the_air() {
     for (seed, style) in (10..).zip([STYLES; 3].concat()) {
         let mut random = Rng::with_seed(seed);
-        let ((mut rig, drawn), mut walker) = (rubble(style, &mut random), walker_at(DVec3::ZERO));
+        let ((mut rig, drawn), mut walker) =
+            (rough_ground(style, &mut random), walker_at(DVec3::ZERO));
         let mut distance = 0.0;
         for _ in 0..150 {
             let heading =
@@ -205,7 +207,7 @@ fn a_walker_is_never_in_the_ground_and_never_hangs_in_the_air() {
 }
 
 #[test]
-fn a_walker_keeps_its_pace_and_its_footing_on_any_slope_that_is_a_floor() {
+fn a_walker_keeps_its_speed_and_its_footing_on_any_slope_that_is_a_floor() {
     for degrees in [5.0_f64, 20.0, 33.0, 42.0] {
         let mut rig = Rig::flat(0.0).styled(Style::Smooth);
         let turn = DQuat::from_rotation_y(0.4) * DQuat::from_rotation_z(degrees.to_radians());

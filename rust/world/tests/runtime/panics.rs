@@ -26,7 +26,7 @@ fn fragile() -> (Rig, Arc<AtomicBool>) {
     (rig, is_broken)
 }
 
-/// Breaks the generator until the world has reported a panic of each activity, and then mends it.
+/// Breaks the generator until the world has reported a panic of each activity, and then repairs it.
 fn expect_panics(rig: &mut Rig, is_broken: &AtomicBool, activities: &[&str]) {
     is_broken.store(true, Relaxed);
     rig.until(|rig| {

@@ -23,11 +23,11 @@ pub type Screen = BTreeMap<[i32; 3], [u64; 3]>;
 pub struct Rig {
     pub world: World<Digest>,
     pub screen: Screen,
-    /// By chunk and tile.
+    /// Each collider's triangles, by chunk and section.
     pub colliders: BTreeMap<([i32; 3], usize), Vec<Triangle>>,
     /// The hash of each tile of far terrain that has anything to draw.
     pub tiles: HashMap<TileKey, u64>,
-    /// For each, rows of bits for the texels that it has something level in.
+    /// For each far tile, one row of bits per z for the texels that have an upward face.
     pub floors: HashMap<TileKey, [u32; 32]>,
     pub budget: Duration,
     /// The failures that the world has reported. While this is `None`, one fails the test.
@@ -39,7 +39,7 @@ pub struct Rig {
 #[derive(Default)]
 pub struct Log {
     pub meshed: Vec<IVec3>,
-    /// By layer, how many of those got a new mesh.
+    /// The number of chunks that got a new mesh, by layer.
     pub layers: [usize; 2],
     pub cracked: Vec<IVec3>,
     pub woken: Vec<CellBox>,
@@ -64,7 +64,7 @@ pub fn sphere(center: impl Into<DVec3>, radius: f64, type_id: TypeId) -> Brush {
     Brush::new(Shape::sphere(DAffine3::IDENTITY, center.into(), radius), Stroke::Fill(type_id), 1.0)
 }
 
-/// One call for each common kind of edit.
+/// Shorthand methods for the common kinds of edit.
 pub trait EditShorthand {
     fn edit(&mut self, edit: Edit) -> Result<Change, TooLarge>;
 
@@ -140,7 +140,7 @@ impl Rig {
         Self::new(&Recipe::default(), &[anchor(0.0, 0.0, radius)])
     }
 
-    /// Stone below y = 0.
+    /// Returns a world of stone below y = 0.
     pub fn flat(radius: f64) -> Self {
         Self::new(&Recipe::flat(0), &[anchor(0.0, 0.0, radius)])
     }
@@ -199,11 +199,11 @@ impl Rig {
                     hash(stages.as_deref());
                 log.cracked.push(chunk);
             }
-            Event::Collider(chunk, tile, []) => {
-                assert!(colliders.remove(&(chunk.into(), tile)).is_some())
+            Event::Collider(chunk, section, []) => {
+                assert!(colliders.remove(&(chunk.into(), section)).is_some())
             }
-            Event::Collider(chunk, tile, triangles) => {
-                colliders.insert((chunk.into(), tile), triangles.into());
+            Event::Collider(chunk, section, triangles) => {
+                colliders.insert((chunk.into(), section), triangles.into());
                 now.set(now.get() + UPLOAD);
             }
             Event::WakeBodies(cells) => log.woken.push(cells),
@@ -246,7 +246,7 @@ impl Rig {
         logs
     }
 
-    /// What the screen would hold if every chunk on it were meshed now.
+    /// Returns what the screen would hold if every chunk on it were meshed now.
     pub fn rebuilt(&mut self) -> Screen {
         let mut screen = Screen::new();
         self.world.rebuild_chunks(|chunk, meshes, cracks| {

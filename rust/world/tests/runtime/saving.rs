@@ -15,7 +15,7 @@ use crate::rig::{EditShorthand, Rig, anchor, sphere};
 
 const BRICK: Cell = Cell::full(6);
 
-/// The same random edit for each of some worlds.
+/// Applies the same random edit to both worlds.
 fn edit(random: &mut fastrand::Rng, rigs: [&mut Rig; 2]) {
     let center = [(); 3].map(|()| random.f64() * 80.0 - 24.0);
     let brush = sphere(center, random.f64() * 14.0, random.u16(..4) * 5);
@@ -189,7 +189,8 @@ fn a_second_world_is_refused_the_same_file() {
     assert!(open(&disk.path("w")).sample() == expected);
 }
 
-/// The file never changes. It has a height map, a type of its own, edits, and ground left to generate.
+/// The fixture file never changes. It has a height map, a type of its own, edits, and ground left
+/// to generate.
 #[test]
 fn a_world_of_format_1_opens_whole() {
     let (disk, root) = (Disk::new(), Path::new(env!("CARGO_MANIFEST_DIR")));

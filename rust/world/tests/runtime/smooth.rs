@@ -56,7 +56,7 @@ fn a_new_style_settles_to_what_a_fresh_world_shows() {
     rig = rig.styled(Style::Smooth).settled();
     assert!(rig.screen == fresh.screen && rig.screen != blocky);
     assert_eq!(rig.world.stats().triangles, fresh.world.stats().triangles);
-    // Back, with the change before it still under way.
+    // Switch back and forth while the previous change is still under way.
     for style in [Style::Blocky, Style::Smooth, Style::Blocky] {
         rig.world.set_style(style);
         rig.frame(5);
@@ -64,7 +64,8 @@ fn a_new_style_settles_to_what_a_fresh_world_shows() {
     assert!(rig.settled().screen == blocky);
 }
 
-/// How far along a segment it first meets the front of a triangle.
+/// Returns how far along a segment it first hits the front of a triangle, and that triangle's
+/// normal.
 fn first_front(triangles: &[[DVec3; 3]], from: DVec3, to: DVec3) -> Option<(f64, DVec3)> {
     let meet = |&[a, b, c]: &[DVec3; 3]| {
         let solved = glam::DMat3::from_cols(b - a, c - a, from - to).inverse() * (from - a);

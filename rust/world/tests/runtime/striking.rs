@@ -8,7 +8,7 @@ use crate::disk::{Disk, open};
 use crate::rig::{EditShorthand, Rig, anchor, sphere};
 
 const AT: IVec3 = IVec3::new(5, -9, 5);
-/// They take 5 and 6 strikes.
+/// Stone takes 5 strikes, and brick takes 6.
 const STONE: Cell = Cell::full(2);
 const BRICK: Cell = Cell::full(6);
 

@@ -65,7 +65,8 @@ impl ChunkColliders {
     /// Marks a few missing sections as stale, so that the chunk's next mesh job builds them. Under
     /// constant edits there is no other moment at which they would match its mesh.
     ///
-    /// They may have missed edits up to the chunk's `revision`, so an older job leaves them stale.
+    /// The sections may have missed edits up to the chunk's `revision`, so an older job leaves them
+    /// stale.
     pub fn defer_to_mesh_job(&mut self, revision: u64) {
         let missing: Sections = (self.work() & !self.built).iter().take(SECTIONS_PER_JOB).collect();
         if missing.any() {

@@ -332,7 +332,7 @@ impl<M> ColliderLink<M> for Colliders {
 }
 
 /// Returns whether a chunk's work can be done on this thread now, with no cell being loaded and no mesh
-/// left behind. If not, this hands it to a job. `loads` counts the chunks that wait for cells.
+/// left behind. If not, this dispatches a job for it. `loads` counts the chunks that wait for cells.
 fn can_build(
     chunk: IVec3,
     state: &mut ChunkColliders,

@@ -156,7 +156,7 @@ impl<M: Staged> Collapse<M> {
         self.pieces.pop_front().inspect(|_| self.retries = 0)
     }
 
-    /// Hands a worker the next check, once the last one's pieces are gone.
+    /// Dispatches the next check to a worker, once the last one's pieces are gone.
     pub fn dispatch(&mut self, map: &mut Map) {
         if self.pieces.is_empty()
             && self.jobs.has_room()
