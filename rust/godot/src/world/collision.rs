@@ -95,7 +95,8 @@ impl VoxelWorld {
 
     /// Builds the colliders that each body needs, and applies tunnelling correction.
     pub(super) fn guard_bodies(id: InstanceId, phase: TickPhase) {
-        let corrections = Self::with(id, |node| node.sample_bodies(phase)).unwrap_or_default();
+        let corrections =
+            Self::while_running(id, |node| node.sample_bodies(phase)).unwrap_or_default();
         // Moving a body may run its script, so the world is no longer borrowed.
         for (node, correction) in
             corrections.into_iter().filter(|(node, _)| node.is_instance_valid())

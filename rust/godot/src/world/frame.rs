@@ -1,6 +1,4 @@
-//! Running the world once a frame and once a tick, and keeping what it draws in step with the node.
-//!
-//! Frames come from the tree's own signal, so pausing and `set_process(false)` do not stop them.
+//! Running the world once a frame, and keeping what it draws in step with the node.
 
 use std::mem;
 use std::time::{Duration, Instant};
@@ -9,14 +7,12 @@ use godot::init::is_editor_hint;
 use godot::prelude::*;
 use quarry_world::Frame;
 
-use super::collision::TickPhase;
+use super::ticker::Ticker;
 use super::{CLASS, VoxelWorld, monitors};
 use crate::api_error::ApiError;
 use crate::render::Placement;
-use crate::{signal, threads};
+use crate::threads;
 
-/// The tree's signals, in the order of the node's `ticker`.
-const SIGNALS: [&str; 2] = ["process_frame", "physics_frame"];
 /// The cap on `frame_budget_ms`. A longer budget could never be spent.
 const MAX_BUDGET_MS: f64 = 60_000.0;
 
@@ -44,26 +40,9 @@ impl Timing {
 impl VoxelWorld {
     pub(super) fn start_frames(&mut self) {
         self.base_mut().set_notify_transform(true);
-        let frame = signal::ticker(&self.to_gd(), "VoxelWorld.update", |this| {
-            let id = this.instance_id_unchecked();
-            if Self::with(id, Self::update) == Ok(true) {
-                Self::flush_signals(id);
-            }
-        });
-        let after_scripts = signal::ticker(&self.to_gd(), "VoxelWorld.guard", |this| {
-            Self::guard_bodies(this.instance_id_unchecked(), TickPhase::AfterScripts);
-        });
-        let tick = signal::ticker(&self.to_gd(), "VoxelWorld.tick", move |this| {
-            Self::guard_bodies(this.instance_id_unchecked(), TickPhase::BeforeScripts);
-            after_scripts.call_deferred(&[]);
-        });
-        let ticker = [frame, tick];
-        let mut tree = self.base().get_tree();
-        SIGNALS
-            .into_iter()
-            .zip(&ticker)
-            .for_each(|(name, it)| signal::connect(&mut tree, name, it));
-        self.ticker = Some(ticker);
+        let tree = self.base().get_tree();
+        self.ticker = Some(Ticker::connect(tree.clone(), self.base().instance_id()));
+        self.follow_collision_enabled();
         if !is_editor_hint() {
             self.physics.bodies.watch(tree);
             monitors::join(&mut self.base_mut());
@@ -74,14 +53,29 @@ impl VoxelWorld {
 
     pub(super) fn stop_frames(&mut self) {
         if let Some(ticker) = self.ticker.take() {
-            let mut tree = self.base().get_tree();
-            SIGNALS.into_iter().zip(&ticker).for_each(|(signal, it)| tree.disconnect(signal, it));
+            ticker.disconnect();
             self.remove_colliders();
             if !is_editor_hint() {
+                let tree = self.base().get_tree();
                 self.physics.bodies.unwatch(tree);
                 monitors::leave();
             }
             self.set_workers(0);
+        }
+    }
+
+    /// Runs a frame of a world, unless an earlier handler of the tree's signal has taken it out of the tree.
+    pub(super) fn run_frame(id: InstanceId) {
+        if Self::while_running(id, Self::update) == Ok(true) {
+            Self::flush_signals(id);
+        }
+    }
+
+    /// Takes physics ticks only while the world has colliders, or is to have them.
+    pub(super) fn follow_collision_enabled(&mut self) {
+        let is_wanted = self.collision_enabled || self.physics.colliders.settings().is_some();
+        if let Some(ticker) = &mut self.ticker {
+            ticker.set_physics_ticks(is_wanted);
         }
     }
 
@@ -101,6 +95,7 @@ impl VoxelWorld {
         self.refresh_session_in_full();
         self.configure_collapse();
         self.refresh_interests();
+        self.follow_collision_enabled();
         // The reader then holds no chunk for longer than a frame.
         self.session.invalidate_reader();
         let is_inline = is_editor_hint() && self.session.has_scripts();

@@ -28,6 +28,7 @@ mod saving;
 mod session;
 mod siblings;
 mod signals;
+mod ticker;
 mod tree;
 mod types;
 mod warnings;
@@ -139,6 +140,7 @@ pub struct VoxelWorld {
     /// Whether the terrain has colliders, for Godot's physics. [method move_box] and [VoxelWalker] need none.
     #[export_group(name = "Collision")]
     #[export]
+    #[var(set)]
     #[init(val = true)]
     collision_enabled: bool,
     /// The physics layers that the terrain is in.
@@ -231,7 +233,7 @@ pub struct VoxelWorld {
     view_error: LogOnce,
     thread_error: LogOnce,
     /// What the tree calls on each frame and each physics tick, while the node is in a running one.
-    ticker: Option<[Callable; 2]>,
+    ticker: Option<ticker::Ticker>,
     base: Base<Node3D>,
 }
 
@@ -379,6 +381,14 @@ impl VoxelWorld {
     fn set_material_override(&mut self, material: Option<Gd<Material>>) {
         self.material_override = material;
         self.place_renderer();
+    }
+
+    #[func]
+    fn set_collision_enabled(&mut self, collision_enabled: bool) {
+        self.collision_enabled = collision_enabled;
+        if godot::init::is_main_thread() {
+            self.follow_collision_enabled();
+        }
     }
 
     #[func]

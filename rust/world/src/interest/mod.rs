@@ -72,7 +72,7 @@ impl Interests {
     /// Works out which chunks of a world should come and go.
     pub fn plan(&mut self, world: CellBox, now: Duration) {
         let volume = |&interest| InterestVolume::new(interest, world, self.view_limit);
-        self.residency.set_volumes(self.interests.iter().filter_map(volume).collect(), now);
+        self.residency.set_volumes(self.interests.iter().filter_map(volume), now);
     }
 
     /// Returns the x and z of each anchor that sees anything, in cells.

@@ -19,6 +19,8 @@ const WAIT_PER_CELL: Duration = Duration::from_millis(4);
 #[derive(Default)]
 pub struct Residency {
     volumes: Vec<InterestVolume>,
+    /// The same volumes with their margins, within which chunks stay.
+    kept: Vec<InterestVolume>,
     /// The heights of each column's resident chunks, in order.
     resident: FxHashMap<IVec2, Vec<i32>>,
     /// Columns that lack chunks. The last is next.
@@ -48,9 +50,14 @@ struct WaitingColumn {
 
 impl Residency {
     /// Plans again if the volumes have changed.
-    pub fn set_volumes(&mut self, volumes: Vec<InterestVolume>, now: Duration) {
-        if volumes != self.volumes {
-            self.volumes = volumes;
+    pub fn set_volumes(
+        &mut self,
+        volumes: impl Iterator<Item = InterestVolume> + Clone,
+        now: Duration,
+    ) {
+        if !volumes.clone().eq(self.volumes.iter().copied()) {
+            self.volumes = volumes.collect();
+            self.kept = self.volumes.iter().map(|volume| volume.with_margin()).collect();
             self.plan_arrivals(now);
             self.plan_departures();
         }
@@ -92,8 +99,11 @@ impl Residency {
     }
 
     fn plan_departures(&mut self) {
-        let departures = self.resident.keys().filter(|&&column| self.unwanted(column).is_some());
-        self.departures = departures.copied().collect();
+        let departures = self
+            .resident
+            .iter()
+            .filter(|&(&column, heights)| self.unwanted(column, heights).is_some());
+        self.departures = departures.map(|(&column, _)| column).collect();
         self.departures
             .sort_unstable_by_key(|column| (block_of(*column).to_array(), column.to_array()));
     }
@@ -120,13 +130,13 @@ impl Residency {
     /// Takes out a chunk that no volume keeps.
     pub fn evict(&mut self) -> Option<IVec3> {
         let column = *self.departures.last()?;
-        let index = self.unwanted(column)?;
+        let index = self.unwanted(column, self.heights(column))?;
         let heights = self.resident.get_mut(&column)?;
         let y = heights.remove(index);
         if heights.is_empty() {
             self.resident.remove(&column);
         }
-        if self.unwanted(column).is_none() {
+        if self.unwanted(column, self.heights(column)).is_none() {
             self.departures.pop();
         }
         Some(IVec3::new(column.x, y, column.y))
@@ -166,10 +176,9 @@ impl Residency {
         wanted.filter(|y| resident.binary_search(y).is_err())
     }
 
-    /// Returns the index in a column's heights of a chunk that no volume keeps.
-    fn unwanted(&self, column: IVec2) -> Option<usize> {
-        let resident = self.heights(column);
-        let mut kept = self.volumes.iter().map(|volume| volume.with_margin().heights(column));
+    /// Returns the index in a column's resident heights of a chunk that no volume keeps.
+    fn unwanted(&self, column: IVec2, resident: &[i32]) -> Option<usize> {
+        let mut kept = self.kept.iter().map(|volume| volume.heights(column));
         if kept.clone().any(|heights| count_within(resident, &heights) == resident.len()) {
             return None;
         }

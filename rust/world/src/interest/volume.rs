@@ -37,6 +37,8 @@ pub struct InterestVolume {
     margin: i32,
     /// The chunks of the whole world.
     world: CellBox,
+    /// The box of chunks around the volume.
+    chunks: CellBox,
 }
 
 impl InterestVolume {
@@ -50,7 +52,12 @@ impl InterestVolume {
             Interest::Anchor { .. } => return None,
             Interest::Area(cells) => (cells.intersection(bounds), 0, 0),
         };
-        (!core.is_empty()).then_some(Self { core, radius, margin, world: bounds.chunks() })
+        (!core.is_empty()).then(|| Self::around(core, radius, margin, bounds.chunks()))
+    }
+
+    fn around(core: CellBox, radius: i32, margin: i32, world: CellBox) -> Self {
+        let chunks = core.grown(radius).chunks().intersection(world);
+        Self { core, radius, margin, world, chunks }
     }
 
     /// Returns the box that the volume is centred on.
@@ -65,12 +72,12 @@ impl InterestVolume {
 
     /// Returns the volume within which chunks stay once they are loaded.
     pub fn with_margin(self) -> Self {
-        Self { radius: self.radius + self.margin, ..self }
+        Self::around(self.core, self.radius + self.margin, self.margin, self.world)
     }
 
     /// Returns a box of chunks around the volume.
     pub fn chunks(&self) -> CellBox {
-        self.core.grown(self.radius).chunks().intersection(self.world)
+        self.chunks
     }
 
     /// Returns the heights of its chunks in one column.

@@ -60,11 +60,12 @@ impl LodRings {
         }
     }
 
-    pub fn set_centers(&mut self, centers: impl Iterator<Item = LodCenter>, now: Duration) {
-        let centers = Vec::from_iter(centers);
-        let has_moved = centers != self.centers && self.is_on();
-        self.centers = centers;
-        if std::mem::take(&mut self.has_new_distance) || has_moved {
+    pub fn set_centers(&mut self, centers: impl Iterator<Item = LodCenter> + Clone, now: Duration) {
+        let has_moved = !centers.clone().eq(self.centers.iter().copied());
+        if has_moved {
+            self.centers = centers.collect();
+        }
+        if std::mem::take(&mut self.has_new_distance) || has_moved && self.is_on() {
             self.plan(now);
         }
     }

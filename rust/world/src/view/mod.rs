@@ -115,7 +115,7 @@ impl<M: Staged> View<M> {
     /// Moves the LOD rings and the far tiles to where the viewers are.
     pub(crate) fn set_viewers(
         &mut self,
-        centers: impl Iterator<Item = LodCenter>,
+        centers: impl Iterator<Item = LodCenter> + Clone,
         viewers: impl Iterator<Item = IVec2>,
         map: &Map,
         now: Duration,
