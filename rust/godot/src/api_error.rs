@@ -68,7 +68,7 @@ impl LogOnce {
         self.0.is_some()
     }
 
-    pub fn error(&self) -> Option<&ApiError> {
+    pub fn current(&self) -> Option<&ApiError> {
         self.0.as_ref()
     }
 

@@ -77,7 +77,7 @@ impl VoxelVolume {
         let textures = self.textures().into_iter();
         let faults =
             textures.filter_map(|(name, it)| Some(format!("{name} {}", texture_problem(&it?)?)));
-        let error = self.error_log.error().cloned().or(self.space().err());
+        let error = self.error_log.current().cloned().or(self.space().err());
         node_warnings(missing.into_iter().chain(faults).chain(error.map(|it| it.message)))
     }
 

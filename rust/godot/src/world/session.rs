@@ -74,7 +74,7 @@ impl WorldSession {
 
     /// Returns what is wrong with the properties, if the world does not follow them.
     pub fn error(&self) -> Option<&ApiError> {
-        self.error.error()
+        self.error.current()
     }
 
     pub fn has_scripts(&self) -> bool {

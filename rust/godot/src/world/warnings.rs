@@ -37,7 +37,7 @@ impl VoxelWorld {
 
     /// Returns why edits would not be stored as they are seen, if there is a reason.
     pub fn sculpting_error(&self) -> Option<String> {
-        let catalog = self.catalog_watch.error.error();
+        let catalog = self.catalog_watch.error.current();
         let generation = catalog.or(self.session.error()).map(|error| error.message.clone());
         let file = self.authoring.unreadable.as_ref().map(|error| error.message.clone());
         let space = self.space().err().map(|error| error.message);
