@@ -10,7 +10,7 @@ use quarry_mesh::{
     SmoothMesher, Stride,
 };
 use quarry_voxel::simd::Level;
-use quarry_voxel::{AIR, CHUNK, CellBox, Form, Style};
+use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, Form, Style};
 
 use super::{Layer, Layers, SectionCollider, SectionRequest};
 use crate::map::ChunkSnapshot;
@@ -129,8 +129,7 @@ impl WorkerScratch {
     /// Meshes the cubes. `world` is measured from the chunk's corner.
     fn mesh_cubes(&mut self, chunks: &ChunkSnapshot, world: CellBox, options: MeshOptions) {
         let blocks = &chunks.center().source().blocks;
-        let has_nothing_to_draw = chunks.center().cells().uniform_type() == Some(AIR);
-        if has_nothing_to_draw {
+        if has_no_cubes(chunks.center().cells()) {
             return;
         }
         let chunks = chunks.neighborhood();
@@ -149,4 +148,9 @@ impl WorkerScratch {
         self.types.coarsen(self.level, stride, own, blocks);
         self.blocky.mesh_at(stride, &self.types, blocks, own, &mut self.cubes);
     }
+}
+
+/// Returns whether a chunk is known to have no cubes to draw, at any stride and beside any neighbours.
+pub fn has_no_cubes(cells: &Chunk) -> bool {
+    cells.uniform_type() == Some(AIR)
 }

@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 
 /// A column changes ring once it has been wanted there this long, so that pacing about remeshes nothing.
 const DWELL: Duration = Duration::from_millis(500);
+/// While an anchor travels, due moves wait up to this long for its next step. That frame wakes the
+/// workers for new chunks anyway, and the frames in between then have nothing to do.
+const BATCH_WINDOW: Duration = Duration::from_millis(200);
 
 /// A box that gets full detail.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +44,10 @@ pub struct LodRings {
     centers: Vec<LodCenter>,
     columns: FxHashMap<IVec2, Column>,
     moves: FxHashMap<IVec2, Move>,
+    /// Whether moves have been planned since the last [`Self::advance`].
+    has_new_plan: bool,
+    /// Until this time, moves are made only after a new plan.
+    batch_until: Duration,
     /// Chunks whose column has moved, and which may still be shown at the old stride.
     due: VecDeque<IVec3>,
 }
@@ -76,6 +83,7 @@ impl LodRings {
 
     /// Schedules a move for each column that is in the wrong ring. One that was scheduled keeps its time.
     fn plan(&mut self, now: Duration) {
+        self.has_new_plan = true;
         let earlier = std::mem::take(&mut self.moves);
         for (&place, column) in &self.columns {
             let stride = self.wanted_stride(place);
@@ -148,6 +156,11 @@ impl LodRings {
 
     /// Makes the moves whose time has come. Their chunks are then due for a new mesh.
     pub fn advance(&mut self, now: Duration) {
+        if std::mem::take(&mut self.has_new_plan) {
+            self.batch_until = now + BATCH_WINDOW;
+        } else if now < self.batch_until {
+            return;
+        }
         let mut moves = Vec::from_iter(self.moves.extract_if(|_, it| now >= it.at));
         // The finest stride is the nearest, and goes first.
         moves.sort_unstable_by_key(|(place, it)| (it.stride, place.to_array()));

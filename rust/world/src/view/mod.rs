@@ -22,7 +22,7 @@ use quarry_mesh::far::{Tile, TileKey};
 use quarry_voxel::Style;
 
 use crate::frame::{ColliderLink, Event, FrameBudget, MeshStatus};
-use crate::geometry::{Layers, MeshOptions, SectionRequest, Staged, WorkerScratch};
+use crate::geometry::{Layers, MeshOptions, SectionRequest, Staged, WorkerScratch, has_no_cubes};
 use crate::map::{Cause, ChangeSet, ChunkSnapshot, Map};
 use audit::AuditQueue;
 pub use dispatcher::Lane;
@@ -270,11 +270,12 @@ impl<M: Staged> View<M> {
                 return;
             }
             let Some(chunk) = self.lod.pop_due() else { return };
+            let stride = self.lod.stride(chunk);
             if self.states.has_job(chunk) {
                 self.lod.retry_later(chunk);
-            } else if let Some(request) =
-                self.states.start_lod_change(chunk, self.lod.stride(chunk))
-            {
+            } else if context.map.loaded_chunk(chunk).is_some_and(has_no_cubes) {
+                self.states.keep_at_stride(chunk, stride);
+            } else if let Some(request) = self.states.start_lod_change(chunk, stride) {
                 let job =
                     self.job_for(StartedGroup { requests: vec![request], since: now }, context);
                 self.dispatcher.submit(Lane::Streaming, job);

@@ -230,6 +230,14 @@ impl MeshStates {
         })
     }
 
+    /// Records that a chunk's meshes are right for a stride too, if they are current.
+    pub fn keep_at_stride(&mut self, chunk: IVec3, stride: Stride) {
+        let state = self.states.get_mut(&chunk).filter(|_| !self.dirty.contains(chunk));
+        if let Some(shown) = state.and_then(|state| state.shown.as_mut()) {
+            shown.stride = stride;
+        }
+    }
+
     /// Takes a job's result, unless it was cancelled or is older than what is shown. Returns whether
     /// it is the chunk's first.
     ///
