@@ -1,0 +1,506 @@
+extends "res://disk_case.gd"
+## Tests using a world from several threads, and the threads that worlds share.
+##
+## A deadlock stops the runner too, so it shows as a run that passes its time limit.
+
+## The first cell of an underground chunk that no view around the origin reaches.
+const FAR_CHUNK = Vector3i(3200, -32, 0)
+const FAR_CENTER = Vector3(3216, -16, 16)
+const MEGABYTE = 1 << 20
+## How long a stage keeps its thread, so that the main thread comes to wait for it.
+const STAGE_DELAY_MSEC = 30
+
+
+## A stage that passes each chunk to a Callable.
+class Custom:
+	extends VoxelStageScript
+
+	var work
+
+	func _init(given):
+		work = given
+
+	func _generate(chunk):
+		work.call(chunk)
+
+
+## A stage that makes each chunk's first cell the type in `data[0]`.
+class Exporting:
+	extends VoxelStageScript
+
+	@export var data: Variant
+
+	func _generate(chunk):
+		var types = chunk.get_types()
+		types[0] = data[0]
+		chunk.set_types(types)
+
+
+## A walker that moves along x on every frame, and counts the moves that fell short.
+class Marcher:
+	extends VoxelWalker
+
+	const SPEED = 20.0
+
+	var threaded_moves = 0
+	var dropped_moves = 0
+
+	func _process(delta):
+		var wanted = position.x + SPEED * delta
+		velocity = Vector3(SPEED, -1, 0)
+		move_and_slide()
+		threaded_moves += int(OS.get_thread_caller_id() != OS.get_main_thread_id())
+		dropped_moves += int(absf(position.x - wanted) > 0.001)
+
+
+## A list that any thread may append to.
+class SharedList:
+	var _items = []
+	var _mutex = Mutex.new()
+
+	func append(item):
+		_mutex.lock()
+		_items.append(item)
+		_mutex.unlock()
+
+	func to_array():
+		_mutex.lock()
+		var items = _items.duplicate()
+		_mutex.unlock()
+		return items
+
+
+func test_walkers_in_thread_groups_drop_no_move_with_or_without_edits():
+	add_camera()
+	var world = add_flat_world()
+	var walkers = _add_walker_groups(world)
+	await frames(30)
+	_expect_no_dropped_move(walkers)
+	# The main thread rests while the groups run, so only this thread's edits overlap their moves.
+	var edit_for_30_frames = func():
+		var last_frame = Engine.get_process_frames() + 30
+		while Engine.get_process_frames() < last_frame:
+			world.set_voxel(Vector3i(1, -9, 1), BRICK)
+			world.set_voxel(Vector3i(1, -9, 1), STONE)
+			OS.delay_usec(100)
+	await _run_on_thread(edit_for_30_frames, world)
+	_expect_no_dropped_move(walkers)
+	await expect_settles(world)
+
+
+func test_verify_is_refused_on_another_thread():
+	add_camera()
+	var world = add_flat_world()
+	await settle(world)
+	expect_eq(await _run_on_thread(world.verify), PackedStringArray())
+	expect_error("verify: it must be called on the main thread")
+	await expect_settles(world)
+
+
+func test_a_world_can_be_freed_while_threads_call_it():
+	for attempt in 10:
+		var world: VoxelWorld = add_flat_world()
+		var has_begun = Semaphore.new()
+		var threads = [Thread.new(), Thread.new(), Thread.new()]
+		for thread in threads:
+			thread.start(_edit_until_refused.bind(world, has_begun))
+			has_begun.wait()
+		if attempt % 2 == 0:
+			world.free()
+		else:
+			world.queue_free()
+		for thread in threads:
+			await _join(thread)
+		expect(not is_instance_valid(world))
+		var is_unclear = func(message): return "set_voxel: the world has been freed" not in message
+		expect_eq(errors.take().filter(is_unclear), [])
+
+
+func test_a_stage_that_waits_for_the_main_thread_lets_it_dig():
+	for read_back in [_read_texture, _read_mesh]:
+		var world = await _teleport_into_waiting_stage(read_back)
+		expect(world.carve_sphere(FAR_CENTER, 2.0).removed.has(STONE))
+		await expect_settles(world)
+		world.free()
+
+
+func test_a_stage_that_waits_for_the_main_thread_lets_it_change_a_setting():
+	var settings = {seed = 7, thread_count = 1, recipe = VoxelRecipe.create_flat(0)}
+	for key in settings:
+		var world = await _teleport_into_waiting_stage(_read_texture)
+		world.set(key, settings[key])
+		expect_eq(world.get_voxel(Vector3i(FAR_CENTER)), STONE)
+		await expect_settles(world)
+		world.free()
+
+
+func test_a_stage_that_waits_for_the_main_thread_lets_it_free_the_world():
+	for read_back in [_read_texture, _read_mesh]:
+		var world = await _teleport_into_waiting_stage(read_back)
+		world.free()
+		expect_eq(QuarryInspector.count_threads(), 0)
+
+
+func test_a_stage_that_waits_for_the_main_thread_can_run_within_a_call_from_a_thread():
+	var has_begun = Semaphore.new()
+	var work = func(chunk):
+		_hold_thread(chunk, has_begun)
+		_read_texture()
+	var world = _add_scripted_world(Custom.new(work))
+	var thread = Thread.new()
+	thread.start(world.set_voxel.bind(FAR_CHUNK, BRICK))
+	has_begun.wait()
+	expect_eq(world.get_voxel(FAR_CHUNK), BRICK)
+	expect_eq(await _join(thread), OK)
+
+
+func test_a_dig_after_a_teleport_generates_only_its_own_chunk_on_the_main_thread():
+	for style in [VoxelWorld.STYLE_BLOCKY, VoxelWorld.STYLE_SMOOTH]:
+		var made_on_main_thread = SharedList.new()
+		var work = func(chunk):
+			if OS.get_thread_caller_id() == OS.get_main_thread_id():
+				made_on_main_thread.append(chunk.from)
+			elif chunk.from.x > FAR_CHUNK.x / 2:
+				OS.delay_msec(2)
+		var camera = add_camera()
+		var world = _add_scripted_world(Custom.new(work), {style = style, thread_count = 1})
+		await settle(world)
+		camera.position = FAR_CENTER
+		await frames(1)
+		expect(world.carve_sphere(FAR_CENTER, 2.0).removed.has(STONE))
+		await settle(world)
+		# A worker may have come to the dug chunk first.
+		var made = made_on_main_thread.to_array()
+		expect(made in [[], [FAR_CHUNK]], "%d chunks: %s" % [made.size(), made])
+		await expect_settles(world)
+		world.free()
+
+
+func test_replacing_a_large_export_starts_a_new_world():
+	for data in _large_values():
+		var world = await _add_edited_world(data)
+		var replacement = data.duplicate()
+		replacement[0] = BRICK
+		world.recipe.stages[1].data = replacement
+		world.set_voxel(Vector3i(2, 2, 2), BRICK)
+		expect_eq(_first_cells(world), [BRICK, 0, BRICK])
+		await frames(2)
+		expect_eq(_first_cells(world), [BRICK, 0, BRICK])
+		world.free()
+
+
+func test_changing_a_large_export_in_place_starts_a_new_world():
+	for data in _large_values():
+		var world = await _add_edited_world(data)
+		world.recipe.stages[1].data[0] = BRICK
+		await frames(2)
+		expect_eq(_first_cells(world), [BRICK, 0, 0])
+		world.free()
+
+
+func test_an_edit_right_after_changing_a_large_export_in_place_is_kept():
+	for data in _large_values():
+		var world = await _add_edited_world(data)
+		world.recipe.stages[1].data[0] = BRICK
+		world.set_voxel(Vector3i(2, 2, 2), BRICK)
+		await frames(2)
+		expect_eq(_first_cells(world), [BRICK, 0, BRICK])
+		world.free()
+
+
+func test_replacing_a_large_export_with_an_equal_value_keeps_the_edits():
+	for data in _large_values():
+		var world = await _add_edited_world(data)
+		var stage = world.recipe.stages[1]
+		stage.data[0] = BRICK
+		await frames(2)
+		world.set_voxel(Vector3i(2, 2, 2), BRICK)
+		await frames(2)
+		stage.data = stage.data.duplicate()
+		await frames(2)
+		expect_eq(_first_cells(world), [BRICK, 0, BRICK])
+		world.free()
+
+
+func test_on_linux_twenty_worlds_share_one_set_of_threads():
+	add_camera()
+	var thread_count = OS.get_processor_count()
+	var worlds = range(20).map(func(_index): return add_flat_world({thread_count = thread_count}))
+	for world in worlds:
+		await expect_settles(world)
+	var workers = _thread_names().filter(func(it): return it.begins_with("quarry-"))
+	expect_eq(workers.size(), thread_count)
+
+
+func test_thread_count_bounds_a_world_in_a_larger_pool():
+	add_camera()
+	var steps = SharedList.new()
+	var work = func(_chunk):
+		steps.append(1)
+		OS.delay_msec(2)
+		steps.append(-1)
+	var neighbor = add_flat_world({thread_count = 6})
+	var world = _add_scripted_world(Custom.new(work), {thread_count = 2})
+	await settle(world)
+	var running = 0
+	var peak = 0
+	for step in steps.to_array():
+		running += step
+		peak = maxi(peak, running)
+	expect(QuarryInspector.count_threads() >= 6)
+	expect(peak in [1, 2], "%d ran at once" % peak)
+	await expect_settles(world)
+	await expect_settles(neighbor)
+
+
+func test_every_method_returns_on_another_thread():
+	add_camera()
+	var world = open({world_size = Vector2i(64, 64), collapse_enabled = true})
+	var samples = {
+		TYPE_INT: STONE,
+		TYPE_FLOAT: 1.0,
+		TYPE_VECTOR3: Vector3(4, -1, 4),
+		TYPE_VECTOR3I: Vector3i.ONE,
+		TYPE_AABB: AABB(Vector3(2, -2, 2), Vector3.ONE * 4),
+		TYPE_STRING_NAME: &"brick",
+		TYPE_OBJECT: new_model(Vector3i.ONE),
+		TYPE_PACKED_BYTE_ARRAY: world.export_region(Vector3i.ZERO, Vector3i.ONE),
+		TYPE_PACKED_INT32_ARRAY: PackedInt32Array([BRICK]),
+	}
+	for method in _methods_of("VoxelWorld"):
+		var arguments = method.args.map(func(argument): return samples[argument.type])
+		var result = await _run_on_thread(func(): return world.callv(method.name, arguments), world)
+		expect(typeof(result) == method.return.type, method.name)
+		if result is VoxelTask:
+			while not result.is_done():
+				await frames(1)
+			expect(result.error == OK, method.name)
+		var logged = errors.take()
+		expect(logged.size() == int(method.name == "verify"), "%s: %s" % [method.name, logged])
+	await expect_settles(world)
+
+
+func test_every_property_can_be_changed_on_another_thread():
+	add_camera()
+	var author = open({save_path = path("base.quarry")})
+	expect_eq(await outcome(author.save()), OK)
+	author.free()
+	var recipe = VoxelRecipe.create_flat(2)
+	recipe.stages.append(Custom.new(func(_chunk): pass))
+	var samples = {
+		recipe = recipe,
+		catalog = VoxelCatalog.create_default(),
+		material_override = StandardMaterial3D.new(),
+		world_size = Vector2i(64, 64),
+		save_path = path(),
+		base_path = path("base.quarry"),
+	}
+	var world = add_flat_world()
+	for property in _properties_of("VoxelWorld"):
+		var old = world.get(property)
+		var value = samples[property] if property in samples else _next_value(old)
+		var change = func(to):
+			world.set(property, to)
+			# This makes the world follow the property on this thread, unless a frame comes first.
+			world.set_voxel(Vector3i.ONE, BRICK)
+			return world.get(property)
+		expect_eq(await _run_on_thread(change.bind(value), world), value)
+		expect_eq(await _run_on_thread(change.bind(old), world), old)
+		var logged = errors.take()
+		expect(logged.is_empty(), "%s: %s" % [property, logged])
+	await expect_settles(world)
+
+
+func test_a_flock_avoids_a_world_from_a_thread_group():
+	var world = add_flat_world()
+	var flock = BoidFlock.new()
+	flock.count = 200
+	flock.world = world
+	flock.process_thread_group = Node.PROCESS_THREAD_GROUP_SUB_THREAD
+	add_child(flock)
+	var start = flock.get_positions()
+	var read_for_10_ticks = func():
+		var last_tick = Engine.get_physics_frames() + 10
+		while Engine.get_physics_frames() < last_tick:
+			world.get_voxels(Vector3i.ZERO, Vector3i.ONE * 8)
+			OS.delay_usec(100)
+	await _run_on_thread(read_for_10_ticks, world)
+	expect(flock.get_positions() != start)
+
+
+func test_a_flock_with_a_world_steps_on_a_thread_as_on_the_main_thread():
+	var world = add_flat_world()
+	var fly = func():
+		var flock = BoidFlock.new()
+		flock.count = 200
+		flock.world = world
+		for step in 30:
+			flock.step()
+		var positions = flock.get_positions()
+		flock.free()
+		return positions
+	expect_eq(await _run_on_thread(fly, world), fly.call())
+
+
+func test_a_walker_can_be_set_up_on_a_thread():
+	var world = add_flat_world()
+	var build = func():
+		var walker = VoxelWalker.new()
+		walker.world = world
+		walker.size = Vector3.ONE
+		walker.velocity = Vector3.DOWN
+		return walker
+	var walker = add_at(await _run_on_thread(build, world), Vector3.ZERO)
+	await frames(1)
+	walker.move_and_slide()
+	expect(walker.is_on_floor())
+
+
+func test_a_walker_in_the_tree_is_not_moved_by_a_plain_thread():
+	var walker = add_at(VoxelWalker.new(), Vector3(5, 3, 5))
+	walker.world = add_flat_world()
+	walker.velocity = Vector3.DOWN
+	await _run_on_thread(walker.move_and_slide, walker.world)
+	expect_eq(walker.position, Vector3(5, 3, 5))
+	var logged = errors.take()
+	expect(logged and logged.all(func(message): return "thread" in message), logged)
+
+
+## Runs some work on a `Thread`, and returns its result. Meanwhile the main thread runs frames, and
+## edits `edited_world` deep underground.
+func _run_on_thread(work, edited_world = null):
+	var thread = Thread.new()
+	thread.start(work)
+	return await _join(thread, edited_world)
+
+
+func _join(thread, edited_world = null):
+	while thread.is_alive():
+		if edited_world:
+			var type = BRICK if Engine.get_process_frames() % 2 else STONE
+			edited_world.set_voxel(Vector3i(9, -90, 9), type)
+		await frames(1)
+	return thread.wait_to_finish()
+
+
+## Edits a world until that fails. The calls are typed, as Godot refuses `free()` during others.
+func _edit_until_refused(world: VoxelWorld, has_begun):
+	var error = world.set_voxel(Vector3i.ONE, BRICK, -1)
+	has_begun.post()
+	while error == OK and is_instance_valid(world):
+		error = world.set_voxel(Vector3i.ONE, BRICK, -1)
+
+
+## Adds 8 sub-thread process groups of 50 walkers each, and returns the walkers.
+func _add_walker_groups(world):
+	var walkers = []
+	for row in 8:
+		var group = Node3D.new()
+		group.process_thread_group = Node.PROCESS_THREAD_GROUP_SUB_THREAD
+		add_child(group)
+		for column in 50:
+			var walker = Marcher.new()
+			walker.world = world
+			walkers.append(add_at(walker, Vector3(column * 3, 0, row * 20), group))
+	return walkers
+
+
+func _expect_no_dropped_move(walkers):
+	expect(walkers.all(func(walker): return walker.threaded_moves >= 20 and walker.is_on_floor()))
+	expect_eq(walkers.reduce(func(sum, walker): return sum + walker.dropped_moves, 0), 0)
+
+
+func _add_scripted_world(stage, properties = {}):
+	var recipe = VoxelRecipe.create_flat(0)
+	recipe.stages.append(stage)
+	return add_world(properties.merged({recipe = recipe}))
+
+
+## Tells the main thread that a stage has begun, and keeps the stage's thread for a while.
+func _hold_thread(_chunk, has_begun):
+	has_begun.post()
+	OS.delay_msec(STAGE_DELAY_MSEC)
+
+
+## Adds a world and teleports to [constant FAR_CHUNK]. Returns the world when a worker is making
+## that chunk, and is about to call `read_back`.
+func _teleport_into_waiting_stage(read_back):
+	var has_begun = Semaphore.new()
+	var work = func(chunk):
+		if chunk.from == FAR_CHUNK:
+			_hold_thread(chunk, has_begun)
+			read_back.call()
+	var camera = add_camera()
+	var world = _add_scripted_world(Custom.new(work), {thread_count = 2})
+	await frames(2)
+	camera.position = FAR_CENTER
+	while not has_begun.try_wait():
+		await frames(1)
+	return world
+
+
+## Reads a texture back from the rendering server, which answers only on the main thread.
+func _read_texture():
+	var image = Image.create_empty(4, 4, false, Image.FORMAT_L8)
+	assert(ImageTexture.create_from_image(image).get_image().get_width() == 4)
+
+
+## Reads a mesh back from the rendering server. A mesh keeps its faces, so this makes a new one.
+func _read_mesh():
+	assert(BoxMesh.new().get_faces().size() == 36)
+
+
+## Returns a packed array, an array and a dictionary of about 1 MB each, with `STONE` at 0.
+func _large_values():
+	var bytes = PackedByteArray([STONE])
+	bytes.resize(MEGABYTE)
+	var array = [STONE]
+	array.resize(MEGABYTE / 24)
+	var dictionary = {}
+	for key in MEGABYTE / 48:
+		dictionary[key] = STONE
+	return [bytes, array, dictionary]
+
+
+## Adds a world whose stage exports `data`, with a brick at (1, 1, 1) that has lasted two frames.
+func _add_edited_world(data):
+	var stage = Exporting.new()
+	stage.data = data
+	var world = _add_scripted_world(stage)
+	world.set_voxel(Vector3i.ONE, BRICK)
+	await frames(2)
+	expect_eq(_first_cells(world), [STONE, BRICK, 0])
+	return world
+
+
+## Returns the types at (0, 0, 0), (1, 1, 1) and (2, 2, 2).
+func _first_cells(world):
+	return range(3).map(func(index): return world.get_voxel(Vector3i.ONE * index))
+
+
+func _thread_names():
+	var tasks = Array(DirAccess.get_directories_at("/proc/self/task"))
+	var files = tasks.map(
+		func(task): return FileAccess.open("/proc/self/task/%s/comm" % task, FileAccess.READ)
+	)
+	return files.filter(func(file): return file != null).map(func(file): return file.get_line())
+
+
+func _properties_of(type):
+	var properties = ClassDB.class_get_property_list(type, true)
+	return properties.filter(func(it): return it.type != TYPE_NIL).map(func(it): return it.name)
+
+
+## Returns a class's own methods, without the accessors of its properties.
+func _methods_of(type):
+	var accessors = []
+	for property in _properties_of(type):
+		accessors.append(str(ClassDB.class_get_property_getter(type, property)))
+		accessors.append(str(ClassDB.class_get_property_setter(type, property)))
+	return ClassDB.class_get_method_list(type, true).filter(
+		func(method): return method.name not in accessors
+	)
+
+
+func _next_value(value):
+	return not value if value is bool else value + 1
