@@ -356,16 +356,6 @@ func test_a_walker_can_be_set_up_on_a_thread():
 	expect(walker.is_on_floor())
 
 
-func test_a_walker_in_the_tree_is_not_moved_by_a_plain_thread():
-	var walker = add_at(VoxelWalker.new(), Vector3(5, 3, 5))
-	walker.world = add_flat_world()
-	walker.velocity = Vector3.DOWN
-	await _run_on_thread(walker.move_and_slide, walker.world)
-	expect_eq(walker.position, Vector3(5, 3, 5))
-	var logged = errors.take()
-	expect(logged and logged.all(func(message): return "thread" in message), logged)
-
-
 ## Runs some work on a `Thread`, and returns its result. Meanwhile the main thread runs frames, and
 ## edits `edited_world` deep underground.
 func _run_on_thread(work, edited_world = null):

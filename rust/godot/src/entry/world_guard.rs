@@ -1,13 +1,15 @@
-//! Takes a world's access lock around the engine's calls that borrow the node before any of our code runs:
-//! property accessors, notifications and property validation. Other methods take the lock themselves.
+//! Guards the engine's calls into a `VoxelWorld`, before gdext touches the node.
+//!
+//! Other threads' calls pass the world's gate. Property accessors, notifications and property validation
+//! also get its access lock, since gdext borrows the node for them. Other methods take the lock themselves.
 //!
 //! The same hook removes the underscore that gdext adds to arguments whose names are Rust keywords.
 
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
-use godot::builtin::StringName;
-use godot::obj::InstanceId;
+use godot::builtin::{StringName, Variant};
+use godot::obj::{EngineEnum, InstanceId};
 use godot::private::{Storage, as_storage};
 use godot::sys::{
     self, GDExtensionBool, GDExtensionCallError, GDExtensionClassCreationInfo4 as ClassInfo,
@@ -19,6 +21,8 @@ use super::help::KEYWORDS;
 use super::lookup::{Library, Name, read};
 use crate::world::{self, VoxelWorld, access};
 
+/// The engine's `NOTIFICATION_PREDELETE`, after which the node is taken apart.
+const PREDELETE: i32 = 1;
 /// The engine's `NOTIFICATION_PREDELETE_CLEANUP`: an object's last notification, sent once nothing
 /// can cancel its freeing.
 const LAST_NOTIFICATION: i32 = 3;
@@ -30,10 +34,11 @@ static NOTIFY: OnceLock<unsafe extern "C" fn(Instance, i32, GDExtensionBool)> = 
 static VALIDATE: OnceLock<unsafe extern "C" fn(Instance, *mut PropertyInfo) -> GDExtensionBool> =
     OnceLock::new();
 
-/// gdext's original callbacks for a property accessor. They live as long as the library, which is
-/// never unloaded.
-struct Accessor {
+/// gdext's original callbacks for a method. They live as long as the library, which is never unloaded.
+struct Method {
     name: String,
+    is_accessor: bool,
+    returns_error: bool,
     data: *mut c_void,
     call: sys::GDExtensionClassMethodCall,
     pointer_call: sys::GDExtensionClassMethodPtrCall,
@@ -63,17 +68,21 @@ pub unsafe extern "C" fn register_method(library: Library, class: Name, info: *c
         }
         info.arguments_info = arguments.as_mut_ptr();
         let name = read(info.name);
-        if matches!((name.get(..4), arguments.len()), (Some("get_"), 0) | (Some("set_"), 1)) {
-            let accessor = Accessor {
-                name,
-                data: info.method_userdata,
-                call: info.call_func,
-                pointer_call: info.ptrcall_func,
-            };
-            info.method_userdata = Box::into_raw(Box::new(accessor)).cast();
-            info.call_func = info.call_func.and(Some(call));
-            info.ptrcall_func = info.ptrcall_func.and(Some(pointer_call));
-        }
+        let method = Method {
+            is_accessor: matches!(
+                (name.get(..4), arguments.len()),
+                (Some("get_"), 0) | (Some("set_"), 1)
+            ),
+            returns_error: info.has_return_value != 0
+                && read((*info.return_value_info).class_name) == "Error",
+            name,
+            data: info.method_userdata,
+            call: info.call_func,
+            pointer_call: info.ptrcall_func,
+        };
+        info.method_userdata = Box::into_raw(Box::new(method)).cast();
+        info.call_func = info.call_func.and(Some(call));
+        info.ptrcall_func = info.ptrcall_func.and(Some(pointer_call));
         engine(library, class, &info);
     }
 }
@@ -99,36 +108,64 @@ unsafe fn guarded<T>(instance: Instance, member: &str, callback: impl FnOnce() -
     access::hold(id, callback).map_err(|error| world::report(member, error)).ok()
 }
 
+impl Method {
+    /// Runs gdext's entry, unless the call is refused. Returns the error code, if that is to be the result.
+    ///
+    /// # Safety
+    /// As for [`id_of`].
+    unsafe fn run(&self, instance: Instance, entry: impl FnOnce()) -> Option<i64> {
+        // SAFETY: the caller's.
+        let id = unsafe { id_of(instance) };
+        let call = || {
+            if self.is_accessor {
+                access::hold(id, entry)
+            } else {
+                entry();
+                Ok(())
+            }
+        };
+        let outcome =
+            if godot::init::is_main_thread() { call() } else { access::admit(id, call).flatten() };
+        let code = world::report(&self.name, outcome.err()?);
+        self.returns_error.then(|| code.ord().into())
+    }
+}
+
 unsafe extern "C" fn call(
-    accessor: *mut c_void,
+    method: *mut c_void,
     instance: Instance,
     arguments: *const sys::GDExtensionConstVariantPtr,
     count: sys::GDExtensionInt,
     result: sys::GDExtensionVariantPtr,
     error: *mut GDExtensionCallError,
 ) {
-    // SAFETY: `accessor` is what `register_method` leaked, and the rest is passed on as it came.
+    // SAFETY: `method` is what `register_method` leaked, and the rest is passed on as it came. The
+    // result is a nil `Variant`, of which gdext's is a transparent wrapper.
     unsafe {
-        let Accessor { name, data, call, .. } = &*accessor.cast::<Accessor>();
+        let method = &*method.cast::<Method>();
         (*error).error = sys::GDEXTENSION_CALL_OK;
-        guarded(instance, name, || {
-            call.map(|call| call(*data, instance, arguments, count, result, error))
-        });
+        let entry =
+            || _ = method.call.map(|it| it(method.data, instance, arguments, count, result, error));
+        if let Some(code) = method.run(instance, entry) {
+            result.cast::<Variant>().write(Variant::from(code));
+        }
     }
 }
 
 unsafe extern "C" fn pointer_call(
-    accessor: *mut c_void,
+    method: *mut c_void,
     instance: Instance,
     arguments: *const sys::GDExtensionConstTypePtr,
     result: sys::GDExtensionTypePtr,
 ) {
-    // SAFETY: as in `call`.
+    // SAFETY: as in `call`. The engine returns every enum in 64 bits.
     unsafe {
-        let Accessor { name, data, pointer_call, .. } = &*accessor.cast::<Accessor>();
-        guarded(instance, name, || {
-            pointer_call.map(|call| call(*data, instance, arguments, result))
-        });
+        let method = &*method.cast::<Method>();
+        let entry =
+            || _ = method.pointer_call.map(|it| it(method.data, instance, arguments, result));
+        if let Some(code) = method.run(instance, entry) {
+            result.cast::<i64>().write(code);
+        }
     }
 }
 
@@ -141,6 +178,9 @@ unsafe extern "C" fn notify(instance: Instance, what: i32, is_reversed: GDExtens
         guarded(instance, "notification", || {
             NOTIFY.get().map(|own| own(instance, what, is_reversed))
         });
+        if what == PREDELETE {
+            access::begin_closing(id_of(instance));
+        }
     }
 }
 

@@ -49,11 +49,15 @@ impl ExportHasher {
         let mut fingerprint = Fingerprint::default();
         for (value, large) in values.iter().zip(&mut self.large) {
             let identity = Identity::of(value);
-            large.take_if(|large| !identity.as_ref().is_some_and(|it| it.matches(&large.identity)));
+            let replaced = large
+                .take_if(|large| !identity.as_ref().is_some_and(|it| it.matches(&large.identity)));
             if let Some(identity) = identity.filter(|_| large.is_none() && is_large(value, &mut 0))
             {
                 let hash = value.hash_u32();
-                *large = Some(LargeValue { identity, first_hash: hash, latest_hash: hash });
+                // An equal copy is no change.
+                let equal = replaced.filter(|old| old.latest_hash == hash);
+                let first_hash = equal.map_or(hash, |old| old.first_hash);
+                *large = Some(LargeValue { identity, first_hash, latest_hash: hash });
             }
             let first_hash = large.as_ref().map_or_else(|| value.hash_u32(), |it| it.first_hash);
             let latest_hash = large.as_ref().map_or(first_hash, |it| it.latest_hash);

@@ -11,7 +11,6 @@
 
 use std::cell::Cell;
 use std::sync::{Arc, LazyLock};
-use std::thread;
 use std::time::Duration;
 
 use godot::global::Error;
@@ -19,32 +18,36 @@ use godot::prelude::*;
 use parking_lot::{ReentrantMutex, RwLock};
 use rustc_hash::FxHashMap;
 
+use super::gate::Gate;
 use crate::api_error::{ApiError, ApiResult};
 use crate::{recipe, threads};
 
 /// How long a thread waits for the lock before it serves other threads and tries again.
 const WAIT_SLICE: Duration = Duration::from_micros(500);
-/// A refused thread waits for up to this many slices for a closed world to be destroyed.
-const MAX_SLICES_UNTIL_FREED: u32 = 2000;
 
-/// A world's lock. The flag in it says whether the world has been closed.
-type Lock = ReentrantMutex<Cell<bool>>;
+/// What one world's callers share. It outlives the node for as long as one of them waits.
+#[derive(Default)]
+struct Access {
+    /// The flag in the lock says whether the world has been closed.
+    lock: ReentrantMutex<Cell<bool>>,
+    gate: Gate,
+}
 
-static LOCKS: LazyLock<RwLock<FxHashMap<InstanceId, Arc<Lock>>>> = LazyLock::new(RwLock::default);
-
-fn lock_of(world: InstanceId) -> Arc<Lock> {
-    if let Some(lock) = LOCKS.read().get(&world) {
-        return lock.clone();
+fn access_to(world: InstanceId) -> Arc<Access> {
+    static ALL: LazyLock<RwLock<FxHashMap<InstanceId, Arc<Access>>>> =
+        LazyLock::new(RwLock::default);
+    if let Some(access) = ALL.read().get(&world) {
+        return access.clone();
     }
-    let mut locks = LOCKS.write();
-    locks.retain(|other, _| other.lookup_validity());
-    locks.entry(world).or_default().clone()
+    let mut all = ALL.write();
+    all.retain(|other, _| other.lookup_validity());
+    all.entry(world).or_default().clone()
 }
 
 fn locked<T>(world: InstanceId, work: impl FnOnce(&Cell<bool>) -> T) -> T {
-    let lock = lock_of(world);
+    let access = access_to(world);
     loop {
-        match lock.try_lock_for(WAIT_SLICE) {
+        match access.lock.try_lock_for(WAIT_SLICE) {
             Some(is_closed) => return work(&is_closed),
             None => threads::serve_other_threads(),
         }
@@ -58,16 +61,28 @@ pub fn hold<T>(world: InstanceId, work: impl FnOnce() -> T) -> ApiResult<T> {
             "a script stage cannot use a world. Use the chunk that it is given",
         ));
     }
-    locked(world, |is_closed| (!is_closed.get()).then(work)).ok_or_else(|| {
-        // The engine reports a call to an object that is gone, but crashes on one that is half destroyed.
-        let slices = if godot::init::is_main_thread() { 0 } else { MAX_SLICES_UNTIL_FREED };
-        (0..slices).take_while(|_| world.lookup_validity()).for_each(|_| thread::sleep(WAIT_SLICE));
-        freed()
-    })
+    locked(world, |is_closed| (!is_closed.get()).then(work)).ok_or_else(freed)
+}
+
+/// Makes a call from a thread other than the main one, unless the world is being freed.
+pub fn admit<T>(world: InstanceId, call: impl FnOnce() -> T) -> ApiResult<T> {
+    // The freeing waits for script stages, so they must not wait for it. `hold` refuses them.
+    if recipe::is_in_script() {
+        return Ok(call());
+    }
+    access_to(world).gate.pass(world, call).ok_or_else(freed)
+}
+
+/// Keeps other threads out of a world that the main thread has begun to free.
+pub fn begin_closing(world: InstanceId) {
+    if godot::init::is_main_thread() {
+        access_to(world).gate.close();
+    }
 }
 
 /// Waits for the thread that is using a world, and refuses all later use. The node is about to be destroyed.
 pub fn close(world: InstanceId) {
+    begin_closing(world);
     locked(world, |is_closed| is_closed.set(true));
 }
 

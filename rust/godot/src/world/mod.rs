@@ -17,6 +17,7 @@ mod edits;
 mod events;
 mod files;
 mod frame;
+mod gate;
 mod loading;
 mod monitors;
 mod movement;
