@@ -43,7 +43,8 @@ impl VoxelWorld {
         let mut interests = self.areas.interests();
         let mut error = None;
         // A world with no volume shows nothing, and has a node warning.
-        if let Ok(space) = self.space() {
+        let transform = self.base().get_global_transform().to_plain();
+        if let Ok(space) = Space::new(transform, self.voxel_size) {
             for (position, own_distance) in self.viewers() {
                 let name = own_distance.map_or("view_distance", |_| "an anchor's view_distance");
                 let radius = view_radius(name, own_distance.unwrap_or(self.view_distance), &space);

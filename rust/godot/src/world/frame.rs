@@ -8,7 +8,7 @@ use godot::prelude::*;
 use quarry_world::Frame;
 
 use super::ticker::Ticker;
-use super::{CLASS, VoxelWorld, monitors};
+use super::{CLASS, VoxelWorld, access, monitors};
 use crate::api_error::ApiError;
 use crate::render::Placement;
 use crate::threads;
@@ -41,7 +41,7 @@ impl VoxelWorld {
     pub(super) fn start_frames(&mut self) {
         self.base_mut().set_notify_transform(true);
         let tree = self.base().get_tree();
-        self.ticker = Some(Ticker::connect(tree.clone(), self.base().instance_id()));
+        self.ticker = Some(Ticker::connect(tree.clone(), self.to_gd()));
         self.follow_collision_enabled();
         if !is_editor_hint() {
             self.physics.bodies.watch(tree);
@@ -64,9 +64,14 @@ impl VoxelWorld {
         }
     }
 
-    /// Runs a frame of a world, unless an earlier handler of the tree's signal has taken it out of the tree.
-    pub(super) fn run_frame(id: InstanceId) {
-        if Self::while_running(id, Self::update) == Ok(true) {
+    /// Runs a frame of a world, unless an earlier handler of the tree's signal has removed or freed it.
+    pub(super) fn run_frame(node: &mut Gd<Self>) {
+        let id = node.instance_id_unchecked();
+        let update = || {
+            let mut node = node.bind_mut();
+            node.ticker.is_some() && node.update()
+        };
+        if id.lookup_validity() && access::hold(id, update) == Ok(true) {
             Self::flush_signals(id);
         }
     }

@@ -18,9 +18,10 @@ pub struct Ticker {
 
 impl Ticker {
     /// Connects a world to a tree's frames.
-    pub fn connect(mut tree: Gd<SceneTree>, world: InstanceId) -> Self {
-        let on_frame = Callable::from_sync_fn("VoxelWorld.update", move |_| {
-            VoxelWorld::run_frame(world);
+    pub fn connect(mut tree: Gd<SceneTree>, mut node: Gd<VoxelWorld>) -> Self {
+        let world = node.instance_id();
+        let on_frame = Callable::from_fn("VoxelWorld.update", move |_| {
+            VoxelWorld::run_frame(&mut node);
         });
         let after_scripts = Callable::from_sync_fn("VoxelWorld.guard", move |_| {
             VoxelWorld::guard_bodies(world, TickPhase::AfterScripts);

@@ -132,6 +132,11 @@ impl Baker {
         self.jobs.set_max_weight(count.max(1));
     }
 
+    /// Returns whether no bake is under way.
+    pub fn is_idle(&self) -> bool {
+        self.current.strong_count() == 0
+    }
+
     /// Starts a bake of a bounded map, or joins the one that is under way.
     pub fn start(&mut self, map: &Map, bakes_tiles: bool) -> Bake {
         let running = self

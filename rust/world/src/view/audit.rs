@@ -55,6 +55,10 @@ impl AuditQueue {
         self.waiting.truncate(MAX_WAITING);
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.waiting.is_empty() && self.jobs.is_idle()
+    }
+
     /// Returns the next chunk to audit, unless an audit is running.
     pub fn pop(&mut self) -> Option<IVec3> {
         self.waiting.pop_back_if(|_| self.jobs.has_room())

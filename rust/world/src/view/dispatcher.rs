@@ -40,6 +40,10 @@ impl<M: Staged> MeshDispatcher<M> {
         self.queues[lane as usize].has_room()
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.queues.iter().all(Queue::is_idle)
+    }
+
     pub fn submit(&mut self, lane: Lane, job: MeshJob<M>) {
         *self.in_flight.entry(job.since).or_default() += 1;
         self.queues[lane as usize].submit(job);

@@ -369,6 +369,11 @@ impl<M: Staged> View<M> {
             && self.far.is_settled()
     }
 
+    /// Returns whether no job is left to collect, not even a cancelled one, and no audit is left to start.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.dispatcher.is_idle() && self.audits.is_idle() && self.far.is_idle()
+    }
+
     pub(crate) fn totals(&self) -> MeshTotals {
         self.states.totals()
     }

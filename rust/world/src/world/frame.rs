@@ -22,6 +22,9 @@ impl<M: Staged> World<M> {
         self.now = budget.start();
         self.was_busy |= !self.is_settled();
         budget.report(self.map.update());
+        if self.is_idle() {
+            return self.save_when_due();
+        }
         self.colliders.report_clearing(budget);
 
         // Edits go first, so that digging answers at once.
@@ -61,6 +64,15 @@ impl<M: Staged> World<M> {
         if is_settled && std::mem::take(&mut self.was_busy) {
             budget.emit(Event::Settled);
         }
+    }
+
+    /// Returns whether the world has settled, and has none of the work either that settling does not wait for.
+    fn is_idle(&self) -> bool {
+        !self.was_busy
+            && self.view.as_ref().is_none_or(View::is_idle)
+            && self.colliders.is_idle()
+            && self.collapse.is_idle()
+            && self.baker.is_idle()
     }
 
     /// Builds every collider that something in these cells could touch, whatever the budget. A mesh

@@ -235,6 +235,11 @@ impl Colliders {
         !self.must_report_clearing && !queued.any(|it| it.unready(it.wanted | it.built).any())
     }
 
+    /// Returns whether there is nothing to free or build, not even ahead of a body.
+    pub fn is_idle(&self) -> bool {
+        self.to_build.is_empty() && self.to_free.is_empty()
+    }
+
     /// Returns how many sections have triangles.
     pub fn count(&self) -> usize {
         self.count

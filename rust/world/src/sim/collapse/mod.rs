@@ -222,6 +222,11 @@ impl<M: Staged> Collapse<M> {
         !self.is_enabled || !self.has_pending()
     }
 
+    /// Returns whether no check is left to collect, not even a cancelled one.
+    pub fn is_idle(&self) -> bool {
+        self.jobs.is_idle()
+    }
+
     /// Returns how many checks have been thrown away because of later edits.
     pub fn stale_results(&self) -> u64 {
         self.stale_results

@@ -149,6 +149,11 @@ impl<M: Staged> FarTerrain<M> {
         !self.is_busy
     }
 
+    /// Returns whether no tile is being built. Meshes that are no longer wanted wait for the next busy frame.
+    pub(super) fn is_idle(&self) -> bool {
+        self.tile_jobs.is_idle()
+    }
+
     /// Records that a near chunk of a column has been shown or unloaded.
     pub(super) fn note_near_change(&mut self, column: IVec2) {
         if self.is_on() {
