@@ -208,6 +208,24 @@ func test_an_edit_right_after_changing_a_large_export_in_place_is_kept():
 		world.free()
 
 
+func test_that_edit_is_kept_whatever_else_is_set_before_the_next_frame():
+	var changes = [
+		func(world): world.style = VoxelWorld.STYLE_SMOOTH,
+		func(world): world.world_size = Vector2i(640, 640),
+		func(world): world.catalog = VoxelCatalog.create_default(),
+		func(_world): VoxelType.new().toughness = 3,
+	]
+	for change in changes:
+		for data in _large_values():
+			var world = await _add_edited_world(data)
+			world.recipe.stages[1].data[0] = BRICK
+			world.set_voxel(Vector3i(2, 2, 2), BRICK)
+			change.call(world)
+			await frames(2)
+			expect_eq(_first_cells(world), [BRICK, 0, BRICK])
+			world.free()
+
+
 func test_replacing_a_large_export_with_an_equal_value_keeps_the_edits():
 	for data in _large_values():
 		var world = await _add_edited_world(data)

@@ -17,7 +17,7 @@ pub fn report(member: &str, error: ApiError) -> Error {
 }
 
 impl VoxelWorld {
-    /// Borrows a world under its access lock, from any thread. All of our code borrows it this way.
+    /// Borrows a world under its access lock, from any thread.
     pub fn with<T>(id: InstanceId, body: impl FnOnce(&mut Self) -> T) -> ApiResult<T> {
         let borrow =
             || Gd::<Self>::try_from_instance_id(id).ok().map(|mut it| body(&mut it.bind_mut()));

@@ -73,6 +73,7 @@ impl VoxelWorld {
 
     /// Saves and releases the world's files, before the paths change.
     pub(super) fn close_files(&mut self, next_save: &GString) -> ApiResult<()> {
+        self.confirm_edits();
         let state = &self.session.state;
         if !state.is_attached() && state.has_edits_to_keep() && !self.save_path.is_empty() {
             // The edits belong in that path's file, though nothing has needed it yet.

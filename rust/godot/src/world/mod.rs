@@ -279,13 +279,13 @@ impl VoxelWorld {
     #[func]
     fn set_seed(&mut self, seed: i64) {
         if !self.is_fixed("seed", self.seed, seed) {
-            self.session.redefine(&mut self.seed, seed);
+            self.redefine(|this| this.seed = seed);
         }
     }
 
     #[func]
     fn set_recipe(&mut self, recipe: Option<Gd<VoxelRecipe>>) {
-        self.session.redefine(&mut self.recipe, recipe);
+        self.redefine(|this| this.recipe = recipe);
         self.session.scene_recipe = None;
         if let Some(header) = self.session.state.header() {
             self.keep_recipe(&header);
@@ -295,7 +295,7 @@ impl VoxelWorld {
 
     #[func]
     fn set_catalog(&mut self, catalog: Option<Gd<VoxelCatalog>>) {
-        self.session.redefine(&mut self.catalog, catalog);
+        self.redefine(|this| this.catalog = catalog);
         self.refresh_warnings();
     }
 
@@ -303,7 +303,7 @@ impl VoxelWorld {
     fn set_style(&mut self, style: i64) {
         self.change(|this| {
             api_error::choice("style", style, STYLES)?;
-            this.session.redefine(&mut this.style, style);
+            this.redefine(|this| this.style = style);
             Ok(())
         });
     }
@@ -313,7 +313,7 @@ impl VoxelWorld {
         self.change(|this| {
             api_error::within("world_size.x", cells.x, 0..=2 * HORIZONTAL_LIMIT)?;
             api_error::within("world_size.y", cells.y, 0..=2 * HORIZONTAL_LIMIT)?;
-            this.session.redefine(&mut this.world_size, cells);
+            this.redefine(|this| this.world_size = cells);
             this.session.state.request_size(this.size());
             this.mark_base_resized();
             Ok(())
@@ -324,7 +324,7 @@ impl VoxelWorld {
     fn set_min_height(&mut self, cells: i64) {
         self.change(|this| {
             if !this.is_fixed("min_height", this.min_height, height("min_height", cells)?) {
-                this.session.redefine(&mut this.min_height, cells);
+                this.redefine(|this| this.min_height = cells);
             }
             Ok(())
         });
@@ -334,7 +334,7 @@ impl VoxelWorld {
     fn set_max_height(&mut self, cells: i64) {
         self.change(|this| {
             if !this.is_fixed("max_height", this.max_height, height("max_height", cells)?) {
-                this.session.redefine(&mut this.max_height, cells);
+                this.redefine(|this| this.max_height = cells);
             }
             Ok(())
         });
@@ -433,7 +433,7 @@ impl VoxelWorld {
     fn set_memory_limit_mb(&mut self, megabytes: i64) {
         self.change(|this| {
             api_error::within("memory_limit_mb", megabytes, 1..=MAX_MEMORY_MB)?;
-            this.session.redefine(&mut this.memory_limit_mb, megabytes);
+            this.redefine(|this| this.memory_limit_mb = megabytes);
             Ok(())
         });
     }

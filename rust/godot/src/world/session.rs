@@ -39,6 +39,8 @@ pub struct WorldSession {
     checked_at: Option<u64>,
     /// The recipe's state when it was last read.
     read_at: Option<RecipeState>,
+    /// The fingerprint of the recipe that the world last followed. Unlike `read_at`, it is never cleared.
+    followed: Fingerprint,
     volatile: VolatileStages,
     /// Edits since large containers were last hashed. If one turns out to have changed, the edits may
     /// have been meant for the new world, and are made again there.
@@ -55,12 +57,6 @@ struct RecipeState {
 }
 
 impl WorldSession {
-    /// Sets a property that the world depends on.
-    pub fn redefine<T>(&mut self, property: &mut T, value: T) {
-        *property = value;
-        self.invalidate();
-    }
-
     /// Marks the properties to be read again before the world is next used.
     pub fn invalidate(&mut self) {
         self.checked_at = None;
@@ -107,6 +103,20 @@ impl WorldSession {
 }
 
 impl VoxelWorld {
+    /// Sets a property that the world depends on.
+    pub(super) fn redefine(&mut self, set: impl FnOnce(&mut Self)) {
+        self.confirm_edits();
+        set(self);
+        self.session.invalidate();
+    }
+
+    /// Settles which world the edits so far belong to, before a change of settings or files.
+    pub(super) fn confirm_edits(&mut self) {
+        if !self.session.unconfirmed_edits.is_empty() {
+            self.refresh_session_in_full();
+        }
+    }
+
     /// Returns the world that the properties now describe.
     pub fn world(&mut self) -> &mut World {
         self.refresh_session_if_stale();
@@ -167,10 +177,9 @@ impl VoxelWorld {
         if self.session.read_at == Some(state) {
             return;
         }
-        let is_noticed_late = self.session.read_at.is_some_and(|old| {
-            old.change_count == state.change_count
-                && old.fingerprint.immediate == state.fingerprint.immediate
-        });
+        let followed = self.session.followed;
+        let is_noticed_late =
+            followed.immediate == state.fingerprint.immediate && followed != state.fingerprint;
         if self.follow_properties() == Some(Transition::Restart) {
             for edit in std::mem::take(&mut self.session.unconfirmed_edits)
                 .iter()
@@ -189,7 +198,9 @@ impl VoxelWorld {
         let header = self.session.state.header().inspect(|header| self.keep_recipe(header));
         self.session.volatile =
             self.recipe.as_ref().map(|it| it.bind().volatile_stages()).unwrap_or_default();
-        self.session.read_at = Some(self.recipe_state());
+        let state = self.recipe_state();
+        self.session.read_at = Some(state);
+        self.session.followed = state.fingerprint;
 
         let saved = header.map(|header| self.saved_definition(header.blueprint));
         let wanted = saved.map_or_else(|| self.definition(), Ok);

@@ -222,9 +222,9 @@ impl<M: Staged> Collapse<M> {
         !self.is_enabled || !self.has_pending()
     }
 
-    /// Returns whether no check is left to collect, not even a cancelled one.
+    /// Returns whether no check is left to collect, not even a cancelled one, and no solver to drop.
     pub fn is_idle(&self) -> bool {
-        self.jobs.is_idle()
+        self.jobs.is_idle() && self.solver.is_none()
     }
 
     /// Returns how many checks have been thrown away because of later edits.

@@ -255,10 +255,16 @@ impl TileCache {
     }
 
     /// Drops a few of the least recently used tiles that are not needed, if it has more than `limit`.
-    pub fn trim(&mut self, limit: usize, is_needed: impl Fn(TileKey) -> bool, can_save: bool) {
+    /// Returns whether it still has.
+    pub fn trim(
+        &mut self,
+        limit: usize,
+        is_needed: impl Fn(TileKey) -> bool,
+        can_save: bool,
+    ) -> bool {
         self.now += 1;
         if self.entries.len() <= limit {
-            return;
+            return false;
         }
         let keeps_unsaved = can_save && self.unsaved.len() <= MAX_UNSAVED;
         let is_spare = |key: &TileKey, entry: &Entry| {
@@ -273,5 +279,6 @@ impl TileCache {
             self.entries.remove(&key);
             self.unsaved.remove(&key);
         }
+        self.entries.len() > limit
     }
 }

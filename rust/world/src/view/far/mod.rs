@@ -63,6 +63,8 @@ pub struct FarTerrain<M> {
     frames_waited: u32,
     /// Whether anything may be left to do.
     is_busy: bool,
+    /// Whether the cache was over its limit after the last frame.
+    has_excess_tiles: bool,
     upload_bytes: u64,
 }
 
@@ -80,6 +82,7 @@ impl<M: Staged> FarTerrain<M> {
             orphans: Vec::new(),
             frames_waited: 0,
             is_busy: false,
+            has_excess_tiles: false,
             upload_bytes: 0,
         }
     }
@@ -149,9 +152,9 @@ impl<M: Staged> FarTerrain<M> {
         !self.is_busy
     }
 
-    /// Returns whether no tile is being built. Meshes that are no longer wanted wait for the next busy frame.
+    /// Returns whether no tile is being built or dropped. Meshes that are no longer wanted wait for the next busy frame.
     pub(super) fn is_idle(&self) -> bool {
-        self.tile_jobs.is_idle()
+        self.tile_jobs.is_idle() && !self.has_excess_tiles
     }
 
     /// Records that a near chunk of a column has been shown or unloaded.
@@ -193,7 +196,8 @@ impl<M: Staged> FarTerrain<M> {
         }
         let spare = if self.tree.is_on() { SPARE_TILES } else { SPARE_TILES_WHILE_OFF };
         let can_save = map.storage().keeps_tiles();
-        self.cache.trim(self.tree.wanted().len() + spare, |key| self.tree.wants(key), can_save);
+        self.has_excess_tiles =
+            self.cache.trim(self.tree.wanted().len() + spare, |key| self.tree.wants(key), can_save);
     }
 
     fn build_wanted(&mut self, map: &Map, budget: &FrameBudget<M>) {
