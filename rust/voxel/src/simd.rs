@@ -23,3 +23,23 @@ pub fn name(level: Level) -> String {
     let described = format!("{level:?}");
     described.chars().take_while(|&c| c != '(').collect()
 }
+
+/// Starts loading the cache line that holds `value`, on the processors where stable Rust can.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn prefetch_line(_sse2: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
+            prefetch_line(sse2, std::ptr::from_ref(value).cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}

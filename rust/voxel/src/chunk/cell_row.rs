@@ -2,6 +2,7 @@
 
 use super::{Chunk, ChunkBuilder};
 use crate::plane::{Plane, Row};
+use crate::simd::prefetch;
 use crate::{Cell, SIDE, TypeId};
 
 /// Replacing this many rows of a chunk may leave it simpler, so it is packed again.
@@ -54,6 +55,23 @@ impl Chunk {
         to.densities = *self.density.row(row);
         to.type_low = *self.type_low.row(row);
         to.type_high = *self.type_high.row(row);
+    }
+
+    /// Starts loading the index entries of a row and its neighbours into the cache.
+    #[inline(always)]
+    pub(crate) fn prefetch_index(&self, row: usize) {
+        for plane in [&self.density, &self.type_low] {
+            if let Plane::Mixed(rows) = plane {
+                prefetch(&rows.index[row]);
+            }
+        }
+    }
+
+    /// Starts loading a row into the cache. This waits for its index entries.
+    #[inline(always)]
+    pub(crate) fn prefetch_row(&self, row: usize) {
+        prefetch(self.density.row(row));
+        prefetch(self.type_low.row(row));
     }
 
     /// Returns true only if every density of a row is 0. It reads just the index.

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::Chunk;
 use crate::plane::{FIRST_STORED, PLAIN_ROWS, Plane, Row, Rows};
+use crate::simd::prefetch;
 use crate::{SIDE, TypeId, row_index};
 
 const CACHE_LINE: usize = 64;
@@ -165,24 +166,4 @@ fn row_of(stored: &[Row], entry: u16) -> &Row {
     let stored = stored.get(usize::from(entry).wrapping_sub(FIRST_STORED.into()));
     let plain = &PLAIN_ROWS[usize::from(entry as u8)];
     select_unpredictable(stored.is_some(), stored, Some(plain)).unwrap_or(plain)
-}
-
-/// Starts loading the cache line that holds `value`, on the processors where stable Rust can.
-#[inline(always)]
-fn prefetch<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn prefetch_line(_sse2: Sse2, address: *const i8) {
-                _mm_prefetch::<_MM_HINT_T0>(address);
-            }
-        );
-        if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
-            prefetch_line(sse2, std::ptr::from_ref(value).cast());
-        }
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
 }

@@ -53,7 +53,7 @@ impl ChunkDiff {
         context: EditContext,
         operation: &dyn Operation,
     ) {
-        let Patch { rows, damage } = patch;
+        let Patch { rows, damage, .. } = patch;
         let chunk = target.chunk;
         let position = |index: usize| target.cell_at(index / SIDE, index % SIDE);
         let new_cell = |index: usize| match rows.binary_search_by_key(&(index / SIDE), |it| it.0) {

@@ -68,6 +68,8 @@ pub struct Patch {
     pub rows: Vec<(usize, CellRow)>,
     /// New damage by cell number, in order. It takes the place of [`Operation::repairs`].
     pub damage: Vec<(usize, Damage)>,
+    /// A brush's working memory: the numbers of the rows that it covers, with their coverage.
+    pub coverage: Vec<(usize, [u8; SIDE])>,
 }
 
 impl Patch {

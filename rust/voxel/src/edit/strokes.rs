@@ -10,7 +10,7 @@ use super::smoothing::{GroundField, Snapshot};
 use super::{ChunkAccess, EditContext};
 use crate::shape::Overlap;
 use crate::simd::Level;
-use crate::{AIR, Brush, Cell, CellBox, SOLID, Stroke};
+use crate::{AIR, Brush, Cell, CellBox, SOLID, Stroke, row_index};
 
 /// The furthest that a brush reaches beyond its shape's box. Under a very uneven scale, the ramp of
 /// a small shape would otherwise cover far more cells.
@@ -57,18 +57,19 @@ impl<'a> BrushStroke<'a> {
         let brush = &self.brush;
         let stroke = brush.stroke();
         let needs_matter = matches!(stroke, Stroke::Fill(AIR) | Stroke::Paint(_));
-        let [_, ys, zs] = target.ranges();
-        let mut covered_rows = Vec::with_capacity(ys.len() * zs.len());
+        let mut covered_rows = std::mem::take(&mut patch.coverage);
+        covered_rows.clear();
         for row in target.rows() {
             if coverage.misses(row) || needs_matter && target.chunk.is_row_empty(row) {
                 continue;
             }
+            target.chunk.prefetch_row(row);
             let covered = coverage.row(simd, row);
             if covered.simd_ne(0).any_true() {
                 covered_rows.push((row, covered.to_array()));
             }
         }
-        // Copying the rows in a loop of their own lets their cache misses overlap.
+        // By now the prefetched rows have arrived.
         for &(row, _) in &covered_rows {
             patch.open_row(target.chunk, row);
         }
@@ -90,6 +91,7 @@ impl<'a> BrushStroke<'a> {
             };
             new.store(cells);
         }
+        patch.coverage = covered_rows;
     }
 }
 
@@ -102,6 +104,8 @@ impl Operation for BrushStroke<'_> {
         if self.is_idle_on(target) {
             return;
         }
+        let [_, ys, zs] = target.ranges();
+        ys.for_each(|y| target.chunk.prefetch_index(row_index(y, zs.start)));
         let coverage = Coverage::new(self.brush.shape(), target);
         let field = self.snapshot.as_ref().map(|it| it.gather(target));
         dispatch!(level, simd => self.stage_rows(simd, target, &coverage, field.as_ref(), patch));
