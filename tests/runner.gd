@@ -16,13 +16,14 @@ class ErrorLog:
 	extends Logger
 
 	var _messages = []
+	var _warnings = []
 	var _mutex = Mutex.new()
 
 	func _log_error(_function, _file, _line, code, rationale, _notify, type, _backtraces):
-		if type != ERROR_TYPE_WARNING:
-			_mutex.lock()
-			_messages.append(rationale if rationale else code)
-			_mutex.unlock()
+		_mutex.lock()
+		var list = _warnings if type == ERROR_TYPE_WARNING else _messages
+		list.append(rationale if rationale else code)
+		_mutex.unlock()
 
 	## The errors since the last call.
 	func take():
@@ -31,6 +32,14 @@ class ErrorLog:
 		_messages = []
 		_mutex.unlock()
 		return messages
+
+	## The warnings since the last call.
+	func take_warnings():
+		_mutex.lock()
+		var warnings = _warnings
+		_warnings = []
+		_mutex.unlock()
+		return warnings
 
 
 func _initialize():
@@ -68,6 +77,7 @@ func _run_suite(path, filter):
 func _run_test(suite, method):
 	var test = suite.new()
 	test.errors = _errors
+	_errors.take_warnings()
 	root.add_child(test)
 	var deadline = Time.get_ticks_msec() + TIMEOUT_SECONDS * 1000.0
 	test.run(method)

@@ -42,6 +42,13 @@ func expect_error(text):
 	expect(logged.size() == 1 and text in logged[0], "%s should be one, of %s" % [logged, text])
 
 
+## Expects the warnings since the last check to be one for each of `texts`, which it contains.
+func expect_warnings(texts):
+	var logged = errors.take_warnings()
+	var is_logged = func(text): return logged.any(func(it): return text in it)
+	expect(logged.size() == texts.size() and texts.all(is_logged), "%s, of %s" % [logged, texts])
+
+
 ## Waits for the world to settle, and expects it to show what a full rebuild would.
 func expect_settles(world):
 	await settle(world)

@@ -110,7 +110,10 @@ fn the_world_is_small_and_each_subsystem_keeps_its_state_private() {
     let implementing = sources.iter().filter(|(_, code)| code.contains("> World<M> {"));
     let mut implementing = Vec::from_iter(implementing.map(|(file, _)| file.as_path()));
     implementing.sort();
-    assert_eq!(implementing, ["world/files.rs", "world/frame.rs", "world/mod.rs"].map(Path::new));
+    assert_eq!(
+        implementing,
+        ["world/files.rs", "world/frame.rs", "world/mod.rs", "world/saves.rs"].map(Path::new)
+    );
 
     for name in ["World", "Map", "Interests", "View", "Colliders", "Collapse", "Saver", "Baker"] {
         let after_name = |(_, code): &'_ (PathBuf, String)| {

@@ -207,6 +207,50 @@ func test_an_island_is_baked_while_a_bar_fills():
 	expect_eq(Array(QuarryInspector.get_stage_runs(island)).max(), 0)
 
 
+func test_the_player_and_the_inventory_are_saved_with_the_world():
+	var code = example("docs/game-data.md", "_on_saving")
+	for round in 2:
+		var members = {world = add_flat_world(), player = add_at(Node3D.new(), Vector3.ONE)}
+		var game = _add_game(code, members.merged({inventory = {}}))
+		expect_eq([game.player.position.x, game.inventory.size()], [1.0 + round, round])
+		game.player.position.x += 1.0
+		game.inventory.brick = 3
+		game.world.free()
+
+
+func test_a_chest_drops_its_items_when_it_is_blown_up_or_falls():
+	var world = add_flat_world({collapse_enabled = true})
+	var game = _add_game(example("docs/game-data.md", "place_chest"), {world = world, dropped = []})
+	world.piece_detached.connect(game._on_piece_detached)
+	world.set_voxels(Vector3i.ZERO, Vector3i(1, 9, 1), range(9).map(func(_y): return BRICK))
+	game.place_chest(Vector3i(0, 9, 0), ["key"])
+	game.place_chest(Vector3i(1, 0, 0), ["coal", "map"])
+	game.explode(Vector3.ZERO)
+	expect_eq(game.dropped, ["coal", "map"])
+	await expect_soon(func(): return game.dropped == ["coal", "map", "key"])
+	expect_eq(world.get_detached_data(), {})
+
+
+func test_a_slot_is_described():
+	var game = _add_game(example("docs/game-data.md", "describe_slot"))
+	expect_eq(game.describe_slot(path()), "Empty")
+	var world = open()
+	world.set_user_data("gold", 12)
+	world.free()
+	expect(game.describe_slot(path()).match("2???-??-??, 12 gold"))
+
+
+func test_an_old_save_gets_the_latest_recipe_in_new_land():
+	for height in [3, 8, 8]:
+		var members = {world = add_flat_world(), latest_recipe = VoxelRecipe.create_flat(height)}
+		var game = _add_game(example("docs/updating.md", "open_world"), members)
+		game.open_world(path())
+		game.world.set_voxel(Vector3i(0, 50, 0), BRICK)
+		var ground = func(x): return game.world.get_surface_point(Vector3(x, 0, 9)).y
+		expect_eq([0, 900].map(ground), [3.0, float(height)])
+		game.world.free()
+
+
 func test_an_imported_region_undoes_a_dig():
 	var world = add_flat_world()
 	var seen = []

@@ -34,13 +34,13 @@ func test_bad_bytes_change_nothing():
 	source.set_voxel(FROM, BRICK)
 	var good = source.export_region(FROM, SIZE)
 	var newer = good.duplicate()
-	newer[8] = 2
+	newer[8] = 3
 	var world = add_flat_world({catalog = new_catalog([new_type(&"stone")])})
 	var before = _cells(world, FROM)
 	var rows = [
 		[PackedByteArray(), "no exported region"],
 		[good.slice(0, -1), "bad checksum"],
-		[newer, "needs region format 2"],
+		[newer, "needs region format 3"],
 		[good, 'the type "brick"'],
 	]
 	for row in rows:

@@ -222,6 +222,22 @@ func test_a_base_in_a_pack_lies_under_the_players_edits():
 	expect_eq(world.get_density(cells[0]), 200)
 
 
+func test_on_linux_the_copy_of_a_packed_base_has_no_name_that_a_kill_could_leave():
+	var packer = PCKPacker.new()
+	packer.pck_start(path("game.pck"))
+	packer.add_file("res://packed/cave.quarry", "res://fixtures/format_1.quarry")
+	packer.flush()
+	ProjectSettings.load_resource_pack(path("game.pck"))
+	var abandoned = OS.get_temp_dir().path_join("quarry-base-%d" % OS.get_process_id())
+	OS.execute("touch", ["-d", "yesterday", abandoned])
+	var copies = func():
+		var names = Array(DirAccess.get_files_at(OS.get_temp_dir()))
+		return names.filter(func(file): return file.begins_with("quarry-base-"))
+	expect(abandoned.get_file() in copies.call())
+	var world = open({base_path = "res://packed/cave.quarry"})
+	expect_eq([world.get_density(Vector3i(-75, 109, 49)), copies.call()], [200, []])
+
+
 func test_the_editor_neither_locks_nor_writes_a_save():
 	var world = open()
 	expect_eq(await outcome(world.save()), OK)

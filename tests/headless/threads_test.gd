@@ -274,7 +274,10 @@ func test_thread_count_bounds_a_world_in_a_larger_pool():
 func test_every_method_returns_on_another_thread():
 	add_camera()
 	var world = open({world_size = Vector2i(64, 64), collapse_enabled = true})
+	await outcome(world.save_copy(path("copy")))
 	var samples = {
+		TYPE_NIL: "any value",
+		TYPE_STRING: path("copy"),
 		TYPE_INT: STONE,
 		TYPE_FLOAT: 1.0,
 		TYPE_VECTOR3: Vector3(4, -1, 4),
@@ -287,8 +290,10 @@ func test_every_method_returns_on_another_thread():
 	}
 	for method in _methods_of("VoxelWorld"):
 		var arguments = method.args.map(func(argument): return samples[argument.type])
+		if method.name == "upgrade_recipe":
+			arguments = [VoxelRecipe.create_flat(1)]
 		var result = await _run_on_thread(func(): return world.callv(method.name, arguments), world)
-		expect(typeof(result) == method.return.type, method.name)
+		expect(method.return.type in [typeof(result), TYPE_NIL], method.name)
 		if result is VoxelTask:
 			while not result.is_done():
 				await frames(1)

@@ -7,6 +7,7 @@ use glam::{DVec3, IVec3};
 use godot::global::Error;
 use godot::init::is_editor_hint;
 use godot::prelude::*;
+use quarry_storage::{StorageError, StorageErrorKind};
 use quarry_voxel::{Catalog, CellBox, HORIZONTAL_LIMIT, TypeId, VERTICAL_LIMIT};
 use quarry_world::TooLarge;
 
@@ -37,6 +38,23 @@ impl ApiError {
     pub fn report(&self, member: &str) -> Error {
         godot_error!("{member}: {}.", self.message);
         self.code
+    }
+}
+
+impl From<StorageError> for ApiError {
+    fn from(StorageError { kind, message }: StorageError) -> Self {
+        let code = match kind {
+            StorageErrorKind::Missing => Error::ERR_FILE_NOT_FOUND,
+            StorageErrorKind::Unrecognized => Error::ERR_FILE_UNRECOGNIZED,
+            StorageErrorKind::Damaged => Error::ERR_FILE_CORRUPT,
+            StorageErrorKind::InUse => Error::ERR_FILE_ALREADY_IN_USE,
+            StorageErrorKind::Unreadable => Error::ERR_FILE_CANT_OPEN,
+            StorageErrorKind::Unwritable => Error::ERR_FILE_CANT_WRITE,
+            StorageErrorKind::Unconfigured => Error::ERR_UNCONFIGURED,
+            StorageErrorKind::Script => Error::ERR_SCRIPT_FAILED,
+            StorageErrorKind::Closed => Error::ERR_UNAVAILABLE,
+        };
+        Self { code, message }
     }
 }
 

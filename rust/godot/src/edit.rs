@@ -8,6 +8,7 @@ use quarry_voxel::Change;
 use quarry_voxel::TypeId;
 
 use crate::convert::ToEngine;
+use crate::stored_value;
 
 /// What one brush or strike did to a [VoxelWorld].
 #[derive(GodotClass)]
@@ -16,7 +17,7 @@ pub struct VoxelEdit {
     /// [constant OK], or why nothing was done.
     #[var(no_set)]
     error: Error,
-    /// The first cell of the smallest box around the cells that changed, if only in their damage.
+    /// The first cell of the smallest box around the cells that changed, if only in their damage or data.
     #[var(no_set)]
     from: Vector3i,
     /// The size of the box that starts at [member from]. It is zero if nothing changed.
@@ -28,6 +29,9 @@ pub struct VoxelEdit {
     /// By type id, the cubic metres of whole cells that began being solid of that type.
     #[var(no_set)]
     added: VarDictionary,
+    /// By cell, the data that went because the cell changed type. See [method VoxelWorld.set_cell_data].
+    #[var(no_set)]
+    removed_data: VarDictionary,
 }
 
 /// Converts cell counts by type to a dictionary of cubic metres by type.
@@ -47,6 +51,7 @@ impl VoxelEdit {
             size: change.cells.size().to_engine(),
             removed: volumes(&change.removed, cell_volume),
             added: volumes(&change.added, cell_volume),
+            removed_data: stored_value::decode_cells(&change.removed_data),
         })
     }
 

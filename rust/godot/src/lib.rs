@@ -21,6 +21,7 @@ mod render;
 mod rid;
 mod signal;
 mod space;
+mod stored_value;
 mod task;
 mod threads;
 mod volume;

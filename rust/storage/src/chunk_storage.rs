@@ -1,7 +1,7 @@
 //! A world's databases, as one place to load chunks from and store them in.
 
-use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::IVec3;
 use quarry_mesh::far::{Tile, TileKey};
@@ -10,10 +10,17 @@ use quarry_voxel::{AIR, CHUNK, Catalog, CellBox, Chunk, TypeId};
 use tempfile::TempPath;
 
 use super::database::{Batch, Database};
+use super::fault::Fault;
 use super::files::{Files, Save};
-use super::format::{record, tile};
-use super::lock_file::LockFile;
-use super::{Header, StorageError, StorageErrorKind};
+use super::format::manifest::Entry;
+use super::format::record;
+use super::format::tile::{self, TileVersions};
+use super::lock_file::{LockFile, is_vacant};
+use super::tables::{ALL_COLUMNS, TileRow};
+use super::{ChunkRecord, Header, StorageError, StorageErrorKind, WorldState};
+
+/// One round of reading chunks again ends after this many have failed again.
+const MAX_FAILED_RETRIES: usize = 16;
 
 /// The databases of one world, read through one generator's catalog. A chunk in the writable
 /// database overrides the same chunk in the base.
@@ -24,13 +31,7 @@ pub struct ChunkStorage {
     purpose: Purpose,
     /// Maps the world's type ids to those of the writable database.
     stored_ids: Vec<TypeId>,
-    /// Whether generated chunks are stored too, since a script made them.
-    keeps_generated: bool,
     bounds: CellBox,
-    /// The version that a stored far tile must have to be valid for this world.
-    tile_version: i64,
-    /// The error of the first chunk that could not be read.
-    damage: OnceLock<StorageError>,
     /// The temporary copy of a base from a game's pack. Declared last, so that it is deleted after
     /// its database closes.
     copy: Option<Arc<TempPath>>,
@@ -41,6 +42,37 @@ struct MappedDatabase {
     database: Arc<Database>,
     /// Maps the database's type ids to the world's.
     ids: Vec<TypeId>,
+    tile_versions: TileVersions,
+}
+
+/// What one save or copy stores, in one transaction.
+pub struct SaveContents {
+    /// The edited chunks that are in memory only.
+    pub chunks: Vec<(IVec3, Chunk)>,
+    /// Far tiles that include every edit.
+    pub tiles: Vec<(TileKey, Arc<Tile>)>,
+    /// The state that goes with those edits.
+    pub state: WorldState,
+}
+
+/// What is known of a stored chunk without reading it.
+pub struct StoredChunk {
+    /// The chunk's coordinate.
+    pub at: IVec3,
+    /// Whether the player's save has it as edited, as opposed to authored, baked or kept from a script.
+    pub is_edited: bool,
+    /// Whether it may have cell data.
+    pub has_data: bool,
+}
+
+/// A chunk that can be read again after a failure.
+pub struct Recovered {
+    /// The chunk's coordinate.
+    pub at: IVec3,
+    /// The cells that are stored.
+    pub stored: Chunk,
+    /// The cells that the world was given meanwhile.
+    pub stand_in: Chunk,
 }
 
 /// What the writable database is for.
@@ -54,8 +86,8 @@ enum Purpose {
     Save,
 }
 
-/// Returns a table from the type ids of `from` to the ids of the same names in `to`. A name that
-/// `to` lacks maps to its first type.
+/// Returns a table from the type ids of `from` to the ids of the same names in `to`, former
+/// ones included. A name that `to` lacks maps to its first type.
 pub fn ids_by_name(from: &Catalog, to: &Catalog) -> Vec<TypeId> {
     let ids = from.types().iter().map(|info| to.find(&info.name).unwrap_or(1));
     [AIR].into_iter().chain(ids).collect()
@@ -79,19 +111,18 @@ impl ChunkStorage {
         if is_saved {
             writable.freeze_type_ids();
         }
-        let mapped = |database: Arc<Database>| MappedDatabase {
-            ids: ids_by_name(&database.header().types, catalog),
-            database,
+        let mapped = |database: Arc<Database>| {
+            let types = &database.header().types;
+            let ids = ids_by_name(types, catalog);
+            let tile_versions = TileVersions::new(generator, types, &ids);
+            MappedDatabase { database, ids, tile_versions }
         };
         Self {
             writable: mapped(writable),
             base: base.map(mapped),
             purpose,
             stored_ids,
-            keeps_generated: is_saved && generator.blueprint().recipe.scripts().next().is_some(),
             bounds: generator.bounds(),
-            tile_version: tile::version(generator),
-            damage: OnceLock::new(),
             copy: None,
         }
     }
@@ -101,14 +132,12 @@ impl ChunkStorage {
     pub fn adapted(&self, generator: &Generator) -> Self {
         let base = self.base.as_ref().map(|mapped| mapped.database.clone());
         let new = Self::of(self.writable.database.clone(), base, self.purpose.clone(), generator);
-        Self { damage: self.damage.clone(), copy: self.copy.clone(), ..new }
+        Self { copy: self.copy.clone(), ..new }
     }
 
     /// Returns storage over newly opened files. Chunks stored so far are carried over, unless the
     /// files hold a saved world.
     pub fn with_files(&self, files: Files, generator: &Generator) -> Self {
-        // A truncated file has already been reported, so its missing chunks are not reported again.
-        let damage = files.error().filter(|error| error.kind == StorageErrorKind::Damaged).cloned();
         let writable = files.saved.unwrap_or_else(|| self.writable.database.clone());
         let (destination, purpose) = match files.save {
             Save::None => (None, Purpose::Spill),
@@ -118,8 +147,7 @@ impl ChunkStorage {
         };
         writable.set_destination(destination);
         let new = Self::of(writable, files.base, purpose, generator);
-        let damage = damage.map_or_else(OnceLock::new, OnceLock::from);
-        Self { damage, copy: files.copy.map(Arc::new), ..new }
+        Self { copy: files.copy.map(Arc::new), ..new }
     }
 
     /// Returns empty storage for a new world. It has no file, and keeps this storage's
@@ -134,7 +162,7 @@ impl ChunkStorage {
     pub fn retried(&self, generator: &Generator) -> Option<Self> {
         let Purpose::Fallback(error, Some(path)) = &self.purpose else { return None };
         let was_read_only = error.kind == StorageErrorKind::Unwritable && self.comes_from_save();
-        let lock_file = (was_read_only || !path.exists()).then(|| LockFile::take(path))?.ok()?;
+        let lock_file = (was_read_only || is_vacant(path)).then(|| LockFile::take(path))?.ok()?;
         self.writable.database.set_destination(Some(lock_file));
         let writable = self.writable.database.clone();
         let purpose = Purpose::Save;
@@ -172,10 +200,25 @@ impl ChunkStorage {
         self.writable.database.is_used()
     }
 
-    /// Returns whether a commit has anything to store besides edits: a new file, a changed header
-    /// or generated chunks.
-    pub fn needs_commit(&self) -> bool {
-        self.writable.database.needs_commit()
+    /// Returns whether a save would store anything besides edits in memory: a new file, a changed
+    /// header or state, or spilled or generated chunks.
+    pub fn needs_save(&self, state: &WorldState) -> bool {
+        self.writable.database.needs_save(state)
+    }
+
+    /// Returns whether the save file holds this user data. With no file, there must be none.
+    pub fn has_user_data_of(&self, state: &WorldState) -> bool {
+        self.writable.database.has_user_data_of(state)
+    }
+
+    /// Returns the state in the save file, if there is one.
+    pub fn saved_state(&self) -> Option<WorldState> {
+        self.writable.database.stored_state()
+    }
+
+    /// Returns the state in the base, if there is one.
+    pub fn base_state(&self) -> Option<WorldState> {
+        self.base.as_ref()?.database.stored_state()
     }
 
     /// Returns the memory used by generated chunks that are waiting for the next commit.
@@ -183,9 +226,9 @@ impl ChunkStorage {
         self.writable.database.queued_bytes()
     }
 
-    /// Returns the error of the first chunk that could not be read.
-    pub fn damage(&self) -> Option<&StorageError> {
-        self.damage.get()
+    /// Returns the failures to read that have not been taken yet. Each file has one of each kind at most.
+    pub fn take_reports(&self) -> impl Iterator<Item = StorageError> {
+        self.databases().flat_map(|mapped| mapped.database.incidents().take_reports())
     }
 
     fn databases(&self) -> impl Iterator<Item = &MappedDatabase> {
@@ -206,9 +249,12 @@ impl ChunkStorage {
         }
         self.load(at).unwrap_or_else(|| {
             let cells = generator.chunk(at);
-            if self.keeps_generated && !generator.has_failed(at) {
-                let (key, record) = self.encode(at, &cells);
-                self.writable.database.enqueue(key, record);
+            let is_kept = self.is_saved()
+                && generator.is_scripted(at)
+                && !generator.has_failed(at)
+                && !self.has_failed(at);
+            if is_kept {
+                self.writable.database.enqueue(self.encode(at, &cells, false));
             }
             cells
         })
@@ -216,33 +262,64 @@ impl ChunkStorage {
 
     /// Loads a chunk from the first database that has a readable record of it.
     pub fn load(&self, at: IVec3) -> Option<Chunk> {
-        let key = record::key(at);
-        self.databases().find_map(|MappedDatabase { database, ids }| {
-            let cause = match database.read(key) {
-                Ok(record) => match record::decode(key, &record?, ids) {
-                    Ok(cells) => return Some(cells),
-                    Err(cause) => cause.to_string(),
-                },
-                Err(cause) => format!("cannot be read: {cause}"),
-            };
-            self.damage.get_or_init(|| {
-                let [x, y, z] = (at * CHUNK).to_array();
-                let what = format_args!("is damaged: the chunk at ({x}, {y}, {z}) {cause}");
-                StorageErrorKind::Damaged.of(&database.name(), what)
-            });
-            None
-        })
+        self.databases().find_map(|mapped| mapped.load(at).ok()?)
+    }
+
+    /// Returns whether a stored chunk has failed to load, so that its cells may be a stand-in.
+    pub fn has_failed(&self, at: IVec3) -> bool {
+        self.databases().any(|mapped| mapped.database.incidents().has_failed(record::key(at)))
+    }
+
+    /// Returns whether some chunk has failed to load for a reason that may pass.
+    fn has_unread(&self) -> bool {
+        self.databases().any(|mapped| mapped.database.incidents().unread_count() > 0)
+    }
+
+    /// Tries again to load the chunks that failed to, and returns those that now load.
+    pub fn recover(&self, generator: &Generator) -> Vec<Recovered> {
+        let mut recovered = Vec::new();
+        for (index, mapped) in self.databases().enumerate() {
+            let below = |at| self.databases().skip(index + 1).find_map(|it| it.load(at).ok()?);
+            recovered.extend(mapped.recover().into_iter().map(|(at, stored)| {
+                let stand_in = below(at).unwrap_or_else(|| generator.chunk(at));
+                Recovered { at, stored, stand_in }
+            }));
+        }
+        recovered
     }
 
     /// Returns whether the writable database has a record of a chunk, intact or not.
-    pub fn has_stored(&self, at: IVec3) -> bool {
-        self.writable.database.has(record::key(at)).unwrap_or(true)
+    pub fn has_stored(&self, at: IVec3) -> Result<bool, StorageError> {
+        let database = &self.writable.database;
+        database.has(record::key(at)).map_err(|fault| fault.reading(&database.name()))
     }
 
-    /// Returns a chunk's key and record for [`Self::commit`].
-    pub fn encode(&self, at: IVec3, cells: &Chunk) -> (i64, Vec<u8>) {
+    /// Lists the stored chunks within a box of chunks, or else all, without reading them. A chunk
+    /// that is in both the save and the base is listed twice.
+    pub fn stored_chunks(&self, within: Option<CellBox>) -> Result<Vec<StoredChunk>, StorageError> {
+        let mut chunks = Vec::new();
+        for (index, MappedDatabase { database, .. }) in self.databases().enumerate() {
+            let entries = database.entries(within.unwrap_or(ALL_COLUMNS));
+            let entries = entries.map_err(|fault| fault.reading(&database.name()))?;
+            chunks.extend(entries.into_iter().map(|(key, entry)| StoredChunk {
+                at: record::chunk_at(key),
+                is_edited: entry.is_edited && index == 0,
+                has_data: entry.has_data,
+            }));
+        }
+        Ok(chunks)
+    }
+
+    /// Encodes a chunk with the writable database's type ids.
+    pub fn encode(&self, at: IVec3, cells: &Chunk, is_edited: bool) -> ChunkRecord {
         let key = record::key(at);
-        (key, record::encode(key, cells, &self.stored_ids))
+        let bytes = record::encode(key, cells, &self.stored_ids);
+        let entry = Entry { checksum: None, is_edited, has_data: cells.has_data() };
+        ChunkRecord { key, bytes, entry }
+    }
+
+    fn encode_edits(&self, chunks: Vec<(IVec3, Chunk)>) -> Vec<ChunkRecord> {
+        chunks.into_iter().map(|(at, cells)| self.encode(at, &cells, true)).collect()
     }
 
     /// Freezes the stored type ids, so that a new catalog cannot change them. Call this before
@@ -251,30 +328,37 @@ impl ChunkStorage {
         self.writable.database.freeze_type_ids();
     }
 
-    /// Stores, in one transaction: edited chunks, generated chunks that have no record yet, and far
-    /// tiles that include every edit. `unchecked` replaces the stored boxes whose collapse check is
-    /// pending.
-    pub fn commit(
-        &self,
-        edited: &[(i64, Vec<u8>)],
-        generated: &[(i64, Vec<u8>)],
-        tiles: &[(TileKey, Arc<Tile>)],
-        unchecked: Option<&[CellBox]>,
-    ) -> Result<(), StorageError> {
-        let row = |(key, texels): &(TileKey, Arc<Tile>)| {
-            (
-                tile::key(*key),
-                self.tile_version,
-                tile::encode(*key, self.bounds, texels, &self.stored_ids),
-            )
-        };
-        let tiles = Vec::from_iter(tiles.iter().map(row));
-        self.writable.database.commit(Batch { edited, generated, tiles: &tiles, unchecked })
+    /// Stores edited chunks in a temporary file, from which the next save takes them.
+    pub fn spill(&self, chunks: Vec<(IVec3, Chunk)>) -> Result<(), StorageError> {
+        self.writable.database.spill(&self.encode_edits(chunks))
     }
 
-    /// Returns the boxes whose collapse check was pending at the last commit.
-    pub fn pending_collapse_checks(&self) -> Vec<CellBox> {
-        self.writable.database.pending_collapse_checks()
+    /// Stores some contents, and all that has been spilled, in the save file.
+    pub fn save(&self, contents: SaveContents) -> Result<(), StorageError> {
+        self.with_batch(contents, |batch| self.writable.database.save(batch))
+    }
+
+    /// Writes the file that [`Self::save`] would leave to another path, and changes nothing here.
+    pub fn copy_to(&self, path: &Path, contents: SaveContents) -> Result<(), StorageError> {
+        self.with_batch(contents, |batch| self.writable.database.copy_to(path, batch))
+    }
+
+    fn with_batch<T>(&self, contents: SaveContents, commit: impl FnOnce(Batch) -> T) -> T {
+        let SaveContents { chunks, tiles, state } = contents;
+        let version = self.writable.tile_versions.current();
+        let row = |(key, texels): (TileKey, Arc<Tile>)| {
+            let record = tile::encode(key, self.bounds, &texels, &self.stored_ids);
+            TileRow { key: tile::key(key), version, record }
+        };
+        // A tile may have been built from the stand-in for a chunk that could not be read.
+        let tiles =
+            if self.has_unread() { Vec::new() } else { tiles.into_iter().map(row).collect() };
+        commit(Batch { chunks: &self.encode_edits(chunks), tiles: &tiles, state: Some(&state) })
+    }
+
+    /// Stores generated chunks in the save file, where it has no record yet. No edit goes with them.
+    pub fn add_generated(&self, chunks: &[ChunkRecord]) -> Result<(), StorageError> {
+        self.writable.database.save(Batch { chunks, tiles: &[], state: None })
     }
 
     /// Returns whether far tiles are stored. Over a base they are not, since a game's next version
@@ -288,26 +372,18 @@ impl ChunkStorage {
         self.has_file() || self.base.is_some()
     }
 
-    /// Loads a far tile, if an intact one is stored. Also returns the saved chunks that override
-    /// the base chunks that it was built from.
+    /// Loads a far tile, if an intact one is stored. Also returns the stored chunks that hide those
+    /// that it was built from.
     pub fn tile(&self, key: TileKey) -> Option<(Tile, Vec<IVec3>)> {
-        let MappedDatabase { database, ids } = self.base.as_ref().unwrap_or(&self.writable);
-        let texels = tile::decode(
-            key,
-            self.bounds,
-            &database.read_tile(tile::key(key), self.tile_version)?,
-            ids,
-        )
-        .ok()?;
+        let source = self.base.as_ref().unwrap_or(&self.writable);
         let chunks = key.cells(self.bounds).chunks();
-        let mut overriding = Vec::new();
-        for z in (chunks.min.z..chunks.max.z).filter(|_| self.base.is_some() && self.is_used()) {
-            let row = record::key(chunks.min.with_z(z))..=record::key((chunks.max - 1).with_z(z));
-            overriding.extend(
-                self.writable.database.keys_in(&row).ok()?.into_iter().map(record::chunk_at),
-            );
+        let (row, mut newer) = source.database.tile(tile::key(key), chunks).ok()??;
+        let record = source.tile_versions.accepts(row.version).then_some(row.record)?;
+        let texels = tile::decode(key, self.bounds, &record, &source.ids).ok()?;
+        if self.base.is_some() {
+            newer = self.writable.database.entries(chunks).ok()?;
         }
-        Some((texels, overriding))
+        Some((texels, newer.into_keys().map(record::chunk_at).collect()))
     }
 
     /// Returns whether two storages are certain to hold the same cells.
@@ -325,5 +401,45 @@ impl ChunkStorage {
     /// Closes every file, even if jobs still hold this storage.
     pub fn close(&self) {
         self.databases().for_each(|mapped| mapped.database.close());
+    }
+}
+
+impl MappedDatabase {
+    /// Loads a chunk if the database has it. A failure is recorded and reported.
+    fn load(&self, at: IVec3) -> Result<Option<Chunk>, Fault> {
+        let key = record::key(at);
+        let decode = |bytes: Vec<u8>| Ok(record::decode(key, &bytes, &self.ids)?);
+        let outcome = self.database.read(key).and_then(|bytes| bytes.map(decode).transpose());
+        outcome.inspect_err(|fault| {
+            let [x, y, z] = (at * CHUNK).to_array();
+            let chunk = format!("the chunk at ({x}, {y}, {z})");
+            let named = match fault {
+                Fault::Io(cause) => Fault::Io(format!("{cause}, in {chunk}")),
+                Fault::Corrupt(cause) => Fault::Corrupt(format!("{chunk} cannot be read: {cause}")),
+                Fault::Malformed(cause) => Fault::Corrupt(format!("{chunk} {cause}")),
+            };
+            let incidents = self.database.incidents();
+            incidents.note_failure(key, !matches!(fault, Fault::Malformed(_)));
+            incidents.report(named.reading(&self.database.name()));
+        })
+    }
+
+    /// Returns the chunks that failed to load, and now do.
+    fn recover(&self) -> Vec<(IVec3, Chunk)> {
+        let incidents = self.database.incidents();
+        let mut recovered = Vec::new();
+        let mut failures = 0;
+        // A commit could otherwise pass off an edit of the stand-in as the stored chunk.
+        self.database.between_commits(|| {
+            let keys = (0..incidents.unread_count()).map_while(|_| incidents.pop_unread());
+            for at in keys.map(record::chunk_at) {
+                match self.load(at) {
+                    Ok(cells) => recovered.extend(cells.map(|cells| (at, cells))),
+                    Err(_) if failures == MAX_FAILED_RETRIES => break,
+                    Err(_) => failures += 1,
+                }
+            }
+        });
+        recovered
     }
 }

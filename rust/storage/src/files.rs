@@ -1,16 +1,16 @@
 //! Opening the files that a world is told to use.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use quarry_voxel::{CellBox, TypeInfo};
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::TempPath;
 
-use super::database::Database;
-use super::lock_file::LockFile;
-use super::sqlite::{self, Integrity};
-use super::{Header, StorageError, StorageErrorKind};
+use super::database::{Database, load};
+use super::lock_file::{LockFile, is_vacant};
+use super::world_file::{Opened, WorldFile};
+use super::{Header, StorageError, StorageErrorKind, packed_base};
 
 /// Where an authored world is.
 pub enum Base<'a> {
@@ -44,7 +44,7 @@ pub(super) enum Save {
 }
 
 impl Files {
-    /// Opens whichever of the files it can, and writes to no existing file. See [`Self::error`] for
+    /// Opens whichever of the files it can, and changes no saved world. See [`Self::error`] for
     /// failures.
     pub fn open(save: Option<&Path>, base: Option<Base>) -> Self {
         let mut files = Self::default();
@@ -68,14 +68,11 @@ impl Files {
         let (name, path) = match base {
             Base::File(path) => (path, path.to_owned()),
             Base::Stream(name, bytes) => {
-                let copy = NamedTempFile::new().and_then(|mut copy| {
-                    io::copy(&mut io::BufReader::with_capacity(1 << 20, bytes), &mut copy)
-                        .map(|_| copy)
-                });
+                let copy = packed_base::copy(bytes);
                 let failed = |cause| {
                     StorageErrorKind::Unreadable.of(name, format_args!("cannot be copied: {cause}"))
                 };
-                (name, self.copy.insert(copy.map_err(failed)?.into_temp_path()).to_path_buf())
+                (name, self.copy.insert(copy.map_err(failed)?).to_path_buf())
             }
         };
         if save
@@ -84,31 +81,33 @@ impl Files {
         {
             return Err(StorageErrorKind::InUse.of(name, "cannot be both the base and the save"));
         }
-        let (database, result) = open_read_only(&path, name)?;
-        self.base = Some(database.into());
-        result
+        let Opened { file, truncation } = WorldFile::open(&path, name, false)?;
+        self.copy.iter().for_each(packed_base::unlink);
+        let database = Database::open(file, None, load::base_state);
+        self.base = Some(database.map_err(|error| truncation.clone().unwrap_or(error))?.into());
+        truncation.map_or(Ok(()), Err)
     }
 
+    /// Opens a player's save. One that is cut off or cannot be written is still read, and is an error.
     fn open_save(&mut self, path: &Path) -> Result<(), StorageError> {
-        let refusal = match LockFile::take(path) {
-            Ok(lock_file) if !path.exists() => {
+        let (lock_file, refusal) = match LockFile::take(path) {
+            Ok(lock_file) if is_vacant(&lock_file.path) => {
                 self.save = Save::New(lock_file);
                 return Ok(());
             }
-            Ok(lock_file) if sqlite::inspect(path, path)? == Integrity::Whole => {
-                self.saved =
-                    Some(Database::open(&lock_file.path.clone(), path, Some(lock_file))?.into());
-                self.save = Save::Open;
-                return Ok(());
+            Ok(lock_file) => (Some(lock_file), None),
+            Err(error) if error.kind == StorageErrorKind::Unwritable && !is_vacant(path) => {
+                (None, Some(error))
             }
-            Err(error) if error.kind != StorageErrorKind::Unwritable || !path.exists() => {
-                return Err(error);
-            }
-            result => result.map(drop),
+            Err(error) => return Err(error),
         };
-        let (database, result) = open_read_only(path, path)?;
-        self.saved = Some(Database::over(database).into());
-        result.and(refusal)
+        let resolved = lock_file.as_ref().map_or(path, |it| &it.path);
+        let Opened { file, truncation } = WorldFile::open(resolved, path, lock_file.is_some())?;
+        let lock_file = lock_file.filter(|_| truncation.is_none());
+        let database = Database::open(file, lock_file, load::save_state);
+        self.saved = Some(database.map_err(|error| truncation.clone().unwrap_or(error))?.into());
+        self.save = Save::Open;
+        truncation.or(refusal).map_or(Ok(()), Err)
     }
 
     /// Returns the error from opening the files, if there was one.
@@ -126,9 +125,13 @@ impl Files {
     }
 
     /// Returns the header of the stored world, if there is one: the base's if there is a base, with
-    /// horizontal bounds that cover both files.
+    /// horizontal bounds that cover both files. A save that has been upgraded keeps its own recipes.
     pub fn header(&self) -> Option<Header> {
         let mut header = Header::clone(&*self.headers().next_back()?);
+        let is_upgraded = |save: &Arc<Header>| save.blueprint.upgrades > header.blueprint.upgrades;
+        if let Some(save) = self.headers().next().filter(is_upgraded) {
+            header.blueprint = save.blueprint.clone();
+        }
         let own = header.bounds;
         let all = self.headers().fold(own, |all, other| all.union(other.bounds));
         header.bounds = CellBox::new(all.min.with_y(own.min.y), all.max.with_y(own.max.y));
@@ -138,23 +141,5 @@ impl Files {
     /// Returns the types that a world needs to read the files. A type may be listed twice.
     pub fn types(&self) -> Vec<TypeInfo> {
         self.headers().flat_map(|header| header.types.types().to_vec()).collect()
-    }
-}
-
-/// Opens a file read-only. A truncated file is read as far as it goes, so it returns both a
-/// database and an error.
-fn open_read_only(
-    path: &Path,
-    name: &Path,
-) -> Result<(Database, Result<(), StorageError>), StorageError> {
-    let result = match sqlite::inspect(path, name)? {
-        Integrity::Whole => Ok(()),
-        Integrity::Truncated => {
-            Err(StorageErrorKind::Damaged.of(name, "is cut off, and cannot be saved to"))
-        }
-    };
-    match Database::open(path, name, None) {
-        Ok(database) => Ok((database, result)),
-        Err(error) => Err(result.err().unwrap_or(error)),
     }
 }

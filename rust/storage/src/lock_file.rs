@@ -26,6 +26,12 @@ pub(crate) fn sidecar_path(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
+/// Returns whether a new world may be created at a path. An empty file counts as none, since
+/// a failed sync or copy can leave one.
+pub fn is_vacant(path: &Path) -> bool {
+    path.metadata().map_or_else(|_| !path.is_symlink(), |file| file.is_file() && file.len() == 0)
+}
+
 impl LockFile {
     /// Locks a world file that need not exist yet, and creates its parent folders.
     pub(crate) fn take(path: &Path) -> Result<Self, StorageError> {

@@ -3,16 +3,14 @@
 //! A copy is opened like a player's file, so edits, baking and the memory limit work as they always
 //! do. The authored file is never held open, and changes only when its copy is published.
 
-use std::fmt::Display;
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use tempfile::TempDir;
 
-use super::lock_file::{LockFile, sidecar_path};
-use super::{Base, Files, StorageError, StorageErrorKind, transfer};
+use super::draft::{Draft, FileSignature, back_up, copy_with_log, signature};
+use super::fault::Fault;
+use super::lock_file::LockFile;
+use super::{Base, Files, StorageError, StorageErrorKind, sqlite};
 
 /// The working copies of one world. A world that has one open must be dropped before this.
 #[derive(Default)]
@@ -31,14 +29,6 @@ struct WorkingCopy {
     is_changed: bool,
     /// Whether the changes were carried over to another path.
     is_superseded: bool,
-}
-
-/// A file's length and modification time, which show when something else has changed it.
-type FileSignature = (u64, SystemTime);
-
-fn signature(path: &Path) -> Option<FileSignature> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 impl WorkingCopies {
@@ -172,21 +162,23 @@ impl WorkingCopy {
         // A running game may have the file open as its save.
         let lock_file = LockFile::take(&self.target)?;
         let is_foreign = signature(&lock_file.path).is_some_and(|now| Some(now) != self.signature);
-        let mut names =
-            (1..).map(|number| sidecar_path(&lock_file.path, &format!(".{number}.bak")));
-        let backup = names.find(|name| !name.exists()).filter(|_| is_foreign);
-        if let Some(backup) = &backup {
-            copy_with_log(&lock_file.path, backup).map_err(|cause| unwritable(backup, &cause))?;
-        }
+        let backup = is_foreign.then(|| back_up(&lock_file.path)).transpose();
+        let backup = backup.map_err(|cause| Fault::from(cause).writing(&lock_file.path))?;
         self.write(&lock_file.path)?;
         self.signature = signature(&self.target);
         self.is_changed = false;
         Ok(backup)
     }
 
+    /// Replaces a file, if there is one, with a compact copy of this one, which a world may have open.
     fn write(&self, path: &Path) -> Result<(), StorageError> {
-        let result = self.path().map_or(Ok(()), |own| transfer::replace(path, &own));
-        result.map_err(|cause| unwritable(path, &cause))
+        let Some(own) = self.path() else { return Ok(()) };
+        let draft = Draft::write(path, |draft| {
+            let name = draft.to_str().ok_or_else(|| Fault::Io("its path is not UTF-8".into()))?;
+            sqlite::open(&own)?.execute("VACUUM INTO ?", [name])?;
+            Ok(sqlite::open(draft)?)
+        });
+        draft.and_then(|draft| Ok(draft.publish()?)).map_err(|fault| fault.writing(path))
     }
 
     fn path(&self) -> Option<PathBuf> {
@@ -196,7 +188,7 @@ impl WorkingCopy {
     fn start(&mut self, source: Option<&Path>) -> Result<(), StorageError> {
         let folder = TempDir::with_prefix("quarry-").and_then(|folder| {
             source
-                .map_or(Ok(()), |source| copy_with_log(source, &path_in(&folder)))
+                .map_or(Ok(()), |source| copy_with_log(source, &path_in(&folder)).map(drop))
                 .map(|()| folder)
         });
         let failed = |cause| {
@@ -208,20 +200,6 @@ impl WorkingCopy {
     }
 }
 
-fn unwritable(path: &Path, cause: &dyn Display) -> StorageError {
-    StorageErrorKind::Unwritable.of(path, format_args!("cannot be written: {cause}"))
-}
-
 fn path_in(folder: &TempDir) -> PathBuf {
     folder.path().join("working-copy.quarry")
-}
-
-/// Copies a world with its log, and without its permissions: version control may keep files
-/// read-only.
-fn copy_with_log(from: &Path, to: &Path) -> io::Result<()> {
-    let from = fs::canonicalize(from)?;
-    let parts = ["", "-wal"].into_iter().filter(|suffix| sidecar_path(&from, suffix).exists());
-    parts.map(|suffix| (sidecar_path(&from, suffix), sidecar_path(to, suffix))).try_for_each(
-        |(from, to)| io::copy(&mut File::open(from)?, &mut File::create(to)?).map(drop),
-    )
 }

@@ -2,11 +2,12 @@
 //! catalog.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use quarry_voxel::{Catalog, Kind};
+use quarry_voxel::{Catalog, ColumnSet, Kind};
 use serde::{Deserialize, Serialize};
 
-use crate::Recipe;
+use crate::{Recipe, Script};
 
 /// The generator version that new worlds get.
 ///
@@ -31,6 +32,21 @@ pub struct Blueprint {
     pub bedrock: String,
     /// The types that are scattered as whole cubes.
     pub construction: BTreeSet<String>,
+    /// How many times the world has been given a new recipe.
+    #[serde(skip)]
+    pub upgrades: u32,
+    /// The land that keeps an earlier blueprint, oldest first.
+    #[serde(skip)]
+    pub old_land: Vec<OldLand>,
+}
+
+/// Columns that were visited before an upgrade, and so keep the blueprint of that time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OldLand {
+    /// The blueprint, which has no old land of its own.
+    pub blueprint: Blueprint,
+    /// The columns, none of which is in older land.
+    pub columns: Arc<ColumnSet>,
 }
 
 impl Blueprint {
@@ -47,6 +63,39 @@ impl Blueprint {
             recipe: recipe.clone(),
             bedrock: bedrock.name.clone(),
             construction: construction.map(|info| info.name.clone()).collect(),
+            upgrades: 0,
+            old_land: Vec::new(),
         }
+    }
+
+    /// Returns the blueprint that generates the `kept` columns and all old land as this one does,
+    /// and every other column from a new recipe.
+    pub fn upgraded(&self, recipe: &Recipe, catalog: &Catalog, kept: ColumnSet) -> Self {
+        let mut old_land = self.old_land.clone();
+        let columns = old_land.iter().fold(kept, |kept, older| kept.without(&older.columns));
+        if !columns.is_empty() {
+            let blueprint = Self { upgrades: 0, old_land: Vec::new(), ..self.clone() };
+            old_land.push(OldLand { blueprint, columns: columns.into() });
+        }
+        let upgrades = self.upgrades.saturating_add(1);
+        Self { upgrades, old_land, ..Self::new(recipe, catalog, self.seed) }
+    }
+
+    /// Returns the scripts of every recipe: the current one's, and then those of old land.
+    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
+        let old = self.old_land.iter().flat_map(|land| land.blueprint.recipe.scripts());
+        self.recipe.scripts().chain(old)
+    }
+
+    /// Returns the blueprint with the `offered` scripts in its script stages, matched by identity.
+    ///
+    /// A stage with no match fails, so that nothing is stored without it. In old land it does
+    /// nothing instead, since an upgrade may remove a stage on purpose.
+    pub fn with_scripts(mut self, offered: &[Script]) -> Self {
+        self.recipe = self.recipe.with_matching_scripts(offered, Script::failing);
+        for OldLand { blueprint, .. } in &mut self.old_land {
+            blueprint.recipe = blueprint.recipe.with_matching_scripts(offered, Script::idle);
+        }
+        self
     }
 }

@@ -1,8 +1,10 @@
 //! The generator: a blueprint's stages, followed by the bedrock clamp and the mip chain.
 
+use std::sync::Arc;
+
 use fearless_simd::Level;
-use glam::{IVec2, IVec3};
-use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ROWS, SIDE, TypeId};
+use glam::{IVec2, IVec3, Vec3Swizzles};
+use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, ROWS, SIDE, TypeId};
 
 use crate::pipeline::Pipeline;
 use crate::stages::{Context, Map};
@@ -14,6 +16,8 @@ pub struct Generator {
     context: Context,
     bounds: CellBox,
     bedrock: Cell,
+    /// The columns that keep an earlier blueprint, each set with its generator.
+    old_land: Vec<(Arc<ColumnSet>, Generator)>,
 }
 
 impl Generator {
@@ -38,12 +42,29 @@ impl Generator {
     ) -> Result<Self, RecipeError> {
         let context =
             Context { blueprint: blueprint.into(), catalog: catalog.clone().into(), level };
+        Self::from_context(context, bounds)
+    }
+
+    fn from_context(context: Context, bounds: CellBox) -> Result<Self, RecipeError> {
         let bedrock = Cell::full(context.find("the lowest layer", &context.blueprint.bedrock)?);
         let pipeline = match context.blueprint.generator_version {
             1 => Pipeline::new(&context)?,
             unknown => return Err(RecipeError::UnknownVersion(unknown)),
         };
-        Ok(Self { pipeline, context, bounds, bedrock })
+        let mut old_land = Vec::new();
+        for land in &context.blueprint.old_land {
+            let context = Context { blueprint: land.blueprint.clone().into(), ..context.clone() };
+            let mut generator = Self::from_context(context, bounds)?;
+            generator.pipeline.share_cache(&pipeline);
+            old_land.push((land.columns.clone(), generator));
+        }
+        Ok(Self { pipeline, context, bounds, bedrock, old_land })
+    }
+
+    /// Returns the generator whose own stages make a column of chunks.
+    fn of_column(&self, column: IVec2) -> &Self {
+        let old = self.old_land.iter().find(|(columns, _)| columns.contains(column));
+        old.map_or(self, |(_, generator)| generator)
     }
 
     /// Reuses another generator's cached output for the stages that both recipes start with, if the
@@ -56,6 +77,7 @@ impl Generator {
             && own.construction == other.construction;
         if is_alike && self.catalog() == old.catalog() {
             self.pipeline.inherit(&old.pipeline);
+            self.old_land.iter_mut().for_each(|(_, it)| it.pipeline.share_cache(&self.pipeline));
         }
     }
 
@@ -68,7 +90,13 @@ impl Generator {
     /// only what neighbouring chunks will read, so its memory stays small and warm, and this
     /// generator's cache is untouched.
     pub fn sweep(&self) -> Self {
-        Self { pipeline: self.pipeline.sweep(), context: self.context.clone(), ..*self }
+        let old_land = self.old_land.iter().map(|(columns, it)| (columns.clone(), it.sweep()));
+        Self {
+            pipeline: self.pipeline.sweep(),
+            context: self.context.clone(),
+            old_land: old_land.collect(),
+            ..*self
+        }
     }
 
     /// Returns the cells of the world.
@@ -87,16 +115,17 @@ impl Generator {
     /// meshers. A chunk on its edge is whole, so that growing the world changes nothing in it.
     /// Readers clip to the bounds, and see neither.
     pub fn chunk(&self, chunk: IVec3) -> Chunk {
+        let Self { pipeline, bedrock, .. } = self.of_column(chunk.xz());
         let own = CellBox::of_chunk(chunk);
         if own.intersection(self.bounds).is_empty() {
             let is_below = own.max.y <= self.bounds.min.y;
-            return Chunk::filled(if is_below { self.bedrock } else { Cell::EMPTY });
+            return Chunk::filled(if is_below { *bedrock } else { Cell::EMPTY });
         }
-        let mut cells = self.pipeline.chunk(chunk);
+        let mut cells = pipeline.chunk(chunk);
         let rows_below = |y: i32| (y - own.min.y).clamp(0, CHUNK) as usize * SIDE;
         let floor = 0..rows_below(self.bounds.min.y + 1);
         let top = rows_below(self.bounds.max.y)..ROWS;
-        for (rows, cell) in [(floor, self.bedrock), (top, Cell::EMPTY)] {
+        for (rows, cell) in [(floor, *bedrock), (top, Cell::EMPTY)] {
             for row in rows {
                 cells.set_row(row, &[cell; SIDE]);
             }
@@ -107,7 +136,12 @@ impl Generator {
     /// Returns whether a script failed when a chunk was last generated, so that its cells are only
     /// a placeholder.
     pub fn has_failed(&self, chunk: IVec3) -> bool {
-        self.pipeline.steps().any(|(step, _)| step.has_failed(chunk))
+        self.of_column(chunk.xz()).pipeline.steps().any(|(step, _)| step.has_failed(chunk))
+    }
+
+    /// Returns whether a script stage has a part in a chunk.
+    pub fn is_scripted(&self, chunk: IVec3) -> bool {
+        self.of_column(chunk.xz()).blueprint().recipe.scripts().next().is_some()
     }
 
     /// Generates one chunk and its mip chain.
@@ -120,7 +154,8 @@ impl Generator {
     /// Returns the surface heights over a column of chunks, as `[z][x]`, or `None` without a
     /// terrain stage.
     pub fn height_field(&self, column: IVec2) -> Option<Map> {
-        let each = self.pipeline.steps().filter_map(|(step, _)| step.height_field(column));
+        let steps = self.of_column(column).pipeline.steps();
+        let each = steps.filter_map(|(step, _)| step.height_field(column));
         each.reduce(|first, second| higher(first, &second, |height| height))
     }
 
@@ -129,7 +164,19 @@ impl Generator {
     /// a downsample.
     pub fn estimate(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
         let each = self.pipeline.steps().filter_map(|(step, _)| step.estimate(first, side));
-        each.reduce(|first, second| higher(first, &second, |(height, _)| height))
+        let mut land = each.reduce(|first, second| higher(first, &second, |(height, _)| height))?;
+        for (columns, generator) in &self.old_land {
+            let mut old = None;
+            for (z, x) in (0..SIDE).flat_map(|z| (0..SIDE).map(move |x| (z, x))) {
+                let center = first + IVec2::new(x as i32, z as i32) * side + side / 2;
+                if columns.contains(center.div_euclid(IVec2::splat(CHUNK)))
+                    && let Some(old) = old.get_or_insert_with(|| generator.estimate(first, side))
+                {
+                    land[z][x] = old[z][x];
+                }
+            }
+        }
+        Some(land)
     }
 
     /// Returns how many times each stage has run, including in the generators that this one

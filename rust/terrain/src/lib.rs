@@ -13,7 +13,7 @@ mod pipeline;
 mod recipe;
 mod stages;
 
-pub use blueprint::{Blueprint, GENERATOR_VERSION};
+pub use blueprint::{Blueprint, GENERATOR_VERSION, OldLand};
 pub use generator::Generator;
 pub use mips::{Average, Downsample, Max, Min, MipChain};
 pub use noise::{Fractal, Octave};

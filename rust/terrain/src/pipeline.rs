@@ -126,6 +126,11 @@ impl Pipeline {
         }
     }
 
+    /// Keeps expensive outputs in another pipeline's cache, so that both stay within one memory limit.
+    pub fn share_cache(&mut self, other: &Self) {
+        self.expensive_cache.clone_from(&other.expensive_cache);
+    }
+
     /// Returns a chunk after every stage.
     pub fn chunk(&self, chunk: IVec3) -> Chunk {
         self.after(self.layers.len(), chunk)

@@ -53,7 +53,14 @@ impl Terrain {
         let mut chunks = Chunks::new(|at| self.chunk(at));
         let all = cells.iter().map(|at| chunks.read(chunk_of(at)).get(at));
         let (densities, types) = all.map(|it| (it.density(), it.type_id())).unzip();
-        CellArray { from: to, size: cells.size(), densities, types, damage: Default::default() }
+        CellArray {
+            from: to,
+            size: cells.size(),
+            densities,
+            types,
+            damage: [].into(),
+            data: [].into(),
+        }
     }
 }
 

@@ -9,6 +9,8 @@ use crate::{AIR, MAX_TOUGHNESS, Swatch, TypeId};
 pub struct TypeInfo {
     /// The name by which recipes and scripts refer to the type.
     pub name: String,
+    /// Names that the type had in earlier versions of a game, which saves and regions may still use.
+    pub former_names: Vec<String>,
     /// Whether the type is terrain or construction.
     pub kind: Kind,
     /// Whether faces behind the type can be seen.
@@ -25,12 +27,26 @@ pub struct TypeInfo {
 
 impl Default for TypeInfo {
     fn default() -> Self {
-        let (name, kind, transparency) = Default::default();
-        Self { name, kind, transparency, toughness: 4, collidable: true, span: 8, anchored: false }
+        let (name, former_names, kind, transparency) = Default::default();
+        Self {
+            name,
+            former_names,
+            kind,
+            transparency,
+            toughness: 4,
+            collidable: true,
+            span: 8,
+            anchored: false,
+        }
     }
 }
 
 impl TypeInfo {
+    /// Returns the type's name, and then its former ones.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.name].into_iter().chain(&self.former_names)
+    }
+
     /// Returns what the type is in the smooth style.
     pub fn form(&self) -> Form {
         match (self.transparency, self.kind) {
@@ -106,6 +122,16 @@ pub enum CatalogError {
         /// The name that both have.
         name: String,
     },
+    /// A former name could mean two types.
+    #[error(
+        "\"{former}\" is in the former_names of \"{name}\", and names another type too. Remove one"
+    )]
+    FormerName {
+        /// The type that lists the former name.
+        name: String,
+        /// The name that another type has, or also had.
+        former: String,
+    },
 }
 
 impl Default for Catalog {
@@ -138,6 +164,7 @@ impl Default for Catalog {
         ];
         let types = types.into_iter().map(|(name, kind, transparency, toughness)| TypeInfo {
             name: name.into(),
+            former_names: Vec::new(),
             kind,
             transparency,
             toughness,
@@ -170,6 +197,14 @@ impl Catalog {
                 return Err(CatalogError::Duplicate { first, second: id, name: name.clone() });
             }
         }
+        for (TypeInfo { name, former_names, .. }, id) in types.iter().zip(1..=TypeId::MAX) {
+            for former in former_names.iter().filter(|former| !former.is_empty()) {
+                if *ids.entry(former.clone()).or_insert(id) != id {
+                    let former = former.clone();
+                    return Err(CatalogError::FormerName { name: name.clone(), former });
+                }
+            }
+        }
         Ok(Self { types, ids })
     }
 
@@ -188,7 +223,7 @@ impl Catalog {
         self.get(id).map_or(Form::Ground, TypeInfo::form)
     }
 
-    /// Returns the id of the type with this name. `air` is 0.
+    /// Returns the id of the type that has or had this name. `air` is 0.
     pub fn find(&self, name: &str) -> Option<TypeId> {
         self.ids.get(name).copied()
     }
@@ -213,6 +248,21 @@ mod tests {
         assert_eq!(named(1..=65_535).unwrap().find("65535"), Some(65_535));
         assert!(named(0..=65_535).unwrap_err().contains("has 65536 types"));
         assert!(named([""; 0]).unwrap_err().contains("has 0 types"));
+    }
+
+    #[test]
+    fn a_former_name_finds_its_type_unless_it_could_mean_another() {
+        let info = |name: &str, former: &[&str]| TypeInfo {
+            name: name.into(),
+            former_names: former.iter().map(|&it| it.into()).collect(),
+            ..Default::default()
+        };
+        let catalog = Catalog::new(vec![info("a", &[]), info("b", &["old", "", "b"])]).unwrap();
+        assert_eq!((catalog.find("old"), catalog.find("")), (Some(2), None));
+        for taken in ["a", "old", "air"] {
+            let error = Catalog::new(vec![info("a", &["old"]), info("b", &[taken])]).unwrap_err();
+            assert_eq!(error, CatalogError::FormerName { name: "b".into(), former: taken.into() });
+        }
     }
 
     #[test]

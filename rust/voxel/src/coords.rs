@@ -41,6 +41,19 @@ pub fn place_in_chunk(cell: IVec3) -> (usize, usize) {
     (row_index(local.y, local.z), local.x)
 }
 
+/// Returns a cell's number within its chunk: x runs fastest, then z, then y.
+#[inline]
+pub fn index_in_chunk(cell: IVec3) -> usize {
+    let (row, x) = place_in_chunk(cell);
+    row * SIDE + x
+}
+
+/// Returns the cell with a number, measured from its chunk's corner.
+#[inline]
+pub fn cell_in_chunk(index: usize) -> IVec3 {
+    IVec3::from([index % SIDE, index / ROWS, index / SIDE % SIDE].map(|it| it as i32))
+}
+
 /// A box of cells, or of chunks, with an exclusive upper bound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CellBox {
@@ -125,6 +138,11 @@ impl CellBox {
             (true, false) => other,
             (false, false) => Self::new(self.min.min(other.min), self.max.max(other.max)),
         }
+    }
+
+    /// Returns the cells of a world's box that edits can change: all but its lowest layer.
+    pub fn editable(self) -> Self {
+        Self::new(self.min + IVec3::Y, self.max)
     }
 
     /// Returns the box with `cells` more on every side. An empty box stays empty.

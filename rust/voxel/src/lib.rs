@@ -8,6 +8,7 @@ mod brush;
 mod catalog;
 mod cell;
 mod chunk;
+mod columns;
 mod coords;
 mod damage;
 mod edit;
@@ -24,10 +25,12 @@ pub use blocks::{BlockTable, LodClass};
 pub use brush::{Brush, Stroke};
 pub use catalog::{BEDROCK, Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
+pub use chunk::{CellData, MAX_CELL_DATA_BYTES, MAX_CHUNK_DATA_BYTES, stored_size};
 pub use chunk::{Channel, Chunk, ChunkBuilder, ChunkTriple, Editor, RowBlock, TypeEditor};
+pub use columns::{ColumnBlock, ColumnSet};
 pub use coords::{
-    CHUNK, CellBox, HORIZONTAL_LIMIT, ROWS, SIDE, VERTICAL_LIMIT, cell_at, chunk_of,
-    place_in_chunk, row_index,
+    CHUNK, CellBox, HORIZONTAL_LIMIT, ROWS, SIDE, VERTICAL_LIMIT, cell_at, cell_in_chunk, chunk_of,
+    index_in_chunk, place_in_chunk, row_index,
 };
 pub use damage::{Damage, MAX_TOUGHNESS, Wear};
 pub use edit::{

@@ -38,7 +38,7 @@ fn any_damage(rng: &mut Rng) -> Damage {
     Damage::of_strike(rng.f64() * 0.99, 1)
 }
 
-/// Generates a chunk that is uniform, or has a sloping surface with cubes and damage in it.
+/// Generates a chunk that is uniform, or has a sloping surface with cubes, damage and data in it.
 fn generate(seed: u64, at: IVec3) -> Chunk {
     let key = at.as_i64vec3().dot([73_856_093, 19_349_663, 83_492_791].into());
     let mut rng = Rng::with_seed(seed ^ key as u64);
@@ -67,6 +67,9 @@ fn generate(seed: u64, at: IVec3) -> Chunk {
         if chunk.row(index / SIDE)[index % SIDE].is_solid() {
             chunk.set_damage(index, any_damage(&mut rng));
         }
+    }
+    for _ in 0..rng.choice([0, 0, 0, 300]).unwrap() {
+        chunk.set_data(rng.usize(..ROWS * SIDE), Some([rng.u8(..2)].into()));
     }
     chunk
 }
@@ -98,6 +101,7 @@ fn site() -> impl Strategy<Value = Site> {
 enum Step {
     Brush { figure: Figure, offset: DVec3, basis: DMat3, stroke: Stroke, strength: f64 },
     SetCell { at: IVec3, cell: Cell },
+    SetData { at: IVec3, byte: Option<u8> },
     Strike { at: IVec3, power: f64 },
     SetTypes(Bulk),
     SetCells(Bulk),
@@ -137,7 +141,11 @@ impl Bulk {
         for _ in 0..types.len().min(rng.choice([0, 200]).unwrap()) {
             damage.insert(rng.usize(..types.len()), any_damage(&mut rng));
         }
-        CellArray { from, size: self.size, densities, types, damage }
+        let mut data = BTreeMap::new();
+        for _ in 0..types.len().min(rng.choice([0, 200]).unwrap()) {
+            data.insert(rng.usize(..types.len()), [rng.u8(..2)].into());
+        }
+        CellArray { from, size: self.size, densities, types, damage, data }
     }
 
     fn cell_set(self, from: IVec3) -> CellSet {
@@ -161,6 +169,9 @@ impl Step {
                 return Case::brush(figure, to_space, stroke, strength);
             }
             Self::SetCell { at, cell } => Edit::SetCell { at: center + at, cell },
+            Self::SetData { at, byte } => {
+                Edit::SetData { at: center + at, data: byte.map(|it| [it].into()) }
+            }
             Self::Strike { at, power } => Edit::Strike { at: center + at, power },
             Self::SetTypes(bulk) => {
                 Edit::SetTypes { from: center + bulk.from, size: bulk.size, types: bulk.types() }
@@ -251,6 +262,7 @@ fn single_cell() -> impl Strategy<Value = Step> {
         (density, prop::sample::select(&TYPES)).prop_map(|(density, id)| Cell::new(density, id));
     prop_oneof![
         1 => (cell_within(-1, 1), cell).prop_map(|(at, cell)| Step::SetCell { at, cell }),
+        1 => (cell_within(-1, 1), prop::option::of(0..2_u8)).prop_map(|(at, byte)| Step::SetData { at, byte }),
         2 => (cell_within(-1, 1), length(0.0, 3.0)).prop_map(|(at, power)| Step::Strike { at, power }),
     ]
 }

@@ -39,10 +39,10 @@ pub use frame::{Event, Frame};
 pub use geometry::{Debris, Layer, Staged};
 pub use interest::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 pub use map::{MAX_BRUSH_CELLS, Map, MapReader, MapVersion, SharedChunk, TooLarge, UnknownType};
-pub use saving::{Bake, SaveTicket};
+pub use saving::{Bake, GameData, SaveMode, SaveSettings, SaveTicket, UserDataError};
 pub use session::{
     DEFAULT_HEIGHTS, Definition, DefinitionError, HasPlaceholder, Released, Session, Transition,
-    TypeList,
+    TypeList, UpgradeError,
 };
 pub use transform::GridTransform;
 pub use view::{MAX_FAR_DISTANCE, View};

@@ -18,6 +18,10 @@ pub struct VoxelType {
     /// How recipes and [method VoxelWorld.find_type] refer to it.
     #[export]
     type_name: Watched<StringName>,
+    /// The names that it had in earlier versions of the game. Saved worlds, regions and recipes that use
+    /// one of them get this type.
+    #[export]
+    former_names: Watched<PackedStringArray>,
     /// Whether it is ground or built: one of the `KIND_` constants.
     #[export(enum = (Terrain, Construction))]
     kind: Watched<i64>,
@@ -87,6 +91,7 @@ impl VoxelType {
             appearance.faces.each_ref().map(|face| face.as_ref().and_then(FaceTexture::texture));
         Gd::from_object(Self {
             type_name: Watched((&info.name).into()),
+            former_names: Watched(info.former_names.iter().map(GString::from).collect()),
             kind: Watched(info.kind as i64),
             color: Watched(appearance.color),
             top_texture: Watched(top),
@@ -116,6 +121,7 @@ impl VoxelType {
             .map_err(named)? as u8;
         let span =
             api_error::within("span", self.span.0, 0..=MAX_SPAN.into()).map_err(named)? as u8;
+        let former_names = self.former_names.0.as_slice().iter().map(GString::to_string).collect();
         let collidable = self.collidable.0;
         let anchored = self.anchored.0;
         let color = self.color.0;
@@ -129,7 +135,16 @@ impl VoxelType {
         let faces = [&self.top_texture, &self.side_texture, &self.bottom_texture];
         let faces = faces.map(|texture| texture.0.clone().map(FaceTexture::Texture));
         Ok((
-            TypeInfo { name, kind, transparency, toughness, collidable, span, anchored },
+            TypeInfo {
+                name,
+                former_names,
+                kind,
+                transparency,
+                toughness,
+                collidable,
+                span,
+                anchored,
+            },
             Appearance { color, emission, faces },
         ))
     }

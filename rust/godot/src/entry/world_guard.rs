@@ -55,7 +55,8 @@ pub unsafe extern "C" fn register_method(library: Library, class: Name, info: *c
     let Some(engine) = ENGINE_REGISTER.get() else { return };
     // SAFETY: the pointers are gdext's, or to locals that outlive the call, and the engine copies the description.
     unsafe {
-        if read(class) != world::CLASS {
+        let is_static = (*info).method_flags & sys::GDEXTENSION_METHOD_FLAG_STATIC as u32 != 0;
+        if is_static || read(class) != world::CLASS {
             return engine(library, class, info);
         }
         let mut info = *info;

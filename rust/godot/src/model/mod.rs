@@ -146,8 +146,9 @@ impl VoxelModel {
     #[func]
     fn set_color(&mut self, index: i64, color: Color) -> Error {
         self.edit("set_color", |this| {
-            let part =
-                |part: f32| Ok((api_error::length("color", part.into())? * 255.0).round() as u8);
+            let part = |part: f32| {
+                ApiResult::Ok((api_error::length("color", part.into())? * 255.0).round() as u8)
+            };
             let color = [part(color.r)?, part(color.g)?, part(color.b)?];
             Ok(this.replace_entry(index, Entry { color, ..this.entry(index)? }))
         })

@@ -36,7 +36,7 @@ pub struct VoxelStage;
 /// The stages that generate a [VoxelWorld].
 ///
 /// Changing a recipe, or one of its stages, starts a new world in each node that uses it. A world with
-/// a file keeps the recipe in that file.
+/// a file keeps the recipe in that file, until [method VoxelWorld.upgrade_recipe] gives it another.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct VoxelRecipe {
@@ -71,11 +71,11 @@ impl VoxelRecipe {
 }
 
 impl VoxelRecipe {
-    /// Builds a recipe resource, with `scripts` as its script stages in order. A script stage for
-    /// which no resource is left is omitted.
+    /// Builds a recipe resource, with `scripts` as its script stages in order. A script stage that
+    /// has no resource is omitted.
     pub fn from_plain(
         recipe: &Recipe,
-        scripts: impl IntoIterator<Item = Gd<VoxelStageScript>>,
+        scripts: impl IntoIterator<Item = Option<Gd<VoxelStageScript>>>,
     ) -> Gd<Self> {
         let mut scripts = scripts.into_iter();
         let stages = recipe.stages.iter().filter_map(|stage| {
@@ -84,7 +84,7 @@ impl VoxelRecipe {
                 Stage::Caves(settings) => VoxelStageCaves::resource(settings).to_variant(),
                 Stage::Seams(settings) => VoxelStageSeams::resource(settings).to_variant(),
                 Stage::Scatter(settings) => VoxelStageScatter::resource(settings).to_variant(),
-                Stage::Script(_) => scripts.next()?.to_variant(),
+                Stage::Script(_) => scripts.next()??.to_variant(),
             })
         });
         Gd::from_object(Self { stages: stages.map(|stage| stage.to()).collect() })

@@ -22,6 +22,8 @@ use crate::signal::Watch;
 /// Changing one of the script's exported variables or resources starts a new world, and so does
 /// [method Resource.emit_changed]. A world with a file goes on, and keeps what it has stored.
 ///
+/// A saved world knows the stage by its [member Resource.resource_name], or else by its script's path.
+///
 /// The editor's preview runs it only if the script has [code]@tool[/code].
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
@@ -134,7 +136,7 @@ impl VoxelStageScript {
             ))
         };
         let script = script.ok_or_else(missing)?;
-        let name = script.get_path().to_string();
+        let path = script.get_path().to_string();
         let runs = script.is_tool() || !is_editor_hint();
         let fingerprint = Self::fingerprint(this);
         let settings = Self::settings_hash(this);
@@ -143,10 +145,12 @@ impl VoxelStageScript {
         cached.take_if(|(made_at, _)| *made_at != fingerprint);
         let (_, script) = cached.get_or_insert_with(|| {
             let caller = ScriptCaller::new(this.instance_id());
-            let script = Script::new(name, move |input| runs.then(|| caller.call(input))?);
+            let script = Script::new(path, move |input| runs.then(|| caller.call(input))?);
             (fingerprint, script.with_settings(settings))
         });
-        Ok(Some(script.clone()))
+        let mut script = script.clone();
+        script.resource_name = Some(this.get_name().to_string());
+        Ok(Some(script))
     }
 }
 

@@ -84,6 +84,7 @@ impl VoxelWorld {
             self.signal_queue.push(QueuedSignal::PieceDetached {
                 body,
                 contents: volumes(&change.removed, cell_volume),
+                data: change.removed_data,
             });
         }
         let surplus = self.debris_pool.bodies.len().saturating_sub(self.max_debris as usize);

@@ -1,18 +1,14 @@
 //! Reading the properties that decide a world's cells into a [`Definition`].
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use godot::prelude::*;
 use quarry_terrain::{Blueprint, Script};
 use quarry_world::Definition;
 
-use super::{CLASS, VoxelWorld};
+use super::VoxelWorld;
 use crate::api_error::ApiResult;
-use crate::recipe::VoxelStageScript;
-
-/// Stands in for a script that a file needs, and the node lacks. It fails, so nothing of it is stored.
-static NO_SCRIPT: LazyLock<Script> = LazyLock::new(|| Script::new(String::new(), |_| None));
+use crate::recipe::{VoxelRecipe, VoxelStageScript};
 
 impl VoxelWorld {
     pub(super) fn heights(&self) -> Range<i32> {
@@ -37,10 +33,9 @@ impl VoxelWorld {
     }
 
     /// Returns the definition of a file's world, with the node's scripts for its script stages.
-    pub(super) fn saved_definition(&self, mut saved: Blueprint) -> Definition {
-        let mut scripts = self.script_stages().into_iter().map(|(_, script)| script);
-        saved.recipe =
-            saved.recipe.with_scripts(|old| scripts.next().unwrap_or_else(|| missing(old)));
+    pub(super) fn saved_definition(&self, saved: Blueprint) -> Definition {
+        let scripts = Vec::from_iter(self.script_stages().into_iter().map(|(_, script)| script));
+        let saved = saved.with_scripts(&scripts);
         let recipe = saved.recipe.clone();
         Definition {
             seed: self.seed,
@@ -51,23 +46,19 @@ impl VoxelWorld {
         }
     }
 
-    /// Returns the recipe's script stages that can run, in order.
+    /// Returns the game's script stages that can run: the recipe's in order, and then any that it had
+    /// before a file or an upgrade replaced it.
     pub(super) fn script_stages(&self) -> Vec<(Gd<VoxelStageScript>, Script)> {
-        let stages = self.recipe.iter().flat_map(|it| it.bind().volatile_stages().scripts);
-        stages.filter_map(|it| Some((it.clone(), VoxelStageScript::script(&it).ok()??))).collect()
+        let scene_recipe = self.session.scene_recipe.as_ref().and_then(|it| it.recipe.as_ref());
+        let stages_of = |recipe: &Gd<VoxelRecipe>| recipe.bind().volatile_stages().scripts;
+        let mut stages = Vec::from_iter(self.recipe.iter().flat_map(stages_of));
+        let earlier = scene_recipe.into_iter().flat_map(stages_of);
+        for stage in earlier.chain(self.session.former_scripts.clone()) {
+            if !stages.contains(&stage) {
+                stages.push(stage);
+            }
+        }
+        let script = |stage| VoxelStageScript::script(&stage).ok()?.map(|script| (stage, script));
+        stages.into_iter().filter_map(script).collect()
     }
-}
-
-/// Returns the stand-in for a script that the node lacks, and warns the first time.
-fn missing(script: &Script) -> Script {
-    let mut stand_in = NO_SCRIPT.clone();
-    stand_in.name.clone_from(&script.name);
-    if stand_in != *script {
-        godot_warn!(
-            "{CLASS}: the world's file was made with the script stage \"{}\", which the recipe lacks. \
-             Ground that the file does not hold is made without it.",
-            script.name
-        );
-    }
-    stand_in
 }

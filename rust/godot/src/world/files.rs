@@ -23,6 +23,14 @@ pub struct SceneRecipe {
     pub recipe: Option<Gd<VoxelRecipe>>,
 }
 
+/// The values that the game has set while a file decided them. The next new world gets them.
+#[derive(Default)]
+pub struct NextWorld {
+    pub seed: Option<i64>,
+    pub min_height: Option<i64>,
+    pub max_height: Option<i64>,
+}
+
 /// Returns the system's path for one of Godot's, unless that is in a game's pack or nowhere.
 pub fn on_disk(path: &GString) -> Option<PathBuf> {
     let is_packed = path.begins_with("res://") && !Os::singleton().has_feature("editor");
@@ -79,6 +87,8 @@ impl VoxelWorld {
             // The edits belong in that path's file, though nothing has needed it yet.
             self.refresh_session();
         }
+        self.announce_flush();
+        self.close_deferred_warnings();
         let outcome = self.session.state.release_files(on_disk(next_save).as_deref());
         if outcome == Ok(Released::AbandoningEdits) && !is_editor_hint() {
             godot_warn!(
@@ -93,6 +103,12 @@ impl VoxelWorld {
         if let Some(SceneRecipe { recipe }) = self.session.scene_recipe.take() {
             self.recipe = recipe;
         }
+        self.session.former_scripts.clear();
+        let NextWorld { seed, min_height, max_height } =
+            std::mem::take(&mut self.session.next_world);
+        self.seed = seed.unwrap_or(self.seed);
+        self.min_height = min_height.unwrap_or(self.min_height);
+        self.max_height = max_height.unwrap_or(self.max_height);
         self.session.invalidate();
         Ok(())
     }
@@ -130,11 +146,11 @@ impl VoxelWorld {
         }
     }
 
-    /// Returns whether a file decides a property, and warns if the game tries to change it.
-    pub(super) fn is_fixed(&self, property: &str, current: i64, value: i64) -> bool {
+    /// Returns whether a file decides a property, and has a warning follow if the game tries to change it.
+    pub(super) fn is_fixed(&mut self, property: &'static str, current: i64, value: i64) -> bool {
         let is_fixed = self.session.state.header().is_some();
         if is_fixed && value != current {
-            warn_of_fixed(property);
+            self.session.warnings.note_ignored(property);
         }
         is_fixed
     }
@@ -153,7 +169,7 @@ impl VoxelWorld {
     /// Puts the file's recipe back in the property, if a game has changed that.
     pub(super) fn keep_recipe(&mut self, header: &Header) {
         if self.show_recipe(&header.blueprint.recipe) {
-            warn_of_fixed("recipe");
+            self.session.warnings.note_ignored("recipe");
         }
     }
 
@@ -169,16 +185,11 @@ impl VoxelWorld {
 
     /// Returns a file's recipe as a resource, unless the property says the same.
     pub(super) fn other_recipe(&self, saved: &Recipe) -> Option<Gd<VoxelRecipe>> {
-        let shown = VoxelRecipe::from_plain(
-            saved,
-            self.script_stages().into_iter().map(|(stage, _)| stage),
-        );
+        let (stages, scripts): (Vec<_>, Vec<_>) = self.script_stages().into_iter().unzip();
+        let matches = saved.match_scripts(&scripts).into_iter();
+        let shown = VoxelRecipe::from_plain(saved, matches.map(|it| Some(stages[it?].clone())));
         let own = self.recipe.as_ref().map_or(Ok(Recipe::default()), |it| it.bind().to_plain());
         let differs = own != shown.bind().to_plain();
         differs.then_some(shown)
     }
-}
-
-fn warn_of_fixed(property: &str) {
-    godot_warn!("{CLASS}: the world has a file, and keeps that file's {property}.");
 }

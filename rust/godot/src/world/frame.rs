@@ -73,6 +73,7 @@ impl VoxelWorld {
         };
         if id.lookup_validity() && access::hold(id, update) == Ok(true) {
             Self::flush_signals(id);
+            Self::start_due_save(id);
         }
     }
 
@@ -93,7 +94,7 @@ impl VoxelWorld {
         self.thread_error.update(CLASS, error);
     }
 
-    /// Runs one frame, and returns whether there are signals to flush.
+    /// Runs one frame, and returns whether there are signals to emit.
     fn update(&mut self) -> bool {
         let start = Instant::now();
         self.follow_base();
@@ -110,8 +111,6 @@ impl VoxelWorld {
         // Half is always left, so that a crowd of bodies cannot halt streaming.
         let budget = budget - mem::take(&mut self.timing.building_colliders).min(budget / 2);
         let clock = self.timing.clock();
-        let autosave = Duration::try_from_secs_f64(self.autosave_interval).ok();
-        self.session.world().set_autosave(autosave.filter(|_| self.autosave_interval > 0.0));
         self.with_events(|world, on_event| {
             world.update(Frame {
                 clock: &clock,
@@ -130,6 +129,7 @@ impl VoxelWorld {
             );
         }
         self.update_debris();
+        self.log_deferred_warnings();
         if is_inline {
             self.run_jobs_inline();
         }
@@ -137,7 +137,7 @@ impl VoxelWorld {
             self.update_editor();
         }
         self.timing.last_frame = start.elapsed() + mem::take(&mut self.timing.edits);
-        self.signal_queue.can_flush()
+        self.signal_queue.can_flush() || self.session.world().is_save_due()
     }
 
     /// Draws the chunks where the node is, if that is in a tree.

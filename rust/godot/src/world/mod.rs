@@ -17,6 +17,7 @@ mod edits;
 mod events;
 mod files;
 mod frame;
+mod game_data;
 mod gate;
 mod loading;
 mod monitors;
@@ -29,16 +30,18 @@ mod saving;
 mod session;
 mod siblings;
 mod signals;
+mod slots;
 mod ticker;
 mod tree;
 mod types;
+mod updates;
 mod warnings;
 
 use godot::classes::{Material, RigidBody3D};
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, Style, VERTICAL_LIMIT};
-use quarry_world::DEFAULT_HEIGHTS;
+use quarry_world::{DEFAULT_HEIGHTS, SaveMode};
 
 use crate::api_error::{self, ApiResult, LogOnce, attempt};
 use crate::catalog::VoxelCatalog;
@@ -54,6 +57,8 @@ pub use reader::WorldReader;
 pub const CLASS: &str = "VoxelWorld";
 /// The styles, indexed by the `STYLE_` constants.
 const STYLES: [Style; 2] = [Style::Blocky, Style::Smooth];
+/// The save modes, indexed by the `SAVE_` constants.
+const SAVE_MODES: [SaveMode; 2] = [SaveMode::Automatic, SaveMode::Manual];
 const MAX_MEMORY_MB: i64 = 1 << 20;
 
 /// An endless, diggable voxel landscape that loads around the camera.
@@ -68,7 +73,8 @@ const MAX_MEMORY_MB: i64 = 1 << 20;
 #[class(init, tool, base = Node3D)]
 pub struct VoxelWorld {
     /// Picks the landscape. A new one starts a new world, without the old one's edits. A world with a
-    /// [member save_path] or [member base_path] keeps its file's seed, recipe and heights instead.
+    /// [member save_path] or [member base_path] keeps its file's seed, recipe and heights instead, and
+    /// the new seed then applies to the next new [member save_path].
     #[export]
     #[var(set)]
     seed: i64,
@@ -184,8 +190,12 @@ pub struct VoxelWorld {
     #[export]
     #[var(set)]
     save_path: GString,
-    /// How long after an edit it is saved. 0 is off: the world then saves only when it is told to, when
-    /// an edit leaves view or memory, and when the node leaves the tree.
+    /// Whether the world also saves by itself, or only when it is told to: one of the `SAVE_` constants.
+    #[export(enum = (Automatic, Manual))]
+    #[var(set)]
+    save_mode: i64,
+    /// With [constant SAVE_AUTOMATIC], how long after a change it is saved. 0 is off: the world then saves
+    /// only when it is told to, when an edit leaves view or memory, and when the node leaves the tree.
     #[export(range = (0.0, 600.0, 0.1, or_greater, suffix = "s"))]
     #[var(set)]
     #[init(val = 5.0)]
@@ -211,8 +221,8 @@ pub struct VoxelWorld {
     #[var(set)]
     #[init(val = 2.0)]
     frame_budget_ms: f64,
-    /// The most memory for cells. Those that were used longest ago go first, and edited ones are saved
-    /// before they do: to a temporary file, if there is no [member save_path].
+    /// The most memory for cells. Those that were used longest ago go first, and edited ones are stored
+    /// before they do: in a temporary file, if they cannot be saved yet.
     #[export(range = (1.0, 16384.0, 1.0, or_greater, suffix = "MB"))]
     #[var(set)]
     #[init(val = 1024)]
@@ -251,6 +261,13 @@ impl VoxelWorld {
     #[constant]
     const STYLE_SMOOTH: i64 = Style::Smooth as i64;
 
+    /// The world saves by itself: after [member autosave_interval], and when it is closed.
+    #[constant]
+    const SAVE_AUTOMATIC: i64 = SaveMode::Automatic as i64;
+    /// The file changes only on [method save] and [method bake]. Closing the world discards the rest.
+    #[constant]
+    const SAVE_MANUAL: i64 = SaveMode::Manual as i64;
+
     /// There was work to do, and all that the anchors want is now shown.
     #[signal]
     fn settled();
@@ -267,18 +284,25 @@ impl VoxelWorld {
     #[signal]
     fn chunk_unloaded(from: Vector3i);
 
+    /// A save or a copy is about to be made. What a handler writes, such as the player's position with
+    /// [method set_user_data], is in it.
+    #[signal]
+    fn saving();
+
     /// A file could not be opened, read or written. Edits stay in memory, and the next save tries again.
     #[signal]
     fn storage_failed(error: Error, message: GString);
 
     /// A piece has lost its support and left the world. `body` is the child that now stands in for it, or null for a
-    /// crumb. `contents` is like [member VoxelEdit.removed].
+    /// crumb. `contents` is like [member VoxelEdit.removed], and [method get_detached_data] has its cells' data.
     #[signal]
     fn piece_detached(body: Option<Gd<RigidBody3D>>, contents: VarDictionary);
 
     #[func]
     fn set_seed(&mut self, seed: i64) {
-        if !self.is_fixed("seed", self.seed, seed) {
+        if self.is_fixed("seed", self.seed, seed) {
+            self.session.next_world.seed = Some(seed);
+        } else {
             self.redefine(|this| this.seed = seed);
         }
     }
@@ -323,7 +347,9 @@ impl VoxelWorld {
     #[func]
     fn set_min_height(&mut self, cells: i64) {
         self.change(|this| {
-            if !this.is_fixed("min_height", this.min_height, height("min_height", cells)?) {
+            if this.is_fixed("min_height", this.min_height, height("min_height", cells)?) {
+                this.session.next_world.min_height = Some(cells);
+            } else {
                 this.redefine(|this| this.min_height = cells);
             }
             Ok(())
@@ -333,7 +359,9 @@ impl VoxelWorld {
     #[func]
     fn set_max_height(&mut self, cells: i64) {
         self.change(|this| {
-            if !this.is_fixed("max_height", this.max_height, height("max_height", cells)?) {
+            if this.is_fixed("max_height", this.max_height, height("max_height", cells)?) {
+                this.session.next_world.max_height = Some(cells);
+            } else {
                 this.redefine(|this| this.max_height = cells);
             }
             Ok(())
@@ -422,9 +450,20 @@ impl VoxelWorld {
     }
 
     #[func]
+    fn set_save_mode(&mut self, mode: i64) {
+        self.change(|this| {
+            api_error::choice("save_mode", mode, SAVE_MODES)?;
+            this.save_mode = mode;
+            this.apply_save_settings();
+            Ok(())
+        });
+    }
+
+    #[func]
     fn set_autosave_interval(&mut self, seconds: f64) {
         self.change(|this| {
             this.autosave_interval = api_error::length("autosave_interval", seconds)?;
+            this.apply_save_settings();
             Ok(())
         });
     }

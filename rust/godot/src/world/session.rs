@@ -11,8 +11,9 @@ use godot::prelude::*;
 use quarry_voxel::Edit;
 use quarry_world::{Definition, Map, Session, Transition};
 
-use super::files::SceneRecipe;
+use super::files::{NextWorld, SceneRecipe};
 use super::reader::WorldReader;
+use super::updates::DeferredWarnings;
 use super::{CLASS, STYLES, VoxelWorld};
 use crate::api_error::{ApiError, LogOnce};
 use crate::catalog::{Appearance, built_in_types};
@@ -35,6 +36,10 @@ pub struct WorldSession {
     /// Listens for script errors while there are such stages.
     error_watch: Option<Arc<ErrorWatch>>,
     pub scene_recipe: Option<SceneRecipe>,
+    /// The script stages that the node had before its last upgrade.
+    pub former_scripts: Vec<Gd<VoxelStageScript>>,
+    pub next_world: NextWorld,
+    pub warnings: DeferredWarnings,
     /// [`property::activity`] when the node last checked its resources.
     checked_at: Option<u64>,
     /// The recipe's state when it was last read.
@@ -195,6 +200,8 @@ impl VoxelWorld {
     fn follow_properties(&mut self) -> Option<Transition> {
         self.session.invalidate_reader();
         self.open_files();
+        self.apply_save_settings();
+        self.session.warnings.request_check();
         let header = self.session.state.header().inspect(|header| self.keep_recipe(header));
         self.session.volatile =
             self.recipe.as_ref().map(|it| it.bind().volatile_stages()).unwrap_or_default();
@@ -210,7 +217,8 @@ impl VoxelWorld {
             self.session.state.follow(definition, types, size).map_err(ApiError::invalid)
         });
         if outcome.is_ok() {
-            self.session.keep_scripts(self.session.volatile.scripts.clone());
+            let stages = self.script_stages().into_iter().map(|(stage, _)| stage);
+            self.session.keep_scripts(stages.collect());
         } else {
             let built_in = Definition::built_in(self.seed, self.heights());
             self.session.state.fall_back(|| (built_in, built_in_types()), types, size);

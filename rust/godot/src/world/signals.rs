@@ -6,7 +6,7 @@ use glam::IVec3;
 use godot::classes::RigidBody3D;
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_voxel::{CHUNK, CellBox};
+use quarry_voxel::{CHUNK, CellBox, CellData};
 
 use super::VoxelWorld;
 use crate::convert::ToEngine;
@@ -17,13 +17,21 @@ pub enum QueuedSignal {
     ChunkLoaded(IVec3),
     ChunkUnloaded(IVec3),
     StorageFailed(Error, String),
-    PieceDetached { body: Option<InstanceId>, contents: VarDictionary },
+    PieceDetached {
+        body: Option<InstanceId>,
+        contents: VarDictionary,
+        data: Vec<(IVec3, CellData)>,
+    },
 }
 
 #[derive(Default)]
 pub struct SignalQueue {
     waiting: Vec<QueuedSignal>,
     is_flushing: bool,
+    /// Whether `saving` is being emitted.
+    pub is_announcing: bool,
+    /// The cell data of the piece whose `piece_detached` is being emitted.
+    pub detached_data: Vec<(IVec3, CellData)>,
 }
 
 impl SignalQueue {
@@ -101,9 +109,13 @@ fn emit(world: &Gd<VoxelWorld>, signal: QueuedSignal) {
         QueuedSignal::VoxelsChanged(cells) => {
             signals.voxels_changed().emit(cells.min.to_engine(), cells.size().to_engine());
         }
-        QueuedSignal::PieceDetached { body, contents } => {
+        QueuedSignal::PieceDetached { body, contents, data } => {
+            let id = world.instance_id();
+            let show = |data| VoxelWorld::with(id, |node| node.signal_queue.detached_data = data);
             let body = body.and_then(|id| Gd::<RigidBody3D>::try_from_instance_id(id).ok());
+            let _ = show(data);
             signals.piece_detached().emit(body.as_ref(), &contents);
+            let _ = show(Vec::new());
         }
         QueuedSignal::ChunkLoaded(chunk) => {
             signals.chunk_loaded().emit((chunk * CHUNK).to_engine())

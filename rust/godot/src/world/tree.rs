@@ -5,6 +5,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::VoxelWorld;
+use super::session::World;
 
 #[godot_api]
 impl INode3D for VoxelWorld {
@@ -14,11 +15,22 @@ impl INode3D for VoxelWorld {
             Node3DNotification::ENTER_TREE => self.start_frames(),
             Node3DNotification::EXIT_TREE => {
                 self.stop_frames();
+                self.announce_flush();
                 self.flush();
                 self.flush_failures();
             }
             // A mobile OS may kill a paused game with no further notification.
-            Node3DNotification::PREDELETE | Node3DNotification::APPLICATION_PAUSED => self.flush(),
+            Node3DNotification::APPLICATION_PAUSED => {
+                self.announce_flush();
+                self.flush();
+            }
+            Node3DNotification::PREDELETE => {
+                // Leaving the tree has had its save, and the game may be half gone by now.
+                if self.session.state.world().is_some_and(World::has_unsaved_data) {
+                    self.announce_flush();
+                }
+                self.flush();
+            }
             Node3DNotification::EDITOR_PRE_SAVE => self.publish(),
             Node3DNotification::EXIT_WORLD => {
                 self.hide_renderer();

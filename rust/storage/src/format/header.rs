@@ -1,30 +1,24 @@
 //! A world file's header: a few named parts that describe its world.
 
-use glam::IVec3;
-use quarry_terrain::{Blueprint, GENERATOR_VERSION, Generator, HeightMap, Script, Stage};
+use glam::{IVec2, IVec3, Vec3Swizzles};
+use quarry_terrain::{Blueprint, GENERATOR_VERSION, Generator, HeightMap, OldLand, Stage};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{Catalog, CellBox, Kind, TypeInfo, VERTICAL_LIMIT};
+use quarry_voxel::{Catalog, CellBox, HORIZONTAL_LIMIT, Kind, TypeInfo, VERTICAL_LIMIT};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::wire::{self, Cursor, Malformed};
+use super::wire::{Cursor, Malformed};
+use super::{Part, columns};
 
 /// The limit on a JSON part, since parsing takes many times the memory of the text.
 const MAX_JSON_BYTES: usize = 16 << 20;
 
-/// A part's name, and its bytes.
-#[derive(Clone)]
-pub(crate) struct Part {
-    pub(crate) name: String,
-    pub(crate) bytes: Vec<u8>,
-}
+/// The prefix of the parts of land that keeps an earlier blueprint.
+pub(crate) const OLD_LAND_PREFIX: &str = "old_land/";
+pub(crate) const HEIGHT_MAP_PREFIX: &str = "height_map/";
 
-impl Part {
-    /// Creates a part from its body, appending a checksum that also covers the name.
-    pub(super) fn sealed(name: String, body: Vec<u8>) -> Self {
-        Self { bytes: wire::seal(name.as_bytes(), body), name }
-    }
-}
+/// Returns the body of the part with a name.
+type ReadPart<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Malformed>;
 
 /// A stored world's definition: how to generate the chunks that its file lacks, and how to read
 /// those that it has.
@@ -38,16 +32,25 @@ pub struct Header {
     pub types: Catalog,
 }
 
-/// The header part that is written once.
+/// The header part that holds a blueprint.
 #[derive(Serialize, Deserialize)]
 struct Origin<B> {
     generator: u32,
     blueprint: B,
     /// The stages whose height maps have parts of their own.
     height_maps: Vec<usize>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    upgrades: u32,
+    /// How many earlier blueprints have parts of their own.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    old_land: u32,
 }
 
-/// The header part that can change: the bounds and the types.
+fn is_zero(number: &u32) -> bool {
+    *number == 0
+}
+
+/// The header part with the bounds and the types.
 #[derive(Serialize, Deserialize)]
 struct State {
     from: [i32; 3],
@@ -69,21 +72,14 @@ impl Header {
         Self { blueprint, bounds: generator.bounds(), types }
     }
 
-    /// Encodes the parts that never change: the origin, and then the height maps.
+    /// Encodes the parts that only an upgrade changes: the blueprints, their height maps and their land.
     pub(crate) fn encode_origin(&self) -> Result<Vec<Part>, Malformed> {
-        let mut blueprint = self.blueprint.clone();
-        let mut height_maps = vec![];
-        let mut parts = vec![];
-        for (index, stage) in blueprint.recipe.stages.iter_mut().enumerate() {
-            if let Some(map) = height_map(stage).and_then(Option::take) {
-                let samples = map.samples().iter().flat_map(|sample| sample.to_le_bytes());
-                let bytes = (map.width() as u32).to_le_bytes().into_iter().chain(samples);
-                parts.push(Part::sealed(format!("height_map/{index}"), bytes.collect()));
-                height_maps.push(index);
-            }
+        let mut parts = encode_blueprint(&self.blueprint, "")?;
+        for (index, land) in self.blueprint.old_land.iter().enumerate() {
+            let prefix = format!("{OLD_LAND_PREFIX}{index}/");
+            parts.extend(encode_blueprint(&land.blueprint, &prefix)?);
+            parts.push(Part::new(prefix + "columns", columns::encode(&land.columns)));
         }
-        let origin = Origin { generator: blueprint.generator_version, blueprint, height_maps };
-        parts.insert(0, json_part("origin", &origin)?);
         Ok(parts)
     }
 
@@ -102,47 +98,92 @@ impl Header {
     }
 
     /// Reads the parts that `part` gives by name, and checks that a world can be made from them.
-    pub(crate) fn decode(mut part: impl FnMut(&str) -> Option<Vec<u8>>) -> Result<Self, Malformed> {
-        let mut body = |name: &str| {
-            let mut bytes = part(name).ok_or(Malformed::Has("a part missing"))?;
-            bytes.truncate(wire::unseal(name.as_bytes(), &bytes)?.len());
-            Ok(bytes)
-        };
-        // A newer generator may have stages that this one cannot even parse.
-        let text = body("origin")?;
-        let generator = parse::<Origin<serde::de::IgnoredAny>>(&text)?.generator;
-        if generator > GENERATOR_VERSION {
-            return Err(Malformed::Newer("generator", generator, GENERATOR_VERSION));
+    pub(crate) fn decode(
+        mut part: impl FnMut(&str) -> Result<Vec<u8>, Malformed>,
+    ) -> Result<Self, Malformed> {
+        let (mut blueprint, old_land) = decode_blueprint(&mut part, "")?;
+        let state: State = parse(&part("state")?)?;
+        for index in 0..old_land {
+            let prefix = format!("{OLD_LAND_PREFIX}{index}/");
+            let (old, _) = decode_blueprint(&mut part, &prefix)?;
+            let columns = columns::decode(&part(&(prefix + "columns"))?)?.into();
+            blueprint.old_land.push(OldLand { blueprint: old, columns });
         }
-        let Origin::<Blueprint> { mut blueprint, height_maps, .. } = parse(&text)?;
-        // Versions count from 1, and a file that says 0 is read as version 1.
-        blueprint.generator_version = generator.max(1);
-        let State { from, to, types } = parse(&body("state")?)?;
-        for (index, stage) in blueprint.recipe.stages.iter_mut().enumerate() {
-            if let Some(map) = height_map(stage).filter(|_| height_maps.contains(&index)) {
-                *map = Some(decode_height_map(&body(&format!("height_map/{index}"))?)?);
-            }
-        }
+        let bounds = state.bounds()?;
         let info = |Type { name, construction }| {
             let kind = if construction { Kind::Construction } else { Kind::Terrain };
             TypeInfo { name, kind, ..TypeInfo::default() }
         };
-        let types = Catalog::new(types.into_iter().map(info).collect()).map_err(invalid)?;
-        let bounds = CellBox { min: IVec3::from(from), max: IVec3::from(to) };
-        Self { blueprint, bounds, types }.checked()
+        let types = Catalog::new(state.types.into_iter().map(info).collect()).map_err(invalid)?;
+        let trial = blueprint.clone().with_scripts(&[]);
+        Generator::from_blueprint(trial, &types, bounds, Level::new()).map_err(invalid)?;
+        Ok(Self { blueprint, bounds, types })
     }
+}
 
-    fn checked(self) -> Result<Self, Malformed> {
+impl State {
+    fn bounds(&self) -> Result<CellBox, Malformed> {
+        let bounds = CellBox { min: IVec3::from(self.from), max: IVec3::from(self.to) };
         let limits = CellBox::world(-VERTICAL_LIMIT, VERTICAL_LIMIT);
-        if self.bounds.is_empty() || self.bounds.intersection(limits) != self.bounds {
-            return Err(Malformed::Has("impossible bounds"));
-        }
-        let recipe = self.blueprint.recipe.with_scripts(|_| Script::new(String::new(), |_| None));
-        let trial = Blueprint { recipe, ..self.blueprint.clone() };
-        Generator::from_blueprint(trial, &self.types, self.bounds, Level::new())
-            .map_err(invalid)?;
-        Ok(self)
+        let is_valid = !bounds.is_empty() && bounds.intersection(limits) == bounds;
+        if is_valid { Ok(bounds) } else { Err(Malformed::Has("impossible bounds")) }
     }
+}
+
+/// Reads only a world's seed, and its size in x and z where 0 is unbounded.
+pub(crate) fn decode_seed_and_size(part: ReadPart) -> Result<(u64, IVec2), Malformed> {
+    #[derive(Deserialize)]
+    struct Seed {
+        seed: u64,
+    }
+    let seed = parse::<Origin<Seed>>(&part("origin")?)?.blueprint.seed;
+    let bounds = parse::<State>(&part("state")?)?.bounds()?;
+    Ok((seed, bounds.size().xz() % (2 * HORIZONTAL_LIMIT)))
+}
+
+/// Encodes a blueprint's origin, and then its height maps, with a prefix on their names.
+fn encode_blueprint(blueprint: &Blueprint, prefix: &str) -> Result<Vec<Part>, Malformed> {
+    let mut blueprint = blueprint.clone();
+    let mut height_maps = vec![];
+    let mut parts = vec![];
+    for (index, stage) in blueprint.recipe.stages.iter_mut().enumerate() {
+        if let Some(map) = height_map(stage).and_then(Option::take) {
+            let samples = map.samples().iter().flat_map(|sample| sample.to_le_bytes());
+            let bytes = (map.width() as u32).to_le_bytes().into_iter().chain(samples);
+            parts.push(Part::new(format!("{prefix}{HEIGHT_MAP_PREFIX}{index}"), bytes.collect()));
+            height_maps.push(index);
+        }
+    }
+    let origin = Origin {
+        generator: blueprint.generator_version,
+        upgrades: blueprint.upgrades,
+        old_land: blueprint.old_land.len() as u32,
+        blueprint,
+        height_maps,
+    };
+    parts.insert(0, json_part(&format!("{prefix}origin"), &origin)?);
+    Ok(parts)
+}
+
+/// Decodes a blueprint without its old land, and returns how many earlier blueprints it has.
+fn decode_blueprint(part: ReadPart, prefix: &str) -> Result<(Blueprint, u32), Malformed> {
+    // A newer generator may have stages that this one cannot even parse.
+    let text = part(&format!("{prefix}origin"))?;
+    let generator = parse::<Origin<serde::de::IgnoredAny>>(&text)?.generator;
+    if generator > GENERATOR_VERSION {
+        return Err(Malformed::Newer("generator", generator, GENERATOR_VERSION));
+    }
+    let Origin::<Blueprint> { mut blueprint, height_maps, upgrades, old_land, .. } = parse(&text)?;
+    // Versions count from 1, and a file that says 0 is read as version 1.
+    blueprint.generator_version = generator.max(1);
+    blueprint.upgrades = upgrades;
+    for (index, stage) in blueprint.recipe.stages.iter_mut().enumerate() {
+        if let Some(map) = height_map(stage).filter(|_| height_maps.contains(&index)) {
+            let body = part(&format!("{prefix}{HEIGHT_MAP_PREFIX}{index}"))?;
+            *map = Some(decode_height_map(&body)?);
+        }
+    }
+    Ok((blueprint, old_land))
 }
 
 fn height_map(stage: &mut Stage) -> Option<&mut Option<HeightMap>> {
@@ -158,7 +199,7 @@ fn decode_height_map(bytes: &[u8]) -> Result<HeightMap, Malformed> {
 
 fn json_part(name: &str, value: &impl Serialize) -> Result<Part, Malformed> {
     let text = serde_json::to_vec(value).map_err(invalid)?;
-    check_length(&text).map(|()| Part::sealed(name.into(), text))
+    check_length(&text).map(|()| Part::new(name, text))
 }
 
 fn parse<T: DeserializeOwned>(text: &[u8]) -> Result<T, Malformed> {

@@ -1,11 +1,13 @@
-//! Cells as byte planes, which are compressed separately, and a list of their damage.
+//! Cells as byte planes, which are compressed separately, and lists of their damage and data.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use quarry_voxel::{AIR, Damage, SOLID, TypeId};
+use glam::IVec3;
+use quarry_voxel::{AIR, CellArray, CellData, Damage, SOLID, TypeId};
 use zstd::bulk::{Compressor, Decompressor};
 
+use super::cell_data;
 use super::wire::{Cursor, Malformed, put_counted};
 
 /// The number of byte planes: density, and the type's low and high bytes. A plane's id is its index
@@ -13,10 +15,15 @@ use super::wire::{Cursor, Malformed, put_counted};
 const PLANES: usize = 3;
 /// The id of the damage list, which follows the byte planes.
 const DAMAGE: u8 = 3;
+/// The id of the cell data list.
+const DATA: u8 = 4;
+/// How many plane ids are in use. `docs/save-format.md` reserves the next ones.
+const IDS: usize = 5;
 
 const RUNS: u8 = 0;
 const ZSTD: u8 = 1;
 const PAIRS: u8 = 2;
+const VALUES: u8 = 3;
 const ZSTD_LEVEL: i32 = 1;
 /// The size of an encoded run: a count and a value.
 const RUN_BYTES: usize = 5;
@@ -32,12 +39,15 @@ pub(super) struct Planes {
     bytes: [Vec<u8>; PLANES],
     /// The damaged cells, by index.
     pub(super) damage: BTreeMap<usize, Damage>,
+    /// The cells that have data, by index.
+    pub(super) data: BTreeMap<usize, CellData>,
 }
 
 impl Planes {
     /// Creates planes of `cells` empty cells.
     pub(super) fn new(cells: usize) -> Self {
-        Self { bytes: [(); PLANES].map(|()| vec![0; cells]), damage: BTreeMap::new() }
+        let bytes = [(); PLANES].map(|()| vec![0; cells]);
+        Self { bytes, damage: BTreeMap::new(), data: BTreeMap::new() }
     }
 
     /// Sets a run of cells.
@@ -62,14 +72,12 @@ impl Planes {
         (std::array::from_fn(|x| density[x]), std::array::from_fn(type_at))
     }
 
-    /// Returns the densities, the types as `ids[type]`, and the damage.
-    pub(super) fn into_channels(
-        self,
-        ids: &[TypeId],
-    ) -> (Vec<u8>, Vec<TypeId>, BTreeMap<usize, Damage>) {
-        let [densities, low, high] = self.bytes;
+    /// Returns the cells of a box, in which each type is `ids[type]`.
+    pub(super) fn into_cells(self, from: IVec3, size: IVec3, ids: &[TypeId]) -> CellArray {
+        let Self { bytes: [densities, low, high], damage, data } = self;
         let id = |(low, high)| ids[usize::from(TypeId::from_le_bytes([low, high]))];
-        (densities, low.into_iter().zip(high).map(id).collect(), self.damage)
+        let types = low.into_iter().zip(high).map(id).collect();
+        CellArray { from, size, densities, types, damage, data }
     }
 
     /// Appends each plane that is not all zero.
@@ -88,9 +96,13 @@ impl Planes {
             out.extend([DAMAGE, PAIRS]);
             put_counted(out, &Vec::from_iter(pairs.flat_map(u32::to_le_bytes)));
         }
+        if !self.data.is_empty() {
+            out.extend([DATA, VALUES]);
+            put_counted(out, &cell_data::encode(&self.data));
+        }
     }
 
-    /// Appends the planes of `cells` identical, undamaged cells.
+    /// Appends the planes of `cells` identical cells with no damage or data.
     pub(super) fn encode_uniform(cells: usize, density: u8, type_id: TypeId, out: &mut Vec<u8>) {
         let [low, high] = type_id.to_le_bytes();
         (0..)
@@ -130,7 +142,7 @@ pub(super) fn compress(plane: &[u8]) -> Vec<u8> {
 /// Encoded planes, each with its codec.
 pub(super) struct EncodedPlanes<'a> {
     /// The codec and bytes of each plane, by id.
-    planes: [Option<(u8, &'a [u8])>; PLANES + 1],
+    planes: [Option<(u8, &'a [u8])>; IDS],
     cells: usize,
     /// The highest valid type id.
     last_type: usize,
@@ -143,7 +155,7 @@ impl<'a> EncodedPlanes<'a> {
         cells: usize,
         last_type: usize,
     ) -> Result<Self, Malformed> {
-        let mut planes = [None; PLANES + 1];
+        let mut planes = [None; IDS];
         while !bytes.0.is_empty() {
             let [id, codec] = bytes.array()?;
             let slot = planes.get_mut(usize::from(id)).filter(|slot| slot.is_none());
@@ -155,7 +167,7 @@ impl<'a> EncodedPlanes<'a> {
 
     /// Returns the density and type of every cell, if they are stored as a single run.
     pub(super) fn uniform(&self) -> Option<(u8, TypeId)> {
-        let [density, low, high, None] = self.planes else { return None };
+        let [density, low, high, None, None] = self.planes else { return None };
         let [density, low, high] = [density, low, high].map(|plane| match plane {
             None => Some(0),
             Some((RUNS, [count @ .., value])) => {
@@ -196,6 +208,11 @@ impl<'a> EncodedPlanes<'a> {
             Some((PAIRS, pairs)) => {
                 read_damage(pairs, density).ok_or(Malformed::Has("impossible damage"))?
             }
+            Some(_) => return Err(Malformed::Has("an unknown codec")),
+        };
+        planes.data = match self.planes[usize::from(DATA)] {
+            None => BTreeMap::new(),
+            Some((VALUES, values)) => cell_data::decode(values, self.cells)?,
             Some(_) => return Err(Malformed::Has("an unknown codec")),
         };
         Ok(planes)

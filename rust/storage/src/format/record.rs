@@ -1,14 +1,28 @@
 //! One chunk in a world file: its key, and its record.
 
+use std::ops::RangeInclusive;
+
 use glam::IVec3;
 use quarry_voxel::{CHUNK, Cell, Chunk, HORIZONTAL_LIMIT, ROWS, SIDE, TypeId, VERTICAL_LIMIT};
 
+use super::manifest::Entry;
 use super::planes::{EncodedPlanes, Planes};
 use super::wire::{self, Cursor, Malformed};
 
 const CELLS: usize = ROWS * SIDE;
 const MIDDLE: IVec3 =
     IVec3::new(HORIZONTAL_LIMIT / CHUNK, VERTICAL_LIMIT / CHUNK, HORIZONTAL_LIMIT / CHUNK);
+
+/// Every key that [`key`] can return is in this range.
+pub(crate) const KEYS: RangeInclusive<i64> = 0..=(1 << 60) - 1;
+
+/// An encoded chunk, ready to be stored.
+#[derive(Clone)]
+pub struct ChunkRecord {
+    pub(crate) key: i64,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) entry: Entry,
+}
 
 /// Returns the database key of a chunk within the world limits. A column's keys are consecutive.
 pub(crate) fn key(chunk: IVec3) -> i64 {
@@ -25,7 +39,9 @@ pub(crate) fn chunk_at(key: i64) -> IVec3 {
 /// Encodes a chunk's record, storing each type as `ids[type]`.
 pub(crate) fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
     let mut record = Vec::new();
-    if let Some(cell) = chunk.uniform().filter(|_| chunk.damaged().next().is_none()) {
+    if let Some(cell) =
+        chunk.uniform().filter(|_| chunk.damaged().next().is_none() && !chunk.has_data())
+    {
         Planes::encode_uniform(
             CELLS,
             cell.density(),
@@ -39,6 +55,7 @@ pub(crate) fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
             planes.set(row * SIDE, &chunk.densities(row), &translate(chunk.types(row)));
         }
         planes.damage.extend(chunk.damaged());
+        planes.data.extend(chunk.data().map(|(at, data)| (at, data.clone())));
         planes.encode(&mut record);
     }
     wire::seal(&key.to_le_bytes(), record)
@@ -58,6 +75,7 @@ pub(crate) fn decode(key: i64, record: &[u8], ids: &[TypeId]) -> Result<Chunk, M
         (densities, translate(types))
     });
     planes.damage.into_iter().for_each(|(at, damage)| chunk.set_damage(at, damage));
+    planes.data.into_iter().for_each(|(at, data)| chunk.set_data(at, Some(data)));
     Ok(chunk)
 }
 

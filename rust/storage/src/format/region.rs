@@ -1,15 +1,14 @@
 //! The format of an exported region: a box of cells with the names of its types.
 
-use std::str;
-
 use glam::IVec3;
-use quarry_voxel::{CellArray, Damage, MAX_BULK_CELLS, TypeId};
+use quarry_voxel::{CellArray, CellData, Damage, MAX_BULK_CELLS, TypeId};
 
 use super::planes::{EncodedPlanes, Planes};
 use super::wire::{self, Cursor, Malformed, put_counted};
 
 const MAGIC: &[u8; 8] = b"QRREGION";
-const VERSION: u32 = 1;
+/// Version 2 added cell data. A region with none is written as version 1, which more games can read.
+const VERSION: u32 = 2;
 
 /// An exported box of cells, ordered x fastest, then z, then y.
 pub struct RegionData {
@@ -39,15 +38,20 @@ impl RegionData {
         self.planes.damage.insert(index, damage);
     }
 
+    /// Sets the data of the cell at an index.
+    pub fn set_data(&mut self, index: usize, data: CellData) {
+        self.planes.data.insert(index, data);
+    }
+
     /// Returns the cells for pasting with their first at `from`, in which each type is `ids[type]`.
     pub fn into_cells(self, from: IVec3, ids: &[TypeId]) -> CellArray {
-        let (densities, types, damage) = self.planes.into_channels(ids);
-        CellArray { from, size: self.size, densities, types, damage }
+        self.planes.into_cells(from, self.size, ids)
     }
 
     /// Encodes the region.
     pub fn encode(&self) -> Vec<u8> {
-        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
+        let version = if self.planes.data.is_empty() { 1 } else { VERSION };
+        let mut bytes = [&MAGIC[..], &version.to_le_bytes()].concat();
         let corners = [self.from, self.size].map(|corner| corner.to_array());
         bytes.extend(corners.as_flattened().iter().flat_map(|number| number.to_le_bytes()));
         bytes.extend((self.names.len() as u32).to_le_bytes());
@@ -74,11 +78,7 @@ impl RegionData {
         if version == 0 || size.min_element() < 0 || cells > MAX_BULK_CELLS || types > 0xffff {
             return Err(Malformed::Has("an impossible size"));
         }
-        let mut name = |_| match str::from_utf8(body.counted()?) {
-            Ok(name) => Ok(name.to_owned()),
-            Err(_) => Err(Malformed::Has("a type name that is not UTF-8")),
-        };
-        let names = (0..types).map(&mut name).collect::<Result<Vec<_>, _>>()?;
+        let names = (0..types).map(|_| body.text()).collect::<Result<Vec<_>, _>>()?;
         let planes = EncodedPlanes::find(body, cells as usize, names.len())?.unpack()?;
         Ok(Self { from, size, names, planes })
     }

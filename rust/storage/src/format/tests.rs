@@ -10,10 +10,12 @@ use proptest::test_runner::{RngSeed, TestRunner};
 use quarry_mesh::far::{ProxyBox, TEXELS, Texel, Tile, TileKey};
 use quarry_terrain::{GENERATOR_VERSION, Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{Catalog, Cell, CellBox, Chunk, Damage, ROWS, SIDE, TypeId};
+use quarry_voxel::{Catalog, Cell, CellBox, Chunk, ColumnSet, Damage, ROWS, SIDE, TypeId};
 
 use super::*;
+use crate::database::load;
 use crate::sqlite;
+use crate::tables::Tables;
 
 const IDS: [TypeId; 3] = [0, 1, 2];
 const TILE: TileKey = TileKey { level: 2, at: IVec2::ZERO };
@@ -75,6 +77,9 @@ impl ChunkCase {
         for (at, &strike) in damaged.zip(self.strikes.iter().cycle()) {
             chunk.set_damage(at, Damage::of_strike(strike, 1));
         }
+        for at in (0..cells.len()).step_by(self.damage_stride * 7).take(self.strikes.len() / 2) {
+            chunk.set_data(at, Some(vec![at as u8; at % 9].into()));
+        }
         chunk
     }
 }
@@ -100,6 +105,9 @@ impl RegionCase {
         let mut region = RegionData::new(self.from, self.size);
         for (at, cell) in self.cells().iter().enumerate() {
             region.set(at, &[cell.density()], &[cell.type_id()]);
+        }
+        for (at, cell) in self.cells().iter().enumerate().skip(3).step_by(5000) {
+            region.set_data(at, [cell.density()].into());
         }
         region.names = vec!["石".into(), "a b".into()];
         region
@@ -252,6 +260,8 @@ fn a_region_reads_back() {
         let copy = RegionData::decode(&region.encode()).unwrap();
         assert_eq!((copy.from, copy.size, &copy.names), (region.from, region.size, &region.names));
         let read = copy.into_cells(case.from, &IDS);
+        let data = read.data.iter().map(|(&at, data)| (at, data[0]));
+        assert!(data.eq(read.densities.iter().copied().enumerate().skip(3).step_by(5000)));
         assert_eq!(read.densities, Vec::from_iter(case.cells().into_iter().map(Cell::density)));
         assert_eq!(read.types, Vec::from_iter(case.cells().into_iter().map(Cell::type_id)));
     });
@@ -315,7 +325,7 @@ fn changes_behind_a_good_checksum_are_refused_or_read_and_never_panic() {
     let regions = RegionCase::any().prop_map(|case| case.region().encode());
     let tiles = any_tile().prop_map(|texels| tile::encode(TILE, CellBox::EMPTY, &texels, &IDS));
     let parts = header_parts(&default_header());
-    let header = Vec::from_iter(parts.iter().map(|part| without_checksum(&part.bytes))).join(&0);
+    let header = Vec::from_iter(parts.iter().map(|part| part.body.clone())).join(&0);
     check_mutations(0, chunks.prop_map(|bytes| without_checksum(&bytes)));
     check_mutations(1, regions.prop_map(|bytes| without_checksum(&bytes)));
     check_mutations(2, Just(header));
@@ -323,13 +333,51 @@ fn changes_behind_a_good_checksum_are_refused_or_read_and_never_panic() {
 }
 
 #[test]
+fn manifests_sectors_and_columns_read_back_and_never_panic_when_changed() {
+    let places = vec(([-8_000_000..8_000_000, -99..99], any::<u32>()), 1..50);
+    check(60, (places, vec(Mutation::any(), 60)), |(places, mutations)| {
+        let entry = |&([x, z], sum): &([i32; 2], u32)| {
+            let entry = manifest::Entry { checksum: Some(sum), is_edited: x > 0, has_data: z > 0 };
+            (record::key(IVec3::new(x, z, z)), entry)
+        };
+        let sector = manifest::Sector::from_iter(places.iter().map(entry));
+        let parts = sector.keys().map(|&key| (manifest::sector_name(key), key as u32)).collect();
+        let listing = manifest::Manifest { saved_at: places[0].1.into(), parts };
+        let land = ColumnSet::from_iter(places.iter().map(|it| IVec2::from(it.0)));
+        let bodies = [
+            without_checksum(&listing.encode(&[])),
+            manifest::encode_sector(&sector),
+            columns::encode(&land),
+        ];
+        assert_eq!(manifest::Manifest::decode(&[1], &listing.encode(&[1])).as_ref(), Ok(&listing));
+        assert_eq!(
+            manifest::Manifest::decode(&[2], &listing.encode(&[1])),
+            Err(Malformed::Checksum)
+        );
+        assert_eq!(manifest::decode_sector(&bodies[1]), Ok(sector));
+        assert_eq!(columns::decode(&bodies[2]), Ok(land));
+        for (decoder, body) in (4..).zip(bodies) {
+            assert!(!decode_anything(&[&[decoder], &body[1..]].concat()) || decoder == 4);
+            for mutation in &mutations {
+                decode_anything(&[vec![decoder], mutation.apply(&body)].concat());
+            }
+        }
+    });
+}
+
+#[test]
 fn a_released_header_is_written_back_byte_for_byte() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/format_1.quarry");
-    let connection = sqlite::open_read_only(&path).unwrap();
-    let header = sqlite::read_header(&connection, &path).unwrap();
+    let mut tables = Tables::new(sqlite::open_alone(&path).unwrap(), 1);
+    let header = tables.read(load::header).unwrap();
     assert_eq!(header.blueprint.generator_version, 1);
     for part in header_parts(&header) {
-        assert_eq!(sqlite::read_part(&connection, &part.name), Some(part.bytes), "{}", part.name);
+        assert_eq!(
+            tables.read(|it| it.part(&part.name)).unwrap(),
+            Some(part.body),
+            "{}",
+            part.name
+        );
     }
 }
 
@@ -339,8 +387,9 @@ fn a_header_stores_its_blueprints_generator_version() {
         let mut header = default_header();
         header.blueprint.generator_version = version;
         let parts = header_parts(&header);
-        assert!(parts[0].bytes.starts_with(format!("{{\"generator\":{version},").as_bytes()));
-        let find = |name: &str| Some(parts.iter().find(|part| part.name == name)?.bytes.clone());
+        assert!(parts[0].body.starts_with(format!("{{\"generator\":{version},").as_bytes()));
+        let find =
+            |name: &str| Ok(parts.iter().find(|part| part.name == name).unwrap().body.clone());
         Header::decode(find).map(|header| header.blueprint.generator_version)
     };
     let newer = GENERATOR_VERSION + 1;

@@ -3,13 +3,14 @@
 use glam::{IVec3, Vec3Swizzles};
 use quarry_mesh::far::{HEIGHT_STEPS, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile, TileKey};
 use quarry_terrain::Generator;
-use quarry_voxel::{BlockTable, CHUNK, CellBox, LodClass, TypeId, VERTICAL_LIMIT};
+use quarry_voxel::{BlockTable, CHUNK, Catalog, CellBox, LodClass, TypeId, VERTICAL_LIMIT};
 
 use super::wire::{self, Malformed};
 
 /// The far tile format's version. Raise it for any change to downsampling, to merging tiles or to
 /// the record.
 const VERSION: i64 = 1;
+const TYPE_COUNT_SHIFT: u32 = 40;
 const TEXEL_FIELDS: usize = 8;
 const BOX_FIELDS: usize = 9;
 const COUNT: usize = (TEXELS * TEXELS) as usize;
@@ -26,23 +27,57 @@ pub(crate) fn keys_over(chunk: IVec3) -> impl Iterator<Item = i64> {
     TileKey::all_over(chunk.xz() * CHUNK).map(key)
 }
 
-/// Returns a fingerprint of all that a tile depends on besides its cells: [`VERSION`], which types
-/// are not ground, and the settings of scripts.
-pub(crate) fn version(generator: &Generator) -> i64 {
-    let catalog = generator.catalog();
-    let blocks = BlockTable::of(catalog);
-    let types = (1..=TypeId::MAX)
-        .zip(catalog.types())
-        .map(|(id, info)| (info.name.as_bytes(), blocks.lod_class(id) as u8));
-    let mut types = Vec::from_iter(types.filter(|&(_, class)| class != LodClass::Ground as u8));
-    types.sort_unstable();
-    let mut bytes = Vec::from_iter(
-        types.into_iter().flat_map(|(name, class)| name.iter().copied().chain([0, class])),
-    );
-    bytes.extend(
-        generator.blueprint().recipe.scripts().flat_map(|script| script.settings.to_le_bytes()),
-    );
-    VERSION << 32 | i64::from(crc32fast::hash(&bytes))
+/// Returns the bits of a version that say how many types its file had. Format 1 left them zero.
+pub(crate) fn type_count_bits(count: usize) -> i64 {
+    (count as i64) << TYPE_COUNT_SHIFT
+}
+
+/// The versions that a file's tiles have if they are valid for one world.
+///
+/// A version covers all that a tile depends on besides its cells: [`VERSION`], the recipe, the
+/// settings of scripts, and which types are not ground. Only the types that the file had when the
+/// tile was stored count, so adding one keeps every tile.
+pub(crate) struct TileVersions {
+    type_count: usize,
+    /// The name, class and stored id of each type that is not ground, in order of name.
+    classes: Vec<(String, u8, usize)>,
+    recipe: Vec<u8>,
+}
+
+impl TileVersions {
+    /// `ids` maps the file's `stored` types to the generator's.
+    pub(crate) fn new(generator: &Generator, stored: &Catalog, ids: &[TypeId]) -> Self {
+        let blocks = BlockTable::of(generator.catalog());
+        let types = (1..).zip(stored.types());
+        let classes =
+            types.map(|(id, info)| (info.name.clone(), blocks.lod_class(ids[id]) as u8, id));
+        let mut classes = Vec::from_iter(classes.filter(|it| it.1 != LodClass::Ground as u8));
+        classes.sort_unstable();
+        let blueprint = generator.blueprint();
+        let upgrades = (blueprint.upgrades > 0).then_some(blueprint.upgrades.into());
+        let numbers = blueprint.scripts().map(|script| script.settings).chain(upgrades);
+        let recipe = numbers.flat_map(u64::to_le_bytes).collect();
+        Self { type_count: stored.types().len(), classes, recipe }
+    }
+
+    /// Returns the version for a tile that is stored now.
+    pub(crate) fn current(&self) -> i64 {
+        self.with_type_count(self.type_count)
+    }
+
+    pub(crate) fn accepts(&self, version: i64) -> bool {
+        version == self.with_type_count((version >> TYPE_COUNT_SHIFT & 0xffff) as usize)
+    }
+
+    fn with_type_count(&self, count: usize) -> i64 {
+        let mut hasher = crc32fast::Hasher::new();
+        for (name, class, _) in self.classes.iter().filter(|(.., id)| *id <= count) {
+            hasher.update(name.as_bytes());
+            hasher.update(&[0, *class]);
+        }
+        hasher.update(&self.recipe);
+        type_count_bits(count) | VERSION << 32 | i64::from(hasher.finalize())
+    }
 }
 
 /// Returns the checksum label of a tile. It includes the clipped box, so that moving the world's

@@ -6,6 +6,9 @@ pub enum Malformed {
     /// The checksum does not match.
     #[error("has a bad checksum")]
     Checksum,
+    /// There are no bytes where there should be.
+    #[error("is missing")]
+    Missing,
     /// The bytes end too soon.
     #[error("is cut short")]
     CutShort,
@@ -28,14 +31,19 @@ fn checksum(label: &[u8], body: &[u8]) -> [u8; 4] {
 }
 
 /// Appends a checksum. The label ties the bytes to the place that they are stored in.
-pub(super) fn seal(label: &[u8], mut body: Vec<u8>) -> Vec<u8> {
+pub(crate) fn seal(label: &[u8], mut body: Vec<u8>) -> Vec<u8> {
     body.extend(checksum(label, &body));
     body
 }
 
-pub(super) fn unseal<'a>(label: &[u8], sealed: &'a [u8]) -> Result<&'a [u8], Malformed> {
+pub(crate) fn unseal<'a>(label: &[u8], sealed: &'a [u8]) -> Result<&'a [u8], Malformed> {
     let (body, sum) = sealed.split_last_chunk().ok_or(Malformed::CutShort)?;
     if checksum(label, body) == *sum { Ok(body) } else { Err(Malformed::Checksum) }
+}
+
+/// Returns the checksum that sealed bytes end in, without checking it.
+pub(crate) fn checksum_in(sealed: &[u8]) -> u32 {
+    sealed.last_chunk().copied().map_or(0, u32::from_le_bytes)
 }
 
 /// Appends bytes after their count.
@@ -62,5 +70,11 @@ impl<'a> Cursor<'a> {
     pub(super) fn counted(&mut self) -> Result<&'a [u8], Malformed> {
         let count = self.u32()? as usize;
         self.0.split_off(..count).ok_or(Malformed::CutShort)
+    }
+
+    /// Reads a name that [`put_counted`] wrote.
+    pub(super) fn text(&mut self) -> Result<String, Malformed> {
+        let text = str::from_utf8(self.counted()?);
+        text.map(String::from).map_err(|_| Malformed::Has("a name that is not UTF-8"))
     }
 }

@@ -3,6 +3,7 @@
 mod built_in;
 mod check;
 mod height_map;
+mod matching;
 mod prefab;
 mod script;
 mod settings;
@@ -31,16 +32,6 @@ impl Recipe {
             Stage::Script(script) => Some(script),
             _ => None,
         })
-    }
-
-    /// Returns a copy of the recipe with each script replaced by what `script` returns for it, in
-    /// order.
-    pub fn with_scripts(&self, mut script: impl FnMut(&Script) -> Script) -> Self {
-        let stages = self.stages.iter().map(|stage| match stage {
-            Stage::Script(old) => Stage::Script(script(old)),
-            other => other.clone(),
-        });
-        Self { stages: stages.collect() }
     }
 }
 

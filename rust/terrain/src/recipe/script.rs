@@ -1,7 +1,7 @@
 //! A stage that the game supplies.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::IVec3;
 use quarry_voxel::{Catalog, Chunk};
@@ -22,11 +22,15 @@ pub struct ScriptInput {
 type Hook = dyn Fn(ScriptInput) -> Option<Chunk> + Send + Sync;
 
 /// A function from a chunk to its new cells, or to none if it failed, which leaves them as they
-/// were. It runs on whichever thread needs the chunk. Only its name is serialised.
+/// were. It runs on whichever thread needs the chunk. Only its names are serialised.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Script {
-    /// The script's name in messages.
-    pub name: String,
+    /// The script's path, which is empty if it has no file.
+    #[serde(rename = "name")]
+    pub path: String,
+    /// The name that the game gave the stage, which may be empty. Format 1 did not store it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resource_name: Option<String>,
     /// A hash of the script's settings that is the same in every run, so that output made with
     /// other settings can be detected.
     #[serde(skip)]
@@ -38,27 +42,44 @@ pub struct Script {
 impl Script {
     /// Creates a script that is equal only to its own clones.
     pub fn new(
-        name: String,
+        path: String,
         hook: impl Fn(ScriptInput) -> Option<Chunk> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, settings: 0, hook: Some(Arc::new(hook)) }
+        Self { path, resource_name: Some(String::new()), settings: 0, hook: Some(Arc::new(hook)) }
     }
 
     /// Returns the script with the hash of its settings set.
     pub fn with_settings(self, settings: u64) -> Self {
         Self { settings, ..self }
     }
+
+    /// Returns what identifies the stage across versions of a game: its name, or else its path.
+    pub fn identity(&self) -> &str {
+        self.resource_name.as_deref().filter(|name| !name.is_empty()).unwrap_or(&self.path)
+    }
+
+    /// Returns a stand-in for this stage that fails on every chunk.
+    pub(crate) fn failing(&self) -> Self {
+        static HOOK: LazyLock<Arc<Hook>> = LazyLock::new(|| Arc::new(|_| None));
+        Self { hook: Some(HOOK.clone()), ..self.clone() }
+    }
+
+    /// Returns a stand-in for this stage that changes nothing.
+    pub(crate) fn idle(&self) -> Self {
+        static HOOK: LazyLock<Arc<Hook>> = LazyLock::new(|| Arc::new(|input| Some(input.cells)));
+        Self { hook: Some(HOOK.clone()), ..self.clone() }
+    }
 }
 
 impl PartialEq for Script {
     fn eq(&self, other: &Self) -> bool {
         let address = |script: &Self| script.hook.as_ref().map(|hook| Arc::as_ptr(hook).addr());
-        self.name == other.name && address(self) == address(other)
+        self.path == other.path && address(self) == address(other)
     }
 }
 
 impl fmt::Debug for Script {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_tuple("Script").field(&self.name).finish()
+        f.debug_tuple("Script").field(&self.identity()).finish()
     }
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 use glam::{IVec2, IVec3};
-use quarry_voxel::{Catalog, Cell, Chunk, SIDE, TypeId};
+use quarry_voxel::{Catalog, Cell, Chunk, SIDE, TypeId, TypeInfo};
 
 use crate::noise::Seed;
 use crate::pipeline::EarlierStages;
@@ -88,7 +88,8 @@ impl Context {
 
     /// Returns whether a type is scattered as whole cubes.
     fn is_construction(&self, id: TypeId) -> bool {
-        self.catalog.get(id).is_some_and(|info| self.blueprint.construction.contains(&info.name))
+        let mut names = self.catalog.get(id).into_iter().flat_map(TypeInfo::names);
+        names.any(|name| self.blueprint.construction.contains(name))
     }
 
     /// Returns the solid type that an optional setting names, or `None` if it is empty.
@@ -127,7 +128,7 @@ pub fn prepare(
         Stage::Seams(settings) => Box::new(seams::Seams::new(settings, seed, context)?),
         Stage::Scatter(settings) => Box::new(scatter::Scatter::new(settings, seed, context)?),
         Stage::Script(script) if script.hook.is_none() => {
-            return Err(RecipeError::NoScript(script.name.clone()));
+            return Err(RecipeError::NoScript(script.identity().into()));
         }
         Stage::Script(script) => Box::new(scripted::Scripted::new(script, context)),
     })

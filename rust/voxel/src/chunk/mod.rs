@@ -2,8 +2,11 @@
 
 mod cell_row;
 mod damage;
+mod data;
 mod gather;
+mod merge;
 mod rows;
+mod sparse;
 
 use std::array;
 use std::hash::{Hash, Hasher};
@@ -12,12 +15,13 @@ use std::ops::Range;
 use glam::IVec3;
 
 use crate::plane::Plane;
-use crate::{CHUNK, Cell, ROWS, SIDE, TypeId, row_index};
+use crate::{CHUNK, Cell, Damage, ROWS, SIDE, TypeId, row_index};
 pub(crate) use cell_row::CellRow;
-use damage::DamageMap;
+pub use data::{CellData, MAX_CELL_DATA_BYTES, MAX_CHUNK_DATA_BYTES, stored_size};
 pub use gather::{Channel, ChunkTriple, RowBlock};
 pub use rows::{ChunkBuilder, Editor, TypeEditor};
 use rows::{byte_of, join};
+use sparse::SparseChannel;
 
 /// 32 x 32 x 32 cells, packed. Rows are numbered by [`row_index`]. A clone is cheap, and shares each
 /// plane until that is written.
@@ -29,7 +33,8 @@ pub struct Chunk {
     density: Plane,
     type_low: Plane,
     type_high: Plane,
-    damage: DamageMap,
+    damage: SparseChannel<Damage>,
+    data: SparseChannel<CellData>,
 }
 
 impl Chunk {
@@ -40,7 +45,8 @@ impl Chunk {
             density: Plane::Uniform(cell.density()),
             type_low: Plane::Uniform(low),
             type_high: Plane::Uniform(high),
-            damage: DamageMap::EMPTY,
+            damage: SparseChannel::EMPTY,
+            data: SparseChannel::EMPTY,
         }
     }
 
@@ -153,7 +159,7 @@ impl Chunk {
     /// Returns a copy of the chunk with each type id mapped. Air must stay air.
     pub fn retyped(&self, new_id: impl Fn(TypeId) -> TypeId) -> Self {
         let cells = Self::from_rows(|row| (self.densities(row), self.types(row).map(&new_id)));
-        Self { damage: self.damage.clone(), ..cells }
+        Self { damage: self.damage.clone(), data: self.data.clone(), ..cells }
     }
 
     /// Builds a chunk from the densities and types that `row` gives. They must agree on what is solid.
@@ -171,7 +177,7 @@ impl Chunk {
     pub fn bytes(&self) -> usize {
         let planes = [&self.density, &self.type_low, &self.type_high];
         let cells: usize = planes.map(Plane::heap_bytes).iter().sum();
-        size_of::<Self>() + cells + self.damage.heap_bytes()
+        size_of::<Self>() + cells + self.damage.weight() + self.data.weight()
     }
 }
 
@@ -179,7 +185,7 @@ impl PartialEq for Chunk {
     fn eq(&self, other: &Self) -> bool {
         let is_same =
             |r| self.densities(r) == other.densities(r) && self.types(r) == other.types(r);
-        (0..ROWS).all(is_same) && self.damage == other.damage
+        (0..ROWS).all(is_same) && self.damage == other.damage && self.data == other.data
     }
 }
 

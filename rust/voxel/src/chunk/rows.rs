@@ -2,7 +2,7 @@
 
 use std::cell::Cell as Slot;
 
-use super::{Chunk, DamageMap};
+use super::{Chunk, SparseChannel};
 use crate::plane::{Plane, PlaneBuilder, Rows};
 use crate::{SIDE, TypeId, row_index};
 
@@ -108,7 +108,8 @@ impl ChunkBuilder {
             density: density.finish(),
             type_low: low.finish(),
             type_high: high.finish(),
-            damage: DamageMap::EMPTY,
+            damage: SparseChannel::EMPTY,
+            data: SparseChannel::EMPTY,
         };
         SPARE.set(Some(self.0));
         chunk

@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 
 use glam::IVec3;
 
-use crate::{CellBox, TypeId};
+use crate::{CellBox, CellData, TypeId};
 
 /// What one edit did to the cells.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Change {
-    /// The smallest box around the cells that changed, if only in their damage.
+    /// The smallest box around the cells that changed, if only in their damage or data.
     pub cells: CellBox,
     /// By type, how many solid cells of that type were removed.
     pub removed: BTreeMap<TypeId, u64>,
     /// By type, how many solid cells of that type were added.
     pub added: BTreeMap<TypeId, u64>,
+    /// The cell data that was removed or replaced, by cell.
+    pub removed_data: Vec<(IVec3, CellData)>,
     /// Each chunk that was modified, once.
     pub chunks: Vec<ChunkChange>,
 }

@@ -1,6 +1,7 @@
 //! Comparing a patch with its chunk, to learn what an edit changes. Each channel has one pass.
 
 use fearless_simd::{dispatch, prelude::*};
+use glam::IVec3;
 
 use super::lanes::{CellLanes, TypeLanes, bits};
 use super::patch::{Operation, Patch, Target};
@@ -9,7 +10,8 @@ use super::{ChunkChange, EditContext};
 use crate::bits::BitBounds;
 use crate::chunk::CellRow;
 use crate::simd::Level;
-use crate::{BlockTable, Cell, CellBox, Damage, Form, SIDE, Style, TypeId, chunk_of};
+use crate::{BlockTable, Cell, CellBox, CellData, Chunk, Damage, Form, SIDE, Style, TypeId};
+use crate::{cell_in_chunk, chunk_of};
 
 /// The density of the air that smooth ground sees in place of a see-through cube.
 const CLEAR_BLOCK_DENSITY: u8 = 96;
@@ -17,11 +19,12 @@ const CLEAR_BLOCK_DENSITY: u8 = 96;
 /// How many of a row's types are found by a vector comparison. In a row with more, going cell by cell is faster.
 const VECTOR_TYPES: usize = 4;
 
-/// The solid cells that an edit has removed and added so far.
+/// The solid cells that an edit has removed and added so far, and the data that it has removed.
 #[derive(Default)]
 pub struct Tallies {
     pub removed: Tally,
     pub added: Tally,
+    pub removed_data: Vec<(IVec3, CellData)>,
 }
 
 /// How a patch differs from its chunk.
@@ -56,10 +59,7 @@ impl ChunkDiff {
         let Patch { rows, damage, .. } = patch;
         let chunk = target.chunk;
         let position = |index: usize| target.cell_at(index / SIDE, index % SIDE);
-        let new_cell = |index: usize| match rows.binary_search_by_key(&(index / SIDE), |it| it.0) {
-            Ok(found) => rows[found].1.get(index % SIDE),
-            Err(_) => chunk.get(position(index)),
-        };
+        let new_cell = |index| patched_cell(chunk, rows, index);
         let crack_stage = |cell: Cell, damage: Damage| {
             if context.style.is_cube(context.blocks.form(cell.type_id())) {
                 damage.stage()
@@ -89,6 +89,45 @@ impl ChunkDiff {
             *new != old
         });
         self.cells = self.cells.union(bounds.to_box(target.origin));
+    }
+
+    /// Compares cell data, and leaves in the patch exactly the data that changes.
+    pub fn add_data(
+        &mut self,
+        target: Target,
+        patch: &mut Patch,
+        operation: &dyn Operation,
+        tallies: &mut Tallies,
+    ) {
+        let Patch { rows, data, .. } = patch;
+        let chunk = target.chunk;
+        if data.is_empty() && !chunk.has_data() {
+            return;
+        }
+        let given = data.len();
+        for (index, _) in chunk.data_in(target.local) {
+            let is_given = data[..given].binary_search_by_key(&index, |it| it.0).is_ok();
+            let old_type = chunk.type_at(index / SIDE, index % SIDE);
+            let is_retyped = patched_cell(chunk, rows, index).type_id() != old_type;
+            if !is_given && (is_retyped || operation.clears_data()) {
+                data.push((index, None));
+            }
+        }
+        data.retain(|(index, new)| new.as_ref() != chunk.data_at(*index));
+        data.sort_unstable_by_key(|(index, _)| *index);
+        for (index, _) in data {
+            let cell = target.origin + cell_in_chunk(*index);
+            tallies.removed_data.extend(chunk.data_at(*index).map(|old| (cell, old.clone())));
+            self.cells = self.cells.union(CellBox::sized(cell, IVec3::ONE));
+        }
+    }
+}
+
+/// Returns the cell with a number, as it will be once a patch's rows are written.
+fn patched_cell(chunk: &Chunk, rows: &[(usize, CellRow)], index: usize) -> Cell {
+    match rows.binary_search_by_key(&(index / SIDE), |it| it.0) {
+        Ok(found) => rows[found].1.get(index % SIDE),
+        Err(_) => chunk.get(cell_in_chunk(index)),
     }
 }
 

@@ -9,8 +9,8 @@ use super::lanes::{CellLanes, bits, mask};
 use super::patch::{Operation, Patch, Target};
 use super::{CellArray, EditContext, index_in};
 use crate::simd::Level;
-use crate::{AIR, Bits, Cell, CellBox, Chunk, ChunkBuilder, Damage, SIDE, TypeId};
-use crate::{chunk_of, place_in_chunk};
+use crate::{AIR, Bits, Cell, CellBox, CellData, Chunk, ChunkBuilder, Damage, SIDE, TypeId};
+use crate::{chunk_of, index_in_chunk, place_in_chunk};
 
 /// Sets the target's only cell.
 pub struct SetCell(pub Cell);
@@ -25,6 +25,19 @@ impl Operation for SetCell {
     }
 }
 
+/// Replaces or removes the data of the target's only cell.
+pub struct SetData<'a>(pub Option<&'a CellData>);
+
+impl Operation for SetData<'_> {
+    fn stage(&self, _: Level, target: Target, patch: &mut Patch) {
+        patch.data.push((index_in_chunk(target.local.min), self.0.cloned()));
+    }
+
+    fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {
+        false
+    }
+}
+
 /// Damages the target's only cell.
 pub struct Strike<'a> {
     pub power: f64,
@@ -36,8 +49,7 @@ impl Operation for Strike<'_> {
         let EditContext { blocks, style, .. } = self.context;
         let old = target.chunk.get(target.local.min);
         let Some(toughness) = blocks.toughness(old.type_id()) else { return };
-        let (row, x) = place_in_chunk(target.local.min);
-        let index = row * SIDE + x;
+        let index = index_in_chunk(target.local.min);
         let strike = Damage::of_strike(self.power, toughness);
         let wear = style.wear(blocks.form(old.type_id()));
         let (new, damage) = target.chunk.damage_at(index).after(strike, old, wear);
@@ -83,20 +95,35 @@ impl Operation for CellArray {
             let types = &self.types[first..][..length];
             |x| Cell::new(densities[x], types[x])
         });
-        if self.damage.is_empty() {
-            return;
-        }
-        let [xs, ..] = target.ranges();
-        for row in target.rows() {
-            let first = index_in(self.from, self.size, target.cell_at(row, xs.start));
-            for (index, &damage) in self.damage.range(first..first + xs.len()) {
-                patch.damage.push((row * SIDE + xs.start + (index - first), damage));
-            }
-        }
+        patch.damage.extend(self.sparse_values(&self.damage, target).map(|(at, it)| (at, *it)));
+        let data = self.sparse_values(&self.data, target);
+        patch.data.extend(data.map(|(at, it)| (at, Some(it.clone()))));
     }
 
     fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {
         true
+    }
+
+    fn clears_data(&self) -> bool {
+        true
+    }
+}
+
+impl CellArray {
+    /// Returns the values of one of the array's sparse channels that lie in the target, in order, by
+    /// their cell's number in its chunk.
+    fn sparse_values<'a, T>(
+        &'a self,
+        channel: &'a BTreeMap<usize, T>,
+        target: Target,
+    ) -> impl Iterator<Item = (usize, &'a T)> {
+        let rows = (!channel.is_empty()).then(|| target.rows()).into_iter().flatten();
+        rows.flat_map(move |row| {
+            let [xs, ..] = target.ranges();
+            let first = index_in(self.from, self.size, target.cell_at(row, xs.start));
+            let values = channel.range(first..first + xs.len());
+            values.map(move |(index, value)| (row * SIDE + xs.start + (index - first), value))
+        })
     }
 }
 

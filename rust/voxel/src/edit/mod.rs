@@ -25,7 +25,9 @@ use std::collections::BTreeMap;
 use glam::IVec3;
 
 use crate::simd::Level;
-use crate::{Bits, BlockTable, Brush, CHUNK, Cell, CellBox, Chunk, Damage, Style, TypeId};
+use crate::{
+    Bits, BlockTable, Brush, CHUNK, Cell, CellBox, CellData, Chunk, Damage, Style, TypeId,
+};
 pub use change::{Change, ChunkChange};
 use diff::{ChunkDiff, Tallies};
 use patch::{Operation, Patch, Target};
@@ -37,7 +39,7 @@ pub const MAX_BULK_CELLS: u64 = 1 << 24;
 /// Any set of cells, as bits by chunk coordinate.
 pub type CellSet = BTreeMap<[i32; 3], Bits>;
 
-/// A change that is asked of a world's cells.
+/// A change that is asked of a world's cells. A cell whose type it changes loses its data.
 pub enum Edit {
     /// Sets one cell, and clears its damage.
     SetCell {
@@ -45,6 +47,13 @@ pub enum Edit {
         at: IVec3,
         /// The cell's new value.
         cell: Cell,
+    },
+    /// Replaces one cell's data.
+    SetData {
+        /// The cell whose data it is.
+        at: IVec3,
+        /// The new data, or `None` to remove it.
+        data: Option<CellData>,
     },
     /// Makes each cell of a box full of its type, or empty for air, and clears its damage.
     SetTypes {
@@ -84,6 +93,17 @@ pub struct CellArray {
     pub types: Vec<TypeId>,
     /// The damage of the cells that have any, by index.
     pub damage: BTreeMap<usize, Damage>,
+    /// The data of the cells that have any, by index.
+    pub data: BTreeMap<usize, CellData>,
+}
+
+impl CellArray {
+    /// Returns the cell at an index of the arrays.
+    pub fn cell(&self, index: usize) -> IVec3 {
+        let index = index as i32;
+        let row = index / self.size.x;
+        self.from + IVec3::new(index % self.size.x, row / self.size.z, row % self.size.z)
+    }
 }
 
 /// Returns where a cell of a box is in a bulk array: x runs fastest, then z, then y.
@@ -144,6 +164,7 @@ impl EditScratch {
         operation.stage(*level, target, patch);
         let mut diff = ChunkDiff::of_cells(*level, target, patch, context, tallies);
         diff.add_damage(target, patch, context, operation);
+        diff.add_data(target, patch, operation, tallies);
         diff
     }
 
@@ -152,6 +173,9 @@ impl EditScratch {
         chunk.replace_rows(&self.patch.rows, diff.changed_rows);
         for &(index, damage) in &self.patch.damage {
             chunk.set_damage(index, damage);
+        }
+        for (index, data) in &self.patch.data {
+            chunk.set_data(*index, data.clone());
         }
     }
 }
@@ -174,6 +198,9 @@ impl Edit {
         let one = |at| CellBox::sized(at, IVec3::ONE);
         match *self {
             Self::SetCell { at, cell } => writer.write(one(at), &direct::SetCell(cell)),
+            Self::SetData { at, ref data } => {
+                writer.write(one(at), &direct::SetData(data.as_ref()))
+            }
             Self::Strike { at, power } => writer.write(one(at), &direct::Strike { power, context }),
             Self::SetTypes { from, size, ref types } => {
                 writer.write(CellBox::sized(from, size), &direct::SetTypes { from, size, types });
@@ -211,8 +238,7 @@ struct Writer<'a, C> {
 impl<C: ChunkAccess> Writer<'_, C> {
     /// Applies an operation to the cells of a box that can be edited.
     fn write(&mut self, cells: CellBox, operation: &dyn Operation) {
-        let world = self.context.world;
-        let cells = cells.intersection(CellBox::new(world.min + IVec3::Y, world.max));
+        let cells = cells.intersection(self.context.world.editable());
         cells.chunks().each(|at| {
             let part = cells.intersection(CellBox::of_chunk(at));
             if !operation.may_change(part) {
@@ -231,7 +257,8 @@ impl<C: ChunkAccess> Writer<'_, C> {
     }
 
     fn finish(self) -> Change {
-        let Tallies { removed, added } = &mut self.scratch.tallies;
-        Change { removed: removed.take(), added: added.take(), ..self.change }
+        let Tallies { removed, added, removed_data } = &mut self.scratch.tallies;
+        let removed_data = std::mem::take(removed_data);
+        Change { removed: removed.take(), added: added.take(), removed_data, ..self.change }
     }
 }

@@ -6,7 +6,7 @@ use glam::IVec3;
 
 use crate::chunk::CellRow;
 use crate::simd::Level;
-use crate::{CHUNK, Cell, CellBox, Chunk, Damage, SIDE, row_index};
+use crate::{CHUNK, Cell, CellBox, CellData, Chunk, Damage, SIDE, row_index};
 
 /// One kind of edit: decides the new cells, a chunk at a time.
 pub trait Operation {
@@ -20,6 +20,11 @@ pub trait Operation {
 
     /// Returns whether a damaged cell of the target loses its damage. A cell that becomes air always does.
     fn repairs(&self, at: IVec3, old: Cell, new: Cell) -> bool;
+
+    /// Returns whether every cell of the target loses its data. A cell that changes type always does.
+    fn clears_data(&self) -> bool {
+        false
+    }
 }
 
 /// The cells of one chunk that an edit may change.
@@ -68,6 +73,8 @@ pub struct Patch {
     pub rows: Vec<(usize, CellRow)>,
     /// New damage by cell number, in order. It takes the place of [`Operation::repairs`].
     pub damage: Vec<(usize, Damage)>,
+    /// New data by cell number, in order. `None` removes a cell's data.
+    pub data: Vec<(usize, Option<CellData>)>,
     /// A brush's working memory: the numbers of the rows that it covers, with their coverage.
     pub coverage: Vec<(usize, [u8; SIDE])>,
 }
@@ -83,6 +90,7 @@ impl Patch {
     }
 
     pub fn clear(&mut self) {
+        self.data.clear();
         self.rows.clear();
         self.damage.clear();
     }

@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 
 use glam::IVec3;
 use quarry_voxel::{
-    AIR, CHUNK, Cell, CellBox, Change, Chunk, ChunkChange, Damage, EditContext, Form, SIDE, Style,
-    TypeId, chunk_of, place_in_chunk,
+    AIR, CHUNK, Cell, CellBox, CellData, Change, Chunk, ChunkChange, Damage, Edit, EditContext,
+    Form, SIDE, Style, TypeId, chunk_of, index_in, place_in_chunk,
 };
 
 /// An edit to this many rows of a chunk may have left it simpler, so it is packed again.
 const REPACK_ROWS: usize = 128;
 
-/// The rows and the damage that an edit is about to replace in one chunk.
+/// The rows, damage and data that an edit is about to replace in one chunk.
 #[derive(Default)]
 pub struct ChunkDiff {
     rows: Vec<(usize, [Cell; SIDE])>,
     damage: Vec<(usize, Damage)>,
+    data: Vec<(usize, Option<CellData>)>,
 }
 
 impl ChunkDiff {
@@ -30,6 +31,7 @@ impl ChunkDiff {
     ) {
         self.rows.clear();
         self.damage.clear();
+        self.data.clear();
         let mut own = ChunkChange { chunk: chunk_of(part.min), ..ChunkChange::default() };
         let form = |cell: Cell| blocks.form(cell.type_id());
         let cube = |cell: Cell| if style.is_cube(form(cell)) { cell.type_id() } else { AIR };
@@ -86,13 +88,45 @@ impl ChunkDiff {
         }
     }
 
+    /// Adds what an edit does to the data in the part that [`Self::compute`] has just seen.
+    pub fn compute_data(&mut self, chunk: &Chunk, part: CellBox, edit: &Edit, change: &mut Change) {
+        let brings_data = match edit {
+            Edit::SetCells(array) => !array.data.is_empty(),
+            _ => matches!(edit, Edit::SetData { .. }),
+        };
+        if !brings_data && !chunk.has_data() {
+            return;
+        }
+        let was_empty = self.is_empty();
+        let new_rows = BTreeMap::from_iter(self.rows.iter().copied());
+        for at in part.iter() {
+            let (row, x) = place_in_chunk(at);
+            let old = chunk.data_at(row * SIDE + x).cloned();
+            let new_cell = new_rows.get(&row).map_or(chunk.get(at), |cells| cells[x]);
+            let new = match edit {
+                Edit::SetData { data, .. } => data.clone(),
+                Edit::SetCells(it) => it.data.get(&index_in(it.from, it.size, at)).cloned(),
+                _ => old.clone().filter(|_| new_cell.type_id() == chunk.get(at).type_id()),
+            };
+            if new != old {
+                change.cells = change.cells.union(CellBox::sized(at, IVec3::ONE));
+                change.removed_data.extend(old.map(|old| (at, old)));
+                self.data.push((row * SIDE + x, new));
+            }
+        }
+        if was_empty && !self.is_empty() {
+            change.chunks.push(ChunkChange { chunk: chunk_of(part.min), ..ChunkChange::default() });
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.rows.is_empty() && self.damage.is_empty()
+        self.rows.is_empty() && self.damage.is_empty() && self.data.is_empty()
     }
 
     pub fn apply(&self, chunk: &mut Chunk) {
         self.rows.iter().for_each(|(row, cells)| chunk.set_row(*row, cells));
         self.damage.iter().for_each(|&(at, damage)| chunk.set_damage(at, damage));
+        self.data.iter().for_each(|(at, data)| chunk.set_data(*at, data.clone()));
         if self.rows.len() >= REPACK_ROWS {
             chunk.compact();
         }

@@ -67,10 +67,12 @@ impl Case {
         context: EditContext,
         diff: &mut ChunkDiff,
     ) -> Change {
-        let mut writer = Writer { chunks, context, diff, change: Change::default() };
+        let mut writer =
+            Writer { chunks, context, diff, edit: &self.edit, change: Change::default() };
         let one = |at| CellBox::sized(at, IVec3::ONE);
         match &self.edit {
             &Edit::SetCell { at, cell } => writer.write(one(at), |_, _, _| (cell, Damage::NONE)),
+            &Edit::SetData { at, .. } => writer.write(one(at), |_, cell, damage| (cell, damage)),
             Edit::SetTypes { from, size, types } => {
                 writer.write(CellBox::sized(*from, *size), |at, _, _| {
                     (Cell::full(types[index_in(*from, *size, at)]), Damage::NONE)
@@ -116,6 +118,7 @@ struct Writer<'a, C> {
     chunks: &'a mut C,
     context: EditContext<'a>,
     diff: &'a mut ChunkDiff,
+    edit: &'a Edit,
     change: Change,
 }
 
@@ -132,6 +135,7 @@ impl<C: ChunkAccess> Writer<'_, C> {
             let part = cells.intersection(CellBox::of_chunk(at));
             let chunk = self.chunks.read(at);
             self.diff.compute(chunk, part, self.context, &mut new, &mut self.change);
+            self.diff.compute_data(chunk, part, self.edit, &mut self.change);
             if !self.diff.is_empty() {
                 self.chunks.modify(at, |chunk| self.diff.apply(chunk));
             }

@@ -165,6 +165,10 @@ impl ChunkCache {
         self.modified.keys().map(|at| (*at, self.entries[at].chunk.cells()))
     }
 
+    pub(super) fn is_modified(&self, at: IVec3) -> bool {
+        self.modified.contains_key(&at)
+    }
+
     /// Returns copies of the modified chunks within a box of chunks.
     pub fn modified_in(&self, chunks: CellBox) -> FxHashMap<IVec3, Chunk> {
         let with_cells = |at: IVec3| (at, self.entries[&at].chunk.cells().clone());

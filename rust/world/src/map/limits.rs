@@ -1,6 +1,9 @@
 //! How much one call may read or change.
 
-use quarry_voxel::{CellBox, Edit, MAX_BULK_CELLS};
+use glam::IVec3;
+use quarry_voxel::{CHUNK, CellBox, CellData, Edit, chunk_of, stored_size};
+use quarry_voxel::{MAX_BULK_CELLS, MAX_CELL_DATA_BYTES, MAX_CHUNK_DATA_BYTES};
+use rustc_hash::FxHashMap;
 
 use super::Map;
 
@@ -21,6 +24,12 @@ pub enum TooLarge {
     /// Too many triangles: the limit.
     #[error("it holds more than the limit of {0} triangles")]
     Triangles(u64),
+    /// Too much data for one cell: how many bytes.
+    #[error("it takes {0} bytes, and the limit for one cell is {MAX_CELL_DATA_BYTES}")]
+    CellData(usize),
+    /// Too much data for one chunk: how many bytes.
+    #[error("its chunk would hold {0} bytes of cell data, and the limit is {MAX_CHUNK_DATA_BYTES}")]
+    ChunkData(usize),
 }
 
 impl TooLarge {
@@ -39,14 +48,47 @@ impl Map {
     }
 
     /// Fails if an edit is past the limit for its kind.
-    pub(crate) fn check_edit(&self, edit: &Edit) -> Result<(), TooLarge> {
-        let check_bulk = |from, size| self.check_size(CellBox::sized(from, size), MAX_BULK_CELLS);
+    pub(crate) fn check_edit(&mut self, edit: &Edit) -> Result<(), TooLarge> {
         match edit {
             Edit::Brush(brush) => self.check_size(brush.cells(), MAX_BRUSH_CELLS),
-            Edit::SetTypes { from, size, .. } => check_bulk(*from, *size),
-            Edit::SetCells(array) => check_bulk(array.from, array.size),
+            Edit::SetTypes { from, size, .. } => {
+                self.check_size(CellBox::sized(*from, *size), MAX_BULK_CELLS)
+            }
+            Edit::SetCells(array) => {
+                let cells = CellBox::sized(array.from, array.size);
+                self.check_size(cells, MAX_BULK_CELLS)?;
+                self.check_data(cells, array.data.iter().map(|(&at, data)| (array.cell(at), data)))
+            }
+            Edit::SetData { at, data } => self
+                .check_data(CellBox::sized(*at, IVec3::ONE), data.iter().map(|data| (*at, data))),
             // These take time in proportion to the data that they hold.
             Edit::SetCell { .. } | Edit::Strike { .. } | Edit::Paste(_) | Edit::Erase(_) => Ok(()),
         }
+    }
+
+    /// Fails if replacing all the data in a box with `new` would leave too much in a cell or a chunk.
+    fn check_data<'a>(
+        &mut self,
+        cells: CellBox,
+        new: impl Iterator<Item = (IVec3, &'a CellData)>,
+    ) -> Result<(), TooLarge> {
+        let cells = cells.intersection(self.bounds().editable());
+        let mut added = FxHashMap::<IVec3, usize>::default();
+        for (cell, data) in new.filter(|(cell, _)| cells.contains(*cell)) {
+            if data.len() > MAX_CELL_DATA_BYTES {
+                return Err(TooLarge::CellData(data.len()));
+            }
+            *added.entry(chunk_of(cell)).or_default() += stored_size(data);
+        }
+        for (at, added) in added {
+            let chunk = self.chunk(at);
+            let local = cells.intersection(CellBox::of_chunk(at)).seen_from(at * CHUNK);
+            let removed: usize = chunk.data_in(local).map(|(_, data)| stored_size(data)).sum();
+            let bytes = chunk.data_bytes() - removed + added;
+            if bytes > MAX_CHUNK_DATA_BYTES {
+                return Err(TooLarge::ChunkData(bytes));
+            }
+        }
+        Ok(())
     }
 }

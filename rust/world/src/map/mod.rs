@@ -15,15 +15,18 @@ mod rays;
 mod reader;
 mod regions;
 mod shared_chunk;
+mod stored;
 
 use std::sync::Arc;
 
 use glam::IVec3;
 use quarry_jobs::Scheduler;
 use quarry_mesh::Neighborhood;
-use quarry_storage::{ChunkStorage, Header, ids_by_name};
+use quarry_storage::{ChunkStorage, Header, Recovered, ids_by_name};
 use quarry_terrain::Generator;
-use quarry_voxel::{BlockTable, CellBox, Chunk, Edit, EditContext, EditScratch, ROWS, Style};
+use quarry_voxel::{
+    BlockTable, CellBox, Chunk, ChunkAccess, Edit, EditContext, EditScratch, ROWS, Style,
+};
 
 pub use cache::{ChunkCache, SaveToken};
 pub use change_set::{Cause, ChangeSet};
@@ -63,7 +66,7 @@ impl Map {
         }
     }
 
-    /// Applies an edit. The revision goes up by one if any cell or its damage changed.
+    /// Applies an edit. The revision goes up by one if any channel of any cell changed.
     pub(crate) fn apply(&mut self, edit: &Edit, cause: Cause) -> ChangeSet {
         let source = self.source().clone();
         let context =
@@ -98,6 +101,23 @@ impl Map {
         });
         self.loader.load_ahead(self.cache.pinned().iter());
         self.change_everywhere(Cause::Source { keeps_cells })
+    }
+
+    /// Tries again the chunks that could not be read, and takes on those that now can. Edits to their
+    /// stand-ins are made again in them.
+    pub(crate) fn recover(&mut self) -> Option<ChangeSet> {
+        let recovered = self.storage().recover(self.generator());
+        if recovered.is_empty() {
+            return None;
+        }
+        for Recovered { at, stored, stand_in } in recovered {
+            if self.cache.is_modified(at) {
+                self.cache.modify(at, |cells| *cells = cells.rebased(&stand_in, &stored));
+            }
+        }
+        let storage = self.storage().adapted(self.generator());
+        let changes = self.set_source(self.source().generator.clone(), storage);
+        Some(ChangeSet { cause: Cause::Source { keeps_cells: false }, ..changes })
     }
 
     /// Starts a new world, with no edits, no files and no chunk held.

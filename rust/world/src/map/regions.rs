@@ -2,7 +2,9 @@
 
 use glam::IVec3;
 use quarry_storage::RegionData;
-use quarry_voxel::{AIR, CHUNK, CellBox, Edit, ROWS, SIDE, TypeId, index_in, place_in_chunk};
+use quarry_voxel::{
+    AIR, CHUNK, CellBox, Edit, SIDE, TypeId, cell_in_chunk, index_in, place_in_chunk,
+};
 
 use super::Map;
 
@@ -40,14 +42,10 @@ impl Map {
                     &types[xs],
                 );
             }
-            for (place, damage) in chunk.damaged() {
-                let [x, y, z] =
-                    [place % SIDE, place / ROWS, place / SIDE % SIDE].map(|it| it as i32);
-                let cell = at * CHUNK + IVec3::new(x, y, z);
-                if part.contains(cell) {
-                    region.set_damage(index_in(from, size, cell), damage);
-                }
-            }
+            let local = part.seen_from(at * CHUNK);
+            let index = |place| index_in(from, size, at * CHUNK + cell_in_chunk(place));
+            chunk.damaged_in(local).for_each(|(at, damage)| region.set_damage(index(at), damage));
+            chunk.data_in(local).for_each(|(at, data)| region.set_data(index(at), data.clone()));
         }
         let types = used.into_iter().filter_map(|id| self.generator().catalog().get(id));
         region.names = types.map(|info| info.name.clone()).collect();

@@ -73,24 +73,25 @@ impl Batches {
             && self.taken.load(Relaxed) < self.count
     }
 
-    fn store(&self, batch: u64) {
+    fn store(&self, batch: u64) -> Result<(), StorageError> {
         let storage = &self.source.storage;
         let mut records = Vec::new();
         for at in (batch * BATCH..(batch + 1) * BATCH).map(|index| self.chunk(index)) {
             if self.token.is_cancelled() || storage.is_closed() {
                 break;
-            } else if !self.chunks.contains(at) || storage.has_stored(at) {
+            } else if !self.chunks.contains(at) || storage.has_stored(at)? {
                 continue;
             }
             match storage.load(at).or_else(|| self.generate(at)) {
-                Some(cells) => records.push(storage.encode(at, &cells)),
+                Some(cells) if !storage.has_failed(at) => {
+                    records.push(storage.encode(at, &cells, false))
+                }
+                // A stand-in must not hide the base's chunk for good.
+                Some(_) => {}
                 None => _ = self.script_failures.fetch_add(1, Relaxed),
             }
         }
-        match if records.is_empty() { Ok(()) } else { storage.commit(&[], &records, &[], None) } {
-            Ok(()) => _ = self.stored.fetch_add(1, Relaxed),
-            Err(error) => _ = self.error.set(error),
-        }
+        if records.is_empty() { Ok(()) } else { storage.add_generated(&records) }
     }
 
     /// Generates a chunk, unless a script fails on it.
@@ -107,7 +108,10 @@ impl Job for BakeJob {
     fn step(&mut self) -> Step {
         let batch = self.0.taken.fetch_add(1, Relaxed);
         if batch < self.0.count {
-            self.0.store(batch);
+            match self.0.store(batch) {
+                Ok(()) => _ = self.0.stored.fetch_add(1, Relaxed),
+                Err(error) => _ = self.0.error.set(error),
+            }
         }
         if self.0.has_work() { Step::More } else { Step::Done }
     }

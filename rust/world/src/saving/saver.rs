@@ -1,23 +1,18 @@
-//! When a world's edits are stored, and the job that stores them.
+//! The queue of saves, spills and copies, and the job that carries one out.
 //!
-//! A save takes every modified chunk at one moment, and writes them in one transaction. So a file
-//! always holds the world as it was between two edits. One save runs at a time.
+//! Each takes every modified chunk and the world's state at the moment that it is asked for, and
+//! writes them in one transaction. So a file always holds the world as it was between two edits.
+//! They run one at a time, in order.
 
+use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
-use glam::IVec3;
 use quarry_jobs::{Finished, Job, Limits, Queue, Scheduler, Step};
 use quarry_mesh::far::{Tile, TileKey};
-use quarry_storage::{StorageError, StorageErrorKind};
-use quarry_voxel::{CellBox, Chunk};
+use quarry_storage::{SaveContents, StorageError, StorageErrorKind, WorldState};
 
 use crate::map::{ChunkSource, Map, SaveToken};
-
-/// Saves that nobody asked for come at most this often, autosave aside. So do retries after a failure.
-const MIN_INTERVAL: Duration = Duration::from_secs(1);
-/// Generated chunks that must be stored get a save of their own once they take this many bytes.
-const MAX_HELD_BYTES: usize = 4 << 20;
 
 pub type SaveOutcome = Result<(), StorageError>;
 
@@ -32,19 +27,31 @@ impl SaveTicket {
     }
 }
 
+/// Where a job writes.
+#[derive(Clone, PartialEq)]
+pub enum SaveTarget {
+    /// A temporary file, which only frees memory.
+    Spill,
+    /// The world's file.
+    File,
+    /// Another file, with no effect on the world.
+    Copy(PathBuf),
+}
+
 /// What other subsystems store in the same transaction as the edits.
+#[derive(Default)]
 pub struct SaveExtras {
     /// Far tiles that have every edit so far.
     pub tiles: Vec<(TileKey, Arc<Tile>)>,
-    /// The cells that wait for a collapse check.
-    pub pending_checks: Vec<CellBox>,
+    pub state: WorldState,
 }
 
 struct SaveJob {
     source: Arc<ChunkSource>,
-    chunks: Vec<(IVec3, Chunk)>,
-    extras: SaveExtras,
-    token: SaveToken,
+    target: SaveTarget,
+    contents: Option<SaveContents>,
+    /// A copy has none, since it leaves the chunks modified.
+    token: Option<SaveToken>,
     ticket: SaveTicket,
     outcome: Option<SaveOutcome>,
 }
@@ -52,27 +59,25 @@ struct SaveJob {
 impl Job for SaveJob {
     fn step(&mut self) -> Step {
         let storage = &self.source.storage;
-        let records =
-            Vec::from_iter(self.chunks.drain(..).map(|(at, cells)| storage.encode(at, &cells)));
-        let tiles = std::mem::take(&mut self.extras.tiles);
-        self.outcome =
-            Some(storage.commit(&records, &[], &tiles, Some(&self.extras.pending_checks)));
+        self.outcome = self.contents.take().map(|contents| match &self.target {
+            SaveTarget::Spill => storage.spill(contents.chunks),
+            SaveTarget::File => storage.save(contents),
+            SaveTarget::Copy(path) => storage.copy_to(path, contents),
+        });
         Step::Done
     }
 }
 
 pub struct Saver {
     jobs: Queue<SaveJob>,
-    /// The ticket of the save that starts once the running one has ended.
-    requested: Option<SaveTicket>,
-    autosave_interval: Option<Duration>,
-    /// The first frame that had something to save, since the last save began.
-    unsaved_since: Option<Duration>,
-    /// Why the last save failed.
+    /// The jobs that start once the running one has ended.
+    waiting: VecDeque<SaveJob>,
+    /// The ticket of a save that is due, and has not taken its edits yet.
+    scheduled: Option<SaveTicket>,
+    /// Why the last write to the world's file failed.
     failure: Option<StorageError>,
-    has_reported_damage: bool,
-    /// Whether the file lists cells that wait for a collapse check.
-    has_stored_checks: bool,
+    /// Why the last spill failed.
+    spill_failure: Option<StorageError>,
     /// Failures that the owner has not been told of.
     reports: Vec<StorageError>,
 }
@@ -81,89 +86,100 @@ impl Saver {
     pub fn new(jobs: &Scheduler) -> Self {
         Self {
             jobs: jobs.blocking_queue(Limits::weight(1)),
-            requested: None,
-            autosave_interval: None,
-            unsaved_since: None,
+            waiting: VecDeque::new(),
+            scheduled: None,
             failure: None,
-            has_reported_damage: false,
-            has_stored_checks: false,
+            spill_failure: None,
             reports: Vec::new(),
         }
     }
 
-    pub fn set_autosave(&mut self, interval: Option<Duration>) {
-        self.autosave_interval = interval;
-    }
-
-    /// Starts afresh for the files that the map has just been given. Their opener has reported any damage.
-    pub fn on_files_opened(&mut self, map: &Map, has_stored_checks: bool) {
+    /// Forgets the failures of the last files, so that those of the next are reported.
+    pub fn on_files_opened(&mut self) {
         self.failure = None;
-        self.has_reported_damage = map.storage().damage().is_some();
-        self.has_stored_checks = has_stored_checks;
-    }
-
-    pub fn has_stored_checks(&self) -> bool {
-        self.has_stored_checks
+        self.spill_failure = None;
     }
 
     pub fn failure(&self) -> Option<&StorageError> {
         self.failure.as_ref()
     }
 
+    pub fn can_spill(&self) -> bool {
+        self.spill_failure.is_none()
+    }
+
     /// Records how a write ended. A failure that lasts is reported once, when it begins.
-    pub fn record(&mut self, outcome: &SaveOutcome) {
+    pub fn record(&mut self, target: &SaveTarget, outcome: &SaveOutcome) {
         let failure = outcome.clone().err();
-        if failure != self.failure {
+        let previous = match target {
+            SaveTarget::Spill => &mut self.spill_failure,
+            SaveTarget::File => &mut self.failure,
+            SaveTarget::Copy(_) => &mut None,
+        };
+        if failure != *previous {
             self.reports.extend(failure.clone());
-            self.failure = failure;
+            *previous = failure;
         }
     }
 
-    /// Returns the failures to write, and the first failure to read, that have not been reported.
+    /// Returns the failures to write and to read that have not been reported.
     pub fn take_reports(&mut self, map: &Map) -> Vec<StorageError> {
-        if let Some(damage) = map.storage().damage().filter(|_| !self.has_reported_damage) {
-            self.reports.push(damage.clone());
-            self.has_reported_damage = true;
-        }
+        self.reports.extend(map.storage().take_reports());
         std::mem::take(&mut self.reports)
     }
 
-    /// Asks for a save of every edit so far. [`Self::start`] begins it.
-    pub fn request(&mut self) -> SaveTicket {
-        self.requested.get_or_insert_default().clone()
+    /// Returns whether no job is running or waiting.
+    pub fn is_idle(&self) -> bool {
+        self.jobs.is_idle() && self.waiting.is_empty()
     }
 
-    pub fn is_requested(&self) -> bool {
-        self.requested.is_some()
+    /// Asks for a save later. The next one that starts with the saver idle completes the ticket.
+    pub fn schedule(&mut self) -> SaveTicket {
+        self.scheduled.get_or_insert_default().clone()
     }
 
-    /// Starts the requested save, unless there is none or another is running.
-    pub fn start(&mut self, map: &mut Map, extras: impl FnOnce() -> SaveExtras) {
-        let Some(ticket) = self.requested.take_if(|_| self.jobs.is_idle()) else { return };
+    pub fn is_scheduled(&self) -> bool {
+        self.scheduled.is_some()
+    }
+
+    /// Takes every edit so far, and has it written after the earlier jobs.
+    pub fn start(&mut self, target: SaveTarget, map: &mut Map, extras: SaveExtras) -> SaveTicket {
+        let is_next = target == SaveTarget::File && self.is_idle();
+        let scheduled = self.scheduled.take_if(|_| is_next);
+        // A job that still waits holds nothing that this one lacks.
+        let superseded = self.waiting.pop_back_if(|job| job.target == target);
+        let ticket = scheduled.or(superseded.map(|job| job.ticket)).unwrap_or_default();
         let chunks = map.cache().modified().map(|(at, cells)| (at, cells.clone())).collect();
-        let extras = extras();
+        let SaveExtras { tiles, state } = extras;
         map.storage().freeze_type_ids();
-        self.unsaved_since = None;
-        self.has_stored_checks = !extras.pending_checks.is_empty();
-        let source = map.source().clone();
-        self.jobs.submit(SaveJob {
-            source,
-            chunks,
-            extras,
-            token: map.begin_save(),
-            ticket,
+        self.waiting.push_back(SaveJob {
+            source: map.source().clone(),
+            contents: Some(SaveContents { chunks, tiles, state }),
+            token: (!matches!(target, SaveTarget::Copy(_))).then(|| map.begin_save()),
+            target,
+            ticket: ticket.clone(),
             outcome: None,
         });
+        self.submit_next();
+        ticket
     }
 
-    /// Concludes the running save if it has ended.
+    fn submit_next(&mut self) {
+        if let Some(job) = self.waiting.pop_front_if(|_| self.jobs.is_idle()) {
+            self.jobs.submit(job);
+        }
+    }
+
+    /// Concludes the running job if it has ended, and starts the next.
     pub fn poll(&mut self, map: &mut Map) {
         self.jobs.collect().into_iter().for_each(|finished| self.conclude(finished, map));
     }
 
-    /// Waits for the running save, if there is one, and concludes it.
+    /// Waits for every job, and concludes them.
     pub fn wait(&mut self, map: &mut Map) {
-        self.jobs.wait().into_iter().for_each(|finished| self.conclude(finished, map));
+        while let Some(finished) = self.jobs.wait() {
+            self.conclude(finished, map);
+        }
     }
 
     fn conclude(&mut self, Finished { job, outcome }: Finished<SaveJob>, map: &mut Map) {
@@ -172,37 +188,11 @@ impl Saver {
             Err(StorageErrorKind::Unwritable
                 .because(format_args!("this is a bug in Quarry: {cause}")))
         });
-        if outcome.is_ok() {
-            map.finish_save(job.token);
+        if let Some(token) = job.token.filter(|_| outcome.is_ok()) {
+            map.finish_save(token);
         }
-        self.record(&outcome);
+        self.record(&job.target, &outcome);
         job.ticket.0.get_or_init(|| outcome);
-    }
-
-    /// Returns for how long the world has had something to save, or `None` if it has not or a save is running.
-    pub fn time_unsaved(&mut self, has_unsaved: bool, now: Duration) -> Option<Duration> {
-        let is_waiting = has_unsaved && self.jobs.is_idle();
-        self.unsaved_since = is_waiting.then(|| self.unsaved_since.unwrap_or(now));
-        self.unsaved_since.map(|since| now.saturating_sub(since))
-    }
-
-    /// Returns whether the autosave interval has passed, and if so starts the next one.
-    pub fn take_autosave(&mut self, unsaved_for: Duration, map: &Map) -> bool {
-        let is_retry = self.failure.is_some() || map.storage().refusal().is_some();
-        let least = if is_retry { MIN_INTERVAL } else { Duration::ZERO };
-        let is_due = self.autosave_interval.is_some_and(|it| unsaved_for >= it.max(least));
-        if is_due {
-            self.unsaved_since = None;
-        }
-        is_due
-    }
-
-    /// Returns whether a save is due because edits have left every view, or fill the memory.
-    pub fn is_due_for_memory(&self, unsaved_for: Duration, map: &Map) -> bool {
-        let has_waited = unsaved_for >= MIN_INTERVAL;
-        let has_left_view = map.storage().is_saved() && map.cache().has_unpinned_edits();
-        let is_full =
-            map.cache().is_full_of_edits() || map.storage().queued_bytes() > MAX_HELD_BYTES;
-        has_left_view && has_waited || is_full && (self.failure.is_none() || has_waited)
+        self.submit_next();
     }
 }

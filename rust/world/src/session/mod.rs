@@ -16,18 +16,21 @@
 
 mod definition;
 mod types;
+mod upgrade;
 
 use std::path::Path;
 use std::rc::Rc;
 
 use glam::{IVec2, Vec3Swizzles};
-use quarry_storage::{Files, Header, StorageError};
+use quarry_storage::{Files, Header, StorageError, is_vacant};
 use quarry_voxel::{HORIZONTAL_LIMIT, TypeInfo};
 
 use crate::geometry::Staged;
+use crate::saving::SaveSettings;
 use crate::world::World;
 pub use definition::{DEFAULT_HEIGHTS, Definition, DefinitionError};
 pub use types::{HasPlaceholder, TypeList};
+pub use upgrade::UpgradeError;
 
 enum FileState {
     /// The world has the files that the paths name, if they name any.
@@ -80,11 +83,17 @@ pub struct Session<M: Staged, A> {
     files: FileState,
     /// A size that the game has set, and that no file has been given yet.
     requested_size: Option<IVec2>,
+    save_settings: SaveSettings,
 }
 
 impl<M: Staged, A> Default for Session<M, A> {
     fn default() -> Self {
-        Self { open: None, files: FileState::Attached, requested_size: None }
+        Self {
+            open: None,
+            files: FileState::Attached,
+            requested_size: None,
+            save_settings: SaveSettings::default(),
+        }
     }
 }
 
@@ -126,11 +135,9 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
         }
     }
 
-    /// Returns whether the world may have edits that are in no lasting file.
+    /// Returns whether the world may have edits or user data that are in no lasting file.
     pub fn has_edits_to_keep(&self) -> bool {
-        self.world().map(World::map).is_some_and(|map| {
-            map.has_unsaved_edits() || map.storage().is_used() && !map.storage().comes_from_save()
-        })
+        self.world().is_some_and(World::has_changes_to_keep)
     }
 
     /// Returns whether the world came from a player's file. Once that has been released, it can only be
@@ -150,6 +157,12 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
         }
     }
 
+    /// Sets when this world and the later ones save.
+    pub fn set_save_settings(&mut self, settings: SaveSettings) {
+        self.save_settings = settings;
+        self.world_mut().into_iter().for_each(|world| world.set_save_settings(settings));
+    }
+
     /// Records that the game has set the world's size in x and z, where 0 is unbounded.
     pub fn request_size(&mut self, size: IVec2) {
         self.requested_size = Some(size);
@@ -157,8 +170,9 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
 
     /// Returns the size of a file's world: its own, or more if the game has since enlarged it.
     pub fn size_for(&self, header: &Header) -> IVec2 {
-        header.bounds.size().xz().max(self.requested_size.unwrap_or_default())
-            % (2 * HORIZONTAL_LIMIT)
+        let unbounded = 2 * HORIZONTAL_LIMIT;
+        let in_cells = |size: IVec2| size.map(|side| if side == 0 { unbounded } else { side });
+        header.bounds.size().xz().max(self.requested_size.map_or(IVec2::ZERO, in_cells)) % unbounded
     }
 
     /// Saves and releases the world's files, because the paths are about to change.
@@ -169,7 +183,7 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
         if self.opened_files().is_some() {
             self.files = FileState::Unopened;
         }
-        let moves = next_save.is_some_and(|path| !path.exists());
+        let moves = next_save.is_some_and(is_vacant);
         let has_failed = self.world_mut().is_some_and(|world| world.flush().is_err());
         let abandons = (has_failed || self.is_refused()) && !moves && self.has_edits_to_keep();
         self.world_mut().map_or(Ok(()), |world| world.close(moves))?;
@@ -263,13 +277,14 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
         size: IVec2,
     ) -> Result<(), DefinitionError> {
         let generator = definition.generator(&types.catalog, size)?;
-        let world = match self.open.take() {
+        let mut world = match self.open.take() {
             Some(OpenWorld { mut world, .. }) => {
                 world.restart(generator);
                 world
             }
             None => World::new(generator),
         };
+        world.set_save_settings(self.save_settings);
         self.open = Some(OpenWorld { world, definition, appearances: types.appearances });
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! One frame: the order in which the subsystems run, and the few calls that couple them.
 
+use glam::Vec3Swizzles;
 use quarry_voxel::{CellBox, Edit};
 
 use super::World;
@@ -174,6 +175,7 @@ impl<M: Staged> World<M> {
             && let Some(Arrival { chunk, since }) = self.interests.residency_mut().admit()
         {
             steps += 1;
+            self.game_data.visit(chunk.xz());
             // The loading job is queued first, so the mesh job finds its cells with no frame in between.
             let cells = self.map.hold(chunk);
             if let Some(view) = &mut self.view {

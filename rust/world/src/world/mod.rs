@@ -2,6 +2,7 @@
 
 mod files;
 mod frame;
+mod saves;
 mod stats;
 
 use std::io;
@@ -19,7 +20,7 @@ use crate::geometry::Staged;
 use crate::interest::{Interest, Interests};
 use crate::map::{Cause, ChangeSet, Map, TooLarge};
 use crate::priority::PRIORITIES;
-use crate::saving::{Baker, Saver};
+use crate::saving::{Baker, GameData, SavePolicy, Saver};
 use crate::sim::Collapse;
 use crate::view::{LodCenter, View};
 pub use stats::Stats;
@@ -32,7 +33,9 @@ pub struct World<M: Staged> {
     view: Option<View<M>>,
     colliders: Colliders,
     collapse: Collapse<M>,
+    game_data: GameData,
     saver: Saver,
+    save_policy: SavePolicy,
     baker: Baker,
     /// The start of the latest frame.
     now: Duration,
@@ -57,7 +60,9 @@ impl<M: Staged> World<M> {
             view: None,
             colliders: Colliders::default(),
             collapse: Collapse::new(&jobs),
+            game_data: GameData::default(),
             saver: Saver::new(&jobs),
+            save_policy: SavePolicy::default(),
             baker: Baker::new(&jobs),
             now: Duration::ZERO,
             was_busy: true,
@@ -85,12 +90,22 @@ impl<M: Staged> World<M> {
         self.view.as_mut()
     }
 
+    /// Returns the game's own values.
+    pub fn game_data(&self) -> &GameData {
+        &self.game_data
+    }
+
+    /// Returns the game's own values, for changing them.
+    pub fn game_data_mut(&mut self) -> &mut GameData {
+        &mut self.game_data
+    }
+
     /// Applies an edit at once, loaded or not, unless it is past its limit.
     pub fn apply(&mut self, edit: &Edit) -> Result<Change, TooLarge> {
         self.map.check_edit(edit)?;
         let changes = self.map.apply(edit, Cause::Edit);
         self.publish(&changes);
-        self.save_if_full();
+        self.spill_if_full();
         Ok(changes.change)
     }
 

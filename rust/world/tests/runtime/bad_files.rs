@@ -61,15 +61,15 @@ fn a_file_that_cannot_be_opened_gets_one_error_and_is_left_alone() {
     type Corrupt<'a> = &'a dyn Fn(&Path);
     let cases: [(&str, Corrupt); 9] = [
         ("not a Quarry world", &|path| fs::write(path, "Dear diary").unwrap()),
-        ("not a Quarry world", &|path| fs::write(path, "").unwrap()),
         ("not a Quarry world", &|path| run(path, "PRAGMA application_id = 7")),
-        ("it needs format 2", &|path| run(path, "PRAGMA user_version = 2")),
+        ("it needs format 3", &|path| run(path, "PRAGMA user_version = 3")),
         ("it needs generator 2", &|path| {
             replace_in_origin(path, "\"generator\":1", "\"generator\":2")
         }),
         ("hill_size is 0", &|path| replace_in_origin(path, "\"hill_size\":190", "\"hill_size\":0")),
         ("header has a bad checksum", &|path| run(path, "UPDATE header SET part = zeroblob(99)")),
-        ("header has a part missing", &|path| run(path, endless)),
+        ("is damaged", &|path| run(path, endless)),
+        ("header is missing", &|path| run(path, "DELETE FROM header WHERE name = 'state'")),
         ("is cut off", &|path| fs::write(path, &fs::read(path).unwrap()[..3000]).unwrap()),
     ];
     let whole = fs::read(bricks(&Disk::new())).unwrap();
@@ -196,21 +196,24 @@ fn a_world_whose_file_is_deleted_goes_whole_into_a_new_one() {
 }
 
 #[test]
-fn a_file_with_damaged_pages_moves_to_a_new_one_with_all_that_can_be_read() {
+fn a_file_with_damaged_pages_is_written_anew_with_all_that_can_be_read() {
     let disk = Disk::new();
     let path = bricks(&disk);
     let mut bytes = fs::read(&path).unwrap();
     let has_header = |page: &[u8]| page.windows(6).any(|it| it == b"origin" || it == b"\"name\"");
     let has_chunks = |page: &&mut [u8]| page[0] == 13 && !has_header(page);
     bytes.chunks_mut(4096).skip(8).filter(has_chunks).step_by(5).for_each(|page| page.fill(0));
-    fs::write(&path, bytes).unwrap();
+    fs::write(&path, &bytes).unwrap();
     let mut rig = open(&path);
     let count = count_bricks(&mut rig);
     assert!((20..38).contains(&count), "{count}");
-    rig.world.set_cell(IVec3::ONE, BRICK);
     (0..40).for_each(|index| _ = rig.world.set_cell(spot(index) + 1, BRICK));
-    assert!(rig.world.flush().is_err());
-    assert_eq!(count_bricks(&mut moved(rig, &disk.path("recovered"))), count);
+    assert_eq!((rig.world.flush(), rig.save_errors()), (Ok(()), vec![StorageErrorKind::Damaged]));
+    drop(rig);
+    let mut rig = open(&path);
+    assert_eq!((count_bricks(&mut rig), rig.save_errors()), (count, vec![]));
+    assert!((0..40).all(|index| rig.world.map_mut().cell(spot(index) + 1) == BRICK));
+    assert!(fs::read(disk.path("w.1.bak")).unwrap() == bytes);
 }
 
 #[test]

@@ -8,13 +8,37 @@ use glam::IVec3;
 use quarry_storage::{Base, Files, StorageError, StorageErrorKind};
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{Catalog, CellBox};
+use quarry_voxel::{Catalog, CellBox, Chunk};
 use tempfile::TempDir;
 
 use crate::rig::Rig;
 
 /// The cells that tests edit and compare: 27 chunks around the origin.
 pub const SAMPLE_BOX: CellBox = CellBox { min: IVec3::splat(-32), max: IVec3::splat(64) };
+
+/// The keys of user data that tests use.
+const USER_KEYS: [&str; 3] = ["gold", "placed", "step"];
+
+/// All that a player has changed in a world.
+#[derive(Default, PartialEq)]
+pub struct Contents {
+    pub chunks: Vec<(IVec3, Chunk)>,
+    pub user_data: Vec<(&'static str, Vec<u8>)>,
+}
+
+/// Returns the contents of a world that must open and load with no error.
+pub fn contents_at(path: &Path) -> Contents {
+    let mut rig = open(path);
+    let contents = rig.contents();
+    assert_eq!(rig.world.poll_saves(), []);
+    contents
+}
+
+/// Returns the path of a world that was saved in format 1.
+pub fn fixture(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/release_47f64a9");
+    folder.join(name).with_extension("quarry")
+}
 
 pub struct Disk(TempDir);
 
@@ -44,14 +68,8 @@ pub fn bounded(recipe: &Recipe, side: i32) -> Generator {
 
 /// Opens the world that the files hold with this catalog, or a flat world if they hold none.
 pub fn open_with(files: Files, catalog: &Catalog) -> (Rig, Option<StorageError>) {
-    let (mut rig, error) = (Rig::flat(0.0), files.error().cloned());
-    if let Some(header) = files.header() {
-        let generator =
-            Generator::from_blueprint(header.blueprint, catalog, header.bounds, Level::new());
-        rig.world.restart(generator.unwrap());
-    }
-    rig.world.open(files);
-    (rig, error)
+    let error = files.error().cloned();
+    (Rig::flat(0.0).with_files(files, catalog), error)
 }
 
 pub fn try_open(path: &Path) -> (Rig, Option<StorageError>) {
@@ -72,6 +90,40 @@ pub fn peek(path: &Path) -> Rig {
 }
 
 impl Rig {
+    fn with_files(mut self, files: Files, catalog: &Catalog) -> Self {
+        if let Some(header) = files.header() {
+            let generator =
+                Generator::from_blueprint(header.blueprint, catalog, header.bounds, Level::new());
+            self.world.restart(generator.unwrap());
+        }
+        self.world.open(files);
+        self
+    }
+
+    /// Goes on as the world in a file, if there is one, with the same settings.
+    pub fn reopened(self, path: &Path) -> Self {
+        self.with_files(Files::open(Some(path), None), &Catalog::default())
+    }
+
+    /// Saves, even if nothing has changed, and waits for the outcome.
+    pub fn save_now(&mut self) -> Result<(), StorageError> {
+        let ticket = self.world.save_soon()?;
+        let _ = self.world.flush();
+        ticket.outcome().cloned().unwrap()
+    }
+
+    pub fn contents(&mut self) -> Contents {
+        self.try_contents().unwrap()
+    }
+
+    pub fn try_contents(&mut self) -> Option<Contents> {
+        let map = self.world.map_mut();
+        let edited = map.edited_chunks().ok()?;
+        let chunks = edited.into_iter().map(|at| (at, map.chunk(at).clone())).collect();
+        let value = |key| Some((key, self.world.game_data().get(key)?.to_vec()));
+        Some(Contents { chunks, user_data: USER_KEYS.into_iter().filter_map(value).collect() })
+    }
+
     pub fn saved_at(mut self, path: &Path) -> Self {
         self.world.open(Files::open(Some(path), None));
         self

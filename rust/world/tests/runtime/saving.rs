@@ -9,6 +9,7 @@ use quarry_storage::{Base, Files, StorageErrorKind};
 use quarry_terrain::{Generator, HeightMap, Recipe, Stage, TerrainSettings};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, Cell, Kind};
+use quarry_world::SaveSettings;
 
 use crate::disk::{Disk, bounded, open, open_with, peek, try_open};
 use crate::rig::{EditShorthand, Rig, anchor, sphere};
@@ -72,7 +73,8 @@ fn edits_are_saved_after_the_interval_and_when_they_leave_view() {
     rig.world.flush().unwrap();
     let is_saved = |rig: &mut Rig| !rig.world.map().has_unsaved_edits();
     for is_autosave in [true, false] {
-        rig.world.set_autosave(is_autosave.then_some(Duration::from_secs(5)));
+        let autosave = is_autosave.then_some(Duration::from_secs(5));
+        rig.world.set_save_settings(SaveSettings { autosave, ..Default::default() });
         rig.world.set_cell(IVec3::new(0, 5, is_autosave.into()), BRICK);
         for _ in 0..300 {
             rig.frame(9);

@@ -19,7 +19,7 @@ const SPOT: IVec3 = IVec3::new(3, 120, 3);
 
 /// Stands for a type's textures.
 #[derive(Clone, Debug, PartialEq)]
-struct Appearance(String);
+pub struct Appearance(String);
 
 impl HasPlaceholder for Appearance {
     fn placeholder() -> Self {
@@ -37,15 +37,15 @@ fn without(name: &str) -> TypeList<Appearance> {
 }
 
 /// Drives a session as a node does.
-struct Node {
-    session: Session<Digest, Appearance>,
-    definition: Definition,
+pub struct Node {
+    pub session: Session<Digest, Appearance>,
+    pub definition: Definition,
     types: TypeList<Appearance>,
     size: IVec2,
 }
 
 impl Node {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self {
             session: Session::default(),
             definition: Definition::built_in(1, DEFAULT_HEIGHTS),
@@ -64,14 +64,14 @@ impl Node {
         node
     }
 
-    fn switch_to(&mut self, path: Option<&Path>) -> Released {
+    pub fn switch_to(&mut self, path: Option<&Path>) -> Released {
         let released = self.session.release_files(path).unwrap();
         assert!(self.session.needs_files());
         self.session.open_files(Files::open(path, None));
         released
     }
 
-    fn follow(&mut self) -> Result<Transition, DefinitionError> {
+    pub fn follow(&mut self) -> Result<Transition, DefinitionError> {
         let mut wanted = self.definition.clone();
         if let Some(header) = self.session.header() {
             wanted.seed = header.blueprint.seed as i64;
@@ -80,7 +80,7 @@ impl Node {
         self.session.follow(wanted, &self.types, self.size)
     }
 
-    fn world(&mut self) -> &mut World<Digest> {
+    pub fn world(&mut self) -> &mut World<Digest> {
         self.session.world_mut().unwrap()
     }
 

@@ -1,0 +1,104 @@
+//! Turning a game's values into the bytes that a world stores, and back. No Object passes either way.
+
+use glam::IVec3;
+use godot::global::{bytes_to_var, var_to_bytes};
+use godot::meta::GodotImmutable;
+use godot::meta::conv::ByValue;
+use godot::meta::shape::GodotShape;
+use godot::prelude::*;
+use quarry_voxel::CellData;
+
+use crate::api_error::{ApiError, ApiResult};
+use crate::convert::ToEngine;
+
+/// How deeply arrays and dictionaries may be nested. One that contains itself has no end.
+const MAX_DEPTH: usize = 100;
+
+/// Encodes a value that takes at most `limit` bytes, or returns `None` for null.
+pub fn encode(value: &Variant, limit: usize) -> ApiResult<Option<PackedByteArray>> {
+    Inspection { limit, bytes: 0 }.visit(value, 0)?;
+    Ok((!value.is_nil()).then(|| var_to_bytes(value)))
+}
+
+/// Decodes a value. The engine refuses bytes that describe an Object.
+pub fn decode(bytes: &[u8]) -> Variant {
+    bytes_to_var(&bytes.into())
+}
+
+/// Decodes the data of some cells into a dictionary by cell.
+pub fn decode_cells(data: &[(IVec3, CellData)]) -> VarDictionary {
+    let mut values = VarDictionary::new();
+    data.iter().for_each(|(cell, bytes)| values.set(cell.to_engine(), &decode(bytes)));
+    values
+}
+
+/// A walk through a value before it is encoded. Shared arrays can make a small value encode to any size.
+struct Inspection {
+    limit: usize,
+    /// A lower bound on the encoded size of what has been visited.
+    bytes: usize,
+}
+
+impl Inspection {
+    fn visit(&mut self, value: &Variant, depth: usize) -> ApiResult<()> {
+        let refused = |what: &str| Err(ApiError::invalid(format_args!("value {what}")));
+        if depth > MAX_DEPTH {
+            return refused(&format!("contains itself, or is nested over {MAX_DEPTH} deep"));
+        } else if self.bytes > self.limit {
+            return refused(&format!("is too large: the limit is {} bytes", self.limit));
+        }
+        self.bytes += 4;
+        match value.get_type() {
+            _ if value.is_nil() => Ok(()),
+            VariantType::OBJECT => {
+                refused("holds an Object. Store its path or its properties instead")
+            }
+            VariantType::CALLABLE | VariantType::SIGNAL => {
+                refused("holds a Callable or a Signal, which refers to an Object")
+            }
+            VariantType::ARRAY => {
+                value.to::<AnyArray>().iter_shared().try_for_each(|it| self.visit(&it, depth + 1))
+            }
+            VariantType::DICTIONARY => {
+                let entries = value.to::<AnyDictionary>();
+                let mut parts = entries.iter_shared().flat_map(|(key, value)| [key, value]);
+                parts.try_for_each(|it| self.visit(&it, depth + 1))
+            }
+            VariantType::BOOL | VariantType::INT | VariantType::FLOAT => Ok(()),
+            _ => {
+                self.bytes += var_to_bytes(value).len().saturating_sub(4);
+                Ok(())
+            }
+        }
+    }
+}
+
+/// A `Variant` argument that can default to null, which gdext does not allow for `Variant` itself.
+#[derive(Clone, Debug, Default)]
+pub struct OptionalValue(pub Variant);
+
+// SAFETY: the only default that is registered is null, which has no state to share.
+#[allow(unsafe_code)]
+unsafe impl GodotImmutable for OptionalValue {}
+
+impl GodotConvert for OptionalValue {
+    type Via = Variant;
+
+    fn godot_shape() -> GodotShape {
+        Variant::godot_shape()
+    }
+}
+
+impl ToGodot for OptionalValue {
+    type Pass = ByValue;
+
+    fn to_godot(&self) -> Variant {
+        self.0.clone()
+    }
+}
+
+impl FromGodot for OptionalValue {
+    fn try_from_godot(value: Variant) -> Result<Self, ConvertError> {
+        Ok(Self(value))
+    }
+}

@@ -1,0 +1,69 @@
+//! What a save holds besides cells: the game's user data, visited land and pending simulation.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::IVec3;
+use quarry_voxel::{CellBox, ColumnSet};
+
+use super::wire::Malformed;
+use super::{Part, columns};
+
+/// The most bytes in one value of user data.
+pub const MAX_USER_VALUE_BYTES: usize = 16 << 20;
+/// The most bytes in one key of user data.
+pub const MAX_USER_KEY_BYTES: usize = 256;
+/// The most keys of user data. With [`MAX_USER_KEY_BYTES`] it bounds the manifest, which every save writes.
+pub const MAX_USER_KEYS: usize = 1 << 16;
+
+pub(crate) const USER_PREFIX: &str = "user/";
+pub(crate) const VISITED: &str = "visited";
+pub(crate) const PENDING_CHECKS: &str = "unchecked";
+
+/// A game's own values, by key. Only the binding knows what the bytes mean.
+pub type UserData = BTreeMap<String, Arc<[u8]>>;
+
+/// What a save stores in the same transaction as the cells.
+///
+/// A clone is a snapshot. Whatever has the same address in two of them has not changed in between.
+#[derive(Clone, Default)]
+pub struct WorldState {
+    /// The game's own values.
+    pub user_data: Arc<UserData>,
+    /// The columns that have been loaded for an anchor or an area.
+    pub visited: Arc<ColumnSet>,
+    /// The cells that wait for a collapse check. Each box lies in one chunk.
+    pub pending_checks: Vec<CellBox>,
+}
+
+impl WorldState {
+    /// Encodes the parts that differ from those of a `stored` state.
+    pub(crate) fn encode_changes(&self, stored: &Self) -> impl Iterator<Item = Part> {
+        let is_stored =
+            |key, value| stored.user_data.get(key).is_some_and(|it| Arc::ptr_eq(it, value));
+        let values = self.user_data.iter().filter(move |&(key, value)| !is_stored(key, value));
+        let values =
+            values.map(|(key, value)| Part::new(format!("{USER_PREFIX}{key}"), value.to_vec()));
+        let has_moved = !Arc::ptr_eq(&self.visited, &stored.visited);
+        let visited = has_moved.then(|| Part::new(VISITED, columns::encode(&self.visited)));
+        values.chain(visited).chain([Part::new(PENDING_CHECKS, encode_boxes(&self.pending_checks))])
+    }
+}
+
+pub(crate) fn decode_visited(body: &[u8]) -> Result<ColumnSet, Malformed> {
+    columns::decode(body)
+}
+
+fn encode_boxes(boxes: &[CellBox]) -> Vec<u8> {
+    let numbers = boxes.iter().flat_map(|cells| [cells.min, cells.max]).flat_map(<[i32; 3]>::from);
+    numbers.flat_map(i32::to_le_bytes).collect()
+}
+
+/// Decodes the boxes whose collapse check is pending, without any that spans several chunks.
+pub(crate) fn decode_boxes(body: &[u8]) -> Vec<CellBox> {
+    let boxes = body.as_chunks().0.as_chunks::<6>().0.iter().map(|six| {
+        let six = six.map(i32::from_le_bytes);
+        CellBox::new(IVec3::from_slice(&six), IVec3::from_slice(&six[3..]))
+    });
+    boxes.filter(|cells| cells.chunks().volume() == 1).collect()
+}

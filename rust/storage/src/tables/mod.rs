@@ -1,0 +1,89 @@
+//! The tables of one SQLite database, read and written together with their manifest.
+
+mod scan;
+mod snapshot;
+mod writer;
+
+use std::path::Path;
+
+use rusqlite::{Connection, TransactionBehavior};
+
+use super::fault::{Fault, retried};
+use super::sqlite;
+use snapshot::ManifestCache;
+pub(crate) use snapshot::{ALL_COLUMNS, Snapshot};
+pub(crate) use writer::{Receipt, Writer};
+
+/// A far tile's row.
+pub(crate) struct TileRow {
+    pub(crate) key: i64,
+    pub(crate) version: i64,
+    pub(crate) record: Vec<u8>,
+}
+
+/// One connection to a world's tables.
+pub(crate) struct Tables {
+    connection: Connection,
+    cache: ManifestCache,
+}
+
+impl Tables {
+    /// Wraps a connection to a file of some format version.
+    pub(crate) fn new(connection: Connection, version: u32) -> Self {
+        Self { connection, cache: ManifestCache::new(version >= 2) }
+    }
+
+    /// Creates a database, and has `fill` make its first commit. With an empty path, it is a
+    /// temporary file that is deleted on closing.
+    pub(crate) fn create(
+        path: &Path,
+        fill: impl FnOnce(&mut Writer) -> Result<(), Fault>,
+    ) -> Result<(Self, Receipt), Fault> {
+        let mut tables = Self::new(sqlite::create(path)?, sqlite::VERSION);
+        let transaction = tables.connection.transaction()?;
+        let mut writer = Writer::new(Snapshot::empty(&transaction, &mut tables.cache));
+        fill(&mut writer)?;
+        let receipt = writer.finish()?;
+        transaction.commit()?;
+        Ok((tables, receipt))
+    }
+
+    pub(crate) fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    pub(crate) fn into_connection(self) -> Connection {
+        self.connection
+    }
+
+    /// Returns the first damage to the manifest that a read has had to work around.
+    pub(crate) fn damage(&self) -> Option<&str> {
+        self.cache.damage()
+    }
+
+    /// Reads the latest commit, and tries again after a failure. The last attempt works around a
+    /// damaged manifest.
+    pub(crate) fn read<T>(
+        &mut self,
+        mut read: impl FnMut(&mut Snapshot) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        retried(|is_last| {
+            let transaction = self.connection.transaction()?;
+            read(&mut Snapshot::begin(&transaction, &mut self.cache, is_last)?)
+        })
+    }
+
+    /// Commits all that `write` writes, or nothing.
+    pub(crate) fn write(
+        &mut self,
+        write: impl FnOnce(&mut Writer) -> Result<(), Fault>,
+    ) -> Result<Receipt, Fault> {
+        let transaction =
+            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut writer = Writer::new(Snapshot::begin(&transaction, &mut self.cache, false)?);
+        write(&mut writer)?;
+        let receipt = writer.finish()?;
+        transaction.commit()?;
+        Ok(receipt)
+    }
+}
