@@ -25,7 +25,8 @@ func _run() -> void:
 	check("an endless one is saved too", world.seed == 7 and _files().has("World 2.quarry"))
 
 	demo.free()
-	FileAccess.open(_folder.get_current_dir().path_join("Letter.quarry"), FileAccess.WRITE).close()
+	var letter: String = _folder.get_current_dir().path_join("Letter.quarry")
+	FileAccess.open(letter, FileAccess.WRITE).store_string("Dear diary")
 	_start()
 	await _press_in_row("Letter", "Continue")
 	check("a bad file gets a message", demo.menu.visible and _control("Message").visible)
@@ -54,7 +55,7 @@ func _check_deleting() -> void:
 	check("deleting asks first", _files().has("World 1.quarry"))
 	for title: String in ["World 1", "World 2", "World 2", "Letter", "Letter"]:
 		await _press_in_row(title, "Delete")
-	check("and then leaves nothing", _files().is_empty(), _files())
+	check("and then leaves only what is no world", Array(_files()) == ["Letter.quarry"], _files())
 
 
 func _start() -> void:

@@ -1,32 +1,31 @@
 extends RefCounted
-## One of the player's saved worlds. A `.cfg` file beside the world file holds its menu description
-## and the player's position. The world file is complete without it.
+## One of the player's saved worlds, as the menu lists it.
 
 const EXTENSION: String = ".quarry"
-## The suffixes of the files that a crash may leave beside a world file.
-const SIDECAR_SUFFIXES: Array[String] = ["-wal", "-shm", "-lock", "~draft"]
+## The key of the user data that holds the camera's transform.
+const VIEW_KEY: String = "view"
 
 var path: String
 var title: String:
 	get:
 		return path.get_file().get_basename()
 
-var _metadata: ConfigFile = ConfigFile.new()
+## It is empty if the file holds no world, or none yet.
+var _info: Dictionary
 
 
 func _init(file: String) -> void:
 	path = file
-	_metadata.load(path + ".cfg")
+	_info = VoxelWorld.read_save_info(path)
 
 
-## Returns the paths of the worlds in a folder, most recently played first.
-static func list(folder: String) -> Array[String]:
+## Returns the paths of the worlds in a folder.
+static func paths_in(folder: String) -> Array[String]:
 	var paths: Array[String] = []
 	if DirAccess.dir_exists_absolute(folder):
 		for file: String in DirAccess.get_files_at(folder):
 			if file.ends_with(EXTENSION):
 				paths.append(folder.path_join(file))
-	paths.sort_custom(func(a: String, b: String) -> bool: return _played_at(a) > _played_at(b))
 	return paths
 
 
@@ -38,46 +37,16 @@ static func unused_path(folder: String) -> String:
 	return pattern % number
 
 
-static func _played_at(file: String) -> int:
-	return FileAccess.get_modified_time(
-		file + ".cfg" if FileAccess.file_exists(file + ".cfg") else file
-	)
+## Returns the Unix time of the last save.
+func saved_at() -> int:
+	return _info.get("saved_at", 0)
 
 
 func describe() -> String:
-	return str(_metadata.get_value("world", "description", ""))
-
-
-## Returns the camera's last transform in this world, or null for a new player.
-func last_view() -> Variant:
-	return (
-		_metadata.get_value("player", "view")
-		if _metadata.has_section_key("player", "view")
-		else null
-	)
-
-
-func save_metadata(world: VoxelWorld, view: Transform3D) -> void:
-	var size: Vector2i = world.world_size
+	if _info.is_empty():
+		return "Not a saved world"
+	var size: Vector2i = _info.world_size
 	var extent: String = "%d x %d m" % [size.x, size.y] if size else "Endless"
-	_metadata.set_value("world", "description", "%s, seed %d" % [extent, world.seed])
-	_metadata.set_value("player", "view", view)
-	_metadata.save(path + ".cfg")
-
-
-## Returns whether another game has the world open. A lock file is not proof, since a crash may
-## leave one.
-func is_in_use() -> bool:
-	if not FileAccess.file_exists(path + "-lock"):
-		return false
-	var probe: VoxelWorld = VoxelWorld.new()
-	probe.save_path = path
-	var task: VoxelTask = probe.save()
-	probe.free()
-	return task.error == ERR_FILE_ALREADY_IN_USE
-
-
-func delete() -> void:
-	for suffix: String in ["", ".cfg"] + SIDECAR_SUFFIXES:
-		if FileAccess.file_exists(path + suffix):
-			DirAccess.remove_absolute(path + suffix)
+	var local_time: int = saved_at() + 60 * Time.get_time_zone_from_system().bias
+	var date: String = Time.get_datetime_string_from_unix_time(local_time, true).left(-3)
+	return "%s, seed %d\nSaved %s" % [extent, _info.seed, date]

@@ -34,6 +34,7 @@ func _ready() -> void:
 		_size.add_item("%d x %d m" % [side, side] if side else "Endless")
 	_size.select(SIZES.find(DEFAULT_SIZE))
 	world.storage_failed.connect(func(_error: Error, message: String) -> void: open(message + "."))
+	world.saving.connect(_on_saving)
 
 
 func _process(_delta: float) -> void:
@@ -41,12 +42,7 @@ func _process(_delta: float) -> void:
 		_progress.value = _task.progress
 
 
-func _exit_tree() -> void:
-	_save_metadata()
-
-
 func open(message: String = "") -> void:
-	_save_metadata()
 	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
 	_seed.text = str(randi() % 1_000_000)
 	_show_message(message)
@@ -63,8 +59,11 @@ func _list_worlds() -> void:
 	for row: Node in _rows.get_children():
 		_rows.remove_child(row)
 		row.queue_free()
-	for path: String in SavedWorld.list(folder):
-		var saved: SavedWorld = SavedWorld.new(path)
+	var worlds: Array = SavedWorld.paths_in(folder).map(SavedWorld.new)
+	worlds.sort_custom(
+		func(a: SavedWorld, b: SavedWorld) -> bool: return a.saved_at() > b.saved_at()
+	)
+	for saved: SavedWorld in worlds:
 		var row: Control = ROW.instantiate()
 		var delete: Button = row.get_node("Delete")
 		(row.get_node("Text/Title") as Label).text = saved.title
@@ -80,14 +79,13 @@ func _list_worlds() -> void:
 	(%Saved as Control).visible = _rows.get_child_count() > 0
 
 
-func _save_metadata() -> void:
+func _on_saving() -> void:
 	if _current:
-		_current.save_metadata(world, camera.transform)
+		world.set_user_data(SavedWorld.VIEW_KEY, camera.transform)
 
 
 ## Saves and closes the world's file, and returns whether that worked.
 func _close_world() -> bool:
-	_save_metadata()
 	world.save_path = ""
 	if world.save_path.is_empty():
 		_current = null
@@ -97,13 +95,11 @@ func _close_world() -> bool:
 func _enter(saved: SavedWorld) -> void:
 	_current = saved
 	hide()
-	entered.emit(saved.last_view())
-	_save_metadata()
+	entered.emit(world.get_user_data(SavedWorld.VIEW_KEY))
 
 
 func _continue(saved: SavedWorld) -> void:
 	if _close_world():
-		world.world_size = Vector2i.ZERO
 		world.save_path = saved.path
 		if await _wait_for(world.save(), "Opening the world") == OK:
 			_enter(saved)
@@ -115,10 +111,15 @@ func _on_delete(saved: SavedWorld, button: Button) -> void:
 	if button.text == "Delete":
 		button.text = "Sure?"
 	elif world.save_path != saved.path or _close_world():
-		if saved.is_in_use():
-			_show_message("%s is open in another game." % saved.title)
-		else:
-			saved.delete()
+		match VoxelWorld.delete_save(saved.path):
+			OK:
+				_show_message("")
+			ERR_FILE_ALREADY_IN_USE:
+				_show_message("%s is open in another game." % saved.title)
+			ERR_FILE_UNRECOGNIZED:
+				_show_message("%s is not a saved world, so it is left alone." % saved.title)
+			var error:
+				_show_message("%s cannot be deleted: %s." % [saved.title, error_string(error)])
 		_list_worlds()
 
 
@@ -128,7 +129,6 @@ func _on_create() -> void:
 	if typed.error or not _close_world():
 		return
 	var saved: SavedWorld = SavedWorld.new(SavedWorld.unused_path(folder))
-	saved.delete()
 	# Assigning another recipe starts a new world, so unsaved edits are not carried into the file.
 	world.recipe = VoxelRecipe.create_default()
 	world.seed = typed.value
@@ -138,9 +138,10 @@ func _on_create() -> void:
 		await _wait_for(world.bake() if world.world_size else world.save(), "Making the world")
 		== OK
 	):
-		_enter(SavedWorld.new(saved.path))
+		_enter(saved)
 	elif _close_world():
-		saved.delete()
+		if FileAccess.file_exists(saved.path):
+			VoxelWorld.delete_save(saved.path)
 		_list_worlds()
 
 
