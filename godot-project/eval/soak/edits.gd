@@ -200,6 +200,7 @@ func _check_edit(
 	var edited: Oracle.CellBox = Oracle.CellBox.new(
 		checker.read(edit, &"from"), checker.read(edit, &"size")
 	)
+	checker.read(edit, &"removed_data")
 	var reported: Array = [checker.read(edit, &"removed"), checker.read(edit, &"added")]
 	var leaves_sample: bool = edited.size and not sample.encloses(edited.from, edited.size)
 	if fixture.oracle.may_collapse or leaves_sample:

@@ -160,6 +160,8 @@ func _other_values(resource: Resource, property: Dictionary) -> Array:
 			values = [[Color.BLACK, Color(0.2, 0.4, 0.6, 0.5), Color(9, 9, 9)], Invalid.COLORS]
 		TYPE_STRING_NAME:
 			values = [[&"other"], []] if resource is VoxelType else [NAMES, [&"no such type"]]
+		TYPE_PACKED_STRING_ARRAY when resource is VoxelType:
+			values = [[PackedStringArray(["old"])], [PackedStringArray(["stone"])]]
 		TYPE_PACKED_STRING_ARRAY:
 			values = [
 				[PackedStringArray(), PackedStringArray(NAMES)], [PackedStringArray(["none"])]

@@ -1,14 +1,19 @@
 extends "res://eval/driver.gd"
 ## Applies numbered edit steps to a saved world until the process is killed. With `--check`,
 ## compares the file with an unsaved world that has had the same number of steps.
+##
+## If there is an `original.quarry`, the world began as a copy of it, in an earlier format.
 
 const SEED: int = 5
 ## Each step refills this box, which spans 27 chunks, and digs in the ground around it.
-const BOX: AABB = AABB(Vector3(-1, 31, -1), Vector3(34, 34, 34))
+const BOX: AABB = AABB(Vector3(-1, -1, -1), Vector3(34, 34, 34))
 const CHECKED_BOX: AABB = AABB(Vector3(-96, -64, -96), Vector3(192, 160, 192))
 ## The first of a row of cells that holds the number of the last step, in binary.
-const COUNTER: Vector3i = Vector3i(0, 150, 0)
+const COUNTER: Vector3i = Vector3i(0, 60, 0)
 const BITS: int = 24
+## Each step writes data in one of this many cells, from [constant CHESTS] on, and erases another's.
+const CHEST_COUNT: int = 70
+const CHESTS: Vector3i = Vector3i(-35, 58, -40)
 
 
 func _run() -> void:
@@ -20,11 +25,15 @@ func _run() -> void:
 	var step: int = _last_step(world)
 	if OS.get_cmdline_user_args().has("--check"):
 		var reference: VoxelWorld = _add_world()
+		if FileAccess.file_exists(output_path("original.quarry")):
+			reference.base_path = output_path("original.quarry")
 		for earlier: int in step:
 			_take_step(reference, earlier + 1)
 		check("the world is whole", _cells(world) == _cells(reference), step)
+		check("its user data is of the same step", _user_data(world) == _user_data(reference), step)
 		print("whole at %d" % step)
 		return
+	world.saving.connect(func() -> void: world.set_user_data("at_save", _last_step(world)))
 	while true:
 		step += 1
 		_take_step(world, step)
@@ -50,6 +59,9 @@ func _take_step(world: VoxelWorld, step: int) -> void:
 	for bit: int in BITS:
 		bits.append((step >> bit & 1) * world.find_type(&"glass"))
 	world.set_voxels(COUNTER, Vector3i(BITS, 1, 1), bits)
+	world.set_cell_data(CHESTS + Vector3i.RIGHT * (step % CHEST_COUNT), {step = step, bits = bits})
+	world.set_cell_data(CHESTS + Vector3i.RIGHT * (step * 7 % CHEST_COUNT), null)
+	world.set_user_data("slot %d" % (step % 3), str(step).repeat(2000) if step % 4 else null)
 
 
 func _last_step(world: VoxelWorld) -> int:
@@ -69,5 +81,12 @@ func _confirm(task: VoxelTask, step: int) -> void:
 	print("saved %d" % step)
 
 
+func _user_data(world: VoxelWorld) -> Array:
+	var is_saved: bool = not world.save_path.is_empty()
+	var values: Array = [world.get_user_data("at_save", 0) if is_saved else _last_step(world)]
+	return values + ["slot 0", "slot 1", "slot 2"].map(world.get_user_data)
+
+
+## Returns the cells with their damage and data.
 func _cells(world: VoxelWorld) -> PackedByteArray:
 	return world.export_region(CHECKED_BOX.position, CHECKED_BOX.size)

@@ -1,6 +1,7 @@
-//! `bench storage`: baking a large world, opening it, and flying across it while it saves.
+//! `bench storage`: baking a large world, opening it, flying across it while it saves, and game data.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -54,7 +55,9 @@ pub fn run() -> Result<Value> {
     let peaks = flight["peaks_mb"].as_array().into_iter().flatten().filter_map(Value::as_f64);
     let peaks: Vec<_> = peaks.map(|peak| (peak - engine.empty_megabytes).round()).collect();
     println!("Memory after each quarter of the way, in MB: {peaks:?}");
+    let game_data = game_data(&folder, &large)?;
     Ok(json!({
+        "game_data": game_data,
         "name": "storage",
         // No peer runs beside this one.
         "ratio": null,
@@ -69,5 +72,42 @@ pub fn run() -> Result<Value> {
         "flight_main_thread_msec": times,
         "flight_whole_frame_msec": whole_frame,
         "flight_memory_mb": peaks,
+    }))
+}
+
+/// Measures the record of visited land, `read_save_info` on the `large` file, and cell data.
+fn game_data(folder: &Path, large: &str) -> Result<Value> {
+    let engine = Engine::new("game_data_bench")?;
+    let file = |name| format!("--file={}", folder.join(name).display());
+    let repeat = |arguments: &[&str]| {
+        (0..OPENINGS).map(|_| engine.run(arguments)).collect::<Result<Vec<_>>>()
+    };
+
+    let walk = engine.run(&[&file("walk.quarry"), "--part=walk"])?;
+    println!("Walking 10 km with no edits adds {} bytes", walk["walk_bytes"]);
+    let info = median(&repeat(&[large, "--part=info"])?, "info_msec");
+    println!("read_save_info on the large file, the first call of a process: {info:.2} ms");
+
+    let written = engine.run(&[&file("data.quarry"), "--part=write_data"])?;
+    let megabytes = fs::metadata(folder.join("data.quarry"))?.len() as f64 / 1e6;
+    let reads = repeat(&[&file("data.quarry"), "--part=read_data"])?;
+    let [first, bytes, find] =
+        ["first_value_msec", "first_value_bytes", "find_msec"].map(|key| median(&reads, key));
+    println!(
+        "100,000 cells with data: {} us each to set, and {megabytes:.1} MB",
+        rounded(&written["write_usec"])
+    );
+    println!(
+        "  Opening and reading one: {first:.1} ms, with {:.0} kB of cells in memory",
+        bytes / 1e3
+    );
+    println!("  Finding all of them: {find:.0} ms");
+    Ok(json!({
+        "walk_bytes": walk["walk_bytes"],
+        "info_msec": info,
+        "set_cell_data_usec": written["write_usec"],
+        "first_value_msec": first,
+        "first_value_bytes": bytes,
+        "find_msec": find,
     }))
 }

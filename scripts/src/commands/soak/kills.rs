@@ -13,8 +13,10 @@ use crate::engine_log::{self, LogRules};
 use crate::godot::Godot;
 use crate::{files, layout, process};
 
-/// A new world is started this often, so that some kills come while its file is being made.
+/// A new world is started this often, so that some kills come while its file is being made or migrated.
 const KILLS_PER_WORLD: u32 = 4;
+/// Every other world starts as this one, which has format 1.
+const RELEASED_WORLD: &str = "fixtures/release_47f64a9/edited.quarry";
 
 /// Kills a saving game repeatedly. After each kill, the world must be as some save left it, and no
 /// older than the last confirmed save.
@@ -23,15 +25,23 @@ pub fn run(godot: &Godot, kills: u32) -> Result<()> {
     let game = || script(godot, "saving_soak", &folder);
     let mut reached = 0;
     let mut unconfirmed = 0;
+    let mut in_migration = 0;
     for kill in 0..kills {
-        if kill % KILLS_PER_WORLD == 0 {
+        let is_new = kill % KILLS_PER_WORLD == 0;
+        let is_released = kill / KILLS_PER_WORLD % 2 == 1;
+        if is_new {
             files::reset(&folder)?;
+            for name in ["world.quarry", "original.quarry"].into_iter().filter(|_| is_released) {
+                std::fs::copy(layout::test_project().join(RELEASED_WORLD), folder.join(name))?;
+            }
             reached = 0;
         }
-        // Half of the kills come while the file is being opened or made.
-        let longest = if fastrand::bool() { 40_000 } else { 800_000 };
+        // Half of the kills come while the file is being opened, made or migrated.
+        let is_early = kill % KILLS_PER_WORLD < KILLS_PER_WORLD / 2;
+        let longest = if is_early { 60_000 } else { 500_000 };
         let delay = Duration::from_micros(fastrand::u64(..longest));
         let confirmed = run_and_kill(game(), &folder, delay)?.unwrap_or(reached);
+        in_migration += u32::from(is_released && folder.join("world.quarry~draft").exists());
 
         let mut check = game();
         check.arg("--check");
@@ -42,7 +52,10 @@ pub fn run(godot: &Godot, kills: u32) -> Result<()> {
         unconfirmed += u32::from(reached > confirmed);
         println!("ok      killed after {delay:.0?}: confirmed {confirmed}, and whole at {reached}");
     }
-    println!("{kills} kills lost nothing. {unconfirmed} left a save that was not yet confirmed.");
+    println!(
+        "{kills} kills lost nothing. {unconfirmed} left a save that was not yet confirmed, \
+         and {in_migration} a migration half done."
+    );
     Ok(())
 }
 

@@ -47,7 +47,7 @@ pub struct Options {
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
     /// How many times the game is killed.
-    #[arg(long, value_name = "N", default_value_t = 200)]
+    #[arg(long, value_name = "N", default_value_t = 1000)]
     kills: u32,
 }
 
