@@ -64,3 +64,33 @@ func expect_soon(is_met):
 	while not is_met.call() and Time.get_ticks_msec() < deadline:
 		await frames(1)
 	expect(is_met.call(), "it did not happen")
+
+
+## Adds a node whose script is `code`, with the member variables and named children that the example
+## assumes.
+func add_game(code, members = {}, children = {}):
+	var source = "extends Node3D\n"
+	for key in members:
+		var value = members[key]
+		var type = value.get_class() if value is Object else type_string(typeof(value))
+		source += "var %s: %s\n" % [key, type]
+	var game = compile(source + code).new()
+	for key in members:
+		game.set(key, members[key])
+	for key in children:
+		if children[key].get_parent():
+			remove_child(children[key])
+		children[key].name = key
+		game.add_child(children[key])
+	return add_at(game, Vector3.ZERO)
+
+
+func as_ready(statements):
+	return "func _ready():\n" + statements.indent("\t")
+
+
+func compile(source):
+	var script = GDScript.new()
+	script.source_code = source
+	expect_eq(script.reload(), OK)
+	return script

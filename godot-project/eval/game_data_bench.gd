@@ -27,7 +27,7 @@ func _file_bytes() -> int:
 	return FileAccess.get_size(option("file"))
 
 
-## Goes diagonally, which touches the most land, and lets the whole default view load at each stride.
+## Goes diagonally, which touches the most land. The whole default view loads at each stride.
 func _walk() -> void:
 	var camera: Camera3D = Camera3D.new()
 	root.add_child(camera)

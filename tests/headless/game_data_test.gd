@@ -148,6 +148,17 @@ func test_a_handler_of_saving_may_save_or_change_the_path():
 	expect_eq([open().get_voxel(CELL), files().has("other")], [BRICK, true])
 
 
+func test_a_handler_of_saving_leaves_the_next_worlds_size_to_the_next_world():
+	var world = open({world_size = Vector2i(900, 900)})
+	world.saving.connect(func(): world.set_user_data("gold", 1))
+	world.get_voxel(CELL)
+	world.world_size = Vector2i(64, 64)
+	world.save_path = path("small")
+	await outcome(world.save())
+	var size_of = func(file): return VoxelWorld.read_save_info(file).world_size.x
+	expect_eq([path(), path("small")].map(size_of), [900, 64])
+
+
 func test_the_manual_mode_keeps_only_what_was_saved_however_the_world_ends():
 	add_camera()
 	var world = open({save_mode = VoxelWorld.SAVE_MANUAL, autosave_interval = 0.001})

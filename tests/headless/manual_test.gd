@@ -6,7 +6,7 @@ const ABOVE = Vector3(0.5, 5, 0.5)
 
 func test_the_readme_digs_where_a_ray_hits():
 	var world = add_flat_world()
-	var game = _add_game(example("README.md", "func dig("), {}, {VoxelWorld = world})
+	var game = add_game(example("README.md", "func dig("), {}, {VoxelWorld = world})
 	game.dig(ABOVE, ABOVE + Vector3.UP)
 	expect_eq(world.get_voxel(Vector3i(0, -1, 0)), STONE)
 	game.dig(ABOVE, ABOVE + Vector3.DOWN * 9)
@@ -16,7 +16,7 @@ func test_the_readme_digs_where_a_ray_hits():
 func test_a_teleport_waits_for_the_ground():
 	var world = add_flat_world()
 	var player = add_at(Node3D.new(), ABOVE)
-	var game = _add_game(example("docs/world.md", "teleport"), {world = world, player = player})
+	var game = add_game(example("docs/world.md", "teleport"), {world = world, player = player})
 	game.teleport(Vector3(5000, 70, 0))
 	expect_eq(player.position, ABOVE)
 	await expect_soon(func(): return player.position == Vector3(5000, 0, 0))
@@ -29,7 +29,7 @@ func test_the_drill_fills_an_inventory_while_the_button_is_down():
 	var camera = add_camera(ABOVE)
 	camera.rotation.x = -PI / 2
 	var members = {world = world, camera = camera, inventory = {}}
-	var game = _add_game(example("docs/digging.md", "inventory"), members)
+	var game = add_game(example("docs/digging.md", "inventory"), members)
 	var box = [Vector3i(-8, -8, -8), Vector3i(16, 8, 16)]
 	var before = world.callv("export_region", box)
 	game._physics_process(0.0)
@@ -43,14 +43,14 @@ func test_the_drill_fills_an_inventory_while_the_button_is_down():
 func test_the_camera_reaches_a_horizon_that_is_drawn():
 	var world = add_flat_world({world_size = Vector2i(512, 512)})
 	var camera = add_camera()
-	var code = _as_ready(example("docs/distance.md", "far_distance"))
-	_add_game(code, {world = world, camera = camera})
+	var code = as_ready(example("docs/distance.md", "far_distance"))
+	add_game(code, {world = world, camera = camera})
 	await expect_soon(func(): return world.get_stats().far_meshes > 0)
 	expect(camera.far > world.far_distance and world.far_distance > 4000.0)
 
 
 func test_the_walker_falls_walks_and_jumps():
-	var walker = _compile(example("docs/collision.md", "extends VoxelWalker")).new()
+	var walker = compile(example("docs/collision.md", "extends VoxelWalker")).new()
 	walker.world = add_flat_world()
 	add_at(walker, Vector3.UP * 0.1)
 	await expect_soon(walker.is_on_floor)
@@ -67,7 +67,7 @@ func test_a_baked_path_goes_round_a_wall():
 	var world = add_flat_world()
 	world.fill_box(AABB(Vector3(-1, 0, -4), Vector3(2, 4, 8)), BRICK)
 	var region = add_at(NavigationRegion3D.new(), Vector3.ZERO)
-	var game = _add_game(example("docs/collision.md", "func bake("))
+	var game = add_game(example("docs/collision.md", "func bake("))
 	game.bake(world, region, AABB(Vector3.ONE * -8.0, Vector3.ONE * 16.0))
 	var map = region.get_navigation_map()
 	var route = func():
@@ -84,7 +84,7 @@ func test_what_falls_joins_a_group_unless_it_is_a_crumb():
 	var world = add_flat_world()
 	world.fill_box(AABB(Vector3.ZERO, Vector3(1, 8, 1)), BRICK)
 	world.fill_box(AABB(Vector3.RIGHT * 4, Vector3(1, 2, 1)), BRICK)
-	_add_game(example("docs/collapse.md", "piece_detached"), {world = world})
+	add_game(example("docs/collapse.md", "piece_detached"), {world = world})
 	world.carve_box(AABB(Vector3.ZERO, Vector3(5, 1, 1)))
 	await expect_soon(func(): return world.get_voxels(Vector3i.UP, Vector3i(5, 1, 1)).count(0) == 5)
 	var debris = get_tree().get_nodes_in_group(&"debris")
@@ -93,7 +93,7 @@ func test_what_falls_joins_a_group_unless_it_is_a_crumb():
 
 func test_a_shot_carves_a_volume():
 	var volume = add_volume(new_model(Vector3i.ONE * 9), {voxel_size = 0.1})
-	var game = _add_game(example("docs/models.md", "func shoot("))
+	var game = add_game(example("docs/models.md", "func shoot("))
 	game.shoot(volume, Vector3.UP, Vector3.UP * 2)
 	expect_eq(volume.model.get_used_cells().size(), 729)
 	game.shoot(volume, Vector3.UP, Vector3.DOWN)
@@ -110,7 +110,7 @@ func test_the_sampler_compiles_and_is_the_one_that_the_windowed_tests_draw():
 func test_a_hut_is_pasted_turned_and_in_its_types():
 	var world = add_flat_world()
 	var hut = new_model(Vector3i(2, 1, 1), func(cell): return 1 + cell.x)
-	_add_game(example("docs/models.md", "paste_model")).build(world, hut, Vector3i.ONE)
+	add_game(example("docs/models.md", "paste_model")).build(world, hut, Vector3i.ONE)
 	var expected = PackedInt32Array([BRICK, 0, world.find_type(&"planks"), 0])
 	expect_eq(world.get_voxels(Vector3i.ONE, Vector3i(2, 1, 2)), expected)
 
@@ -121,7 +121,7 @@ func test_birds_flee_the_hawk_and_leave_the_ground():
 	flock.running = false
 	var hawk = add_at(Node3D.new(), Vector3(0, 7, 1))
 	var nodes = {BoidFlock = flock, Hawk = hawk, VoxelWorld = world}
-	_add_game(example("docs/flock.md", "predator"), {}, nodes)
+	add_game(example("docs/flock.md", "predator"), {}, nodes)
 	flock.set_state([Vector3(0, 7, 0), Vector3(15, -3, 0)], [Vector3.LEFT * 4, Vector3.LEFT * 4])
 	flock.step()
 	expect(flock.get_velocities()[0].z < 0.0, flock.get_velocities())
@@ -129,7 +129,7 @@ func test_birds_flee_the_hawk_and_leave_the_ground():
 
 
 func test_the_saved_catalog_and_recipe_make_the_built_in_world():
-	_add_game(_as_ready(example("docs/your-world.md", "ResourceSaver")))
+	add_game(as_ready(example("docs/your-world.md", "ResourceSaver")))
 	var world = add_world(
 		{catalog = load(path("catalog.tres")), recipe = load(path("recipe.tres"))}
 	)
@@ -153,7 +153,7 @@ func test_new_blocks_can_be_placed_and_broken():
 func test_a_new_ore_is_found_only_deep_down():
 	var world = add_world()
 	_add_blocks(world)
-	_add_game(example("docs/your-world.md", "add_ore")).add_ore(world)
+	add_game(example("docs/your-world.md", "add_ore")).add_ore(world)
 	var crystal = world.find_type(&"crystal")
 	expect(world.get_voxels(Vector3i(0, -96, 0), Vector3i.ONE * 64).count(crystal) > 20)
 	expect_eq(world.get_voxels(Vector3i(0, -32, 0), Vector3i.ONE * 64).count(crystal), 0)
@@ -167,7 +167,7 @@ func test_a_stage_paves_a_road_with_no_tree_on_it():
 		return cells.count(world.find_type(type))
 	var grass = count.call(&"grass", 0, 4)
 	expect(grass > 0 and count.call(&"log", 1, 2) > 0)
-	_add_game(example("docs/your-world.md", "add_road")).add_road(world)
+	add_game(example("docs/your-world.md", "add_road")).add_road(world)
 	expect(count.call(&"brick", 0, 4) >= grass and count.call(&"grass", 0, 4) == 0)
 	expect_eq([count.call(&"log", 1, 2), count.call(&"brick", 4, 4)], [0, 0])
 
@@ -176,97 +176,15 @@ func test_a_height_map_shapes_and_bounds_the_land():
 	var world = add_world()
 	var image = Image.create_empty(32, 32, false, Image.FORMAT_RF)
 	image.fill_rect(Rect2i(16, 0, 16, 32), Color(0.5, 0, 0))
-	_add_game(example("docs/your-world.md", "height_map")).use_height_map(world, image)
+	add_game(example("docs/your-world.md", "height_map")).use_height_map(world, image)
 	var heights = [-30, 30, 34].map(func(x): return world.get_surface_point(Vector3(x, 99, 0)).y)
 	expect_eq(heights, [0.0, 40.0, 99.0])
 	expect_eq(world.get_voxel(Vector3i(20, 39, 0)), world.find_type(&"grass"))
 
 
-func test_a_second_start_finds_the_first_ones_seed_and_edits():
-	var code = example("docs/saving.md", "randi()")
-	var first = add_world()
-	_add_game(code, {world = first})
-	var first_seed = first.seed
-	first.set_voxel(Vector3i.ZERO, BRICK)
-	first.free()
-	var second = add_world()
-	_add_game(code, {world = second})
-	expect_eq([second.seed, second.get_voxel(Vector3i.ZERO)], [first_seed, BRICK])
-
-
-func test_an_island_is_baked_while_a_bar_fills():
-	var world = add_flat_world({min_height = -32, max_height = 0})
-	var bar = ProgressBar.new()
-	add_child(bar)
-	await _add_game(example("docs/saving.md", "make_island"), {world = world}).make_island(bar)
-	expect_eq(bar.ratio, 1.0)
-	world.free()
-	var island = add_world({save_path = path("island.quarry")})
-	expect_eq(island.get_voxel(Vector3i(511, -1, 511)), STONE)
-	expect_eq(island.get_voxel(Vector3i(512, -1, 511)), 0)
-	expect_eq(Array(QuarryInspector.get_stage_runs(island)).max(), 0)
-
-
-func test_the_player_and_the_inventory_are_saved_with_the_world():
-	var code = example("docs/game-data.md", "_on_saving")
-	for round in 2:
-		var members = {world = add_flat_world(), player = add_at(Node3D.new(), Vector3.ONE)}
-		var game = _add_game(code, members.merged({inventory = {}}))
-		expect_eq([game.player.position.x, game.inventory.size()], [1.0 + round, round])
-		game.player.position.x += 1.0
-		game.inventory.brick = 3
-		game.world.free()
-
-
-func test_a_chest_drops_its_items_when_it_is_blown_up_or_falls():
-	var world = add_flat_world({collapse_enabled = true})
-	var game = _add_game(example("docs/game-data.md", "place_chest"), {world = world, dropped = []})
-	world.piece_detached.connect(game._on_piece_detached)
-	world.set_voxels(Vector3i.ZERO, Vector3i(1, 9, 1), range(9).map(func(_y): return BRICK))
-	game.place_chest(Vector3i(0, 9, 0), ["key"])
-	game.place_chest(Vector3i(1, 0, 0), ["coal", "map"])
-	game.explode(Vector3.ZERO)
-	expect_eq(game.dropped, ["coal", "map"])
-	await expect_soon(func(): return game.dropped == ["coal", "map", "key"])
-	expect_eq(world.get_detached_data(), {})
-
-
-func test_a_slot_is_described():
-	var game = _add_game(example("docs/game-data.md", "describe_slot"))
-	expect_eq(game.describe_slot(path()), "Empty")
-	var world = open()
-	world.set_user_data("gold", 12)
-	world.free()
-	expect(game.describe_slot(path()).match("2???-??-??, 12 gold"))
-
-
-func test_an_old_save_gets_the_latest_recipe_in_new_land():
-	for height in [3, 8, 8]:
-		var members = {world = add_flat_world(), latest_recipe = VoxelRecipe.create_flat(height)}
-		var game = _add_game(example("docs/updating.md", "open_world"), members)
-		game.open_world(path())
-		game.world.set_voxel(Vector3i(0, 50, 0), BRICK)
-		var ground = func(x): return game.world.get_surface_point(Vector3(x, 0, 9)).y
-		expect_eq([0, 900].map(ground), [3.0, float(height)])
-		game.world.free()
-
-
-func test_an_imported_region_undoes_a_dig():
-	var world = add_flat_world()
-	var seen = []
-	world.voxels_changed.connect(func(_from, _size): seen.append(world.get_voxel(Vector3i.DOWN)))
-	var box = [Vector3i.ONE * -6, Vector3i.ONE * 12]
-	var around = [Vector3i.ONE * -16, Vector3i.ONE * 32]
-	var before = world.callv("export_region", around)
-	var members = {world = world, from = box[0], size = box[1], center = Vector3.ZERO}
-	_add_game(_as_ready(example("docs/saving.md", "import_region")), members)
-	expect_eq(seen, [0, STONE])
-	expect_eq(world.callv("export_region", around), before)
-
-
 func test_cells_are_carried_over_by_their_types_names():
 	var world = add_flat_world()
-	var game = _add_game(example("docs/voxel-tools.md", "func carry("))
+	var game = add_game(example("docs/voxel-tools.md", "func carry("))
 	var old = {Vector3i(5, -4, 7): 1, Vector3i(4, -2, 8): 9, Vector3i(4, -3, 6): 5}
 	var read = func(cell): return old.get(cell, 0)
 	var box = [Vector3i(4, -4, 6), Vector3i(2, 3, 4)]
@@ -278,34 +196,4 @@ func test_cells_are_carried_over_by_their_types_names():
 func _add_blocks(world):
 	var texture = ImageTexture.create_from_image(Image.create_empty(4, 4, false, Image.FORMAT_RGB8))
 	texture.take_over_path(path("crate.png"))
-	_add_game(example("docs/your-world.md", "add_blocks")).add_blocks(world)
-
-
-## Adds a node whose script is `code`, with the member variables and named children that the example
-## assumes.
-func _add_game(code, members = {}, children = {}):
-	var source = "extends Node3D\n"
-	for key in members:
-		var value = members[key]
-		var type = value.get_class() if value is Object else type_string(typeof(value))
-		source += "var %s: %s\n" % [key, type]
-	var game = _compile(source + code).new()
-	for key in members:
-		game.set(key, members[key])
-	for key in children:
-		if children[key].get_parent():
-			remove_child(children[key])
-		children[key].name = key
-		game.add_child(children[key])
-	return add_at(game, Vector3.ZERO)
-
-
-func _as_ready(statements):
-	return "func _ready():\n" + statements.indent("\t")
-
-
-func _compile(source):
-	var script = GDScript.new()
-	script.source_code = source
-	expect_eq(script.reload(), OK)
-	return script
+	add_game(example("docs/your-world.md", "add_blocks")).add_blocks(world)

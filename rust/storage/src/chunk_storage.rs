@@ -288,10 +288,15 @@ impl ChunkStorage {
         recovered
     }
 
-    /// Returns whether the writable database has a record of a chunk, intact or not.
-    pub fn has_stored(&self, at: IVec3) -> Result<bool, StorageError> {
+    /// Returns those of some chunks that the writable database has no record of, intact or not.
+    pub fn unstored(&self, chunks: &[IVec3]) -> Result<Vec<IVec3>, StorageError> {
         let database = &self.writable.database;
-        database.has(record::key(at)).map_err(|fault| fault.reading(&database.name()))
+        database.lacking(chunks).map_err(|fault| fault.reading(&database.name()))
+    }
+
+    /// Loads a chunk from the base, if that has a readable record of it.
+    pub fn load_from_base(&self, at: IVec3) -> Option<Chunk> {
+        self.base.as_ref()?.load(at).ok()?
     }
 
     /// Lists the stored chunks within a box of chunks, or else all, without reading them. A chunk
@@ -340,7 +345,12 @@ impl ChunkStorage {
 
     /// Writes the file that [`Self::save`] would leave to another path, and changes nothing here.
     pub fn copy_to(&self, path: &Path, contents: SaveContents) -> Result<(), StorageError> {
-        self.with_batch(contents, |batch| self.writable.database.copy_to(path, batch))
+        if self.base.as_ref().is_some_and(|base| base.database.is_at(path)) {
+            return Err(StorageErrorKind::InUse.of(path, "is this world's base"));
+        }
+        // A file that merely cannot be written has been read like any other.
+        let is_whole = self.refusal().is_none_or(|it| it.kind == StorageErrorKind::Unwritable);
+        self.with_batch(contents, |batch| self.writable.database.copy_to(path, batch, is_whole))
     }
 
     fn with_batch<T>(&self, contents: SaveContents, commit: impl FnOnce(Batch) -> T) -> T {

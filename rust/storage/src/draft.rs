@@ -34,7 +34,7 @@ impl<'a> Draft<'a> {
         Ok(draft)
     }
 
-    fn path(&self) -> PathBuf {
+    pub(crate) fn path(&self) -> PathBuf {
         sidecar_path(self.target, SUFFIXES[0])
     }
 

@@ -128,9 +128,10 @@ impl Files {
     /// horizontal bounds that cover both files. A save that has been upgraded keeps its own recipes.
     pub fn header(&self) -> Option<Header> {
         let mut header = Header::clone(&*self.headers().next_back()?);
-        let is_upgraded = |save: &Arc<Header>| save.blueprint.upgrades > header.blueprint.upgrades;
-        if let Some(save) = self.headers().next().filter(is_upgraded) {
-            header.blueprint = save.blueprint.clone();
+        header.blueprint.has_own_upgrade = false;
+        let saved = self.saved.as_ref().map(|database| database.header());
+        if let Some(saved) = saved.filter(|it| it.blueprint.has_own_upgrade) {
+            header.blueprint = saved.blueprint.clone();
         }
         let own = header.bounds;
         let all = self.headers().fold(own, |all, other| all.union(other.bounds));

@@ -8,7 +8,7 @@ use glam::IVec2;
 
 use super::database::load;
 use super::draft::{Draft, signature};
-use super::fault::Fault;
+use super::fault::{ATTEMPTS, Fault};
 use super::format::header;
 use super::lock_file::{LockFile, is_vacant};
 use super::stamp::Log;
@@ -32,6 +32,13 @@ pub struct SaveInfo {
 
 /// Reads a world's summary, or returns `None` if the path is vacant. The world may be open elsewhere.
 pub fn read_save_info(path: &Path) -> Result<Option<SaveInfo>, StorageError> {
+    // A save that begins while the file is being opened can make it look damaged.
+    let is_sound = |info: &Option<SaveInfo>| info.as_ref().is_none_or(|it| it.damage.is_none());
+    let sound = (1..ATTEMPTS).find_map(|_| read_once(path).ok().filter(is_sound));
+    sound.map_or_else(|| read_once(path), Ok)
+}
+
+fn read_once(path: &Path) -> Result<Option<SaveInfo>, StorageError> {
     if is_vacant(path) {
         return Ok(None);
     }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
 
-use super::draft::{FileSignature, signature};
+use super::draft::{FileSignature, back_up, signature};
 use super::fault::{Fault, retried};
 use super::incidents::Incidents;
 use super::lock_file::sidecar_path;
@@ -26,12 +26,13 @@ pub(crate) struct WorldFile {
     name: PathBuf,
     version: u32,
     access: Access,
-    /// Held throughout a commit. Each connection is opened when it is first needed.
+    /// Held throughout a commit.
     writer: Mutex<Option<Tables>>,
     reader: Mutex<Option<Tables>>,
     identity: Mutex<Identity>,
     /// Whether there is damage that only writing a new file can repair.
     is_damaged: AtomicBool,
+    has_backup: AtomicBool,
     incidents: Arc<Incidents>,
 }
 
@@ -82,7 +83,9 @@ impl WorldFile {
             _ => Access::Alone,
         };
         let file = Self::new(path, name, version, access, Arc::default());
-        let stamp = file.read(|snapshot| Ok(snapshot.manifest().map(|(stamp, _)| stamp)));
+        let stamp = file
+            .connect_all()
+            .and_then(|()| file.read(|snapshot| Ok(snapshot.manifest().map(|(stamp, _)| stamp))));
         let stamp = stamp.map_err(|fault| truncation.clone().unwrap_or(fault.reading(name)))?;
         if truncation.is_some() {
             file.incidents.silence(StorageErrorKind::Damaged);
@@ -122,6 +125,7 @@ impl WorldFile {
             reader: None.into(),
             identity: Identity::Signature(None).into(),
             is_damaged: false.into(),
+            has_backup: false.into(),
             incidents,
         }
     }
@@ -139,7 +143,7 @@ impl WorldFile {
         self.version < sqlite::VERSION
     }
 
-    pub(crate) fn is_damaged(&self) -> bool {
+    fn is_damaged(&self) -> bool {
         self.is_damaged.load(Relaxed)
     }
 
@@ -149,9 +153,30 @@ impl WorldFile {
         self.incidents.report(Fault::Corrupt(cause.into()).reading(&self.name));
     }
 
+    /// Keeps a copy of a damaged file that is about to be replaced, unless it has one.
+    pub(crate) fn back_up_if_damaged(&self) -> Result<(), Fault> {
+        if self.is_damaged() && !self.has_backup.load(Relaxed) {
+            back_up(&self.path)?;
+            self.has_backup.store(true, Relaxed);
+        }
+        Ok(())
+    }
+
     /// Returns whether [`Self::commit`] can be used, as opposed to writing a new file.
     pub(crate) fn takes_commits(&self) -> bool {
         self.access == Access::ReadWrite && !self.is_damaged()
+    }
+
+    /// Opens the connections at once, so that both hold the same file whatever then happens to its path.
+    pub(crate) fn connect_all(&self) -> Result<(), Fault> {
+        self.connect_with(&mut self.writer.lock())
+    }
+
+    fn connect_with(&self, writer: &mut Option<Tables>) -> Result<(), Fault> {
+        if self.access == Access::ReadWrite {
+            self.connect(writer)?;
+        }
+        self.connect(&mut self.reader.lock()).map(drop)
     }
 
     fn connect<'a>(&self, slot: &'a mut Option<Tables>) -> Result<&'a mut Tables, Fault> {
@@ -208,10 +233,7 @@ impl WorldFile {
         *self.identity.lock() = Identity::Logged(receipt.stamp);
         self.empty_log(tables)?;
         self.check_in_place()?;
-        let alone = retried(|_| Ok(sqlite::open_alone(&self.path)?))?;
-        let mut alone = Tables::new(alone, self.version);
-        alone.read(|snapshot| receipt.check(snapshot))?;
-        alone.damage().map_or(Ok(()), |cause| Err(Fault::Corrupt(cause.into())))
+        receipt.read_back(&self.path)
     }
 
     /// Returns the writer, once the file is known to be in place and its log is empty.
@@ -219,9 +241,10 @@ impl WorldFile {
         self.check_in_place()?;
         // Reading the file elsewhere in this process drops SQLite's locks. Another program may then
         // have taken the file for closed, and deleted its log.
-        if !sidecar_path(&self.path, "-wal").exists() {
+        if writer.is_none() || !sidecar_path(&self.path, "-wal").exists() {
             *writer = None;
             *self.reader.lock() = None;
+            self.connect_with(writer)?;
         }
         let tables = self.connect(writer)?;
         self.empty_log(tables)?;

@@ -35,6 +35,9 @@ pub struct Blueprint {
     /// How many times the world has been given a new recipe.
     #[serde(skip)]
     pub upgrades: u32,
+    /// Whether the last of those was made in this world, and not in the base that it lies over.
+    #[serde(skip)]
+    pub has_own_upgrade: bool,
     /// The land that keeps an earlier blueprint, oldest first.
     #[serde(skip)]
     pub old_land: Vec<OldLand>,
@@ -64,6 +67,7 @@ impl Blueprint {
             bedrock: bedrock.name.clone(),
             construction: construction.map(|info| info.name.clone()).collect(),
             upgrades: 0,
+            has_own_upgrade: false,
             old_land: Vec::new(),
         }
     }
@@ -74,11 +78,12 @@ impl Blueprint {
         let mut old_land = self.old_land.clone();
         let columns = old_land.iter().fold(kept, |kept, older| kept.without(&older.columns));
         if !columns.is_empty() {
-            let blueprint = Self { upgrades: 0, old_land: Vec::new(), ..self.clone() };
+            let blueprint =
+                Self { upgrades: 0, has_own_upgrade: false, old_land: Vec::new(), ..self.clone() };
             old_land.push(OldLand { blueprint, columns: columns.into() });
         }
         let upgrades = self.upgrades.saturating_add(1);
-        Self { upgrades, old_land, ..Self::new(recipe, catalog, self.seed) }
+        Self { upgrades, has_own_upgrade: true, old_land, ..Self::new(recipe, catalog, self.seed) }
     }
 
     /// Returns the scripts of every recipe: the current one's, and then those of old land.

@@ -87,7 +87,10 @@ impl VoxelWorld {
             // The edits belong in that path's file, though nothing has needed it yet.
             self.refresh_session();
         }
+        // A size or catalog that has just been set is for the next file, whatever a handler calls.
+        self.session.is_held = true;
         self.announce_flush();
+        self.session.is_held = false;
         self.close_deferred_warnings();
         let outcome = self.session.state.release_files(on_disk(next_save).as_deref());
         if outcome == Ok(Released::AbandoningEdits) && !is_editor_hint() {

@@ -32,7 +32,8 @@ impl VoxelWorld {
     }
 
     /// Emits [signal saving], and then writes the world as it is now to another file, on another thread. The
-    /// copy has every edit, saved or not, and replaces any closed world at that path. The game goes on with
+    /// copy has every edit, saved or not, and replaces any closed world at that path, unless this one
+    /// could not be read whole. The game goes on with
     /// its own [member save_path], which it need not have.
     #[func(gd_self)]
     fn save_copy(this: Gd<Self>, path: GString) -> Gd<VoxelTask> {

@@ -38,6 +38,8 @@ pub struct WorldSession {
     pub scene_recipe: Option<SceneRecipe>,
     /// The script stages that the node had before its last upgrade.
     pub former_scripts: Vec<Gd<VoxelStageScript>>,
+    /// Whether the world stays as it is for now, even if properties have changed.
+    pub is_held: bool,
     pub next_world: NextWorld,
     pub warnings: DeferredWarnings,
     /// [`property::activity`] when the node last checked its resources.
@@ -175,6 +177,9 @@ impl VoxelWorld {
 
     /// Brings the world in line with the properties, if anything has changed.
     pub(super) fn refresh_session(&mut self) {
+        if self.session.is_held {
+            return;
+        }
         let activity = property::activity();
         self.types();
         self.session.checked_at = Some(activity);

@@ -37,8 +37,8 @@ impl VoxelWorld {
         info
     }
 
-    /// Deletes a saved world, with any files that a crash left beside it. A world that is open, and a
-    /// file that is not a world, are left alone.
+    /// Deletes a saved world, with any files that a crash left beside it. A world that is open as a
+    /// [member save_path], and a file that is not a world, are left alone.
     #[func]
     fn delete_save(path: GString) -> Error {
         let outcome = require("path", &path).and_then(|path| quarry_storage::delete_save(&path));

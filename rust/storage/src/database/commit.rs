@@ -64,7 +64,7 @@ impl Commit<'_> {
     fn write_parts(&self, old: Option<&Stored>, writer: &mut Writer) -> Result<(), Fault> {
         let Stored { header, state } = &self.new;
         let too_large = |cause| Fault::Io(format!("its header {cause}"));
-        if old.is_none_or(|old| old.header.blueprint.upgrades != header.blueprint.upgrades) {
+        if old.is_none_or(|old| header.is_upgrade_of(&old.header)) {
             writer.remove_parts(HEIGHT_MAP_PREFIX, |_| false)?;
             writer.remove_parts(OLD_LAND_PREFIX, |_| false)?;
             let parts = header.encode_origin().map_err(too_large)?;
@@ -193,13 +193,28 @@ impl Database {
     }
 
     /// Writes the file, the spill and a batch to another path. The database does not change.
-    pub(crate) fn copy_to(&self, path: &Path, batch: Batch) -> Result<(), StorageError> {
+    ///
+    /// A world at that path may be the last good backup. So it is replaced only if the caller's world
+    /// `is_whole`, and all of it can be read.
+    pub(crate) fn copy_to(
+        &self,
+        path: &Path,
+        batch: Batch,
+        is_whole: bool,
+    ) -> Result<(), StorageError> {
         let layers = self.lock_for_commit()?;
         let lock_file = LockFile::take(path)?;
-        if !is_vacant(&lock_file.path) {
-            sqlite::inspect(&lock_file.path, path)?;
+        let replaces = !is_vacant(&lock_file.path);
+        if replaces {
+            let version = sqlite::inspect(&lock_file.path, path)?.version;
+            sqlite::check_version(version).map_err(|cause| Fault::from(cause).reading(path))?;
         }
         let written = self.write_draft(&layers, &lock_file.path, &self.prepare(batch));
-        written.and_then(|it| Ok(it.draft.publish()?)).map_err(|fault| fault.writing(path))
+        let written = written.map_err(|fault| fault.writing(path))?;
+        if replaces && !(is_whole && written.is_whole) {
+            let cause = "is kept, since the world that would replace it was not read whole";
+            return Err(StorageErrorKind::Damaged.of(path, cause));
+        }
+        written.draft.publish().map_err(|cause| Fault::from(cause).writing(path))
     }
 }

@@ -16,6 +16,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use glam::IVec3;
 use parking_lot::{Mutex, RwLock};
 use quarry_terrain::Generator;
 use quarry_voxel::{Catalog, CellBox, TypeId, TypeInfo};
@@ -201,8 +202,7 @@ impl Database {
         let mut new = Header::of(generator);
         let listed = if state.is_used { old.types.types() } else { &[] };
         new.types = list_types(listed, &new.types);
-        let keeps_blueprint =
-            state.stored.is_some() && new.blueprint.upgrades <= old.blueprint.upgrades;
+        let keeps_blueprint = state.stored.is_some() && !new.is_upgrade_of(&old);
         if keeps_blueprint {
             new.blueprint = old.blueprint.clone();
         }
@@ -252,11 +252,23 @@ impl Database {
         }
     }
 
-    /// Returns whether the spill or the file has a record of a chunk, intact or not.
-    pub(crate) fn has(&self, key: i64) -> Result<bool, Fault> {
+    /// Returns those of some chunks that neither the spill nor the file has a record of, intact or not.
+    pub(crate) fn lacking(&self, chunks: &[IVec3]) -> Result<Vec<IVec3>, Fault> {
         let layers = self.layers.read();
-        let has = |snapshot: &mut Snapshot| snapshot.has_chunk(key);
-        Ok(layers.read_spill(has)? || layers.read_file(has)?)
+        let held = |snapshot: &mut Snapshot| {
+            let mut held = HashSet::new();
+            for &at in chunks {
+                held.extend(snapshot.has_chunk(record::key(at))?.then_some(at));
+            }
+            Ok(held)
+        };
+        let spilled = layers.read_spill(held)?;
+        let saved = layers.read_file(held)?;
+        Ok(chunks
+            .iter()
+            .copied()
+            .filter(|at| !spilled.contains(at) && !saved.contains(at))
+            .collect())
     }
 
     /// Returns the entries of the records within a box of chunks.
@@ -283,9 +295,10 @@ impl Database {
     }
 
     /// Returns whether the database's file is the one at a path.
-    fn is_at(&self, path: &Path) -> bool {
+    pub(crate) fn is_at(&self, path: &Path) -> bool {
         let state = self.state.lock();
-        state.stored.is_some() && state.name.canonicalize().is_ok_and(|own| own == path)
+        state.stored.is_some()
+            && state.name.canonicalize().is_ok_and(|own| path.canonicalize().ok() == Some(own))
     }
 
     /// Closes the file at once, even if the database is still shared.

@@ -8,16 +8,18 @@ use std::sync::Arc;
 use super::commit::{Commit, CommitLock};
 use super::{Database, Layers};
 use crate::ChunkRecord;
-use crate::draft::{Draft, back_up};
+use crate::draft::Draft;
 use crate::fault::Fault;
 use crate::lock_file::{LockFile, is_vacant};
 use crate::stamp::Stamp;
-use crate::tables::{ALL_COLUMNS, Tables, Writer};
+use crate::tables::{ALL_COLUMNS, Receipt, Tables, Writer};
 use crate::world_file::WorldFile;
 
 pub(super) struct WrittenDraft<'a> {
     pub(super) draft: Draft<'a>,
     stamp: Stamp,
+    /// Whether every chunk of the old file could be read.
+    pub(super) is_whole: bool,
 }
 
 impl Database {
@@ -38,10 +40,8 @@ impl Database {
             None => Err(Fault::Io("another file has taken its place".into())),
         };
         check_path(layers)?;
-        let WrittenDraft { draft, stamp } = self.write_draft(layers, path, commit)?;
-        if replaces && layers.file.as_ref().is_some_and(WorldFile::is_damaged) {
-            back_up(path)?;
-        }
+        let WrittenDraft { draft, stamp, .. } = self.write_draft(layers, path, commit)?;
+        layers.file.iter().filter(|_| replaces).try_for_each(WorldFile::back_up_if_damaged)?;
         check_path(layers)?;
         layers.with_upgraded(|layers| {
             layers.file.iter_mut().filter(|_| replaces).for_each(WorldFile::disconnect);
@@ -56,41 +56,49 @@ impl Database {
         state.lock_file = Some(lock_file.clone());
         state.stored = Some(commit.new.clone());
         drop(state);
-        // This also connects, so that the file can still be read if it is then deleted.
-        layers.read_file(|snapshot| snapshot.part("origin").map(drop))
+        layers.file.iter().try_for_each(WorldFile::connect_all)
     }
 
+    /// Writes a draft with the file's contents and a commit, and reads it back.
     pub(super) fn write_draft<'a>(
         &self,
         layers: &Layers,
         target: &'a Path,
         commit: &Commit,
     ) -> Result<WrittenDraft<'a>, Fault> {
-        let mut stamp = Stamp::default();
+        let mut receipt = Receipt::default();
+        let mut is_whole = true;
         let draft = Draft::write(target, |path| {
-            let (tables, receipt) = Tables::create(path, |writer| {
-                layers.file.iter().try_for_each(|file| copy_chunks(file, writer))?;
+            let tables;
+            (tables, receipt) = Tables::create(path, |writer| {
+                if let Some(file) = &layers.file {
+                    is_whole = copy_chunks(file, writer)?;
+                }
                 copy_extras(layers, writer)?;
                 commit.write(layers, None, writer)
             })?;
-            stamp = receipt.stamp;
             Ok(tables.into_connection())
         })?;
-        Ok(WrittenDraft { draft, stamp })
+        receipt.read_back(&draft.path())?;
+        Ok(WrittenDraft { draft, stamp: receipt.stamp, is_whole })
     }
 }
 
-/// Copies every chunk. One that cannot be read gets an empty record, so that its loss is still noticed.
-fn copy_chunks(file: &WorldFile, writer: &mut Writer) -> Result<(), Fault> {
+/// Copies every chunk, and returns whether all could be read. One that cannot gets an empty record,
+/// so that its loss is still noticed.
+fn copy_chunks(file: &WorldFile, writer: &mut Writer) -> Result<bool, Fault> {
+    let mut is_whole = true;
     for (key, entry) in file.read(|snapshot| snapshot.entries(ALL_COLUMNS))? {
         let read = unless_damaged(file.read(|snapshot| snapshot.unchecked_record(key)))?;
-        let bytes = read.flatten().unwrap_or_default();
-        if bytes.is_empty() {
+        let usable =
+            read.flatten().filter(|it| entry.describes(key, it) || entry.is_placeholder(it));
+        if usable.is_none() {
             file.note_damage("a chunk's record cannot be read");
+            is_whole = false;
         }
-        writer.copy_chunk(&ChunkRecord { key, bytes, entry })?;
+        writer.copy_chunk(&ChunkRecord { key, bytes: usable.unwrap_or_default(), entry })?;
     }
-    Ok(())
+    Ok(is_whole)
 }
 
 /// Copies the far tiles and the records that were set aside, as far as they can be read.

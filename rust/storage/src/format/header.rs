@@ -41,6 +41,8 @@ struct Origin<B> {
     height_maps: Vec<usize>,
     #[serde(default, skip_serializing_if = "is_zero")]
     upgrades: u32,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    own_upgrade: bool,
     /// How many earlier blueprints have parts of their own.
     #[serde(default, skip_serializing_if = "is_zero")]
     old_land: u32,
@@ -70,6 +72,12 @@ impl Header {
         let blueprint = generator.blueprint().clone();
         let types = generator.catalog().clone();
         Self { blueprint, bounds: generator.bounds(), types }
+    }
+
+    /// Returns whether the world has been upgraded since it had an `earlier` header.
+    pub(crate) fn is_upgrade_of(&self, earlier: &Self) -> bool {
+        let rank = |it: &Self| it.blueprint.has_own_upgrade.then_some(it.blueprint.upgrades);
+        rank(self) > rank(earlier)
     }
 
     /// Encodes the parts that only an upgrade changes: the blueprints, their height maps and their land.
@@ -157,6 +165,7 @@ fn encode_blueprint(blueprint: &Blueprint, prefix: &str) -> Result<Vec<Part>, Ma
     let origin = Origin {
         generator: blueprint.generator_version,
         upgrades: blueprint.upgrades,
+        own_upgrade: blueprint.has_own_upgrade,
         old_land: blueprint.old_land.len() as u32,
         blueprint,
         height_maps,
@@ -173,10 +182,12 @@ fn decode_blueprint(part: ReadPart, prefix: &str) -> Result<(Blueprint, u32), Ma
     if generator > GENERATOR_VERSION {
         return Err(Malformed::Newer("generator", generator, GENERATOR_VERSION));
     }
-    let Origin::<Blueprint> { mut blueprint, height_maps, upgrades, old_land, .. } = parse(&text)?;
+    let Origin::<Blueprint> { mut blueprint, height_maps, upgrades, own_upgrade, old_land, .. } =
+        parse(&text)?;
     // Versions count from 1, and a file that says 0 is read as version 1.
     blueprint.generator_version = generator.max(1);
     blueprint.upgrades = upgrades;
+    blueprint.has_own_upgrade = own_upgrade;
     for (index, stage) in blueprint.recipe.stages.iter_mut().enumerate() {
         if let Some(map) = height_map(stage).filter(|_| height_maps.contains(&index)) {
             let body = part(&format!("{prefix}{HEIGHT_MAP_PREFIX}{index}"))?;

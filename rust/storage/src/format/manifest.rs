@@ -61,6 +61,19 @@ pub(crate) struct Entry {
     pub(crate) has_data: bool,
 }
 
+impl Entry {
+    /// Returns whether some bytes are this chunk's record, intact.
+    pub(crate) fn describes(&self, key: i64, bytes: &[u8]) -> bool {
+        self.checksum.is_none_or(|it| it == wire::checksum_in(bytes))
+            && record::is_intact(key, bytes)
+    }
+
+    /// Returns whether the entry, with these bytes, stands for a chunk that an earlier repair found lost.
+    pub(crate) fn is_placeholder(&self, bytes: &[u8]) -> bool {
+        bytes.is_empty() && self.checksum == Some(0)
+    }
+}
+
 /// The stored chunks of one square of columns, by key.
 pub(crate) type Sector = BTreeMap<i64, Entry>;
 

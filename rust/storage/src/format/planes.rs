@@ -61,6 +61,14 @@ impl Planes {
         }
     }
 
+    /// Sets a run of cells from their densities, and their types' low and high bytes.
+    #[inline]
+    pub(super) fn set_bytes<const N: usize>(&mut self, first: usize, runs: [&[u8; N]; PLANES]) {
+        for (plane, run) in self.bytes.iter_mut().zip(runs) {
+            plane[first..][..N].copy_from_slice(run);
+        }
+    }
+
     /// Returns the densities and types of a run of cells.
     #[inline]
     pub(super) fn get<const N: usize>(&self, first: usize) -> ([u8; N], [TypeId; N]) {

@@ -50,9 +50,12 @@ pub(crate) fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
         );
     } else {
         let mut planes = Planes::new(CELLS);
-        let translate = translator(ids);
-        for row in 0..ROWS {
-            planes.set(row * SIDE, &chunk.densities(row), &translate(chunk.types(row)));
+        if is_identity(ids) {
+            (0..ROWS).for_each(|row| planes.set_bytes(row * SIDE, chunk.row_bytes(row)));
+        } else {
+            for row in 0..ROWS {
+                planes.set(row * SIDE, &chunk.densities(row), &translated(chunk.types(row), ids));
+            }
         }
         planes.damage.extend(chunk.damaged());
         planes.data.extend(chunk.data().map(|(at, data)| (at, data.clone())));
@@ -69,10 +72,10 @@ pub(crate) fn decode(key: i64, record: &[u8], ids: &[TypeId]) -> Result<Chunk, M
         return Ok(Chunk::filled(Cell::new(density, ids[usize::from(type_id)])));
     }
     let planes = stored.unpack()?;
-    let translate = translator(ids);
+    let keeps_ids = is_identity(ids);
     let mut chunk = Chunk::from_rows(|row| {
         let (densities, types) = planes.get(row * SIDE);
-        (densities, translate(types))
+        (densities, if keeps_ids { types } else { translated(types, ids) })
     });
     planes.damage.into_iter().for_each(|(at, damage)| chunk.set_damage(at, damage));
     planes.data.into_iter().for_each(|(at, data)| chunk.set_data(at, Some(data)));
@@ -84,7 +87,10 @@ pub(crate) fn is_intact(key: i64, record: &[u8]) -> bool {
     wire::unseal(&key.to_le_bytes(), record).is_ok()
 }
 
-fn translator(ids: &[TypeId]) -> impl Fn([TypeId; SIDE]) -> [TypeId; SIDE] {
-    let is_same = ids.iter().enumerate().all(|(old, &new)| old == usize::from(new));
-    move |types| if is_same { types } else { types.map(|id| ids[usize::from(id)]) }
+fn is_identity(ids: &[TypeId]) -> bool {
+    ids.iter().enumerate().all(|(old, &new)| old == usize::from(new))
+}
+
+fn translated(types: [TypeId; SIDE], ids: &[TypeId]) -> [TypeId; SIDE] {
+    types.map(|id| ids[usize::from(id)])
 }

@@ -25,12 +25,19 @@ pub(crate) struct TileRow {
 pub(crate) struct Tables {
     connection: Connection,
     cache: ManifestCache,
+    /// Whether reads work around a damaged manifest. The owner must then report [`Self::damage`].
+    is_lenient: bool,
 }
 
 impl Tables {
     /// Wraps a connection to a file of some format version.
     pub(crate) fn new(connection: Connection, version: u32) -> Self {
-        Self { connection, cache: ManifestCache::new(version >= 2) }
+        Self { connection, cache: ManifestCache::new(version >= 2), is_lenient: true }
+    }
+
+    /// Wraps a connection to a database of the current format, in which any damage is an error.
+    fn strict(connection: Connection) -> Self {
+        Self { is_lenient: false, ..Self::new(connection, sqlite::VERSION) }
     }
 
     /// Creates a database, and has `fill` make its first commit. With an empty path, it is a
@@ -39,7 +46,7 @@ impl Tables {
         path: &Path,
         fill: impl FnOnce(&mut Writer) -> Result<(), Fault>,
     ) -> Result<(Self, Receipt), Fault> {
-        let mut tables = Self::new(sqlite::create(path)?, sqlite::VERSION);
+        let mut tables = Self::strict(sqlite::create(path)?);
         let transaction = tables.connection.transaction()?;
         let mut writer = Writer::new(Snapshot::empty(&transaction, &mut tables.cache));
         fill(&mut writer)?;
@@ -61,15 +68,16 @@ impl Tables {
         self.cache.damage()
     }
 
-    /// Reads the latest commit, and tries again after a failure. The last attempt works around a
+    /// Reads the latest commit, and tries again after a failure. The last attempt may work around a
     /// damaged manifest.
     pub(crate) fn read<T>(
         &mut self,
         mut read: impl FnMut(&mut Snapshot) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         retried(|is_last| {
+            let is_lenient = self.is_lenient && (is_last || self.damage().is_some());
             let transaction = self.connection.transaction()?;
-            read(&mut Snapshot::begin(&transaction, &mut self.cache, is_last)?)
+            read(&mut Snapshot::begin(&transaction, &mut self.cache, is_lenient)?)
         })
     }
 

@@ -70,7 +70,6 @@ impl<'a> Snapshot<'a> {
         cache: &'a mut ManifestCache,
         is_lenient: bool,
     ) -> Result<Self, Fault> {
-        let is_lenient = is_lenient || cache.damage.is_some();
         let mut snapshot = Self { connection, cache, is_lenient };
         if snapshot.cache.is_expected {
             let outcome = snapshot.refresh_manifest();
@@ -239,6 +238,8 @@ impl<'a> Snapshot<'a> {
         let bytes = self.unchecked_record(key)?.ok_or(Malformed::Missing)?;
         if entry.checksum != Some(wire::checksum_in(&bytes)) {
             return Err(Malformed::Checksum.into());
+        } else if entry.is_placeholder(&bytes) {
+            return Err(Malformed::Missing.into());
         }
         Ok(Some(bytes))
     }

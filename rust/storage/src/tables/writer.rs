@@ -2,14 +2,16 @@
 
 use std::collections::btree_map::Entry::{Occupied, Vacant};
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::time::SystemTime;
 
 use rusqlite::params;
 
-use super::{Snapshot, TileRow};
-use crate::fault::Fault;
+use super::{Snapshot, Tables, TileRow};
+use crate::fault::{Fault, retried};
 use crate::format::manifest::{self, Entry, Manifest, Sector};
 use crate::format::{ChunkRecord, Part, record, tile, wire};
+use crate::sqlite;
 use crate::stamp::Stamp;
 
 /// What a commit has written.
@@ -21,8 +23,13 @@ pub(crate) struct Receipt {
 }
 
 impl Receipt {
-    /// Fails unless a snapshot has all that the commit wrote, intact.
-    pub(crate) fn check(&self, snapshot: &mut Snapshot) -> Result<(), Fault> {
+    /// Fails unless a file, read afresh and without its log, has all that the commit wrote intact.
+    pub(crate) fn read_back(&self, path: &Path) -> Result<(), Fault> {
+        let connection = retried(|_| Ok(sqlite::open_alone(path)?))?;
+        Tables::strict(connection).read(|snapshot| self.check(snapshot))
+    }
+
+    fn check(&self, snapshot: &mut Snapshot) -> Result<(), Fault> {
         let lost = || Fault::Corrupt("what was just saved cannot be read back".into());
         for name in &self.parts {
             snapshot.part(name)?.ok_or_else(lost)?;
@@ -105,13 +112,10 @@ impl<'a> Writer<'a> {
             if !new.entry.is_edited {
                 return Ok(());
             }
-            let is_intact = |old: Vec<u8>| {
-                listed.checksum == Some(wire::checksum_in(&old)) && record::is_intact(key, &old)
-            };
             let old = self.snapshot.unchecked_record(key)?;
             // Writing into a table that has lost a row could overwrite it.
             let old = old.ok_or_else(|| Fault::Corrupt("a chunk's record is missing".into()))?;
-            if !was_loadable || !is_intact(old) {
+            if !was_loadable || !listed.describes(key, &old) {
                 self.execute(
                     "INSERT INTO damaged SELECT * FROM chunks WHERE key = ?",
                     params![key],
@@ -119,17 +123,17 @@ impl<'a> Writer<'a> {
             }
         }
         self.edited.extend(new.entry.is_edited.then_some(key));
-        self.receipt.chunks.push(key);
         self.copy_chunk(new)
     }
 
-    /// Stores a record as it is, even if it is damaged.
+    /// Stores an intact record, or an empty one that stands for a lost chunk.
     pub(crate) fn copy_chunk(
         &mut self,
         ChunkRecord { key, bytes, entry }: &ChunkRecord,
     ) -> Result<(), Fault> {
         self.execute("REPLACE INTO chunks VALUES (?, ?)", params![key, bytes])?;
-        let checksum = entry.checksum.or(Some(wire::checksum_in(bytes)));
+        self.receipt.chunks.extend((!bytes.is_empty()).then_some(key));
+        let checksum = Some(wire::checksum_in(bytes));
         self.sector_of(*key)?.insert(*key, Entry { checksum, ..*entry });
         Ok(())
     }

@@ -71,6 +71,12 @@ impl Chunk {
         join(self.type_low.row(row), self.type_high.row(row))
     }
 
+    /// Returns one row as it is stored: its densities, and its types' low and high bytes.
+    #[inline(always)]
+    pub fn row_bytes(&self, row: usize) -> [&[u8; SIDE]; 3] {
+        [self.density.row(row), self.type_low.row(row), self.type_high.row(row)]
+    }
+
     /// Returns the densities of a range of one row.
     #[inline(always)]
     pub fn densities_in(&self, row: usize, xs: Range<usize>) -> &[u8] {

@@ -76,13 +76,13 @@ impl Batches {
     fn store(&self, batch: u64) -> Result<(), StorageError> {
         let storage = &self.source.storage;
         let mut records = Vec::new();
-        for at in (batch * BATCH..(batch + 1) * BATCH).map(|index| self.chunk(index)) {
+        let chunks = (batch * BATCH..(batch + 1) * BATCH).map(|index| self.chunk(index));
+        let chunks = Vec::from_iter(chunks.filter(|&at| self.chunks.contains(at)));
+        for at in storage.unstored(&chunks)? {
             if self.token.is_cancelled() || storage.is_closed() {
                 break;
-            } else if !self.chunks.contains(at) || storage.has_stored(at)? {
-                continue;
             }
-            match storage.load(at).or_else(|| self.generate(at)) {
+            match storage.load_from_base(at).or_else(|| self.generate(at)) {
                 Some(cells) if !storage.has_failed(at) => {
                     records.push(storage.encode(at, &cells, false))
                 }

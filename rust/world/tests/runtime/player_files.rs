@@ -87,6 +87,46 @@ fn a_file_that_replaces_an_open_world_is_one_error_and_is_left_whole() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn an_identical_file_that_replaces_a_world_before_its_first_save_is_noticed() {
+    let disk = Disk::new();
+    drop(built(&disk.path("w"), 3));
+    let mut rig = open(&disk.path("w"));
+    fs::copy(disk.path("w"), disk.path("same")).unwrap();
+    fs::rename(disk.path("same"), disk.path("w")).unwrap();
+    build(&mut rig, 0..5);
+    let expected = rig.contents();
+    assert!(rig.world.flush().is_err() && rig.contents() == expected);
+}
+
+#[test]
+fn a_world_that_was_not_read_whole_replaces_no_backup_and_is_repaired_once() {
+    let disk = Disk::new();
+    let copy = |rig: &mut Rig, name| {
+        let ticket = rig.world.save_copy(disk.path(name));
+        rig.world.flush().unwrap();
+        ticket.outcome().cloned().unwrap().map_err(|error| error.kind)
+    };
+    let good = built(&disk.path("backup"), 5).contents();
+    fs::write(disk.path("w"), "Dear diary").unwrap();
+    assert_eq!(copy(&mut try_open(&disk.path("w")).0, "backup"), Err(StorageErrorKind::Damaged));
+    fs::copy(disk.path("backup"), disk.path("w")).unwrap();
+    let statement = "DELETE FROM chunks WHERE key = (SELECT min(key) FROM chunks)";
+    Connection::open(disk.path("w")).unwrap().execute_batch(statement).unwrap();
+    let mut rig = open(&disk.path("w"));
+    assert_eq!(copy(&mut rig, "backup"), Err(StorageErrorKind::Damaged));
+    assert!(contents_at(&disk.path("backup")) == good);
+    for _ in 0..3 {
+        assert_eq!((rig.save_now(), copy(&mut rig, "later")), (Ok(()), Ok(())));
+    }
+    drop(rig);
+    assert_eq!(disk.names(), ["backup", "later", "w", "w.1.bak"]);
+    let mut rig = open(&disk.path("w"));
+    assert!(rig.contents().chunks[1..] == good.chunks[1..]);
+    assert!(rig.world.poll_saves()[0].message.ends_with("is missing"));
+}
+
 /// Returns the contents of a world that may be damaged.
 fn contents_at_any(path: &Path) -> Contents {
     try_open(path).0.contents()

@@ -117,6 +117,11 @@ fn an_upgrade_over_a_base_lasts_and_spares_the_authored_land() {
         node.follow().unwrap();
         assert_eq!(node.session.upgrade(&Recipe::flat(5)).unwrap(), round == 0);
         assert_eq!(heights(&mut node, [0, 9]), [0, 5]);
+        drop(node);
+        // The game's next version ships a base that has been upgraded more often than the save.
+        for height in [6, 7] {
+            assert!(opened(&disk.path("base")).session.upgrade(&Recipe::flat(height)).unwrap());
+        }
     }
 }
 
