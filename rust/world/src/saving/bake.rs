@@ -1,16 +1,17 @@
 //! Generating and storing all of a bounded world.
 //!
-//! The chunks are cut into batches, which workers take when they have nothing else to do. Each batch is
-//! a transaction of its own, and skips chunks that are stored. So a bake can stop anywhere, and the next
+//! The chunks are cut into batches, which workers take when they have nothing else to do. A batch
+//! skips chunks that are stored, and a few batches make one transaction. So a bake can stop anywhere, and the next
 //! one goes on from there. The far tiles come last, a level at a time, and are stored by ordinary saves.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 
 use glam::{I64Vec3, IVec3};
+use parking_lot::Mutex;
 use quarry_jobs::{CancelSource, CancelToken, Finished, Job, Limits, Queue, Scheduler, Step};
 use quarry_mesh::far::{COARSEST, FINEST, TileKey};
-use quarry_storage::{StorageError, StorageErrorKind};
+use quarry_storage::{ChunkRecord, StorageError, StorageErrorKind};
 use quarry_voxel::{CellBox, Chunk};
 
 use super::SaveTicket;
@@ -21,6 +22,8 @@ use crate::priority;
 const STRIP: i64 = 32;
 /// The chunks of one batch: about 20 ms, which is how long a mesh may have to wait.
 const BATCH: u64 = 256;
+/// How many batches share a commit, each of which waits for the disk several times.
+const BATCHES_PER_COMMIT: usize = 4;
 /// How many tiles are worked on at once.
 const MAX_OPEN_TILES: usize = 32;
 /// The share of a bake's progress that tiles have.
@@ -33,10 +36,19 @@ struct Batches {
     token: CancelToken,
     count: u64,
     taken: AtomicU64,
+    made: Mutex<Made>,
     stored: AtomicU64,
     /// How many chunks a script failed on.
     script_failures: AtomicU64,
     error: OnceLock<StorageError>,
+}
+
+/// The batches that have been generated.
+#[derive(Default)]
+struct Made {
+    count: u64,
+    /// The records of each one that waits for a commit.
+    waiting: Vec<Vec<ChunkRecord>>,
 }
 
 impl Batches {
@@ -50,6 +62,7 @@ impl Batches {
             token,
             count: (padded_width * (size.y * size.z) as u64).div_ceil(BATCH),
             taken: 0.into(),
+            made: Mutex::default(),
             stored: 0.into(),
             script_failures: 0.into(),
             error: OnceLock::new(),
@@ -73,7 +86,28 @@ impl Batches {
             && self.taken.load(Relaxed) < self.count
     }
 
+    /// Generates a batch, and commits it with the earlier ones if they are enough or the last.
     fn store(&self, batch: u64) -> Result<(), StorageError> {
+        let records = self.make(batch)?;
+        let mut made = self.made.lock();
+        made.count += 1;
+        made.waiting.push(records);
+        if made.waiting.len() < BATCHES_PER_COMMIT && made.count < self.count {
+            return Ok(());
+        }
+        let batches = std::mem::take(&mut made.waiting);
+        drop(made);
+        let count = batches.len() as u64;
+        let records = Vec::from_iter(batches.into_iter().flatten());
+        if !records.is_empty() {
+            self.source.storage.add_generated(&records)?;
+        }
+        self.stored.fetch_add(count, Relaxed);
+        Ok(())
+    }
+
+    /// Returns the records of a batch's chunks that are not stored.
+    fn make(&self, batch: u64) -> Result<Vec<ChunkRecord>, StorageError> {
         let storage = &self.source.storage;
         let mut records = Vec::new();
         let chunks = (batch * BATCH..(batch + 1) * BATCH).map(|index| self.chunk(index));
@@ -91,7 +125,7 @@ impl Batches {
                 None => _ = self.script_failures.fetch_add(1, Relaxed),
             }
         }
-        if records.is_empty() { Ok(()) } else { storage.add_generated(&records) }
+        Ok(records)
     }
 
     /// Generates a chunk, unless a script fails on it.
@@ -107,11 +141,10 @@ struct BakeJob(Arc<Batches>);
 impl Job for BakeJob {
     fn step(&mut self) -> Step {
         let batch = self.0.taken.fetch_add(1, Relaxed);
-        if batch < self.0.count {
-            match self.0.store(batch) {
-                Ok(()) => _ = self.0.stored.fetch_add(1, Relaxed),
-                Err(error) => _ = self.0.error.set(error),
-            }
+        if batch < self.0.count
+            && let Err(error) = self.0.store(batch)
+        {
+            self.0.error.get_or_init(|| error);
         }
         if self.0.has_work() { Step::More } else { Step::Done }
     }
