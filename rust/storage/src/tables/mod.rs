@@ -76,8 +76,18 @@ impl Tables {
     ) -> Result<T, Fault> {
         retried(|is_last| {
             let is_lenient = self.is_lenient && (is_last || self.damage().is_some());
-            let transaction = self.connection.transaction()?;
-            read(&mut Snapshot::begin(&transaction, &mut self.cache, is_lenient)?)
+            // A `Transaction` would compile both statements anew for each chunk.
+            let run = |statement| self.connection.prepare_cached(statement)?.execute([]);
+            if self.connection.is_autocommit() {
+                run("BEGIN")?;
+            }
+            let snapshot = Snapshot::begin(&self.connection, &mut self.cache, is_lenient);
+            let outcome = snapshot.and_then(|mut snapshot| read(&mut snapshot));
+            // An I/O error ends the transaction by itself.
+            if !self.connection.is_autocommit() {
+                run("ROLLBACK")?;
+            }
+            outcome
         })
     }
 

@@ -18,10 +18,14 @@ const KILLS_PER_WORLD: u32 = 4;
 /// Every other world starts as this one, which has format 1.
 const RELEASED_WORLD: &str = "fixtures/release_47f64a9/edited.quarry";
 
+/// The file that the game writes just before it opens its world.
+const STARTED: &str = "started";
+const DRAFT: &str = "world.quarry~draft";
+
 /// Kills a saving game repeatedly. After each kill, the world must be as some save left it, and no
 /// older than the last confirmed save.
 pub fn run(godot: &Godot, kills: u32) -> Result<()> {
-    let folder = layout::output("soak").join("kills");
+    let folder = layout::output("soak").join(format!("{kills}_kills"));
     let game = || script(godot, "saving_soak", &folder);
     let mut reached = 0;
     let mut unconfirmed = 0;
@@ -38,10 +42,15 @@ pub fn run(godot: &Godot, kills: u32) -> Result<()> {
         }
         // Half of the kills come while the file is being opened, made or migrated.
         let is_early = kill % KILLS_PER_WORLD < KILLS_PER_WORLD / 2;
-        let longest = if is_early { 60_000 } else { 500_000 };
+        // A migration is over in a few milliseconds, so those kills wait for it to begin.
+        let (marker, longest) = match is_early {
+            true if is_new && is_released => (DRAFT, 6_000),
+            true => (STARTED, 120_000),
+            false => (STARTED, 500_000),
+        };
         let delay = Duration::from_micros(fastrand::u64(..longest));
-        let confirmed = run_and_kill(game(), &folder, delay)?.unwrap_or(reached);
-        in_migration += u32::from(is_released && folder.join("world.quarry~draft").exists());
+        let confirmed = run_and_kill(game(), &folder.join(marker), delay)?.unwrap_or(reached);
+        in_migration += u32::from(is_released && folder.join(DRAFT).exists());
 
         let mut check = game();
         check.arg("--check");
@@ -59,13 +68,18 @@ pub fn run(godot: &Godot, kills: u32) -> Result<()> {
     Ok(())
 }
 
-/// Kills the game `delay` after it starts to open its file. Returns the last step it confirmed saved.
-fn run_and_kill(mut game: Command, folder: &Path, delay: Duration) -> Result<Option<u64>> {
-    let marker = folder.join("started");
+/// Kills the game `delay` after a marker file appears. Returns the last step it confirmed saved.
+fn run_and_kill(mut game: Command, marker: &Path, delay: Duration) -> Result<Option<u64>> {
     let start = Instant::now();
-    let _ = std::fs::remove_file(&marker);
+    let _ = std::fs::remove_file(marker);
     let mut game = process::KillOnDrop(game.stdout(Stdio::piped()).spawn()?);
-    while !marker.exists() {
+    // A draft can come and go between two looks, and the migrated file is then newer than its start.
+    let modified = |name| marker.with_file_name(name).metadata().and_then(|it| it.modified()).ok();
+    let is_missed = || {
+        marker.ends_with(DRAFT)
+            && modified(STARTED).is_some_and(|it| modified("world.quarry") > Some(it))
+    };
+    while !marker.exists() && !is_missed() {
         ensure!(start.elapsed().as_secs() < 60, "the game did not start");
         thread::sleep(Duration::from_millis(1));
     }
