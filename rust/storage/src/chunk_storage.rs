@@ -195,6 +195,11 @@ impl ChunkStorage {
         self.writable.database.comes_from_save()
     }
 
+    /// Returns whether the save file has been replaced, overwritten, moved or deleted. This reads the disk.
+    pub fn is_displaced(&self) -> bool {
+        self.writable.database.is_displaced()
+    }
+
     /// Returns whether edits may have been stored.
     pub fn is_used(&self) -> bool {
         self.writable.database.is_used()
@@ -345,8 +350,8 @@ impl ChunkStorage {
 
     /// Writes the file that [`Self::save`] would leave to another path, and changes nothing here.
     pub fn copy_to(&self, path: &Path, contents: SaveContents) -> Result<(), StorageError> {
-        if self.base.as_ref().is_some_and(|base| base.database.is_at(path)) {
-            return Err(StorageErrorKind::InUse.of(path, "is this world's base"));
+        if self.databases().any(|mapped| mapped.database.is_at(path)) {
+            return Err(StorageErrorKind::InUse.of(path, "is in use by this world"));
         }
         // A file that merely cannot be written has been read like any other.
         let is_whole = self.refusal().is_none_or(|it| it.kind == StorageErrorKind::Unwritable);

@@ -17,7 +17,7 @@ struct State {
     waiting: Vec<StorageError>,
     /// The chunks that have failed to load since their record was stored.
     failed: BTreeSet<i64>,
-    /// Those whose failure may pass, in the order in which to try them again.
+    /// The chunks whose failure may pass, in the order in which to try them again.
     unread: VecDeque<i64>,
 }
 

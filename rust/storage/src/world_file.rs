@@ -143,7 +143,7 @@ impl WorldFile {
         self.version < sqlite::VERSION
     }
 
-    fn is_damaged(&self) -> bool {
+    pub(crate) fn is_damaged(&self) -> bool {
         self.is_damaged.load(Relaxed)
     }
 
@@ -220,6 +220,26 @@ impl WorldFile {
             Identity::Signature(own) => signature(&self.path) == own,
         };
         if is_in_place { Ok(()) } else { Err(Fault::Io(REPLACED.into())) }
+    }
+
+    /// Reports damage if the open file's own bytes have been overwritten. One that has only lost its
+    /// name can still be read whole.
+    pub(crate) fn check_contents(&self) -> Result<(), Fault> {
+        let (Identity::Stamp(own) | Identity::Logged(own)) = *self.identity.lock() else {
+            return Ok(());
+        };
+        if self.check_in_place().is_ok() {
+            return Ok(());
+        }
+        if let Some(reader) = &*self.reader.lock() {
+            reader.connection().execute_batch("PRAGMA shrink_memory")?;
+        }
+        if self.read(|snapshot| Ok(snapshot.manifest().map(|(stamp, _)| stamp)))? != Some(own) {
+            self.note_damage(
+                "it was overwritten, so saved chunks that are not in memory may be lost",
+            );
+        }
+        Ok(())
     }
 
     /// Commits all that `write` writes, or nothing. After `Ok`, it has been read back from the file alone.

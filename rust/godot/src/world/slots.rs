@@ -38,7 +38,8 @@ impl VoxelWorld {
     }
 
     /// Deletes a saved world, with any files that a crash left beside it. A world that is open as a
-    /// [member save_path], and a file that is not a world, are left alone.
+    /// [member save_path], and a file that is not a world, are left alone. Those, and a path with no
+    /// file, log an error and return its code.
     #[func]
     fn delete_save(path: GString) -> Error {
         let outcome = require("path", &path).and_then(|path| quarry_storage::delete_save(&path));

@@ -12,6 +12,7 @@ use crate::format::state::USER_PREFIX;
 use crate::incidents::Incidents;
 use crate::lock_file::{LockFile, is_vacant};
 use crate::tables::{ALL_COLUMNS, Tables, TileRow, Writer};
+use crate::world_file::WorldFile;
 use crate::{ChunkRecord, Malformed, StorageError, StorageErrorKind, WorldState, sqlite};
 
 /// The sole right to commit.
@@ -211,7 +212,7 @@ impl Database {
         }
         let written = self.write_draft(&layers, &lock_file.path, &self.prepare(batch));
         let written = written.map_err(|fault| fault.writing(path))?;
-        if replaces && !(is_whole && written.is_whole) {
+        if replaces && (!is_whole || layers.file.as_ref().is_some_and(WorldFile::is_damaged)) {
             let cause = "is kept, since the world that would replace it was not read whole";
             return Err(StorageErrorKind::Damaged.of(path, cause));
         }

@@ -294,6 +294,11 @@ impl Database {
         Ok(layers.tile(key)?.map(|row| (row, spilled)))
     }
 
+    /// Returns whether the file has been replaced, overwritten, moved or deleted.
+    pub(crate) fn is_displaced(&self) -> bool {
+        self.layers.read().file.as_ref().is_some_and(|file| file.check_in_place().is_err())
+    }
+
     /// Returns whether the database's file is the one at a path.
     pub(crate) fn is_at(&self, path: &Path) -> bool {
         let state = self.state.lock();

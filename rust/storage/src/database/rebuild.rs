@@ -18,8 +18,6 @@ use crate::world_file::WorldFile;
 pub(super) struct WrittenDraft<'a> {
     pub(super) draft: Draft<'a>,
     stamp: Stamp,
-    /// Whether every chunk of the old file could be read.
-    pub(super) is_whole: bool,
 }
 
 impl Database {
@@ -40,7 +38,7 @@ impl Database {
             None => Err(Fault::Io("another file has taken its place".into())),
         };
         check_path(layers)?;
-        let WrittenDraft { draft, stamp, .. } = self.write_draft(layers, path, commit)?;
+        let WrittenDraft { draft, stamp } = self.write_draft(layers, path, commit)?;
         layers.file.iter().filter(|_| replaces).try_for_each(WorldFile::back_up_if_damaged)?;
         check_path(layers)?;
         layers.with_upgraded(|layers| {
@@ -67,38 +65,37 @@ impl Database {
         commit: &Commit,
     ) -> Result<WrittenDraft<'a>, Fault> {
         let mut receipt = Receipt::default();
-        let mut is_whole = true;
         let draft = Draft::write(target, |path| {
             let tables;
             (tables, receipt) = Tables::create(path, |writer| {
-                if let Some(file) = &layers.file {
-                    is_whole = copy_chunks(file, writer)?;
-                }
+                layers.file.iter().try_for_each(|file| copy_chunks(file, writer))?;
                 copy_extras(layers, writer)?;
                 commit.write(layers, None, writer)
             })?;
             Ok(tables.into_connection())
         })?;
         receipt.read_back(&draft.path())?;
-        Ok(WrittenDraft { draft, stamp: receipt.stamp, is_whole })
+        Ok(WrittenDraft { draft, stamp: receipt.stamp })
     }
 }
 
-/// Copies every chunk, and returns whether all could be read. One that cannot gets an empty record,
-/// so that its loss is still noticed.
-fn copy_chunks(file: &WorldFile, writer: &mut Writer) -> Result<bool, Fault> {
-    let mut is_whole = true;
-    for (key, entry) in file.read(|snapshot| snapshot.entries(ALL_COLUMNS))? {
+/// Copies every chunk. One that cannot be read gets an empty record, so that its loss is still noticed.
+fn copy_chunks(file: &WorldFile, writer: &mut Writer) -> Result<(), Fault> {
+    file.check_contents()?;
+    let entries = unless_damaged(file.read(|snapshot| snapshot.entries(ALL_COLUMNS)))?;
+    if entries.is_none() {
+        file.note_damage("its chunks cannot be listed");
+    }
+    for (key, entry) in entries.unwrap_or_default() {
         let read = unless_damaged(file.read(|snapshot| snapshot.unchecked_record(key)))?;
         let usable =
             read.flatten().filter(|it| entry.describes(key, it) || entry.is_placeholder(it));
         if usable.is_none() {
             file.note_damage("a chunk's record cannot be read");
-            is_whole = false;
         }
         writer.copy_chunk(&ChunkRecord { key, bytes: usable.unwrap_or_default(), entry })?;
     }
-    Ok(is_whole)
+    Ok(())
 }
 
 /// Copies the far tiles and the records that were set aside, as far as they can be read.

@@ -165,6 +165,18 @@ impl ChunkCache {
         self.modified.keys().map(|at| (*at, self.entries[at].chunk.cells()))
     }
 
+    /// Marks as modified each loaded chunk that `is_edited` picks, so that it is kept and stored again.
+    pub(super) fn mark_modified(&mut self, is_edited: impl Fn(IVec3, &Chunk) -> bool) {
+        self.now += 1;
+        for (&at, entry) in &self.entries {
+            if !self.modified.contains_key(&at)
+                && entry.chunk.loaded().is_some_and(|it| is_edited(at, it))
+            {
+                self.modified.insert(at, self.now);
+            }
+        }
+    }
+
     pub(super) fn is_modified(&self, at: IVec3) -> bool {
         self.modified.contains_key(&at)
     }

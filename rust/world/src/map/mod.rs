@@ -120,6 +120,16 @@ impl Map {
         Some(ChangeSet { cause: Cause::Source { keeps_cells: false }, ..changes })
     }
 
+    /// Counts every edit that is in memory as unsaved, if the file that had them is no longer in place.
+    pub(crate) fn reclaim_edits(&mut self) {
+        let source = self.source().clone();
+        let ChunkSource { storage, generator, .. } = &*source;
+        if storage.is_displaced() {
+            let unedited = |at| storage.load_from_base(at).unwrap_or_else(|| generator.chunk(at));
+            self.cache.mark_modified(|at, cells| *cells != unedited(at));
+        }
+    }
+
     /// Starts a new world, with no edits, no files and no chunk held.
     pub(crate) fn restart(&mut self, generator: Arc<Generator>) -> ChangeSet {
         let storage = self.storage().emptied(&generator);

@@ -81,6 +81,9 @@ impl<M: Staged> World<M> {
         let is_automatic = self.save_policy.is_automatic();
         let has_failed =
             if is_automatic { outcome.is_err() } else { self.saver.failure().is_some() };
+        if has_failed && moves {
+            self.map.reclaim_edits();
+        }
         let storage = self.map.storage();
         // In the manual mode, a world has no file until it is first saved.
         let has_file = storage.has_file() || !is_automatic && storage.is_saved();

@@ -29,6 +29,7 @@ impl<M: Staged> World<M> {
 
     /// Writes the world as it is now to another file, on another thread.
     pub fn save_copy(&mut self, path: PathBuf) -> SaveTicket {
+        self.map.reclaim_edits();
         self.start_save(SaveTarget::Copy(path))
     }
 
@@ -59,7 +60,8 @@ impl<M: Staged> World<M> {
         if self.save_policy.is_automatic() && has_changes {
             self.retry_refused_file();
         }
-        if !(self.saver.is_scheduled() || self.saves_on_flush() && self.has_unsaved_data()) {
+        let is_unsaved = self.has_unsaved_data() || self.saver.failure().is_some();
+        if !(self.saver.is_scheduled() || self.saves_on_flush() && is_unsaved) {
             return Ok(());
         }
         let ticket = self.start_save(SaveTarget::File);

@@ -112,6 +112,13 @@ impl Rig {
         ticket.outcome().cloned().unwrap()
     }
 
+    /// Makes a copy, and waits for the outcome.
+    pub fn copy_now(&mut self, path: &Path) -> Result<(), StorageErrorKind> {
+        let ticket = self.world.save_copy(path.into());
+        let _ = self.world.flush();
+        ticket.outcome().cloned().unwrap().map_err(|error| error.kind)
+    }
+
     pub fn contents(&mut self) -> Contents {
         self.try_contents().unwrap()
     }

@@ -103,11 +103,7 @@ fn an_identical_file_that_replaces_a_world_before_its_first_save_is_noticed() {
 #[test]
 fn a_world_that_was_not_read_whole_replaces_no_backup_and_is_repaired_once() {
     let disk = Disk::new();
-    let copy = |rig: &mut Rig, name| {
-        let ticket = rig.world.save_copy(disk.path(name));
-        rig.world.flush().unwrap();
-        ticket.outcome().cloned().unwrap().map_err(|error| error.kind)
-    };
+    let copy = |rig: &mut Rig, name| rig.copy_now(&disk.path(name));
     let good = built(&disk.path("backup"), 5).contents();
     fs::write(disk.path("w"), "Dear diary").unwrap();
     assert_eq!(copy(&mut try_open(&disk.path("w")).0, "backup"), Err(StorageErrorKind::Damaged));
@@ -125,6 +121,33 @@ fn a_world_that_was_not_read_whole_replaces_no_backup_and_is_repaired_once() {
     let mut rig = open(&disk.path("w"));
     assert!(rig.contents().chunks[1..] == good.chunks[1..]);
     assert!(rig.world.poll_saves()[0].message.ends_with("is missing"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_world_whose_file_is_overwritten_reports_it_and_rescues_all_that_is_in_memory() {
+    for (is_emptied, moves) in [(true, true), (true, false), (false, true), (false, false)] {
+        let disk = Disk::new();
+        let older = built(&disk.path("backup"), 2).contents();
+        drop(built(&disk.path("w"), 9));
+        let mut rig = open(&disk.path("w"));
+        let expected = rig.contents();
+        let bytes = if is_emptied { Vec::new() } else { fs::read(disk.path("backup")).unwrap() };
+        fs::write(disk.path("w"), bytes).unwrap();
+        assert!(rig.save_now().is_err());
+        if moves {
+            rig.world.close(true).unwrap();
+            rig = rig.saved_at(&disk.path("rescued"));
+            rig.world.flush().unwrap();
+        } else {
+            assert_eq!(rig.copy_now(&disk.path("backup")), Err(StorageErrorKind::Damaged));
+            assert_eq!(rig.copy_now(&disk.path("rescued")), Ok(()));
+        }
+        assert!(rig.save_errors().contains(&StorageErrorKind::Damaged));
+        drop(rig);
+        assert!(contents_at(&disk.path("rescued")) == expected);
+        assert!(contents_at(&disk.path("backup")) == older);
+    }
 }
 
 /// Returns the contents of a world that may be damaged.

@@ -88,11 +88,7 @@ fn a_due_save_waits_for_its_announcement_even_when_memory_is_full() {
 #[test]
 fn a_copy_has_everything_and_leaves_the_world_and_other_files_alone() {
     let disk = Disk::new();
-    let copy = |rig: &mut Rig, name| {
-        let ticket = rig.world.save_copy(disk.path(name));
-        rig.world.flush().unwrap();
-        ticket.outcome().cloned().unwrap().map_err(|error| error.kind)
-    };
+    let copy = |rig: &mut Rig, name| rig.copy_now(&disk.path(name));
     let mut rig = Rig::flat(0.0);
     rig.world.set_save_settings(MANUAL);
     rig.world.set_cell(IVec3::ONE, BRICK);
