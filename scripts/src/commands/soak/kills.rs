@@ -50,7 +50,7 @@ pub fn run(godot: &Godot, kills: u32) -> Result<()> {
         };
         let delay = Duration::from_micros(fastrand::u64(..longest));
         let confirmed = run_and_kill(game(), &folder.join(marker), delay)?.unwrap_or(reached);
-        in_migration += u32::from(is_released && folder.join(DRAFT).exists());
+        in_migration += u32::from(marker == DRAFT && folder.join(DRAFT).exists());
 
         let mut check = game();
         check.arg("--check");
