@@ -66,7 +66,8 @@ fn a_bake_stops_with_its_handle_and_the_next_makes_only_the_rest() {
     // More than one strip, and not a whole number of them.
     let mut rig = start(&disk, bounded(&recipe, 34 * 32));
     let mut first = rig.world.bake().unwrap();
-    assert_eq!(rig.work(3), 3);
+    // These batches make one commit.
+    assert_eq!(rig.work(4), 4);
     assert!((0.01..0.2).contains(&rig.world.advance_bake(&mut first).unwrap()));
     drop(first);
     let generated = calls.load(Relaxed);
