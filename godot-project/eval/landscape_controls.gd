@@ -23,6 +23,7 @@ func _run() -> void:
 	_check_seeds()
 	await _check_flying()
 	await _check_tools()
+	await _check_building()
 	await _check_walking()
 	await _check_release()
 	demo.free()
@@ -82,6 +83,7 @@ func _check_tools() -> void:
 	var floor_height: float = world.get_surface_point(demo.camera.position).y
 	check("the drill runs while held, to the end of its reach", absf(floor_height + 8.5) < 0.6)
 	var air: int = world.get_voxels(Vector3i.ONE * -16, Vector3i(32, 16, 32)).count(0)
+	await process_frame
 	var count: Label = demo.hud.get_node("%Mined")
 	check("all that it mined is counted", count.text.ends_with("\n%d m³ Stone" % air), count.text)
 
@@ -90,6 +92,35 @@ func _check_tools() -> void:
 	await _click(MOUSE_BUTTON_WHEEL_DOWN)
 	await _click(MOUSE_BUTTON_LEFT)
 	check("the wheel picks bricks", world.get_voxel(Vector3i(9, 0, 0)) == world.find_type(&"brick"))
+
+
+func _check_building() -> void:
+	demo.camera.position.x += 3.0
+	await _hold(KEY_Q)
+	await _click(MOUSE_BUTTON_LEFT)
+	var door: Array[Vector3i] = demo.tools.builder.door_at(Vector3i(12, 0, 0))
+	check("Q turns to the page with the door, which is two cells high", door.size() == 2)
+	demo.camera.position.z = 0.95
+	await _hold(KEY_E)
+	check("E opens it", demo.tools.builder.name_at(Vector3i(12, 0, 0)) == &"door_lower_open")
+
+	demo.camera.position = Vector3(15.5, 4.0, 0.5)
+	var chest: Vector3i = Vector3i(15, 0, 0)
+	var mined: Dictionary = demo.tools.mined.duplicate()
+	await _hold(KEY_9)
+	await _click(MOUSE_BUTTON_LEFT)
+	await _hold(KEY_E)
+	check("E fills a chest", world.get_cell_data(chest) == mined and demo.tools.mined.is_empty())
+	demo.tools.selected = 0
+	for swing: int in 4:
+		demo.tools.use()
+	check("a broken chest gives it back", demo.tools.mined == mined.merged({&"chest": 1.0}))
+
+	demo.tools.builder.put(chest, &"wheat_1")
+	world.random_tick_interval = 0.02
+	var is_ripe: Callable = func() -> bool: return demo.tools.builder.name_at(chest) == &"wheat_4"
+	await _wait_until(is_ripe)
+	check("wheat ripens", is_ripe.call())
 
 
 func _check_walking() -> void:

@@ -19,7 +19,7 @@ func open_demo() -> void:
 	demo = scene.instantiate()
 	root.add_child(demo)
 	world = demo.world
-	gap_finder = GapFinder.new(demo.camera, world, demo.tools.types)
+	gap_finder = GapFinder.new(demo.camera, world, world.catalog.types)
 
 
 ## Carves a sphere at the cell in front of the camera, if one is within reach.

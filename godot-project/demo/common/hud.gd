@@ -9,7 +9,7 @@ signal world_menu_requested
 const Hotbar = preload("res://demo/common/tools/hotbar.gd")
 const Tools = preload("res://demo/common/tools/tools.gd")
 const SeedText = preload("res://demo/common/seed_text.gd")
-const KEYS: String = "Click: look, then use     %s     C: crate     Esc: release"
+const KEYS: String = "Click: look, then use     %s     Q: more blocks     E: door, chest     C: crate     Esc: release"
 const FLYING_KEYS: String = "WASD: fly     Space / Shift: up / down     Ctrl: boost"
 const WALKING_KEYS: String = "WASD: walk     Space: jump     Ctrl: run"
 const STATS: String = """%d fps
@@ -42,13 +42,13 @@ var _shown_seed: int
 func _ready() -> void:
 	_show_seed()
 	(%Hotbar as Hotbar).set_tools(tools)
-	tools.changed.connect(_show_mined)
 
 
 func _process(_delta: float) -> void:
 	if _shown_seed != world.seed:
 		_show_seed()
 	_show_file()
+	_show_volumes()
 	_style.text = "Smooth" if world.style == VoxelWorld.STYLE_SMOOTH else "Blocky"
 	_move_mode.text = "Flying" if tools.camera.is_flying else "Walking"
 	_keys.text = KEYS % (FLYING_KEYS if tools.camera.is_flying else WALKING_KEYS)
@@ -84,12 +84,24 @@ func _unhandled_key_input(event: InputEvent) -> void:
 			_on_move_mode()
 
 
-func _show_mined() -> void:
-	var lines: PackedStringArray = ["Mined"]
-	for type: int in tools.mined:
-		lines.append("%d m³ %s" % [tools.mined[type], tools.types[type - 1].type_name.capitalize()])
-	_mined.text = "\n".join(lines)
-	(_mined.get_parent() as Control).visible = not tools.mined.is_empty()
+## Lists what has been mined, and what is in the chest that the player is looking at.
+func _show_volumes() -> void:
+	var hit: Dictionary = tools.target()
+	var lists: PackedStringArray = []
+	if tools.mined:
+		lists.append(_list("Mined", tools.mined))
+	if hit and tools.builder.name_at(hit.cell) == &"chest":
+		var contents: Dictionary = tools.contents_at(hit.cell)
+		lists.append(_list("In the chest" if contents else "The chest is empty", contents))
+	_mined.text = "\n\n".join(lists)
+	(_mined.get_parent() as Control).visible = not lists.is_empty()
+
+
+func _list(heading: String, volumes: Dictionary) -> String:
+	var lines: PackedStringArray = [heading]
+	for type_name: StringName in volumes:
+		lines.append("%d m³ %s" % [volumes[type_name], type_name.capitalize()])
+	return "\n".join(lines)
 
 
 ## Shows the save file's name, and locks the seed field, since a saved world keeps its seed.

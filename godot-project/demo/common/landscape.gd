@@ -28,6 +28,11 @@ func _ready() -> void:
 		plain.albedo_color = Color(0.6, 0.6, 0.58)
 		world.material_override = plain
 	_fit_horizon()
+	_start()
+
+
+## Shows the scene's first view.
+func _start() -> void:
 	_lift_camera()
 	if get_tree().current_scene == self:
 		menu.open()

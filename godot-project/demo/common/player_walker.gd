@@ -1,5 +1,6 @@
 extends VoxelWalker
-## A walker that carries the camera while it is not flying. Space jumps, and Ctrl runs.
+## A walker that carries the camera while it is not flying. Space jumps, and Ctrl runs. On a
+## ladder, Space climbs and Shift descends.
 
 const FlyCamera = preload("res://demo/common/fly_camera.gd")
 
@@ -7,6 +8,7 @@ const EYE_HEIGHT: float = 1.65
 const SPEED: float = 5.0
 const RUN_SPEED: float = 9.0
 const JUMP_SPEED: float = 8.0
+const CLIMB_SPEED: float = 3.0
 const GRAVITY: float = 22.0
 ## The exponential rate at which the camera catches up after a step, per second.
 const EASING: float = 14.0
@@ -28,6 +30,8 @@ func _process(delta: float) -> void:
 	var ahead: Vector3 = keys.slide(Vector3.UP).rotated(Vector3.UP, camera.rotation.y).normalized()
 	var jumps: bool = keys.y > 0.0 and is_on_floor()
 	var rise: float = JUMP_SPEED if jumps else velocity.y - GRAVITY * delta
+	if is_on_climbable() and not jumps:
+		rise = keys.y * CLIMB_SPEED
 	velocity = ahead * (RUN_SPEED if camera.is_boosted() else SPEED) + Vector3.UP * rise
 
 	var lag: float = camera.position.y - position.y - EYE_HEIGHT

@@ -8,7 +8,7 @@ use godot::global::Error;
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 use quarry_storage::{StorageError, StorageErrorKind};
-use quarry_voxel::{Catalog, CellBox, HORIZONTAL_LIMIT, TypeId, VERTICAL_LIMIT};
+use quarry_voxel::{Catalog, CellBox, HORIZONTAL_LIMIT, Orientation, TypeId, VERTICAL_LIMIT};
 use quarry_world::TooLarge;
 
 use crate::convert::ToPlain;
@@ -190,6 +190,19 @@ pub fn known_types(
             .try_for_each(|&id| known_type("an entry of types", id.into(), catalog).map(drop))?;
     }
     Ok(ids.iter().map(|&id| id as TypeId).collect())
+}
+
+/// Checks that a number is the index of an orientation.
+pub fn orientation(name: &str, index: i64) -> ApiResult<Orientation> {
+    let index = within(name, index, 0..=Orientation::COUNT as i64 - 1)?;
+    Ok(Orientation::new(index as u8).unwrap_or_default())
+}
+
+/// Checks that an array has `count` entries, and that each is an orientation.
+pub fn orientations(indices: &PackedByteArray, count: usize) -> ApiResult<Vec<u8>> {
+    one_each("orientations", indices.len(), count)?;
+    let largest = indices.as_slice().iter().copied().fold(0, u8::max);
+    orientation("an entry of orientations", largest.into()).map(|_| indices.to_vec())
 }
 
 /// Fails unless an array has one entry for each cell.

@@ -17,7 +17,7 @@ pub struct VoxelEdit {
     /// [constant OK], or why nothing was done.
     #[var(no_set)]
     error: Error,
-    /// The first cell of the smallest box around the cells that changed, if only in their damage or data.
+    /// The first cell of the smallest box around the cells that changed, if only in their orientation, damage or data.
     #[var(no_set)]
     from: Vector3i,
     /// The size of the box that starts at [member from]. It is zero if nothing changed.

@@ -150,7 +150,7 @@ impl QuarryInspector {
             RefCell::new((BlockyMesher::new(simd::Level::new()), Default::default(), Default::default()))
         });
         SCRATCH.with_borrow_mut(|(mesher, cells, mesh)| {
-            let own = cells.0.as_flattened_mut().as_flattened_mut();
+            let own = cells.ids.as_flattened_mut().as_flattened_mut();
             own.iter_mut().zip(types.as_slice()).for_each(|(cell, &id)| *cell = id as TypeId);
             let start = Instant::now();
             mesher.mesh(cells, &BlockTable::default(), CellBox::of_chunk(IVec3::ZERO), mesh);

@@ -15,6 +15,7 @@ mod flock;
 mod inspector;
 mod model;
 mod physics;
+mod prefab;
 mod property;
 mod recipe;
 mod render;

@@ -7,11 +7,13 @@ pub mod collider;
 pub mod far;
 mod neighborhood;
 mod palette;
+mod shapes;
 mod smooth;
 mod view;
 
 pub use blocky::{BlockyMesher, CubeMesh, HALO, PADDED, PaddedTypes, Stride, quad_indices};
 pub use neighborhood::Neighborhood;
+pub use shapes::MAX_SHAPE_QUADS;
 pub use smooth::{
     CORNERS, FIELD, Field, GroundMesh, Marched, Point, Sample, SmoothMesher, cubes_near,
     cubes_reading, march,

@@ -19,22 +19,31 @@ const QUEUE: usize = 2048;
 /// A class of types, as the block table defines it. Air is in no palette, whatever its class.
 #[derive(Clone, Copy)]
 pub enum TypeClass {
+    /// All but opaque cubes.
     SeeThrough,
     NonGround,
+    /// The cubes of one transparency.
     Transparency(Transparency),
     Form(Form),
     Lod(LodClass),
+    /// The types that LOD rings leave as they are.
+    Exact,
 }
 
 impl TypeClass {
     #[inline(always)]
     fn contains(self, table: &BlockTable, type_id: TypeId) -> bool {
         match self {
-            Self::SeeThrough => table.transparency(type_id) != Transparency::Opaque,
+            Self::SeeThrough => {
+                table.transparency(type_id) != Transparency::Opaque || table.is_shaped(type_id)
+            }
             Self::NonGround => table.form(type_id) != Form::Ground,
-            Self::Transparency(transparency) => table.transparency(type_id) == transparency,
+            Self::Transparency(transparency) => {
+                table.transparency(type_id) == transparency && !table.is_shaped(type_id)
+            }
             Self::Form(form) => table.form(type_id) == form,
             Self::Lod(class) => table.lod_class(type_id) == class,
+            Self::Exact => matches!(table.lod_class(type_id), LodClass::Built | LodClass::Thin),
         }
     }
 }

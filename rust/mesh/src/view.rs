@@ -4,7 +4,8 @@
 //! |---|---|
 //! | vertex, first part | x, y and z in 1/65,536 of its surface's range, then the angle of its frame: 4 x u16 |
 //! | vertex, second part | the axis of its frame, octahedral: 2 x u16 |
-//! | attribute, on cubes | COLOR: the type's low and high byte, the light that occlusion leaves, 255 |
+//! | attribute, on cubes | COLOR: the type's low and high byte, the light that occlusion leaves, 255 less the orientation |
+//! | attribute, on shapes | COLOR: as on cubes, but it ends in the texture slot; UV: from -8 to 8, 2 x u16 |
 //! | attribute, on ground | COLOR: the weights of four types, 4 x u8; UV and UV2: those types, 4 x u16 |
 //! | attribute, far away | COLOR: as on cubes, but on ground it ends in a slot, 0 to 3; UV: a type of leaves and the share that they cover, 2 x u16 |
 //!
@@ -26,6 +27,8 @@ pub const MAX_SHORT_VERTICES: usize = 65_536;
 pub enum SurfaceKind {
     /// The faces of cubes.
     Cubes(Transparency),
+    /// The faces of blocks that are not cubes.
+    Shapes(Transparency),
     /// The marched surface.
     Ground,
     /// A tile of distant terrain.
@@ -70,12 +73,17 @@ impl SurfaceView<'_> {
 /// The surfaces of one mesh. The default view has none.
 #[derive(Clone, Copy, Default)]
 pub struct MeshView<'a> {
-    pub(crate) surfaces: [Option<SurfaceView<'a>>; 3],
+    pub(crate) surfaces: [Option<SurfaceView<'a>>; 6],
     /// The smallest box of cells around the surfaces, relative to their chunk's corner.
     pub bounds: CellBox,
 }
 
 impl<'a> MeshView<'a> {
+    /// Returns the view of a mesh with one surface.
+    pub(crate) fn of(surface: SurfaceView<'a>, bounds: CellBox) -> Self {
+        Self { surfaces: [Some(surface), None, None, None, None, None], bounds }
+    }
+
     /// Returns the surfaces that have any triangles.
     pub fn surfaces(self) -> impl Iterator<Item = SurfaceView<'a>> {
         self.surfaces.into_iter().flatten()

@@ -22,7 +22,7 @@ pub use derived::{Boxes, Emitter, Emitters};
 pub use error::{Limit, ModelError};
 pub use mesh::{Quad, quads};
 pub use model::Model;
-pub use orientation::{Orientation, OrientedCells};
+pub use orientation::OrientedCells;
 pub use palette::{Entry, Indices, Kind, Palette};
 pub use vox::{FILE_BYTES, VoxFile};
 

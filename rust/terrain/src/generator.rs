@@ -122,6 +122,7 @@ impl Generator {
             return Chunk::filled(if is_below { *bedrock } else { Cell::EMPTY });
         }
         let mut cells = pipeline.chunk(chunk);
+        let turned = cells.has_orientations().then(|| cells.clone());
         let rows_below = |y: i32| (y - own.min.y).clamp(0, CHUNK) as usize * SIDE;
         let floor = 0..rows_below(self.bounds.min.y + 1);
         let top = rows_below(self.bounds.max.y)..ROWS;
@@ -130,6 +131,7 @@ impl Generator {
                 cells.set_row(row, &[cell; SIDE]);
             }
         }
+        turned.inspect(|turned| cells.keep_orientations_of(turned));
         if self.pipeline.is_sweep() { cells } else { cells.shrunk() }
     }
 

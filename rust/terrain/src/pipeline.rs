@@ -147,7 +147,11 @@ impl Pipeline {
             let earlier =
                 EarlierStages { pipeline: self, layers: self.input_depths[index], cells: reach };
             layer.runs.fetch_add(1, Relaxed);
+            // Only scripts know of orientations, so any other stage leaves what it retypes upright.
+            let is_script = layer.step.role() == Role::Script;
+            let turned = (cells.has_orientations() && !is_script).then(|| cells.clone());
             layer.step.apply(chunk, &mut cells, &earlier);
+            turned.inspect(|turned| cells.keep_orientations_of(turned));
             cells
         };
         match &self.expensive_cache {

@@ -3,7 +3,22 @@
 //! Code asks the question that it means, such as [`BlockTable::collides`], and never takes "is not
 //! air" for the answer. A new kind of block then changes this table and not its readers.
 
-use crate::{AIR, BEDROCK, Catalog, Form, Kind, Transparency, TypeId, TypeInfo};
+use std::sync::Arc;
+
+use glam::IVec3;
+
+use crate::block_models::ShapeModels;
+use crate::{AIR, BEDROCK, BlockModel, BlockShape, Catalog, Connections, Form, Kind, Orientation};
+use crate::{Transparency, TypeId, TypeInfo, nearest_side};
+
+/// A block as it stands in a cell. The default is air.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Placed {
+    /// The block's type.
+    pub type_id: TypeId,
+    /// How the block is turned.
+    pub orientation: Orientation,
+}
 
 /// How a type is simplified when it is drawn from a distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,6 +30,10 @@ pub enum LodClass {
     Foliage,
     /// Any other type, which keeps its outline.
     Built,
+    /// A fence, which LOD rings keep and far terrain leaves out.
+    Thin,
+    /// A plant or another small shape, which is drawn only at full detail.
+    Detail,
 }
 
 /// The baked properties of one type.
@@ -30,6 +49,12 @@ struct Block {
     is_anchored: bool,
     span: u8,
     toughness: Option<u8>,
+    is_replaceable: bool,
+    is_climbable: bool,
+    falls: bool,
+    has_random_ticks: bool,
+    /// The type's place among the table's shapes, unless it is drawn and collides as a cube.
+    shape: Option<u16>,
 }
 
 impl Block {
@@ -45,27 +70,45 @@ impl Block {
         is_anchored: false,
         span: 0,
         toughness: None,
+        is_replaceable: false,
+        is_climbable: false,
+        falls: false,
+        has_random_ticks: false,
+        shape: None,
     };
-    const AIR: Self =
-        Self { collides: false, stops_rays: false, supports: false, ..Self::PLAIN_GROUND };
+    const AIR: Self = Self {
+        collides: false,
+        stops_rays: false,
+        supports: false,
+        is_replaceable: true,
+        ..Self::PLAIN_GROUND
+    };
 
-    fn of(info: &TypeInfo) -> Self {
+    fn of(info: &TypeInfo, shape: Option<u16>) -> Self {
         let lod_class = match (info.form(), info.transparency) {
             (Form::Ground, _) => LodClass::Ground,
-            (_, Transparency::Cutout) => LodClass::Foliage,
+            _ if info.shape.is_detail() => LodClass::Detail,
+            _ if info.shape == BlockShape::Fence => LodClass::Thin,
+            (Form::ClearBlock, Transparency::Cutout) => LodClass::Foliage,
             _ => LodClass::Built,
         };
+        let has_collider = info.shape != BlockShape::Cross || !info.collision_boxes.is_empty();
         Self {
             form: info.form(),
             transparency: info.transparency,
             lod_class,
             kind: info.kind,
-            collides: info.collidable,
+            collides: info.collidable && has_collider,
             stops_rays: true,
             supports: true,
             is_anchored: info.anchored,
             span: info.span,
             toughness: (info.name != BEDROCK).then_some(info.toughness),
+            is_replaceable: info.replaceable,
+            is_climbable: info.climbable,
+            falls: info.falls,
+            has_random_ticks: info.random_ticks,
+            shape,
         }
     }
 }
@@ -74,28 +117,44 @@ impl Block {
 pub struct BlockTable {
     /// Indexed by type id.
     blocks: Vec<Block>,
+    shapes: Vec<ShapeModels>,
     bedrock: Option<TypeId>,
     has_see_through: bool,
     has_non_ground: bool,
+    has_special_colliders: bool,
+    has_falling_types: bool,
+    has_ticking_types: bool,
 }
 
 impl Default for BlockTable {
     fn default() -> Self {
-        Self::bake(vec![Block::AIR], None)
+        Self::bake(&[], None)
     }
 }
 
 impl BlockTable {
     /// Bakes the table of a catalog.
     pub fn of(catalog: &Catalog) -> Self {
-        let blocks = [Block::AIR].into_iter().chain(catalog.types().iter().map(Block::of));
-        Self::bake(blocks.collect(), catalog.find(BEDROCK))
+        Self::bake(catalog.types(), catalog.find(BEDROCK))
     }
 
-    fn bake(blocks: Vec<Block>, bedrock: Option<TypeId>) -> Self {
-        let has_see_through = blocks.iter().any(|it| it.transparency != Transparency::Opaque);
-        let has_non_ground = blocks.iter().any(|it| it.form != Form::Ground);
-        Self { blocks, bedrock, has_see_through, has_non_ground }
+    fn bake(types: &[TypeInfo], bedrock: Option<TypeId>) -> Self {
+        let (shapes, places) = ShapeModels::of(types);
+        let blocks = types.iter().zip(places).map(|(info, shape)| Block::of(info, shape));
+        let blocks = Vec::from_iter([Block::AIR].into_iter().chain(blocks));
+        let any = |has: fn(&Block) -> bool| blocks.iter().any(has);
+        Self {
+            has_see_through: any(|it| {
+                it.transparency != Transparency::Opaque || it.form == Form::Shape
+            }),
+            has_non_ground: any(|it| it.form != Form::Ground),
+            has_special_colliders: any(|it| it.shape.is_some() || it.is_climbable),
+            has_falling_types: any(|it| it.falls),
+            has_ticking_types: any(|it| it.has_random_ticks),
+            blocks,
+            shapes,
+            bedrock,
+        }
     }
 
     #[inline(always)]
@@ -109,11 +168,16 @@ impl BlockTable {
         self.get(type_id).form
     }
 
-    /// Returns a type's form to colliders. A type that does not collide is air to the ground, as glass is.
+    /// Returns a type's form to colliders. A cube that does not collide whole is air to the ground, as glass is.
     #[inline(always)]
     pub fn collision_form(&self, type_id: TypeId) -> Form {
         let block = self.get(type_id);
-        if block.collides || type_id == AIR { block.form } else { Form::ClearBlock }
+        match block.form {
+            Form::Ground if block.collides || type_id == AIR => Form::Ground,
+            Form::Block if block.collides && block.shape.is_none() => Form::Block,
+            Form::Shape => Form::Shape,
+            _ => Form::ClearBlock,
+        }
     }
 
     /// Returns which surface of a mesh a type's faces go in.
@@ -122,9 +186,73 @@ impl BlockTable {
         self.get(type_id).transparency
     }
 
-    /// Returns whether a cube of this type hides the face that a cube of type `behind` turns to it.
+    /// Returns whether a type is drawn as anything but a cube.
+    #[inline(always)]
+    pub fn is_shaped(&self, type_id: TypeId) -> bool {
+        self.form(type_id) == Form::Shape
+    }
+
+    /// Returns whether a type has a [model](Self::model): it is shaped, or has collision boxes.
+    #[inline(always)]
+    pub fn has_model(&self, type_id: TypeId) -> bool {
+        self.get(type_id).shape.is_some()
+    }
+
+    /// Returns whether a type's model depends on the blocks beside it.
+    pub fn is_connecting(&self, type_id: TypeId) -> bool {
+        self.models(type_id).is_some_and(|models| models.shape.connects())
+    }
+
+    /// Returns a block's geometry, unless it is drawn and collides as a cube. `neighbor` gives the block
+    /// that is one step away in a direction, or air for smooth ground.
+    #[inline]
+    pub fn model(
+        &self,
+        block: Placed,
+        mut neighbor: impl FnMut(IVec3) -> Placed,
+    ) -> Option<&Arc<BlockModel>> {
+        let models = self.models(block.type_id)?;
+        let mut connections = Connections::default();
+        if models.shape.connects() {
+            for (bit, direction) in Connections::DIRECTIONS.into_iter().enumerate() {
+                let direction = block.orientation.rotation().apply(direction);
+                let connects = self.connects(block, &models.shape, direction, neighbor(direction));
+                connections.0 |= u8::from(connects) << bit;
+            }
+        }
+        Some(models.get(block.orientation, connections))
+    }
+
+    #[inline(always)]
+    fn models(&self, type_id: TypeId) -> Option<&ShapeModels> {
+        Some(&self.shapes[usize::from(self.get(type_id).shape?)])
+    }
+
+    /// Returns whether a fence or a pane reaches out to the block in a direction. It does to its own shape
+    /// standing the same way, and to any whole face that collides.
+    fn connects(&self, own: Placed, shape: &BlockShape, direction: IVec3, other: Placed) -> bool {
+        let up = |block: Placed| block.orientation.rotation().apply(IVec3::Y).abs();
+        match self.models(other.type_id) {
+            Some(models) if models.shape.connects() => {
+                models.shape == *shape && up(own) == up(other)
+            }
+            Some(models) if self.collides(other.type_id) => {
+                let model = models.get(other.orientation, Connections::default());
+                model.drawn.outline(nearest_side(-direction.as_vec3())).is_full()
+            }
+            _ => self.collides(other.type_id),
+        }
+    }
+
+    /// Returns whether a cell of this type hides the whole face that a cell of type `behind` turns to it.
     #[inline(always)]
     pub fn hides_face(&self, type_id: TypeId, behind: TypeId) -> bool {
+        self.occludes(type_id, behind) && !self.is_shaped(type_id)
+    }
+
+    /// Returns whether a face of this type hides what it covers of a face of type `behind`.
+    #[inline(always)]
+    pub fn occludes(&self, type_id: TypeId, behind: TypeId) -> bool {
         type_id != AIR && (type_id == behind || self.transparency(type_id) == Transparency::Opaque)
     }
 
@@ -150,6 +278,42 @@ impl BlockTable {
     #[inline(always)]
     pub fn supports(&self, type_id: TypeId) -> bool {
         self.get(type_id).supports
+    }
+
+    /// Returns whether a type is a shape with nothing to collide with, which holds up only others like it.
+    #[inline(always)]
+    pub fn is_flimsy(&self, type_id: TypeId) -> bool {
+        self.is_shaped(type_id) && !self.collides(type_id)
+    }
+
+    /// Returns whether a block can be placed in a cell of this type, as it can in air.
+    #[inline(always)]
+    pub fn is_replaceable(&self, type_id: TypeId) -> bool {
+        self.get(type_id).is_replaceable
+    }
+
+    /// Returns whether a walker can climb a type.
+    #[inline(always)]
+    pub fn is_climbable(&self, type_id: TypeId) -> bool {
+        self.get(type_id).is_climbable
+    }
+
+    /// Returns whether a type drops into a free cell below it.
+    #[inline(always)]
+    pub fn falls(&self, type_id: TypeId) -> bool {
+        self.get(type_id).falls
+    }
+
+    /// Returns whether a falling block enters a cell of this type. It never replaces another that falls.
+    #[inline(always)]
+    pub fn yields_to_falling(&self, type_id: TypeId) -> bool {
+        self.is_replaceable(type_id) && !self.falls(type_id)
+    }
+
+    /// Returns whether a type's cells get random ticks.
+    #[inline(always)]
+    pub fn has_random_ticks(&self, type_id: TypeId) -> bool {
+        self.get(type_id).has_random_ticks
     }
 
     /// Returns whether a type is built in whole cells, and not terrain.
@@ -180,7 +344,7 @@ impl BlockTable {
         self.bedrock
     }
 
-    /// Returns whether any type is cutout or blended.
+    /// Returns whether any type is cutout, blended or shaped.
     pub fn has_see_through(&self) -> bool {
         self.has_see_through
     }
@@ -188,5 +352,20 @@ impl BlockTable {
     /// Returns whether any type stays a cube in the smooth style.
     pub fn has_non_ground(&self) -> bool {
         self.has_non_ground
+    }
+
+    /// Returns whether any type has a model or is climbable, so that collision needs each cell's type.
+    pub fn has_special_colliders(&self) -> bool {
+        self.has_special_colliders
+    }
+
+    /// Returns whether any type falls.
+    pub fn has_falling_types(&self) -> bool {
+        self.has_falling_types
+    }
+
+    /// Returns whether any type gets random ticks.
+    pub fn has_ticking_types(&self) -> bool {
+        self.has_ticking_types
     }
 }

@@ -1,8 +1,9 @@
 //! The types that cells can have: every property but their appearance.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use crate::{AIR, MAX_TOUGHNESS, Swatch, TypeId};
+use crate::{AIR, BlockShape, CellBox, MAX_TOUGHNESS, Swatch, TypeId};
 
 /// The properties of one type.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +24,18 @@ pub struct TypeInfo {
     pub span: u8,
     /// Whether the type needs no support.
     pub anchored: bool,
+    /// What the type's blocks look like.
+    pub shape: BlockShape,
+    /// Boxes that collide in place of the shape, in steps. With none, the shape does.
+    pub collision_boxes: Arc<[CellBox]>,
+    /// Whether a block gives way to one that is placed or falls into its cell.
+    pub replaceable: bool,
+    /// Whether a walker can climb the type.
+    pub climbable: bool,
+    /// Whether a block drops when the cell below it is free.
+    pub falls: bool,
+    /// Whether the game is told of each block at random times.
+    pub random_ticks: bool,
 }
 
 impl Default for TypeInfo {
@@ -37,6 +50,12 @@ impl Default for TypeInfo {
             collidable: true,
             span: 8,
             anchored: false,
+            shape: BlockShape::Cube,
+            collision_boxes: Arc::default(),
+            replaceable: false,
+            climbable: false,
+            falls: false,
+            random_ticks: false,
         }
     }
 }
@@ -47,9 +66,15 @@ impl TypeInfo {
         [&self.name].into_iter().chain(&self.former_names)
     }
 
+    /// Returns whether the type is drawn as anything but a cube.
+    pub fn is_shaped(&self) -> bool {
+        self.shape != BlockShape::Cube
+    }
+
     /// Returns what the type is in the smooth style.
     pub fn form(&self) -> Form {
         match (self.transparency, self.kind) {
+            _ if self.is_shaped() => Form::Shape,
             (Transparency::Opaque, Kind::Terrain) => Form::Ground,
             (Transparency::Opaque, Kind::Construction) => Form::Block,
             _ => Form::ClearBlock,
@@ -67,6 +92,8 @@ pub enum Form {
     Block,
     /// A see-through cube, which is air to the ground.
     ClearBlock,
+    /// A block that is not a cube. It is air to the ground, which comes up exactly to its cell.
+    Shape,
 }
 
 /// Whether a type is terrain or construction.
@@ -164,17 +191,16 @@ impl Default for Catalog {
         ];
         let types = types.into_iter().map(|(name, kind, transparency, toughness)| TypeInfo {
             name: name.into(),
-            former_names: Vec::new(),
             kind,
             transparency,
             toughness,
-            collidable: true,
             span: match name {
                 "planks" | "log" => 12,
                 "leaves" | "needles" => 16,
                 _ => 8,
             },
             anchored: name == BEDROCK,
+            ..TypeInfo::default()
         });
         let plain =
             |it: Swatch| TypeInfo { name: it.name(), kind: Construction, ..Default::default() };

@@ -3,6 +3,8 @@
 //! This crate depends on no other of ours, and knows nothing of threads or of Godot.
 
 mod bits;
+mod block_models;
+mod block_shapes;
 mod blocks;
 mod brush;
 mod catalog;
@@ -12,6 +14,7 @@ mod columns;
 mod coords;
 mod damage;
 mod edit;
+mod orientation;
 mod plane;
 mod ray;
 mod shape;
@@ -21,7 +24,12 @@ mod support;
 mod swatch;
 
 pub use bits::{Bits, join_boxes};
-pub use blocks::{BlockTable, LodClass};
+pub use block_shapes::{
+    BlockModel, BlockShape, Connections, Face, FaceVertex, MAX_SHAPE_BOXES, MAX_SHAPE_MATERIALS,
+    MAX_SHAPE_TRIANGLES, MAX_SHAPE_UV, MeshShape, MeshTriangle, Outline, SHAPE_STEPS, ShapeError,
+    Surface, TextureSlot, WHOLE_CELL, shape_boxes,
+};
+pub use blocks::{BlockTable, LodClass, Placed};
 pub use brush::{Brush, Stroke};
 pub use catalog::{BEDROCK, Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
@@ -34,10 +42,11 @@ pub use coords::{
 };
 pub use damage::{Damage, MAX_TOUGHNESS, Wear};
 pub use edit::{
-    CellArray, CellSet, Change, ChunkAccess, ChunkChange, Edit, EditContext, EditScratch,
-    MAX_BULK_CELLS, index_in,
+    CellArray, CellList, CellSet, CellState, Change, ChunkAccess, ChunkChange, Edit, EditContext,
+    EditScratch, MAX_BULK_CELLS, index_in,
 };
-pub use ray::{Hit, MAX_RAY_LENGTH, Ray, Step};
+pub use orientation::{Orientation, SIDES, Symmetry, nearest_side};
+pub use ray::{Hit, MAX_RAY_LENGTH, Ray, Step, line_crossing};
 pub use shape::Shape;
 pub use style::Style;
 pub use support::{Fetch, MAX_PIECE_CHUNKS, MAX_SPAN, Solver};

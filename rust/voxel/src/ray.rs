@@ -9,6 +9,22 @@ use crate::{AIR, CellBox, TypeId, cell_at};
 /// A ray ends after this many cells.
 pub const MAX_RAY_LENGTH: f64 = 8192.0;
 
+/// A line this near to a triangle, as a share of its size, still hits. So no ray slips between two triangles.
+const EPSILON: f64 = 1e-7;
+
+/// Returns where a line crosses a clockwise triangle, in multiples of `along`, and the triangle's normal.
+/// A crossing behind `from` does not count.
+#[inline]
+pub fn line_crossing([a, b, c]: [DVec3; 3], from: DVec3, along: DVec3) -> Option<(f64, DVec3)> {
+    let normal = (c - a).cross(b - a);
+    let times = (a - from).dot(normal) / along.dot(normal);
+    let point = from + along * times;
+    let least = -EPSILON * normal.length_squared();
+    let is_beside = |p: DVec3, q: DVec3| (point - p).cross(q - p).dot(normal) >= least;
+    let is_met = times >= -EPSILON && is_beside(a, b) && is_beside(b, c) && is_beside(c, a);
+    (is_met && times.is_finite()).then(|| (times.max(0.0), normal.normalize()))
+}
+
 /// Where a ray first met a cell that stops rays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {

@@ -33,17 +33,20 @@ mod session;
 
 pub use collision::{
     BodySample, Contact, Correction, Hull, MAX_COLLISION_DISTANCE, MAX_HULL_SIDE, Mover,
-    ObstacleCache, Walker, Zone, faces,
+    ObstacleCache, Obstacles, Surroundings, Walker, Zone, faces,
 };
 pub use frame::{Event, Frame};
 pub use geometry::{Debris, Layer, Staged};
 pub use interest::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
-pub use map::{MAX_BRUSH_CELLS, Map, MapReader, MapVersion, SharedChunk, TooLarge, UnknownType};
+pub use map::{
+    MAX_BRUSH_CELLS, Map, MapReader, MapVersion, RayTarget, SharedChunk, TooLarge, UnknownType,
+};
 pub use saving::{Bake, GameData, SaveMode, SaveSettings, SaveTicket, UserDataError};
 pub use session::{
     DEFAULT_HEIGHTS, Definition, DefinitionError, HasPlaceholder, Released, Session, Transition,
     TypeList, UpgradeError,
 };
+pub use sim::{MAX_SIMULATION_DISTANCE, Simulated, SimulationStep};
 pub use transform::GridTransform;
 pub use view::{MAX_FAR_DISTANCE, View};
 pub use world::{Stats, World};

@@ -13,6 +13,8 @@ var size: float = 3.0
 var type: int = 1
 ## Whether the Place tool removes a block instead of adding one.
 var removes: bool = false
+## How the Place tool turns its block.
+var rotation: Basis = Basis.IDENTITY
 
 
 func title() -> String:
@@ -51,7 +53,20 @@ func apply(world: VoxelWorld, hit: Dictionary) -> void:
 		Tool.PAINT:
 			world.paint_sphere(hit.position, radius_in(world), type)
 		Tool.PLACE:
-			world.set_voxel(_target_cell(hit), 0 if removes else type)
+			world.set_voxel(_target_cell(hit), 0 if removes else type, -1, _orientation())
+
+
+## Gives the placed block a quarter turn about one of the world's axes.
+func turn(axis: Vector3) -> void:
+	var turned: Basis = rotation.rotated(axis, PI / 2.0)
+	rotation = Basis(turned.x.round(), turned.y.round(), turned.z.round())
+
+
+func _orientation() -> int:
+	var grid: GridMap = GridMap.new()
+	var index: int = grid.get_orthogonal_index_from_basis(rotation)
+	grid.free()
+	return index
 
 
 func _target_cell(hit: Dictionary) -> Vector3i:

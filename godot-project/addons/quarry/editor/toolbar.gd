@@ -13,6 +13,10 @@ const TIPS: Array[String] = [
 	"Gives ground the chosen type.",
 	"Adds one block of the chosen type. With Shift, takes one away.",
 ]
+## The axis that each key turns the placed block about.
+const TURN_KEYS: Dictionary[Key, Vector3] = {
+	KEY_X: Vector3.RIGHT, KEY_Y: Vector3.UP, KEY_Z: Vector3.BACK
+}
 const LIFT_HEIGHT_CELLS: float = 20.0
 ## The editor starts its camera within this many metres of the origin.
 const START_DISTANCE: float = 5.0
@@ -22,6 +26,7 @@ var brush: Brush = Brush.new()
 var _group: ButtonGroup = ButtonGroup.new()
 var _size: EditorSpinSlider = EditorSpinSlider.new()
 var _types: TypePicker = TypePicker.new()
+var _turn: Button = Button.new()
 var _hint: Button = Button.new()
 ## The point above ground to lift a buried camera to, or null if the camera is not buried.
 var _lift_target: Variant
@@ -52,11 +57,17 @@ func _init() -> void:
 	_size.custom_minimum_size.x = 90.0 * EditorInterface.get_editor_scale()
 	_size.value_changed.connect(_update_brush.unbind(1))
 	_types.item_selected.connect(_update_brush.unbind(1))
+	_turn.text = "Turn"
+	_turn.tooltip_text = "Turns the placed block about y. The keys X, Y and Z turn it about each axis."
+	_turn.theme_type_variation = &"FlatButton"
+	_turn.focus_mode = FOCUS_NONE
+	_turn.pressed.connect(brush.turn.bind(Vector3.UP))
+	_turn.hide()
 	_hint.flat = true
 	_hint.focus_mode = FOCUS_NONE
 	_hint.pressed.connect(_lift_camera)
 	_hint.hide()
-	for control: Control in [_size, _types, _hint]:
+	for control: Control in [_size, _turn, _types, _hint]:
 		add_child(control)
 
 
@@ -104,6 +115,8 @@ func handle_key(key: InputEventKey) -> bool:
 			_size.value -= maxf(_size.step, _size.value / 5.0)
 		KEY_BRACKETRIGHT:
 			_size.value += maxf(_size.step, _size.value / 4.0)
+		KEY_X, KEY_Y, KEY_Z when _turn.visible and key.get_modifiers_mask() == 0:
+			brush.turn(TURN_KEYS[key.keycode])
 		_:
 			return false
 	return true
@@ -112,13 +125,16 @@ func handle_key(key: InputEventKey) -> bool:
 func _update_brush() -> void:
 	var pressed: BaseButton = _group.get_pressed_button()
 	brush.tool = (pressed.get_index() if pressed else Brush.Tool.NONE) as Brush.Tool
+	_turn.visible = brush.tool == Brush.Tool.PLACE
+	_size.visible = not _turn.visible
 	brush.size = _size.value
 	brush.type = _types.get_selected_id()
 
 
 func _is_buried(world: VoxelWorld) -> bool:
+	var eye: Vector3 = _camera().global_position
 	var is_perspective: bool = _camera().projection == Camera3D.PROJECTION_PERSPECTIVE
-	return is_perspective and world.get_voxel(world.global_to_map(_camera().global_position)) != 0
+	return is_perspective and world.intersect_ray(eye, eye).has("inside")
 
 
 func _lift_camera() -> void:

@@ -1,8 +1,8 @@
-// The damage overlay, which is drawn over the cubes of a chunk that has struck cells.
+// The damage overlay, which is drawn over the cubes and shapes of a chunk that has struck cells.
 shader_type spatial;
 render_mode unshaded, depth_draw_never;
 
-#include "noise.gdshaderinc"
+#include "face.gdshaderinc"
 #include "quad.gdshaderinc"
 
 // Each cell's crack stage, a byte from 0 (undamaged) to 4. A row is one layer: x fastest, then z.
@@ -10,30 +10,51 @@ uniform sampler2D stages : filter_nearest, repeat_disable;
 
 // In cells from the chunk's corner, and slightly behind the face, so that it never rounds to the next cell.
 varying vec3 cell_position;
+// The index of the face's texture, whether that repeats, the type's alpha, and the least that can be seen.
+varying flat vec4 coverage;
 
 const float RAYS = 9.0;
 // How far the overlay floats above a face, as a share of the view's height.
 const float LIFT = 1.0 / 4096.0;
 
 void vertex() {
-	vec3 normal = round(NORMAL);
-	cell_position = VERTEX - normal * 0.1;
-	UV = normal.y != 0.0 ? VERTEX.xz : vec2(normal.x != 0.0 ? VERTEX.z : VERTEX.x, VERTEX.y);
 	// The built-in material grows its quads and an override does not, so no depth would equal both.
-	VERTEX += normal * screen_offset(LIFT, VERTEX, MODELVIEW_MATRIX, PROJECTION_MATRIX);
+	float lift = screen_offset(LIFT, VERTEX, MODELVIEW_MATRIX, PROJECTION_MATRIX);
+	Face face;
+	if (is_cube(COLOR)) {
+		vec3 normal = round(NORMAL);
+		face = cube_face(COLOR, VERTEX, normal);
+		cell_position = VERTEX - normal * 0.1;
+		VERTEX += normal * lift;
+	} else {
+		face = shape_face(COLOR, UV);
+		cell_position = VERTEX - NORMAL * SHAPE_INSET;
+		// A shape's normals need not stand on its faces, so it is lifted towards the camera.
+		vec3 eye = (inverse(MODELVIEW_MATRIX) * vec4(0.0, 0.0, 0.0, 1.0)).xyz;
+		VERTEX += normalize(eye - VERTEX) * 4.0 * lift;
+	}
+	UV = face.uv;
+	float type_alpha = read_palette(face.entry, TYPE_COLOR).a;
+	float least_alpha = read_palette(face.entry, TYPE_DETAILS).g;
+	coverage = vec4(float(face.texture_index), float(face.repeats), type_alpha, least_alpha);
 }
 
 // Draws jagged rays that grow from the middle of a face. At the last stages, rings join them.
 void fragment() {
-	float pixel_size = length(fwidth(UV)) * 0.5;
+	// The weights break the tie on a face that is diagonal.
+	vec3 facing = abs(cross(dFdx(cell_position), dFdy(cell_position))) * vec3(1.0, 1.2, 1.1);
+	bool is_level = facing.y > max(facing.x, facing.z);
+	vec2 on_face = is_level ? cell_position.xz : (facing.x > facing.z ? cell_position.zy : cell_position.xy);
+	float pixel_size = length(fwidth(cell_position)) * 0.5;
+	float alpha = sample_face(int(coverage.x), UV, dFdx(UV), dFdy(UV), coverage.y > 0.5).a * coverage.z;
 	ivec3 cell = clamp(ivec3(floor(cell_position)), 0, 31);
 	float stage = round(texelFetch(stages, ivec2(cell.x + cell.z * 32, cell.y), 0).r * 255.0);
-	if (stage == 0.0) {
+	if (stage == 0.0 || alpha < coverage.w) {
 		discard;
 	}
 	float salt = float(cell.x + 37 * cell.y + 11 * cell.z);
-	vec2 face_position = fract(UV) - 0.5;
-	vec2 jitter = vec2(value_noise_2d(UV * 7.0), value_noise_2d(UV * 7.0 + 50.0));
+	vec2 face_position = fract(on_face) - 0.5;
+	vec2 jitter = vec2(value_noise_2d(on_face * 7.0), value_noise_2d(on_face * 7.0 + 50.0));
 	face_position += 0.035 * jitter * min(length(face_position) * 8.0, 1.0);
 	float radius = length(face_position);
 	float angle_in_rays = fract(atan(face_position.y, face_position.x) / TAU + 0.37 * salt) * RAYS;

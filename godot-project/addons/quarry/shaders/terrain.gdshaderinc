@@ -1,9 +1,7 @@
-// The code of the three built-in cube materials: textures, ambient occlusion and colour noise.
-//
-// A vertex's COLOR holds its type's low and high byte, and then the light that occlusion leaves.
+// The code of the built-in materials of cubes and shapes: textures, ambient occlusion and colour noise.
 
+#include "face.gdshaderinc"
 #include "quad.gdshaderinc"
-#include "types.gdshaderinc"
 
 // How far quads grow, as a share of the view's height: an eighth of a pixel at 1080p.
 const float QUAD_GROWTH = 1.0 / 8192.0;
@@ -15,29 +13,38 @@ varying vec3 cell_position;
 varying flat vec3 chunk_corner;
 varying float ambient_light;
 
+#ifdef QUARRY_SHAPES
+varying flat int repeats;
+#endif
+
 void vertex() {
-	int type = int(round(COLOR.r * 255.0)) + int(round(COLOR.g * 255.0)) * 256;
+#ifdef QUARRY_SHAPES
+	Face face = shape_face(COLOR, UV);
+	repeats = int(face.repeats);
+	cell_position = VERTEX - NORMAL * SHAPE_INSET;
+#else
 	vec3 normal = round(NORMAL);
-	vec3 face_textures = read_palette(type, TYPE_TEXTURES).rgb;
-	type_color = read_palette(type, TYPE_COLOR);
-	emission_and_texture = vec4(read_palette(type, TYPE_EMISSION).rgb, face_textures[1 - int(normal.y)]);
-
-	// Textures are upright on sides, and never mirrored.
-	vec2 side_uv = vec2(VERTEX.x * normal.z - VERTEX.z * normal.x, -VERTEX.y);
-	UV = normal.y == 0.0 ? side_uv : vec2(VERTEX.x, VERTEX.z * normal.y);
+	Face face = cube_face(COLOR, VERTEX, normal);
 	cell_position = VERTEX - normal * 0.1;
-	chunk_corner = round((global_to_cells * MODEL_MATRIX[3]).xyz);
-	ambient_light = COLOR.b;
-
 	// Merged quads meet in T-junctions, where the rasteriser's rounding leaves pinholes unless they
 	// overlap. Blended quads do not grow, since an overlap would be blended twice.
 #ifndef QUARRY_BLENDED
 	VERTEX += quad_outward(VERTEX_ID, normal) * screen_offset(QUAD_GROWTH, VERTEX, MODELVIEW_MATRIX, PROJECTION_MATRIX);
 #endif
+#endif
+	UV = face.uv;
+	type_color = read_palette(face.entry, TYPE_COLOR);
+	emission_and_texture = vec4(read_palette(face.entry, TYPE_EMISSION).rgb, float(face.texture_index));
+	chunk_corner = round((global_to_cells * MODEL_MATRIX[3]).xyz);
+	ambient_light = COLOR.b;
 }
 
 void fragment() {
+#ifdef QUARRY_SHAPES
+	vec4 texel = sample_face(int(emission_and_texture.a), UV, dFdx(UV), dFdy(UV), repeats != 0);
+#else
 	vec4 texel = sample_texture(int(emission_and_texture.a), UV, dFdx(UV), dFdy(UV));
+#endif
 	texel.rgb = TO_LINEAR(texel.rgb);
 
 	vec3 cell = chunk_corner + floor(cell_position);

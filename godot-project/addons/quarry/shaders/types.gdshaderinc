@@ -2,8 +2,7 @@
 
 #include "noise.gdshaderinc"
 
-// Three pixels for each type from 1, in rows of 256 types: its colour and its emission, both linear,
-// and the indices of the textures on its top, its sides and its bottom.
+// An entry for each type from 1, and then for each material of their meshes, in rows of 256 entries.
 uniform sampler2D palette : filter_nearest, repeat_disable;
 #ifdef QUARRY_GROUND
 uniform sampler2DArray pictures : source_color, filter_linear_mipmap_anisotropic, repeat_enable;
@@ -25,14 +24,18 @@ uniform mat4 global_to_cells;
 #define FROM_LINEAR(color) (color)
 #endif
 
+// The pixels of an entry. Its colour and its emission are linear.
 const int TYPE_COLOR = 0;
 const int TYPE_EMISSION = 1;
+// The indices of the textures on its top, its sides, its bottom and its front.
 const int TYPE_TEXTURES = 2;
+// The entry of its mesh's first material or 0, and the least alpha that can be seen.
+const int TYPE_DETAILS = 3;
 
-// Returns one of a type's three palette pixels. `pixel` is a TYPE_ constant.
+// Returns one of a type's four palette pixels. `pixel` is a TYPE_ constant.
 vec4 read_palette(int type, int pixel) {
 	int row = min((type - 1) / 256, textureSize(palette, 0).y - 1);
-	return texelFetch(palette, ivec2((type - 1) % 256 * 3 + pixel, row), 0);
+	return texelFetch(palette, ivec2((type - 1) % 256 * 4 + pixel, row), 0);
 }
 
 // Samples a face texture, which repeats once per unit of `uv`. `uv_dx` and `uv_dy` are the

@@ -1,10 +1,16 @@
 extends HBoxContainer
-## The hotbar: a button for each item that the player can hold.
+## The hotbar: a button for each item that the player can hold, a page at a time.
 
+const BlockIcon = preload("res://demo/common/tools/block_icon.gd")
 const Tools = preload("res://demo/common/tools/tools.gd")
 
 const ICON_SIDE: int = 40
 const ICON: String = '<svg viewBox="0 0 40 40" width="40" height="40">%s</svg>'
+## The items whose types have names that would not suit a button.
+const TITLES: Dictionary[StringName, String] = {
+	&"plank_stairs": "Stairs", &"plank_slab": "Slab", &"door_lower": "Door", &"brick_stairs": "Stairs",
+	&"brick_slab": "Slab", &"roof_slab": "Ridge", &"wheat_1": "Wheat", &"tall_grass": "Grass",
+}
 const DRAWINGS: Dictionary[StringName, String] = {
 	&"pick":
 	(
@@ -33,8 +39,8 @@ func set_tools(tools: Tools) -> void:
 	var group: ButtonGroup = ButtonGroup.new()
 	for slot: int in Tools.ITEMS.size():
 		var button: Button = Button.new()
-		button.text = "%d %s" % [slot + 1, Tools.ITEMS[slot].capitalize()]
-		button.icon = _icon(Tools.ITEMS[slot])
+		var item: StringName = Tools.ITEMS[slot]
+		button.text = "%d %s" % [slot % Tools.PAGE_SIZE + 1, TITLES.get(item, item.capitalize())]
 		button.icon_alignment = HORIZONTAL_ALIGNMENT_CENTER
 		button.vertical_icon_alignment = VERTICAL_ALIGNMENT_TOP
 		button.custom_minimum_size.x = 76.0
@@ -49,14 +55,21 @@ func set_tools(tools: Tools) -> void:
 
 
 func _show_selection() -> void:
+	var first: int = _tools.selected - _tools.selected % Tools.PAGE_SIZE
+	for slot: int in get_child_count():
+		var button: Button = get_child(slot)
+		button.visible = slot >= first and slot < first + Tools.PAGE_SIZE
+		if button.visible and not button.icon:
+			button.icon = _icon(Tools.ITEMS[slot], button)
 	(get_child(_tools.selected) as Button).button_pressed = true
 
 
-func _icon(item: StringName) -> Texture2D:
-	var image: Image = Image.new()
+func _icon(item: StringName, button: Button) -> Texture2D:
 	if item in DRAWINGS:
+		var image: Image = Image.new()
 		image.load_svg_from_string(ICON % DRAWINGS[item])
-	else:
-		image.copy_from(_tools.types[_tools.world.find_type(item) - 1].side_texture.get_image())
-		image.resize(ICON_SIDE, ICON_SIDE, Image.INTERPOLATE_NEAREST)
-	return ImageTexture.create_from_image(image)
+		return ImageTexture.create_from_image(image)
+	var shown: int = _tools.world.find_type(&"wheat_4" if item == &"wheat_1" else item)
+	var icon: BlockIcon = BlockIcon.new(_tools.world.get_type_mesh(shown), ICON_SIDE)
+	button.add_child(icon)
+	return icon.get_texture()

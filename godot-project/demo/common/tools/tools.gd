@@ -1,18 +1,23 @@
 extends Node3D
 ## The player's held item: a pick, a drill, a trowel or a block to place. It acts on the cell in
-## front of the camera, and counts what it mines.
+## front of the camera, and counts what it mines. E works doors and chests.
 
 ## Emitted when [member selected] or [member mined] changes.
 signal changed
 
+const Builder = preload("res://demo/common/tools/builder.gd")
 const Crates = preload("res://demo/common/tools/crates.gd")
 const FlyCamera = preload("res://demo/common/fly_camera.gd")
 const Highlight = preload("res://demo/common/tools/highlight.gd")
 
 ## Three tools, and then the names of types to place.
 const ITEMS: Array[StringName] = [
-	&"pick", &"drill", &"trowel", &"dirt", &"stone", &"brick", &"planks", &"glass"
+	&"pick", &"drill", &"trowel", &"dirt", &"stone", &"brick", &"planks", &"glass", &"sand",
+	&"log", &"plank_stairs", &"plank_slab", &"roof", &"window", &"door_lower", &"fence", &"ladder", &"chest",
+	&"brick_stairs", &"brick_slab", &"roof_slab", &"barrel", &"lantern", &"soil", &"wheat_1", &"poppy", &"tall_grass",
 ]
+## The hotbar shows this many items at once.
+const PAGE_SIZE: int = 9
 const REACH: float = 12.0
 const RADIUS: float = 1.8
 const DRILL_STRENGTH: float = 0.12
@@ -29,13 +34,12 @@ var selected: int = 0:
 	set(value):
 		selected = posmod(value, ITEMS.size())
 		changed.emit()
-## The volume mined of each type id, in cubic metres.
-var mined: Dictionary[int, float] = {}
-## The demo's types, which are the built-in ones.
-var types: Array[VoxelType] = VoxelCatalog.create_default().types
+## The volume mined of each type, by name, in cubic metres. A chest's cell data has the same form.
+var mined: Dictionary = {}
 
 var _cooldown: float = 0.0
 
+@onready var builder: Builder = Builder.new(world)
 @onready var crates: Crates = $Crates
 @onready var highlight: Highlight = $Highlight
 
@@ -53,7 +57,8 @@ func _process(delta: float) -> void:
 	highlight.visible = not hit.is_empty()
 	if hit:
 		var cell: Vector3i = hit.cell
-		var is_terrain: bool = types[hit.type - 1].kind == VoxelType.KIND_TERRAIN
+		var type: VoxelType = builder.type_at(cell)
+		var is_terrain: bool = type and type.kind == VoxelType.KIND_TERRAIN
 		highlight.mark(world, cell, is_terrain and world.style == VoxelWorld.STYLE_SMOOTH)
 
 
@@ -62,8 +67,12 @@ func _unhandled_input(event: InputEvent) -> void:
 	var click: InputEventMouseButton = event as InputEventMouseButton
 	if not event.is_pressed():
 		return
-	if key and key.physical_keycode >= KEY_1 and key.physical_keycode < KEY_1 + ITEMS.size():
-		selected = key.physical_keycode - KEY_1
+	if key and key.physical_keycode >= KEY_1 and key.physical_keycode < KEY_1 + PAGE_SIZE:
+		selected += key.physical_keycode - KEY_1 - selected % PAGE_SIZE
+	elif key and not key.echo and key.physical_keycode == KEY_Q:
+		selected += PAGE_SIZE
+	elif key and not key.echo and key.physical_keycode == KEY_E:
+		interact()
 	elif click and click.button_index in [MOUSE_BUTTON_WHEEL_UP, MOUSE_BUTTON_WHEEL_DOWN]:
 		selected += 1 if click.button_index == MOUSE_BUTTON_WHEEL_DOWN else -1
 
@@ -86,13 +95,36 @@ func use() -> void:
 	var free_cell: Vector3i = hit.adjacent_cell
 	match item:
 		&"pick":
-			_add_mined(world.strike(cell))
+			_strike(cell)
 		&"drill":
 			_add_mined(world.carve_sphere(hit_position, RADIUS, DRILL_STRENGTH))
 		&"trowel":
 			world.smooth_sphere(hit_position, RADIUS * 1.5)
 		_ when not hit.inside and free_cell != world.global_to_map(camera.global_position):
-			world.set_voxel(free_cell, world.find_type(item))
+			builder.place(item, hit, -camera.global_basis.z)
+
+
+## Swings the door in front of the camera. At a chest, puts in all that has been mined, or else takes
+## out what is there.
+func interact() -> void:
+	var hit: Dictionary = target()
+	if not hit:
+		return
+	var cell: Vector3i = hit.cell
+	builder.swing_door(cell)
+	if builder.name_at(cell) == &"chest":
+		var stores: bool = not mined.is_empty()
+		_gather(contents_at(cell))
+		world.set_cell_data(cell, mined if stores else null)
+		if stores:
+			mined.clear()
+		changed.emit()
+
+
+## Returns what the chest in a cell holds, as [member mined] has it.
+func contents_at(cell: Vector3i) -> Dictionary:
+	var contents: Variant = world.get_cell_data(cell)
+	return contents if contents is Dictionary else {}
 
 
 ## Clears the crates and the mined totals, for a new world.
@@ -102,7 +134,26 @@ func reset() -> void:
 	changed.emit()
 
 
+func _strike(cell: Vector3i) -> void:
+	var door: Array[Vector3i] = builder.door_at(cell)
+	var edit: VoxelEdit = world.strike(cell)
+	_add_mined(edit)
+	if edit.removed:
+		for half: Vector3i in door:
+			world.set_voxel(half, 0)
+
+
 func _add_mined(edit: VoxelEdit) -> void:
+	var types: Array[VoxelType] = world.catalog.types
 	for type: int in edit.removed:
-		mined[type] = mined.get(type, 0.0) + edit.removed[type]
+		if type <= types.size():
+			_gather({types[type - 1].type_name: edit.removed[type]})
+	for contents: Variant in edit.removed_data.values():
+		if contents is Dictionary:
+			_gather(contents)
+
+
+func _gather(volumes: Dictionary) -> void:
+	for type_name: StringName in volumes:
+		mined[type_name] = mined.get(type_name, 0.0) + volumes[type_name]
 		changed.emit()

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
-use quarry_voxel::Swatch;
+use quarry_voxel::{Swatch, TextureSlot, Transparency};
 use quarry_world::HasPlaceholder;
 
 use super::built_in::{BuiltInTexture, PLACEHOLDER};
@@ -19,21 +19,39 @@ pub type Appearances = Rc<[Appearance]>;
 pub struct Appearance {
     pub color: Color,
     pub emission: Color,
-    /// The textures of the top, the sides and the bottom.
-    pub faces: [Option<FaceTexture>; 3],
+    pub transparency: Transparency,
+    /// The textures that were given for the top, the sides, the bottom and the front.
+    pub faces: [Option<FaceTexture>; 4],
+    /// The appearance of each material of the type's mesh, if it has one.
+    pub materials: Vec<Appearance>,
 }
 
 impl Appearance {
-    pub(super) fn built_in(name: &str) -> Self {
-        let faces = BuiltInTexture::of(name).map(|texture| texture.map(FaceTexture::BuiltIn));
+    pub(super) fn built_in(name: &str, transparency: Transparency) -> Self {
+        let [top, side, bottom] = BuiltInTexture::of(name).map(|it| it.map(FaceTexture::BuiltIn));
         let color = Swatch::named(name).map_or(Color::WHITE, |swatch| swatch.0.to_engine());
-        Self { color, emission: Color::BLACK, faces }
+        let faces = [top, side, bottom, None];
+        Self { color, emission: Color::BLACK, transparency, faces, materials: Vec::new() }
+    }
+
+    /// Returns the appearance of the faces in a slot: a material's, or else the type's own.
+    pub fn of_slot(&self, slot: TextureSlot) -> &Self {
+        let material = slot.0.checked_sub(TextureSlot::FIRST_MATERIAL.0);
+        material.and_then(|index| self.materials.get(usize::from(index))).unwrap_or(self)
+    }
+
+    /// Returns the texture that a slot shows. A face with none takes the sides', or else any other's.
+    pub fn texture(&self, slot: TextureSlot) -> Option<&FaceTexture> {
+        let faces = &self.of_slot(slot).faces;
+        let order =
+            [slot, TextureSlot::SIDE, TextureSlot::TOP, TextureSlot::BOTTOM, TextureSlot::FRONT];
+        order.into_iter().find_map(|slot| faces.get(usize::from(slot.0))?.as_ref())
     }
 }
 
 impl HasPlaceholder for Appearance {
     fn placeholder() -> Self {
-        Self::built_in(PLACEHOLDER)
+        Self::built_in(PLACEHOLDER, Transparency::Opaque)
     }
 }
 

@@ -1,17 +1,24 @@
 //! `VoxelCatalog` and `VoxelType`: the types of cells, and how they look.
 
 mod appearance;
+mod block_mesh;
 mod built_in;
+mod mesh_library;
 mod noise;
+mod type_mesh;
 mod voxel_type;
 
+use godot::classes::MeshLibrary;
+use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::Catalog;
 use quarry_world::TypeList;
 
 use crate::api_error::{ApiError, ApiResult};
-use crate::property::ResourceList;
+use crate::property::{ResourceList, note_change};
 pub use appearance::{Appearance, Appearances, FaceTexture};
+pub use mesh_library::type_names;
+pub use type_mesh::type_mesh;
 use voxel_type::VoxelType;
 
 /// The types that the cells of a [VoxelWorld] can have.
@@ -38,6 +45,24 @@ impl VoxelCatalog {
         Gd::from_object(Self { types: types.collect() })
     }
 
+    /// Adds a [constant VoxelType.SHAPE_MESH] type for each item of a library that has a mesh, with the item's
+    /// name. A mesh type that has that name already is replaced, and keeps its id. An item with no collision
+    /// shapes is not collidable. After an error nothing is added.
+    ///
+    /// `cell_size` is the [member GridMap.cell_size] that the items were made for, which becomes one cell. With
+    /// zero, it is the size that most of them have, in whole metres.
+    #[func]
+    fn add_mesh_library(
+        &mut self,
+        library: Option<Gd<MeshLibrary>>,
+        #[opt(default = Vector3::ZERO)] cell_size: Vector3,
+    ) -> Error {
+        let outcome = library.ok_or_else(|| ApiError::invalid("library is null"));
+        let outcome =
+            outcome.and_then(|it| self.add(mesh_library::types_of_items(&it, cell_size)?));
+        outcome.map_or_else(|error| error.report("VoxelCatalog.add_mesh_library"), |()| Error::OK)
+    }
+
     #[func]
     fn set_types(&mut self, types: AnyArray) {
         self.types.set("VoxelCatalog.types", types);
@@ -49,12 +74,44 @@ impl VoxelCatalog {
     }
 }
 
+impl VoxelCatalog {
+    /// Returns the types' lists of boxes that a script may hold, and so change in place.
+    pub fn shared_boxes(&self) -> Vec<Array<Aabb>> {
+        self.types.present().flat_map(|it| it.bind().shared_boxes()).collect()
+    }
+
+    /// Adds mesh types, each in the place of any of its name.
+    fn add(&mut self, added: Vec<Gd<VoxelType>>) -> ApiResult<()> {
+        let mut types = self.types.items("types").collect::<ApiResult<Vec<_>>>()?;
+        let names = Vec::from_iter(types.iter().map(|it| it.bind().name()));
+        for new in added {
+            let name = new.bind().to_plain()?.0.name;
+            match names.iter().position(|old| *old == name) {
+                Some(index) if types[index].bind().is_mesh() => types[index] = new,
+                Some(_) => {
+                    return Err(ApiError::invalid(format_args!(
+                        "item \"{name}\" has the name of a type that is no mesh. Rename one of them"
+                    )));
+                }
+                None => types.push(new),
+            }
+        }
+        self.types = types.into_iter().collect();
+        note_change();
+        Ok(())
+    }
+}
+
 /// A catalog's contents, as they were when it was read.
 pub type Types = TypeList<Appearance>;
 
 pub fn built_in_types() -> Types {
     let catalog = Catalog::default();
-    let appearances = catalog.types().iter().map(|info| Appearance::built_in(&info.name)).collect();
+    let appearances = catalog
+        .types()
+        .iter()
+        .map(|info| Appearance::built_in(&info.name, info.transparency))
+        .collect();
     Types { catalog, appearances }
 }
 

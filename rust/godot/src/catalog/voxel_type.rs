@@ -1,17 +1,23 @@
 //! `VoxelType`: the resource that describes one type of cell.
 
-use godot::classes::Texture2D;
+use std::sync::Arc;
+
+use godot::classes::{Mesh, Texture2D};
 use godot::prelude::*;
+use quarry_voxel::{BlockShape, CellBox, ShapeError, shape_boxes};
 use quarry_voxel::{Kind, MAX_SPAN, MAX_TOUGHNESS, Transparency, TypeInfo};
 
+use super::block_mesh::BlockMeshCache;
 use super::{Appearance, FaceTexture};
 use crate::api_error::{self, ApiError, ApiResult};
-use crate::property::Watched;
+use crate::convert::ToPlain;
+use crate::property::{List, Watched};
 
 /// One type of cell, in a [VoxelCatalog].
 ///
 /// A texture covers one face of one cell, and may have any size and format. A face with no texture
-/// takes the sides', or else the top's or the bottom's.
+/// takes the sides', or else any other's. A shape shows the part of each texture that it covers, and
+/// a block's textures turn with it.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct VoxelType {
@@ -22,9 +28,29 @@ pub struct VoxelType {
     /// one of them get this type.
     #[export]
     former_names: Watched<PackedStringArray>,
-    /// Whether it is ground or built: one of the `KIND_` constants.
+    /// Whether it is ground or built: one of the `KIND_` constants. A type that is no cube is always built.
     #[export(enum = (Terrain, Construction))]
     kind: Watched<i64>,
+    /// What a block looks like before it is turned: one of the `SHAPE_` constants.
+    #[export_group(name = "Shape")]
+    #[export(enum = (Cube, Slab, Stairs, Ramp, Cross, Panel, Fence, Pane, Boxes, Mesh))]
+    shape: Watched<i64>,
+    /// With [constant SHAPE_BOXES], up to 32 boxes within the cell, which runs from 0 to 1.
+    #[export]
+    #[var(set)]
+    boxes: List<Aabb>,
+    /// With [constant SHAPE_MESH], a mesh of up to 4,096 triangles within the cell, which runs from 0 to 1. Along
+    /// an axis on which it reaches below 0, the cell runs from -0.5 to 0.5.
+    ///
+    /// Each surface keeps its UVs, and its [BaseMaterial3D]'s albedo, emission, vertex colours and two-sidedness.
+    /// One with no albedo texture takes [member side_texture].
+    #[export]
+    mesh: Watched<Option<Gd<Mesh>>>,
+    /// Up to 32 boxes within the cell, which collide in place of the shape. With none, the shape collides as it
+    /// is drawn, or as a few fitted boxes if it has more than 64 triangles.
+    #[export]
+    #[var(set)]
+    collision_boxes: List<Aabb>,
     /// Multiplies the textures, their alpha included. With none, it is the colour.
     #[export_group(name = "Look")]
     #[export]
@@ -39,6 +65,9 @@ pub struct VoxelType {
     /// The texture of the bottom face.
     #[export]
     bottom_texture: Watched<Option<Gd<Texture2D>>>,
+    /// The texture of the face that looks towards -z, such as a furnace's mouth.
+    #[export]
+    front_texture: Watched<Option<Gd<Texture2D>>>,
     /// What alpha does: one of the `TRANSPARENCY_` constants.
     #[export(enum = (Opaque, Cutout, Blended))]
     transparency: Watched<i64>,
@@ -47,7 +76,7 @@ pub struct VoxelType {
     #[init(val = Watched(Color::BLACK))]
     emission: Watched<Color>,
     /// Whether it stops bodies, walkers and [method VoxelWorld.move_box]. [method VoxelWorld.intersect_ray]
-    /// hits it in any case.
+    /// hits it in any case, unless it is told not to.
     #[export_group(name = "Behavior")]
     #[export]
     #[init(val = Watched(true))]
@@ -64,6 +93,22 @@ pub struct VoxelType {
     /// Whether it needs no support, and gives it as bedrock does.
     #[export]
     anchored: Watched<bool>,
+    /// Whether it gives way, as tall grass does. A falling block takes its place, and a ray that hits it has its
+    /// own cell as the `adjacent_cell` to build in.
+    #[export]
+    replaceable: Watched<bool>,
+    /// Whether it carries a [VoxelWalker] that is in its cell or against it, as a ladder does.
+    #[export]
+    climbable: Watched<bool>,
+    /// Whether it drops, as sand does, once an edit leaves it over air or over a [member replaceable] block. See
+    /// [member VoxelWorld.simulation_distance].
+    #[export]
+    falls: Watched<bool>,
+    /// Whether its cells are passed to [signal VoxelWorld.cells_ticked] at random times, as a crop's are.
+    #[export]
+    random_ticks: Watched<bool>,
+
+    mesh_cache: BlockMeshCache,
 }
 
 #[godot_api]
@@ -71,7 +116,7 @@ impl VoxelType {
     /// Ground, which has a ramp of density at its surface. If it is opaque, it can be drawn smooth.
     #[constant]
     const KIND_TERRAIN: i64 = Kind::Terrain as i64;
-    /// Something built, which is always whole cubes.
+    /// Something built, which is always whole cubes or shapes.
     #[constant]
     const KIND_CONSTRUCTION: i64 = Kind::Construction as i64;
     /// Alpha is ignored, and faces behind it are left out.
@@ -83,69 +128,187 @@ impl VoxelType {
     /// The type is mixed with what is behind it, as glass is. It casts no shadow.
     #[constant]
     const TRANSPARENCY_BLENDED: i64 = Transparency::Blended as i64;
+    /// The whole cell.
+    #[constant]
+    const SHAPE_CUBE: i64 = 0;
+    /// The lower half of the cell.
+    #[constant]
+    const SHAPE_SLAB: i64 = 1;
+    /// Two steps that rise towards -z.
+    #[constant]
+    const SHAPE_STAIRS: i64 = 2;
+    /// A slope that rises towards -z.
+    #[constant]
+    const SHAPE_RAMP: i64 = 3;
+    /// Two crossed planes, for a plant. It is cutout unless it is blended, and collides only as its [member collision_boxes].
+    #[constant]
+    const SHAPE_CROSS: i64 = 4;
+    /// A board an eighth of a cell thick against the -z side, for a door or a ladder.
+    #[constant]
+    const SHAPE_PANEL: i64 = 5;
+    /// A post, with rails to each fence and each whole face beside it.
+    #[constant]
+    const SHAPE_FENCE: i64 = 6;
+    /// A thin wall from the middle of the cell to each pane and each whole face beside it.
+    #[constant]
+    const SHAPE_PANE: i64 = 7;
+    /// The union of [member boxes].
+    #[constant]
+    const SHAPE_BOXES: i64 = 8;
+    /// The triangles of [member mesh].
+    #[constant]
+    const SHAPE_MESH: i64 = 9;
+
+    #[func]
+    fn set_boxes(&mut self, boxes: AnyArray) {
+        self.boxes.set("VoxelType.boxes", boxes);
+    }
+
+    #[func]
+    fn set_collision_boxes(&mut self, boxes: AnyArray) {
+        self.collision_boxes.set("VoxelType.collision_boxes", boxes);
+    }
 }
 
 impl VoxelType {
     pub fn resource(info: &TypeInfo, appearance: &Appearance) -> Gd<Self> {
-        let [top, side, bottom] =
+        let [top, side, bottom, _] =
             appearance.faces.each_ref().map(|face| face.as_ref().and_then(FaceTexture::texture));
-        Gd::from_object(Self {
-            type_name: Watched((&info.name).into()),
-            former_names: Watched(info.former_names.iter().map(GString::from).collect()),
-            kind: Watched(info.kind as i64),
-            color: Watched(appearance.color),
-            top_texture: Watched(top),
-            side_texture: Watched(side),
-            bottom_texture: Watched(bottom),
-            transparency: Watched(info.transparency as i64),
-            emission: Watched(appearance.emission),
-            collidable: Watched(info.collidable),
-            toughness: Watched(info.toughness.into()),
-            span: Watched(info.span.into()),
-            anchored: Watched(info.anchored),
-        })
+        let mut resource = Self::new_gd();
+        let mut this = resource.bind_mut();
+        this.type_name.0 = (&info.name).into();
+        this.kind.0 = info.kind as i64;
+        this.color.0 = appearance.color;
+        this.top_texture.0 = top;
+        this.side_texture.0 = side;
+        this.bottom_texture.0 = bottom;
+        this.transparency.0 = info.transparency as i64;
+        this.toughness.0 = info.toughness.into();
+        this.span.0 = info.span.into();
+        this.anchored.0 = info.anchored;
+        drop(this);
+        resource
+    }
+
+    /// Returns a type with the shape of a mesh that lies in the unit cell.
+    pub(super) fn of_mesh(
+        name: &str,
+        mesh: Gd<Mesh>,
+        transparency: Transparency,
+        collidable: bool,
+        collision_boxes: Array<Aabb>,
+    ) -> Gd<Self> {
+        let mut resource = Self::new_gd();
+        let mut this = resource.bind_mut();
+        this.type_name.0 = name.into();
+        this.kind.0 = Self::KIND_CONSTRUCTION;
+        this.shape.0 = Self::SHAPE_MESH;
+        this.mesh.0 = Some(mesh);
+        this.transparency.0 = transparency as i64;
+        this.collidable.0 = collidable;
+        this.collision_boxes = collision_boxes.into();
+        drop(this);
+        resource
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.type_name.0.to_string()
+    }
+
+    pub(super) fn is_mesh(&self) -> bool {
+        self.shape.0 == Self::SHAPE_MESH
+    }
+
+    /// Returns the lists of boxes that a script may hold.
+    pub(super) fn shared_boxes(&self) -> Vec<Array<Aabb>> {
+        [&self.boxes, &self.collision_boxes].into_iter().filter_map(List::shared).collect()
     }
 
     pub fn to_plain(&self) -> ApiResult<(TypeInfo, Appearance)> {
+        self.read().map_err(|error| {
+            ApiError::invalid(format_args!("in type \"{}\", {}", self.name(), error.message))
+        })
+    }
+
+    fn read(&self) -> ApiResult<(TypeInfo, Appearance)> {
         use Transparency::{Blended, Cutout, Opaque};
-        let name = self.type_name.0.to_string();
-        let named = |error: ApiError| {
-            ApiError::invalid(format_args!("in type \"{name}\", {}", error.message))
-        };
-        let kind = api_error::choice("kind", self.kind.0, [Kind::Terrain, Kind::Construction])
-            .map_err(named)?;
+        let kind = api_error::choice("kind", self.kind.0, [Kind::Terrain, Kind::Construction])?;
         let transparency =
-            api_error::choice("transparency", self.transparency.0, [Opaque, Cutout, Blended])
-                .map_err(named)?;
-        let toughness = api_error::within("toughness", self.toughness.0, 1..=MAX_TOUGHNESS.into())
-            .map_err(named)? as u8;
-        let span =
-            api_error::within("span", self.span.0, 0..=MAX_SPAN.into()).map_err(named)? as u8;
-        let former_names = self.former_names.0.as_slice().iter().map(GString::to_string).collect();
-        let collidable = self.collidable.0;
-        let anchored = self.anchored.0;
+            api_error::choice("transparency", self.transparency.0, [Opaque, Cutout, Blended])?;
+        let is_opaque_cross = self.shape.0 == Self::SHAPE_CROSS && transparency == Opaque;
+        let transparency = if is_opaque_cross { Cutout } else { transparency };
+        let mut appearance = self.appearance(transparency)?;
+        let shape = self.block_shape(&mut appearance)?;
+        let toughness = api_error::within("toughness", self.toughness.0, 1..=MAX_TOUGHNESS.into())?;
+        let info = TypeInfo {
+            name: self.name(),
+            former_names: self.former_names.0.as_slice().iter().map(GString::to_string).collect(),
+            kind: if shape == BlockShape::Cube { kind } else { Kind::Construction },
+            transparency,
+            toughness: toughness as u8,
+            collidable: self.collidable.0,
+            span: api_error::within("span", self.span.0, 0..=MAX_SPAN.into())? as u8,
+            anchored: self.anchored.0,
+            shape,
+            collision_boxes: boxes_in_steps("collision_boxes", &self.collision_boxes)?,
+            replaceable: self.replaceable.0,
+            climbable: self.climbable.0,
+            falls: self.falls.0,
+            random_ticks: self.random_ticks.0,
+        };
+        Ok((info, appearance))
+    }
+
+    fn appearance(&self, transparency: Transparency) -> ApiResult<Appearance> {
         let color = self.color.0;
         let emission = self.emission.0;
         for (property, Color { r, g, b, a }) in [("color", color), ("emission", emission)] {
-            [r, g, b, a]
-                .into_iter()
-                .try_for_each(|part| api_error::length(property, part.into()).map(drop))
-                .map_err(named)?;
+            for part in [r, g, b, a] {
+                api_error::length(property, part.into())?;
+            }
         }
-        let faces = [&self.top_texture, &self.side_texture, &self.bottom_texture];
+        let faces =
+            [&self.top_texture, &self.side_texture, &self.bottom_texture, &self.front_texture];
         let faces = faces.map(|texture| texture.0.clone().map(FaceTexture::Texture));
-        Ok((
-            TypeInfo {
-                name,
-                former_names,
-                kind,
-                transparency,
-                toughness,
-                collidable,
-                span,
-                anchored,
-            },
-            Appearance { color, emission, faces },
-        ))
+        Ok(Appearance { color, emission, transparency, faces, materials: Vec::new() })
     }
+
+    /// Returns the type's shape, and adds the materials of a mesh to its appearance.
+    fn block_shape(&self, appearance: &mut Appearance) -> ApiResult<BlockShape> {
+        Ok(match api_error::within("shape", self.shape.0, Self::SHAPE_CUBE..=Self::SHAPE_MESH)? {
+            Self::SHAPE_CUBE => BlockShape::Cube,
+            Self::SHAPE_SLAB => BlockShape::Slab,
+            Self::SHAPE_STAIRS => BlockShape::Stairs,
+            Self::SHAPE_RAMP => BlockShape::Ramp,
+            Self::SHAPE_CROSS => BlockShape::Cross,
+            Self::SHAPE_PANEL => BlockShape::Panel,
+            Self::SHAPE_FENCE => BlockShape::Fence,
+            Self::SHAPE_PANE => BlockShape::Pane,
+            Self::SHAPE_BOXES => match boxes_in_steps("boxes", &self.boxes)? {
+                boxes if boxes.is_empty() => {
+                    return Err(ApiError::invalid("shape is SHAPE_BOXES, and boxes is empty"));
+                }
+                boxes => BlockShape::Boxes(boxes),
+            },
+            _ => {
+                let missing = || ApiError::invalid("shape is SHAPE_MESH, and mesh is null");
+                let resource = self.mesh.0.as_ref().ok_or_else(missing)?;
+                let mesh =
+                    self.mesh_cache.get(resource).map_err(|error| bad_shape("mesh", error))?;
+                let materials = mesh.materials(resource, appearance);
+                // Far terrain shows the whole block as its first material.
+                *appearance = Appearance { materials: materials.clone(), ..materials[0].clone() };
+                BlockShape::Mesh(mesh.shape)
+            }
+        })
+    }
+}
+
+fn boxes_in_steps(property: &str, boxes: &List<Aabb>) -> ApiResult<Arc<[CellBox]>> {
+    let boxes = Vec::from_iter(boxes.iter().map(|it| [it.position.to_plain(), it.size.to_plain()]));
+    shape_boxes(&boxes).map_err(|error| bad_shape(property, error))
+}
+
+fn bad_shape(property: &str, error: ShapeError) -> ApiError {
+    ApiError::invalid(format_args!("{property} {error}"))
 }

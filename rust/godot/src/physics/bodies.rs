@@ -9,7 +9,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use parking_lot::Mutex;
-use quarry_world::BodySample;
+use quarry_world::{BodySample, MapVersion};
 use rustc_hash::FxHashMap;
 
 use super::extent::Extent;
@@ -37,6 +37,8 @@ pub struct Body {
     pub measured_velocity: DVec3,
     /// The latest sample, if the body could collide with the terrain at that time.
     pub sample: Option<BodySample>,
+    /// The version of the cells when the body was last known not to be buried by an edit.
+    pub clear_at: Option<MapVersion>,
 }
 
 impl Body {
@@ -52,6 +54,7 @@ impl Body {
             samples_left: 0,
             measured_velocity: DVec3::ZERO,
             sample: None,
+            clear_at: None,
         })
     }
 

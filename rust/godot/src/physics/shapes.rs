@@ -14,7 +14,7 @@ pub struct BoxShapeCache {
     /// The transform from cells to the body, as a rigid part and a stretch. The stretch applies
     /// first.
     cells_to_body: (DAffine3, DMat3),
-    /// How much each shape is shrunk along each axis, in cells.
+    /// How much each shape is shrunk along each axis, in cells. None loses more than half its size.
     clearance: f64,
 }
 
@@ -28,7 +28,8 @@ impl BoxShapeCache {
         let (rigid, stretch) = self.cells_to_body;
         let shape = self.by_size.entry(cells.size()).or_insert_with(|| {
             let mut shape = BoxShape3D::new_gd();
-            let size = cells.size().as_dvec3() - self.clearance;
+            let size =
+                (cells.size().as_dvec3() - self.clearance).max(cells.size().as_dvec3() / 2.0);
             shape.set_size((stretch.diagonal().abs() * size).to_engine());
             (shape.clone(), shape.get_rid())
         });

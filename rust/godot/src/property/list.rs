@@ -1,5 +1,8 @@
-//! A typed array of resources. It takes untyped arrays too, as the engine's own classes do.
+//! A typed array that scripts share. It takes untyped arrays too, as the engine's own classes do.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use godot::meta::Element;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
@@ -7,17 +10,38 @@ use godot::register::property::{Export, Var};
 use super::{note_change, note_shared_read};
 use crate::api_error::{ApiError, ApiResult};
 
-type Items<T> = Array<Option<Gd<T>>>;
+/// What a [`List`] can hold.
+pub trait Item: Element {
+    /// Returns the name of the item's type with its article, for an error.
+    fn description() -> String;
+}
 
-pub struct ResourceList<T: GodotClass>(Items<T>);
+impl<T: GodotClass> Item for Option<Gd<T>> {
+    fn description() -> String {
+        format!("a {}", T::class_id())
+    }
+}
 
-impl<T: GodotClass> ResourceList<T> {
+impl Item for Aabb {
+    fn description() -> String {
+        "an AABB".into()
+    }
+}
+
+pub struct List<T: Item> {
+    items: Array<T>,
+    /// Whether a script may hold the array.
+    is_shared: AtomicBool,
+}
+
+pub type ResourceList<T> = List<Option<Gd<T>>>;
+
+impl<T: Item> List<T> {
     /// Implements the setter of a property such as `VoxelRecipe.stages`.
     pub fn set(&mut self, property: &str, items: AnyArray) {
-        let class = T::class_id();
         let item = |item: Variant| {
-            let wrong = |_| ApiError::invalid(format_args!("{item} is not a {class}"));
-            item.try_to::<Option<Gd<T>>>().map_err(wrong)
+            let wrong = |_| ApiError::invalid(format_args!("{item} is not {}", T::description()));
+            item.try_to::<T>().map_err(wrong)
         };
         // A typed array is shared with the caller, as a script's would be.
         match items.to_variant().try_to().or_else(|_| items.iter_shared().map(item).collect()) {
@@ -26,10 +50,26 @@ impl<T: GodotClass> ResourceList<T> {
         }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = T> {
+        self.items.iter_shared()
+    }
+
+    /// Returns the array, if a script may hold it too.
+    pub fn shared(&self) -> Option<Array<T>> {
+        self.is_shared.load(Relaxed).then(|| self.items.clone())
+    }
+
+    /// Hashes the identity and order of the items.
+    pub fn fingerprint(&self) -> u32 {
+        self.items.hash_u32()
+    }
+}
+
+impl<T: GodotClass> ResourceList<T> {
     /// Returns each item, or an error for a null one. `name` is the list's name in that error, such
     /// as `stages`.
     pub fn items(&self, name: &str) -> impl Iterator<Item = ApiResult<Gd<T>>> {
-        self.0.iter_shared().enumerate().map(move |(index, item)| {
+        self.iter().enumerate().map(move |(index, item)| {
             item.ok_or_else(|| {
                 ApiError::invalid(format_args!(
                     "{name}[{index}] is null. Fill or remove that entry"
@@ -40,45 +80,50 @@ impl<T: GodotClass> ResourceList<T> {
 
     /// Returns the items that are not null.
     pub fn present(&self) -> impl Iterator<Item = Gd<T>> {
-        self.0.iter_shared().flatten()
-    }
-
-    /// Hashes the identity and order of the items.
-    pub fn fingerprint(&self) -> u32 {
-        self.0.hash_u32()
+        self.iter().flatten()
     }
 }
 
-impl<T: GodotClass> Default for ResourceList<T> {
+impl<T: Item> Default for List<T> {
     fn default() -> Self {
-        Self(Items::new())
+        Array::new().into()
+    }
+}
+
+impl<T: Item> From<Array<T>> for List<T> {
+    fn from(items: Array<T>) -> Self {
+        Self { items, is_shared: false.into() }
     }
 }
 
 impl<T: GodotClass> FromIterator<Gd<T>> for ResourceList<T> {
     fn from_iter<I: IntoIterator<Item = Gd<T>>>(items: I) -> Self {
-        Self(items.into_iter().map(Some).collect())
+        Array::from_iter(items.into_iter().map(Some)).into()
     }
 }
 
-impl<T: GodotClass> GodotConvert for ResourceList<T> {
-    type Via = Items<T>;
+impl<T: Item> GodotConvert for List<T> {
+    type Via = Array<T>;
 
     fn godot_shape() -> GodotShape {
-        Items::<T>::godot_shape()
+        Array::<T>::godot_shape()
     }
 }
 
-impl<T: GodotClass> Var for ResourceList<T> {
+impl<T: Item> Var for List<T> {
     type PubType = AnyArray;
 
-    fn var_get(field: &Self) -> Items<T> {
+    fn var_get(field: &Self) -> Array<T> {
         note_shared_read();
-        field.0.clone()
+        // Whoever watches the shared arrays must learn of one more.
+        if !field.is_shared.swap(true, Relaxed) {
+            note_change();
+        }
+        field.items.clone()
     }
 
-    fn var_set(field: &mut Self, items: Items<T>) {
-        field.0 = items;
+    fn var_set(field: &mut Self, items: Array<T>) {
+        *field = Self { items, is_shared: true.into() };
         note_change();
     }
 
@@ -87,8 +132,8 @@ impl<T: GodotClass> Var for ResourceList<T> {
     }
 
     fn var_pub_set(field: &mut Self, items: AnyArray) {
-        field.set(&T::class_id().to_string(), items);
+        field.set("an array property", items);
     }
 }
 
-impl<T: GodotClass> Export for ResourceList<T> {}
+impl<T: Item> Export for List<T> {}

@@ -6,7 +6,7 @@ mod watched;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub use list::ResourceList;
+pub use list::{List, ResourceList};
 pub use watched::Watched;
 
 static CHANGES: AtomicU64 = AtomicU64::new(0);

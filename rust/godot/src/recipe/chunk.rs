@@ -58,6 +58,24 @@ impl VoxelChunk {
         })
     }
 
+    /// The orientation of each cell, as [method VoxelWorld.get_orientation] numbers them.
+    #[func]
+    fn get_orientations(&self) -> PackedByteArray {
+        let rows: Vec<_> = (0..ROWS).map(|row| *self.cells.orientations(row)).collect();
+        rows.as_flattened().into()
+    }
+
+    /// Sets the orientation of each cell, from 0 to 23. Call it after [method set_types]: air stays at 0, and a
+    /// cell that changes type goes back to it.
+    #[func]
+    fn set_orientations(&mut self, orientations: PackedByteArray) -> Error {
+        match api_error::orientations(&orientations, CELLS) {
+            Ok(indices) => self.cells.set_orientations(|row| indices.as_chunks().0[row]),
+            Err(error) => return report_call_error("VoxelChunk.set_orientations".into(), error),
+        }
+        Error::OK
+    }
+
     /// The density of each cell, from 0 to 255. It is solid from 128.
     #[func]
     fn get_densities(&self) -> PackedByteArray {
@@ -98,11 +116,13 @@ impl VoxelChunk {
             Ok(values) => values,
             Err(error) => return report_call_error(format!("VoxelChunk.{method}"), error),
         };
-        self.cells = Chunk::from_rows(|row| {
+        let mut changed = Chunk::from_rows(|row| {
             let old = self.cells.row(row);
             let cells: [Cell; SIDE] = std::array::from_fn(|x| new(old[x], values[row * SIDE + x]));
             (cells.map(Cell::density), cells.map(Cell::type_id))
         });
+        changed.keep_orientations_of(&self.cells);
+        self.cells = changed;
         Error::OK
     }
 }

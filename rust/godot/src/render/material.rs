@@ -5,28 +5,39 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use godot::classes::image::Format;
-use godot::classes::{Image, ImageTexture, ResourceLoader, Shader, ShaderMaterial};
+use godot::classes::{ResourceLoader, Shader, ShaderMaterial};
 use godot::prelude::*;
 use quarry_mesh::SurfaceKind;
 use quarry_voxel::Transparency;
-use rustc_hash::FxHashMap;
 
+use super::palette::Palette;
 use super::textures::TextureArray;
 use crate::catalog::{Appearances, FaceTexture};
 use crate::signal::Watch;
 
-pub const KINDS: [SurfaceKind; 5] = [
+pub const KINDS: [SurfaceKind; 8] = [
     SurfaceKind::Cubes(Transparency::Opaque),
     SurfaceKind::Cubes(Transparency::Cutout),
     SurfaceKind::Cubes(Transparency::Blended),
     SurfaceKind::Ground,
     SurfaceKind::Far,
+    SurfaceKind::Shapes(Transparency::Opaque),
+    SurfaceKind::Shapes(Transparency::Cutout),
+    SurfaceKind::Shapes(Transparency::Blended),
 ];
 /// The shader for each entry of [`KINDS`].
-const SHADERS: [&str; 5] = ["terrain", "terrain_cutout", "terrain_blended", "ground", "far"];
-/// The palette has rows of this many types, each three pixels wide.
-const TYPES_ACROSS: usize = 256;
+const SHADERS: [&str; KINDS.len()] = [
+    "terrain",
+    "terrain_cutout",
+    "terrain_blended",
+    "ground",
+    "far",
+    "shapes",
+    "shapes_cutout",
+    "shapes_blended",
+];
+/// The uniforms that hold the types' appearances.
+const APPEARANCE_UNIFORMS: [&str; 3] = ["palette", "pictures", "pictures_across"];
 
 /// Returns the index of a surface kind in [`KINDS`].
 pub fn index_of_kind(kind: SurfaceKind) -> usize {
@@ -46,9 +57,9 @@ pub fn with_shader(name: &str) -> Gd<ShaderMaterial> {
 /// One world's built-in materials.
 pub struct Materials {
     /// The terrain's material for each entry of [`KINDS`].
-    materials: [Gd<ShaderMaterial>; 5],
+    materials: [Gd<ShaderMaterial>; KINDS.len()],
     /// The debris material for each entry of [`KINDS`]. Its textures move with the mesh.
-    debris: [Gd<ShaderMaterial>; 5],
+    debris: [Gd<ShaderMaterial>; KINDS.len()],
     /// The current values of the shaders' `two_types` and `is_smooth` uniforms.
     flags: [bool; 2],
     appearances: Appearances,
@@ -110,38 +121,28 @@ impl Materials {
     }
 
     /// Uploads each type's appearance. The texture array is rebuilt only if its textures have
-    /// changed.
-    pub fn update_materials(&mut self, appearances: &Appearances) {
+    /// changed. Returns whether anything has.
+    pub fn update_materials(&mut self, appearances: &Appearances) -> bool {
         let is_stale = self.is_stale.swap(false, Relaxed);
         if Rc::ptr_eq(appearances, &self.appearances) && !is_stale {
-            return;
+            return false;
         }
         self.appearances = appearances.clone();
-        let mut textures = Vec::new();
-        let mut indices = FxHashMap::default();
-        let mut pixels = Vec::new();
-        for appearance in appearances.iter() {
-            let [top, side, bottom] = appearance.faces.each_ref().map(|face| {
-                let texture = face.as_ref()?;
-                Some(*indices.entry(texture).or_insert_with(|| {
-                    textures.push(texture.clone());
-                    textures.len() as f32
-                }))
-            });
-            let fallback = side.or(top).or(bottom).unwrap_or(0.0);
-            let [top, side, bottom] = [top, side, bottom].map(|index| index.unwrap_or(fallback));
-            pixels.extend([
-                appearance.color.srgb_to_linear(),
-                appearance.emission.srgb_to_linear(),
-                Color::from_rgb(top, side, bottom),
-            ]);
-        }
-        self.set("palette", palette(pixels).to_variant());
+        let Palette { texture, textures } = Palette::of(appearances);
+        self.set("palette", texture.to_variant());
         if is_stale || self.textures.as_ref() != Some(&textures) {
             let array = TextureArray::new(&textures);
             self.set("pictures", array.texture.to_variant());
             self.set("pictures_across", array.across.to_variant());
             self.watch(Some(textures));
+        }
+        true
+    }
+
+    /// Gives another material the types' appearances as they are now.
+    pub fn share_appearances(&self, other: &mut Gd<ShaderMaterial>) {
+        for name in APPEARANCE_UNIFORMS {
+            other.set_shader_parameter(name, &self.materials[0].get_shader_parameter(name));
         }
     }
 
@@ -157,13 +158,4 @@ impl Drop for Materials {
     fn drop(&mut self) {
         self.watch(None);
     }
-}
-
-fn palette(mut pixels: Vec<Color>) -> Option<Gd<ImageTexture>> {
-    let width = 3 * TYPES_ACROSS;
-    let height = pixels.len().div_ceil(3 * TYPES_ACROSS);
-    pixels.resize(width * height, Color::BLACK);
-    let bytes = PackedColorArray::from(pixels).to_byte_array();
-    let image = Image::create_from_data(width as i32, height as i32, false, Format::RGBAF, &bytes)?;
-    ImageTexture::create_from_image(&image)
 }

@@ -8,6 +8,7 @@ mod debris;
 mod instance;
 mod material;
 mod packed;
+mod palette;
 mod surface;
 mod textures;
 
@@ -74,7 +75,11 @@ impl TerrainRenderer {
         blends_two_types: bool,
         is_smooth: bool,
     ) {
-        self.resources().1.update_materials(appearances);
+        if self.resources().1.update_materials(appearances)
+            && let Some((_, materials)) = &self.resources
+        {
+            self.cracks.values_mut().for_each(|cracks| cracks.update_appearances(materials));
+        }
         self.resources().1.set_flags(blends_two_types, is_smooth);
     }
 
@@ -124,7 +129,12 @@ impl TerrainRenderer {
     pub fn crack(&mut self, chunk: IVec3, stages: Option<&[u8]>) {
         let mut old = None;
         match stages {
-            Some(stages) => self.cracks.entry(chunk).or_insert_with(Cracks::new).set_stages(stages),
+            Some(stages) => {
+                let cracks = self.cracks.remove(&chunk);
+                let mut cracks = cracks.unwrap_or_else(|| Cracks::new(&self.resources().1));
+                cracks.set_stages(stages);
+                self.cracks.insert(chunk, cracks);
+            }
             None => old = self.cracks.remove(&chunk),
         }
         self.update_overlay(chunk);

@@ -4,7 +4,7 @@ use godot::classes::rendering_server::{ArrayFormat, PrimitiveType};
 use godot::classes::{DisplayServer, RenderingServer};
 use godot::prelude::*;
 use quarry_mesh::{MeshView, SurfaceKind};
-use quarry_voxel::CellBox;
+use quarry_voxel::{CellBox, MAX_SHAPE_UV};
 
 use super::material::{KINDS, Materials, index_of_kind};
 use super::packed::{PackedMesh, PackedSurface};
@@ -31,7 +31,7 @@ impl Default for SurfaceKeys {
     }
 }
 
-/// Returns a surface's constant fields: primitive, format and material.
+/// Returns a surface's constant fields: primitive, format, UV scale and material.
 pub fn constant_fields(kind: SurfaceKind, material: &Variant) -> VarDictionary {
     // Without the version flag the engine converts the bytes from an older layout.
     let common = ArrayFormat::VERTEX
@@ -44,9 +44,12 @@ pub fn constant_fields(kind: SurfaceKind, material: &Variant) -> VarDictionary {
     let format = match kind {
         SurfaceKind::Cubes(_) => common,
         SurfaceKind::Ground => common | ArrayFormat::TEX_UV | ArrayFormat::TEX_UV2,
-        SurfaceKind::Far => common | ArrayFormat::TEX_UV,
+        SurfaceKind::Far | SurfaceKind::Shapes(_) => common | ArrayFormat::TEX_UV,
     };
+    // A scale of zero leaves UVs from 0 to 1.
+    let uv_range = if matches!(kind, SurfaceKind::Shapes(_)) { 2.0 * MAX_SHAPE_UV } else { 0.0 };
     vdict! {
+        "uv_scale" => Vector4::new(uv_range, uv_range, 0.0, 0.0),
         "primitive" => PrimitiveType::TRIANGLES.ord(),
         "format" => format.ord() as i64,
         "material" => material,
@@ -76,7 +79,7 @@ pub fn set_varying_fields(
 /// the fields that vary.
 pub struct Uploader {
     /// The description for each entry of [`KINDS`].
-    descriptions: [VarDictionary; 5],
+    descriptions: [VarDictionary; KINDS.len()],
     keys: SurfaceKeys,
 }
 

@@ -1,5 +1,6 @@
 //! `VoxelWalker`: a character that collides with the cells directly, without the physics engine.
 
+mod bodies;
 mod state;
 
 use std::f64::consts::FRAC_PI_2;
@@ -9,7 +10,7 @@ use godot::init::is_editor_hint;
 use godot::prelude::*;
 use godot::register::private::register_var;
 
-use crate::api_error::{self, ApiError, attempt, node_warnings};
+use crate::api_error::{self, ApiError, ApiResult, attempt, node_warnings};
 use crate::convert::ToEngine;
 use crate::world::VoxelWorld;
 use state::State;
@@ -25,7 +26,7 @@ What [method move_and_slide] moves by, in metres a second, with gravity included
 ///
 /// It is a box with its origin at the middle of its feet, which stays square to the world's cells however
 /// the node is turned. Set [member velocity], and call
-/// [method move_and_slide]. It meets only that world's terrain.
+/// [method move_and_slide]. It meets that world's terrain, and the bodies in [member blocking_layers].
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct VoxelWalker {
@@ -48,6 +49,17 @@ pub struct VoxelWalker {
     #[var(set)]
     #[init(val = state::FLOOR_MAX_ANGLE)]
     floor_max_angle: f64,
+    /// Physics bodies in these layers stop it too, such as doors and crates. It does not push them, nor ride on them.
+    /// Its own children do not count. With any layers, move it in [code]_physics_process[/code].
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    blocking_layers: i64,
+    /// How far it may be pushed to get it out of ground or a body that it overlaps. If that is not enough, it stays,
+    /// and can move only outwards.
+    #[export(range = (0.0, 16.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = f64::INFINITY)]
+    max_escape_distance: f64,
 
     world_id: Option<InstanceId>,
     #[init(val = base.to_init_gd().instance_id())]
@@ -76,15 +88,11 @@ impl VoxelWalker {
         let mut node = this;
         let node: &mut Node3D = node.upcast_mut();
         let mut state = State::with(id, State::take_for_move);
-        let outcome = if node.is_inside_tree() {
-            let seconds = match Engine::singleton().is_in_physics_frame() {
-                true => node.get_physics_process_delta_time(),
-                false => node.get_process_delta_time(),
-            };
-            state.step(node.get_global_position(), seconds)
-        } else {
-            Err(ApiError::invalid("the walker is not in the tree"))
+        let seconds = match Engine::singleton().is_in_physics_frame() {
+            true => node.get_physics_process_delta_time(),
+            false => node.get_process_delta_time(),
         };
+        let outcome = state.step(node, seconds);
         if let Some(error) = outcome.as_ref().err().filter(|&it| Some(it) != state.error.as_ref()) {
             error.report("VoxelWalker.move_and_slide");
         }
@@ -100,6 +108,23 @@ impl VoxelWalker {
     #[func(gd_self)]
     fn is_on_floor(this: Gd<Self>) -> bool {
         State::with(this.instance_id_unchecked(), |state| state.floor.is_some())
+    }
+
+    /// Whether its last move ended in a [member VoxelType.climbable] cell, or against the side of one.
+    ///
+    /// Gravity does not pull it down from there. It climbs when it walks into the block, or when [member velocity] points
+    /// up, and climbs down at 2 m/s or more.
+    #[func(gd_self)]
+    fn is_on_climbable(this: Gd<Self>) -> bool {
+        State::with(this.instance_id_unchecked(), |state| state.is_on_climbable)
+    }
+
+    /// Whether it would overlap nothing where it stands if it had this [member size]. Ask before standing up from a crouch.
+    #[func(gd_self)]
+    fn can_fit(this: Gd<Self>, size: Vector3) -> bool {
+        let state = State::with(this.instance_id_unchecked(), |state| state.settings());
+        attempt("VoxelWalker.can_fit", || state.can_fit(this.upcast_ref(), check_size(size)?))
+            .unwrap_or(false)
     }
 
     /// The normal of the floor that its last move ended on, or zero.
@@ -142,12 +167,7 @@ impl VoxelWalker {
     #[func]
     fn set_size(&mut self, metres: Vector3) {
         attempt(CLASS, || {
-            if api_error::point("size", metres)?.min_element() <= 0.0 {
-                return Err(ApiError::invalid(format_args!(
-                    "size is {metres}, and must be positive"
-                )));
-            }
-            self.size = metres;
+            self.size = check_size(metres)?;
             self.update_state(|state| (state.size, state.last_move) = (metres, None));
             Ok(())
         });
@@ -172,6 +192,29 @@ impl VoxelWalker {
             Ok(())
         });
     }
+
+    #[func]
+    fn set_blocking_layers(&mut self, bits: i64) {
+        self.blocking_layers = (bits as u32).into();
+        self.update_state(|state| state.blocking_layers = bits as u32);
+    }
+
+    #[func]
+    fn set_max_escape_distance(&mut self, metres: f64) {
+        attempt(CLASS, || {
+            self.max_escape_distance =
+                api_error::within("max_escape_distance", metres, 0.0..=f64::INFINITY)?;
+            self.update_state(|state| state.max_escape_distance = metres);
+            Ok(())
+        });
+    }
+}
+
+fn check_size(metres: Vector3) -> ApiResult<Vector3> {
+    if api_error::point("size", metres)?.min_element() > 0.0 {
+        return Ok(metres);
+    }
+    Err(ApiError::invalid(format_args!("size is {metres}, and must be positive")))
 }
 
 impl Drop for VoxelWalker {

@@ -9,19 +9,29 @@ use std::sync::{LazyLock, Weak};
 use glam::DVec3;
 use godot::prelude::*;
 use parking_lot::Mutex;
-use quarry_world::{MapVersion, ObstacleCache, Walker};
+use quarry_voxel::CellBox;
+use quarry_world::{Hull, MapVersion, ObstacleCache, Obstacles, Walker};
 use rustc_hash::FxHashMap;
 
+use super::bodies::BodyQuery;
 use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::{ToEngine, ToPlain};
 use crate::space::Space;
-use crate::world::{self, WorldReader};
+use crate::world::{self, WorldReader, WorldSnapshot};
 
 pub const SIZE: Vector3 = Vector3::new(0.6, 1.8, 0.6);
 pub const STEP_HEIGHT: f64 = 1.0;
 pub const FLOOR_MAX_ANGLE: f64 = FRAC_PI_4;
 /// Added to the maximum floor angle, so that a slope of exactly that angle counts as a floor.
 const ANGLE_SLACK: f64 = 0.01;
+/// On a ladder, the speed that this many metres a second squared add in one move is taken for gravity.
+const GRIP_ACCELERATION: f64 = 50.0;
+/// A walker that asks for this many metres a second downwards climbs down, however long the move.
+const MAX_GRIP_SPEED: f64 = 1.99;
+/// Bodies are looked for this many cells beyond a move and a step, since a walker looks ahead for a tread.
+const BODY_MARGIN: f64 = 1.0;
+/// Bodies are looked for no more than this many cells from a walker.
+const MAX_BODY_REACH: f64 = 64.0;
 
 static STATES: LazyLock<Mutex<FxHashMap<InstanceId, State>>> = LazyLock::new(Mutex::default);
 
@@ -31,14 +41,32 @@ pub struct State {
     pub velocity: Vector3,
     pub step_height: f64,
     pub floor_cosine: f64,
+    pub blocking_layers: u32,
+    pub max_escape_distance: f64,
     /// The global normal of the floor that the walker stands on.
     pub floor: Option<DVec3>,
-    /// The position of the feet after the last move, in cells and more precise than the node's, and
-    /// the version of the map at that move.
-    pub last_move: Option<(DVec3, MapVersion)>,
+    pub is_on_climbable: bool,
+    pub last_move: Option<LastMove>,
     /// The error of the last move, which has been logged.
     pub error: Option<ApiError>,
     obstacles: ObstacleCache,
+}
+
+/// Where a move ended.
+#[derive(Clone, Copy)]
+pub struct LastMove {
+    /// In cells, and more precise than the node's position.
+    feet: DVec3,
+    /// The version of the map, unless the walker was left stuck in it.
+    free_at: Option<MapVersion>,
+}
+
+/// A walker's box in its world.
+struct Placement {
+    snapshot: WorldSnapshot,
+    hull: Hull,
+    /// Whether neither the walker nor the cells have changed since a move left it free.
+    is_known_free: bool,
 }
 
 pub fn floor_cosine(angle: f64) -> f64 {
@@ -53,7 +81,10 @@ impl Default for State {
             velocity: Vector3::ZERO,
             step_height: STEP_HEIGHT,
             floor_cosine: floor_cosine(FLOOR_MAX_ANGLE),
+            blocking_layers: 0,
+            max_escape_distance: f64::INFINITY,
             floor: None,
+            is_on_climbable: false,
             last_move: None,
             error: None,
             obstacles: ObstacleCache::default(),
@@ -76,48 +107,102 @@ impl State {
         Self { world, error, obstacles: std::mem::take(&mut self.obstacles), ..*self }
     }
 
+    /// Returns a copy with no obstacle cache, to ask questions of outside the lock.
+    pub fn settings(&self) -> Self {
+        Self {
+            world: self.world.clone(),
+            error: None,
+            obstacles: ObstacleCache::default(),
+            ..*self
+        }
+    }
+
     pub fn remove(walker: InstanceId) {
         STATES.lock().remove(&walker);
     }
 
-    /// Moves from a global position for some time. Returns the new position, and whether the walker
-    /// collided.
-    pub fn step(&mut self, position: Vector3, seconds: f64) -> ApiResult<(Vector3, bool)> {
-        let world = self.world.upgrade().ok_or_else(|| ApiError::invalid("world is not set"))?;
-        let position = api_error::point("its position", position)?;
-        let velocity = api_error::point("velocity", self.velocity)?;
-        let mut snapshot = world.snapshot()?;
-        let is_at = |space: &Space, feet: DVec3| {
-            feet.distance(space.in_cells(position)) < space.skin(position) / 2.0
-        };
-        // Whatever has moved the walker may have moved the world too.
-        if !self.last_move.is_some_and(|(feet, _)| is_at(&snapshot.space, feet)) {
-            snapshot = world.renew()?;
-        }
+    /// Moves a walker's node for some time. Returns its new global position, and whether it collided.
+    pub fn step(&mut self, node: &Node3D, seconds: f64) -> ApiResult<(Vector3, bool)> {
+        let Placement { snapshot, hull, is_known_free } = self.place(node, self.size)?;
         let space = snapshot.space;
-        let version = snapshot.version();
-        let half = self.size.to_plain() / 2.0 / space.cell_size();
-        let mut hull = world::hull("size", &space, position, half)?;
-        let last = self.last_move.filter(|&(feet, _)| is_at(&space, feet));
-        hull.center = last.map_or(hull.center, |(feet, _)| feet) + DVec3::Y * half.y;
-        let wanted = space.vector_in_cells(velocity);
+        let wanted = space.vector_in_cells(api_error::point("velocity", self.velocity)?);
         let mut walker = Walker {
-            hull,
             velocity: wanted,
             step_height: self.step_height / space.cell_size(),
             floor_cosine: self.floor_cosine,
+            max_escape: self.max_escape_distance / space.cell_size(),
+            grip: (GRIP_ACCELERATION * seconds).min(MAX_GRIP_SPEED) / space.cell_size(),
             floor: self.floor,
-            is_free: last.is_some_and(|(_, then)| then == version),
-            has_collided: false,
+            is_free: is_known_free,
+            is_on_climbable: self.is_on_climbable,
+            ..Walker::new(hull)
         };
-        snapshot.walk(&mut walker, &mut self.obstacles, seconds);
+        let reach = (wanted * seconds).length() + walker.step_height + BODY_MARGIN;
+        let bodies = self.bodies_near(node, &snapshot, hull, reach.min(MAX_BODY_REACH));
+        snapshot.with_surroundings(&bodies, &mut self.obstacles, |it| walker.walk(seconds, it));
 
-        let feet = walker.hull.center - DVec3::Y * half.y;
-        self.last_move = Some((feet, version));
+        let feet = walker.hull.center - DVec3::Y * self.size.to_plain().y / 2.0 / space.cell_size();
+        self.last_move =
+            Some(LastMove { feet, free_at: walker.is_free.then(|| snapshot.version()) });
         self.floor = walker.floor.map(|normal| space.normal(normal));
+        self.is_on_climbable = walker.is_on_climbable;
         if walker.velocity != wanted {
             self.velocity = space.vector_in_metres(walker.velocity).to_engine();
         }
         Ok((space.in_metres(feet).to_engine(), walker.has_collided))
+    }
+
+    /// Returns whether a box of some size, with its feet where a walker's node is, overlaps nothing.
+    pub fn can_fit(&self, node: &Node3D, size: Vector3) -> ApiResult<bool> {
+        let Placement { snapshot, hull, .. } = self.place(node, size)?;
+        let bodies = self.bodies_near(node, &snapshot, hull, 0.0);
+        let cache = &mut ObstacleCache::default();
+        Ok(snapshot.with_surroundings(&bodies, cache, |it| it.has_room_for(hull)))
+    }
+
+    /// Finds a box of some size in the world, with its feet where a walker's node is.
+    #[inline]
+    fn place(&self, node: &Node3D, size: Vector3) -> ApiResult<Placement> {
+        if !node.is_inside_tree() {
+            return Err(ApiError::invalid("the walker is not in the tree"));
+        }
+        let world = self.world.upgrade().ok_or_else(|| ApiError::invalid("world is not set"))?;
+        let position = api_error::point("its position", node.get_global_position())?;
+        let mut snapshot = world.snapshot()?;
+        let is_at = |space: &Space, last: LastMove| {
+            last.feet.distance(space.in_cells(position)) < space.skin(position) / 2.0
+        };
+        // Whatever has moved the walker may have moved the world too.
+        if !self.last_move.is_some_and(|last| is_at(&snapshot.space, last)) {
+            snapshot = world.renew()?;
+        }
+        let half = size.to_plain() / 2.0 / snapshot.space.cell_size();
+        let mut hull = world::hull("size", &snapshot.space, position, half)?;
+        let last = self.last_move.filter(|&last| is_at(&snapshot.space, last));
+        hull.center = last.map_or(hull.center, |last| last.feet) + DVec3::Y * half.y;
+        let is_known_free = last.is_some_and(|last| last.free_at == Some(snapshot.version()));
+        Ok(Placement { snapshot, hull, is_known_free })
+    }
+
+    /// Returns the bodies in the blocking layers that are within some cells of a box.
+    #[inline]
+    fn bodies_near(
+        &self,
+        node: &Node3D,
+        snapshot: &WorldSnapshot,
+        hull: Hull,
+        reach: f64,
+    ) -> Obstacles {
+        if self.blocking_layers == 0 {
+            return Obstacles::default();
+        }
+        let query = BodyQuery {
+            walker: node,
+            world: snapshot.node(),
+            space: &snapshot.space,
+            layers: self.blocking_layers,
+        };
+        let half = hull.half + reach;
+        query.obstacles_in(CellBox::covering(hull.center - half, hull.center + half))
     }
 }

@@ -138,6 +138,16 @@ impl VoxelWorld {
         let after = body.sample.filter(|_| self.track_bodies)?;
         let had_ground =
             self.ensure_colliders(after.cells_ahead(space, NEEDED_MARGIN, 2.0 * seconds));
+        let version = self.map().version();
+        if body.clear_at.replace(version).is_some_and(|last| last != version)
+            && let Some(correction) = Correction::of_buried_body(self.map(), space, &after)
+        {
+            let shift = correction.shift;
+            let freed = BodySample { low: after.low + shift, core: after.core + shift, ..after };
+            self.ensure_colliders(freed.cells_ahead(space, NEEDED_MARGIN, 2.0 * seconds));
+            body.sample = Some(freed);
+            return Some(correction);
+        }
         let before = before?;
         let motion = after.core - before.core;
         if body.is_character() {

@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use godot::classes::RigidBody3D;
 use godot::init::is_editor_hint;
 use godot::prelude::*;
-use quarry_voxel::{CellBox, Change};
+use quarry_voxel::{CellBox, Change, SHAPE_STEPS};
 use quarry_world::Debris;
 
 use super::VoxelWorld;
@@ -121,12 +121,17 @@ impl VoxelWorld {
             node.set_transform(placed.to_engine());
             body.add_child(&node);
         }
-        let mut shapes =
-            BoxShapeCache::new((DAffine3::from_translation(stretch * -middle), stretch), CLEARANCE);
         let owner = body.clone();
-        debris.boxes.iter().for_each(|&cells| {
-            _ = shapes.add_to(body.upcast_mut(), Some(owner.clone().upcast()), cells)
-        });
+        let mut add_boxes = |boxes: &[CellBox], origin: DVec3, units_in_cell: f64| {
+            let shift = DAffine3::from_translation(stretch * (origin - middle));
+            let mut shapes =
+                BoxShapeCache::new((shift, stretch / units_in_cell), CLEARANCE * units_in_cell);
+            for &units in boxes {
+                shapes.add_to(body.upcast_mut(), Some(owner.clone().upcast()), units);
+            }
+        };
+        add_boxes(&debris.boxes, DVec3::ZERO, 1.0);
+        add_boxes(&debris.shape_boxes, debris.bounds.min.as_dvec3(), SHAPE_STEPS.into());
 
         let reach = debris.bounds.size().element_sum();
         self.debris_pool.bodies.push_back((body.clone(), reach));

@@ -16,13 +16,14 @@ use crate::space::Space;
 #[godot_api(secondary)]
 impl VoxelWorld {
     /// Sets one cell. A `density` of -1 is full, or empty for air. A cell is solid from 128; below
-    /// that it is air, whatever the type.
+    /// that it is air, whatever the type. `orientation` turns the block, as one of [GridMap]'s from 0 to 23.
     #[func(gd_self)]
     fn set_voxel(
         this: Gd<Self>,
         cell: Vector3i,
         _type: i64,
         #[opt(default = -1)] density: i64,
+        #[opt(default = 0)] orientation: i64,
     ) -> Error {
         let outcome = Self::edit(this, "set_voxel", |this| {
             let type_id = this.known_type(_type)?;
@@ -31,35 +32,39 @@ impl VoxelWorld {
                 -1 => Cell::full(type_id),
                 density => Cell::new(density as u8, type_id),
             };
+            let orientation = api_error::orientation("orientation", orientation)?;
             api_error::within_limits("cell", CellBox::sized(cell.to_plain(), glam::IVec3::ONE))?;
-            this.apply(Edit::SetCell { at: cell.to_plain(), cell: value }, "cell")
+            this.apply(Edit::SetCell { at: cell.to_plain(), cell: value, orientation }, "cell")
         });
         outcome.err().unwrap_or(Error::OK)
     }
 
     /// Makes each cell of a box full of its type, or empty for air. `types` runs along x first, then
-    /// z, then y. The limit is 2^24 cells.
+    /// z, then y. So does `orientations`, unless it is empty and all are 0. The limit is 2^24 cells.
     #[func(gd_self)]
     fn set_voxels(
         this: Gd<Self>,
         from: Vector3i,
         size: Vector3i,
         types: PackedInt32Array,
+        #[opt(default = &PackedByteArray::new())] orientations: PackedByteArray,
     ) -> Error {
         let outcome = Self::edit(this, "set_voxels", |this| {
             let (size, count) = this.check_bulk(from, size)?;
             let types = api_error::known_types(&types, count, this.map().generator().catalog())?;
+            let expected = if orientations.is_empty() { 0 } else { count };
+            let orientations = api_error::orientations(&orientations, expected)?;
             if count > 0 {
                 api_error::within_limits("from", CellBox::sized(from.to_plain(), size))?;
             }
-            this.apply(Edit::SetTypes { from: from.to_plain(), size, types }, "size")
+            this.apply(Edit::SetTypes { from: from.to_plain(), size, types, orientations }, "size")
         });
         outcome.err().unwrap_or(Error::OK)
     }
 
     /// Hits one cell. A full one breaks after as many strikes of power 1 as its type's toughness, and
     /// weaker strikes add up. Smooth ground recedes meanwhile, so a cell that is not full breaks sooner.
-    /// A cube cracks, and always needs its full toughness. Bedrock takes no damage.
+    /// A cube or a shape cracks, and always needs its full toughness. Bedrock takes no damage.
     #[func(gd_self)]
     fn strike(this: Gd<Self>, cell: Vector3i, #[opt(default = 1.0)] power: f64) -> Gd<VoxelEdit> {
         Self::edit_with_yield(this, "strike", |this, _| {

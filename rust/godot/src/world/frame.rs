@@ -104,6 +104,7 @@ impl VoxelWorld {
         self.follow_collision_enabled();
         // The reader then holds no chunk for longer than a frame.
         self.session.invalidate_reader();
+        self.simulate();
         let is_inline = is_editor_hint() && self.session.has_scripts();
         self.set_workers(if is_inline { 0 } else { threads::count(self.thread_count, 1) });
 

@@ -7,6 +7,7 @@
 pub mod access;
 mod anchors;
 mod authoring;
+mod blocks;
 mod brushes;
 mod calls;
 mod collision;
@@ -52,7 +53,7 @@ use crate::space::VOXEL_SIZES;
 use crate::threads::MAX_THREADS;
 pub use calls::report;
 pub use movement::hull;
-pub use reader::WorldReader;
+pub use reader::{WorldReader, WorldSnapshot};
 
 pub const CLASS: &str = "VoxelWorld";
 /// The styles, indexed by the `STYLE_` constants.
@@ -181,6 +182,19 @@ pub struct VoxelWorld {
     #[init(val = 128)]
     max_debris: i64,
 
+    /// Blocks fall and get random ticks this near to an anchor, up to 512 cells. A block that
+    /// falls out of range waits there, also in a save. Both stop while the node is paused.
+    #[export_group(name = "Simulation")]
+    #[export(range = (0.0, 512.0, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 64.0)]
+    simulation_distance: f64,
+    /// The mean time between two random ticks of one cell. 0 is off. See [signal cells_ticked].
+    #[export(range = (0.0, 600.0, 0.1, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 60.0)]
+    random_tick_interval: f64,
+
     /// The world's file, such as `user://worlds/first.quarry`, which is made if it is not there. Edits
     /// are saved to it with no further code. A world with a file keeps that file's seed, recipe and
     /// heights, and the properties show them.
@@ -254,10 +268,10 @@ impl VoxelWorld {
     #[constant]
     const CHUNK_SIZE: i32 = CHUNK;
 
-    /// Every solid cell is a cube.
+    /// Every solid cell is a cube, or its type's shape.
     #[constant]
     const STYLE_BLOCKY: i64 = Style::Blocky as i64;
-    /// Opaque terrain is a smooth surface. Construction and see-through types stay cubes.
+    /// Opaque terrain is a smooth surface. Construction and see-through types stay cubes, and shapes stay as they are.
     #[constant]
     const STYLE_SMOOTH: i64 = Style::Smooth as i64;
 
@@ -267,6 +281,11 @@ impl VoxelWorld {
     /// The file changes only on [method save] and [method bake]. Closing the world discards the rest.
     #[constant]
     const SAVE_MANUAL: i64 = SaveMode::Manual as i64;
+
+    /// A flag of [method intersect_ray]. The ray meets what a body would: it passes through types that do not
+    /// collide, and hits [member VoxelType.collision_boxes] in place of a shape.
+    #[constant]
+    const RAY_COLLIDABLE_ONLY: i64 = 1;
 
     /// There was work to do, and all that the anchors want is now shown.
     #[signal]
@@ -283,6 +302,11 @@ impl VoxelWorld {
     /// The chunk with this first cell is no longer shown. Its edits are kept.
     #[signal]
     fn chunk_unloaded(from: Vector3i);
+
+    /// These cells of a type with [member VoxelType.random_ticks] got a tick in this frame. Only loaded cells within
+    /// [member simulation_distance] do, and about 16,000 in a frame at most.
+    #[signal]
+    fn cells_ticked(_type: i64, cells: Array<Vector3i>);
 
     /// A save or a copy is about to be made. What a handler writes, such as the player's position with
     /// [method set_user_data], is in it.
@@ -436,6 +460,21 @@ impl VoxelWorld {
         self.change(|this| {
             this.collision_distance = api_error::length("collision_distance", metres)?;
             Ok(())
+        });
+    }
+
+    #[func]
+    fn set_simulation_distance(&mut self, metres: f64) {
+        self.change(|this| {
+            api_error::length("simulation_distance", metres).map(|it| this.simulation_distance = it)
+        });
+    }
+
+    #[func]
+    fn set_random_tick_interval(&mut self, seconds: f64) {
+        self.change(|this| {
+            api_error::length("random_tick_interval", seconds)
+                .map(|it| this.random_tick_interval = it)
         });
     }
 

@@ -2,6 +2,7 @@
 
 use godot::prelude::*;
 use quarry_voxel::cell_at;
+use quarry_world::RayTarget;
 
 use super::VoxelWorld;
 use crate::api_error::{self, ApiError};
@@ -78,7 +79,7 @@ impl VoxelWorld {
         })
     }
 
-    /// The top of the highest ground or cube straight above or below a point. Beside the world there is none,
+    /// The top of the highest ground, cube or shape straight above or below a point. Beside the world there is none,
     /// and the point comes back as it is.
     #[func(gd_self)]
     fn get_surface_point(this: Gd<Self>, position: Vector3) -> Vector3 {
@@ -90,19 +91,29 @@ impl VoxelWorld {
         })
     }
 
-    /// The first cube or smooth ground between two points, within 8,192 cells. A miss gives an empty
-    /// dictionary.
+    /// The first cube, shape or smooth ground between two points, within 8,192 cells. A miss gives an empty
+    /// dictionary. `flags` is 0, or [constant RAY_COLLIDABLE_ONLY].
     ///
-    /// A hit has `position`, `normal`, `cell`, `type`, `inside`, and `adjacent_cell`: the cell in
-    /// front of the solid one, to build in. If the ray starts in the ground, `inside` is true, `normal` is zero, and
+    /// A hit has `position`, `normal`, `cell`, `type`, `inside`, and `adjacent_cell`: the cell to
+    /// build in. That is the one in front, or `cell` itself if it is [member VoxelType.replaceable]. If a block that the
+    /// ray went past is in front, it is the last free cell on the ray.
+    ///
+    /// If the ray starts in the ground, `inside` is true, `normal` is zero, and
     /// `adjacent_cell` is `cell`.
     #[func(gd_self)]
-    fn intersect_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
+    fn intersect_ray(
+        this: Gd<Self>,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = 0)] flags: i64,
+    ) -> VarDictionary {
         Self::query(this, "intersect_ray", |this| {
             let space = this.space()?;
             let from = api_error::point("from", from)?;
             let to = api_error::point("to", to)?;
-            let hit = this.map().cast_ray(space.in_cells(from), space.in_cells(to));
+            let target =
+                api_error::choice("flags", flags, [RayTarget::Drawn, RayTarget::Collidable])?;
+            let hit = this.map().cast_ray_at(target, space.in_cells(from), space.in_cells(to));
             Ok(space.describe(hit))
         })
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use godot::prelude::*;
 use parking_lot::RwLock;
-use quarry_world::{MapReader, MapVersion, ObstacleCache, Walker};
+use quarry_world::{MapReader, MapVersion, ObstacleCache, Obstacles, Surroundings};
 
 use super::VoxelWorld;
 use crate::api_error::ApiResult;
@@ -66,8 +66,18 @@ impl WorldSnapshot {
         self.map.version()
     }
 
-    /// Moves a walker for some time.
-    pub fn walk(&self, walker: &mut Walker, cache: &mut ObstacleCache, seconds: f64) {
+    /// Returns the node that it is a snapshot of.
+    pub fn node(&self) -> InstanceId {
+        self.node
+    }
+
+    /// Lends the cells to a walker, together with the bodies that stop it.
+    pub fn with_surroundings<T>(
+        &self,
+        bodies: &Obstacles,
+        cache: &mut ObstacleCache,
+        work: impl FnOnce(Surroundings) -> T,
+    ) -> T {
         // The chunk is loaded while the node is held, since that keeps the recipe's scripts alive.
         let fetch = |at| {
             VoxelWorld::with(self.node, |node| {
@@ -76,7 +86,7 @@ impl WorldSnapshot {
                 chunk
             })
         };
-        walker.walk(seconds, cache, &self.map, |at| fetch(at).ok());
+        work(Surroundings { reader: &self.map, fetch: &mut |at| fetch(at).ok(), bodies, cache })
     }
 }
 

@@ -6,7 +6,7 @@ use glam::IVec3;
 use godot::classes::RigidBody3D;
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_voxel::{CHUNK, CellBox, CellData};
+use quarry_voxel::{CHUNK, CellBox, CellData, TypeId};
 
 use super::VoxelWorld;
 use crate::convert::ToEngine;
@@ -16,6 +16,7 @@ pub enum QueuedSignal {
     VoxelsChanged(CellBox),
     ChunkLoaded(IVec3),
     ChunkUnloaded(IVec3),
+    CellsTicked(TypeId, Vec<IVec3>),
     StorageFailed(Error, String),
     PieceDetached {
         body: Option<InstanceId>,
@@ -108,6 +109,10 @@ fn emit(world: &Gd<VoxelWorld>, signal: QueuedSignal) {
         QueuedSignal::Settled => signals.settled().emit(),
         QueuedSignal::VoxelsChanged(cells) => {
             signals.voxels_changed().emit(cells.min.to_engine(), cells.size().to_engine());
+        }
+        QueuedSignal::CellsTicked(type_id, cells) => {
+            let cells = Array::from_iter(cells.into_iter().map(ToEngine::to_engine));
+            signals.cells_ticked().emit(i64::from(type_id), &cells);
         }
         QueuedSignal::PieceDetached { body, contents, data } => {
             let id = world.instance_id();

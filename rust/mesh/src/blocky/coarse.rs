@@ -73,7 +73,7 @@ impl PaddedTypes {
     /// layer and the halo stay exact, so two chunks close against each other whatever their strides.
     ///
     /// A block is filled if half of it is ground, or a little less is foliage. Built cells stay as they
-    /// are, and so does whatever stands too thin to fill a block.
+    /// are, and so does whatever stands too thin to fill a block. Details, such as plants, are left out.
     pub fn coarsen(&mut self, level: Level, stride: Stride, own: CellBox, table: &BlockTable) {
         if stride == Stride::One {
             return;
@@ -83,8 +83,12 @@ impl PaddedTypes {
         let non_ground = dispatch!(level, simd => Palette::non_ground(simd, table, cells, PADDED));
         let palettes = LodPalettes {
             foliage: non_ground.narrowed(TypeClass::Lod(LodClass::Foliage)),
-            built: non_ground.narrowed(TypeClass::Lod(LodClass::Built)),
+            built: non_ground.narrowed(TypeClass::Exact),
         };
+        let details = non_ground.narrowed(TypeClass::Lod(LodClass::Detail));
+        if !details.is_empty() {
+            dispatch!(level, simd => self.retain(simd, |types| !details.members(types)));
+        }
         if stride == Stride::Two {
             dispatch!(level, simd => self.round::<_, 2>(simd, inner, table, &palettes));
         } else {
@@ -142,7 +146,7 @@ impl PaddedTypes {
                 };
                 for y in clip(y, 1) {
                     for z in clip(z, 2) {
-                        let row = &mut self.0[y + 1][z + 1];
+                        let row = &mut self.ids[y + 1][z + 1];
                         let cells = load(simd, row, 1);
                         let changes = changes & !palettes.built.members(cells);
                         changes.select(fill, cells).store_slice(&mut row[1..=SIDE]);
@@ -164,7 +168,7 @@ impl PaddedTypes {
         let mut ground_tally = Tally::new(simd);
         let mut foliage_tally = Tally::new(simd);
         for at in 0..N * N {
-            let cells = load(simd, &self.0[y + at / N + 1][z + at % N + 1], 1);
+            let cells = load(simd, &self.ids[y + at / N + 1][z + at % N + 1], 1);
             let foliage = palettes.foliage.members(cells);
             ground_tally.add(cells, occupied(cells) & !(foliage | palettes.built.members(cells)));
             foliage_tally.add(cells, foliage);

@@ -12,6 +12,9 @@ use crate::{PADDED, PaddedTypes};
 /// Stands in for the layer below the lowest.
 static AIR_LAYER: [[TypeId; PADDED]; PADDED] = [[AIR; PADDED]; PADDED];
 
+/// A set of the cells of a chunk and its halo: 34 bits in each of 34 x 34 rows.
+pub type PaddedBits = [[u64; PADDED]; PADDED];
+
 /// The bit rows for faces along one axis, as `[n][v]`. Air has no faces, so its bits in `same_u` and
 /// `same_v` are never used, and may be stale.
 #[derive(Zeroable)]
@@ -21,8 +24,8 @@ pub struct AxisMasks {
     pub same_u: [[u32; SIDE]; SIDE],
     /// The cells whose type is that of the cell at `v - 1`. The first row has none.
     pub same_v: [[u32; SIDE]; SIDE],
-    /// The opaque cells, with the halo: 34 bits in each of 34 x 34 rows.
-    pub solid: [[u64; PADDED]; PADDED],
+    /// The opaque cubes.
+    pub solid: PaddedBits,
 }
 
 /// The bit rows of a chunk, for faces along all three axes.
@@ -34,7 +37,7 @@ pub struct Masks {
 
 impl Masks {
     /// Fills the y and z axes, whose bits run along x as the types do, taking every block as opaque.
-    /// The x axis gets its comparisons too, still to be transposed. Returns the see-through types.
+    /// The x axis gets its comparisons too, still to be transposed. Returns the types that are no opaque cubes.
     #[inline(always)]
     pub fn scan<'a, S: Simd>(
         &mut self,
@@ -46,10 +49,10 @@ impl Masks {
         let mut firsts = FirstCells::new();
         let [along_x, along_y, along_z] = &mut self.axes;
         for y in 0..PADDED {
-            let layer_below = if y == 0 { &AIR_LAYER } else { &cells.0[y - 1] };
+            let layer_below = if y == 0 { &AIR_LAYER } else { &cells.ids[y - 1] };
             let mut previous_row = PaddedRow::load(simd, &AIR_LAYER[0]);
             for (z, row_below) in layer_below.iter().enumerate() {
-                let row = PaddedRow::load(simd, &cells.0[y][z]);
+                let row = PaddedRow::load(simd, &cells.ids[y][z]);
                 let solid = row.occupied_bits();
                 along_y.solid[y][z] = solid;
                 along_z.solid[z][y] = solid;
@@ -59,7 +62,7 @@ impl Masks {
                     continue;
                 }
 
-                let own = load(simd, &cells.0[y][z], 1);
+                let own = load(simd, &cells.ids[y][z], 1);
                 let same_x = own.simd_eq(row.start).to_bitmask();
                 let same_y = own.simd_eq(load(simd, row_below, 1)).to_bitmask();
                 let same_z = row.equal_bits(previous);

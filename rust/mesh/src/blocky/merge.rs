@@ -18,6 +18,15 @@ const LANES: usize = 16;
 /// overhang into.
 type Rows = [u32; ROWS + 2 * LANES];
 
+/// Which faces of one direction are drawn, as bit rows numbered `n * 32 + v`.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    /// The faces, unless they are the exposed ones of the masks' opaque cubes.
+    pub listed: Option<&'a [u32; ROWS]>,
+    /// The faces to leave out.
+    pub covered: Option<&'a [u32; ROWS]>,
+}
+
 /// The quads of one direction.
 #[derive(Zeroable)]
 #[repr(C, align(64))]
@@ -37,21 +46,20 @@ pub struct Quads {
 }
 
 impl Quads {
-    /// Finds the quads, and returns how many there are. Unless the faces are `listed`, they are
-    /// those of the masks' opaque cells.
+    /// Finds the quads, and returns how many there are.
     #[inline(always)]
     pub fn find<S: Simd>(
         &mut self,
         simd: S,
         masks: &AxisMasks,
         direction: &Direction,
-        listed: Option<&[u32; ROWS]>,
+        selection: Selection,
         stride: Stride,
     ) -> usize {
         let mut with_faces = 0_u64;
         for group in 0..ROWS / LANES {
             with_faces |=
-                u64::from(self.join(simd, masks, direction, listed, stride, group * LANES))
+                u64::from(self.join(simd, masks, direction, selection, stride, group * LANES))
                     << group;
         }
         self.seed_count = 0;
@@ -70,7 +78,7 @@ impl Quads {
         simd: S,
         masks: &AxisMasks,
         direction: &Direction,
-        listed: Option<&[u32; ROWS]>,
+        selection: Selection,
         stride: Stride,
         row: usize,
     ) -> bool {
@@ -78,10 +86,13 @@ impl Quads {
         let v = row % SIDE;
         let front = &masks.solid[direction.front_of(n)];
         let [west, ahead, east] = beside(simd, &front[v + 1..]);
-        let faces = match listed {
+        let mut faces = match selection.listed {
             Some(faces) => u32x16::from_slice(simd, &faces[row..row + LANES]),
             None => beside(simd, &masks.solid[n + 1][v + 1..])[1] & !ahead,
         };
+        if let Some(covered) = selection.covered {
+            faces &= !u32x16::from_slice(simd, &covered[row..row + LANES]);
+        }
         if faces.simd_eq(0).all_true() {
             store(faces, &mut self.stackable, row);
             store(faces, &mut self.stacked, row);

@@ -8,8 +8,10 @@
 //!
 //! All three name a face by `n`, its layer along the normal; `v`, its row; and `u`, its bit.
 //! Chunks with see-through cells take a step more, in [`listed`], and distant ones a step before, in [`coarse`].
+//! Turned cubes add [`turned`]. Blocks that are not cubes go to [`crate::shapes`].
 
 mod coarse;
+mod covered;
 mod direction;
 mod emit;
 mod listed;
@@ -18,13 +20,19 @@ mod merge;
 mod occlusion;
 mod padded;
 mod quads;
+mod turned;
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::IVec3;
 use quarry_voxel::{BlockTable, CellBox, Transparency};
 
+use crate::shapes::{ShapeInput, ShapeMesher};
 pub use coarse::Stride;
-use direction::DIRECTIONS;
+pub(crate) use covered::CoveredFaces;
+pub(crate) use direction::DIRECTIONS;
+pub(crate) use masks::{Masks, PaddedBits};
+use merge::Selection;
+pub(crate) use occlusion::DARKNESS;
 pub use padded::{HALO, PADDED, PaddedTypes};
 pub use quads::{CubeMesh, quad_indices};
 use quads::{FrameRun, KINDS, Surface};
@@ -32,9 +40,21 @@ use quads::{FrameRun, KINDS, Surface};
 /// The working memory of the blocky mesher. Keep one for each thread.
 pub struct BlockyMesher {
     level: Level,
-    masks: Box<masks::Masks>,
+    masks: Box<Masks>,
     lists: Box<listed::FaceLists>,
     quads: Box<merge::Quads>,
+    shapes: ShapeMesher,
+    covered: Box<CoveredFaces>,
+}
+
+/// How the faces of one surface of cubes are found.
+#[derive(Clone, Copy)]
+struct Pass {
+    stride: Stride,
+    /// Whether the faces are in the lists, and not those of the masks' opaque cubes.
+    is_listed: bool,
+    /// Whether shapes may cover some of them.
+    has_shapes: bool,
 }
 
 impl BlockyMesher {
@@ -45,15 +65,17 @@ impl BlockyMesher {
             masks: bytemuck::zeroed_box(),
             lists: bytemuck::zeroed_box(),
             quads: bytemuck::zeroed_box(),
+            shapes: ShapeMesher::default(),
+            covered: bytemuck::zeroed_box(),
         }
     }
 
     /// Replaces `mesh` with the visible faces of the chunk's `own` cells, which are relative to its
     /// corner. A chunk owns all its cells, except on the edge of a world.
     ///
-    /// A face is hidden by an opaque cell or by one of its own type, and shaded by opaque cells. The
+    /// A face is hidden by faces that cover it, if they are opaque or of its own type. It is shaded by opaque cubes. The
     /// halo hides and shades, but has no faces, so two chunks never draw the same one. Faces merge
-    /// only if they have one type and merging changes no shading. Nothing is allocated once `mesh`
+    /// only if they have one type and orientation, and merging changes no shading. Nothing is allocated once `mesh`
     /// has held as many quads.
     pub fn mesh(
         &mut self,
@@ -83,16 +105,26 @@ impl BlockyMesher {
             if needs_lists {
                 self.lists.classify(simd, cells, &see_through, &mut self.masks);
             }
+            if let Some(orientations) = cells.orientations() {
+                turned::split_runs(orientations, &mut self.masks);
+            }
             self.masks.transpose_for_x();
             needs_lists
         });
+        let shaped = self.lists.shaped().filter(|_| needs_lists);
+        let has_shapes = shaped.is_some();
+        if let Some(shaped) = shaped {
+            let input = ShapeInput { cells, table, own, masks: &self.masks, shaped };
+            dispatch!(self.level, _ => self.shapes.mesh(input, &mut self.covered, &mut mesh.shapes));
+        }
         for (surface, kind) in mesh.surfaces.iter_mut().zip(KINDS) {
             let is_listed = !is_whole || kind != Transparency::Opaque;
             let has_faces = !is_listed
                 || needs_lists
                     && dispatch!(self.level, simd => self.lists.list(simd, cells, kind, own));
             if has_faces {
-                dispatch!(self.level, simd => self.mesh_surface(simd, cells, stride, is_listed, surface));
+                let pass = Pass { stride, is_listed, has_shapes };
+                dispatch!(self.level, simd => self.mesh_surface(simd, cells, pass, surface));
             }
         }
     }
@@ -103,19 +135,25 @@ impl BlockyMesher {
         &mut self,
         simd: S,
         cells: &PaddedTypes,
-        stride: Stride,
-        is_listed: bool,
+        Pass { stride, is_listed, has_shapes }: Pass,
         surface: &mut Surface,
     ) {
         let mut bounds = emit::Bounds::new(simd);
         let mut runs = [FrameRun::default(); 6];
-        for ((direction, run), faces) in DIRECTIONS.iter().zip(&mut runs).zip(&self.lists.faces) {
+        for (index, (direction, run)) in DIRECTIONS.iter().zip(&mut runs).enumerate() {
+            let selection = Selection {
+                listed: is_listed.then_some(&self.lists.faces[index]),
+                covered: has_shapes.then_some(&self.covered.0[index]),
+            };
             let masks = &self.masks.axes[direction.n];
-            let count = self.quads.find(simd, masks, direction, is_listed.then_some(faces), stride);
+            let count = self.quads.find(simd, masks, direction, selection, stride);
             let mut out = surface.add_quads(count);
             emit::write(cells, masks, direction, &mut self.quads, &mut bounds, &mut out);
             if stride != Stride::One {
                 emit::shade_corners(masks, direction, stride, &mut out);
+            }
+            if let Some(orientations) = cells.orientations() {
+                turned::mark_quads(orientations, direction, &mut out);
             }
             *run = FrameRun { quads: count, axis: direction.frame_axis };
         }

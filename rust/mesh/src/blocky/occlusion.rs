@@ -21,6 +21,18 @@ pub struct Shading {
 /// The shading tables for a counter-clockwise and a clockwise direction.
 pub static SHADING: [Shading; 2] = [shading(&CORNERS[0]), shading(&CORNERS[1])];
 
+/// For the same nine cells, the steps of darkness at each corner, in 16 bits each: `u` runs faster than `v`.
+pub static DARKNESS: [u64; 512] = {
+    let mut table = [0; 512];
+    let mut at = 0;
+    while at < 4 * table.len() {
+        let (cells, corner) = (at / 4, at % 4);
+        table[cells] |= (3 - light(cells, corner % 2, corner / 2) as u64) << (16 * corner);
+        at += 1;
+    }
+    table
+};
+
 const fn shading(orders: &[[(usize, usize); 4]; 2]) -> Shading {
     let mut table = Shading { diagonal: [0; 512], colors: [[0; 4]; 512] };
     let mut cells = 0;

@@ -4,14 +4,15 @@ use std::sync::LazyLock;
 
 use quarry_voxel::{CellBox, ROWS, SIDE, Transparency};
 
+use crate::shapes::ShapeSurface;
 use crate::view::{CHUNK_RANGE, MAX_SHORT_VERTICES};
-use crate::{MeshView, SurfaceKind, SurfaceView};
+use crate::{MAX_SHAPE_QUADS, MeshView, SurfaceKind, SurfaceView};
 
 /// The transparencies, each of which has a surface of its own.
 pub const KINDS: [Transparency; 3] =
     [Transparency::Opaque, Transparency::Cutout, Transparency::Blended];
 
-/// The most quads in a surface: six for each cell, in a checkerboard of two see-through types.
+/// The most quads in a surface of cubes: six for each cell, in a checkerboard of two see-through types.
 const MAX_QUADS: usize = 6 * SIDE * ROWS;
 const MAX_SHORT_QUADS: usize = MAX_SHORT_VERTICES / 4;
 
@@ -25,10 +26,13 @@ pub fn quad_indices(quads: usize) -> &'static [u8] {
     static SHORT: LazyLock<Vec<u16>> =
         LazyLock::new(|| pattern(MAX_SHORT_QUADS).map(|i| i as u16).collect());
     static LONG: LazyLock<Vec<u32>> = LazyLock::new(|| pattern(MAX_QUADS).collect());
+    static HUGE: LazyLock<Vec<u32>> = LazyLock::new(|| pattern(MAX_SHAPE_QUADS).collect());
     if quads <= MAX_SHORT_QUADS {
         bytemuck::cast_slice(&SHORT[..quads * 6])
-    } else {
+    } else if quads <= MAX_QUADS {
         bytemuck::cast_slice(&LONG[..quads * 6])
+    } else {
+        bytemuck::cast_slice(&HUGE[..quads * 6])
     }
 }
 
@@ -57,8 +61,8 @@ pub struct Surface {
 }
 
 impl Surface {
-    fn view(&self, kind: Transparency) -> Option<SurfaceView<'_>> {
-        (self.quads > 0).then(|| SurfaceView {
+    fn view(&self, kind: Transparency) -> Option<(SurfaceView<'_>, CellBox)> {
+        let view = || SurfaceView {
             kind: SurfaceKind::Cubes(kind),
             range: CHUNK_RANGE,
             vertices: 4 * self.quads,
@@ -68,7 +72,8 @@ impl Surface {
                 bytemuck::cast_slice(&self.colors[..self.quads]),
                 quad_indices(self.quads),
             ],
-        })
+        };
+        (self.quads > 0).then(|| (view(), self.bounds))
     }
 
     /// Adds quads, and returns their positions and colours to be filled in.
@@ -96,11 +101,13 @@ impl Surface {
     }
 }
 
-/// The cubes of one chunk.
+/// The cubes and shapes of one chunk.
 #[derive(Default)]
 pub struct CubeMesh {
     /// In the order of [`KINDS`].
     pub(crate) surfaces: [Surface; 3],
+    /// In the order of [`KINDS`].
+    pub(crate) shapes: [ShapeSurface; 3],
 }
 
 impl CubeMesh {
@@ -108,10 +115,14 @@ impl CubeMesh {
     pub fn view(&self) -> MeshView<'_> {
         // Level ground has a box with no cells, which `CellBox::union` would pass over.
         let around = |a: CellBox, b: CellBox| CellBox::new(a.min.min(b.min), a.max.max(b.max));
-        let boxes = self.surfaces.iter().filter(|it| it.quads > 0).map(|surface| surface.bounds);
+        let views: [_; 6] = std::array::from_fn(|at| match at.checked_sub(KINDS.len()) {
+            None => self.surfaces[at].view(KINDS[at]),
+            Some(at) => self.shapes[at].view(KINDS[at]),
+        });
+        let boxes = views.iter().flatten().map(|&(_, bounds)| bounds);
         MeshView {
-            surfaces: std::array::from_fn(|at| self.surfaces[at].view(KINDS[at])),
             bounds: boxes.reduce(around).unwrap_or_default(),
+            surfaces: views.map(|view| view.map(|(surface, _)| surface)),
         }
     }
 
@@ -120,5 +131,6 @@ impl CubeMesh {
         for surface in &mut self.surfaces {
             surface.quads = 0;
         }
+        self.shapes.iter_mut().for_each(ShapeSurface::clear);
     }
 }

@@ -1,7 +1,11 @@
 //! A small box of cells, as they are to something that collides with them.
 
+use std::sync::Arc;
+
 use glam::IVec3;
-use quarry_voxel::{BlockTable, CHUNK, Cell, CellBox, Chunk, Form, SOLID, row_index};
+use quarry_voxel::{
+    BlockModel, BlockTable, CHUNK, Cell, CellBox, Chunk, Form, Placed, SOLID, row_index,
+};
 
 use crate::{CORNERS, Marched, Sample, march};
 
@@ -14,6 +18,10 @@ pub struct Matter {
     pub is_ground: bool,
     /// Whether the cell collides as a cube.
     pub is_cube: bool,
+    /// Whether the cell's [`Sample`] is a shape's.
+    is_shape: bool,
+    /// Whether a walker can climb the cell.
+    pub is_climbable: bool,
 }
 
 /// A reusable copy of a box of cells. Beyond the world's sides and underside, the outermost cells repeat.
@@ -25,6 +33,12 @@ pub struct CollisionGrid {
     matter: Vec<Matter>,
     has_cubes: bool,
     has_ground: bool,
+    /// Each cell's block, with air for smooth ground. It is empty unless there is a `table`.
+    blocks: Vec<Placed>,
+    /// The world's types, if some have models or are climbable.
+    table: Option<Arc<BlockTable>>,
+    has_models: bool,
+    has_climbable: bool,
 }
 
 impl CollisionGrid {
@@ -36,13 +50,17 @@ impl CollisionGrid {
         self.world = world;
         self.has_cubes = false;
         self.has_ground = false;
+        self.has_models = false;
+        self.has_climbable = false;
+        self.table = None;
+        self.blocks.clear();
         self.matter.clear();
         self.matter.resize(self.cells.size().element_product() as usize, Matter::default());
         self.cells.intersection(world).chunks()
     }
 
     /// Copies the cells of one chunk that lie in the grid.
-    pub fn add(&mut self, (at, chunk): (IVec3, &Chunk), table: &BlockTable, is_smooth: bool) {
+    pub fn add(&mut self, (at, chunk): (IVec3, &Chunk), table: &Arc<BlockTable>, is_smooth: bool) {
         if chunk.is_empty() {
             return;
         }
@@ -69,8 +87,14 @@ impl CollisionGrid {
                     let form = table.collision_form(type_id);
                     let is_cube = form != Form::Ground && table.collides(type_id);
                     let sample = Sample::of(Cell::new(density, type_id), form);
-                    *matter =
-                        Matter { density: sample.density, is_ground: sample.is_ground(), is_cube };
+                    let Sample { density, is_shape, .. } = sample;
+                    *matter = Matter {
+                        density,
+                        is_ground: sample.is_ground(),
+                        is_cube,
+                        is_shape,
+                        is_climbable: false,
+                    };
                     has_cubes |= is_cube;
                     has_ground |= matter.is_ground;
                 }
@@ -78,6 +102,64 @@ impl CollisionGrid {
         }
         self.has_cubes |= has_cubes;
         self.has_ground |= has_ground;
+        if table.has_special_colliders() {
+            self.add_blocks(part, chunk, table, is_smooth);
+        }
+    }
+
+    /// Copies the types and orientations of some cells, and takes those with models out of the cubes.
+    fn add_blocks(
+        &mut self,
+        part: CellBox,
+        chunk: &Chunk,
+        table: &Arc<BlockTable>,
+        is_smooth: bool,
+    ) {
+        self.table.get_or_insert_with(|| table.clone());
+        self.blocks.resize(self.matter.len(), Placed::default());
+        part.each(|cell| {
+            let block = chunk.placed(cell);
+            let index = self.index(cell);
+            self.matter[index].is_climbable = table.is_climbable(block.type_id);
+            self.has_climbable |= self.matter[index].is_climbable;
+            if is_smooth && table.form(block.type_id) == Form::Ground {
+                return;
+            }
+            self.blocks[index] = block;
+            if table.has_model(block.type_id) {
+                self.has_models |= std::mem::take(&mut self.matter[index].is_cube);
+            }
+        });
+    }
+
+    /// Returns the block in one of the cells that the grid was reset to, if there is a `table`.
+    #[inline(always)]
+    fn block(&self, cell: IVec3) -> Placed {
+        self.blocks[self.index(cell.max(self.cells.min).min(self.cells.max - 1))]
+    }
+
+    /// Returns the model that a cell collides as, if it has one. That depends on the cells beside it.
+    pub fn model(&self, cell: IVec3) -> Option<&BlockModel> {
+        let table = self.table.as_ref()?;
+        let block = Some(self.block(cell)).filter(|block| table.collides(block.type_id))?;
+        table.model(block, |step| self.block(cell + step)).map(|model| &**model)
+    }
+
+    /// Returns the model that a cell collides as, if it has one that no neighbour changes.
+    pub(super) fn fixed_model(&self, cell: IVec3) -> Option<&BlockModel> {
+        self.model(cell).filter(|_| {
+            self.table.as_ref().is_some_and(|table| !table.is_connecting(self.block(cell).type_id))
+        })
+    }
+
+    /// Returns whether any cell of the grid collides as a model.
+    pub fn has_models(&self) -> bool {
+        self.has_models
+    }
+
+    /// Returns whether any cell of the grid is climbable.
+    pub fn has_climbable(&self) -> bool {
+        self.has_climbable
     }
 
     #[inline(always)]
@@ -113,7 +195,7 @@ impl CollisionGrid {
         self.world
     }
 
-    /// Returns whether any cell of the grid is a cube.
+    /// Returns false only if no cell of the grid is a cube.
     pub fn has_cubes(&self) -> bool {
         self.has_cubes
     }
@@ -146,8 +228,11 @@ impl CollisionGrid {
             for x in start.x..cubes.max.x {
                 let far = face(x + 1);
                 if kinds(&near) | kinds(&far) == 0b11 {
-                    let sample =
-                        |it: Matter| Sample { density: it.density, ground: it.is_ground.into() };
+                    let sample = |Matter { density, is_ground, is_shape, .. }| Sample {
+                        density,
+                        ground: is_ground.into(),
+                        is_shape,
+                    };
                     visit(
                         start.with_x(x),
                         &march(std::array::from_fn(|at| sample([near, far][at % 2][at / 2]))),

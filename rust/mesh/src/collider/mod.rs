@@ -2,6 +2,7 @@
 
 mod cubes;
 mod grid;
+mod shapes;
 
 use glam::{IVec3, Vec3};
 use quarry_voxel::CellBox;
@@ -17,7 +18,7 @@ pub fn cells_read(cells: CellBox) -> CellBox {
     CellBox::new(cells.min - 1, cells.max + 2)
 }
 
-/// Adds the surface of a box of cells: their cubes' exposed faces, and the ground in the marched cubes
+/// Adds the surface of a box of cells: their blocks' exposed faces, and the ground in the marched cubes
 /// that they own. Triangles are relative to `origin`.
 pub fn surface(grid: &CollisionGrid, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
     let world = grid.world();
@@ -25,15 +26,16 @@ pub fn surface(grid: &CollisionGrid, cells: CellBox, origin: IVec3, out: &mut Ve
     if cells.is_empty() || grid.is_plain() {
         return;
     }
-    cubes(grid, cells, origin, out);
+    blocks(grid, cells, origin, out);
     let straddling = IVec3::from(cells.min.cmpeq(world.min)).with_y(0);
     grid.ground(CellBox::new(cells.min - straddling, cells.max), origin, |it| out.push(it));
 }
 
-/// Adds only the exposed faces of cubes, for a box of up to 32 cells a side.
-pub fn cubes(grid: &CollisionGrid, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
+/// Adds only the exposed faces of cubes and shapes, for a box of up to 32 cells a side.
+pub fn blocks(grid: &CollisionGrid, cells: CellBox, origin: IVec3, out: &mut Vec<Triangle>) {
     let normals = [IVec3::X, IVec3::NEG_X, IVec3::Y, IVec3::NEG_Y, IVec3::Z, IVec3::NEG_Z];
     cubes::faces(grid, cells, &normals, origin, out);
+    shapes::faces(grid, |cell| grid.model(cell), cells, origin, |triangle| out.push(triangle));
 }
 
 /// Adds the floors that lie just beyond the sides of a box of cells, in the given directions, bent down by
@@ -62,10 +64,13 @@ pub fn skirts(
                 point.y -= sink * (point[axis] - border).abs();
             }
         };
+        let is_floor = |[a, b, c]: Triangle| (c - a).cross(b - a).normalize().y > 0.5;
         cubes::faces(grid, beyond, &[IVec3::Y], origin, out);
+        // A fence's shape depends on cells that are too far from this box to invalidate it.
+        let model_at = |cell| grid.fixed_model(cell);
+        shapes::faces(grid, model_at, beyond, origin, |it| out.extend(is_floor(it).then_some(it)));
         bend(&mut out[first..], border);
         let first = out.len();
-        let is_floor = |[a, b, c]: Triangle| (c - a).cross(b - a).normalize().y > 0.5;
         grid.ground(beyond, origin, |it| out.extend(is_floor(it).then_some(it)));
         bend(&mut out[first..], border + 0.5);
     }

@@ -89,7 +89,7 @@ impl FarMesh {
         };
         let [low, high] = self.extremes;
         let bounds = CellBox::new(low.floor().as_ivec3(), high.ceil().as_ivec3());
-        let view = MeshView { surfaces: [Some(surface), None, None], bounds };
+        let view = MeshView::of(surface, bounds);
         if self.indices.is_empty() { MeshView::default() } else { view }
     }
 

@@ -82,7 +82,7 @@ impl Column<'_> {
     }
 }
 
-/// Returns a mask of the cells that can be seen from afar, which is those of every type but air.
+/// Returns a mask of the cells that may be seen from afar, which is those of every type but air.
 #[inline(always)]
 fn visible<S: Simd>(types: u16x32<S>) -> u32 {
     occupied(types).to_bitmask() as u32
@@ -128,7 +128,9 @@ impl Downsampler<'_> {
                     met &= met - 1;
                     let cell = IVec3::new(x as i32, y, z as i32);
                     let class = self.table.lod_class(types[x]);
-                    if class == LodClass::Ground && y < raised_to[z][x] {
+                    if matches!(class, LodClass::Thin | LodClass::Detail) {
+                        continue;
+                    } else if class == LodClass::Ground && y < raised_to[z][x] {
                         raised_to[z][x] = y + 1 - self.raised_depth(cell);
                     }
                     if class != LodClass::Ground || y >= raised_to[z][x] {

@@ -34,6 +34,9 @@ pub(super) struct Planes {
     pub densities: [u8; ROOM],
     /// The type of each cell that is ground, and air for any other.
     pub types: [TypeId; ROOM],
+    /// Whether each cell holds a shape. It is all false unless `has_shapes`.
+    pub shapes: [bool; ROOM],
+    pub has_shapes: bool,
 }
 
 impl Default for Field {
@@ -81,24 +84,36 @@ impl Field {
     pub fn extend_sides(&mut self, world: CellBox) {
         extend_sides::<_, FIELD>(&mut self.0.densities, world);
         extend_sides::<_, FIELD>(&mut self.0.types, world);
+        if self.0.has_shapes {
+            extend_sides::<_, FIELD>(&mut self.0.shapes, world);
+        }
     }
 }
 
 impl Planes {
     #[inline(always)]
     pub fn sample(&self, index: usize) -> Sample {
-        Sample { density: self.densities[index], ground: self.types[index] }
+        Sample {
+            density: self.densities[index],
+            ground: self.types[index],
+            is_shape: self.has_shapes && self.shapes[index],
+        }
     }
 
     #[inline(always)]
     fn put(&mut self, index: usize, sample: Sample) {
         self.densities[index] = sample.density;
         self.types[index] = sample.ground;
+        self.shapes[index] = sample.is_shape;
+        self.has_shapes |= sample.is_shape;
     }
 
     /// Replaces each cell that is a cube with its sample. Returns whether the chunk itself has any.
     #[inline(always)]
     fn take_out_cubes<S: Simd>(&mut self, simd: S, table: &BlockTable) -> bool {
+        if std::mem::take(&mut self.has_shapes) {
+            self.shapes[..VOLUME].fill(false);
+        }
         let cubes = Palette::non_ground(simd, table, &self.types[..VOLUME], FIELD);
         if cubes.is_empty() {
             return false;
@@ -108,6 +123,17 @@ impl Planes {
             for z in HALO..HALO + SIDE {
                 let own = &self.types[y * STRIDES[1] + z * STRIDES[2] + HALO..][..SIDE];
                 has_cubes = has_cubes || cubes.members(u16x32::from_slice(simd, own)).any_true();
+            }
+        }
+        let shapes = cubes.narrowed(TypeClass::Form(Form::Shape));
+        if !shapes.is_empty() {
+            self.has_shapes = true;
+            for (run, types) in self.types[..VOLUME].as_chunks().0.iter().enumerate() {
+                let mut bits = shapes.members(u16x32::load_array_ref(simd, types)).to_bitmask();
+                while bits != 0 {
+                    self.shapes[run * SIDE + bits.trailing_zeros() as usize] = true;
+                    bits &= bits - 1;
+                }
             }
         }
         let density_runs = self.densities[..VOLUME].as_chunks_mut::<SIDE>().0;

@@ -19,18 +19,21 @@ pub struct Sample {
     pub density: u8,
     /// The cell's type if it is ground, and otherwise air. So a solid sample with no type is a block.
     pub ground: TypeId,
+    /// Whether the cell holds a shape. The ground ends exactly at its side, so that the shape rests on it.
+    pub is_shape: bool,
 }
 
 impl Sample {
-    /// Returns the sample of a cell of this form. A block is full. A see-through block is air, with the
+    /// Returns the sample of a cell of this form. A block is full. A see-through block or a shape is air, with the
     /// density of a cell half a cell above the ground, so that level ground stays level under a window.
     #[inline(always)]
     pub fn of(cell: Cell, form: Form) -> Self {
-        match form {
-            Form::Ground => Self { density: cell.density(), ground: cell.type_id() },
-            Form::Block => Self { density: u8::MAX, ground: AIR },
-            Form::ClearBlock => Self { density: 96, ground: AIR },
-        }
+        let (density, ground) = match form {
+            Form::Ground => (cell.density(), cell.type_id()),
+            Form::Block => (u8::MAX, AIR),
+            Form::ClearBlock | Form::Shape => (96, AIR),
+        };
+        Self { density, ground, is_shape: form == Form::Shape }
     }
 
     /// Returns whether the sample is part of the marched surface.
@@ -86,6 +89,8 @@ pub fn march(samples: [Sample; 8]) -> Marched {
     for (point, edge) in points.iter_mut().zip(&patch.edges) {
         let [lower, upper] = [edge.lower(), edge.upper()].map(|at| samples[at].density.into());
         let along = crossing(lower, upper, edge.axis(), blocks >> edge.solid & 1 == 1) as i32;
+        let meets_shape = samples[usize::from(edge.air)].is_shape && blocks >> edge.solid & 1 == 0;
+        let along = if meets_shape { STEPS / 2 } else { along };
         let steps = CORNERS[edge.lower()] * STEPS + IVec3::AXES[edge.axis()] * along;
         *point = Point { steps, edge: Some((edge.lower() as u8, edge.axis() as u8)) };
     }

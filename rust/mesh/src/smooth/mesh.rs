@@ -80,7 +80,7 @@ impl GroundMesh {
                 },
             ],
         };
-        let view = || MeshView { surfaces: [Some(surface()), None, None], bounds: self.bounds };
+        let view = || MeshView::of(surface(), self.bounds);
         (self.index_count > 0).then(view).unwrap_or_default()
     }
 

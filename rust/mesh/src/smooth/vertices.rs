@@ -86,6 +86,22 @@ pub fn add<const AXIS: usize>(
         }
         out.count += batch.len();
     }
+    if field.has_shapes {
+        pin_to_shapes(field, AXIS, edges, &mut out.positions[out.count - edges.len()..]);
+    }
+}
+
+/// Moves the vertex of each edge between ground and a shape to the side of the shape's cell.
+fn pin_to_shapes(field: &Planes, axis: usize, edges: &[Site], positions: &mut [[u32; 2]]) {
+    for (&site, vertex) in edges.iter().zip(positions) {
+        let ends =
+            [0, STRIDES[axis]].map(|step| field.sample(usize::from(site) + FIRST_CORNER + step));
+        if ends.iter().any(|end| end.is_shape) && ends.iter().any(|end| end.is_ground()) {
+            let mut steps = corner_steps(site);
+            steps[axis] = steps[axis].wrapping_add(POSITION_STEPS / 2);
+            *vertex = position(steps);
+        }
+    }
 }
 
 /// Returns the position of a site's first corner. A corner before the chunk's own wraps round.

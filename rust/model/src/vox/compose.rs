@@ -1,20 +1,21 @@
 //! Putting a file's instances together, into frames in Godot's axes.
 
 use glam::{I64Vec3, IVec3};
+use quarry_voxel::Symmetry;
 
 use super::graph::{Instance, Transform};
 use super::{VoxFile, VoxModel};
 use crate::cells::Builder;
 use crate::error::Result;
 use crate::palette::is_filled;
-use crate::{Cells, Limit, MAX_SIDE, Model, Orientation};
+use crate::{Cells, Limit, MAX_SIDE, Model};
 
 /// The limit on placed cells. Every instance counts, in each frame that has a key.
 const CELLS: Limit = Limit { max: 1 << 27, what: "cells" };
 
 /// The file's (x, y, z) is Godot's (x, z, -y).
 const TO_GODOT: Transform = Transform {
-    orientation: Orientation { axes: [0, 2, 1], signs: IVec3::new(1, 1, -1) },
+    orientation: Symmetry { axes: [0, 2, 1], signs: IVec3::new(1, 1, -1) },
     shift: I64Vec3::ZERO,
 };
 
@@ -75,12 +76,7 @@ impl VoxFile<'_> {
     }
 }
 
-fn add(
-    builder: &mut Builder,
-    model: &VoxModel,
-    orientation: Orientation,
-    shift: IVec3,
-) -> Result<()> {
+fn add(builder: &mut Builder, model: &VoxModel, orientation: Symmetry, shift: IVec3) -> Result<()> {
     let bits = orientation.axes.map(|axis| 8 * axis as u32);
     let solid = model
         .cells

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{I64Vec3, IVec3};
+use quarry_voxel::Symmetry;
 
 use super::dictionary::{self, Value};
 use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::model::FRAMES;
-use crate::{Limit, ModelError, Orientation};
+use crate::{Limit, ModelError};
 
 const MEGABYTES: Limit = Limit { max: 16, what: "MB of scene graph" };
 const DEPTH: Limit = Limit { max: 256, what: "nodes in depth" };
@@ -33,27 +34,29 @@ enum Node {
 /// An orientation, followed by a translation.
 #[derive(Clone, Copy)]
 pub struct Transform {
-    pub orientation: Orientation,
+    pub orientation: Symmetry,
     pub shift: I64Vec3,
 }
 
 impl Transform {
-    pub const SAME: Self = Self { orientation: Orientation::SAME, shift: I64Vec3::ZERO };
+    pub const SAME: Self = Self { orientation: Symmetry::SAME, shift: I64Vec3::ZERO };
 
     /// Returns the transform that applies `other`, and then this one.
     pub fn after(self, other: Self) -> Self {
-        let shift = self.orientation.apply_wide(other.shift) + self.shift;
+        let Symmetry { axes, signs } = self.orientation;
+        let shift =
+            I64Vec3::from(axes.map(|axis| other.shift[axis])) * signs.as_i64vec3() + self.shift;
         Self { orientation: self.orientation.after(other.orientation), shift }
     }
 
     fn read(rotation: Value, shift: Value) -> Result<Self> {
-        let orientation = rotation.parse(|text| Orientation::of_vox(text.parse().ok()?))?;
+        let orientation = rotation.parse(|text| decode_rotation(text.parse().ok()?))?;
         let shift = shift.parse(|text| {
             let mut parts = text.split_ascii_whitespace().map(|part| part.parse().ok());
             let shift = IVec3::new(parts.next()??, parts.next()??, parts.next()??);
             parts.next().is_none().then_some(shift.as_i64vec3())
         })?;
-        let orientation = orientation.unwrap_or(Orientation::SAME);
+        let orientation = orientation.unwrap_or(Symmetry::SAME);
         Ok(Self { orientation, shift: shift.unwrap_or_default() })
     }
 }
@@ -210,4 +213,13 @@ impl Walk<'_> {
         self.changes.extend(keys.next_change(self.frame));
         keys.at(self.frame)
     }
+}
+
+/// Decodes MagicaVoxel's rotation byte: two bits for each of the first two axes, and then a sign for
+/// each of the three.
+fn decode_rotation(byte: u8) -> Option<Symmetry> {
+    let [first, second] = [byte & 3, byte >> 2 & 3].map(usize::from);
+    let signs = [4, 5, 6].map(|bit| if byte >> bit & 1 == 1 { -1 } else { 1 }).into();
+    let is_valid = first != second && first.max(second) < 3;
+    is_valid.then(|| Symmetry { axes: [first, second, 3 - first - second], signs })
 }

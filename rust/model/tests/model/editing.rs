@@ -1,7 +1,8 @@
 //! Edits, copies, rays and turns, against a map of cells.
 
 use glam::{DVec3, IVec3};
-use quarry_model::{Model, Orientation, OrientedCells};
+use quarry_model::{Model, OrientedCells};
+use quarry_voxel::Orientation;
 use quarry_voxel::{CellBox, Ray};
 
 use crate::{CellMap, after_each_edit, blank, to_map};
@@ -69,8 +70,9 @@ fn turned_cells_fill_a_box_from_the_given_cell() {
     let from = IVec3::new(-7, 5, 100);
     let cells: Vec<_> = model.frames()[0].bounds().iter().zip(1..).collect();
     cells.iter().for_each(|&(cell, index)| _ = model.set(0, cell, index));
-    for orientation in (0..24).map(Orientation::of_grid_map) {
+    for orientation in Orientation::all() {
         let turned = OrientedCells::new(&model.frames()[0], orientation, from);
+        let orientation = orientation.rotation();
         let low = cells.iter().fold(IVec3::MAX, |low, (cell, _)| low.min(orientation.apply(*cell)));
         assert_eq!((turned.bounds.min, turned.bounds.volume()), (from, 24));
         assert!(

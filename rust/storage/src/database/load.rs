@@ -7,7 +7,7 @@ use quarry_voxel::ColumnSet;
 
 use crate::fault::Fault;
 use crate::format::record;
-use crate::format::state::{self, PENDING_CHECKS, USER_PREFIX, VISITED};
+use crate::format::state::{self, PENDING_CHECKS, PENDING_FALLS, USER_PREFIX, VISITED};
 use crate::tables::{ALL_COLUMNS, Snapshot};
 use crate::{Header, Malformed, UserData, WorldState};
 
@@ -56,10 +56,13 @@ pub(crate) fn save_state(snapshot: &mut Snapshot) -> Result<WorldState, Fault> {
             ColumnSet::from_iter(keys.map(|key| record::chunk_at(key).xz())).grown(ASSUMED_VIEW)
         }
     };
-    let checks = snapshot.optional_part(PENDING_CHECKS, |body| Ok(state::decode_boxes(&body)))?;
+    let mut boxes = |name| snapshot.optional_part(name, |body| Ok(state::decode_boxes(&body)));
+    let checks = boxes(PENDING_CHECKS)?;
+    let falls = boxes(PENDING_FALLS)?;
     Ok(WorldState {
         user_data: user_data(snapshot)?.into(),
         visited: visited.into(),
         pending_checks: checks.unwrap_or_default(),
+        pending_falls: falls.unwrap_or_default(),
     })
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use glam::IVec3;
-use quarry_voxel::{AIR, CellArray, CellData, Damage, SOLID, TypeId};
+use quarry_voxel::{AIR, CellArray, CellData, Damage, Orientation, SOLID, TypeId};
 use zstd::bulk::{Compressor, Decompressor};
 
 use super::cell_data;
@@ -17,8 +17,10 @@ const PLANES: usize = 3;
 const DAMAGE: u8 = 3;
 /// The id of the cell data list.
 const DATA: u8 = 4;
+/// The id of the orientation plane, which is held in memory only where some block is turned.
+const ORIENTATION: u8 = 5;
 /// How many plane ids are in use. `docs/save-format.md` reserves the next ones.
-const IDS: usize = 5;
+const IDS: usize = 6;
 
 const RUNS: u8 = 0;
 const ZSTD: u8 = 1;
@@ -37,6 +39,8 @@ thread_local! {
 /// The cells of a box: x fastest, then z, then y.
 pub(super) struct Planes {
     bytes: [Vec<u8>; PLANES],
+    /// The index of each cell's orientation, or none if all are upright.
+    pub(super) orientations: Vec<u8>,
     /// The damaged cells, by index.
     pub(super) damage: BTreeMap<usize, Damage>,
     /// The cells that have data, by index.
@@ -47,7 +51,7 @@ impl Planes {
     /// Creates planes of `cells` empty cells.
     pub(super) fn new(cells: usize) -> Self {
         let bytes = [(); PLANES].map(|()| vec![0; cells]);
-        Self { bytes, damage: BTreeMap::new(), data: BTreeMap::new() }
+        Self { bytes, orientations: Vec::new(), damage: BTreeMap::new(), data: BTreeMap::new() }
     }
 
     /// Sets a run of cells.
@@ -69,6 +73,14 @@ impl Planes {
         }
     }
 
+    /// Sets the orientations of a run of cells.
+    pub(super) fn set_orientations(&mut self, first: usize, run: &[u8]) {
+        if run.iter().any(|&index| index != 0) {
+            self.orientations.resize(self.bytes[0].len(), 0);
+            self.orientations[first..][..run.len()].copy_from_slice(run);
+        }
+    }
+
     /// Returns the densities and types of a run of cells.
     #[inline]
     pub(super) fn get<const N: usize>(&self, first: usize) -> ([u8; N], [TypeId; N]) {
@@ -82,15 +94,15 @@ impl Planes {
 
     /// Returns the cells of a box, in which each type is `ids[type]`.
     pub(super) fn into_cells(self, from: IVec3, size: IVec3, ids: &[TypeId]) -> CellArray {
-        let Self { bytes: [densities, low, high], damage, data } = self;
+        let Self { bytes: [densities, low, high], orientations, damage, data } = self;
         let id = |(low, high)| ids[usize::from(TypeId::from_le_bytes([low, high]))];
         let types = low.into_iter().zip(high).map(id).collect();
-        CellArray { from, size, densities, types, damage, data }
+        CellArray { from, size, densities, types, orientations, damage, data, skips_air: false }
     }
 
     /// Appends each plane that is not all zero.
     pub(super) fn encode(&self, out: &mut Vec<u8>) {
-        for (id, plane) in (0..).zip(&self.bytes) {
+        for (id, plane) in (0..).zip(&self.bytes).chain([(ORIENTATION, &self.orientations)]) {
             match runs(plane) {
                 Some(runs) => put_runs(out, id, &runs),
                 None => {
@@ -175,7 +187,7 @@ impl<'a> EncodedPlanes<'a> {
 
     /// Returns the density and type of every cell, if they are stored as a single run.
     pub(super) fn uniform(&self) -> Option<(u8, TypeId)> {
-        let [density, low, high, None, None] = self.planes else { return None };
+        let [density, low, high, None, None, None] = self.planes else { return None };
         let [density, low, high] = [density, low, high].map(|plane| match plane {
             None => Some(0),
             Some((RUNS, [count @ .., value])) => {
@@ -191,17 +203,7 @@ impl<'a> EncodedPlanes<'a> {
     pub(super) fn unpack(&self) -> Result<Planes, Malformed> {
         let mut planes = Planes::new(self.cells);
         for (plane, stored) in planes.bytes.iter_mut().zip(self.planes) {
-            let is_filled = match stored {
-                None => true,
-                Some((RUNS, runs)) => fill_with_runs(runs, plane).is_some(),
-                Some((ZSTD, frame)) => ZSTD_CONTEXTS
-                    .with_borrow_mut(|(_, coder)| coder.decompress_to_buffer(frame, &mut plane[..]))
-                    .is_ok_and(|count| count == self.cells),
-                Some(_) => return Err(Malformed::Has("an unknown codec")),
-            };
-            if !is_filled {
-                return Err(Malformed::Has("a plane of the wrong size"));
-            }
+            fill(plane, stored)?;
         }
         let [density, low, high] = &planes.bytes;
         let are_valid =
@@ -210,6 +212,16 @@ impl<'a> EncodedPlanes<'a> {
             });
         if !are_valid {
             return Err(Malformed::Has("a cell of an impossible type"));
+        }
+        if let stored @ Some(_) = self.planes[usize::from(ORIENTATION)] {
+            planes.orientations = vec![0; self.cells];
+            fill(&mut planes.orientations, stored)?;
+            let is_possible = |(&index, &density): (&u8, &u8)| {
+                Orientation::new(index).is_some() && (index == 0 || density >= SOLID)
+            };
+            if !planes.orientations.iter().zip(density).all(is_possible) {
+                return Err(Malformed::Has("an impossible orientation"));
+            }
         }
         planes.damage = match self.planes[usize::from(DAMAGE)] {
             None => BTreeMap::new(),
@@ -235,6 +247,19 @@ impl<'a> EncodedPlanes<'a> {
         let has_type = type_id != AIR;
         (is_solid == has_type) & (type_id <= last)
     }
+}
+
+/// Fills a plane of zeros from its codec and bytes, if it is stored.
+fn fill(plane: &mut [u8], stored: Option<(u8, &[u8])>) -> Result<(), Malformed> {
+    let is_filled = match stored {
+        None => true,
+        Some((RUNS, runs)) => fill_with_runs(runs, plane).is_some(),
+        Some((ZSTD, frame)) => ZSTD_CONTEXTS
+            .with_borrow_mut(|(_, coder)| coder.decompress_to_buffer(frame, plane))
+            .is_ok_and(|count| count == plane.len()),
+        Some(_) => return Err(Malformed::Has("an unknown codec")),
+    };
+    if is_filled { Ok(()) } else { Err(Malformed::Has("a plane of the wrong size")) }
 }
 
 /// Decodes the damage list. Each pair is the index of a solid cell, in ascending order, and its

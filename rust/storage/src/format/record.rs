@@ -39,9 +39,9 @@ pub(crate) fn chunk_at(key: i64) -> IVec3 {
 /// Encodes a chunk's record, storing each type as `ids[type]`.
 pub(crate) fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
     let mut record = Vec::new();
-    if let Some(cell) =
-        chunk.uniform().filter(|_| chunk.damaged().next().is_none() && !chunk.has_data())
-    {
+    let is_plain =
+        chunk.damaged().next().is_none() && !chunk.has_data() && !chunk.has_orientations();
+    if let Some(cell) = chunk.uniform().filter(|_| is_plain) {
         Planes::encode_uniform(
             CELLS,
             cell.density(),
@@ -56,6 +56,9 @@ pub(crate) fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
             for row in 0..ROWS {
                 planes.set(row * SIDE, &chunk.densities(row), &translated(chunk.types(row), ids));
             }
+        }
+        if chunk.has_orientations() {
+            (0..ROWS).for_each(|row| planes.set_orientations(row * SIDE, chunk.orientations(row)));
         }
         planes.damage.extend(chunk.damaged());
         planes.data.extend(chunk.data().map(|(at, data)| (at, data.clone())));
@@ -77,6 +80,9 @@ pub(crate) fn decode(key: i64, record: &[u8], ids: &[TypeId]) -> Result<Chunk, M
         let (densities, types) = planes.get(row * SIDE);
         (densities, if keeps_ids { types } else { translated(types, ids) })
     });
+    if !planes.orientations.is_empty() {
+        chunk.set_orientations(|row| planes.orientations.as_chunks().0[row]);
+    }
     planes.damage.into_iter().for_each(|(at, damage)| chunk.set_damage(at, damage));
     planes.data.into_iter().for_each(|(at, data)| chunk.set_data(at, Some(data)));
     Ok(chunk)

@@ -7,7 +7,7 @@ use super::planes::{EncodedPlanes, Planes};
 use super::wire::{self, Cursor, Malformed, put_counted};
 
 const MAGIC: &[u8; 8] = b"QRREGION";
-/// Version 2 added cell data. A region with none is written as version 1, which more games can read.
+/// Version 2 added cell data and orientations. A region with neither is written as version 1, which more games can read.
 const VERSION: u32 = 2;
 
 /// An exported box of cells, ordered x fastest, then z, then y.
@@ -33,6 +33,11 @@ impl RegionData {
         self.planes.set(first, densities, types);
     }
 
+    /// Sets the orientations of a run of cells, from an index on. Air must be upright.
+    pub fn set_orientations(&mut self, first: usize, run: &[u8]) {
+        self.planes.set_orientations(first, run);
+    }
+
     /// Sets the damage of the solid cell at an index.
     pub fn set_damage(&mut self, index: usize, damage: Damage) {
         self.planes.damage.insert(index, damage);
@@ -50,7 +55,8 @@ impl RegionData {
 
     /// Encodes the region.
     pub fn encode(&self) -> Vec<u8> {
-        let version = if self.planes.data.is_empty() { 1 } else { VERSION };
+        let is_plain = self.planes.data.is_empty() && self.planes.orientations.is_empty();
+        let version = if is_plain { 1 } else { VERSION };
         let mut bytes = [&MAGIC[..], &version.to_le_bytes()].concat();
         let corners = [self.from, self.size].map(|corner| corner.to_array());
         bytes.extend(corners.as_flattened().iter().flat_map(|number| number.to_le_bytes()));

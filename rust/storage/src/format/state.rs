@@ -19,6 +19,7 @@ pub const MAX_USER_KEYS: usize = 1 << 16;
 pub(crate) const USER_PREFIX: &str = "user/";
 pub(crate) const VISITED: &str = "visited";
 pub(crate) const PENDING_CHECKS: &str = "unchecked";
+pub(crate) const PENDING_FALLS: &str = "pending/falling";
 
 /// A game's own values, by key. Only the binding knows what the bytes mean.
 pub type UserData = BTreeMap<String, Arc<[u8]>>;
@@ -34,9 +35,16 @@ pub struct WorldState {
     pub visited: Arc<ColumnSet>,
     /// The cells that wait for a collapse check. Each box lies in one chunk.
     pub pending_checks: Vec<CellBox>,
+    /// The cells that wait to fall. Each box lies in one chunk.
+    pub pending_falls: Vec<CellBox>,
 }
 
 impl WorldState {
+    /// Returns whether any cell waits for a simulation.
+    pub fn has_pending_cells(&self) -> bool {
+        !self.pending_checks.is_empty() || !self.pending_falls.is_empty()
+    }
+
     /// Encodes the parts that differ from those of a `stored` state.
     pub(crate) fn encode_changes(&self, stored: &Self) -> impl Iterator<Item = Part> {
         let is_stored =
@@ -46,7 +54,10 @@ impl WorldState {
             values.map(|(key, value)| Part::new(format!("{USER_PREFIX}{key}"), value.to_vec()));
         let has_moved = !Arc::ptr_eq(&self.visited, &stored.visited);
         let visited = has_moved.then(|| Part::new(VISITED, columns::encode(&self.visited)));
-        values.chain(visited).chain([Part::new(PENDING_CHECKS, encode_boxes(&self.pending_checks))])
+        let checks = Part::new(PENDING_CHECKS, encode_boxes(&self.pending_checks));
+        let falls = (self.pending_falls != stored.pending_falls)
+            .then(|| Part::new(PENDING_FALLS, encode_boxes(&self.pending_falls)));
+        values.chain(visited).chain([checks]).chain(falls)
     }
 }
 
@@ -59,7 +70,7 @@ fn encode_boxes(boxes: &[CellBox]) -> Vec<u8> {
     numbers.flat_map(i32::to_le_bytes).collect()
 }
 
-/// Decodes the boxes whose collapse check is pending, without any that spans several chunks.
+/// Decodes boxes of pending cells, without any that spans several chunks.
 pub(crate) fn decode_boxes(body: &[u8]) -> Vec<CellBox> {
     let boxes = body.as_chunks().0.as_chunks::<6>().0.iter().map(|six| {
         let six = six.map(i32::from_le_bytes);

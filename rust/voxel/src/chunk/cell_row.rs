@@ -88,7 +88,7 @@ impl Chunk {
     }
 }
 
-fn write_plane<'a>(
+pub(super) fn write_plane<'a>(
     plane: &mut Plane,
     rows: impl Iterator<Item = (usize, &'a Row)> + Clone,
     changed: usize,

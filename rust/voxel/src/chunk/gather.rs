@@ -97,15 +97,26 @@ impl<const HALO: usize> ChunkTriple<'_, HALO> {
     /// Copies the densities of consecutive rows to the start of `padded`.
     #[inline(always)]
     pub fn copy_densities<const N: usize>(&self, rows: Range<usize>, padded: &mut [[u8; N]]) {
-        let [west, middle, east] = self.0;
+        Self::copy_bytes(self.0.map(|chunk| &chunk.density), rows, padded);
+    }
+
+    /// Copies the orientations of consecutive rows to the start of `padded`.
+    #[inline(always)]
+    pub fn copy_orientations<const N: usize>(&self, rows: Range<usize>, padded: &mut [[u8; N]]) {
+        Self::copy_bytes(self.0.map(|chunk| &chunk.orientation), rows, padded);
+    }
+
+    #[inline(always)]
+    fn copy_bytes<const N: usize>(planes: [&Plane; 3], rows: Range<usize>, padded: &mut [[u8; N]]) {
+        let [west, middle, east] = planes;
         let padded = &mut padded[..rows.len()];
-        each_row(&middle.density, rows.start, padded, |from, to| {
+        each_row(middle, rows.start, padded, |from, to| {
             to[HALO..HALO + SIDE].copy_from_slice(from);
         });
-        each_row(&west.density, rows.start, padded, |from, to| {
+        each_row(west, rows.start, padded, |from, to| {
             to[..HALO].copy_from_slice(&from[SIDE - HALO..]);
         });
-        each_row(&east.density, rows.start, padded, |from, to| {
+        each_row(east, rows.start, padded, |from, to| {
             to[HALO + SIDE..].copy_from_slice(&from[..HALO]);
         });
     }

@@ -11,9 +11,7 @@ impl Chunk {
     pub fn rebased(&self, base: &Self, target: &Self) -> Self {
         let source_of = |index: usize| {
             let cell = cell_in_chunk(index);
-            let is_unchanged = self.get(cell) == base.get(cell)
-                && self.damage.get(index) == base.damage.get(index)
-                && self.data.get(index) == base.data.get(index);
+            let is_unchanged = self.state(cell) == base.state(cell);
             if is_unchanged { target } else { self }
         };
         let mut merged = target.clone();
@@ -27,6 +25,9 @@ impl Chunk {
             });
             merged.set_row(row, &cells);
         }
+        merged.set_orientations(|row| {
+            array::from_fn(|x| source_of(row * SIDE + x).orientations(row)[x])
+        });
         merged
     }
 }

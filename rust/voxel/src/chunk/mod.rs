@@ -5,6 +5,7 @@ mod damage;
 mod data;
 mod gather;
 mod merge;
+mod orientation;
 mod rows;
 mod sparse;
 
@@ -33,6 +34,7 @@ pub struct Chunk {
     density: Plane,
     type_low: Plane,
     type_high: Plane,
+    orientation: Plane,
     damage: SparseChannel<Damage>,
     data: SparseChannel<CellData>,
 }
@@ -45,6 +47,7 @@ impl Chunk {
             density: Plane::Uniform(cell.density()),
             type_low: Plane::Uniform(low),
             type_high: Plane::Uniform(high),
+            orientation: Plane::Uniform(0),
             damage: SparseChannel::EMPTY,
             data: SparseChannel::EMPTY,
         }
@@ -94,6 +97,16 @@ impl Chunk {
     #[inline(always)]
     pub fn type_at(&self, row: usize, x: usize) -> TypeId {
         TypeId::from_le_bytes([self.type_low.row(row)[x], self.type_high.row(row)[x]])
+    }
+
+    /// Returns a bit for each cell of a row whose type passes a test.
+    #[inline]
+    pub fn matching(&self, row: usize, test: impl Fn(TypeId) -> bool) -> u32 {
+        let types = self.types(row);
+        if types == [types[0]; SIDE] {
+            return if test(types[0]) { u32::MAX } else { 0 };
+        }
+        (0..SIDE).fold(0, |bits, x| bits | u32::from(test(types[x])) << x)
     }
 
     /// Returns the type of every cell, if the chunk is stored as having only one.
@@ -165,7 +178,8 @@ impl Chunk {
     /// Returns a copy of the chunk with each type id mapped. Air must stay air.
     pub fn retyped(&self, new_id: impl Fn(TypeId) -> TypeId) -> Self {
         let cells = Self::from_rows(|row| (self.densities(row), self.types(row).map(&new_id)));
-        Self { damage: self.damage.clone(), data: self.data.clone(), ..cells }
+        let Self { orientation, damage, data, .. } = self.clone();
+        Self { orientation, damage, data, ..cells }
     }
 
     /// Builds a chunk from the densities and types that `row` gives. They must agree on what is solid.
@@ -181,7 +195,7 @@ impl Chunk {
 
     /// Returns the memory that the chunk takes, in bytes.
     pub fn bytes(&self) -> usize {
-        let planes = [&self.density, &self.type_low, &self.type_high];
+        let planes = [&self.density, &self.type_low, &self.type_high, &self.orientation];
         let cells: usize = planes.map(Plane::heap_bytes).iter().sum();
         size_of::<Self>() + cells + self.damage.weight() + self.data.weight()
     }
@@ -189,8 +203,10 @@ impl Chunk {
 
 impl PartialEq for Chunk {
     fn eq(&self, other: &Self) -> bool {
-        let is_same =
-            |r| self.densities(r) == other.densities(r) && self.types(r) == other.types(r);
+        let is_same = |row| {
+            self.row_bytes(row) == other.row_bytes(row)
+                && self.orientations(row) == other.orientations(row)
+        };
         (0..ROWS).all(is_same) && self.damage == other.damage && self.data == other.data
     }
 }

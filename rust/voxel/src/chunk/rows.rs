@@ -108,6 +108,7 @@ impl ChunkBuilder {
             density: density.finish(),
             type_low: low.finish(),
             type_high: high.finish(),
+            orientation: Plane::Uniform(0),
             damage: SparseChannel::EMPTY,
             data: SparseChannel::EMPTY,
         };

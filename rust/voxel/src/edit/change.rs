@@ -9,7 +9,7 @@ use crate::{CellBox, CellData, TypeId};
 /// What one edit did to the cells.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Change {
-    /// The smallest box around the cells that changed, if only in their damage or data.
+    /// The smallest box around the cells that changed, if only in their orientation, damage or data.
     pub cells: CellBox,
     /// By type, how many solid cells of that type were removed.
     pub removed: BTreeMap<TypeId, u64>,
@@ -28,7 +28,7 @@ pub struct ChunkChange {
     pub chunk: IVec3,
     /// The box around the cells whose sample of smooth ground changed. It is empty in the blocky style.
     pub ground: CellBox,
-    /// The box around the cells that became a cube, stopped being one, or became another.
+    /// The box around the cells that became a cube or a shape, stopped being one, became another, or turned.
     pub cubes: CellBox,
     /// Whether some cube's stage of cracks changed.
     pub cracks: bool,

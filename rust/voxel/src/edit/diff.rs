@@ -10,8 +10,8 @@ use super::{ChunkChange, EditContext};
 use crate::bits::BitBounds;
 use crate::chunk::CellRow;
 use crate::simd::Level;
+use crate::{AIR, cell_in_chunk, chunk_of};
 use crate::{BlockTable, Cell, CellBox, CellData, Chunk, Damage, Form, SIDE, Style, TypeId};
-use crate::{cell_in_chunk, chunk_of};
 
 /// The density of the air that smooth ground sees in place of a see-through cube.
 const CLEAR_BLOCK_DENSITY: u8 = 96;
@@ -46,6 +46,44 @@ impl ChunkDiff {
         tallies: &mut Tallies,
     ) -> Self {
         dispatch!(level, simd => compare_rows(simd, target, &patch.rows, context, tallies))
+    }
+
+    /// Works out the orientations of the staged rows, and puts in the patch the rows of them that change.
+    pub fn add_orientations(
+        &mut self,
+        target: Target,
+        patch: &mut Patch,
+        context: EditContext,
+        operation: &dyn Operation,
+    ) {
+        let turns_cells = operation.turns_cells();
+        if !turns_cells && !target.chunk.has_orientations() {
+            return;
+        }
+        let [xs, ..] = target.ranges();
+        let [mut turned, mut cubes] = [BitBounds::default(); 2];
+        for (row, cells) in &patch.rows {
+            let old = *target.chunk.orientations(*row);
+            if !turns_cells && old == [0; SIDE] {
+                continue;
+            }
+            let old_types = target.chunk.types(*row);
+            let types: [TypeId; SIDE] = std::array::from_fn(|x| cells.type_at(x));
+            let mut new = std::array::from_fn(|x| old[x] * u8::from(types[x] == old_types[x]));
+            operation.orient(target.cell_at(*row, xs.start), &mut new[xs.clone()]);
+            (0..SIDE).for_each(|x| new[x] *= u8::from(types[x] != AIR));
+            if new == old {
+                continue;
+            }
+            patch.orientations.push((*row, new));
+            for x in (0..SIDE).filter(|&x| new[x] != old[x]) {
+                let is_cube = context.style.is_cube(context.blocks.form(types[x]));
+                turned.add(*row, 1 << x);
+                cubes.add(*row, u32::from(is_cube) << x);
+            }
+        }
+        self.cells = self.cells.union(turned.to_box(target.origin));
+        self.change.cubes = self.change.cubes.union(cubes.to_box(target.origin));
     }
 
     /// Compares damage, and leaves in the patch exactly the damage that changes.
@@ -109,7 +147,9 @@ impl ChunkDiff {
             let is_given = data[..given].binary_search_by_key(&index, |it| it.0).is_ok();
             let old_type = chunk.type_at(index / SIDE, index % SIDE);
             let is_retyped = patched_cell(chunk, rows, index).type_id() != old_type;
-            if !is_given && (is_retyped || operation.clears_data()) {
+            if !is_given
+                && (is_retyped || operation.clears_data(target.origin + cell_in_chunk(index)))
+            {
                 data.push((index, None));
             }
         }
@@ -170,10 +210,12 @@ fn compare_rows<S: Simd>(
             cubes.add(*row, retyped);
             continue;
         }
-        // The ground sees every opaque cube as full, and every see-through one as thin air.
+        // The ground sees every opaque cube as full, every see-through one as thin air, and all shapes alike.
         let was_clear = old_cubes.clear | bits(old.densities.simd_eq(CLEAR_BLOCK_DENSITY));
         let is_clear = new_cubes.clear | bits(new.densities.simd_eq(CLEAR_BLOCK_DENSITY));
-        let same_sample = (old_cubes.opaque & new_cubes.opaque) | (was_clear & is_clear);
+        let same_sample = (old_cubes.opaque & new_cubes.opaque)
+            | (old_cubes.shaped & new_cubes.shaped)
+            | (was_clear & is_clear & !(old_cubes.shaped | new_cubes.shaped));
         ground.add(*row, changed & !same_sample);
         cubes.add(*row, retyped & (old_cubes.all() | new_cubes.all()));
     }
@@ -192,6 +234,7 @@ fn compare_rows<S: Simd>(
 struct CubeBits {
     opaque: u32,
     clear: u32,
+    shaped: u32,
 }
 
 impl CubeBits {
@@ -200,11 +243,12 @@ impl CubeBits {
         let form = blocks.form(type_id);
         self.opaque |= if form == Form::Block { cells } else { 0 };
         self.clear |= if form == Form::ClearBlock { cells } else { 0 };
+        self.shaped |= if form == Form::Shape { cells } else { 0 };
     }
 
     #[inline(always)]
     fn all(self) -> u32 {
-        self.opaque | self.clear
+        self.opaque | self.clear | self.shaped
     }
 }
 

@@ -7,17 +7,28 @@ use glam::IVec3;
 
 use super::lanes::{CellLanes, bits, mask};
 use super::patch::{Operation, Patch, Target};
-use super::{CellArray, EditContext, index_in};
+use super::{EditContext, index_in};
 use crate::simd::Level;
 use crate::{AIR, Bits, Cell, CellBox, CellData, Chunk, ChunkBuilder, Damage, SIDE, TypeId};
-use crate::{chunk_of, index_in_chunk, place_in_chunk};
+use crate::{Orientation, chunk_of, index_in_chunk, place_in_chunk};
 
 /// Sets the target's only cell.
-pub struct SetCell(pub Cell);
+pub struct SetCell {
+    pub cell: Cell,
+    pub orientation: Orientation,
+}
 
 impl Operation for SetCell {
     fn stage(&self, _: Level, target: Target, patch: &mut Patch) {
-        stage_cell(target, self.0, patch);
+        stage_cell(target, self.cell, patch);
+    }
+
+    fn turns_cells(&self) -> bool {
+        self.orientation != Orientation::UPRIGHT
+    }
+
+    fn orient(&self, _: IVec3, run: &mut [u8]) {
+        run.fill(self.orientation.index());
     }
 
     fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {
@@ -72,6 +83,8 @@ pub struct SetTypes<'a> {
     pub from: IVec3,
     pub size: IVec3,
     pub types: &'a [TypeId],
+    /// Empty if every cell is upright.
+    pub orientations: &'a [u8],
 }
 
 impl Operation for SetTypes<'_> {
@@ -82,55 +95,27 @@ impl Operation for SetTypes<'_> {
         });
     }
 
-    fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {
-        true
+    fn turns_cells(&self) -> bool {
+        !self.orientations.is_empty()
     }
-}
 
-impl Operation for CellArray {
-    fn stage(&self, _: Level, target: Target, patch: &mut Patch) {
-        stage_runs(target, patch, |start, length| {
-            let first = index_in(self.from, self.size, start);
-            let densities = &self.densities[first..][..length];
-            let types = &self.types[first..][..length];
-            |x| Cell::new(densities[x], types[x])
-        });
-        patch.damage.extend(self.sparse_values(&self.damage, target).map(|(at, it)| (at, *it)));
-        let data = self.sparse_values(&self.data, target);
-        patch.data.extend(data.map(|(at, it)| (at, Some(it.clone()))));
+    fn orient(&self, start: IVec3, run: &mut [u8]) {
+        let first = index_in(self.from, self.size, start);
+        match self.orientations.get(first..first + run.len()) {
+            Some(given) => run.copy_from_slice(given),
+            None => run.fill(0),
+        }
     }
 
     fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {
         true
-    }
-
-    fn clears_data(&self) -> bool {
-        true
-    }
-}
-
-impl CellArray {
-    /// Returns the values of one of the array's sparse channels that lie in the target, in order, by
-    /// their cell's number in its chunk.
-    fn sparse_values<'a, T>(
-        &'a self,
-        channel: &'a BTreeMap<usize, T>,
-        target: Target,
-    ) -> impl Iterator<Item = (usize, &'a T)> {
-        let rows = (!channel.is_empty()).then(|| target.rows()).into_iter().flatten();
-        rows.flat_map(move |row| {
-            let [xs, ..] = target.ranges();
-            let first = index_in(self.from, self.size, target.cell_at(row, xs.start));
-            let values = channel.range(first..first + xs.len());
-            values.map(move |(index, value)| (row * SIDE + xs.start + (index - first), value))
-        })
     }
 }
 
 /// Overwrites the target's run of cells in each row. `run` takes the run's first cell and its length,
 /// and returns a function from a place in the run to the new cell.
 #[inline(always)]
-fn stage_runs<R: Fn(usize) -> Cell>(
+pub fn stage_runs<R: Fn(usize) -> Cell>(
     target: Target,
     patch: &mut Patch,
     run: impl Fn(IVec3, usize) -> R,
@@ -168,6 +153,12 @@ impl Operation for Paste<'_> {
 
     fn repairs(&self, at: IVec3, _: Cell, _: Cell) -> bool {
         self.0.get(at).is_solid()
+    }
+
+    fn orient(&self, start: IVec3, run: &mut [u8]) {
+        let (row, first) = place_in_chunk(start);
+        let pasted = run.iter_mut().zip(self.0.types_in(row, first..SIDE));
+        pasted.filter(|(_, type_id)| *type_id != AIR).for_each(|(orientation, _)| *orientation = 0);
     }
 }
 

@@ -3,18 +3,20 @@
 //! An edit goes through each chunk in three steps, all on whole rows:
 //!
 //! 1. Its [`Operation`] stages the new rows in a [`Patch`]. Brushes are in `strokes.rs`, which sees
-//!    a shape only through `coverage.rs`. The other edits are in `direct.rs`.
+//!    a shape only through `coverage.rs`. The others are in `direct.rs`, `array.rs` and `list.rs`.
 //! 2. [`ChunkDiff`] compares the patch with the chunk, which gives the [`Change`].
 //! 3. The patch is written, unless it changes nothing. A chunk with many new rows is packed again.
 //!
 //! A new kind of edit is one more operation. A new channel is a field of the patch and a pass of the
 //! diff, as damage is. The results are bit for bit those of the per-cell code in `tests/reference/`.
 
+mod array;
 mod change;
 mod coverage;
 mod diff;
 mod direct;
 mod lanes;
+mod list;
 mod patch;
 mod smoothing;
 mod strokes;
@@ -26,10 +28,12 @@ use glam::IVec3;
 
 use crate::simd::Level;
 use crate::{
-    Bits, BlockTable, Brush, CHUNK, Cell, CellBox, CellData, Chunk, Damage, Style, TypeId,
+    Bits, BlockTable, Brush, CHUNK, Cell, CellBox, CellData, Chunk, Orientation, Style, TypeId,
 };
+pub use array::CellArray;
 pub use change::{Change, ChunkChange};
 use diff::{ChunkDiff, Tallies};
+pub use list::{CellList, CellState};
 use patch::{Operation, Patch, Target};
 use strokes::BrushStroke;
 
@@ -39,7 +43,8 @@ pub const MAX_BULK_CELLS: u64 = 1 << 24;
 /// Any set of cells, as bits by chunk coordinate.
 pub type CellSet = BTreeMap<[i32; 3], Bits>;
 
-/// A change that is asked of a world's cells. A cell whose type it changes loses its data.
+/// A change that is asked of a world's cells. A cell whose type it changes loses its data, and is
+/// upright unless the edit turns it.
 pub enum Edit {
     /// Sets one cell, and clears its damage.
     SetCell {
@@ -47,6 +52,8 @@ pub enum Edit {
         at: IVec3,
         /// The cell's new value.
         cell: Cell,
+        /// How the block is turned. Air stays upright.
+        orientation: Orientation,
     },
     /// Replaces one cell's data.
     SetData {
@@ -63,9 +70,13 @@ pub enum Edit {
         size: IVec3,
         /// One type for each cell, in the order of [`index_in`].
         types: Vec<TypeId>,
+        /// The index of each cell's orientation, or none if all are upright.
+        orientations: Vec<u8>,
     },
     /// Replaces every channel of each cell of a box.
     SetCells(CellArray),
+    /// Replaces every channel of some scattered cells.
+    SetList(CellList),
     /// Copies the solid cells of some chunks, by chunk coordinate, and leaves the cells where they have air.
     Paste(BTreeMap<[i32; 3], Chunk>),
     /// Carves, fills, paints or smooths. A cell that it fills, adds to or retypes loses its damage.
@@ -79,31 +90,6 @@ pub enum Edit {
     },
     /// Empties some cells.
     Erase(CellSet),
-}
-
-/// Every channel of a box of cells, in the order of [`index_in`].
-pub struct CellArray {
-    /// The box's first cell.
-    pub from: IVec3,
-    /// Cells along each side.
-    pub size: IVec3,
-    /// One density for each cell.
-    pub densities: Vec<u8>,
-    /// One type for each cell: air exactly where the density is not solid.
-    pub types: Vec<TypeId>,
-    /// The damage of the cells that have any, by index.
-    pub damage: BTreeMap<usize, Damage>,
-    /// The data of the cells that have any, by index.
-    pub data: BTreeMap<usize, CellData>,
-}
-
-impl CellArray {
-    /// Returns the cell at an index of the arrays.
-    pub fn cell(&self, index: usize) -> IVec3 {
-        let index = index as i32;
-        let row = index / self.size.x;
-        self.from + IVec3::new(index % self.size.x, row / self.size.z, row % self.size.z)
-    }
 }
 
 /// Returns where a cell of a box is in a bulk array: x runs fastest, then z, then y.
@@ -163,6 +149,7 @@ impl EditScratch {
         patch.clear();
         operation.stage(*level, target, patch);
         let mut diff = ChunkDiff::of_cells(*level, target, patch, context, tallies);
+        diff.add_orientations(target, patch, context, operation);
         diff.add_damage(target, patch, context, operation);
         diff.add_data(target, patch, operation, tallies);
         diff
@@ -171,6 +158,7 @@ impl EditScratch {
     /// Writes the staged patch to its chunk.
     fn commit(&self, diff: &ChunkDiff, chunk: &mut Chunk) {
         chunk.replace_rows(&self.patch.rows, diff.changed_rows);
+        chunk.replace_orientations(&self.patch.orientations);
         for &(index, damage) in &self.patch.damage {
             chunk.set_damage(index, damage);
         }
@@ -197,13 +185,19 @@ impl Edit {
         let mut writer = Writer { chunks, context, scratch, change: Change::default() };
         let one = |at| CellBox::sized(at, IVec3::ONE);
         match *self {
-            Self::SetCell { at, cell } => writer.write(one(at), &direct::SetCell(cell)),
+            Self::SetCell { at, cell, orientation } => {
+                writer.write(one(at), &direct::SetCell { cell, orientation });
+            }
             Self::SetData { at, ref data } => {
                 writer.write(one(at), &direct::SetData(data.as_ref()))
             }
             Self::Strike { at, power } => writer.write(one(at), &direct::Strike { power, context }),
-            Self::SetTypes { from, size, ref types } => {
-                writer.write(CellBox::sized(from, size), &direct::SetTypes { from, size, types });
+            Self::SetTypes { from, size, ref types, ref orientations } => {
+                let operation = direct::SetTypes { from, size, types, orientations };
+                writer.write(CellBox::sized(from, size), &operation);
+            }
+            Self::SetList(ref list) => {
+                list.by_chunk().for_each(|(cells, part)| writer.write(cells, &part));
             }
             Self::SetCells(ref array) => {
                 writer.write(CellBox::sized(array.from, array.size), array)

@@ -21,10 +21,19 @@ pub trait Operation {
     /// Returns whether a damaged cell of the target loses its damage. A cell that becomes air always does.
     fn repairs(&self, at: IVec3, old: Cell, new: Cell) -> bool;
 
-    /// Returns whether every cell of the target loses its data. A cell that changes type always does.
-    fn clears_data(&self) -> bool {
+    /// Returns whether a cell of the target loses its data. A cell that changes type always does.
+    fn clears_data(&self, _at: IVec3) -> bool {
         false
     }
+
+    /// Returns whether the edit may give some cell an orientation other than upright.
+    fn turns_cells(&self) -> bool {
+        false
+    }
+
+    /// Sets the orientations that the edit gives to the target's run of cells in a staged row. Those
+    /// that change type are upright already, and air will be.
+    fn orient(&self, _start: IVec3, _run: &mut [u8]) {}
 }
 
 /// The cells of one chunk that an edit may change.
@@ -71,6 +80,8 @@ impl Target<'_> {
 pub struct Patch {
     /// Whole rows with their numbers, in order. Cells outside the target are as they were.
     pub rows: Vec<(usize, CellRow)>,
+    /// The rows of orientations that change, with their numbers, in order.
+    pub orientations: Vec<(usize, [u8; SIDE])>,
     /// New damage by cell number, in order. It takes the place of [`Operation::repairs`].
     pub damage: Vec<(usize, Damage)>,
     /// New data by cell number, in order. `None` removes a cell's data.
@@ -92,6 +103,7 @@ impl Patch {
     pub fn clear(&mut self) {
         self.data.clear();
         self.rows.clear();
+        self.orientations.clear();
         self.damage.clear();
     }
 }

@@ -26,10 +26,13 @@ pub struct Member {
     /// The span of the cell's type, or [`GROUNDED`] for terrain, which has no limit.
     pub span: u8,
     pub is_anchored: bool,
+    /// Whether the cell holds up only other flimsy ones, as a plant does.
+    pub is_flimsy: bool,
 }
 
 impl Member {
-    pub const ANCHOR: Self = Self { strength: 128, span: GROUNDED, is_anchored: true };
+    pub const ANCHOR: Self =
+        Self { strength: 128, span: GROUNDED, is_anchored: true, is_flimsy: false };
 
     /// Returns what the rules need of a cell.
     pub fn of(cell: Cell, blocks: &BlockTable) -> Self {
@@ -41,6 +44,7 @@ impl Member {
             strength: cell.density().saturating_sub(127),
             span: if blocks.is_construction(type_id) { blocks.span(type_id) } else { GROUNDED },
             is_anchored: blocks.is_anchored(type_id),
+            is_flimsy: blocks.is_flimsy(type_id),
         }
     }
 
@@ -58,7 +62,7 @@ impl Member {
     pub fn offer(self, reach: Reach, direction: IVec3, to: Self) -> Reach {
         let cells = reach.saturating_sub(1).min(to.span);
         match direction.y {
-            _ if reach == LOOSE => LOOSE,
+            _ if reach == LOOSE || self.is_flimsy && !to.is_flimsy => LOOSE,
             _ if to.is_terrain() => GROUNDED,
             1 => reach,
             0 => (u16::from(cells) * u16::from(self.strength) / 128) as Reach,

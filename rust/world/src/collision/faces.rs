@@ -9,7 +9,7 @@ use crate::map::{Map, TooLarge};
 /// The most triangles that [`faces`] gives.
 const MAX_TRIANGLES: u64 = 1 << 22;
 
-/// Visits the collidable faces of the cubes in a box, and the ground in the marched cubes that overlap
+/// Visits the collidable faces of the cubes and shapes in a box, and the ground in the marched cubes that overlap
 /// it. Each triangle is clockwise from the front.
 pub fn faces(
     map: &mut Map,
@@ -26,7 +26,7 @@ pub fn faces(
         let part = cubes.intersection(CellBox::of_chunk(chunk));
         let origin = chunk * CHUNK;
         map.gather(&mut grid, collider::cells_read(part));
-        collider::cubes(&grid, part.intersection(cells), origin, &mut triangles);
+        collider::blocks(&grid, part.intersection(cells), origin, &mut triangles);
         grid.ground(part, origin, |triangle| triangles.push(triangle));
         count += triangles.len() as u64;
         if count > MAX_TRIANGLES {

@@ -8,6 +8,8 @@ mod zone;
 
 pub use colliders::Colliders;
 pub use faces::faces;
-pub use mover::{Contact, Hull, MAX_HULL_SIDE, Mover, ObstacleCache, Walker};
+pub use mover::{
+    Contact, Hull, MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, Surroundings, Walker,
+};
 pub use tunnelling::{BodySample, Correction};
 pub use zone::{MAX_COLLISION_DISTANCE, Zone};

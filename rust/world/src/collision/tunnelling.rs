@@ -12,6 +12,8 @@ use crate::transform::GridTransform;
 
 /// No box that is swept here is more than twice this many cells a side.
 const MAX_HALF: f64 = 4.0;
+/// A body that is more than twice this many cells a side stays where it is buried.
+const MAX_BURIED_HALF: f64 = 16.0;
 /// No body gets colliders further than this many cells from its core.
 const MAX_REACH: f64 = MAX_COLLISION_DISTANCE / 2.0;
 /// An engine may push a body this many metres in a step, and give it no speed.
@@ -75,6 +77,25 @@ impl Correction {
         let half = before.size / 2.0;
         let whole = path.sweep(before.low + half, grid.reach_in_cells(half), path.motion);
         Some(path.back_to(whole.map_or(core.fraction, |it| it.fraction.min(core.fraction))))
+    }
+
+    /// Returns the correction for a body that ground has been put into. The engine would push it out
+    /// through the floor, or leave it to fall through the hollow ground.
+    pub fn of_buried_body(map: &mut Map, grid: &GridTransform, body: &BodySample) -> Option<Self> {
+        let skin = grid.skin(body.core);
+        // A slim column around the core lies well within the body, whether that is round or square.
+        let headroom = (body.core.y - body.low.y).min(body.low.y + body.size.y - body.core.y);
+        let height = (headroom - body.radius).max(0.0);
+        let slim = DVec3::splat(body.radius / 4.0) + DVec3::Y * height;
+        let core = Hull::new(grid.in_cells(body.core), grid.reach_in_cells(slim), skin);
+        let half = body.size / 2.0;
+        let whole = Hull::new(grid.in_cells(body.low + half), grid.reach_in_cells(half), skin);
+        if whole.half.max_element() > MAX_BURIED_HALF {
+            return None;
+        }
+        let free = Mover::default().unbury(map, core, whole)?;
+        let shift = grid.vector_in_metres(free.center - whole.center);
+        Some(Self { fraction: 1.0, shift, velocity: None })
     }
 
     /// Returns the correction for a rigid body that has passed too far into the ground.

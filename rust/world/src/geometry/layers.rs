@@ -10,7 +10,7 @@ use quarry_voxel::{CellBox, ChunkChange};
 pub enum Layer {
     /// The marched surface, which is empty in the blocky style.
     Ground,
-    /// All cubes.
+    /// All cubes and shapes.
     Cubes,
 }
 

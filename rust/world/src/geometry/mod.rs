@@ -55,6 +55,8 @@ pub struct Debris<M> {
     pub bounds: CellBox,
     /// Each mesh, with the corner that it is measured from.
     pub meshes: Vec<(IVec3, M)>,
-    /// Boxes within the piece's collidable cells. They fill those unless that would take too many.
+    /// Boxes within the piece's cells that collide whole. They fill those unless that would take too many.
     pub boxes: Vec<CellBox>,
+    /// The same for its shapes, in [steps](quarry_voxel::SHAPE_STEPS) from the first cell of `bounds`.
+    pub shape_boxes: Vec<CellBox>,
 }

@@ -5,7 +5,7 @@ mod volume;
 
 use std::time::Duration;
 
-use glam::{IVec2, Vec3Swizzles};
+use glam::{DVec3, IVec2, Vec3Swizzles};
 use quarry_voxel::{CellBox, cell_at};
 
 use crate::map::{Cause, ChangeSet};
@@ -77,9 +77,14 @@ impl Interests {
 
     /// Returns the x and z of each anchor that sees anything, in cells.
     pub fn viewers(&self) -> impl Iterator<Item = IVec2> {
+        self.anchors().map(|center| cell_at(center).xz())
+    }
+
+    /// Returns the position of each anchor that sees anything, in cells.
+    pub fn anchors(&self) -> impl Iterator<Item = DVec3> {
         self.interests.iter().filter_map(|interest| match *interest {
             Interest::Anchor { center, radius } if radius > 0.0 && center.is_finite() => {
-                Some(cell_at(center).xz())
+                Some(center)
             }
             _ => None,
         })

@@ -1,7 +1,7 @@
 //! How much one call may read or change.
 
 use glam::IVec3;
-use quarry_voxel::{CHUNK, CellBox, CellData, Edit, chunk_of, stored_size};
+use quarry_voxel::{CHUNK, CellBox, CellData, Edit, cell_in_chunk, chunk_of, stored_size};
 use quarry_voxel::{MAX_BULK_CELLS, MAX_CELL_DATA_BYTES, MAX_CHUNK_DATA_BYTES};
 use rustc_hash::FxHashMap;
 
@@ -57,24 +57,32 @@ impl Map {
             Edit::SetCells(array) => {
                 let cells = CellBox::sized(array.from, array.size);
                 self.check_size(cells, MAX_BULK_CELLS)?;
-                self.check_data(cells, array.data.iter().map(|(&at, data)| (array.cell(at), data)))
+                let new = array.data.iter().map(|(&at, data)| (array.cell(at), data));
+                self.check_data(cells, |cell| array.replaces(cell), new)
             }
-            Edit::SetData { at, data } => self
-                .check_data(CellBox::sized(*at, IVec3::ONE), data.iter().map(|data| (*at, data))),
+            Edit::SetData { at, data } => {
+                let new = data.iter().map(|data| (*at, data));
+                self.check_data(CellBox::sized(*at, IVec3::ONE), |_| true, new)
+            }
             // These take time in proportion to the data that they hold.
-            Edit::SetCell { .. } | Edit::Strike { .. } | Edit::Paste(_) | Edit::Erase(_) => Ok(()),
+            Edit::SetCell { .. }
+            | Edit::Strike { .. }
+            | Edit::Paste(_)
+            | Edit::SetList(_)
+            | Edit::Erase(_) => Ok(()),
         }
     }
 
-    /// Fails if replacing all the data in a box with `new` would leave too much in a cell or a chunk.
+    /// Fails if giving `new` data to the cells of a box that an edit `replaces` would leave too much in a cell or a chunk.
     fn check_data<'a>(
         &mut self,
         cells: CellBox,
+        replaces: impl Fn(IVec3) -> bool,
         new: impl Iterator<Item = (IVec3, &'a CellData)>,
     ) -> Result<(), TooLarge> {
         let cells = cells.intersection(self.bounds().editable());
         let mut added = FxHashMap::<IVec3, usize>::default();
-        for (cell, data) in new.filter(|(cell, _)| cells.contains(*cell)) {
+        for (cell, data) in new.filter(|(cell, _)| cells.contains(*cell) && replaces(*cell)) {
             if data.len() > MAX_CELL_DATA_BYTES {
                 return Err(TooLarge::CellData(data.len()));
             }
@@ -83,7 +91,10 @@ impl Map {
         for (at, added) in added {
             let chunk = self.chunk(at);
             let local = cells.intersection(CellBox::of_chunk(at)).seen_from(at * CHUNK);
-            let removed: usize = chunk.data_in(local).map(|(_, data)| stored_size(data)).sum();
+            let old = chunk
+                .data_in(local)
+                .filter(|(index, _)| replaces(at * CHUNK + cell_in_chunk(*index)));
+            let removed: usize = old.map(|(_, data)| stored_size(data)).sum();
             let bytes = chunk.data_bytes() - removed + added;
             if bytes > MAX_CHUNK_DATA_BYTES {
                 return Err(TooLarge::ChunkData(bytes));

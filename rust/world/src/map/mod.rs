@@ -32,6 +32,7 @@ pub use cache::{ChunkCache, SaveToken};
 pub use change_set::{Cause, ChangeSet};
 pub use limits::{MAX_BRUSH_CELLS, TooLarge};
 use loader::Loader;
+pub use rays::RayTarget;
 pub use reader::MapReader;
 pub use regions::UnknownType;
 pub use shared_chunk::{ChunkSnapshot, ChunkSource, SharedChunk};

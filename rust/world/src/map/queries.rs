@@ -2,7 +2,10 @@
 
 use glam::IVec3;
 use quarry_mesh::collider::CollisionGrid;
-use quarry_voxel::{CHUNK, Cell, CellBox, ROWS, SIDE, TypeId, chunk_of, index_in, place_in_chunk};
+use quarry_voxel::{
+    CHUNK, Cell, CellBox, Chunk, Orientation, ROWS, SIDE, TypeId, chunk_of, index_in,
+    place_in_chunk,
+};
 
 use super::Map;
 
@@ -10,6 +13,14 @@ impl Map {
     /// Returns one cell. Outside the world it is empty.
     pub fn cell(&mut self, at: IVec3) -> Cell {
         if self.bounds().contains(at) { self.chunk(chunk_of(at)).get(at) } else { Cell::EMPTY }
+    }
+
+    /// Returns how a cell's block is turned. Air is upright.
+    pub fn orientation(&mut self, at: IVec3) -> Orientation {
+        if !self.bounds().contains(at) {
+            return Orientation::UPRIGHT;
+        }
+        self.chunk(chunk_of(at)).placed(at).orientation
     }
 
     /// Returns a cell's damage: 0 if it has not been struck, and towards 1 if it is about to break.
@@ -40,14 +51,29 @@ impl Map {
     /// Writes the types of a box into `types`, along x, then z, then y. Entries for cells outside the
     /// world are left as they are.
     pub fn read_types<T: From<TypeId>>(&mut self, from: IVec3, size: IVec3, types: &mut [T]) {
+        self.read_rows(from, size, types, |chunk, row| chunk.types(row));
+    }
+
+    /// Writes the index of each orientation in a box into `orientations`, as [`Self::read_types`] does types.
+    pub fn read_orientations(&mut self, from: IVec3, size: IVec3, orientations: &mut [u8]) {
+        self.read_rows(from, size, orientations, |chunk, row| *chunk.orientations(row));
+    }
+
+    fn read_rows<V: Copy, T: From<V>>(
+        &mut self,
+        from: IVec3,
+        size: IVec3,
+        values: &mut [T],
+        read: impl Fn(&Chunk, usize) -> [V; SIDE],
+    ) {
         let cells = CellBox::sized(from, size).intersection(self.bounds());
         for at in cells.chunks().iter() {
             let chunk = self.chunk(at);
             let part = cells.intersection(CellBox::of_chunk(at));
             for start in part.rows() {
                 let (row, x) = place_in_chunk(start);
-                let row = chunk.types(row);
-                let wanted = &mut types[index_in(from, size, start)..][..part.size().x as usize];
+                let row = read(chunk, row);
+                let wanted = &mut values[index_in(from, size, start)..][..part.size().x as usize];
                 wanted.iter_mut().zip(&row[x..]).for_each(|(to, &from)| *to = from.into());
             }
         }

@@ -3,7 +3,7 @@
 use glam::IVec3;
 use quarry_storage::RegionData;
 use quarry_voxel::{
-    AIR, CHUNK, CellBox, Edit, SIDE, TypeId, cell_in_chunk, index_in, place_in_chunk,
+    AIR, CHUNK, CellArray, CellBox, SIDE, TypeId, cell_in_chunk, index_in, place_in_chunk,
 };
 
 use super::Map;
@@ -36,11 +36,11 @@ impl Map {
                     }
                     *id = *own;
                 }
-                region.set(
-                    index_in(from, size, start),
-                    &chunk.densities(row)[xs.clone()],
-                    &types[xs],
-                );
+                let first = index_in(from, size, start);
+                region.set(first, &chunk.densities(row)[xs.clone()], &types[xs.clone()]);
+                if chunk.has_orientations() {
+                    region.set_orientations(first, &chunk.orientations(row)[xs]);
+                }
             }
             let local = part.seen_from(at * CHUNK);
             let index = |place| index_in(from, size, at * CHUNK + cell_in_chunk(place));
@@ -52,14 +52,14 @@ impl Map {
         region
     }
 
-    /// Returns the edit that writes a region with its first cell at `from`. Types are matched by name.
-    pub fn import_edit(&self, region: RegionData, from: IVec3) -> Result<Edit, UnknownType> {
+    /// Returns a region as cells of this world, with its first at `from`. Types are matched by name.
+    pub fn import(&self, region: RegionData, from: IVec3) -> Result<CellArray, UnknownType> {
         let catalog = self.generator().catalog();
         let find = |name: &String| {
             catalog.find(name).filter(|&id| id != AIR).ok_or_else(|| UnknownType(name.clone()))
         };
         let ids = [Ok(AIR)].into_iter().chain(region.names.iter().map(find));
         let ids = ids.collect::<Result<Vec<_>, _>>()?;
-        Ok(Edit::SetCells(region.into_cells(from, &ids)))
+        Ok(region.into_cells(from, &ids))
     }
 }

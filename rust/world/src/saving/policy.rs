@@ -39,8 +39,8 @@ pub struct SavePolicy {
     unsaved_since: Option<Duration>,
     /// Whether edits have been spilled since the last save began.
     has_spilled: bool,
-    /// Whether the file lists cells that wait for a collapse check.
-    pub has_stored_checks: bool,
+    /// Whether the file lists cells that wait for a collapse check, or to fall.
+    pub has_stored_pending: bool,
     last_recovery: Duration,
 }
 
@@ -59,12 +59,12 @@ impl SavePolicy {
     }
 
     /// Records that a job has taken the edits so far.
-    pub fn on_started(&mut self, target: &SaveTarget, has_pending_checks: bool) {
+    pub fn on_started(&mut self, target: &SaveTarget, has_pending_cells: bool) {
         match target {
             SaveTarget::Spill => self.has_spilled = true,
             SaveTarget::File => {
                 self.has_spilled = false;
-                self.has_stored_checks = has_pending_checks;
+                self.has_stored_pending = has_pending_cells;
             }
             SaveTarget::Copy(_) => return,
         }

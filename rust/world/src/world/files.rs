@@ -53,9 +53,10 @@ impl<M: Staged> World<M> {
         let storage = self.map.storage().with_files(files, &generator);
         self.set_source(generator, storage);
         self.game_data.on_files_opened(&self.map, have_saved_world);
-        let pending = self.map.storage().saved_state().unwrap_or_default().pending_checks;
-        self.collapse.restore_pending(&pending);
-        self.save_policy.has_stored_checks = !pending.is_empty();
+        let state = self.map.storage().saved_state().unwrap_or_default();
+        self.collapse.restore_pending(&state.pending_checks);
+        self.behaviors.restore_pending(&state.pending_falls);
+        self.save_policy.has_stored_pending = state.has_pending_cells();
         self.saver.on_files_opened();
         let storage = self.map.storage();
         if self.save_policy.is_automatic() && storage.is_saved() && !storage.has_file() {

@@ -8,7 +8,7 @@ use crate::frame::{Event, Frame, FrameBudget, MeshStatus};
 use crate::geometry::Staged;
 use crate::interest::{Arrival, MemoryPressure};
 use crate::map::Cause;
-use crate::sim::Piece;
+use crate::sim::{Piece, Simulated, SimulationStep};
 use crate::view::{Lane, View, ViewContext};
 
 /// How many chunks a frame admits, and how many it unloads, whatever the budget.
@@ -17,6 +17,13 @@ const MIN_CHUNKS: usize = 16;
 const MAX_FREES: usize = 128;
 
 impl<M: Staged> World<M> {
+    /// Lets some game time pass for the blocks near anchors. It comes before the frame that shows the result.
+    pub fn simulate(&mut self, step: SimulationStep) -> Simulated {
+        let edit = self.behaviors.fall(step, self.interests.anchors(), &mut self.map);
+        let change = edit.and_then(|edit| self.apply(&edit).ok()).unwrap_or_default();
+        Simulated { changed: change.cells, ticked: self.behaviors.tick(step, &self.map) }
+    }
+
     /// Runs one frame.
     pub fn update(&mut self, frame: Frame<M>) {
         let budget = &mut FrameBudget::new(frame);

@@ -21,7 +21,7 @@ use crate::interest::{Interest, Interests};
 use crate::map::{Cause, ChangeSet, Map, TooLarge};
 use crate::priority::PRIORITIES;
 use crate::saving::{Baker, GameData, SavePolicy, Saver};
-use crate::sim::Collapse;
+use crate::sim::{Behaviors, Collapse};
 use crate::view::{LodCenter, View};
 pub use stats::Stats;
 
@@ -33,6 +33,7 @@ pub struct World<M: Staged> {
     view: Option<View<M>>,
     colliders: Colliders,
     collapse: Collapse<M>,
+    behaviors: Behaviors,
     game_data: GameData,
     saver: Saver,
     save_policy: SavePolicy,
@@ -60,6 +61,7 @@ impl<M: Staged> World<M> {
             view: None,
             colliders: Colliders::default(),
             collapse: Collapse::new(&jobs),
+            behaviors: Behaviors::default(),
             game_data: GameData::default(),
             saver: Saver::new(&jobs),
             save_policy: SavePolicy::default(),
@@ -116,6 +118,7 @@ impl<M: Staged> World<M> {
         }
         self.colliders.on_change(changes);
         self.collapse.on_change(changes);
+        self.behaviors.on_change(changes, &mut self.map);
         self.interests.on_change(changes);
         if changes.is_global() {
             self.was_busy |= changes.cause == Cause::NewWorld;
@@ -196,6 +199,7 @@ impl<M: Staged> World<M> {
             && self.view.as_ref().map_or_else(|| !self.map.is_loading(), View::is_settled)
             && self.colliders.is_settled()
             && self.collapse.is_settled()
+            && self.behaviors.is_settled()
     }
 
     /// Returns the chunks of a box that lack their meshes or wanted colliders, with every edit up to a

@@ -91,12 +91,12 @@ impl<M: Staged> World<M> {
     /// Returns whether a save would write anything.
     pub fn has_unsaved_data(&self) -> bool {
         let has_tiles = self.map.storage().keeps_tiles() && self.unsaved_tile_share() > 0.0;
-        let has_finished_checks =
-            self.save_policy.has_stored_checks && !self.collapse.has_pending();
+        let has_pending = self.collapse.has_pending() || self.behaviors.has_pending();
+        let has_finished_pending = self.save_policy.has_stored_pending && !has_pending;
         self.map.has_unsaved_edits()
             || self.map.storage().needs_save(self.game_data.state())
             || has_tiles
-            || has_finished_checks
+            || has_finished_pending
     }
 
     fn unsaved_tile_share(&self) -> f64 {
@@ -144,9 +144,12 @@ impl<M: Staged> World<M> {
             target == SaveTarget::File && self.saver.is_idle() && self.map.storage().keeps_tiles();
         let view = self.view.as_mut().filter(|_| takes_tiles);
         let tiles = view.map(|view| view.far_mut().take_unsaved()).unwrap_or_default();
-        let pending_checks = self.collapse.pending_boxes();
-        self.save_policy.on_started(&target, !pending_checks.is_empty());
-        let state = WorldState { pending_checks, ..self.game_data.state().clone() };
+        let state = WorldState {
+            pending_checks: self.collapse.pending_boxes(),
+            pending_falls: self.behaviors.pending_boxes(),
+            ..self.game_data.state().clone()
+        };
+        self.save_policy.on_started(&target, state.has_pending_cells());
         self.saver.start(target, &mut self.map, SaveExtras { tiles, state })
     }
 

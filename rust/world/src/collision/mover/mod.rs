@@ -1,5 +1,7 @@
 //! Moving boxes and characters through the cells themselves, with no physics engine.
 
+mod convex;
+mod escape;
 mod obstacle;
 mod sweep;
 mod walk;
@@ -7,10 +9,10 @@ mod walk;
 use glam::DVec3;
 
 use crate::map::Map;
-pub use obstacle::{Contact, Hull};
+pub use obstacle::{Contact, Hull, Obstacles};
 pub use sweep::ObstacleCache;
 use sweep::SweepContext;
-pub use walk::Walker;
+pub use walk::{Surroundings, Walker};
 
 /// The most cells along a side of a moving box.
 pub const MAX_HULL_SIDE: f64 = 128.0;
@@ -27,13 +29,22 @@ impl Mover {
         let world = map.bounds();
         self.cache.invalidate();
         let add = &mut |grid: &mut _, chunk| map.add_to(grid, chunk);
-        work(&mut SweepContext { style, world, add, cache: &mut self.cache })
+        let bodies = &Obstacles::default();
+        work(&mut SweepContext { style, world, add, bodies, cache: &mut self.cache })
     }
 
     /// Returns the first thing that stops a box on a straight path. A contact with no normal is the
     /// length limit of a sweep.
     pub fn sweep(&mut self, map: &mut Map, hull: Hull, motion: DVec3) -> Option<Contact> {
         self.with_context(map, |context| context.sweep(hull, motion))
+    }
+
+    /// Returns where a box goes to get out of the ground, if its `core` is in it.
+    pub(super) fn unbury(&mut self, map: &mut Map, core: Hull, whole: Hull) -> Option<Hull> {
+        self.with_context(map, |context| {
+            let is_buried = !context.is_free(core);
+            is_buried.then(|| escape::escape(context, whole, f64::INFINITY)).flatten()
+        })
     }
 
     /// Moves a box along y, then x, then z. Returns how far it got, and the normal of what took the most

@@ -1,8 +1,10 @@
-//! A moving box against one cube or one triangle, by separating axes.
+//! A moving box against one box, triangle or convex shape, by separating axes.
 
 use std::cell::OnceCell;
 
 use glam::{DVec2, DVec3};
+
+use super::convex::{Plane, enclosing_planes};
 
 /// A box along the grid's axes, in cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,20 +40,22 @@ pub struct Contact {
     pub normal: DVec3,
 }
 
-/// Cubes and triangles. Their bounding boxes are stored apart, since those alone rule out most.
+/// Boxes, triangles and convex shapes, in cells. Their bounding boxes are stored apart, since those alone rule out most.
 #[derive(Default)]
 pub struct Obstacles {
-    /// The centre and half size of each bounding box: first the triangles, and then the cubes.
+    /// The centre and half size of each bounding box: first the triangles, then the convex shapes, and then the boxes.
     boxes: Vec<[DVec3; 2]>,
     triangles: Vec<Triangle>,
+    convex_shapes: Vec<Vec<Plane>>,
 }
 
 pub struct Obstacle<'a> {
     /// The centre of the obstacle's bounding box.
     center: DVec3,
     half: DVec3,
-    /// `None` for a cube, which is its own bounding box.
     triangle: Option<&'a Triangle>,
+    /// The sides of a convex shape. An obstacle with no triangle and no planes is its own bounding box.
+    planes: &'a [Plane],
 }
 
 struct Triangle {
@@ -78,32 +82,53 @@ impl Triangle {
 }
 
 impl Obstacles {
-    pub fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.boxes.clear();
         self.triangles.clear();
+        self.convex_shapes.clear();
     }
 
-    /// Adds a triangle. All must be added before any cube.
+    /// Returns whether there are no obstacles.
+    pub fn is_empty(&self) -> bool {
+        self.boxes.is_empty()
+    }
+
+    /// Adds a triangle that is clockwise from the front, unless it has no area.
     pub fn add_triangle(&mut self, [a, b, c]: [DVec3; 3]) {
         let low = a.min(b).min(c);
         let high = a.max(b).max(c);
-        let front = (c - a).cross(b - a).normalize();
-        self.boxes.push([(low + high) / 2.0, (high - low) / 2.0]);
+        let Some(front) = (c - a).cross(b - a).try_normalize() else { return };
+        self.boxes.insert(self.triangles.len(), [(low + high) / 2.0, (high - low) / 2.0]);
         self.triangles.push(Triangle { corners: [a, b, c], front, sides: OnceCell::new() });
     }
 
-    pub fn add_cube(&mut self, center: DVec3) {
-        self.boxes.push([center, DVec3::splat(0.5)]);
+    /// Adds all that is within `radius` of the convex hull of some points.
+    pub fn add_convex(&mut self, points: &[DVec3], radius: f64) {
+        let low = points.iter().copied().fold(DVec3::INFINITY, DVec3::min);
+        let high = points.iter().copied().fold(DVec3::NEG_INFINITY, DVec3::max);
+        if low.is_finite() && high.is_finite() {
+            let index = self.triangles.len() + self.convex_shapes.len();
+            self.boxes.insert(index, [(low + high) / 2.0, (high - low) / 2.0 + radius]);
+            self.convex_shapes.push(enclosing_planes(points, radius));
+        }
+    }
+
+    pub(super) fn add_box(&mut self, center: DVec3, half: DVec3) {
+        self.boxes.push([center, half]);
     }
 
     /// Returns the obstacles that are near enough to a moving box to matter.
     #[inline(always)]
-    pub fn near(&self, hull: Hull, motion: DVec3) -> impl Iterator<Item = Obstacle<'_>> {
+    pub(super) fn near(&self, hull: Hull, motion: DVec3) -> impl Iterator<Item = Obstacle<'_>> {
         let middle = hull.center + motion / 2.0;
         let reach = hull.half + motion.abs() / 2.0 + hull.skin;
         self.boxes.iter().enumerate().filter_map(move |(at, &[center, half])| {
             let is_near = (middle - center).abs().cmple(reach + half).all();
-            is_near.then(|| Obstacle { center, half, triangle: self.triangles.get(at) })
+            is_near.then(|| {
+                let shape = self.convex_shapes.get(at.wrapping_sub(self.triangles.len()));
+                let planes = shape.map_or(&[][..], Vec::as_slice);
+                Obstacle { center, half, triangle: self.triangles.get(at), planes }
+            })
         })
     }
 }
@@ -124,6 +149,9 @@ impl Obstacle<'_> {
         for (axis, along) in DVec3::AXES.into_iter().enumerate() {
             visit(along, offset[axis] - reach[axis])?;
             visit(-along, -offset[axis] - reach[axis])?;
+        }
+        for &Plane { normal, point } in self.planes {
+            visit(normal, (hull.center - point).dot(normal) - hull.half.dot(normal.abs()))?;
         }
         let Some(triangle) = self.triangle else { return Some(()) };
         // In a projection the triangle and the box are polygons, so no other axis can separate them.

@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec3};
 use quarry_mesh::CORNERS;
 use quarry_mesh::collider::CollisionGrid;
-use quarry_voxel::{CellBox, MAX_RAY_LENGTH, cell_at};
+use quarry_voxel::{BlockModel, CellBox, Face, MAX_RAY_LENGTH, SHAPE_STEPS, cell_at};
 
 use super::obstacle::{Contact, Hull, Obstacles};
 use quarry_voxel::Style;
@@ -45,6 +45,8 @@ pub struct SweepContext<'a> {
     pub world: CellBox,
     /// Copies into a collision grid the cells that it needs of one chunk.
     pub add: &'a mut dyn FnMut(&mut CollisionGrid, IVec3),
+    /// The physics bodies that are in the way too.
+    pub bodies: &'a Obstacles,
     pub cache: &'a mut ObstacleCache,
 }
 
@@ -81,13 +83,31 @@ impl SweepContext<'_> {
         } else {
             gather(grid, cells);
         }
+        let has_models = grid.has_models();
+        if has_models {
+            // A fence's model depends on the cells beside it.
+            gather(grid, cells.grown(1));
+        }
         if grid.has_cubes() {
             cells.intersection(self.world).each(|cell| {
                 if grid.get(cell).is_cube {
-                    obstacles.add_cube(cell.as_dvec3() + 0.5);
+                    obstacles.add_box(cell.as_dvec3() + 0.5, DVec3::splat(0.5));
+                } else if has_models && let Some(model) = grid.model(cell) {
+                    add_model(obstacles, cell, model);
                 }
             });
         }
+    }
+
+    /// Returns whether a box is in a climbable cell, or rests against the side of one.
+    #[inline]
+    pub fn touches_climbable(&mut self, hull: Hull) -> bool {
+        self.cover(hull, DVec3::ZERO);
+        let reach = hull.half + DVec3::new(1.5, 0.0, 1.5) * hull.skin;
+        let cells =
+            || CellBox::covering(hull.center - reach, hull.center + reach).intersection(self.world);
+        let grid = &self.cache.grid;
+        grid.has_climbable() && cells().iter().any(|cell| grid.get(cell).is_climbable)
     }
 
     /// Returns the first thing that stops a box. Between the world's heights, a sweep is as limited in length as a ray.
@@ -128,13 +148,16 @@ impl SweepContext<'_> {
     fn sweep_short(&mut self, hull: Hull, motion: DVec3) -> Option<Contact> {
         self.cover(hull, motion);
         let mut first: Option<Contact> = None;
-        for obstacle in self.cache.obstacles.near(hull, motion) {
-            // Of two contacts at once, a floor wins over a wall.
-            let order = |it: Contact| (it.fraction, -it.normal.y);
-            if let Some(contact) = obstacle.sweep(hull, motion, first.map_or(1.0, |it| it.fraction))
-                && first.is_none_or(|first| order(contact) < order(first))
-            {
-                first = Some(contact);
+        // Of two contacts at once, a floor wins over a wall.
+        let order = |it: Contact| (it.fraction, -it.normal.y);
+        for obstacles in [&self.cache.obstacles, self.bodies] {
+            for obstacle in obstacles.near(hull, motion) {
+                let latest = first.map_or(1.0, |it| it.fraction);
+                if let Some(contact) = obstacle.sweep(hull, motion, latest)
+                    && first.is_none_or(|first| order(contact) < order(first))
+                {
+                    first = Some(contact);
+                }
             }
         }
         first
@@ -160,7 +183,9 @@ impl SweepContext<'_> {
     /// Returns the direction and depth of the deepest penetration of a box.
     pub fn overlap(&mut self, hull: Hull) -> Option<(DVec3, f64)> {
         self.cover(hull, DVec3::ZERO);
-        let near = self.cache.obstacles.near(hull, DVec3::ZERO);
+        let near = [&self.cache.obstacles, self.bodies]
+            .into_iter()
+            .flat_map(|it| it.near(hull, DVec3::ZERO));
         near.filter_map(|it| it.overlap(hull)).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
@@ -184,5 +209,17 @@ impl SweepContext<'_> {
 
     pub fn is_free(&mut self, hull: Hull) -> bool {
         self.overlap(hull).is_none() && !self.is_buried(hull)
+    }
+}
+
+fn add_model(obstacles: &mut Obstacles, cell: IVec3, model: &BlockModel) {
+    let place = |steps: IVec3| cell.as_dvec3() + steps.as_dvec3() / f64::from(SHAPE_STEPS);
+    if model.is_boxes {
+        for [low, high] in model.boxes.iter().map(|it| [it.min, it.max].map(place)) {
+            obstacles.add_box((low + high) / 2.0, (high - low) / 2.0);
+        }
+    } else {
+        let triangles = model.collider.faces().iter().flat_map(Face::triangles);
+        triangles.for_each(|triangle| obstacles.add_triangle(triangle.map(place)));
     }
 }

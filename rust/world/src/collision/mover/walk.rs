@@ -2,7 +2,8 @@
 
 use glam::{DVec3, IVec3};
 
-use super::obstacle::Hull;
+use super::escape::escape;
+use super::obstacle::{Hull, Obstacles};
 use super::sweep::{ObstacleCache, SweepContext};
 use crate::map::{MapReader, SharedChunk};
 
@@ -14,8 +15,8 @@ const STEP_SLACK: f64 = 0.05;
 const TREAD: f64 = 1.0;
 /// How many cells higher than its own top a full cell of smooth ground can bulge.
 const BULGE: f64 = 0.3;
-/// A buried walker gets out sideways if that is within this many cells, and otherwise upwards.
-const SIDEWAYS_ESCAPE: f64 = 4.0;
+/// A character that walks into something climbable rises by this share of the motion that it loses.
+const CLIMB_SHARE: f64 = 0.6;
 
 /// A character. Lengths are in cells, and y is up.
 #[derive(Clone, Copy, Debug)]
@@ -28,44 +29,104 @@ pub struct Walker {
     pub step_height: f64,
     /// The least y that the normal of a floor has.
     pub floor_cosine: f64,
+    /// How far the character may be moved to get it out of the ground.
+    pub max_escape: f64,
+    /// On something climbable, a slower descent than this is taken for gravity, and does not move the character.
+    pub grip: f64,
     /// The normal of the floor that the character stands on.
     pub floor: Option<DVec3>,
     /// Whether the character is known to overlap nothing: neither it nor the cells have changed since its last tick.
     pub is_free: bool,
+    /// Whether the last tick ended in or against a climbable cell.
+    pub is_on_climbable: bool,
     /// Whether the last tick met anything.
     pub has_collided: bool,
 }
 
-impl Walker {
-    /// Moves the character by its velocity for some time. `fetch` gets a chunk that the reader lacks.
-    /// Each walker keeps its own `cache` from tick to tick.
-    pub fn walk(
-        &mut self,
-        seconds: f64,
-        cache: &mut ObstacleCache,
-        reader: &MapReader,
-        mut fetch: impl FnMut(IVec3) -> Option<SharedChunk>,
-    ) {
-        if !self.is_free {
-            cache.invalidate();
-        }
+/// What a walker moves among.
+pub struct Surroundings<'a> {
+    /// The cells.
+    pub reader: &'a MapReader,
+    /// Gets a chunk that the reader lacks.
+    pub fetch: &'a mut dyn FnMut(IVec3) -> Option<SharedChunk>,
+    /// The physics bodies that stop the walker.
+    pub bodies: &'a Obstacles,
+    /// Each walker keeps its own from tick to tick.
+    pub cache: &'a mut ObstacleCache,
+}
+
+impl Surroundings<'_> {
+    #[inline]
+    fn with_context<T>(self, work: impl FnOnce(&mut SweepContext) -> T) -> T {
+        let Self { reader, fetch, bodies, cache } = self;
         let style = reader.style();
         let add =
             &mut |grid: &mut _, at| _ = reader.read(at, || fetch(at), |it| it.add_to(grid, style));
-        self.tick(&mut SweepContext { style, world: reader.bounds(), add, cache }, seconds);
+        let result = work(&mut SweepContext { style, world: reader.bounds(), add, bodies, cache });
         cache.trim();
+        result
+    }
+
+    /// Returns whether a box overlaps nothing.
+    pub fn has_room_for(self, hull: Hull) -> bool {
+        self.cache.invalidate();
+        self.with_context(|context| context.is_free(hull))
+    }
+}
+
+impl Walker {
+    /// Returns a character at rest with this box, which takes no steps and gets out of any ground.
+    pub fn new(hull: Hull) -> Self {
+        Self {
+            hull,
+            velocity: DVec3::ZERO,
+            step_height: 0.0,
+            floor_cosine: std::f64::consts::FRAC_1_SQRT_2,
+            max_escape: f64::INFINITY,
+            grip: 0.0,
+            floor: None,
+            is_free: false,
+            is_on_climbable: false,
+            has_collided: false,
+        }
+    }
+
+    /// Moves the character by its velocity for some time.
+    pub fn walk(&mut self, seconds: f64, surroundings: Surroundings) {
+        if !self.is_free {
+            surroundings.cache.invalidate();
+        }
+        surroundings.with_context(|context| {
+            // List enough obstacles for a usual tick, so that the cells are read once.
+            let usual = Hull { half: self.hull.half + DVec3::Y * 0.3, ..self.hull };
+            context.cover(usual, (self.velocity * seconds).clamp_length_max(1.0));
+            // Bodies move by themselves, and may have come into the character.
+            if !self.is_free || !context.bodies.is_empty() {
+                let escaped = escape(context, self.hull, self.max_escape);
+                self.hull = escaped.unwrap_or(self.hull);
+                self.is_free = escaped.is_some();
+                self.is_on_climbable = context.touches_climbable(self.hull);
+            }
+            // Smooth ground is hollow, so nothing would stop a character that stays under it.
+            if !self.is_free && context.is_buried(self.hull) {
+                self.velocity = DVec3::ZERO;
+                self.has_collided = true;
+                return;
+            }
+            self.tick(context, seconds);
+            self.is_on_climbable = context.touches_climbable(self.hull);
+            if self.is_on_climbable {
+                self.velocity.y = self.velocity.y.max(0.0);
+            }
+        });
     }
 
     fn tick(&mut self, context: &mut SweepContext, seconds: f64) {
-        let motion = self.velocity * seconds;
-        // List enough obstacles for a usual tick, so that the cells are read once.
-        let usual = Hull { half: self.hull.half + DVec3::Y * 0.3, ..self.hull };
-        context.cover(usual, motion.clamp_length_max(1.0));
-        if !self.is_free {
-            self.depenetrate(context);
+        if self.is_on_climbable && (-self.grip..0.0).contains(&self.velocity.y) {
+            self.velocity.y = 0.0;
         }
+        let motion = self.velocity * seconds;
         let is_grounded = self.floor.take().is_some() && motion.y <= 0.0;
-        self.is_free = true;
         self.has_collided = false;
 
         let start = *self;
@@ -81,6 +142,13 @@ impl Walker {
             }
         }
         self.floor = None;
+        if is_blocked && self.is_on_climbable && motion.y >= 0.0 {
+            let lost = level.distance((self.hull.center - start.hull.center).with_y(0.0));
+            // Brushing past a ladder is no wish to climb it.
+            if lost > level.length() / 2.0 {
+                return self.fall(context, motion.y.max(lost * CLIMB_SHARE));
+            }
+        }
         // It snaps down as far as the steepest floor drops away in this tick, or a step.
         let slope = level.length() * (self.floor_cosine.max(0.1).powi(-2) - 1.0).sqrt();
         let depth = slope.max(self.step_height) + STEP_SLACK;
@@ -203,31 +271,5 @@ impl Walker {
         self.velocity.y = 0.0;
         self.floor =
             (height < 0.0).then(|| last.filter(|&it| self.is_floor(it)).unwrap_or(DVec3::Y));
-    }
-
-    /// Pushes the character out of what it overlaps, or else moves it to the nearest free space.
-    fn depenetrate(&mut self, context: &mut SweepContext) {
-        let mut pushed = self.hull;
-        for _ in 0..MAX_SLIDES {
-            let Some((normal, depth)) = context.overlap(pushed) else { break };
-            pushed = pushed.moved(normal * (depth + pushed.skin));
-        }
-        if context.is_within_walls(pushed, self.hull) && context.is_free(pushed) {
-            self.hull = pushed;
-            return;
-        }
-        let ways =
-            [IVec3::Y, IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z].map(|it| it.as_dvec3());
-        // Above the world there is always room.
-        for distance in (1..).map(|halves| f64::from(halves) / 2.0) {
-            for &way in &ways[..if distance <= SIDEWAYS_ESCAPE { ways.len() } else { 1 }] {
-                let hull = self.hull.moved(way * distance);
-                if context.is_within_walls(hull, self.hull) && context.is_free(hull) {
-                    self.hull = hull;
-                    self.advance(context, way * -0.5);
-                    return;
-                }
-            }
-        }
     }
 }

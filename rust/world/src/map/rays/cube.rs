@@ -2,9 +2,9 @@
 
 use glam::{DVec3, IVec3};
 use quarry_mesh::{CORNERS, Marched, Sample, march};
-use quarry_voxel::{AIR, BlockTable, Cell, Hit, Ray, TypeId};
+use quarry_voxel::{AIR, Cell, Form, Hit, Ray, TypeId, line_crossing};
 
-/// A line this near to a triangle, as a share of its size, still hits. So no ray slips between two triangles.
+/// A crossing this near to a line's start, as a share of its length, is at the start.
 const EPSILON: f64 = 1e-7;
 
 pub struct MarchedCube {
@@ -26,12 +26,12 @@ impl MarchedCube {
     /// Marches the cube at a cell, unless it has no ground. `read` gives the place and value of the cell for a corner.
     pub fn new(
         first: IVec3,
-        blocks: &BlockTable,
+        form: impl Fn(TypeId) -> Form,
         mut read: impl FnMut(IVec3) -> (IVec3, Cell),
     ) -> Option<Self> {
         let corners = CORNERS.map(|offset| {
             let (cell, value) = read(first + offset);
-            let sample = Sample::of(value, blocks.form(value.type_id()));
+            let sample = Sample::of(value, form(value.type_id()));
             Corner { offset, cell, sample, is_empty: !value.is_solid() }
         });
         let samples = corners.map(|corner| corner.sample);
@@ -43,13 +43,7 @@ impl MarchedCube {
     fn crossings(&self, from: DVec3, along: DVec3) -> impl Iterator<Item = (f64, DVec3)> {
         let start = from - self.origin;
         self.marched.triangles().filter_map(move |triangle| {
-            let [a, b, c] = triangle.map(|point| point.position().as_dvec3());
-            let normal = (c - a).cross(b - a);
-            let times = (a - start).dot(normal) / along.dot(normal);
-            let (point, least) = (start + along * times, -EPSILON * normal.length_squared());
-            let is_beside = |p: DVec3, q: DVec3| (point - p).cross(q - p).dot(normal) >= least;
-            let is_met = times >= -EPSILON && is_beside(a, b) && is_beside(b, c) && is_beside(c, a);
-            (is_met && times.is_finite()).then(|| (times.max(0.0), normal.normalize()))
+            line_crossing(triangle.map(|point| point.position().as_dvec3()), start, along)
         })
     }
 

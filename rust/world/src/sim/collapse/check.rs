@@ -103,6 +103,16 @@ impl<M: Staged> CheckJob<M> {
         if !solver.is_informed() {
             return CheckResult::NeedsCompleteSnapshot;
         }
+        // A block that falls by itself stays in the world, and does so once the rest of its piece has gone.
+        let blocks = snapshot.source.blocks.clone();
+        if blocks.has_falling_types() {
+            let mut falls = |cell: IVec3| {
+                let chunk = snapshot.get(chunk_of(cell));
+                chunk.is_some_and(|chunk| blocks.falls(chunk.cells().get(cell).type_id()))
+            };
+            pieces.iter_mut().for_each(|cells| cells.retain(|&cell| !falls(cell)));
+            pieces.retain(|cells| !cells.is_empty());
+        }
         // The oldest debris is the first to be freed, so the largest pieces come last.
         pieces.sort_by_key(Vec::len);
         let surplus = pieces.len().saturating_sub(MAX_PIECES.max(self.max_debris));

@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use glam::IVec3;
 use quarry_mesh::{Neighborhood, Stride};
 use quarry_voxel::{
-    AIR, Bits, BlockTable, CHUNK, Cell, CellBox, CellSet, Chunk, SIDE, SOLID, Style, join_boxes,
+    AIR, Bits, BlockTable, CHUNK, Cell, CellBox, CellSet, Chunk, Placed, SHAPE_STEPS, SIDE, SOLID,
+    Style, chunk_of, join_boxes,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,7 +38,7 @@ pub fn build<M: Staged>(cells: &CellSet, snapshot: &mut MapSnapshot) -> Debris<M
         let bits = cells.get(&key).unwrap_or(&no_cells);
         let Some(chunk) = snapshot.get(at).map(SharedChunk::cells) else { continue };
         isolated.insert(at, SharedChunk::with_cells(&source, at, isolate(chunk, bits)));
-        boxes.extend(collidable(chunk, bits, &source.blocks).into_boxes(at * CHUNK));
+        boxes.extend(collidable(chunk, bits, &source.blocks, style).into_boxes(at * CHUNK));
     }
     let mut meshes = Vec::new();
     for at in chunks_within(i32::from(is_smooth)).into_iter().map(IVec3::from) {
@@ -54,12 +55,39 @@ pub fn build<M: Staged>(cells: &CellSet, snapshot: &mut MapSnapshot) -> Debris<M
     }
     join_boxes(&mut boxes, [0, 2, 1]);
     let bounds = parts.into_iter().fold(CellBox::EMPTY, CellBox::union);
-    Debris { bounds, meshes, boxes: limit_boxes(boxes) }
+    let block = |cell: IVec3| {
+        let block = isolated.get(&chunk_of(cell)).map(|chunk| chunk.cells().placed(cell));
+        block.filter(|it| style.is_cube(source.blocks.form(it.type_id))).unwrap_or_default()
+    };
+    let shape_boxes = limit_boxes(shape_boxes(cells, bounds.min, &source.blocks, block));
+    Debris { bounds, meshes, boxes: limit_boxes(boxes), shape_boxes }
+}
+
+/// Returns the collision boxes of the blocks with models among some cells, in steps from `origin`.
+fn shape_boxes(
+    cells: &CellSet,
+    origin: IVec3,
+    blocks: &BlockTable,
+    block_at: impl Fn(IVec3) -> Placed,
+) -> Vec<CellBox> {
+    let chunks = cells.iter().filter(|_| blocks.has_special_colliders());
+    let mut boxes = Vec::new();
+    for cell in
+        chunks.flat_map(|(&at, bits)| bits.runs(IVec3::from(at) * CHUNK)).flat_map(CellBox::iter)
+    {
+        let block = block_at(cell);
+        let model = blocks.model(block, |step| block_at(cell + step));
+        if let Some(model) = model.filter(|_| blocks.collides(block.type_id)) {
+            boxes.extend(model.boxes.iter().map(|it| it.seen_from((origin - cell) * SHAPE_STEPS)));
+        }
+    }
+    join_boxes(&mut boxes, [0, 2, 1]);
+    boxes
 }
 
 /// Returns a copy of a chunk with no solid cells but these.
 fn isolate(chunk: &Chunk, bits: &Bits) -> Chunk {
-    Chunk::from_rows(|row| {
+    let mut isolated = Chunk::from_rows(|row| {
         let mut densities = chunk.densities(row);
         let mut types = chunk.types(row);
         for x in 0..SIDE {
@@ -68,15 +96,19 @@ fn isolate(chunk: &Chunk, bits: &Bits) -> Chunk {
             types[x] = if is_other_solid { AIR } else { types[x] };
         }
         (densities, types)
-    })
+    });
+    isolated.keep_orientations_of(chunk);
+    isolated
 }
 
-/// Returns which of some cells of a chunk collide.
-fn collidable(chunk: &Chunk, bits: &Bits, blocks: &BlockTable) -> Bits {
+/// Returns which of some cells of a chunk collide whole.
+fn collidable(chunk: &Chunk, bits: &Bits, blocks: &BlockTable, style: Style) -> Bits {
     let mut collidable = Bits::default();
     for run in bits.runs(IVec3::ZERO) {
         run.each(|cell| {
-            if blocks.collides(chunk.get(cell).type_id()) {
+            let type_id = chunk.get(cell).type_id();
+            let has_model = blocks.has_model(type_id) && style.is_cube(blocks.form(type_id));
+            if blocks.collides(type_id) && !has_model {
                 collidable.insert(cell);
             }
         });

@@ -5,7 +5,6 @@
 
 mod check;
 mod debris;
-mod pending;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -15,16 +14,18 @@ use quarry_jobs::{CancelSource, Finished, Limits, Queue, Scheduler};
 use quarry_voxel::{CellBox, CellSet, MAX_PIECE_CHUNKS, Solver};
 use rustc_hash::FxHashSet;
 
+use super::pending::{self, PendingCells};
 use crate::frame::FrameBudget;
 use crate::geometry::Staged;
 use crate::map::{Cause, ChangeSet, Map};
 use crate::priority;
 pub use check::Piece;
 use check::{CheckJob, CheckResult, MapSnapshot};
-use pending::PendingCells;
 
 /// After this many results in a row that edits have made stale, the main thread runs the check.
 const MAX_RETRIES: u32 = 2;
+/// The most chunks whose changes one check takes.
+const MAX_CHUNKS_PER_CHECK: usize = 64;
 /// The running check, and cancelled ones that no worker has reached.
 const MAX_JOBS: usize = 64;
 
@@ -175,8 +176,8 @@ impl<M: Staged> Collapse<M> {
             return None;
         }
         self.written = Some(FxHashSet::default());
-        let check =
-            RunningCheck { changed: self.pending.take().into(), cancel: CancelSource::default() };
+        let changed = self.pending.take(MAX_CHUNKS_PER_CHECK).into();
+        let check = RunningCheck { changed, cancel: CancelSource::default() };
         let check = self.running.insert(check);
         Some(CheckJob {
             changed: check.changed.clone(),

@@ -1,19 +1,17 @@
-//! The changed cells that wait for a support check.
+//! The cells that wait for a simulation: for a support check, or to fall.
 
 use std::ops::Bound::{Excluded, Unbounded};
 
 use glam::IVec3;
-use quarry_voxel::{CHUNK, CellBox, CellSet, ChunkChange};
+use quarry_voxel::{Bits, CHUNK, CellBox, CellSet, ChunkChange, chunk_of, place_in_chunk};
 
-/// The most chunks whose changes one check takes.
-const MAX_CHUNKS_PER_CHECK: usize = 64;
 /// Past this many boxes, a save has one box around each further chunk's cells.
 const MAX_EXACT_BOXES: usize = 4096;
 
 #[derive(Default)]
 pub struct PendingCells {
     cells: CellSet,
-    /// The last chunk that a check took.
+    /// The last chunk that was taken.
     cursor: [i32; 3],
 }
 
@@ -32,6 +30,11 @@ impl PendingCells {
         change.solid_rows.iter().for_each(|&(row, changed)| bits.0[usize::from(row)] |= changed);
     }
 
+    /// Adds the cells with these bits in the row that starts at a cell.
+    pub fn add_row(&mut self, first: IVec3, cells: u32) {
+        self.cells.entry(chunk_of(first).into()).or_default().0[place_in_chunk(first).0] |= cells;
+    }
+
     /// Adds a box that lies in one chunk.
     pub fn add_box(&mut self, cells: CellBox) {
         let bits = self.cells.entry(cells.chunks().min.into()).or_default();
@@ -42,13 +45,22 @@ impl PendingCells {
         cells.iter().for_each(|(&at, bits)| self.cells.entry(at).or_default().add(bits));
     }
 
-    /// Takes out the cells for one check. Chunks take turns, so that none waits for ever.
-    pub fn take(&mut self) -> CellSet {
+    /// Returns the chunks with pending cells, from after the last that was taken, so that none waits for ever.
+    pub fn chunks_in_turn(&self) -> Vec<IVec3> {
         let after = self.cells.range((Excluded(self.cursor), Unbounded));
-        let chunks = after.chain(self.cells.range(..=self.cursor)).take(MAX_CHUNKS_PER_CHECK);
-        let chunks = Vec::from_iter(chunks.map(|(&at, _)| at));
-        self.cursor = chunks.last().copied().unwrap_or_default();
-        chunks.iter().filter_map(|at| self.cells.remove_entry(at)).collect()
+        after.chain(self.cells.range(..=self.cursor)).map(|(&at, _)| at.into()).collect()
+    }
+
+    /// Takes out one chunk's cells.
+    pub fn take_chunk(&mut self, chunk: IVec3) -> Bits {
+        self.cursor = chunk.into();
+        self.cells.remove(&self.cursor).unwrap_or_default()
+    }
+
+    /// Takes out the cells of the next few chunks.
+    pub fn take(&mut self, max_chunks: usize) -> CellSet {
+        let chunks = self.chunks_in_turn().into_iter().take(max_chunks);
+        chunks.map(|at| (at.into(), self.take_chunk(at))).collect()
     }
 }
 
