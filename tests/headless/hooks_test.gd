@@ -55,7 +55,9 @@ func test_arguments_that_are_keywords_in_rust_have_no_underscore():
 		for argument in arguments[method.name]:
 			expect(not argument.begins_with("_") and not argument.ends_with("_"), method.name)
 	expect_eq(arguments.fill_box, ["box", "type"])
-	expect_eq(arguments.set_voxel, ["cell", "type", "density"])
+	expect_eq(arguments.set_voxel, ["cell", "type", "density", "orientation"])
+	var ticked = ClassDB.class_get_signal("VoxelWorld", "cells_ticked")
+	expect_eq(ticked.args.map(func(argument): return argument.name), ["type", "cells"])
 
 
 func test_the_inspector_is_hidden_unless_the_project_asks_for_it():

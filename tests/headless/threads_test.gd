@@ -292,6 +292,10 @@ func test_every_method_returns_on_another_thread():
 		var arguments = method.args.map(func(argument): return samples[argument.type])
 		if method.name == "upgrade_recipe":
 			arguments = [VoxelRecipe.create_flat(1)]
+		elif method.name == "paste_prefab":
+			arguments[0] = world.copy_prefab(Vector3i.ZERO, Vector3i.ONE)
+		elif method.name in ["set_voxels", "intersect_ray"]:
+			arguments.pop_back()
 		var result = await _run_on_thread(func(): return world.callv(method.name, arguments), world)
 		expect(method.return.type in [typeof(result), TYPE_NIL], method.name)
 		if result is VoxelTask:

@@ -9,6 +9,8 @@ const WALKER: Dictionary = {
 	],
 	step_height = [[0.0, 0.5, 1.0, 50.0, 1e300], Invalid.LENGTHS],
 	floor_max_angle = [[0.0, 0.8, PI / 2.0], Invalid.AMOUNTS],
+	blocking_layers = LAYERS,
+	max_escape_distance = [[0.0, 1.0, 1e300, INF], [-1.0, NAN]],
 }
 const VIEWS: Array = [[-1.0, 0.0, 0.0, 16.0], [-2.0, -0.5, NAN, INF]]
 const MAX_NODES: int = 2
@@ -81,6 +83,8 @@ func _walk() -> void:
 		var normal: Vector3 = invoke(_walker, &"get_floor_normal", [])
 		var is_on_floor: bool = invoke(_walker, &"is_on_floor", [])
 		checker.expect(normal.is_normalized() == is_on_floor, "a normal on a floor:", normal)
+		checker.expect(not invoke(_walker, &"is_on_climbable", []), "nothing to climb")
+		invoke(_walker, &"can_fit", [rng.pick(WALKER.size[0])], [WALKER.size[1]])
 		checker.expect((_walker.position + _walker.velocity).is_finite(), "a finite walker")
 	if rng.chance(INVALID_CHANCE):
 		checker.set_unchecked(_walker, &"velocity", rng.pick(Invalid.POINTS))

@@ -10,6 +10,7 @@ const STAGES: Array[StringName] = [
 ]
 const BAD_NUMBERS: Array = [NAN, INF, -INF, 1e30, -1e30]
 const NAMES: Array = [&"stone", &"dirt", &"brick", &"glass", &"gold_ore"]
+const CELL: AABB = AABB(Vector3.ZERO, Vector3.ONE)
 const EDITED_CELL: Vector3i = Vector3i(3, 0, 3)
 
 
@@ -100,6 +101,10 @@ func _script_stage() -> void:
 	densities[rng.randi() % densities.size()] = rng.randi() % 256
 	invoke(chunk, &"set_densities", [densities], [[densities.slice(1), PackedByteArray()]])
 	checker.expect(chunk.get_densities() == densities, "a chunk to keep its densities")
+	var turns: PackedByteArray = invoke(chunk, &"get_orientations", [])
+	turns[densities.find(255)] = rng.randi_range(0, 23)
+	invoke(chunk, &"set_orientations", [turns], [[turns.slice(1), PackedByteArray()]])
+	checker.expect(chunk.get_orientations() == turns, "a chunk to keep its orientations")
 
 
 ## Sets an invalid value. Expects the world's next use to log one error, and the world to keep its
@@ -122,6 +127,9 @@ func _world_with(resource: Resource) -> VoxelWorld:
 	world.recipe.stages = [resource if resource is VoxelStageTerrain else VoxelStageTerrain.new()]
 	if resource is VoxelType:
 		resource.type_name = &"extra"
+		resource.shape = VoxelType.SHAPE_BOXES
+		resource.boxes = [CELL]
+		resource.mesh = BoxMesh.new()
 		world.catalog = VoxelCatalog.create_default()
 		world.catalog.types.append(resource)
 	elif resource is VoxelStratum:
@@ -166,6 +174,8 @@ func _other_values(resource: Resource, property: Dictionary) -> Array:
 			values = [
 				[PackedStringArray(), PackedStringArray(NAMES)], [PackedStringArray(["none"])]
 			]
+		TYPE_ARRAY when resource is VoxelType:
+			values = [[[CELL], [CELL, CELL.grow(-0.3)]], [[CELL.grow(1.0)], Invalid.BOXES]]
 		TYPE_ARRAY:
 			values = [[[], [VoxelStratum.new(), VoxelStratum.new()]], [[null]]]
 		TYPE_OBJECT:
@@ -178,6 +188,8 @@ func _resource_values(property: String) -> Array:
 	var image_texture: ImageTexture = texture(rng.pick([1, 5, 16]), Color.GRAY)
 	if property == "height_map":
 		return [[null, image_texture.get_image()], [Image.new()]]
+	if property == "mesh":
+		return [[null, PrismMesh.new(), SphereMesh.new()], []]
 	if property == "model":
 		var model: VoxelModel = VoxelModel.create(Vector3i(3, 5, 2))
 		model.set_voxel(rng.cell(model.get_size()), rng.randi_range(1, 255))

@@ -12,7 +12,8 @@ use quarry_voxel::{AIR, BlockTable, Catalog, CellBox, Chunk, Transparency, TypeI
 fn padded(mut type_at: impl FnMut(IVec3) -> TypeId) -> PaddedTypes {
     let mut cells = PaddedTypes::default();
     let positions = CellBox::of_chunk(IVec3::ZERO).grown(1).iter();
-    for (cell, position) in cells.0.as_flattened_mut().as_flattened_mut().iter_mut().zip(positions)
+    for (cell, position) in
+        cells.ids.as_flattened_mut().as_flattened_mut().iter_mut().zip(positions)
     {
         *cell = type_at(position);
     }
@@ -194,7 +195,7 @@ fn the_halo_comes_from_the_right_neighbours() {
     for level in simd::levels() {
         let mut cells = PaddedTypes::default();
         cells.gather(level, &Neighborhood(chunks.each_ref()));
-        assert!(cells.0 == padded(scrambled).0);
+        assert!(cells.ids == padded(scrambled).ids);
     }
 }
 

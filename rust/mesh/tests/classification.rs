@@ -131,7 +131,7 @@ fn gathered(level: Level, chunks: &Neighborhood) -> PaddedTypes {
 }
 
 fn flattened(cells: &PaddedTypes) -> &[TypeId] {
-    cells.0.as_flattened().as_flattened()
+    cells.ids.as_flattened().as_flattened()
 }
 
 #[test]

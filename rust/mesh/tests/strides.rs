@@ -22,7 +22,8 @@ fn coarse(
 ) -> PaddedTypes {
     let mut cells = PaddedTypes::default();
     let positions = CellBox::of_chunk(chunk).grown(1).iter();
-    for (cell, position) in cells.0.as_flattened_mut().as_flattened_mut().iter_mut().zip(positions)
+    for (cell, position) in
+        cells.ids.as_flattened_mut().as_flattened_mut().iter_mut().zip(positions)
     {
         *cell = type_at(position);
     }
@@ -32,7 +33,7 @@ fn coarse(
 
 fn get(cells: &PaddedTypes, cell: IVec3) -> TypeId {
     let at = (cell + 1).as_usizevec3();
-    cells.0[at.y][at.z][at.x]
+    cells.ids[at.y][at.z][at.x]
 }
 
 /// Returns a cell of rolling ground with holes and loose cells in it.
@@ -125,7 +126,7 @@ fn the_shell_and_what_is_built_stay_exact_and_the_rest_is_in_blocks() {
             }
         }
         for level in simd::levels() {
-            assert!(coarse(level, stride, IVec3::ZERO, |cell| wild(1, cell)).0 == cells.0);
+            assert!(coarse(level, stride, IVec3::ZERO, |cell| wild(1, cell)).ids == cells.ids);
         }
     }
 }

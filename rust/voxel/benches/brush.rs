@@ -53,14 +53,7 @@ impl Terrain {
         let mut chunks = Chunks::new(|at| self.chunk(at));
         let all = cells.iter().map(|at| chunks.read(chunk_of(at)).get(at));
         let (densities, types) = all.map(|it| (it.density(), it.type_id())).unzip();
-        CellArray {
-            from: to,
-            size: cells.size(),
-            densities,
-            types,
-            damage: [].into(),
-            data: [].into(),
-        }
+        CellArray { from: to, size: cells.size(), densities, types, ..CellArray::default() }
     }
 }
 
@@ -212,9 +205,17 @@ fn workloads(terrain: &Terrain, blocks: &BlockTable) -> Vec<Workload> {
         Workload::spheres("paint", few, 20, Stroke::Paint(id("sand"))),
         Workload::spheres("smooth", &sites, 4, Stroke::Smooth),
         Workload::spheres("smooth", few, 20, Stroke::Smooth),
-        Workload::single_cells("set cell", &sites, |at| Edit::SetCell { at, cell: brick }),
+        Workload::single_cells("set cell", &sites, |at| Edit::SetCell {
+            at,
+            cell: brick,
+            orientation: Default::default(),
+        }),
         Workload::single_cells("strike", &sites, |at| Edit::Strike { at, power: 1.0 }),
-        Workload::bulk(BULK_WRITE, large, Edit::SetTypes { from, size, types }),
+        Workload::bulk(
+            BULK_WRITE,
+            large,
+            Edit::SetTypes { from, size, types, orientations: Vec::new() },
+        ),
         Workload::bulk("set cells, 2^21 cells", medium, Edit::SetCells(array)),
         Workload::bulk("paste, 2^21 cells", medium, paste),
         Workload::bulk("erase, 2^21 cells", medium, Edit::Erase(erased)),

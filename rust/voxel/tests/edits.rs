@@ -9,9 +9,9 @@ use glam::{DAffine3, DMat3, DQuat, DVec3, IVec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use quarry_voxel::{AIR, BlockTable, CHUNK, Catalog, Cell, CellArray, CellBox, CellSet, Change};
+use quarry_voxel::{BlockShape, CellList, CellState, Orientation, chunk_of, density_at, simd};
 use quarry_voxel::{Chunk, ChunkAccess, Damage, Edit, EditContext, EditScratch, HORIZONTAL_LIMIT};
 use quarry_voxel::{Kind, ROWS, SIDE, Stroke, Style, Transparency, TypeId, TypeInfo};
-use quarry_voxel::{chunk_of, density_at, simd};
 
 use reference::{Case, ChunkDiff, Chunks, Figure};
 
@@ -25,6 +25,7 @@ fn blocks() -> BlockTable {
         name: format!("extra_{id}"),
         kind: if id % 3 == 0 { Kind::Construction } else { Kind::Terrain },
         transparency: if id == 257 { Transparency::Blended } else { Transparency::Opaque },
+        shape: if id == 262 { BlockShape::Slab } else { BlockShape::Cube },
         ..TypeInfo::default()
     }));
     BlockTable::of(&Catalog::new(types).unwrap())
@@ -38,7 +39,7 @@ fn any_damage(rng: &mut Rng) -> Damage {
     Damage::of_strike(rng.f64() * 0.99, 1)
 }
 
-/// Generates a chunk that is uniform, or has a sloping surface with cubes, damage and data in it.
+/// Generates a chunk that is uniform, or has a sloping surface with cubes, damage, data and orientations in it.
 fn generate(seed: u64, at: IVec3) -> Chunk {
     let key = at.as_i64vec3().dot([73_856_093, 19_349_663, 83_492_791].into());
     let mut rng = Rng::with_seed(seed ^ key as u64);
@@ -71,6 +72,9 @@ fn generate(seed: u64, at: IVec3) -> Chunk {
     for _ in 0..rng.choice([0, 0, 0, 300]).unwrap() {
         chunk.set_data(rng.usize(..ROWS * SIDE), Some([rng.u8(..2)].into()));
     }
+    if rng.u8(..4) == 0 {
+        chunk.set_orientations(|_| [rng.u8(..24) * u8::from(rng.bool()); SIDE]);
+    }
     chunk
 }
 
@@ -100,11 +104,12 @@ fn site() -> impl Strategy<Value = Site> {
 #[derive(Clone, Debug)]
 enum Step {
     Brush { figure: Figure, offset: DVec3, basis: DMat3, stroke: Stroke, strength: f64 },
-    SetCell { at: IVec3, cell: Cell },
+    SetCell { at: IVec3, cell: Cell, turn: u8 },
     SetData { at: IVec3, byte: Option<u8> },
     Strike { at: IVec3, power: f64 },
     SetTypes(Bulk),
     SetCells(Bulk),
+    SetList(Bulk),
     Paste(Bulk),
     Erase(Bulk),
 }
@@ -132,6 +137,31 @@ impl Bulk {
         (0..self.size.element_product()).map(next).collect()
     }
 
+    /// Returns an orientation for each cell, or none.
+    fn orientations(self) -> Vec<u8> {
+        let mut rng = Rng::with_seed(self.seed);
+        let count = self.size.element_product() * i32::from(rng.bool());
+        (0..count).map(|_| rng.u8(..24)).collect()
+    }
+
+    fn cell_list(self, from: IVec3) -> CellList {
+        let mut rng = Rng::with_seed(self.seed);
+        let all = Vec::from_iter(CellBox::sized(from, self.size).iter());
+        let state = |at| {
+            let cell = Cell::new(rng.u8(..), any_type(&mut rng));
+            let state = CellState {
+                cell,
+                orientation: Orientation::new(rng.u8(..48)).unwrap_or_default(),
+                damage: if rng.bool() { any_damage(&mut rng) } else { Damage::NONE },
+                data: rng.bool().then(|| [rng.u8(..2)].into()),
+            };
+            (at, state)
+        };
+        CellList::new(
+            Rng::with_seed(self.seed).choose_multiple(all, 30).into_iter().map(state).collect(),
+        )
+    }
+
     fn cell_array(self, from: IVec3) -> CellArray {
         let mut rng = Rng::with_seed(self.seed);
         let cells = self.types().into_iter().map(|id| Cell::new(rng.u8(..16) * 16, id));
@@ -145,7 +175,9 @@ impl Bulk {
         for _ in 0..types.len().min(rng.choice([0, 200]).unwrap()) {
             data.insert(rng.usize(..types.len()), [rng.u8(..2)].into());
         }
-        CellArray { from, size: self.size, densities, types, damage, data }
+        let orientations = self.orientations();
+        let skips_air = rng.bool();
+        CellArray { from, size: self.size, densities, types, orientations, damage, data, skips_air }
     }
 
     fn cell_set(self, from: IVec3) -> CellSet {
@@ -168,15 +200,23 @@ impl Step {
                 let to_space = DAffine3::from_mat3_translation(basis, -origin);
                 return Case::brush(figure, to_space, stroke, strength);
             }
-            Self::SetCell { at, cell } => Edit::SetCell { at: center + at, cell },
+            Self::SetCell { at, cell, turn } => Edit::SetCell {
+                at: center + at,
+                cell,
+                orientation: Orientation::new(turn).unwrap(),
+            },
             Self::SetData { at, byte } => {
                 Edit::SetData { at: center + at, data: byte.map(|it| [it].into()) }
             }
             Self::Strike { at, power } => Edit::Strike { at: center + at, power },
-            Self::SetTypes(bulk) => {
-                Edit::SetTypes { from: center + bulk.from, size: bulk.size, types: bulk.types() }
-            }
+            Self::SetTypes(bulk) => Edit::SetTypes {
+                from: center + bulk.from,
+                size: bulk.size,
+                types: bulk.types(),
+                orientations: bulk.orientations(),
+            },
             Self::SetCells(bulk) => Edit::SetCells(bulk.cell_array(center + bulk.from)),
+            Self::SetList(bulk) => Edit::SetList(bulk.cell_list(center + bulk.from)),
             Self::Paste(bulk) => {
                 let from = center + bulk.from;
                 let types = bulk.types();
@@ -261,7 +301,7 @@ fn single_cell() -> impl Strategy<Value = Step> {
     let cell =
         (density, prop::sample::select(&TYPES)).prop_map(|(density, id)| Cell::new(density, id));
     prop_oneof![
-        1 => (cell_within(-1, 1), cell).prop_map(|(at, cell)| Step::SetCell { at, cell }),
+        1 => (cell_within(-1, 1), cell, 0..3_u8).prop_map(|(at, cell, turn)| Step::SetCell { at, cell, turn }),
         1 => (cell_within(-1, 1), prop::option::of(0..2_u8)).prop_map(|(at, byte)| Step::SetData { at, byte }),
         2 => (cell_within(-1, 1), length(0.0, 3.0)).prop_map(|(at, power)| Step::Strike { at, power }),
     ]
@@ -273,6 +313,7 @@ fn any_step() -> impl Strategy<Value = Step> {
         2 => single_cell(),
         1 => bulk().prop_map(Step::SetTypes),
         1 => bulk().prop_map(Step::SetCells),
+        1 => bulk().prop_map(Step::SetList),
         1 => bulk().prop_map(Step::Paste),
         1 => bulk().prop_map(Step::Erase),
     ]

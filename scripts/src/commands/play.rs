@@ -17,6 +17,8 @@ pub enum Scene {
     Blocky,
     /// Fly over a smooth world, dig it and build on it.
     Smooth,
+    /// A cottage and a garden, built of shaped blocks.
+    Homestead,
     /// A bridge and a tower to bring down.
     Collapse,
     /// A MagicaVoxel model in the sun, to carve.

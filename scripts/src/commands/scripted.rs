@@ -80,6 +80,9 @@ fn run_driver(
         (Scene::Collapse, "eval") => {
             bail!("this scene has no eval. `cargo xtask bench collapse` times collapse")
         }
+        (Scene::Homestead, "eval") => {
+            bail!("this scene has no eval. `cargo xtask bench shapes` times its blocks")
+        }
         _ => value_name(scene),
     };
     let out = std::path::absolute(out.unwrap_or(&layout::output(driver)))?;

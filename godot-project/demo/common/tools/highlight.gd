@@ -1,5 +1,5 @@
 extends MeshInstance3D
-## Highlights a cell: with a box around a cube, or with the triangles of smooth ground, tinted by
+## Highlights a cell: with a box around its block, or with the triangles of smooth ground, tinted by
 ## the cell's density.
 
 const FULL: Color = Color(1.0, 1.0, 1.0)
@@ -9,6 +9,7 @@ const OUTLINE: Color = Color(1.0, 1.0, 1.0, 0.9)
 const SURFACE_OFFSET: float = 0.008
 ## The distance from the cell's centre, in metres, towards which the highlight fades out.
 const FADE_DISTANCE: float = 1.7
+const WHOLE_CELL_SHAPES: Array[int] = [VoxelType.SHAPE_CUBE, VoxelType.SHAPE_FENCE, VoxelType.SHAPE_PANE]
 
 var _mesh: ImmediateMesh = ImmediateMesh.new()
 ## The seed, cell and style that the mesh was built for, or empty if it is stale.
@@ -39,7 +40,19 @@ func mark(world: VoxelWorld, cell: Vector3i, is_smooth: bool) -> void:
 		var tint: Color = THIN.lerp(FULL, (world.get_density(cell) - 128) / 127.0)
 		_draw_ground(world.get_faces(AABB(global_position, Vector3.ZERO)), tint)
 	else:
-		_draw_box(AABB(Vector3.ZERO, Vector3.ZERO).grow(world.voxel_size / 2.0 + SURFACE_OFFSET))
+		_draw_box(_bounds_of_block(world, cell).grow(SURFACE_OFFSET))
+
+
+## Returns the box around a cell's block, from the middle of the cell. A fence or a pane takes it all.
+func _bounds_of_block(world: VoxelWorld, cell: Vector3i) -> AABB:
+	var type: int = world.get_voxel(cell)
+	var types: Array[VoxelType] = world.catalog.types
+	if type > types.size() or types[type - 1].shape in WHOLE_CELL_SHAPES:
+		return AABB().grow(world.voxel_size / 2.0)
+	var grid: GridMap = GridMap.new()
+	var turn: Basis = grid.get_basis_with_orthogonal_index(world.get_orientation(cell))
+	grid.free()
+	return Transform3D(turn) * world.get_type_mesh(type).get_aabb()
 
 
 func _draw_ground(faces: PackedVector3Array, tint: Color) -> void:

@@ -5,11 +5,10 @@ use std::sync::OnceLock;
 
 use godot::sys::GDExtensionInt;
 
+use super::arguments::KEYWORDS;
+
 pub static ENGINE_LOAD: OnceLock<unsafe extern "C" fn(*const c_char, GDExtensionInt)> =
     OnceLock::new();
-
-/// Argument names that are Rust keywords, so gdext spells them with an underscore.
-pub const KEYWORDS: [&str; 2] = ["type", "box"];
 
 pub unsafe extern "C" fn load(text: *const c_char, length: GDExtensionInt) {
     let Some(engine) = ENGINE_LOAD.get() else { return };

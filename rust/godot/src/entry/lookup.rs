@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use godot::builtin::StringName;
 use godot::sys;
 
-use super::{classes, help, world_guard};
+use super::{arguments, classes, help, world_guard};
 
 pub type Name = sys::GDExtensionConstStringNamePtr;
 pub type Library = sys::GDExtensionClassLibraryPtr;
@@ -37,6 +37,9 @@ unsafe extern "C" fn lookup(name: *const c_char) -> Option<AnyFunction> {
             }
             b"classdb_register_extension_class_method" => {
                 swap(found, &world_guard::ENGINE_REGISTER, world_guard::register_method)
+            }
+            b"classdb_register_extension_class_signal" => {
+                swap(found, &arguments::ENGINE_REGISTER_SIGNAL, arguments::register_signal)
             }
             b"editor_help_load_xml_from_utf8_chars_and_len" => {
                 swap(found, &help::ENGINE_LOAD, help::load)

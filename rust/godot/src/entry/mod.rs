@@ -4,6 +4,7 @@
 //! matching, `tests/headless/hooks_test.gd` fails.
 #![allow(unsafe_code)]
 
+mod arguments;
 mod classes;
 mod help;
 mod lookup;

@@ -17,7 +17,7 @@ use godot::sys::{
     GDExtensionPropertyInfo as PropertyInfo, GodotFfi,
 };
 
-use super::help::KEYWORDS;
+use super::arguments::with_keyword_names;
 use super::lookup::{Library, Name, read};
 use crate::world::{self, VoxelWorld, access};
 
@@ -60,18 +60,10 @@ pub unsafe extern "C" fn register_method(library: Library, class: Name, info: *c
             return engine(library, class, info);
         }
         let mut info = *info;
-        let keywords = KEYWORDS.map(StringName::from);
-        let arguments = (0..info.argument_count as usize).map(|at| *info.arguments_info.add(at));
-        let mut arguments = Vec::from_iter(arguments);
-        for argument in &mut arguments {
-            let keyword = keywords.iter().find(|it| read(argument.name) == format!("{it}_"));
-            argument.name = keyword.map_or(argument.name, |it| it.sys().cast_mut().cast());
-        }
-        info.arguments_info = arguments.as_mut_ptr();
         let name = read(info.name);
         let method = Method {
             is_accessor: matches!(
-                (name.get(..4), arguments.len()),
+                (name.get(..4), info.argument_count),
                 (Some("get_"), 0) | (Some("set_"), 1)
             ),
             returns_error: info.has_return_value != 0
@@ -84,7 +76,9 @@ pub unsafe extern "C" fn register_method(library: Library, class: Name, info: *c
         info.method_userdata = Box::into_raw(Box::new(method)).cast();
         info.call_func = info.call_func.and(Some(call));
         info.ptrcall_func = info.ptrcall_func.and(Some(pointer_call));
-        engine(library, class, &info);
+        with_keyword_names(info.arguments_info, info.argument_count as usize, |arguments| {
+            engine(library, class, &MethodInfo { arguments_info: arguments.as_mut_ptr(), ..info });
+        });
     }
 }
 

@@ -306,7 +306,7 @@ impl VoxelWorld {
     /// These cells of a type with [member VoxelType.random_ticks] got a tick in this frame. Only loaded cells within
     /// [member simulation_distance] do, and about 16,000 in a frame at most.
     #[signal]
-    fn cells_ticked(_type: i64, cells: Array<Vector3i>);
+    fn cells_ticked(type_: i64, cells: Array<Vector3i>);
 
     /// A save or a copy is about to be made. What a handler writes, such as the player's position with
     /// [method set_user_data], is in it.

@@ -28,7 +28,7 @@ impl MergeVoxel for Block {
 
 /// Views the cells as the peers' blocks. The peers' x, y and z are Quarry's x, z and y.
 fn blocks(cells: &PaddedTypes) -> &[Block] {
-    bytemuck::cast_slice(cells.0.as_flattened().as_flattened())
+    bytemuck::cast_slice(cells.ids.as_flattened().as_flattened())
 }
 
 /// `block-mesh-bgm`, followed by what it leaves to its user: occlusion values and vertex bytes.
@@ -174,7 +174,7 @@ impl BinaryGreedy {
 
     pub fn mesh(&mut self, cells: &PaddedTypes) -> usize {
         dispatch!(self.level, simd => {
-            for (mask, row) in self.opaque.iter_mut().zip(cells.0.as_flattened()) {
+            for (mask, row) in self.opaque.iter_mut().zip(cells.ids.as_flattened()) {
                 let first = u16x32::from_slice(simd, &row[..32]).simd_ne(0).to_bitmask();
                 *mask = first | u16x32::from_slice(simd, &row[2..]).simd_ne(0).to_bitmask() << 2;
             }

@@ -19,7 +19,7 @@ const CORNERS: [(i32, i32); 4] = [(0, 0), (1, 0), (0, 1), (1, 1)];
 
 /// Returns the visible faces of a box, by looking at each side of each cell.
 pub fn naive(cells: &PaddedTypes, own: CellBox, is_clear: impl Fn(TypeId) -> bool) -> Faces {
-    let at = |c: IVec3| cells.0[(c.y + 1) as usize][(c.z + 1) as usize][(c.x + 1) as usize];
+    let at = |c: IVec3| cells.ids[(c.y + 1) as usize][(c.z + 1) as usize][(c.x + 1) as usize];
     let is_opaque = |cell| at(cell) != AIR && !is_clear(at(cell));
     let mut faces = Faces::new();
     for cell in own.iter().filter(|&cell| at(cell) != AIR) {

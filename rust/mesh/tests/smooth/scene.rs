@@ -8,8 +8,8 @@ use quarry_voxel::simd::Level;
 use quarry_voxel::{Cell, CellBox, Form, TypeId, density_at};
 
 pub const ENDLESS: CellBox = CellBox { min: IVec3::splat(-999), max: IVec3::splat(999) };
-pub const EMPTY: Sample = Sample { density: 0, ground: 0 };
-pub const BLOCK: Sample = Sample { density: 255, ground: 0 };
+pub const EMPTY: Sample = Sample { density: 0, ground: 0, is_shape: false };
+pub const BLOCK: Sample = Sample { density: 255, ground: 0, is_shape: false };
 
 pub type Scene<'a> = &'a dyn Fn(IVec3) -> Sample;
 pub type Triangle = [Vertex; 3];

@@ -9,11 +9,12 @@ mod smoothing;
 
 use glam::{DAffine3, DVec3, IVec3};
 use quarry_voxel::{AIR, CHUNK, Cell, CellBox, Change, Chunk, ChunkAccess, Damage, Edit};
-use quarry_voxel::{EditContext, Stroke, index_in};
+use quarry_voxel::{EditContext, Stroke, chunk_of, index_in};
 use rustc_hash::FxHashMap;
 
 use brush::Brush;
 pub use diff::ChunkDiff;
+use diff::listed;
 use smoothing::Smoothing;
 
 /// The parameters of a brush's shape.
@@ -71,19 +72,32 @@ impl Case {
             Writer { chunks, context, diff, edit: &self.edit, change: Change::default() };
         let one = |at| CellBox::sized(at, IVec3::ONE);
         match &self.edit {
-            &Edit::SetCell { at, cell } => writer.write(one(at), |_, _, _| (cell, Damage::NONE)),
+            &Edit::SetCell { at, cell, .. } => {
+                writer.write(one(at), |_, _, _| (cell, Damage::NONE))
+            }
             &Edit::SetData { at, .. } => writer.write(one(at), |_, cell, damage| (cell, damage)),
-            Edit::SetTypes { from, size, types } => {
+            Edit::SetTypes { from, size, types, .. } => {
                 writer.write(CellBox::sized(*from, *size), |at, _, _| {
                     (Cell::full(types[index_in(*from, *size, at)]), Damage::NONE)
                 });
             }
             Edit::SetCells(array) => {
-                writer.write(CellBox::sized(array.from, array.size), |at, _, _| {
+                writer.write(CellBox::sized(array.from, array.size), |at, old, old_damage| {
                     let index = index_in(array.from, array.size, at);
+                    if array.skips_air && array.types[index] == AIR {
+                        return (old, old_damage);
+                    }
                     let damage = array.damage.get(&index).copied().unwrap_or_default();
                     (Cell::new(array.densities[index], array.types[index]), damage)
                 });
+            }
+            Edit::SetList(list) => {
+                for part in list.cells().chunk_by(|a, b| chunk_of(a.0) == chunk_of(b.0)) {
+                    let cells = part.iter().fold(CellBox::EMPTY, |all, it| all.union(one(it.0)));
+                    writer.write(cells, |at, old, damage| {
+                        listed(list, at).map_or((old, damage), |it| (it.cell, it.damage))
+                    });
+                }
             }
             Edit::Paste(sources) => {
                 for (&chunk, source) in sources {
@@ -136,6 +150,7 @@ impl<C: ChunkAccess> Writer<'_, C> {
             let chunk = self.chunks.read(at);
             self.diff.compute(chunk, part, self.context, &mut new, &mut self.change);
             self.diff.compute_data(chunk, part, self.edit, &mut self.change);
+            self.diff.compute_orientations(chunk, part, self.edit, self.context, &mut self.change);
             if !self.diff.is_empty() {
                 self.chunks.modify(at, |chunk| self.diff.apply(chunk));
             }
@@ -179,7 +194,11 @@ impl<F: Fn(IVec3) -> Chunk> Chunks<F> {
         for at in change.chunks.iter().map(|it| it.chunk) {
             let (own, expected) = (&self.loaded[&at], &reference.loaded[&at]);
             assert!(own == expected, "chunk {at} differs from the reference's");
-            assert!(own.bytes() <= expected.bytes(), "chunk {at} is larger than the reference's");
+            // The reference packs its orientations anew after every edit.
+            assert!(
+                own.has_orientations() || own.bytes() <= expected.bytes(),
+                "chunk {at} is larger than the reference's"
+            );
         }
     }
 }

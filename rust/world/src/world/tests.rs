@@ -38,7 +38,11 @@ fn an_audit_finds_an_edit_that_invalidates_too_little() {
     world.set_style(Style::Smooth);
     world.set_interests(&[Interest::Area(CellBox::of_chunk(IVec3::ZERO).grown(1))]);
     failures(&mut world);
-    let dig = |x| Edit::SetCell { at: IVec3::new(x, -1, 9), cell: Cell::EMPTY };
+    let dig = |x| Edit::SetCell {
+        at: IVec3::new(x, -1, 9),
+        cell: Cell::EMPTY,
+        orientation: Default::default(),
+    };
     world.apply(&dig(0)).unwrap();
     assert_eq!(failures(&mut world), [""; 0]);
 

@@ -3,6 +3,8 @@
 mod adapting;
 mod bad_files;
 mod baking;
+mod behaviors;
+mod blocks;
 mod cells;
 mod collapsing;
 mod colliding;
@@ -20,6 +22,7 @@ mod rig;
 mod save_points;
 mod saving;
 mod session;
+mod shapes;
 mod smooth;
 mod streaming;
 mod striking;

@@ -6,7 +6,9 @@ use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, IVec3};
 use quarry_terrain::Recipe;
 use quarry_voxel::{AIR, Brush, Cell, CellBox, Shape, Stroke, Style};
-use quarry_world::{Hull, Interest, MapReader, Mover, ObstacleCache, Walker};
+use quarry_world::{
+    Hull, Interest, MapReader, Mover, ObstacleCache, Obstacles, Surroundings, Walker,
+};
 
 use crate::disk::bounded;
 use crate::rig::{EditShorthand, Rig, sphere};
@@ -140,28 +142,27 @@ fn no_speed_tunnels_and_every_sweep_ends() {
     }
 }
 
-fn walker_at(feet: DVec3) -> Walker {
+pub fn walker_at(feet: DVec3) -> Walker {
     let half = DVec3::new(0.3, 0.9, 0.3);
     let hull = Hull { center: feet + DVec3::Y * half.y, half, skin: SKIN };
     let floor_cosine = (FRAC_PI_4 + 0.01).cos();
-    Walker {
-        hull,
-        velocity: DVec3::ZERO,
-        step_height: 1.0,
-        floor_cosine,
-        floor: None,
-        is_free: false,
-        has_collided: false,
-    }
+    Walker { step_height: 1.0, floor_cosine, ..Walker::new(hull) }
 }
 
 /// Walks under gravity, and returns where its feet are after each tick and whether that is on a floor.
-fn walk(rig: &mut Rig, walker: &mut Walker, [x, z]: [f64; 2], ticks: usize) -> Vec<(DVec3, bool)> {
+pub fn walk(
+    rig: &mut Rig,
+    walker: &mut Walker,
+    [x, z]: [f64; 2],
+    ticks: usize,
+) -> Vec<(DVec3, bool)> {
     let reader = MapReader::new(rig.world.map());
     let mut cache = ObstacleCache::default();
     let tick = |_| {
         walker.velocity = DVec3::new(x, walker.velocity.y - 20.0 * TICK, z);
-        walker.walk(TICK, &mut cache, &reader, |chunk| Some(rig.world.map_mut().share(chunk)));
+        let fetch = &mut |chunk| Some(rig.world.map_mut().share(chunk));
+        let bodies = &Obstacles::default();
+        walker.walk(TICK, Surroundings { reader: &reader, fetch, bodies, cache: &mut cache });
         (walker.hull.center - DVec3::Y * 0.9, walker.floor.is_some())
     };
     (0..ticks).map(tick).collect()

@@ -11,7 +11,9 @@ use quarry_mesh::far::TileKey;
 use quarry_mesh::{MeshView, SurfaceKind};
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{Brush, Catalog, Cell, CellBox, Change, Edit, Shape, Stroke, Style, TypeId};
+use quarry_voxel::{
+    Brush, Catalog, Cell, CellBox, Change, Edit, Orientation, Shape, Stroke, Style, TypeId,
+};
 use quarry_world::{Debris, Event, Frame, Interest, Staged, TooLarge, World};
 
 pub const FRAME: Duration = Duration::from_millis(16);
@@ -73,11 +75,12 @@ pub trait EditShorthand {
     }
 
     fn set_cell(&mut self, at: IVec3, cell: Cell) -> Change {
-        self.edit(Edit::SetCell { at, cell }).unwrap()
+        self.edit(Edit::SetCell { at, cell, orientation: Orientation::UPRIGHT }).unwrap()
     }
 
     fn set_types(&mut self, from: IVec3, size: IVec3, types: &[TypeId]) -> Change {
-        self.edit(Edit::SetTypes { from, size, types: types.into() }).unwrap()
+        self.edit(Edit::SetTypes { from, size, types: types.into(), orientations: Vec::new() })
+            .unwrap()
     }
 
     fn strike(&mut self, at: IVec3, power: f64) -> Change {

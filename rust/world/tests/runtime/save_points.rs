@@ -153,7 +153,7 @@ fn a_cell_and_a_chunk_hold_data_up_to_their_limits_by_any_route() {
     assert!(matches!(set_data(&mut rig, at(8), 0), Err(TooLarge::ChunkData(_))));
     for (x, fits) in [(0, true), (20, false), (40, true)] {
         let region = rig.world.map_mut().export(at(1), IVec3::new(2, 1, 1));
-        let edit = rig.world.map().import_edit(region, at(x)).unwrap();
+        let edit = quarry_voxel::Edit::SetCells(rig.world.map().import(region, at(x)).unwrap());
         assert_eq!(rig.world.edit(edit).is_ok(), fits);
     }
     let expected = rig.contents();

@@ -134,8 +134,8 @@ fn a_region_carries_its_damage() {
     rig.world.strike(AT, 1.5);
     rig.world.strike(AT + offset - 1, 1.0);
     let copy = RegionData::decode(&rig.world.map_mut().export(from, size).encode()).unwrap();
-    let import = rig.world.map().import_edit(copy, from + offset).unwrap();
-    rig.world.apply(&import).unwrap();
+    let import = rig.world.map().import(copy, from + offset).unwrap();
+    rig.world.apply(&quarry_voxel::Edit::SetCells(import)).unwrap();
     let damages = [AT, AT + offset, AT + offset - 1]
         .map(|at| (rig.world.map_mut().damage(at) * 10.0).round());
     assert_eq!(damages, [3.0, 3.0, 0.0]);

@@ -6,6 +6,7 @@ mod engine;
 mod far;
 mod model;
 mod physics;
+mod shapes;
 mod storage;
 mod stream;
 
@@ -40,6 +41,8 @@ enum Benchmark {
     Physics,
     /// The cost of a dig's support check, and a large piece falling in headless Godot.
     Collapse,
+    /// Meshing block shapes, falling blocks and random ticks.
+    Shapes,
     /// Baking, opening and autosaving a large world, in headless Godot.
     Storage,
 }
@@ -81,6 +84,7 @@ impl Benchmark {
             Self::Far => far::run(),
             Self::Physics => physics::run(),
             Self::Collapse => collapse::run(),
+            Self::Shapes => shapes::run(),
             Self::Storage => storage::run(),
         }
     }

@@ -62,6 +62,11 @@ func _use_tools():
 	await drag([pixel_of(_at(3, 0))], true)
 	_states.append(_cells())
 	await check("and taken away with Shift", _world.get_voxel(block) == 0)
+	await click_button("Turn")
+	await hover(pixel_of(_at(3, 0)))
+	await press(KEY_Y)
+	await _stroke("Place", [_at(3, 0)])
+	await check("a button and a key turn it", _world.get_orientation(block) == 10)
 
 	await click_button("Fill")
 	await hover(pixel_of(_at(-2, -1)))
