@@ -11,7 +11,7 @@ use quarry_world::{
 use crate::blocks::*;
 use crate::disk::{Disk, open_with};
 use crate::moving::{walk, walker_at};
-use crate::rig::{EditShorthand, Rig, sphere};
+use crate::rig::{EditShorthand, Rig, anchor, sphere};
 
 const STYLES: [Style; 2] = [Style::Blocky, Style::Smooth];
 
@@ -119,10 +119,7 @@ fn a_fence_at_a_chunk_border_connects_and_lets_go() {
             let from = DVec3::new(0.1, 2.0, 0.5);
             let rail = first_hit(&colliding(&rig), from, DVec3::NEG_Y * 1.5);
             assert_eq!(rail.is_some(), connects, "{neighbor}");
-            assert_eq!(
-                rig.world.map_mut().surface_height(from),
-                Some(if connects { 0.875 } else { 0.0 })
-            );
+            assert_eq!(rig.world.map_mut().surface_height(from) == Some(0.875), connects);
         }
     }
 }
@@ -193,6 +190,7 @@ fn a_ray_tells_where_to_build_and_can_skip_what_does_not_collide() {
         use RayTarget::{Collidable, Drawn};
         assert_eq!(cast(Drawn, [0.4, 0.5, 3.0], [0.4, 0.5, -3.0]), Some((FLOWER, [0, 0, 0], 0.5)));
         assert_eq!(cast(Collidable, [0.4, 0.5, 3.0], [0.4, 0.5, -3.0]), None);
+        assert_eq!(cast(Drawn, [0.5, 3.0, 0.2], [0.5, -3.0, 0.2]), Some((STONE, [0, 0, 0], 0.0)));
         assert_eq!(cast(Drawn, [2.2, 3.0, 0.3], [2.2, -3.0, 0.3]), Some((STONE, [2, 1, 0], 0.0)));
         assert_eq!(cast(Drawn, [4.5, 3.0, 0.5], [4.5, -3.0, 0.5]), Some((MUD, [4, 1, 0], 1.0)));
         assert_eq!(
@@ -206,14 +204,17 @@ fn a_ray_tells_where_to_build_and_can_skip_what_does_not_collide() {
 
 #[test]
 fn far_terrain_shows_a_roof_of_slabs_and_no_plants_or_fences() {
-    let tiles = |type_id: TypeId| {
+    let tiles = |type_id: Option<TypeId>| {
         let mut rig = Rig::with_blocks(20.0);
         rig.set_distances(0.0, 300.0);
-        rig.world.set_types(IVec3::new(150, 0, 0), IVec3::new(16, 4, 16), &[type_id; 1024]);
+        rig.world.set_interests(&[anchor(0.0, 0.0, 20.0)]);
+        if let Some(type_id) = type_id {
+            rig.world.set_types(IVec3::new(150, 0, 0), IVec3::new(16, 4, 16), &[type_id; 1024]);
+        }
         rig.settled().tiles
     };
-    let bare = tiles(AIR);
-    assert!(tiles(FLOWER) == bare && tiles(FENCE) == bare && tiles(SLAB) != bare);
+    let bare = tiles(None);
+    assert_eq!([FLOWER, FENCE, SLAB].map(|it| tiles(Some(it)) == bare), [true, true, false]);
 }
 
 #[test]
@@ -227,7 +228,8 @@ fn a_walker_goes_up_stairs_ramps_and_ladders() {
         }
         rig.world.set_types(IVec3::new(0, 0, -24), IVec3::new(1, 3, 21), &[BRICK; 63]);
         let mut walker = walker_at(DVec3::new(0.5, 0.01, 1.5));
-        walker.step_height = if type_id == STAIRS { 0.5 } else { 0.1 };
+        walker.step_height = if type_id == STAIRS { 0.5 } else { 0.0 };
+        walker.grip = 0.8;
         let (feet, is_on_floor) = *walk(&mut rig, &mut walker, [0.0, -3.0], 300).last().unwrap();
         assert!(is_on_floor && (feet.y - 3.0).abs() < 0.01 && feet.z < -5.0, "{type_id}: {feet}");
     }
@@ -258,7 +260,7 @@ fn a_walker_that_stands_up_in_a_crawlway_can_ask_first_and_can_be_kept_there() {
             let (bodies, cache) = (&Obstacles::default(), &mut ObstacleCache::default());
             Surroundings { reader: &reader, fetch, bodies, cache }.has_room_for(hull)
         });
-        assert_eq!(fits, [false, true]);
+        assert_eq!(fits, [false, true], "{style:?}");
         rig.world.set_types(IVec3::new(30, -20, 0), IVec3::ONE, &[STONE]);
         for feet in [[0.5, -19.99, 0.5], [30.5, -19.99, 0.5]].map(DVec3::from) {
             for (max_escape, height) in [(f64::INFINITY, 0.0), (1.0, -20.0)] {

@@ -69,6 +69,11 @@ struct Triangle {
 const PLANES: [[usize; 3]; 3] = [[1, 2, 0], [0, 1, 2], [2, 0, 1]];
 
 impl Triangle {
+    /// Returns whether all of a box is in front of the triangle's plane.
+    fn is_behind(&self, hull: Hull) -> bool {
+        (hull.center - self.corners[0]).dot(self.front) >= hull.half.dot(self.front.abs())
+    }
+
     /// Computes `sides`. A side that runs along the grid gets zero, since the bounding box covers that axis.
     fn find_sides(&self) -> [[DVec2; 3]; 3] {
         PLANES.map(|[axis, u, v]| {
@@ -196,7 +201,7 @@ impl Obstacle<'_> {
             let closing = -normal.dot(motion);
             if gap <= -hull.skin {
                 if closing < 0.0 {
-                    leaves = leaves.min((gap - hull.skin / 2.0) / closing);
+                    leaves = leaves.min((gap + hull.skin / 2.0) / closing);
                 }
                 return Some(());
             }
@@ -209,8 +214,12 @@ impl Obstacle<'_> {
             Some(())
         })?;
         match enters {
+            Some(it) if it.fraction >= leaves => None,
             Some(it) => {
-                (it.fraction < leaves).then_some(Contact { fraction: it.fraction.max(0.0), ..it })
+                let fraction = it.fraction.max(0.0);
+                // The edge where two slopes join is no wall to a box that slides along them.
+                let face = self.triangle.filter(|it| it.is_behind(hull.moved(motion * fraction)));
+                Some(Contact { fraction, normal: face.map_or(it.normal, |face| face.front) })
             }
             None => {
                 let (normal, _) = self.overlap(hull)?;

@@ -198,7 +198,7 @@ impl SweepContext<'_> {
         let ground = CORNERS.iter().map(|&corner| first.saturating_add(corner)).filter(is_ground);
         let ways = ground.map(|cell| cell.as_dvec3() + 0.5 - hull.center);
         let way = ways.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-        let point = Hull { half: DVec3::ZERO, skin: 1e-7, ..hull };
+        let point = Hull::new(hull.center, DVec3::ZERO, 1e-7);
         way.is_some_and(|way| self.sweep_short(point, way).is_none())
     }
 

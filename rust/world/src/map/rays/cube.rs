@@ -19,7 +19,8 @@ struct Corner {
     offset: IVec3,
     cell: IVec3,
     sample: Sample,
-    is_empty: bool,
+    /// Whether the cell is air or a shape, which leaves room around it.
+    is_open: bool,
 }
 
 impl MarchedCube {
@@ -32,7 +33,7 @@ impl MarchedCube {
         let corners = CORNERS.map(|offset| {
             let (cell, value) = read(first + offset);
             let sample = Sample::of(value, form(value.type_id()));
-            Corner { offset, cell, sample, is_empty: !value.is_solid() }
+            Corner { offset, cell, sample, is_open: !value.is_solid() || sample.is_shape }
         });
         let samples = corners.map(|corner| corner.sample);
         let cube = || Self { origin: first.as_dvec3() + 0.5, corners, marched: march(samples) };
@@ -71,7 +72,7 @@ impl MarchedCube {
         let [solid, air] = min_by_key(edges, |pair| {
             let distance: f64 = pair.iter().map(|&end| self.towards(end, position).length()).sum();
             // Glass is air to the ground, and yet nothing can be put there.
-            distance + if pair[1].is_empty { 0.0 } else { 4.0 }
+            distance + if pair[1].is_open { 0.0 } else { 4.0 }
         })?;
         let type_id = solid.sample.ground;
         Some((distance, Hit { position, normal, cell: solid.cell, adjacent: air.cell, type_id }))
