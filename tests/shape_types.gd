@@ -12,7 +12,9 @@ const SHAPES = {
 	boxes = VoxelType.SHAPE_BOXES,
 	mesh = VoxelType.SHAPE_MESH,
 }
-const BOXES = [AABB(Vector3(0.25, 0, 0), Vector3(0.75, 0.25, 0.5)), AABB(Vector3.ZERO, Vector3(0.25, 1, 0.25))]
+const BOXES = [
+	AABB(Vector3(0.25, 0, 0), Vector3(0.75, 0.25, 0.5)), AABB(Vector3.ZERO, Vector3(0.25, 1, 0.25))
+]
 
 
 ## Returns the built-in catalog, and then a type for each of [constant SHAPES], with its name.

@@ -47,21 +47,22 @@ pub fn install_library(project: &Path, library: &Path) -> Result<()> {
     register(project)
 }
 
-/// Has the editor import the demo's `.vox` files, if they have changed. A game cannot load them until it has.
-pub fn import_models(godot: &Godot) -> Result<()> {
-    let project = layout::demo_project();
+/// Has the editor import a project's models and textures, if they have changed. A game cannot load them until it has.
+pub fn import_assets(godot: &Godot, project: &Path) -> Result<()> {
     let mut hasher = DefaultHasher::new();
-    for file in
-        files::walk(&project.join("demo"))?.iter().filter(|it| files::name(it).contains(".vox"))
-    {
-        fs::read(file)?.hash(&mut hasher);
+    for file in files::walk(project)? {
+        let is_import_settings = file.extension().is_some_and(|it| it == "import");
+        if is_import_settings && file.with_extension("").is_file() {
+            fs::read(file.with_extension(""))?.hash(&mut hasher);
+            fs::read(file)?.hash(&mut hasher);
+        }
     }
-    let hash_file = project.join(".godot/imported/models.hash");
+    let hash_file = project.join(".godot/imported/assets.hash");
     let hash = hasher.finish().to_string();
     if fs::read_to_string(&hash_file).is_ok_and(|last| last == hash) {
         return Ok(());
     }
-    let mut command = godot.command(&project, &Display::Headless);
+    let mut command = godot.command(project, &Display::Headless);
     command.arg("--import");
     engine_log::run(command, LogRules::quiet(300))?;
     files::replace(&hash_file, hash.as_bytes())

@@ -10,7 +10,10 @@ func test_a_handler_may_do_anything():
 	var names = ClassDB.class_get_signal_list(&"VoxelWorld", true).map(func(it): return it.name)
 	for signal_name in names + ["completed"]:
 		var file = path(signal_name)
-		var world = open({save_path = file, collapse_enabled = true})
+		var catalog = VoxelCatalog.create_default()
+		catalog.types[BRICK - 1].random_ticks = true
+		var world = open({save_path = file, collapse_enabled = true, catalog = catalog})
+		world.random_tick_interval = 0.01 if signal_name == "cells_ticked" else 0.0
 		var seen = []
 		var handler = func(_first = null, _second = null):
 			world.set_voxel(MARK, BRICK)
@@ -29,6 +32,7 @@ func test_a_handler_may_do_anything():
 		while is_instance_valid(world):
 			# This cell has no support, so it triggers `piece_detached`.
 			world.set_voxel(Vector3i(1, 50, 0), BRICK)
+			world.set_voxel(Vector3i(camera.position), BRICK)
 			await _wait_until_settled_or_freed(world)
 			camera.position.x += 500.0
 		expect_eq(seen, [[BRICK, false]])

@@ -10,7 +10,10 @@ func test_the_stairs_rise_to_the_west():
 	write_text("oak.png", "")
 	var world = add_flat_world()
 	add_game(example("docs/blocks.md", "add_stairs")).add_stairs(world)
-	expect_eq([0.25, 0.75].map(func(x): return world.get_surface_point(Vector3(x, 0, 0.5)).y), [61.0, 60.5])
+	expect_eq(
+		[0.25, 0.75].map(func(x): return world.get_surface_point(Vector3(x, 0, 0.5)).y),
+		[61.0, 60.5]
+	)
 
 
 func test_placed_stairs_rise_away_from_the_camera():
@@ -30,7 +33,10 @@ func test_the_table_of_orientations_is_grid_maps():
 	for row in [["Upright", Vector3.UP], ["Upside down", Vector3.DOWN]]:
 		var line = page("docs/blocks.md").get_slice("| %s |" % row[0], 1).get_slice("\n", 0)
 		var turns = Array(line.split_floats("|", false)).map(Shapes.basis_of)
-		expect_eq(turns.map(func(turn): return [-turn.z, turn.y]), fronts.map(func(it): return [it, row[1]]))
+		expect_eq(
+			turns.map(func(turn): return [-turn.z, turn.y]),
+			fronts.map(func(it): return [it, row[1]])
+		)
 
 
 func test_a_house_is_copied_and_built_again():
@@ -39,7 +45,9 @@ func test_a_house_is_copied_and_built_again():
 	world.set_voxel(Vector3i(8, 5, 0), BRICK)
 	game.copy_house(world)
 	game.build_house(world, Vector3i(100, -6, 0))
-	expect_eq(world.get_voxels(Vector3i(100, -1, 0), Vector3i(2, 1, 1)), PackedInt32Array([BRICK, STONE]))
+	expect_eq(
+		world.get_voxels(Vector3i(100, -1, 0), Vector3i(2, 1, 1)), PackedInt32Array([BRICK, STONE])
+	)
 
 
 func test_a_grid_map_is_brought_over():
@@ -63,7 +71,9 @@ func test_wheat_ripens():
 
 
 func test_a_crouching_walker_stands_up_only_where_there_is_room():
-	var walker = add_at(compile(example("docs/collision.md", "can_fit")).new(), Vector3(0.5, 0, 0.5))
+	var walker = add_at(
+		compile(example("docs/collision.md", "can_fit")).new(), Vector3(0.5, 0, 0.5)
+	)
 	walker.world = add_flat_world()
 	walker.crouch(true)
 	walker.world.set_voxel(Vector3i.UP, BRICK)

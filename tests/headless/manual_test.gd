@@ -50,7 +50,7 @@ func test_the_camera_reaches_a_horizon_that_is_drawn():
 
 
 func test_the_walker_falls_walks_and_jumps():
-	var walker = compile(example("docs/collision.md", "extends VoxelWalker")).new()
+	var walker = compile(example("docs/collision.md", "ui_accept")).new()
 	walker.world = add_flat_world()
 	add_at(walker, Vector3.UP * 0.1)
 	await expect_soon(walker.is_on_floor)

@@ -48,7 +48,10 @@ func test_a_saved_prefab_finds_its_types_in_another_catalog():
 		var world = add_flat_world({catalog = catalog})
 		world.paste_prefab(load(file).duplicate(), SITE)
 		expect_eq(world.get_voxel(SITE), world.find_type(&"stairs"))
-		expect_eq([world.get_orientation(SITE), world.get_cell_data(SITE + SIZE - Vector3i.ONE)], [16, LOOT])
+		expect_eq(
+			[world.get_orientation(SITE), world.get_cell_data(SITE + SIZE - Vector3i.ONE)],
+			[16, LOOT]
+		)
 
 
 func test_a_prefab_that_cannot_be_pasted_changes_nothing():
@@ -78,11 +81,12 @@ func test_a_grid_map_keeps_its_geometry():
 	expect_eq(meshes.size(), 48)
 	for index in range(0, meshes.size(), 2):
 		var placed = meshes[index]
-		for offset in [Vector3(0.2, 0, 0.1), Vector3(-0.3, 0, 0.25)]:
+		for offset in [Vector3(0.2, 0, 0.1), Vector3(-0.2, 0, -0.1)]:
 			var from = placed.origin + offset + Vector3.UP * 3.0
 			var to = from + Vector3.DOWN * 5.0
 			var wanted = Shapes.first_hit(placed * meshes[index + 1].get_faces(), from, to)
-			expect(world.intersect_ray(from, to).position.distance_to(wanted) < 0.01, placed)
+			var hit = world.intersect_ray(from, to)
+			expect(hit.position.distance_to(wanted) < 0.01 if hit else wanted == null, placed)
 
 
 func test_a_librarys_items_collide_as_they_did_and_can_be_added_again():
@@ -91,8 +95,13 @@ func test_a_librarys_items_collide_as_they_did_and_can_be_added_again():
 	for again in 2:
 		expect_eq(catalog.add_mesh_library(_library()), OK)
 	var added = catalog.types.slice(count)
-	expect_eq(added.map(func(type): return [type.type_name, type.collidable]), [[&"wedge", false], [&"item_9", true]])
-	expect_eq(added[1].collision_boxes, [AABB(Vector3(0, 0.25, 0), Vector3(1, 0.5, 1))] as Array[AABB])
+	expect_eq(
+		added.map(func(type): return [type.type_name, type.collidable]),
+		[[&"wedge", false], [&"item_9", true]]
+	)
+	expect_eq(
+		added[1].collision_boxes, [AABB(Vector3(0, 0.25, 0), Vector3(1, 0.5, 1))] as Array[AABB]
+	)
 
 
 func test_a_bad_library_adds_nothing():
@@ -144,7 +153,9 @@ func _library():
 	box.size = Vector3.ONE * 2.0
 	var shape = BoxShape3D.new()
 	shape.size = Vector3(2, 1, 2)
-	for item in [[4, "wedge", wedge, []], [9, "", box, [shape, Transform3D()]], [12, "empty", null, []]]:
+	for item in [
+		[4, "wedge", wedge, []], [9, "", box, [shape, Transform3D()]], [12, "empty", null, []]
+	]:
 		library.create_item(item[0])
 		library.set_item_name(item[0], item[1])
 		library.set_item_mesh(item[0], item[2])

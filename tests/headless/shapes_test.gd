@@ -60,7 +60,12 @@ func test_a_bad_shape_is_named_and_the_last_catalog_stays():
 		[&"boxes", &"boxes", [], "boxes is empty"],
 		[&"boxes", &"boxes", many, "33 boxes"],
 		[&"boxes", &"boxes", [AABB(Vector3.ZERO, Vector3(1, NAN, 1))], "boxes is too large"],
-		[&"slab", &"collision_boxes", [AABB(Vector3.ZERO, Vector3(1, 0, 1))], "collision_boxes has"],
+		[
+			&"slab",
+			&"collision_boxes",
+			[AABB(Vector3.ZERO, Vector3(1, 0, 1))],
+			"collision_boxes has"
+		],
 		[&"slab", &"shape", 10, "shape is 10"],
 	]:
 		var type = Shapes.type_of(world, case[0])
@@ -76,7 +81,8 @@ func test_a_bad_shape_is_named_and_the_last_catalog_stays():
 func test_rays_meet_each_shape_where_its_type_mesh_is():
 	var random = RandomNumberGenerator.new()
 	random.seed = 1
-	var point = func(): return Vector3(random.randf(), random.randf(), random.randf()) - Vector3.ONE / 2
+	var point = func():
+		return Vector3(random.randf(), random.randf(), random.randf()) - Vector3.ONE / 2
 	for style in [VoxelWorld.STYLE_BLOCKY, VoxelWorld.STYLE_SMOOTH]:
 		var world = _add_world({style = style})
 		var cell = CELL + Vector3i.UP * 31
@@ -110,7 +116,9 @@ func test_a_ray_can_ask_for_what_a_body_meets():
 func test_a_replaceable_block_is_the_cell_to_build_in():
 	var world = _add_world()
 	world.set_voxel(CELL, world.find_type(&"slab"))
-	expect_eq(world.intersect_ray(ABOVE, ABOVE + Vector3.DOWN * 5).adjacent_cell, CELL + Vector3i.UP)
+	expect_eq(
+		world.intersect_ray(ABOVE, ABOVE + Vector3.DOWN * 5).adjacent_cell, CELL + Vector3i.UP
+	)
 	Shapes.type_of(world, &"slab").replaceable = true
 	expect_eq(world.intersect_ray(ABOVE, ABOVE + Vector3.DOWN * 5).adjacent_cell, CELL)
 
@@ -163,7 +171,7 @@ func test_a_types_mesh_has_the_size_of_a_cell_and_its_textures():
 func test_a_script_stage_turns_its_blocks():
 	var recipe = VoxelRecipe.create_flat(0)
 	recipe.stages.append(Turner.new())
-	var world = add_world({recipe = recipe, catalog = Shapes.catalog()})
+	var world = add_world({recipe = recipe, catalog = Shapes.catalog(), max_height = 32})
 	expect_eq(world.get_orientations(Vector3i.ZERO, Vector3i(2, 1, 1)), PackedByteArray([22, 0]))
 	expect_eq(world.get_surface_point(Vector3(0.25, 0, 0.5)).y, 0.5)
 	expect_eq(world.get_surface_point(Vector3(0.75, 0, 0.5)).y, 1.0)

@@ -4,17 +4,27 @@ extends "res://physics/bodies.gd"
 const Shapes = preload("res://shape_types.gd")
 
 ## Where in a cell the rays go down. None runs along a face of any shape.
-const SPOTS = [Vector2(0.1, 0.07), Vector2(0.47, 0.52), Vector2(0.93, 0.3), Vector2(0.3, 0.9), Vector2(0.52, 0.8)]
+const SPOTS = [
+	Vector2(0.1, 0.07),
+	Vector2(0.47, 0.52),
+	Vector2(0.93, 0.3),
+	Vector2(0.3, 0.9),
+	Vector2(0.52, 0.8)
+]
 
 
 func test_physics_rays_and_the_mover_meet_each_shape_where_the_worlds_rays_do():
 	for style in STYLES:
-		var world = add_flat_world({style = style, catalog = Shapes.catalog(), follow_camera = false})
+		var world = add_flat_world(
+			{style = style, catalog = Shapes.catalog(), follow_camera = false}
+		)
 		var cells = []
 		for row in Shapes.SHAPES.size():
 			for orientation in 24:
 				cells.append(Vector3i(orientation - 12, 0, row - 4))
-				world.set_voxel(cells[-1], world.find_type(Shapes.SHAPES.keys()[row]), -1, orientation)
+				world.set_voxel(
+					cells[-1], world.find_type(Shapes.SHAPES.keys()[row]), -1, orientation
+				)
 		var task = world.load_area(AABB(Vector3.ZERO, Vector3.ZERO).grow(14.0))
 		await task.completed
 		await ticks(1)

@@ -9,7 +9,10 @@ signal world_menu_requested
 const Hotbar = preload("res://demo/common/tools/hotbar.gd")
 const Tools = preload("res://demo/common/tools/tools.gd")
 const SeedText = preload("res://demo/common/seed_text.gd")
-const KEYS: String = "Click: look, then use     %s     Q: more blocks     E: door, chest     C: crate     Esc: release"
+const KEYS: String = (
+	"Click: look, then use     %s     Q: more blocks     E: door, chest     C: crate"
+	+ "     Esc: release"
+)
 const FLYING_KEYS: String = "WASD: fly     Space / Shift: up / down     Ctrl: boost"
 const WALKING_KEYS: String = "WASD: walk     Space: jump     Ctrl: run"
 const STATS: String = """%d fps

@@ -1,10 +1,10 @@
 extends RefCounted
 ## Builds a cottage with a loft and a porch, and a fenced field beside it.
 
-const Builder = preload("res://demo/common/tools/builder.gd")
-
 ## Quarter turns that take a block's -z side to each point of the compass.
 enum { NORTH, WEST, SOUTH, EAST }
+
+const Builder = preload("res://demo/common/tools/builder.gd")
 
 const WIDTH: int = 9
 const DEPTH: int = 7
@@ -49,10 +49,15 @@ func _fill(from: Vector3i, size: Vector3i, type_name: StringName, orientation: i
 
 
 func _plant_meadow() -> void:
-	var plants: Array[StringName] = [&"tall_grass", &"tall_grass", &"tall_grass", &"poppy", &"daisy"]
+	var plants: Array[StringName] = [
+		&"tall_grass", &"tall_grass", &"tall_grass", &"poppy", &"daisy"
+	]
 	for plant: int in 900:
 		var at: Vector3i = Vector3i(_random.randi_range(-36, 44), 1, _random.randi_range(-30, 44))
-		if _builder.name_at(_site + at + Vector3i.DOWN) == &"grass" and not _builder.name_at(_site + at):
+		if (
+			_builder.name_at(_site + at + Vector3i.DOWN) == &"grass"
+			and not _builder.name_at(_site + at)
+		):
 			_put(at, plants[plant % plants.size()])
 
 
@@ -124,4 +129,7 @@ func _build_field() -> void:
 	_fill(corner + Vector3i(1, -1, 1), Vector3i(8, 1, 7), &"soil")
 	for x: int in range(1, 9):
 		for z: int in range(1, 8):
-			_put(corner + Vector3i(x, 0, z), "wheat_%d" % clampi(5 - x / 2 - _random.randi() % 2, 1, 4))
+			_put(
+				corner + Vector3i(x, 0, z),
+				"wheat_%d" % clampi(5 - x / 2 - _random.randi() % 2, 1, 4)
+			)

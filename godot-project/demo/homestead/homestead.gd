@@ -10,6 +10,8 @@ const SITE: Vector3i = Vector3i(0, 7, 0)
 
 func _start() -> void:
 	Cottage.new(world, SITE).build()
-	camera.look_at_from_position(Vector3(SITE) + Vector3(14, 2.7, 19), Vector3(SITE) + Vector3(3, 3, 5))
+	camera.look_at_from_position(
+		Vector3(SITE) + Vector3(14, 2.7, 19), Vector3(SITE) + Vector3(3, 3, 5)
+	)
 	(camera as FlyCamera).is_flying = false
 	_place_flock()

@@ -4,7 +4,16 @@ extends "res://eval/soak/action_group.gd"
 
 const CATALOG: String = "res://addons/quarry/presets/catalog.tres"
 const NAMES: Array[StringName] = [
-	&"air", &"air", &"sand", &"log", &"plank_stairs", &"roof", &"fence", &"window", &"poppy", &"barrel"
+	&"air",
+	&"air",
+	&"sand",
+	&"log",
+	&"plank_stairs",
+	&"roof",
+	&"fence",
+	&"window",
+	&"poppy",
+	&"barrel"
 ]
 const ORIENTATIONS: Array = [-1, 24, 1 << 32]
 ## A box across the corner of eight chunks.
@@ -26,13 +35,17 @@ func _build() -> void:
 		turns.append(rng.randi_range(0, 23) if types[-1] else 0)
 	var invalid: Array = [[], [], [], [turns.slice(1), turns.slice(1) + PackedByteArray([24])]]
 	invoke(world, &"set_voxels", [FROM, SIZE, types, turns], invalid)
-	var found: PackedByteArray = invoke(world, &"get_orientations", [FROM, SIZE], [[], Invalid.SIZES])
+	var found: PackedByteArray = invoke(
+		world, &"get_orientations", [FROM, SIZE], [[], Invalid.SIZES]
+	)
 	checker.expect(found == turns, "the orientations that were set")
 	checker.expect(invoke(world, &"get_orientation", [FROM]) == turns[0], "the first orientation")
 	var mesh: Mesh = invoke(world, &"get_type_mesh", [types[0]], [Invalid.TYPES])
 	checker.expect((mesh == null) == (types[0] == 0), "a mesh for each type but air")
 
-	var prefab: VoxelPrefab = invoke(world, &"copy_prefab", [FROM, SIZE], [Invalid.CELLS, Invalid.SIZES])
+	var prefab: VoxelPrefab = invoke(
+		world, &"copy_prefab", [FROM, SIZE], [Invalid.CELLS, Invalid.SIZES]
+	)
 	checker.expect(invoke(prefab, &"get_size", []) == SIZE, "a prefab of the box's size")
 	set_random(prefab, &"paste_air", BOOLEANS)
 	var arguments: Array = [prefab, FROM + Vector3i.RIGHT * SIZE.x, rng.randi_range(0, 23)]

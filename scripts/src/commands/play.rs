@@ -108,6 +108,6 @@ fn on_desktop() -> Result<Command> {
     )?;
     let godot = Godot::locate(Version::ADDON)?;
     addon::build()?;
-    addon::import_models(&godot)?;
+    addon::import_assets(&godot, &layout::demo_project())?;
     Ok(godot.command(&layout::demo_project(), &display))
 }

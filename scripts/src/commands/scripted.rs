@@ -92,7 +92,7 @@ fn run_driver(
     let godot = Godot::locate(Version::ADDON)?;
     let display = Display::windowed()?;
     addon::build()?;
-    addon::import_models(&godot)?;
+    addon::import_assets(&godot, &layout::demo_project())?;
     let mut command = godot.command(&layout::demo_project(), &display);
     command.arg("--script").arg(format!("res://eval/{subject}_{driver}.gd"));
     command.args(resolution.into_iter().flat_map(|size| ["--resolution", size]));

@@ -1,11 +1,11 @@
 extends RefCounted
-## Places the blocks of the presets' catalog the way that a player means them, and works their doors.
+## Places the blocks of the presets' catalog as a player means them, and works their doors.
 
 ## The orientation for each quarter turn about y, anticlockwise from above. At 0 a block's -z side
 ## is to the north.
 const YAWS: Array[int] = [0, 16, 10, 22]
 ## The same, for a block that is upside down.
-const FLIPPED_YAWS: Array[int] = [2, 18, 8, 20]
+const FLIPPED_YAWS: Array[int] = [2, 20, 8, 18]
 ## The orientation of a log that lies along x, y and z.
 const LOG_AXES: Array[int] = [1, 0, 4]
 const DOOR_HALVES: Array[String] = ["door_lower", "door_upper"]

@@ -9,7 +9,9 @@ const OUTLINE: Color = Color(1.0, 1.0, 1.0, 0.9)
 const SURFACE_OFFSET: float = 0.008
 ## The distance from the cell's centre, in metres, towards which the highlight fades out.
 const FADE_DISTANCE: float = 1.7
-const WHOLE_CELL_SHAPES: Array[int] = [VoxelType.SHAPE_CUBE, VoxelType.SHAPE_FENCE, VoxelType.SHAPE_PANE]
+const WHOLE_CELL_SHAPES: Array[int] = [
+	VoxelType.SHAPE_CUBE, VoxelType.SHAPE_FENCE, VoxelType.SHAPE_PANE
+]
 
 var _mesh: ImmediateMesh = ImmediateMesh.new()
 ## The seed, cell and style that the mesh was built for, or empty if it is stale.
@@ -43,7 +45,7 @@ func mark(world: VoxelWorld, cell: Vector3i, is_smooth: bool) -> void:
 		_draw_box(_bounds_of_block(world, cell).grow(SURFACE_OFFSET))
 
 
-## Returns the box around a cell's block, from the middle of the cell. A fence or a pane takes it all.
+## Returns the box around a cell's block, from the middle of the cell. A fence or a pane fills it.
 func _bounds_of_block(world: VoxelWorld, cell: Vector3i) -> AABB:
 	var type: int = world.get_voxel(cell)
 	var types: Array[VoxelType] = world.catalog.types

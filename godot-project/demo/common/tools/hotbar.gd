@@ -8,8 +8,14 @@ const ICON_SIDE: int = 40
 const ICON: String = '<svg viewBox="0 0 40 40" width="40" height="40">%s</svg>'
 ## The items whose types have names that would not suit a button.
 const TITLES: Dictionary[StringName, String] = {
-	&"plank_stairs": "Stairs", &"plank_slab": "Slab", &"door_lower": "Door", &"brick_stairs": "Stairs",
-	&"brick_slab": "Slab", &"roof_slab": "Ridge", &"wheat_1": "Wheat", &"tall_grass": "Grass",
+	&"plank_stairs": "Stairs",
+	&"plank_slab": "Slab",
+	&"door_lower": "Door",
+	&"brick_stairs": "Stairs",
+	&"brick_slab": "Slab",
+	&"roof_slab": "Ridge",
+	&"wheat_1": "Wheat",
+	&"tall_grass": "Grass",
 }
 const DRAWINGS: Dictionary[StringName, String] = {
 	&"pick":

@@ -12,9 +12,33 @@ const Highlight = preload("res://demo/common/tools/highlight.gd")
 
 ## Three tools, and then the names of types to place.
 const ITEMS: Array[StringName] = [
-	&"pick", &"drill", &"trowel", &"dirt", &"stone", &"brick", &"planks", &"glass", &"sand",
-	&"log", &"plank_stairs", &"plank_slab", &"roof", &"window", &"door_lower", &"fence", &"ladder", &"chest",
-	&"brick_stairs", &"brick_slab", &"roof_slab", &"barrel", &"lantern", &"soil", &"wheat_1", &"poppy", &"tall_grass",
+	&"pick",
+	&"drill",
+	&"trowel",
+	&"dirt",
+	&"stone",
+	&"brick",
+	&"planks",
+	&"glass",
+	&"sand",
+	&"log",
+	&"plank_stairs",
+	&"plank_slab",
+	&"roof",
+	&"window",
+	&"door_lower",
+	&"fence",
+	&"ladder",
+	&"chest",
+	&"brick_stairs",
+	&"brick_slab",
+	&"roof_slab",
+	&"barrel",
+	&"lantern",
+	&"soil",
+	&"wheat_1",
+	&"poppy",
+	&"tall_grass",
 ]
 ## The hotbar shows this many items at once.
 const PAGE_SIZE: int = 9
@@ -104,7 +128,7 @@ func use() -> void:
 			builder.place(item, hit, -camera.global_basis.z)
 
 
-## Swings the door in front of the camera. At a chest, puts in all that has been mined, or else takes
+## Swings the door in front of the camera. At a chest, stores all that was mined, or else takes
 ## out what is there.
 func interact() -> void:
 	var hit: Dictionary = target()

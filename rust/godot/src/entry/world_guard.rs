@@ -8,13 +8,13 @@
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
-use godot::builtin::{StringName, Variant};
+use godot::builtin::Variant;
 use godot::obj::{EngineEnum, InstanceId};
 use godot::private::{Storage, as_storage};
 use godot::sys::{
     self, GDExtensionBool, GDExtensionCallError, GDExtensionClassCreationInfo4 as ClassInfo,
     GDExtensionClassInstancePtr as Instance, GDExtensionClassMethodInfo as MethodInfo,
-    GDExtensionPropertyInfo as PropertyInfo, GodotFfi,
+    GDExtensionPropertyInfo as PropertyInfo,
 };
 
 use super::arguments::with_keyword_names;

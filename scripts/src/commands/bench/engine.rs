@@ -23,6 +23,7 @@ impl Engine {
     pub fn new(driver: &'static str) -> Result<Self> {
         let godot = Godot::locate(Version::ADDON)?;
         addon::build()?;
+        addon::import_assets(&godot, &layout::demo_project())?;
         Ok(Self { empty_megabytes: empty_project_megabytes(&godot)?, godot, driver })
     }
 

@@ -54,6 +54,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let godot = Godot::locate(Version::TESTS)?;
     addon::build()?;
+    addon::import_assets(&godot, &layout::demo_project())?;
     for &part in Part::value_variants().iter().filter(|&&p| options.part.is_none_or(|o| o == p)) {
         println!("== {}", value_name(part));
         match part {

@@ -37,6 +37,7 @@ impl<'a> EngineChecks<'a> {
     /// Gives the test project a fresh copy of the addon, with this library.
     pub fn new(steps: &'a Steps, godot: Godot, library: PathBuf) -> Result<Self> {
         addon::copy_into(&layout::test_project(), &library)?;
+        addon::import_assets(&godot, &layout::test_project())?;
         Ok(Self { steps, godot, library })
     }
 
@@ -101,6 +102,7 @@ impl<'a> EngineChecks<'a> {
     pub fn baselines_and_soak(&self) -> Result<()> {
         let options = compare::Options { count: Some(6), frames: Some(1), ..Default::default() };
         self.steps.run("a short compare", || compare::run(&options))?;
+        addon::import_assets(&self.godot, &layout::demo_project())?;
         self.steps.run("a short soak", || soak::short(&self.godot, KILLS))
     }
 
@@ -108,6 +110,7 @@ impl<'a> EngineChecks<'a> {
     /// demo project's release library.
     pub fn demos(&self) -> Result<()> {
         let display = Display::windowed()?;
+        addon::import_assets(&self.godot, &layout::demo_project())?;
         for subject in ["controls", "menu"] {
             let mut player = self.godot.command(&layout::demo_project(), &display);
             Renderer::GlCompatibility.apply(&mut player);
