@@ -45,11 +45,12 @@ fn with_blocks(chunk: &Chunk, types: &[TypeId], turns: &[u8]) -> Option<Chunk> {
     let mut orientations = vec![0; ROWS * SIDE];
     let mut left = SHAPED_CELLS;
     for _ in 0..20 * SHAPED_CELLS {
+        if left == 0 {
+            break;
+        }
         let column = IVec3::new(random.i32(0..32), 0, random.i32(0..32));
         let type_at = |y| chunk.get(column.with_y(y)).type_id();
-        if let Some(y) =
-            (1..32).find(|&y| type_at(y) == AIR && type_at(y - 1) != AIR).filter(|_| left > 0)
-        {
+        if let Some(y) = (1..32).find(|&y| type_at(y) == AIR && type_at(y - 1) != AIR) {
             let (row, x) = place_in_chunk(column.with_y(y));
             let mut cells = chunk.row(row);
             cells[x] = Cell::full(types[random.usize(..types.len())]);

@@ -4,6 +4,7 @@
 //! air" for the answer. A new kind of block then changes this table and not its readers.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::IVec3;
 
@@ -115,6 +116,7 @@ impl Block {
 
 /// Answers each question about a type in one lookup. In the default table every type is opaque ground.
 pub struct BlockTable {
+    id: u64,
     /// Indexed by type id.
     blocks: Vec<Block>,
     shapes: Vec<ShapeModels>,
@@ -139,11 +141,13 @@ impl BlockTable {
     }
 
     fn bake(types: &[TypeInfo], bedrock: Option<TypeId>) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let (shapes, places) = ShapeModels::of(types);
         let blocks = types.iter().zip(places).map(|(info, shape)| Block::of(info, shape));
         let blocks = Vec::from_iter([Block::AIR].into_iter().chain(blocks));
         let any = |has: fn(&Block) -> bool| blocks.iter().any(has);
         Self {
+            id: NEXT_ID.fetch_add(1, Relaxed),
             has_see_through: any(|it| {
                 it.transparency != Transparency::Opaque || it.form == Form::Shape
             }),
@@ -155,6 +159,11 @@ impl BlockTable {
             shapes,
             bedrock,
         }
+    }
+
+    /// Returns a number that no other table has, and that is not zero. It tells a cache whose answers it holds.
+    pub fn id(&self) -> u64 {
+        self.id
     }
 
     #[inline(always)]
@@ -211,16 +220,25 @@ impl BlockTable {
         block: Placed,
         mut neighbor: impl FnMut(IVec3) -> Placed,
     ) -> Option<&Arc<BlockModel>> {
-        let models = self.models(block.type_id)?;
         let mut connections = Connections::default();
-        if models.shape.connects() {
+        if self.is_connecting(block.type_id) {
             for (bit, direction) in Connections::DIRECTIONS.into_iter().enumerate() {
                 let direction = block.orientation.rotation().apply(direction);
-                let connects = self.connects(block, &models.shape, direction, neighbor(direction));
-                connections.0 |= u8::from(connects) << bit;
+                connections.0 |=
+                    u8::from(self.connects(block, direction, neighbor(direction))) << bit;
             }
         }
-        Some(models.get(block.orientation, connections))
+        self.connected_model(block, connections)
+    }
+
+    /// Returns a block's geometry, given its connections. A type that does not connect must be given none.
+    #[inline]
+    pub fn connected_model(
+        &self,
+        block: Placed,
+        connections: Connections,
+    ) -> Option<&Arc<BlockModel>> {
+        Some(self.models(block.type_id)?.get(block.orientation, connections))
     }
 
     #[inline(always)]
@@ -230,11 +248,12 @@ impl BlockTable {
 
     /// Returns whether a fence or a pane reaches out to the block in a direction. It does to its own shape
     /// standing the same way, and to any whole face that collides.
-    fn connects(&self, own: Placed, shape: &BlockShape, direction: IVec3, other: Placed) -> bool {
+    pub fn connects(&self, own: Placed, direction: IVec3, other: Placed) -> bool {
         let up = |block: Placed| block.orientation.rotation().apply(IVec3::Y).abs();
         match self.models(other.type_id) {
             Some(models) if models.shape.connects() => {
-                models.shape == *shape && up(own) == up(other)
+                self.models(own.type_id).is_some_and(|it| it.shape == models.shape)
+                    && up(own) == up(other)
             }
             Some(models) if self.collides(other.type_id) => {
                 let model = models.get(other.orientation, Connections::default());

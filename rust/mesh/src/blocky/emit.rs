@@ -25,14 +25,23 @@ impl<S: Simd> Bounds<S> {
         Self { low: u16x16::splat(simd, u16::MAX), high: u16x16::splat(simd, 0) }
     }
 
+    /// Adds the four positions of a quad.
+    #[inline(always)]
+    pub fn add(&mut self, corners: u16x16<S>) {
+        self.low = self.low.min(corners);
+        self.high = self.high.max(corners);
+    }
+
     #[inline(always)]
     pub fn cell_box(&self) -> CellBox {
         let corner = |positions: [u16; 16], pick: fn(IVec3, IVec3) -> IVec3| {
             let points =
                 [0, 4, 8, 12].map(|at| IVec3::from([0, 1, 2].map(|i| positions[at + i].into())));
-            points.into_iter().fold(points[0], pick) / i32::from(POSITION_STEPS)
+            points.into_iter().fold(points[0], pick)
         };
-        CellBox::new(corner(self.low.into(), IVec3::min), corner(self.high.into(), IVec3::max))
+        let cell = i32::from(POSITION_STEPS);
+        let max = corner(self.high.into(), IVec3::max) + cell - 1;
+        CellBox::new(corner(self.low.into(), IVec3::min) / cell, max / cell)
     }
 }
 
@@ -89,8 +98,7 @@ pub fn write<S: Simd>(
         let reach = u64x4::load_array(simd, reach[usize::from(shading.diagonal[around] & 1)]);
         let corners: u16x16<S> = ((reach & size) + corner).bitcast();
         corners.store_array(position);
-        bounds.low = bounds.low.min(corners);
-        bounds.high = bounds.high.max(corners);
+        bounds.add(corners);
     }
 }
 

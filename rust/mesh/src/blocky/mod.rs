@@ -30,6 +30,7 @@ use crate::shapes::{ShapeInput, ShapeMesher};
 pub use coarse::Stride;
 pub(crate) use covered::CoveredFaces;
 pub(crate) use direction::DIRECTIONS;
+pub(crate) use emit::Bounds;
 pub(crate) use masks::{Masks, PaddedBits};
 use merge::Selection;
 pub(crate) use occlusion::DARKNESS;
@@ -55,6 +56,7 @@ struct Pass {
     is_listed: bool,
     /// Whether shapes may cover some of them.
     has_shapes: bool,
+    has_turned_cubes: bool,
 }
 
 impl BlockyMesher {
@@ -99,14 +101,19 @@ impl BlockyMesher {
     ) {
         mesh.clear();
         let is_whole = own == CellBox::of_chunk(IVec3::ZERO);
+        let mut has_turned_cubes = false;
         let needs_lists = dispatch!(self.level, simd => {
             let see_through = self.masks.scan(simd, cells, table);
             let needs_lists = !see_through.is_empty() || !is_whole;
             if needs_lists {
                 self.lists.classify(simd, cells, &see_through, &mut self.masks);
             }
-            if let Some(orientations) = cells.orientations() {
-                turned::split_runs(orientations, &mut self.masks);
+            let shaped = self.lists.shaped().filter(|_| needs_lists);
+            if let Some(orientations) = cells.orientations()
+                && turned::has_turned_cubes(simd, orientations, shaped)
+            {
+                has_turned_cubes = true;
+                turned::split_runs(simd, orientations, &mut self.masks);
             }
             self.masks.transpose_for_x();
             needs_lists
@@ -115,7 +122,7 @@ impl BlockyMesher {
         let has_shapes = shaped.is_some();
         if let Some(shaped) = shaped {
             let input = ShapeInput { cells, table, own, masks: &self.masks, shaped };
-            dispatch!(self.level, _ => self.shapes.mesh(input, &mut self.covered, &mut mesh.shapes));
+            dispatch!(self.level, simd => self.shapes.mesh(simd, input, &mut self.covered, &mut mesh.shapes));
         }
         for (surface, kind) in mesh.surfaces.iter_mut().zip(KINDS) {
             let is_listed = !is_whole || kind != Transparency::Opaque;
@@ -123,7 +130,7 @@ impl BlockyMesher {
                 || needs_lists
                     && dispatch!(self.level, simd => self.lists.list(simd, cells, kind, own));
             if has_faces {
-                let pass = Pass { stride, is_listed, has_shapes };
+                let pass = Pass { stride, is_listed, has_shapes, has_turned_cubes };
                 dispatch!(self.level, simd => self.mesh_surface(simd, cells, pass, surface));
             }
         }
@@ -135,7 +142,7 @@ impl BlockyMesher {
         &mut self,
         simd: S,
         cells: &PaddedTypes,
-        Pass { stride, is_listed, has_shapes }: Pass,
+        Pass { stride, is_listed, has_shapes, has_turned_cubes }: Pass,
         surface: &mut Surface,
     ) {
         let mut bounds = emit::Bounds::new(simd);
@@ -152,7 +159,7 @@ impl BlockyMesher {
             if stride != Stride::One {
                 emit::shade_corners(masks, direction, stride, &mut out);
             }
-            if let Some(orientations) = cells.orientations() {
+            if let Some(orientations) = cells.orientations().filter(|_| has_turned_cubes) {
                 turned::mark_quads(orientations, direction, &mut out);
             }
             *run = FrameRun { quads: count, axis: direction.frame_axis };

@@ -1,70 +1,138 @@
-//! The reusable buffer that the shape mesher fills.
+//! The reusable buffers that the shape mesher fills.
 
-use glam::IVec3;
-use quarry_voxel::{CellBox, Transparency};
+use std::ops::Range;
 
+use fearless_simd::{prelude::*, u16x16, u64x4};
+use quarry_voxel::{CellBox, Transparency, TypeId};
+
+use super::quad::{MaskOffsets, Quad};
+use crate::blocky::{Bounds, Masks};
 use crate::view::CHUNK_RANGE;
 use crate::{POSITION_STEPS, SurfaceKind, SurfaceView, quad_indices};
+
+/// A shaped block that is to be drawn.
+#[derive(Clone, Copy)]
+pub struct Block {
+    /// Relative to the chunk's corner.
+    pub cell: [u8; 3],
+    pub type_id: TypeId,
+}
+
+/// Some of up to 64 consecutive quads of a block's template.
+struct Run {
+    block: Block,
+    first_quad: usize,
+    /// A bit for each quad that is drawn.
+    visible: u64,
+}
+
+/// The quads to draw in one surface.
+#[derive(Default)]
+pub struct DrawList {
+    runs: Vec<Run>,
+    quads: usize,
+}
+
+impl DrawList {
+    pub fn clear(&mut self) {
+        self.runs.clear();
+        self.quads = 0;
+    }
+
+    /// Adds those of a block's quads that are visible.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        block: Block,
+        mut quads: Range<usize>,
+        is_visible: impl Fn(usize) -> bool,
+    ) {
+        while !quads.is_empty() {
+            let run = quads.start..quads.end.min(quads.start + u64::BITS as usize);
+            quads.start = run.end;
+            let first_quad = run.start;
+            let visible = run.rfold(0, |bits, quad| bits << 1 | u64::from(is_visible(quad)));
+            self.runs.push(Run { block, first_quad, visible });
+            self.quads += visible.count_ones() as usize;
+        }
+    }
+}
+
+/// Returns the start of a buffer, which is made longer if need be.
+#[inline(always)]
+fn grown<T: Copy + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
+    if buffer.len() < length {
+        buffer.resize(length, T::default());
+    }
+    &mut buffer[..length]
+}
 
 /// Quads of shapes that share a material, local to their chunk.
 #[derive(Default)]
 pub struct ShapeSurface {
-    /// The four positions of each quad. When the surface is finished, its frame axes follow them.
-    positions: Vec<[u64; 4]>,
-    frame_axes: Vec<[u32; 4]>,
+    // Both buffers only ever grow, so that reuse neither allocates nor clears.
+    /// Two entries a quad of positions, then one a quad of frame axes.
+    vertices: Vec<[u32; 4]>,
     /// Each vertex's COLOR and UV.
     attributes: Vec<[u64; 4]>,
+    quads: usize,
     bounds: CellBox,
 }
 
 impl ShapeSurface {
     pub fn clear(&mut self) {
-        self.positions.clear();
-        self.frame_axes.clear();
-        self.attributes.clear();
+        self.quads = 0;
     }
 
+    /// Replaces the surface's quads with those of a list.
     #[inline(always)]
-    pub(super) fn push(&mut self, positions: [u64; 4], frame_axes: [u32; 4], attributes: [u64; 4]) {
-        self.positions.push(positions);
-        self.frame_axes.push(frame_axes);
-        self.attributes.push(attributes);
-    }
-
-    /// Finds the surface's bounds, and lays its bytes out for the engine.
-    #[inline(always)]
-    pub(super) fn finish(&mut self) {
-        let mut low = [u16::MAX; 16];
-        let mut high = [0; 16];
-        for quad in bytemuck::cast_slice::<_, [u16; 16]>(&self.positions) {
-            low = std::array::from_fn(|lane| low[lane].min(quad[lane]));
-            high = std::array::from_fn(|lane| high[lane].max(quad[lane]));
+    pub(super) fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        list: &DrawList,
+        quads: &[Quad],
+        masks: &Masks,
+    ) {
+        self.quads = list.quads;
+        let (positions, frame_axes) =
+            grown(&mut self.vertices, 3 * list.quads).split_at_mut(2 * list.quads);
+        let positions: &mut [[u16; 16]] = bytemuck::cast_slice_mut(positions);
+        let mut out =
+            positions.iter_mut().zip(frame_axes).zip(grown(&mut self.attributes, list.quads));
+        let mut bounds = Bounds::new(simd);
+        for &Run { block, first_quad, mut visible } in &list.runs {
+            let [x, y, z] = block.cell.map(u64::from);
+            let corner = (x | y << 16 | z << 32) * u64::from(POSITION_STEPS);
+            let corner: u16x16<S> = u64x4::splat(simd, corner).bitcast();
+            let offsets = MaskOffsets::of(block.cell);
+            while visible != 0
+                && let Some(((positions, frame_axes), attributes)) = out.next()
+            {
+                let quad = &quads[first_quad + visible.trailing_zeros() as usize];
+                visible &= visible - 1;
+                let corners = u16x16::load_array(simd, quad.positions) + corner;
+                corners.store_array(positions);
+                bounds.add(corners);
+                *frame_axes = quad.frame_axes;
+                let plain = u64x4::load_array(simd, quad.attributes) | u64::from(block.type_id);
+                (plain - (quad.occlusion.shade(simd, masks, &offsets) << 16))
+                    .store_array(attributes);
+            }
         }
-        let points = |lanes: [u16; 16]| {
-            (0..4).map(move |at| IVec3::from([0, 1, 2].map(|axis| lanes[4 * at + axis].into())))
-        };
-        let cell = i32::from(POSITION_STEPS);
-        let min = points(low).fold(IVec3::MAX, IVec3::min) / cell;
-        let max = (points(high).fold(IVec3::ZERO, IVec3::max) + cell - 1) / cell;
-        self.bounds = CellBox::new(min, max);
-
-        let quads = self.attributes.len();
-        self.positions.resize(quads + quads.div_ceil(2), [0; 4]);
-        bytemuck::cast_slice_mut(&mut self.positions[quads..])[..quads]
-            .copy_from_slice(&self.frame_axes);
+        self.bounds = bounds.cell_box();
     }
 
     /// Returns the surface's bytes and the box around it, unless it is empty.
     pub fn view(&self, kind: Transparency) -> Option<(SurfaceView<'_>, CellBox)> {
-        let quads = self.attributes.len();
+        let quads = self.quads;
         let view = || SurfaceView {
             kind: SurfaceKind::Shapes(kind),
             range: CHUNK_RANGE,
             vertices: 4 * quads,
             triangles: 2 * quads,
             streams: [
-                &bytemuck::cast_slice(&self.positions)[..48 * quads],
-                bytemuck::cast_slice(&self.attributes),
+                bytemuck::cast_slice(&self.vertices[..3 * quads]),
+                bytemuck::cast_slice(&self.attributes[..quads]),
                 quad_indices(quads),
             ],
         };

@@ -1,21 +1,26 @@
 //! Meshing the blocks that are not cubes.
 //!
-//! The cube mesher leaves them out of its masks, and says where they are. Each is then given the
-//! [`Template`] of its model, whose quads are ready for the engine. Drawing a block copies those that no
-//! neighbour covers, and adds the cell's position, the type and ambient occlusion.
+//! The cube mesher leaves them out of its masks, and says where they are. There are then three steps.
+//! Which faces show is too irregular to predict, so the last two have no branch for each quad.
+//!
+//! 1. [`lookup`] gives each block the [`template`] of its model, whose quads are ready for the engine.
+//! 2. The quads that no neighbour covers are listed.
+//! 3. [`buffer`] copies each, and adds the cell's position, the type and ambient occlusion.
 
 mod buffer;
+mod lookup;
+mod quad;
 mod template;
 
-use std::ops::Range;
-
+use fearless_simd::Simd;
 use glam::IVec3;
-use quarry_voxel::{BlockTable, CellBox, Placed, SIDES, Transparency, TypeId};
+use quarry_voxel::{BlockTable, CellBox, SIDES, Transparency};
 
 use crate::blocky::{CoveredFaces, Masks, PaddedBits};
-use crate::{PADDED, POSITION_STEPS, PaddedTypes};
+use crate::{PADDED, PaddedTypes};
 pub use buffer::ShapeSurface;
-use template::{Quad, Template, Templates};
+use buffer::{Block, DrawList};
+use lookup::TemplateLookup;
 
 /// The most quads that a chunk's shapes get. Past it, each detailed block is drawn as its bounding box.
 pub const MAX_SHAPE_QUADS: usize = 1 << 20;
@@ -39,19 +44,22 @@ pub struct ShapeInput<'a> {
 
 /// The working memory of the shape mesher.
 pub struct ShapeMesher {
-    templates: Templates,
+    lookup: TemplateLookup,
     /// The number of each shaped cell's template, by padded index. Other entries are stale.
     numbers: Box<[u16]>,
-    /// The shaped cells to draw, in padded coordinates.
-    cells: Vec<[u8; 3]>,
+    /// The shaped cells to draw.
+    blocks: Vec<Block>,
+    /// For each transparency, the quads to draw.
+    lists: [DrawList; 3],
 }
 
 impl Default for ShapeMesher {
     fn default() -> Self {
         Self {
-            templates: Templates::default(),
+            lookup: TemplateLookup::default(),
             numbers: vec![0; PADDED.pow(3)].into(),
-            cells: Vec::new(),
+            blocks: Vec::new(),
+            lists: Default::default(),
         }
     }
 }
@@ -62,37 +70,32 @@ fn padded_index([x, y, z]: [usize; 3]) -> usize {
 }
 
 impl ShapeMesher {
-    /// Adds the chunk's shapes to the surface of their transparency, and marks the faces of cubes that
+    /// Fills the surface of each transparency with the chunk's shapes, and marks the faces of cubes that
     /// shapes cover.
     #[inline(always)]
-    pub fn mesh(
+    pub fn mesh<S: Simd>(
         &mut self,
+        simd: S,
         input: ShapeInput,
         covered: &mut CoveredFaces,
         surfaces: &mut [ShapeSurface; 3],
     ) {
         let is_over_budget = self.find_templates(input, covered) > MAX_SHAPE_QUADS;
-        let types = input.cells.as_flattened();
-        for at in self.cells.iter().map(|cell| cell.map(usize::from)) {
-            let index = padded_index(at);
-            let type_id = types[index];
-            let template = &self.templates[self.numbers[index]];
-            let surface = &mut surfaces[input.table.transparency(type_id) as usize];
-            let mut block = Block::new(at, type_id, input.masks, surface);
-            match is_over_budget.then(|| template.proxy()).flatten() {
-                Some(quads) => block.draw(quads),
-                None => self.draw_uncovered(input, template, &mut block),
-            }
+        self.lists.iter_mut().for_each(DrawList::clear);
+        for number in 0..self.blocks.len() {
+            self.list_uncovered(input, self.blocks[number], is_over_budget);
         }
-        surfaces.iter_mut().for_each(ShapeSurface::finish);
+        for (surface, list) in surfaces.iter_mut().zip(&self.lists) {
+            surface.fill(simd, list, &self.lookup.templates.quads, input.masks);
+        }
     }
 
     /// Gives each shaped cell its template, and lists those to draw. Returns the most quads that they can take.
     #[inline(always)]
     fn find_templates(&mut self, input: ShapeInput, covered: &mut CoveredFaces) -> usize {
         let ShapeInput { cells, table, own, shaped, .. } = input;
-        self.templates.trim();
-        self.cells.clear();
+        self.lookup.prepare(table);
+        self.blocks.clear();
         covered.clear();
         let mut quads = 0;
         for (row, mut bits) in shaped.as_flattened().iter().copied().enumerate() {
@@ -102,13 +105,11 @@ impl ShapeMesher {
                 let index = padded_index(at);
                 let cell = IVec3::from(at.map(|it| it as i32 - 1));
                 let block = cells.placed_at(index);
-                // The side that a halo cell turns to the chunk does not depend on what lies beyond.
-                let neighbor = |step| cells.placed(cell + step).unwrap_or(Placed::default());
-                let model = table.model(block, neighbor).expect("a shaped type has a model");
-                self.numbers[index] = self.templates.number_of(model);
-                let template = &self.templates[self.numbers[index]];
+                self.numbers[index] = self.lookup.number(cells, table, cell, block);
+                let template = &self.lookup.templates[self.numbers[index]];
                 if own.contains(cell) {
-                    self.cells.push(at.map(|it| it as u8));
+                    self.blocks
+                        .push(Block { cell: cell.as_u8vec3().into(), type_id: block.type_id });
                     quads += template.quads.len();
                 }
                 if table.transparency(block.type_id) == Transparency::Opaque {
@@ -119,30 +120,45 @@ impl ShapeMesher {
         quads
     }
 
-    /// Draws the faces of a block that neither an opaque cube nor another shape covers.
+    /// Lists the quads of a block that neither an opaque cube nor another shape covers.
     #[inline(always)]
-    fn draw_uncovered(&self, input: ShapeInput, template: &Template, block: &mut Block) {
+    fn list_uncovered(&mut self, input: ShapeInput, block: Block, is_over_budget: bool) {
+        let Block { cell, type_id } = block;
+        let templates = &self.lookup.templates;
+        let at = cell.map(|it| usize::from(it) + 1);
+        let index = padded_index(at);
+        let template = &templates[self.numbers[index]];
+        let list = &mut self.lists[input.table.transparency(type_id) as usize];
+        if is_over_budget && let Some(proxy) = &template.proxy {
+            return list.add(block, proxy.clone(), |_| true);
+        }
+        // For each side, the tiles of the block's outline that are hidden. Nothing inside it is.
+        let beside_cube = sides_in(&input.masks.axes[1].solid, at);
+        let mut hidden: [u64; 8] =
+            std::array::from_fn(|side| u64::from(beside_cube >> side & 1).wrapping_neg());
         let surface = &template.model.drawn;
-        let beside_cube = sides_in(&input.masks.axes[1].solid, block.at);
-        let beside_shape = sides_in(input.shaped, block.at);
-        let quads = |faces: Range<usize>| &template.quads[faces];
-        block.draw(quads(surface.inner()));
-        each_bit(template.used_sides & !beside_cube, |side| {
-            let other = padded_index(block.at).wrapping_add_signed(STEPS[side]);
-            let may_cover = beside_shape >> side & 1 == 1
-                && input.table.occludes(input.cells.as_flattened()[other], block.type_id);
-            if !may_cover {
-                return block.draw(quads(surface.on_side(side)));
-            }
-            let cover = self.templates[self.numbers[other]].model.drawn.outline(side ^ 1);
-            let outline = surface.outline(side);
-            if !cover.covers_all(outline) {
-                for (number, face) in surface.on_side(side).enumerate() {
-                    if !cover.covers(outline, number) {
-                        block.draw(quads(face..face + 1));
-                    }
-                }
-            }
+        let other_at = |side: usize| index.wrapping_add_signed(STEPS[side]);
+        let cover = |side| templates[self.numbers[other_at(side)]].model.drawn.outline(side ^ 1);
+        let mut to_clip = 0;
+        each_bit(template.used_sides & sides_in(input.shaped, at), |side| {
+            let occludes =
+                input.table.occludes(input.cells.as_flattened()[other_at(side)], type_id);
+            let (cover, own) = (cover(side), surface.outline(side));
+            hidden[side] = cover.covered_tiles(own) * u64::from(occludes);
+            to_clip |= u8::from(occludes & cover.needs_clipping(own)) << side;
+        });
+        let footprints = &templates.footprints;
+        let is_bare = |quad: usize| {
+            footprints[quad].tiles & !hidden[usize::from(footprints[quad].side) % 8] != 0
+        };
+        if to_clip == 0 {
+            return list.add(block, template.quads.clone(), is_bare);
+        }
+        list.add(block, template.quads.clone(), |quad| {
+            let side = usize::from(footprints[quad].side);
+            let face = || quad - template.quads.start - surface.on_side(side).start;
+            is_bare(quad)
+                && (to_clip >> side & 1 == 0 || !cover(side).covers(surface.outline(side), face()))
         });
     }
 }
@@ -161,41 +177,4 @@ fn sides_in(set: &PaddedBits, [x, y, z]: [usize; 3]) -> u8 {
     let row = set[y][z];
     let rows = [row >> 1, row << 1, set[y + 1][z], set[y - 1][z], set[y][z + 1], set[y][z - 1]];
     (0..6).fold(0, |sides, side| sides | (rows[side] >> x & 1) << side) as u8
-}
-
-/// One block that is being drawn.
-struct Block<'a> {
-    /// The cell, in padded coordinates.
-    at: [usize; 3],
-    type_id: TypeId,
-    /// The position of the cell's corner, packed as a vertex's is.
-    corner: u64,
-    masks: &'a Masks,
-    surface: &'a mut ShapeSurface,
-}
-
-impl<'a> Block<'a> {
-    #[inline(always)]
-    fn new(
-        at: [usize; 3],
-        type_id: TypeId,
-        masks: &'a Masks,
-        surface: &'a mut ShapeSurface,
-    ) -> Self {
-        let [x, y, z] = at.map(|padded| padded as u64 - 1);
-        let corner = (x | y << 16 | z << 32) * u64::from(POSITION_STEPS);
-        Self { at, type_id, corner, masks, surface }
-    }
-
-    #[inline(always)]
-    fn draw(&mut self, quads: &[Quad]) {
-        for quad in quads {
-            let shade = quad.occlusion.shade(self.masks, self.at);
-            let attributes = std::array::from_fn(|vertex| {
-                (quad.attributes[vertex] | u64::from(self.type_id)) - (shade[vertex] << 16)
-            });
-            let positions = quad.positions.map(|position| position + self.corner);
-            self.surface.push(positions, quad.frame_axes, attributes);
-        }
-    }
 }

@@ -138,10 +138,21 @@ impl Outline {
         self.filled == u64::MAX
     }
 
-    /// Returns whether this outline is sure to cover all of the one that faces it.
+    /// Returns a bit for each tile that a face overlaps.
+    pub fn tiles(&self, face: usize) -> u64 {
+        self.tiles[face]
+    }
+
+    /// Returns the tiles in which this outline is sure to cover the one that faces it.
     #[inline]
-    pub fn covers_all(&self, other: &Self) -> bool {
-        other.touched & !self.filled == 0 || self.hash == other.hash
+    pub fn covered_tiles(&self, other: &Self) -> u64 {
+        if self.hash == other.hash { u64::MAX } else { self.filled }
+    }
+
+    /// Returns whether this outline may cover a face of the other that is not within [`Self::covered_tiles`].
+    #[inline]
+    pub fn needs_clipping(&self, other: &Self) -> bool {
+        other.touched & self.touched & !self.covered_tiles(other) != 0
     }
 
     /// Returns whether this outline covers one face of the one that faces it.
