@@ -89,6 +89,25 @@ func test_a_grid_map_keeps_its_geometry():
 			expect(hit.position.distance_to(wanted) < 0.01 if hit else wanted == null, placed)
 
 
+func test_items_that_are_off_centre_or_start_at_a_corner_keep_their_place():
+	for is_centered in [true, false]:
+		var map = add_at(GridMap.new(), Vector3.ZERO)
+		map.mesh_library = MeshLibrary.new()
+		map.mesh_library.create_item(0)
+		map.mesh_library.set_item_mesh(0, BoxMesh.new())
+		map.cell_center_x = is_centered
+		map.cell_center_z = is_centered
+		var center = Vector3(0.5, 0, 0.5) if is_centered else Vector3(1.5, 0, 1.5)
+		map.mesh_library.set_item_mesh_transform(0, Transform3D(Basis(), center))
+		map.set_cell_item(Vector3i(0, 2, 0), 0, 0)
+		map.set_cell_item(Vector3i(4, 2, 4), 0, 16)
+		var world = add_flat_world({catalog = VoxelCatalog.create_default(), voxel_size = 2.0})
+		expect_eq(world.catalog.add_mesh_library(map.mesh_library, map.cell_size), OK)
+		world.paste_prefab(VoxelPrefab.from_grid_map(map), Vector3i(0, 2, 0))
+		for placed in map.get_meshes().filter(func(it): return it is Transform3D):
+			expect_eq(world.get_surface_point(placed.origin).y, placed.origin.y + 0.5)
+
+
 func test_a_librarys_items_collide_as_they_did_and_can_be_added_again():
 	var catalog = VoxelCatalog.create_default()
 	var count = catalog.types.size()

@@ -168,6 +168,12 @@ func test_a_types_mesh_has_the_size_of_a_cell_and_its_textures():
 	expect_error("type")
 
 
+func test_an_orientation_in_the_place_of_the_density_is_an_error():
+	var world = _add_world()
+	expect_eq(world.set_voxel(Vector3i.ZERO, world.find_type(&"stairs"), 16), ERR_INVALID_PARAMETER)
+	expect_error("fourth argument")
+
+
 func test_a_script_stage_turns_its_blocks():
 	var recipe = VoxelRecipe.create_flat(0)
 	recipe.stages.append(Turner.new())

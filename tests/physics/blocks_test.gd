@@ -13,6 +13,23 @@ const SPOTS = [
 ]
 
 
+func test_an_edit_far_away_leaves_a_tilted_body_where_it_is():
+	var world = add_flat_world()
+	var plank = RigidBody3D.new()
+	var shape = CollisionShape3D.new()
+	shape.shape = BoxShape3D.new()
+	shape.shape.size = Vector3(0.2, 0.2, 6)
+	plank.add_child(shape)
+	plank.gravity_scale = 0.0
+	plank.rotation_degrees.x = 40.0
+	add_at(plank, Vector3(0.5, 4.0, 0.5))
+	world.set_voxel(Vector3i(0, 2, 0), world.find_type(&"brick"))
+	await ticks(3)
+	world.set_voxel(Vector3i(100, 0, 0), world.find_type(&"brick"))
+	await ticks(3)
+	expect(plank.position.distance_to(Vector3(0.5, 4.0, 0.5)) < 0.01, plank.position)
+
+
 func test_physics_rays_and_the_mover_meet_each_shape_where_the_worlds_rays_do():
 	for style in STYLES:
 		var world = add_flat_world(

@@ -1,6 +1,6 @@
 //! `VoxelPrefab`: a box of cells as a resource.
 
-use glam::IVec3;
+use glam::{BVec3, IVec3};
 use godot::classes::GridMap;
 use godot::global::Error;
 use godot::prelude::*;
@@ -9,7 +9,7 @@ use quarry_voxel::{CellBox, MAX_BULK_CELLS, Orientation, TypeId, index_in};
 use quarry_world::TooLarge;
 
 use crate::api_error::{ApiError, ApiResult, attempt};
-use crate::catalog::type_names;
+use crate::catalog::{item_origin, type_names};
 use crate::convert::{ToEngine, ToPlain};
 
 /// A box of cells to paste into any [VoxelWorld], such as a house or a tree.
@@ -100,24 +100,31 @@ fn region_of(map: &Gd<GridMap>) -> ApiResult<RegionData> {
     names.retain(|&id, _| library.get_item_mesh(id).is_some());
     let cells = map.get_used_cells();
     let cells = cells.iter_shared().filter(|&cell| names.contains_key(&map.get_cell_item(cell)));
-    let cells = Vec::from_iter(cells);
-    let boxes = cells.iter().map(|cell| CellBox::sized(cell.to_plain(), IVec3::ONE));
+    // A map turns an item about its origin, so one that has that at a corner turns into another cell.
+    let is_centered = BVec3::new(map.get_center_x(), map.get_center_y(), map.get_center_z());
+    let to_center = 1.0 - 2.0 * item_origin(&library, map.get_cell_size()).to_plain();
+    let to_center = IVec3::select(is_centered, IVec3::ZERO, to_center.as_ivec3());
+    let cells = Vec::from_iter(cells.map(|cell| {
+        let orientation =
+            Orientation::new(map.get_cell_item_orientation(cell) as u8).unwrap_or_default();
+        let shift = (orientation.rotation().apply(to_center) - to_center) / 2;
+        (cell.to_plain() + shift, map.get_cell_item(cell), orientation)
+    }));
+    let boxes = cells.iter().map(|&(cell, ..)| CellBox::sized(cell, IVec3::ONE));
     let bounds = boxes.fold(CellBox::EMPTY, CellBox::union);
     TooLarge::check(bounds.volume(), MAX_BULK_CELLS)
         .map_err(|error| ApiError::too_large("map", error))?;
 
     let mut region = RegionData::new(bounds.min, bounds.size());
     let mut items = Vec::new();
-    for cell in cells {
-        let item = map.get_cell_item(cell);
+    for (cell, item, orientation) in cells {
         let number = items.iter().position(|&it| it == item).unwrap_or_else(|| {
             items.push(item);
             items.len() - 1
         });
-        let index = index_in(bounds.min, bounds.size(), cell.to_plain());
-        let orientation = Orientation::new(map.get_cell_item_orientation(cell) as u8);
+        let index = index_in(bounds.min, bounds.size(), cell);
         region.set(index, &[u8::MAX], &[(number + 1) as TypeId]);
-        region.set_orientations(index, &[orientation.unwrap_or_default().index()]);
+        region.set_orientations(index, &[orientation.index()]);
     }
     region.names = items.iter().map(|item| names[item].clone()).collect();
     Ok(region)

@@ -77,6 +77,18 @@ pub fn types_of_items(
     Ok(types)
 }
 
+/// Returns the point of the unit cell at which a library's items have their origin.
+pub fn item_origin(library: &Gd<MeshLibrary>, cell_size: Vector3) -> Vector3 {
+    let bounds = |&id: &i32| {
+        Some(library.get_item_mesh_transform(id) * library.get_item_mesh(id)?.get_aabb())
+    };
+    cell_transform(
+        &Vec::from_iter(library.get_item_list().as_slice().iter().filter_map(bounds)),
+        cell_size,
+    )
+    .origin
+}
+
 /// Returns the commonest longest side among some boxes, in whole metres. The larger wins a tie.
 fn usual_side(bounds: &[Aabb]) -> f32 {
     let mut counts = BTreeMap::<u32, usize>::new();
@@ -87,7 +99,7 @@ fn usual_side(bounds: &[Aabb]) -> f32 {
 }
 
 /// Returns the transform from an item to the unit cell. Along each axis, items are centred in their cell,
-/// unless more of them fit when they start at its corner.
+/// unless more of them fit when they start at its corner, or all stand on y = 0.
 fn cell_transform(bounds: &[Aabb], cell_size: Vector3) -> Transform3D {
     let shift = [Vector3Axis::X, Vector3Axis::Y, Vector3Axis::Z].map(|axis| {
         let fitting = |shift: f32| {
@@ -96,9 +108,9 @@ fn cell_transform(bounds: &[Aabb], cell_size: Vector3) -> Transform3D {
             };
             bounds.iter().filter(|item| is_within(item.position) && is_within(item.end())).count()
         };
-        let starts_at_zero =
-            bounds.iter().all(|item| item.position[axis] / cell_size[axis] >= -SLACK);
-        if starts_at_zero || fitting(0.0) > fitting(0.5) { 0.0 } else { 0.5 }
+        let stand_on_floor = axis == Vector3Axis::Y
+            && bounds.iter().all(|item| item.position.y / cell_size.y >= -SLACK);
+        if stand_on_floor || fitting(0.0) > fitting(0.5) { 0.0 } else { 0.5 }
     });
     let scale = Vector3::ONE / cell_size;
     Transform3D::new(Basis::from_scale(scale), Vector3::from_array(shift))

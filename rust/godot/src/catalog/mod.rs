@@ -17,7 +17,7 @@ use quarry_world::TypeList;
 use crate::api_error::{ApiError, ApiResult};
 use crate::property::{ResourceList, note_change};
 pub use appearance::{Appearance, Appearances, FaceTexture};
-pub use mesh_library::type_names;
+pub use mesh_library::{item_origin, type_names};
 pub use type_mesh::type_mesh;
 use voxel_type::VoxelType;
 

@@ -35,7 +35,7 @@ pub struct VoxelType {
     #[export_group(name = "Shape")]
     #[export(enum = (Cube, Slab, Stairs, Ramp, Cross, Panel, Fence, Pane, Boxes, Mesh))]
     shape: Watched<i64>,
-    /// With [constant SHAPE_BOXES], up to 32 boxes within the cell, which runs from 0 to 1.
+    /// With [constant SHAPE_BOXES], up to 32 [AABB]s within the cell, which runs from 0 to 1.
     #[export]
     #[var(set)]
     boxes: List<Aabb>,
@@ -46,7 +46,7 @@ pub struct VoxelType {
     /// One with no albedo texture takes [member side_texture].
     #[export]
     mesh: Watched<Option<Gd<Mesh>>>,
-    /// Up to 32 boxes within the cell, which collide in place of the shape. With none, the shape collides as it
+    /// Up to 32 [AABB]s within the cell, which collide in place of the shape. With none, the shape collides as it
     /// is drawn, or as a few fitted boxes if it has more than 64 triangles.
     #[export]
     #[var(set)]

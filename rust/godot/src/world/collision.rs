@@ -140,7 +140,8 @@ impl VoxelWorld {
             self.ensure_colliders(after.cells_ahead(space, NEEDED_MARGIN, 2.0 * seconds));
         let version = self.map().version();
         if body.clear_at.replace(version).is_some_and(|last| last != version)
-            && let Some(correction) = Correction::of_buried_body(self.map(), space, &after)
+            && let Some(correction) =
+                Correction::of_buried_body(self.map(), space, &after, body.is_character())
         {
             let shift = correction.shift;
             let freed = BodySample { low: after.low + shift, core: after.core + shift, ..after };

@@ -30,6 +30,11 @@ impl VoxelWorld {
             let max_density = if type_id == AIR { SOLID - 1 } else { u8::MAX };
             let value = match api_error::within("density", density, -1..=max_density.into())? {
                 -1 => Cell::full(type_id),
+                density @ 1..24 if this.map().blocks().is_shaped(type_id) => {
+                    return Err(ApiError::invalid(format_args!(
+                        "density is {density}, which would leave air. An orientation is the fourth argument, after a density of -1"
+                    )));
+                }
                 density => Cell::new(density as u8, type_id),
             };
             let orientation = api_error::orientation("orientation", orientation)?;

@@ -152,6 +152,11 @@ impl CollisionGrid {
         })
     }
 
+    /// Returns whether a cell is a fence or a pane that collides.
+    pub fn is_barrier(&self, cell: IVec3) -> bool {
+        self.model(cell).is_some() && self.fixed_model(cell).is_none()
+    }
+
     /// Returns whether any cell of the grid collides as a model.
     pub fn has_models(&self) -> bool {
         self.has_models

@@ -90,7 +90,8 @@ fn scattered(seed: u64) -> impl Fn(IVec3) -> Placed {
         let mut random = fastrand::Rng::with_seed(seed ^ key as u64);
         let is_near = (cell - corner).abs().max_element() < 6;
         let type_id = if is_near { random.choice(types).unwrap() } else { AIR };
-        let turn = if seed % 3 == 0 { random.u8(..24) } else { random.choice(turns).unwrap() };
+        let turn =
+            if seed.is_multiple_of(3) { random.u8(..24) } else { random.choice(turns).unwrap() };
         Placed { type_id, orientation: Orientation::new(turn * u8::from(type_id != AIR)).unwrap() }
     }
 }

@@ -80,12 +80,18 @@ impl Correction {
     }
 
     /// Returns the correction for a body that ground has been put into. The engine would push it out
-    /// through the floor, or leave it to fall through the hollow ground.
-    pub fn of_buried_body(map: &mut Map, grid: &GridTransform, body: &BodySample) -> Option<Self> {
+    /// through the floor, or leave it to fall through the hollow ground. A body that `is_upright` is
+    /// tested from head to foot, and any other at its core.
+    pub fn of_buried_body(
+        map: &mut Map,
+        grid: &GridTransform,
+        body: &BodySample,
+        is_upright: bool,
+    ) -> Option<Self> {
         let skin = grid.skin(body.core);
-        // A slim column around the core lies well within the body, whether that is round or square.
+        // A slim column around the core lies well within an upright body, whether that is round or square.
         let headroom = (body.core.y - body.low.y).min(body.low.y + body.size.y - body.core.y);
-        let height = (headroom - body.radius).max(0.0);
+        let height = if is_upright { (headroom - body.radius).max(0.0) } else { 0.0 };
         let slim = DVec3::splat(body.radius / 4.0) + DVec3::Y * height;
         let core = Hull::new(grid.in_cells(body.core), grid.reach_in_cells(slim), skin);
         let half = body.size / 2.0;

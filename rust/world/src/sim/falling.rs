@@ -7,10 +7,13 @@
 //! edit makes the next tick's blocks pending in the same way.
 
 use glam::IVec3;
-use quarry_voxel::{Bits, BlockTable, CHUNK, Cell, CellBox, CellList, CellState, Chunk, Edit};
+use quarry_voxel::{
+    Bits, BlockTable, CHUNK, Cell, CellBox, CellList, CellSet, CellState, Chunk, Edit,
+};
 use quarry_voxel::{
     MAX_CHUNK_DATA_BYTES, SIDE, cell_in_chunk, chunk_of, place_in_chunk, stored_size,
 };
+use rustc_hash::FxHashMap;
 
 use super::pending::PendingCells;
 use super::range::Range;
@@ -39,6 +42,7 @@ impl Falling {
             *self = Self::default();
         }
         if !map.blocks().has_falling_types() {
+            self.is_active = false;
             return;
         }
         let blocks = map.source().blocks.clone();
@@ -78,8 +82,12 @@ impl Falling {
         self.waited %= TICK_SECONDS;
         self.is_active = false;
         let blocks = map.source().blocks.clone();
-        let mut tick =
-            Tick { blocks: &blocks, reader: Reader::new(map), writes: Vec::new(), moved_bytes: 0 };
+        let mut tick = Tick {
+            blocks: &blocks,
+            reader: Reader::new(map),
+            writes: Vec::new(),
+            moved_bytes: FxHashMap::default(),
+        };
         for chunk in self.pending.chunks_in_turn() {
             if tick.writes.len() >= MAX_WRITES {
                 self.is_active = true;
@@ -114,6 +122,12 @@ impl Falling {
         &self.pending
     }
 
+    /// Makes pending some blocks that have lost their support from the side or above.
+    pub fn release(&mut self, cells: &CellSet) {
+        self.pending.add(cells);
+        self.is_active |= !cells.is_empty();
+    }
+
     pub fn restore(&mut self, boxes: &[CellBox]) {
         boxes.iter().for_each(|&cells| self.pending.add_box(cells));
         self.is_active |= !boxes.is_empty();
@@ -125,8 +139,8 @@ struct Tick<'a> {
     blocks: &'a BlockTable,
     reader: Reader<'a>,
     writes: Vec<(IVec3, CellState)>,
-    /// The bytes of cell data that have crossed into other chunks.
-    moved_bytes: usize,
+    /// The bytes of cell data that have crossed into each chunk.
+    moved_bytes: FxHashMap<IVec3, usize>,
 }
 
 impl Tick<'_> {
@@ -165,8 +179,9 @@ impl Tick<'_> {
         let Some(data) = state.data.as_ref().filter(|_| chunk_of(from) != chunk_of(to)) else {
             return true;
         };
-        self.moved_bytes += stored_size(data);
-        self.reader.chunk_with(to).data_bytes() + self.moved_bytes <= MAX_CHUNK_DATA_BYTES
+        let moved = self.moved_bytes.entry(chunk_of(to)).or_default();
+        *moved += stored_size(data);
+        self.reader.chunk_with(to).data_bytes() + *moved <= MAX_CHUNK_DATA_BYTES
     }
 }
 

@@ -9,7 +9,7 @@ mod ticks;
 use std::collections::BTreeMap;
 
 use glam::{DVec3, IVec3};
-use quarry_voxel::{CellBox, Edit, TypeId};
+use quarry_voxel::{CellBox, CellSet, Edit, TypeId};
 
 use crate::map::{ChangeSet, Map};
 pub use collapse::{Collapse, Piece};
@@ -66,6 +66,11 @@ impl Behaviors {
     /// Ends a step. Returns the cells that get a random tick in it.
     pub fn tick(&mut self, step: SimulationStep, map: &Map) -> BTreeMap<TypeId, Vec<IVec3>> {
         self.ticks.advance(step, &self.range, map)
+    }
+
+    /// Lets fall the blocks that collapse has found to be loose.
+    pub fn release(&mut self, cells: &CellSet) {
+        self.falling.release(cells);
     }
 
     /// Returns whether no block in range is falling.

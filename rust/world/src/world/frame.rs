@@ -116,6 +116,7 @@ impl<M: Staged> World<M> {
 
     fn update_collapse(&mut self, budget: &mut FrameBudget<M>) {
         self.collapse.collect(&mut self.map, budget);
+        self.collapse.take_falling().iter().for_each(|cells| self.behaviors.release(cells));
         while let Some(piece) = self.collapse.pop_piece() {
             self.detach(piece, budget);
             if !budget.within(100) {

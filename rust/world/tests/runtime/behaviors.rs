@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use glam::IVec3;
 use quarry_storage::Files;
-use quarry_voxel::{AIR, CellBox, CellState, Edit, MAX_CELL_DATA_BYTES, Style, TypeId};
+use quarry_terrain::{Generator, Recipe};
+use quarry_voxel::simd::Level;
+use quarry_voxel::{AIR, Catalog, CellBox, CellState, Edit, MAX_CELL_DATA_BYTES, Style, TypeId};
 use quarry_world::{Simulated, SimulationStep};
 
 use crate::blocks::*;
@@ -151,6 +153,36 @@ fn collapse_leaves_sand_to_fall_by_itself() {
     rig.land();
     let ground = CellBox::sized(IVec3::new(-2, 0, -2), IVec3::new(5, 1, 5));
     assert_eq!((rig.count(ground, SAND), rig.count(ground.grown(12), BRICK)), (25, 0));
+}
+
+#[test]
+fn collapse_releases_sand_that_was_held_from_the_side() {
+    let mut rig = Rig::with_blocks(20.0);
+    let restart = |rig: &mut Rig, catalog: &Catalog| {
+        let generator =
+            Generator::new(&Recipe::flat(0), catalog, 11, rig.world.map().bounds(), Level::new());
+        rig.world.adapt(generator.unwrap());
+    };
+    // While no type falls, the sand stays where it is put, as generated sand does.
+    let mut still = catalog().types().to_vec();
+    still.iter_mut().for_each(|it| it.falls = false);
+    let still = Catalog::new(still).unwrap();
+    restart(&mut rig, &still);
+    rig.world.set_types(IVec3::ZERO, IVec3::new(1, 9, 1), &[BRICK; 9]);
+    rig.put([1, 8, 0], SAND, 0);
+    restart(&mut rig, &catalog());
+    assert_eq!(rig.land(), 0);
+    rig.world.set_collapse(true, 8);
+    rig.put([0, 0, 0], AIR, 0);
+    rig.land();
+    assert_eq!(rig.type_at([1, 0, 0]), SAND);
+
+    // A world whose types stop falling in mid-air settles, though it is no longer simulated.
+    rig.world.set_collapse(false, 8);
+    rig.put([5, 30, 0], SAND, 0);
+    rig.step(STEP);
+    restart(&mut rig, &still);
+    rig.settle();
 }
 
 #[test]

@@ -342,3 +342,17 @@ fn loose_shapes_become_debris_that_looks_and_collides_as_they_did() {
     alone.put([3, 5, 0], STAIRS, 16);
     assert_eq!(debris.meshes[0].1.hash, alone.settled().screen[&[0, 0, 0]][1]);
 }
+
+#[test]
+fn a_walker_steps_onto_a_wall_beside_a_fence_and_not_onto_the_fence() {
+    for (style, (type_id, passes)) in STYLES
+        .into_iter()
+        .flat_map(|style| [(FENCE, false), (PANE, false), (BRICK, true)].map(|it| (style, it)))
+    {
+        let mut rig = Rig::with_blocks(0.0).styled(style);
+        (-3..3).for_each(|x| rig.put([x, 0, 0], if x < 0 { FENCE } else { type_id }, 0));
+        let mut walker = walker_at(DVec3::new(0.2, 0.01, 3.0));
+        let (feet, _) = walk(&mut rig, &mut walker, [0.0, -3.0], 120)[119];
+        assert_eq!(feet.z < 0.0, passes, "{style:?}, {type_id}: {feet}");
+    }
+}

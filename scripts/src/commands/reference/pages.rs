@@ -101,6 +101,8 @@ fn callable(scope: Scope, member: &Member, returns: bool) -> Result<String> {
 
 fn type_of(scope: Scope, name: &str) -> String {
     match name.strip_prefix("Array[").and_then(|rest| rest.strip_suffix(']')) {
+        // The engine's help names no element type that is not a class.
+        Some("") => type_of(scope, "Array"),
         Some(element) => format!("Array of {}", type_of(scope, element)),
         None if ["bool", "int", "float"].contains(&name) => name.into(),
         None => scope.type_link(name).unwrap_or(name.into()),

@@ -103,7 +103,7 @@ impl Obstacles {
         let low = a.min(b).min(c);
         let high = a.max(b).max(c);
         let Some(front) = (c - a).cross(b - a).try_normalize() else { return };
-        self.boxes.insert(self.triangles.len(), [(low + high) / 2.0, (high - low) / 2.0]);
+        self.insert_box(self.triangles.len(), [(low + high) / 2.0, (high - low) / 2.0]);
         self.triangles.push(Triangle { corners: [a, b, c], front, sides: OnceCell::new() });
     }
 
@@ -113,9 +113,18 @@ impl Obstacles {
         let high = points.iter().copied().fold(DVec3::NEG_INFINITY, DVec3::max);
         if low.is_finite() && high.is_finite() {
             let index = self.triangles.len() + self.convex_shapes.len();
-            self.boxes.insert(index, [(low + high) / 2.0, (high - low) / 2.0 + radius]);
+            self.insert_box(index, [(low + high) / 2.0, (high - low) / 2.0 + radius]);
             self.convex_shapes.push(enclosing_planes(points, radius));
         }
+    }
+
+    /// Inserts the bounding box of a triangle or a convex shape, at a cost that the plain boxes do not add to.
+    fn insert_box(&mut self, index: usize, bounds: [DVec3; 2]) {
+        let first_plain = self.triangles.len() + self.convex_shapes.len();
+        let last = self.boxes.len();
+        self.boxes.push(bounds);
+        self.boxes.swap(first_plain, last);
+        self.boxes[index..=first_plain].rotate_right(1);
     }
 
     pub(super) fn add_box(&mut self, center: DVec3, half: DVec3) {

@@ -110,6 +110,20 @@ impl SweepContext<'_> {
         grid.has_climbable() && cells().iter().any(|cell| grid.get(cell).is_climbable)
     }
 
+    /// Returns whether a box stands on a fence or a pane, and on no other block.
+    pub fn is_on_barrier(&mut self, hull: Hull) -> bool {
+        self.cover(hull, DVec3::ZERO);
+        let grid = &self.cache.grid;
+        let low = hull.center - hull.half - DVec3::Y * 1.5 * hull.skin;
+        let under = CellBox::covering(low, (hull.center + hull.half).with_y(low.y))
+            .intersection(self.world);
+        let is_other_block =
+            |cell| (grid.get(cell).is_cube || grid.model(cell).is_some()) && !grid.is_barrier(cell);
+        grid.has_models()
+            && under.iter().any(|cell| grid.is_barrier(cell))
+            && !under.iter().any(is_other_block)
+    }
+
     /// Returns the first thing that stops a box. Between the world's heights, a sweep is as limited in length as a ray.
     pub fn sweep(&mut self, hull: Hull, motion: DVec3) -> Option<Contact> {
         let wall = self.wall(hull, motion);

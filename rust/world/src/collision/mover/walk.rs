@@ -233,6 +233,7 @@ impl Walker {
     }
 
     /// Returns the character after a horizontal motion over a step, if there is a floor on top of that.
+    /// A fence is there to keep characters in, and is no step.
     fn step_up(mut self, context: &mut SweepContext, level: DVec3) -> Option<Self> {
         let base = self.hull.center.y;
         self.advance(context, DVec3::Y * (self.step_height + STEP_SLACK));
@@ -243,7 +244,8 @@ impl Walker {
             return None;
         }
         self.slide_horizontally(context, level);
-        self.land(context, self.hull.center.y - base + STEP_SLACK, level)
+        let landed = self.land(context, self.hull.center.y - base + STEP_SLACK, level)?;
+        (!context.is_on_barrier(landed.hull)).then_some(landed)
     }
 
     /// Goes up or down. It stops on a floor, and slides off anything steeper.

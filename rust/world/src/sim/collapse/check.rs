@@ -35,6 +35,8 @@ pub enum CheckResult<M> {
     NeedsCompleteSnapshot,
     Pieces {
         pieces: Vec<Piece<M>>,
+        /// The loose blocks that fall by themselves, and so are in no piece.
+        falling: CellSet,
         /// The chunks that the search read.
         read: FxHashSet<IVec3>,
     },
@@ -103,14 +105,17 @@ impl<M: Staged> CheckJob<M> {
         if !solver.is_informed() {
             return CheckResult::NeedsCompleteSnapshot;
         }
-        // A block that falls by itself stays in the world, and does so once the rest of its piece has gone.
+        // A block that falls by itself stays in the world, and falls once there is room below it.
         let blocks = snapshot.source.blocks.clone();
+        let mut falling = Vec::new();
         if blocks.has_falling_types() {
             let mut falls = |cell: IVec3| {
                 let chunk = snapshot.get(chunk_of(cell));
                 chunk.is_some_and(|chunk| blocks.falls(chunk.cells().get(cell).type_id()))
             };
-            pieces.iter_mut().for_each(|cells| cells.retain(|&cell| !falls(cell)));
+            pieces
+                .iter_mut()
+                .for_each(|cells| falling.extend(cells.extract_if(.., |cell| falls(*cell))));
             pieces.retain(|cells| !cells.is_empty());
         }
         // The oldest debris is the first to be freed, so the largest pieces come last.
@@ -126,7 +131,11 @@ impl<M: Staged> CheckJob<M> {
             let has_body = list.len() >= MIN_DEBRIS_CELLS && index >= first_with_body;
             Piece { debris: has_body.then(|| debris::build(&cells, &mut snapshot)), cells }
         });
-        CheckResult::Pieces { pieces: pieces.collect(), read: solver.chunks().collect() }
+        CheckResult::Pieces {
+            pieces: pieces.collect(),
+            falling: to_set(&falling),
+            read: solver.chunks().collect(),
+        }
     }
 }
 

@@ -38,7 +38,9 @@ pub struct Collapse<M> {
     running: Option<RunningCheck>,
     /// Pieces that wait for a frame with time to detach them.
     pieces: VecDeque<Piece<M>>,
-    /// The chunks that the check of those pieces read.
+    /// The loose blocks of each accepted check that fall by themselves.
+    falling: Vec<CellSet>,
+    /// The chunks that the check of the waiting pieces read.
     read: FxHashSet<IVec3>,
     /// The chunks whose solid cells have changed since the last check's snapshot, while that matters.
     written: Option<FxHashSet<IVec3>>,
@@ -63,6 +65,7 @@ impl<M: Staged> Collapse<M> {
             jobs: jobs.queue(priority::URGENT, Limits::weight(MAX_JOBS)),
             running: None,
             pieces: VecDeque::new(),
+            falling: Vec::new(),
             read: FxHashSet::default(),
             written: None,
             needs_complete_snapshot: false,
@@ -144,12 +147,18 @@ impl<M: Staged> Collapse<M> {
             matches!(job.result, Some(CheckResult::NeedsCompleteSnapshot));
         match job.result {
             Some(CheckResult::NeedsCompleteSnapshot) => self.pending.add(&job.changed),
-            Some(CheckResult::Pieces { pieces, read }) => {
+            Some(CheckResult::Pieces { pieces, falling, read }) => {
+                self.falling.push(falling);
                 self.pieces = pieces.into();
                 self.read = read;
             }
             None => {}
         }
+    }
+
+    /// Takes the loose blocks that fall by themselves.
+    pub fn take_falling(&mut self) -> Vec<CellSet> {
+        std::mem::take(&mut self.falling)
     }
 
     /// Takes out the next loose piece, which the caller must erase in this frame.
