@@ -100,7 +100,8 @@ func _check_building() -> void:
 	await _click(MOUSE_BUTTON_LEFT)
 	var door: Array[Vector3i] = demo.tools.builder.door_at(Vector3i(12, 0, 0))
 	check("Q turns to the page with the door, which is two cells high", door.size() == 2)
-	demo.camera.position.z = 0.95
+	var turns: int = demo.tools.builder.YAWS.find(world.get_orientation(Vector3i(12, 0, 0)))
+	demo.camera.position += Vector3.FORWARD.rotated(Vector3.UP, turns * PI / 2.0) * 0.45
 	await _hold(KEY_E)
 	check("E opens it", demo.tools.builder.name_at(Vector3i(12, 0, 0)) == &"door_lower_open")
 

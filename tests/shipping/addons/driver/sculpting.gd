@@ -65,7 +65,8 @@ func _use_tools():
 	await click_button("Turn")
 	await hover(pixel_of(_at(3, 0)))
 	await press(KEY_Y)
-	await _stroke("Place", [_at(3, 0)])
+	await drag([pixel_of(_at(3, 0))])
+	_states.append(_cells())
 	await check("a button and a key turn it", _world.get_orientation(block) == 10)
 
 	await click_button("Fill")
