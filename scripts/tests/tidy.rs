@@ -36,14 +36,15 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
         ("quarry-voxel", ""),
         ("quarry-jobs", ""),
         ("quarry-terrain", "quarry-jobs quarry-voxel"),
-        ("quarry-mesh", "quarry-voxel"),
+        ("quarry-light", "quarry-voxel"),
+        ("quarry-mesh", "quarry-light quarry-voxel"),
         ("quarry-storage", "quarry-mesh quarry-terrain quarry-voxel"),
-        ("quarry-world", "quarry-jobs quarry-mesh quarry-storage quarry-terrain quarry-voxel"),
+        ("quarry-world", "quarry-jobs quarry-light quarry-mesh quarry-storage quarry-terrain quarry-voxel"),
         ("quarry-model", "quarry-voxel"),
         ("quarry-flock", ""),
         (
             "quarry-godot",
-            "godot quarry-flock quarry-jobs quarry-mesh quarry-model quarry-storage quarry-terrain quarry-voxel quarry-world",
+            "godot quarry-flock quarry-jobs quarry-light quarry-mesh quarry-model quarry-storage quarry-terrain quarry-voxel quarry-world",
         ),
         ("quarry-fuzz", "quarry-model quarry-storage"),
         ("xtask", ""),
@@ -60,10 +61,11 @@ fn every_module_opens_with_what_it_is_for() {
 }
 
 /// The modules of `quarry-world`, by layer. Each may import only from earlier layers.
-const WORLD_LAYERS: [&[&str]; 8] = [
+const WORLD_LAYERS: [&[&str]; 9] = [
     &["priority"],
     &["transform"],
     &["map"],
+    &["light"],
     &["geometry"],
     &["frame"],
     &["collision", "interest", "saving", "sim", "view"],

@@ -1,10 +1,11 @@
 //! Meshers: pure functions from cells to the bytes that Godot's renderer takes, and to colliders.
 //!
-//! This crate depends on `quarry-voxel` alone. It has no threads, and calls no engine.
+//! This crate depends on `quarry-voxel` and `quarry-light`. It has no threads, and calls no engine.
 
 mod blocky;
 pub mod collider;
 pub mod far;
+mod light;
 mod neighborhood;
 mod palette;
 mod shapes;

@@ -8,10 +8,12 @@
 //! | attribute, on shapes | COLOR: as on cubes, but it ends in the texture slot; UV: from -8 to 8, 2 x u16 |
 //! | attribute, on ground | COLOR: the weights of four types, 4 x u8; UV and UV2: those types, 4 x u16 |
 //! | attribute, far away | COLOR: as on cubes, but on ground it ends in a slot, 0 to 3; UV: a type of leaves and the share that they cover, 2 x u16 |
+//! | attribute, with light | CUSTOM0 follows those: a [`VertexLight`] as a whole number, 1 x f32 |
 //!
 //! A frame is the tangent, binormal and normal, as one rotation. Front faces are clockwise.
 
 use glam::{IVec3, U16Vec3, Vec3};
+use quarry_light::VertexLight;
 use quarry_voxel::{CellBox, Transparency};
 
 /// Steps of a position in one cell of a chunk.
@@ -46,6 +48,8 @@ pub struct SurfaceView<'a> {
     pub vertices: usize,
     /// The number of triangles.
     pub triangles: usize,
+    /// Whether each vertex has light.
+    pub has_light: bool,
     /// The engine's `vertex_data`, `attribute_data` and `index_data`.
     pub streams: [&'a [u8]; 3],
 }
@@ -60,6 +64,13 @@ impl SurfaceView<'_> {
             false => u32::from_ne_bytes(bytes.as_chunks().0[at]) as usize,
         };
         (0..self.triangles).map(move |triangle| [0, 1, 2].map(|k| index(triangle * 3 + k)))
+    }
+
+    /// Returns a vertex's light, if the surface has any.
+    pub fn light(&self, vertex: usize) -> Option<VertexLight> {
+        let end = self.streams[1].len() / self.vertices * (vertex + 1);
+        let bytes = self.streams[1][..end].last_chunk().filter(|_| self.has_light)?;
+        Some(VertexLight(f32::from_ne_bytes(*bytes) as u32))
     }
 
     /// Returns a vertex's position, in cells from its chunk's corner.

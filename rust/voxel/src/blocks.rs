@@ -166,6 +166,11 @@ impl BlockTable {
         self.id
     }
 
+    /// Returns the id of every type, from air on.
+    pub fn type_ids(&self) -> impl Iterator<Item = TypeId> {
+        (0..=TypeId::MAX).take(self.blocks.len())
+    }
+
     #[inline(always)]
     fn get(&self, type_id: TypeId) -> &Block {
         self.blocks.get(usize::from(type_id)).unwrap_or(&Block::PLAIN_GROUND)

@@ -55,7 +55,7 @@ pub fn write<S: Simd>(
     bounds: &mut Bounds<S>,
     out: &mut NewQuads,
 ) {
-    let NewQuads { positions, colors } = out;
+    let NewQuads { positions, colors, .. } = out;
     let simd = bounds.low.token();
     let axes = [direction.u, direction.v, direction.n];
     let [step_u, step_v, step_n] = axes.map(|axis| u64::from(POSITION_STEPS) << (16 * axis));

@@ -161,7 +161,7 @@ pub fn load<S: Simd>(simd: S, row: &[u16; PADDED], from: usize) -> u16x32<S> {
 /// Exchanges the layer index with the bit index, in each 32 bits of each lane, by swapping ever
 /// smaller blocks across the diagonal.
 #[inline(always)]
-fn transpose<T, const LANES: usize>(layers: &mut [[T; LANES]], narrow: impl Fn(u64) -> T)
+pub fn transpose<T, const LANES: usize>(layers: &mut [[T; LANES]], narrow: impl Fn(u64) -> T)
 where
     T: Copy + BitAnd<Output = T> + BitXor<Output = T>,
     T: Shl<usize, Output = T> + Shr<usize, Output = T>,

@@ -5,11 +5,13 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::{prelude::*, u32x8, u32x16};
+use quarry_light::LightField;
 use quarry_voxel::{ROWS, SIDE};
 
 use super::direction::Direction;
 use super::masks::AxisMasks;
 use super::{Stride, occlusion};
+use crate::light::CubeLights;
 
 /// The number of rows that are worked on at once.
 const LANES: usize = 16;
@@ -27,6 +29,12 @@ pub struct Selection<'a> {
     pub covered: Option<&'a [u32; ROWS]>,
 }
 
+/// The light that faces must share in order to merge.
+pub struct MergeLight<'a> {
+    pub field: &'a LightField,
+    pub cubes: &'a mut CubeLights,
+}
+
 /// The quads of one direction.
 #[derive(Zeroable)]
 #[repr(C, align(64))]
@@ -37,6 +45,8 @@ pub struct Quads {
     joined: Rows,
     /// The faces whose shading does not change along `v`, which allows stacking.
     stackable: Rows,
+    /// The faces that have the light of the face at `v - 1`. It is stale if there is no light.
+    same_light: Rows,
     /// The ends of the runs that stack on the row before.
     stacked: Rows,
     /// A ring of the rows in which quads start: the ends of their first runs, and the row's number.
@@ -55,23 +65,31 @@ impl Quads {
         direction: &Direction,
         selection: Selection,
         stride: Stride,
+        mut light: Option<MergeLight>,
     ) -> usize {
         let mut with_faces = 0_u64;
         for group in 0..ROWS / LANES {
-            with_faces |=
-                u64::from(self.join(simd, masks, direction, selection, stride, group * LANES))
-                    << group;
+            let row = group * LANES;
+            let Some(faces) = self.join(simd, masks, direction, selection, stride, row) else { continue };
+            with_faces |= 1 << group;
+            if let Some(MergeLight { field, cubes }) = &mut light {
+                let [same_u, same_v] = cubes.compare(field, direction, stride, row, faces);
+                let joined = with_row_before(simd, &self.joined, row)[0] & same_u;
+                store(joined, &mut self.joined, row);
+                store(faces & !(joined >> 1), &mut self.ends, row);
+                store(same_v, &mut self.same_light, row);
+            }
         }
         self.seed_count = 0;
         while with_faces != 0 {
-            self.stack(simd, masks, with_faces.trailing_zeros() as usize * LANES);
+            self.stack(simd, masks, with_faces.trailing_zeros() as usize * LANES, light.is_some());
             with_faces &= with_faces - 1;
         }
         let seeds = &self.seed_bits[..self.seed_count];
         seeds.iter().map(|bits| bits.count_ones()).sum::<u32>() as usize
     }
 
-    /// Makes runs in the rows from `row` on, and returns whether they have any faces.
+    /// Makes runs in the rows from `row` on, and returns their faces if they have any.
     #[inline(always)]
     fn join<S: Simd>(
         &mut self,
@@ -81,7 +99,7 @@ impl Quads {
         selection: Selection,
         stride: Stride,
         row: usize,
-    ) -> bool {
+    ) -> Option<u32x16<S>> {
         let n = row / SIDE;
         let v = row % SIDE;
         let front = &masks.solid[direction.front_of(n)];
@@ -96,7 +114,7 @@ impl Quads {
         if faces.simd_eq(0).all_true() {
             store(faces, &mut self.stackable, row);
             store(faces, &mut self.stacked, row);
-            return false;
+            return None;
         }
         let around =
             [beside(simd, &front[v..]), [west, ahead, east], beside(simd, &front[v + 2..])];
@@ -110,16 +128,19 @@ impl Quads {
         store(joined, &mut self.joined, row);
         store(faces & !(joined >> 1), &mut self.ends, row);
         store(faces & !varies_along_v, &mut self.stackable, row);
-        true
+        Some(faces)
     }
 
     /// Stacks the runs of the rows from `row` on, and lists the runs that start a quad.
     #[inline(always)]
-    fn stack<S: Simd>(&mut self, simd: S, masks: &AxisMasks, row: usize) {
+    fn stack<S: Simd>(&mut self, simd: S, masks: &AxisMasks, row: usize, has_light: bool) {
         let [joined, joined_before] = with_row_before(simd, &self.joined, row);
         let [stackable, stackable_before] = with_row_before(simd, &self.stackable, row);
         let [ends, _] = with_row_before(simd, &self.ends, row);
-        let same_v = u32x16::from_slice(simd, &masks.same_v.as_flattened()[row..row + LANES]);
+        let mut same_v = u32x16::from_slice(simd, &masks.same_v.as_flattened()[row..row + LANES]);
+        if has_light {
+            same_v &= with_row_before(simd, &self.same_light, row)[0];
+        }
         let differs = joined ^ joined_before;
         let fits = stackable & stackable_before & same_v & !(differs | differs >> 1);
         // A one added at the start of a run carries to its end only if each face on the way fits.

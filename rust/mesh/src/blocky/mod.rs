@@ -24,15 +24,17 @@ mod turned;
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::IVec3;
+use quarry_light::LightField;
 use quarry_voxel::{BlockTable, CellBox, Transparency};
 
+use crate::light::CubeLights;
 use crate::shapes::{ShapeInput, ShapeMesher};
 pub use coarse::Stride;
 pub(crate) use covered::CoveredFaces;
-pub(crate) use direction::DIRECTIONS;
+pub(crate) use direction::{DIRECTIONS, Direction};
 pub(crate) use emit::Bounds;
-pub(crate) use masks::{Masks, PaddedBits};
-use merge::Selection;
+pub(crate) use masks::{Masks, PaddedBits, transpose};
+use merge::{MergeLight, Selection};
 pub(crate) use occlusion::DARKNESS;
 pub use padded::{HALO, PADDED, PaddedTypes};
 pub use quads::{CubeMesh, quad_indices};
@@ -46,12 +48,14 @@ pub struct BlockyMesher {
     quads: Box<merge::Quads>,
     shapes: ShapeMesher,
     covered: Box<CoveredFaces>,
+    lights: Box<CubeLights>,
 }
 
 /// How the faces of one surface of cubes are found.
 #[derive(Clone, Copy)]
-struct Pass {
+struct Pass<'a> {
     stride: Stride,
+    light: Option<&'a LightField>,
     /// Whether the faces are in the lists, and not those of the masks' opaque cubes.
     is_listed: bool,
     /// Whether shapes may cover some of them.
@@ -69,6 +73,7 @@ impl BlockyMesher {
             quads: bytemuck::zeroed_box(),
             shapes: ShapeMesher::default(),
             covered: bytemuck::zeroed_box(),
+            lights: bytemuck::zeroed_box(),
         }
     }
 
@@ -86,17 +91,21 @@ impl BlockyMesher {
         own: CellBox,
         mesh: &mut CubeMesh,
     ) {
-        self.mesh_at(Stride::One, cells, table, own, mesh);
+        self.mesh_at(Stride::One, cells, table, own, None, mesh);
     }
 
     /// Meshes cells that [`PaddedTypes::coarsen`] has rounded, as [`Self::mesh`] does exact ones. Coarse
     /// faces merge whatever their shading, which is then taken at each quad's corners.
+    ///
+    /// With `light`, which must have been solved for the same stride, each vertex gets its own, and faces merge
+    /// only if they are lit alike.
     pub fn mesh_at(
         &mut self,
         stride: Stride,
         cells: &PaddedTypes,
         table: &BlockTable,
         own: CellBox,
+        light: Option<&LightField>,
         mesh: &mut CubeMesh,
     ) {
         mesh.clear();
@@ -124,13 +133,23 @@ impl BlockyMesher {
             let input = ShapeInput { cells, table, own, masks: &self.masks, shaped };
             dispatch!(self.level, simd => self.shapes.mesh(simd, input, &mut self.covered, &mut mesh.shapes));
         }
+        if let Some(field) = light {
+            dispatch!(self.level, _ => {
+                for surface in &mut mesh.shapes {
+                    surface.light(field, stride);
+                }
+                if !field.is_dark() {
+                    self.lights.classify(field);
+                }
+            });
+        }
         for (surface, kind) in mesh.surfaces.iter_mut().zip(KINDS) {
             let is_listed = !is_whole || kind != Transparency::Opaque;
             let has_faces = !is_listed
                 || needs_lists
                     && dispatch!(self.level, simd => self.lists.list(simd, cells, kind, own));
             if has_faces {
-                let pass = Pass { stride, is_listed, has_shapes, has_turned_cubes };
+                let pass = Pass { stride, light, is_listed, has_shapes, has_turned_cubes };
                 dispatch!(self.level, simd => self.mesh_surface(simd, cells, pass, surface));
             }
         }
@@ -142,7 +161,7 @@ impl BlockyMesher {
         &mut self,
         simd: S,
         cells: &PaddedTypes,
-        Pass { stride, is_listed, has_shapes, has_turned_cubes }: Pass,
+        Pass { stride, light, is_listed, has_shapes, has_turned_cubes }: Pass,
         surface: &mut Surface,
     ) {
         let mut bounds = emit::Bounds::new(simd);
@@ -153,7 +172,9 @@ impl BlockyMesher {
                 covered: has_shapes.then_some(&self.covered.0[index]),
             };
             let masks = &self.masks.axes[direction.n];
-            let count = self.quads.find(simd, masks, direction, selection, stride);
+            let splitting = light.filter(|field| !field.is_dark());
+            let splitting = splitting.map(|field| MergeLight { field, cubes: &mut self.lights });
+            let count = self.quads.find(simd, masks, direction, selection, stride, splitting);
             let mut out = surface.add_quads(count);
             emit::write(cells, masks, direction, &mut self.quads, &mut bounds, &mut out);
             if stride != Stride::One {
@@ -161,6 +182,9 @@ impl BlockyMesher {
             }
             if let Some(orientations) = cells.orientations().filter(|_| has_turned_cubes) {
                 turned::mark_quads(orientations, direction, &mut out);
+            }
+            if let Some(field) = light {
+                self.lights.light_quads(field, direction, stride, out.positions, out.lights);
             }
             *run = FrameRun { quads: count, axis: direction.frame_axis };
         }

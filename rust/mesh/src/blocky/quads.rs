@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
+use quarry_light::VertexLight;
 use quarry_voxel::{CellBox, ROWS, SIDE, Transparency};
 
+use crate::light::LitAttributes;
 use crate::shapes::ShapeSurface;
 use crate::view::{CHUNK_RANGE, MAX_SHORT_VERTICES};
 use crate::{MAX_SHAPE_QUADS, MeshView, SurfaceKind, SurfaceView};
@@ -40,6 +42,8 @@ pub fn quad_indices(quads: usize) -> &'static [u8] {
 pub struct NewQuads<'a> {
     pub positions: &'a mut [[u16; 16]],
     pub colors: &'a mut [[u32; 4]],
+    /// The light of each vertex of the surface so far, if it is lit.
+    pub lights: &'a mut Vec<VertexLight>,
 }
 
 /// Consecutive quads of a surface that share a frame axis.
@@ -56,6 +60,7 @@ pub struct Surface {
     /// Two entries a quad of positions, then one a quad of frame axes.
     vertices: Vec<[u16; 8]>,
     colors: Vec<[u32; 4]>,
+    lit: LitAttributes,
     quads: usize,
     bounds: CellBox,
 }
@@ -67,16 +72,18 @@ impl Surface {
             range: CHUNK_RANGE,
             vertices: 4 * self.quads,
             triangles: 2 * self.quads,
+            has_light: false,
             streams: [
                 bytemuck::cast_slice(&self.vertices[..self.quads * 3]),
                 bytemuck::cast_slice(&self.colors[..self.quads]),
                 quad_indices(self.quads),
             ],
         };
-        (self.quads > 0).then(|| (view(), self.bounds))
+        (self.quads > 0).then(|| (self.lit.apply(view()), self.bounds))
     }
 
     /// Adds quads, and returns their positions and colours to be filled in.
+    #[inline]
     pub(crate) fn add_quads(&mut self, count: usize) -> NewQuads<'_> {
         let start = self.quads;
         let end = self.quads + count;
@@ -86,7 +93,7 @@ impl Surface {
         }
         self.quads = end;
         let positions = bytemuck::cast_slice_mut(&mut self.vertices[start * 2..end * 2]);
-        NewQuads { positions, colors: &mut self.colors[start..end] }
+        NewQuads { positions, colors: &mut self.colors[start..end], lights: &mut self.lit.lights }
     }
 
     /// Ends the surface. `runs` gives the frame axis of its quads, in order.
@@ -98,6 +105,7 @@ impl Surface {
             start += count;
         }
         self.bounds = bounds;
+        self.lit.join::<1>(bytemuck::cast_slice(&self.colors));
     }
 }
 
@@ -130,6 +138,7 @@ impl CubeMesh {
     pub fn clear(&mut self) {
         for surface in &mut self.surfaces {
             surface.quads = 0;
+            surface.lit.lights.clear();
         }
         self.shapes.iter_mut().for_each(ShapeSurface::clear);
     }

@@ -78,6 +78,7 @@ impl FarMesh {
             range: self.range,
             vertices: self.axes.len(),
             triangles: self.indices.len() / 3,
+            has_light: false,
             streams: [
                 bytemuck::cast_slice(&self.positions),
                 bytemuck::cast_slice(&self.attributes),

@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use fearless_simd::{prelude::*, u16x16, u64x4};
+use quarry_light::LightField;
 use quarry_voxel::{CellBox, Transparency, TypeId};
 
 use super::quad::{MaskOffsets, Quad};
 use crate::blocky::{Bounds, Masks};
+use crate::light::{LitAttributes, light_shapes};
 use crate::view::CHUNK_RANGE;
-use crate::{POSITION_STEPS, SurfaceKind, SurfaceView, quad_indices};
+use crate::{POSITION_STEPS, Stride, SurfaceKind, SurfaceView, quad_indices};
 
 /// A shaped block that is to be drawn.
 #[derive(Clone, Copy)]
@@ -75,6 +77,7 @@ pub struct ShapeSurface {
     vertices: Vec<[u32; 4]>,
     /// Each vertex's COLOR and UV.
     attributes: Vec<[u64; 4]>,
+    lit: LitAttributes,
     quads: usize,
     bounds: CellBox,
 }
@@ -82,6 +85,14 @@ pub struct ShapeSurface {
 impl ShapeSurface {
     pub fn clear(&mut self) {
         self.quads = 0;
+        self.lit.lights.clear();
+    }
+
+    /// Gives each vertex its light.
+    #[inline(always)]
+    pub(crate) fn light(&mut self, field: &LightField, stride: Stride) {
+        light_shapes(field, stride, bytemuck::cast_slice(&self.vertices[..2 * self.quads]), &mut self.lit.lights);
+        self.lit.join::<2>(bytemuck::cast_slice(&self.attributes));
     }
 
     /// Replaces the surface's quads with those of a list.
@@ -130,12 +141,13 @@ impl ShapeSurface {
             range: CHUNK_RANGE,
             vertices: 4 * quads,
             triangles: 2 * quads,
+            has_light: false,
             streams: [
                 bytemuck::cast_slice(&self.vertices[..3 * quads]),
                 bytemuck::cast_slice(&self.attributes[..quads]),
                 quad_indices(quads),
             ],
         };
-        (quads > 0).then(|| (view(), self.bounds))
+        (quads > 0).then(|| (self.lit.apply(view()), self.bounds))
     }
 }

@@ -1,8 +1,10 @@
 //! The reusable buffer that the smooth mesher fills.
 
 use glam::{IVec3, U16Vec3};
+use quarry_light::LightField;
 use quarry_voxel::{CellBox, TypeId};
 
+use crate::light::{LitAttributes, light_ground};
 use crate::view::{CHUNK_RANGE, MAX_SHORT_VERTICES};
 use crate::{MeshView, POSITION_STEPS, SurfaceKind, SurfaceView};
 
@@ -59,6 +61,7 @@ pub struct GroundMesh {
     pub(super) indices: Vec<u32>,
     pub(super) index_count: usize,
     short_indices: Vec<u16>,
+    lit: LitAttributes,
     bounds: CellBox,
 }
 
@@ -71,6 +74,7 @@ impl GroundMesh {
             range: CHUNK_RANGE,
             vertices: count,
             triangles: self.index_count / 3,
+            has_light: false,
             streams: [
                 &bytemuck::cast_slice(&self.vertices.positions)[..12 * count],
                 bytemuck::cast_slice(&self.vertices.blends[..count]),
@@ -80,7 +84,7 @@ impl GroundMesh {
                 },
             ],
         };
-        let view = || MeshView::of(surface(), self.bounds);
+        let view = || MeshView::of(self.lit.apply(surface()), self.bounds);
         (self.index_count > 0).then(view).unwrap_or_default()
     }
 
@@ -88,6 +92,15 @@ impl GroundMesh {
     pub fn clear(&mut self) {
         self.vertices.count = 0;
         self.index_count = 0;
+        self.lit.lights.clear();
+    }
+
+    /// Gives each vertex of a finished mesh its light.
+    pub fn light(&mut self, field: &LightField) {
+        let positions = bytemuck::cast_slice(&self.vertices.positions[..self.vertices.count]);
+        self.lit.lights.clear();
+        light_ground(field, positions, self.indices[..self.index_count].as_chunks().0, &mut self.lit.lights);
+        self.lit.join(&self.vertices.blends);
     }
 
     /// Lays the bytes out for the engine, and clamps every vertex to `limits`.

@@ -1,0 +1,21 @@
+//! Light at the vertices of a mesh, from the light in its chunk's cells.
+//!
+//! A vertex has the mean of the open cells that it touches on the outside, so light is smooth across faces
+//! and chunks, and never comes through a wall.
+
+mod cubes;
+mod faces;
+mod ground;
+mod shapes;
+mod stream;
+
+pub use cubes::CubeLights;
+pub use ground::light_ground;
+pub use shapes::light_shapes;
+pub use stream::LitAttributes;
+
+use crate::PADDED;
+
+/// What a step along each axis adds to an index into a light field.
+const STRIDES: [usize; 3] = [1, PADDED * PADDED, PADDED];
+const _: () = assert!(PADDED == quarry_light::FIELD_SIDE);
