@@ -39,7 +39,10 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
         ("quarry-light", "quarry-voxel"),
         ("quarry-mesh", "quarry-light quarry-voxel"),
         ("quarry-storage", "quarry-mesh quarry-terrain quarry-voxel"),
-        ("quarry-world", "quarry-jobs quarry-light quarry-mesh quarry-storage quarry-terrain quarry-voxel"),
+        (
+            "quarry-world",
+            "quarry-jobs quarry-light quarry-mesh quarry-storage quarry-terrain quarry-voxel",
+        ),
         ("quarry-model", "quarry-voxel"),
         ("quarry-flock", ""),
         (

@@ -29,7 +29,9 @@ impl LightField {
         for ys in blocks::<N>() {
             for zs in blocks::<N>() {
                 // A halo block's rows are repeated, so that every block has as many.
-                let place = |at: usize| ((ys.start + at / N).min(ys.end - 1), (zs.start + at % N).min(zs.end - 1));
+                let place = |at: usize| {
+                    ((ys.start + at / N).min(ys.end - 1), (zs.start + at % N).min(zs.end - 1))
+                };
                 let rows = || (0..N * N).map(place);
                 let open = whole_blocks::<N>(rows().fold(0, |any, (y, z)| any | self.open[y][z]));
                 rows().for_each(|(y, z)| self.open[y][z] = open);
@@ -39,7 +41,9 @@ impl LightField {
                     for bit in (1..LEVEL_BITS).rev() {
                         let candidates = rows().fold(0, |any, (y, z)| {
                             let bits = planes.row(y, z);
-                            any | (bit + 1..LEVEL_BITS).fold(bits[bit], |cells, higher| cells & (bits[higher] | !greatest[higher]))
+                            any | (bit + 1..LEVEL_BITS).fold(bits[bit], |cells, higher| {
+                                cells & (bits[higher] | !greatest[higher])
+                            })
                         });
                         greatest[bit] = whole_blocks::<N>(candidates);
                         greatest[0] |= greatest[bit];

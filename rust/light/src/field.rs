@@ -110,13 +110,10 @@ impl LightField {
     #[inline]
     pub fn light(&self, cell: IVec3) -> Light {
         let at = (cell + 1).as_usizevec3();
-        let mut levels = [0; CHANNELS];
-        for (level, planes) in levels.iter_mut().zip(&self.planes[..self.channels]) {
-            let bits = planes.row(at.y, at.z);
-            *level = (0..LEVEL_BITS).fold(0, |level, bit| level | (bits[bit] >> at.x & 1) << bit) as u8;
-        }
-        let [sky, block @ ..] = levels;
-        Light { sky, block }
+        Light::from_bits(
+            self.planes[..self.channels].iter().map(|it| it.row(at.y, at.z)),
+            cell.x + 1,
+        )
     }
 
     /// Returns the light of one cell, by its index: x runs fastest, then z, then y.

@@ -7,9 +7,9 @@
 use bytemuck::Zeroable;
 use fearless_simd::{prelude::*, u64x8};
 
+use crate::MAX_LEVEL;
 use crate::field::{FIRST_GROUP, FIRST_LAYER, Planes};
 use crate::window::{WINDOW, WindowBits, WindowCells, within_reach};
-use crate::MAX_LEVEL;
 
 /// The rows that are worked on at once.
 pub const GROUP: usize = 8;
@@ -64,7 +64,12 @@ impl Flood {
 
     /// Gives a level to some cells, unless they have light already. Levels must come in falling order.
     #[inline(always)]
-    pub fn light(&mut self, WindowCells { y, z, cells }: WindowCells, level: u8, planes: &mut Planes) {
+    pub fn light(
+        &mut self,
+        WindowCells { y, z, cells }: WindowCells,
+        level: u8,
+        planes: &mut Planes,
+    ) {
         let [y, z] = [y, z].map(usize::from);
         let fresh = cells & !self.lit.0[y][z];
         self.lit.0[y][z] |= fresh;
@@ -119,9 +124,15 @@ impl Flood {
             let now_lit = load(simd, lit, first) | fresh;
             now_lit.store_slice(&mut lit[first..first + GROUP]);
             changed[group] = fresh.simd_ne(0).to_bitmask() as u8;
-            unfinished[group] = (load(simd, open, first) & !now_lit & reach).simd_ne(0).to_bitmask() as u8;
+            unfinished[group] =
+                (load(simd, open, first) & !now_lit & reach).simd_ne(0).to_bitmask() as u8;
             let layer = (group / GROUPS_IN_LAYER).wrapping_sub(FIRST_LAYER);
-            planes.add_group(layer, (group % GROUPS_IN_LAYER).wrapping_sub(FIRST_GROUP), fresh, level);
+            planes.add_group(
+                layer,
+                (group % GROUPS_IN_LAYER).wrapping_sub(FIRST_GROUP),
+                fresh,
+                level,
+            );
         }
     }
 

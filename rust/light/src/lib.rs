@@ -13,6 +13,7 @@
 //! No level is stored, so there is no pass that removes light, and no border that can go stale.
 //! This crate depends on `quarry-voxel` alone. It has no threads, and calls no engine.
 
+mod chunk_light;
 mod coarse;
 mod field;
 mod flood;
@@ -22,6 +23,7 @@ mod solver;
 mod table;
 mod window;
 
+pub use chunk_light::ChunkLight;
 pub use field::{FIELD_SIDE, FieldBits, LightField};
 pub use masks::{ChunkMasks, SkyMask};
 pub use packed::{CellLight, VertexLight};
@@ -50,4 +52,15 @@ pub struct Light {
 impl Light {
     /// The light under an open sky, far from any lamp.
     pub const DAY: Self = Self { sky: MAX_LEVEL, block: [0; 3] };
+
+    /// Returns the light at an x, given each bit of the levels along its row for the first channels.
+    #[inline]
+    fn from_bits(channels: impl Iterator<Item = [u64; LEVEL_BITS]>, x: i32) -> Self {
+        let mut levels = [0; CHANNELS];
+        for (level, bits) in levels.iter_mut().zip(channels) {
+            *level = bits.into_iter().rfold(0, |level, row| level << 1 | (row >> x & 1) as u8);
+        }
+        let [sky, block @ ..] = levels;
+        Self { sky, block }
+    }
 }

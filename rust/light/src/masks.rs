@@ -1,6 +1,6 @@
 //! A chunk as light sees it: rows of bits. Each chunk is in 27 windows, so its owner keeps these.
 
-use std::ops::BitAnd;
+use std::ops::{BitAnd, BitOr};
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 use quarry_voxel::{AIR, Chunk, ROWS, SIDE};
@@ -27,6 +27,14 @@ impl BitAnd for SkyMask {
     #[inline(always)]
     fn bitand(self, other: Self) -> Self {
         Self(std::array::from_fn(|z| self.0[z] & other.0[z]))
+    }
+}
+
+impl BitOr for SkyMask {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|z| self.0[z] | other.0[z]))
     }
 }
 
@@ -83,7 +91,8 @@ impl ChunkMasks {
         let Some(medium) = uniform.filter(|it| it.optics == Optics::PLAIN) else {
             return dispatch!(level, simd => Self::classify(simd, cells, table));
         };
-        let all_if = |is_set| CellBits::Uniform(if is_set { &SkyMask::OPEN.0 } else { &SkyMask::CLOSED.0 });
+        let all_if =
+            |is_set| CellBits::Uniform(if is_set { &SkyMask::OPEN.0 } else { &SkyMask::CLOSED.0 });
         Self {
             open: all_if(medium.passage != Passage::Opaque),
             exposed: all_if(medium.passage == Passage::Clear),

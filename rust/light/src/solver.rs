@@ -54,7 +54,8 @@ impl LightSolver {
         let sides = Sides::of(input.world);
         let entering = entering_sky(input);
         let has_lamps = self.find_sources(input, sides);
-        self.field.channels = if has_lamps { CHANNELS } else { usize::from(has_sky(input, &entering)) };
+        self.field.channels =
+            if has_lamps { CHANNELS } else { usize::from(has_sky(input, &entering)) };
         if self.field.is_dark() {
             return &self.field;
         }
@@ -80,6 +81,11 @@ impl LightSolver {
         field
     }
 
+    /// Returns what [`Self::solve`] last did.
+    pub fn field(&self) -> &LightField {
+        &self.field
+    }
+
     /// Lists the lamps within reach of the chunk, and if there are any, the filters. Returns whether there are.
     fn find_sources(&mut self, input: LightInput, sides: Sides) -> bool {
         for Sources { lamps, filters } in &mut self.sources {
@@ -88,7 +94,9 @@ impl LightSolver {
         let mut has_lamps = false;
         for (chunk, masks) in input.chunks.into_iter().enumerate() {
             for &ColoredCells { row, cells, levels } in &masks.lamps {
-                for (sources, level) in self.sources.iter_mut().zip(levels).filter(|(_, level)| *level > 0) {
+                for (sources, level) in
+                    self.sources.iter_mut().zip(levels).filter(|(_, level)| *level > 0)
+                {
                     let near = WindowCells::of(chunk, row.into(), cells, level - 1, sides);
                     has_lamps |= near.is_some();
                     sources.lamps[usize::from(level)].extend(near);
@@ -99,7 +107,9 @@ impl LightSolver {
             for &ColoredCells { row, cells, levels } in &masks.filters {
                 let near = WindowCells::of(chunk, row.into(), cells, MAX_LEVEL - 1, sides);
                 // No light is brighter than this after one step.
-                for (sources, level) in self.sources.iter_mut().zip(levels).filter(|(_, level)| *level < MAX_LEVEL - 1) {
+                for (sources, level) in
+                    self.sources.iter_mut().zip(levels).filter(|(_, level)| *level < MAX_LEVEL - 1)
+                {
                     sources.filters[usize::from(level)].extend(near);
                 }
             }
@@ -119,7 +129,8 @@ fn entering_sky(input: LightInput) -> [SkyMask; 27] {
 
 /// Returns whether direct sky light may reach the window's highest layer, through which all of it comes.
 fn has_sky(input: LightInput, entering: &[SkyMask; 27]) -> bool {
-    let reaching = |chunk: usize| entering[chunk] & SkyMask(*input.chunks[chunk].exposed.layer(MARGIN - 2));
+    let reaching =
+        |chunk: usize| entering[chunk] & SkyMask(*input.chunks[chunk].exposed.layer(MARGIN - 2));
     (18..27).any(|chunk| reaching(chunk) != SkyMask::CLOSED)
 }
 
@@ -140,6 +151,8 @@ fn flood_color<S: Simd>(simd: S, flood: &mut Flood, sources: &Sources, planes: &
         if (1..MAX_LEVEL).contains(&level) {
             flood.spread(simd, level, planes);
         }
-        sources.lamps[usize::from(level)].iter().for_each(|&cells| flood.light(cells, level, planes));
+        sources.lamps[usize::from(level)]
+            .iter()
+            .for_each(|&cells| flood.light(cells, level, planes));
     }
 }

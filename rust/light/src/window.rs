@@ -96,13 +96,15 @@ impl WindowCells {
     #[inline(always)]
     pub fn of(chunk: usize, row: usize, cells: u32, reach: u8, sides: Sides) -> Option<Self> {
         let corner = IVec3::from([chunk % 3, chunk / 9, chunk / 3 % 3].map(|it| it as i32)) * CHUNK;
-        let start = corner + IVec3::new(0, (row / SIDE) as i32, (row % SIDE) as i32) - MARGIN as i32;
+        let start =
+            corner + IVec3::new(0, (row / SIDE) as i32, (row % SIDE) as i32) - MARGIN as i32;
         let near = within_reach(reach);
         let is_near = |at: i32| near.unbounded_shr(at as u32) & 1 == 1;
         if !is_near(start.y) || !is_near(start.z) {
             return None;
         }
-        let cells = (u128::from(cells) << corner.x >> MARGIN) as u64 & near & sides.row(start.z as usize);
+        let cells =
+            (u128::from(cells) << corner.x >> MARGIN) as u64 & near & sides.row(start.z as usize);
         (cells != 0).then_some(Self { y: start.y as u8, z: start.z as u8, cells })
     }
 }

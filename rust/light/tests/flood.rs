@@ -4,10 +4,14 @@ mod reference;
 
 use fastrand::Rng;
 use glam::IVec3;
-use quarry_light::{ChunkMasks, FIELD_SIDE, Light, LightField, LightInput, LightSolver, LightTable};
+use quarry_light::{
+    ChunkMasks, FIELD_SIDE, Light, LightField, LightInput, LightSolver, LightTable,
+};
 use quarry_light::{Optics, SkyMask, VertexLight};
 use quarry_voxel::simd::{self, Level};
-use quarry_voxel::{AIR, BlockShape, BlockTable, Catalog, Cell, CellBox, Chunk, Kind, Transparency};
+use quarry_voxel::{
+    AIR, BlockShape, BlockTable, Catalog, Cell, CellBox, Chunk, Kind, Transparency,
+};
 use quarry_voxel::{TypeId, TypeInfo, chunk_of, place_in_chunk};
 use reference::PlainFlood;
 
@@ -97,20 +101,35 @@ impl Scene {
             22..31 => (random.u16(LEAVES..WHITE_LAMP), 8),
             _ => (random.u16(WHITE_LAMP..FIRST_FILLER), 1),
         };
-        let size = IVec3::from([0; 3].map(|_| random.i32(1..=longest).min(random.i32(1..=longest))));
+        let size =
+            IVec3::from([0; 3].map(|_| random.i32(1..=longest).min(random.i32(1..=longest))));
         self.fill(CellBox::sized(corner, size), type_id);
     }
 
     fn flood_plainly(&mut self) {
         let Self { chunks, sky, plain, .. } = self;
-        let is_under_sky = |cell: IVec3| sky[chunk_index(cell) % 9].0[cell.z as usize % 32] >> (cell.x & 31) & 1 == 1;
-        plain.load(self.world.intersection(AROUND), |cell| chunks[chunk_index(cell)].get(cell).type_id(), is_under_sky);
+        let is_under_sky = |cell: IVec3| {
+            sky[chunk_index(cell) % 9].0[cell.z as usize % 32] >> (cell.x & 31) & 1 == 1
+        };
+        plain.load(
+            self.world.intersection(AROUND),
+            |cell| chunks[chunk_index(cell)].get(cell).type_id(),
+            is_under_sky,
+        );
         plain.flood();
     }
 
-    fn solve<'a>(&self, level: Level, solver: &'a mut LightSolver, stride: usize) -> &'a LightField {
+    fn solve<'a>(
+        &self,
+        level: Level,
+        solver: &'a mut LightSolver,
+        stride: usize,
+    ) -> &'a LightField {
         let masks = self.chunks.each_ref().map(|cells| ChunkMasks::new(level, cells, &self.table));
-        solver.solve(LightInput { chunks: masks.each_ref(), sky: &self.sky, world: self.world }, stride)
+        solver.solve(
+            LightInput { chunks: masks.each_ref(), sky: &self.sky, world: self.world },
+            stride,
+        )
     }
 
     fn light(&self, cell: [i32; 3]) -> Light {
@@ -125,14 +144,21 @@ fn quarters(Light { sky, block: [red, green, blue] }: Light) -> [u8; 4] {
 #[test]
 fn each_simd_level_equals_a_plain_flood_through_10_000_random_edits() {
     let mut random = Rng::with_seed(21);
-    let mut solvers = Vec::from_iter(simd::levels().into_iter().map(|it| (it, LightSolver::new(it))));
+    let mut solvers =
+        Vec::from_iter(simd::levels().into_iter().map(|it| (it, LightSolver::new(it))));
     let mut partly_lit = [0; 4];
     for round in 0..10 {
         let mut scene = Scene::new([AIR, ROCK][round % 2]);
         scene.fill(CellBox::new(AROUND.min.with_y(random.i32(20..50)), AROUND.max), AIR);
         if round % 3 == 2 {
-            scene.sky.iter_mut().for_each(|sky| sky.0.fill_with(|| random.u32(..) & random.u32(..) & 0xff00));
-            scene.world = CellBox::new(IVec3::new(random.i32(-20..0), -32, 0), IVec3::new(32, 64, random.i32(32..50)));
+            scene
+                .sky
+                .iter_mut()
+                .for_each(|sky| sky.0.fill_with(|| random.u32(..) & random.u32(..) & 0xff00));
+            scene.world = CellBox::new(
+                IVec3::new(random.i32(-20..0), -32, 0),
+                IVec3::new(32, 64, random.i32(32..50)),
+            );
         }
         for edit in 1..=1000 {
             scene.edit_at_random(&mut random);
@@ -151,12 +177,20 @@ fn each_simd_level_equals_a_plain_flood_through_10_000_random_edits() {
                         continue;
                     }
                     let is_open = scene.plain.is_open(cell);
-                    let bit = |bits: &[[u64; FIELD_SIDE]]| bits.as_flattened()[index / FIELD_SIDE] >> (cell.x + 1) & 1 == 1;
+                    let bit = |bits: &[[u64; FIELD_SIDE]]| {
+                        bits.as_flattened()[index / FIELD_SIDE] >> (cell.x + 1) & 1 == 1
+                    };
                     assert_eq!(field.cell(index).is_open(), is_open);
-                    assert_eq!(field.cell(index).mean().quarters(), quarters(expected).map(|it| it * u8::from(is_open)));
+                    assert_eq!(
+                        field.cell(index).mean().quarters(),
+                        quarters(expected).map(|it| it * u8::from(is_open))
+                    );
                     assert_eq!(bit(field.lit()), is_open && expected != Light::default());
                     assert_eq!(bit(field.not_day()), is_open && expected != Light::DAY);
-                    partly_lit.iter_mut().zip(quarters(expected)).for_each(|(count, it)| *count += u32::from(it % 60 != 0));
+                    partly_lit
+                        .iter_mut()
+                        .zip(quarters(expected))
+                        .for_each(|(count, it)| *count += u32::from(it % 60 != 0));
                 }
             }
             assert!(hashes.iter().all(|&hash| hash == hashes[0]));
@@ -177,8 +211,11 @@ fn a_coarse_block_has_the_greatest_light_of_its_cells() {
         let field = scene.solve(level, &mut solver, stride as usize);
         for (index, cell) in HALO.iter().enumerate() {
             let block = CellBox::sized(cell & -stride, IVec3::splat(stride)).intersection(HALO);
-            let greatest = |channel: usize| block.iter().map(|it| quarters(scene.plain.light(it))[channel] / 4).max();
-            let expected = [0, 1, 2, 3].map(|channel| greatest(channel).filter(|&it| it > 1).map_or(0, |it| 4 * (it | 1)));
+            let greatest = |channel: usize| {
+                block.iter().map(|it| quarters(scene.plain.light(it))[channel] / 4).max()
+            };
+            let expected = [0, 1, 2, 3]
+                .map(|channel| greatest(channel).filter(|&it| it > 1).map_or(0, |it| 4 * (it | 1)));
             assert_eq!(quarters(field.light(cell)), expected, "{cell}");
             assert_eq!(field.cell(index).is_open(), block.iter().any(|it| scene.plain.is_open(it)));
         }
@@ -191,7 +228,12 @@ fn light_falls_by_one_in_each_cell_from_as_far_as_it_reaches() {
     scene.put([0, 20, 0], LEAVES);
     assert_eq!([21, 20, 0].map(|y| scene.light([0, y, 0]).sky), [15, 14, 14]);
     scene.sky = [SkyMask::CLOSED; 9];
-    for (lamp, halo) in [([-15, 5, 5], [-1, 5, 5]), ([5, 46, 5], [5, 32, 5]), ([5, 5, 46], [5, 5, 32]), ([9, -15, 9], [9, -1, 9])] {
+    for (lamp, halo) in [
+        ([-15, 5, 5], [-1, 5, 5]),
+        ([5, 46, 5], [5, 32, 5]),
+        ([5, 5, 46], [5, 5, 32]),
+        ([9, -15, 9], [9, -1, 9]),
+    ] {
         assert_eq!(scene.light(halo), Light::default());
         scene.put(lamp, WHITE_LAMP);
         assert_eq!(scene.light(halo), Light { sky: 0, block: [1; 3] });
@@ -203,7 +245,9 @@ fn glass_tints_block_light_and_a_wall_stops_it() {
     for (wall, block) in [(AIR, [12; 3]), (RED_GLASS, [12, 2, 0]), (ROCK, [0; 3])] {
         let mut scene = Scene::new(ROCK);
         scene.put([0, 0, 0], WHITE_LAMP);
-        [(1, AIR), (2, wall), (3, AIR)].into_iter().for_each(|(x, type_id)| scene.put([x, 0, 0], type_id));
+        [(1, AIR), (2, wall), (3, AIR)]
+            .into_iter()
+            .for_each(|(x, type_id)| scene.put([x, 0, 0], type_id));
         assert_eq!(scene.light([3, 0, 0]), Light { sky: 0, block });
     }
 }
@@ -238,7 +282,8 @@ fn colours_become_levels_whose_strongest_is_the_range() {
 
 #[test]
 fn blending_two_lights_keeps_their_channels_apart() {
-    let light = |quarters: [u32; 4]| VertexLight(quarters.into_iter().rfold(0, |bits, it| bits << 6 | it));
+    let light =
+        |quarters: [u32; 4]| VertexLight(quarters.into_iter().rfold(0, |bits, it| bits << 6 | it));
     let [from, to] = [[60, 0, 60, 8], [0, 60, 60, 0]].map(light);
     assert_eq!([0, 8, 32].map(|weight| from.lerp(to, weight)), [from, light([45, 15, 60, 6]), to]);
     assert_eq!(from.max(to), light([60, 60, 60, 8]));
@@ -248,7 +293,8 @@ fn blending_two_lights_keeps_their_channels_apart() {
 fn a_warm_solver_allocates_nothing() {
     let mut scene = Scene::new(AIR);
     scene.put([3, 3, 3], WHITE_LAMP);
-    let masks = scene.chunks.each_ref().map(|cells| ChunkMasks::new(Level::new(), cells, &scene.table));
+    let masks =
+        scene.chunks.each_ref().map(|cells| ChunkMasks::new(Level::new(), cells, &scene.table));
     let input = LightInput { chunks: masks.each_ref(), sky: &scene.sky, world: scene.world };
     let mut solver = LightSolver::new(Level::new());
     solver.solve(input, 1);

@@ -18,7 +18,7 @@ fn side<'a>(stride: Stride, suffix: &str, table: &'a BlockTable) -> Side<'a, Pad
     let mut mesh = CubeMesh::default();
     Side::new(&format!("stride {}{suffix}", stride as u8), move |_, cells: &mut PaddedTypes| {
         cells.coarsen(level, stride, WHOLE, table);
-        mesher.mesh_at(stride, cells, table, WHOLE, &mut mesh);
+        mesher.mesh_at(stride, cells, table, WHOLE, None, &mut mesh);
         black_box(mesh.view()).triangles()
     })
 }

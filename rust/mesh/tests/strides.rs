@@ -98,6 +98,7 @@ fn walls_are_closed_for_every_pair_of_strides_on_every_axis() {
                 &cells,
                 &BlockTable::default(),
                 WHOLE,
+                None,
                 &mut mesh,
             );
             (chunk, mesh)

@@ -153,6 +153,15 @@ impl Generator {
         (cells, mips)
     }
 
+    /// Returns a height from which a column of chunks is generated empty. It generates no chunk.
+    pub fn ceiling(&self, column: IVec2) -> i32 {
+        let columns = CellBox::sized(IVec3::new(column.x, 0, column.y), IVec3::ONE);
+        self.of_column(column)
+            .pipeline
+            .ceiling(columns)
+            .clamp(self.bounds.min.y + 1, self.bounds.max.y)
+    }
+
     /// Returns the surface heights over a column of chunks, as `[z][x]`, or `None` without a
     /// terrain stage.
     pub fn height_field(&self, column: IVec2) -> Option<Map> {

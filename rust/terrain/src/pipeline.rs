@@ -162,6 +162,18 @@ impl Pipeline {
         }
     }
 
+    /// Returns a height from which all stages leave a box of columns of chunks empty.
+    pub fn ceiling(&self, columns: CellBox) -> i32 {
+        self.ceiling_after(self.layers.len(), columns)
+    }
+
+    fn ceiling_after(&self, layers: usize, columns: CellBox) -> i32 {
+        let each = self.layers[..layers].iter().zip(&self.input_depths).map(|(layer, &depth)| {
+            layer.step.ceiling(columns, &|columns| self.ceiling_after(depth, columns))
+        });
+        each.fold(i32::MIN, i32::max)
+    }
+
     fn is_expensive(&self, index: usize) -> bool {
         let next = self.layers.get(index + 1).map(|layer| layer.step.role());
         match self.layers[index].step.role() {

@@ -14,6 +14,8 @@ mod transform;
 
 mod map;
 
+mod light;
+
 mod geometry;
 
 mod frame;

@@ -39,7 +39,11 @@ impl PlainFlood {
             is_open: info.is_shaped() || info.transparency != Transparency::Opaque,
             passes_direct_sky: info.is_shaped() || info.transparency == Transparency::Blended,
             emission: optics.emission,
-            filter: if info.transparency == Transparency::Blended { optics.filter } else { [15; 3] },
+            filter: if info.transparency == Transparency::Blended {
+                optics.filter
+            } else {
+                [15; 3]
+            },
         });
         Self {
             materials: [air].into_iter().chain(materials).chain([WALL]).collect(),
@@ -61,8 +65,12 @@ impl PlainFlood {
         let wall = self.materials.len() as TypeId - 1;
         self.bounds = cells.grown(1);
         self.types.clear();
-        self.bounds.each(|cell| self.types.push(if cells.contains(cell) { type_at(cell) } else { wall }));
-        let top = CellBox::new(self.bounds.min.with_y(cells.max.y - 1), self.bounds.max.with_y(cells.max.y));
+        self.bounds
+            .each(|cell| self.types.push(if cells.contains(cell) { type_at(cell) } else { wall }));
+        let top = CellBox::new(
+            self.bounds.min.with_y(cells.max.y - 1),
+            self.bounds.max.with_y(cells.max.y),
+        );
         self.sky = top.iter().map(|cell| cells.contains(cell) && is_under_sky(cell)).collect();
     }
 
@@ -81,10 +89,13 @@ impl PlainFlood {
         self.seed_sky();
         self.spread(0);
         let shines = |type_id: TypeId| self.materials[usize::from(type_id)].emission != [0; 3];
-        let lamps = Vec::from_iter((0..self.types.len()).filter(|&at| self.types[at] != AIR && shines(self.types[at])));
+        let lamps = Vec::from_iter(
+            (0..self.types.len()).filter(|&at| self.types[at] != AIR && shines(self.types[at])),
+        );
         for channel in 1..4 {
             for &at in &lamps {
-                self.levels[channel][at] = self.materials[usize::from(self.types[at])].emission[channel - 1];
+                self.levels[channel][at] =
+                    self.materials[usize::from(self.types[at])].emission[channel - 1];
                 self.queue.push_back(at as u32);
             }
             self.spread(channel);
@@ -97,7 +108,9 @@ impl PlainFlood {
         let top = self.bounds.size().y as usize - 1;
         let mut floors = vec![top; layer];
         for (line, floor) in floors.iter_mut().enumerate().filter(|(line, _)| self.sky[*line]) {
-            while self.materials[usize::from(self.types[(*floor - 1) * layer + line])].passes_direct_sky {
+            while self.materials[usize::from(self.types[(*floor - 1) * layer + line])]
+                .passes_direct_sky
+            {
                 *floor -= 1;
                 self.levels[0][*floor * layer + line] = 15;
             }
@@ -119,7 +132,8 @@ impl PlainFlood {
                 let next = (at as usize).wrapping_add_signed(step);
                 if levels[next] < level {
                     let material = &self.materials[usize::from(self.types[next])];
-                    let level = if channel == 0 { level } else { level.min(material.filter[channel - 1]) };
+                    let level =
+                        if channel == 0 { level } else { level.min(material.filter[channel - 1]) };
                     if material.is_open && levels[next] < level {
                         levels[next] = level;
                         self.queue.push_back(next as u32);

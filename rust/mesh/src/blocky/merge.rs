@@ -70,7 +70,9 @@ impl Quads {
         let mut with_faces = 0_u64;
         for group in 0..ROWS / LANES {
             let row = group * LANES;
-            let Some(faces) = self.join(simd, masks, direction, selection, stride, row) else { continue };
+            let Some(faces) = self.join(simd, masks, direction, selection, stride, row) else {
+                continue;
+            };
             with_faces |= 1 << group;
             if let Some(MergeLight { field, cubes }) = &mut light {
                 let [same_u, same_v] = cubes.compare(field, direction, stride, row, faces);

@@ -41,7 +41,11 @@ impl CubeLights {
         let [lit, uneven] = [&mut self.lit, &mut self.uneven];
         touching(field.lit(), &mut lit[1]);
         touching(field.not_day(), &mut uneven[1]);
-        uneven[1].as_flattened_mut().iter_mut().zip(lit[1].as_flattened()).for_each(|(row, lit)| *row &= lit);
+        uneven[1]
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(lit[1].as_flattened())
+            .for_each(|(row, lit)| *row &= lit);
         for [along_x, along_y, along_z] in [lit, uneven] {
             for (y, layer) in along_y.iter().enumerate() {
                 layer.iter().enumerate().for_each(|(z, &row)| along_z[z][y] = row);
@@ -66,17 +70,21 @@ impl CubeLights {
         let (n, first) = (row / SIDE, row % SIDE);
         let uneven = load(simd, &self.uneven[direction.n][n], first) & faces;
         uneven.store_slice(&mut self.uneven_faces[first + 1..][..LANES]);
-        load(simd, &self.lit[direction.n][n], first).store_slice(&mut self.lit_faces[first + 1..][..LANES]);
+        load(simd, &self.lit[direction.n][n], first)
+            .store_slice(&mut self.lit_faces[first + 1..][..LANES]);
         let mut equal_u = [0; LANES];
         let mut equal_v = [0; LANES];
         let mut rows = uneven.simd_ne(0).to_bitmask();
         while rows != 0 {
             let lane = rows.trailing_zeros() as usize % LANES;
             rows &= rows - 1;
-            [equal_u[lane], equal_v[lane]] = self.compare_row(field, direction, stride, n, first + lane);
+            [equal_u[lane], equal_v[lane]] =
+                self.compare_row(field, direction, stride, n, first + lane);
         }
-        let [uneven, uneven_before] = [load(simd, &self.uneven_faces, first + 1), load(simd, &self.uneven_faces, first)];
-        let [lit, lit_before] = [load(simd, &self.lit_faces, first + 1), load(simd, &self.lit_faces, first)];
+        let [uneven, uneven_before] =
+            [load(simd, &self.uneven_faces, first + 1), load(simd, &self.uneven_faces, first)];
+        let [lit, lit_before] =
+            [load(simd, &self.lit_faces, first + 1), load(simd, &self.lit_faces, first)];
         [
             same(uneven, uneven << 1, lit ^ lit << 1, u32x16::load_array(simd, equal_u)),
             same(uneven, uneven_before, lit ^ lit_before, u32x16::load_array(simd, equal_v)),
@@ -86,13 +94,21 @@ impl CubeLights {
     /// Lights the uneven faces of a row, and counts those that turn out plain as such. Returns those that
     /// equal the last uneven face before them along `u`, and along `v`.
     #[inline(always)]
-    fn compare_row(&mut self, field: &LightField, direction: &Direction, stride: Stride, n: usize, v: usize) -> [u32; 2] {
+    fn compare_row(
+        &mut self,
+        field: &LightField,
+        direction: &Direction,
+        stride: Stride,
+        n: usize,
+        v: usize,
+    ) -> [u32; 2] {
         let mut pending = self.uneven_faces[v + 1];
         let [mut day, mut dark, mut equal_u, mut equal_v] = [0; 4];
         while pending != 0 {
             let u = pending.trailing_zeros() as usize % SIDE;
             pending &= pending - 1;
-            let own = face_light(field, front_of(direction, [u, v, n]), direction, stride).map(|light| light.0);
+            let own = face_light(field, front_of(direction, [u, v, n]), direction, stride)
+                .map(|light| light.0);
             day |= u32::from(own == [VertexLight::DAY.0; 4]) << u;
             dark |= u32::from(own == [VertexLight::DARK.0; 4]) << u;
             equal_u |= u32::from(own == self.last_corners[u]) << u;
@@ -124,14 +140,17 @@ impl CubeLights {
             let low_u = position[u_axis].min(position[8 + u_axis]);
             let low_v = position[v_axis].min(position[8 + v_axis]);
             let plane = position[n_axis] - u16::from(direction.positive) * POSITION_STEPS;
-            let [u, v, n] = [low_u, low_v, plane].map(|steps| usize::from(steps / POSITION_STEPS) % SIDE);
+            let [u, v, n] =
+                [low_u, low_v, plane].map(|steps| usize::from(steps / POSITION_STEPS) % SIDE);
             if self.uneven[direction.n][n][v] >> u & 1 == 0 {
-                *lights = [VertexLight(VertexLight::DAY.0 * (self.lit[direction.n][n][v] >> u & 1)); 4];
+                *lights =
+                    [VertexLight(VertexLight::DAY.0 * (self.lit[direction.n][n][v] >> u & 1)); 4];
                 continue;
             }
             let corners = face_light(field, front_of(direction, [u, v, n]), direction, stride);
             for (vertex, light) in position.as_chunks::<4>().0.iter().zip(lights) {
-                *light = corners[usize::from(vertex[u_axis] != low_u) + 2 * usize::from(vertex[v_axis] != low_v)];
+                *light = corners[usize::from(vertex[u_axis] != low_u)
+                    + 2 * usize::from(vertex[v_axis] != low_v)];
             }
         }
     }
@@ -140,12 +159,19 @@ impl CubeLights {
 /// Returns the index in the field of the cell that a face looks into.
 #[inline(always)]
 fn front_of(direction: &Direction, [u, v, n]: [usize; 3]) -> usize {
-    (u + 1) * STRIDES[direction.u] + (v + 1) * STRIDES[direction.v] + direction.front_of(n) * STRIDES[direction.n]
+    (u + 1) * STRIDES[direction.u]
+        + (v + 1) * STRIDES[direction.v]
+        + direction.front_of(n) * STRIDES[direction.n]
 }
 
 /// Returns the faces that have their neighbour's light: both are uneven and `equal`, or both are plain and of one kind.
 #[inline(always)]
-fn same<S: Simd>(uneven: u32x16<S>, other_uneven: u32x16<S>, unlike: u32x16<S>, equal: u32x16<S>) -> u32x16<S> {
+fn same<S: Simd>(
+    uneven: u32x16<S>,
+    other_uneven: u32x16<S>,
+    unlike: u32x16<S>,
+    equal: u32x16<S>,
+) -> u32x16<S> {
     uneven & other_uneven & equal | !(uneven | other_uneven | unlike)
 }
 

@@ -12,7 +12,12 @@ pub type Corners = [VertexLight; 4];
 /// Returns the light of a face that looks into the cell at an index of the field. A coarse one is flat,
 /// since a gradient would smear over a whole quad.
 #[inline(always)]
-pub fn face_light(field: &LightField, front: usize, direction: &Direction, stride: Stride) -> Corners {
+pub fn face_light(
+    field: &LightField,
+    front: usize,
+    direction: &Direction,
+    stride: Stride,
+) -> Corners {
     let own = field.cell(front);
     if stride != Stride::One {
         return [own.mean(); 4];

@@ -10,7 +10,12 @@ const BORROWED: u32 = 1 << 31;
 
 /// Adds the light of each vertex of some triangles.
 #[inline(always)]
-pub fn light_ground(field: &LightField, positions: &[[u16; 4]], triangles: &[[u32; 3]], lights: &mut Vec<VertexLight>) {
+pub fn light_ground(
+    field: &LightField,
+    positions: &[[u16; 4]],
+    triangles: &[[u32; 3]],
+    lights: &mut Vec<VertexLight>,
+) {
     lights.resize(positions.len(), VertexLight::DARK);
     if field.is_dark() {
         return;

@@ -11,7 +11,12 @@ use crate::{POSITION_STEPS, Stride};
 
 /// Adds the light of each vertex of some quads.
 #[inline(always)]
-pub fn light_shapes(field: &LightField, stride: Stride, positions: &[[u16; 16]], lights: &mut Vec<VertexLight>) {
+pub fn light_shapes(
+    field: &LightField,
+    stride: Stride,
+    positions: &[[u16; 16]],
+    lights: &mut Vec<VertexLight>,
+) {
     const STEPS: i32 = POSITION_STEPS as i32;
     if field.is_dark() {
         return lights.resize(4 * positions.len(), VertexLight::DARK);
@@ -32,8 +37,12 @@ pub fn light_shapes(field: &LightField, stride: Stride, positions: &[[u16; 16]],
             continue;
         }
         lights.extend(vertices.map(|vertex| {
-            let weights = (vertex - cell * STEPS).clamp(IVec3::ZERO, IVec3::splat(STEPS)).as_uvec3() * VertexLight::WHOLE / STEPS as u32;
-            let [near, far] = [0, 2].map(|row| corners[row].lerp(corners[row + 1], weights[direction.u]));
+            let weights =
+                (vertex - cell * STEPS).clamp(IVec3::ZERO, IVec3::splat(STEPS)).as_uvec3()
+                    * VertexLight::WHOLE
+                    / STEPS as u32;
+            let [near, far] =
+                [0, 2].map(|row| corners[row].lerp(corners[row + 1], weights[direction.u]));
             near.lerp(far, weights[direction.v])
         }));
     }

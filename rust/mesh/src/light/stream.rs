@@ -22,7 +22,9 @@ impl LitAttributes {
         if self.words.len() < length {
             self.words.resize(length, 0);
         }
-        for ((words, attributes), light) in self.words.chunks_exact_mut(N + 1).zip(attributes).zip(&self.lights) {
+        for ((words, attributes), light) in
+            self.words.chunks_exact_mut(N + 1).zip(attributes).zip(&self.lights)
+        {
             words[..N].copy_from_slice(attributes);
             words[N] = (light.0 as i32 as f32).to_bits();
         }

@@ -91,7 +91,12 @@ impl ShapeSurface {
     /// Gives each vertex its light.
     #[inline(always)]
     pub(crate) fn light(&mut self, field: &LightField, stride: Stride) {
-        light_shapes(field, stride, bytemuck::cast_slice(&self.vertices[..2 * self.quads]), &mut self.lit.lights);
+        light_shapes(
+            field,
+            stride,
+            bytemuck::cast_slice(&self.vertices[..2 * self.quads]),
+            &mut self.lit.lights,
+        );
         self.lit.join::<2>(bytemuck::cast_slice(&self.attributes));
     }
 

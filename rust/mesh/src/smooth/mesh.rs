@@ -99,7 +99,12 @@ impl GroundMesh {
     pub fn light(&mut self, field: &LightField) {
         let positions = bytemuck::cast_slice(&self.vertices.positions[..self.vertices.count]);
         self.lit.lights.clear();
-        light_ground(field, positions, self.indices[..self.index_count].as_chunks().0, &mut self.lit.lights);
+        light_ground(
+            field,
+            positions,
+            self.indices[..self.index_count].as_chunks().0,
+            &mut self.lit.lights,
+        );
         self.lit.join(&self.vertices.blends);
     }
 

@@ -254,7 +254,7 @@ fn a_coarse_chunk_keeps_its_shapes_and_drops_its_plants() {
         let mut cells = gather(&block_at);
         let mut mesh = CubeMesh::default();
         cells.coarsen(Level::new(), stride, WHOLE, &TABLE);
-        BlockyMesher::new(Level::new()).mesh_at(stride, &cells, &TABLE, WHOLE, &mut mesh);
+        BlockyMesher::new(Level::new()).mesh_at(stride, &cells, &TABLE, WHOLE, None, &mut mesh);
         assert!(drawn(mesh.view()).1 == expected);
     }
 }

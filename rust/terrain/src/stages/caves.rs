@@ -3,7 +3,7 @@
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use glam::IVec3;
-use quarry_voxel::{CHUNK, Chunk};
+use quarry_voxel::{CHUNK, CellBox, Chunk};
 
 use super::hollow::{self, MAX_DISTANCE};
 use super::{Role, Step};
@@ -70,6 +70,10 @@ impl Step for Caves {
         if !cells.is_empty() && top + MAX_DISTANCE + 1.0 > self.settings.floor_height {
             dispatch!(self.level, simd => hollow::carve(&self.distances(simd, chunk * CHUNK), cells));
         }
+    }
+
+    fn ceiling(&self, _: CellBox, _: &dyn Fn(CellBox) -> i32) -> i32 {
+        i32::MIN
     }
 
     fn role(&self) -> Role {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 use glam::{IVec2, IVec3};
-use quarry_voxel::{Catalog, Cell, Chunk, SIDE, TypeId, TypeInfo};
+use quarry_voxel::{Catalog, Cell, CellBox, Chunk, SIDE, TypeId, TypeInfo};
 
 use crate::noise::Seed;
 use crate::pipeline::EarlierStages;
@@ -32,6 +32,10 @@ pub trait Step: Send + Sync {
     fn reach(&self) -> i32 {
         0
     }
+
+    /// Returns a height from which the step adds nothing to a box of columns of chunks. `earlier` gives the
+    /// height from which the stages that it reads have left such a box empty.
+    fn ceiling(&self, columns: CellBox, earlier: &dyn Fn(CellBox) -> i32) -> i32;
 
     /// Returns the kind of work that the step does, which decides how its output is cached.
     fn role(&self) -> Role;

@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 use parking_lot::Mutex;
-use quarry_voxel::Chunk;
+use quarry_voxel::{CellBox, Chunk};
 use rustc_hash::FxHashSet;
 
 use super::{Context, Role, Step};
@@ -37,6 +37,10 @@ impl Step for Scripted {
         if let Some(made) = made {
             *cells = made;
         }
+    }
+
+    fn ceiling(&self, _: CellBox, _: &dyn Fn(CellBox) -> i32) -> i32 {
+        i32::MAX
     }
 
     fn role(&self) -> Role {

@@ -130,6 +130,10 @@ impl Step for Seams {
         });
     }
 
+    fn ceiling(&self, _: CellBox, _: &dyn Fn(CellBox) -> i32) -> i32 {
+        i32::MIN
+    }
+
     fn role(&self) -> Role {
         Role::Detail
     }

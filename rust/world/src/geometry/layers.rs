@@ -34,6 +34,10 @@ pub struct Layers(u8);
 impl Layers {
     pub const BOTH: Self = Self(0b11);
 
+    pub fn contains(self, others: Self) -> bool {
+        others.0 & !self.0 == 0
+    }
+
     pub fn has(self, layer: Layer) -> bool {
         self.0 & Self::from(layer).0 != 0
     }

@@ -11,7 +11,7 @@ use quarry_mesh::MeshView;
 use quarry_voxel::CellBox;
 
 pub use layers::{Layer, Layers};
-pub use scratch::{MeshOptions, WorkerScratch, has_no_cubes};
+pub use scratch::{ChunkMeshes, MeshLight, MeshOptions, WorkerScratch, has_no_cubes};
 pub use sections::{SECTION, SectionCollider, SectionRequest, Sections};
 
 /// Whether meshes are hashed, so that they can be audited against a rebuild.

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use glam::IVec3;
+use quarry_light::LightSolver;
 use quarry_mesh::collider::CollisionGrid;
 use quarry_mesh::far::FarMesh;
 use quarry_mesh::{
@@ -13,6 +14,7 @@ use quarry_voxel::simd::Level;
 use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, Form, Style};
 
 use super::{Layer, Layers, SectionCollider, SectionRequest};
+use crate::light::{LazyField, LightSnapshot};
 use crate::map::ChunkSnapshot;
 
 /// What to mesh of a chunk, and how.
@@ -26,6 +28,31 @@ pub struct MeshOptions {
     pub world: CellBox,
 }
 
+/// How to light a chunk's meshes.
+pub struct MeshLight {
+    pub snapshot: LightSnapshot,
+    /// The layers that are drawn. They are meshed again, wanted or not, unless their light has `shown_hash`.
+    pub shown: Layers,
+    pub shown_hash: u64,
+}
+
+impl From<LightSnapshot> for MeshLight {
+    fn from(snapshot: LightSnapshot) -> Self {
+        Self { snapshot, shown: Layers::default(), shown_hash: 0 }
+    }
+}
+
+/// The meshes of one chunk.
+#[derive(Default)]
+pub struct ChunkMeshes<'a> {
+    /// By layer. One that is not in `layers` is empty.
+    pub views: [MeshView<'a>; 2],
+    /// The layers that were meshed.
+    pub layers: Layers,
+    /// The hash of the light in every layer that has anything to draw.
+    pub light_hash: u64,
+}
+
 /// The meshers and their buffers. Each thread has one, which all worlds share.
 pub struct WorkerScratch {
     level: Level,
@@ -35,6 +62,8 @@ pub struct WorkerScratch {
     field: Field,
     smooth: SmoothMesher,
     ground: GroundMesh,
+    /// It is made for the first lit chunk.
+    light: Option<LightSolver>,
     pub grid: CollisionGrid,
     pub far: FarMesh,
 }
@@ -62,24 +91,51 @@ impl WorkerScratch {
             field: Field::default(),
             smooth: SmoothMesher::new(level),
             ground: GroundMesh::default(),
+            light: None,
             grid: CollisionGrid::default(),
             far: FarMesh::default(),
         }
     }
 
-    /// Meshes a snapshot's middle chunk, and returns its meshes by layer. A layer that is not asked for is empty.
-    pub fn mesh(&mut self, chunks: &ChunkSnapshot, options: MeshOptions) -> [MeshView<'_>; 2] {
+    /// Meshes a snapshot's middle chunk, with light or without.
+    pub fn mesh(
+        &mut self,
+        chunks: &ChunkSnapshot,
+        mut options: MeshOptions,
+        light: Option<&MeshLight>,
+    ) -> ChunkMeshes<'_> {
+        if options.style == Style::Smooth {
+            options.stride = Stride::One;
+        }
+        let mut solver = self.light.take();
+        let mut field = light.map(|light| {
+            let solver = solver.get_or_insert_with(|| LightSolver::new(self.level));
+            let mut field = light.snapshot.field(chunks, options.stride, solver);
+            if !options.layers.contains(light.shown) && field.get().hash() != light.shown_hash {
+                options.layers |= light.shown;
+            }
+            field
+        });
         self.ground.clear();
         self.cubes.clear();
         let world = options.world.seen_from(chunks.center().coordinate() * CHUNK);
         if !world.intersection(CellBox::of_chunk(IVec3::ZERO)).is_empty() {
             let has_ground = options.style == Style::Smooth && options.layers.has(Layer::Ground);
             let may_have_cubes = !has_ground || self.mesh_ground(chunks, world);
+            if let Some(field) = field.as_mut().filter(|_| !self.ground.view().is_empty()) {
+                self.ground.light(field.get());
+            }
             if may_have_cubes && options.layers.has(Layer::Cubes) {
-                self.mesh_cubes(chunks, world, options);
+                self.mesh_cubes(chunks, world, options, field.as_mut());
             }
         }
-        [self.ground.view(), self.cubes.view()]
+        let light_hash = field.map_or(0, |field| field.hash());
+        self.light = solver;
+        ChunkMeshes {
+            views: [self.ground.view(), self.cubes.view()],
+            layers: options.layers,
+            light_hash,
+        }
     }
 
     /// Builds the colliders of some sections of a snapshot's middle chunk.
@@ -127,7 +183,13 @@ impl WorkerScratch {
     }
 
     /// Meshes the cubes. `world` is measured from the chunk's corner.
-    fn mesh_cubes(&mut self, chunks: &ChunkSnapshot, world: CellBox, options: MeshOptions) {
+    fn mesh_cubes(
+        &mut self,
+        chunks: &ChunkSnapshot,
+        world: CellBox,
+        options: MeshOptions,
+        light: Option<&mut LazyField>,
+    ) {
         let blocks = &chunks.center().source().blocks;
         if has_no_cubes(chunks.center().cells()) {
             return;
@@ -144,9 +206,9 @@ impl WorkerScratch {
         }
         self.types.extend_sides(world);
         let own = world.intersection(CellBox::of_chunk(IVec3::ZERO));
-        let stride = if is_blocky { options.stride } else { Stride::One };
-        self.types.coarsen(self.level, stride, own, blocks);
-        self.blocky.mesh_at(stride, &self.types, blocks, own, &mut self.cubes);
+        self.types.coarsen(self.level, options.stride, own, blocks);
+        let light = light.map(LazyField::get);
+        self.blocky.mesh_at(options.stride, &self.types, blocks, own, light, &mut self.cubes);
     }
 }
 

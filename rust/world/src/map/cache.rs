@@ -125,6 +125,15 @@ impl ChunkCache {
         self.entries.get(&at)?.chunk.loaded()
     }
 
+    /// Returns a handle on a chunk if it is loaded, without counting that as a use.
+    pub(super) fn peek_handle(&self, at: IVec3) -> Option<&SharedChunk> {
+        Some(&self.entries.get(&at)?.chunk).filter(|chunk| chunk.loaded().is_some())
+    }
+
+    pub(super) fn is_pinned(&self, at: IVec3) -> bool {
+        self.entries.get(&at).is_some_and(|entry| entry.pins > 0)
+    }
+
     pub(super) fn get(&mut self, at: IVec3) -> &SharedChunk {
         if self.peek(at).is_none() {
             self.misses += 1;

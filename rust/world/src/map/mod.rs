@@ -35,7 +35,7 @@ use loader::Loader;
 pub use rays::RayTarget;
 pub use reader::MapReader;
 pub use regions::UnknownType;
-pub use shared_chunk::{ChunkSnapshot, ChunkSource, SharedChunk};
+pub use shared_chunk::{ChunkSnapshot, ChunkSource, SharedChunk, WeakChunk};
 
 /// Names one state of a map's cells. It differs whenever a cell may.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -206,6 +206,16 @@ impl Map {
     /// Returns one chunk if it is loaded. This never blocks.
     pub fn loaded_chunk(&self, at: IVec3) -> Option<&Chunk> {
         self.cache.peek(at)
+    }
+
+    /// Returns a handle on one chunk if it is loaded. This never blocks.
+    pub(crate) fn loaded_handle(&self, at: IVec3) -> Option<&SharedChunk> {
+        self.cache.peek_handle(at)
+    }
+
+    /// Returns whether something keeps a chunk in memory.
+    pub(crate) fn is_pinned(&self, at: IVec3) -> bool {
+        self.cache.is_pinned(at)
     }
 
     /// Returns whether a chunk and its 26 neighbours are loaded, so that meshing it would not block.

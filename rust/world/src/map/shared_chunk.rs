@@ -2,14 +2,17 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use glam::IVec3;
+use parking_lot::Mutex;
 use quarry_jobs::Once;
+use quarry_light::{ChunkMasks, LightTable};
 use quarry_mesh::Neighborhood;
 use quarry_mesh::collider::CollisionGrid;
 use quarry_storage::ChunkStorage;
 use quarry_terrain::Generator;
+use quarry_voxel::simd::Level;
 use quarry_voxel::{BlockTable, Chunk, Style};
 
 /// Where one world's chunks come from: its files, or else its generator.
@@ -49,6 +52,18 @@ struct Inner {
     /// Whether a queued job is to load it.
     is_requested: AtomicBool,
     cells: Once<Chunk>,
+    /// The cells as light sees them, with the id of the table that classified them.
+    light_masks: Mutex<Option<(u64, Arc<ChunkMasks>)>>,
+}
+
+/// A handle on a chunk that does not keep it in memory.
+pub struct WeakChunk(Weak<Inner>);
+
+impl WeakChunk {
+    /// Returns the chunk as it was when the handle was made, if anything still holds that.
+    pub fn upgrade(&self) -> Option<SharedChunk> {
+        self.0.upgrade().map(SharedChunk)
+    }
 }
 
 impl SharedChunk {
@@ -59,6 +74,7 @@ impl SharedChunk {
             source,
             is_requested: false.into(),
             cells: Once::default(),
+            light_masks: Mutex::default(),
         }))
     }
 
@@ -86,6 +102,25 @@ impl SharedChunk {
     #[inline]
     pub fn loaded(&self) -> Option<&Chunk> {
         self.0.cells.get()
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakChunk {
+        WeakChunk(Arc::downgrade(&self.0))
+    }
+
+    /// Returns the cells as light sees them, after loading and classifying them if need be.
+    pub(crate) fn light_masks(&self, table: &LightTable) -> Arc<ChunkMasks> {
+        let cells = self.cells();
+        let mut kept = self.0.light_masks.lock();
+        if let Some((_, stale)) = kept.take_if(|(id, _)| *id != table.id()) {
+            self.0.source.bytes.fetch_sub(stale.bytes(), Relaxed);
+        }
+        let classify = || {
+            let masks = ChunkMasks::new(Level::new(), cells, table);
+            self.0.source.bytes.fetch_add(masks.bytes(), Relaxed);
+            (table.id(), masks.into())
+        };
+        kept.get_or_insert_with(classify).1.clone()
     }
 
     /// Loads the cells unless another thread has begun to, so that workers with overlapping
@@ -143,7 +178,8 @@ impl Inner {
 
     fn take_cells(&mut self) -> Option<Chunk> {
         let cells = self.cells.take()?;
-        self.source.bytes.fetch_sub(cells.bytes(), Relaxed);
+        let masks = self.light_masks.get_mut().take().map_or(0, |(_, masks)| masks.bytes());
+        self.source.bytes.fetch_sub(cells.bytes() + masks, Relaxed);
         Some(cells)
     }
 }

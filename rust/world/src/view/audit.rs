@@ -7,7 +7,7 @@ use glam::IVec3;
 use quarry_jobs::{Job, Limits, Queue, Scheduler, Step};
 use quarry_voxel::{CHUNK, CellBox};
 
-use crate::geometry::{HASHES_MESHES, MeshOptions, MeshSummary, WorkerScratch};
+use crate::geometry::{HASHES_MESHES, MeshLight, MeshOptions, MeshSummary, WorkerScratch};
 use crate::map::ChunkSnapshot;
 use crate::priority;
 
@@ -19,14 +19,16 @@ const MAX_WAITING: usize = 128;
 struct AuditJob {
     cells: ChunkSnapshot,
     options: MeshOptions,
+    light: Option<MeshLight>,
     shown: [MeshSummary; 2],
     differs: bool,
 }
 
 impl Job for AuditJob {
     fn step(&mut self) -> Step {
-        let rebuilt =
-            WorkerScratch::with(|it| it.mesh(&self.cells, self.options).map(MeshSummary::of));
+        let rebuilt = WorkerScratch::with(|it| {
+            it.mesh(&self.cells, self.options, self.light.as_ref()).views.map(MeshSummary::of)
+        });
         self.differs = rebuilt != self.shown;
         Step::Done
     }
@@ -64,8 +66,14 @@ impl AuditQueue {
         self.waiting.pop_back_if(|_| self.jobs.has_room())
     }
 
-    pub fn submit(&mut self, cells: ChunkSnapshot, options: MeshOptions, shown: [MeshSummary; 2]) {
-        self.jobs.submit(AuditJob { cells, options, shown, differs: false });
+    pub fn submit(
+        &mut self,
+        cells: ChunkSnapshot,
+        options: MeshOptions,
+        light: Option<MeshLight>,
+        shown: [MeshSummary; 2],
+    ) {
+        self.jobs.submit(AuditJob { cells, options, light, shown, differs: false });
     }
 
     /// Returns a message if an audit has just failed.

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use glam::IVec3;
 use quarry_jobs::{CancelToken, Job, Step, catch_panic};
-use quarry_mesh::{MeshView, Stride};
+use quarry_mesh::Stride;
 use quarry_voxel::{CellBox, Style};
 
 use crate::geometry::{
-    Layer, Layers, MeshOptions, MeshSummary, SectionCollider, SectionRequest, Staged, WorkerScratch,
+    ChunkMeshes, Layer, Layers, MeshLight, MeshOptions, MeshSummary, SectionCollider,
+    SectionRequest, Staged, WorkerScratch,
 };
 use crate::map::{ChunkSnapshot, Map};
 
@@ -26,16 +27,18 @@ pub struct MeshRequest {
 /// What a job reads for one request.
 pub struct MeshInput {
     pub cells: ChunkSnapshot,
+    pub light: Option<MeshLight>,
     /// The stale colliders that change together with the meshes.
     pub colliders: SectionRequest,
 }
 
 /// What a job made for one request. If that was cancelled or panicked, the meshes are empty.
 pub struct MeshResult<M> {
-    /// By layer: `Some` for each that was requested.
+    /// By layer: `Some` for each that was requested, or whose light has changed.
     pub meshes: [Option<M>; 2],
     /// By layer.
     pub summaries: [MeshSummary; 2],
+    pub light_hash: u64,
     pub has_damage: bool,
     pub colliders: Vec<SectionCollider>,
     /// The message of a panic.
@@ -43,11 +46,12 @@ pub struct MeshResult<M> {
 }
 
 impl<M: Staged> MeshResult<M> {
-    fn new(request: &MeshRequest, views: [MeshView; 2]) -> Self {
-        let stage = |layer| request.layers.has(layer).then(|| M::stage(views[layer as usize]));
+    fn new(ChunkMeshes { views, layers, light_hash }: ChunkMeshes) -> Self {
+        let stage = |layer| layers.has(layer).then(|| M::stage(views[layer as usize]));
         Self {
             meshes: Layer::ALL.map(stage),
             summaries: views.map(MeshSummary::of),
+            light_hash,
             has_damage: false,
             colliders: Vec::new(),
             failure: None,
@@ -55,7 +59,7 @@ impl<M: Staged> MeshResult<M> {
     }
 
     fn empty(request: &MeshRequest) -> Self {
-        Self::new(request, Default::default())
+        Self::new(ChunkMeshes { layers: request.layers, ..Default::default() })
     }
 
     pub fn surfaces(&self) -> usize {
@@ -105,7 +109,7 @@ impl<M: Staged> MeshJob<M> {
         WorkerScratch::with(|scratch| MeshResult {
             has_damage: input.cells.center().cells().damaged().next().is_some(),
             colliders: scratch.colliders(&input.cells, self.style, input.colliders),
-            ..MeshResult::new(request, scratch.mesh(&input.cells, options))
+            ..MeshResult::new(scratch.mesh(&input.cells, options, input.light.as_ref()))
         })
     }
 }

@@ -10,6 +10,7 @@ mod dispatcher;
 mod far;
 mod lod;
 mod mesh_job;
+mod relight;
 mod states;
 
 use std::collections::BTreeSet;
@@ -17,12 +18,15 @@ use std::time::Duration;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_jobs::{Finished, Scheduler};
-use quarry_mesh::MeshView;
 use quarry_mesh::far::{Tile, TileKey};
-use quarry_voxel::Style;
+use quarry_mesh::{HALO, MeshView};
+use quarry_voxel::{CellBox, Style};
 
 use crate::frame::{ColliderLink, Event, FrameBudget, MeshStatus};
-use crate::geometry::{Layers, MeshOptions, SectionRequest, Staged, WorkerScratch, has_no_cubes};
+use crate::geometry::{
+    Layers, MeshLight, MeshOptions, SectionRequest, Staged, WorkerScratch, has_no_cubes,
+};
+use crate::light::{LightSwitch, Lighting};
 use crate::map::{Cause, ChangeSet, ChunkSnapshot, Map};
 use audit::AuditQueue;
 pub use dispatcher::Lane;
@@ -31,6 +35,7 @@ pub use far::{FarTerrain, MAX_FAR_DISTANCE};
 pub use lod::LodCenter;
 use lod::LodRings;
 use mesh_job::{MeshInput, MeshJob};
+use relight::RelightQueue;
 pub use states::MeshTotals;
 use states::{MeshStates, StartedGroup};
 
@@ -42,8 +47,16 @@ const MIN_STEPS: usize = 16;
 /// What the view's steps of a frame work with.
 pub struct ViewContext<'a, 'frame, M> {
     pub map: &'a mut Map,
+    pub lighting: &'a mut Lighting,
     pub colliders: &'a mut dyn ColliderLink<M>,
     pub budget: &'a mut FrameBudget<'frame, M>,
+}
+
+impl<M> ViewContext<'_, '_, M> {
+    /// Returns whether meshing a chunk would wait for no cells.
+    fn is_at_hand(&self, chunk: IVec3) -> bool {
+        self.map.is_loaded_around(chunk) && self.lighting.is_ready(chunk, self.map)
+    }
 }
 
 /// Counts of what the view has done since it was made.
@@ -61,6 +74,7 @@ pub struct ViewCounters {
 /// The meshes of a world.
 pub struct View<M> {
     states: MeshStates,
+    relights: RelightQueue,
     lod: LodRings,
     far: FarTerrain<M>,
     dispatcher: MeshDispatcher<M>,
@@ -74,6 +88,7 @@ impl<M: Staged> View<M> {
     pub(crate) fn new(jobs: &Scheduler) -> Self {
         Self {
             states: MeshStates::default(),
+            relights: RelightQueue::default(),
             lod: LodRings::default(),
             far: FarTerrain::new(jobs),
             dispatcher: MeshDispatcher::new(jobs),
@@ -104,6 +119,28 @@ impl<M: Staged> View<M> {
         self.far.on_change(changes, map);
     }
 
+    /// Has the chunks that read the light of some cells checked, and remeshed if that has changed.
+    pub(crate) fn invalidate_light(&mut self, cells: CellBox) {
+        let chunks = cells.grown(HALO).chunks();
+        for column in CellBox::new(chunks.min.with_y(0), chunks.max.with_y(1)).iter() {
+            let resident = self.lod.chunks(column.xz()).filter(|&chunk| chunks.contains(chunk));
+            let may_draw =
+                |&chunk: &IVec3| self.states.has_job(chunk) || self.states.needs_relight(chunk);
+            resident.filter(may_draw).for_each(|chunk| self.relights.push(chunk));
+        }
+    }
+
+    /// Follows a change to the settings of light. Each mesh stays visible until it is rebuilt.
+    pub(crate) fn on_light_switch(&mut self, switch: LightSwitch, map: &Map, now: Duration) {
+        match switch {
+            LightSwitch::Same => {}
+            LightSwitch::Changed => {
+                self.states.resident().for_each(|chunk| self.relights.push(chunk))
+            }
+            LightSwitch::Toggled => self.states.invalidate_all(map.revision(), now),
+        }
+    }
+
     /// Sets how many cells from an anchor blocky chunks have full detail, and how far distant terrain
     /// reaches. Either is off at zero. They count from the next [`crate::World::set_interests`] on.
     pub fn set_distances(&mut self, detail: f64, far: f64) {
@@ -130,11 +167,18 @@ impl<M: Staged> View<M> {
     }
 
     /// Starts meshing a chunk that has become resident, and has been wanted since some time.
-    pub(crate) fn add_chunk(&mut self, cells: ChunkSnapshot, since: Duration, map: &Map) {
+    pub(crate) fn add_chunk(
+        &mut self,
+        cells: ChunkSnapshot,
+        since: Duration,
+        map: &mut Map,
+        lighting: &mut Lighting,
+    ) {
         let chunk = cells.center().coordinate();
         let stride = self.lod.add(chunk);
         let request = self.states.add(chunk, map.revision(), stride);
-        let input = MeshInput { cells, colliders: SectionRequest::default() };
+        let light = lighting.snapshot_for_mesh(chunk, map).map(MeshLight::from);
+        let input = MeshInput { cells, light, colliders: SectionRequest::default() };
         self.counters.jobs_started += 1;
         self.dispatcher
             .submit(Lane::Streaming, MeshJob::new(vec![request], vec![input], map, since));
@@ -223,7 +267,7 @@ impl<M: Staged> View<M> {
         while context.budget.within(50)
             && let Some(group) = self.states.start_group(&mut cursor, &self.lod, |group| {
                 let is_small = !group.is_bulk && group.chunks.len() <= SMALL_EDIT;
-                is_small && group.chunks.iter().all(|&chunk| context.map.is_loaded_around(chunk))
+                is_small && group.chunks.iter().all(|&chunk| context.is_at_hand(chunk))
             })
         {
             let job = self.job_for(group, context);
@@ -261,6 +305,35 @@ impl<M: Staged> View<M> {
         }
     }
 
+    /// Brings light up to date after edits: on this thread for a small one while there is time, and else on workers.
+    pub(crate) fn relight(&mut self, context: &mut ViewContext<M>) {
+        let waiting = self.relights.len();
+        for steps in 0..waiting {
+            if !self.dispatcher.has_room(Lane::Edits)
+                || steps >= MIN_STEPS && !context.budget.within(100)
+            {
+                return;
+            }
+            let Some(chunk) = self.relights.pop() else { return };
+            if self.states.has_job(chunk) {
+                // That job may have taken its snapshot before the edit.
+                self.relights.push(chunk);
+            } else if self.states.needs_relight(chunk)
+                && let Some(request) = self.states.start_relight(chunk)
+            {
+                let job = self.job_for(
+                    StartedGroup { requests: vec![request], since: context.budget.start() },
+                    context,
+                );
+                if waiting <= MIN_STEPS && context.budget.within(50) && context.is_at_hand(chunk) {
+                    self.show(Finished::run_here(job), context);
+                } else {
+                    self.dispatcher.submit(Lane::Edits, job);
+                }
+            }
+        }
+    }
+
     /// Dispatches jobs for the chunks whose LOD ring has changed.
     pub(crate) fn dispatch_lod_changes(&mut self, context: &mut ViewContext<M>) {
         let now = context.budget.start();
@@ -286,9 +359,17 @@ impl<M: Staged> View<M> {
     /// Snapshots the cells for some chunks' meshes, and for the colliders that must change with them.
     fn job_for(&mut self, group: StartedGroup, context: &mut ViewContext<M>) -> MeshJob<M> {
         self.counters.jobs_started += group.requests.len() as u64;
-        let inputs = Vec::from_iter(group.requests.iter().map(|request| MeshInput {
-            cells: context.map.snapshot(request.chunk),
-            colliders: context.colliders.stale_sections(request.chunk),
+        let inputs = Vec::from_iter(group.requests.iter().map(|request| {
+            let light =
+                context.lighting.snapshot_for_mesh(request.chunk, context.map).map(|snapshot| {
+                    let (shown, shown_hash) = self.states.shown_light(request.chunk);
+                    MeshLight { snapshot, shown, shown_hash }
+                });
+            MeshInput {
+                cells: context.map.snapshot(request.chunk),
+                light,
+                colliders: context.colliders.stale_sections(request.chunk),
+            }
         }));
         MeshJob::new(group.requests, inputs, context.map, group.since)
     }
@@ -313,7 +394,8 @@ impl<M: Staged> View<M> {
             && let Some(shown) = self.states.current_meshes(chunk)
         {
             let options = self.full_rebuild(chunk, context.map);
-            self.audits.submit(context.map.snapshot(chunk), options, shown);
+            let light = context.lighting.snapshot_for_mesh(chunk, context.map).map(MeshLight::from);
+            self.audits.submit(context.map.snapshot(chunk), options, light, shown);
         }
     }
 
@@ -326,6 +408,7 @@ impl<M: Staged> View<M> {
     pub(crate) fn rebuild(
         &self,
         map: &mut Map,
+        lighting: &mut Lighting,
         mut visit: impl FnMut(IVec3, [MeshView; 2], Option<Vec<u8>>),
     ) {
         let mut chunks = Vec::from_iter(self.states.shown());
@@ -334,7 +417,10 @@ impl<M: Staged> View<M> {
             let cracks = map.cracks(chunk);
             let cells = map.snapshot(chunk);
             let options = self.full_rebuild(chunk, map);
-            WorkerScratch::with(|scratch| visit(chunk, scratch.mesh(&cells, options), cracks));
+            let light = lighting.snapshot_for_mesh(chunk, map).map(MeshLight::from);
+            WorkerScratch::with(|scratch| {
+                visit(chunk, scratch.mesh(&cells, options, light.as_ref()).views, cracks)
+            });
         }
     }
 
@@ -365,6 +451,7 @@ impl<M: Staged> View<M> {
     pub(crate) fn is_settled(&self) -> bool {
         self.orphans.is_empty()
             && self.states.is_settled()
+            && self.relights.is_empty()
             && self.lod.is_settled()
             && self.far.is_settled()
     }
@@ -384,7 +471,10 @@ impl<M: Staged> View<M> {
 
     /// Returns how many chunks and tiles wait for a mesh or are getting one.
     pub(crate) fn queue_depth(&self) -> usize {
-        self.states.unfinished() + self.lod.due_count() + self.far.unfinished()
+        self.states.unfinished()
+            + self.relights.len()
+            + self.lod.due_count()
+            + self.far.unfinished()
     }
 
     /// Returns when the mesh that has waited longest was first wanted.

@@ -46,6 +46,8 @@ enum JobKind {
     Edit,
     /// A remesh of unchanged cells at another stride.
     LodChange,
+    /// A remesh of unchanged cells, if their light has changed.
+    Relight,
 }
 
 /// The meshes that the renderer has for a chunk.
@@ -55,6 +57,7 @@ struct Shown {
     stride: Stride,
     /// By layer.
     meshes: [MeshSummary; 2],
+    light_hash: u64,
 }
 
 /// Sums over all resident chunks.
@@ -178,7 +181,8 @@ impl MeshStates {
             state.revision = revision;
             state.stale_layers |= layers;
             // Such a job may be far back in the streaming queue, and would hold up the rest of the edit.
-            if matches!(state.job, Some(JobKind::FirstMesh | JobKind::LodChange)) {
+            if matches!(state.job, Some(JobKind::FirstMesh | JobKind::LodChange | JobKind::Relight))
+            {
                 state.cancel_job();
                 self.totals.running -= 1;
             }
@@ -230,6 +234,32 @@ impl MeshStates {
         })
     }
 
+    /// Returns whether a chunk that has no job needs one when its light changes: it draws something, and
+    /// waits for no other.
+    pub fn needs_relight(&self, chunk: IVec3) -> bool {
+        !self.dirty.contains(chunk) && self.shown_light(chunk).0 != Layers::default()
+    }
+
+    /// Starts the job that brings an idle chunk's light up to date.
+    pub fn start_relight(&mut self, chunk: IVec3) -> Option<MeshRequest> {
+        let state = self.states.get_mut(&chunk)?;
+        let stride = state.shown?.stride;
+        self.totals.running += 1;
+        Some(state.start_job(chunk, JobKind::Relight, stride))
+    }
+
+    /// Returns the layers in which a chunk draws anything, and the hash of their light.
+    pub fn shown_light(&self, chunk: IVec3) -> (Layers, u64) {
+        let Some(shown) = self.states.get(&chunk).and_then(|state| state.shown) else {
+            return Default::default();
+        };
+        let mut layers = Layers::default();
+        for layer in Layer::ALL.into_iter().filter(|&it| shown.meshes[it as usize].surfaces > 0) {
+            layers |= layer.into();
+        }
+        (layers, shown.light_hash)
+    }
+
     /// Records that a chunk's meshes are right for a stride too, if they are current.
     pub fn keep_at_stride(&mut self, chunk: IVec3, stride: Stride) {
         let state = self.states.get_mut(&chunk).filter(|_| !self.dirty.contains(chunk));
@@ -254,8 +284,13 @@ impl MeshStates {
         let built = result.summaries;
         let kept = state.shown.map_or(built, |shown| shown.meshes);
         let meshes =
-            Layer::ALL.map(|it| if request.layers.has(it) { built } else { kept }[it as usize]);
-        let shown = Shown { revision: request.revision, stride: request.stride, meshes };
+            [0, 1].map(|layer| if result.meshes[layer].is_some() { built } else { kept }[layer]);
+        let shown = Shown {
+            revision: request.revision,
+            stride: request.stride,
+            meshes,
+            light_hash: result.light_hash,
+        };
         let old = state.shown.replace(shown);
         // A new style or catalog changes which cells are cubes, and so which have cracks.
         state.may_have_cracks |= result.has_damage;
@@ -299,6 +334,11 @@ impl MeshStates {
     /// Returns what a chunk shows, by layer, unless an edit has made that stale.
     pub fn current_meshes(&self, chunk: IVec3) -> Option<[MeshSummary; 2]> {
         Some(self.states.get(&chunk)?.shown.filter(|_| self.shows(chunk, u64::MAX))?.meshes)
+    }
+
+    /// Returns every resident chunk.
+    pub fn resident(&self) -> impl Iterator<Item = IVec3> {
+        self.states.keys().copied()
     }
 
     /// Returns every chunk that has been shown.

@@ -42,6 +42,7 @@ impl<M: Staged> World<M> {
             view.mesh_small_edits(context);
             view.show_cracks(context);
             view.dispatch_edits(context);
+            view.relight(context);
         });
 
         // Chunks leave and arrive, and the workers get their jobs before this thread uploads anything.
@@ -103,7 +104,12 @@ impl<M: Staged> World<M> {
         if let Some(view) = &mut self.view {
             step(
                 view,
-                &mut ViewContext { map: &mut self.map, colliders: &mut self.colliders, budget },
+                &mut ViewContext {
+                    map: &mut self.map,
+                    lighting: &mut self.lighting,
+                    colliders: &mut self.colliders,
+                    budget,
+                },
             );
         }
     }
@@ -187,7 +193,7 @@ impl<M: Staged> World<M> {
             // The loading job is queued first, so the mesh job finds its cells with no frame in between.
             let cells = self.map.hold(chunk);
             if let Some(view) = &mut self.view {
-                view.add_chunk(cells, since, &self.map);
+                view.add_chunk(cells, since, &mut self.map, &mut self.lighting);
             }
         }
     }

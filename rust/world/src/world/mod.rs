@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use glam::IVec3;
 use quarry_jobs::{Pool, Scheduler};
+use quarry_light::{Light, Optics};
 use quarry_mesh::MeshView;
 use quarry_mesh::far::TileKey;
 use quarry_terrain::Generator;
@@ -18,6 +19,7 @@ use quarry_voxel::{CellBox, Change, Edit, Style};
 use crate::collision::{Colliders, Zone};
 use crate::geometry::Staged;
 use crate::interest::{Interest, Interests};
+use crate::light::Lighting;
 use crate::map::{Cause, ChangeSet, Map, TooLarge};
 use crate::priority::PRIORITIES;
 use crate::saving::{Baker, GameData, SavePolicy, Saver};
@@ -29,6 +31,7 @@ pub use stats::Stats;
 pub struct World<M: Staged> {
     jobs: Scheduler,
     map: Map,
+    lighting: Lighting,
     interests: Interests,
     view: Option<View<M>>,
     colliders: Colliders,
@@ -55,8 +58,10 @@ impl<M: Staged> World<M> {
     /// Returns a world that loads, collides, simulates and saves, and meshes no chunk: a server's.
     pub fn without_view(generator: Generator) -> Self {
         let jobs = Scheduler::new(Pool::shared(), &PRIORITIES);
+        let map = Map::new(generator, &jobs);
         Self {
-            map: Map::new(generator, &jobs),
+            lighting: Lighting::new(&map),
+            map,
             interests: Interests::default(),
             view: None,
             colliders: Colliders::default(),
@@ -113,8 +118,12 @@ impl<M: Staged> World<M> {
 
     /// Tells every subsystem of a change to the map.
     fn publish(&mut self, changes: &ChangeSet) {
+        let relit = self.lighting.on_change(changes, &mut self.map);
         if let Some(view) = &mut self.view {
             view.on_change(changes, &self.map, self.now);
+            if self.lighting.is_enabled() {
+                relit.into_iter().for_each(|cells| view.invalidate_light(cells));
+            }
         }
         self.colliders.on_change(changes);
         self.collapse.on_change(changes);
@@ -132,6 +141,17 @@ impl<M: Staged> World<M> {
             let changes = self.map.set_style(style);
             self.publish(&changes);
         }
+    }
+
+    /// Sets whether meshes get light, and the optics of each type but air in the order of their ids.
+    pub fn set_light(&mut self, is_enabled: bool, optics: &[Optics]) {
+        let switch = self.lighting.configure(is_enabled, optics, &self.map);
+        self.view.iter_mut().for_each(|view| view.on_light_switch(switch, &self.map, self.now));
+    }
+
+    /// Returns the light in a cell, loaded or not, and whether or not meshes get light.
+    pub fn light_at(&mut self, cell: IVec3) -> Light {
+        self.lighting.light_at(cell, &mut self.map)
     }
 
     /// Sets where chunks are wanted from now on.
@@ -223,7 +243,8 @@ impl<M: Staged> World<M> {
     /// drawn. Each comes with its meshes by layer, and its cracks.
     pub fn rebuild_chunks(&mut self, visit: impl FnMut(IVec3, [MeshView; 2], Option<Vec<u8>>)) {
         if let Some(view) = &self.view {
-            view.rebuild(&mut self.map, visit);
+            let lighting = &mut self.lighting.started_afresh(&self.map);
+            view.rebuild(&mut self.map, lighting, visit);
         }
     }
 

@@ -182,6 +182,13 @@ impl Step for Scatter {
         2 * CHUNK
     }
 
+    fn ceiling(&self, columns: CellBox, earlier: &dyn Fn(CellBox) -> i32) -> i32 {
+        let reach = self.extent.max.max(-self.extent.min).xz().max_element();
+        let around = IVec3::new(1, 0, 1) * ((reach + CHUNK - 1) / CHUNK);
+        earlier(CellBox::new(columns.min - around, columns.max + around))
+            .saturating_add(self.extent.max.y)
+    }
+
     fn role(&self) -> Role {
         Role::Decor
     }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_voxel::{AIR, CHUNK, Chunk, ChunkBuilder, SIDE, SOLID, TypeId, row_index};
+use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, ChunkBuilder, SIDE, SOLID, TypeId, row_index};
 
 use super::{Context, Map, Role, Step};
 use crate::cache::Cache;
@@ -134,6 +134,11 @@ impl Step for Terrain {
             let ground = dispatch!(self.level, simd => self.fill(simd, origin, &column));
             *cells = if cells.is_empty() { ground } else { denser(cells, &ground) };
         }
+    }
+
+    fn ceiling(&self, columns: CellBox, _: &dyn Fn(CellBox) -> i32) -> i32 {
+        let spans = columns.iter().flat_map(|at| self.cached_column(at.xz()).ramp.spans);
+        spans.map(|[_, empty_from]| empty_from.ceil() as i32).fold(i32::MIN, i32::max)
     }
 
     fn role(&self) -> Role {

@@ -49,7 +49,11 @@ pub fn build<M: Staged>(cells: &CellSet, snapshot: &mut MapSnapshot) -> Debris<M
         let world = CellBox::of_chunk(at).grown(CHUNK);
         let options = MeshOptions { style, stride: Stride::One, layers: Layers::BOTH, world };
         WorkerScratch::with(|scratch| {
-            let drawn = scratch.mesh(&around, options).into_iter().filter(|mesh| !mesh.is_empty());
+            let drawn = scratch
+                .mesh(&around, options, None)
+                .views
+                .into_iter()
+                .filter(|mesh| !mesh.is_empty());
             meshes.extend(drawn.map(|mesh| (at * CHUNK, M::stage(mesh))));
         });
     }
