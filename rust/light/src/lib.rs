@@ -53,6 +53,14 @@ impl Light {
     /// The light under an open sky, far from any lamp.
     pub const DAY: Self = Self { sky: MAX_LEVEL, block: [0; 3] };
 
+    /// Returns the greater level in each channel.
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            sky: self.sky.max(other.sky),
+            block: [0, 1, 2].map(|at| self.block[at].max(other.block[at])),
+        }
+    }
+
     /// Returns the light at an x, given each bit of the levels along its row for the first channels.
     #[inline]
     fn from_bits(channels: impl Iterator<Item = [u64; LEVEL_BITS]>, x: i32) -> Self {

@@ -5,6 +5,9 @@ shader_type spatial;
 
 #define QUARRY_GROUND
 #include "types.gdshaderinc"
+#ifdef QUARRY_LIGHT
+#include "terrain_light.gdshaderinc"
+#endif
 
 // Whether a pixel blends only its two heaviest types.
 uniform bool two_types = false;
@@ -23,6 +26,9 @@ void vertex() {
 	chunk_corner = round((global_to_cells * MODEL_MATRIX[3]).xyz);
 	local_position = VERTEX;
 	vertex_normal = NORMAL;
+#ifdef QUARRY_LIGHT
+	voxel_light = vertex_light(CUSTOM0.x);
+#endif
 }
 
 float max_component(vec4 values) {
@@ -116,4 +122,10 @@ void fragment() {
 	EMISSION = FROM_LINEAR(emission);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.1;
+#ifdef QUARRY_LIGHT
+	// The same shading by the bumps gives form to the light of lamps.
+	EMISSION = max(EMISSION, ALBEDO * lamp_brightness(voxel_light.rgb) * (0.15 + 0.85 * AO));
+	AO *= sky_brightness(voxel_light.a);
+	light_response = vec2(sun_brightness(voxel_light.a), SPECULAR);
+#endif
 }

@@ -2,6 +2,9 @@
 
 #include "face.gdshaderinc"
 #include "quad.gdshaderinc"
+#ifdef QUARRY_LIGHT
+#include "terrain_light.gdshaderinc"
+#endif
 
 // How far quads grow, as a share of the view's height: an eighth of a pixel at 1080p.
 const float QUAD_GROWTH = 1.0 / 8192.0;
@@ -15,6 +18,9 @@ varying float ambient_light;
 
 #ifdef QUARRY_SHAPES
 varying flat int repeats;
+#endif
+#ifdef QUARRY_LIGHT
+varying float lamp_share;
 #endif
 
 void vertex() {
@@ -37,6 +43,10 @@ void vertex() {
 	emission_and_texture = vec4(read_palette(face.entry, TYPE_EMISSION).rgb, float(face.texture_index));
 	chunk_corner = round((global_to_cells * MODEL_MATRIX[3]).xyz);
 	ambient_light = COLOR.b;
+#ifdef QUARRY_LIGHT
+	voxel_light = vertex_light(CUSTOM0.x);
+	lamp_share = lamp_shading(NORMAL);
+#endif
 }
 
 void fragment() {
@@ -64,5 +74,11 @@ void fragment() {
 	ALPHA = texel.a * type_color.a;
 	ROUGHNESS = 0.15;
 	SPECULAR = 0.5;
+#endif
+#ifdef QUARRY_LIGHT
+	AO = sky_brightness(voxel_light.a);
+	// A type that glows is no brighter for the light that it gives.
+	EMISSION = max(EMISSION, ALBEDO * lamp_brightness(voxel_light.rgb) * clamp(lamp_share, 0.0, 1.0));
+	light_response = vec2(sun_brightness(voxel_light.a), SPECULAR);
 #endif
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
+use quarry_light::Optics;
 use quarry_voxel::{Swatch, TextureSlot, Transparency};
 use quarry_world::HasPlaceholder;
 
@@ -20,6 +21,7 @@ pub struct Appearance {
     pub color: Color,
     pub emission: Color,
     pub transparency: Transparency,
+    pub optics: Optics,
     /// The textures that were given for the top, the sides, the bottom and the front.
     pub faces: [Option<FaceTexture>; 4],
     /// The appearance of each material of the type's mesh, if it has one.
@@ -31,7 +33,14 @@ impl Appearance {
         let [top, side, bottom] = BuiltInTexture::of(name).map(|it| it.map(FaceTexture::BuiltIn));
         let color = Swatch::named(name).map_or(Color::WHITE, |swatch| swatch.0.to_engine());
         let faces = [top, side, bottom, None];
-        Self { color, emission: Color::BLACK, transparency, faces, materials: Vec::new() }
+        Self {
+            color,
+            emission: Color::BLACK,
+            transparency,
+            optics: Optics::PLAIN,
+            faces,
+            materials: Vec::new(),
+        }
     }
 
     /// Returns the appearance of the faces in a slot: a material's, or else the type's own.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use godot::classes::{Mesh, Texture2D};
 use godot::prelude::*;
+use quarry_light::{MAX_LEVEL, Optics};
 use quarry_voxel::{BlockShape, CellBox, ShapeError, shape_boxes};
 use quarry_voxel::{Kind, MAX_SPAN, MAX_TOUGHNESS, Transparency, TypeInfo};
 
@@ -51,7 +52,7 @@ pub struct VoxelType {
     #[export]
     #[var(set)]
     collision_boxes: List<Aabb>,
-    /// Multiplies the textures, their alpha included. With none, it is the colour.
+    /// Multiplies the textures, their alpha included. With none, it is the colour. A blended type tints block light by it.
     #[export_group(name = "Look")]
     #[export]
     #[init(val = Watched(Color::WHITE))]
@@ -71,10 +72,18 @@ pub struct VoxelType {
     /// What alpha does: one of the `TRANSPARENCY_` constants.
     #[export(enum = (Opaque, Cutout, Blended))]
     transparency: Watched<i64>,
-    /// The light that it shows even in the dark, multiplied by its textures. It lights nothing else.
+    /// The light that it shows even in the dark, multiplied by its textures. Only [member light_range] lights anything else.
     #[export(color_no_alpha)]
     #[init(val = Watched(Color::BLACK))]
     emission: Watched<Color>,
+    /// The block light in its cells, from 0 to 15, which is one less in each cell outwards. It shows with
+    /// [member VoxelWorld.light_enabled].
+    #[export(range = (0.0, 15.0, suffix = "cells"))]
+    light_range: Watched<i64>,
+    /// The colour of that light. Its strongest part reaches as far as [member light_range], and the others in proportion.
+    #[export(color_no_alpha)]
+    #[init(val = Watched(Color::WHITE))]
+    light_color: Watched<Color>,
     /// Whether it stops bodies, walkers and [method VoxelWorld.move_box]. [method VoxelWorld.intersect_ray]
     /// hits it in any case, unless it is told not to.
     #[export_group(name = "Behavior")]
@@ -262,7 +271,10 @@ impl VoxelType {
     fn appearance(&self, transparency: Transparency) -> ApiResult<Appearance> {
         let color = self.color.0;
         let emission = self.emission.0;
-        for (property, Color { r, g, b, a }) in [("color", color), ("emission", emission)] {
+        let light_color = self.light_color.0;
+        for (property, Color { r, g, b, a }) in
+            [("color", color), ("emission", emission), ("light_color", light_color)]
+        {
             for part in [r, g, b, a] {
                 api_error::length(property, part.into())?;
             }
@@ -270,7 +282,11 @@ impl VoxelType {
         let faces =
             [&self.top_texture, &self.side_texture, &self.bottom_texture, &self.front_texture];
         let faces = faces.map(|texture| texture.0.clone().map(FaceTexture::Texture));
-        Ok(Appearance { color, emission, transparency, faces, materials: Vec::new() })
+        let range = api_error::within("light_range", self.light_range.0, 0..=MAX_LEVEL.into())?;
+        let levels = |Color { r, g, b, .. }, strongest| Optics::levels([r, g, b], strongest);
+        let optics =
+            Optics { emission: levels(light_color, range as u8), filter: levels(color, MAX_LEVEL) };
+        Ok(Appearance { color, emission, transparency, optics, faces, materials: Vec::new() })
     }
 
     /// Returns the type's shape, and adds the materials of a mesh to its appearance.

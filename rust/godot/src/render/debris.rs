@@ -1,10 +1,13 @@
 //! Meshes for debris, as resources that ordinary nodes can hold.
 
 use glam::IVec3;
-use godot::classes::{ArrayMesh, MeshInstance3D};
+use godot::classes::{ArrayMesh, MeshInstance3D, ShaderMaterial};
 use godot::prelude::*;
+use quarry_light::{Light, MAX_LEVEL};
+use quarry_mesh::SurfaceKind;
 use quarry_voxel::CellBox;
 
+use super::material::Materials;
 use super::surface::{constant_fields, set_varying_fields};
 use super::{PackedMesh, TerrainRenderer};
 use crate::convert::ToEngine;
@@ -13,22 +16,58 @@ use crate::convert::ToEngine;
 /// is the vertex's cell in the world, minus a multiple of this period.
 const PERIOD: i32 = 8192;
 
+/// The materials of one lit piece of debris. It tumbles, so all of it has the light of where it is.
+#[derive(Default)]
+pub struct DebrisLight {
+    materials: Vec<(SurfaceKind, Gd<ShaderMaterial>)>,
+    shown: Option<Light>,
+}
+
+impl DebrisLight {
+    fn material(&mut self, kind: SurfaceKind, materials: &mut Materials) -> Gd<ShaderMaterial> {
+        let known = self.materials.iter().find(|it| it.0 == kind).map(|it| it.1.clone());
+        known.unwrap_or_else(|| {
+            self.materials.push_mut((kind, materials.lit_debris(kind))).1.clone()
+        })
+    }
+
+    /// Returns whether the piece has been given any light yet.
+    pub fn is_shown(&self) -> bool {
+        self.shown.is_some()
+    }
+
+    pub fn show(&mut self, light: Light) {
+        if self.shown.replace(light) != Some(light) {
+            let [r, g, b] = light.block.map(f32::from);
+            let levels =
+                (Vector4::new(r, g, b, light.sky.into()) / f32::from(MAX_LEVEL)).to_variant();
+            self.materials
+                .iter_mut()
+                .for_each(|(_, it)| it.set_shader_parameter("debris_light", &levels));
+        }
+    }
+}
+
 impl TerrainRenderer {
     /// Returns a node for each mesh of a piece of debris, and the cell at their common local
-    /// origin.
+    /// origin. With `light`, they get materials of their own, which that keeps.
     pub fn debris_meshes(
         &mut self,
         meshes: &[(IVec3, PackedMesh)],
         near: IVec3,
+        mut light: Option<&mut DebrisLight>,
     ) -> (Vec<Gd<MeshInstance3D>>, IVec3) {
         let origin = (near + PERIOD / 2) & -PERIOD;
         let material_override = self.placement.material_override.clone();
-        let materials = &self.resources().1;
+        let materials = &mut self.resources().1;
         let nodes = meshes.iter().map(|(corner, mesh)| {
             let moved = |cells: CellBox| CellBox::sized(cells.min + corner - origin, cells.size());
             let surfaces = mesh.surfaces.iter().map(|surface| {
-                let mut fields =
-                    constant_fields(surface.kind, &materials.debris(surface.kind).to_variant());
+                let material = match &mut light {
+                    Some(light) => light.material(surface.kind, materials),
+                    None => materials.debris(surface.kind).clone(),
+                };
+                let mut fields = constant_fields(surface, &material.to_variant());
                 set_varying_fields(&mut fields, &Default::default(), surface, moved(surface.range));
                 fields.to_variant()
             });

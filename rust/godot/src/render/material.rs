@@ -39,6 +39,8 @@ const SHADERS: [&str; KINDS.len()] = [
 /// The uniforms that hold the types' appearances.
 const APPEARANCE_UNIFORMS: [&str; 3] = ["palette", "pictures", "pictures_across"];
 
+const SHADER_FOLDER: &str = "res://addons/quarry/shaders/";
+
 /// Returns the index of a surface kind in [`KINDS`].
 pub fn index_of_kind(kind: SurfaceKind) -> usize {
     KINDS.iter().position(|&other| other == kind).expect("every kind is listed")
@@ -47,10 +49,31 @@ pub fn index_of_kind(kind: SurfaceKind) -> usize {
 /// Creates a material with one of the addon's shaders.
 pub fn with_shader(name: &str) -> Gd<ShaderMaterial> {
     let mut material = ShaderMaterial::new_gd();
-    let path = format!("res://addons/quarry/shaders/{name}.gdshader");
+    let path = format!("{SHADER_FOLDER}{name}.gdshader");
     // gdext's `try_load` would mute the engine's errors while it loads, on every thread.
     let shader = ResourceLoader::singleton().load(&path);
     material.set_shader(shader.and_then(|it| it.try_cast::<Shader>().ok()).as_ref());
+    material
+}
+
+/// Returns a copy of a built-in material whose shader has voxel light. A shader with a `light()` of its own
+/// cannot fall back on the engine's, so a uniform could not switch that.
+fn with_light(unlit: &Gd<ShaderMaterial>) -> Gd<ShaderMaterial> {
+    let code = unlit.get_shader().map(|it| it.get_code().to_string()).unwrap_or_default();
+    // A shader that is in no file has no folder to include from.
+    let code = code.replace("#include \"", &format!("#include \"{SHADER_FOLDER}"));
+    let mut shader = Shader::new_gd();
+    shader.set_code(&format!("#define QUARRY_LIGHT\n{code}"));
+    with_uniforms_of(unlit, &shader)
+}
+
+/// Returns a material with a shader, and with the uniforms that a built-in material has now.
+fn with_uniforms_of(original: &Gd<ShaderMaterial>, shader: &Gd<Shader>) -> Gd<ShaderMaterial> {
+    let mut material = ShaderMaterial::new_gd();
+    material.set_shader(shader);
+    for name in APPEARANCE_UNIFORMS.into_iter().chain(["global_to_cells", "two_types"]) {
+        material.set_shader_parameter(name, &original.get_shader_parameter(name));
+    }
     material
 }
 
@@ -58,6 +81,8 @@ pub fn with_shader(name: &str) -> Gd<ShaderMaterial> {
 pub struct Materials {
     /// The terrain's material for each entry of [`KINDS`].
     materials: [Gd<ShaderMaterial>; KINDS.len()],
+    /// The same with voxel light, once a mesh has needed it.
+    lit: [Option<Gd<ShaderMaterial>>; KINDS.len()],
     /// The debris material for each entry of [`KINDS`]. Its textures move with the mesh.
     debris: [Gd<ShaderMaterial>; KINDS.len()],
     /// The current values of the shaders' `two_types` and `is_smooth` uniforms.
@@ -83,6 +108,7 @@ impl Materials {
         });
         Self {
             materials,
+            lit: Default::default(),
             debris,
             flags: [false; 2],
             appearances: Appearances::default(),
@@ -94,6 +120,17 @@ impl Materials {
 
     pub fn get(&self, kind: SurfaceKind) -> &Gd<ShaderMaterial> {
         &self.materials[index_of_kind(kind)]
+    }
+
+    pub fn lit(&mut self, kind: SurfaceKind) -> &Gd<ShaderMaterial> {
+        let index = index_of_kind(kind);
+        self.lit[index].get_or_insert_with(|| with_light(&self.materials[index]))
+    }
+
+    /// Returns a new material for one piece of debris, which has a light of its own.
+    pub fn lit_debris(&mut self, kind: SurfaceKind) -> Gd<ShaderMaterial> {
+        let shader = self.lit(kind).get_shader().expect("it was just given one");
+        with_uniforms_of(self.debris(kind), &shader)
     }
 
     pub fn debris(&self, kind: SurfaceKind) -> &Gd<ShaderMaterial> {
@@ -110,12 +147,14 @@ impl Materials {
     /// Keeps the terrain's textures aligned with the cells under any transform of the world.
     pub fn place(&mut self, global_to_cells: Transform3D) {
         let value = global_to_cells.to_variant();
-        self.materials.iter_mut().for_each(|it| it.set_shader_parameter("global_to_cells", &value));
+        let terrain = self.materials.iter_mut().chain(self.lit.iter_mut().flatten());
+        terrain.for_each(|it| it.set_shader_parameter("global_to_cells", &value));
     }
 
     fn set(&mut self, name: &str, value: Variant) {
         self.materials
             .iter_mut()
+            .chain(self.lit.iter_mut().flatten())
             .chain(&mut self.debris)
             .for_each(|material| material.set_shader_parameter(name, &value));
     }

@@ -26,7 +26,9 @@ use rustc_hash::FxHashMap;
 
 use crate::catalog::Appearances;
 use crate::convert::ToEngine;
+use crate::rid::OwnedRid;
 use cracks::Cracks;
+pub use debris::DebrisLight;
 pub use instance::Placement;
 use instance::RenderInstance;
 use material::Materials;
@@ -64,8 +66,13 @@ impl TerrainRenderer {
         self.resources.get_or_insert_with(|| {
             let mut materials = Materials::new();
             materials.place(self.placement.cells_to_global.inverse().to_engine());
-            (Uploader::new(&materials), materials)
+            (Uploader::default(), materials)
         })
+    }
+
+    fn upload(&mut self, mesh: &PackedMesh) -> OwnedRid {
+        let (uploader, materials) = self.resources();
+        uploader.upload(mesh, materials)
     }
 
     /// Uploads the types' appearances and the shaders' flags, if they have changed.
@@ -95,7 +102,7 @@ impl TerrainRenderer {
     }
 
     fn draw(&mut self, chunk: IVec3, layer: Layer, mesh: &PackedMesh) {
-        let mesh = self.resources().0.upload(mesh);
+        let mesh = self.upload(mesh);
         if let Some(instance) = self.layers.get_mut(&(chunk, layer)) {
             return instance.replace(mesh);
         }
@@ -111,7 +118,7 @@ impl TerrainRenderer {
         if mesh.surfaces.is_empty() {
             return drop(self.tiles.remove(&key));
         }
-        let mesh = self.resources().0.upload(mesh);
+        let mesh = self.upload(mesh);
         if let Some(instance) = self.tiles.get_mut(&key) {
             return instance.replace(mesh);
         }

@@ -16,6 +16,7 @@ pub struct PackedSurface {
     pub range: CellBox,
     pub vertices: usize,
     pub triangles: usize,
+    pub has_light: bool,
     /// The vertex, attribute and index bytes, in the order of `SurfaceView::streams`.
     pub streams: [PackedByteArray; 3],
 }
@@ -32,6 +33,7 @@ impl Staged for PackedMesh {
             range: surface.range,
             vertices: surface.vertices,
             triangles: surface.triangles,
+            has_light: surface.has_light,
             streams: surface.streams.map(PackedByteArray::from),
         });
         Self { surfaces: surfaces.collect(), bounds: mesh.bounds }

@@ -1,6 +1,6 @@
 //! Uploads meshes to the rendering server, and reads them back for verification.
 
-use godot::classes::rendering_server::{ArrayFormat, PrimitiveType};
+use godot::classes::rendering_server::{ArrayCustomFormat, ArrayFormat, PrimitiveType};
 use godot::classes::{DisplayServer, RenderingServer};
 use godot::prelude::*;
 use quarry_mesh::{MeshView, SurfaceKind};
@@ -32,7 +32,8 @@ impl Default for SurfaceKeys {
 }
 
 /// Returns a surface's constant fields: primitive, format, UV scale and material.
-pub fn constant_fields(kind: SurfaceKind, material: &Variant) -> VarDictionary {
+pub fn constant_fields(surface: &PackedSurface, material: &Variant) -> VarDictionary {
+    let kind = surface.kind;
     // Without the version flag the engine converts the bytes from an older layout.
     let common = ArrayFormat::VERTEX
         | ArrayFormat::NORMAL
@@ -46,12 +47,14 @@ pub fn constant_fields(kind: SurfaceKind, material: &Variant) -> VarDictionary {
         SurfaceKind::Ground => common | ArrayFormat::TEX_UV | ArrayFormat::TEX_UV2,
         SurfaceKind::Far | SurfaceKind::Shapes(_) => common | ArrayFormat::TEX_UV,
     };
+    let one_float = (ArrayCustomFormat::R_FLOAT.ord() as u64) << ArrayFormat::CUSTOM0_SHIFT.ord();
+    let light = if surface.has_light { ArrayFormat::CUSTOM0.ord() | one_float } else { 0 };
     // A scale of zero leaves UVs from 0 to 1.
     let uv_range = if matches!(kind, SurfaceKind::Shapes(_)) { 2.0 * MAX_SHAPE_UV } else { 0.0 };
     vdict! {
         "uv_scale" => Vector4::new(uv_range, uv_range, 0.0, 0.0),
         "primitive" => PrimitiveType::TRIANGLES.ord(),
-        "format" => format.ord() as i64,
+        "format" => (format.ord() | light) as i64,
         "material" => material,
     }
 }
@@ -77,23 +80,28 @@ pub fn set_varying_fields(
 
 /// Creates server meshes. It keeps one description for each kind of surface, and overwrites only
 /// the fields that vary.
+#[derive(Default)]
 pub struct Uploader {
-    /// The description for each entry of [`KINDS`].
-    descriptions: [VarDictionary; KINDS.len()],
+    /// The description for each entry of [`KINDS`], without light and with it, once there has been such a surface.
+    descriptions: [[Option<VarDictionary>; 2]; KINDS.len()],
     keys: SurfaceKeys,
 }
 
 impl Uploader {
-    pub fn new(materials: &Materials) -> Self {
-        let describe = |kind| constant_fields(kind, &materials.get(kind).get_rid().to_variant());
-        Self { descriptions: KINDS.map(describe), keys: SurfaceKeys::default() }
-    }
-
-    pub fn upload(&mut self, mesh: &PackedMesh) -> OwnedRid {
+    pub fn upload(&mut self, mesh: &PackedMesh, materials: &mut Materials) -> OwnedRid {
         let mut server = RenderingServer::singleton();
         let rid = OwnedRid::rendering(server.mesh_create());
         for surface in &mesh.surfaces {
-            let description = &mut self.descriptions[index_of_kind(surface.kind)];
+            let description =
+                &mut self.descriptions[index_of_kind(surface.kind)][usize::from(surface.has_light)];
+            let description = description.get_or_insert_with(|| {
+                let material = if surface.has_light {
+                    materials.lit(surface.kind)
+                } else {
+                    materials.get(surface.kind)
+                };
+                constant_fields(surface, &material.get_rid().to_variant())
+            });
             set_varying_fields(description, &self.keys, surface, surface.range);
             server.mesh_add_surface(rid.get(), &*description);
         }

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, IVec3};
 use godot::classes::RigidBody3D;
 use godot::init::is_editor_hint;
 use godot::prelude::*;
-use quarry_voxel::{CellBox, Change, SHAPE_STEPS};
+use quarry_light::Light;
+use quarry_voxel::{CellBox, Change, SHAPE_STEPS, cell_at, chunk_of};
 use quarry_world::Debris;
 
 use super::VoxelWorld;
@@ -15,7 +16,7 @@ use super::signals::QueuedSignal;
 use crate::convert::{ToEngine, ToPlain};
 use crate::edit::volumes;
 use crate::physics::{BoxShapeCache, decompose};
-use crate::render::PackedMesh;
+use crate::render::{DebrisLight, PackedMesh};
 use crate::space::Space;
 
 /// Kilograms in a cubic metre.
@@ -27,10 +28,18 @@ const CLEARANCE: f64 = 0.04;
 pub struct DebrisPool {
     /// Pieces that have just left the world.
     pending: Vec<(Change, Option<Debris<PackedMesh>>)>,
-    /// The bodies, oldest first, each with how many cells it reaches from its origin.
-    bodies: VecDeque<(Gd<RigidBody3D>, i32)>,
+    /// The bodies, oldest first.
+    bodies: VecDeque<DebrisBody>,
     /// The map's generation when the bodies were created.
     generation: u64,
+}
+
+struct DebrisBody {
+    body: Gd<RigidBody3D>,
+    /// How many cells the body reaches from its origin.
+    reach: i32,
+    /// `None` if the world had no light when the piece broke off.
+    light: Option<DebrisLight>,
 }
 
 impl DebrisPool {
@@ -59,7 +68,7 @@ impl VoxelWorld {
         let is_same_world =
             mem::replace(&mut self.debris_pool.generation, generation) == generation;
         let node = self.to_gd().upcast::<Node>();
-        self.debris_pool.bodies.retain_mut(|(body, reach)| {
+        self.debris_pool.bodies.retain_mut(|DebrisBody { body, reach, .. }| {
             // A body that a script has freed or taken away is the script's.
             if !body.is_instance_valid()
                 || body.is_queued_for_deletion()
@@ -88,8 +97,8 @@ impl VoxelWorld {
             });
         }
         let surplus = self.debris_pool.bodies.len().saturating_sub(self.max_debris as usize);
-        for (mut body, reach) in
-            self.debris_pool.bodies.drain(..surplus).filter(|it| it.0.is_instance_valid())
+        for DebrisBody { mut body, reach, .. } in
+            self.debris_pool.bodies.drain(..surplus).filter(|it| it.body.is_instance_valid())
         {
             // Bodies that rest on this one must wake.
             let position = space.map(|space| space.in_cells(body.get_global_position().to_plain()));
@@ -97,6 +106,24 @@ impl VoxelWorld {
                 position.map(|position| CellBox::covering(position, position).grown(reach)),
             );
             body.queue_free();
+        }
+        space.inspect(|space| self.light_debris(space));
+    }
+
+    /// Gives each lit body the light at its centre, or just above that if it is brighter. A body on ground
+    /// that is not loaded keeps what it has.
+    fn light_debris(&mut self, space: &Space) {
+        let world = self.session.world();
+        for DebrisBody { body, light, .. } in &mut self.debris_pool.bodies {
+            let Some(light) = light.as_mut().filter(|_| body.is_instance_valid()) else { continue };
+            let center = cell_at(space.in_cells(body.get_global_position().to_plain()));
+            if !self.light_enabled {
+                light.show(Light::DAY);
+            } else if !light.is_shown() || world.map().is_loaded_around(chunk_of(center)) {
+                light.show(
+                    world.light_at(center).max(world.light_at(center.saturating_add(IVec3::Y))),
+                );
+            }
         }
     }
 
@@ -114,7 +141,9 @@ impl VoxelWorld {
         body.set_collision_layer(self.collision_layer as u32);
         body.set_collision_mask((self.collision_mask | self.collision_layer) as u32);
 
-        let (nodes, origin) = self.renderer.debris_meshes(&debris.meshes, debris.bounds.min);
+        let mut light = self.light_enabled.then(DebrisLight::default);
+        let (nodes, origin) =
+            self.renderer.debris_meshes(&debris.meshes, debris.bounds.min, light.as_mut());
         let placed =
             DAffine3::from_mat3_translation(stretch, stretch * (origin.as_dvec3() - middle));
         for mut node in nodes {
@@ -134,7 +163,7 @@ impl VoxelWorld {
         add_boxes(&debris.shape_boxes, debris.bounds.min.as_dvec3(), SHAPE_STEPS.into());
 
         let reach = debris.bounds.size().element_sum();
-        self.debris_pool.bodies.push_back((body.clone(), reach));
+        self.debris_pool.bodies.push_back(DebrisBody { body: body.clone(), reach, light });
         let id = body.instance_id();
         self.base_mut().add_child(&body);
         id

@@ -74,8 +74,8 @@ impl VoxelWorld {
         })
     }
 
-    /// Meshes all that is shown again, and lists each difference from what the renderer holds. It does
-    /// the same for colliders and distant terrain. The list is empty
+    /// Meshes all that is shown again, and lists each difference from what the renderer holds. That covers
+    /// light, colliders and distant terrain too. The list is empty
     /// once the world has settled. This is slow, is meant for tests, and must be called on the main thread.
     #[func(gd_self)]
     fn verify(this: Gd<Self>) -> PackedStringArray {
@@ -92,6 +92,7 @@ impl VoxelWorld {
 impl VoxelWorld {
     fn differences(&mut self) -> PackedStringArray {
         self.refresh_session_in_full();
+        self.configure_light();
         let mut differences = PackedStringArray::new();
         let mut shown = FxHashSet::default();
         let mut compare = |chunk: glam::IVec3, meshes: [MeshView; 2], cracks: Option<Vec<u8>>| {

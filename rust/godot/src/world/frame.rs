@@ -100,6 +100,7 @@ impl VoxelWorld {
         self.follow_base();
         self.refresh_session_in_full();
         self.configure_collapse();
+        self.configure_light();
         self.refresh_interests();
         self.follow_collision_enabled();
         // The reader then holds no chunk for longer than a frame.

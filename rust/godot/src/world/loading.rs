@@ -47,6 +47,7 @@ impl VoxelWorld {
         if self.ticker.is_some() && godot::init::is_main_thread() {
             self.refresh_interests();
             self.configure_collapse();
+            self.configure_light();
         }
         self.ticker.is_some()
     }

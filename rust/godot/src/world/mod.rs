@@ -20,6 +20,7 @@ mod files;
 mod frame;
 mod game_data;
 mod gate;
+mod light;
 mod loading;
 mod monitors;
 mod movement;
@@ -144,6 +145,10 @@ pub struct VoxelWorld {
     /// up to half as many textures.
     #[export]
     two_type_blending: bool,
+    /// Whether caves are dark, and types with a [member VoxelType.light_range] light what is near them. Voxel light
+    /// dims ambient light, reflections and directional lights, and leaves point and spot lights alone.
+    #[export]
+    light_enabled: bool,
 
     /// Whether the terrain has colliders, for Godot's physics. [method move_box] and [VoxelWalker] need none.
     #[export_group(name = "Collision")]
@@ -250,6 +255,7 @@ pub struct VoxelWorld {
     authoring: authoring::Authoring,
     preview: preview::Preview,
     catalog_watch: types::CatalogWatch,
+    type_optics: light::TypeOptics,
     areas: loading::Areas,
     signal_queue: signals::SignalQueue,
     timing: frame::Timing,

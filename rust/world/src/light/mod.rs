@@ -35,7 +35,7 @@ pub enum LightSwitch {
 pub struct Lighting {
     /// Whether meshes get light. Queries work in any case.
     is_enabled: bool,
-    optics: Vec<Optics>,
+    optics: Arc<[Optics]>,
     table: Arc<LightTable>,
     /// Each with the chunk that last needed it.
     columns: FxHashMap<IVec2, (Arc<SkyColumn>, IVec3)>,
@@ -47,7 +47,7 @@ impl Lighting {
     pub fn new(map: &Map) -> Self {
         Self {
             is_enabled: false,
-            optics: Vec::new(),
+            optics: Arc::default(),
             table: LightTable::new(map.blocks(), &[]).into(),
             columns: FxHashMap::default(),
             columns_after_trim: 0,
@@ -56,10 +56,10 @@ impl Lighting {
     }
 
     /// Sets whether meshes get light, and the optics of each type but air in the order of their ids.
-    pub fn configure(&mut self, is_enabled: bool, optics: &[Optics], map: &Map) -> LightSwitch {
+    pub fn configure(&mut self, is_enabled: bool, optics: &Arc<[Optics]>, map: &Map) -> LightSwitch {
         let mut switch = LightSwitch::Same;
-        if optics != self.optics {
-            self.optics = optics.to_vec();
+        if !Arc::ptr_eq(optics, &self.optics) {
+            self.optics = optics.clone();
             if !LightTable::new(map.blocks(), optics).is_like(&self.table) {
                 self.reset(map);
                 switch = if is_enabled { LightSwitch::Changed } else { LightSwitch::Same };

@@ -6,6 +6,7 @@ mod saves;
 mod stats;
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::IVec3;
@@ -144,7 +145,7 @@ impl<M: Staged> World<M> {
     }
 
     /// Sets whether meshes get light, and the optics of each type but air in the order of their ids.
-    pub fn set_light(&mut self, is_enabled: bool, optics: &[Optics]) {
+    pub fn set_light(&mut self, is_enabled: bool, optics: &Arc<[Optics]>) {
         let switch = self.lighting.configure(is_enabled, optics, &self.map);
         self.view.iter_mut().for_each(|view| view.on_light_switch(switch, &self.map, self.now));
     }
