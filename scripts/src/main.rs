@@ -2,6 +2,7 @@
 
 mod addon;
 mod commands;
+mod debian;
 mod display;
 mod engine_log;
 mod files;

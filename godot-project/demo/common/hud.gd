@@ -6,6 +6,7 @@ signal view_distance_chosen(metres: float)
 signal far_distance_chosen(metres: float)
 signal world_menu_requested
 
+const DayCycle = preload("res://demo/common/day_cycle.gd")
 const Hotbar = preload("res://demo/common/tools/hotbar.gd")
 const Tools = preload("res://demo/common/tools/tools.gd")
 const SeedText = preload("res://demo/common/seed_text.gd")
@@ -24,6 +25,7 @@ Quarry: %.2f ms a frame
 
 @export var world: VoxelWorld
 @export var tools: Tools
+@export var day_cycle: DayCycle
 
 var _shown_seed: int
 
@@ -33,6 +35,8 @@ var _shown_seed: int
 @onready var _view_value: Label = %ViewValue
 @onready var _far: HSlider = %Far
 @onready var _far_value: Label = %FarValue
+@onready var _hour: HSlider = %Hour
+@onready var _hour_value: Label = %HourValue
 @onready var _style: Button = %Style
 @onready var _move_mode: Button = %MoveMode
 @onready var _keys: Label = %Keys
@@ -63,6 +67,8 @@ func _process(_delta: float) -> void:
 	_view_value.text = "%d m" % world.view_distance
 	_far.set_value_no_signal(world.far_distance)
 	_far_value.text = "%d m" % world.far_distance if world.far_distance else "Off"
+	_hour.set_value_no_signal(day_cycle.hour)
+	_hour_value.text = "%02d:%02d" % [day_cycle.hour, fmod(day_cycle.hour, 1.0) * 60.0]
 	_crosshair.visible = Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
 	var figures: Array = [
 		Engine.get_frames_per_second(),
@@ -151,3 +157,7 @@ func _on_view_changed(metres: float) -> void:
 
 func _on_far_changed(metres: float) -> void:
 	far_distance_chosen.emit(metres)
+
+
+func _on_hour_changed(hour: float) -> void:
+	day_cycle.hour = hour

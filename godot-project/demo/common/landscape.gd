@@ -2,6 +2,7 @@ extends Node3D
 ## The landscape demo: fly or walk over a world in either style, dig and build. `--plain` draws it
 ## with a StandardMaterial3D.
 
+const DayCycle = preload("res://demo/common/day_cycle.gd")
 const Daylight = preload("res://demo/common/daylight.gd")
 const Hud = preload("res://demo/common/hud.gd")
 const Tools = preload("res://demo/common/tools/tools.gd")
@@ -18,6 +19,7 @@ const MIN_CAMERA_RANGE: float = 2000.0
 @onready var tools: Tools = $Tools
 @onready var hud: Hud = $Hud
 @onready var menu: WorldMenu = $WorldMenu
+@onready var day_cycle: DayCycle = $DayCycle
 @onready var _flock: BoidFlock = $Flock
 @onready var _daylight: Daylight = $Daylight
 

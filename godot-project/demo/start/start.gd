@@ -8,6 +8,8 @@ const SCENES: Dictionary[String, Array] = {
 	"res://demo/smooth/smooth.tscn": ["Smooth world", "The same cells, as rolling ground."],
 	"res://demo/homestead/homestead.tscn":
 	["Homestead", "Stairs, doors, ladders and fences, and wheat that grows."],
+	"res://demo/mine/mine.tscn":
+	["Mine", "Dark caves, torches and coloured lamps, by day or night."],
 	"res://demo/collapse/collapse.tscn": ["Collapse", "A bridge, a tower, and explosives."],
 	"res://demo/park/park.tscn": ["Park", "A MagicaVoxel model, ray-marched in the sun."],
 	"res://demo/room/room.tscn": ["Room", "Its own lamps, coloured glass, and balls that bounce."],

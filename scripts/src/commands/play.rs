@@ -19,6 +19,8 @@ pub enum Scene {
     Smooth,
     /// A cottage and a garden, built of shaped blocks.
     Homestead,
+    /// A tunnel and a cavern, lit by torches and coloured lamps.
+    Mine,
     /// A bridge and a tower to bring down.
     Collapse,
     /// A MagicaVoxel model in the sun, to carve.

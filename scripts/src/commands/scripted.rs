@@ -83,6 +83,9 @@ fn run_driver(
         (Scene::Homestead, "eval") => {
             bail!("this scene has no eval. `cargo xtask bench shapes` times its blocks")
         }
+        (Scene::Mine, "eval") => {
+            bail!("this scene has no eval. `cargo xtask bench light` times its light")
+        }
         _ => value_name(scene),
     };
     let out = std::path::absolute(out.unwrap_or(&layout::output(driver)))?;

@@ -1,7 +1,7 @@
 //! Finding or fetching Godot, and starting it.
 
-mod debian;
 mod official;
+mod packaged;
 mod version;
 
 use std::env;
@@ -11,14 +11,15 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::display::Display;
-use crate::layout;
+use crate::{debian, layout};
+use packaged::PackagedGodot;
 pub use version::Version;
 
 /// A Godot that can load the addon.
 pub struct Godot {
     program: PathBuf,
     /// The private folder of Debian packages that this Godot runs from, if any.
-    packages: Option<debian::Packages>,
+    packages: Option<PackagedGodot>,
 }
 
 impl Godot {
@@ -39,7 +40,7 @@ impl Godot {
             }
         }
         let godot = if debian::is_this_system() {
-            debian::Packages::install(&layout::cache()?)
+            PackagedGodot::install(&layout::cache()?)
                 .map(|packages| Self { program: packages.godot(), packages: Some(packages) })
         } else {
             official::install(&layout::cache()?).map(installed)
@@ -52,7 +53,7 @@ impl Godot {
     /// Returns the matching release export template for Linux, if one is known.
     pub fn template(&self) -> Option<PathBuf> {
         let named = env::var_os("GODOT_TEMPLATE").filter(|value| !value.is_empty());
-        named.map(PathBuf::from).or_else(|| self.packages.as_ref().map(debian::Packages::template))
+        named.map(PathBuf::from).or_else(|| self.packages.as_ref().map(PackagedGodot::template))
     }
 
     /// Returns a command that runs a project on a display.

@@ -52,6 +52,8 @@ func place(type_name: StringName, hit: Dictionary, gaze: Vector3) -> void:
 	match _world.catalog.types[_world.find_type(type_name) - 1].shape:
 		_ when type_name == DOOR_HALVES[0]:
 			put_door(cell, (turns + 2) % 4)
+		_ when type_name == &"torch" and is_wall:
+			put(cell, &"wall_torch", YAWS[turns_towards(-normal)])
 		_ when type_name == &"log":
 			put(cell, type_name, LOG_AXES[normal.abs().max_axis_index()])
 		VoxelType.SHAPE_SLAB, VoxelType.SHAPE_STAIRS, VoxelType.SHAPE_RAMP:

@@ -1,28 +1,36 @@
 extends Node3D
 ## C throws a crate: an ordinary RigidBody3D, which needs no set-up to land on the terrain.
+## Each is shaded by the voxel light where it is, as a character would be.
 
 const SIDE: float = 0.8
 const SPEED: float = 14.0
 ## Above this many crates, the oldest is freed.
 const MAX_COUNT: int = 100
 
+@export var world: VoxelWorld
 @export var camera: Camera3D
 
 var _shape: BoxShape3D = BoxShape3D.new()
 var _mesh: BoxMesh = BoxMesh.new()
+var _material: ShaderMaterial = ShaderMaterial.new()
 
 
 func _ready() -> void:
-	var material: StandardMaterial3D = StandardMaterial3D.new()
+	_material.shader = preload("res://addons/quarry/shaders/lit_body.gdshader")
 	for type: VoxelType in VoxelCatalog.create_default().types:
 		if type.type_name == &"planks":
-			material.albedo_texture = type.side_texture
-	material.texture_filter = BaseMaterial3D.TEXTURE_FILTER_NEAREST
+			_material.set_shader_parameter(&"albedo_texture", type.side_texture)
 	# A BoxMesh lays its six faces out three by two.
-	material.uv1_scale = Vector3(3.0, 2.0, 1.0)
-	_mesh.material = material
+	_material.set_shader_parameter(&"uv_scale", Vector2(3.0, 2.0))
 	_mesh.size = Vector3.ONE * SIDE
 	_shape.size = _mesh.size
+
+
+func _process(_delta: float) -> void:
+	for crate: RigidBody3D in get_children():
+		var material: ShaderMaterial = (crate.get_child(1) as MeshInstance3D).material_override
+		material.set_shader_parameter(&"sky_light", world.get_sky_light(crate.global_position))
+		material.set_shader_parameter(&"block_light", world.get_block_light(crate.global_position))
 
 
 func _unhandled_key_input(event: InputEvent) -> void:
@@ -37,6 +45,7 @@ func throw() -> void:
 	var visual: MeshInstance3D = MeshInstance3D.new()
 	collider.shape = _shape
 	visual.mesh = _mesh
+	visual.material_override = _material.duplicate()
 	crate.add_child(collider)
 	crate.add_child(visual)
 	# Spawn at the player, the only place that is sure to be outside the ground.

@@ -16,6 +16,10 @@ const TITLES: Dictionary[StringName, String] = {
 	&"roof_slab": "Ridge",
 	&"wheat_1": "Wheat",
 	&"tall_grass": "Grass",
+	&"red_lamp": "Lamp",
+	&"green_lamp": "Lamp",
+	&"blue_lamp": "Lamp",
+	&"red_glass": "Glass",
 }
 const DRAWINGS: Dictionary[StringName, String] = {
 	&"pick":

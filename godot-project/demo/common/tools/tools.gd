@@ -34,11 +34,20 @@ const ITEMS: Array[StringName] = [
 	&"brick_slab",
 	&"roof_slab",
 	&"barrel",
-	&"lantern",
+	&"daisy",
 	&"soil",
 	&"wheat_1",
 	&"poppy",
 	&"tall_grass",
+	&"torch",
+	&"lantern",
+	&"red_lamp",
+	&"green_lamp",
+	&"blue_lamp",
+	&"red_glass",
+	&"leaves",
+	&"gravel",
+	&"snow",
 ]
 ## The hotbar shows this many items at once.
 const PAGE_SIZE: int = 9

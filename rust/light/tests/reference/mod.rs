@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::IVec3;
 use quarry_light::{Light, Optics};
-use quarry_voxel::{AIR, Catalog, CellBox, Transparency, TypeId};
+use quarry_voxel::{Catalog, CellBox, Transparency, TypeId};
 
 #[derive(Clone, Copy)]
 struct Material {
@@ -27,6 +27,8 @@ pub struct PlainFlood {
     types: Vec<TypeId>,
     /// For each x and z, whether direct sky light enters the top.
     sky: Vec<bool>,
+    /// The indices of the cells that shine.
+    lamps: Vec<usize>,
     /// By channel.
     levels: [Vec<u8>; 4],
     queue: VecDeque<u32>,
@@ -50,6 +52,7 @@ impl PlainFlood {
             bounds: CellBox::EMPTY,
             types: Vec::new(),
             sky: Vec::new(),
+            lamps: Vec::new(),
             levels: Default::default(),
             queue: VecDeque::new(),
         }
@@ -72,6 +75,8 @@ impl PlainFlood {
             self.bounds.max.with_y(cells.max.y),
         );
         self.sky = top.iter().map(|cell| cells.contains(cell) && is_under_sky(cell)).collect();
+        let shines = |&at: &usize| self.materials[usize::from(self.types[at])].emission != [0; 3];
+        self.lamps = (0..self.types.len()).filter(shines).collect();
     }
 
     fn steps(&self) -> [isize; 6] {
@@ -88,12 +93,8 @@ impl PlainFlood {
         }
         self.seed_sky();
         self.spread(0);
-        let shines = |type_id: TypeId| self.materials[usize::from(type_id)].emission != [0; 3];
-        let lamps = Vec::from_iter(
-            (0..self.types.len()).filter(|&at| self.types[at] != AIR && shines(self.types[at])),
-        );
         for channel in 1..4 {
-            for &at in &lamps {
+            for &at in &self.lamps {
                 self.levels[channel][at] =
                     self.materials[usize::from(self.types[at])].emission[channel - 1];
                 self.queue.push_back(at as u32);

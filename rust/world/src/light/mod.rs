@@ -56,7 +56,12 @@ impl Lighting {
     }
 
     /// Sets whether meshes get light, and the optics of each type but air in the order of their ids.
-    pub fn configure(&mut self, is_enabled: bool, optics: &Arc<[Optics]>, map: &Map) -> LightSwitch {
+    pub fn configure(
+        &mut self,
+        is_enabled: bool,
+        optics: &Arc<[Optics]>,
+        map: &Map,
+    ) -> LightSwitch {
         let mut switch = LightSwitch::Same;
         if !Arc::ptr_eq(optics, &self.optics) {
             self.optics = optics.clone();

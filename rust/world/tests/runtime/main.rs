@@ -13,6 +13,7 @@ mod editing;
 mod far_terrain;
 mod faulty_disk;
 mod io_faults;
+mod light;
 mod lod_rings;
 mod memory;
 mod moving;

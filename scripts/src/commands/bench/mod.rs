@@ -4,12 +4,15 @@ mod brush;
 mod collapse;
 mod engine;
 mod far;
+mod light;
+mod luanti;
 mod model;
 mod physics;
 mod shapes;
 mod storage;
 mod stream;
 
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -43,6 +46,8 @@ enum Benchmark {
     Collapse,
     /// Meshing block shapes, falling blocks and random ticks.
     Shapes,
+    /// Lighting a chunk beside a plain flood, `voxel-light` and Luanti, and then a lit world in headless Godot.
+    Light,
     /// Baking, opening and autosaving a large world, in headless Godot.
     Storage,
 }
@@ -85,6 +90,7 @@ impl Benchmark {
             Self::Physics => physics::run(),
             Self::Collapse => collapse::run(),
             Self::Shapes => shapes::run(),
+            Self::Light => light::run(),
             Self::Storage => storage::run(),
         }
     }
@@ -92,18 +98,24 @@ impl Benchmark {
 
 /// Runs a crate's benchmark, and returns its results.
 fn kernel(package: &str, name: &str) -> Result<Value> {
-    cargo_bench(&["--package", package, "--bench", name])
+    results_of(cargo_bench(package, name))
 }
 
 /// Runs a crate's benchmark that needs the `peers` feature, and returns its results.
 fn kernel_with_peers(package: &str, name: &str) -> Result<Value> {
-    cargo_bench(&["--package", package, "--bench", name, "--features", "peers"])
+    let mut cargo = cargo_bench(package, name);
+    cargo.args(["--features", "peers"]);
+    results_of(cargo)
+}
+
+fn cargo_bench(package: &str, name: &str) -> Command {
+    let mut cargo = process::cargo();
+    cargo.args(["bench", "--package", package, "--bench", name]);
+    cargo
 }
 
 /// Runs `cargo bench`, echoes the table that it prints, and returns its last line of JSON.
-fn cargo_bench(arguments: &[&str]) -> Result<Value> {
-    let mut cargo = process::cargo();
-    cargo.arg("bench").args(arguments);
+fn results_of(cargo: Command) -> Result<Value> {
     let mut results = None;
     let status = process::watch(cargo, Duration::from_secs(1800), |line| {
         match line.parse() {

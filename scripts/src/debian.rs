@@ -1,7 +1,6 @@
-//! Godot from Debian's testing suite, unpacked into a private folder with every library that it
+//! Programs from Debian's testing suite, each unpacked into a private folder with every library that it
 //! needs. This takes no root rights, and leaves the system's own packages alone.
 
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -13,17 +12,6 @@ use crate::{files, process};
 /// The suite that has Godot 4.6. It moves, so no package version is pinned.
 const SUITE: &str = "forky";
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
-const PACKAGES: [&str; 9] = [
-    "godot",
-    "godot-template-release",
-    "libgl1",
-    "libegl1",
-    "libglx-mesa0",
-    "libgl1-mesa-dri",
-    "libvulkan1",
-    "mesa-vulkan-drivers",
-    "patchelf",
-];
 
 /// Returns whether the system is Debian itself. Its derivatives have other mirrors and keys.
 pub fn is_this_system() -> bool {
@@ -36,49 +24,48 @@ pub struct Packages {
 }
 
 impl Packages {
-    /// Fetches and unpacks the packages, unless they are in the cache.
-    pub fn install(cache: &Path) -> Result<Self> {
-        let root = cache.join(format!("godot-debian-{SUITE}"));
+    /// Fetches and unpacks the packages, and has them finished, unless they are in the cache.
+    pub fn install(
+        cache: &Path,
+        name: &str,
+        wanted: &[&str],
+        finish: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<Self> {
+        let root = cache.join(format!("{name}-debian-{SUITE}"));
         let packages = Self { root };
         files::install_once(&packages.root, || {
-            eprintln!("Setting up Godot in {}", packages.root.display());
+            eprintln!("Setting up {name} in {}", packages.root.display());
             let apt = packages.root.join("apt");
-            packages.unpack(&download(&apt)?)?;
+            packages.unpack(&download(&apt, wanted)?)?;
             fs::remove_dir_all(apt)?;
-            packages.relink()
+            finish(&packages)
         })?;
         Ok(packages)
     }
 
-    /// Returns the editor's binary, which also runs games.
-    pub fn godot(&self) -> PathBuf {
-        self.root.join("usr/bin/godot")
+    /// Returns where a file of the packages is, given its path on a system without the first slash.
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.root.join(file)
     }
 
-    /// Returns the release export template.
-    pub fn template(&self) -> PathBuf {
-        self.root.join("usr/bin/godot-template-release")
+    /// Returns the folder's dynamic loader.
+    pub fn loader(&self) -> Result<PathBuf> {
+        let libraries = files::list(&self.libraries())?;
+        libraries
+            .into_iter()
+            .find(|path| files::name(path).starts_with("ld-linux"))
+            .context("the packages hold no dynamic loader")
     }
 
-    /// Offers the folder's graphics drivers beside the system's, or with `software` only those that
-    /// need no GPU.
-    pub fn point_at_drivers(&self, command: &mut Command, software: bool) {
-        let vulkan = self.root.join("usr/share/vulkan/icd.d");
-        let mut egl = OsString::from(self.root.join("usr/share/glvnd/egl_vendor.d"));
-        if software {
-            let drivers = files::list(&vulkan).unwrap_or_default();
-            let lavapipe = drivers.iter().find(|d| files::name(d).starts_with("lvp_"));
-            command.env("VK_DRIVER_FILES", lavapipe.unwrap_or(&vulkan));
-            command.env("LIBGL_ALWAYS_SOFTWARE", "1");
-        } else {
-            command.env("VK_ADD_DRIVER_FILES", vulkan);
-            egl.push(":/usr/share/glvnd/egl_vendor.d");
-        }
-        command.env("__EGL_VENDOR_LIBRARY_DIRS", egl);
-        command.env("LIBGL_DRIVERS_PATH", self.libraries().join("dri"));
+    /// Returns a command that runs a program with the folder's loader and libraries, which are newer than the system's.
+    pub fn command(&self, program: &Path) -> Result<Command> {
+        let mut command = Command::new(self.loader()?);
+        command.arg("--library-path").arg(self.libraries()).arg(program);
+        Ok(command)
     }
 
-    fn libraries(&self) -> PathBuf {
+    /// Returns the folder of the shared libraries.
+    pub fn libraries(&self) -> PathBuf {
         let architecture = std::env::consts::ARCH;
         self.root.join(format!("usr/lib/{architecture}-linux-gnu"))
     }
@@ -92,40 +79,10 @@ impl Packages {
         }
         Ok(())
     }
-
-    /// Makes Godot use the folder's loader and libraries, which are newer than the system's.
-    fn relink(&self) -> Result<()> {
-        let folder = self.libraries();
-        let libraries = files::list(&folder)?;
-        let loader = libraries
-            .iter()
-            .find(|path| files::name(path).starts_with("ld-linux"))
-            .context("the packages hold no dynamic loader")?;
-        let patchelf = || {
-            let mut command = Command::new(loader);
-            command.arg("--library-path").arg(&folder);
-            command.arg(self.root.join("usr/bin/patchelf"));
-            command
-        };
-        let search = std::env::join_paths([folder.clone(), folder.join("pulseaudio")])?;
-        let mut godot = patchelf();
-        godot.arg("--set-interpreter").arg(loader);
-        godot.args(["--force-rpath", "--set-rpath"]).arg(search);
-        process::run(godot.args([self.godot(), self.template()]))?;
-
-        // A library with a RUNPATH of its own would not see the RPATH that Godot was just given.
-        for library in libraries.iter().filter(|path| !path.is_symlink()) {
-            let name = files::name(library);
-            if name.starts_with("libpulse") || name.starts_with("libLLVM") {
-                process::run(patchelf().arg("--remove-rpath").arg(library))?;
-            }
-        }
-        Ok(())
-    }
 }
 
 /// Downloads the packages and all that they depend on, with an apt whose state is in `folder`.
-fn download(folder: &Path) -> Result<Vec<PathBuf>> {
+fn download(folder: &Path, wanted: &[&str]) -> Result<Vec<PathBuf>> {
     for part in ["lists/partial", "cache/archives/partial", "nothing"] {
         fs::create_dir_all(folder.join(part))?;
     }
@@ -157,7 +114,7 @@ fn download(folder: &Path) -> Result<Vec<PathBuf>> {
         command
     };
     process::run(apt().args(["update", "--error-on=any"]))?;
-    process::run(apt().args(["install", "--download-only", "--yes"]).args(PACKAGES))?;
+    process::run(apt().args(["install", "--download-only", "--yes"]).args(wanted))?;
 
     let mut archives = files::list(&folder.join("cache/archives"))?;
     archives.retain(|path| files::name(path).ends_with(".deb"));
