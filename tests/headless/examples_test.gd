@@ -4,7 +4,8 @@ extends "res://manual_case.gd"
 
 func test_each_is_run_by_a_test():
 	var calls = RegEx.create_from_string(r'(?m)^[^#\n]*\bexample\(\s*"([^"]+)",\s*"([^"]+)"')
-	var claims = calls.search_all("".join(_files("tests/headless", "_test.gd").map(page)))
+	var suites = _files("tests/headless", "_test.gd") + _files("tests/windowed", "_test.gd")
+	var claims = calls.search_all("".join(suites.map(page)))
 	var pages = ["README.md"] + _files("docs", ".md") + _files("docs/classes", ".md")
 	expect(pages.size() > 10, pages)
 	for file in pages:

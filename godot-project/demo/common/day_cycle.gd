@@ -26,7 +26,7 @@ var hour: float = AFTERNOON:
 
 @onready var _sun: DirectionalLight3D = daylight.get_node("Sun")
 @onready var _environment: Environment = daylight.environment
-@onready var _sky: ProceduralSkyMaterial = _environment.sky.sky_material.duplicate()
+@onready var _sky: ProceduralSkyMaterial = _environment.sky.sky_material
 @onready var _day_sun: Color = _sun.light_color
 @onready var _day_energy: float = _sun.light_energy
 @onready var _day_ambient: Color = _environment.ambient_light_color
@@ -34,16 +34,10 @@ var hour: float = AFTERNOON:
 @onready var _day_horizon: Color = _sky.sky_horizon_color
 
 
-func _ready() -> void:
-	# Other scenes share the daylight scene's sky.
-	_environment.sky = _environment.sky.duplicate()
-	_environment.sky.sky_material = _sky
-
-
 func _process(delta: float) -> void:
 	var camera: Camera3D = get_viewport().get_camera_3d()
 	if camera:
-		var wanted: float = smoothstep(0.0, 0.6, world.get_sky_light(camera.global_position))
+		var wanted: float = smoothstep(0.55, 0.85, world.get_sky_light(camera.global_position))
 		daylight.fog_share = move_toward(daylight.fog_share, wanted, delta / FADE_SECONDS)
 
 

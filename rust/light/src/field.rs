@@ -3,17 +3,21 @@
 use std::array;
 
 use bytemuck::Zeroable;
-use fearless_simd::{mask32x8, prelude::*, u32x8, u64x8};
+use fearless_simd::{prelude::*, u32x8, u64x8};
 use glam::IVec3;
 use quarry_voxel::SIDE;
 
 use crate::flood::GROUP;
-use crate::packed::{CellLight, channel_shift};
+use crate::packed::{CellLight, OPEN_BIT, channel_shift};
 use crate::window::{MARGIN, WindowBits};
 use crate::{CHANNELS, LEVEL_BITS, Light};
 
 /// Cells along the side of a chunk with its halo of one.
 pub const FIELD_SIDE: usize = SIDE + 2;
+/// What a step along x, y and z adds to the index of a cell of a field.
+pub const FIELD_STRIDES: [usize; 3] = [LANES, LANES * FIELD_SIDE, 1];
+/// The cells along z, rounded up to whole vectors.
+const LANES: usize = FIELD_SIDE.next_multiple_of(GROUP);
 /// A set of the cells of a chunk and its halo: 34 bits in each of 34 x 34 rows, as `[y][z]`.
 pub type FieldBits = [[u64; FIELD_SIDE]; FIELD_SIDE];
 
@@ -82,15 +86,17 @@ impl Planes {
 
 /// The light in a chunk and its halo.
 #[derive(Zeroable)]
+#[repr(C)]
 pub struct LightField {
     /// By channel. Only the first `channels` are filled, and the others are dark.
     pub(crate) planes: [Planes; CHANNELS],
-    pub(crate) channels: usize,
-    pub(crate) open: FieldBits,
+    /// Each cell's light, as `[y][x][z]`.
+    cells: [[[u32; LANES]; FIELD_SIDE]; FIELD_SIDE],
+    /// As `[y][z]`. The rows that fill the last vector are empty.
+    pub(crate) open: [[u64; LANES]; FIELD_SIDE],
     lit: FieldBits,
     not_day: FieldBits,
-    /// Each cell's light, with room for a vector to overhang the last row.
-    cells: [u32; FIELD_SIDE.pow(3) + 8],
+    pub(crate) channels: usize,
     hash: u64,
 }
 
@@ -116,10 +122,10 @@ impl LightField {
         )
     }
 
-    /// Returns the light of one cell, by its index: x runs fastest, then z, then y.
+    /// Returns the light of one cell, by its index in steps of [`FIELD_STRIDES`] from the first.
     #[inline(always)]
     pub fn cell(&self, index: usize) -> CellLight {
-        CellLight(self.cells[index])
+        CellLight(self.cells.as_flattened().as_flattened()[index])
     }
 
     /// Returns the open cells that have any light.
@@ -137,69 +143,129 @@ impl LightField {
     #[inline(always)]
     pub(crate) fn set_open(&mut self, window: &WindowBits) {
         for (layer, rows) in self.open.iter_mut().zip(&window.0[FIRST_LAYER..]) {
-            *layer = array::from_fn(|z| rows[FIRST_LAYER + z] >> FIRST_LAYER & WHOLE_ROW);
+            for (own, row) in layer[..FIELD_SIDE].iter_mut().zip(&rows[FIRST_LAYER..]) {
+                *own = row >> FIRST_LAYER & WHOLE_ROW;
+            }
         }
     }
 
     /// Derives all else from the planes and the open cells.
     #[inline(always)]
     pub(crate) fn finish<S: Simd>(&mut self, simd: S) {
+        let mut hashes = [u32x8::splat(simd, 0); LANES / GROUP];
         let mut any_light = 0;
-        let mut hashes = [0; 4];
         for y in 0..FIELD_SIDE {
-            let [sky, colors @ ..] = &self.planes;
-            let mut lit = [0; FIELD_SIDE];
-            let mut colored = [0; FIELD_SIDE];
-            for planes in &colors[..self.channels - 1] {
-                for (z, colored) in colored.iter_mut().enumerate() {
-                    *colored |= planes.row(y, z).into_iter().fold(0, |any, bits| any | bits);
-                }
-            }
-            let mut day = [0; FIELD_SIDE];
-            for z in 0..FIELD_SIDE {
-                let [a, b, c, d] = sky.row(y, z);
-                lit[z] = a | b | c | d | colored[z];
-                day[z] = a & b & c & d & !colored[z];
-                any_light |= lit[z];
-                self.lit[y][z] = lit[z] & self.open[y][z];
-                self.not_day[y][z] = self.open[y][z] & !day[z];
-            }
-            for z in 0..FIELD_SIDE {
-                let open = self.open[y][z];
-                let mut row = [u32x8::splat(simd, 0); FIELD_SIDE.div_ceil(8)];
-                add_where(&mut row, open, CellLight::DARK.0);
-                mix(&mut hashes[z % 4], open ^ day[z].rotate_left(29));
-                if lit[z] == day[z] {
-                    add_where(&mut row, day[z], CellLight::DAY.0);
-                } else {
-                    let channels = if colored[z] == 0 { 1 } else { CHANNELS };
-                    for (channel, planes) in self.planes[..channels].iter().enumerate() {
-                        for (bit, cells) in planes.row(y, z).into_iter().enumerate() {
-                            add_where(&mut row, cells & open, 1 << bit << channel_shift(channel));
-                            mix(&mut hashes[bit], cells & open);
-                        }
-                    }
-                }
-                let out = &mut self.cells[(y * FIELD_SIDE + z) * FIELD_SIDE..][..8 * row.len()];
-                row.iter().zip(out.as_chunks_mut().0).for_each(|(part, out)| part.store_array(out));
+            let LayerLight { any, colored_rows } = self.classify_layer(y);
+            any_light |= any;
+            for (group, hash) in hashes.iter_mut().enumerate() {
+                let sum = match colored_rows >> (group * GROUP) & 255 != 0 {
+                    true => self.expand::<S, CHANNELS>(simd, y, group * GROUP),
+                    false => self.expand::<S, 1>(simd, y, group * GROUP),
+                };
+                *hash = mix(*hash, sum);
             }
         }
-        self.hash = 0;
-        hashes.into_iter().for_each(|part| mix(&mut self.hash, part));
+        let combine = |hash: u64, part: u32| {
+            (hash.rotate_left(23) ^ u64::from(part)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        self.hash = hashes.into_iter().flat_map(<[u32; GROUP]>::from).fold(1, combine);
         self.channels *= usize::from(any_light != 0);
     }
-}
 
-/// Sets some bits in each of a row's cells that is in a set.
-#[inline(always)]
-fn add_where<S: Simd, const N: usize>(row: &mut [u32x8<S>; N], cells: u64, bits: u32) {
-    for (number, part) in row.iter_mut().enumerate() {
-        let is_set = mask32x8::from_bitmask(part.token(), cells >> (8 * number) & 255);
-        *part = is_set.select(*part | bits, *part);
+    /// Fills one layer of [`Self::lit`] and [`Self::not_day`].
+    #[inline(always)]
+    fn classify_layer(&mut self, y: usize) -> LayerLight {
+        let [sky, colors @ ..] = &self.planes;
+        let mut colored = [0; FIELD_SIDE];
+        for rows in colors[..self.channels - 1].iter().flat_map(|planes| &planes.0[y]) {
+            colored
+                .iter_mut()
+                .zip(&rows[SKIPPED_ROWS..])
+                .for_each(|(colored, row)| *colored |= row);
+        }
+        let mut any = 0;
+        let mut colored_rows = 0;
+        for (z, colored) in colored.into_iter().enumerate() {
+            let colored = colored >> FIRST_LAYER & WHOLE_ROW;
+            let [a, b, c, d] = sky.row(y, z);
+            let lit = a | b | c | d | colored;
+            any |= lit;
+            colored_rows |= u64::from(colored != 0) << z;
+            self.lit[y][z] = self.open[y][z] & lit;
+            self.not_day[y][z] = self.open[y][z] & !(a & b & c & d & !colored);
+        }
+        LayerLight { any, colored_rows }
+    }
+
+    /// Turns the first `N` channels of a group of rows into a word for each cell, with the rows side by
+    /// side. Returns a hash of each row.
+    #[inline(always)]
+    fn expand<S: Simd, const N: usize>(&mut self, simd: S, y: usize, first_z: usize) -> u32x8<S> {
+        let open = u64x8::from_slice(simd, &self.open[y][first_z..][..GROUP]);
+        let mut nibbles = [[[u32x8::splat(simd, 0); 2]; LEVEL_BITS]; N];
+        for (nibbles, planes) in nibbles.iter_mut().zip(&self.planes) {
+            let mut bits = [open; LEVEL_BITS];
+            for (bits, rows) in bits.iter_mut().zip(&planes.0[y]) {
+                *bits &= u64x8::from_slice(simd, &rows[SKIPPED_ROWS + first_z..][..GROUP])
+                    >> FIRST_LAYER as u32;
+            }
+            interleave(&mut bits);
+            for (halves, words) in nibbles.iter_mut().zip(bits) {
+                *halves = split(words);
+            }
+        }
+        let mut open = split(open);
+        let mut hash = mix(open[0] * MIXER, open[1]);
+        for &[low, high] in nibbles.as_flattened() {
+            hash = mix(hash, low ^ high * MIXER);
+        }
+        for (number, cells) in self.cells[y].chunks_mut(LEVEL_BITS).enumerate() {
+            let half = number * LEVEL_BITS / SIDE;
+            let shift = (number * LEVEL_BITS % SIDE) as u32;
+            for (x, cells) in cells.iter_mut().enumerate() {
+                let mut cell = (open[half] & 1) << OPEN_BIT as u32;
+                open[half] >>= 1;
+                for (channel, nibbles) in nibbles.iter().enumerate() {
+                    cell |= (nibbles[x][half] >> shift & 15) << channel_shift(channel) as u32;
+                }
+                cell.store_slice(&mut cells[first_z..][..GROUP]);
+            }
+        }
+        hash
     }
 }
 
+/// An odd factor with no pattern in its bits.
+const MIXER: u32 = 0x9e37_79b1;
+
 #[inline(always)]
-fn mix(hash: &mut u64, word: u64) {
-    *hash = (hash.rotate_left(23) ^ word).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+fn mix<S: Simd>(hash: u32x8<S>, word: u32x8<S>) -> u32x8<S> {
+    let product = (hash ^ word) * MIXER;
+    product ^ product >> 15
+}
+
+/// Turns the four bits of the levels along some rows into nibbles: word `k` gets the level of each fourth cell from `k` on.
+#[inline(always)]
+fn interleave<S: Simd>(bits: &mut [u64x8<S>; LEVEL_BITS]) {
+    for (low, high) in [(0, 2), (1, 3), (0, 1), (2, 3)] {
+        let step = (high - low) as u32;
+        let swapped = (bits[low] >> step ^ bits[high]) & (u64::MAX / ((1 << step) + 1));
+        bits[low] ^= swapped << step;
+        bits[high] ^= swapped;
+    }
+}
+
+/// Returns the low halves of some words, and their high halves.
+#[inline(always)]
+fn split<S: Simd>(words: u64x8<S>) -> [u32x8<S>; 2] {
+    let (first, second) = words.split();
+    first.bitcast::<u32x8<S>>().deinterleave(second.bitcast::<u32x8<S>>()).into()
+}
+
+/// What one layer of a field holds.
+struct LayerLight {
+    /// The x of each cell that has any light.
+    any: u64,
+    /// The z of each row that has any block light.
+    colored_rows: u64,
 }

@@ -24,7 +24,7 @@ mod table;
 mod window;
 
 pub use chunk_light::ChunkLight;
-pub use field::{FIELD_SIDE, FieldBits, LightField};
+pub use field::{FIELD_SIDE, FIELD_STRIDES, FieldBits, LightField};
 pub use masks::{ChunkMasks, SkyMask};
 pub use packed::{CellLight, VertexLight};
 pub use solver::{LightInput, LightSolver};

@@ -8,8 +8,8 @@ use crate::{CHANNELS, MAX_LEVEL};
 const CHANNEL_BITS: usize = 6;
 /// The first and third channel. With the others taken out, these have room to be multiplied.
 const EVEN_CHANNELS: u32 = 0x03f03f;
-/// Where the count of open cells is.
-const COUNT_SHIFT: usize = channel_shift(CHANNELS);
+/// The bit that is set in an open cell, and from which a sum counts those.
+pub(crate) const OPEN_BIT: usize = channel_shift(CHANNELS);
 
 pub(crate) const fn channel_shift(channel: usize) -> usize {
     CHANNEL_BITS * channel
@@ -22,8 +22,6 @@ pub struct CellLight(pub(crate) u32);
 impl CellLight {
     /// The light of an opaque cell, which counts for nothing in a mean.
     pub const OPAQUE: Self = Self(0);
-    pub(crate) const DARK: Self = Self(1 << COUNT_SHIFT);
-    pub(crate) const DAY: Self = Self(Self::DARK.0 | MAX_LEVEL as u32);
 
     /// Returns whether any of the cells is open.
     #[inline(always)]
@@ -35,7 +33,7 @@ impl CellLight {
     #[inline(always)]
     pub fn mean(self) -> VertexLight {
         // 128 over the count, rounded up.
-        let factor = [0, 128, 64, 43, 32, 0, 0, 0][(self.0 >> COUNT_SHIFT) as usize % 8];
+        let factor = [0, 128, 64, 43, 32, 0, 0, 0][(self.0 >> OPEN_BIT) as usize % 8];
         let scaled = |sums: u32| ((sums & EVEN_CHANNELS) * factor + 0x010010) >> 5 & EVEN_CHANNELS;
         VertexLight(scaled(self.0) | scaled(self.0 >> CHANNEL_BITS) << CHANNEL_BITS)
     }
@@ -61,6 +59,18 @@ impl VertexLight {
     pub const DAY: Self = Self(4 * MAX_LEVEL as u32);
     /// The weight of the second light at which [`Self::lerp`] gives only that.
     pub const WHOLE: u32 = 32;
+
+    /// Returns the light as a whole number for a vertex attribute. Its bits are flipped where daylight's are set,
+    /// so that a mesh without the attribute, which reads as zero, is in daylight.
+    #[inline(always)]
+    pub fn to_attribute(self) -> f32 {
+        (self.0 ^ Self::DAY.0) as i32 as f32
+    }
+
+    /// Undoes [`Self::to_attribute`].
+    pub fn from_attribute(attribute: f32) -> Self {
+        Self(attribute as u32 ^ Self::DAY.0)
+    }
 
     /// Returns the quarters of a level in each channel.
     pub fn quarters(self) -> [u8; CHANNELS] {

@@ -4,10 +4,10 @@ mod reference;
 
 use fastrand::Rng;
 use glam::IVec3;
+use quarry_light::{CellLight, FIELD_STRIDES, Optics, SkyMask, VertexLight};
 use quarry_light::{
     ChunkMasks, FIELD_SIDE, Light, LightField, LightInput, LightSolver, LightTable,
 };
-use quarry_light::{Optics, SkyMask, VertexLight};
 use quarry_voxel::simd::{self, Level};
 use quarry_voxel::{
     AIR, BlockShape, BlockTable, Catalog, Cell, CellBox, Chunk, Kind, Transparency,
@@ -137,6 +137,10 @@ impl Scene {
     }
 }
 
+fn cell_light(field: &LightField, cell: IVec3) -> CellLight {
+    field.cell((cell + 1).as_usizevec3().dot(FIELD_STRIDES.into()))
+}
+
 fn quarters(Light { sky, block: [red, green, blue] }: Light) -> [u8; 4] {
     [sky, red, green, blue].map(|level| 4 * level)
 }
@@ -180,9 +184,9 @@ fn each_simd_level_equals_a_plain_flood_through_10_000_random_edits() {
                     let bit = |bits: &[[u64; FIELD_SIDE]]| {
                         bits.as_flattened()[index / FIELD_SIDE] >> (cell.x + 1) & 1 == 1
                     };
-                    assert_eq!(field.cell(index).is_open(), is_open);
+                    assert_eq!(cell_light(field, cell).is_open(), is_open);
                     assert_eq!(
-                        field.cell(index).mean().quarters(),
+                        cell_light(field, cell).mean().quarters(),
                         quarters(expected).map(|it| it * u8::from(is_open))
                     );
                     assert_eq!(bit(field.lit()), is_open && expected != Light::default());
@@ -209,7 +213,7 @@ fn a_coarse_block_has_the_greatest_light_of_its_cells() {
     for (level, stride) in simd::levels().into_iter().flat_map(|level| [(level, 2), (level, 4)]) {
         let mut solver = LightSolver::new(level);
         let field = scene.solve(level, &mut solver, stride as usize);
-        for (index, cell) in HALO.iter().enumerate() {
+        for cell in HALO.iter() {
             let block = CellBox::sized(cell & -stride, IVec3::splat(stride)).intersection(HALO);
             let greatest = |channel: usize| {
                 block.iter().map(|it| quarters(scene.plain.light(it))[channel] / 4).max()
@@ -217,7 +221,10 @@ fn a_coarse_block_has_the_greatest_light_of_its_cells() {
             let expected = [0, 1, 2, 3]
                 .map(|channel| greatest(channel).filter(|&it| it > 1).map_or(0, |it| 4 * (it | 1)));
             assert_eq!(quarters(field.light(cell)), expected, "{cell}");
-            assert_eq!(field.cell(index).is_open(), block.iter().any(|it| scene.plain.is_open(it)));
+            assert_eq!(
+                cell_light(field, cell).is_open(),
+                block.iter().any(|it| scene.plain.is_open(it))
+            );
         }
     }
 }
@@ -263,7 +270,7 @@ fn the_hash_follows_the_light_and_nothing_else() {
     for _ in 0..150 {
         scene.edit_at_random(&mut random);
         let field = scene.solve(Level::new(), &mut solver, 1);
-        let cells = Vec::from_iter((0..FIELD_SIDE.pow(3)).map(|index| field.cell(index)));
+        let cells = Vec::from_iter(HALO.iter().map(|cell| cell_light(field, cell)));
         if let Some((hash, before)) = last.replace((field.hash(), cells.clone())) {
             assert_eq!(hash == field.hash(), before == cells);
             counts[usize::from(before == cells)] += 1;

@@ -8,7 +8,7 @@
 //! | attribute, on shapes | COLOR: as on cubes, but it ends in the texture slot; UV: from -8 to 8, 2 x u16 |
 //! | attribute, on ground | COLOR: the weights of four types, 4 x u8; UV and UV2: those types, 4 x u16 |
 //! | attribute, far away | COLOR: as on cubes, but on ground it ends in a slot, 0 to 3; UV: a type of leaves and the share that they cover, 2 x u16 |
-//! | attribute, with light | CUSTOM0 follows those: a [`VertexLight`] as a whole number, 1 x f32 |
+//! | attribute, with light | CUSTOM0 follows those: [`VertexLight::to_attribute`], 1 x f32 |
 //!
 //! A frame is the tangent, binormal and normal, as one rotation. Front faces are clockwise.
 
@@ -70,7 +70,7 @@ impl SurfaceView<'_> {
     pub fn light(&self, vertex: usize) -> Option<VertexLight> {
         let end = self.streams[1].len() / self.vertices * (vertex + 1);
         let bytes = self.streams[1][..end].last_chunk().filter(|_| self.has_light)?;
-        Some(VertexLight(f32::from_ne_bytes(*bytes) as u32))
+        Some(VertexLight::from_attribute(f32::from_ne_bytes(*bytes)))
     }
 
     /// Returns a vertex's position, in cells from its chunk's corner.

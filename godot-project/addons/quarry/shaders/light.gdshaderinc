@@ -15,9 +15,9 @@ const float FULL_SUN_LEVEL = 4.0 / 15.0;
 const float LAMP_ENERGY = 1.6;
 
 // Returns the levels in a terrain vertex's CUSTOM0.x: red, green and blue block light, and then sky light.
-// Call it in vertex(), since interpolation would ruin the bits.
+// Call it in vertex(), since interpolation would ruin the bits. A mesh with no CUSTOM0 is in daylight.
 vec4 unpack_light(float packed_levels) {
-	return vec4((ivec4(int(packed_levels)) >> ivec4(6, 12, 18, 0)) & ivec4(63)) / 60.0;
+	return vec4((ivec4(int(packed_levels) ^ 60) >> ivec4(6, 12, 18, 0)) & ivec4(63)) / 60.0;
 }
 
 // With MSAA, a varying is extrapolated beyond a thin triangle. So each of these clamps its level.

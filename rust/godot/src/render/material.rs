@@ -127,6 +127,14 @@ impl Materials {
         self.lit[index].get_or_insert_with(|| with_light(&self.materials[index]))
     }
 
+    /// Creates every lit material, so that the first torch or pane does not cost its frame a shader.
+    pub fn prepare_lit(&mut self) {
+        KINDS
+            .into_iter()
+            .filter(|&kind| kind != SurfaceKind::Far)
+            .for_each(|kind| _ = self.lit(kind));
+    }
+
     /// Returns a new material for one piece of debris, which has a light of its own.
     pub fn lit_debris(&mut self, kind: SurfaceKind) -> Gd<ShaderMaterial> {
         let shader = self.lit(kind).get_shader().expect("it was just given one");

@@ -90,6 +90,11 @@ impl TerrainRenderer {
         self.resources().1.set_flags(blends_two_types, is_smooth);
     }
 
+    /// Readies the materials of lit meshes.
+    pub fn prepare_light(&mut self) {
+        self.resources().1.prepare_lit();
+    }
+
     /// Replaces a chunk's mesh in each layer that has a new one. An empty mesh removes that layer.
     pub fn show(&mut self, chunk: IVec3, meshes: &[Option<PackedMesh>; 2]) {
         for (layer, mesh) in Layer::ALL.into_iter().zip(meshes) {

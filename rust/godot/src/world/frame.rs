@@ -130,6 +130,9 @@ impl VoxelWorld {
                 self.style == Self::STYLE_SMOOTH,
             );
         }
+        if self.light_enabled {
+            self.renderer.prepare_light();
+        }
         self.update_debris();
         self.log_deferred_warnings();
         if is_inline {

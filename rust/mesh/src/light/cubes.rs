@@ -5,10 +5,9 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::{prelude::*, u32x16};
-use quarry_light::{FieldBits, LightField, VertexLight};
+use quarry_light::{FIELD_STRIDES, FieldBits, LightField, VertexLight};
 use quarry_voxel::SIDE;
 
-use super::STRIDES;
 use super::faces::face_light;
 use crate::blocky::{Direction, transpose};
 use crate::{PADDED, POSITION_STEPS, Stride};
@@ -159,9 +158,9 @@ impl CubeLights {
 /// Returns the index in the field of the cell that a face looks into.
 #[inline(always)]
 fn front_of(direction: &Direction, [u, v, n]: [usize; 3]) -> usize {
-    (u + 1) * STRIDES[direction.u]
-        + (v + 1) * STRIDES[direction.v]
-        + direction.front_of(n) * STRIDES[direction.n]
+    (u + 1) * FIELD_STRIDES[direction.u]
+        + (v + 1) * FIELD_STRIDES[direction.v]
+        + direction.front_of(n) * FIELD_STRIDES[direction.n]
 }
 
 /// Returns the faces that have their neighbour's light: both are uneven and `equal`, or both are plain and of one kind.

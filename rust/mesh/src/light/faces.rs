@@ -1,8 +1,7 @@
 //! The light at the corners of one face.
 
-use quarry_light::{CellLight, LightField, VertexLight};
+use quarry_light::{CellLight, FIELD_STRIDES, LightField, VertexLight};
 
-use super::STRIDES;
 use crate::Stride;
 use crate::blocky::Direction;
 
@@ -22,8 +21,8 @@ pub fn face_light(
     if stride != Stride::One {
         return [own.mean(); 4];
     }
-    let along_u = STRIDES[direction.u];
-    let along_v = STRIDES[direction.v];
+    let along_u = FIELD_STRIDES[direction.u];
+    let along_v = FIELD_STRIDES[direction.v];
     let sum = |side: usize, other_side: usize| {
         let sides = field.cell(side) + field.cell(other_side);
         let between = field.cell(side + other_side - front);

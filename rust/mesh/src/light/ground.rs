@@ -1,8 +1,7 @@
 //! The light on smooth ground. A vertex lies on the edge between two cells, and has the light of the open one.
 
-use quarry_light::{LightField, VertexLight};
+use quarry_light::{FIELD_STRIDES, LightField, VertexLight};
 
-use super::STRIDES;
 use crate::POSITION_STEPS;
 
 /// Marks a vertex that has no open cell of its own. It is above the bits of any light.
@@ -23,7 +22,7 @@ pub fn light_ground(
     let mut marks = 0;
     for (position, light) in positions.iter().zip(lights.iter_mut()) {
         let [mut first, mut step, mut axes] = [0; 3];
-        for (&steps, stride) in position.iter().zip(STRIDES) {
+        for (&steps, stride) in position.iter().zip(FIELD_STRIDES) {
             let from_center = steps + POSITION_STEPS / 2;
             let is_between = usize::from(!from_center.is_multiple_of(POSITION_STEPS));
             first += usize::from(from_center / POSITION_STEPS) * stride;

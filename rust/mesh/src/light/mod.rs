@@ -14,8 +14,4 @@ pub use ground::light_ground;
 pub use shapes::light_shapes;
 pub use stream::LitAttributes;
 
-use crate::PADDED;
-
-/// What a step along each axis adds to an index into a light field.
-const STRIDES: [usize; 3] = [1, PADDED * PADDED, PADDED];
-const _: () = assert!(PADDED == quarry_light::FIELD_SIDE);
+const _: () = assert!(crate::PADDED == quarry_light::FIELD_SIDE);

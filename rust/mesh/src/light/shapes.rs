@@ -1,10 +1,9 @@
 //! The light on shapes. A quad is lit as a cube's face in the same cell would be, between its four corners.
 
 use glam::{IVec3, U16Vec3};
-use quarry_light::{LightField, VertexLight};
+use quarry_light::{FIELD_STRIDES, LightField, VertexLight};
 use quarry_voxel::{CHUNK, nearest_side};
 
-use super::STRIDES;
 use super::faces::face_light;
 use crate::blocky::DIRECTIONS;
 use crate::{POSITION_STEPS, Stride};
@@ -30,7 +29,7 @@ pub fn light_shapes(
         ahead[direction.n] -= i32::from(!direction.positive);
         let mut cell = (ahead / STEPS).clamp(IVec3::ZERO, IVec3::splat(CHUNK - 1));
         cell[direction.n] = ahead[direction.n].div_euclid(STEPS);
-        let front = (cell + 1).as_usizevec3().dot(STRIDES.into());
+        let front = (cell + 1).as_usizevec3().dot(FIELD_STRIDES.into());
         let corners = face_light(field, front, direction, stride);
         if corners == [corners[0]; 4] {
             lights.extend(corners);

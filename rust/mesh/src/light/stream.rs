@@ -4,7 +4,7 @@ use quarry_light::VertexLight;
 
 use crate::SurfaceView;
 
-/// A surface's attributes with a `CUSTOM0` after each vertex's. That is its light, as a whole number in
+/// A surface's attributes with a `CUSTOM0` after each vertex's. That is its light, in
 /// one `f32`, which is the only kind of custom attribute that the Compatibility renderer reads whole.
 #[derive(Default)]
 pub struct LitAttributes {
@@ -26,7 +26,7 @@ impl LitAttributes {
             self.words.chunks_exact_mut(N + 1).zip(attributes).zip(&self.lights)
         {
             words[..N].copy_from_slice(attributes);
-            words[N] = (light.0 as i32 as f32).to_bits();
+            words[N] = light.to_attribute().to_bits();
         }
     }
 
