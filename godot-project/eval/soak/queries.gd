@@ -8,7 +8,7 @@ const REMOTE_POINTS: Array = [Vector3(3e38, 0, 0), Vector3(0, -1e20, 0), Vector3
 
 func actions() -> Array[Callable]:
 	var once: Array[Callable] = [
-		_cell, _remote, _convert, _ray, _faces, _move_box, _status, _check_cells
+		_cell, _light, _remote, _convert, _ray, _faces, _move_box, _status, _check_cells
 	]
 	return once + once + once + ([_from_a_thread] as Array[Callable])
 
@@ -31,6 +31,19 @@ func _cell() -> void:
 	checker.expect(invoke(fixture.world, &"find_type", [&"no such type"]) == -1, "no type")
 
 
+func _light() -> void:
+	var fixture: WorldFixture = any_fixture()
+	var world: VoxelWorld = fixture.world
+	var cell: Vector3i = cell_in(near_sample(fixture))
+	var point: Vector3 = world.map_to_global(cell)
+	var sky: float = invoke(world, &"get_sky_light", [point], [Invalid.POINTS])
+	var block: Color = invoke(world, &"get_block_light", [point], [Invalid.POINTS])
+	checker.expect(sky >= 0.0 and sky <= 1.0 and block.v <= 1.0, "levels from 0 to 1:", sky)
+	if world.get_voxel(cell + Vector3i.UP) == 0:
+		var above: float = world.get_sky_light(world.map_to_global(cell + Vector3i.UP))
+		checker.expect(sky == 1.0 or above > sky - 0.07, "light to fall by one level:", above)
+
+
 func _remote() -> void:
 	var world: VoxelWorld = any_world()
 	var cell: Vector3i = rng.pick(REMOTE_CELLS)
@@ -43,6 +56,7 @@ func _remote() -> void:
 	checker.expect(invoke(world, &"map_to_global", [cell]).is_finite(), "a finite point")
 	var point: Vector3 = rng.pick(REMOTE_POINTS)
 	invoke(world, &"get_surface_point", [point])
+	invoke(world, &"get_sky_light", [point])
 	invoke(world, &"intersect_ray", [point, rng.pick(REMOTE_POINTS)])
 	invoke(world, &"get_faces", [AABB(point, Vector3.ONE)])
 	invoke(world, &"move_box", [AABB(point, Vector3.ONE), rng.vector(10.0)])

@@ -11,6 +11,7 @@ const PROPERTIES: Dictionary = {
 	lod_distance = [[0.0, 1.0, 16.0, 128.0, 1e300], Invalid.LENGTHS],
 	far_distance = [[0.0, 0.0, 10.0, 150.0], Invalid.AMOUNTS],
 	two_type_blending = BOOLEANS,
+	light_enabled = BOOLEANS,
 	collision_enabled = BOOLEANS,
 	collision_layer = LAYERS,
 	collision_mask = LAYERS,
