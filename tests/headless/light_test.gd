@@ -6,6 +6,35 @@ const ROOM = AABB(Vector3(-20, -40, -20), Vector3(40, 6, 40))
 const LAMP = Vector3i(0, -38, 0)
 
 
+class Island:
+	extends VoxelStageScript
+
+	var heights = Vector2i(640, 672)
+	var calls = 0
+
+	func _get_height_range():
+		return heights
+
+	func _generate(chunk):
+		calls += 1
+		var types = chunk.get_types()
+		types.fill(2)
+		chunk.set_types(types)
+
+
+func test_a_script_stage_runs_only_at_its_heights_and_shades_a_tall_world():
+	var recipe = VoxelRecipe.create_flat(0)
+	var island = Island.new()
+	recipe.stages.append(island)
+	var world = add_world({recipe = recipe, max_height = 32768})
+	expect_eq([0, 672].map(func(y): return world.get_sky_light(Vector3.UP * y)), [0.0, 1.0])
+	expect_eq(island.calls, 9)
+	island.heights = Vector2i(1, 0)
+	island.emit_changed()
+	world.get_voxel(Vector3i.ZERO)
+	expect_error("_get_height_range")
+
+
 func test_queries_work_in_metres_loaded_or_not_and_with_light_off():
 	for properties in [{light_enabled = true}, {}, {voxel_size = 0.5, position = Vector3(7, 3, 0)}]:
 		var world = _add_room(properties)

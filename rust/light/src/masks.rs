@@ -1,6 +1,6 @@
 //! A chunk as light sees it: rows of bits. Each chunk is in 27 windows, so its owner keeps these.
 
-use std::ops::{BitAnd, BitOr};
+use std::ops::BitAnd;
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 use quarry_voxel::{AIR, Chunk, ROWS, SIDE};
@@ -27,14 +27,6 @@ impl BitAnd for SkyMask {
     #[inline(always)]
     fn bitand(self, other: Self) -> Self {
         Self(std::array::from_fn(|z| self.0[z] & other.0[z]))
-    }
-}
-
-impl BitOr for SkyMask {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(std::array::from_fn(|z| self.0[z] | other.0[z]))
     }
 }
 

@@ -61,6 +61,8 @@ pub struct StoredChunk {
     pub at: IVec3,
     /// Whether the player's save has it as edited, as opposed to authored, baked or kept from a script.
     pub is_edited: bool,
+    /// Whether it was stored as it was generated, by a bake or from a script.
+    pub is_generated: bool,
     /// Whether it may have cell data.
     pub has_data: bool,
 }
@@ -314,6 +316,7 @@ impl ChunkStorage {
             chunks.extend(entries.into_iter().map(|(key, entry)| StoredChunk {
                 at: record::chunk_at(key),
                 is_edited: entry.is_edited && index == 0,
+                is_generated: !entry.is_edited,
                 has_data: entry.has_data,
             }));
         }

@@ -39,6 +39,8 @@ vec3 lamp_brightness(vec3 block) {
 	float strongest = max(max(levels.r, levels.g), levels.b);
 	// A weak colour ends cells before the strongest does. Weighing it by that one keeps the hue for longer.
 	vec3 linear = LAMP_ENERGY * levels * mix(levels, vec3(strongest), 0.6) * (0.3 + 0.7 * strongest);
+	// At the rim only the strongest colour is left, which would ring a warm light with red.
+	linear = mix(linear, vec3(dot(linear, vec3(0.3))), 0.5 - 0.5 * smoothstep(0.0, 0.6, strongest));
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
 	// Compatibility takes ALBEDO and EMISSION as sRGB.
 	return pow(linear, vec3(1.0 / 2.2));

@@ -16,6 +16,8 @@ void fragment() {
 	ALBEDO = albedo * texture(albedo_texture, UV * uv_scale).rgb;
 	ROUGHNESS = roughness;
 	AO = sky_brightness(sky_light);
-	EMISSION = ALBEDO * lamp_brightness(block_light);
+	// Lamps have no direction, so this takes their light to come from above the camera.
+	float shading = 0.6 + 0.4 * dot(NORMAL, normalize(VIEW + VIEW_MATRIX[1].xyz));
+	EMISSION = ALBEDO * lamp_brightness(block_light) * shading * shading;
 	light_response = vec2(sun_brightness(sky_light), SPECULAR);
 }

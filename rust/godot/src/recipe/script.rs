@@ -11,7 +11,7 @@ use quarry_terrain::Script;
 
 use super::chunk::VoxelChunk;
 use super::exports::ExportHasher;
-use super::script_call::{METHOD, ScriptCaller, is_in_script};
+use super::script_call::{METHOD, ScriptCaller, height_range, is_in_script};
 use super::{Fingerprint, mix};
 use crate::api_error::{ApiError, ApiResult};
 use crate::property::{Watched, note_change};
@@ -63,6 +63,14 @@ impl VoxelStageScript {
     /// alone. After a script error the chunk stays as it was.
     #[func(virtual, gd_self)]
     fn generate(_this: Gd<Self>, _chunk: Gd<VoxelChunk>) {}
+
+    /// Optional: the heights of the cells that the stage changes, from `x` up to but not including `y`.
+    /// [method _generate] is not called for a chunk that has none of them, and light need not look for the
+    /// stage's cells above them.
+    #[func(virtual, gd_self)]
+    fn get_height_range(_this: Gd<Self>) -> Vector2i {
+        Vector2i::new(i32::MIN, i32::MAX)
+    }
 }
 
 impl VoxelStageScript {
@@ -140,6 +148,7 @@ impl VoxelStageScript {
         let runs = script.is_tool() || !is_editor_hint();
         let fingerprint = Self::fingerprint(this);
         let settings = Self::settings_hash(this);
+        let heights = if runs { height_range(this.clone().upcast())? } else { None };
         let stage = this.bind();
         let cached = &mut stage.cache().stage;
         cached.take_if(|(made_at, _)| *made_at != fingerprint);
@@ -149,6 +158,7 @@ impl VoxelStageScript {
             (fingerprint, script.with_settings(settings))
         });
         let mut script = script.clone();
+        script.heights = heights;
         script.resource_name = Some(this.get_name().to_string());
         Ok(Some(script))
     }

@@ -1,6 +1,7 @@
 //! Calling a stage's script: the one way in which a worker reaches into Godot.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use godot::global::Error;
@@ -10,9 +11,10 @@ use quarry_voxel::Chunk;
 
 use super::chunk::VoxelChunk;
 use super::script_errors::ErrorWatch;
-use crate::api_error::ApiError;
+use crate::api_error::{ApiError, ApiResult};
 
 pub const METHOD: &str = "_generate";
+const HEIGHTS_METHOD: &str = "_get_height_range";
 /// A script that fails this many times before it has ever succeeded is not called again, since the
 /// engine logs each of its errors.
 const MAX_INITIAL_FAILURES: u32 = 32;
@@ -38,6 +40,29 @@ pub fn report_call_error(member: String, error: ApiError) -> Error {
     let code = error.code;
     FIRST_ERROR.with_borrow_mut(|first| _ = first.get_or_insert((member, error)));
     code
+}
+
+/// Asks a stage's script for the heights that it changes, if it has a method that says.
+pub fn height_range(mut stage: Gd<Resource>) -> ApiResult<Option<Range<i32>>> {
+    if !stage.has_method(HEIGHTS_METHOD) {
+        return Ok(None);
+    }
+    // The world that asks is borrowed, so the script is refused it as it is in `_generate`.
+    let was_in_script = IN_SCRIPT.replace(true);
+    let answer = stage.try_call(HEIGHTS_METHOD, &[]);
+    IN_SCRIPT.set(was_in_script);
+    if let Some((member, error)) = FIRST_ERROR.take() {
+        return Err(ApiError::invalid(format_args!(
+            "in {HEIGHTS_METHOD}, {member}: {}",
+            error.message
+        )));
+    }
+    match answer.ok().and_then(|it| it.try_to::<Vector2i>().ok()) {
+        Some(range) if range.x <= range.y => Ok(Some(range.x..range.y)),
+        _ => Err(ApiError::invalid(format_args!(
+            "{HEIGHTS_METHOD} must take no argument, and return a Vector2i whose x is no greater than its y"
+        ))),
+    }
 }
 
 /// Calls one stage's script. The world keeps the stage alive for as long as its workers run.

@@ -85,6 +85,8 @@ pub struct Materials {
     lit: [Option<Gd<ShaderMaterial>>; KINDS.len()],
     /// The debris material for each entry of [`KINDS`]. Its textures move with the mesh.
     debris: [Gd<ShaderMaterial>; KINDS.len()],
+    /// The materials that lit pieces of debris have been given, of which some may be gone.
+    lit_debris: Vec<InstanceId>,
     /// The current values of the shaders' `two_types` and `is_smooth` uniforms.
     flags: [bool; 2],
     appearances: Appearances,
@@ -110,6 +112,7 @@ impl Materials {
             materials,
             lit: Default::default(),
             debris,
+            lit_debris: Vec::new(),
             flags: [false; 2],
             appearances: Appearances::default(),
             textures: None,
@@ -138,7 +141,10 @@ impl Materials {
     /// Returns a new material for one piece of debris, which has a light of its own.
     pub fn lit_debris(&mut self, kind: SurfaceKind) -> Gd<ShaderMaterial> {
         let shader = self.lit(kind).get_shader().expect("it was just given one");
-        with_uniforms_of(self.debris(kind), &shader)
+        let material = with_uniforms_of(self.debris(kind), &shader);
+        self.lit_debris.retain(|id| id.lookup_validity());
+        self.lit_debris.push(material.instance_id());
+        material
     }
 
     pub fn debris(&self, kind: SurfaceKind) -> &Gd<ShaderMaterial> {
@@ -164,7 +170,9 @@ impl Materials {
             .iter_mut()
             .chain(self.lit.iter_mut().flatten())
             .chain(&mut self.debris)
-            .for_each(|material| material.set_shader_parameter(name, &value));
+            .map(|material| material.clone())
+            .chain(self.lit_debris.iter().filter_map(|&id| Gd::try_from_instance_id(id).ok()))
+            .for_each(|mut material| material.set_shader_parameter(name, &value));
     }
 
     /// Uploads each type's appearance. The texture array is rebuilt only if its textures have

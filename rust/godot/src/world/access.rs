@@ -10,12 +10,13 @@
 //! So the node is borrowed only under this lock, and the borrow itself never waits.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use godot::global::Error;
 use godot::prelude::*;
-use parking_lot::{ReentrantMutex, RwLock};
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard, RwLock};
 use rustc_hash::FxHashMap;
 
 use super::gate::Gate;
@@ -30,6 +31,8 @@ const WAIT_SLICE: Duration = Duration::from_micros(500);
 struct Access {
     /// The flag in the lock says whether the world has been closed.
     lock: ReentrantMutex<Cell<bool>>,
+    /// Whether the main thread waits for the lock. A thread that calls in a loop would else take it back each time.
+    is_main_waiting: AtomicBool,
     gate: Gate,
 }
 
@@ -46,10 +49,24 @@ fn access_to(world: InstanceId) -> Arc<Access> {
 
 fn locked<T>(world: InstanceId, work: impl FnOnce(&Cell<bool>) -> T) -> T {
     let access = access_to(world);
-    loop {
-        match access.lock.try_lock_for(WAIT_SLICE) {
-            Some(is_closed) => return work(&is_closed),
-            None => threads::serve_other_threads(),
+    let is_closed = access.lock.try_lock().unwrap_or_else(|| access.wait_for_lock());
+    let result = work(&is_closed);
+    if access.is_main_waiting.load(Relaxed) {
+        ReentrantMutexGuard::unlock_fair(is_closed);
+    }
+    result
+}
+
+impl Access {
+    fn wait_for_lock(&self) -> ReentrantMutexGuard<'_, Cell<bool>> {
+        let is_main = godot::init::is_main_thread();
+        self.is_main_waiting.fetch_or(is_main, Relaxed);
+        loop {
+            if let Some(guard) = self.lock.try_lock_for(WAIT_SLICE) {
+                self.is_main_waiting.fetch_and(!is_main, Relaxed);
+                return guard;
+            }
+            threads::serve_other_threads();
         }
     }
 }

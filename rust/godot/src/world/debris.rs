@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::mem;
+use std::time::{Duration, Instant};
 
 use glam::{DAffine3, DVec3, IVec3};
 use godot::classes::RigidBody3D;
@@ -23,6 +24,9 @@ use crate::space::Space;
 const DENSITY: f64 = 1000.0;
 /// Each collider box is shrunk by this many cells, so that a piece slides past what it broke from.
 const CLEARANCE: f64 = 0.04;
+
+/// After this long in a frame, the older bodies keep the light that they have.
+const LIGHTING_TIME: Duration = Duration::from_micros(300);
 
 #[derive(Default)]
 pub struct DebrisPool {
@@ -114,12 +118,15 @@ impl VoxelWorld {
     /// that is not loaded keeps what it has.
     fn light_debris(&mut self, space: &Space) {
         let world = self.session.world();
-        for DebrisBody { body, light, .. } in &mut self.debris_pool.bodies {
+        let start = Instant::now();
+        for DebrisBody { body, light, .. } in self.debris_pool.bodies.iter_mut().rev() {
             let Some(light) = light.as_mut().filter(|_| body.is_instance_valid()) else { continue };
             let center = cell_at(space.in_cells(body.get_global_position().to_plain()));
             if !self.light_enabled {
                 light.show(Light::DAY);
-            } else if !light.is_shown() || world.map().is_loaded_around(chunk_of(center)) {
+            } else if !light.is_shown()
+                || start.elapsed() < LIGHTING_TIME && world.map().is_loaded_around(chunk_of(center))
+            {
                 light.show(
                     world.light_at(center).max(world.light_at(center.saturating_add(IVec3::Y))),
                 );

@@ -1,6 +1,7 @@
 //! A stage that the game supplies.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use glam::IVec3;
@@ -35,6 +36,9 @@ pub struct Script {
     /// other settings can be detected.
     #[serde(skip)]
     pub settings: u64,
+    /// The heights of the cells that the script changes, if it has said so. It is not run on a chunk with none of them.
+    #[serde(skip)]
+    pub heights: Option<Range<i32>>,
     #[serde(skip)]
     pub(crate) hook: Option<Arc<Hook>>,
 }
@@ -45,7 +49,13 @@ impl Script {
         path: String,
         hook: impl Fn(ScriptInput) -> Option<Chunk> + Send + Sync + 'static,
     ) -> Self {
-        Self { path, resource_name: Some(String::new()), settings: 0, hook: Some(Arc::new(hook)) }
+        Self {
+            path,
+            resource_name: Some(String::new()),
+            settings: 0,
+            heights: None,
+            hook: Some(Arc::new(hook)),
+        }
     }
 
     /// Returns the script with the hash of its settings set.
@@ -74,7 +84,7 @@ impl Script {
 impl PartialEq for Script {
     fn eq(&self, other: &Self) -> bool {
         let address = |script: &Self| script.hook.as_ref().map(|hook| Arc::as_ptr(hook).addr());
-        self.path == other.path && address(self) == address(other)
+        self.path == other.path && self.heights == other.heights && address(self) == address(other)
     }
 }
 

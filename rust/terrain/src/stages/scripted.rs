@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 use parking_lot::Mutex;
-use quarry_voxel::{CellBox, Chunk};
+use quarry_voxel::{CHUNK, CellBox, Chunk};
 use rustc_hash::FxHashSet;
 
 use super::{Context, Role, Step};
@@ -26,6 +26,15 @@ impl Scripted {
 
 impl Step for Scripted {
     fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &EarlierStages) {
+        let own = CellBox::of_chunk(chunk);
+        if self
+            .script
+            .heights
+            .as_ref()
+            .is_some_and(|it| it.start.max(own.min.y) >= it.end.min(own.max.y))
+        {
+            return;
+        }
         let seed = self.context.blueprint.seed;
         let catalog = self.context.catalog.clone();
         let input = ScriptInput { chunk, seed, catalog, cells: cells.clone() };
@@ -40,7 +49,11 @@ impl Step for Scripted {
     }
 
     fn ceiling(&self, _: CellBox, _: &dyn Fn(CellBox) -> i32) -> i32 {
-        i32::MAX
+        // Nothing keeps a script from changing all of a chunk that it is run on.
+        self.script
+            .heights
+            .as_ref()
+            .map_or(i32::MAX, |it| it.end.saturating_add(CHUNK - 1) & -CHUNK)
     }
 
     fn role(&self) -> Role {

@@ -97,21 +97,24 @@ impl Lighting {
         }
         let changed =
             Vec::from_iter(changes.change.chunks.iter().filter(|it| !it.solid_rows.is_empty()));
-        // One edit may both open and close the sky over a chunk, in different chunks above it.
-        let sky_before =
-            Vec::from_iter(changed.iter().map(|it| self.known_sky_above(it.chunk, map)));
+        // The sky that came down to a chunk before the edit is no longer known if that also changed one above it.
+        let mut tops = FxHashMap::default();
+        for chunk in changed.iter().map(|it| it.chunk) {
+            tops.entry(chunk.xz()).and_modify(|y| *y = chunk.y.max(*y)).or_insert(chunk.y);
+        }
         for change in &changed {
             if let Some((column, _)) = self.columns.get_mut(&change.chunk.xz()) {
                 let masks = map.share(change.chunk).light_masks(&self.table);
                 Arc::make_mut(column).set_edited(change.chunk.y, masks.passes_sky());
             }
         }
-        let reach = |(change, before): (&ChunkChange, Option<SkyMask>)| {
-            let sky = before.zip(self.known_sky_above(change.chunk, map));
-            let sky = sky.map_or(SkyMask::OPEN, |(before, after)| before | after);
-            self.with_shadow(change.ground.union(change.cubes), sky, map).grown(REACH)
+        let reach = |change: &ChunkChange| {
+            let is_top = tops[&change.chunk.xz()] == change.chunk.y;
+            let sky = is_top.then(|| self.known_sky_above(change.chunk, map)).flatten();
+            self.with_shadow(change.ground.union(change.cubes), sky.unwrap_or(SkyMask::OPEN), map)
+                .grown(REACH)
         };
-        let boxes = Vec::from_iter(changed.into_iter().zip(sky_before).map(reach));
+        let boxes = Vec::from_iter(changed.into_iter().map(reach));
         self.probes.invalidate(&boxes);
         boxes
     }

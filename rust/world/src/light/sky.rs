@@ -10,6 +10,7 @@ use glam::{IVec3, Vec3Swizzles};
 use parking_lot::Mutex;
 use quarry_jobs::Once;
 use quarry_light::{LightTable, SkyMask};
+use quarry_storage::StoredChunk;
 use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::FxHashMap;
 
@@ -43,7 +44,7 @@ struct Unedited {
 struct Skyline {
     /// The generator leaves all from this y up empty.
     ceiling: i32,
-    /// The y of the stored chunks among those.
+    /// The y of each of those that is stored, and may hold something all the same.
     stored: Vec<i32>,
 }
 
@@ -132,7 +133,12 @@ impl Unedited {
         let above = CellBox::new(self.chunks.min.with_y(ceiling), self.chunks.max);
         match storage.stored_chunks(Some(above)) {
             Ok(stored) => {
-                Skyline { ceiling, stored: stored.into_iter().map(|it| it.at.y).collect() }
+                // A script may have been changed since it made a chunk, but the other stages never are.
+                let may_block = |it: &StoredChunk| !it.is_generated || generator.is_scripted(it.at);
+                Skyline {
+                    ceiling,
+                    stored: stored.into_iter().filter(may_block).map(|it| it.at.y).collect(),
+                }
             }
             // Reading each chunk finds whatever can still be read, and reports the rest.
             Err(_) => Skyline { ceiling: self.chunks.max.y, stored: Vec::new() },

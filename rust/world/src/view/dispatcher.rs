@@ -22,6 +22,8 @@ pub enum Lane {
 pub struct MeshDispatcher<M> {
     /// Indexed by lane.
     queues: [Queue<MeshJob<M>>; 2],
+    /// How many uncollected jobs each lane has.
+    counts: [usize; 2],
     /// How many uncollected jobs were first wanted at each time.
     in_flight: BTreeMap<Duration, usize>,
 }
@@ -33,11 +35,16 @@ impl<M: Staged> MeshDispatcher<M> {
             jobs.queue(priority, Limits { weight, result_bytes: MAX_RESULT_BYTES })
         };
         let queues = [queue(priority::URGENT, 256), queue(priority::STREAMING, 768)];
-        Self { queues, in_flight: BTreeMap::new() }
+        Self { queues, counts: [0; 2], in_flight: BTreeMap::new() }
     }
 
     pub fn has_room(&self, lane: Lane) -> bool {
         self.queues[lane as usize].has_room()
+    }
+
+    /// Returns how many of a lane's jobs have not been collected.
+    pub fn count(&self, lane: Lane) -> usize {
+        self.counts[lane as usize]
     }
 
     pub fn is_idle(&self) -> bool {
@@ -46,11 +53,13 @@ impl<M: Staged> MeshDispatcher<M> {
 
     pub fn submit(&mut self, lane: Lane, job: MeshJob<M>) {
         *self.in_flight.entry(job.since).or_default() += 1;
+        self.counts[lane as usize] += 1;
         self.queues[lane as usize].submit(job);
     }
 
     pub fn collect(&mut self, lane: Lane) -> Option<Finished<MeshJob<M>>> {
         let finished = self.queues[lane as usize].collect()?;
+        self.counts[lane as usize] -= 1;
         match self.in_flight.get_mut(&finished.job.since) {
             Some(count) if *count > 1 => *count -= 1,
             _ => _ = self.in_flight.remove(&finished.job.since),

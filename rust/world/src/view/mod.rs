@@ -308,10 +308,11 @@ impl<M: Staged> View<M> {
     /// Brings light up to date after edits: on this thread for a small one while there is time, and else on workers.
     pub(crate) fn relight(&mut self, context: &mut ViewContext<M>) {
         let waiting = self.relights.len();
+        // Many would fill the lane of edits, and keep the next dig waiting.
+        let is_small = waiting + self.dispatcher.count(Lane::Edits) <= MIN_STEPS;
+        let lane = if is_small { Lane::Edits } else { Lane::Streaming };
         for steps in 0..waiting {
-            if !self.dispatcher.has_room(Lane::Edits)
-                || steps >= MIN_STEPS && !context.budget.within(100)
-            {
+            if !self.dispatcher.has_room(lane) || steps >= MIN_STEPS && !context.budget.within(60) {
                 return;
             }
             let Some(chunk) = self.relights.pop() else { return };
@@ -325,10 +326,10 @@ impl<M: Staged> View<M> {
                     StartedGroup { requests: vec![request], since: context.budget.start() },
                     context,
                 );
-                if waiting <= MIN_STEPS && context.budget.within(50) && context.is_at_hand(chunk) {
+                if is_small && context.budget.within(50) && context.is_at_hand(chunk) {
                     self.show(Finished::run_here(job), context);
                 } else {
-                    self.dispatcher.submit(Lane::Edits, job);
+                    self.dispatcher.submit(lane, job);
                 }
             }
         }

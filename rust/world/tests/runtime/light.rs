@@ -4,15 +4,16 @@
 mod reference;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fastrand::Rng;
 use glam::{DVec3, IVec3, Vec3};
 use quarry_light::{Light, Optics, VertexLight};
 use quarry_mesh::SurfaceKind;
-use quarry_storage::Files;
-use quarry_terrain::{Generator, Recipe};
+use quarry_storage::{Base, Files};
+use quarry_terrain::{Generator, Recipe, Script, Stage};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{AIR, CellBox, Style, TypeId};
+use quarry_voxel::{AIR, Cell, CellBox, Chunk, Style, TypeId};
 use quarry_world::Interest;
 use reference::PlainFlood;
 
@@ -300,6 +301,58 @@ fn a_tall_world_reads_only_the_chunks_that_can_hide_the_sky() {
     assert_eq!(sky(&mut rig, 200), 0);
     let runs = rig.world.map().generator().stage_runs();
     assert!(runs.iter().all(|&runs| runs < 400), "{runs:?}");
+}
+
+#[test]
+fn a_tall_world_is_shaded_by_a_bases_edit_and_by_a_script_within_its_heights() {
+    let disk = Disk::new();
+    let tower = CellBox::sized(IVec3::new(0, -32, 0), IVec3::new(32, 8192, 32));
+    let mut rig = Rig::lit(&Recipe::flat(0), tower, anchor(0.0, 0.0, 0.0));
+    rig.world.open(Files::open(Some(&disk.path("tall")), None));
+    rig.put([5, 5000, 5], BRICK, 0);
+    crate::baking::bake(&mut rig).unwrap();
+    drop(rig);
+    let mut rig = Rig::lit(&Recipe::flat(0), tower, anchor(0.0, 0.0, 0.0));
+    rig.world.open(Files::open(None, Some(Base::File(&disk.path("tall")))));
+    assert_eq!([4, 5].map(|x| rig.world.light_at(IVec3::new(x, 0, 5)).sky), [15, 14]);
+    let stored = rig.world.map().edited_chunks().unwrap();
+    assert!(stored.is_empty(), "the edit is the base's");
+
+    let calls = Arc::new(AtomicUsize::new(0));
+    let counter = calls.clone();
+    let mut script = Script::new("island".into(), move |input| {
+        counter.fetch_add(1, Relaxed);
+        Some(if input.chunk.y == 20 { Chunk::filled(Cell::full(STONE)) } else { input.cells })
+    });
+    script.heights = Some(640..641);
+    let mut recipe = Recipe::flat(0);
+    recipe.stages.push(Stage::Script(script));
+    let mut rig = Rig::lit(&recipe, CellBox::world(-32_768, 32_768), anchor(0.0, 0.0, 0.0));
+    assert_eq!([0, 672].map(|y| rig.world.light_at(IVec3::Y * y).sky), [0, 15]);
+    assert_eq!(calls.load(Relaxed), 9);
+}
+
+#[test]
+fn an_edit_across_two_chunks_shades_the_ground_after_its_column_was_forgotten() {
+    let mut rig = Rig::lit_flat(0.0);
+    assert_eq!(rig.world.light_at(IVec3::Y).sky, 15);
+    (1..60).for_each(|step| _ = rig.world.light_at(IVec3::new(step * 128, 1, 0)));
+    rig.world.light_at(IVec3::Y * 150);
+    rig.fill_box([-20, 95, -20], [40, 2, 40], BRICK);
+    assert_eq!(rig.world.light_at(IVec3::Y).sky, 0);
+}
+
+#[test]
+fn a_dig_does_not_wait_for_a_whole_view_to_be_relit() {
+    let mut rig =
+        Rig::lit(&Recipe::default(), CellBox::world(-96, 160), anchor(0.0, 0.0, 128.0)).settled();
+    rig.world.set_light(true, &Arc::default());
+    rig.frame(0);
+    rig.fill_box([-34, -40, -34], [40, 2, 40], AIR);
+    rig.frame(2);
+    assert!(rig.frame(0).meshed.contains(&IVec3::new(-1, -2, -1)));
+    rig.settle();
+    rig.assert_current();
 }
 
 #[test]
