@@ -217,7 +217,7 @@ impl LightField {
         let mut open = split(open);
         let mut hash = mix(open[0] * MIXER, open[1]);
         for &[low, high] in nibbles.as_flattened() {
-            hash = mix(hash, low ^ high * MIXER);
+            hash = mix(hash, low ^ (high * MIXER));
         }
         for (number, cells) in self.cells[y].chunks_mut(LEVEL_BITS).enumerate() {
             let half = number * LEVEL_BITS / SIDE;

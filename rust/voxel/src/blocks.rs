@@ -383,6 +383,11 @@ impl BlockTable {
         self.has_special_colliders
     }
 
+    /// Returns whether any type is shaped, or has collision boxes.
+    pub fn has_shapes(&self) -> bool {
+        !self.shapes.is_empty()
+    }
+
     /// Returns whether any type falls.
     pub fn has_falling_types(&self) -> bool {
         self.has_falling_types

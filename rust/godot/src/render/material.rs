@@ -130,12 +130,15 @@ impl Materials {
         self.lit[index].get_or_insert_with(|| with_light(&self.materials[index]))
     }
 
-    /// Creates every lit material, so that the first torch or pane does not cost its frame a shader.
-    pub fn prepare_lit(&mut self) {
-        KINDS
-            .into_iter()
-            .filter(|&kind| kind != SurfaceKind::Far)
-            .for_each(|kind| _ = self.lit(kind));
+    /// Creates the lit materials that a world may need, so that its first torch or pane does not cost a frame a shader.
+    pub fn prepare_lit(&mut self, has_shapes: bool, is_smooth: bool) {
+        let may_be_drawn = |kind: &SurfaceKind| match kind {
+            SurfaceKind::Cubes(_) => true,
+            SurfaceKind::Shapes(_) => has_shapes,
+            SurfaceKind::Ground => is_smooth,
+            SurfaceKind::Far => false,
+        };
+        KINDS.into_iter().filter(may_be_drawn).for_each(|kind| _ = self.lit(kind));
     }
 
     /// Returns a new material for one piece of debris, which has a light of its own.

@@ -91,8 +91,8 @@ impl TerrainRenderer {
     }
 
     /// Readies the materials of lit meshes.
-    pub fn prepare_light(&mut self) {
-        self.resources().1.prepare_lit();
+    pub fn prepare_light(&mut self, has_shapes: bool, is_smooth: bool) {
+        self.resources().1.prepare_lit(has_shapes, is_smooth);
     }
 
     /// Replaces a chunk's mesh in each layer that has a new one. An empty mesh removes that layer.

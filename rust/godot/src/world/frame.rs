@@ -131,7 +131,8 @@ impl VoxelWorld {
             );
         }
         if self.light_enabled {
-            self.renderer.prepare_light();
+            let has_shapes = self.session.world().map().blocks().has_shapes();
+            self.renderer.prepare_light(has_shapes, self.style == Self::STYLE_SMOOTH);
         }
         self.update_debris();
         self.log_deferred_warnings();

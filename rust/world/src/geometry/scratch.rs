@@ -1,8 +1,7 @@
-//! One thread's working memory, and the way from a snapshot to its meshes and colliders.
-
-use std::cell::Cell;
+//! A job's working memory, and the way from a snapshot to its meshes and colliders.
 
 use glam::IVec3;
+use parking_lot::Mutex;
 use quarry_light::LightSolver;
 use quarry_mesh::collider::CollisionGrid;
 use quarry_mesh::far::FarMesh;
@@ -53,7 +52,7 @@ pub struct ChunkMeshes<'a> {
     pub light_hash: u64,
 }
 
-/// The meshers and their buffers. Each thread has one, which all worlds share.
+/// The meshers and their buffers. All worlds share them, and there are as many as threads have used at once.
 pub struct WorkerScratch {
     level: Level,
     types: PaddedTypes,
@@ -68,16 +67,18 @@ pub struct WorkerScratch {
     pub far: FarMesh,
 }
 
-thread_local! {
-    static SCRATCH: Cell<Option<Box<WorkerScratch>>> = const { Cell::new(None) };
-}
+/// The scratches that are not in use, with the most recently used last. With one for each thread, the main
+/// thread's first edit would pay some milliseconds for fresh memory while a worker's lay idle.
+#[allow(clippy::vec_box, reason = "a scratch is too large to move under a lock")]
+static IDLE: Mutex<Vec<Box<WorkerScratch>>> = Mutex::new(Vec::new());
 
 impl WorkerScratch {
-    /// Lends this thread's scratch to some work.
+    /// Lends a scratch to some work.
     pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
-        let mut scratch = SCRATCH.take().unwrap_or_else(|| Self::new().into());
+        let idle = IDLE.lock().pop();
+        let mut scratch = idle.unwrap_or_else(|| Self::new().into());
         let result = work(&mut scratch);
-        SCRATCH.set(Some(scratch));
+        IDLE.lock().push(scratch);
         result
     }
 
