@@ -20,6 +20,7 @@ func _run() -> void:
 	(demo.hud.get_node("%Far") as HSlider).value = 8192.0
 	check("the other sets the horizon", world.far_distance == 8192.0 and demo.camera.far > 8192.0)
 	demo.set_far_distance(0.0)
+	_check_hour()
 	_check_seeds()
 	await _check_flying()
 	await _check_tools()
@@ -27,6 +28,13 @@ func _run() -> void:
 	await _check_walking()
 	await _check_release()
 	demo.free()
+
+
+func _check_hour() -> void:
+	var sun: DirectionalLight3D = demo.get_node("Daylight/Sun")
+	var by_day: float = sun.light_energy
+	(demo.hud.get_node("%Hour") as HSlider).value = 0.0
+	check("the time slider brings the night", sun.light_energy < by_day / 4.0)
 
 
 func _check_seeds() -> void:

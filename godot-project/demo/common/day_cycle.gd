@@ -34,6 +34,11 @@ var hour: float = AFTERNOON:
 @onready var _day_horizon: Color = _sky.sky_horizon_color
 
 
+## Puts the sky back as it was, since other scenes share it.
+func _exit_tree() -> void:
+	hour = AFTERNOON
+
+
 func _process(delta: float) -> void:
 	var camera: Camera3D = get_viewport().get_camera_3d()
 	if camera:
