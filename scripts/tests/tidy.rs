@@ -35,7 +35,8 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
     let expected = [
         ("quarry-voxel", ""),
         ("quarry-jobs", ""),
-        ("quarry-terrain", "quarry-jobs quarry-voxel"),
+        ("quarry-formula", "quarry-voxel"),
+        ("quarry-terrain", "quarry-formula quarry-jobs quarry-voxel"),
         ("quarry-light", "quarry-voxel"),
         ("quarry-mesh", "quarry-light quarry-voxel"),
         ("quarry-storage", "quarry-mesh quarry-terrain quarry-voxel"),
@@ -47,9 +48,9 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
         ("quarry-flock", ""),
         (
             "quarry-godot",
-            "godot quarry-flock quarry-jobs quarry-light quarry-mesh quarry-model quarry-storage quarry-terrain quarry-voxel quarry-world",
+            "godot quarry-flock quarry-formula quarry-jobs quarry-light quarry-mesh quarry-model quarry-storage quarry-terrain quarry-voxel quarry-world",
         ),
-        ("quarry-fuzz", "quarry-model quarry-storage"),
+        ("quarry-fuzz", "quarry-formula quarry-model quarry-storage quarry-terrain quarry-voxel"),
         ("xtask", ""),
     ];
     assert_eq!(graph, expected.map(|(name, needs)| (name, needs.to_owned())).into());

@@ -30,7 +30,7 @@ fn downsample(world: CellBox, column: IVec2, type_at: &impl Fn(IVec3) -> TypeId)
     };
     let world = CellBox::new(world.min - corner, world.max - corner);
     let table = BlockTable::of(&Catalog::default());
-    far::downsample(Level::new(), (world, &table), Some(&[[0.0; SIDE]; SIDE]), &mut chunk)
+    far::downsample(Level::new(), (world, &table), true, Some(&[[0.0; SIDE]; SIDE]), &mut chunk)
 }
 
 fn whole_tile(world: CellBox, at: IVec2, type_at: impl Fn(IVec3) -> TypeId) -> Tile {
@@ -159,7 +159,7 @@ fn triangles<'a>(tile: &'a Tile, at: IVec2, cover: &dyn Fn(IVec2) -> Cover<'a>) 
     let mut mesh = FarMesh::default();
     let corner = IVec3::new(at.x, 0, at.y) * (TEXELS << tile.level);
     let world = CellBox::new(WORLD.min - corner, WORLD.max - corner);
-    mesh.mesh(tile, Setting { world, is_smooth: false }, cover);
+    mesh.mesh(tile, Setting { world, is_smooth: false, has_floor: true }, cover);
     let view = mesh.view();
     let mut triangles = Vec::new();
     for surface in view.surfaces() {

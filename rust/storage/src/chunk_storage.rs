@@ -257,7 +257,7 @@ impl ChunkStorage {
         self.load(at).unwrap_or_else(|| {
             let cells = generator.chunk(at);
             let is_kept = self.is_saved()
-                && generator.is_scripted(at)
+                && generator.must_store(at)
                 && !generator.has_failed(at)
                 && !self.has_failed(at);
             if is_kept {

@@ -24,7 +24,7 @@ const SCHEMA: &str = "
     CREATE TABLE tiles (key INTEGER PRIMARY KEY, version INTEGER NOT NULL, record BLOB NOT NULL);";
 
 /// SQLite refuses a longer value before it allocates. The longest part is the largest height map.
-const MAX_PART_BYTES: i32 = 129 << 20;
+const MAX_PART_BYTES: i32 = 257 << 20;
 
 /// What the first bytes of a world file say.
 pub(crate) struct Inspection {

@@ -30,6 +30,9 @@ pub struct Blueprint {
     pub recipe: Recipe,
     /// The type of the lowest layer.
     pub bedrock: String,
+    /// Whether the lowest layer is of that type. Otherwise it is empty, and the world is open below.
+    #[serde(default = "yes")]
+    pub has_bedrock: bool,
     /// The types that are scattered as whole cubes.
     pub construction: BTreeSet<String>,
     /// How many times the world has been given a new recipe.
@@ -41,6 +44,10 @@ pub struct Blueprint {
     /// The land that keeps an earlier blueprint, oldest first.
     #[serde(skip)]
     pub old_land: Vec<OldLand>,
+}
+
+fn yes() -> bool {
+    true
 }
 
 /// Columns that were visited before an upgrade, and so keep the blueprint of that time.
@@ -65,6 +72,7 @@ impl Blueprint {
             seed,
             recipe: recipe.clone(),
             bedrock: bedrock.name.clone(),
+            has_bedrock: true,
             construction: construction.map(|info| info.name.clone()).collect(),
             upgrades: 0,
             has_own_upgrade: false,
@@ -83,7 +91,14 @@ impl Blueprint {
             old_land.push(OldLand { blueprint, columns: columns.into() });
         }
         let upgrades = self.upgrades.saturating_add(1);
-        Self { upgrades, has_own_upgrade: true, old_land, ..Self::new(recipe, catalog, self.seed) }
+        let has_bedrock = self.has_bedrock;
+        Self {
+            has_bedrock,
+            upgrades,
+            has_own_upgrade: true,
+            old_land,
+            ..Self::new(recipe, catalog, self.seed)
+        }
     }
 
     /// Returns the scripts of every recipe: the current one's, and then those of old land.

@@ -1,21 +1,25 @@
 //! The generator: a blueprint's stages, followed by the bedrock clamp and the mip chain.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fearless_simd::Level;
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, ROWS, SIDE, TypeId};
+use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, ROWS, SIDE, SOLID, row_index};
 
 use crate::pipeline::Pipeline;
-use crate::stages::{Context, Map};
-use crate::{Blueprint, Downsample, Fractal, MipChain, Recipe, RecipeError};
+use crate::stages::{Context, Map, higher};
+use crate::{Blueprint, Downsample, Fractal, Ground, MipChain, Recipe, RecipeError};
 
 /// Makes the chunks of one world. Any number of threads may share it.
 pub struct Generator {
     pipeline: Pipeline,
     context: Context,
     bounds: CellBox,
-    bedrock: Cell,
+    /// What the lowest layer and all below it is: bedrock, or else air.
+    floor: Cell,
+    /// Whether the top of the world has cut off any ground so far.
+    has_cut_off_ground: Arc<AtomicBool>,
     /// The columns that keep an earlier blueprint, each set with its generator.
     old_land: Vec<(Arc<ColumnSet>, Generator)>,
 }
@@ -40,13 +44,19 @@ impl Generator {
         bounds: CellBox,
         level: Level,
     ) -> Result<Self, RecipeError> {
-        let context =
-            Context { blueprint: blueprint.into(), catalog: catalog.clone().into(), level };
+        let heights = bounds.min.y + 1..bounds.max.y;
+        let context = Context {
+            blueprint: blueprint.into(),
+            catalog: catalog.clone().into(),
+            heights,
+            level,
+        };
         Self::from_context(context, bounds)
     }
 
     fn from_context(context: Context, bounds: CellBox) -> Result<Self, RecipeError> {
         let bedrock = Cell::full(context.find("the lowest layer", &context.blueprint.bedrock)?);
+        let floor = if context.blueprint.has_bedrock { bedrock } else { Cell::EMPTY };
         let pipeline = match context.blueprint.generator_version {
             1 => Pipeline::new(&context)?,
             unknown => return Err(RecipeError::UnknownVersion(unknown)),
@@ -58,7 +68,7 @@ impl Generator {
             generator.pipeline.share_cache(&pipeline);
             old_land.push((land.columns.clone(), generator));
         }
-        Ok(Self { pipeline, context, bounds, bedrock, old_land })
+        Ok(Self { pipeline, context, bounds, floor, has_cut_off_ground: Arc::default(), old_land })
     }
 
     /// Returns the generator whose own stages make a column of chunks.
@@ -68,12 +78,13 @@ impl Generator {
     }
 
     /// Reuses another generator's cached output for the stages that both recipes start with, if the
-    /// version, seed and types match.
+    /// version, seed, heights and types match.
     pub fn inherit(&mut self, old: &Self) {
         let own = self.blueprint();
         let other = old.blueprint();
         let is_alike = own.generator_version == other.generator_version
             && own.seed == other.seed
+            && self.context.heights == old.context.heights
             && own.construction == other.construction;
         if is_alike && self.catalog() == old.catalog() {
             self.pipeline.inherit(&old.pipeline);
@@ -94,9 +105,25 @@ impl Generator {
         Self {
             pipeline: self.pipeline.sweep(),
             context: self.context.clone(),
+            has_cut_off_ground: self.has_cut_off_ground.clone(),
             old_land: old_land.collect(),
             ..*self
         }
+    }
+
+    /// Returns a sweep for distant terrain, which leaves out the scripts that do not affect it.
+    pub fn distant_sweep(&self) -> Self {
+        let mut blueprint = self.blueprint().clone();
+        if blueprint.scripts().all(|script| script.traits.affects_distant_terrain) {
+            return self.sweep();
+        }
+        blueprint.recipe = blueprint.recipe.for_distant_terrain();
+        for land in &mut blueprint.old_land {
+            land.blueprint.recipe = land.blueprint.recipe.for_distant_terrain();
+        }
+        // Steps cache what they read of earlier ones, so none can be shared with this generator.
+        let context = Context { blueprint: blueprint.into(), ..self.context.clone() };
+        Self::from_context(context, self.bounds).expect("an idle script is valid").sweep()
     }
 
     /// Returns the cells of the world.
@@ -111,22 +138,23 @@ impl Generator {
 
     /// Generates one chunk: after every stage, and the bedrock clamp.
     ///
-    /// Above the world there is air. Below it there is bedrock, which hides its underside from the
-    /// meshers. A chunk on its edge is whole, so that growing the world changes nothing in it.
+    /// Above the world there is air. Below it there is more of its lowest layer, which hides the
+    /// underside of bedrock from the meshers. A chunk on its edge is whole, so that growing the world changes nothing in it.
     /// Readers clip to the bounds, and see neither.
     pub fn chunk(&self, chunk: IVec3) -> Chunk {
-        let Self { pipeline, bedrock, .. } = self.of_column(chunk.xz());
+        let Self { pipeline, floor, .. } = self.of_column(chunk.xz());
         let own = CellBox::of_chunk(chunk);
         if own.intersection(self.bounds).is_empty() {
             let is_below = own.max.y <= self.bounds.min.y;
-            return Chunk::filled(if is_below { *bedrock } else { Cell::EMPTY });
+            return Chunk::filled(if is_below { *floor } else { Cell::EMPTY });
         }
         let mut cells = pipeline.chunk(chunk);
         let turned = cells.has_orientations().then(|| cells.clone());
         let rows_below = |y: i32| (y - own.min.y).clamp(0, CHUNK) as usize * SIDE;
-        let floor = 0..rows_below(self.bounds.min.y + 1);
+        self.notice_cut_off_ground(chunk, &cells, pipeline);
+        let bottom = 0..rows_below(self.bounds.min.y + 1);
         let top = rows_below(self.bounds.max.y)..ROWS;
-        for (rows, cell) in [(floor, *bedrock), (top, Cell::EMPTY)] {
+        for (rows, cell) in [(bottom, *floor), (top, Cell::EMPTY)] {
             for row in rows {
                 cells.set_row(row, &[cell; SIDE]);
             }
@@ -135,13 +163,44 @@ impl Generator {
         if self.pipeline.is_sweep() { cells } else { cells.shrunk() }
     }
 
+    /// Records it if ground fills a chunk up to the top of the world, and would have ended higher up.
+    /// Ground that never ends, as in a level that is all caves, is meant to reach the top.
+    fn notice_cut_off_ground(&self, chunk: IVec3, cells: &Chunk, pipeline: &Pipeline) {
+        let top = self.bounds.max.y - 1;
+        if top.div_euclid(CHUNK) != chunk.y || cells.is_empty() || self.has_cut_off_ground() {
+            return;
+        }
+        let mut rows =
+            (0..SIDE).map(|z| cells.densities(row_index(top.rem_euclid(CHUNK) as usize, z)));
+        if rows.any(|row| row.iter().any(|&density| density >= SOLID)) {
+            let ceiling = pipeline.ground_ceiling(CellBox::sized(chunk.with_y(0), IVec3::ONE));
+            // A ceiling is above the ground by as much as the ramp of density reaches.
+            if (top + 5..i32::MAX).contains(&ceiling) {
+                self.has_cut_off_ground.store(true, Relaxed);
+            }
+        }
+    }
+
+    /// Returns whether the top of the world has cut off ground in any chunk that has been generated.
+    pub fn has_cut_off_ground(&self) -> bool {
+        self.has_cut_off_ground.load(Relaxed)
+    }
+
     /// Returns whether a script failed when a chunk was last generated, so that its cells are only
     /// a placeholder.
     pub fn has_failed(&self, chunk: IVec3) -> bool {
         self.of_column(chunk.xz()).pipeline.steps().any(|(step, _)| step.has_failed(chunk))
     }
 
-    /// Returns whether a script stage has a part in a chunk.
+    /// Returns whether a chunk may depend on a script that is not repeatable, and so has to be stored.
+    pub fn must_store(&self, chunk: IVec3) -> bool {
+        let generator = self.of_column(chunk.xz());
+        let sources = CellBox::of_chunk(chunk).grown(generator.pipeline.reach);
+        let mut scripts = generator.blueprint().recipe.scripts();
+        scripts.any(|script| !script.traits.is_repeatable && script.traits.runs_in(sources))
+    }
+
+    /// Returns whether the recipe that makes a chunk has a script stage.
     pub fn is_scripted(&self, chunk: IVec3) -> bool {
         self.of_column(chunk.xz()).blueprint().recipe.scripts().next().is_some()
     }
@@ -162,20 +221,28 @@ impl Generator {
             .clamp(self.bounds.min.y + 1, self.bounds.max.y)
     }
 
-    /// Returns the surface heights over a column of chunks, as `[z][x]`, or `None` without a
-    /// terrain stage.
+    /// Returns whether the recipe makes ground that has no height field, and may overhang or float.
+    pub fn has_free_ground(&self) -> bool {
+        self.pipeline.steps().any(|(step, _)| step.adds_free_ground())
+    }
+
+    /// Returns the surface heights over a column of chunks, as `[z][x]`, if all ground comes from
+    /// height fields.
     pub fn height_field(&self, column: IVec2) -> Option<Map> {
-        let steps = self.of_column(column).pipeline.steps();
-        let each = steps.filter_map(|(step, _)| step.height_field(column));
+        let generator = Some(self.of_column(column)).filter(|it| !it.has_free_ground())?;
+        let each = generator.pipeline.steps().filter_map(|(step, _)| step.height_field(column));
         each.reduce(|first, second| higher(first, &second, |height| height))
     }
 
-    /// Estimates the surface height and top type at the centres of 32 x 32 squares of `side` cells,
-    /// or returns `None` without a terrain stage. This samples the terrain stages alone, and is not
-    /// a downsample.
-    pub fn estimate(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
-        let each = self.pipeline.steps().filter_map(|(step, _)| step.estimate(first, side));
-        let mut land = each.reduce(|first, second| higher(first, &second, |(height, _)| height))?;
+    /// Estimates the top of the ground at the centres of 32 x 32 squares of `side` cells, or returns
+    /// `None` if no stage makes any. This samples the terrain and formula stages alone, and is not a
+    /// downsample.
+    pub fn estimate(&self, first: IVec2, side: i32) -> Option<Map<Ground>> {
+        let mut land = None;
+        for (step, _) in self.pipeline.steps() {
+            land = step.estimate(first, side, land);
+        }
+        let mut land = land?;
         for (columns, generator) in &self.old_land {
             let mut old = None;
             for (z, x) in (0..SIDE).flat_map(|z| (0..SIDE).map(move |x| (z, x))) {
@@ -205,12 +272,4 @@ impl Generator {
     pub fn fields(&self) -> Vec<(&'static str, &Fractal)> {
         self.pipeline.steps().flat_map(|(step, _)| step.fields()).collect()
     }
-}
-
-/// Returns the higher of two maps' values at each position.
-fn higher<T: Copy>(mut first: Map<T>, second: &Map<T>, height: fn(T) -> f32) -> Map<T> {
-    for (own, &other) in first.as_flattened_mut().iter_mut().zip(second.as_flattened()) {
-        *own = if height(other) > height(*own) { other } else { *own };
-    }
-    first
 }

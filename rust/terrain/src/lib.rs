@@ -7,17 +7,22 @@
 mod blueprint;
 mod cache;
 mod generator;
+mod height_file;
 mod mips;
 mod noise;
 mod pipeline;
 mod recipe;
 mod stages;
+mod surface;
 
 pub use blueprint::{Blueprint, GENERATOR_VERSION, OldLand};
 pub use generator::Generator;
+pub use height_file::{HeightFileError, decode_height_file};
 pub use mips::{Average, Downsample, Max, Min, MipChain};
 pub use noise::{Fractal, Octave};
+pub use quarry_formula::{FormulaSettings, Ground, Raster, Samples};
 pub use recipe::{
-    CaveSettings, Feature, HeightMap, Prefab, Recipe, RecipeError, ScatterSettings, Script,
-    ScriptInput, SeamSettings, Stage, Stratum, TerrainSettings,
+    CaveSettings, Feature, Prefab, Recipe, RecipeError, ScatterSettings, Script, ScriptInput,
+    ScriptTraits, SeamSettings, Stage, Stratum, TerrainSettings,
 };
+pub use surface::SurfaceHeights;

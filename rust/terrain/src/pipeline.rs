@@ -11,7 +11,7 @@ use quarry_voxel::{Cell, CellBox, Chunk};
 
 use crate::cache::Cache;
 use crate::stages::{self, Context, Role, Step};
-use crate::{RecipeError, Stage};
+use crate::{RecipeError, Stage, SurfaceHeights};
 
 /// The memory limit for outputs that are expensive to regenerate. It fits a view distance of 256
 /// cells.
@@ -43,6 +43,8 @@ pub struct Pipeline {
     layers: Vec<Arc<Layer>>,
     /// For each layer, the number of layers whose output it reads in neighbouring chunks.
     input_depths: Vec<usize>,
+    /// How far a chunk's cells depend on others, through all stages.
+    pub reach: i32,
     /// Expensive outputs, by layer id and chunk. A sweep has none, since it generates each chunk
     /// once.
     expensive_cache: Option<Arc<Outputs>>,
@@ -74,7 +76,8 @@ impl Pipeline {
         // How far the output after each number of layers depends on other chunks.
         let mut reaches = vec![0];
         for (index, stage) in recipe.stages.iter().enumerate() {
-            let step = stages::prepare(stage, &recipe.stages[..index], context)
+            let surface = || SurfaceHeights::new(Self::of_shapes(&layers), context.heights.clone());
+            let step = stages::prepare(stage, &recipe.stages[..index], context, surface)
                 .map_err(|error| stage.add_context(error))?;
             // Consecutive decor stages share one input. If each read the neighbours of the last, a
             // chunk would need hundreds of others.
@@ -86,16 +89,26 @@ impl Pipeline {
             let id = NEXT_LAYER_ID.fetch_add(1, Relaxed);
             layers.push(Arc::new(Layer { id, stage: stage.clone(), step, runs: 0.into() }));
         }
-        if reaches[layers.len()] > MAX_REACH {
+        let reach = reaches[layers.len()];
+        if reach > MAX_REACH {
             return Err(RecipeError::TooFar);
         }
         let expensive_cache = Some(outputs(EXPENSIVE_CACHE_BYTES).into());
         Ok(Self {
             layers,
             input_depths,
+            reach,
             expensive_cache,
             neighbor_cache: outputs(NEIGHBOR_CACHE_BYTES),
         })
+    }
+
+    /// Returns a sweep of only those layers that shape the ground. None of them reads its neighbours.
+    fn of_shapes(layers: &[Arc<Layer>]) -> Self {
+        let layers =
+            Vec::from_iter(layers.iter().filter(|it| it.step.role() == Role::Shape).cloned());
+        let input_depths = (0..layers.len()).collect();
+        Self { layers, input_depths, reach: 0, expensive_cache: None, neighbor_cache: outputs(0) }
     }
 
     pub fn sweep(&self) -> Self {
@@ -104,6 +117,7 @@ impl Pipeline {
         Self {
             layers,
             input_depths,
+            reach: self.reach,
             expensive_cache: None,
             neighbor_cache: outputs(NEIGHBOR_CACHE_BYTES),
         }
@@ -165,6 +179,12 @@ impl Pipeline {
     /// Returns a height from which all stages leave a box of columns of chunks empty.
     pub fn ceiling(&self, columns: CellBox) -> i32 {
         self.ceiling_after(self.layers.len(), columns)
+    }
+
+    /// Returns a height from which the stages that shape the ground leave a box of columns empty.
+    pub fn ground_ceiling(&self, columns: CellBox) -> i32 {
+        let shapes = self.layers.iter().filter(|layer| layer.step.role() == Role::Shape);
+        shapes.map(|layer| layer.step.ceiling(columns, &|_| i32::MIN)).fold(i32::MIN, i32::max)
     }
 
     fn ceiling_after(&self, layers: usize, columns: CellBox) -> i32 {

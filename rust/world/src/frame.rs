@@ -9,6 +9,7 @@ use quarry_mesh::far::TileKey;
 use quarry_voxel::{CellBox, Change};
 
 use crate::geometry::{Debris, SectionCollider, SectionRequest};
+use crate::map::Map;
 
 /// The most bytes of meshes that a frame uploads.
 const MAX_UPLOAD_BYTES: usize = 32 << 20;
@@ -103,7 +104,7 @@ impl<'a, M> FrameBudget<'a, M> {
 /// colliders, so that both change in one frame.
 pub trait ColliderLink<M> {
     /// Returns the colliders that a chunk's next mesh job is to build.
-    fn stale_sections(&self, chunk: IVec3) -> SectionRequest;
+    fn stale_sections(&self, chunk: IVec3, map: &Map) -> SectionRequest;
     /// Takes one of those, which was built from the cells of some revision.
     fn accept(&mut self, collider: SectionCollider, revision: u64, budget: &mut FrameBudget<M>);
 }

@@ -3,12 +3,15 @@
 //! The toolbar, gizmos and export are GDScript, in the addon's `editor` folder. The plugin forwards
 //! the editor's calls to them.
 
+mod formula_preview;
 mod importer;
 
 use godot::classes::{Camera3D, EditorPlugin, GDScript, IEditorPlugin, InputEvent};
 use godot::prelude::*;
 
 use crate::api_error::sentence;
+use crate::property::note_change;
+use crate::recipe::VoxelStageFormula;
 use crate::world::VoxelWorld;
 use importer::{ImportKind, QuarryVoxImporter};
 
@@ -76,6 +79,32 @@ impl QuarryPlugin {
     #[func]
     fn find_free_path(world: Gd<VoxelWorld>) -> GString {
         VoxelWorld::with(world.instance_id(), |it| it.free_path()).unwrap_or_default()
+    }
+
+    /// Returns a formula's `error`, and unless it has one an `image` of the cells at some z. `world` is the
+    /// one that has the stage, or null.
+    #[func]
+    fn preview_formula(
+        stage: Gd<VoxelStageFormula>,
+        world: Option<Gd<Node>>,
+        z: i32,
+    ) -> VarDictionary {
+        match formula_preview::slice(&stage, world.as_ref(), z) {
+            Ok(image) => vdict! { "error" => "", "image" => &image },
+            Err(error) => vdict! { "error" => &GString::from(&error.message) },
+        }
+    }
+
+    /// Returns the names of the functions that formulas have.
+    #[func]
+    fn get_formula_functions() -> PackedStringArray {
+        quarry_formula::FUNCTION_NAMES.into_iter().map(GString::from).collect()
+    }
+
+    /// Has each world check whether its height map files have changed.
+    #[func]
+    fn check_files() {
+        note_change();
     }
 
     /// Calls a method of the tools script, which may call back into the plugin.

@@ -1,11 +1,13 @@
 //! Resource properties that count their changes, so that a world can tell cheaply when to read them
 //! again.
 
+mod derived;
 mod list;
 mod watched;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+pub(crate) use derived::derived_property;
 pub use list::{List, ResourceList};
 pub use watched::Watched;
 

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use glam::IVec2;
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_terrain::ScriptInput;
+use quarry_terrain::{ScriptInput, SurfaceHeights};
 use quarry_voxel::{AIR, CHUNK, Catalog, Cell, Chunk, ROWS, SIDE};
 
 use super::report_call_error;
@@ -26,6 +27,7 @@ pub struct VoxelChunk {
     #[var(no_set)]
     seed: i64,
     catalog: Arc<Catalog>,
+    surface: Arc<SurfaceHeights>,
     cells: Chunk,
 }
 
@@ -35,6 +37,16 @@ impl VoxelChunk {
     #[func]
     fn find_type(&self, name: StringName) -> i64 {
         self.catalog.find(&name.to_string()).map_or(-1, i64::from)
+    }
+
+    /// The y of the first cell above the ground, at index `x + 32 * z`, whether or not that is in this chunk.
+    /// Where there is no ground it is the bottom of the world.
+    ///
+    /// The ground is what the terrain, caves and formula stages before this one have made, without trees or the
+    /// work of scripts. The heights are found once for each column of chunks, so they are a cheap way to return early.
+    #[func]
+    fn get_surface_heights(&self) -> PackedInt32Array {
+        self.surface.of_column(IVec2::new(self.from.x, self.from.z) / CHUNK).as_flattened().into()
     }
 
     /// The type of each cell. It is 0 for any that is not solid.
@@ -97,9 +109,9 @@ impl VoxelChunk {
 }
 
 impl VoxelChunk {
-    pub fn new(ScriptInput { chunk, seed, catalog, cells }: ScriptInput) -> Gd<Self> {
+    pub fn new(ScriptInput { chunk, seed, catalog, surface, cells }: ScriptInput) -> Gd<Self> {
         let from = (chunk * CHUNK).to_engine();
-        Gd::from_object(Self { from, seed: seed as i64, catalog, cells })
+        Gd::from_object(Self { from, seed: seed as i64, catalog, surface, cells })
     }
 
     pub fn cells(&self) -> Chunk {

@@ -31,6 +31,16 @@ impl Mirror<String> for Watched<StringName> {
     }
 }
 
+impl Mirror<String> for Watched<GString> {
+    fn from_plain(plain: &String) -> Self {
+        Self(plain.into())
+    }
+
+    fn to_plain(&self) -> ApiResult<String> {
+        Ok(self.0.to_string())
+    }
+}
+
 impl Mirror<Vec<String>> for Watched<PackedStringArray> {
     fn from_plain(plain: &Vec<String>) -> Self {
         Self(plain.iter().map(GString::from).collect())
@@ -42,15 +52,17 @@ impl Mirror<Vec<String>> for Watched<PackedStringArray> {
 }
 
 /// Implements a resource's defaults, `resource` and `settings` from a list of fields. With `as
-/// Variant` the resource is a stage, and also gets `stage`.
+/// Variant` the resource is a stage, and also gets `stage`. A field after `with` belongs to the
+/// resource alone, and its `apply` changes the settings.
 macro_rules! mirror {
-    ($resource:ident, $settings:ident $(as $variant:ident)?: $($field:ident),+) => {
+    ($resource:ident, $settings:ident $(as $variant:ident)?: $($field:ident),+ $(; with $own:ident)?) => {
         impl $resource {
             fn with(settings: &$settings) -> Self {
                 use $crate::recipe::mirror::Mirror;
                 Self {
                     $(enabled: { let _ = quarry_terrain::Stage::$variant; Watched(true) },)?
-                    $($field: Mirror::from_plain(&settings.$field)),+
+                    $($field: Mirror::from_plain(&settings.$field),)+
+                    $($own: Default::default(),)?
                 }
             }
 
@@ -60,7 +72,9 @@ macro_rules! mirror {
 
             fn settings(&self) -> $crate::api_error::ApiResult<$settings> {
                 use $crate::recipe::mirror::Mirror;
-                Ok($settings { $($field: Mirror::to_plain(&self.$field)?),+ })
+                let settings = $settings { $($field: Mirror::to_plain(&self.$field)?),+ };
+                $(let settings = self.$own.apply(settings)?;)?
+                Ok(settings)
             }
 
             $(

@@ -3,13 +3,20 @@
 mod caves;
 mod chunk;
 mod exports;
+mod formula;
+mod formula_inputs;
+mod height_file;
 mod height_image;
+mod images;
+mod listener;
 mod mirror;
+mod noise;
 mod scatter;
 mod script;
 mod script_call;
 mod script_errors;
 mod seams;
+mod splat_texture;
 mod stratum;
 mod terrain;
 
@@ -20,6 +27,7 @@ use quarry_voxel::VERTICAL_LIMIT;
 use crate::api_error::{self, ApiResult, attempt};
 use crate::property::ResourceList;
 use caves::VoxelStageCaves;
+pub use formula::VoxelStageFormula;
 use scatter::VoxelStageScatter;
 pub use script::VoxelStageScript;
 pub use script_call::{is_in_script, report_call_error};
@@ -84,6 +92,7 @@ impl VoxelRecipe {
                 Stage::Caves(settings) => VoxelStageCaves::resource(settings).to_variant(),
                 Stage::Seams(settings) => VoxelStageSeams::resource(settings).to_variant(),
                 Stage::Scatter(settings) => VoxelStageScatter::resource(settings).to_variant(),
+                Stage::Formula(settings) => VoxelStageFormula::resource(settings).to_variant(),
                 Stage::Script(_) => scripts.next()??.to_variant(),
             })
         });
@@ -94,16 +103,17 @@ impl VoxelRecipe {
     pub fn to_plain(&self) -> ApiResult<Recipe> {
         let mut stages = Vec::new();
         for stage in self.stages.items("the recipe's stages") {
-            stages.extend(match_class! { stage?.upcast::<Resource>(),
-                it @ VoxelStageTerrain => it.bind().stage()?,
-                it @ VoxelStageCaves => it.bind().stage()?,
-                it @ VoxelStageSeams => it.bind().stage()?,
-                it @ VoxelStageScatter => it.bind().stage()?,
-                it @ VoxelStageScript => VoxelStageScript::script(&it)?.map(Stage::Script),
-                _ => None,
-            });
+            stages.extend(plain_stage(stage?)?);
         }
         Ok(Recipe { stages })
+    }
+
+    /// Returns the enabled stages before one of the recipe's, without its scripts.
+    pub fn native_stages_before(&self, stage: InstanceId) -> ApiResult<Vec<Stage>> {
+        let before = self.stages.present().take_while(|it| it.instance_id() != stage);
+        let native = before
+            .filter(|it| it.clone().upcast::<Resource>().try_cast::<VoxelStageScript>().is_err());
+        native.filter_map(|it| plain_stage(it).transpose()).collect()
     }
 
     /// Returns the stages that can change without a property being set.
@@ -112,18 +122,33 @@ impl VoxelRecipe {
         VolatileStages {
             terrains: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
             scatters: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
+            formulas: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
             scripts: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
         }
     }
 
-    /// Hashes the list of stages, and the arrays, models and script variables in them.
+    /// Hashes the list of stages, and the arrays, models, inputs and script variables in them.
     pub fn fingerprint(&self, stages: &VolatileStages) -> Fingerprint {
         let strata = stages.terrains.iter().map(|stage| stage.bind().strata_fingerprint().into());
         let scripts = stages.scripts.iter().map(VoxelStageScript::fingerprint);
         let models = stages.scatters.iter().map(|stage| stage.bind().model_fingerprint());
-        let own = strata.chain(models).chain([self.stages.fingerprint().into()]);
+        let inputs = stages.formulas.iter().map(|stage| stage.bind().inputs_fingerprint().into());
+        let own = strata.chain(models).chain(inputs).chain([self.stages.fingerprint().into()]);
         scripts.fold(Fingerprint::of(own), Fingerprint::and)
     }
+}
+
+/// Returns a stage as a plain value, if it is enabled.
+fn plain_stage(stage: Gd<VoxelStage>) -> ApiResult<Option<Stage>> {
+    Ok(match_class! { stage.upcast::<Resource>(),
+        it @ VoxelStageTerrain => it.bind().stage()?,
+        it @ VoxelStageCaves => it.bind().stage()?,
+        it @ VoxelStageSeams => it.bind().stage()?,
+        it @ VoxelStageScatter => it.bind().stage()?,
+        it @ VoxelStageFormula => it.bind().stage()?,
+        it @ VoxelStageScript => VoxelStageScript::script(&it)?.map(Stage::Script),
+        _ => None,
+    })
 }
 
 /// The stages of a recipe that can change without a property being set. Sorting stages by class is
@@ -132,6 +157,7 @@ impl VoxelRecipe {
 pub struct VolatileStages {
     terrains: Vec<Gd<VoxelStageTerrain>>,
     scatters: Vec<Gd<VoxelStageScatter>>,
+    formulas: Vec<Gd<VoxelStageFormula>>,
     pub scripts: Vec<Gd<VoxelStageScript>>,
 }
 

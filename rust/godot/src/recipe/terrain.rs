@@ -3,8 +3,10 @@
 use godot::prelude::*;
 use quarry_terrain::TerrainSettings;
 
+use super::height_file::HeightFile;
 use super::height_image::HeightImage;
 use super::mirror::mirror;
+use super::splat_texture::SplatTexture;
 use super::stratum::VoxelStratum;
 use crate::property::{ResourceList, Watched};
 
@@ -48,18 +50,33 @@ pub struct VoxelStageTerrain {
     /// How far notches cut in under steep ground.
     #[export(range = (0.0, 32.0, 0.1, suffix = "cells"))]
     overhang: Watched<f32>,
+    /// How deeply branching gullies cut into slopes, those of a height map included. At 1 the largest are
+    /// about 15 cells deep.
+    #[export(range = (0.0, 1.0, 0.01))]
+    erosion: Watched<f32>,
 
-    /// An image whose red, from 0 to 1, is added to the height, centred on the origin, with its edges
-    /// running on for ever. It is read when it is set, and may be up to 8,192 pixels a side.
+    /// A height map that is added to the ground, centred on the origin, with its edges running on for ever:
+    /// a PNG of 8 or 16 bits, an EXR in any range, or a square RAW or R16 file, of up to 8,193 pixels a side.
+    /// The file itself is read, whatever its import settings.
     #[export_group(name = "Height Map")]
+    #[export(file = "*.png,*.exr,*.raw,*.r8,*.r16,*.r32")]
+    height_map_file: HeightFile,
+    /// An image whose red is used in place of [member height_map_file]. It is read when it is set.
     #[export]
     height_map: HeightImage,
-    /// What white adds in [member height_map].
+    /// What white adds in a height map. For a map of floats that holds heights in cells, set it to 1.
     #[export(range = (0.0, 4096.0, suffix = "cells"))]
     height_map_height: Watched<f32>,
-    /// The side of one pixel of [member height_map].
+    /// The side of one pixel of a height map.
     #[export(range = (0.25, 1024.0, 0.01, exp, suffix = "cells"))]
     height_map_scale: Watched<f32>,
+    /// Paints the surface with whichever of [member splat_types] has the strongest channel. Where it is dark,
+    /// the soil stays. It is stretched over the height map, or without one has pixels of [member height_map_scale].
+    #[export]
+    splat_map: SplatTexture,
+    /// The types for the red, green, blue and alpha of [member splat_map]. An empty name leaves the soil.
+    #[export]
+    splat_types: Watched<PackedStringArray>,
 
     /// The top cell of gentle ground. Leave it, or another of the soil's types, empty to do without it.
     #[export_group(name = "Soil")]
@@ -105,9 +122,9 @@ pub struct VoxelStageTerrain {
 
 mirror!(VoxelStageTerrain, TerrainSettings as Terrain: base_height, hill_height, hill_size,
     mountain_height, mountain_size, cliff_height, warp, terrace_strength, terrace_height,
-    overhang, height_map, height_map_height, height_map_scale, topsoil_type, subsoil_type,
-    weathered_type, sand_type, snow_type, soil_depth, weathered_depth, sand_height, snow_height,
-    rock_type, strata, strata_warp);
+    overhang, erosion, height_map, height_map_height, height_map_scale, splat_map, splat_types,
+    topsoil_type, subsoil_type, weathered_type, sand_type, snow_type, soil_depth, weathered_depth, sand_height, snow_height,
+    rock_type, strata, strata_warp; with height_map_file);
 
 #[godot_api]
 impl VoxelStageTerrain {

@@ -28,6 +28,7 @@ impl VoxelWorld {
             recipe,
             recipe_id: self.recipe_id(),
             heights: self.heights(),
+            has_bedrock: self.bedrock_enabled,
             saved: None,
         })
     }
@@ -42,6 +43,7 @@ impl VoxelWorld {
             recipe,
             recipe_id: self.recipe_id(),
             heights: self.heights(),
+            has_bedrock: self.bedrock_enabled,
             saved: Some(saved),
         }
     }

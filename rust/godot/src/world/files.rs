@@ -12,7 +12,7 @@ use godot::prelude::*;
 use godot::tools::GFile;
 use quarry_storage::{Base, Files, Header, StorageError, StorageErrorKind};
 use quarry_terrain::Recipe;
-use quarry_world::Released;
+use quarry_world::{Definition, Released};
 
 use super::{CLASS, VoxelWorld};
 use crate::api_error::{ApiError, ApiResult};
@@ -29,6 +29,7 @@ pub struct NextWorld {
     pub seed: Option<i64>,
     pub min_height: Option<i64>,
     pub max_height: Option<i64>,
+    pub bedrock_enabled: Option<bool>,
 }
 
 /// Returns the system's path for one of Godot's, unless that is in a game's pack or nowhere.
@@ -107,11 +108,12 @@ impl VoxelWorld {
             self.recipe = recipe;
         }
         self.session.former_scripts.clear();
-        let NextWorld { seed, min_height, max_height } =
+        let NextWorld { seed, min_height, max_height, bedrock_enabled } =
             std::mem::take(&mut self.session.next_world);
         self.seed = seed.unwrap_or(self.seed);
         self.min_height = min_height.unwrap_or(self.min_height);
         self.max_height = max_height.unwrap_or(self.max_height);
+        self.bedrock_enabled = bedrock_enabled.unwrap_or(self.bedrock_enabled);
         self.session.invalidate();
         Ok(())
     }
@@ -136,7 +138,7 @@ impl VoxelWorld {
 
     /// Opens the files as the node enters the tree, and warns a developer whose old save hides a change to the scene.
     pub(super) fn open_files_on_enter_tree(&mut self) {
-        let generation = |it: &Self| (it.seed, it.min_height, it.max_height, it.recipe.clone());
+        let generation = |it: &Self| (it.seed, it.heights(), it.bedrock_enabled, it.recipe.clone());
         let own = generation(self);
         self.open_files();
         let is_run_from_editor =
@@ -160,10 +162,12 @@ impl VoxelWorld {
 
     /// Shows a file's seed, heights, size and recipe in the properties.
     fn show_header(&mut self, header: &Header) {
-        let Header { blueprint, bounds, .. } = header;
+        let blueprint = &header.blueprint;
+        let heights = Definition::heights_of(header);
         self.seed = blueprint.seed as i64;
-        self.min_height = bounds.min.y.into();
-        self.max_height = bounds.max.y.into();
+        self.min_height = heights.start.into();
+        self.max_height = heights.end.into();
+        self.bedrock_enabled = blueprint.has_bedrock;
         let size = self.session.state.size_for(header);
         self.world_size = Vector2i::new(size.x, size.y);
         self.show_recipe(&blueprint.recipe);

@@ -121,6 +121,7 @@ impl VoxelWorld {
             });
         });
         self.wake_bodies();
+        self.warn_of_cut_off_ground();
         self.poll_saves();
         // This comes last, so that on the first frame the workers are busy meanwhile.
         if let Some(appearances) = self.session.state.appearances() {

@@ -103,7 +103,7 @@ pub struct VoxelWorld {
     #[export]
     #[var(set, hint = NONE, hint_string = "suffix:cells")]
     world_size: Vector2i,
-    /// The lowest layer of cells, which is bedrock. A new one starts a new world.
+    /// The lowest layer of cells, which is bedrock if [member bedrock_enabled] is on. A new one starts a new world.
     #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     #[var(set)]
     #[init(val = DEFAULT_HEIGHTS.start.into())]
@@ -113,6 +113,17 @@ pub struct VoxelWorld {
     #[var(set)]
     #[init(val = DEFAULT_HEIGHTS.end.into())]
     max_height: i64,
+    /// Whether the lowest layer is bedrock, which nothing changes. Without it the world is open below, as for
+    /// floating islands. Changing it starts a new world, and a world with a file keeps that file's.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    bedrock_enabled: bool,
+    /// Whether invisible walls keep bodies and walkers within [member world_size].
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    edge_walls: bool,
 
     /// Whether the viewport's current camera acts as a [VoxelAnchor].
     #[export_group(name = "View")]
@@ -396,6 +407,20 @@ impl VoxelWorld {
             }
             Ok(())
         });
+    }
+
+    #[func]
+    fn set_bedrock_enabled(&mut self, enabled: bool) {
+        if self.is_fixed("bedrock_enabled", self.bedrock_enabled.into(), enabled.into()) {
+            self.session.next_world.bedrock_enabled = Some(enabled);
+        } else {
+            self.redefine(|this| this.bedrock_enabled = enabled);
+        }
+    }
+
+    #[func]
+    fn set_edge_walls(&mut self, enabled: bool) {
+        self.redefine(|this| this.edge_walls = enabled);
     }
 
     #[func]

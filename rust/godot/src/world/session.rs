@@ -40,6 +40,8 @@ pub struct WorldSession {
     pub former_scripts: Vec<Gd<VoxelStageScript>>,
     /// Whether the world stays as it is for now, even if properties have changed.
     pub is_held: bool,
+    /// Whether the top of the world had cut off ground, as of the last frame.
+    pub is_cut_off: bool,
     pub next_world: NextWorld,
     pub warnings: DeferredWarnings,
     /// [`property::activity`] when the node last checked its resources.
@@ -231,6 +233,7 @@ impl VoxelWorld {
         let world = self.session.world();
         world.map_mut().set_memory_limit(self.memory_limit_mb as usize * 1_000_000);
         world.set_style(STYLES[self.style as usize]);
+        world.set_walls(self.edge_walls);
         self.session.error.update(CLASS, outcome.clone().err());
         outcome.ok()
     }

@@ -5,7 +5,7 @@ use godot::prelude::*;
 
 use super::authoring::Authoring;
 use super::files::on_disk;
-use super::{VoxelWorld, anchors};
+use super::{CLASS, VoxelWorld, anchors};
 use crate::api_error::{ApiError, node_warnings};
 use crate::catalog::types_of;
 
@@ -32,7 +32,29 @@ impl VoxelWorld {
         let is_packed = self.save_path.begins_with("res://");
         let warnings = errors.chain(is_uneven.then(|| uneven.into()));
         let warnings = warnings.chain(is_packed.then(|| packed.into()));
-        node_warnings(warnings.chain(self.authoring_warnings()))
+        node_warnings(warnings.chain(self.cut_off_warning()).chain(self.authoring_warnings()))
+    }
+
+    fn cut_off_warning(&self) -> Option<String> {
+        let map = self.session.state.world()?.map();
+        map.generator().has_cut_off_ground().then(|| {
+            format!(
+                "the ground rises past max_height, {}, and is cut off there. Raise that, or lower the ground. \
+                 For a height map in metres, set height_map_height to 1",
+                map.bounds().max.y
+            )
+        })
+    }
+
+    /// Warns once that the world's top has cut off ground.
+    pub(super) fn warn_of_cut_off_ground(&mut self) {
+        let is_cut_off = self.session.world().map().generator().has_cut_off_ground();
+        if std::mem::replace(&mut self.session.is_cut_off, is_cut_off) != is_cut_off {
+            self.refresh_warnings();
+            if let Some(message) = self.cut_off_warning().filter(|_| !is_editor_hint()) {
+                godot_warn!("{CLASS}: {message}.");
+            }
+        }
     }
 
     /// Returns why edits would not be stored as they are seen, if there is a reason.

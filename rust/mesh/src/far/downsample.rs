@@ -27,10 +27,11 @@ const SHEER: i32 = 8;
 pub type HeightField = [[f32; SIDE]; SIDE];
 
 /// Downsamples a column of chunks. `world` has x and z relative to the column's corner, and `chunk`
-/// returns the column's chunk at a y that is counted in chunks.
+/// returns the column's chunk at a y that is counted in chunks. `has_floor` says whether the lowest layer is solid.
 pub fn downsample(
     level: Level,
     (world, table): (CellBox, &BlockTable),
+    has_floor: bool,
     height_field: Option<&HeightField>,
     chunk: &mut dyn FnMut(i32) -> Chunk,
 ) -> Tile {
@@ -42,6 +43,7 @@ pub fn downsample(
         boxes: std::array::from_fn(|_| Vec::new()),
         cells,
         table,
+        has_floor,
         height_field,
     };
     if !downsampler.cells.own.is_empty() {
@@ -92,6 +94,7 @@ fn visible<S: Simd>(types: u16x32<S>) -> u32 {
 struct Downsampler<'a> {
     cells: Column<'a>,
     table: &'a BlockTable,
+    has_floor: bool,
     height_field: Option<&'a HeightField>,
     /// The y of the ground's top cell, as `[z][x]`.
     tops: [[i32; SIDE]; SIDE],
@@ -160,6 +163,13 @@ impl Downsampler<'_> {
         let is_ground =
             |it: Cell| it.is_solid() && table.lod_class(it.type_id()) == LodClass::Ground;
         let thickness = cells.run(cell, raised, is_ground);
+        // With no bedrock, nothing holds up a line of cells that does not reach the bottom.
+        if land.is_none()
+            && !self.has_floor
+            && !cells.get(cell.with_y(cells.own.min.y + 1)).is_solid()
+        {
+            return thickness;
+        }
         let gap = land.map_or(TALL_GAP, |_| RAISED);
         if cells.run(cell - IVec3::Y * thickness, gap, |it| !is_ground(it)) == gap {
             return thickness;

@@ -194,7 +194,12 @@ impl<'a> TileMesher<'a> {
     pub fn add_ground(&self, mesh: &mut FarMesh) {
         let mut shared = [[None; POINTS]; POINTS];
         let mut all = [None; PADDED_TEXELS * PADDED_TEXELS];
-        self.world_texels().for_each(|texel| all[padded_index(texel)] = Some(self.drawn(texel)));
+        let Setting { world, has_floor, .. } = self.setting;
+        let has_ground =
+            |&texel: &IVec2| has_floor || i32::from(self.tile.get(texel).tops[1]) > world.min.y;
+        self.world_texels()
+            .filter(has_ground)
+            .for_each(|texel| all[padded_index(texel)] = Some(self.drawn(texel)));
         for texel in self.world_texels() {
             let Some(drawn) = all[padded_index(texel)].filter(|&it| it != DrawnBy::Finer) else {
                 continue;

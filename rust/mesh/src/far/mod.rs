@@ -42,12 +42,14 @@ impl<'a> Cover<'a> {
 }
 
 /// The properties of the world that a tile's mesh depends on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Setting {
     /// The world's bounds, with x and z relative to the tile's corner.
     pub world: CellBox,
     /// Whether near chunks are smooth, and so begin and end half a cell further on.
     pub is_smooth: bool,
+    /// Whether the world's lowest layer is solid. If not, a texel that has no other ground draws none.
+    pub has_floor: bool,
 }
 
 impl FarMesh {

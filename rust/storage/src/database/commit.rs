@@ -7,7 +7,7 @@ use parking_lot::{Mutex, RwLockUpgradableReadGuard};
 
 use super::{Database, Layers, Stored, queued_size};
 use crate::fault::Fault;
-use crate::format::header::{HEIGHT_MAP_PREFIX, OLD_LAND_PREFIX};
+use crate::format::header::{HEIGHT_MAP_PREFIX, IMAGE_PREFIX, OLD_LAND_PREFIX};
 use crate::format::state::USER_PREFIX;
 use crate::incidents::Incidents;
 use crate::lock_file::{LockFile, is_vacant};
@@ -67,6 +67,7 @@ impl Commit<'_> {
         let too_large = |cause| Fault::Io(format!("its header {cause}"));
         if old.is_none_or(|old| header.is_upgrade_of(&old.header)) {
             writer.remove_parts(HEIGHT_MAP_PREFIX, |_| false)?;
+            writer.remove_parts(IMAGE_PREFIX, |_| false)?;
             writer.remove_parts(OLD_LAND_PREFIX, |_| false)?;
             let parts = header.encode_origin().map_err(too_large)?;
             parts.into_iter().try_for_each(|part| writer.put_part(part))?;

@@ -1,14 +1,14 @@
 //! A world file's header: a few named parts that describe its world.
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_terrain::{Blueprint, GENERATOR_VERSION, Generator, HeightMap, OldLand, Stage};
+use quarry_terrain::{Blueprint, GENERATOR_VERSION, Generator, OldLand, Raster, Stage};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, CellBox, HORIZONTAL_LIMIT, Kind, TypeInfo, VERTICAL_LIMIT};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::wire::{Cursor, Malformed};
-use super::{Part, columns};
+use super::wire::Malformed;
+use super::{Part, columns, raster};
 
 /// The limit on a JSON part, since parsing takes many times the memory of the text.
 const MAX_JSON_BYTES: usize = 16 << 20;
@@ -16,6 +16,7 @@ const MAX_JSON_BYTES: usize = 16 << 20;
 /// The prefix of the parts of land that keeps an earlier blueprint.
 pub(crate) const OLD_LAND_PREFIX: &str = "old_land/";
 pub(crate) const HEIGHT_MAP_PREFIX: &str = "height_map/";
+pub(crate) const IMAGE_PREFIX: &str = "image/";
 
 /// Returns the body of the part with a name.
 type ReadPart<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Malformed>;
@@ -80,7 +81,7 @@ impl Header {
         rank(self) > rank(earlier)
     }
 
-    /// Encodes the parts that only an upgrade changes: the blueprints, their height maps and their land.
+    /// Encodes the parts that only an upgrade changes: the blueprints, their maps and their land.
     pub(crate) fn encode_origin(&self) -> Result<Vec<Part>, Malformed> {
         let mut parts = encode_blueprint(&self.blueprint, "")?;
         for (index, land) in self.blueprint.old_land.iter().enumerate() {
@@ -149,17 +150,22 @@ pub(crate) fn decode_seed_and_size(part: ReadPart) -> Result<(u64, IVec2), Malfo
     Ok((seed, bounds.size().xz() % (2 * HORIZONTAL_LIMIT)))
 }
 
-/// Encodes a blueprint's origin, and then its height maps, with a prefix on their names.
+/// Encodes a blueprint's origin, and then its height maps and images, with a prefix on their names.
 fn encode_blueprint(blueprint: &Blueprint, prefix: &str) -> Result<Vec<Part>, Malformed> {
     let mut blueprint = blueprint.clone();
     let mut height_maps = vec![];
     let mut parts = vec![];
     for (index, stage) in blueprint.recipe.stages.iter_mut().enumerate() {
         if let Some(map) = height_map(stage).and_then(Option::take) {
-            let samples = map.samples().iter().flat_map(|sample| sample.to_le_bytes());
-            let bytes = (map.width() as u32).to_le_bytes().into_iter().chain(samples);
-            parts.push(Part::new(format!("{prefix}{HEIGHT_MAP_PREFIX}{index}"), bytes.collect()));
+            parts.push(Part::new(
+                format!("{prefix}{HEIGHT_MAP_PREFIX}{index}"),
+                raster::encode(&map),
+            ));
             height_maps.push(index);
+        }
+        for (number, image) in stage.images_mut().into_iter().enumerate() {
+            let name = format!("{prefix}{IMAGE_PREFIX}{index}/{number}");
+            parts.push(Part::new(name, raster::encode(&std::mem::take(image))));
         }
     }
     let origin = Origin {
@@ -191,21 +197,17 @@ fn decode_blueprint(part: ReadPart, prefix: &str) -> Result<(Blueprint, u32), Ma
     for (index, stage) in blueprint.recipe.stages.iter_mut().enumerate() {
         if let Some(map) = height_map(stage).filter(|_| height_maps.contains(&index)) {
             let body = part(&format!("{prefix}{HEIGHT_MAP_PREFIX}{index}"))?;
-            *map = Some(decode_height_map(&body)?);
+            *map = Some(raster::decode(&body)?);
+        }
+        for (number, image) in stage.images_mut().into_iter().enumerate() {
+            *image = raster::decode(&part(&format!("{prefix}{IMAGE_PREFIX}{index}/{number}"))?)?;
         }
     }
     Ok((blueprint, old_land))
 }
 
-fn height_map(stage: &mut Stage) -> Option<&mut Option<HeightMap>> {
+fn height_map(stage: &mut Stage) -> Option<&mut Option<Raster>> {
     if let Stage::Terrain(settings) = stage { Some(&mut settings.height_map) } else { None }
-}
-
-fn decode_height_map(bytes: &[u8]) -> Result<HeightMap, Malformed> {
-    let mut bytes = Cursor(bytes);
-    let width = bytes.u32()? as usize;
-    let samples = bytes.0.as_chunks().0.iter().map(|&sample| u16::from_le_bytes(sample));
-    Ok(HeightMap::new(width, samples.collect()))
 }
 
 fn json_part(name: &str, value: &impl Serialize) -> Result<Part, Malformed> {

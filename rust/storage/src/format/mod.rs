@@ -5,6 +5,7 @@ mod columns;
 pub(crate) mod header;
 pub(crate) mod manifest;
 mod planes;
+mod raster;
 pub(crate) mod record;
 mod region;
 pub(crate) mod state;

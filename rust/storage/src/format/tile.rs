@@ -2,7 +2,7 @@
 
 use glam::{IVec3, Vec3Swizzles};
 use quarry_mesh::far::{HEIGHT_STEPS, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile, TileKey};
-use quarry_terrain::Generator;
+use quarry_terrain::{Generator, Script};
 use quarry_voxel::{BlockTable, CHUNK, Catalog, CellBox, LodClass, TypeId, VERTICAL_LIMIT};
 
 use super::wire::{self, Malformed};
@@ -55,7 +55,9 @@ impl TileVersions {
         classes.sort_unstable();
         let blueprint = generator.blueprint();
         let upgrades = (blueprint.upgrades > 0).then_some(blueprint.upgrades.into());
-        let numbers = blueprint.scripts().map(|script| script.settings).chain(upgrades);
+        let settings =
+            |it: &Script| if it.traits.affects_distant_terrain { it.settings } else { 0 };
+        let numbers = blueprint.scripts().map(settings).chain(upgrades);
         let recipe = numbers.flat_map(u64::to_le_bytes).collect();
         Self { type_count: stored.types().len(), classes, recipe }
     }

@@ -45,6 +45,11 @@ impl Seed {
         self.with(x << 32 | z).with(y)
     }
 
+    /// Returns 32 random bits.
+    pub fn bits(self) -> u32 {
+        self.0 as u32
+    }
+
     /// Returns one of four independent random numbers in `0.0..1.0`, chosen by `index`.
     pub fn unit(self, index: u32) -> f32 {
         f32::from((self.0 >> (16 * index)) as u16) / 65_536.0

@@ -9,6 +9,7 @@ use crate::GENERATOR_VERSION;
 
 const MAX_STAGES: usize = 64;
 const MAX_STRATA: usize = 64;
+const MAX_SPLAT_CHANNELS: usize = 4;
 
 const HEIGHTS: RangeInclusive<f32> = -VERTICAL_LIMIT as f32..=VERTICAL_LIMIT as f32;
 const RISES: RangeInclusive<f32> = 0.0..=4096.0;
@@ -44,9 +45,22 @@ pub enum RecipeError {
     /// The stages' combined reach is so large that one chunk would need hundreds of others.
     #[error("too many stages read around themselves. Put the scatter stages next to each other")]
     TooFar,
-    /// A height map's size and its samples disagree.
-    #[error("height_map is empty or cut short")]
-    BadHeightMap,
+    /// A height map or a splat map has a size that its samples do not fill, or a value that makes no sense.
+    #[error("the {0} {1}")]
+    BadMap(&'static str, String),
+    /// A splat map has no types, or too few channels for them.
+    #[error(
+        "splat_types has {types} names, and must have 1 to {channels}: one for each of splat_map's red, green, blue and alpha. An opaque image has no alpha"
+    )]
+    SplatTypes {
+        /// The number of types.
+        types: usize,
+        /// The number of channels.
+        channels: usize,
+    },
+    /// A formula has a mistake.
+    #[error(transparent)]
+    Formula(#[from] quarry_formula::FormulaError),
     /// A scattered model is too large, or its size and its cells disagree.
     #[error("model is too large, or cut short")]
     BadModel,
@@ -101,6 +115,7 @@ impl Stage {
             Self::Seams(seams) => format!("seams stage of \"{}\"", seams.type_name),
             Self::Scatter(ScatterSettings { model: Some(_), .. }) => "model scatter stage".into(),
             Self::Scatter(scatter) => format!("{:?} scatter stage", scatter.feature).to_lowercase(),
+            Self::Formula(_) => "formula stage".into(),
             Self::Script(_) => return error,
         };
         RecipeError::InStage(stage, error.into())
@@ -112,7 +127,7 @@ impl Stage {
                 ranges!(terrain: base_height in HEIGHTS, hill_height in RISES, hill_size in SIZES,
                     mountain_height in RISES, mountain_size in SIZES, cliff_height in RISES,
                     warp in RISES, terrace_strength in FRACTIONS, terrace_height in 2.0..=256.0,
-                    overhang in DEPTHS, height_map_height in RISES,
+                    overhang in DEPTHS, erosion in FRACTIONS, height_map_height in RISES,
                     height_map_scale in 0.25..=1024.0, soil_depth in DEPTHS,
                     weathered_depth in DEPTHS, sand_height in HEIGHTS, snow_height in HEIGHTS,
                     strata_warp in RISES);
@@ -121,8 +136,19 @@ impl Stage {
                     ranges!(stratum: height in HEIGHTS, thickness in RISES,
                         thickness_variation in RISES);
                 }
-                if terrain.height_map.as_ref().is_some_and(|map| !map.is_valid()) {
-                    return Err(RecipeError::BadHeightMap);
+                let channels = terrain.splat_map.len();
+                if channels > 0 && !(1..=channels).contains(&terrain.splat_types.len()) {
+                    return Err(RecipeError::SplatTypes {
+                        types: terrain.splat_types.len(),
+                        channels,
+                    });
+                }
+                at_most(channels, "channels in one splat map", MAX_SPLAT_CHANNELS)?;
+                let splat = terrain.splat_map.iter().map(|channel| ("splat map", channel));
+                for (name, map) in
+                    terrain.height_map.iter().map(|map| ("height map", map)).chain(splat)
+                {
+                    map.check().map_err(|error| RecipeError::BadMap(name, error))?;
                 }
             }
             Self::Caves(caves) => {
@@ -142,7 +168,8 @@ impl Stage {
                     return Err(RecipeError::BadModel);
                 }
             }
-            Self::Script(_) => {}
+            // A formula is checked as it is compiled.
+            Self::Script(_) | Self::Formula(_) => {}
         }
         Ok(())
     }

@@ -47,6 +47,17 @@ impl Recipe {
         Self { stages: stages.collect() }
     }
 
+    /// Returns a copy of the recipe in which the scripts that distant terrain does without are idle.
+    pub(crate) fn for_distant_terrain(&self) -> Self {
+        let stages = self.stages.iter().map(|stage| match stage {
+            Stage::Script(script) if !script.traits.affects_distant_terrain => {
+                Stage::Script(script.idle())
+            }
+            other => other.clone(),
+        });
+        Self { stages: stages.collect() }
+    }
+
     /// Returns whether another recipe has the same stages, if scripts are compared by identity alone.
     pub fn has_stages_of(&self, other: &Self) -> bool {
         let scripts = Vec::from_iter(other.scripts().cloned());

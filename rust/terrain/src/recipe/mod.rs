@@ -2,18 +2,17 @@
 
 mod built_in;
 mod check;
-mod height_map;
 mod matching;
 mod prefab;
 mod script;
 mod settings;
 
+use quarry_formula::{FormulaSettings, Input, Raster};
 use serde::{Deserialize, Serialize};
 
 pub use check::RecipeError;
-pub use height_map::HeightMap;
 pub use prefab::Prefab;
-pub use script::{Script, ScriptInput};
+pub use script::{Script, ScriptInput, ScriptTraits};
 pub use settings::{
     CaveSettings, Feature, ScatterSettings, SeamSettings, Stratum, TerrainSettings,
 };
@@ -49,4 +48,22 @@ pub enum Stage {
     Scatter(ScatterSettings),
     /// Runs a game's script on one chunk at a time.
     Script(Script),
+    /// Shapes the ground, or gives it types, by a formula.
+    Formula(FormulaSettings),
+}
+
+impl Stage {
+    /// Returns the stage's splat weights or input images, in a fixed order.
+    pub fn images_mut(&mut self) -> Vec<&mut Raster> {
+        match self {
+            Self::Terrain(terrain) => terrain.splat_map.iter_mut().collect(),
+            Self::Formula(formula) => {
+                let inputs = formula.inputs.values_mut();
+                inputs
+                    .filter_map(|it| if let Input::Image(image) = it { Some(image) } else { None })
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }

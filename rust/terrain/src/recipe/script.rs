@@ -5,10 +5,13 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use glam::IVec3;
-use quarry_voxel::{Catalog, Chunk};
+use quarry_voxel::{CHUNK, Catalog, CellBox, Chunk};
 use serde::{Deserialize, Serialize};
 
+use crate::SurfaceHeights;
+
 /// What a script is given: one chunk as the stages before it left it, and none of its neighbours.
+#[derive(Clone)]
 pub struct ScriptInput {
     /// The chunk's coordinate.
     pub chunk: IVec3,
@@ -16,8 +19,37 @@ pub struct ScriptInput {
     pub seed: u64,
     /// The world's types.
     pub catalog: Arc<Catalog>,
+    /// The ground that the stages before the script have shaped.
+    pub surface: Arc<SurfaceHeights>,
     /// The cells.
     pub cells: Chunk,
+}
+
+/// What a script promises, so that less is asked of it. The default promises nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScriptTraits {
+    /// The heights of the cells that the script changes. It is not run on a chunk with none of them.
+    pub heights: Option<Range<i32>>,
+    /// Whether every version of the game will make the same cells, so that they need not be stored.
+    pub is_repeatable: bool,
+    /// Whether distant terrain is made with the script.
+    pub affects_distant_terrain: bool,
+}
+
+impl Default for ScriptTraits {
+    fn default() -> Self {
+        Self { heights: None, is_repeatable: false, affects_distant_terrain: true }
+    }
+}
+
+impl ScriptTraits {
+    /// Returns whether the script is run on any chunk that has some of a box's cells.
+    pub(crate) fn runs_in(&self, cells: CellBox) -> bool {
+        let chunks = cells.chunks();
+        let overlaps =
+            |it: &Range<i32>| it.start.max(chunks.min.y * CHUNK) < it.end.min(chunks.max.y * CHUNK);
+        self.heights.as_ref().is_none_or(overlaps)
+    }
 }
 
 type Hook = dyn Fn(ScriptInput) -> Option<Chunk> + Send + Sync;
@@ -36,9 +68,9 @@ pub struct Script {
     /// other settings can be detected.
     #[serde(skip)]
     pub settings: u64,
-    /// The heights of the cells that the script changes, if it has said so. It is not run on a chunk with none of them.
+    /// What the script has said of itself.
     #[serde(skip)]
-    pub heights: Option<Range<i32>>,
+    pub traits: ScriptTraits,
     #[serde(skip)]
     pub(crate) hook: Option<Arc<Hook>>,
 }
@@ -53,7 +85,7 @@ impl Script {
             path,
             resource_name: Some(String::new()),
             settings: 0,
-            heights: None,
+            traits: ScriptTraits::default(),
             hook: Some(Arc::new(hook)),
         }
     }
@@ -77,14 +109,15 @@ impl Script {
     /// Returns a stand-in for this stage that changes nothing.
     pub(crate) fn idle(&self) -> Self {
         static HOOK: LazyLock<Arc<Hook>> = LazyLock::new(|| Arc::new(|input| Some(input.cells)));
-        Self { hook: Some(HOOK.clone()), ..self.clone() }
+        let traits = ScriptTraits { heights: Some(0..0), ..ScriptTraits::default() };
+        Self { hook: Some(HOOK.clone()), traits, ..self.clone() }
     }
 }
 
 impl PartialEq for Script {
     fn eq(&self, other: &Self) -> bool {
         let address = |script: &Self| script.hook.as_ref().map(|hook| Arc::as_ptr(hook).addr());
-        self.path == other.path && self.heights == other.heights && address(self) == address(other)
+        self.path == other.path && self.traits == other.traits && address(self) == address(other)
     }
 }
 

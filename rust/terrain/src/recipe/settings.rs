@@ -1,8 +1,9 @@
 //! The settings of each built-in stage.
 
+use quarry_formula::Raster;
 use serde::{Deserialize, Serialize};
 
-use super::{HeightMap, Prefab};
+use super::Prefab;
 
 /// The shape of the ground, and its layers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,12 +28,21 @@ pub struct TerrainSettings {
     pub terrace_height: f32,
     /// How far notches cut in under steep ground.
     pub overhang: f32,
+    /// The depth of the gullies in slopes, from 0 (none) to 1.
+    #[serde(default)]
+    pub erosion: f32,
     /// A height map, centred on the origin, that is added to the noise terrain.
-    pub height_map: Option<HeightMap>,
-    /// The height that the height map's white adds.
+    pub height_map: Option<Raster>,
+    /// The height that a value of 1 in the height map adds.
     pub height_map_height: f32,
     /// The side of one height map pixel, in cells.
     pub height_map_scale: f32,
+    /// The weight of each of `splat_types` at each pixel. They cover the same land as the height map.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub splat_map: Vec<Raster>,
+    /// The types that are painted over the surface. The soil stays where an empty one is the heaviest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub splat_types: Vec<String>,
     /// The type of all ground that no layer covers.
     pub rock_type: String,
     /// The type of the top cell of gentle ground. The topsoil, subsoil, weathered, sand and snow

@@ -1,12 +1,14 @@
 //! The stages, ready to run. A new kind, such as roads, is one more [`Step`].
 
 mod caves;
+mod formula;
 mod hollow;
 mod scatter;
 mod scripted;
 mod seams;
 mod terrain;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::Level;
@@ -15,7 +17,7 @@ use quarry_voxel::{Catalog, Cell, CellBox, Chunk, SIDE, TypeId, TypeInfo};
 
 use crate::noise::Seed;
 use crate::pipeline::EarlierStages;
-use crate::{Blueprint, Fractal, RecipeError, Stage};
+use crate::{Blueprint, Fractal, Ground, RecipeError, Stage, SurfaceHeights};
 
 /// A value for each cell of a column, as `[z][x]`.
 pub type Map<T = f32> = [[T; SIDE]; SIDE];
@@ -45,15 +47,25 @@ pub trait Step: Send + Sync {
         false
     }
 
-    /// Returns the surface heights over a column of chunks, if the step makes terrain.
+    /// Returns the surface heights over a column of chunks, if the step makes terrain from a height field.
     fn height_field(&self, _column: IVec2) -> Option<Map> {
         None
     }
 
-    /// Estimates the surface height and top type at the centres of 32 x 32 squares of `side` cells,
-    /// if the step makes terrain.
-    fn estimate(&self, _first: IVec2, _side: i32) -> Option<Map<(f32, TypeId)>> {
-        None
+    /// Returns whether the step adds ground that has no height field, and may overhang or float.
+    fn adds_free_ground(&self) -> bool {
+        false
+    }
+
+    /// Estimates the top of the ground at the centres of 32 x 32 squares of `side` cells, given the
+    /// estimate for the steps before, if any of those makes ground.
+    fn estimate(
+        &self,
+        _first: IVec2,
+        _side: i32,
+        earlier: Option<Map<Ground>>,
+    ) -> Option<Map<Ground>> {
+        earlier
     }
 
     /// Returns the step's noise fields, by name.
@@ -80,6 +92,8 @@ pub enum Role {
 pub struct Context {
     pub blueprint: Arc<Blueprint>,
     pub catalog: Arc<Catalog>,
+    /// The heights of the cells that stages can fill.
+    pub heights: Range<i32>,
     pub level: Level,
 }
 
@@ -114,11 +128,12 @@ impl Context {
     }
 }
 
-/// Builds the step for a stage that follows the stages `before`.
+/// Builds the step for a stage that follows the stages `before`, whose ground `surface` gives.
 pub fn prepare(
     stage: &Stage,
     before: &[Stage],
     context: &Context,
+    surface: impl FnOnce() -> SurfaceHeights,
 ) -> Result<Box<dyn Step>, RecipeError> {
     // Stages are numbered among those of the same identity, so that adding or removing one does not
     // reseed different stages.
@@ -134,7 +149,8 @@ pub fn prepare(
         Stage::Script(script) if script.hook.is_none() => {
             return Err(RecipeError::NoScript(script.identity().into()));
         }
-        Stage::Script(script) => Box::new(scripted::Scripted::new(script, context)),
+        Stage::Script(script) => Box::new(scripted::Scripted::new(script, context, surface())),
+        Stage::Formula(settings) => Box::new(formula::FormulaStep::new(settings, context)?),
     })
 }
 
@@ -143,8 +159,17 @@ fn identity(stage: &Stage) -> (u64, &str) {
         Stage::Terrain(_) => (0, ""),
         Stage::Caves(_) => (1, ""),
         Stage::Seams(seams) => (2, &seams.type_name),
-        Stage::Script(_) => (3, ""),
+        // Neither is given a seed of its own.
+        Stage::Script(_) | Stage::Formula(_) => (3, ""),
         Stage::Scatter(scatter) if scatter.model.is_some() => (u64::MAX, ""),
         Stage::Scatter(scatter) => (4 + scatter.feature as u64, &scatter.type_name),
     }
+}
+
+/// Returns the higher of two maps' values at each position.
+pub fn higher<T: Copy>(mut first: Map<T>, second: &Map<T>, height: fn(T) -> f32) -> Map<T> {
+    for (own, &other) in first.as_flattened_mut().iter_mut().zip(second.as_flattened()) {
+        *own = if height(other) > height(*own) { other } else { *own };
+    }
+    first
 }

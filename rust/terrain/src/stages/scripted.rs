@@ -1,5 +1,7 @@
 //! The stage that calls a game's script, and remembers where that failed.
 
+use std::sync::Arc;
+
 use glam::IVec3;
 use parking_lot::Mutex;
 use quarry_voxel::{CHUNK, CellBox, Chunk};
@@ -7,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Context, Role, Step};
 use crate::pipeline::EarlierStages;
-use crate::{Script, ScriptInput};
+use crate::{Script, ScriptInput, SurfaceHeights};
 
 /// After this many failures no more are listed, and every chunk counts as one.
 const MAX_FAILURES: usize = 1 << 20;
@@ -15,29 +17,35 @@ const MAX_FAILURES: usize = 1 << 20;
 pub struct Scripted {
     script: Script,
     context: Context,
+    surface: Arc<SurfaceHeights>,
     failures: Mutex<FxHashSet<IVec3>>,
 }
 
 impl Scripted {
-    pub fn new(script: &Script, context: &Context) -> Self {
-        Self { script: script.clone(), context: context.clone(), failures: Mutex::default() }
+    pub fn new(script: &Script, context: &Context, surface: SurfaceHeights) -> Self {
+        Self {
+            script: script.clone(),
+            context: context.clone(),
+            surface: surface.into(),
+            failures: Mutex::default(),
+        }
     }
 }
 
 impl Step for Scripted {
     fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &EarlierStages) {
-        let own = CellBox::of_chunk(chunk);
-        if self
-            .script
-            .heights
-            .as_ref()
-            .is_some_and(|it| it.start.max(own.min.y) >= it.end.min(own.max.y))
-        {
+        if !self.script.traits.runs_in(CellBox::of_chunk(chunk)) {
             return;
         }
         let seed = self.context.blueprint.seed;
         let catalog = self.context.catalog.clone();
-        let input = ScriptInput { chunk, seed, catalog, cells: cells.clone() };
+        let input = ScriptInput {
+            chunk,
+            seed,
+            catalog,
+            surface: self.surface.clone(),
+            cells: cells.clone(),
+        };
         let made = self.script.hook.as_ref().and_then(|hook| hook(input));
         let mut failures = self.failures.lock();
         if failures.len() < MAX_FAILURES {
@@ -50,10 +58,11 @@ impl Step for Scripted {
 
     fn ceiling(&self, _: CellBox, _: &dyn Fn(CellBox) -> i32) -> i32 {
         // Nothing keeps a script from changing all of a chunk that it is run on.
-        self.script
-            .heights
-            .as_ref()
-            .map_or(i32::MAX, |it| it.end.saturating_add(CHUNK - 1) & -CHUNK)
+        match &self.script.traits.heights {
+            None => i32::MAX,
+            Some(heights) if heights.is_empty() => i32::MIN,
+            Some(heights) => heights.end.saturating_add(CHUNK - 1) & -CHUNK,
+        }
     }
 
     fn role(&self) -> Role {

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use quarry_terrain::{Blueprint, GENERATOR_VERSION, HeightMap, Script};
+use quarry_terrain::{Blueprint, GENERATOR_VERSION, Raster, Samples, Script};
 use quarry_voxel::{HORIZONTAL_LIMIT, simd};
 
 use super::*;
@@ -110,7 +110,7 @@ fn the_size_of_the_world_only_clips() {
 #[test]
 fn a_recipe_survives_serde() {
     let mut recipe = Recipe::default();
-    let height_map = Some(HeightMap::new(2, vec![0, 9, 65_535, 700]));
+    let height_map = Some(Raster::new(2, Samples::Words(vec![0, 9, 65_535, 700])));
     recipe.stages[0] = Stage::Terrain(TerrainSettings { height_map, ..Default::default() });
     let copy = |recipe: &Recipe| {
         serde_json::from_str::<Recipe>(&serde_json::to_string(recipe).unwrap()).unwrap()

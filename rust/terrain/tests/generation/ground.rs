@@ -1,6 +1,6 @@
 //! The terrain and caves stages.
 
-use quarry_terrain::{CaveSettings, HeightMap, Stratum};
+use quarry_terrain::{CaveSettings, Raster, Samples, Stratum};
 use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, Kind};
 
 use super::*;
@@ -60,7 +60,8 @@ fn density_is_a_ramp_after_every_stage_even_at_the_limit() {
 #[test]
 fn density_is_a_ramp_at_sheer_drops_and_in_features_of_soil() {
     let mut random = fastrand::Rng::with_seed(1);
-    let height_map = Some(HeightMap::new(64, (0..64 * 64).map(|_| random.u16(..)).collect()));
+    let height_map =
+        Some(Raster::new(64, Samples::Words((0..64 * 64).map(|_| random.u16(..)).collect())));
     assert_ramps(
         &shaped(TerrainSettings { height_map, overhang: 32.0, ..flat() }),
         columns(-1, -1, 2),
@@ -165,7 +166,7 @@ fn a_stratum_keeps_its_height_under_any_surface_and_pinches_out() {
 
 #[test]
 fn a_height_map_is_centred_blended_and_runs_on() {
-    let height_map = Some(HeightMap::new(2, vec![0, 65_535, 0, 0]));
+    let height_map = Some(Raster::new(2, Samples::Words(vec![0, 65_535, 0, 0])));
     let settings =
         TerrainSettings { height_map, height_map_height: 40.0, height_map_scale: 21.0, ..flat() };
     let chunks = generate(&generator(&shaped(settings), 1), columns(-1, -1, 2));

@@ -12,7 +12,7 @@ use quarry_voxel::CellBox;
 
 pub use layers::{Layer, Layers};
 pub use scratch::{ChunkMeshes, MeshLight, MeshOptions, WorkerScratch, has_no_cubes};
-pub use sections::{SECTION, SectionCollider, SectionRequest, Sections};
+pub use sections::{SECTION, SectionCollider, SectionOptions, SectionRequest, Sections};
 
 /// Whether meshes are hashed, so that they can be audited against a rebuild.
 pub const HASHES_MESHES: bool = cfg!(any(test, debug_assertions));

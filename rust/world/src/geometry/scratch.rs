@@ -156,7 +156,7 @@ impl WorkerScratch {
             SectionCollider::build(
                 center.coordinate(),
                 section,
-                request.skirt_depth,
+                request.options,
                 &mut self.grid,
                 gather,
             )

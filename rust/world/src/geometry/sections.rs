@@ -124,8 +124,16 @@ impl BitAndAssign for Sections {
 #[derive(Clone, Copy, Default)]
 pub struct SectionRequest {
     pub sections: Sections,
+    pub options: SectionOptions,
+}
+
+/// What a collider depends on, other than cells.
+#[derive(Clone, Copy, Default)]
+pub struct SectionOptions {
     /// How many cells the skirts of floors slope down by.
     pub skirt_depth: f32,
+    /// Whether invisible walls stand at the world's sides.
+    pub has_walls: bool,
 }
 
 /// The triangles of one section, measured from its chunk's corner.
@@ -142,7 +150,7 @@ impl SectionCollider {
     pub fn build(
         chunk: IVec3,
         section: usize,
-        skirt_depth: f32,
+        SectionOptions { skirt_depth, has_walls }: SectionOptions,
         grid: &mut CollisionGrid,
         gather: impl FnOnce(&mut CollisionGrid, CellBox),
     ) -> Self {
@@ -159,7 +167,9 @@ impl SectionCollider {
         if !triangles.is_empty() {
             collider::skirts(grid, (cells, sides), origin, skirt_depth, &mut triangles);
         }
-        collider::walls(grid.world(), cells, origin, &mut triangles);
+        if has_walls {
+            collider::walls(grid.world(), cells, origin, &mut triangles);
+        }
         Self { chunk, section, skirt_depth, triangles }
     }
 

@@ -51,6 +51,7 @@ pub struct Map {
     cache: ChunkCache,
     loader: Loader,
     style: Style,
+    has_walls: bool,
     version: MapVersion,
     scratch: EditScratch,
 }
@@ -62,6 +63,7 @@ impl Map {
             cache: ChunkCache::new(ChunkSource::new(generator.into(), storage), usize::MAX),
             loader: Loader::new(jobs),
             style: Style::default(),
+            has_walls: true,
             version: MapVersion::default(),
             scratch: EditScratch::default(),
         }
@@ -158,6 +160,16 @@ impl Map {
     /// Returns how the cells are drawn, struck and hit.
     pub fn style(&self) -> Style {
         self.style
+    }
+
+    /// Returns whether invisible walls stand at the world's sides.
+    pub fn has_walls(&self) -> bool {
+        self.has_walls
+    }
+
+    pub(crate) fn set_walls(&mut self, has_walls: bool) -> ChangeSet {
+        self.has_walls = has_walls;
+        self.change_everywhere(Cause::Style)
     }
 
     /// Returns the cells of the world. Outside them there is air.

@@ -13,6 +13,7 @@ pub struct MapReader {
     version: MapVersion,
     style: Style,
     bounds: CellBox,
+    has_walls: bool,
     chunks: RwLock<FxHashMap<IVec3, SharedChunk>>,
 }
 
@@ -23,6 +24,7 @@ impl MapReader {
             version: map.version(),
             style: map.style(),
             bounds: map.bounds(),
+            has_walls: map.has_walls(),
             chunks: RwLock::default(),
         }
     }
@@ -38,6 +40,10 @@ impl MapReader {
 
     pub(crate) fn bounds(&self) -> CellBox {
         self.bounds
+    }
+
+    pub(crate) fn has_walls(&self) -> bool {
+        self.has_walls
     }
 
     /// Returns how many chunks it holds.

@@ -21,18 +21,31 @@ pub struct ChunkSource {
     pub storage: ChunkStorage,
     pub blocks: Arc<BlockTable>,
     sweep: OnceLock<Generator>,
+    distant_sweep: OnceLock<Generator>,
     bytes: AtomicUsize,
 }
 
 impl ChunkSource {
     pub fn new(generator: Arc<Generator>, storage: ChunkStorage) -> Arc<Self> {
         let blocks = BlockTable::of(generator.catalog()).into();
-        Arc::new(Self { generator, storage, blocks, sweep: OnceLock::new(), bytes: 0.into() })
+        Arc::new(Self {
+            generator,
+            storage,
+            blocks,
+            sweep: OnceLock::new(),
+            distant_sweep: OnceLock::new(),
+            bytes: 0.into(),
+        })
     }
 
     /// Returns a copy of the generator that is tuned for one pass over much ground.
     pub fn sweep(&self) -> &Generator {
         self.sweep.get_or_init(|| self.generator.sweep())
+    }
+
+    /// Returns such a copy without the scripts that do not affect distant terrain.
+    pub fn distant_sweep(&self) -> &Generator {
+        self.distant_sweep.get_or_init(|| self.generator.distant_sweep())
     }
 
     /// Returns the memory of all its loaded chunks, including those that only jobs still hold.

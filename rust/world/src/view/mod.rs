@@ -116,7 +116,7 @@ impl<M: Staged> View<M> {
                 self.counters.accepted_revision = 0;
             }
         }
-        self.far.on_change(changes, map);
+        self.far.on_change(changes);
     }
 
     /// Has the chunks that read the light of some cells checked, and remeshed if that has changed.
@@ -369,7 +369,7 @@ impl<M: Staged> View<M> {
             MeshInput {
                 cells: context.map.snapshot(request.chunk),
                 light,
-                colliders: context.colliders.stale_sections(request.chunk),
+                colliders: context.colliders.stale_sections(request.chunk, context.map),
             }
         }));
         MeshJob::new(group.requests, inputs, context.map, group.since)

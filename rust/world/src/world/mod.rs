@@ -144,6 +144,14 @@ impl<M: Staged> World<M> {
         }
     }
 
+    /// Sets whether invisible walls stand at the world's sides.
+    pub fn set_walls(&mut self, has_walls: bool) {
+        if has_walls != self.map.has_walls() {
+            let changes = self.map.set_walls(has_walls);
+            self.publish(&changes);
+        }
+    }
+
     /// Sets whether meshes get light, and the optics of each type but air in the order of their ids.
     pub fn set_light(&mut self, is_enabled: bool, optics: &Arc<[Optics]>) {
         let switch = self.lighting.configure(is_enabled, optics, &self.map);

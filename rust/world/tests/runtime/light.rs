@@ -324,7 +324,7 @@ fn a_tall_world_is_shaded_by_a_bases_edit_and_by_a_script_within_its_heights() {
         counter.fetch_add(1, Relaxed);
         Some(if input.chunk.y == 20 { Chunk::filled(Cell::full(STONE)) } else { input.cells })
     });
-    script.heights = Some(640..641);
+    script.traits.heights = Some(640..641);
     let mut recipe = Recipe::flat(0);
     recipe.stages.push(Stage::Script(script));
     let mut rig = Rig::lit(&recipe, CellBox::world(-32_768, 32_768), anchor(0.0, 0.0, 0.0));

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use glam::IVec3;
 use quarry_storage::{Base, Files, StorageErrorKind};
-use quarry_terrain::{Generator, HeightMap, Recipe, Stage, TerrainSettings};
+use quarry_terrain::{Generator, Raster, Recipe, Samples, Stage, TerrainSettings};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, Cell, Kind};
 use quarry_world::SaveSettings;
@@ -116,7 +116,7 @@ fn another_catalog_changes_nothing() {
 #[test]
 fn the_file_has_the_height_map_and_every_number_exactly() {
     let (disk, mut rig) = (Disk::new(), Rig::flat(0.0));
-    let height_map = Some(HeightMap::new(2, vec![0, 9, 65_535, 700]));
+    let height_map = Some(Raster::new(2, Samples::Words(vec![0, 9, 65_535, 700])));
     let settings = TerrainSettings { height_map, warp: 1e-7 / 3.0, ..Default::default() };
     let recipe =
         Recipe { stages: vec![Stage::Caves(Default::default()), Stage::Terrain(settings)] };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_mesh::far::{Tile, TileKey};
 use quarry_storage::{Base, ChunkStorage, Files, SaveContents};
-use quarry_terrain::{Generator, HeightMap, Recipe, Stage, TerrainSettings};
+use quarry_terrain::{Generator, Raster, Recipe, Samples, Stage, TerrainSettings};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{Catalog, Cell, CellBox, Kind, Transparency, TypeInfo};
 use quarry_world::{Frame, UpgradeError};
@@ -69,13 +69,13 @@ fn each_upgrade_reaches_only_land_that_nobody_has_been_near() {
         (2, 1)
     );
     let estimate = map.generator().estimate(IVec2::ZERO, 32).unwrap()[0];
-    assert_eq!([0, 20, 30].map(|x| estimate[x].0), [0.0, 5.0, 9.0]);
+    assert_eq!([0, 20, 30].map(|x| estimate[x].height), [0.0, 5.0, 9.0]);
 }
 
 #[test]
 fn old_land_keeps_every_cell_and_its_height_map_and_new_land_is_that_of_a_new_world() {
     let disk = Disk::new();
-    let height_map = Some(HeightMap::new(2, vec![0, 9000, 65_535, 700]));
+    let height_map = Some(Raster::new(2, Samples::Words(vec![0, 9000, 65_535, 700])));
     let mut old = Recipe::default();
     old.stages[0] = Stage::Terrain(TerrainSettings { height_map, ..Default::default() });
     let mut rig = Rig::new(&old, &[anchor(0.0, 0.0, 40.0)]).saved_at(&disk.path("w")).settled();

@@ -5,6 +5,7 @@ use glam::{DVec2, IVec2};
 use quarry_voxel::SIDE;
 
 use super::Map;
+use super::erosion::{Erosion, SLOPE_REACH};
 use crate::noise::{PlanarField, Seed};
 use crate::{Fractal, TerrainSettings};
 
@@ -62,6 +63,7 @@ pub struct HeightField {
     hills: PlanarField,
     ranges: PlanarField,
     ridges: PlanarField,
+    erosion: Option<Erosion>,
 }
 
 impl HeightField {
@@ -71,6 +73,7 @@ impl HeightField {
             hills: PlanarField::new(seed.with(2), settings.hill_size, 4, 0.42),
             ranges: PlanarField::new(seed.with(3), settings.mountain_size * 2.3, 2, 0.35),
             ridges: PlanarField::new(seed.with(4), settings.mountain_size, 4, 0.42),
+            erosion: Erosion::new(settings.erosion, seed.with(5)),
             settings: settings.clone(),
         }
     }
@@ -84,7 +87,15 @@ impl HeightField {
     #[inline(always)]
     pub fn surface<S: Simd>(&self, simd: S, origin: IVec2) -> Surface {
         let [slopes, rugged, edge_noise, cliffs] = self.sample(simd, origin);
-        let mut heights = upsample(&slopes);
+        let mut eroded = slopes;
+        if let Some(erosion) = &self.erosion {
+            for (run, heights) in eroded.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+                let [x, z] = [&OFFSETS[0], &OFFSETS[1]].map(|it| it.as_chunks().0[run]);
+                let depths = self.gully_depths(simd, erosion, origin, [x, z]);
+                heights.iter_mut().zip(depths).for_each(|(height, depth)| *height -= depth);
+            }
+        }
+        let mut heights = upsample(&eroded);
         let rugged = upsample(&rugged);
         if self.settings.height_map.is_some() {
             let first = origin.as_dvec2() + 0.5 - HALO as f64;
@@ -107,6 +118,16 @@ impl HeightField {
             let origin = first + IVec2::new(run % 2 * 16, run / 2) * side + side / 2;
             let x = f32x16::from_fn(simd, |lane| (lane as i32 * side) as f32);
             let [heights, rugged, edge_noise, _] = self.at(origin, x, f32x16::splat(simd, 0.0));
+            let heights = match self.erosion.as_ref().filter(|_| side <= SLOPE_REACH as i32) {
+                Some(erosion) => {
+                    heights
+                        - f32x16::load_array(
+                            simd,
+                            self.gully_depths(simd, erosion, origin, [x.to_array(), [0.0; 16]]),
+                        )
+                }
+                None => heights,
+            };
             for (lane, point) in points.iter_mut().enumerate() {
                 let mapped = self.mapped(origin.as_dvec2() + DVec2::X * f64::from(x[lane]));
                 *point = [self.terrace(heights[lane] + mapped, rugged[lane]), edge_noise[lane]];
@@ -115,14 +136,38 @@ impl HeightField {
         surface
     }
 
+    /// Returns how far erosion lowers the land at some offsets from a cell.
+    #[inline(always)]
+    fn gully_depths<S: Simd>(
+        &self,
+        simd: S,
+        erosion: &Erosion,
+        origin: IVec2,
+        [x, z]: [[f32; 16]; 2],
+    ) -> [f32; 16] {
+        let mut slopes = [[0.0; 16]; 2];
+        for way in [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y] {
+            let origin = origin + way * SLOPE_REACH as i32;
+            let [heights, ..] =
+                self.at(origin, f32x16::load_array(simd, x), f32x16::load_array(simd, z));
+            for lane in 0..16 {
+                let center = origin.as_dvec2() + DVec2::new(x[lane].into(), z[lane].into()) + 0.5;
+                let rise = (heights[lane] + self.mapped(center)) / (2.0 * SLOPE_REACH);
+                slopes[0][lane] += rise * way.x as f32;
+                slopes[1][lane] += rise * way.y as f32;
+            }
+        }
+        erosion.depths(origin, [x, z], slopes)
+    }
+
     /// Returns the height that the height map adds at a point.
     #[inline(always)]
     fn mapped(&self, point: DVec2) -> f32 {
         let TerrainSettings { height_map, height_map_scale, height_map_height, .. } =
             &self.settings;
-        height_map
-            .as_ref()
-            .map_or(0.0, |map| map.at(point / f64::from(*height_map_scale)) * height_map_height)
+        height_map.as_ref().map_or(0.0, |map| {
+            map.at_centered(point / f64::from(*height_map_scale)) * height_map_height
+        })
     }
 
     /// Samples each value of [`Self::at`] over a column.

@@ -1,10 +1,12 @@
 //! The terrain stage: ground up to the height field, in soil and strata, with notches under steep
 //! parts.
 
+mod erosion;
 mod height_field;
 mod notches;
 mod ramp;
 mod soil;
+mod splat;
 mod strata;
 
 use std::ops::Range;
@@ -14,15 +16,16 @@ use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, ChunkBuilder, SIDE, SOLID, TypeId, row_index};
 
-use super::{Context, Map, Role, Step};
+use super::{Context, Map, Role, Step, higher};
 use crate::cache::Cache;
 use crate::noise::Seed;
 use crate::pipeline::EarlierStages;
-use crate::{Fractal, RecipeError, TerrainSettings};
+use crate::{Fractal, Ground, RecipeError, TerrainSettings};
 use height_field::HeightField;
 use notches::Notches;
 use ramp::Ramp;
 use soil::Soil;
+use splat::Splat;
 use strata::Strata;
 
 /// How many columns are kept, each of about 40 kB.
@@ -31,6 +34,7 @@ const CACHED_COLUMNS: usize = 96;
 pub struct Terrain {
     height_field: HeightField,
     soil: Soil,
+    splat: Option<Splat>,
     strata: Strata,
     notches: Notches,
     rock: TypeId,
@@ -42,6 +46,8 @@ pub struct Terrain {
 struct Column {
     ramp: Box<Ramp>,
     soil: Box<soil::Cover>,
+    /// The type that the splat map gives each cell of the surface, or air.
+    splat: Option<Box<Map<TypeId>>>,
     beds: Vec<strata::Bed>,
     notches: Option<notches::NotchBounds>,
 }
@@ -64,6 +70,7 @@ impl Terrain {
             height_field: HeightField::new(settings, seed.with(0)),
             rock: context.find("rock_type", &settings.rock_type)?,
             soil: Soil::new(settings, context)?,
+            splat: Splat::new(settings, context)?,
             strata: Strata::new(settings, seed.with(2), context)?,
             notches: Notches::new(settings.overhang, seed.with(1)),
             columns: Cache::new(CACHED_COLUMNS, |_| 1),
@@ -83,9 +90,10 @@ impl Terrain {
         let mut soil = bytemuck::zeroed_box();
         ramp.fill(&surface.heights);
         self.soil.cover(&surface, &ramp, &mut soil);
+        let splat = self.splat.as_ref().map(|splat| splat.column(origin));
         let beds = self.strata.beds(simd, origin);
         let notches = self.notches.bounds(&surface);
-        Arc::new(Column { ramp, soil, beds, notches })
+        Arc::new(Column { ramp, soil, splat, beds, notches })
     }
 
     #[inline(always)]
@@ -103,6 +111,9 @@ impl Terrain {
                 bed.paint(z, &mut slab);
             }
             self.soil.paint(&column.soil, &column.ramp.height[z], z, &mut slab);
+            if let Some(types) = &column.splat {
+                splat::paint(&types[z], &column.ramp, z, &mut slab);
+            }
             for y in 0..full {
                 builder.add_full(row_index(y, z), &slab.types[y].to_array());
             }
@@ -149,16 +160,25 @@ impl Step for Terrain {
         Some(self.cached_column(column).ramp.height)
     }
 
-    fn estimate(&self, first: IVec2, side: i32) -> Option<Map<(f32, TypeId)>> {
+    fn estimate(
+        &self,
+        first: IVec2,
+        side: i32,
+        earlier: Option<Map<Ground>>,
+    ) -> Option<Map<Ground>> {
         let surface = dispatch!(self.level, simd => self.height_field.estimate(simd, first, side));
         let top = |z: usize, x: usize| {
             let [height, edge_noise] = surface[z][x];
             let rise = |z: usize, x: usize| (surface[z][x][0] - height) / side as f32;
             let next = |at: usize| if at + 1 < SIDE { at + 1 } else { at - 1 };
             let flatness = 1.0 / (1.0 + rise(z, next(x)).powi(2) + rise(next(z), x).powi(2)).sqrt();
-            (height, self.soil.on_top(height, edge_noise, flatness).unwrap_or(self.rock))
+            let center = (first + IVec2::new(x as i32, z as i32) * side + side / 2).as_dvec2();
+            let painted = self.splat.as_ref().and_then(|splat| splat.at(center));
+            let type_id = painted.or_else(|| self.soil.on_top(height, edge_noise, flatness));
+            Ground { height, type_id: type_id.unwrap_or(self.rock) }
         };
-        Some(std::array::from_fn(|z| std::array::from_fn(|x| top(z, x))))
+        let own = std::array::from_fn(|z| std::array::from_fn(|x| top(z, x)));
+        Some(earlier.map_or(own, |earlier| higher(earlier, &own, |it| it.height)))
     }
 
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {

@@ -63,6 +63,12 @@ impl Ramp {
         2.0 / (self.steps[0][z][x] + self.steps[2][z][x])
     }
 
+    /// Returns the height from the ground down to the surface that is one cell inside it.
+    #[inline(always)]
+    pub fn skin_depth(&self, z: usize, x: usize) -> f32 {
+        self.steps[2][z][x]
+    }
+
     #[inline(always)]
     pub fn profile(&self, z: usize) -> Profile<'_> {
         let mut rates = [[0.0; SIDE]; 4];

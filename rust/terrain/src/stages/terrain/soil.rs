@@ -45,7 +45,9 @@ fn is_enabled(layer: TypeId) -> bool {
 
 impl Soil {
     pub fn new(settings: &TerrainSettings, context: &Context) -> Result<Self, RecipeError> {
-        let find = |setting, name| Ok(context.find_optional(setting, name)?.unwrap_or(AIR));
+        let find = |setting, name| {
+            Ok::<_, RecipeError>(context.find_optional(setting, name)?.unwrap_or(AIR))
+        };
         Ok(Self {
             settings: settings.clone(),
             topsoil: find("topsoil_type", &settings.topsoil_type)?,

@@ -38,8 +38,9 @@ impl Strata {
         seed: Seed,
         context: &Context,
     ) -> Result<Self, RecipeError> {
-        let layer =
-            |s: &Stratum| Ok((context.find("a stratum's type_name", &s.type_name)?, s.clone()));
+        let layer = |s: &Stratum| {
+            Ok::<_, RecipeError>((context.find("a stratum's type_name", &s.type_name)?, s.clone()))
+        };
         Ok(Self {
             layers: settings.strata.iter().map(layer).collect::<Result<_, _>>()?,
             warp_height: settings.strata_warp,

@@ -14,7 +14,9 @@ use rustc_hash::FxHashMap;
 
 use super::Zone;
 use crate::frame::{ColliderLink, Event, FrameBudget, MeshStatus};
-use crate::geometry::{Layer, SECTION, SectionCollider, SectionRequest, Sections, WorkerScratch};
+use crate::geometry::{
+    Layer, SECTION, SectionCollider, SectionOptions, SectionRequest, Sections, WorkerScratch,
+};
 use crate::map::{Cause, ChangeSet, Map};
 use chunk::{Build, ChunkColliders};
 
@@ -82,6 +84,10 @@ impl Colliders {
     pub fn reset(&mut self, skirt_depth: f32, map: &mut Map) {
         self.chunks.keys().for_each(|&chunk| map.unpin(chunk));
         self.forget_all(skirt_depth);
+    }
+
+    fn options(&self, map: &Map) -> SectionOptions {
+        SectionOptions { skirt_depth: self.skirt_depth, has_walls: map.has_walls() }
     }
 
     fn forget_all(&mut self, skirt_depth: f32) {
@@ -258,9 +264,10 @@ impl Colliders {
     }
 
     fn collider(&self, chunk: IVec3, section: usize, map: &mut Map) -> SectionCollider {
+        let options = self.options(map);
         WorkerScratch::with(|scratch| {
             let gather = |grid: &mut _, cells| map.gather(grid, cells);
-            SectionCollider::build(chunk, section, self.skirt_depth, &mut scratch.grid, gather)
+            SectionCollider::build(chunk, section, options, &mut scratch.grid, gather)
         })
     }
 
@@ -322,8 +329,8 @@ impl Colliders {
 }
 
 impl<M> ColliderLink<M> for Colliders {
-    fn stale_sections(&self, chunk: IVec3) -> SectionRequest {
-        SectionRequest { sections: self.stale(chunk), skirt_depth: self.skirt_depth }
+    fn stale_sections(&self, chunk: IVec3, map: &Map) -> SectionRequest {
+        SectionRequest { sections: self.stale(chunk), options: self.options(map) }
     }
 
     fn accept(&mut self, collider: SectionCollider, revision: u64, budget: &mut FrameBudget<M>) {

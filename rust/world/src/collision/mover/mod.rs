@@ -27,10 +27,11 @@ impl Mover {
     fn with_context<T>(&mut self, map: &mut Map, work: impl FnOnce(&mut SweepContext) -> T) -> T {
         let style = map.style();
         let world = map.bounds();
+        let has_walls = map.has_walls();
         self.cache.invalidate();
         let add = &mut |grid: &mut _, chunk| map.add_to(grid, chunk);
         let bodies = &Obstacles::default();
-        work(&mut SweepContext { style, world, add, bodies, cache: &mut self.cache })
+        work(&mut SweepContext { style, world, has_walls, add, bodies, cache: &mut self.cache })
     }
 
     /// Returns the first thing that stops a box on a straight path. A contact with no normal is the

@@ -43,6 +43,7 @@ pub struct SweepContext<'a> {
     pub style: Style,
     /// The cells of the world.
     pub world: CellBox,
+    pub has_walls: bool,
     /// Copies into a collision grid the cells that it needs of one chunk.
     pub add: &'a mut dyn FnMut(&mut CollisionGrid, IVec3),
     /// The physics bodies that are in the way too.
@@ -189,8 +190,10 @@ impl SweepContext<'_> {
             (motion[axis].abs() > room.max(0.0))
                 .then(|| Contact { fraction: room.max(0.0) / motion[axis].abs(), normal: normal() })
         };
-        let contacts =
-            [0, 2].into_iter().filter_map(contact).filter(|_| !is_beyond(0) && !is_beyond(2));
+        let contacts = [0, 2]
+            .into_iter()
+            .filter_map(contact)
+            .filter(|_| self.has_walls && !is_beyond(0) && !is_beyond(2));
         contacts.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 

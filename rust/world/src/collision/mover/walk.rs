@@ -62,7 +62,14 @@ impl Surroundings<'_> {
         let style = reader.style();
         let add =
             &mut |grid: &mut _, at| _ = reader.read(at, || fetch(at), |it| it.add_to(grid, style));
-        let result = work(&mut SweepContext { style, world: reader.bounds(), add, bodies, cache });
+        let result = work(&mut SweepContext {
+            style,
+            world: reader.bounds(),
+            has_walls: reader.has_walls(),
+            add,
+            bodies,
+            cache,
+        });
         cache.trim();
         result
     }

@@ -10,7 +10,7 @@ use quarry_mesh::MeshView;
 use quarry_mesh::far::{CHUNK_LEVEL, TileKey};
 
 use super::FarTerrain;
-use super::job::{TileMeshJob, estimate};
+use super::job::{TileMeshJob, estimate, setting};
 use crate::frame::{Event, FrameBudget};
 use crate::geometry::{MeshSummary, Staged};
 use crate::map::Map;
@@ -31,7 +31,7 @@ const MIN_FILLERS: usize = 4;
 impl<M: Staged> FarTerrain<M> {
     /// Draws or dispatches what it can of the tiles that have changed, and of those that nothing covers.
     pub(super) fn draw_new(&mut self, map: &Map, budget: &mut FrameBudget<M>) {
-        self.show_finished(budget);
+        self.show_finished(map, budget);
         let mut with_holes = Vec::from_iter(self.visible.with_overlaps.iter().copied());
         with_holes.sort_unstable_by_key(TileKey::order);
         let mut uncovered = Vec::new();
@@ -44,8 +44,12 @@ impl<M: Staged> FarTerrain<M> {
                 }
                 Some(tile) if self.mesh_jobs.has_room() => {
                     self.meshing.insert(key, tile.clone());
-                    let is_smooth = self.visible.is_smooth;
-                    self.mesh_jobs.submit(TileMeshJob { key, tile, world, is_smooth, mesh: None });
+                    self.mesh_jobs.submit(TileMeshJob {
+                        key,
+                        tile,
+                        setting: setting(key, map),
+                        mesh: None,
+                    });
                 }
                 None if self.visible.tile(key).is_none()
                     && !self.visible.is_covered(key, world) =>
@@ -95,22 +99,19 @@ impl<M: Staged> FarTerrain<M> {
     }
 
     /// Shows the meshes that workers have made, if they still fit.
-    fn show_finished(&mut self, budget: &mut FrameBudget<M>) {
+    fn show_finished(&mut self, map: &Map, budget: &mut FrameBudget<M>) {
         let mut steps = 0;
         while (steps == 0 || budget.within(90))
             && let Some(Finished { job, outcome }) = self.mesh_jobs.collect()
         {
             steps += 1;
             budget.report(outcome.failure("meshing a far tile"));
-            let TileMeshJob { key, tile, is_smooth, mesh, .. } = job;
+            let TileMeshJob { key, tile, setting: used, mesh } = job;
             if !self.meshing.get(&key).is_some_and(|expected| Arc::ptr_eq(expected, &tile)) {
                 continue;
             }
             self.meshing.remove(&key);
-            if self.tree.wants(key)
-                && !self.visible.has_holes(key)
-                && is_smooth == self.visible.is_smooth
-            {
+            if self.tree.wants(key) && !self.visible.has_holes(key) && used == setting(key, map) {
                 let empty = || (M::stage(MeshView::default()), MeshSummary::default());
                 let (mesh, summary) = mesh.unwrap_or_else(empty);
                 self.visible.insert(key, tile, summary, false);
@@ -131,7 +132,7 @@ impl<M: Staged> FarTerrain<M> {
             return false;
         };
         let is_being_replaced = !self.tree.wants(key);
-        let view = self.visible.mesh(key, &tile, is_being_replaced, map.bounds());
+        let view = self.visible.mesh(key, &tile, is_being_replaced, setting(key, map));
         let mesh = M::stage(view);
         let summary = MeshSummary::of(view);
         self.visible.insert(key, tile, summary, is_being_replaced);

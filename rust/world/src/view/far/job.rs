@@ -6,12 +6,12 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_jobs::{CancelToken, Job, Step};
 use quarry_mesh::far::{self, Cover, HEIGHT_STEPS, Setting, Texel, Tile, TileKey};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{CHUNK, CellBox, Chunk};
+use quarry_voxel::{CHUNK, Chunk, Style};
 use rustc_hash::FxHashMap;
 
 use super::mask::DirtyMask;
 use crate::geometry::{MeshSummary, Staged, WorkerScratch};
-use crate::map::ChunkSource;
+use crate::map::{ChunkSource, Map};
 
 /// Gets the texels of one tile, or of some of its parts.
 pub struct TileJob {
@@ -82,7 +82,7 @@ impl Downsampling {
         let mut remaining = self.parts.iter().skip(self.done.len());
         let Some(part) = remaining.next() else { return Step::Done };
         let column = key.corner().xz() / CHUNK + part;
-        let generator = source.sweep();
+        let generator = source.distant_sweep();
         let mut chunk = |y: i32| {
             let at = IVec3::new(column.x, y, column.y);
             let edited = self.modified.get(&at).cloned().or_else(|| source.storage.load(at));
@@ -94,8 +94,13 @@ impl Downsampling {
         };
         let world = generator.bounds().seen_from(IVec3::new(column.x, 0, column.y) * CHUNK);
         let heights = generator.height_field(column);
-        let mut tile =
-            far::downsample(Level::new(), (world, &source.blocks), heights.as_ref(), &mut chunk);
+        let mut tile = far::downsample(
+            Level::new(),
+            (world, &source.blocks),
+            generator.blueprint().has_bedrock,
+            heights.as_ref(),
+            &mut chunk,
+        );
         while tile.level < key.level {
             tile = tile.halved();
         }
@@ -104,40 +109,49 @@ impl Downsampling {
     }
 }
 
+/// Returns what a tile's mesh depends on in a map.
+pub fn setting(key: TileKey, map: &Map) -> Setting {
+    Setting {
+        world: map.bounds().seen_from(key.corner()),
+        is_smooth: map.style() == Style::Smooth,
+        has_floor: map.generator().blueprint().has_bedrock,
+    }
+}
+
 /// Meshes a tile that has no holes.
 pub struct TileMeshJob<M> {
     pub key: TileKey,
     pub tile: Arc<Tile>,
-    pub world: CellBox,
-    pub is_smooth: bool,
+    pub setting: Setting,
     pub mesh: Option<(M, MeshSummary)>,
 }
 
 impl<M: Staged> Job for TileMeshJob<M> {
     fn step(&mut self) -> Step {
-        let setting =
-            Setting { world: self.world.seen_from(self.key.corner()), is_smooth: self.is_smooth };
         self.mesh = Some(WorkerScratch::with(|scratch| {
-            scratch.far.mesh(&self.tile, setting, |_| Cover::NONE);
+            scratch.far.mesh(&self.tile, self.setting, |_| Cover::NONE);
             (M::stage(scratch.far.view()), MeshSummary::of(scratch.far.view()))
         }));
         Step::Done
     }
 }
 
-/// Estimates a tile from the recipe's terrain stages, if it has any. That is drawn until the tile's
-/// cells have been downsampled.
+/// Estimates a tile from the recipe's terrain and formula stages, if it has any. That is drawn
+/// until the tile's cells have been downsampled.
 pub fn estimate(key: TileKey, source: &ChunkSource) -> Option<Tile> {
     let world = source.generator.bounds();
     let land = source.generator.estimate(key.corner().xz(), 1 << key.level)?;
     let mut tile = Tile::new(key.level);
-    for (texel, &(height, ground)) in tile.texels.iter_mut().zip(land.as_flattened()) {
+    // An estimate is a height field, and would stand what floats on pillars.
+    let may_float = !source.generator.blueprint().has_bedrock && source.generator.has_free_ground();
+    for (texel, land) in tile.texels.iter_mut().zip(land.as_flattened()) {
+        let height = if may_float { f32::MIN } else { land.height };
         let height = height.clamp(world.min.y as f32 + 1.0, world.max.y as f32);
         let tops = [(height - 0.5).floor() as i16; 2];
         *texel = Texel {
             height: (height * HEIGHT_STEPS as f32) as i32,
             tops,
-            ground,
+            ground: land.type_id.max(1),
             ..Texel::default()
         };
     }

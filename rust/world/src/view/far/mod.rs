@@ -18,7 +18,7 @@ use std::sync::Arc;
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_jobs::{Limits, Queue, Scheduler};
 use quarry_mesh::far::{Tile, TileKey};
-use quarry_voxel::{CHUNK, CellBox, Style};
+use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::frame::FrameBudget;
@@ -88,7 +88,7 @@ impl<M: Staged> FarTerrain<M> {
     }
 
     /// Invalidates the tiles over changed cells. Old meshes stay visible until they are rebuilt.
-    pub(super) fn on_change(&mut self, changes: &ChangeSet, map: &Map) {
+    pub(super) fn on_change(&mut self, changes: &ChangeSet) {
         match changes.cause {
             Cause::Edit | Cause::Collapse => {
                 self.cache.invalidate(changes.change.cells, changes.revision);
@@ -114,7 +114,6 @@ impl<M: Staged> FarTerrain<M> {
                 self.is_busy = !self.orphans.is_empty();
             }
         }
-        self.visible.is_smooth = map.style() == Style::Smooth;
     }
 
     pub(super) fn set_distance(&mut self, cells: i32) {

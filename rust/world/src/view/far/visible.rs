@@ -27,7 +27,6 @@ pub struct VisibleTiles {
     pub with_overlaps: FxHashSet<TileKey>,
     /// Coarse estimates that fill an empty horizon, until the estimates of the wanted tiles are drawn.
     pub fillers: FxHashSet<TileKey>,
-    pub is_smooth: bool,
     mesh: FarMesh,
 }
 
@@ -139,9 +138,9 @@ impl VisibleTiles {
         key: TileKey,
         tile: &Tile,
         is_being_replaced: bool,
-        world: CellBox,
+        setting: Setting,
     ) -> MeshView<'_> {
-        let Self { shown, near, mesh, is_smooth, .. } = self;
+        let Self { shown, near, mesh, .. } = self;
         let cover = |texel: IVec2| {
             let cell = key.corner().xz() + texel * (1 << key.level);
             let finer = || (FINEST..key.level).filter(|level| TEXELS << level >= 1 << key.level);
@@ -159,11 +158,7 @@ impl VisibleTiles {
                 .filter(|&own| columns.all(|column| near.get(&column) == Some(own)));
             heights.map_or(Cover::NONE, |heights| Cover::Near(heights))
         };
-        mesh.mesh(
-            tile,
-            Setting { world: world.seen_from(key.corner()), is_smooth: *is_smooth },
-            cover,
-        );
+        mesh.mesh(tile, setting, cover);
         mesh.view()
     }
 }

@@ -1,0 +1,84 @@
+//! The formula stage. `quarry-formula` does the work, and this keeps what the chunks of a column share.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{IVec2, IVec3, Vec3Swizzles};
+use quarry_formula::{Column, Formula, Sampler};
+use quarry_voxel::{CHUNK, CellBox, Chunk, SIDE};
+
+use super::{Context, Map, Role, Step};
+use crate::cache::Cache;
+use crate::pipeline::EarlierStages;
+use crate::{FormulaSettings, Ground, RecipeError};
+
+/// The memory limit for columns. It fits some hundreds for a typical formula, and one for any.
+const CACHED_BYTES: usize = 48 << 20;
+/// The least that a column counts as, so that small ones are not kept for longer than they are of use.
+const MIN_COLUMN_BYTES: usize = CACHED_BYTES / 256;
+
+pub struct FormulaStep {
+    formula: Formula,
+    columns: Cache<IVec2, Arc<Column>>,
+    heights: Range<i32>,
+}
+
+impl FormulaStep {
+    pub fn new(settings: &FormulaSettings, context: &Context) -> Result<Self, RecipeError> {
+        let find = |name: &str| context.catalog.find(name);
+        let rock = find("stone")
+            .map_or_else(|| context.find("the lowest layer", &context.blueprint.bedrock), Ok)?;
+        Ok(Self {
+            formula: Formula::new(settings, context.blueprint.seed, &find, rock, context.level)?,
+            columns: Cache::new(CACHED_BYTES, |column| {
+                column.bytes().clamp(MIN_COLUMN_BYTES, CACHED_BYTES)
+            }),
+            heights: context.heights.clone(),
+        })
+    }
+
+    fn column(&self, at: IVec2) -> Arc<Column> {
+        self.columns.get(at, || self.formula.column(at).into())
+    }
+}
+
+impl Step for FormulaStep {
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, _: &EarlierStages) {
+        if !cells.is_empty() || self.formula.adds_ground() {
+            *cells = self.formula.apply(&self.column(chunk.xz()), chunk, cells);
+        }
+    }
+
+    fn ceiling(&self, columns: CellBox, _: &dyn Fn(CellBox) -> i32) -> i32 {
+        let ceiling = |at: IVec3| self.formula.ceiling(&self.column(at.xz())).unwrap_or(i32::MAX);
+        columns.iter().filter(|_| self.formula.adds_ground()).map(ceiling).fold(i32::MIN, i32::max)
+    }
+
+    fn role(&self) -> Role {
+        Role::Shape
+    }
+
+    fn adds_free_ground(&self) -> bool {
+        self.formula.adds_ground()
+    }
+
+    fn estimate(
+        &self,
+        first: IVec2,
+        side: i32,
+        earlier: Option<Map<Ground>>,
+    ) -> Option<Map<Ground>> {
+        let mut land =
+            earlier.or(self.formula.adds_ground().then_some([[Ground::NONE; SIDE]; SIDE]))?;
+        let squares = CellBox::sized(IVec3::ZERO, IVec3::new(CHUNK, 1, CHUNK));
+        let centers = Vec::from_iter(
+            squares.iter().map(|it| (first.extend(0).xzy() + it * side + side / 2).as_dvec3()),
+        );
+        Sampler::new(&self.formula).find_surface(
+            &centers,
+            land.as_flattened_mut(),
+            self.heights.clone(),
+        );
+        Some(land)
+    }
+}
