@@ -3,6 +3,7 @@ extends Node3D
 ## from an earlier run was saved.
 
 const Snapshot = preload("snapshot.gd")
+const HeightMaps = preload("height_maps.gd")
 const Models = preload("models.gd")
 ## A cell far from everything that was sculpted.
 const HOLE = Vector3i(2000, -90, 0)
@@ -21,6 +22,7 @@ func _ready():
 			Snapshot.heights_around(world, expected.spot) == expected.heights
 			and not null in expected.heights
 		),
+		height_maps = HeightMaps.are_intact(),
 		models = await Models.are_intact(self),
 	}
 	if DisplayServer.get_name() != "headless":

@@ -1,7 +1,7 @@
 extends RefCounted
-## Checks, in a running game, the imported `.vox` files that `write_models.gd` wrote.
+## Checks, in a running game, the imported `.vox` files that `write_assets.gd` wrote.
 
-const Writer = preload("write_models.gd")
+const Writer = preload("write_assets.gd")
 
 
 static func are_intact(parent):

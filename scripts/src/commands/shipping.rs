@@ -82,7 +82,7 @@ impl<'a> Home<'a> {
             files::replace(&project.join(file.strip_prefix(&fixtures)?), &fs::read(&file)?)?;
         }
         fs::copy(layout::test_project().join("fixtures/vox.gd"), project.join("vox.gd"))?;
-        self.run_headless(&["--script", "res://write_models.gd"])
+        self.run_headless(&["--script", "res://write_assets.gd"])
     }
 
     fn check_editor(&self) -> Result<()> {
@@ -119,7 +119,7 @@ impl<'a> Home<'a> {
             );
         }
         println!(
-            "ok      an exported game has the editor's cells, collision and models, and saves"
+            "ok      an exported game has the editor's cells, collision, models and height maps, and saves"
         );
         Ok(())
     }

@@ -2,13 +2,17 @@
 extends EditorExportPlugin
 ## Adds the files that a game needs to its pack, and excludes the addon's editor-only files.
 ##
-## By default Godot would omit world files, which are not resources, and shaders that no scene
-## references.
+## By default Godot would omit world files, which are not resources, shaders that no scene
+## references, and the original files of height maps.
+
+const HeightMapFinder := preload("height_map_finder.gd")
 
 const ADDON: String = "res://addons/quarry"
 const EXTENSION: String = ADDON + "/quarry.gdextension"
+## Where the native library looks for the path of a height map whose UID the game does not know.
+const UID_LINKS: String = "res://.godot/quarry/"
 
-## The paths added to the current export.
+## The files that the current export has unchanged.
 var _added: Dictionary[String, bool] = {}
 var _has_extension: bool
 
@@ -30,10 +34,18 @@ func _export_begin(_features: PackedStringArray, _debug: bool, _path: String, _f
 
 func _export_file(path: String, type: String, _features: PackedStringArray) -> void:
 	_has_extension = _has_extension or path == EXTENSION
-	if path in _added or path.get_base_dir() in [ADDON + "/editor", ADDON + "/icons"]:
+	# An image may be both a height map and a texture, and then the game needs it in both forms.
+	var is_imported: bool = not type.is_empty() and FileAccess.file_exists(path + ".import")
+	var is_for_editor: bool = path.get_base_dir() in [ADDON + "/editor", ADDON + "/icons"]
+	if is_for_editor or path in _added and not is_imported:
 		skip()
+		return
+	if type.is_empty():
+		_added[path] = true
 	elif type == "PackedScene":
 		_add_bases(load(path))
+	for height_map: String in HeightMapFinder.find_in_file(path, type):
+		_add_height_map(height_map)
 
 
 ## Warns if the extension was not exported. An export of selected scenes omits extensions, and only
@@ -76,6 +88,20 @@ func _add_base(path: String) -> void:
 		_add(path)
 	else:
 		_warn('There is no file at the base_path "%s".' % path)
+
+
+func _add_height_map(path_or_uid: String) -> void:
+	var path: String = HeightMapFinder.path_of(path_or_uid)
+	if path.begins_with("user://") or _is_excluded(path):
+		return
+	if not path.begins_with("res://") or not FileAccess.file_exists(path):
+		_warn('The project has no file at the height_map_file "%s".' % path)
+		return
+	_add(path)
+	var link: String = path_or_uid.replace("uid://", UID_LINKS)
+	if link not in _added and path != path_or_uid:
+		_added[link] = true
+		add_file(link, path.to_utf8_buffer(), false)
 
 
 func _warn(message: String) -> void:

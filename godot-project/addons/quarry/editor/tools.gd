@@ -8,12 +8,14 @@ const Toolbar := preload("toolbar.gd")
 const Baker := preload("baker.gd")
 const Gizmos := preload("gizmos.gd")
 const Exporter := preload("exporter.gd")
+const FormulaInspector := preload("formula_inspector.gd")
 
 var _toolbar: Toolbar
 var _sculptor: Sculptor
 var _baker: Baker
 var _gizmos: Gizmos
 var _exporter: Exporter
+var _formula_inspector: FormulaInspector
 
 @onready var _plugin: EditorPlugin = get_parent()
 
@@ -24,19 +26,30 @@ func _ready() -> void:
 	_baker = Baker.new(_plugin)
 	_gizmos = Gizmos.new()
 	_exporter = Exporter.new()
+	_formula_inspector = FormulaInspector.new(_plugin)
 	add_child(_sculptor)
 	_toolbar.add_before_hint(_baker)
 	_plugin.add_control_to_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
 	_plugin.add_node_3d_gizmo_plugin(_gizmos)
 	_plugin.add_export_plugin(_exporter)
+	_plugin.add_inspector_plugin(_formula_inspector)
+	var files: EditorFileSystem = EditorInterface.get_resource_filesystem()
+	files.resources_reimported.connect(_check_files.unbind(1))
 	edit(null)
 
 
 func _exit_tree() -> void:
+	_plugin.remove_inspector_plugin(_formula_inspector)
 	_plugin.remove_export_plugin(_exporter)
 	_plugin.remove_node_3d_gizmo_plugin(_gizmos)
 	_plugin.remove_control_from_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
 	_toolbar.queue_free()
+
+
+func _notification(what: int) -> void:
+	# The editor does not watch raw files, which another program may have written meanwhile.
+	if what == NOTIFICATION_APPLICATION_FOCUS_IN:
+		_check_files()
 
 
 func _process(_delta: float) -> void:
@@ -54,3 +67,7 @@ func edit(world: VoxelWorld) -> void:
 func take_input(camera: Camera3D, event: InputEvent) -> int:
 	var is_handled: bool = _sculptor.handle_input(camera, event)
 	return EditorPlugin.AFTER_GUI_INPUT_STOP if is_handled else EditorPlugin.AFTER_GUI_INPUT_PASS
+
+
+func _check_files() -> void:
+	_plugin.call(&"check_files")

@@ -4,7 +4,11 @@ extends EditorPlugin
 
 const EditorCase = preload("editor_case.gd")
 const PARTS = [
-	preload("preview.gd"), preload("sculpting.gd"), preload("scenes.gd"), preload("playing.gd")
+	preload("preview.gd"),
+	preload("formulas.gd"),
+	preload("sculpting.gd"),
+	preload("scenes.gd"),
+	preload("playing.gd")
 ]
 
 

@@ -1,5 +1,5 @@
 extends SceneTree
-## Fills the project with `.vox` files, before the editor first opens it.
+## Fills the project with `.vox` files and height maps, before the editor first opens it.
 
 const Vox = preload("vox.gd")
 const MESH = '[remap]\nimporter="quarry.mesh"\n[params]\nvoxel_size=0.5\n'
@@ -12,8 +12,17 @@ func _initialize():
 	for file in [["mesh", MESH], ["typed", TYPED]]:
 		Vox.write("res://%s.vox" % file[0], Vox.encode([Vox.ARMS]))
 		Vox.write("res://%s.vox.import" % file[0], file[1].to_utf8_buffer())
+	write_height_map(0)
+	FileAccess.open("res://heights.r16", FileAccess.WRITE).store_16(0x8000)
 	quit()
 
 
 static func path_of(number):
 	return "res://model %d.%s" % [number, ["vox", "VOX", "Vox"][number % 3]]
+
+
+## Writes a level image, which gets the default import settings.
+static func write_height_map(grey):
+	var image = Image.create_empty(8, 8, false, Image.FORMAT_L8)
+	image.fill(Color8(grey, grey, grey))
+	image.save_png("res://heights.png")
