@@ -26,6 +26,44 @@ class Noisy:
 		noise.seed = chunk.seed
 
 
+class Impatient:
+	extends VoxelStageScript
+
+	signal never
+
+	func _generate(chunk):
+		chunk.set_types(range(32768).map(func(_index): return 0))
+		await never
+
+
+class Counting:
+	extends VoxelStageScript
+
+	@export var count = 0
+
+	func _generate(_chunk):
+		count += 1
+
+
+## A stage that asks to be called little, and records where it is.
+class Modest:
+	extends VoxelStageScript
+
+	var calls = []
+	var lock = Mutex.new()
+
+	func _generate(chunk):
+		lock.lock()
+		calls.append(chunk.from)
+		lock.unlock()
+
+	func _get_height_range():
+		return Vector2i(0, 8)
+
+	func _affects_distant_terrain():
+		return false
+
+
 func test_it_sees_earlier_stages_and_follows_its_exported_variables():
 	add_camera()
 	var world = _add_scripted_world(Pillars.new(), {thread_count = 4})
@@ -172,6 +210,53 @@ func test_a_recipe_can_be_replaced_while_its_script_runs():
 		world.recipe = VoxelRecipe.create_flat(-10)
 		world.recipe.stages.append(Pillars.new())
 	await expect_settles(world)
+
+
+func test_an_await_is_one_error_and_its_writes_are_dropped():
+	add_camera()
+	var world = _add_scripted_world(Impatient.new())
+	await expect_settles(world)
+	expect_error("must not await")
+	expect_eq(world.get_voxel(Vector3i(0, -20, 0)), STONE)
+
+
+func test_changing_its_own_export_is_one_error_and_the_world_settles():
+	add_camera()
+	var world = _add_scripted_world(Counting.new())
+	await frames(30)
+	await expect_settles(world)
+	expect_error('changes the exported variable "count"')
+	world.set_voxel(Vector3i.ONE, BRICK)
+	world.get_voxel(Vector3i(900, 0, 0))
+	await frames(3)
+	expect_eq(world.get_voxel(Vector3i.ONE), BRICK)
+
+
+func test_it_is_called_only_within_its_heights_and_not_for_the_horizon():
+	add_camera()
+	var stage = Modest.new()
+	var world = _add_scripted_world(stage, {far_distance = 1024.0})
+	await expect_settles(world)
+	expect(world.get_stats().far_meshes > 0 and stage.calls.size() > 8)
+	expect_eq(stage.calls.filter(func(at): return at.y != 0 or at.length() > 200.0), [])
+
+
+func test_surface_heights_are_those_of_the_ground_before_the_stage():
+	var seen = {}
+	var recipe = VoxelRecipe.create_default()
+	recipe.stages.resize(2)
+	var bare = add_world({recipe = recipe.duplicate(), seed = 4})
+	recipe = VoxelRecipe.create_default()
+	recipe.stages.append(Custom.new(func(chunk): seen[chunk.from] = chunk.get_surface_heights()))
+	var world = add_world({recipe = recipe, seed = 4})
+	for from in [Vector3i(64, -96, -32), Vector3i(-640, 128, 320)]:
+		world.get_voxel(from)
+		var expected = range(1024).map(
+			func(index):
+				var column = Vector3(from) + Vector3(index % 32 + 0.5, 0, index / 32 + 0.5)
+				return int(bare.get_surface_point(column).y)
+		)
+		expect_eq(Array(seen[from]), expected)
 
 
 func _add_scripted_world(stage, properties = {}):

@@ -126,3 +126,36 @@ func test_a_size_of_zero_unbounds_a_bounded_save():
 		world = open(row[0])
 		expect_eq([world.get_voxel(Vector3i(900, -1, 900)), world.get_voxel(CELL)], [row[1], BRICK])
 		world.free()
+
+
+func test_a_repeatable_stage_stays_out_of_the_save_over_a_kilometre():
+	var camera = add_camera()
+	var sizes = []
+	for is_repeatable in [true, false]:
+		var recipe = VoxelRecipe.create_default()
+		recipe.stages.append(preload("res://fixtures/repeatable.gd").new())
+		recipe.stages[-1].is_repeatable = is_repeatable
+		var properties = {recipe = recipe, save_path = path(str(is_repeatable))}
+		var world = open(properties)
+		for x in range(0, 1001, 50):
+			camera.position.x = x
+			await frames(1)
+			await settle(world)
+		world.set_voxel(Vector3i(1, 64, 0), BRICK)
+		world.free()
+		sizes.append(FileAccess.get_file_as_bytes(properties.save_path).size())
+		recipe.stages[-1].type = STONE
+		world = open(properties)
+		expect_eq(world.get_voxel(Vector3i(512, 0, 0)), STONE if is_repeatable else BRICK)
+		expect_eq([0, 1].map(func(x): return world.get_voxel(Vector3i(x, 64, 0))), [BRICK, BRICK])
+		world.free()
+	expect(sizes[0] < 100_000 and sizes[1] > 500_000, sizes)
+
+
+func test_a_saved_world_keeps_its_lack_of_bedrock():
+	var world = open({bedrock_enabled = false, min_height = -8})
+	world.set_voxel(Vector3i.ONE, BRICK)
+	world.free()
+	world = open()
+	expect_eq([world.bedrock_enabled, world.min_height], [false, -8])
+	expect_eq([-9, -8].map(func(y): return world.get_voxel(Vector3i(0, y, 0))), [0, STONE])

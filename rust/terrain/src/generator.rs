@@ -163,22 +163,29 @@ impl Generator {
         if self.pipeline.is_sweep() { cells } else { cells.shrunk() }
     }
 
-    /// Records it if ground fills a chunk up to the top of the world, and would have ended higher up.
+    /// Records it if a chunk's column has ground at the top of the world, which would have ended higher up.
     /// Ground that never ends, as in a level that is all caves, is meant to reach the top.
     fn notice_cut_off_ground(&self, chunk: IVec3, cells: &Chunk, pipeline: &Pipeline) {
-        let top = self.bounds.max.y - 1;
-        if top.div_euclid(CHUNK) != chunk.y || cells.is_empty() || self.has_cut_off_ground() {
+        if cells.is_empty() || self.has_cut_off_ground() {
             return;
         }
-        let mut rows =
-            (0..SIDE).map(|z| cells.densities(row_index(top.rem_euclid(CHUNK) as usize, z)));
-        if rows.any(|row| row.iter().any(|&density| density >= SOLID)) {
-            let ceiling = pipeline.ground_ceiling(CellBox::sized(chunk.with_y(0), IVec3::ONE));
-            // A ceiling is above the ground by as much as the ramp of density reaches.
-            if (top + 5..i32::MAX).contains(&ceiling) {
-                self.has_cut_off_ground.store(true, Relaxed);
-            }
+        let top = self.bounds.max.y - 1;
+        // A height field shows it from any depth, and other ground only in the top chunk.
+        let is_top = top.div_euclid(CHUNK) == chunk.y;
+        if !is_top && self.has_free_ground() {
+            return;
         }
+        let ceiling = pipeline.ground_ceiling(CellBox::sized(chunk.with_y(0), IVec3::ONE));
+        // A ceiling is above the ground by as much as the ramp of density reaches.
+        if !(top + 5..i32::MAX).contains(&ceiling) {
+            return;
+        }
+        let row = |z| cells.densities(row_index(top.rem_euclid(CHUNK) as usize, z));
+        let reaches_top = match self.height_field(chunk.xz()) {
+            Some(heights) => heights.as_flattened().iter().any(|&it| it > (top + 2) as f32),
+            None => is_top && (0..SIDE).flat_map(row).any(|density| density >= SOLID),
+        };
+        self.has_cut_off_ground.fetch_or(reaches_top, Relaxed);
     }
 
     /// Returns whether the top of the world has cut off ground in any chunk that has been generated.

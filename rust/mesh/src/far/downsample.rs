@@ -113,6 +113,8 @@ impl Downsampler<'_> {
         open[own.min.z as usize..own.max.z as usize].fill(own.x_bits());
         // Terrain is known to be raised off the ground down to these heights.
         let mut raised_to = [[i32::MAX; SIDE]; SIDE];
+        // The type on top of that terrain.
+        let mut topsoil = [[AIR; SIDE]; SIDE];
         let mut y = own.max.y;
         while y > own.min.y + 1 && open != [0; SIDE] {
             y -= 1;
@@ -135,8 +137,12 @@ impl Downsampler<'_> {
                         continue;
                     } else if class == LodClass::Ground && y < raised_to[z][x] {
                         raised_to[z][x] = y + 1 - self.raised_depth(cell);
+                        topsoil[z][x] = types[x];
                     }
-                    if class != LodClass::Ground || y >= raised_to[z][x] {
+                    if class == LodClass::Ground && y >= raised_to[z][x] && !self.has_floor {
+                        // A floating island is known from afar by its top, and not by the rock within.
+                        self.add(cell, topsoil[z][x], false);
+                    } else if class != LodClass::Ground || y >= raised_to[z][x] {
                         self.add(cell, types[x], class == LodClass::Foliage);
                     } else {
                         self.tops[z][x] = y;

@@ -21,7 +21,7 @@ impl Hasher for Fnv {
     }
 }
 
-fn hash(generator: &Generator, chunks: impl Iterator<Item = IVec3>) -> u64 {
+pub fn hash(generator: &Generator, chunks: impl Iterator<Item = IVec3>) -> u64 {
     let mut hasher = Fnv(0xcbf2_9ce4_8422_2325);
     chunks.for_each(|chunk| generator.chunk(chunk).hash(&mut hasher));
     hasher.finish()

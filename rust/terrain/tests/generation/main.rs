@@ -3,6 +3,8 @@
 mod determinism;
 mod features;
 mod ground;
+mod height_files;
+mod maps;
 mod pipeline;
 #[path = "../reference/mod.rs"]
 mod reference;
