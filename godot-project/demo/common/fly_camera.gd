@@ -41,7 +41,8 @@ func _process(delta: float) -> void:
 ## Returns the movement input, from -1 to 1 on each axis: right, up and backwards.
 func held_keys() -> Vector3:
 	# Ignore movement keys while a text field has the focus.
-	if get_viewport().gui_get_focus_owner() is LineEdit:
+	var focused: Control = get_viewport().gui_get_focus_owner()
+	if focused is LineEdit or focused is TextEdit:
 		return Vector3.ZERO
 	return Vector3(_axis(KEY_A, KEY_D), _axis(KEY_SHIFT, KEY_SPACE), _axis(KEY_W, KEY_S))
 

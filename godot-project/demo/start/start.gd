@@ -10,6 +10,8 @@ const SCENES: Dictionary[String, Array] = {
 	["Homestead", "Stairs, doors, ladders and fences, and wheat that grows."],
 	"res://demo/mine/mine.tscn":
 	["Mine", "Dark caves, torches and coloured lamps, by day or night."],
+	"res://demo/formulas/formulas.tscn":
+	["Formulas", "Dunes, mesas and floating islands, from lines that you can edit."],
 	"res://demo/collapse/collapse.tscn": ["Collapse", "A bridge, a tower, and explosives."],
 	"res://demo/park/park.tscn": ["Park", "A MagicaVoxel model, ray-marched in the sun."],
 	"res://demo/room/room.tscn": ["Room", "Its own lamps, coloured glass, and balls that bounce."],

@@ -86,6 +86,9 @@ fn run_driver(
         (Scene::Mine, "eval") => {
             bail!("this scene has no eval. `cargo xtask bench light` times its light")
         }
+        (Scene::Formulas, "eval") => {
+            bail!("this scene has no eval. `cargo xtask bench formula` times a formula")
+        }
         _ => value_name(scene),
     };
     let out = std::path::absolute(out.unwrap_or(&layout::output(driver)))?;

@@ -4,6 +4,7 @@ mod brush;
 mod collapse;
 mod engine;
 mod far;
+mod formula;
 mod light;
 mod luanti;
 mod model;
@@ -30,6 +31,8 @@ enum Benchmark {
     Smooth,
     /// Generating terrain, beside two noise crates.
     Generate,
+    /// A formula's chunks beside `fastnoise-lite` at every cell, and then its world in headless Godot.
+    Formula,
     /// Brushes beside the per-cell reference, and then edits in headless Godot.
     Brush,
     /// Stepping boids, beside a plain scalar version.
@@ -82,6 +85,7 @@ impl Benchmark {
             Self::Blocky => kernel_with_peers("quarry-mesh", "blocky"),
             Self::Smooth => kernel_with_peers("quarry-mesh", "smooth"),
             Self::Generate => kernel_with_peers("quarry-terrain", "generate"),
+            Self::Formula => formula::run(),
             Self::Brush => brush::run(),
             Self::Flock => kernel("quarry-flock", "flock"),
             Self::Model => model::run(),
