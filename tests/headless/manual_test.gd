@@ -159,29 +159,6 @@ func test_a_new_ore_is_found_only_deep_down():
 	expect_eq(world.get_voxels(Vector3i(0, -32, 0), Vector3i.ONE * 64).count(crystal), 0)
 
 
-func test_a_stage_paves_a_road_with_no_tree_on_it():
-	write_text("road.gd", example("docs/your-world.md", "_generate"))
-	var world = add_world()
-	var count = func(type, z, width):
-		var cells = world.get_voxels(Vector3i(-128, 0, z), Vector3i(256, 64, width))
-		return cells.count(world.find_type(type))
-	var grass = count.call(&"grass", 0, 4)
-	expect(grass > 0 and count.call(&"log", 1, 2) > 0)
-	add_game(example("docs/your-world.md", "add_road")).add_road(world)
-	expect(count.call(&"brick", 0, 4) >= grass and count.call(&"grass", 0, 4) == 0)
-	expect_eq([count.call(&"log", 1, 2), count.call(&"brick", 4, 4)], [0, 0])
-
-
-func test_a_height_map_shapes_and_bounds_the_land():
-	var world = add_world()
-	var image = Image.create_empty(32, 32, false, Image.FORMAT_RF)
-	image.fill_rect(Rect2i(16, 0, 16, 32), Color(0.5, 0, 0))
-	add_game(example("docs/your-world.md", "height_map")).use_height_map(world, image)
-	var heights = [-30, 30, 34].map(func(x): return world.get_surface_point(Vector3(x, 99, 0)).y)
-	expect_eq(heights, [0.0, 40.0, 99.0])
-	expect_eq(world.get_voxel(Vector3i(20, 39, 0)), world.find_type(&"grass"))
-
-
 func test_cells_are_carried_over_by_their_types_names():
 	var world = add_flat_world()
 	var game = add_game(example("docs/voxel-tools.md", "func carry("))

@@ -48,10 +48,10 @@ type = "snow" if y > snow_line and distance > -2 else type
 const WORLDS: Dictionary[String, Array] = {
 	"Dunes": [DUNES, Vector3(0, 64, 0), Vector3(-60, 30, -90), 16.5],
 	"Mesas": [MESAS, Vector3(0, 84, 0), Vector3(-90, 50, -90), 15.0],
-	"Caverns": [CAVERNS, Vector3(-62, 2, -34), Vector3(-30, 2, -28), 0.0],
+	"Caverns": [CAVERNS, Vector3(-62, 2, -34), Vector3(-30, 2, -28), 6.0],
 	"Islands": [ISLANDS, Vector3(0, 76, 0), Vector3(-90, 50, -90), 15.0],
 	"Asteroid": [ASTEROID, Vector3(-10, 70, 165), Vector3(0, 24, 0), 11.5],
-	"Mountain": [MOUNTAIN, Vector3(-60, 90, 260), Vector3(-10, 56, 0), 11.5],
+	"Mountain": [MOUNTAIN, Vector3(-70, 84, 335), Vector3(-10, 30, 0), 11.5],
 }
 ## The worlds that have neither bedrock nor walls at their edges.
 const FLOATING: PackedStringArray = ["Islands", "Asteroid"]

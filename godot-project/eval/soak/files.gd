@@ -4,7 +4,7 @@ extends "res://eval/soak/action_group.gd"
 const Coverage = preload("res://eval/soak/coverage.gd")
 
 ## The properties that a new node must take from its file.
-const STORED: Array = ["seed", "min_height", "max_height"]
+const STORED: Array = ["seed", "min_height", "max_height", "bedrock_enabled"]
 const BAKED_SIZE: Vector2i = Vector2i(40, 40)
 
 

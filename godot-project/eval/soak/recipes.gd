@@ -10,12 +10,17 @@ const STAGES: Array[StringName] = [
 ]
 const BAD_NUMBERS: Array = [NAN, INF, -INF, 1e30, -1e30]
 const NAMES: Array = [&"stone", &"dirt", &"brick", &"glass", &"gold_ore"]
+const FORMULAS: Array = [
+	"distance = max(distance, noise(x, y, z) - 0.4)",
+	"distance = min(distance, length(x, y - 50, z) - 9 / noise(x, z) % 5)",
+	"type = 'dirt' if noise(x, z) > 0 else type",
+]
 const CELL: AABB = AABB(Vector3.ZERO, Vector3.ONE)
 const EDITED_CELL: Vector3i = Vector3i(3, 0, 3)
 
 
 func actions() -> Array[Callable]:
-	var list: Array[Callable] = [_script_stage, _try_invalid_lists]
+	var list: Array[Callable] = [_script_stage, _formula_stage, _try_invalid_lists]
 	for type: StringName in STAGES + ([&"VoxelStratum", &"VoxelType"] as Array[StringName]):
 		for property: Dictionary in Coverage.properties_of(type):
 			list.append(_try_property.bind(type, property))
@@ -31,6 +36,9 @@ func compose() -> VoxelRecipe:
 	)
 	stages[0].overhang = rng.pick([0.0, 4.0])
 	stages[0].terrace_strength = rng.randf()
+	stages[0].erosion = rng.pick([0.0, 0.7])
+	if rng.chance(0.3):
+		stages.insert(1, _new_formula())
 	if rng.chance(0.4):
 		stages.append(Pillars.new())
 	checker.set_valid(recipe, &"stages", stages)
@@ -74,6 +82,30 @@ func _try_invalid_lists() -> void:
 	world.free()
 
 
+func _formula_stage() -> void:
+	var stage: VoxelStageFormula = _new_formula()
+	var world: VoxelWorld = _world_with(stage)
+	checker.set_valid(stage, &"enabled", true)
+	checker.expect(invoke(stage, &"get_error", []) == "", "a formula to compile")
+	if rng.chance(0.5):
+		_expect_refusal(
+			world, stage, &"formula", rng.pick(["", "distance = (", "type = 1"]), "line"
+		)
+	else:
+		_expect_refusal(world, stage, &"inputs", {noise = rng.pick([NAN, "", null])}, "input")
+	world.free()
+
+
+func _new_formula() -> VoxelStageFormula:
+	var noise: FastNoiseLite = FastNoiseLite.new()
+	noise.noise_type = rng.randi_range(0, 5) as FastNoiseLite.NoiseType
+	noise.fractal_octaves = 2
+	var stage: VoxelStageFormula = VoxelStageFormula.new()
+	checker.set_valid(stage, &"inputs", {noise = noise})
+	checker.set_valid(stage, &"formula", rng.pick(FORMULAS))
+	return stage
+
+
 ## Tests a script stage and VoxelChunk. The chunk is used after `_generate` has returned, because
 ## only then is every error logged.
 func _script_stage() -> void:
@@ -91,6 +123,9 @@ func _script_stage() -> void:
 	checker.expect(checker.read(chunk, &"seed") == world.seed, "the world's seed")
 	checker.expect(checker.read(chunk, &"from") % 32 == Vector3i.ZERO, "a chunk's first cell")
 	world.free()
+	checker.expect(
+		invoke(chunk, &"get_surface_heights", []).size() == 1024, "a height for each line"
+	)
 	var types: PackedInt32Array = invoke(chunk, &"get_types", [])
 	var unknown: PackedInt32Array = types.duplicate()
 	unknown[rng.randi() % types.size()] = rng.pick([-1, 4000])
@@ -141,6 +176,7 @@ func _world_with(resource: Resource) -> VoxelWorld:
 	if resource is VoxelStageTerrain:
 		# Keeps one stage enabled in the recipe when the terrain stage is turned off.
 		world.recipe.stages.append(VoxelStageCaves.new())
+		resource.splat_types = ["sand"]
 	return world
 
 
@@ -170,6 +206,10 @@ func _other_values(resource: Resource, property: Dictionary) -> Array:
 			values = [[&"other"], []] if resource is VoxelType else [NAMES, [&"no such type"]]
 		TYPE_PACKED_STRING_ARRAY when resource is VoxelType:
 			values = [[PackedStringArray(["old"])], [PackedStringArray(["stone"])]]
+		TYPE_STRING:
+			values = [[""], ["res://no such file.png", "res://project.godot"]]
+		TYPE_PACKED_STRING_ARRAY when property.name == "splat_types":
+			values = [[PackedStringArray([""]), PackedStringArray(NAMES.slice(0, 3))], []]
 		TYPE_PACKED_STRING_ARRAY:
 			values = [
 				[PackedStringArray(), PackedStringArray(NAMES)], [PackedStringArray(["none"])]

@@ -12,6 +12,7 @@ const PROPERTIES: Dictionary = {
 	far_distance = [[0.0, 0.0, 10.0, 150.0], Invalid.AMOUNTS],
 	two_type_blending = BOOLEANS,
 	light_enabled = BOOLEANS,
+	edge_walls = BOOLEANS,
 	collision_enabled = BOOLEANS,
 	collision_layer = LAYERS,
 	collision_mask = LAYERS,
@@ -42,7 +43,7 @@ func actions() -> Array[Callable]:
 	list.append_array(
 		[_replace, _resize, _resize, _set_appearance, _move, _leave_tree, _collapse, _catalog]
 	)
-	for property: StringName in [&"seed", &"recipe", &"min_height", &"max_height"]:
+	for property: StringName in [&"seed", &"recipe", &"min_height", &"max_height", &"bedrock_enabled"]:
 		list.append(_redefine.bind(property))
 	return list
 
@@ -89,6 +90,8 @@ func _redefine(property: StringName) -> void:
 			set_random(world, property, [[0, -1, 0x7FFFFFFFFFFFFFFF, rng.randi()], []])
 		&"recipe":
 			_set_recipe()
+		&"bedrock_enabled":
+			set_random(world, property, BOOLEANS)
 		&"min_height":
 			set_random(world, property, [[-96, -64, -33, -20], INVALID_HEIGHTS])
 		&"max_height":

@@ -53,6 +53,11 @@ pub fn find(name: &str) -> Option<&'static str> {
     FUNCTION_NAMES.into_iter().find(|&it| it == name || name.strip_suffix('f') == Some(it))
 }
 
+/// Returns whether a name is that of a built-in function that takes only one number of arguments.
+pub fn has_fixed_arguments(name: &str) -> bool {
+    find(name).is_some_and(|it| !["min", "max", "length"].contains(&it))
+}
+
 /// Returns a built-in function's result, or `None` if it does not take this many arguments.
 pub fn call<'a>(name: &str, arguments: &[Value<'a>]) -> Option<Value<'a>> {
     Some(match (name, arguments) {

@@ -13,7 +13,7 @@ use crate::inputs::{Curve, Input};
 use crate::ops::Binary;
 use crate::syntax::{self, Assignment, Term};
 use crate::{FormulaSettings, NoiseSettings};
-pub use functions::FUNCTION_NAMES;
+pub use functions::{FUNCTION_NAMES, has_fixed_arguments};
 
 /// The length of the longest formula.
 pub const MAX_FORMULA_BYTES: usize = 16_384;

@@ -10,6 +10,7 @@ use winnow::prelude::*;
 use winnow::stream::TokenSlice;
 use winnow::token::any;
 
+use crate::compile::has_fixed_arguments;
 use crate::error::Mistake;
 use tokens::{Kind, Token, tokenize};
 
@@ -66,7 +67,8 @@ pub struct Assignment<'a> {
 /// Returns a formula's assignments, in order.
 pub fn parse(text: &str) -> Result<Vec<Assignment<'_>>, Mistake> {
     let tokens = tokenize(text)?;
-    let mut parser = Grammar { tokens: TokenSlice::new(&tokens), terms: Vec::new(), depth: 0 };
+    let mut parser =
+        Grammar { text, tokens: TokenSlice::new(&tokens), terms: Vec::new(), depth: 0 };
     let mut assignments = Vec::new();
     while !parser.tokens.is_empty() {
         if parser.end().is_none() {
@@ -77,6 +79,7 @@ pub fn parse(text: &str) -> Result<Vec<Assignment<'_>>, Mistake> {
 }
 
 struct Grammar<'t, 'a> {
+    text: &'a str,
     tokens: TokenSlice<'t, Token<'a>>,
     terms: Vec<(usize, Term<'a>)>,
     depth: usize,
@@ -193,7 +196,7 @@ impl<'a> Grammar<'_, 'a> {
         } else {
             let (offset, name) = self.name().ok_or_else(|| self.unexpected("a value"))?;
             let term = match self.symbol(&["("]) {
-                Some(_) => Term::Call(name, self.arguments()?),
+                Some(_) => Term::Call(name, self.arguments(name)?),
                 None => Term::Name(name),
             };
             self.terms.push((offset, term));
@@ -202,15 +205,34 @@ impl<'a> Grammar<'_, 'a> {
     }
 
     /// Parses a call's arguments and its closing parenthesis, and returns how many there are.
-    fn arguments(&mut self) -> Result<usize, Mistake> {
+    fn arguments(&mut self, function: &str) -> Result<usize, Mistake> {
         let mut count = 0;
+        let mut commas = Vec::new();
         while self.symbol(&[")"]).is_none() {
             self.nested(Self::conditional)?;
             count += 1;
-            if self.symbol(&[","]).is_none() && self.tokens[0].kind != Kind::Symbol(")") {
-                return Err(self.unexpected("an operator, \",\" or \")\""));
+            match self.symbol(&[","]) {
+                Some((offset, _)) => commas.push(offset),
+                None if self.tokens[0].kind == Kind::Symbol(")") => {}
+                None => return Err(self.unexpected("an operator, \",\" or \")\"")),
             }
         }
-        Ok(count)
+        self.refuse_decimal_comma(function, &commas).map(|()| count)
+    }
+
+    /// Refuses a call like `hills(x * 2,5, z)`, in which a decimal comma would pass for one more argument.
+    fn refuse_decimal_comma(&self, function: &str, commas: &[usize]) -> Result<(), Mistake> {
+        let text = self.text.as_bytes();
+        let is_spaced = |&comma: &usize| text[comma + 1].is_ascii_whitespace();
+        let is_decimal =
+            |&&comma: &&usize| [comma - 1, comma + 1].iter().all(|&at| text[at].is_ascii_digit());
+        let decimal = commas.iter().find(is_decimal);
+        match decimal.filter(|_| commas.iter().any(is_spaced) && !has_fixed_arguments(function)) {
+            Some(&offset) => Err(Mistake::new(
+                offset,
+                "this comma is ambiguous. Write a decimal as 2.5, or two numbers as 2, 5",
+            )),
+            None => Ok(()),
+        }
     }
 }

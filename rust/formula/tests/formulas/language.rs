@@ -101,6 +101,10 @@ fn a_mistake_has_its_line_its_column_and_its_cause() {
             "a = 1\r\ndistance = y - 2,5",
             "line 2, column 17: expected an operator or the end of the line, and found \",\". Decimals have a point",
         ),
+        (
+            "distance = max(y, x - 2,5)",
+            "line 1, column 24: this comma is ambiguous. Write a decimal as 2.5, or two numbers as 2, 5",
+        ),
         ("distance = abs(2,5)", "line 1, column 12: abs() takes 1 argument, and is given 2"),
         ("distance = y - gruond", "line 1, column 16: \"gruond\" is not assigned"),
         (

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::engine::{Engine, median};
+use super::engine::{Engine, median, rounded};
 
 const RUNS: usize = 5;
 
@@ -16,6 +16,16 @@ pub fn run() -> Result<Value> {
         let seconds = median(&runs.collect::<Result<Vec<_>>>()?, "settle_seconds");
         println!("  {style}: settled in {seconds:.2} s");
         report[style] = json!({"settle_seconds": seconds});
+    }
+    let reads = Engine::new("reads_bench")?.run(&[])?;
+    println!("\nOne read of unloaded land, in ms. The script loops over every cell.");
+    for (key, title) in [
+        ("built_in_msec", "the built-in recipe"),
+        ("script_last_msec", "with a script stage last"),
+        ("script_before_scatter_msec", "with it before the scatter stages"),
+    ] {
+        println!("{:>8}  {title}", rounded(&reads[key]));
+        report["reads"][key] = reads[key].clone();
     }
     Ok(report)
 }
