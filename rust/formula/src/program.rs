@@ -49,6 +49,12 @@ impl Step {
 /// Supplies the strips that steps do not compute.
 pub trait Loader {
     fn load<S: Simd>(&mut self, simd: S, source: Source, strip: &mut Strip);
+
+    /// Returns a node's strip if the loader holds it, so that no step has had to copy it to a register.
+    #[inline(always)]
+    fn held(&self, _node: NodeId) -> Option<&Strip> {
+        None
+    }
 }
 
 impl Graph {
@@ -65,18 +71,19 @@ impl Graph {
             match step.source {
                 // Node 0 has no operands to read, and its register stays zero.
                 Source::Op if step.node == 0 => {}
-                Source::Op => self.compute(simd, step.node, operands, &mut rest[0].0),
+                Source::Op => {
+                    let [a, b, c] = self.nodes[step.node].operands;
+                    let strip = |id: NodeId| loader.held(id).unwrap_or(&operands[id].0);
+                    self.compute(simd, step.node, [strip(a), strip(b), strip(c)], &mut rest[0].0);
+                }
                 source => loader.load(simd, source, &mut rest[0].0),
             }
         });
     }
 
     #[inline(always)]
-    fn compute<S: Simd>(&self, simd: S, id: NodeId, registers: &[Register], results: &mut Strip) {
-        let node = &self.nodes[id];
-        let [first, second, third] = node.operands;
-        let [a, b, c] = [&registers[first].0, &registers[second].0, &registers[third].0];
-        match node.op {
+    fn compute<S: Simd>(&self, simd: S, id: NodeId, [a, b, c]: [&Strip; 3], results: &mut Strip) {
+        match self.nodes[id].op {
             Op::Constant(bits) => *results = [f64::from_bits(bits); LANES],
             Op::Variable(_) => unreachable!("variables are loaded"),
             Op::Unary(op) => op.apply_strip([a, b], results),

@@ -1,9 +1,10 @@
 //! What a formula computes once for a column of chunks, and the height above which it makes nothing.
 
 use fearless_simd::{dispatch, prelude::*};
-use glam::IVec2;
+use glam::{IVec2, IVec3};
 use quarry_voxel::{CHUNK, VERTICAL_LIMIT};
 
+use super::lattice::{self, Lattice, LatticeOctave};
 use super::{BAND, BANDS, Field, HALO, PADDED, Schedule, center, distance_of, sign, with_scratch};
 use crate::Formula;
 use crate::graph::Variable;
@@ -32,19 +33,24 @@ impl Column {
     }
 }
 
-/// Gives the x and z of one strip of a column.
-struct Coordinates {
-    origin: IVec2,
+/// Gives the x and z of one strip of a column, and its interpolated octaves.
+struct ColumnLoader<'a> {
+    origin: IVec3,
     band: usize,
+    octaves: &'a [LatticeOctave],
+    lattices: &'a mut [Lattice],
 }
 
-impl Loader for Coordinates {
+impl Loader for ColumnLoader<'_> {
     #[inline(always)]
-    fn load<S: Simd>(&mut self, _: S, source: Source, strip: &mut Strip) {
+    fn load<S: Simd>(&mut self, simd: S, source: Source, strip: &mut Strip) {
+        if let Source::Lattice(index) = source {
+            return self.lattices[index].column_strip(simd, &self.octaves[index], self.band, strip);
+        }
         for (z, row) in (self.band * BAND..).zip(strip.as_chunks_mut::<PADDED>().0) {
             *row = match source {
                 Source::Variable(Variable::X) => std::array::from_fn(|x| center(self.origin.x, x)),
-                _ => [center(self.origin.y, z); PADDED],
+                _ => [center(self.origin.z, z); PADDED],
             };
         }
     }
@@ -64,20 +70,23 @@ fn bounds_of<S: Simd>(simd: S, strip: &Strip) -> Interval {
 impl Formula {
     /// Computes all that the chunks of a column share.
     pub fn column(&self, column: IVec2) -> Column {
-        let Schedule { column_steps, column_maps, .. } = &self.schedule;
+        let Schedule { column_steps, column_maps, column_lattices: octaves, .. } = &self.schedule;
         let mut strips = Vec::from_iter(column_maps.iter().map(|_| Vec::with_capacity(BANDS)));
         // What does not change with z is computed for the first strip only.
         let changes = |step: &Step| self.graph.nodes[step.node].variables.has(Variable::Z);
         let later_steps = Vec::from_iter(column_steps.iter().copied().filter(changes));
         with_scratch(|scratch| {
             let registers = scratch.evaluator.registers_for(&self.graph);
+            let origin = IVec3::new(column.x, 0, column.y) * CHUNK;
+            let lattices = &mut scratch.column_lattices;
+            lattice::reset_all(lattices, octaves, origin);
             for band in 0..BANDS {
                 let steps = if band == 0 { column_steps } else { &later_steps };
                 self.graph.run(
                     self.level,
                     steps,
                     registers,
-                    &mut Coordinates { origin: column * CHUNK, band },
+                    &mut ColumnLoader { origin, band, octaves, lattices },
                 );
                 strips
                     .iter_mut()

@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 use glam::IVec3;
 use quarry_voxel::{Chunk, SIDE, row_index};
 
-use super::lattice::Lattice;
+use super::lattice::{self, Lattice};
 use super::{BAND, Column, Field, HALO, PADDED, center, distance_of};
 use crate::Formula;
 use crate::graph::{Graph, NodeId, Variable};
@@ -50,9 +50,7 @@ impl<'a> Evaluator<'a> {
     ) -> Self {
         scratch.registers_for(&formula.graph);
         scratch.bounds.resize(formula.graph.nodes.len(), Interval::ALL);
-        let octaves = &formula.schedule.lattices;
-        scratch.lattices.resize_with(octaves.len().max(scratch.lattices.len()), Lattice::default);
-        scratch.lattices.iter_mut().zip(octaves).for_each(|(it, octave)| it.reset(octave, origin));
+        lattice::reset_all(&mut scratch.lattices, &formula.schedule.lattices, origin);
         Self { formula, earlier, column, origin, scratch, current: None }
     }
 
@@ -128,6 +126,11 @@ struct StripLoader<'a> {
 }
 
 impl Loader for StripLoader<'_> {
+    #[inline(always)]
+    fn held(&self, node: NodeId) -> Option<&Strip> {
+        Some(&self.column.maps[self.formula.schedule.column_map_of[node]?].strips[self.band].0)
+    }
+
     #[inline(always)]
     fn load<S: Simd>(&mut self, simd: S, source: Source, strip: &mut Strip) {
         let Self { formula, y, band, .. } = *self;

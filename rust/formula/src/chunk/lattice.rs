@@ -1,4 +1,4 @@
-//! Smooth 3D octaves, sampled every few cells and interpolated by cubics in between.
+//! Smooth octaves, sampled every few cells and interpolated by cubics in between.
 //!
 //! Every chunk takes its samples from one grid, so neighbours agree in their halos. A horizontal plane of
 //! samples is taken only once some row needs it, and is interpolated along x and z at once.
@@ -14,6 +14,8 @@ use crate::noise::Octave;
 
 /// The spacings that a lattice may have, in cells. Each divides a chunk.
 const STEPS: [usize; 4] = [16, 8, 4, 2];
+/// The spacings for an octave of only x and z. At the first, one strip already holds all samples.
+const COLUMN_STEPS: [usize; 2] = [4, 2];
 /// The most samples along an axis.
 const MAX_POINTS: usize = points(2);
 /// More than the rounding error of an interpolated value.
@@ -67,14 +69,17 @@ impl LatticeOctave {
     pub fn new(graph: &Graph, node: NodeId) -> Option<Self> {
         let own = &graph.nodes[node];
         let Op::Octave(octave) = own.op else { return None };
-        if !own.variables.has(Variable::Y) || own.variables.is_within(&[Variable::Y]) {
+        let [has_x, has_y, has_z] =
+            [Variable::X, Variable::Y, Variable::Z].map(|it| own.variables.has(it));
+        if u8::from(has_x) + u8::from(has_y) + u8::from(has_z) < 2 {
             return None;
         }
+        let steps = if has_y { &STEPS[..] } else { &COLUMN_STEPS };
         let [a, b, c] = own.operands.map(|id| graph.nodes[id].affine);
         let point = [a?, b?, c?];
         let step = |axis: usize| {
             let rate = point.iter().map(|it| it[axis] * it[axis]).sum::<f64>().sqrt();
-            STEPS.into_iter().find(|&step| step as f64 * rate < octave.max_spacing())
+            steps.iter().copied().find(|&step| step as f64 * rate < octave.max_spacing())
         };
         Some(Self { node, octave, point, steps: [step(0)?, step(1)?, step(2)?] })
     }
@@ -90,6 +95,16 @@ impl LatticeOctave {
 #[repr(align(32))]
 struct Plane([f32; PADDED * PADDED + 8]);
 
+/// The steps of sampling a plane, which are too large to clear for each one.
+#[derive(bytemuck::Zeroable)]
+#[repr(C, align(32))]
+struct PlaneScratch {
+    point: [Strip; 3],
+    samples: [Strip; (MAX_POINTS * MAX_POINTS).div_ceil(LANES)],
+    /// The samples after they have been interpolated along x.
+    rows: [Row; MAX_POINTS],
+}
+
 /// The samples of one lattice octave in one chunk.
 pub struct Lattice {
     origin: IVec3,
@@ -101,6 +116,7 @@ pub struct Lattice {
     /// The x and z of a plane's samples from its first, along x and then z, in as few strips as hold them.
     offsets: Vec<[Strip; 2]>,
     planes: Vec<Plane>,
+    scratch: Box<PlaneScratch>,
     /// A bit for each plane that has been sampled.
     sampled: u32,
     /// The bounds of each block, once they are known.
@@ -118,15 +134,22 @@ impl Default for Lattice {
             z_taps: taps,
             offsets: Vec::new(),
             planes: Vec::new(),
+            scratch: bytemuck::zeroed_box(),
             sampled: 0,
             bounds: [[None; BANDS]; BANDS],
         }
     }
 }
 
+/// Prepares a lattice for each of some octaves, in the chunk whose first cell is `origin`.
+pub fn reset_all(lattices: &mut Vec<Lattice>, octaves: &[LatticeOctave], origin: IVec3) {
+    lattices.resize_with(octaves.len().max(lattices.len()), Lattice::default);
+    lattices.iter_mut().zip(octaves).for_each(|(it, octave)| it.reset(octave, origin));
+}
+
 impl Lattice {
     /// Forgets all samples, and starts on the chunk whose first cell is `origin`.
-    pub fn reset(&mut self, octave: &LatticeOctave, origin: IVec3) {
+    fn reset(&mut self, octave: &LatticeOctave, origin: IVec3) {
         self.origin = origin;
         self.sampled = 0;
         self.bounds = [[None; BANDS]; BANDS];
@@ -167,10 +190,9 @@ impl Lattice {
         let [x, y, z] =
             [0, 1, 2].map(|axis| center(self.origin[axis], 0) - self.steps[axis] as f64);
         let y = y + (plane * self.steps[1]) as f64;
-        let mut samples = [[0.0; LANES]; (MAX_POINTS * MAX_POINTS).div_ceil(LANES)];
+        let PlaneScratch { point, samples, rows } = &mut *self.scratch;
         dispatch!(level, simd => {
-            for ([xs, zs], samples) in self.offsets.iter().zip(&mut samples) {
-                let mut point = [[0.0; LANES]; 3];
+            for ([xs, zs], samples) in self.offsets.iter().zip(samples.iter_mut()) {
                 for (strip, factors) in point.iter_mut().zip(octave.point) {
                     for lane in 0..LANES {
                         strip[lane] = (x + xs[lane]) * factors.x + (z + zs[lane]) * factors.z + (y * factors.y + factors.w);
@@ -178,7 +200,6 @@ impl Lattice {
                 }
                 octave.octave.sample(level, point.each_ref(), samples);
             }
-            let mut rows = [[0.0; ROW_LANES]; MAX_POINTS];
             for (row, samples) in rows.iter_mut().zip(samples.as_flattened().chunks(across)).take(deep) {
                 for lane in (0..ROW_LANES).step_by(8) {
                     let taps = lane / self.steps[0]..((lane + 7) / self.steps[0] + 4).min(across);
@@ -215,6 +236,24 @@ impl Lattice {
         let strips = self.strips_around(y, band);
         for vector in 0..VECTORS {
             store_wide(taps.blend(simd, strips, 8 * vector).max(-1.0).min(1.0), strip, vector);
+        }
+    }
+
+    /// Returns one strip of an octave that is the same at every height.
+    #[inline(always)]
+    pub fn column_strip<S: Simd>(
+        &mut self,
+        simd: S,
+        octave: &LatticeOctave,
+        band: usize,
+        strip: &mut Strip,
+    ) {
+        if std::mem::replace(&mut self.sampled, 1) == 0 {
+            self.sample_plane(octave, 0, simd.level());
+        }
+        let values = &self.planes[0].0[band * LANES..][..LANES];
+        for vector in 0..VECTORS {
+            store_wide(load(simd, values, 8 * vector).max(-1.0).min(1.0), strip, vector);
         }
     }
 

@@ -23,6 +23,7 @@ use crate::lanes::narrowed;
 pub use column::Column;
 use densities::Densities;
 use evaluator::{Evaluator, EvaluatorScratch};
+use lattice::Lattice;
 use normalize::FieldScratch;
 pub use schedule::{Field, Schedule};
 
@@ -38,6 +39,7 @@ const BANDS: usize = PADDED / BAND;
 /// The memory that is kept from one chunk to the next, since it is too large to allocate for each.
 struct Scratch {
     evaluator: EvaluatorScratch,
+    column_lattices: Vec<Lattice>,
     field: Box<FieldScratch>,
 }
 
@@ -45,7 +47,11 @@ fn with_scratch<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
     thread_local! {
         static SPARE: Slot<Option<Scratch>> = const { Slot::new(None) };
     }
-    let new = || Scratch { evaluator: EvaluatorScratch::default(), field: bytemuck::zeroed_box() };
+    let new = || Scratch {
+        evaluator: EvaluatorScratch::default(),
+        column_lattices: Vec::new(),
+        field: bytemuck::zeroed_box(),
+    };
     let mut scratch = SPARE.take().unwrap_or_else(new);
     let result = work(&mut scratch);
     SPARE.set(Some(scratch));
@@ -119,20 +125,24 @@ impl Formula {
                 let densities = densities.row(row);
                 let (low, high) = u8x32::load_array(simd, densities).widen();
                 let is_solid = low.combine(high).cast_signed().simd_gt(i16::from(SOLID - 1));
-                let types = match (only_type, &self.types) {
-                    (Some(id), _) => u16x32::splat(simd, id),
-                    (None, Some(field)) if is_solid.any_true() => {
-                        let block = [(y + HALO) / BAND, (z + HALO) / BAND];
-                        let known = &mut block_types[block[0]][block[1]];
-                        match *known.get_or_insert_with(|| evaluator.decide_block(field, block, as_type)) {
-                            Some(id) => u16x32::splat(simd, id),
-                            None => {
-                                let strip = evaluator.strip(field, y + HALO, block[1]);
-                                type_ids(simd, &strip[(z + HALO) % BAND * PADDED + HALO..][..SIDE])
-                            }
-                        }
+                let block = [(y + HALO) / BAND, (z + HALO) / BAND];
+                let field = self.types.as_ref().filter(|_| is_solid.any_true());
+                let known = match (only_type, field) {
+                    (None, Some(field)) => *block_types[block[0]][block[1]]
+                        .get_or_insert_with(|| evaluator.decide_block(field, block, as_type)),
+                    _ => only_type,
+                };
+                let types = match (known, field) {
+                    (Some(id), _) if densities == [u8::MAX; SIDE] => {
+                        builder.add_uniform(row, Cell::full(or_rock(id)));
+                        continue;
                     }
-                    _ => u16x32::load_array(simd, earlier.types(row)),
+                    (Some(id), _) => u16x32::splat(simd, id),
+                    (None, Some(field)) => {
+                        let strip = evaluator.strip(field, y + HALO, block[1]);
+                        type_ids(simd, &strip[(z + HALO) % BAND * PADDED + HALO..][..SIDE])
+                    }
+                    (None, None) => u16x32::load_array(simd, earlier.types(row)),
                 };
                 let types = types.simd_eq(AIR).select(u16x32::splat(simd, self.rock), types);
                 builder.add(row, densities, &is_solid.select(types, u16x32::splat(simd, AIR)).to_array());

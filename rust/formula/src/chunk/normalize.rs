@@ -4,13 +4,13 @@
 //! two cells of it can be on the ramp. So every other cell is full or empty whatever its value, and bounds
 //! never change a result.
 
-use fearless_simd::{dispatch, f32x8, f64x4, i32x8, mask8x32, mask32x8, prelude::*, u8x64, u32x16};
+use fearless_simd::{dispatch, f32x8, f64x8, i32x8, mask8x32, mask32x8, prelude::*, u8x64, u32x16};
 use quarry_voxel::{RAMP_REACH, SIDE, SOLID, row_index};
 
 use super::densities::{Densities, RowSet};
 use super::evaluator::Evaluator;
 use super::{BAND, BANDS, Field, HALO, PADDED, set_bits, sign};
-use crate::lanes::{LANES, VECTORS, load, load_wide, narrowed, store};
+use crate::lanes::{LANES, load, narrowed, store};
 
 /// The number of solid densities, and of the others.
 const STEPS: f32 = SOLID as f32;
@@ -149,14 +149,17 @@ impl FieldScratch {
         dispatch!(evaluator.formula.level, simd => for band in set_bits(missing) {
             let strip = evaluator.strip(field, y, band);
             let values = &mut self.values[y][band * LANES..][..LANES];
-            for vector in 0..VECTORS {
-                store(narrowed(load_wide(simd, strip, vector)), values, 8 * vector);
-            }
-            for (bits, row) in self.is_negative[y][band * BAND..].iter_mut().zip(strip.as_chunks::<PADDED>().0) {
-                let parts = row.as_chunks().0.iter().enumerate();
-                *bits = parts.fold(0, |bits, (part, &values)| {
-                    bits | f64x4::load_array(simd, values).simd_lt(0.0).to_bitmask() << (4 * part)
-                });
+            let rows = strip.as_chunks::<PADDED>().0.iter().zip(values.as_chunks_mut::<PADDED>().0);
+            for ((row, values), signs) in rows.zip(&mut self.is_negative[y][band * BAND..]) {
+                let mut bits = 0;
+                // The last vector overlaps the one before.
+                for x in [0, 8, 16, 24, PADDED - 8] {
+                    // Adding zero clears the sign of a zero, and narrowing keeps that of any other value.
+                    let vector = narrowed(f64x8::from_slice(simd, &row[x..x + 8]) + 0.0);
+                    store(vector, values, x);
+                    bits |= vector.to_bits().cast_signed().simd_lt(0).to_bitmask() << x;
+                }
+                *signs = bits;
             }
         });
     }

@@ -14,7 +14,11 @@ pub struct Schedule {
     pub column_steps: Vec<Step>,
     /// The nodes among those that a column keeps, in order.
     pub column_maps: Vec<NodeId>,
-    /// The octaves that are interpolated, in order of their nodes.
+    /// For each node, its place among those.
+    pub column_map_of: Vec<Option<usize>>,
+    /// The octaves among the column's steps that are interpolated, in order of their nodes.
+    pub column_lattices: Vec<LatticeOctave>,
+    /// The other octaves that are interpolated, in the same order.
     pub lattices: Vec<LatticeOctave>,
 }
 
@@ -25,7 +29,7 @@ pub struct Field {
     pub steps: Vec<Step>,
     /// The steps that depend on y at most.
     pub layer_steps: Vec<Step>,
-    /// All other steps.
+    /// The other steps, but for operands that are read straight from the column.
     pub strip_steps: Vec<Step>,
     /// The sample counts up to which lattices are consulted, in each attempt to bound a block: none of
     /// them if the field has anything else to go by, then the coarsest, and then all.
@@ -43,23 +47,39 @@ fn cell_nodes(graph: &Graph, roots: &[NodeId]) -> Vec<NodeId> {
     graph.needed_by(roots, |id| is_of_column(graph, id) || LatticeOctave::new(graph, id).is_some())
 }
 
+/// Returns the step for a node, which loads it if it has one of some lattices.
+fn step_of(graph: &Graph, lattices: &[LatticeOctave], node: NodeId) -> Step {
+    let lattice = lattices.binary_search_by_key(&node, |it| it.node);
+    lattice.map_or(Step::plain(graph, node), |index| Step { node, source: Source::Lattice(index) })
+}
+
 impl Schedule {
     pub fn new(graph: &Graph, roots: &[NodeId]) -> Self {
         let (column_maps, others): (Vec<_>, Vec<_>) =
             cell_nodes(graph, roots).into_iter().partition(|&id| is_of_column(graph, id));
-        let column_nodes = graph.needed_by(&column_maps, |_| false);
+        let lattice = |&id: &NodeId| LatticeOctave::new(graph, id);
+        let column_nodes = graph.needed_by(&column_maps, |id| lattice(&id).is_some());
+        let column_lattices = Vec::from_iter(column_nodes.iter().filter_map(lattice));
         Self {
-            column_steps: column_nodes.into_iter().map(|id| Step::plain(graph, id)).collect(),
+            column_steps: column_nodes
+                .into_iter()
+                .map(|id| step_of(graph, &column_lattices, id))
+                .collect(),
+            column_lattices,
+            column_map_of: (0..graph.nodes.len())
+                .map(|id| column_maps.binary_search(&id).ok())
+                .collect(),
             column_maps,
-            lattices: others.into_iter().filter_map(|id| LatticeOctave::new(graph, id)).collect(),
+            lattices: others.iter().filter_map(lattice).collect(),
         }
     }
 
     /// Estimates the work that a node takes for each cell.
     pub fn work(graph: &Graph, root: NodeId) -> usize {
         let work = |id: NodeId| match graph.nodes[id].op {
+            _ if is_of_column(graph, id) => 1,
             _ if LatticeOctave::new(graph, id).is_some() => LATTICE_WORK,
-            Op::Octave(_) if !is_of_column(graph, id) => OCTAVE_WORK,
+            Op::Octave(_) => OCTAVE_WORK,
             _ => 1,
         };
         cell_nodes(graph, &[root]).into_iter().map(work).sum()
@@ -67,16 +87,16 @@ impl Schedule {
 
     /// Returns the steps for one of the roots that the schedule was made for.
     pub fn field(&self, graph: &Graph, root: NodeId) -> Field {
-        let step = |node: NodeId| {
-            let map = self.column_maps.binary_search(&node).map(Source::Column);
-            let lattice =
-                || self.lattices.binary_search_by_key(&node, |it| it.node).map(Source::Lattice);
-            map.or_else(|_| lattice())
-                .map_or(Step::plain(graph, node), |source| Step { node, source })
+        let step = |node: NodeId| match self.column_map_of[node] {
+            Some(index) => Step { node, source: Source::Column(index) },
+            None => step_of(graph, &self.lattices, node),
         };
         let steps = Vec::from_iter(cell_nodes(graph, &[root]).into_iter().map(step));
-        let (layer_steps, strip_steps) =
-            steps.iter().partition(|it| graph.nodes[it.node].variables.is_within(&[Variable::Y]));
+        let is_run = |step: &&Step| !matches!(step.source, Source::Column(_)) || step.node == root;
+        let (layer_steps, strip_steps) = steps
+            .iter()
+            .filter(is_run)
+            .partition(|it| graph.nodes[it.node].variables.is_within(&[Variable::Y]));
         let sizes = steps.iter().filter_map(|step| match step.source {
             Source::Lattice(index) => Some(self.lattices[index].size()),
             _ => None,

@@ -244,6 +244,6 @@ fn the_cells_are_pinned_at_every_simd_level() {
                 cells.hash(&mut hasher);
             }
         }
-        assert_eq!(hasher.finish(), 15_146_839_669_346_816_403, "{}", simd::name(level));
+        assert_eq!(hasher.finish(), 10_790_611_571_680_958_559, "{}", simd::name(level));
     }
 }

@@ -4,7 +4,7 @@ use std::cell::Cell as Slot;
 
 use super::{Chunk, SparseChannel};
 use crate::plane::{Plane, PlaneBuilder, Rows};
-use crate::{SIDE, TypeId, row_index};
+use crate::{Cell, SIDE, TypeId, row_index};
 
 /// Write access to a chunk's types, a row at a time.
 pub struct TypeEditor<'a> {
@@ -82,6 +82,15 @@ impl ChunkBuilder {
     pub fn add(&mut self, row: usize, densities: [u8; SIDE], types: &[TypeId; SIDE]) {
         self.0[0].add(row, densities);
         self.add_types(row, types);
+    }
+
+    /// Adds a row of one cell.
+    #[inline(always)]
+    pub fn add_uniform(&mut self, row: usize, cell: Cell) {
+        let [low, high] = cell.type_id().to_le_bytes();
+        for (plane, value) in self.0.iter_mut().zip([cell.density(), low, high]) {
+            plane.add_plain(row, value);
+        }
     }
 
     /// Adds a row whose cells are all full.
