@@ -97,12 +97,15 @@ func test_a_mistake_is_one_error_and_keeps_the_world():
 	var world = add_world({recipe = _recipe("distance = y - 3")})
 	var stage = world.recipe.stages[0]
 	world.set_voxel(MARK, BRICK)
+	var broken = FastNoiseLite.new()
+	broken.frequency = NAN
 	for row in [
 		["a = 1\r\ndistance = y - 2,5", {}, "line 2, column 17"],
 		["distance = y - hils(x, z)", {hills = FastNoiseLite.new()}, 'column 16: "hils" is not'],
 		["distance = f(x)", {f = FastNoiseLite.new()}, "f() takes 2 or 3 arguments"],
 		["distance = " + "(".repeat(5000), {}, "line 1"],
 		["", {}, "sets neither distance nor type"],
+		["distance = y", {f = broken}, 'the input "f"'],
 		["distance = y", {f = null}, '"f" is empty'],
 		["distance = y", {f = "5"}, '"f" is of type String'],
 		["distance = y", {f = NAN}, '"f" is nan'],
@@ -158,6 +161,34 @@ func test_a_saved_world_has_its_formula_and_inputs_as_data():
 	expect(_sample(add_world({recipe = world.recipe, seed = 9})) == expected)
 	expect_eq(ResourceSaver.save(world.recipe, path("recipe.tres")), OK)
 	expect(_sample(add_world({recipe = load(path("recipe.tres")), seed = 9})) == expected)
+
+
+func test_a_saved_world_keeps_its_rock_and_a_curve_with_a_step():
+	var step = Curve.new()
+	for height in [0.0, 1.0]:
+		step.add_point(Vector2(0.5, height), 0, 0, Curve.TANGENT_LINEAR, Curve.TANGENT_LINEAR)
+	var types = ["bedrock", "rock", "stone"].map(new_type)
+	var recipe = _recipe("distance = y", {unused = step})
+	var world = open({recipe = recipe, catalog = new_catalog(types.slice(0, 2))})
+	world.set_voxel(MARK, 1)
+	world.free()
+	world = open({catalog = new_catalog(types)})
+	expect_eq([MARK, Vector3i(99, -9, 0)].map(world.get_voxel), [1, 2])
+
+
+func test_tall_noise_is_within_half_a_cell_of_godots():
+	var noise = FastNoiseLite.new()
+	noise.fractal_octaves = 1
+	noise.frequency = 0.02
+	for height in [250, 4000, 30000]:
+		var properties = {min_height = -32768, max_height = 32768}
+		properties.recipe = _recipe("distance = y - %d * f(x, z)" % height, {f = noise})
+		var world = add_world(properties)
+		for x in 40:
+			var top = Vector3i(x, roundi(height * noise.get_noise_2d(x + 0.5, 1.5)), 1)
+			expect_eq(
+				[-2, 1].map(func(y): return world.get_voxel(top + Vector3i.UP * y)), [STONE, 0]
+			)
 
 
 func test_distant_terrain_is_drawn_with_and_without_bedrock():

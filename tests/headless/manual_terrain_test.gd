@@ -29,8 +29,17 @@ func test_the_five_worlds_are_the_demos_and_have_ground_and_air():
 func test_a_formula_cuts_and_paints_earlier_ground():
 	var world = add_world({recipe = VoxelRecipe.create_flat(70)})
 	world.recipe.stages.append(_formula(example("docs/formulas.md", "A tunnel")))
-	var types = [10, 30, 69].map(func(y): return world.get_voxel(Vector3i(500, y, 0)))
+	var types = [10, 65, 69].map(func(y): return world.get_voxel(Vector3i(500, y, 0)))
 	expect_eq(types, [0, STONE, world.find_type(&"snow")])
+
+
+func test_a_dome_and_cliffs_have_their_own_types():
+	var world = add_world({recipe = VoxelRecipe.new()})
+	world.recipe.stages.append(_formula(example("docs/formulas.md", "dome =")))
+	var top_at = func(x): return world.get_surface_point(Vector3(x + 0.5, 0, 0.5)).floor()
+	var tops = range(30, 300).map(func(x): return world.get_voxel(top_at.call(x) + Vector3.DOWN))
+	expect(tops.count(STONE) > 20 and tops.count(world.find_type(&"grass")) > 20, tops)
+	expect_eq(world.get_voxel(Vector3i.ZERO), world.find_type(&"clay"))
 
 
 func test_a_height_map_shapes_and_bounds_the_land_and_a_splat_map_paints_it():

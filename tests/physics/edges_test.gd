@@ -43,3 +43,17 @@ func test_without_bedrock_a_crate_falls_through_a_hole_in_the_lowest_layer():
 			Vector3(9.5, -4, 0.5)
 		)
 		clear()
+
+
+func test_an_island_floats_and_a_rock_that_is_cut_from_it_falls():
+	var stage = VoxelStageFormula.new()
+	stage.formula = "distance = min(length(x, y, z) - 12, length(x - 16, y, z) - 5)"
+	var world = add_world({recipe = VoxelRecipe.new(), bedrock_enabled = false})
+	world.recipe.stages.append(stage)
+	world.collapse_enabled = true
+	world.carve_sphere(Vector3(0, 12, 0), 2.0)
+	await expect_settles(world)
+	expect_eq([0, 18].map(func(x): return world.get_voxel(Vector3i(x, 0, 0))), [STONE, STONE])
+	world.carve_box(AABB(Vector3(10, -9, -9), Vector3(3, 18, 18)))
+	await expect_settles(world)
+	expect_eq([0, 18].map(func(x): return world.get_voxel(Vector3i(x, 0, 0))), [STONE, 0])

@@ -43,7 +43,9 @@ func actions() -> Array[Callable]:
 	list.append_array(
 		[_replace, _resize, _resize, _set_appearance, _move, _leave_tree, _collapse, _catalog]
 	)
-	for property: StringName in [&"seed", &"recipe", &"min_height", &"max_height", &"bedrock_enabled"]:
+	for property: StringName in [
+		&"seed", &"recipe", &"min_height", &"max_height", &"bedrock_enabled"
+	]:
 		list.append(_redefine.bind(property))
 	return list
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use quarry_voxel::{Catalog, ColumnSet, Kind};
 use serde::{Deserialize, Serialize};
 
-use crate::{Recipe, Script};
+use crate::{Recipe, Script, Stage};
 
 /// The generator version that new worlds get.
 ///
@@ -33,6 +33,9 @@ pub struct Blueprint {
     /// Whether the lowest layer is of that type. Otherwise it is empty, and the world is open below.
     #[serde(default = "yes")]
     pub has_bedrock: bool,
+    /// The type of the ground that formulas make and give none. It is empty if the recipe has no formula.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub rock: String,
     /// The types that are scattered as whole cubes.
     pub construction: BTreeSet<String>,
     /// How many times the world has been given a new recipe.
@@ -66,6 +69,11 @@ impl Blueprint {
         let types = catalog.types();
         let bedrock =
             types.iter().find(|info| info.name == quarry_voxel::BEDROCK).unwrap_or(&types[0]);
+        let stone = types.iter().find(|info| info.name == "stone");
+        let other =
+            || types.iter().find(|it| it.kind == Kind::Terrain && it.name != quarry_voxel::BEDROCK);
+        let has_formula = recipe.stages.iter().any(|stage| matches!(stage, Stage::Formula(_)));
+        let rock = has_formula.then(|| stone.or_else(other).unwrap_or(bedrock).name.clone());
         let construction = types.iter().filter(|info| info.kind == Kind::Construction);
         Self {
             generator_version: GENERATOR_VERSION,
@@ -73,6 +81,7 @@ impl Blueprint {
             recipe: recipe.clone(),
             bedrock: bedrock.name.clone(),
             has_bedrock: true,
+            rock: rock.unwrap_or_default(),
             construction: construction.map(|info| info.name.clone()).collect(),
             upgrades: 0,
             has_own_upgrade: false,

@@ -9,7 +9,7 @@ use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, ROWS, SIDE, 
 
 use crate::pipeline::Pipeline;
 use crate::stages::{Context, Map, higher};
-use crate::{Blueprint, Downsample, Fractal, Ground, MipChain, Recipe, RecipeError};
+use crate::{Blueprint, Downsample, Fractal, Ground, MipChain, Recipe, RecipeError, Stage};
 
 /// Makes the chunks of one world. Any number of threads may share it.
 pub struct Generator {
@@ -85,6 +85,7 @@ impl Generator {
         let is_alike = own.generator_version == other.generator_version
             && own.seed == other.seed
             && self.context.heights == old.context.heights
+            && own.rock == other.rock
             && own.construction == other.construction;
         if is_alike && self.catalog() == old.catalog() {
             self.pipeline.inherit(&old.pipeline);
@@ -172,7 +173,11 @@ impl Generator {
         let top = self.bounds.max.y - 1;
         // A height field shows it from any depth, and other ground only in the top chunk.
         let is_top = top.div_euclid(CHUNK) == chunk.y;
-        if !is_top && self.has_free_ground() {
+        let is_freely_shaped =
+            |stage: &Stage| matches!(stage, Stage::Formula(_) | Stage::Script(_));
+        if !is_top
+            && self.of_column(chunk.xz()).blueprint().recipe.stages.iter().any(is_freely_shaped)
+        {
             return;
         }
         let ceiling = pipeline.ground_ceiling(CellBox::sized(chunk.with_y(0), IVec3::ONE));
@@ -181,7 +186,7 @@ impl Generator {
             return;
         }
         let row = |z| cells.densities(row_index(top.rem_euclid(CHUNK) as usize, z));
-        let reaches_top = match self.height_field(chunk.xz()) {
+        let reaches_top = match self.height_field(chunk.xz()).filter(|_| !is_top) {
             Some(heights) => heights.as_flattened().iter().any(|&it| it > (top + 2) as f32),
             None => is_top && (0..SIDE).flat_map(row).any(|density| density >= SOLID),
         };

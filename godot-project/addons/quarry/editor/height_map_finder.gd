@@ -3,11 +3,16 @@ extends RefCounted
 ## Finds the files that scenes, resources and scripts use as a `height_map_file`.
 
 const PROPERTY: String = "height_map_file"
-const EXTENSIONS: PackedStringArray = ["png", "exr", "raw", "r8", "r16", "r32"]
+const RAW_EXTENSIONS: PackedStringArray = ["raw", "r8", "r16", "r32"]
+const IMAGE_EXTENSIONS: PackedStringArray = ["png", "exr"]
 ## The types of file that may hold a terrain stage. A script's own resources are "Resource".
 const HOLDERS: PackedStringArray = ["PackedScene", "Resource", "VoxelRecipe", "VoxelStageTerrain"]
 
+## The values of terrain stages' properties.
 var _found: PackedStringArray = []
+## Every other string, which a script may pass on to a stage.
+var _strings: PackedStringArray = []
+var _has_code_that_sets_it: bool = false
 var _visited: Dictionary[Resource, bool] = {}
 
 
@@ -18,7 +23,7 @@ static func find_in_file(path: String, type: String) -> PackedStringArray:
 		finder._search_code(FileAccess.get_file_as_string(path))
 	elif type in HOLDERS:
 		finder._search(load(path))
-	return finder._found
+	return finder._found + PackedStringArray(Array(finder._strings).filter(finder._is_height_map))
 
 
 ## Returns the path that a UID stands for, or else the text itself.
@@ -34,6 +39,8 @@ func _search(value: Variant) -> void:
 	if value is Array or value is Dictionary:
 		for item: Variant in value if value is Array else value.values():
 			_search(item)
+	elif value is String:
+		_strings.append(value)
 	elif value is Resource and value not in _visited:
 		_visited[value] = true
 		_search_resource(value)
@@ -50,11 +57,15 @@ func _search_resource(resource: Resource) -> void:
 				_search(resource.get(property.name))
 
 
-## Takes each string that names an existing height map, from code that mentions the property.
 func _search_code(code: String) -> void:
-	if PROPERTY not in code:
-		return
+	_has_code_that_sets_it = _has_code_that_sets_it or PROPERTY in code
 	for literal: RegExMatch in RegEx.create_from_string("[\"']([^\"'\\n]+)[\"']").search_all(code):
-		var path: String = path_of(literal.get_string(1))
-		if path.get_extension().to_lower() in EXTENSIONS and FileAccess.file_exists(path):
-			_found.append(literal.get_string(1))
+		_strings.append(literal.get_string(1))
+
+
+## Returns whether a string names a raw file, or an image beside code that sets the property.
+func _is_height_map(text: String) -> bool:
+	var path: String = path_of(text)
+	var extension: String = path.get_extension().to_lower()
+	var is_image: bool = _has_code_that_sets_it and extension in IMAGE_EXTENSIONS
+	return (is_image or extension in RAW_EXTENSIONS) and FileAccess.file_exists(path)

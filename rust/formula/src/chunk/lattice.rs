@@ -67,6 +67,11 @@ pub struct LatticeOctave {
 impl LatticeOctave {
     /// Returns the lattice of a node, if it should have one.
     pub fn new(graph: &Graph, node: NodeId) -> Option<Self> {
+        Self::with_spacing(graph, node, 1.0)
+    }
+
+    /// Returns a node's lattice with at most some share of the usual spacing, if there is one.
+    pub fn with_spacing(graph: &Graph, node: NodeId, share: f64) -> Option<Self> {
         let own = &graph.nodes[node];
         let Op::Octave(octave) = own.op else { return None };
         let [has_x, has_y, has_z] =
@@ -79,7 +84,7 @@ impl LatticeOctave {
         let point = [a?, b?, c?];
         let step = |axis: usize| {
             let rate = point.iter().map(|it| it[axis] * it[axis]).sum::<f64>().sqrt();
-            steps.iter().copied().find(|&step| step as f64 * rate < octave.max_spacing())
+            steps.iter().copied().find(|&step| step as f64 * rate < share * octave.max_spacing())
         };
         Some(Self { node, octave, point, steps: [step(0)?, step(1)?, step(2)?] })
     }

@@ -27,6 +27,8 @@ use lattice::Lattice;
 use normalize::FieldScratch;
 pub use schedule::{Field, Schedule};
 
+/// How far from their surface the distance that earlier stages left is known.
+pub const EARLIER_REACH: f64 = 2.0;
 /// The cells beyond a chunk that its densities depend on.
 const HALO: usize = 2;
 /// The side of a chunk with its halo.
@@ -67,7 +69,7 @@ fn center(origin: i32, padded: usize) -> f64 {
 /// Returns the distance that a density stands for.
 #[inline(always)]
 pub(crate) fn distance_of(density: u8) -> f64 {
-    (127.5 - f64::from(density)) / 64.0
+    (127.5 - f64::from(density)) / 127.5 * EARLIER_REACH
 }
 
 /// Returns whether all values within some bounds are negative, or none.

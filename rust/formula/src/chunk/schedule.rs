@@ -53,11 +53,25 @@ fn step_of(graph: &Graph, lattices: &[LatticeOctave], node: NodeId) -> Step {
     lattice.map_or(Step::plain(graph, node), |index| Step { node, source: Source::Lattice(index) })
 }
 
+/// Returns the share of the usual lattice spacing at which a column's values, taken as heights, stay within
+/// half a cell. The error goes with their range, and with the fourth power of the spacing.
+fn spacing_share(graph: &Graph, map: NodeId) -> f64 {
+    let mut nodes = graph.needed_by(&[map], |_| false).into_iter();
+    let range = graph.nodes[map].range;
+    match range.high - range.low {
+        _ if !nodes.any(|id| matches!(graph.nodes[id].op, Op::Octave(_))) => 1.0,
+        ..512.0 => 1.0,
+        ..8192.0 => 0.5,
+        _ => 0.0,
+    }
+}
+
 impl Schedule {
     pub fn new(graph: &Graph, roots: &[NodeId]) -> Self {
         let (column_maps, others): (Vec<_>, Vec<_>) =
             cell_nodes(graph, roots).into_iter().partition(|&id| is_of_column(graph, id));
-        let lattice = |&id: &NodeId| LatticeOctave::new(graph, id);
+        let share = column_maps.iter().map(|&id| spacing_share(graph, id)).fold(1.0, f64::min);
+        let lattice = |&id: &NodeId| LatticeOctave::with_spacing(graph, id, share);
         let column_nodes = graph.needed_by(&column_maps, |id| lattice(&id).is_some());
         let column_lattices = Vec::from_iter(column_nodes.iter().filter_map(lattice));
         Self {
@@ -70,7 +84,7 @@ impl Schedule {
                 .map(|id| column_maps.binary_search(&id).ok())
                 .collect(),
             column_maps,
-            lattices: others.iter().filter_map(lattice).collect(),
+            lattices: others.iter().filter_map(|&id| LatticeOctave::new(graph, id)).collect(),
         }
     }
 

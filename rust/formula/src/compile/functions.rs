@@ -6,7 +6,7 @@ use crate::graph::Value;
 use crate::ops::{Binary, Unary};
 
 /// The name of every built-in function. GDScript's typed variants, such as `absf`, are accepted too.
-pub const FUNCTION_NAMES: [&str; 39] = [
+pub const FUNCTION_NAMES: [&str; 40] = [
     "abs",
     "sign",
     "floor",
@@ -40,6 +40,7 @@ pub const FUNCTION_NAMES: [&str; 39] = [
     "move_toward",
     "fmod",
     "fposmod",
+    "posmod",
     "wrap",
     "pingpong",
     "snapped",
@@ -103,7 +104,7 @@ pub fn call<'a>(name: &str, arguments: &[Value<'a>]) -> Option<Value<'a>> {
         ("fmod", &[a, period]) => {
             (a - period * (a / period).trunc()).clamp(-period.abs(), period.abs())
         }
-        ("fposmod", &[a, period]) => positive_remainder(a, period),
+        ("fposmod" | "posmod", &[a, period]) => positive_remainder(a, period),
         ("wrap", &[a, low, high]) => low + positive_remainder(a - low, high - low),
         ("pingpong", &[a, length]) => (positive_remainder(a - length, length * 2.0) - length).abs(),
         ("snapped", &[a, step]) => step.equals(0.0).select(a, (a / step + 0.5).floor() * step),

@@ -5,8 +5,11 @@ mod functions;
 use std::f64::consts::{PI, TAU};
 
 use quarry_voxel::TypeId;
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
+use crate::chunk::EARLIER_REACH;
 use crate::error::Mistake;
 use crate::graph::{Builder, Op, Value, Variable};
 use crate::inputs::{Curve, Input};
@@ -20,6 +23,8 @@ pub const MAX_FORMULA_BYTES: usize = 16_384;
 const MAX_NODES: usize = 4096;
 const MAX_OCTAVES: usize = 256;
 const MAX_CURVE_POINTS: usize = 1024;
+const OUT_OF_REACH: &str =
+    "the distance that earlier stages left only runs from -2 to 2, however far their surface is";
 const OUTPUTS: [&str; 2] = ["distance", "type"];
 
 /// Returns the id of the type with a name, if there is one.
@@ -90,7 +95,13 @@ pub fn compile<'a>(
     let mut compiler =
         Compiler { builder, settings, find_type, seed_shift, names, stack: Vec::new() };
     assignments.iter().try_for_each(|assignment| compiler.assign(assignment))?;
-    if !assignments.iter().any(|it| OUTPUTS.contains(&it.target)) {
+    // A save holds every input, used or not.
+    for name in settings.inputs.keys() {
+        compiler.look_up(name).map_err(|message| Mistake::new(0, message))?;
+    }
+    if let Some(mistake) = find_misspelling(&assignments) {
+        return Err(mistake);
+    } else if !assignments.iter().any(|it| OUTPUTS.contains(&it.target)) {
         let message = "the formula sets neither distance nor type. Try distance = y - 10";
         return Err(Mistake::new(assignments.last().map_or(0, |it| it.offset), message));
     }
@@ -168,6 +179,9 @@ impl<'a> Compiler<'a> {
                 let message = "distance is a number, negative in the ground. Try -1 if ... else 1";
                 return Err(Mistake::new(result.offset, message));
             }
+            ("distance", _) if is_shifted_out_of_reach(result.value) => {
+                return Err(Mistake::new(result.offset, OUT_OF_REACH));
+            }
             ("distance", _) => result.number().map(|_| Kind::Number)?,
             ("type", Kind::Type { may_name_air: true }) => {
                 let message =
@@ -219,7 +233,9 @@ impl<'a> Compiler<'a> {
             Term::Name(name) => match self.look_up(name).map_err(mistake)? {
                 Some(Binding::Value(value, kind)) => (value, kind),
                 None if functions::find(name).is_none() => {
-                    let is_type = (self.find_type)(name).is_some();
+                    // A caller that knows no catalog takes any name for a type, even none.
+                    let is_type =
+                        (self.find_type)(name).is_some() && (self.find_type)("").is_none();
                     let advice = if is_type { ". If it is a type, put it in quotes" } else { "" };
                     return Err(mistake(unknown_name(name) + advice));
                 }
@@ -301,6 +317,31 @@ impl<'a> Compiler<'a> {
     }
 }
 
+/// Returns whether a value is the distance that earlier stages left, plus so much that it has one sign everywhere.
+fn is_shifted_out_of_reach(value: Value) -> bool {
+    let node = value.node();
+    let [a, b, _] = node.operands.map(|id| value.builder.value(id));
+    matches!(node.op, Op::Binary(Binary::Add | Binary::Subtract)) && is_out_of_reach(a, b)
+}
+
+/// Finds an assignment that was meant for an output: nothing reads it, and it has the output's letters.
+fn find_misspelling<'a>(assignments: &[Assignment<'a>]) -> Option<Mistake> {
+    let letters = |name: &str| BTreeSet::from_iter(name.to_lowercase().chars());
+    let name_in = |&(_, term): &(usize, Term<'a>)| {
+        if let Term::Name(name) = term { Some(name) } else { None }
+    };
+    let read = BTreeSet::from_iter(assignments.iter().flat_map(|it| &it.terms).filter_map(name_in));
+    assignments.iter().filter(|it| !read.contains(it.target)).find_map(|it| {
+        let meant = OUTPUTS
+            .into_iter()
+            .find(|&name| name != it.target && letters(name) == letters(it.target))?;
+        Some(Mistake::new(
+            it.offset,
+            format!("nothing reads \"{}\". Did you mean {meant}?", it.target),
+        ))
+    })
+}
+
 fn unknown_name(name: &str) -> String {
     format!("\"{name}\" is not assigned on an earlier line, nor is it one of the inputs")
 }
@@ -319,6 +360,9 @@ fn infix<'a>(
             let message = "comparisons cannot be chained. Write a < b and b < c";
             return Err(Mistake::new(left.offset, message));
         }
+        "<" | ">" | "<=" | ">=" if is_out_of_reach(left.value, right.value) => {
+            return Err(Mistake::new(left.offset, OUT_OF_REACH));
+        }
         "<" => left.number()?.less(right.number()?),
         ">" => right.number()?.less(left.number()?),
         "<=" => !right.number()?.less(left.number()?),
@@ -326,6 +370,14 @@ fn infix<'a>(
         _ => return Ok((arithmetic(left.number()?, operator, right.number()?), Kind::Number)),
     };
     Ok((condition, Kind::Condition))
+}
+
+/// Returns whether one value is the distance that earlier stages left, and the other a number that it never reaches.
+fn is_out_of_reach(a: Value, b: Value) -> bool {
+    [(a, b), (b, a)].into_iter().any(|(distance, number)| {
+        distance.node().op == Op::Variable(Variable::Distance)
+            && number.constant().is_some_and(|it| it.abs() > EARLIER_REACH)
+    })
 }
 
 fn arithmetic<'a>(left: Value<'a>, operator: &str, right: Value<'a>) -> Value<'a> {

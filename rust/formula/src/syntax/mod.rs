@@ -116,7 +116,13 @@ impl<'a> Grammar<'_, 'a> {
         };
         let is_decimal_comma =
             kind == Kind::Symbol(",") && matches!(self.tokens[1].kind, Kind::Number(_));
-        let advice = if is_decimal_comma { ". Decimals have a point, as in 2.5" } else { "" };
+        let advice = match kind {
+            _ if is_decimal_comma => ". Decimals have a point, as in 2.5",
+            Kind::Symbol("if") => ". A choice is written a if condition else b",
+            Kind::Symbol("=") => ". A comparison is written a == b",
+            Kind::Symbol("/") => ". A comment starts with #",
+            _ => "",
+        };
         Mistake::new(offset, format!("expected {expected}, and found {found}{advice}"))
     }
 

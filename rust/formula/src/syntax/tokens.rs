@@ -1,6 +1,5 @@
 //! Splitting a formula's text into tokens.
 
-use winnow::ascii::till_line_ending;
 use winnow::combinator::{alt, delimited, opt, preceded, repeat};
 use winnow::error::EmptyError;
 use winnow::prelude::*;
@@ -34,6 +33,7 @@ const SYMBOLS: [&str; 25] = [
     "%", "<", ">", "=", "!", "(", ")", ",", ":",
 ];
 /// The characters that word processors and web pages put in place of a minus sign.
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const MINUS_SIGNS: [char; 2] = ['\u{2212}', '\u{2013}'];
 
 type Lexed<T> = Result<T, EmptyError>;
@@ -66,8 +66,10 @@ pub fn tokenize(text: &str) -> Result<Vec<Token<'_>>, Mistake> {
 
 /// Skips spaces, comments and escaped line ends.
 fn blank(text: &mut &str) -> Lexed<()> {
-    let space = one_of(|it: char| it != '\n' && it.is_whitespace() || it == '\u{feff}').void();
-    let comment = ('#', till_line_ending).void();
+    let space =
+        one_of(|it: char| !LINE_ENDS.contains(&it) && it.is_whitespace() || it == '\u{feff}')
+            .void();
+    let comment = ('#', take_till(0.., LINE_ENDS)).void();
     let continuation = ('\\', opt('\r'), '\n').void();
     repeat(0.., alt((space, comment, continuation))).parse_next(text)
 }
@@ -80,7 +82,7 @@ fn token<'a>(text: &mut &'a str) -> Lexed<Kind<'a>> {
         preceded(opt('&'), alt((quoted('"'), quoted('\'')))).map(Kind::Text),
         alt(SYMBOLS.map(|symbol| symbol.value(Kind::Symbol(symbol)))),
         one_of(MINUS_SIGNS).value(Kind::Symbol("-")),
-        one_of(['\n', ';']).value(Kind::End),
+        one_of((LINE_ENDS, ';')).value(Kind::End),
     ))
     .parse_next(text)
 }
@@ -108,7 +110,7 @@ fn describe_stray(character: char) -> String {
         '^' => ". A power is written a ** b",
         '\u{d7}' | '\u{b7}' => ". A product is written a * b",
         '?' => ". A choice is written a if condition else b",
-        '.' => ". Values have no members: call a noise as hills(x, z)",
+        '.' => ". Values have no members: write length(x, y, z), or hills(x, z) for a noise",
         _ => "",
     };
     format!("a formula cannot contain {character:?} here{advice}")

@@ -105,6 +105,16 @@ fn a_mistake_has_its_line_its_column_and_its_cause() {
             "distance = max(y, x - 2,5)",
             "line 1, column 24: this comma is ambiguous. Write a decimal as 2.5, or two numbers as 2, 5",
         ),
+        (
+            "type = 'sand' if distance > -3 else type",
+            "line 1, column 18: the distance that earlier",
+        ),
+        ("distance -= 3", "only runs from -2 to 2"),
+        (
+            "distance = y\ntpye = 'sand'",
+            "line 2, column 1: nothing reads \"tpye\". Did you mean type?",
+        ),
+        ("# Old line ends\rif y > 3:", "A choice is written"),
         ("distance = abs(2,5)", "line 1, column 12: abs() takes 1 argument, and is given 2"),
         ("distance = y - gruond", "line 1, column 16: \"gruond\" is not assigned"),
         (

@@ -12,11 +12,8 @@ use crate::property::Watched;
 
 /// Shapes the ground, or gives it types, by a few lines of expressions that run at native speed.
 ///
-/// [codeblock]
-/// ground = 40 * hills(x, z) + 10
-/// distance = max(y - ground, 24 * (caves(x, y, z) - 0.55))
-/// type = "grass" if ground - y < 2 else "stone"
-/// [/codeblock]
+/// With a noise called `hills` among its inputs, [code]distance = y - 40 * hills(x, z)[/code] makes hills of stone. A
+/// second line, [code]type = "grass" if distance > -2 else "stone"[/code], covers them in grass.
 ///
 /// `x`, `y` and `z` are a cell's centre, in cells. `distance` is negative inside the ground, and may have any
 /// scale. It and `type` start as what earlier stages left.

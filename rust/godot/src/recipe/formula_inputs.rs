@@ -122,11 +122,13 @@ impl State {
 fn points_of(curve: &Gd<Curve>) -> Vec<CurvePoint> {
     let point = |index| {
         let Vector2 { x, y } = curve.get_point_position(index);
+        // A step between two linear points has infinite tangents, which sampling never uses.
+        let finite = |tangent: f32| if tangent.is_finite() { tangent } else { 0.0 };
         CurvePoint {
             x,
             y,
-            left_tangent: curve.get_point_left_tangent(index),
-            right_tangent: curve.get_point_right_tangent(index),
+            left_tangent: finite(curve.get_point_left_tangent(index)),
+            right_tangent: finite(curve.get_point_right_tangent(index)),
         }
     };
     (0..curve.get_point_count()).map(point).collect()

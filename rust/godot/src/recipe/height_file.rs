@@ -1,7 +1,7 @@
 //! A property that names a height map's file, with the heights that were read from it.
 
 use godot::classes::file_access::ModeFlags;
-use godot::classes::{FileAccess, ResourceUid};
+use godot::classes::{FileAccess, Os, ResourceUid};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 use parking_lot::Mutex;
@@ -73,10 +73,13 @@ fn resolved(path: &GString) -> GString {
 fn read(path: &GString) -> Result<Raster, String> {
     let file =
         (!path.begins_with("uid://")).then(|| FileAccess::open(path, ModeFlags::READ)).flatten();
-    let mut file = file.ok_or(
-        "does not exist, or was not exported. If the game puts its path together, add it to the export's \
-         filter for non-resource files, and if it is an image set its import type to Keep File",
-    )?;
+    let mut file = file.ok_or(match Os::singleton().has_feature("editor") {
+        true => "does not exist",
+        false => {
+            "does not exist, or was not exported. Add it to the export's filter for non-resource \
+             files, and if it is an image set its import type to Keep File"
+        }
+    })?;
     let length = file.get_length();
     if length > MAX_FILE_BYTES {
         return Err(format!("has {length} bytes, which is more than any height map"));

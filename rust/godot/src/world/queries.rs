@@ -80,7 +80,7 @@ impl VoxelWorld {
     }
 
     /// The top of the highest ground, cube or shape straight above or below a point. Beside the world there is none,
-    /// and the point comes back as it is.
+    /// nor between floating islands, and the point comes back as it is.
     #[func(gd_self)]
     fn get_surface_point(this: Gd<Self>, position: Vector3) -> Vector3 {
         Self::query(this, "get_surface_point", |this| {

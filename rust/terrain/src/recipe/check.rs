@@ -50,7 +50,7 @@ pub enum RecipeError {
     BadMap(&'static str, String),
     /// A splat map has no types, or too few channels for them.
     #[error(
-        "splat_types has {types} names, and must have 1 to {channels}: one for each of splat_map's red, green, blue and alpha. An opaque image has no alpha"
+        "splat_types has {types} names, and must have 1 to {channels}: for splat_map's red, green and blue, and for its alpha unless it is all opaque"
     )]
     SplatTypes {
         /// The number of types.

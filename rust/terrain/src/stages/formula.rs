@@ -26,8 +26,7 @@ pub struct FormulaStep {
 impl FormulaStep {
     pub fn new(settings: &FormulaSettings, context: &Context) -> Result<Self, RecipeError> {
         let find = |name: &str| context.catalog.find(name);
-        let rock = find("stone")
-            .map_or_else(|| context.find("the lowest layer", &context.blueprint.bedrock), Ok)?;
+        let rock = context.find("the ground of formulas", &context.blueprint.rock)?;
         Ok(Self {
             formula: Formula::new(settings, context.blueprint.seed, &find, rock, context.level)?,
             columns: Cache::new(CACHED_BYTES, |column| {

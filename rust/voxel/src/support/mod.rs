@@ -19,6 +19,8 @@ use rules::{FACES, GROUNDED, LOOSE, Member, Reach};
 
 /// A piece with more cells than this is too large to search, and counts as supported. It never falls.
 const MAX_PIECE_CELLS: usize = 1 << 20;
+/// In a world with no floor, terrain of more cells than this is an island, and floats.
+const MAX_LOOSE_ROCK_CELLS: usize = 4096;
 /// A piece that winds through more chunks than this is too large to search, and counts as supported.
 pub const MAX_PIECE_CHUNKS: usize = 4096;
 
@@ -47,6 +49,8 @@ impl Goal {
 /// Computes support for one state of a world. It caches its results, so many queries cost little more than one.
 pub struct Solver {
     grid: Grid,
+    /// Connected terrain with more cells than this supports itself.
+    max_loose_terrain: usize,
     /// The cells of the present search, each with how far it had been searched before.
     visited: Vec<(IVec3, i16)>,
     /// The cells that the search has yet to visit, each with the least reach that would be of use.
@@ -56,9 +60,10 @@ pub struct Solver {
 }
 
 impl Solver {
-    /// Creates a solver for a world with these bounds.
-    pub fn new(table: Arc<BlockTable>, bounds: CellBox) -> Self {
+    /// Creates a solver for a world with these bounds. `has_floor` says whether its lowest layer is solid.
+    pub fn new(table: Arc<BlockTable>, bounds: CellBox, has_floor: bool) -> Self {
         Self {
+            max_loose_terrain: if has_floor { MAX_PIECE_CELLS } else { MAX_LOOSE_ROCK_CELLS },
             grid: Grid::new(table, bounds),
             visited: Vec::new(),
             frontier: VecDeque::new(),
@@ -191,7 +196,7 @@ impl Solver {
                 root = cell;
             }
             // Only the terrain counts as supported, so a beam that is too long still breaks off it.
-            if cells > MAX_PIECE_CELLS || self.grid.chunks.len() > most_chunks {
+            if cells > self.max_loose_terrain || self.grid.chunks.len() > most_chunks {
                 self.raise(std::mem::replace(&mut root, target), GROUNDED, fetch);
                 cells = 0;
                 most_chunks = self.grid.chunks.len() + MAX_PIECE_CHUNKS;

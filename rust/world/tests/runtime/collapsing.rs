@@ -302,7 +302,7 @@ fn a_search_through_construction_stays_within_a_span() {
     rig.fill(cells([-300, 20, -300], [600, 1, 600]), BRICK)
         .fill(cells([0, 0, 0], [1, 20, 1]), BRICK);
     let catalog = rig.world.map().generator().catalog().clone();
-    let mut solver = Solver::new(BlockTable::of(&catalog).into(), rig.world.map().bounds());
+    let mut solver = Solver::new(BlockTable::of(&catalog).into(), rig.world.map().bounds(), true);
     let supports = [3, 9].map(|x| {
         solver.support(IVec3::new(x, 20, 0), &mut |at| Some(rig.world.map_mut().chunk(at).clone()))
     });

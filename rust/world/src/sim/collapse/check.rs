@@ -97,8 +97,7 @@ impl<M: Staged> Job for CheckJob<M> {
 
 impl<M: Staged> CheckJob<M> {
     fn check(&self, mut snapshot: MapSnapshot) -> CheckResult<M> {
-        let mut solver =
-            Solver::new(snapshot.source.blocks.clone(), snapshot.source.generator.bounds());
+        let mut solver = solver_for(&snapshot.source);
         let runs = self.changed.iter().flat_map(|(&at, bits)| bits.runs(IVec3::from(at) * CHUNK));
         let mut fetch = |at| snapshot.get(at).map(|chunk| chunk.cells().clone());
         let mut pieces = solver.pieces(runs.flat_map(CellBox::iter), &mut fetch);
@@ -146,4 +145,9 @@ fn to_set(list: &[IVec3]) -> CellSet {
         run.iter().for_each(|&cell| bits.insert(cell));
     }
     cells
+}
+
+/// Returns a solver for the world of a source.
+pub fn solver_for(ChunkSource { blocks, generator, .. }: &ChunkSource) -> Solver {
+    Solver::new(blocks.clone(), generator.bounds(), generator.blueprint().has_bedrock)
 }

@@ -205,9 +205,7 @@ impl<M: Staged> Collapse<M> {
             return 0.0;
         }
         self.solver.take_if(|solver| solver.chunks().len() > MAX_PIECE_CHUNKS);
-        let solver = self
-            .solver
-            .get_or_insert_with(|| Solver::new(map.source().blocks.clone(), map.bounds()));
+        let solver = self.solver.get_or_insert_with(|| check::solver_for(map.source()));
         solver.support(cell, &mut |at| Some(map.chunk(at).clone()))
     }
 
