@@ -55,5 +55,7 @@ const WORLDS: Dictionary[String, Array] = {
 }
 ## The worlds that have neither bedrock nor walls at their edges.
 const FLOATING: PackedStringArray = ["Islands", "Asteroid"]
-## The stages that come before some worlds' formulas.
-const EARLIER_STAGES: Dictionary[String, Array] = {"Mountain": [preload("mountain.tres")]}
+## The files of the stages that come before some worlds' formulas.
+const EARLIER_STAGES: Dictionary[String, Array] = {
+	"Mountain": ["res://demo/formulas/mountain.tres"],
+}

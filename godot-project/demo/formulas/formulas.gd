@@ -20,7 +20,7 @@ func show_example(title: String) -> void:
 	world.save_path = ""
 	world.bedrock_enabled = title not in Examples.FLOATING
 	world.edge_walls = world.bedrock_enabled
-	_earlier_stages = Examples.EARLIER_STAGES.get(title, [])
+	_earlier_stages = Examples.EARLIER_STAGES.get(title, []).map(load)
 	panel.show_example(title, example[0])
 	apply_formula(example[0])
 	camera.look_at_from_position(example[1], example[2])
