@@ -29,11 +29,11 @@ class Noisy:
 class Impatient:
 	extends VoxelStageScript
 
-	signal never
+	signal resumed
 
 	func _generate(chunk):
 		chunk.set_types(range(32768).map(func(_index): return 0))
-		await never
+		await resumed
 
 
 class Counting:
@@ -217,6 +217,7 @@ func test_an_await_is_one_error_and_its_writes_are_dropped():
 	var world = _add_scripted_world(Impatient.new())
 	await expect_settles(world)
 	expect_error("must not await")
+	world.recipe.stages[1].resumed.emit()
 	expect_eq(world.get_voxel(Vector3i(0, -20, 0)), STONE)
 
 

@@ -31,7 +31,7 @@ pub struct Blueprint {
     /// The type of the lowest layer.
     pub bedrock: String,
     /// Whether the lowest layer is of that type. Otherwise it is empty, and the world is open below.
-    #[serde(default = "yes")]
+    #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
     pub has_bedrock: bool,
     /// The type of the ground that formulas make and give none. It is empty if the recipe has no formula.
     #[serde(default, skip_serializing_if = "String::is_empty")]

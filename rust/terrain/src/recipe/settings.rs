@@ -29,7 +29,7 @@ pub struct TerrainSettings {
     /// How far notches cut in under steep ground.
     pub overhang: f32,
     /// The depth of the gullies in slopes, from 0 (none) to 1.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub erosion: f32,
     /// A height map, centred on the origin, that is added to the noise terrain.
     pub height_map: Option<Raster>,
@@ -159,4 +159,8 @@ pub struct ScatterSettings {
     pub min_height: f32,
     /// The highest ground that features stand on.
     pub max_height: f32,
+}
+
+fn is_zero(number: &f32) -> bool {
+    *number == 0.0
 }
