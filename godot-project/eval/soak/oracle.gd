@@ -15,6 +15,8 @@ var copied: CellBox
 var world_size: Vector2i
 ## Whether collapse has ever been enabled, in which case any cell may have become air.
 var may_collapse: bool = false
+## Whether the lowest layer is bedrock, which no edit changes.
+var has_bedrock: bool = true
 
 var _bottom: int
 var _top: int
@@ -77,7 +79,7 @@ func type_at(sample: CellBox, cell: Vector3i) -> int:
 func write(sample: CellBox, from: Vector3i, size: Vector3i, rule: Callable) -> void:
 	var low: Vector3i = from.max(sample.from)
 	var high: Vector3i = (from + size).min(sample.from + sample.size)
-	for y: int in range(maxi(low.y, _bottom + 1), high.y):
+	for y: int in range(maxi(low.y, _bottom + int(has_bedrock)), high.y):
 		for z: int in range(low.z, high.z):
 			for x: int in range(low.x, high.x):
 				var cell: Vector3i = Vector3i(x, y, z)

@@ -44,8 +44,10 @@ func reset_oracle() -> void:
 	var ground: Vector3 = world.get_surface_point(world.map_to_global(Vector3i.ZERO))
 	oracle = Oracle.new(world.min_height, world.max_height, world.global_to_map(ground).y)
 	oracle.may_collapse = world.collapse_enabled
+	oracle.has_bedrock = world.bedrock_enabled
 	if is_flat:
-		oracle.fill_flat(names.find(&"stone"), names.find(&"bedrock"))
+		var lowest: StringName = &"bedrock" if world.bedrock_enabled else &"stone"
+		oracle.fill_flat(names.find(&"stone"), names.find(lowest))
 	check_cells()
 
 
