@@ -29,6 +29,8 @@ func _ready() -> void:
 		var plain: StandardMaterial3D = StandardMaterial3D.new()
 		plain.albedo_color = Color(0.6, 0.6, 0.58)
 		world.material_override = plain
+	# Water mirrors the sky.
+	_daylight.environment.reflected_light_source = Environment.REFLECTION_SOURCE_SKY
 	_fit_horizon()
 	_start()
 

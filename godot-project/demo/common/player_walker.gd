@@ -1,6 +1,6 @@
 extends VoxelWalker
 ## A walker that carries the camera while it is not flying. Space jumps, and Ctrl runs. On a
-## ladder, Space climbs and Shift descends.
+## ladder or in water, Space goes up and Shift goes down.
 
 const FlyCamera = preload("res://demo/common/fly_camera.gd")
 
@@ -9,6 +9,12 @@ const SPEED: float = 5.0
 const RUN_SPEED: float = 9.0
 const JUMP_SPEED: float = 8.0
 const CLIMB_SPEED: float = 3.0
+const SWIM_SPEED: float = 3.5
+## The share of its height that a floating player has under water, and the least at which it swims.
+const FLOATING: float = 0.75
+const WADING: float = 0.5
+## The exponential rate at which a swimmer comes to its new velocity, per second.
+const WATER_DRAG: float = 4.0
 const GRAVITY: float = 22.0
 ## The exponential rate at which the camera catches up after a step, per second.
 const EASING: float = 14.0
@@ -32,7 +38,11 @@ func _process(delta: float) -> void:
 	var rise: float = JUMP_SPEED if jumps else velocity.y - GRAVITY * delta
 	if is_on_climbable() and not jumps:
 		rise = keys.y * CLIMB_SPEED
-	velocity = ahead * (RUN_SPEED if camera.is_boosted() else SPEED) + Vector3.UP * rise
+	var submersion: float = get_submersion()
+	if submersion > WADING:
+		_swim(keys, submersion, delta)
+	else:
+		velocity = ahead * (RUN_SPEED if camera.is_boosted() else SPEED) + Vector3.UP * rise
 
 	var lag: float = camera.position.y - position.y - EYE_HEIGHT
 	var was_on_floor: bool = is_on_floor()
@@ -43,3 +53,14 @@ func _process(delta: float) -> void:
 	lag = clampf(lag * exp(-EASING * delta), -step_height, step_height)
 	camera.position = position + Vector3.UP * (EYE_HEIGHT + lag)
 	_last_camera_position = camera.position
+
+
+## Swims where the camera looks, with the current. With no key held, it drifts up to the surface.
+func _swim(keys: Vector3, submersion: float, delta: float) -> void:
+	var stroke: Vector3 = (camera.basis * keys.slide(Vector3.UP) + Vector3.UP * keys.y).limit_length()
+	var lift: Vector3 = Vector3.UP * clampf((submersion - FLOATING) * 6.0, -2.0, 1.2)
+	var current: Vector3 = world.sample_liquid(position + Vector3.UP * 0.2).get("flow", Vector3.ZERO)
+	velocity = velocity.lerp(stroke * SWIM_SPEED + lift + current, 1.0 - exp(-WATER_DRAG * delta))
+	# A swimmer at the surface vaults onto a bank.
+	if keys.y > 0.0 and is_on_wall() and submersion < 1.0:
+		velocity.y = JUMP_SPEED

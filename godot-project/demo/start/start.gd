@@ -10,6 +10,8 @@ const SCENES: Dictionary[String, Array] = {
 	["Homestead", "Stairs, doors, ladders and fences, and wheat that grows."],
 	"res://demo/mine/mine.tscn":
 	["Mine", "Dark caves, torches and coloured lamps, by day or night."],
+	"res://demo/water/water.tscn":
+	["Water", "A waterfall, lava, a dam to break, and a lake to swim in."],
 	"res://demo/formulas/formulas.tscn":
 	["Formulas", "Dunes, mesas and floating islands, from lines that you can edit."],
 	"res://demo/collapse/collapse.tscn": ["Collapse", "A bridge, a tower, and explosives."],

@@ -47,8 +47,8 @@ impl VoxelEdit {
     pub fn done(change: &Change, cell_volume: f64) -> Gd<Self> {
         Gd::from_object(Self {
             error: Error::OK,
-            from: change.cells.min.to_engine(),
-            size: change.cells.size().to_engine(),
+            from: change.bounds().min.to_engine(),
+            size: change.bounds().size().to_engine(),
             removed: volumes(&change.removed, cell_volume),
             added: volumes(&change.added, cell_volume),
             removed_data: stored_value::decode_cells(&change.removed_data),

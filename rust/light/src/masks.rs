@@ -3,7 +3,7 @@
 use std::ops::BitAnd;
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x32};
-use quarry_voxel::{AIR, Chunk, ROWS, SIDE};
+use quarry_voxel::{AIR, Chunk, Liquid, ROWS, SIDE};
 
 use crate::table::{LightTable, Medium, Optics, Passage};
 
@@ -80,7 +80,7 @@ impl ChunkMasks {
     /// Classifies a chunk's cells. Every SIMD level gives the same masks.
     pub fn new(level: Level, cells: &Chunk, table: &LightTable) -> Self {
         let uniform = cells.uniform_type().map(|type_id| table.medium(type_id));
-        let Some(medium) = uniform.filter(|it| it.optics == Optics::PLAIN) else {
+        let Some(medium) = uniform.filter(|it| it.optics == Optics::PLAIN && !cells.has_liquid()) else {
             return dispatch!(level, simd => Self::classify(simd, cells, table));
         };
         let all_if =
@@ -129,6 +129,9 @@ impl ChunkMasks {
                     filters.push(ColoredCells { row: row as u16, cells, levels: optics.filter });
                 }
             }
+            if !chunk.is_row_dry(row) {
+                clear_cells &= !add_liquids(simd, chunk, row, table, &mut lamps);
+            }
             open.as_flattened_mut()[row] = open_cells;
             clear.as_flattened_mut()[row] = clear_cells;
             row_before = (types, rock);
@@ -153,4 +156,21 @@ impl ChunkMasks {
         let lists = (self.lamps.capacity() + self.filters.capacity()) * size_of::<ColoredCells>();
         size_of::<Self>() + self.open.heap_bytes() + self.exposed.heap_bytes() + lists
     }
+}
+
+/// Adds the liquids of a row that shine to the lamps, and returns the cells that are wet.
+#[inline(always)]
+fn add_liquids<S: Simd>(simd: S, chunk: &Chunk, row: usize, table: &LightTable, lamps: &mut Vec<ColoredCells>) -> u32 {
+    let ids = chunk.liquids(row).map(Liquid::type_id);
+    let types = u16x32::load_array(simd, ids);
+    let wet = !(types.simd_eq(AIR).to_bitmask() as u32);
+    let mut pending = wet;
+    while pending != 0 {
+        let type_id = ids[pending.trailing_zeros() as usize];
+        let cells = types.simd_eq(type_id).to_bitmask() as u32;
+        pending &= !cells;
+        let levels = table.liquid_emission(type_id);
+        lamps.extend((levels != Optics::PLAIN.emission).then_some(ColoredCells { row: row as u16, cells, levels }));
+    }
+    wet
 }

@@ -90,6 +90,12 @@ impl LightTable {
         self.medium(type_id).passage == Passage::Clear
     }
 
+    /// Returns the block light in the cells of a liquid. Every liquid shades as leaves do, and none tints.
+    #[inline(always)]
+    pub(crate) fn liquid_emission(&self, type_id: TypeId) -> [u8; 3] {
+        self.medium(type_id).optics.emission
+    }
+
     #[inline(always)]
     pub(crate) fn medium(&self, type_id: TypeId) -> Medium {
         *self.media.get(usize::from(type_id)).unwrap_or(&Medium::ROCK)

@@ -1,11 +1,12 @@
 //! Meshers: pure functions from cells to the bytes that Godot's renderer takes, and to colliders.
 //!
-//! This crate depends on `quarry-voxel` and `quarry-light`. It has no threads, and calls no engine.
+//! This crate depends on `quarry-voxel`, `quarry-light` and `quarry-liquid`. It has no threads, and calls no engine.
 
 mod blocky;
 pub mod collider;
 pub mod far;
 mod light;
+mod liquid;
 mod neighborhood;
 mod palette;
 mod shapes;
@@ -13,6 +14,7 @@ mod smooth;
 mod view;
 
 pub use blocky::{BlockyMesher, CubeMesh, HALO, PADDED, PaddedTypes, Stride, quad_indices};
+pub use liquid::{LiquidMesh, LiquidMesher, LiquidOptions};
 pub use neighborhood::Neighborhood;
 pub use shapes::MAX_SHAPE_QUADS;
 pub use smooth::{

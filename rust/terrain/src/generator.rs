@@ -1,11 +1,12 @@
 //! The generator: a blueprint's stages, followed by the bedrock clamp and the mip chain.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fearless_simd::Level;
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, ROWS, SIDE, SOLID, row_index};
+use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, Liquid, ROWS, SIDE, SOLID, row_index};
 
 use crate::pipeline::Pipeline;
 use crate::stages::{Context, Map, higher};
@@ -50,6 +51,7 @@ impl Generator {
             catalog: catalog.clone().into(),
             heights,
             level,
+            names_liquid: Arc::default(),
         };
         Self::from_context(context, bounds)
     }
@@ -160,8 +162,23 @@ impl Generator {
                 cells.set_row(row, &[cell; SIDE]);
             }
         }
+        self.of_column(chunk.xz()).settle_liquids(&mut cells, rows_below(self.bounds.min.y + 1)..rows_below(self.bounds.max.y));
         turned.inspect(|turned| cells.keep_orientations_of(turned));
         if self.pipeline.is_sweep() { cells } else { cells.shrunk() }
+    }
+
+    /// Turns the cells that stages have given a liquid type into sources, and leaves liquid only in those of
+    /// some rows that can hold it.
+    fn settle_liquids(&self, cells: &mut Chunk, rows: Range<usize>) {
+        let catalog = self.catalog();
+        if self.context.names_liquid.load(Relaxed) {
+            cells.melt(|id| catalog.is_liquid(id));
+        }
+        if cells.has_liquid() {
+            let mut wet = cells.clone();
+            wet.set_liquids(|row| if rows.contains(&row) { cells.liquids(row) } else { [Liquid::DRY; SIDE] });
+            cells.keep_liquids_of(&wet, |id| catalog.holds_liquid(id));
+        }
     }
 
     /// Records it if a chunk's column has ground at the top of the world, which would have ended higher up.

@@ -161,11 +161,16 @@ impl Pipeline {
             let earlier =
                 EarlierStages { pipeline: self, layers: self.input_depths[index], cells: reach };
             layer.runs.fetch_add(1, Relaxed);
-            // Only scripts know of orientations, so any other stage leaves what it retypes upright.
+            // Only scripts know of orientations and liquids, so any other stage leaves what it retypes upright.
             let is_script = layer.step.role() == Role::Script;
-            let turned = (cells.has_orientations() && !is_script).then(|| cells.clone());
+            let has_channels = cells.has_orientations() || cells.has_liquid();
+            let before = (has_channels && !is_script).then(|| cells.clone());
             layer.step.apply(chunk, &mut cells, &earlier);
-            turned.inspect(|turned| cells.keep_orientations_of(turned));
+            if let Some(before) = before {
+                cells.keep_orientations_of(&before);
+                // The generator later dries the cells that have been filled.
+                cells.keep_liquids_of(&before, |_| true);
+            }
             cells
         };
         match &self.expensive_cache {

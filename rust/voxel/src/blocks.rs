@@ -10,7 +10,7 @@ use glam::IVec3;
 
 use crate::block_models::ShapeModels;
 use crate::{AIR, BEDROCK, BlockModel, BlockShape, Catalog, Connections, Form, Kind, Orientation};
-use crate::{Transparency, TypeId, TypeInfo, nearest_side};
+use crate::{Flow, FlowInfo, Liquid, OpenSides, SIDES, Transparency, TypeId, TypeInfo, nearest_side};
 
 /// A block as it stands in a cell. The default is air.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +54,7 @@ struct Block {
     is_climbable: bool,
     falls: bool,
     has_random_ticks: bool,
+    holds_liquid: bool,
     /// The type's place among the table's shapes, unless it is drawn and collides as a cube.
     shape: Option<u16>,
 }
@@ -75,6 +76,7 @@ impl Block {
         is_climbable: false,
         falls: false,
         has_random_ticks: false,
+        holds_liquid: false,
         shape: None,
     };
     const AIR: Self = Self {
@@ -82,6 +84,7 @@ impl Block {
         stops_rays: false,
         supports: false,
         is_replaceable: true,
+        holds_liquid: true,
         ..Self::PLAIN_GROUND
     };
 
@@ -109,6 +112,7 @@ impl Block {
             is_climbable: info.climbable,
             falls: info.falls,
             has_random_ticks: info.random_ticks,
+            holds_liquid: info.holds_liquid(),
             shape,
         }
     }
@@ -120,6 +124,8 @@ pub struct BlockTable {
     /// Indexed by type id.
     blocks: Vec<Block>,
     shapes: Vec<ShapeModels>,
+    /// The liquid types, in order of their ids.
+    flows: Vec<(TypeId, Flow)>,
     bedrock: Option<TypeId>,
     has_see_through: bool,
     has_non_ground: bool,
@@ -137,7 +143,16 @@ impl Default for BlockTable {
 impl BlockTable {
     /// Bakes the table of a catalog.
     pub fn of(catalog: &Catalog) -> Self {
-        Self::bake(catalog.types(), catalog.find(BEDROCK))
+        let reaction = |(other, product): &(String, String)| catalog.find(other).zip(catalog.find(product));
+        let flow = |FlowInfo { range, period, density, reactions }: &FlowInfo| Flow {
+            min_level: Liquid::SOURCE - range,
+            period: *period,
+            density: *density as f64 / 1000.0,
+            reactions: reactions.iter().filter_map(reaction).collect(),
+        };
+        let liquids = (1..=TypeId::MAX).zip(catalog.types()).filter(|(_, info)| info.kind == Kind::Liquid);
+        let flows = liquids.map(|(id, info)| (id, flow(&info.flow))).collect();
+        Self { flows, ..Self::bake(catalog.types(), catalog.find(BEDROCK)) }
     }
 
     fn bake(types: &[TypeInfo], bedrock: Option<TypeId>) -> Self {
@@ -157,6 +172,7 @@ impl BlockTable {
             has_ticking_types: any(|it| it.has_random_ticks),
             blocks,
             shapes,
+            flows: Vec::new(),
             bedrock,
         }
     }
@@ -344,6 +360,45 @@ impl BlockTable {
     #[inline(always)]
     pub fn is_construction(&self, type_id: TypeId) -> bool {
         self.get(type_id).kind == Kind::Construction
+    }
+
+    /// Returns whether a type is a liquid.
+    #[inline(always)]
+    pub fn is_liquid(&self, type_id: TypeId) -> bool {
+        self.get(type_id).kind == Kind::Liquid
+    }
+
+    /// Returns how a type flows, if it is a liquid.
+    #[inline]
+    pub fn flow(&self, type_id: TypeId) -> Option<&Flow> {
+        Some(&self.flows[self.flows.binary_search_by_key(&type_id, |it| it.0).ok()?].1)
+    }
+
+    /// Returns how each liquid type flows.
+    pub fn flows(&self) -> impl Iterator<Item = &Flow> {
+        self.flows.iter().map(|(_, flow)| flow)
+    }
+
+    /// Returns whether any type is a liquid.
+    pub fn has_liquids(&self) -> bool {
+        !self.flows.is_empty()
+    }
+
+    /// Returns whether a cell of a type can hold liquid, as air can.
+    #[inline(always)]
+    pub fn holds_liquid(&self, type_id: TypeId) -> bool {
+        self.get(type_id).holds_liquid
+    }
+
+    /// Returns the sides by which liquid can enter and leave a block's cell. A shape closes those that it covers whole.
+    #[inline]
+    pub fn open_sides(&self, block: Placed) -> OpenSides {
+        if !self.holds_liquid(block.type_id) {
+            return OpenSides::NONE;
+        }
+        let Some(model) = self.connected_model(block, Connections::default()) else { return OpenSides::ALL };
+        let is_open = |side: usize| u8::from(!model.drawn.outline(side).is_full());
+        OpenSides((0..SIDES.len()).fold(0, |bits, side| bits | is_open(side) << side))
     }
 
     /// Returns whether a type needs no support.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::{AIR, BlockShape, CellBox, MAX_TOUGHNESS, Swatch, TypeId};
+use crate::{AIR, BlockShape, CellBox, FlowInfo, MAX_TOUGHNESS, Swatch, TypeId};
 
 /// The properties of one type.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +36,8 @@ pub struct TypeInfo {
     pub falls: bool,
     /// Whether the game is told of each block at random times.
     pub random_ticks: bool,
+    /// How the type flows, if it is a liquid.
+    pub flow: FlowInfo,
 }
 
 impl Default for TypeInfo {
@@ -56,6 +58,7 @@ impl Default for TypeInfo {
             climbable: false,
             falls: false,
             random_ticks: false,
+            flow: FlowInfo::default(),
         }
     }
 }
@@ -69,6 +72,11 @@ impl TypeInfo {
     /// Returns whether the type is drawn as anything but a cube.
     pub fn is_shaped(&self) -> bool {
         self.shape != BlockShape::Cube
+    }
+
+    /// Returns whether liquid can share a cell with the type. It can with any shape but a pane.
+    pub fn holds_liquid(&self) -> bool {
+        self.is_shaped() && self.shape != BlockShape::Pane
     }
 
     /// Returns what the type is in the smooth style.
@@ -96,7 +104,7 @@ pub enum Form {
     Shape,
 }
 
-/// Whether a type is terrain or construction.
+/// Whether a type is terrain, construction or a liquid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
     /// Generated with a ramp of density at its surface.
@@ -104,6 +112,8 @@ pub enum Kind {
     Terrain,
     /// Generated as whole cubes.
     Construction,
+    /// Held in the liquid channel. A cell that was saved before its type became a liquid stays a see-through cube.
+    Liquid,
 }
 
 /// How light passes through a type. Each kind of transparency has its own surface in a mesh.
@@ -148,6 +158,16 @@ pub enum CatalogError {
         second: TypeId,
         /// The name that both have.
         name: String,
+    },
+    /// A liquid's reactions name something that does not fit.
+    #[error("the reactions of \"{name}\" name \"{found}\", which must be {expected} of the catalog")]
+    Reaction {
+        /// The liquid's name.
+        name: String,
+        /// The name in its reactions.
+        found: String,
+        /// What that would have to be.
+        expected: &'static str,
     },
     /// A former name could mean two types.
     #[error(
@@ -247,6 +267,31 @@ impl Catalog {
     /// Returns what a type is in the smooth style. Air counts as ground.
     pub fn form(&self, id: TypeId) -> Form {
         self.get(id).map_or(Form::Ground, TypeInfo::form)
+    }
+
+    /// Returns whether a type is a liquid.
+    pub fn is_liquid(&self, id: TypeId) -> bool {
+        self.get(id).is_some_and(|info| info.kind == Kind::Liquid)
+    }
+
+    /// Returns whether a cell of a type can hold liquid, as air can.
+    pub fn holds_liquid(&self, id: TypeId) -> bool {
+        self.get(id).is_none_or(TypeInfo::holds_liquid)
+    }
+
+    /// Fails if a liquid's reactions name anything but another liquid and a solid type.
+    pub fn check_reactions(&self) -> Result<(), CatalogError> {
+        for info in self.types.iter().filter(|info| info.kind == Kind::Liquid) {
+            for (other, product) in &info.flow.reactions {
+                let wrong = |found: &String, expected| CatalogError::Reaction { name: info.name.clone(), found: found.clone(), expected };
+                if !self.find(other).is_some_and(|id| self.is_liquid(id)) || *other == info.name {
+                    return Err(wrong(other, "another liquid"));
+                } else if self.find(product).is_none_or(|id| id == AIR || self.is_liquid(id)) {
+                    return Err(wrong(product, "a solid type"));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Returns the id of the type that has or had this name. `air` is 0.

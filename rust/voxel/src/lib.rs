@@ -14,6 +14,7 @@ mod columns;
 mod coords;
 mod damage;
 mod edit;
+mod liquid;
 mod orientation;
 mod plane;
 mod ray;
@@ -34,7 +35,7 @@ pub use brush::{Brush, Stroke};
 pub use catalog::{BEDROCK, Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
 pub use chunk::{CellData, MAX_CELL_DATA_BYTES, MAX_CHUNK_DATA_BYTES, stored_size};
-pub use chunk::{Channel, Chunk, ChunkBuilder, ChunkTriple, Editor, RowBlock, TypeEditor};
+pub use chunk::{Channel, Chunk, ChunkBuilder, ChunkTriple, Editor, LiquidRow, RowBlock, TypeEditor};
 pub use columns::{ColumnBlock, ColumnSet};
 pub use coords::{
     CHUNK, CellBox, HORIZONTAL_LIMIT, ROWS, SIDE, VERTICAL_LIMIT, cell_at, cell_in_chunk, chunk_of,
@@ -43,8 +44,9 @@ pub use coords::{
 pub use damage::{Damage, MAX_TOUGHNESS, Wear};
 pub use edit::{
     CellArray, CellList, CellSet, CellState, Change, ChunkAccess, ChunkChange, Edit, EditContext,
-    EditScratch, MAX_BULK_CELLS, index_in,
+    EditScratch, LiquidChange, LiquidWrite, MAX_BULK_CELLS, index_in,
 };
+pub use liquid::{FLOW_TICKS_PER_SECOND, Flow, FlowInfo, Liquid, MAX_FLOW_RANGE, OpenSides};
 pub use orientation::{Orientation, SIDES, Symmetry, nearest_side};
 pub use ray::{Hit, MAX_RAY_LENGTH, Ray, Step, line_crossing};
 pub use shape::Shape;

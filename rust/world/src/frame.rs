@@ -8,7 +8,7 @@ use quarry_mesh::collider::Triangle;
 use quarry_mesh::far::TileKey;
 use quarry_voxel::{CellBox, Change};
 
-use crate::geometry::{Debris, SectionCollider, SectionRequest};
+use crate::geometry::{Debris, Layer, SectionCollider, SectionRequest};
 use crate::map::Map;
 
 /// The most bytes of meshes that a frame uploads.
@@ -19,7 +19,7 @@ const MAX_UPLOADS: usize = 512;
 /// What the engine must do, or be told.
 pub enum Event<'a, M> {
     /// Replace a chunk's meshes, by layer. A layer with `None` stays as it is, and a mesh may be empty.
-    Meshes(IVec3, [Option<M>; 2]),
+    Meshes(IVec3, [Option<M>; Layer::COUNT]),
     /// Replace the cracks on a chunk's cubes with what [`crate::Map::cracks`] gives.
     Cracks(IVec3, Option<Vec<u8>>),
     /// Replace the mesh of a far tile. It may be empty.

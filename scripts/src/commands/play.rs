@@ -21,6 +21,8 @@ pub enum Scene {
     Homestead,
     /// A tunnel and a cavern, lit by torches and coloured lamps.
     Mine,
+    /// A lake with a waterfall, lava, floating crates and a dam to break.
+    Water,
     /// Worlds from formulas that can be edited as they run, and an eroded height map.
     Formulas,
     /// A bridge and a tower to bring down.

@@ -86,6 +86,9 @@ fn run_driver(
         (Scene::Mine, "eval") => {
             bail!("this scene has no eval. `cargo xtask bench light` times its light")
         }
+        (Scene::Water, "eval") => {
+            bail!("this scene has no eval. `cargo xtask bench liquid` times liquids")
+        }
         (Scene::Formulas, "eval") => {
             bail!("this scene has no eval. `cargo xtask bench formula` times a formula")
         }

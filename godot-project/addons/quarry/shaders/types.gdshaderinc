@@ -29,7 +29,7 @@ const int TYPE_COLOR = 0;
 const int TYPE_EMISSION = 1;
 // The indices of the textures on its top, its sides, its bottom and its front.
 const int TYPE_TEXTURES = 2;
-// The entry of its mesh's first material or 0, and the least alpha that can be seen.
+// The entry of its mesh's first material or 0, the least alpha that can be seen, and the cells a second that a liquid's current moves.
 const int TYPE_DETAILS = 3;
 
 // Returns one of a type's four palette pixels. `pixel` is a TYPE_ constant.

@@ -1,8 +1,10 @@
 extends Node3D
-## C throws a crate: an ordinary RigidBody3D, which needs no set-up to land on the terrain.
+## C throws a crate: an ordinary RigidBody3D, which needs no set-up to land on terrain or to float.
 ## Each is shaded by the voxel light where it is, as a character would be.
 
 const SIDE: float = 0.8
+## In kilograms: about half that of the water that a crate could displace.
+const MASS: float = 240.0
 const SPEED: float = 14.0
 ## Above this many crates, the oldest is freed.
 const MAX_COUNT: int = 100
@@ -40,6 +42,15 @@ func _unhandled_key_input(event: InputEvent) -> void:
 
 
 func throw() -> void:
+	# Spawn at the player, the only place that is sure to be outside the ground.
+	var crate: RigidBody3D = add(camera.global_position + Vector3.DOWN * SIDE)
+	crate.basis = camera.global_basis
+	crate.linear_velocity = (Vector3.UP * 0.25 - camera.global_basis.z) * SPEED
+	crate.angular_velocity = Vector3(randf(), randf(), randf()) * 4.0 - Vector3.ONE * 2.0
+
+
+## Adds a crate at rest.
+func add(place: Vector3) -> RigidBody3D:
 	var crate: RigidBody3D = RigidBody3D.new()
 	var collider: CollisionShape3D = CollisionShape3D.new()
 	var visual: MeshInstance3D = MeshInstance3D.new()
@@ -48,13 +59,12 @@ func throw() -> void:
 	visual.material_override = _material.duplicate()
 	crate.add_child(collider)
 	crate.add_child(visual)
-	# Spawn at the player, the only place that is sure to be outside the ground.
-	crate.transform = camera.global_transform.translated(Vector3.DOWN * SIDE)
-	crate.linear_velocity = (Vector3.UP * 0.25 - camera.global_basis.z) * SPEED
-	crate.angular_velocity = Vector3(randf(), randf(), randf()) * 4.0 - Vector3.ONE * 2.0
+	crate.mass = MASS
+	crate.position = place
 	add_child(crate)
 	if get_child_count() > MAX_COUNT:
 		get_child(0).free()
+	return crate
 
 
 func clear() -> void:

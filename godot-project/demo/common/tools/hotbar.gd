@@ -21,7 +21,15 @@ const TITLES: Dictionary[StringName, String] = {
 	&"blue_lamp": "Lamp",
 	&"red_glass": "Glass",
 }
+const BUCKET: String = (
+	'<path d="M8 14Q20 -6 32 14" fill="none" stroke="#6c7684" stroke-width="2"/>'
+	+ '<path d="M6 14 10 35Q20 40 30 35L34 14z" fill="#d5dce4"/>'
+	+ '<ellipse cx="20" cy="14" rx="13" ry="5" stroke="#d5dce4" stroke-width="2" fill="%s"/>'
+)
 const DRAWINGS: Dictionary[StringName, String] = {
+	&"water": BUCKET % "#2f8fe0",
+	&"lava": BUCKET % "#ff6a14",
+	&"bucket": BUCKET % "#59626e",
 	&"pick":
 	(
 		'<path d="M6 35 28 12" stroke="#b5834c" stroke-width="4" stroke-linecap="round"/>'

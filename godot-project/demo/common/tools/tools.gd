@@ -1,6 +1,6 @@
 extends Node3D
-## The player's held item: a pick, a drill, a trowel or a block to place. It acts on the cell in
-## front of the camera, and counts what it mines. E works doors and chests.
+## The player's held item: a pick, a drill, a trowel, a bucket or a block to place. It acts on the
+## cell in front of the camera, and counts what it mines. E works doors and chests.
 
 ## Emitted when [member selected] or [member mined] changes.
 signal changed
@@ -10,7 +10,7 @@ const Crates = preload("res://demo/common/tools/crates.gd")
 const FlyCamera = preload("res://demo/common/fly_camera.gd")
 const Highlight = preload("res://demo/common/tools/highlight.gd")
 
-## Three tools, and then the names of types to place.
+## The tools, and the names of types to place or pour.
 const ITEMS: Array[StringName] = [
 	&"pick",
 	&"drill",
@@ -48,6 +48,15 @@ const ITEMS: Array[StringName] = [
 	&"leaves",
 	&"gravel",
 	&"snow",
+	&"water",
+	&"lava",
+	&"bucket",
+	&"basalt",
+	&"clay",
+	&"sandstone",
+	&"limestone",
+	&"slate",
+	&"needles",
 ]
 ## The hotbar shows this many items at once.
 const PAGE_SIZE: int = 9
@@ -114,7 +123,8 @@ func _unhandled_input(event: InputEvent) -> void:
 ## nothing is within reach.
 func target() -> Dictionary:
 	var eye: Vector3 = camera.global_position
-	return world.intersect_ray(eye, eye - camera.global_basis.z * REACH)
+	var flags: int = VoxelWorld.RAY_LIQUIDS if ITEMS[selected] == &"bucket" else 0
+	return world.intersect_ray(eye, eye - camera.global_basis.z * REACH, flags)
 
 
 func use() -> void:
@@ -133,6 +143,10 @@ func use() -> void:
 			_add_mined(world.carve_sphere(hit_position, RADIUS, DRILL_STRENGTH))
 		&"trowel":
 			world.smooth_sphere(hit_position, RADIUS * 1.5)
+		&"bucket":
+			world.set_liquid(cell, 0)
+		&"water", &"lava":
+			world.set_liquid(free_cell, world.find_type(item))
 		_ when not hit.inside and free_cell != world.global_to_map(camera.global_position):
 			builder.place(item, hit, -camera.global_basis.z)
 

@@ -22,6 +22,8 @@ pub struct Appearance {
     pub emission: Color,
     pub transparency: Transparency,
     pub optics: Optics,
+    /// How many cells a second a liquid's current moves.
+    pub current_speed: f32,
     /// The textures that were given for the top, the sides, the bottom and the front.
     pub faces: [Option<FaceTexture>; 4],
     /// The appearance of each material of the type's mesh, if it has one.

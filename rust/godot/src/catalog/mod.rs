@@ -75,9 +75,9 @@ impl VoxelCatalog {
 }
 
 impl VoxelCatalog {
-    /// Returns the types' lists of boxes that a script may hold, and so change in place.
-    pub fn shared_boxes(&self) -> Vec<Array<Aabb>> {
-        self.types.present().flat_map(|it| it.bind().shared_boxes()).collect()
+    /// Returns the types' arrays and dictionaries that a script may hold, and so change in place.
+    pub fn shared_containers(&self) -> Vec<Variant> {
+        self.types.present().flat_map(|it| it.bind().shared_containers()).collect()
     }
 
     /// Adds mesh types, each in the place of any of its name.
@@ -121,7 +121,7 @@ pub fn types_of(catalog: Option<&Gd<VoxelCatalog>>) -> ApiResult<Types> {
     let types = catalog.types.items("the catalog's types").map(|it| it?.bind().to_plain());
     let (infos, appearances): (Vec<_>, Vec<_>) = types.collect::<ApiResult<_>>()?;
     Ok(Types {
-        catalog: Catalog::new(infos).map_err(ApiError::invalid)?,
+        catalog: Catalog::new(infos).and_then(|it| it.check_reactions().map(|()| it)).map_err(ApiError::invalid)?,
         appearances: appearances.into(),
     })
 }

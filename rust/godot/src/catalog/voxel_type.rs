@@ -6,13 +6,15 @@ use godot::classes::{Mesh, Texture2D};
 use godot::prelude::*;
 use quarry_light::{MAX_LEVEL, Optics};
 use quarry_voxel::{BlockShape, CellBox, ShapeError, shape_boxes};
-use quarry_voxel::{Kind, MAX_SPAN, MAX_TOUGHNESS, Transparency, TypeInfo};
+use quarry_voxel::{FLOW_TICKS_PER_SECOND, FlowInfo, Kind, MAX_FLOW_RANGE, MAX_SPAN, MAX_TOUGHNESS, Transparency, TypeInfo};
+
+use quarry_world::CURRENT_SPEED;
 
 use super::block_mesh::BlockMeshCache;
 use super::{Appearance, FaceTexture};
 use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::ToPlain;
-use crate::property::{List, Watched};
+use crate::property::{List, NameMap, Watched};
 
 /// One type of cell, in a [VoxelCatalog].
 ///
@@ -29,8 +31,8 @@ pub struct VoxelType {
     /// one of them get this type.
     #[export]
     former_names: Watched<PackedStringArray>,
-    /// Whether it is ground or built: one of the `KIND_` constants. A type that is no cube is always built.
-    #[export(enum = (Terrain, Construction))]
+    /// Whether it is ground, built or a liquid: one of the `KIND_` constants. A type that is no cube is always built.
+    #[export(enum = (Terrain, Construction, Liquid))]
     kind: Watched<i64>,
     /// What a block looks like before it is turned: one of the `SHAPE_` constants.
     #[export_group(name = "Shape")]
@@ -116,6 +118,23 @@ pub struct VoxelType {
     /// Whether its cells are passed to [signal VoxelWorld.cells_ticked] at random times, as a crop's are.
     #[export]
     random_ticks: Watched<bool>,
+    /// How many cells a liquid spreads from a source on level ground, from 0 to 7.
+    #[export_group(name = "Liquid")]
+    #[export(range = (0.0, 7.0, suffix = "cells"))]
+    #[init(val = Watched(MAX_FLOW_RANGE.into()))]
+    flow_range: Watched<i64>,
+    /// The time in which a liquid flows one cell, up to a minute. It is rounded to sixtieths of a second.
+    #[export(range = (0.01, 60.0, 0.01, exp, suffix = "s"))]
+    #[init(val = Watched(0.25))]
+    flow_interval: Watched<f64>,
+    /// The mass of a cubic metre of a liquid. A rigid body floats in it if it is lighter for its volume.
+    #[export(range = (0.0, 100_000.0, suffix = "kg/m³"))]
+    #[init(val = Watched(1000.0))]
+    liquid_density: Watched<f64>,
+    /// By the name of another liquid, the name of the solid type that this one becomes where it touches that one.
+    /// Lava might have `{"water": "stone"}`.
+    #[export]
+    reactions: NameMap,
 
     mesh_cache: BlockMeshCache,
 }
@@ -128,6 +147,9 @@ impl VoxelType {
     /// Something built, which is always whole cubes or shapes.
     #[constant]
     const KIND_CONSTRUCTION: i64 = Kind::Construction as i64;
+    /// Something that flows, and shares a cell with air or a shape. It is see-through if its [member color]'s alpha is under 1.
+    #[constant]
+    const KIND_LIQUID: i64 = Kind::Liquid as i64;
     /// Alpha is ignored, and faces behind it are left out.
     #[constant]
     const TRANSPARENCY_OPAQUE: i64 = Transparency::Opaque as i64;
@@ -228,9 +250,11 @@ impl VoxelType {
         self.shape.0 == Self::SHAPE_MESH
     }
 
-    /// Returns the lists of boxes that a script may hold.
-    pub(super) fn shared_boxes(&self) -> Vec<Array<Aabb>> {
-        [&self.boxes, &self.collision_boxes].into_iter().filter_map(List::shared).collect()
+    /// Returns the lists of boxes and the reactions that a script may hold.
+    pub(super) fn shared_containers(&self) -> Vec<Variant> {
+        let boxes = [&self.boxes, &self.collision_boxes].into_iter().filter_map(List::shared);
+        let reactions = (self.kind.0 == Self::KIND_LIQUID).then(|| self.reactions.shared().to_variant());
+        boxes.map(|it| it.to_variant()).chain(reactions).collect()
     }
 
     pub fn to_plain(&self) -> ApiResult<(TypeInfo, Appearance)> {
@@ -241,11 +265,19 @@ impl VoxelType {
 
     fn read(&self) -> ApiResult<(TypeInfo, Appearance)> {
         use Transparency::{Blended, Cutout, Opaque};
-        let kind = api_error::choice("kind", self.kind.0, [Kind::Terrain, Kind::Construction])?;
+        let kind = api_error::choice("kind", self.kind.0, [Kind::Terrain, Kind::Construction, Kind::Liquid])?;
+        let is_liquid = kind == Kind::Liquid;
+        if is_liquid && self.shape.0 != Self::SHAPE_CUBE {
+            return Err(ApiError::invalid("kind is KIND_LIQUID, so shape must be SHAPE_CUBE"));
+        }
         let transparency =
             api_error::choice("transparency", self.transparency.0, [Opaque, Cutout, Blended])?;
         let is_opaque_cross = self.shape.0 == Self::SHAPE_CROSS && transparency == Opaque;
-        let transparency = if is_opaque_cross { Cutout } else { transparency };
+        let transparency = match is_liquid && self.color.0.a < 1.0 {
+            true => Blended,
+            false if is_opaque_cross => Cutout,
+            false => transparency,
+        };
         let mut appearance = self.appearance(transparency)?;
         let shape = self.block_shape(&mut appearance)?;
         let toughness = api_error::within("toughness", self.toughness.0, 1..=MAX_TOUGHNESS.into())?;
@@ -255,7 +287,7 @@ impl VoxelType {
             kind: if shape == BlockShape::Cube { kind } else { Kind::Construction },
             transparency,
             toughness: toughness as u8,
-            collidable: self.collidable.0,
+            collidable: self.collidable.0 && !is_liquid,
             span: api_error::within("span", self.span.0, 0..=MAX_SPAN.into())? as u8,
             anchored: self.anchored.0,
             shape,
@@ -264,8 +296,19 @@ impl VoxelType {
             climbable: self.climbable.0,
             falls: self.falls.0,
             random_ticks: self.random_ticks.0,
+            flow: if is_liquid { self.flow()? } else { FlowInfo::default() },
         };
         Ok((info, appearance))
+    }
+
+    fn flow(&self) -> ApiResult<FlowInfo> {
+        let interval = api_error::within("flow_interval", self.flow_interval.0, 0.0..=60.0)?;
+        Ok(FlowInfo {
+            range: api_error::within("flow_range", self.flow_range.0, 0..=MAX_FLOW_RANGE.into())? as u8,
+            period: (interval * f64::from(FLOW_TICKS_PER_SECOND)).round().max(1.0) as u32,
+            density: (api_error::within("liquid_density", self.liquid_density.0, 0.0..=100_000.0)? * 1000.0) as u64,
+            reactions: self.reactions.pairs("reactions")?,
+        })
     }
 
     fn appearance(&self, transparency: Transparency) -> ApiResult<Appearance> {
@@ -286,7 +329,8 @@ impl VoxelType {
         let levels = |Color { r, g, b, .. }, strongest| Optics::levels([r, g, b], strongest);
         let optics =
             Optics { emission: levels(light_color, range as u8), filter: levels(color, MAX_LEVEL) };
-        Ok(Appearance { color, emission, transparency, optics, faces, materials: Vec::new() })
+        let current_speed = (CURRENT_SPEED / self.flow_interval.0.max(0.01)) as f32;
+        Ok(Appearance { color, emission, transparency, optics, current_speed, faces, materials: Vec::new() })
     }
 
     /// Returns the type's shape, and adds the materials of a mesh to its appearance.

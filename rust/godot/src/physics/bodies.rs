@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DAffine3, DQuat, DVec3};
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{
     CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
 };
 use godot::prelude::*;
 use parking_lot::Mutex;
-use quarry_world::{BodySample, MapVersion};
+use quarry_world::{BodySample, Buoyancy, FloatingBody, MapVersion};
 use rustc_hash::FxHashMap;
 
 use super::extent::Extent;
-use crate::convert::ToPlain;
+use crate::convert::{ToEngine, ToPlain};
 
 /// A body's shapes are measured again after this many samples.
 const MEASURE_INTERVAL: u32 = 60;
@@ -105,6 +105,29 @@ impl Body {
             top_speed: velocity.length() + f64::from(angular_velocity.length() * arm),
         };
         (bounds.is_finite() && sample.top_speed.is_finite()).then_some(sample)
+    }
+
+    /// Returns the body as liquids see it, if it is a rigid one with some volume.
+    pub fn floating(&self) -> Option<FloatingBody> {
+        let Kind::Rigid(body) = &self.kind else { return None };
+        let Extent { bounds, volume, .. } = self.extent.filter(|it| it.volume > 0.0)?;
+        let hull = DAffine3::from_scale_rotation_translation(bounds.size.to_plain(), DQuat::IDENTITY, bounds.center().to_plain());
+        Some(FloatingBody {
+            hull: body.get_global_transform().to_plain() * hull,
+            volume: volume.into(),
+            mass: body.get_mass().into(),
+            gravity: body.get_gravity().to_plain(),
+            velocity: self.sample?.velocity,
+            angular_velocity: body.get_angular_velocity().to_plain(),
+        })
+    }
+
+    /// Applies a liquid's forces for one tick. A body that has gone to sleep on the bottom is left there.
+    pub fn push(&mut self, Buoyancy { force, torque, stirs }: Buoyancy) {
+        if let Kind::Rigid(body) = &mut self.kind && (stirs || !body.is_sleeping()) && (force + torque).is_finite() {
+            body.apply_central_force(force.to_engine());
+            body.apply_torque(torque.to_engine());
+        }
     }
 
     pub fn node(&self) -> Gd<PhysicsBody3D> {

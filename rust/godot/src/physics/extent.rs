@@ -1,8 +1,13 @@
 //! Measures a body from the shapes that the physics server has for it.
 
+use std::f32::consts::PI;
+
 use godot::classes::physics_server_3d::ShapeType;
 use godot::classes::{PhysicsBody3D, PhysicsServer3D, Shape3D};
 use godot::prelude::*;
+
+/// The share of its AABB that a convex or concave shape is taken to fill.
+const MESH_SHARE: f32 = 0.65;
 
 /// The size of a body's shapes, in the body's local space.
 #[derive(Clone, Copy, Default)]
@@ -13,6 +18,8 @@ pub struct Extent {
     pub core: Vector3,
     /// Half the smallest width of the thickest shape.
     pub radius: f32,
+    /// The sum of the shapes' volumes. That of a mesh is an estimate.
+    pub volume: f32,
 }
 
 impl Extent {
@@ -33,13 +40,26 @@ impl Extent {
                     bounds: transform * bounds,
                     core: transform * center,
                     radius: size.x.min(size.y).min(size.z) / 2.0,
+                    volume: size.x * size.y * size.z * share_of_box(&shape, bounds.size),
                 });
             }
         }
         parts.into_iter().filter(|it| it.bounds.is_finite()).reduce(|a, b| Self {
             bounds: a.bounds.merge(b.bounds),
+            volume: a.volume + b.volume,
             ..if a.radius >= b.radius { a } else { b }
         })
+    }
+}
+
+/// Returns the share of its AABB, which has a size, that a shape fills.
+fn share_of_box(shape: &Gd<Shape3D>, size: Vector3) -> f32 {
+    match PhysicsServer3D::singleton().shape_get_type(shape.get_rid()) {
+        ShapeType::BOX => 1.0,
+        ShapeType::SPHERE => PI / 6.0,
+        ShapeType::CYLINDER => PI / 4.0,
+        ShapeType::CAPSULE => PI / 4.0 * (1.0 - size.x / (3.0 * size.y).max(f32::MIN_POSITIVE)),
+        _ => MESH_SHARE,
     }
 }
 

@@ -3,12 +3,14 @@
 
 mod derived;
 mod list;
+mod name_map;
 mod watched;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use derived::derived_property;
 pub use list::{List, ResourceList};
+pub use name_map::NameMap;
 pub use watched::Watched;
 
 static CHANGES: AtomicU64 = AtomicU64::new(0);

@@ -1,12 +1,13 @@
 //! `VoxelChunk`: what a script stage works on.
 
+use std::array;
 use std::sync::Arc;
 
 use glam::IVec2;
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_terrain::{ScriptInput, SurfaceHeights};
-use quarry_voxel::{AIR, CHUNK, Catalog, Cell, Chunk, ROWS, SIDE};
+use quarry_voxel::{AIR, CHUNK, Catalog, Cell, Chunk, Liquid, ROWS, SIDE};
 
 use super::report_call_error;
 use crate::api_error::{self, ApiResult};
@@ -57,12 +58,20 @@ impl VoxelChunk {
     }
 
     /// Sets the type of each cell. One that was air and gets a type becomes full, one that becomes air
-    /// becomes empty, and the rest keep their density.
+    /// becomes empty, and the rest keep their density. A liquid type leaves the block as it is, and puts a source there.
     #[func]
     fn set_types(&mut self, types: PackedInt32Array) -> Error {
         let types = api_error::known_types(&types, CELLS, &self.catalog);
+        let catalog = self.catalog.clone();
+        if let Ok(types) = types.as_ref() && types.iter().any(|&id| catalog.is_liquid(id)) {
+            let old = self.cells.clone();
+            let poured = |old, id| if catalog.is_liquid(id) { Liquid::source(id) } else { old };
+            self.cells.set_liquids(|row| array::from_fn(|x| poured(old.liquids(row)[x], types[row * SIDE + x])));
+        }
         self.change("set_types", types, |old, type_id| {
-            if old.is_solid() == (type_id != AIR) {
+            if catalog.is_liquid(type_id) {
+                old
+            } else if old.is_solid() == (type_id != AIR) {
                 Cell::new(old.density(), type_id)
             } else {
                 Cell::full(type_id)
@@ -85,6 +94,39 @@ impl VoxelChunk {
             Ok(indices) => self.cells.set_orientations(|row| indices.as_chunks().0[row]),
             Err(error) => return report_call_error("VoxelChunk.set_orientations".into(), error),
         }
+        Error::OK
+    }
+
+    /// The type of each cell's liquid. It is 0 for any that is dry.
+    #[func]
+    fn get_liquids(&self) -> PackedInt32Array {
+        (0..ROWS).flat_map(|row| self.cells.liquids(row)).map(|it| i32::from(it.type_id())).collect()
+    }
+
+    /// The level of each cell's liquid, as [method VoxelWorld.get_liquid_level] gives it.
+    #[func]
+    fn get_liquid_levels(&self) -> PackedByteArray {
+        (0..ROWS).flat_map(|row| self.cells.liquids(row)).map(Liquid::level).collect()
+    }
+
+    /// Sets the type of each cell's liquid, and its level unless `levels` is empty and all are sources. A cell that
+    /// cannot hold liquid stays dry. What a stage pours does not flow until an edit next to it wakes it.
+    #[func]
+    fn set_liquids(&mut self, types: PackedInt32Array, #[opt(default = &PackedByteArray::new())] levels: PackedByteArray) -> Error {
+        let liquid = |index: usize| {
+            let type_id = api_error::liquid_type("an entry of types", types[index].into(), &self.catalog)?;
+            let level = api_error::within("an entry of levels", levels.get(index).unwrap_or(Liquid::SOURCE), 0..=Liquid::SOURCE)?;
+            Ok(Liquid::new(type_id, level))
+        };
+        let liquids = api_error::one_each("types", types.len(), CELLS)
+            .and_then(|()| api_error::one_each("levels", levels.len(), if levels.is_empty() { 0 } else { CELLS }))
+            .and_then(|()| (0..CELLS).map(liquid).collect::<ApiResult<Vec<_>>>());
+        match liquids {
+            Ok(liquids) => self.cells.set_liquids(|row| liquids.as_chunks().0[row]),
+            Err(error) => return report_call_error("VoxelChunk.set_liquids".into(), error),
+        }
+        let wet = self.cells.clone();
+        self.cells.keep_liquids_of(&wet, |id| self.catalog.holds_liquid(id));
         Error::OK
     }
 
@@ -130,10 +172,11 @@ impl VoxelChunk {
         };
         let mut changed = Chunk::from_rows(|row| {
             let old = self.cells.row(row);
-            let cells: [Cell; SIDE] = std::array::from_fn(|x| new(old[x], values[row * SIDE + x]));
+            let cells: [Cell; SIDE] = array::from_fn(|x| new(old[x], values[row * SIDE + x]));
             (cells.map(Cell::density), cells.map(Cell::type_id))
         });
         changed.keep_orientations_of(&self.cells);
+        changed.keep_liquids_of(&self.cells, |id| self.catalog.holds_liquid(id));
         self.cells = changed;
         Error::OK
     }

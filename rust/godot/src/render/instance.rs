@@ -4,6 +4,7 @@
 use glam::{DAffine3, IVec3};
 use godot::classes::{Material, RenderingServer};
 use godot::init::GdextBuild;
+use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::prelude::*;
 
 use crate::convert::ToEngine;
@@ -81,6 +82,10 @@ impl RenderInstance {
         let instance = Self { rid, mesh, corner };
         placement.apply(&placed, &instance);
         instance
+    }
+
+    pub fn cast_no_shadow(&self) {
+        RenderingServer::singleton().instance_geometry_set_cast_shadows_setting(self.rid.get(), ShadowCastingSetting::OFF);
     }
 
     pub fn replace(&mut self, mesh: OwnedRid) {

@@ -8,14 +8,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use godot::classes::{ResourceLoader, Shader, ShaderMaterial};
 use godot::prelude::*;
 use quarry_mesh::SurfaceKind;
-use quarry_voxel::Transparency;
+use quarry_voxel::{BlockTable, Transparency};
 
 use super::palette::Palette;
 use super::textures::TextureArray;
 use crate::catalog::{Appearances, FaceTexture};
 use crate::signal::Watch;
 
-pub const KINDS: [SurfaceKind; 8] = [
+pub const KINDS: [SurfaceKind; 10] = [
     SurfaceKind::Cubes(Transparency::Opaque),
     SurfaceKind::Cubes(Transparency::Cutout),
     SurfaceKind::Cubes(Transparency::Blended),
@@ -24,6 +24,8 @@ pub const KINDS: [SurfaceKind; 8] = [
     SurfaceKind::Shapes(Transparency::Opaque),
     SurfaceKind::Shapes(Transparency::Cutout),
     SurfaceKind::Shapes(Transparency::Blended),
+    SurfaceKind::Liquid(Transparency::Opaque),
+    SurfaceKind::Liquid(Transparency::Blended),
 ];
 /// The shader for each entry of [`KINDS`].
 const SHADERS: [&str; KINDS.len()] = [
@@ -35,6 +37,8 @@ const SHADERS: [&str; KINDS.len()] = [
     "shapes",
     "shapes_cutout",
     "shapes_blended",
+    "liquid",
+    "liquid_blended",
 ];
 /// The uniforms that hold the types' appearances.
 const APPEARANCE_UNIFORMS: [&str; 3] = ["palette", "pictures", "pictures_across"];
@@ -131,10 +135,11 @@ impl Materials {
     }
 
     /// Creates the lit materials that a world may need, so that its first torch or pane does not cost a frame a shader.
-    pub fn prepare_lit(&mut self, has_shapes: bool, is_smooth: bool) {
+    pub fn prepare_lit(&mut self, blocks: &BlockTable, is_smooth: bool) {
         let may_be_drawn = |kind: &SurfaceKind| match kind {
             SurfaceKind::Cubes(_) => true,
-            SurfaceKind::Shapes(_) => has_shapes,
+            SurfaceKind::Shapes(_) => blocks.has_shapes(),
+            SurfaceKind::Liquid(_) => blocks.has_liquids(),
             SurfaceKind::Ground => is_smooth,
             SurfaceKind::Far => false,
         };

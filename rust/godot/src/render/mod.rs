@@ -16,11 +16,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::IVec3;
 use godot::classes::RenderingServer;
-use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::prelude::*;
 use quarry_mesh::MeshView;
 use quarry_mesh::far::TileKey;
-use quarry_voxel::CHUNK;
+use quarry_voxel::{BlockTable, CHUNK};
 use quarry_world::Layer;
 use rustc_hash::FxHashMap;
 
@@ -91,12 +90,12 @@ impl TerrainRenderer {
     }
 
     /// Readies the materials of lit meshes.
-    pub fn prepare_light(&mut self, has_shapes: bool, is_smooth: bool) {
-        self.resources().1.prepare_lit(has_shapes, is_smooth);
+    pub fn prepare_light(&mut self, blocks: &BlockTable, is_smooth: bool) {
+        self.resources().1.prepare_lit(blocks, is_smooth);
     }
 
     /// Replaces a chunk's mesh in each layer that has a new one. An empty mesh removes that layer.
-    pub fn show(&mut self, chunk: IVec3, meshes: &[Option<PackedMesh>; 2]) {
+    pub fn show(&mut self, chunk: IVec3, meshes: &[Option<PackedMesh>; Layer::COUNT]) {
         for (layer, mesh) in Layer::ALL.into_iter().zip(meshes) {
             match mesh {
                 Some(mesh) if mesh.surfaces.is_empty() => _ = self.layers.remove(&(chunk, layer)),
@@ -111,8 +110,11 @@ impl TerrainRenderer {
         if let Some(instance) = self.layers.get_mut(&(chunk, layer)) {
             return instance.replace(mesh);
         }
-        self.layers
-            .insert((chunk, layer), RenderInstance::new(mesh, chunk * CHUNK, &self.placement));
+        let instance = RenderInstance::new(mesh, chunk * CHUNK, &self.placement);
+        if layer == Layer::Liquid {
+            instance.cast_no_shadow();
+        }
+        self.layers.insert((chunk, layer), instance);
         if self.cracks.contains_key(&chunk) {
             self.update_overlay(chunk);
         }
@@ -130,10 +132,7 @@ impl TerrainRenderer {
         let instance = RenderInstance::new(mesh, key.corner(), &self.placement);
         // A tile's walls and proxy boxes would cast shadows on the near ground that they only
         // approximate.
-        RenderingServer::singleton().instance_geometry_set_cast_shadows_setting(
-            instance.rid.get(),
-            ShadowCastingSetting::OFF,
-        );
+        instance.cast_no_shadow();
         self.tiles.insert(key, instance);
     }
 
@@ -192,7 +191,7 @@ impl TerrainRenderer {
     pub fn difference(
         &self,
         chunk: IVec3,
-        meshes: [MeshView; 2],
+        meshes: [MeshView; Layer::COUNT],
         cracks: Option<&[u8]>,
     ) -> Option<&'static str> {
         let compare = |(layer, expected)| surface::difference(self.mesh(chunk, layer), expected);

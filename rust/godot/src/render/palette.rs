@@ -46,7 +46,7 @@ impl Palette {
                 appearance.color.srgb_to_linear(),
                 appearance.emission.srgb_to_linear(),
                 Color::from_rgba(top, side, bottom, front),
-                Color::from_rgb(first_material as f32, least_alpha, 0.0),
+                Color::from_rgb(first_material as f32, least_alpha, appearance.current_speed),
             ]);
         }
         let height = pixels.len().div_ceil(WIDTH);

@@ -119,6 +119,13 @@ impl VoxelWalker {
         State::with(this.instance_id_unchecked(), |state| state.is_on_climbable)
     }
 
+    /// How much of its height is in liquid, from 0 to 1. Liquid does not move it: swimming is up to your script.
+    #[func(gd_self)]
+    fn get_submersion(this: Gd<Self>) -> f64 {
+        let state = State::with(this.instance_id_unchecked(), |state| state.settings());
+        attempt("VoxelWalker.get_submersion", || state.submersion(this.upcast_ref())).unwrap_or(0.0)
+    }
+
     /// Whether it would overlap nothing where it stands if it had this [member size]. Ask before standing up from a crouch.
     #[func(gd_self)]
     fn can_fit(this: Gd<Self>, size: Vector3) -> bool {

@@ -17,7 +17,7 @@ use super::bodies::BodyQuery;
 use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::{ToEngine, ToPlain};
 use crate::space::Space;
-use crate::world::{self, WorldReader, WorldSnapshot};
+use crate::world::{self, VoxelWorld, WorldReader, WorldSnapshot};
 
 pub const SIZE: Vector3 = Vector3::new(0.6, 1.8, 0.6);
 pub const STEP_HEIGHT: f64 = 1.0;
@@ -158,6 +158,13 @@ impl State {
         let bodies = self.bodies_near(node, &snapshot, hull, 0.0);
         let cache = &mut ObstacleCache::default();
         Ok(snapshot.with_surroundings(&bodies, cache, |it| it.has_room_for(hull)))
+    }
+
+    /// Returns the share of a walker's height that is in liquid.
+    pub fn submersion(&self, node: &Node3D) -> ApiResult<f64> {
+        let Placement { snapshot, hull, .. } = self.place(node, self.size)?;
+        let feet = hull.center - DVec3::Y * hull.half.y;
+        VoxelWorld::with(snapshot.node(), |world| world.map().submersion(feet, 2.0 * hull.half.y))
     }
 
     /// Finds a box of some size in the world, with its feet where a walker's node is.

@@ -5,7 +5,7 @@ use godot::init::is_editor_hint;
 use godot::prelude::*;
 use quarry_world::SimulationStep;
 
-use super::VoxelWorld;
+use super::{CLASS, VoxelWorld};
 use super::signals::QueuedSignal;
 use crate::catalog::type_mesh;
 use crate::convert::ToPlain;
@@ -47,10 +47,10 @@ impl VoxelWorld {
 }
 
 impl VoxelWorld {
-    /// Lets this frame's game time pass for the blocks. None does in the editor, or while the node is paused.
+    /// Lets this frame's game time pass for the blocks and liquids. None does in the editor, or while the node is paused.
     pub(super) fn simulate(&mut self) {
         let blocks = self.session.world().map().blocks();
-        if !blocks.has_falling_types() && !blocks.has_ticking_types() {
+        if !blocks.has_falling_types() && !blocks.has_ticking_types() && !blocks.has_liquids() {
             return;
         }
         let is_running = !is_editor_hint() && self.base().can_process();
@@ -62,9 +62,8 @@ impl VoxelWorld {
             tick_interval: self.random_tick_interval,
         };
         let simulated = self.session.world().simulate(step);
-        if !simulated.changed.is_empty() {
-            self.signal_queue.push(QueuedSignal::VoxelsChanged(simulated.changed));
-        }
+        self.signal_queue.push_changes(simulated.changed, simulated.flowed);
+        simulated.failures.iter().for_each(|message| godot_error!("{CLASS}: {message}"));
         for (type_id, cells) in simulated.ticked {
             self.signal_queue.push(QueuedSignal::CellsTicked(type_id, cells));
         }

@@ -112,12 +112,16 @@ impl VoxelWorld {
         if let Some((space, physics_space)) = self.place_colliders() {
             let seconds = self.base().get_physics_process_delta_time();
             let mut bodies = std::mem::take(&mut self.physics.bodies);
+            let floats = self.buoyancy_enabled && self.track_bodies && phase == TickPhase::AfterScripts && seconds > 0.0 && self.map().blocks().has_liquids();
             for body in bodies.present() {
                 let before = body.resample(physics_space, self.collision_layer as u32);
                 let has_moved = body.is_character() == (phase == TickPhase::AfterScripts);
                 let before = before.filter(|_| has_moved && seconds > 0.0);
                 let correction = self.guard_body(body, before, &space, seconds);
                 corrections.extend(correction.map(|it| (body.node(), it)));
+                if floats {
+                    self.float_body(body, &space, seconds);
+                }
             }
             self.physics.bodies = bodies;
             self.guard_anchors(&space);

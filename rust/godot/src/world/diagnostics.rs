@@ -8,6 +8,7 @@ use quarry_mesh::far::TileKey;
 use quarry_voxel::CHUNK;
 use quarry_world::Stats;
 use rustc_hash::FxHashSet;
+use quarry_world::Layer;
 
 use super::VoxelWorld;
 use super::session::World;
@@ -95,7 +96,7 @@ impl VoxelWorld {
         self.configure_light();
         let mut differences = PackedStringArray::new();
         let mut shown = FxHashSet::default();
-        let mut compare = |chunk: glam::IVec3, meshes: [MeshView; 2], cracks: Option<Vec<u8>>| {
+        let mut compare = |chunk: glam::IVec3, meshes: [MeshView; Layer::COUNT], cracks: Option<Vec<u8>>| {
             if shown.insert(chunk)
                 && let Some(difference) = self.renderer.difference(chunk, meshes, cracks.as_deref())
             {

@@ -7,7 +7,6 @@ use godot::prelude::*;
 use quarry_voxel::{AIR, Cell, CellBox, Change, Edit, SOLID, TypeId};
 
 use super::VoxelWorld;
-use super::signals::QueuedSignal;
 use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::ToPlain;
 use crate::edit::VoxelEdit;
@@ -17,6 +16,7 @@ use crate::space::Space;
 impl VoxelWorld {
     /// Sets one cell. A `density` of -1 is full, or empty for air. A cell is solid from 128; below
     /// that it is air, whatever the type. `orientation` turns the block, as one of [GridMap]'s from 0 to 23.
+    /// A liquid type leaves the block as it is, and puts a source there if the cell can hold one.
     #[func(gd_self)]
     fn set_voxel(
         this: Gd<Self>,
@@ -94,8 +94,8 @@ impl VoxelWorld {
             this.configure_collapse();
             this.session.invalidate_reader();
             let change = body(this)?;
-            if !change.cells.is_empty() {
-                this.signal_queue.push(QueuedSignal::VoxelsChanged(change.cells));
+            if !change.bounds().is_empty() {
+                this.signal_queue.push_changes(change.cells, change.liquids);
                 this.mark_base_changed();
             }
             this.timing.edits += start.elapsed();

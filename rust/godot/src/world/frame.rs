@@ -132,8 +132,8 @@ impl VoxelWorld {
             );
         }
         if self.light_enabled {
-            let has_shapes = self.session.world().map().blocks().has_shapes();
-            self.renderer.prepare_light(has_shapes, self.style == Self::STYLE_SMOOTH);
+            let blocks = self.session.world().map().blocks();
+            self.renderer.prepare_light(blocks, self.style == Self::STYLE_SMOOTH);
         }
         self.update_debris();
         self.log_deferred_warnings();

@@ -21,6 +21,7 @@ mod frame;
 mod game_data;
 mod gate;
 mod light;
+mod liquids;
 mod loading;
 mod monitors;
 mod movement;
@@ -187,6 +188,10 @@ pub struct VoxelWorld {
     #[export]
     #[init(val = true)]
     track_bodies: bool,
+    /// Whether liquids lift, slow and carry the rigid bodies that [member track_bodies] finds.
+    #[export]
+    #[init(val = true)]
+    buoyancy_enabled: bool,
 
     /// Whether what an edit leaves with no support falls. Edits that are made while it is off bring nothing down.
     #[export_group(name = "Collapse")]
@@ -303,14 +308,22 @@ impl VoxelWorld {
     /// collide, and hits [member VoxelType.collision_boxes] in place of a shape.
     #[constant]
     const RAY_COLLIDABLE_ONLY: i64 = 1;
+    /// A flag for [method intersect_ray]: liquid stops the ray too. A hit on it has the liquid's `type`, and its
+    /// own cell as the `adjacent_cell`.
+    #[constant]
+    const RAY_LIQUIDS: i64 = 2;
 
     /// There was work to do, and all that the anchors want is now shown.
     #[signal]
     fn settled();
 
-    /// An edit changed cells within this box.
+    /// An edit changed cells within this box. A change to liquids alone is left to [signal liquids_changed].
     #[signal]
     fn voxels_changed(from: Vector3i, size: Vector3i);
+
+    /// Liquids changed within this box, by an edit or by flowing.
+    #[signal]
+    fn liquids_changed(from: Vector3i, size: Vector3i);
 
     /// The chunk with this first cell is now shown. It may have nothing to draw.
     #[signal]

@@ -92,7 +92,7 @@ impl VoxelWorld {
     }
 
     /// The first cube, shape or smooth ground between two points, within 8,192 cells. A miss gives an empty
-    /// dictionary. `flags` is 0, or [constant RAY_COLLIDABLE_ONLY].
+    /// dictionary. `flags` is any of [constant RAY_COLLIDABLE_ONLY] and [constant RAY_LIQUIDS].
     ///
     /// A hit has `position`, `normal`, `cell`, `type`, `inside`, and `adjacent_cell`: the cell to
     /// build in. That is the one in front, or `cell` itself if it is [member VoxelType.replaceable]. If a block that the
@@ -111,9 +111,13 @@ impl VoxelWorld {
             let space = this.space()?;
             let from = api_error::point("from", from)?;
             let to = api_error::point("to", to)?;
-            let target =
-                api_error::choice("flags", flags, [RayTarget::Drawn, RayTarget::Collidable])?;
-            let hit = this.map().cast_ray_at(target, space.in_cells(from), space.in_cells(to));
+            let flags = api_error::within("flags", flags, 0..=Self::RAY_COLLIDABLE_ONLY | Self::RAY_LIQUIDS)?;
+            let target = if flags & Self::RAY_COLLIDABLE_ONLY == 0 { RayTarget::Drawn } else { RayTarget::Collidable };
+            let [from, to] = [from, to].map(|point| space.in_cells(point));
+            let mut hit = this.map().cast_ray_at(target, from, to);
+            if flags & Self::RAY_LIQUIDS != 0 {
+                hit = this.map().cast_ray_at_liquid(from, hit.map_or(to, |it| it.position)).or(hit);
+            }
             Ok(space.describe(hit))
         })
     }

@@ -14,6 +14,7 @@ use crate::convert::ToEngine;
 pub enum QueuedSignal {
     Settled,
     VoxelsChanged(CellBox),
+    LiquidsChanged(CellBox),
     ChunkLoaded(IVec3),
     ChunkUnloaded(IVec3),
     CellsTicked(TypeId, Vec<IVec3>),
@@ -38,6 +39,12 @@ pub struct SignalQueue {
 impl SignalQueue {
     pub fn push(&mut self, signal: QueuedSignal) {
         self.waiting.push(signal);
+    }
+
+    /// Queues the signals for changes to some blocks and some liquids. Either box may be empty.
+    pub fn push_changes(&mut self, blocks: CellBox, liquids: CellBox) {
+        self.waiting.extend((!blocks.is_empty()).then_some(QueuedSignal::VoxelsChanged(blocks)));
+        self.waiting.extend((!liquids.is_empty()).then_some(QueuedSignal::LiquidsChanged(liquids)));
     }
 
     /// Returns whether [`VoxelWorld::flush_signals`] would emit anything.
@@ -109,6 +116,9 @@ fn emit(world: &Gd<VoxelWorld>, signal: QueuedSignal) {
         QueuedSignal::Settled => signals.settled().emit(),
         QueuedSignal::VoxelsChanged(cells) => {
             signals.voxels_changed().emit(cells.min.to_engine(), cells.size().to_engine());
+        }
+        QueuedSignal::LiquidsChanged(cells) => {
+            signals.liquids_changed().emit(cells.min.to_engine(), cells.size().to_engine());
         }
         QueuedSignal::CellsTicked(type_id, cells) => {
             let cells = Array::from_iter(cells.into_iter().map(ToEngine::to_engine));

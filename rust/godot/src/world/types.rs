@@ -12,8 +12,8 @@ pub struct CatalogWatch {
     pub types: Types,
     /// The catalog's state when it was last read.
     read_at: Option<CatalogState>,
-    /// The types' lists of boxes that a script may change in place.
-    shared_boxes: Vec<Array<Aabb>>,
+    /// The types' arrays and dictionaries that a script may change in place.
+    shared_containers: Vec<Variant>,
     pub error: LogOnce,
 }
 
@@ -22,7 +22,7 @@ struct CatalogState {
     change_count: u64,
     resource: InstanceId,
     fingerprint: u32,
-    boxes_fingerprint: u32,
+    containers_fingerprint: u32,
 }
 
 impl Default for CatalogWatch {
@@ -30,7 +30,7 @@ impl Default for CatalogWatch {
         Self {
             types: built_in_types(),
             read_at: None,
-            shared_boxes: Vec::new(),
+            shared_containers: Vec::new(),
             error: LogOnce::default(),
         }
     }
@@ -41,20 +41,20 @@ impl VoxelWorld {
     /// type before it has set the recipe that goes with the catalog.
     pub(super) fn types(&mut self) -> &Types {
         let watch = &mut self.catalog_watch;
-        let state = |boxes: &[Array<Aabb>]| {
+        let state = |containers: &[Variant]| {
             self.catalog.as_ref().map(|catalog| CatalogState {
                 change_count: property::change_count(),
                 resource: catalog.instance_id(),
                 fingerprint: catalog.bind().fingerprint(),
-                boxes_fingerprint: boxes
+                containers_fingerprint: containers
                     .iter()
                     .fold(0, |all, it| all.rotate_left(5) ^ it.hash_u32()),
             })
         };
-        if state(&watch.shared_boxes) != watch.read_at {
-            watch.shared_boxes =
-                self.catalog.iter().flat_map(|it| it.bind().shared_boxes()).collect();
-            watch.read_at = state(&watch.shared_boxes);
+        if state(&watch.shared_containers) != watch.read_at {
+            watch.shared_containers =
+                self.catalog.iter().flat_map(|it| it.bind().shared_containers()).collect();
+            watch.read_at = state(&watch.shared_containers);
             let outcome = types_of(self.catalog.as_ref()).map(|types| watch.types = types);
             watch.error.update(CLASS, outcome.err());
             self.session.invalidate();

@@ -9,7 +9,7 @@ use quarry_voxel::{CellBox, TypeId};
 use super::ground::{CORNERS, OUTWARDS};
 use crate::smooth::{frame_axis, position};
 use crate::view::MAX_SHORT_VERTICES;
-use crate::{MeshView, SurfaceKind, SurfaceView};
+use crate::{LiquidMesh, MeshView, SurfaceKind, SurfaceView};
 
 /// The light at the foot of a box's side, out of 255, where near cubes shade each other.
 const FOOT_LIGHT: u32 = 150;
@@ -68,6 +68,7 @@ pub struct FarMesh {
     attributes: Vec<[u32; 2]>,
     indices: Vec<u32>,
     short_indices: Vec<u16>,
+    pub(super) liquids: LiquidMesh,
 }
 
 impl FarMesh {
@@ -91,7 +92,7 @@ impl FarMesh {
         let [low, high] = self.extremes;
         let bounds = CellBox::new(low.floor().as_ivec3(), high.ceil().as_ivec3());
         let view = MeshView::of(surface, bounds);
-        if self.indices.is_empty() { MeshView::default() } else { view }
+        if self.indices.is_empty() { MeshView::default() } else { view }.joined(self.liquids.view())
     }
 
     /// Empties the mesh, ready for vertices that lie within `range`.
@@ -103,6 +104,7 @@ impl FarMesh {
         self.axes.clear();
         self.attributes.clear();
         self.indices.clear();
+        self.liquids.start(range, false);
     }
 
     /// Adds a vertex, and returns its number.
@@ -178,6 +180,7 @@ impl FarMesh {
 
     /// Lays the bytes out for the engine.
     pub(super) fn finish(&mut self) {
+        self.liquids.finish();
         self.positions.extend(&self.axes);
         self.short_indices.clear();
         self.short_indices.extend(self.indices.iter().map(|&index| index as u16));

@@ -9,7 +9,7 @@ use quarry_voxel::{
     AIR, BlockTable, CHUNK, Cell, CellBox, Chunk, LodClass, SIDE, TypeId, row_index,
 };
 
-use super::tile::{FINEST, HEIGHT_STEPS, ProxyBox, Texel, Tile, heaviest};
+use super::tile::{FINEST, HEIGHT_STEPS, LiquidSurface, ProxyBox, Texel, Tile, heaviest};
 use crate::palette::occupied;
 
 /// Cells along a texel's side.
@@ -218,6 +218,18 @@ impl Downsampler<'_> {
         }
     }
 
+    /// Returns the highest source over the ground's top cell at some x and z.
+    fn liquid_over(&self, top: IVec3) -> Option<LiquidSurface> {
+        let highest = (self.cells.own.max.y - 1).div_euclid(CHUNK);
+        let mut wet = (0..).zip(&self.cells.chunks).filter(|(_, chunk)| chunk.has_liquid());
+        wet.find_map(|(depth, chunk)| {
+            let bottom = (highest - depth) * CHUNK;
+            let source = |y| Some((chunk.liquid(top.with_y(y)), y)).filter(|(it, _)| it.is_source());
+            let (liquid, y) = (bottom.max(top.y + 1)..bottom + CHUNK).rev().find_map(source)?;
+            Some(LiquidSurface { type_id: liquid.type_id(), y: y as i16 })
+        })
+    }
+
     /// Finishes one texel of the column.
     fn texel(&mut self, at: usize) -> Texel {
         let own = self.cells.own;
@@ -230,6 +242,7 @@ impl Downsampler<'_> {
         let mut height = 0.0;
         let mut tops = [i32::MAX, i32::MIN];
         let mut votes = [(AIR, 0); (TEXEL_SIDE * TEXEL_SIDE) as usize];
+        let mut liquids = [(None, 0); (TEXEL_SIDE * TEXEL_SIDE) as usize];
         let mut count = 0;
         for (z, x) in (from.y..to.y).flat_map(|z| (from.x..to.x).map(move |x| (z, x))) {
             let top_at = |x: i32, z: i32| {
@@ -254,6 +267,7 @@ impl Downsampler<'_> {
             let face = (drop > 2).then(|| self.cells.get(top - IVec3::Y * (drop / 2)));
             let shown = face.filter(|it| it.is_solid()).unwrap_or(cell);
             votes[count] = (shown.type_id().max(1), 1 + drop as u32);
+            liquids[count] = (self.liquid_over(top), top.y);
             count += 1;
         }
         let mut boxes = std::mem::take(&mut self.boxes[at]);
@@ -263,6 +277,7 @@ impl Downsampler<'_> {
             tops: tops.map(|y| y as i16),
             ground: heaviest(votes[..count].iter().copied()),
             boxes: ProxyBox::merged(boxes, 2),
+            liquid: LiquidSurface::of_parts(liquids[..count].iter().copied()),
             ..Texel::default()
         }
     }

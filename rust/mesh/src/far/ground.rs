@@ -27,7 +27,7 @@ const PADDED_TEXELS: usize = TEXELS as usize + 2;
 /// A tile that is being meshed, with all that its mesh depends on.
 pub struct TileMesher<'a> {
     pub tile: &'a Tile,
-    setting: Setting,
+    pub setting: Setting,
     /// The texels that are in the world, with the far end left out.
     texels: [IVec2; 2],
     /// The cover of each texel of the tile, and of a ring around it.
@@ -80,6 +80,7 @@ impl<'a> TileMesher<'a> {
         let side = TEXELS << self.tile.level;
         let texels = || self.world_texels().map(|at| self.tile.get(at));
         let boxes = texels().flat_map(|texel| &texel.boxes).map(|proxy| proxy.cells.max.y);
+        let boxes = boxes.chain(texels().filter_map(|texel| Some(i32::from(texel.liquid?.y) + 1)));
         let top = texels()
             .map(|texel| i32::from(texel.tops[1]) + i32::from(texel.canopy_height))
             .chain(boxes)

@@ -9,17 +9,18 @@ mod buffer;
 mod downsample;
 mod ground;
 mod key;
+mod liquid;
 mod tile;
 
 use std::ops::Range;
 
 use glam::IVec2;
-use quarry_voxel::CellBox;
+use quarry_voxel::{BlockTable, CellBox};
 
 pub use buffer::FarMesh;
 pub use downsample::{HeightField, downsample};
 pub use key::{CHUNK_LEVEL, COARSEST, QUARTERS, TileKey};
-pub use tile::{FINEST, HEIGHT_STEPS, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile};
+pub use tile::{FINEST, HEIGHT_STEPS, LiquidSurface, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile};
 
 /// What draws a texel's cells in place of the tile that is being meshed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,12 +64,14 @@ impl FarMesh {
         &mut self,
         tile: &'a Tile,
         setting: Setting,
+        blocks: &BlockTable,
         cover: impl Fn(IVec2) -> Cover<'a>,
     ) {
         let mesher = ground::TileMesher::new(tile, setting, cover);
         self.start(mesher.range());
         mesher.add_ground(self);
         mesher.add_boxes(self);
+        mesher.add_liquids(blocks, &mut self.liquids);
         self.finish();
     }
 }

@@ -10,6 +10,7 @@ mod shapes;
 mod stream;
 
 pub use cubes::CubeLights;
+pub use faces::face_light;
 pub use ground::light_ground;
 pub use shapes::light_shapes;
 pub use stream::LitAttributes;

@@ -7,7 +7,7 @@ use quarry_voxel::ColumnSet;
 
 use crate::fault::Fault;
 use crate::format::record;
-use crate::format::state::{self, PENDING_CHECKS, PENDING_FALLS, USER_PREFIX, VISITED};
+use crate::format::state::{self, PENDING_CHECKS, PENDING_FALLS, PENDING_LIQUID, USER_PREFIX, VISITED};
 use crate::tables::{ALL_COLUMNS, Snapshot};
 use crate::{Header, Malformed, UserData, WorldState};
 
@@ -59,10 +59,12 @@ pub(crate) fn save_state(snapshot: &mut Snapshot) -> Result<WorldState, Fault> {
     let mut boxes = |name| snapshot.optional_part(name, |body| Ok(state::decode_boxes(&body)));
     let checks = boxes(PENDING_CHECKS)?;
     let falls = boxes(PENDING_FALLS)?;
+    let flow = snapshot.optional_part(PENDING_LIQUID, |body| Ok(state::decode_flow(&body)))?;
     Ok(WorldState {
         user_data: user_data(snapshot)?.into(),
         visited: visited.into(),
         pending_checks: checks.unwrap_or_default(),
         pending_falls: falls.unwrap_or_default(),
+        pending_flow: flow.unwrap_or_default(),
     })
 }

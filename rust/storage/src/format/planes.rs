@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use glam::IVec3;
-use quarry_voxel::{AIR, CellArray, CellData, Damage, Orientation, SOLID, TypeId};
+use quarry_voxel::{AIR, CellArray, CellData, Damage, Liquid, Orientation, SOLID, TypeId};
 use zstd::bulk::{Compressor, Decompressor};
 
 use super::cell_data;
@@ -19,8 +19,10 @@ const DAMAGE: u8 = 3;
 const DATA: u8 = 4;
 /// The id of the orientation plane, which is held in memory only where some block is turned.
 const ORIENTATION: u8 = 5;
+/// The ids of the planes of liquid: its level, and its type's low and high bytes.
+const LIQUID: [u8; 3] = [6, 7, 8];
 /// How many plane ids are in use. `docs/save-format.md` reserves the next ones.
-const IDS: usize = 6;
+const IDS: usize = 9;
 
 const RUNS: u8 = 0;
 const ZSTD: u8 = 1;
@@ -41,6 +43,8 @@ pub(super) struct Planes {
     bytes: [Vec<u8>; PLANES],
     /// The index of each cell's orientation, or none if all are upright.
     pub(super) orientations: Vec<u8>,
+    /// Each cell's liquid, or none if all are dry.
+    pub(super) liquids: Vec<Liquid>,
     /// The damaged cells, by index.
     pub(super) damage: BTreeMap<usize, Damage>,
     /// The cells that have data, by index.
@@ -51,7 +55,7 @@ impl Planes {
     /// Creates planes of `cells` empty cells.
     pub(super) fn new(cells: usize) -> Self {
         let bytes = [(); PLANES].map(|()| vec![0; cells]);
-        Self { bytes, orientations: Vec::new(), damage: BTreeMap::new(), data: BTreeMap::new() }
+        Self { bytes, orientations: Vec::new(), liquids: Vec::new(), damage: BTreeMap::new(), data: BTreeMap::new() }
     }
 
     /// Sets a run of cells.
@@ -81,6 +85,14 @@ impl Planes {
         }
     }
 
+    /// Sets the liquids of a run of cells.
+    pub(super) fn set_liquids(&mut self, first: usize, run: &[Liquid]) {
+        if run.iter().any(|liquid| liquid.is_wet()) {
+            self.liquids.resize(self.bytes[0].len(), Liquid::DRY);
+            self.liquids[first..][..run.len()].copy_from_slice(run);
+        }
+    }
+
     /// Returns the densities and types of a run of cells.
     #[inline]
     pub(super) fn get<const N: usize>(&self, first: usize) -> ([u8; N], [TypeId; N]) {
@@ -94,15 +106,18 @@ impl Planes {
 
     /// Returns the cells of a box, in which each type is `ids[type]`.
     pub(super) fn into_cells(self, from: IVec3, size: IVec3, ids: &[TypeId]) -> CellArray {
-        let Self { bytes: [densities, low, high], orientations, damage, data } = self;
+        let Self { bytes: [densities, low, high], orientations, mut liquids, damage, data } = self;
+        liquids.iter_mut().for_each(|it| *it = translated_liquid(*it, ids));
         let id = |(low, high)| ids[usize::from(TypeId::from_le_bytes([low, high]))];
         let types = low.into_iter().zip(high).map(id).collect();
-        CellArray { from, size, densities, types, orientations, damage, data, skips_air: false }
+        CellArray { from, size, densities, types, orientations, liquids, damage, data, skips_air: false }
     }
 
     /// Appends each plane that is not all zero.
     pub(super) fn encode(&self, out: &mut Vec<u8>) {
-        for (id, plane) in (0..).zip(&self.bytes).chain([(ORIENTATION, &self.orientations)]) {
+        let liquids = [0, 8, 16].map(|shift| Vec::from_iter(self.liquids.iter().map(|it| (it.to_bits() >> shift) as u8)));
+        let optional = [(ORIENTATION, &self.orientations)].into_iter().chain(LIQUID.into_iter().zip(&liquids));
+        for (id, plane) in (0..).zip(&self.bytes).chain(optional) {
             match runs(plane) {
                 Some(runs) => put_runs(out, id, &runs),
                 None => {
@@ -129,6 +144,11 @@ impl Planes {
             .zip([density, low, high])
             .for_each(|(id, value)| put_runs(out, id, &[(cells, value)]));
     }
+}
+
+/// Returns a liquid with its type as `ids[type]`.
+pub(super) fn translated_liquid(liquid: Liquid, ids: &[TypeId]) -> Liquid {
+    Liquid::new(ids[usize::from(liquid.type_id())], liquid.level())
 }
 
 fn put_runs(out: &mut Vec<u8>, id: u8, runs: &[(usize, u8)]) {
@@ -187,7 +207,8 @@ impl<'a> EncodedPlanes<'a> {
 
     /// Returns the density and type of every cell, if they are stored as a single run.
     pub(super) fn uniform(&self) -> Option<(u8, TypeId)> {
-        let [density, low, high, None, None, None] = self.planes else { return None };
+        let [density, low, high, others @ ..] = self.planes;
+        others.iter().all(Option::is_none).then_some(())?;
         let [density, low, high] = [density, low, high].map(|plane| match plane {
             None => Some(0),
             Some((RUNS, [count @ .., value])) => {
@@ -223,6 +244,7 @@ impl<'a> EncodedPlanes<'a> {
                 return Err(Malformed::Has("an impossible orientation"));
             }
         }
+        planes.liquids = self.unpack_liquids()?;
         planes.damage = match self.planes[usize::from(DAMAGE)] {
             None => BTreeMap::new(),
             Some((PAIRS, pairs)) => {
@@ -236,6 +258,20 @@ impl<'a> EncodedPlanes<'a> {
             Some(_) => return Err(Malformed::Has("an unknown codec")),
         };
         Ok(planes)
+    }
+
+    fn unpack_liquids(&self) -> Result<Vec<Liquid>, Malformed> {
+        let stored = LIQUID.map(|id| self.planes[usize::from(id)]);
+        let cells = if stored.iter().any(Option::is_some) { self.cells } else { 0 };
+        let mut planes = [(); 3].map(|()| vec![0; cells]);
+        planes.iter_mut().zip(stored).try_for_each(|(plane, stored)| fill(plane, stored))?;
+        let [levels, low, high] = planes;
+        let liquid = |cell: usize| {
+            let type_id = TypeId::from_le_bytes([low[cell], high[cell]]);
+            let is_possible = levels[cell] <= Liquid::SOURCE && (levels[cell] == 0) == (type_id == AIR) && usize::from(type_id) <= self.last_type;
+            is_possible.then_some(Liquid::new(type_id, levels[cell]))
+        };
+        (0..cells).map(liquid).collect::<Option<_>>().ok_or(Malformed::Has("an impossible liquid"))
     }
 
     /// Returns whether a cell is well formed: solid exactly when it has a type, and of a known

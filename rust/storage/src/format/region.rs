@@ -1,13 +1,13 @@
 //! The format of an exported region: a box of cells with the names of its types.
 
 use glam::IVec3;
-use quarry_voxel::{CellArray, CellData, Damage, MAX_BULK_CELLS, TypeId};
+use quarry_voxel::{CellArray, CellData, Damage, Liquid, MAX_BULK_CELLS, TypeId};
 
 use super::planes::{EncodedPlanes, Planes};
 use super::wire::{self, Cursor, Malformed, put_counted};
 
 const MAGIC: &[u8; 8] = b"QRREGION";
-/// Version 2 added cell data and orientations. A region with neither is written as version 1, which more games can read.
+/// Version 2 added cell data, orientations and liquids. A region with none is written as version 1, which more games can read.
 const VERSION: u32 = 2;
 
 /// An exported box of cells, ordered x fastest, then z, then y.
@@ -38,6 +38,11 @@ impl RegionData {
         self.planes.set_orientations(first, run);
     }
 
+    /// Sets the liquids of a run of cells, from an index on.
+    pub fn set_liquids(&mut self, first: usize, run: &[Liquid]) {
+        self.planes.set_liquids(first, run);
+    }
+
     /// Sets the damage of the solid cell at an index.
     pub fn set_damage(&mut self, index: usize, damage: Damage) {
         self.planes.damage.insert(index, damage);
@@ -55,7 +60,7 @@ impl RegionData {
 
     /// Encodes the region.
     pub fn encode(&self) -> Vec<u8> {
-        let is_plain = self.planes.data.is_empty() && self.planes.orientations.is_empty();
+        let is_plain = self.planes.data.is_empty() && self.planes.orientations.is_empty() && self.planes.liquids.is_empty();
         let version = if is_plain { 1 } else { VERSION };
         let mut bytes = [&MAGIC[..], &version.to_le_bytes()].concat();
         let corners = [self.from, self.size].map(|corner| corner.to_array());

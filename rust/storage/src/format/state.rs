@@ -20,6 +20,7 @@ pub(crate) const USER_PREFIX: &str = "user/";
 pub(crate) const VISITED: &str = "visited";
 pub(crate) const PENDING_CHECKS: &str = "unchecked";
 pub(crate) const PENDING_FALLS: &str = "pending/falling";
+pub(crate) const PENDING_LIQUID: &str = "pending/liquid";
 
 /// A game's own values, by key. Only the binding knows what the bytes mean.
 pub type UserData = BTreeMap<String, Arc<[u8]>>;
@@ -37,12 +38,23 @@ pub struct WorldState {
     pub pending_checks: Vec<CellBox>,
     /// The cells that wait to fall. Each box lies in one chunk.
     pub pending_falls: Vec<CellBox>,
+    /// Where liquids have yet to flow.
+    pub pending_flow: PendingFlow,
+}
+
+/// The state of the simulation of liquids.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PendingFlow {
+    /// The tick of its last step.
+    pub tick: u64,
+    /// The cells whose liquid may change. Each box lies in one chunk.
+    pub cells: Vec<CellBox>,
 }
 
 impl WorldState {
     /// Returns whether any cell waits for a simulation.
     pub fn has_pending_cells(&self) -> bool {
-        !self.pending_checks.is_empty() || !self.pending_falls.is_empty()
+        !self.pending_checks.is_empty() || !self.pending_falls.is_empty() || !self.pending_flow.cells.is_empty()
     }
 
     /// Encodes the parts that differ from those of a `stored` state.
@@ -57,12 +69,21 @@ impl WorldState {
         let checks = Part::new(PENDING_CHECKS, encode_boxes(&self.pending_checks));
         let falls = (self.pending_falls != stored.pending_falls)
             .then(|| Part::new(PENDING_FALLS, encode_boxes(&self.pending_falls)));
-        values.chain(visited).chain([checks]).chain(falls)
+        let PendingFlow { tick, cells } = &self.pending_flow;
+        let flow = (self.pending_flow != stored.pending_flow)
+            .then(|| Part::new(PENDING_LIQUID, [&tick.to_le_bytes(), &*encode_boxes(cells)].concat()));
+        values.chain(visited).chain([checks]).chain(falls).chain(flow)
     }
 }
 
 pub(crate) fn decode_visited(body: &[u8]) -> Result<ColumnSet, Malformed> {
     columns::decode(body)
+}
+
+pub(crate) fn decode_flow(body: &[u8]) -> PendingFlow {
+    let (tick, boxes) = body.split_first_chunk().unwrap_or((&[0; 8], &[]));
+    // Half the range leaves the clock room to go on.
+    PendingFlow { tick: u64::from_le_bytes(*tick).min(u64::MAX / 2), cells: decode_boxes(boxes) }
 }
 
 fn encode_boxes(boxes: &[CellBox]) -> Vec<u8> {

@@ -25,7 +25,7 @@ pub struct FormulaStep {
 
 impl FormulaStep {
     pub fn new(settings: &FormulaSettings, context: &Context) -> Result<Self, RecipeError> {
-        let find = |name: &str| context.catalog.find(name);
+        let find = |name: &str| context.find("a formula", name).ok();
         let rock = context.find("the ground of formulas", &context.blueprint.rock)?;
         Ok(Self {
             formula: Formula::new(settings, context.blueprint.seed, &find, rock, context.level)?,

@@ -10,6 +10,7 @@ mod terrain;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fearless_simd::Level;
 use glam::{IVec2, IVec3};
@@ -95,12 +96,15 @@ pub struct Context {
     /// The heights of the cells that stages can fill.
     pub heights: Range<i32>,
     pub level: Level,
+    /// Whether any stage has looked up a liquid type, and so may give it to cells.
+    pub names_liquid: Arc<AtomicBool>,
 }
 
 impl Context {
     /// Returns the solid type that a setting names.
     pub fn find(&self, setting: &'static str, name: &str) -> Result<TypeId, RecipeError> {
         let found = self.catalog.find(name).filter(|&id| Cell::full(id).is_solid());
+        self.names_liquid.fetch_or(found.is_some_and(|id| self.catalog.is_liquid(id)), Relaxed);
         found.ok_or_else(|| RecipeError::UnknownType(setting, name.into()))
     }
 

@@ -11,7 +11,7 @@ impl Chunk {
     pub fn rebased(&self, base: &Self, target: &Self) -> Self {
         let source_of = |index: usize| {
             let cell = cell_in_chunk(index);
-            let is_unchanged = self.state(cell) == base.state(cell);
+            let is_unchanged = self.state(cell) == base.state(cell) && self.liquid(cell) == base.liquid(cell);
             if is_unchanged { target } else { self }
         };
         let mut merged = target.clone();
@@ -27,6 +27,9 @@ impl Chunk {
         }
         merged.set_orientations(|row| {
             array::from_fn(|x| source_of(row * SIDE + x).orientations(row)[x])
+        });
+        merged.set_liquids(|row| {
+            array::from_fn(|x| source_of(row * SIDE + x).liquid(cell_in_chunk(row * SIDE + x)))
         });
         merged
     }

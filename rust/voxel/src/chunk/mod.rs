@@ -4,6 +4,7 @@ mod cell_row;
 mod damage;
 mod data;
 mod gather;
+mod liquid;
 mod merge;
 mod orientation;
 mod rows;
@@ -16,10 +17,12 @@ use std::ops::Range;
 use glam::IVec3;
 
 use crate::plane::Plane;
-use crate::{CHUNK, Cell, Damage, ROWS, SIDE, TypeId, row_index};
+use crate::{CHUNK, Cell, Damage, Liquid, ROWS, SIDE, TypeId, row_index};
 pub(crate) use cell_row::CellRow;
 pub use data::{CellData, MAX_CELL_DATA_BYTES, MAX_CHUNK_DATA_BYTES, stored_size};
 pub use gather::{Channel, ChunkTriple, RowBlock};
+pub(crate) use liquid::LiquidChannel;
+pub use liquid::LiquidRow;
 pub use rows::{ChunkBuilder, Editor, TypeEditor};
 use rows::{byte_of, join};
 use sparse::SparseChannel;
@@ -35,6 +38,7 @@ pub struct Chunk {
     type_low: Plane,
     type_high: Plane,
     orientation: Plane,
+    liquid: LiquidChannel,
     damage: SparseChannel<Damage>,
     data: SparseChannel<CellData>,
 }
@@ -48,6 +52,7 @@ impl Chunk {
             type_low: Plane::Uniform(low),
             type_high: Plane::Uniform(high),
             orientation: Plane::Uniform(0),
+            liquid: LiquidChannel::DRY,
             damage: SparseChannel::EMPTY,
             data: SparseChannel::EMPTY,
         }
@@ -150,7 +155,7 @@ impl Chunk {
             & self.type_high.are_alike(rows)
     }
 
-    /// Returns whether the chunk is stored as having only empty cells.
+    /// Returns whether the chunk is stored as having only empty cells, wet or dry.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.density.uniform() == Some(0)
@@ -179,7 +184,11 @@ impl Chunk {
     pub fn retyped(&self, new_id: impl Fn(TypeId) -> TypeId) -> Self {
         let cells = Self::from_rows(|row| (self.densities(row), self.types(row).map(&new_id)));
         let Self { orientation, damage, data, .. } = self.clone();
-        Self { orientation, damage, data, ..cells }
+        let mut retyped = Self { orientation, damage, data, ..cells };
+        if self.has_liquid() {
+            retyped.set_liquids(|row| self.liquids(row).map(|it| Liquid::new(new_id(it.type_id()), it.level())));
+        }
+        retyped
     }
 
     /// Builds a chunk from the densities and types that `row` gives. They must agree on what is solid.
@@ -197,7 +206,7 @@ impl Chunk {
     pub fn bytes(&self) -> usize {
         let planes = [&self.density, &self.type_low, &self.type_high, &self.orientation];
         let cells: usize = planes.map(Plane::heap_bytes).iter().sum();
-        size_of::<Self>() + cells + self.damage.weight() + self.data.weight()
+        size_of::<Self>() + cells + self.liquid.heap_bytes() + self.damage.weight() + self.data.weight()
     }
 }
 
@@ -206,6 +215,7 @@ impl PartialEq for Chunk {
         let is_same = |row| {
             self.row_bytes(row) == other.row_bytes(row)
                 && self.orientations(row) == other.orientations(row)
+                && self.liquids(row) == other.liquids(row)
         };
         (0..ROWS).all(is_same) && self.damage == other.damage && self.data == other.data
     }
@@ -216,6 +226,9 @@ impl Hash for Chunk {
         for row in 0..ROWS {
             for plane in [&self.density, &self.type_low, &self.type_high] {
                 state.write(plane.row(row));
+            }
+            if !self.is_row_dry(row) {
+                self.liquids(row).iter().filter(|it| it.is_wet()).for_each(|it| it.hash(state));
             }
         }
     }

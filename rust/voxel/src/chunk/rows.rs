@@ -2,7 +2,7 @@
 
 use std::cell::Cell as Slot;
 
-use super::{Chunk, SparseChannel};
+use super::{Chunk, LiquidChannel, SparseChannel};
 use crate::plane::{Plane, PlaneBuilder, Rows};
 use crate::{Cell, SIDE, TypeId, row_index};
 
@@ -118,6 +118,7 @@ impl ChunkBuilder {
             type_low: low.finish(),
             type_high: high.finish(),
             orientation: Plane::Uniform(0),
+            liquid: LiquidChannel::DRY,
             damage: SparseChannel::EMPTY,
             data: SparseChannel::EMPTY,
         };

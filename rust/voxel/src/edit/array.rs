@@ -8,7 +8,7 @@ use super::direct::stage_runs;
 use super::index_in;
 use super::patch::{Operation, Patch, Target};
 use crate::simd::Level;
-use crate::{AIR, Cell, CellBox, CellData, Damage, Orientation, SIDE, TypeId};
+use crate::{AIR, Cell, CellBox, CellData, Damage, Liquid, Orientation, SIDE, TypeId};
 
 /// Every channel of a box of cells, in the order of [`index_in`].
 #[derive(Default)]
@@ -23,11 +23,13 @@ pub struct CellArray {
     pub types: Vec<TypeId>,
     /// The index of each cell's orientation, or none if all are upright.
     pub orientations: Vec<u8>,
+    /// Each cell's liquid, or none if all are dry.
+    pub liquids: Vec<Liquid>,
     /// The damage of the cells that have any, by index.
     pub damage: BTreeMap<usize, Damage>,
     /// The data of the cells that have any, by index.
     pub data: BTreeMap<usize, CellData>,
-    /// Whether writing the array leaves the world as it is where the array has air.
+    /// Whether writing the array leaves the world as it is where the array has air, but for the liquid in that air.
     pub skips_air: bool,
 }
 
@@ -58,16 +60,20 @@ impl CellArray {
         let mut densities = vec![0; self.types.len()];
         let mut types = vec![AIR; self.types.len()];
         let mut orientations = vec![0; self.types.len()];
+        let mut liquids = vec![Liquid::DRY; self.liquids.len()];
         for (old, offset) in CellBox::sized(IVec3::ZERO, self.size).iter().enumerate() {
             let new = new_index(offset);
             densities[new] = self.densities[old];
             types[new] = self.types[old];
+            if let Some(&liquid) = self.liquids.get(old) {
+                liquids[new] = liquid;
+            }
             orientations[new] = composed[usize::from(*self.orientations.get(old).unwrap_or(&0))];
         }
         let moved = |index: &usize| new_index(self.cell(*index) - self.from);
         let damage = self.damage.iter().map(|(index, damage)| (moved(index), *damage)).collect();
         let data = self.data.iter().map(|(index, data)| (moved(index), data.clone())).collect();
-        Self { size, densities, types, orientations, damage, data, ..self }
+        Self { size, densities, types, orientations, liquids, damage, data, ..self }
     }
 
     /// Returns the values of one of the array's sparse channels that are written to the target, in
@@ -116,6 +122,19 @@ impl Operation for CellArray {
 
     fn clears_data(&self, at: IVec3) -> bool {
         self.replaces(at)
+    }
+
+    fn wets_cells(&self) -> bool {
+        !self.liquids.is_empty()
+    }
+
+    fn wet(&self, start: IVec3, run: &mut [Liquid]) {
+        for (index, liquid) in (index_in(self.from, self.size, start)..).zip(run) {
+            let own = self.liquids.get(index).copied().unwrap_or_default();
+            if !self.skips_air || self.types[index] != AIR || own.is_wet() {
+                *liquid = own;
+            }
+        }
     }
 
     fn turns_cells(&self) -> bool {

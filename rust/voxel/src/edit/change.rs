@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 
 use glam::IVec3;
 
+use super::LiquidChange;
 use crate::{CellBox, CellData, TypeId};
 
 /// What one edit did to the cells.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Change {
-    /// The smallest box around the cells that changed, if only in their orientation, damage or data.
+    /// The smallest box around the cells that changed, if only in their orientation, damage or data. Liquids aside.
     pub cells: CellBox,
+    /// The smallest box around the cells whose liquid changed.
+    pub liquids: CellBox,
     /// By type, how many solid cells of that type were removed.
     pub removed: BTreeMap<TypeId, u64>,
     /// By type, how many solid cells of that type were added.
@@ -19,6 +22,13 @@ pub struct Change {
     pub removed_data: Vec<(IVec3, CellData)>,
     /// Each chunk that was modified, once.
     pub chunks: Vec<ChunkChange>,
+}
+
+impl Change {
+    /// Returns the smallest box around the cells that changed in any channel.
+    pub fn bounds(&self) -> CellBox {
+        self.cells.union(self.liquids)
+    }
 }
 
 /// What one edit did to one chunk, by channel. Boxes are in world cells.
@@ -35,4 +45,8 @@ pub struct ChunkChange {
     /// Row numbers, in order, each with a bit for the cells that changed and are solid before or after.
     /// Rows with no such cell are left out.
     pub solid_rows: Vec<(u16, u32)>,
+    /// The same for the cells whose orientation changed.
+    pub turned_rows: Vec<(u16, u32)>,
+    /// What became of the liquids.
+    pub liquid: LiquidChange,
 }

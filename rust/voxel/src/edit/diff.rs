@@ -4,6 +4,7 @@ use fearless_simd::{dispatch, prelude::*};
 use glam::IVec3;
 
 use super::lanes::{CellLanes, TypeLanes, bits};
+use super::liquids::{LiquidChange, poured_in};
 use super::patch::{Operation, Patch, Target};
 use super::tally::Tally;
 use super::{ChunkChange, EditContext};
@@ -30,7 +31,7 @@ pub struct Tallies {
 /// How a patch differs from its chunk.
 pub struct ChunkDiff {
     pub change: ChunkChange,
-    /// The box around the cells that differ in any channel. It is empty if the patch does nothing.
+    /// The box around the cells that differ in any channel but liquid.
     pub cells: CellBox,
     /// How many rows have a cell whose density or type differs.
     pub changed_rows: usize,
@@ -71,11 +72,14 @@ impl ChunkDiff {
             let types: [TypeId; SIDE] = std::array::from_fn(|x| cells.type_at(x));
             let mut new = std::array::from_fn(|x| old[x] * u8::from(types[x] == old_types[x]));
             operation.orient(target.cell_at(*row, xs.start), &mut new[xs.clone()]);
-            (0..SIDE).for_each(|x| new[x] *= u8::from(types[x] != AIR));
+            let poured = poured_in(&patch.poured, *row);
+            (0..SIDE).for_each(|x| new[x] = if poured[x] == AIR { new[x] * u8::from(types[x] != AIR) } else { old[x] });
             if new == old {
                 continue;
             }
             patch.orientations.push((*row, new));
+            let changed = (0..SIDE).fold(0, |bits, x| bits | u32::from(new[x] != old[x]) << x);
+            self.change.turned_rows.push((*row as u16, changed));
             for x in (0..SIDE).filter(|&x| new[x] != old[x]) {
                 let is_cube = context.style.is_cube(context.blocks.form(types[x]));
                 turned.add(*row, 1 << x);
@@ -94,7 +98,7 @@ impl ChunkDiff {
         context: EditContext,
         operation: &dyn Operation,
     ) {
-        let Patch { rows, damage, .. } = patch;
+        let Patch { rows, damage, poured, .. } = patch;
         let chunk = target.chunk;
         let position = |index: usize| target.cell_at(index / SIDE, index % SIDE);
         let new_cell = |index| patched_cell(chunk, rows, index);
@@ -110,7 +114,7 @@ impl ChunkDiff {
         for (index, old) in chunk.damaged_in(target.local) {
             if damage[..given].binary_search_by_key(&index, |it| it.0).is_err() {
                 let at = position(index);
-                let is_repaired = operation.repairs(at, chunk.get(at), new_cell(index));
+                let is_repaired = poured_in(poured, index / SIDE)[index % SIDE] == AIR && operation.repairs(at, chunk.get(at), new_cell(index));
                 damage.push((index, if is_repaired { Damage::NONE } else { old }));
             }
         }
@@ -225,6 +229,8 @@ fn compare_rows<S: Simd>(
         cubes: cubes.to_box(target.origin),
         cracks: false,
         solid_rows,
+        turned_rows: Vec::new(),
+        liquid: LiquidChange::default(),
     };
     ChunkDiff { change, cells: cells.to_box(target.origin), changed_rows }
 }

@@ -95,6 +95,10 @@ impl Operation for SetTypes<'_> {
         });
     }
 
+    fn may_pour(&self) -> bool {
+        true
+    }
+
     fn turns_cells(&self) -> bool {
         !self.orientations.is_empty()
     }
@@ -153,6 +157,10 @@ impl Operation for Paste<'_> {
 
     fn repairs(&self, at: IVec3, _: Cell, _: Cell) -> bool {
         self.0.get(at).is_solid()
+    }
+
+    fn may_pour(&self) -> bool {
+        true
     }
 
     fn orient(&self, start: IVec3, run: &mut [u8]) {

@@ -3,7 +3,7 @@
 //! An edit goes through each chunk in three steps, all on whole rows:
 //!
 //! 1. Its [`Operation`] stages the new rows in a [`Patch`]. Brushes are in `strokes.rs`, which sees
-//!    a shape only through `coverage.rs`. The others are in `direct.rs`, `array.rs` and `list.rs`.
+//!    a shape only through `coverage.rs`. The others are in `direct.rs`, `array.rs`, `list.rs` and `liquids.rs`.
 //! 2. [`ChunkDiff`] compares the patch with the chunk, which gives the [`Change`].
 //! 3. The patch is written, unless it changes nothing. A chunk with many new rows is packed again.
 //!
@@ -16,6 +16,7 @@ mod coverage;
 mod diff;
 mod direct;
 mod lanes;
+mod liquids;
 mod list;
 mod patch;
 mod smoothing;
@@ -28,11 +29,12 @@ use glam::IVec3;
 
 use crate::simd::Level;
 use crate::{
-    Bits, BlockTable, Brush, CHUNK, Cell, CellBox, CellData, Chunk, Orientation, Style, TypeId,
+    Bits, BlockTable, Brush, CHUNK, Cell, CellBox, CellData, Chunk, Liquid, Orientation, Stroke, Style, TypeId,
 };
 pub use array::CellArray;
 pub use change::{Change, ChunkChange};
 use diff::{ChunkDiff, Tallies};
+pub use liquids::{LiquidChange, LiquidWrite};
 pub use list::{CellList, CellState};
 use patch::{Operation, Patch, Target};
 use strokes::BrushStroke;
@@ -44,7 +46,8 @@ pub const MAX_BULK_CELLS: u64 = 1 << 24;
 pub type CellSet = BTreeMap<[i32; 3], Bits>;
 
 /// A change that is asked of a world's cells. A cell whose type it changes loses its data, and is
-/// upright unless the edit turns it.
+/// upright unless the edit turns it. A block that holds no liquid displaces it. Setting, pasting or filling with a liquid
+/// type changes no block, and pours sources into the cells that can hold them.
 pub enum Edit {
     /// Sets one cell, and clears its damage.
     SetCell {
@@ -55,6 +58,15 @@ pub enum Edit {
         /// How the block is turned. Air stays upright.
         orientation: Orientation,
     },
+    /// Sets one cell's liquid, if the cell can hold any.
+    SetLiquid {
+        /// The cell to set.
+        at: IVec3,
+        /// The cell's new liquid.
+        liquid: Liquid,
+    },
+    /// Writes the liquids that have flowed in some chunks.
+    Flow(Vec<LiquidWrite>),
     /// Replaces one cell's data.
     SetData {
         /// The cell whose data it is.
@@ -148,10 +160,17 @@ impl EditScratch {
         let Self { level, patch, tallies } = self;
         patch.clear();
         operation.stage(*level, target, patch);
+        if context.blocks.has_liquids() && operation.may_pour() {
+            patch.pour_liquid_types(target.chunk, context.blocks);
+        }
         let mut diff = ChunkDiff::of_cells(*level, target, patch, context, tallies);
         diff.add_orientations(target, patch, context, operation);
         diff.add_damage(target, patch, context, operation);
         diff.add_data(target, patch, operation, tallies);
+        patch.stage_liquids(target, context.blocks, operation);
+        if !patch.liquids.is_empty() {
+            diff.change.liquid = LiquidChange::of(target.chunk, target.origin, &patch.liquids);
+        }
         diff
     }
 
@@ -159,6 +178,7 @@ impl EditScratch {
     fn commit(&self, diff: &ChunkDiff, chunk: &mut Chunk) {
         chunk.replace_rows(&self.patch.rows, diff.changed_rows);
         chunk.replace_orientations(&self.patch.orientations);
+        chunk.liquid_channel_mut().replace_rows(&self.patch.liquids);
         for &(index, damage) in &self.patch.damage {
             chunk.set_damage(index, damage);
         }
@@ -185,6 +205,14 @@ impl Edit {
         let mut writer = Writer { chunks, context, scratch, change: Change::default() };
         let one = |at| CellBox::sized(at, IVec3::ONE);
         match *self {
+            Self::SetCell { at, cell, .. } if context.blocks.is_liquid(cell.type_id()) => {
+                writer.write(one(at), &liquids::SetLiquid(Liquid::source(cell.type_id())));
+            }
+            Self::SetLiquid { at, liquid } => writer.write(one(at), &liquids::SetLiquid(liquid)),
+            Self::Flow(ref writes) => writes.iter().for_each(|write| writer.write_liquids(write)),
+            Self::Brush(ref brush) if let Stroke::Fill(id) = brush.stroke() && context.blocks.is_liquid(id) => {
+                writer.write(brush.reach().intersection(brush.cells()), &liquids::Pour(brush, id));
+            }
             Self::SetCell { at, cell, orientation } => {
                 writer.write(one(at), &direct::SetCell { cell, orientation });
             }
@@ -242,12 +270,22 @@ impl<C: ChunkAccess> Writer<'_, C> {
             let target =
                 Target { chunk: self.chunks.read(at), origin, local: part.seen_from(origin) };
             let diff = self.scratch.stage(operation, target, self.context);
-            if !diff.cells.is_empty() {
+            if !diff.cells.is_empty() || !diff.change.liquid.cells.is_empty() {
                 self.chunks.modify(at, |chunk| self.scratch.commit(&diff, chunk));
                 self.change.cells = self.change.cells.union(diff.cells);
+                self.change.liquids = self.change.liquids.union(diff.change.liquid.cells);
                 self.change.chunks.push(diff.change);
             }
         });
+    }
+
+    fn write_liquids(&mut self, LiquidWrite { chunk, channel, change }: &LiquidWrite) {
+        if !change.cells.is_empty() {
+            self.chunks.read(*chunk);
+            self.chunks.modify(*chunk, |cells| cells.liquid_channel_mut().clone_from(channel));
+            self.change.liquids = self.change.liquids.union(change.cells);
+            self.change.chunks.push(ChunkChange { chunk: *chunk, liquid: change.clone(), ..Default::default() });
+        }
     }
 
     fn finish(self) -> Change {

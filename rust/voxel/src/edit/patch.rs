@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use glam::IVec3;
 
-use crate::chunk::CellRow;
+use crate::chunk::{CellRow, LiquidRow};
 use crate::simd::Level;
-use crate::{CHUNK, Cell, CellBox, CellData, Chunk, Damage, SIDE, row_index};
+use crate::{CHUNK, Cell, CellBox, CellData, Chunk, Damage, Liquid, SIDE, TypeId, row_index};
 
 /// One kind of edit: decides the new cells, a chunk at a time.
 pub trait Operation {
@@ -34,6 +34,19 @@ pub trait Operation {
     /// Sets the orientations that the edit gives to the target's run of cells in a staged row. Those
     /// that change type are upright already, and air will be.
     fn orient(&self, _start: IVec3, _run: &mut [u8]) {}
+
+    /// Returns whether a liquid type among the edit's new cells stands for a source.
+    fn may_pour(&self) -> bool {
+        false
+    }
+
+    /// Returns whether [`Self::wet`] may give liquid to a dry cell.
+    fn wets_cells(&self) -> bool {
+        false
+    }
+
+    /// Sets the liquids that the edit gives to the target's run of cells in a staged row.
+    fn wet(&self, _start: IVec3, _run: &mut [Liquid]) {}
 }
 
 /// The cells of one chunk that an edit may change.
@@ -82,6 +95,10 @@ pub struct Patch {
     pub rows: Vec<(usize, CellRow)>,
     /// The rows of orientations that change, with their numbers, in order.
     pub orientations: Vec<(usize, [u8; SIDE])>,
+    /// The rows into which sources are poured, in order, with each cell's type or air. Those cells stay as they are otherwise.
+    pub poured: Vec<(usize, [TypeId; SIDE])>,
+    /// The rows of liquids that change, with their numbers, in order.
+    pub liquids: Vec<(usize, LiquidRow)>,
     /// New damage by cell number, in order. It takes the place of [`Operation::repairs`].
     pub damage: Vec<(usize, Damage)>,
     /// New data by cell number, in order. `None` removes a cell's data.
@@ -104,6 +121,8 @@ impl Patch {
         self.data.clear();
         self.rows.clear();
         self.orientations.clear();
+        self.poured.clear();
+        self.liquids.clear();
         self.damage.clear();
     }
 }

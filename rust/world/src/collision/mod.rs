@@ -1,11 +1,13 @@
 //! Collision: colliders for the physics engine, a mover that needs none, and tunnelling correction.
 
+mod buoyancy;
 mod colliders;
 mod faces;
 mod mover;
 mod tunnelling;
 mod zone;
 
+pub use buoyancy::{Buoyancy, FloatingBody, may_be_wet};
 pub use colliders::Colliders;
 pub use faces::faces;
 pub use mover::{

@@ -6,7 +6,7 @@ use quarry_light::LightSolver;
 use quarry_mesh::collider::CollisionGrid;
 use quarry_mesh::far::FarMesh;
 use quarry_mesh::{
-    BlockyMesher, CORNERS, CubeMesh, Field, GroundMesh, MeshView, Neighborhood, PaddedTypes,
+    BlockyMesher, CORNERS, CubeMesh, Field, GroundMesh, LiquidMesh, LiquidMesher, LiquidOptions, MeshView, Neighborhood, PaddedTypes,
     SmoothMesher, Stride,
 };
 use quarry_voxel::simd::Level;
@@ -45,7 +45,7 @@ impl From<LightSnapshot> for MeshLight {
 #[derive(Default)]
 pub struct ChunkMeshes<'a> {
     /// By layer. One that is not in `layers` is empty.
-    pub views: [MeshView<'a>; 2],
+    pub views: [MeshView<'a>; Layer::COUNT],
     /// The layers that were meshed.
     pub layers: Layers,
     /// The hash of the light in every layer that has anything to draw.
@@ -61,6 +61,9 @@ pub struct WorkerScratch {
     field: Field,
     smooth: SmoothMesher,
     ground: GroundMesh,
+    /// It is made for the first wet chunk.
+    liquid_mesher: Option<LiquidMesher>,
+    liquids: LiquidMesh,
     /// It is made for the first lit chunk.
     light: Option<LightSolver>,
     pub grid: CollisionGrid,
@@ -92,6 +95,8 @@ impl WorkerScratch {
             field: Field::default(),
             smooth: SmoothMesher::new(level),
             ground: GroundMesh::default(),
+            liquid_mesher: None,
+            liquids: LiquidMesh::default(),
             light: None,
             grid: CollisionGrid::default(),
             far: FarMesh::default(),
@@ -119,6 +124,7 @@ impl WorkerScratch {
         });
         self.ground.clear();
         self.cubes.clear();
+        self.liquids.clear();
         let world = options.world.seen_from(chunks.center().coordinate() * CHUNK);
         if !world.intersection(CellBox::of_chunk(IVec3::ZERO)).is_empty() {
             let has_ground = options.style == Style::Smooth && options.layers.has(Layer::Ground);
@@ -129,11 +135,14 @@ impl WorkerScratch {
             if may_have_cubes && options.layers.has(Layer::Cubes) {
                 self.mesh_cubes(chunks, world, options, field.as_mut());
             }
+            if options.layers.has(Layer::Liquid) && chunks.center().cells().has_liquid() {
+                self.mesh_liquids(chunks, world, options, field.as_mut());
+            }
         }
         let light_hash = field.map_or(0, |field| field.hash());
         self.light = solver;
         ChunkMeshes {
-            views: [self.ground.view(), self.cubes.view()],
+            views: [self.ground.view(), self.cubes.view(), self.liquids.view()],
             layers: options.layers,
             light_hash,
         }
@@ -183,6 +192,14 @@ impl WorkerScratch {
         has_cubes
     }
 
+    /// Meshes the liquids. `world` is measured from the chunk's corner.
+    fn mesh_liquids(&mut self, chunks: &ChunkSnapshot, world: CellBox, options: MeshOptions, light: Option<&mut LazyField>) {
+        let blocks = &chunks.center().source().blocks;
+        let options = LiquidOptions { blocks, world, is_smooth: options.style == Style::Smooth, stride: options.stride };
+        let mesher = self.liquid_mesher.get_or_insert_with(|| LiquidMesher::new(self.level));
+        mesher.mesh(&chunks.neighborhood(), options, || light.map(LazyField::get), &mut self.liquids);
+    }
+
     /// Meshes the cubes. `world` is measured from the chunk's corner.
     fn mesh_cubes(
         &mut self,
@@ -213,7 +230,7 @@ impl WorkerScratch {
     }
 }
 
-/// Returns whether a chunk is known to have no cubes to draw, at any stride and beside any neighbours.
+/// Returns whether a chunk is known to have no cubes or liquids to draw, at any stride and beside any neighbours.
 pub fn has_no_cubes(cells: &Chunk) -> bool {
-    cells.uniform_type() == Some(AIR)
+    cells.uniform_type() == Some(AIR) && !cells.has_liquid()
 }

@@ -24,6 +24,8 @@ pub enum Cause {
     Edit,
     /// A loose piece was taken out.
     Collapse,
+    /// Liquids have flowed, and no block has changed.
+    Flow,
     /// All cells are drawn and hit in another style.
     Style,
     /// All cells come from another generator or other files, and the edits stay.
@@ -51,6 +53,6 @@ impl ChangeSet {
 
     /// Returns whether the change concerns the whole map, and not the chunks that it lists.
     pub fn is_global(&self) -> bool {
-        !matches!(self.cause, Cause::Edit | Cause::Collapse)
+        !matches!(self.cause, Cause::Edit | Cause::Collapse | Cause::Flow)
     }
 }

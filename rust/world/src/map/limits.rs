@@ -66,6 +66,8 @@ impl Map {
             }
             // These take time in proportion to the data that they hold.
             Edit::SetCell { .. }
+            | Edit::SetLiquid { .. }
+            | Edit::Flow(_)
             | Edit::Strike { .. }
             | Edit::Paste(_)
             | Edit::SetList(_)

@@ -9,6 +9,7 @@
 mod cache;
 mod change_set;
 mod limits;
+mod liquids;
 mod loader;
 mod queries;
 mod rays;
@@ -25,12 +26,13 @@ use quarry_mesh::Neighborhood;
 use quarry_storage::{ChunkStorage, Header, Recovered, ids_by_name};
 use quarry_terrain::Generator;
 use quarry_voxel::{
-    BlockTable, CellBox, Chunk, ChunkAccess, Edit, EditContext, EditScratch, ROWS, Style,
+    BlockTable, CellBox, Chunk, ChunkAccess, Edit, EditContext, EditScratch, Liquid, ROWS, Style,
 };
 
 pub use cache::{ChunkCache, SaveToken};
 pub use change_set::{Cause, ChangeSet};
 pub use limits::{MAX_BRUSH_CELLS, TooLarge};
+pub use liquids::{CURRENT_SPEED, LiquidSample};
 use loader::Loader;
 pub use rays::RayTarget;
 pub use reader::MapReader;
@@ -75,7 +77,7 @@ impl Map {
         let context =
             EditContext { blocks: &source.blocks, style: self.style, world: self.bounds() };
         let change = edit.apply(&mut self.cache, context, &mut self.scratch);
-        self.version.revision += u64::from(!change.cells.is_empty());
+        self.version.revision += u64::from(!change.bounds().is_empty());
         ChangeSet { revision: self.version.revision, cause, change }
     }
 
@@ -303,8 +305,9 @@ impl Map {
     /// Returns, for each type id, whether some modified or stored chunk may have that type.
     pub(crate) fn edited_types(&self) -> Vec<bool> {
         let mut is_used = vec![false; self.generator().catalog().types().len() + 1];
+        let types_in = |cells: &Chunk, row| [cells.types(row), cells.liquids(row).map(Liquid::type_id)];
         let modified = self.cache.modified();
-        let in_memory = modified.flat_map(|(_, cells)| (0..ROWS).flat_map(|row| cells.types(row)));
+        let in_memory = modified.flat_map(|(_, cells)| (0..ROWS).flat_map(move |row| types_in(cells, row)).flatten());
         in_memory.chain(self.storage().types()).for_each(|id| is_used[usize::from(id)] = true);
         is_used
     }

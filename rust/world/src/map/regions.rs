@@ -3,7 +3,7 @@
 use glam::IVec3;
 use quarry_storage::RegionData;
 use quarry_voxel::{
-    AIR, CHUNK, CellArray, CellBox, SIDE, TypeId, cell_in_chunk, index_in, place_in_chunk,
+    AIR, CHUNK, CellArray, CellBox, Liquid, SIDE, TypeId, cell_in_chunk, index_in, place_in_chunk,
 };
 
 use super::Map;
@@ -20,6 +20,14 @@ impl Map {
         let mut used = Vec::new();
         // A region numbers only the types that it has, in order of appearance.
         let mut own_ids = vec![AIR; self.generator().catalog().types().len() + 1];
+        let mut own_id = |id: TypeId| {
+            let own = &mut own_ids[usize::from(id)];
+            if *own == AIR && id != AIR {
+                used.push(id);
+                *own = used.len() as TypeId;
+            }
+            *own
+        };
         let cells = CellBox::sized(from, size).intersection(self.bounds());
         for at in cells.chunks().iter() {
             let chunk = self.chunk(at);
@@ -28,16 +36,14 @@ impl Map {
                 let (row, x) = place_in_chunk(start);
                 let xs = x..x + part.size().x as usize;
                 let mut types: [TypeId; SIDE] = chunk.types(row);
-                for id in types[xs.clone()].iter_mut().filter(|id| **id != AIR) {
-                    let own = &mut own_ids[usize::from(*id)];
-                    if *own == AIR {
-                        used.push(*id);
-                        *own = used.len() as TypeId;
-                    }
-                    *id = *own;
-                }
+                types[xs.clone()].iter_mut().for_each(|id| *id = own_id(*id));
                 let first = index_in(from, size, start);
                 region.set(first, &chunk.densities(row)[xs.clone()], &types[xs.clone()]);
+                if !chunk.is_row_dry(row) {
+                    let liquids = &mut chunk.liquids(row)[xs.clone()];
+                    liquids.iter_mut().for_each(|it| *it = Liquid::new(own_id(it.type_id()), it.level()));
+                    region.set_liquids(first, liquids);
+                }
                 if chunk.has_orientations() {
                     region.set_orientations(first, &chunk.orientations(row)[xs]);
                 }

@@ -2,6 +2,7 @@
 
 mod collapse;
 mod falling;
+mod liquids;
 mod pending;
 mod range;
 mod ticks;
@@ -9,11 +10,15 @@ mod ticks;
 use std::collections::BTreeMap;
 
 use glam::{DVec3, IVec3};
+use quarry_jobs::Scheduler;
+use quarry_storage::WorldState;
 use quarry_voxel::{CellBox, CellSet, Edit, TypeId};
 
 use crate::map::{ChangeSet, Map};
 pub use collapse::{Collapse, Piece};
 use falling::Falling;
+pub use liquids::Flowed;
+use liquids::Liquids;
 pub use range::MAX_SIMULATION_DISTANCE;
 use range::Range;
 use ticks::RandomTicks;
@@ -23,7 +28,7 @@ use ticks::RandomTicks;
 pub struct SimulationStep {
     /// The game time that has passed. It is zero while the game is paused.
     pub seconds: f64,
-    /// How many cells from an anchor blocks fall and tick, up to [`MAX_SIMULATION_DISTANCE`].
+    /// How many cells from an anchor blocks fall and tick and liquids flow, up to [`MAX_SIMULATION_DISTANCE`].
     pub distance: f64,
     /// The mean seconds between one cell's random ticks, or zero for none.
     pub tick_interval: f64,
@@ -34,22 +39,32 @@ pub struct SimulationStep {
 pub struct Simulated {
     /// The box around the cells that changed.
     pub changed: CellBox,
+    /// The box around the cells whose liquid changed.
+    pub flowed: CellBox,
+    /// The messages of jobs that panicked.
+    pub failures: Vec<String>,
     /// The cells that got a random tick, by type.
     pub ticked: BTreeMap<TypeId, Vec<IVec3>>,
 }
 
-/// What blocks do by themselves near anchors: they fall, and get random ticks.
-#[derive(Default)]
+/// What cells do by themselves near anchors: blocks fall and get random ticks, and liquids flow.
 pub struct Behaviors {
     range: Range,
     falling: Falling,
     ticks: RandomTicks,
+    liquids: Liquids,
 }
 
 impl Behaviors {
+    pub fn new(jobs: &Scheduler) -> Self {
+        let (range, falling, ticks) = Default::default();
+        Self { range, falling, ticks, liquids: Liquids::new(jobs) }
+    }
+
     pub fn on_change(&mut self, changes: &ChangeSet, map: &mut Map) {
         self.falling.on_change(changes, map);
         self.ticks.on_change(changes, map);
+        self.liquids.on_change(changes, map);
     }
 
     /// Starts a step. Returns the edit that moves the falling blocks, if it is time for one.
@@ -63,6 +78,16 @@ impl Behaviors {
         self.falling.advance(step.seconds, &self.range, map)
     }
 
+    /// Returns what must be written, if a step of the liquids has ended and time is passing.
+    pub fn collect_flow(&mut self, step: SimulationStep, map: &mut Map) -> Option<Flowed> {
+        (step.seconds > 0.0).then(|| self.liquids.collect(map))?
+    }
+
+    /// Starts a step of the liquids, if one is due. `is_streaming` says whether more chunks are on their way.
+    pub fn start_flow(&mut self, step: SimulationStep, is_streaming: bool, map: &Map) {
+        self.liquids.advance(step.seconds, &self.range, is_streaming, map);
+    }
+
     /// Ends a step. Returns the cells that get a random tick in it.
     pub fn tick(&mut self, step: SimulationStep, map: &Map) -> BTreeMap<TypeId, Vec<IVec3>> {
         self.ticks.advance(step, &self.range, map)
@@ -73,23 +98,25 @@ impl Behaviors {
         self.falling.release(cells);
     }
 
-    /// Returns whether no block in range is falling.
+    /// Returns whether nothing in range is falling or flowing.
     pub fn is_settled(&self) -> bool {
-        self.falling.is_settled()
+        self.falling.is_settled() && self.liquids.is_settled()
     }
 
-    /// Returns whether any block waits to fall, in range or not.
+    /// Returns whether any block waits to fall or any liquid to flow, in range or not.
     pub fn has_pending(&self) -> bool {
-        !self.falling.pending().is_empty()
+        !self.falling.pending().is_empty() || self.liquids.has_pending()
     }
 
-    /// Returns boxes that hold every block that waits to fall, for a save.
-    pub fn pending_boxes(&self) -> Vec<CellBox> {
-        pending::to_boxes([self.falling.pending().cells()].into_iter())
+    /// Returns a state with all that waits to fall or to flow, for a save.
+    pub fn with_pending(&self, state: WorldState) -> WorldState {
+        let pending_falls = pending::to_boxes([self.falling.pending().cells()].into_iter());
+        WorldState { pending_falls, pending_flow: self.liquids.pending(), ..state }
     }
 
-    /// Has the blocks in the boxes that a save stored fall on.
-    pub fn restore_pending(&mut self, boxes: &[CellBox]) {
-        self.falling.restore(boxes);
+    /// Goes on with what a save stored.
+    pub fn restore_pending(&mut self, state: &WorldState) {
+        self.falling.restore(&state.pending_falls);
+        self.liquids.restore(&state.pending_flow);
     }
 }

@@ -7,7 +7,7 @@ use quarry_voxel::{CHUNK, CellBox, cell_at, chunk_of};
 pub const MAX_SIMULATION_DISTANCE: f64 = 512.0;
 
 /// Spheres around the anchors, in cells.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Range {
     anchors: Vec<DVec3>,
     distance: f64,
@@ -40,6 +40,12 @@ impl Range {
 
     fn is_near(&self, anchor: DVec3, point: DVec3) -> bool {
         anchor.distance_squared(point) < self.distance * self.distance
+    }
+
+    /// Returns whether another range has the same distance, and its anchors in the same cells.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let cell = |anchor: &DVec3| cell_at(*anchor);
+        self.distance == other.distance && self.anchors.iter().map(cell).eq(other.anchors.iter().map(cell))
     }
 
     pub fn key(&self) -> RangeKey {

@@ -7,7 +7,7 @@ use glam::IVec3;
 use quarry_jobs::{Job, Limits, Queue, Scheduler, Step};
 use quarry_voxel::{CHUNK, CellBox};
 
-use crate::geometry::{HASHES_MESHES, MeshLight, MeshOptions, MeshSummary, WorkerScratch};
+use crate::geometry::{Layer, HASHES_MESHES, MeshLight, MeshOptions, MeshSummary, WorkerScratch};
 use crate::map::ChunkSnapshot;
 use crate::priority;
 
@@ -20,7 +20,7 @@ struct AuditJob {
     cells: ChunkSnapshot,
     options: MeshOptions,
     light: Option<MeshLight>,
-    shown: [MeshSummary; 2],
+    shown: [MeshSummary; Layer::COUNT],
     differs: bool,
 }
 
@@ -71,7 +71,7 @@ impl AuditQueue {
         cells: ChunkSnapshot,
         options: MeshOptions,
         light: Option<MeshLight>,
-        shown: [MeshSummary; 2],
+        shown: [MeshSummary; Layer::COUNT],
     ) {
         self.jobs.submit(AuditJob { cells, options, light, shown, differs: false });
     }

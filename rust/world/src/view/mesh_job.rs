@@ -35,9 +35,9 @@ pub struct MeshInput {
 /// What a job made for one request. If that was cancelled or panicked, the meshes are empty.
 pub struct MeshResult<M> {
     /// By layer: `Some` for each that was requested, or whose light has changed.
-    pub meshes: [Option<M>; 2],
+    pub meshes: [Option<M>; Layer::COUNT],
     /// By layer.
-    pub summaries: [MeshSummary; 2],
+    pub summaries: [MeshSummary; Layer::COUNT],
     pub light_hash: u64,
     pub has_damage: bool,
     pub colliders: Vec<SectionCollider>,

@@ -24,7 +24,7 @@ use quarry_voxel::{CellBox, Style};
 
 use crate::frame::{ColliderLink, Event, FrameBudget, MeshStatus};
 use crate::geometry::{
-    Layers, MeshLight, MeshOptions, SectionRequest, Staged, WorkerScratch, has_no_cubes,
+    Layer, Layers, MeshLight, MeshOptions, SectionRequest, Staged, WorkerScratch, has_no_cubes,
 };
 use crate::light::{LightSwitch, Lighting};
 use crate::map::{Cause, ChangeSet, ChunkSnapshot, Map};
@@ -101,9 +101,9 @@ impl<M: Staged> View<M> {
     /// Invalidates the meshes that read a changed cell. Each stays visible until it is rebuilt.
     pub(crate) fn on_change(&mut self, changes: &ChangeSet, map: &Map, now: Duration) {
         match changes.cause {
-            Cause::Edit | Cause::Collapse => {
+            Cause::Edit | Cause::Collapse | Cause::Flow => {
                 self.states.invalidate_changed(changes, now);
-                self.audits.add_around(changes.change.cells);
+                self.audits.add_around(changes.change.bounds());
             }
             Cause::Style => {
                 self.states.invalidate_all(changes.revision, now);
@@ -402,7 +402,7 @@ impl<M: Staged> View<M> {
 
     fn full_rebuild(&self, chunk: IVec3, map: &Map) -> MeshOptions {
         let stride = self.lod.stride(chunk);
-        MeshOptions { style: map.style(), stride, layers: Layers::BOTH, world: map.bounds() }
+        MeshOptions { style: map.style(), stride, layers: Layers::ALL, world: map.bounds() }
     }
 
     /// Meshes every shown chunk again from its cells, in order, on this thread.
@@ -410,7 +410,7 @@ impl<M: Staged> View<M> {
         &self,
         map: &mut Map,
         lighting: &mut Lighting,
-        mut visit: impl FnMut(IVec3, [MeshView; 2], Option<Vec<u8>>),
+        mut visit: impl FnMut(IVec3, [MeshView; Layer::COUNT], Option<Vec<u8>>),
     ) {
         let mut chunks = Vec::from_iter(self.states.shown());
         chunks.sort_unstable_by_key(IVec3::to_array);

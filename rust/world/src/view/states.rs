@@ -56,7 +56,7 @@ struct Shown {
     revision: u64,
     stride: Stride,
     /// By layer.
-    meshes: [MeshSummary; 2],
+    meshes: [MeshSummary; Layer::COUNT],
     light_hash: u64,
 }
 
@@ -105,7 +105,7 @@ impl MeshState {
     fn cancel_job(&mut self) {
         self.job = None;
         self.cancel = CancelSource::default();
-        self.stale_layers = Layers::BOTH;
+        self.stale_layers = Layers::ALL;
     }
 }
 
@@ -115,7 +115,7 @@ impl MeshStates {
         let mut state = MeshState {
             cancel: CancelSource::default(),
             revision,
-            stale_layers: Layers::BOTH,
+            stale_layers: Layers::ALL,
             job: None,
             shown: None,
             may_have_cracks: false,
@@ -151,7 +151,9 @@ impl MeshStates {
         for change in &changes.change.chunks {
             for layer in Layer::ALL {
                 for chunk in layer.affected_by(change).chunks().iter() {
-                    *affected.entry(chunk.to_array()).or_default() |= layer.into();
+                    let stale = affected.entry(chunk.to_array()).or_default();
+                    *stale |= layer.into();
+                    *stale |= Layer::Liquid.into();
                 }
             }
             // A running job may have missed the damage, so a chunk that is not shown yet is looked at once it is.
@@ -165,7 +167,7 @@ impl MeshStates {
     }
 
     pub fn invalidate_all(&mut self, revision: u64, now: Duration) {
-        let all = Vec::from_iter(self.states.keys().map(|&chunk| (chunk, Layers::BOTH)));
+        let all = Vec::from_iter(self.states.keys().map(|&chunk| (chunk, Layers::ALL)));
         self.invalidate(all.into_iter(), revision, now);
     }
 
@@ -228,6 +230,8 @@ impl MeshStates {
         let state = self.states.get_mut(&chunk)?;
         state.shown.filter(|shown| shown.stride != stride)?;
         state.stale_layers |= Layer::Cubes.into();
+        // Liquids have their light at the same stride.
+        state.stale_layers |= Layer::Liquid.into();
         (!self.dirty.contains(chunk)).then(|| {
             self.totals.running += 1;
             state.start_job(chunk, JobKind::LodChange, stride)
@@ -284,7 +288,7 @@ impl MeshStates {
         let built = result.summaries;
         let kept = state.shown.map_or(built, |shown| shown.meshes);
         let meshes =
-            [0, 1].map(|layer| if result.meshes[layer].is_some() { built } else { kept }[layer]);
+            std::array::from_fn(|layer| if result.meshes[layer].is_some() { built } else { kept }[layer]);
         let shown = Shown {
             revision: request.revision,
             stride: request.stride,
@@ -332,7 +336,7 @@ impl MeshStates {
     }
 
     /// Returns what a chunk shows, by layer, unless an edit has made that stale.
-    pub fn current_meshes(&self, chunk: IVec3) -> Option<[MeshSummary; 2]> {
+    pub fn current_meshes(&self, chunk: IVec3) -> Option<[MeshSummary; Layer::COUNT]> {
         Some(self.states.get(&chunk)?.shown.filter(|_| self.shows(chunk, u64::MAX))?.meshes)
     }
 

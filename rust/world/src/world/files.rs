@@ -55,7 +55,7 @@ impl<M: Staged> World<M> {
         self.game_data.on_files_opened(&self.map, have_saved_world);
         let state = self.map.storage().saved_state().unwrap_or_default();
         self.collapse.restore_pending(&state.pending_checks);
-        self.behaviors.restore_pending(&state.pending_falls);
+        self.behaviors.restore_pending(&state);
         self.save_policy.has_stored_pending = state.has_pending_cells();
         self.saver.on_files_opened();
         let storage = self.map.storage();

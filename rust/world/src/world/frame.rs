@@ -8,7 +8,7 @@ use crate::frame::{Event, Frame, FrameBudget, MeshStatus};
 use crate::geometry::Staged;
 use crate::interest::{Arrival, MemoryPressure};
 use crate::map::Cause;
-use crate::sim::{Piece, Simulated, SimulationStep};
+use crate::sim::{Flowed, Piece, Simulated, SimulationStep};
 use crate::view::{Lane, View, ViewContext};
 
 /// How many chunks a frame admits, and how many it unloads, whatever the budget.
@@ -17,11 +17,29 @@ const MIN_CHUNKS: usize = 16;
 const MAX_FREES: usize = 128;
 
 impl<M: Staged> World<M> {
-    /// Lets some game time pass for the blocks near anchors. It comes before the frame that shows the result.
+    /// Lets some game time pass for the blocks and liquids near anchors. It comes before the frame that shows the result.
     pub fn simulate(&mut self, step: SimulationStep) -> Simulated {
-        let edit = self.behaviors.fall(step, self.interests.anchors(), &mut self.map);
-        let change = edit.and_then(|edit| self.apply(&edit).ok()).unwrap_or_default();
-        Simulated { changed: change.cells, ticked: self.behaviors.tick(step, &self.map) }
+        let mut simulated = Simulated::default();
+        let mut reactions = None;
+        if let Some(Flowed { liquids, reactions: made, failures }) = self.behaviors.collect_flow(step, &mut self.map) {
+            let changes = self.map.apply(&liquids, Cause::Flow);
+            self.publish(&changes);
+            simulated = Simulated { flowed: changes.change.liquids, failures, ..simulated };
+            reactions = made;
+        }
+        self.apply_simulated(reactions, &mut simulated);
+        let falls = self.behaviors.fall(step, self.interests.anchors(), &mut self.map);
+        self.apply_simulated(falls, &mut simulated);
+        let is_streaming = !self.interests.residency().is_settled() || self.map.is_loading();
+        self.behaviors.start_flow(step, is_streaming, &self.map);
+        Simulated { ticked: self.behaviors.tick(step, &self.map), ..simulated }
+    }
+
+    fn apply_simulated(&mut self, edit: Option<Edit>, simulated: &mut Simulated) {
+        if let Some(change) = edit.and_then(|edit| self.apply(&edit).ok()) {
+            simulated.changed = simulated.changed.union(change.cells);
+            simulated.flowed = simulated.flowed.union(change.liquids);
+        }
     }
 
     /// Runs one frame.

@@ -18,7 +18,7 @@ use quarry_terrain::Generator;
 use quarry_voxel::{CellBox, Change, Edit, Style};
 
 use crate::collision::{Colliders, Zone};
-use crate::geometry::Staged;
+use crate::geometry::{Layer, Staged};
 use crate::interest::{Interest, Interests};
 use crate::light::Lighting;
 use crate::map::{Cause, ChangeSet, Map, TooLarge};
@@ -67,7 +67,7 @@ impl<M: Staged> World<M> {
             view: None,
             colliders: Colliders::default(),
             collapse: Collapse::new(&jobs),
-            behaviors: Behaviors::default(),
+            behaviors: Behaviors::new(&jobs),
             game_data: GameData::default(),
             saver: Saver::new(&jobs),
             save_policy: SavePolicy::default(),
@@ -250,7 +250,7 @@ impl<M: Staged> World<M> {
 
     /// Meshes every shown chunk again from its cells on this thread, in order, for checking what is
     /// drawn. Each comes with its meshes by layer, and its cracks.
-    pub fn rebuild_chunks(&mut self, visit: impl FnMut(IVec3, [MeshView; 2], Option<Vec<u8>>)) {
+    pub fn rebuild_chunks(&mut self, visit: impl FnMut(IVec3, [MeshView; Layer::COUNT], Option<Vec<u8>>)) {
         if let Some(view) = &self.view {
             let lighting = &mut self.lighting.started_afresh(&self.map);
             view.rebuild(&mut self.map, lighting, visit);

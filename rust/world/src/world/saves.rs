@@ -146,8 +146,7 @@ impl<M: Staged> World<M> {
         let tiles = view.map(|view| view.far_mut().take_unsaved()).unwrap_or_default();
         let state = WorldState {
             pending_checks: self.collapse.pending_boxes(),
-            pending_falls: self.behaviors.pending_boxes(),
-            ..self.game_data.state().clone()
+            ..self.behaviors.with_pending(self.game_data.state().clone())
         };
         self.save_policy.on_started(&target, state.has_pending_cells());
         self.saver.start(target, &mut self.map, SaveExtras { tiles, state })

@@ -48,10 +48,11 @@ impl Colliders {
     /// Invalidates the sections that read a changed cell.
     pub fn on_change(&mut self, changes: &ChangeSet) {
         match changes.cause {
+            Cause::Flow => {}
             Cause::Edit | Cause::Collapse if self.chunks.is_empty() => {}
             Cause::Edit | Cause::Collapse => {
                 let changed = changes.change.chunks.iter();
-                for cells in changed.flat_map(|it| Layer::ALL.map(|layer| layer.affected_by(it))) {
+                for cells in changed.flat_map(|it| Layer::SOLID.map(|layer| layer.affected_by(it))) {
                     for chunk in cells.chunks().iter() {
                         self.invalidate(
                             chunk,

@@ -47,7 +47,7 @@ pub fn build<M: Staged>(cells: &CellSet, snapshot: &mut MapSnapshot) -> Debris<M
         let around = ChunkSnapshot(Neighborhood::coordinates(at).map(chunk));
         // Debris has faces on every side, even where it touched the world's edge.
         let world = CellBox::of_chunk(at).grown(CHUNK);
-        let options = MeshOptions { style, stride: Stride::One, layers: Layers::BOTH, world };
+        let options = MeshOptions { style, stride: Stride::One, layers: Layers::ALL, world };
         WorkerScratch::with(|scratch| {
             let drawn = scratch
                 .mesh(&around, options, None)

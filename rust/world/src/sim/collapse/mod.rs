@@ -86,7 +86,7 @@ impl<M: Staged> Collapse<M> {
 
     /// Makes the solid cells that an edit changed pending.
     pub fn on_change(&mut self, changes: &ChangeSet) {
-        self.solver = None;
+        self.solver.take_if(|_| changes.cause != Cause::Flow);
         match changes.cause {
             Cause::Edit if self.is_enabled => {
                 for change in changes.change.chunks.iter().filter(|it| !it.solid_rows.is_empty()) {
@@ -95,7 +95,7 @@ impl<M: Staged> Collapse<M> {
                 }
             }
             // A loose piece held nothing up, so its going changes no result.
-            Cause::Edit | Cause::Collapse => {}
+            Cause::Edit | Cause::Collapse | Cause::Flow => {}
             Cause::Style | Cause::Source { .. } => self.abandon_check(),
             Cause::NewWorld => {
                 self.abandon_check();

@@ -48,6 +48,7 @@ impl<M: Staged> FarTerrain<M> {
                         key,
                         tile,
                         setting: setting(key, map),
+                        blocks: map.source().blocks.clone(),
                         mesh: None,
                     });
                 }
@@ -106,7 +107,7 @@ impl<M: Staged> FarTerrain<M> {
         {
             steps += 1;
             budget.report(outcome.failure("meshing a far tile"));
-            let TileMeshJob { key, tile, setting: used, mesh } = job;
+            let TileMeshJob { key, tile, setting: used, mesh, .. } = job;
             if !self.meshing.get(&key).is_some_and(|expected| Arc::ptr_eq(expected, &tile)) {
                 continue;
             }
@@ -132,7 +133,7 @@ impl<M: Staged> FarTerrain<M> {
             return false;
         };
         let is_being_replaced = !self.tree.wants(key);
-        let view = self.visible.mesh(key, &tile, is_being_replaced, setting(key, map));
+        let view = self.visible.mesh(key, &tile, is_being_replaced, map);
         let mesh = M::stage(view);
         let summary = MeshSummary::of(view);
         self.visible.insert(key, tile, summary, is_being_replaced);

@@ -6,7 +6,7 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_jobs::{CancelToken, Job, Step};
 use quarry_mesh::far::{self, Cover, HEIGHT_STEPS, Setting, Texel, Tile, TileKey};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{CHUNK, Chunk, Style};
+use quarry_voxel::{BlockTable, CHUNK, Chunk, Style};
 use rustc_hash::FxHashMap;
 
 use super::mask::DirtyMask;
@@ -123,13 +123,14 @@ pub struct TileMeshJob<M> {
     pub key: TileKey,
     pub tile: Arc<Tile>,
     pub setting: Setting,
+    pub blocks: Arc<BlockTable>,
     pub mesh: Option<(M, MeshSummary)>,
 }
 
 impl<M: Staged> Job for TileMeshJob<M> {
     fn step(&mut self) -> Step {
         self.mesh = Some(WorkerScratch::with(|scratch| {
-            scratch.far.mesh(&self.tile, self.setting, |_| Cover::NONE);
+            scratch.far.mesh(&self.tile, self.setting, &self.blocks, |_| Cover::NONE);
             (M::stage(scratch.far.view()), MeshSummary::of(scratch.far.view()))
         }));
         Step::Done

@@ -90,9 +90,13 @@ impl<M: Staged> FarTerrain<M> {
     /// Invalidates the tiles over changed cells. Old meshes stay visible until they are rebuilt.
     pub(super) fn on_change(&mut self, changes: &ChangeSet) {
         match changes.cause {
-            Cause::Edit | Cause::Collapse => {
-                self.cache.invalidate(changes.change.cells, changes.revision);
-                self.is_busy |= self.tree.is_on() && !changes.change.cells.is_empty();
+            Cause::Edit | Cause::Collapse | Cause::Flow => {
+                // Of liquids, only sources are seen from afar.
+                let sources = changes.change.chunks.iter().map(|it| it.liquid.sources);
+                for cells in sources.chain([changes.change.cells]).filter(|it| !it.is_empty()) {
+                    self.cache.invalidate(cells, changes.revision);
+                    self.is_busy |= self.tree.is_on();
+                }
             }
             Cause::Style => {
                 self.visible.with_overlaps = self.visible.keys().collect();

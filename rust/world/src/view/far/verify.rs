@@ -5,7 +5,7 @@ use quarry_mesh::MeshView;
 use quarry_mesh::far::{CHUNK_LEVEL, Tile, TileKey};
 
 use super::FarTerrain;
-use super::job::{Downsampling, setting};
+use super::job::Downsampling;
 use super::mask::DirtyMask;
 use crate::map::Map;
 
@@ -23,7 +23,7 @@ impl<M> FarTerrain<M> {
             let fresh =
                 (columns <= MAX_COLUMNS && key.level <= CHUNK_LEVEL).then(|| downsample(key, map));
             match fresh.as_ref().or(self.cache.complete(key).map(AsRef::as_ref)) {
-                Some(tile) => visit(key, self.visible.mesh(key, tile, false, setting(key, map))),
+                Some(tile) => visit(key, self.visible.mesh(key, tile, false, map)),
                 None => visit(key, MeshView::default()),
             }
         }

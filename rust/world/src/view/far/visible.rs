@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec3Swizzles};
 use quarry_mesh::MeshView;
-use quarry_mesh::far::{Cover, FINEST, FarMesh, Setting, TEXELS, Tile};
+use quarry_mesh::far::{Cover, FINEST, FarMesh, TEXELS, Tile};
 use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::job::setting;
+use crate::map::Map;
 use crate::geometry::MeshSummary;
 use quarry_mesh::far::{CHUNK_LEVEL, TileKey};
 
@@ -138,7 +140,7 @@ impl VisibleTiles {
         key: TileKey,
         tile: &Tile,
         is_being_replaced: bool,
-        setting: Setting,
+        map: &Map,
     ) -> MeshView<'_> {
         let Self { shown, near, mesh, .. } = self;
         let cover = |texel: IVec2| {
@@ -158,7 +160,7 @@ impl VisibleTiles {
                 .filter(|&own| columns.all(|column| near.get(&column) == Some(own)));
             heights.map_or(Cover::NONE, |heights| Cover::Near(heights))
         };
-        mesh.mesh(tile, setting, cover);
+        mesh.mesh(tile, setting(key, map), map.blocks(), cover);
         mesh.view()
     }
 }

@@ -1,0 +1,155 @@
+//! A chunk and its halo as liquids see them: a word for each cell.
+
+use fearless_simd::{Level, dispatch};
+use glam::IVec3;
+use quarry_voxel::{BlockTable, CHUNK, CellBox, Chunk, Form, Liquid, OpenSides, Orientation, Placed, SIDE, row_index};
+
+/// The side of a chunk with its halo.
+const PADDED: usize = SIDE + 2;
+
+/// A cell's liquid, the sides that are open, and what its block hides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct GridCell(u32);
+
+impl GridCell {
+    const SIDES_SHIFT: u32 = 24;
+    const OPAQUE: u32 = 1 << 30;
+    const GROUND: u32 = 1 << 31;
+    /// What lies beyond the world's sides.
+    const WALL: Self = Self(Self::OPAQUE);
+
+    /// Returns one cell of a chunk. Only the position within the chunk counts.
+    #[inline]
+    pub fn of(chunk: &Chunk, cell: IVec3, blocks: &BlockTable) -> Self {
+        Self(Self::of_block(chunk.placed(cell), blocks).0 | chunk.liquid(cell).to_bits())
+    }
+
+    #[inline(always)]
+    fn of_block(block: Placed, blocks: &BlockTable) -> Self {
+        let sides = blocks.open_sides(block);
+        Self(match blocks.form(block.type_id) {
+            Form::Ground if sides == OpenSides::NONE => Self::OPAQUE | Self::GROUND,
+            Form::Block => Self::OPAQUE,
+            _ => u32::from(sides.0) << Self::SIDES_SHIFT,
+        })
+    }
+
+    /// Returns the cell's liquid.
+    #[inline(always)]
+    pub fn liquid(self) -> Liquid {
+        Liquid::from_bits(self.0)
+    }
+
+    /// Returns whether the cell can hold liquid.
+    #[inline(always)]
+    pub fn is_open(self) -> bool {
+        self.0 & u32::from(OpenSides::ALL.0) << Self::SIDES_SHIFT != 0
+    }
+
+    /// Returns whether liquid can pass between this cell and the next on one of its sides.
+    #[inline(always)]
+    pub fn opens_to(self, side: usize, next: Self) -> bool {
+        (self.0 >> side & next.0 >> (side ^ 1)) >> Self::SIDES_SHIFT & 1 == 1
+    }
+
+    /// Returns whether the cell is an opaque cube, or ground.
+    #[inline(always)]
+    pub fn is_opaque(self) -> bool {
+        self.0 & Self::OPAQUE != 0
+    }
+
+    /// Returns whether the cell is of a type that can be smooth ground.
+    #[inline(always)]
+    pub fn is_ground(self) -> bool {
+        self.0 & Self::GROUND != 0
+    }
+}
+
+/// The cells of a chunk, and one beyond it on each side.
+pub struct LiquidGrid(Box<[[GridCell; PADDED]]>);
+
+impl Default for LiquidGrid {
+    fn default() -> Self {
+        Self(vec![[GridCell::default(); PADDED]; PADDED * PADDED].into())
+    }
+}
+
+impl LiquidGrid {
+    /// The step in an index towards each of [`quarry_voxel::SIDES`].
+    const STRIDES: [isize; 6] = {
+        let [x, y, z] = [1, (PADDED * PADDED) as isize, PADDED as isize];
+        [x, -x, y, -y, z, -z]
+    };
+
+    /// Copies the cells within one cell of some rows, given as a bit for each z by y. `chunks` is the chunk amid its
+    /// 26 neighbours, x fastest and then z, and `world` is measured from its corner.
+    pub fn gather(&mut self, level: Level, chunks: &[&Chunk; 27], rows: &[u32; SIDE], blocks: &BlockTable, world: CellBox) {
+        let mut wanted = [0_u64; PADDED];
+        for (y, layer) in rows.iter().map(|&layer| u64::from(layer)).enumerate() {
+            wanted[y..y + 3].iter_mut().for_each(|it| *it |= layer | layer << 1 | layer << 2);
+        }
+        dispatch!(level, _ => for (y, mut layer) in (-1..).zip(wanted) {
+            while layer != 0 {
+                self.gather_row(chunks, [y, layer.trailing_zeros() as i32 - 1], blocks, world);
+                layer &= layer - 1;
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn gather_row(&mut self, chunks: &[&Chunk; 27], [y, z]: [i32; 2], blocks: &BlockTable, world: CellBox) {
+        let cells = &mut self.0[(y + 1) as usize * PADDED + (z + 1) as usize];
+        let middle = (13 + 9 * y.div_euclid(CHUNK) + 3 * z.div_euclid(CHUNK)) as usize;
+        let chunk = chunks[middle];
+        let row = row_index((y & (CHUNK - 1)) as usize, (z & (CHUNK - 1)) as usize);
+        let types = chunk.types(row);
+        let orientations = chunk.orientations(row);
+        let block = |x: usize| Placed { type_id: types[x], orientation: Orientation::new(orientations[x]).unwrap_or_default() };
+        let own = &mut cells[1..=SIDE];
+        let mut last = (block(0), GridCell::of_block(block(0), blocks));
+        if types == [types[0]; SIDE] && *orientations == [0; SIDE] {
+            own.fill(last.1);
+        } else {
+            for (x, cell) in own.iter_mut().enumerate() {
+                if block(x) != last.0 {
+                    last = (block(x), GridCell::of_block(block(x), blocks));
+                }
+                *cell = last.1;
+            }
+        }
+        if !chunk.is_row_dry(row) {
+            own.iter_mut().zip(chunk.liquids(row)).for_each(|(cell, liquid)| cell.0 |= liquid.to_bits());
+        }
+        cells[0] = GridCell::of(chunks[middle - 1], IVec3::new(-1, y, z), blocks);
+        cells[PADDED - 1] = GridCell::of(chunks[middle + 1], IVec3::new(CHUNK, y, z), blocks);
+        let inside = if (world.min.z..world.max.z).contains(&z) { world.min.x..world.max.x } else { 0..0 };
+        if inside.start >= 0 || inside.end <= CHUNK {
+            (-1..).zip(cells).filter(|(x, _)| !inside.contains(x)).for_each(|(_, cell)| *cell = GridCell::WALL);
+        }
+    }
+
+    /// Returns the index of a cell that is measured from the chunk's corner.
+    #[inline(always)]
+    pub fn index(cell: IVec3) -> usize {
+        let padded = (cell + 1).as_usizevec3();
+        (padded.y * PADDED + padded.z) * PADDED + padded.x
+    }
+
+    /// Returns the index of the next cell on one side.
+    #[inline(always)]
+    pub fn beside(index: usize, side: usize) -> usize {
+        index.wrapping_add_signed(Self::STRIDES[side])
+    }
+
+    /// Returns the cell at an index, which must have been gathered.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> GridCell {
+        self.0.as_flattened()[index]
+    }
+
+    /// Returns a row of cells along x, from an index on.
+    #[inline(always)]
+    pub fn row(&self, first: usize) -> &[GridCell; SIDE] {
+        self.0.as_flattened()[first..].first_chunk().expect("the row is in the grid")
+    }
+}

@@ -1,0 +1,97 @@
+//! The surface of a liquid at the corners of a cell. The cells that liquid joins around a corner agree on it.
+
+use glam::{IVec2, IVec3, Vec2, Vec3};
+use quarry_liquid::side::{DOWN, UP};
+use quarry_liquid::{GridCell, LiquidGrid, SOURCE_HEIGHT, fullness};
+use quarry_voxel::{Liquid, chunk_of};
+
+use super::buffer::Vertex;
+use crate::Neighborhood;
+
+/// A cell's corners, clockwise from above.
+pub const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
+/// The depth of a source's surface over the centre of its cell. Smooth ground is sure to be drawn only up to there.
+pub const SHORE_MARGIN: f32 = SOURCE_HEIGHT - 0.5;
+
+/// The cells that a mesh is made from.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub grid: &'a LiquidGrid,
+    pub chunks: &'a Neighborhood<'a>,
+    pub is_smooth: bool,
+}
+
+impl Surroundings<'_> {
+    #[inline(always)]
+    pub fn get(self, cell: IVec3) -> GridCell {
+        self.grid.get(LiquidGrid::index(cell))
+    }
+
+    /// Returns the height of what liquid lies on in an open cell. Smooth ground is up to half a cell off its bottom.
+    fn floor_height(self, cell: IVec3) -> f32 {
+        let below = cell - IVec3::Y;
+        if !self.is_smooth || !self.get(below).is_ground() {
+            return 0.0;
+        }
+        let chunk = |cell| self.chunks.0[(13 + chunk_of(cell).dot(IVec3::new(1, 9, 3))) as usize];
+        let [inside, outside] = [below, cell].map(|it| chunk(it).get(it));
+        let [full, empty] = [inside, outside].map(|it| f32::from(it.density()));
+        if outside.is_solid() { 0.0 } else { (full - 127.5) / (full - empty) - 0.5 }
+    }
+
+    /// Returns the surface at one of the [`CORNERS`] of a wet cell, without its light.
+    pub fn corner(self, cell: IVec3, corner: IVec2) -> Vertex {
+        let type_id = self.get(cell).liquid().type_id();
+        // The four cells around the corner, clockwise, with the side from each to the next.
+        let first = cell + IVec3::new(corner.x - 1, 0, corner.y - 1);
+        let places = CORNERS.map(|step| first + IVec3::new(step.x, 0, step.y));
+        let ring = places.map(|place| self.get(place));
+        const SIDES: [usize; 4] = [0, 4, 1, 5];
+        let is_wet = |at: usize| ring[at].liquid().type_id() == type_id;
+        let passes = |from: usize, side, to: usize| is_wet(from) && ring[from].opens_to(side, ring[to]) && (is_wet(to) || !ring[to].liquid().is_wet());
+        let own = places.iter().position(|&place| place == cell).unwrap_or_default();
+        let mut is_joined = [false; 4];
+        is_joined[own] = true;
+        for at in (own..own + 3).take_while(|at| passes(at % 4, SIDES[at % 4], (at + 1) % 4)) {
+            is_joined[(at + 1) % 4] = true;
+        }
+        for at in (own + 1..own + 4).rev().take_while(|at| passes((at + 1) % 4, SIDES[at % 4] ^ 1, at % 4)) {
+            is_joined[at % 4] = true;
+        }
+
+        let mut vertex = Vertex::still(Vec3::ZERO, 0.0);
+        let mut sum = 0.0;
+        let mut count = 0.0;
+        let mut source_height = None::<f32>;
+        let mut is_under_fall = false;
+        for at in (0..4).filter(|&at| is_joined[at]) {
+            let index = LiquidGrid::index(places[at]);
+            let liquid = ring[at].liquid();
+            let above = self.grid.get(LiquidGrid::beside(index, UP));
+            let below = self.grid.get(LiquidGrid::beside(index, DOWN));
+            is_under_fall |= is_wet(at) && above.liquid().type_id() == type_id;
+            if liquid.is_source() {
+                source_height = Some(fullness(ring[at], above).min(source_height.unwrap_or(1.0)));
+            } else {
+                let floor = self.floor_height(places[at]);
+                sum += floor + (SOURCE_HEIGHT - floor) * f32::from(liquid.level()) / f32::from(Liquid::SOURCE);
+                count += 1.0;
+                let is_brink = is_wet(at) && ring[at].opens_to(DOWN, below) && !below.liquid().is_source();
+                vertex.foam = vertex.foam.max(if is_brink { 0.5 } else { 0.0 });
+            }
+            let next = (at + 1) % 4;
+            if is_joined[next] && is_wet(at) && is_wet(next) {
+                let fall = f32::from(liquid.level()) - f32::from(ring[next].liquid().level());
+                vertex.current += (CORNERS[next] - CORNERS[at]).as_vec2() * fall * 0.7;
+            }
+            if is_wet(at) && above.liquid().is_wet() && !above.liquid().is_source() {
+                vertex.foam = 1.0;
+            }
+        }
+        let height = if is_under_fall { 1.0 } else { source_height.unwrap_or(sum / count) };
+        vertex.position = (first + IVec3::new(1, 0, 1)).as_vec3() + Vec3::Y * height;
+        vertex.current = vertex.current.clamp(Vec2::NEG_ONE, Vec2::ONE);
+        vertex.margin = if self.is_smooth && count == 0.0 { SHORE_MARGIN } else { 0.0 };
+        vertex
+    }
+}
