@@ -54,11 +54,9 @@ impl GameData {
         let values = &mut self.state.user_data;
         let old = values.get(key).map(|it| &it[..]);
         match value {
+            _ if key.len() > MAX_USER_KEY_BYTES => return Err(UserDataError::LongKey(key.len())),
             _ if old == value => return Ok(false),
             None => _ = Arc::make_mut(values).remove(key),
-            Some(_) if key.len() > MAX_USER_KEY_BYTES => {
-                return Err(UserDataError::LongKey(key.len()));
-            }
             Some(value) if value.len() > MAX_USER_VALUE_BYTES => {
                 return Err(UserDataError::LargeValue(value.len()));
             }
