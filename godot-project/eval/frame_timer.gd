@@ -47,6 +47,11 @@ func record(world: VoxelWorld) -> void:
 	_restart_clock()
 
 
+## Leaves out the frame that has just ended.
+func skip() -> void:
+	_restart_clock()
+
+
 ## Returns a summary of Quarry's own count, in milliseconds.
 func own_count() -> Dictionary:
 	return Driver.summarise(_own_msec)

@@ -33,7 +33,9 @@ func break_dam() -> void:
 
 
 func _build_dam(water: int) -> void:
-	world.fill_box(RESERVOIR.grow(2.0).expand(DAM.position * Vector3(1, -1, 1)), world.find_type(&"stone"))
+	world.fill_box(
+		RESERVOIR.grow(2.0).expand(DAM.position * Vector3(1, -1, 1)), world.find_type(&"stone")
+	)
 	world.carve_box(RESERVOIR.expand(RESERVOIR.end + Vector3(0, 12, 6)))
 	world.fill_box(DAM, world.find_type(&"planks"))
 	world.fill_box(RESERVOIR, water)

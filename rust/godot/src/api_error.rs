@@ -217,7 +217,10 @@ pub fn one_each(name: &str, entries: usize, cells: usize) -> ApiResult<()> {
 pub fn liquid_type(name: &str, id: i64, catalog: &Catalog) -> ApiResult<TypeId> {
     let type_id = known_type(name, id, catalog)?;
     match catalog.get(type_id).filter(|_| !catalog.is_liquid(type_id)) {
-        Some(info) => Err(ApiError::invalid(format_args!("{name} is \"{}\", whose kind is not KIND_LIQUID", info.name))),
+        Some(info) => Err(ApiError::invalid(format_args!(
+            "{name} is \"{}\", whose kind is not KIND_LIQUID",
+            info.name
+        ))),
         None => Ok(type_id),
     }
 }

@@ -80,7 +80,8 @@ impl ChunkMasks {
     /// Classifies a chunk's cells. Every SIMD level gives the same masks.
     pub fn new(level: Level, cells: &Chunk, table: &LightTable) -> Self {
         let uniform = cells.uniform_type().map(|type_id| table.medium(type_id));
-        let Some(medium) = uniform.filter(|it| it.optics == Optics::PLAIN && !cells.has_liquid()) else {
+        let Some(medium) = uniform.filter(|it| it.optics == Optics::PLAIN && !cells.has_liquid())
+        else {
             return dispatch!(level, simd => Self::classify(simd, cells, table));
         };
         let all_if =
@@ -160,7 +161,13 @@ impl ChunkMasks {
 
 /// Adds the liquids of a row that shine to the lamps, and returns the cells that are wet.
 #[inline(always)]
-fn add_liquids<S: Simd>(simd: S, chunk: &Chunk, row: usize, table: &LightTable, lamps: &mut Vec<ColoredCells>) -> u32 {
+fn add_liquids<S: Simd>(
+    simd: S,
+    chunk: &Chunk,
+    row: usize,
+    table: &LightTable,
+    lamps: &mut Vec<ColoredCells>,
+) -> u32 {
     let ids = chunk.liquids(row).map(Liquid::type_id);
     let types = u16x32::load_array(simd, ids);
     let wet = !(types.simd_eq(AIR).to_bitmask() as u32);
@@ -170,7 +177,11 @@ fn add_liquids<S: Simd>(simd: S, chunk: &Chunk, row: usize, table: &LightTable, 
         let cells = types.simd_eq(type_id).to_bitmask() as u32;
         pending &= !cells;
         let levels = table.liquid_emission(type_id);
-        lamps.extend((levels != Optics::PLAIN.emission).then_some(ColoredCells { row: row as u16, cells, levels }));
+        lamps.extend((levels != Optics::PLAIN.emission).then_some(ColoredCells {
+            row: row as u16,
+            cells,
+            levels,
+        }));
     }
     wet
 }

@@ -32,7 +32,8 @@ enum Size {
 
 impl<'a> Basins<'a> {
     pub fn new(cells: &'a dyn Cells) -> Self {
-        let reader = Reader { cells, blocks: cells.blocks(), world: cells.bounds().editable(), last: None };
+        let reader =
+            Reader { cells, blocks: cells.blocks(), world: cells.bounds().editable(), last: None };
         Self { reader, bodies: FxHashMap::default(), hollows: FxHashMap::default() }
     }
 
@@ -42,7 +43,11 @@ impl<'a> Basins<'a> {
         let mut body = 0;
         for side in LEVEL.into_iter().chain([UP]) {
             let next = cell + SIDES[side];
-            let feeds = |it: GridCell| own.opens_to(side, it) && it.liquid().is_source() && it.liquid().type_id() == own.liquid().type_id();
+            let feeds = |it: GridCell| {
+                own.opens_to(side, it)
+                    && it.liquid().is_source()
+                    && it.liquid().type_id() == own.liquid().type_id()
+            };
             if self.reader.get(next).is_some_and(feeds) {
                 body = body.max(self.body_size(next));
             }
@@ -56,7 +61,8 @@ impl<'a> Basins<'a> {
             return size;
         }
         let liquid = self.reader.get(source).map(GridCell::liquid);
-        let search = self.reader.search(source, MAX_BODY_CELLS, false, |it| Some(it.liquid()) == liquid);
+        let search =
+            self.reader.search(source, MAX_BODY_CELLS, false, |it| Some(it.liquid()) == liquid);
         let size = search.cells.len().min(MAX_BODY_CELLS);
         self.bodies.extend(search.first_layer().map(|cell| (cell, size)));
         size
@@ -115,12 +121,21 @@ impl Reader<'_> {
     }
 
     /// Goes sideways and down through the cells that pass a test, until it has found `limit` of them.
-    fn search(&mut self, first: IVec3, limit: usize, stops_at_leak: bool, is_part: impl Fn(GridCell) -> bool) -> Search {
+    fn search(
+        &mut self,
+        first: IVec3,
+        limit: usize,
+        stops_at_leak: bool,
+        is_part: impl Fn(GridCell) -> bool,
+    ) -> Search {
         let mut search = Search { cells: vec![first], leaks: false };
         let mut seen = FxHashMap::<IVec3, Bits>::default();
         seen.entry(chunk_of(first)).or_default().insert(first);
         let mut next = 0;
-        while search.cells.len() < limit && !(search.leaks && stops_at_leak) && let Some(&cell) = search.cells.get(next) {
+        while search.cells.len() < limit
+            && !(search.leaks && stops_at_leak)
+            && let Some(&cell) = search.cells.get(next)
+        {
             next += 1;
             let own = self.get(cell).unwrap_or_default();
             for side in LEVEL.into_iter().chain([DOWN]) {

@@ -2,7 +2,10 @@
 
 use fearless_simd::{Level, dispatch};
 use glam::IVec3;
-use quarry_voxel::{BlockTable, CHUNK, CellBox, Chunk, Form, Liquid, OpenSides, Orientation, Placed, SIDE, row_index};
+use quarry_voxel::{
+    BlockTable, CHUNK, CellBox, Chunk, Form, Liquid, OpenSides, Orientation, Placed, SIDE,
+    row_index,
+};
 
 /// The side of a chunk with its halo.
 const PADDED: usize = SIDE + 2;
@@ -83,7 +86,14 @@ impl LiquidGrid {
 
     /// Copies the cells within one cell of some rows, given as a bit for each z by y. `chunks` is the chunk amid its
     /// 26 neighbours, x fastest and then z, and `world` is measured from its corner.
-    pub fn gather(&mut self, level: Level, chunks: &[&Chunk; 27], rows: &[u32; SIDE], blocks: &BlockTable, world: CellBox) {
+    pub fn gather(
+        &mut self,
+        level: Level,
+        chunks: &[&Chunk; 27],
+        rows: &[u32; SIDE],
+        blocks: &BlockTable,
+        world: CellBox,
+    ) {
         let mut wanted = [0_u64; PADDED];
         for (y, layer) in rows.iter().map(|&layer| u64::from(layer)).enumerate() {
             wanted[y..y + 3].iter_mut().for_each(|it| *it |= layer | layer << 1 | layer << 2);
@@ -97,14 +107,23 @@ impl LiquidGrid {
     }
 
     #[inline(always)]
-    fn gather_row(&mut self, chunks: &[&Chunk; 27], [y, z]: [i32; 2], blocks: &BlockTable, world: CellBox) {
+    fn gather_row(
+        &mut self,
+        chunks: &[&Chunk; 27],
+        [y, z]: [i32; 2],
+        blocks: &BlockTable,
+        world: CellBox,
+    ) {
         let cells = &mut self.0[(y + 1) as usize * PADDED + (z + 1) as usize];
         let middle = (13 + 9 * y.div_euclid(CHUNK) + 3 * z.div_euclid(CHUNK)) as usize;
         let chunk = chunks[middle];
         let row = row_index((y & (CHUNK - 1)) as usize, (z & (CHUNK - 1)) as usize);
         let types = chunk.types(row);
         let orientations = chunk.orientations(row);
-        let block = |x: usize| Placed { type_id: types[x], orientation: Orientation::new(orientations[x]).unwrap_or_default() };
+        let block = |x: usize| Placed {
+            type_id: types[x],
+            orientation: Orientation::new(orientations[x]).unwrap_or_default(),
+        };
         let own = &mut cells[1..=SIDE];
         let mut last = (block(0), GridCell::of_block(block(0), blocks));
         if types == [types[0]; SIDE] && *orientations == [0; SIDE] {
@@ -118,13 +137,19 @@ impl LiquidGrid {
             }
         }
         if !chunk.is_row_dry(row) {
-            own.iter_mut().zip(chunk.liquids(row)).for_each(|(cell, liquid)| cell.0 |= liquid.to_bits());
+            own.iter_mut()
+                .zip(chunk.liquids(row))
+                .for_each(|(cell, liquid)| cell.0 |= liquid.to_bits());
         }
         cells[0] = GridCell::of(chunks[middle - 1], IVec3::new(-1, y, z), blocks);
         cells[PADDED - 1] = GridCell::of(chunks[middle + 1], IVec3::new(CHUNK, y, z), blocks);
-        let inside = if (world.min.z..world.max.z).contains(&z) { world.min.x..world.max.x } else { 0..0 };
+        let inside =
+            if (world.min.z..world.max.z).contains(&z) { world.min.x..world.max.x } else { 0..0 };
         if inside.start >= 0 || inside.end <= CHUNK {
-            (-1..).zip(cells).filter(|(x, _)| !inside.contains(x)).for_each(|(_, cell)| *cell = GridCell::WALL);
+            (-1..)
+                .zip(cells)
+                .filter(|(x, _)| !inside.contains(x))
+                .for_each(|(_, cell)| *cell = GridCell::WALL);
         }
     }
 

@@ -48,8 +48,12 @@ pub fn flow(grid: &LiquidGrid, index: usize, blocks: &BlockTable) -> Outcome {
         sources += u32::from(liquid.is_source());
         let offer = Liquid::new(liquid.type_id(), liquid.level().saturating_sub(1));
         // Between equal offers the lower id wins, whichever side it is on.
-        let is_better = offer.level() > best.level() || offer.level() == best.level() && offer.type_id() < best.type_id();
-        if is_better && spreads(grid, LiquidGrid::beside(index, side)) && blocks.flow(offer.type_id()).is_some_and(|it| offer.level() >= it.min_level) {
+        let is_better = offer.level() > best.level()
+            || offer.level() == best.level() && offer.type_id() < best.type_id();
+        if is_better
+            && spreads(grid, LiquidGrid::beside(index, side))
+            && blocks.flow(offer.type_id()).is_some_and(|it| offer.level() >= it.min_level)
+        {
             best = offer;
         }
     }

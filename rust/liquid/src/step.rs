@@ -4,7 +4,9 @@ use std::array;
 
 use fearless_simd::Level;
 use glam::IVec3;
-use quarry_voxel::{AIR, Bits, BlockTable, CHUNK, CellBox, Chunk, Liquid, LiquidWrite, SIDE, TypeId, cell_in_chunk};
+use quarry_voxel::{
+    AIR, Bits, BlockTable, CHUNK, CellBox, Chunk, Liquid, LiquidWrite, SIDE, TypeId, cell_in_chunk,
+};
 
 use crate::basin::Basins;
 use crate::rules::{self, Outcome};
@@ -65,10 +67,13 @@ impl<'a> Stepper<'a> {
             cells.chunk(at + offset).expect("an awake chunk's neighbours are loaded")
         });
         let layers = awake.0.as_chunks::<SIDE>().0;
-        let rows = array::from_fn(|y| (0..SIDE).fold(0, |rows, z| rows | u32::from(layers[y][z] != 0) << z));
+        let rows = array::from_fn(|y| {
+            (0..SIDE).fold(0, |rows, z| rows | u32::from(layers[y][z] != 0) << z)
+        });
         self.grid.gather(level, &chunks, &rows, blocks, cells.bounds().seen_from(origin));
 
-        let is_due = |type_id| blocks.flow(type_id).is_some_and(|it| tick.is_multiple_of(it.period.into()));
+        let is_due =
+            |type_id| blocks.flow(type_id).is_some_and(|it| tick.is_multiple_of(it.period.into()));
         let has_reactions = blocks.flows().any(|it| !it.reactions.is_empty());
         let editable = cells.bounds().editable();
         let mut changes = Vec::new();
@@ -86,7 +91,9 @@ impl<'a> Stepper<'a> {
                 continue;
             }
             let is_replaceable = || blocks.is_replaceable(chunks[13].placed(local).type_id);
-            let reaction = (has_reactions && old.is_wet()).then(|| rules::reaction(self.grid, index, blocks)).flatten();
+            let reaction = (has_reactions && old.is_wet())
+                .then(|| rules::reaction(self.grid, index, blocks))
+                .flatten();
             let outcome = match reaction.filter(|_| is_replaceable()) {
                 Some(reaction) => reaction,
                 None if old.is_source() => continue,

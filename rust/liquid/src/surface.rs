@@ -30,11 +30,14 @@ pub fn current(own: GridCell, mut beside: impl FnMut(usize) -> GridCell) -> Vec3
     for side in LEVEL {
         let next = beside(side);
         if own.opens_to(side, next) && next.liquid().type_id() == liquid.type_id() {
-            current += SIDES[side].as_vec3() * (f32::from(liquid.level()) - f32::from(next.liquid().level())) / 2.0;
+            current += SIDES[side].as_vec3()
+                * (f32::from(liquid.level()) - f32::from(next.liquid().level()))
+                / 2.0;
         }
     }
     let below = beside(DOWN);
-    let falls = own.opens_to(DOWN, below) && !below.liquid().is_source() || beside(UP).liquid().is_wet();
+    let falls =
+        own.opens_to(DOWN, below) && !below.liquid().is_source() || beside(UP).liquid().is_wet();
     if falls && !liquid.is_source() {
         current.y = -1.0;
     }

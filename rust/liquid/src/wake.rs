@@ -42,8 +42,11 @@ impl Waker {
     fn add_row(&mut self, y: i32, z: i32, cells: u64) {
         let middle = (13 + 9 * y.div_euclid(CHUNK) + 3 * z.div_euclid(CHUNK)) as usize;
         let row = row_index((y & (CHUNK - 1)) as usize, (z & (CHUNK - 1)) as usize);
-        let parts = [(cells as u32) << (SIDE - 1), (cells >> 1) as u32, (cells >> (SIDE + 1)) as u32];
-        for (awake, part) in self.awake[middle - 1..].iter_mut().zip(parts).filter(|(_, part)| *part != 0) {
+        let parts =
+            [(cells as u32) << (SIDE - 1), (cells >> 1) as u32, (cells >> (SIDE + 1)) as u32];
+        for (awake, part) in
+            self.awake[middle - 1..].iter_mut().zip(parts).filter(|(_, part)| *part != 0)
+        {
             awake.get_or_insert_default().0[row] |= part;
         }
     }

@@ -101,7 +101,10 @@ impl<'a> MeshView<'a> {
     /// Returns the surfaces of both meshes, which must fit in one.
     pub(crate) fn joined(self, other: Self) -> Self {
         let mut surfaces = self.surfaces().chain(other.surfaces());
-        Self { surfaces: std::array::from_fn(|_| surfaces.next()), bounds: self.bounds.union(other.bounds) }
+        Self {
+            surfaces: std::array::from_fn(|_| surfaces.next()),
+            bounds: self.bounds.union(other.bounds),
+        }
     }
 
     /// Returns the surfaces that have any triangles.

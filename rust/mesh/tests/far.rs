@@ -159,7 +159,12 @@ fn triangles<'a>(tile: &'a Tile, at: IVec2, cover: &dyn Fn(IVec2) -> Cover<'a>) 
     let mut mesh = FarMesh::default();
     let corner = IVec3::new(at.x, 0, at.y) * (TEXELS << tile.level);
     let world = CellBox::new(WORLD.min - corner, WORLD.max - corner);
-    mesh.mesh(tile, Setting { world, is_smooth: false, has_floor: true }, cover);
+    mesh.mesh(
+        tile,
+        Setting { world, is_smooth: false, has_floor: true },
+        &BlockTable::of(&Catalog::default()),
+        cover,
+    );
     let view = mesh.view();
     let mut triangles = Vec::new();
     for surface in view.surfaces() {

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fearless_simd::Level;
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, Liquid, ROWS, SIDE, SOLID, row_index};
+use quarry_voxel::{
+    CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, Liquid, ROWS, SIDE, SOLID, row_index,
+};
 
 use crate::pipeline::Pipeline;
 use crate::stages::{Context, Map, higher};
@@ -162,7 +164,10 @@ impl Generator {
                 cells.set_row(row, &[cell; SIDE]);
             }
         }
-        self.of_column(chunk.xz()).settle_liquids(&mut cells, rows_below(self.bounds.min.y + 1)..rows_below(self.bounds.max.y));
+        self.of_column(chunk.xz()).settle_liquids(
+            &mut cells,
+            rows_below(self.bounds.min.y + 1)..rows_below(self.bounds.max.y),
+        );
         turned.inspect(|turned| cells.keep_orientations_of(turned));
         if self.pipeline.is_sweep() { cells } else { cells.shrunk() }
     }
@@ -176,7 +181,9 @@ impl Generator {
         }
         if cells.has_liquid() {
             let mut wet = cells.clone();
-            wet.set_liquids(|row| if rows.contains(&row) { cells.liquids(row) } else { [Liquid::DRY; SIDE] });
+            wet.set_liquids(|row| {
+                if rows.contains(&row) { cells.liquids(row) } else { [Liquid::DRY; SIDE] }
+            });
             cells.keep_liquids_of(&wet, |id| catalog.holds_liquid(id));
         }
     }

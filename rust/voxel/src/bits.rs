@@ -36,7 +36,9 @@ impl Bits {
     #[inline]
     pub fn numbers(&self) -> impl Iterator<Item = usize> {
         self.0.iter().enumerate().filter(|(_, cells)| **cells != 0).flat_map(|(row, &cells)| {
-            let remaining = std::iter::successors(Some(cells), |rest| Some(rest & (rest - 1)).filter(|&it| it != 0));
+            let remaining = std::iter::successors(Some(cells), |rest| {
+                Some(rest & (rest - 1)).filter(|&it| it != 0)
+            });
             remaining.map(move |rest| row * SIDE + rest.trailing_zeros() as usize)
         })
     }

@@ -10,7 +10,9 @@ use glam::IVec3;
 
 use crate::block_models::ShapeModels;
 use crate::{AIR, BEDROCK, BlockModel, BlockShape, Catalog, Connections, Form, Kind, Orientation};
-use crate::{Flow, FlowInfo, Liquid, OpenSides, SIDES, Transparency, TypeId, TypeInfo, nearest_side};
+use crate::{
+    Flow, FlowInfo, Liquid, OpenSides, SIDES, Transparency, TypeId, TypeInfo, nearest_side,
+};
 
 /// A block as it stands in a cell. The default is air.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -143,14 +145,16 @@ impl Default for BlockTable {
 impl BlockTable {
     /// Bakes the table of a catalog.
     pub fn of(catalog: &Catalog) -> Self {
-        let reaction = |(other, product): &(String, String)| catalog.find(other).zip(catalog.find(product));
+        let reaction =
+            |(other, product): &(String, String)| catalog.find(other).zip(catalog.find(product));
         let flow = |FlowInfo { range, period, density, reactions }: &FlowInfo| Flow {
             min_level: Liquid::SOURCE - range,
             period: *period,
             density: *density as f64 / 1000.0,
             reactions: reactions.iter().filter_map(reaction).collect(),
         };
-        let liquids = (1..=TypeId::MAX).zip(catalog.types()).filter(|(_, info)| info.kind == Kind::Liquid);
+        let liquids =
+            (1..=TypeId::MAX).zip(catalog.types()).filter(|(_, info)| info.kind == Kind::Liquid);
         let flows = liquids.map(|(id, info)| (id, flow(&info.flow))).collect();
         Self { flows, ..Self::bake(catalog.types(), catalog.find(BEDROCK)) }
     }
@@ -396,7 +400,9 @@ impl BlockTable {
         if !self.holds_liquid(block.type_id) {
             return OpenSides::NONE;
         }
-        let Some(model) = self.connected_model(block, Connections::default()) else { return OpenSides::ALL };
+        let Some(model) = self.connected_model(block, Connections::default()) else {
+            return OpenSides::ALL;
+        };
         let is_open = |side: usize| u8::from(!model.drawn.outline(side).is_full());
         OpenSides((0..SIDES.len()).fold(0, |bits, side| bits | is_open(side) << side))
     }

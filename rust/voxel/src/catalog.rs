@@ -160,7 +160,9 @@ pub enum CatalogError {
         name: String,
     },
     /// A liquid's reactions name something that does not fit.
-    #[error("the reactions of \"{name}\" name \"{found}\", which must be {expected} of the catalog")]
+    #[error(
+        "the reactions of \"{name}\" name \"{found}\", which must be {expected} of the catalog"
+    )]
     Reaction {
         /// The liquid's name.
         name: String,
@@ -283,7 +285,11 @@ impl Catalog {
     pub fn check_reactions(&self) -> Result<(), CatalogError> {
         for info in self.types.iter().filter(|info| info.kind == Kind::Liquid) {
             for (other, product) in &info.flow.reactions {
-                let wrong = |found: &String, expected| CatalogError::Reaction { name: info.name.clone(), found: found.clone(), expected };
+                let wrong = |found: &String, expected| CatalogError::Reaction {
+                    name: info.name.clone(),
+                    found: found.clone(),
+                    expected,
+                };
                 if !self.find(other).is_some_and(|id| self.is_liquid(id)) || *other == info.name {
                     return Err(wrong(other, "another liquid"));
                 } else if self.find(product).is_none_or(|id| id == AIR || self.is_liquid(id)) {

@@ -35,7 +35,9 @@ pub use brush::{Brush, Stroke};
 pub use catalog::{BEDROCK, Catalog, CatalogError, Form, Kind, Transparency, TypeInfo};
 pub use cell::{AIR, Cell, RAMP_REACH, SOLID, TypeId, density_at};
 pub use chunk::{CellData, MAX_CELL_DATA_BYTES, MAX_CHUNK_DATA_BYTES, stored_size};
-pub use chunk::{Channel, Chunk, ChunkBuilder, ChunkTriple, Editor, LiquidRow, RowBlock, TypeEditor};
+pub use chunk::{
+    Channel, Chunk, ChunkBuilder, ChunkTriple, Editor, LiquidRow, RowBlock, TypeEditor,
+};
 pub use columns::{ColumnBlock, ColumnSet};
 pub use coords::{
     CHUNK, CellBox, HORIZONTAL_LIMIT, ROWS, SIDE, VERTICAL_LIMIT, cell_at, cell_in_chunk, chunk_of,

@@ -177,7 +177,17 @@ impl Bulk {
         }
         let orientations = self.orientations();
         let skips_air = rng.bool();
-        CellArray { from, size: self.size, densities, types, orientations, damage, data, skips_air }
+        CellArray {
+            from,
+            size: self.size,
+            densities,
+            types,
+            orientations,
+            liquids: Vec::new(),
+            damage,
+            data,
+            skips_air,
+        }
     }
 
     fn cell_set(self, from: IVec3) -> CellSet {

@@ -29,7 +29,7 @@ pub enum Event<'a, M> {
     /// An edit has changed the colliders of these cells, so bodies there must wake.
     WakeBodies(CellBox),
     /// A loose piece has left the cells, the meshes and the colliders. Unless it is a crumb, it has debris.
-    Detached(Change, Option<Debris<M>>),
+    Detached(Box<Change>, Option<Debris<M>>),
     /// Free every collider.
     ClearColliders,
     /// A chunk has just been given its first meshes.

@@ -34,14 +34,15 @@ mod world;
 mod session;
 
 pub use collision::{
-    BodySample, Buoyancy, Contact, Correction, FloatingBody, Hull, MAX_COLLISION_DISTANCE, MAX_HULL_SIDE, Mover,
-    ObstacleCache, Obstacles, Surroundings, Walker, Zone, faces, may_be_wet,
+    BodySample, Buoyancy, Contact, Correction, FloatingBody, Hull, MAX_COLLISION_DISTANCE,
+    MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, Surroundings, Walker, Zone, faces, may_be_wet,
 };
 pub use frame::{Event, Frame};
 pub use geometry::{Debris, Layer, Staged};
 pub use interest::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 pub use map::{
-    CURRENT_SPEED, LiquidSample, MAX_BRUSH_CELLS, Map, MapReader, MapVersion, RayTarget, SharedChunk, TooLarge, UnknownType,
+    CURRENT_SPEED, LiquidSample, MAX_BRUSH_CELLS, Map, MapReader, MapVersion, RayTarget,
+    SharedChunk, TooLarge, UnknownType,
 };
 pub use saving::{Bake, GameData, SaveMode, SaveSettings, SaveTicket, UserDataError};
 pub use session::{

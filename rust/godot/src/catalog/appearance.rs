@@ -40,6 +40,7 @@ impl Appearance {
             emission: Color::BLACK,
             transparency,
             optics: Optics::PLAIN,
+            current_speed: 0.0,
             faces,
             materials: Vec::new(),
         }

@@ -121,7 +121,9 @@ pub fn types_of(catalog: Option<&Gd<VoxelCatalog>>) -> ApiResult<Types> {
     let types = catalog.types.items("the catalog's types").map(|it| it?.bind().to_plain());
     let (infos, appearances): (Vec<_>, Vec<_>) = types.collect::<ApiResult<_>>()?;
     Ok(Types {
-        catalog: Catalog::new(infos).and_then(|it| it.check_reactions().map(|()| it)).map_err(ApiError::invalid)?,
+        catalog: Catalog::new(infos)
+            .and_then(|it| it.check_reactions().map(|()| it))
+            .map_err(ApiError::invalid)?,
         appearances: appearances.into(),
     })
 }

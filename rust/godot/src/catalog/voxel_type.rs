@@ -6,7 +6,10 @@ use godot::classes::{Mesh, Texture2D};
 use godot::prelude::*;
 use quarry_light::{MAX_LEVEL, Optics};
 use quarry_voxel::{BlockShape, CellBox, ShapeError, shape_boxes};
-use quarry_voxel::{FLOW_TICKS_PER_SECOND, FlowInfo, Kind, MAX_FLOW_RANGE, MAX_SPAN, MAX_TOUGHNESS, Transparency, TypeInfo};
+use quarry_voxel::{
+    FLOW_TICKS_PER_SECOND, FlowInfo, Kind, MAX_FLOW_RANGE, MAX_SPAN, MAX_TOUGHNESS, Transparency,
+    TypeInfo,
+};
 
 use quarry_world::CURRENT_SPEED;
 
@@ -253,7 +256,8 @@ impl VoxelType {
     /// Returns the lists of boxes and the reactions that a script may hold.
     pub(super) fn shared_containers(&self) -> Vec<Variant> {
         let boxes = [&self.boxes, &self.collision_boxes].into_iter().filter_map(List::shared);
-        let reactions = (self.kind.0 == Self::KIND_LIQUID).then(|| self.reactions.shared().to_variant());
+        let reactions =
+            (self.kind.0 == Self::KIND_LIQUID).then(|| self.reactions.shared().to_variant());
         boxes.map(|it| it.to_variant()).chain(reactions).collect()
     }
 
@@ -265,7 +269,11 @@ impl VoxelType {
 
     fn read(&self) -> ApiResult<(TypeInfo, Appearance)> {
         use Transparency::{Blended, Cutout, Opaque};
-        let kind = api_error::choice("kind", self.kind.0, [Kind::Terrain, Kind::Construction, Kind::Liquid])?;
+        let kind = api_error::choice(
+            "kind",
+            self.kind.0,
+            [Kind::Terrain, Kind::Construction, Kind::Liquid],
+        )?;
         let is_liquid = kind == Kind::Liquid;
         if is_liquid && self.shape.0 != Self::SHAPE_CUBE {
             return Err(ApiError::invalid("kind is KIND_LIQUID, so shape must be SHAPE_CUBE"));
@@ -304,9 +312,11 @@ impl VoxelType {
     fn flow(&self) -> ApiResult<FlowInfo> {
         let interval = api_error::within("flow_interval", self.flow_interval.0, 0.0..=60.0)?;
         Ok(FlowInfo {
-            range: api_error::within("flow_range", self.flow_range.0, 0..=MAX_FLOW_RANGE.into())? as u8,
+            range: api_error::within("flow_range", self.flow_range.0, 0..=MAX_FLOW_RANGE.into())?
+                as u8,
             period: (interval * f64::from(FLOW_TICKS_PER_SECOND)).round().max(1.0) as u32,
-            density: (api_error::within("liquid_density", self.liquid_density.0, 0.0..=100_000.0)? * 1000.0) as u64,
+            density: (api_error::within("liquid_density", self.liquid_density.0, 0.0..=100_000.0)?
+                * 1000.0) as u64,
             reactions: self.reactions.pairs("reactions")?,
         })
     }
@@ -330,7 +340,15 @@ impl VoxelType {
         let optics =
             Optics { emission: levels(light_color, range as u8), filter: levels(color, MAX_LEVEL) };
         let current_speed = (CURRENT_SPEED / self.flow_interval.0.max(0.01)) as f32;
-        Ok(Appearance { color, emission, transparency, optics, current_speed, faces, materials: Vec::new() })
+        Ok(Appearance {
+            color,
+            emission,
+            transparency,
+            optics,
+            current_speed,
+            faces,
+            materials: Vec::new(),
+        })
     }
 
     /// Returns the type's shape, and adds the materials of a mesh to its appearance.

@@ -111,7 +111,11 @@ impl Body {
     pub fn floating(&self) -> Option<FloatingBody> {
         let Kind::Rigid(body) = &self.kind else { return None };
         let Extent { bounds, volume, .. } = self.extent.filter(|it| it.volume > 0.0)?;
-        let hull = DAffine3::from_scale_rotation_translation(bounds.size.to_plain(), DQuat::IDENTITY, bounds.center().to_plain());
+        let hull = DAffine3::from_scale_rotation_translation(
+            bounds.size.to_plain(),
+            DQuat::IDENTITY,
+            bounds.center().to_plain(),
+        );
         Some(FloatingBody {
             hull: body.get_global_transform().to_plain() * hull,
             volume: volume.into(),
@@ -124,7 +128,10 @@ impl Body {
 
     /// Applies a liquid's forces for one tick. A body that has gone to sleep on the bottom is left there.
     pub fn push(&mut self, Buoyancy { force, torque, stirs }: Buoyancy) {
-        if let Kind::Rigid(body) = &mut self.kind && (stirs || !body.is_sleeping()) && (force + torque).is_finite() {
+        if let Kind::Rigid(body) = &mut self.kind
+            && (stirs || !body.is_sleeping())
+            && (force + torque).is_finite()
+        {
             body.apply_central_force(force.to_engine());
             body.apply_torque(torque.to_engine());
         }

@@ -30,7 +30,9 @@ impl NameMap {
     pub fn pairs(&self, property: &str) -> ApiResult<Vec<(String, String)>> {
         let name = |it: Variant| match it.get_type() {
             VariantType::STRING | VariantType::STRING_NAME => Ok(it.to_string()),
-            _ => Err(ApiError::invalid(format_args!("{property} has {it}, and must have only the names of types"))),
+            _ => Err(ApiError::invalid(format_args!(
+                "{property} has {it}, and must have only the names of types"
+            ))),
         };
         self.0.iter_shared().map(|(key, value)| Ok((name(key)?, name(value)?))).collect()
     }

@@ -63,10 +63,14 @@ impl VoxelChunk {
     fn set_types(&mut self, types: PackedInt32Array) -> Error {
         let types = api_error::known_types(&types, CELLS, &self.catalog);
         let catalog = self.catalog.clone();
-        if let Ok(types) = types.as_ref() && types.iter().any(|&id| catalog.is_liquid(id)) {
+        if let Ok(types) = types.as_ref()
+            && types.iter().any(|&id| catalog.is_liquid(id))
+        {
             let old = self.cells.clone();
             let poured = |old, id| if catalog.is_liquid(id) { Liquid::source(id) } else { old };
-            self.cells.set_liquids(|row| array::from_fn(|x| poured(old.liquids(row)[x], types[row * SIDE + x])));
+            self.cells.set_liquids(|row| {
+                array::from_fn(|x| poured(old.liquids(row)[x], types[row * SIDE + x]))
+            });
         }
         self.change("set_types", types, |old, type_id| {
             if catalog.is_liquid(type_id) {
@@ -100,7 +104,10 @@ impl VoxelChunk {
     /// The type of each cell's liquid. It is 0 for any that is dry.
     #[func]
     fn get_liquids(&self) -> PackedInt32Array {
-        (0..ROWS).flat_map(|row| self.cells.liquids(row)).map(|it| i32::from(it.type_id())).collect()
+        (0..ROWS)
+            .flat_map(|row| self.cells.liquids(row))
+            .map(|it| i32::from(it.type_id()))
+            .collect()
     }
 
     /// The level of each cell's liquid, as [method VoxelWorld.get_liquid_level] gives it.
@@ -112,14 +119,29 @@ impl VoxelChunk {
     /// Sets the type of each cell's liquid, and its level unless `levels` is empty and all are sources. A cell that
     /// cannot hold liquid stays dry. What a stage pours does not flow until an edit next to it wakes it.
     #[func]
-    fn set_liquids(&mut self, types: PackedInt32Array, #[opt(default = &PackedByteArray::new())] levels: PackedByteArray) -> Error {
+    fn set_liquids(
+        &mut self,
+        types: PackedInt32Array,
+        #[opt(default = &PackedByteArray::new())] levels: PackedByteArray,
+    ) -> Error {
         let liquid = |index: usize| {
-            let type_id = api_error::liquid_type("an entry of types", types[index].into(), &self.catalog)?;
-            let level = api_error::within("an entry of levels", levels.get(index).unwrap_or(Liquid::SOURCE), 0..=Liquid::SOURCE)?;
+            let type_id =
+                api_error::liquid_type("an entry of types", types[index].into(), &self.catalog)?;
+            let level = api_error::within(
+                "an entry of levels",
+                levels.get(index).unwrap_or(Liquid::SOURCE),
+                0..=Liquid::SOURCE,
+            )?;
             Ok(Liquid::new(type_id, level))
         };
         let liquids = api_error::one_each("types", types.len(), CELLS)
-            .and_then(|()| api_error::one_each("levels", levels.len(), if levels.is_empty() { 0 } else { CELLS }))
+            .and_then(|()| {
+                api_error::one_each(
+                    "levels",
+                    levels.len(),
+                    if levels.is_empty() { 0 } else { CELLS },
+                )
+            })
             .and_then(|()| (0..CELLS).map(liquid).collect::<ApiResult<Vec<_>>>());
         match liquids {
             Ok(liquids) => self.cells.set_liquids(|row| liquids.as_chunks().0[row]),

@@ -2,9 +2,9 @@
 //! share.
 
 use glam::{DAffine3, IVec3};
+use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{Material, RenderingServer};
 use godot::init::GdextBuild;
-use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::prelude::*;
 
 use crate::convert::ToEngine;
@@ -85,7 +85,8 @@ impl RenderInstance {
     }
 
     pub fn cast_no_shadow(&self) {
-        RenderingServer::singleton().instance_geometry_set_cast_shadows_setting(self.rid.get(), ShadowCastingSetting::OFF);
+        RenderingServer::singleton()
+            .instance_geometry_set_cast_shadows_setting(self.rid.get(), ShadowCastingSetting::OFF);
     }
 
     pub fn replace(&mut self, mesh: OwnedRid) {

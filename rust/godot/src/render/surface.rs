@@ -44,7 +44,9 @@ pub fn constant_fields(surface: &PackedSurface, material: &Variant) -> VarDictio
         | ArrayFormat::FLAG_FORMAT_VERSION_2;
     let format = match kind {
         SurfaceKind::Cubes(_) => common,
-        SurfaceKind::Ground | SurfaceKind::Liquid(_) => common | ArrayFormat::TEX_UV | ArrayFormat::TEX_UV2,
+        SurfaceKind::Ground | SurfaceKind::Liquid(_) => {
+            common | ArrayFormat::TEX_UV | ArrayFormat::TEX_UV2
+        }
         SurfaceKind::Far | SurfaceKind::Shapes(_) => common | ArrayFormat::TEX_UV,
     };
     let one_float = (ArrayCustomFormat::R_FLOAT.ord() as u64) << ArrayFormat::CUSTOM0_SHIFT.ord();

@@ -5,8 +5,8 @@ use godot::init::is_editor_hint;
 use godot::prelude::*;
 use quarry_world::SimulationStep;
 
-use super::{CLASS, VoxelWorld};
 use super::signals::QueuedSignal;
+use super::{CLASS, VoxelWorld};
 use crate::catalog::type_mesh;
 use crate::convert::ToPlain;
 

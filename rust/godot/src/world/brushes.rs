@@ -64,9 +64,9 @@ impl VoxelWorld {
     fn paint_sphere(this: Gd<Self>, center: Vector3, radius: f64, _type: i64) -> Gd<VoxelEdit> {
         let paint = |this: &mut Self| match this.known_type(_type)? {
             AIR => Err(ApiError::invalid("type is 0, and nothing can be painted with air")),
-            type_id if this.map().blocks().is_liquid(type_id) => {
-                Err(ApiError::invalid("type is a liquid, which cannot be painted. Fill with it instead"))
-            }
+            type_id if this.map().blocks().is_liquid(type_id) => Err(ApiError::invalid(
+                "type is a liquid, which cannot be painted. Fill with it instead",
+            )),
             type_id => Ok(Stroke::Paint(type_id)),
         };
         Self::brush(this, "paint_sphere", sphere(center, radius), paint, 1.0)

@@ -112,7 +112,11 @@ impl VoxelWorld {
         if let Some((space, physics_space)) = self.place_colliders() {
             let seconds = self.base().get_physics_process_delta_time();
             let mut bodies = std::mem::take(&mut self.physics.bodies);
-            let floats = self.buoyancy_enabled && self.track_bodies && phase == TickPhase::AfterScripts && seconds > 0.0 && self.map().blocks().has_liquids();
+            let floats = self.buoyancy_enabled
+                && self.track_bodies
+                && phase == TickPhase::AfterScripts
+                && seconds > 0.0
+                && self.map().blocks().has_liquids();
             for body in bodies.present() {
                 let before = body.resample(physics_space, self.collision_layer as u32);
                 let has_moved = body.is_character() == (phase == TickPhase::AfterScripts);

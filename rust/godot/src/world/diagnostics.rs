@@ -6,9 +6,9 @@ use godot::prelude::*;
 use quarry_mesh::MeshView;
 use quarry_mesh::far::TileKey;
 use quarry_voxel::CHUNK;
+use quarry_world::Layer;
 use quarry_world::Stats;
 use rustc_hash::FxHashSet;
-use quarry_world::Layer;
 
 use super::VoxelWorld;
 use super::session::World;
@@ -23,7 +23,7 @@ pub enum Stat {
 }
 
 /// Returns the entries of `get_stats()`.
-pub fn stat_entries(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Stat); 17] {
+pub fn stat_entries(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Stat); 18] {
     use Stat::{Count, Wait};
     let size = |count: usize| Count(count as u64);
     [
@@ -41,6 +41,7 @@ pub fn stat_entries(stats: &Stats, rids: usize, frame: Duration) -> [(&'static s
         ("jobs_started", Count(stats.jobs_started)),
         ("stale_results", Count(stats.stale_results)),
         ("coalesced_edits", Count(stats.coalesced_edits)),
+        ("flowed_cells", Count(stats.flowed_cells)),
         ("upload_bytes", Count(stats.upload_bytes)),
         ("accepted_revision", Count(stats.accepted_revision)),
         ("main_thread_usec", Count(frame.as_micros() as u64)),
@@ -63,7 +64,7 @@ impl VoxelWorld {
     /// As things stand: `resident_chunks`, `meshes`, `triangles`, `colliders`, `rids`,
     /// `cell_bytes`, `queue_depth`, `oldest_job_msec`, `job_latency_msec` and
     /// `accepted_revision`; and `far_meshes` and `far_triangles`, which are distant terrain's share. Since the node was made: `jobs_started`, `stale_results`,
-    /// `coalesced_edits` and `upload_bytes`. For the last frame, with its edits and physics ticks: `main_thread_usec`.
+    /// `coalesced_edits`, `flowed_cells` and `upload_bytes`. For the last frame, with its edits and physics ticks: `main_thread_usec`.
     #[func(gd_self)]
     fn get_stats(this: Gd<Self>) -> VarDictionary {
         Self::query(this, "get_stats", |this| {
@@ -96,7 +97,9 @@ impl VoxelWorld {
         self.configure_light();
         let mut differences = PackedStringArray::new();
         let mut shown = FxHashSet::default();
-        let mut compare = |chunk: glam::IVec3, meshes: [MeshView; Layer::COUNT], cracks: Option<Vec<u8>>| {
+        let mut compare = |chunk: glam::IVec3,
+                           meshes: [MeshView; Layer::COUNT],
+                           cracks: Option<Vec<u8>>| {
             if shown.insert(chunk)
                 && let Some(difference) = self.renderer.difference(chunk, meshes, cracks.as_deref())
             {
@@ -127,7 +130,7 @@ impl VoxelWorld {
         differences
     }
 
-    pub(super) fn stat_entries(&self) -> [(&'static str, Stat); 17] {
+    pub(super) fn stat_entries(&self) -> [(&'static str, Stat); 18] {
         let stats = self.session.state.world().map(World::stats).unwrap_or_default();
         stat_entries(
             &stats,

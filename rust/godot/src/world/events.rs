@@ -23,7 +23,7 @@ impl VoxelWorld {
                 physics.colliders.replace(chunk, section, triangles)
             }
             Event::WakeBodies(cells) => physics.disturbed.push(cells),
-            Event::Detached(change, debris) => debris_pool.add(change, debris),
+            Event::Detached(change, debris) => debris_pool.add(*change, debris),
             Event::ClearColliders => {
                 physics.colliders.clear();
                 physics.disturb_all();

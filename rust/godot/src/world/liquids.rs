@@ -17,12 +17,24 @@ impl VoxelWorld {
     /// Sets one cell's liquid. A `level` of 8 is a source, which never drains, and one from 1 to 7 flows
     /// away unless something feeds it. Type 0 dries the cell. A cell that cannot hold liquid, such as a cube, stays dry.
     #[func(gd_self)]
-    fn set_liquid(this: Gd<Self>, cell: Vector3i, _type: i64, #[opt(default = 8)] level: i64) -> Error {
+    fn set_liquid(
+        this: Gd<Self>,
+        cell: Vector3i,
+        _type: i64,
+        #[opt(default = 8)] level: i64,
+    ) -> Error {
         let outcome = Self::edit(this, "set_liquid", |this| {
             let type_id = api_error::liquid_type("type", _type, this.map().generator().catalog())?;
-            let level = api_error::within("level", level, i64::from(type_id != AIR)..=Liquid::SOURCE.into())?;
+            let level = api_error::within(
+                "level",
+                level,
+                i64::from(type_id != AIR)..=Liquid::SOURCE.into(),
+            )?;
             api_error::within_limits("cell", CellBox::sized(cell.to_plain(), IVec3::ONE))?;
-            this.apply(Edit::SetLiquid { at: cell.to_plain(), liquid: Liquid::new(type_id, level as u8) }, "cell")
+            this.apply(
+                Edit::SetLiquid { at: cell.to_plain(), liquid: Liquid::new(type_id, level as u8) },
+                "cell",
+            )
         });
         outcome.err().unwrap_or(Error::OK)
     }
@@ -30,13 +42,17 @@ impl VoxelWorld {
     /// The type of a cell's liquid, or 0 if it is dry.
     #[func(gd_self)]
     fn get_liquid(this: Gd<Self>, cell: Vector3i) -> i64 {
-        Self::query(this, "get_liquid", |this| Ok(this.map().liquid(cell.to_plain()).type_id().into()))
+        Self::query(this, "get_liquid", |this| {
+            Ok(this.map().liquid(cell.to_plain()).type_id().into())
+        })
     }
 
     /// The level of a cell's liquid: 8 for a source, from 1 to 7 where it flows, and 0 if the cell is dry.
     #[func(gd_self)]
     fn get_liquid_level(this: Gd<Self>, cell: Vector3i) -> i64 {
-        Self::query(this, "get_liquid_level", |this| Ok(this.map().liquid(cell.to_plain()).level().into()))
+        Self::query(this, "get_liquid_level", |this| {
+            Ok(this.map().liquid(cell.to_plain()).level().into())
+        })
     }
 
     /// The liquid at a point, or an empty dictionary where there is none. It has the liquid's `type`, the point's
@@ -46,7 +62,9 @@ impl VoxelWorld {
         Self::query(this, "sample_liquid", |this| {
             let space = this.space()?;
             let point = space.in_cells(api_error::point("position", position)?);
-            let Some(sample) = this.map().sample_liquid(point) else { return Ok(VarDictionary::new()) };
+            let Some(sample) = this.map().sample_liquid(point) else {
+                return Ok(VarDictionary::new());
+            };
             Ok(vdict! {
                 "type" => i64::from(sample.type_id),
                 "depth" => space.vector_in_metres(glam::DVec3::Y * sample.depth).length(),

@@ -111,8 +111,16 @@ impl VoxelWorld {
             let space = this.space()?;
             let from = api_error::point("from", from)?;
             let to = api_error::point("to", to)?;
-            let flags = api_error::within("flags", flags, 0..=Self::RAY_COLLIDABLE_ONLY | Self::RAY_LIQUIDS)?;
-            let target = if flags & Self::RAY_COLLIDABLE_ONLY == 0 { RayTarget::Drawn } else { RayTarget::Collidable };
+            let flags = api_error::within(
+                "flags",
+                flags,
+                0..=Self::RAY_COLLIDABLE_ONLY | Self::RAY_LIQUIDS,
+            )?;
+            let target = if flags & Self::RAY_COLLIDABLE_ONLY == 0 {
+                RayTarget::Drawn
+            } else {
+                RayTarget::Collidable
+            };
             let [from, to] = [from, to].map(|point| space.in_cells(point));
             let mut hit = this.map().cast_ray_at(target, from, to);
             if flags & Self::RAY_LIQUIDS != 0 {

@@ -224,7 +224,8 @@ impl Downsampler<'_> {
         let mut wet = (0..).zip(&self.cells.chunks).filter(|(_, chunk)| chunk.has_liquid());
         wet.find_map(|(depth, chunk)| {
             let bottom = (highest - depth) * CHUNK;
-            let source = |y| Some((chunk.liquid(top.with_y(y)), y)).filter(|(it, _)| it.is_source());
+            let source =
+                |y| Some((chunk.liquid(top.with_y(y)), y)).filter(|(it, _)| it.is_source());
             let (liquid, y) = (bottom.max(top.y + 1)..bottom + CHUNK).rev().find_map(source)?;
             Some(LiquidSurface { type_id: liquid.type_id(), y: y as i16 })
         })

@@ -25,8 +25,14 @@ impl TileMesher<'_> {
                 let size = IVec2::new(run.len() as i32, 1);
                 if let Some(LiquidSurface { type_id, y }) = run[0] {
                     let point = |step: IVec2| (IVec2::new(x, z) + step * size).as_vec2() * side;
-                    let vertex = |step| -> Vec3 { self.clamped(point(step), f32::from(y) + SOURCE_HEIGHT) };
-                    mesh.quad(type_id, blocks, None, CORNERS.map(|step| Vertex::still(vertex(step), margin)));
+                    let vertex =
+                        |step| -> Vec3 { self.clamped(point(step), f32::from(y) + SOURCE_HEIGHT) };
+                    mesh.quad(
+                        type_id,
+                        blocks,
+                        None,
+                        CORNERS.map(|step| Vertex::still(vertex(step), margin)),
+                    );
                 }
                 x += size.x;
             }

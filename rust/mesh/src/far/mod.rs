@@ -20,7 +20,9 @@ use quarry_voxel::{BlockTable, CellBox};
 pub use buffer::FarMesh;
 pub use downsample::{HeightField, downsample};
 pub use key::{CHUNK_LEVEL, COARSEST, QUARTERS, TileKey};
-pub use tile::{FINEST, HEIGHT_STEPS, LiquidSurface, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile};
+pub use tile::{
+    FINEST, HEIGHT_STEPS, LiquidSurface, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile,
+};
 
 /// What draws a texel's cells in place of the tile that is being meshed.
 #[derive(Clone, Copy, Debug, PartialEq)]

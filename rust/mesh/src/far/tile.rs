@@ -50,10 +50,13 @@ pub struct LiquidSurface {
 impl LiquidSurface {
     /// Returns the surface of a square, given that of each of its parts with the y of its lowest ground. It is the
     /// commonest one, unless that would hang over more low, dry land than it covers.
-    pub(super) fn of_parts(parts: impl Iterator<Item = (Option<Self>, i32)> + Clone) -> Option<Self> {
+    pub(super) fn of_parts(
+        parts: impl Iterator<Item = (Option<Self>, i32)> + Clone,
+    ) -> Option<Self> {
         let count = |surface: Self| parts.clone().filter(|(it, _)| *it == Some(surface)).count();
         let surface = parts.clone().filter_map(|(it, _)| it).max_by_key(|&it| count(it))?;
-        let spilled = parts.clone().filter(|&(it, low)| it.is_none() && low < surface.y.into()).count();
+        let spilled =
+            parts.clone().filter(|&(it, low)| it.is_none() && low < surface.y.into()).count();
         (count(surface) >= spilled).then_some(surface)
     }
 }
@@ -186,7 +189,9 @@ impl Texel {
             canopy_cover: (canopy_cover / count as u32).min(255) as u8,
             canopy_height: canopy_height.checked_div(canopy_cover).unwrap_or(0) as u8,
             boxes: ProxyBox::merged(boxes, side),
-            liquid: LiquidSurface::of_parts(parts().map(|(_, it)| (it.liquid, it.height / HEIGHT_STEPS - 1))),
+            liquid: LiquidSurface::of_parts(
+                parts().map(|(_, it)| (it.liquid, it.height / HEIGHT_STEPS - 1)),
+            ),
         }
     }
 

@@ -85,17 +85,29 @@ impl LiquidMesh {
 
     /// Adds a quad of a type, whose corners run clockwise. Without a `normal` it is a top, and leans with the current.
     #[inline]
-    pub(crate) fn quad(&mut self, type_id: TypeId, blocks: &BlockTable, normal: Option<Vec3>, corners: [Vertex; 4]) {
-        let buffer = &mut self.buffers[usize::from(blocks.transparency(type_id) != Transparency::Opaque)];
+    pub(crate) fn quad(
+        &mut self,
+        type_id: TypeId,
+        blocks: &BlockTable,
+        normal: Option<Vec3>,
+        corners: [Vertex; 4],
+    ) {
+        let buffer =
+            &mut self.buffers[usize::from(blocks.transparency(type_id) != Transparency::Opaque)];
         let pair = |low: f32, high: f32| (low * 65_535.0) as u32 | ((high * 65_535.0) as u32) << 16;
         for Vertex { position: point, current, foam, margin, light } in corners {
             self.extremes = [self.extremes[0].min(point), self.extremes[1].max(point)];
-            let steps = ((point - self.range.min.as_vec3()) * self.steps_per_cell + 0.5).as_u16vec3();
+            let steps =
+                ((point - self.range.min.as_vec3()) * self.steps_per_cell + 0.5).as_u16vec3();
             buffer.positions.extend_from_slice(&position(steps.into()));
             let normal = normal.unwrap_or(Vec3::new(current.x, 8.0, current.y));
             buffer.axes.push(frame_axis((normal * 1024.0).into()));
             let current = current * 0.5 + 0.5;
-            buffer.attributes.push([u32::from(type_id) | 0xffff_0000, pair(current.x, current.y), pair(foam, margin)]);
+            buffer.attributes.push([
+                u32::from(type_id) | 0xffff_0000,
+                pair(current.x, current.y),
+                pair(foam, margin),
+            ]);
             buffer.lit.lights.extend(self.has_light.then_some(light));
         }
     }
@@ -111,7 +123,8 @@ impl LiquidMesh {
     /// Returns the mesh's bytes.
     pub fn view(&self) -> MeshView<'_> {
         let mut view = MeshView::default();
-        for (buffer, kind) in self.buffers.iter().zip([Transparency::Opaque, Transparency::Blended]) {
+        for (buffer, kind) in self.buffers.iter().zip([Transparency::Opaque, Transparency::Blended])
+        {
             let quads = buffer.axes.len() / 4;
             if quads > 0 {
                 let [low, high] = self.extremes;
@@ -121,7 +134,11 @@ impl LiquidMesh {
                     vertices: 4 * quads,
                     triangles: 2 * quads,
                     has_light: false,
-                    streams: [bytemuck::cast_slice(&buffer.positions), bytemuck::cast_slice(&buffer.attributes), quad_indices(quads)],
+                    streams: [
+                        bytemuck::cast_slice(&buffer.positions),
+                        bytemuck::cast_slice(&buffer.attributes),
+                        quad_indices(quads),
+                    ],
                 };
                 let bounds = CellBox::new(low.floor().as_ivec3(), high.floor().as_ivec3() + 1);
                 view = view.joined(MeshView::of(buffer.lit.apply(surface), bounds));

@@ -48,14 +48,21 @@ impl Surroundings<'_> {
         let ring = places.map(|place| self.get(place));
         const SIDES: [usize; 4] = [0, 4, 1, 5];
         let is_wet = |at: usize| ring[at].liquid().type_id() == type_id;
-        let passes = |from: usize, side, to: usize| is_wet(from) && ring[from].opens_to(side, ring[to]) && (is_wet(to) || !ring[to].liquid().is_wet());
+        let passes = |from: usize, side, to: usize| {
+            is_wet(from)
+                && ring[from].opens_to(side, ring[to])
+                && (is_wet(to) || !ring[to].liquid().is_wet())
+        };
         let own = places.iter().position(|&place| place == cell).unwrap_or_default();
         let mut is_joined = [false; 4];
         is_joined[own] = true;
         for at in (own..own + 3).take_while(|at| passes(at % 4, SIDES[at % 4], (at + 1) % 4)) {
             is_joined[(at + 1) % 4] = true;
         }
-        for at in (own + 1..own + 4).rev().take_while(|at| passes((at + 1) % 4, SIDES[at % 4] ^ 1, at % 4)) {
+        for at in (own + 1..own + 4)
+            .rev()
+            .take_while(|at| passes((at + 1) % 4, SIDES[at % 4] ^ 1, at % 4))
+        {
             is_joined[at % 4] = true;
         }
 
@@ -74,9 +81,12 @@ impl Surroundings<'_> {
                 source_height = Some(fullness(ring[at], above).min(source_height.unwrap_or(1.0)));
             } else {
                 let floor = self.floor_height(places[at]);
-                sum += floor + (SOURCE_HEIGHT - floor) * f32::from(liquid.level()) / f32::from(Liquid::SOURCE);
+                sum += floor
+                    + (SOURCE_HEIGHT - floor) * f32::from(liquid.level())
+                        / f32::from(Liquid::SOURCE);
                 count += 1.0;
-                let is_brink = is_wet(at) && ring[at].opens_to(DOWN, below) && !below.liquid().is_source();
+                let is_brink =
+                    is_wet(at) && ring[at].opens_to(DOWN, below) && !below.liquid().is_source();
                 vertex.foam = vertex.foam.max(if is_brink { 0.5 } else { 0.0 });
             }
             let next = (at + 1) % 4;

@@ -59,7 +59,13 @@ impl LiquidMesher {
     }
 
     /// Replaces a mesh with the liquids of a neighbourhood's middle chunk. `light` is called only if they may show.
-    pub fn mesh<'a>(&mut self, chunks: &Neighborhood, options: LiquidOptions, light: impl FnOnce() -> Option<&'a LightField>, mesh: &mut LiquidMesh) {
+    pub fn mesh<'a>(
+        &mut self,
+        chunks: &Neighborhood,
+        options: LiquidOptions,
+        light: impl FnOnce() -> Option<&'a LightField>,
+        mesh: &mut LiquidMesh,
+    ) {
         mesh.clear();
         self.find_exposed(chunks, options);
         if self.exposed.is_empty() {
@@ -74,24 +80,36 @@ impl LiquidMesher {
         mesh.finish();
     }
 
-    fn find_exposed(&mut self, chunks: &Neighborhood, LiquidOptions { blocks, world, .. }: LiquidOptions) {
+    fn find_exposed(
+        &mut self,
+        chunks: &Neighborhood,
+        LiquidOptions { blocks, world, .. }: LiquidOptions,
+    ) {
         self.exposed.clear();
         let own = chunks.0[Neighborhood::CENTER];
         let is_alike = |at: usize| chunks.0[at].uniform_liquid() == own.uniform_liquid();
-        let is_sunk = [1, 3, 9].into_iter().all(|step| is_alike(Neighborhood::CENTER - step) && is_alike(Neighborhood::CENTER + step));
+        let is_sunk = [1, 3, 9].into_iter().all(|step| {
+            is_alike(Neighborhood::CENTER - step) && is_alike(Neighborhood::CENTER + step)
+        });
         if !own.has_liquid() || own.uniform_liquid().is_some() && is_sunk {
             return;
         }
-        let rows = array::from_fn(|y| (0..SIDE).fold(0, |rows, z| rows | u32::from(!own.is_row_dry(row_index(y, z))) << z));
+        let rows = array::from_fn(|y| {
+            (0..SIDE).fold(0, |rows, z| rows | u32::from(!own.is_row_dry(row_index(y, z))) << z)
+        });
         self.grid.gather(self.level, &chunks.0, &rows, blocks, world);
-        for first in CellBox::of_chunk(IVec3::ZERO).rows().filter(|it| rows[it.y as usize] >> it.z & 1 == 1) {
+        for first in
+            CellBox::of_chunk(IVec3::ZERO).rows().filter(|it| rows[it.y as usize] >> it.z & 1 == 1)
+        {
             let index = LiquidGrid::index(first);
             let cells = self.grid.row(index);
             let mut shows = [false; SIDE];
             for side in 0..SIDES.len() {
                 let next = self.grid.row(LiquidGrid::beside(index, side));
                 // A roof may be higher than the surface.
-                (0..SIDE).for_each(|x| shows[x] |= !is_same(cells[x], next[x]) & (side == UP || !next[x].is_opaque()));
+                (0..SIDE).for_each(|x| {
+                    shows[x] |= !is_same(cells[x], next[x]) & (side == UP || !next[x].is_opaque())
+                });
             }
             let exposed = (0..SIDE).filter(|&x| shows[x] && cells[x].liquid().is_wet());
             self.exposed.extend(exposed.map(|x| first.with_x(x as i32)));
@@ -127,7 +145,8 @@ impl Faces<'_> {
         let shows = |next: GridCell| !is_same(own, next) && !next.is_opaque();
         let open_edges = EDGES.map(|side| shows(beside(side)));
         let below = beside(DOWN);
-        let is_roofed = above.is_opaque() && top.iter().all(|it| it.position.y == (cell.y + 1) as f32);
+        let is_roofed =
+            above.is_opaque() && top.iter().all(|it| it.position.y == (cell.y + 1) as f32);
         if !is_same(own, above) && !is_roofed {
             self.add_top(type_id, top);
             if self.options.is_smooth {
@@ -136,7 +155,11 @@ impl Faces<'_> {
         }
 
         let sunk = if self.options.is_smooth && below.is_ground() { 0.5 } else { 0.0 };
-        let foot = |vertex: Vertex, light| Vertex { position: vertex.position.with_y(cell.y as f32 - sunk), light, ..vertex };
+        let foot = |vertex: Vertex, light| Vertex {
+            position: vertex.position.with_y(cell.y as f32 - sunk),
+            light,
+            ..vertex
+        };
         if open_edges == [false; 4] && !shows(below) {
             return;
         }
@@ -155,26 +178,42 @@ impl Faces<'_> {
         let around = self.around;
         let own = around.get(cell);
         let above = around.get(cell + IVec3::Y);
-        let is_alike = |x: i32, z: i32| around.get(cell + IVec3::new(x, 0, z)) == own && around.get(cell + IVec3::new(x, 1, z)) == above;
+        let is_alike = |x: i32, z: i32| {
+            around.get(cell + IVec3::new(x, 0, z)) == own
+                && around.get(cell + IVec3::new(x, 1, z)) == above
+        };
         let first = around.corner(cell, CORNERS[0]);
         // Most of a sea is calm, and has four equal corners.
         if own.liquid().is_source() && (-1..=1).all(|z| (-1..=1).all(|x| is_alike(x, z))) {
             return CORNERS.map(|step| first.moved(Vec3::new(step.x as f32, 0.0, step.y as f32)));
         }
-        [first, around.corner(cell, CORNERS[1]), around.corner(cell, CORNERS[2]), around.corner(cell, CORNERS[3])]
+        [
+            first,
+            around.corner(cell, CORNERS[1]),
+            around.corner(cell, CORNERS[2]),
+            around.corner(cell, CORNERS[3]),
+        ]
     }
 
     /// Returns the light at the [`CORNERS`] of a cell's layer.
     fn lights(&self, cell: IVec3) -> [VertexLight; 4] {
-        let Some(field) = self.light.filter(|it| !it.is_dark()) else { return [VertexLight::DARK; 4] };
+        let Some(field) = self.light.filter(|it| !it.is_dark()) else {
+            return [VertexLight::DARK; 4];
+        };
         let index = (cell + 1).as_usizevec3().dot(FIELD_STRIDES.into());
         let [a, b, c, d] = face_light(field, index, &DIRECTIONS[UP], self.options.stride);
         [a, b, d, c]
     }
 
     fn add_top(&mut self, type_id: TypeId, top: [Vertex; 4]) {
-        let is_flat = top.iter().all(|it| Vertex { position: top[0].position.with_y(it.position.y), ..*it } == top[0]);
-        if let Some((run_type, run)) = &mut self.flat && is_flat && *run_type == type_id && run[1] == top[0] {
+        let is_flat = top
+            .iter()
+            .all(|it| Vertex { position: top[0].position.with_y(it.position.y), ..*it } == top[0]);
+        if let Some((run_type, run)) = &mut self.flat
+            && is_flat
+            && *run_type == type_id
+            && run[1] == top[0]
+        {
             [run[1], run[2]] = [top[1], top[2]];
             return;
         }
@@ -186,7 +225,12 @@ impl Faces<'_> {
         // The diagonal joins the two corners that are nearest in height.
         let [a, b, c, d] = top;
         let rise = |from: Vertex, to: Vertex| (from.position.y - to.position.y).abs();
-        self.mesh.quad(type_id, self.options.blocks, None, if rise(a, c) <= rise(b, d) { top } else { [b, c, d, a] });
+        self.mesh.quad(
+            type_id,
+            self.options.blocks,
+            None,
+            if rise(a, c) <= rise(b, d) { top } else { [b, c, d, a] },
+        );
     }
 
     fn end_flat_run(&mut self) {
@@ -212,7 +256,8 @@ impl Faces<'_> {
     fn add_shore(&mut self, cell: IVec3, type_id: TypeId, top: [Vertex; 4], corner: usize) {
         let IVec2 { x, y: z } = CORNERS[corner] * 2 - 1;
         let [along_x, along_z] = [IVec3::X * x, IVec3::Z * z];
-        let [beside_x, beside_z, diagonal] = [along_x, along_z, along_x + along_z].map(|step| self.around.get(cell + step));
+        let [beside_x, beside_z, diagonal] =
+            [along_x, along_z, along_x + along_z].map(|step| self.around.get(cell + step));
         let [out_x, out_z] = [along_x, along_z].map(|step| step.as_vec3() / 2.0);
         let own = top[corner];
         let mut add = |far: Vertex, out: Vec3| {

@@ -7,7 +7,9 @@ use quarry_voxel::ColumnSet;
 
 use crate::fault::Fault;
 use crate::format::record;
-use crate::format::state::{self, PENDING_CHECKS, PENDING_FALLS, PENDING_LIQUID, USER_PREFIX, VISITED};
+use crate::format::state::{
+    self, PENDING_CHECKS, PENDING_FALLS, PENDING_LIQUID, USER_PREFIX, VISITED,
+};
 use crate::tables::{ALL_COLUMNS, Snapshot};
 use crate::{Header, Malformed, UserData, WorldState};
 

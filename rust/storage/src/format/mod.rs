@@ -17,7 +17,9 @@ use glam::IVec3;
 pub use header::Header;
 pub use record::ChunkRecord;
 pub use region::RegionData;
-pub use state::{MAX_USER_KEY_BYTES, MAX_USER_KEYS, MAX_USER_VALUE_BYTES, UserData, WorldState};
+pub use state::{
+    MAX_USER_KEY_BYTES, MAX_USER_KEYS, MAX_USER_VALUE_BYTES, PendingFlow, UserData, WorldState,
+};
 pub use wire::Malformed;
 
 /// One of the named values in a world file's `header` table.

@@ -55,7 +55,13 @@ impl Planes {
     /// Creates planes of `cells` empty cells.
     pub(super) fn new(cells: usize) -> Self {
         let bytes = [(); PLANES].map(|()| vec![0; cells]);
-        Self { bytes, orientations: Vec::new(), liquids: Vec::new(), damage: BTreeMap::new(), data: BTreeMap::new() }
+        Self {
+            bytes,
+            orientations: Vec::new(),
+            liquids: Vec::new(),
+            damage: BTreeMap::new(),
+            data: BTreeMap::new(),
+        }
     }
 
     /// Sets a run of cells.
@@ -110,13 +116,26 @@ impl Planes {
         liquids.iter_mut().for_each(|it| *it = translated_liquid(*it, ids));
         let id = |(low, high)| ids[usize::from(TypeId::from_le_bytes([low, high]))];
         let types = low.into_iter().zip(high).map(id).collect();
-        CellArray { from, size, densities, types, orientations, liquids, damage, data, skips_air: false }
+        CellArray {
+            from,
+            size,
+            densities,
+            types,
+            orientations,
+            liquids,
+            damage,
+            data,
+            skips_air: false,
+        }
     }
 
     /// Appends each plane that is not all zero.
     pub(super) fn encode(&self, out: &mut Vec<u8>) {
-        let liquids = [0, 8, 16].map(|shift| Vec::from_iter(self.liquids.iter().map(|it| (it.to_bits() >> shift) as u8)));
-        let optional = [(ORIENTATION, &self.orientations)].into_iter().chain(LIQUID.into_iter().zip(&liquids));
+        let liquids = [0, 8, 16].map(|shift| {
+            Vec::from_iter(self.liquids.iter().map(|it| (it.to_bits() >> shift) as u8))
+        });
+        let optional =
+            [(ORIENTATION, &self.orientations)].into_iter().chain(LIQUID.into_iter().zip(&liquids));
         for (id, plane) in (0..).zip(&self.bytes).chain(optional) {
             match runs(plane) {
                 Some(runs) => put_runs(out, id, &runs),
@@ -268,7 +287,9 @@ impl<'a> EncodedPlanes<'a> {
         let [levels, low, high] = planes;
         let liquid = |cell: usize| {
             let type_id = TypeId::from_le_bytes([low[cell], high[cell]]);
-            let is_possible = levels[cell] <= Liquid::SOURCE && (levels[cell] == 0) == (type_id == AIR) && usize::from(type_id) <= self.last_type;
+            let is_possible = levels[cell] <= Liquid::SOURCE
+                && (levels[cell] == 0) == (type_id == AIR)
+                && usize::from(type_id) <= self.last_type;
             is_possible.then_some(Liquid::new(type_id, levels[cell]))
         };
         (0..cells).map(liquid).collect::<Option<_>>().ok_or(Malformed::Has("an impossible liquid"))

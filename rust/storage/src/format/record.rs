@@ -39,8 +39,10 @@ pub(crate) fn chunk_at(key: i64) -> IVec3 {
 /// Encodes a chunk's record, storing each type as `ids[type]`.
 pub(crate) fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
     let mut record = Vec::new();
-    let is_plain =
-        chunk.damaged().next().is_none() && !chunk.has_data() && !chunk.has_orientations() && !chunk.has_liquid();
+    let is_plain = chunk.damaged().next().is_none()
+        && !chunk.has_data()
+        && !chunk.has_orientations()
+        && !chunk.has_liquid();
     if let Some(cell) = chunk.uniform().filter(|_| is_plain) {
         Planes::encode_uniform(
             CELLS,
@@ -61,7 +63,8 @@ pub(crate) fn encode(key: i64, chunk: &Chunk, ids: &[TypeId]) -> Vec<u8> {
             (0..ROWS).for_each(|row| planes.set_orientations(row * SIDE, chunk.orientations(row)));
         }
         for row in (0..ROWS).filter(|&row| !chunk.is_row_dry(row)) {
-            planes.set_liquids(row * SIDE, &chunk.liquids(row).map(|it| translated_liquid(it, ids)));
+            planes
+                .set_liquids(row * SIDE, &chunk.liquids(row).map(|it| translated_liquid(it, ids)));
         }
         planes.damage.extend(chunk.damaged());
         planes.data.extend(chunk.data().map(|(at, data)| (at, data.clone())));
@@ -87,7 +90,9 @@ pub(crate) fn decode(key: i64, record: &[u8], ids: &[TypeId]) -> Result<Chunk, M
         chunk.set_orientations(|row| planes.orientations.as_chunks().0[row]);
     }
     if !planes.liquids.is_empty() {
-        chunk.set_liquids(|row| planes.liquids.as_chunks().0[row].map(|it| translated_liquid(it, ids)));
+        chunk.set_liquids(|row| {
+            planes.liquids.as_chunks().0[row].map(|it| translated_liquid(it, ids))
+        });
     }
     planes.damage.into_iter().for_each(|(at, damage)| chunk.set_damage(at, damage));
     planes.data.into_iter().for_each(|(at, data)| chunk.set_data(at, Some(data)));

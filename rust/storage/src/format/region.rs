@@ -60,7 +60,9 @@ impl RegionData {
 
     /// Encodes the region.
     pub fn encode(&self) -> Vec<u8> {
-        let is_plain = self.planes.data.is_empty() && self.planes.orientations.is_empty() && self.planes.liquids.is_empty();
+        let is_plain = self.planes.data.is_empty()
+            && self.planes.orientations.is_empty()
+            && self.planes.liquids.is_empty();
         let version = if is_plain { 1 } else { VERSION };
         let mut bytes = [&MAGIC[..], &version.to_le_bytes()].concat();
         let corners = [self.from, self.size].map(|corner| corner.to_array());

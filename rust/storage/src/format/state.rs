@@ -54,7 +54,9 @@ pub struct PendingFlow {
 impl WorldState {
     /// Returns whether any cell waits for a simulation.
     pub fn has_pending_cells(&self) -> bool {
-        !self.pending_checks.is_empty() || !self.pending_falls.is_empty() || !self.pending_flow.cells.is_empty()
+        !self.pending_checks.is_empty()
+            || !self.pending_falls.is_empty()
+            || !self.pending_flow.cells.is_empty()
     }
 
     /// Encodes the parts that differ from those of a `stored` state.
@@ -70,8 +72,9 @@ impl WorldState {
         let falls = (self.pending_falls != stored.pending_falls)
             .then(|| Part::new(PENDING_FALLS, encode_boxes(&self.pending_falls)));
         let PendingFlow { tick, cells } = &self.pending_flow;
-        let flow = (self.pending_flow != stored.pending_flow)
-            .then(|| Part::new(PENDING_LIQUID, [&tick.to_le_bytes(), &*encode_boxes(cells)].concat()));
+        let flow = (self.pending_flow != stored.pending_flow).then(|| {
+            Part::new(PENDING_LIQUID, [&tick.to_le_bytes(), &*encode_boxes(cells)].concat())
+        });
         values.chain(visited).chain([checks]).chain(falls).chain(flow)
     }
 }

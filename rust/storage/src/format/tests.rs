@@ -7,10 +7,10 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRunner};
-use quarry_mesh::far::{ProxyBox, TEXELS, Texel, Tile, TileKey};
+use quarry_mesh::far::{LiquidSurface, ProxyBox, TEXELS, Texel, Tile, TileKey};
 use quarry_terrain::{GENERATOR_VERSION, Generator, Recipe};
 use quarry_voxel::simd::Level;
-use quarry_voxel::{Catalog, Cell, CellBox, Chunk, ColumnSet, Damage, ROWS, SIDE, TypeId};
+use quarry_voxel::{Catalog, Cell, CellBox, Chunk, ColumnSet, Damage, Liquid, ROWS, SIDE, TypeId};
 
 use super::*;
 use crate::database::load;
@@ -80,8 +80,16 @@ impl ChunkCase {
         for at in (0..cells.len()).step_by(self.damage_stride * 7).take(self.strikes.len() / 2) {
             chunk.set_data(at, Some(vec![at as u8; at % 9].into()));
         }
+        if self.damage_stride.is_multiple_of(2) {
+            chunk.set_liquids(|row| rows[ROWS - 1 - row].map(liquid_like));
+        }
         chunk
     }
+}
+
+/// Returns a liquid that is as arbitrary as a cell.
+fn liquid_like(cell: Cell) -> Liquid {
+    Liquid::new(cell.type_id(), cell.density() % (Liquid::SOURCE + 1))
 }
 
 #[derive(Debug)]
@@ -101,10 +109,15 @@ impl RegionCase {
         self.runs.cells(self.size.element_product() as usize)
     }
 
+    fn liquid_in(&self, cell: Cell) -> Liquid {
+        if self.from.x > 0 { liquid_like(cell) } else { Liquid::DRY }
+    }
+
     fn region(&self) -> RegionData {
         let mut region = RegionData::new(self.from, self.size);
         for (at, cell) in self.cells().iter().enumerate() {
             region.set(at, &[cell.density()], &[cell.type_id()]);
+            region.set_liquids(at, &[self.liquid_in(*cell)]);
         }
         for (at, cell) in self.cells().iter().enumerate().skip(3).step_by(5000) {
             region.set_data(at, [cell.density()].into());
@@ -124,6 +137,7 @@ prop_compose! {
         volume in any::<u32>(),
         canopy_cover in any::<u8>(),
         canopy_height in any::<u8>(),
+        liquid in proptest::option::weighted(0.03, any::<i16>()),
     ) -> Texel {
         let cells = CellBox::sized(IVec3::new(1, y, 0), IVec3::splat(side));
         Texel {
@@ -133,6 +147,7 @@ prop_compose! {
             leaves: 3 - type_id,
             canopy_cover,
             canopy_height,
+            liquid: liquid.map(|y| LiquidSurface { type_id, y }),
             boxes: [ProxyBox { cells, type_id, is_foliage, volume }].into(),
         }
     }
@@ -263,6 +278,9 @@ fn a_region_reads_back() {
         let data = read.data.iter().map(|(&at, data)| (at, data[0]));
         assert!(data.eq(read.densities.iter().copied().enumerate().skip(3).step_by(5000)));
         assert_eq!(read.densities, Vec::from_iter(case.cells().into_iter().map(Cell::density)));
+        let liquids =
+            (0..read.types.len()).map(|at| read.liquids.get(at).copied().unwrap_or_default());
+        assert!(liquids.eq(case.cells().into_iter().map(|cell| case.liquid_in(cell))));
         assert_eq!(read.types, Vec::from_iter(case.cells().into_iter().map(Cell::type_id)));
     });
 }

@@ -1,7 +1,9 @@
 //! One far tile in a world file: its key, its version and its record.
 
 use glam::{IVec3, Vec3Swizzles};
-use quarry_mesh::far::{HEIGHT_STEPS, LiquidSurface, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile, TileKey};
+use quarry_mesh::far::{
+    HEIGHT_STEPS, LiquidSurface, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile, TileKey,
+};
 use quarry_terrain::{Generator, Script};
 use quarry_voxel::{BlockTable, CHUNK, Catalog, CellBox, LodClass, TypeId, VERTICAL_LIMIT};
 
@@ -15,7 +17,8 @@ const TEXEL_FIELDS: usize = 8;
 const BOX_FIELDS: usize = 9;
 const LIQUID_FIELDS: usize = 2;
 const COUNT: usize = (TEXELS * TEXELS) as usize;
-const MAX_BYTES: usize = 4 * COUNT * (TEXEL_FIELDS + LIQUID_FIELDS + 2 * MAX_PROXY_BOXES * BOX_FIELDS);
+const MAX_BYTES: usize =
+    4 * COUNT * (TEXEL_FIELDS + LIQUID_FIELDS + 2 * MAX_PROXY_BOXES * BOX_FIELDS);
 
 /// Returns the database key of a tile.
 pub(crate) fn key(tile: TileKey) -> i64 {
@@ -137,7 +140,8 @@ pub(crate) fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) 
     put_fields(&Vec::from_iter(boxes), &mut bytes);
     if tile.texels.iter().any(|texel| texel.liquid.is_some()) {
         let liquid = |it: LiquidSurface| [id(it.type_id), it.y.into()];
-        let liquids = tile.texels.iter().map(|texel| texel.liquid.map_or([0; LIQUID_FIELDS], liquid));
+        let liquids =
+            tile.texels.iter().map(|texel| texel.liquid.map_or([0; LIQUID_FIELDS], liquid));
         put_fields(&Vec::from_iter(liquids), &mut bytes);
     }
     wire::seal(&label(key, world), super::planes::compress(&bytes))
@@ -169,7 +173,8 @@ pub(crate) fn decode(
 pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
     let bytes = zstd::bulk::decompress(body, MAX_BYTES).ok()?;
     let (texels, rest) = bytes.as_chunks().0.split_at_checked(COUNT * TEXEL_FIELDS)?;
-    let box_count: usize = fields::<TEXEL_FIELDS>(texels).map(|[.., count]| count as u8 as usize).sum();
+    let box_count: usize =
+        fields::<TEXEL_FIELDS>(texels).map(|[.., count]| count as u8 as usize).sum();
     let (boxes, liquids) = rest.split_at_checked(box_count * BOX_FIELDS)?;
     let mut liquids = fields::<LIQUID_FIELDS>(liquids);
     let id = |number: i32| ids.get(usize::try_from(number).ok()?).copied();
@@ -198,7 +203,9 @@ pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
             canopy_cover: canopy_cover.try_into().ok()?,
             canopy_height: canopy_height.try_into().ok()?,
             liquid: match liquids.next().filter(|&[type_id, _]| type_id != 0) {
-                Some([type_id, y]) => Some(LiquidSurface { type_id: id(type_id)?, y: y.try_into().ok()? }),
+                Some([type_id, y]) => {
+                    Some(LiquidSurface { type_id: id(type_id)?, y: y.try_into().ok()? })
+                }
                 None => None,
             },
             boxes: (0..count).map(|_| boxes.next()?).collect::<Option<_>>()?,

@@ -51,7 +51,9 @@ impl LiquidChannel {
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
-        let bytes = |planes: &Arc<[Plane; 3]>| planes.iter().map(|it| size_of::<Plane>() + it.heap_bytes()).sum();
+        let bytes = |planes: &Arc<[Plane; 3]>| {
+            planes.iter().map(|it| size_of::<Plane>() + it.heap_bytes()).sum()
+        };
         self.0.as_ref().map_or(0, bytes)
     }
 }
@@ -121,9 +123,15 @@ impl Chunk {
             if cells != 0 {
                 let old = self.row(row);
                 let liquids = self.liquids(row);
-                self.set_row(row, &array::from_fn(|x| if is_melted(x) { Cell::EMPTY } else { old[x] }));
+                self.set_row(
+                    row,
+                    &array::from_fn(|x| if is_melted(x) { Cell::EMPTY } else { old[x] }),
+                );
                 let source = |x: usize| Liquid::source(old[x].type_id());
-                melted.push((row, array::from_fn(|x| if is_melted(x) { source(x) } else { liquids[x] })));
+                melted.push((
+                    row,
+                    array::from_fn(|x| if is_melted(x) { source(x) } else { liquids[x] }),
+                ));
             }
         }
         self.liquid.replace_rows(&melted);

@@ -11,7 +11,8 @@ impl Chunk {
     pub fn rebased(&self, base: &Self, target: &Self) -> Self {
         let source_of = |index: usize| {
             let cell = cell_in_chunk(index);
-            let is_unchanged = self.state(cell) == base.state(cell) && self.liquid(cell) == base.liquid(cell);
+            let is_unchanged =
+                self.state(cell) == base.state(cell) && self.liquid(cell) == base.liquid(cell);
             if is_unchanged { target } else { self }
         };
         let mut merged = target.clone();

@@ -186,7 +186,9 @@ impl Chunk {
         let Self { orientation, damage, data, .. } = self.clone();
         let mut retyped = Self { orientation, damage, data, ..cells };
         if self.has_liquid() {
-            retyped.set_liquids(|row| self.liquids(row).map(|it| Liquid::new(new_id(it.type_id()), it.level())));
+            retyped.set_liquids(|row| {
+                self.liquids(row).map(|it| Liquid::new(new_id(it.type_id()), it.level()))
+            });
         }
         retyped
     }
@@ -206,7 +208,11 @@ impl Chunk {
     pub fn bytes(&self) -> usize {
         let planes = [&self.density, &self.type_low, &self.type_high, &self.orientation];
         let cells: usize = planes.map(Plane::heap_bytes).iter().sum();
-        size_of::<Self>() + cells + self.liquid.heap_bytes() + self.damage.weight() + self.data.weight()
+        size_of::<Self>()
+            + cells
+            + self.liquid.heap_bytes()
+            + self.damage.weight()
+            + self.data.weight()
     }
 }
 

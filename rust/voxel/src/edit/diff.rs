@@ -73,7 +73,9 @@ impl ChunkDiff {
             let mut new = std::array::from_fn(|x| old[x] * u8::from(types[x] == old_types[x]));
             operation.orient(target.cell_at(*row, xs.start), &mut new[xs.clone()]);
             let poured = poured_in(&patch.poured, *row);
-            (0..SIDE).for_each(|x| new[x] = if poured[x] == AIR { new[x] * u8::from(types[x] != AIR) } else { old[x] });
+            (0..SIDE).for_each(|x| {
+                new[x] = if poured[x] == AIR { new[x] * u8::from(types[x] != AIR) } else { old[x] }
+            });
             if new == old {
                 continue;
             }
@@ -114,7 +116,8 @@ impl ChunkDiff {
         for (index, old) in chunk.damaged_in(target.local) {
             if damage[..given].binary_search_by_key(&index, |it| it.0).is_err() {
                 let at = position(index);
-                let is_repaired = poured_in(poured, index / SIDE)[index % SIDE] == AIR && operation.repairs(at, chunk.get(at), new_cell(index));
+                let is_repaired = poured_in(poured, index / SIDE)[index % SIDE] == AIR
+                    && operation.repairs(at, chunk.get(at), new_cell(index));
                 damage.push((index, if is_repaired { Damage::NONE } else { old }));
             }
         }

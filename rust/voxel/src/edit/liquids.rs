@@ -7,10 +7,10 @@ use super::coverage::Coverage;
 use super::patch::{Operation, Patch, Target};
 use crate::bits::BitBounds;
 use crate::chunk::{LiquidChannel, LiquidRow};
+use crate::place_in_chunk;
 use crate::shape::Overlap;
 use crate::simd::Level;
 use crate::{AIR, BlockTable, Brush, CHUNK, Cell, CellBox, Chunk, Liquid, SIDE, SOLID, TypeId};
-use crate::place_in_chunk;
 
 /// What one edit did to the liquids of one chunk. Boxes are in world cells.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,7 +35,10 @@ impl LiquidChange {
             let changed = bits_where(&old, new, |old, new| old != new);
             cells.add(row, changed);
             retyped.add(row, bits_where(&old, new, |old, new| old.type_id() != new.type_id()));
-            sources.add(row, changed & bits_where(&old, new, |old, new| old.is_source() | new.is_source()));
+            sources.add(
+                row,
+                changed & bits_where(&old, new, |old, new| old.is_source() | new.is_source()),
+            );
             rows.push((row as u16, changed));
         }
         let [cells, retyped, sources] = [cells, retyped, sources].map(|it| it.to_box(origin));
@@ -139,13 +142,20 @@ impl Patch {
     }
 
     /// Works out the liquids of the staged rows, and keeps those rows that change. A block that holds no liquid displaces it.
-    pub fn stage_liquids(&mut self, target: Target, blocks: &BlockTable, operation: &dyn Operation) {
+    pub fn stage_liquids(
+        &mut self,
+        target: Target,
+        blocks: &BlockTable,
+        operation: &dyn Operation,
+    ) {
         let pours = operation.wets_cells() || !self.poured.is_empty();
         if !pours && !target.chunk.has_liquid() {
             return;
         }
         let [xs, ..] = target.ranges();
-        for (row, cells) in self.rows.iter().filter(|(row, _)| pours || !target.chunk.is_row_dry(*row)) {
+        for (row, cells) in
+            self.rows.iter().filter(|(row, _)| pours || !target.chunk.is_row_dry(*row))
+        {
             let old = target.chunk.liquids(*row);
             let mut new = old;
             operation.wet(target.cell_at(*row, xs.start), &mut new[xs.clone()]);

@@ -29,7 +29,8 @@ use glam::IVec3;
 
 use crate::simd::Level;
 use crate::{
-    Bits, BlockTable, Brush, CHUNK, Cell, CellBox, CellData, Chunk, Liquid, Orientation, Stroke, Style, TypeId,
+    Bits, BlockTable, Brush, CHUNK, Cell, CellBox, CellData, Chunk, Liquid, Orientation, Stroke,
+    Style, TypeId,
 };
 pub use array::CellArray;
 pub use change::{Change, ChunkChange};
@@ -210,7 +211,10 @@ impl Edit {
             }
             Self::SetLiquid { at, liquid } => writer.write(one(at), &liquids::SetLiquid(liquid)),
             Self::Flow(ref writes) => writes.iter().for_each(|write| writer.write_liquids(write)),
-            Self::Brush(ref brush) if let Stroke::Fill(id) = brush.stroke() && context.blocks.is_liquid(id) => {
+            Self::Brush(ref brush)
+                if let Stroke::Fill(id) = brush.stroke()
+                    && context.blocks.is_liquid(id) =>
+            {
                 writer.write(brush.reach().intersection(brush.cells()), &liquids::Pour(brush, id));
             }
             Self::SetCell { at, cell, orientation } => {
@@ -284,7 +288,11 @@ impl<C: ChunkAccess> Writer<'_, C> {
             self.chunks.read(*chunk);
             self.chunks.modify(*chunk, |cells| cells.liquid_channel_mut().clone_from(channel));
             self.change.liquids = self.change.liquids.union(change.cells);
-            self.change.chunks.push(ChunkChange { chunk: *chunk, liquid: change.clone(), ..Default::default() });
+            self.change.chunks.push(ChunkChange {
+                chunk: *chunk,
+                liquid: change.clone(),
+                ..Default::default()
+            });
         }
     }
 

@@ -157,8 +157,12 @@ impl ChunkDiff {
             self.orientations.insert(row * SIDE + x, new);
             let cell = CellBox::sized(at, IVec3::ONE);
             change.cells = change.cells.union(cell);
+            let own = change.chunks.last_mut().expect("the chunk has changed");
+            match own.turned_rows.last_mut().filter(|it| usize::from(it.0) == row) {
+                Some((_, cells)) => *cells |= 1 << x,
+                None => own.turned_rows.push((row as u16, 1 << x)),
+            }
             if style.is_cube(blocks.form(type_id)) {
-                let own = change.chunks.last_mut().expect("the chunk has changed");
                 own.cubes = own.cubes.union(cell);
             }
         }

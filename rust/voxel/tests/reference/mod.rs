@@ -107,6 +107,9 @@ impl Case {
                     });
                 }
             }
+            Edit::SetLiquid { .. } | Edit::Flow(_) => {
+                unreachable!("liquids have their own reference")
+            }
             Edit::Brush(_) => writer.brush(self.brush.as_ref().expect("made by `Case::brush`")),
             &Edit::Strike { at, power } => writer.write(one(at), |_, cell, damage| {
                 let Some(toughness) = context.blocks.toughness(cell.type_id()) else {

@@ -49,14 +49,16 @@ pub struct Buoyancy {
 /// Returns whether a box of cells may have liquid. This loads nothing.
 pub fn may_be_wet(map: &Map, cells: CellBox) -> bool {
     // A vast body would take long to check, and is looked at in any case.
-    cells.chunks().volume() > 64 || cells.chunks().iter().any(|at| map.loaded_chunk(at).is_some_and(|it| it.has_liquid()))
+    cells.chunks().volume() > 64
+        || cells.chunks().iter().any(|at| map.loaded_chunk(at).is_some_and(|it| it.has_liquid()))
 }
 
 impl FloatingBody {
     /// Returns what liquid does to the body over a tick of some seconds, if it is in any.
     pub fn buoyancy(&self, map: &mut Map, space: &GridTransform, seconds: f64) -> Option<Buoyancy> {
         let in_cells = space.to_cells * self.hull;
-        let part_height = (in_cells.matrix3.row(1).abs().element_sum() / 2.0).clamp(1e-3, MAX_PART_HEIGHT);
+        let part_height =
+            (in_cells.matrix3.row(1).abs().element_sum() / 2.0).clamp(1e-3, MAX_PART_HEIGHT);
         let mut displaced = 0.0;
         // Those parts' share of the body that the surface cuts, by the liquid's mass.
         let mut at_surface = 0.0;
@@ -66,8 +68,11 @@ impl FloatingBody {
             let offset = (corner.as_dvec3() - 0.5) / 2.0;
             let foot = in_cells.transform_point3(offset) - DVec3::Y * part_height / 2.0;
             let share = map.submersion(foot, part_height);
-            let mut cells = [0.0, 0.5, 1.0].into_iter().map(|it| cell_at(foot + DVec3::Y * part_height * it));
-            let Some(cell) = cells.find(|&cell| share > 0.0 && map.liquid(cell).is_wet()) else { continue };
+            let mut cells =
+                [0.0, 0.5, 1.0].into_iter().map(|it| cell_at(foot + DVec3::Y * part_height * it));
+            let Some(cell) = cells.find(|&cell| share > 0.0 && map.liquid(cell).is_wet()) else {
+                continue;
+            };
             let type_id = map.liquid(cell).type_id();
             let whole = map.blocks().flow(type_id).map_or(0.0, |it| it.density) * self.volume / 8.0;
             displaced += whole * share;
@@ -77,7 +82,8 @@ impl FloatingBody {
             moment += (self.hull.transform_vector3(offset) + sunk) * whole * share;
             wet_cell = Some(cell);
         }
-        let current = space.vector_in_metres(map.liquid_velocity(wet_cell.filter(|_| displaced > 0.0)?));
+        let current =
+            space.vector_in_metres(map.liquid_velocity(wet_cell.filter(|_| displaced > 0.0)?));
 
         let sides = DVec3::from_array([0, 1, 2].map(|axis| self.hull.matrix3.col(axis).length()));
         let slip = current - self.velocity;

@@ -6,8 +6,8 @@ use quarry_light::LightSolver;
 use quarry_mesh::collider::CollisionGrid;
 use quarry_mesh::far::FarMesh;
 use quarry_mesh::{
-    BlockyMesher, CORNERS, CubeMesh, Field, GroundMesh, LiquidMesh, LiquidMesher, LiquidOptions, MeshView, Neighborhood, PaddedTypes,
-    SmoothMesher, Stride,
+    BlockyMesher, CORNERS, CubeMesh, Field, GroundMesh, LiquidMesh, LiquidMesher, LiquidOptions,
+    MeshView, Neighborhood, PaddedTypes, SmoothMesher, Stride,
 };
 use quarry_voxel::simd::Level;
 use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, Form, Style};
@@ -193,11 +193,27 @@ impl WorkerScratch {
     }
 
     /// Meshes the liquids. `world` is measured from the chunk's corner.
-    fn mesh_liquids(&mut self, chunks: &ChunkSnapshot, world: CellBox, options: MeshOptions, light: Option<&mut LazyField>) {
+    fn mesh_liquids(
+        &mut self,
+        chunks: &ChunkSnapshot,
+        world: CellBox,
+        options: MeshOptions,
+        light: Option<&mut LazyField>,
+    ) {
         let blocks = &chunks.center().source().blocks;
-        let options = LiquidOptions { blocks, world, is_smooth: options.style == Style::Smooth, stride: options.stride };
+        let options = LiquidOptions {
+            blocks,
+            world,
+            is_smooth: options.style == Style::Smooth,
+            stride: options.stride,
+        };
         let mesher = self.liquid_mesher.get_or_insert_with(|| LiquidMesher::new(self.level));
-        mesher.mesh(&chunks.neighborhood(), options, || light.map(LazyField::get), &mut self.liquids);
+        mesher.mesh(
+            &chunks.neighborhood(),
+            options,
+            || light.map(LazyField::get),
+            &mut self.liquids,
+        );
     }
 
     /// Meshes the cubes. `world` is measured from the chunk's corner.

@@ -95,7 +95,8 @@ impl Lighting {
         if !self.is_enabled && self.columns.is_empty() {
             return Vec::new();
         }
-        let relights = |it: &&ChunkChange| !it.solid_rows.is_empty() || !it.liquid.retyped.is_empty();
+        let relights =
+            |it: &&ChunkChange| !it.solid_rows.is_empty() || !it.liquid.retyped.is_empty();
         let changed = Vec::from_iter(changes.change.chunks.iter().filter(relights));
         // The sky that came down to a chunk before the edit is no longer known if that also changed one above it.
         let mut tops = FxHashMap::default();
@@ -111,8 +112,12 @@ impl Lighting {
         let reach = |change: &ChunkChange| {
             let is_top = tops[&change.chunk.xz()] == change.chunk.y;
             let sky = is_top.then(|| self.known_sky_above(change.chunk, map)).flatten();
-            self.with_shadow(change.ground.union(change.cubes).union(change.liquid.retyped), sky.unwrap_or(SkyMask::OPEN), map)
-                .grown(REACH)
+            self.with_shadow(
+                change.ground.union(change.cubes).union(change.liquid.retyped),
+                sky.unwrap_or(SkyMask::OPEN),
+                map,
+            )
+            .grown(REACH)
         };
         let boxes = Vec::from_iter(changed.into_iter().map(reach));
         self.probes.invalidate(&boxes);

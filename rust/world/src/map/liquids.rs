@@ -42,8 +42,13 @@ impl Map {
     /// Returns the velocity of a wet cell's liquid, in cells a second.
     pub fn liquid_velocity(&mut self, at: IVec3) -> DVec3 {
         let own = self.grid_cell(at);
-        let steps_per_second = self.blocks().flow(own.liquid().type_id()).map_or(0.0, |it| f64::from(FLOW_TICKS_PER_SECOND) / f64::from(it.period));
-        current(own, |side| self.grid_cell(at + SIDES[side])).as_dvec3() * CURRENT_SPEED * steps_per_second
+        let steps_per_second = self
+            .blocks()
+            .flow(own.liquid().type_id())
+            .map_or(0.0, |it| f64::from(FLOW_TICKS_PER_SECOND) / f64::from(it.period));
+        current(own, |side| self.grid_cell(at + SIDES[side])).as_dvec3()
+            * CURRENT_SPEED
+            * steps_per_second
     }
 
     /// Returns the liquid that a finite point is in, if any.

@@ -305,9 +305,11 @@ impl Map {
     /// Returns, for each type id, whether some modified or stored chunk may have that type.
     pub(crate) fn edited_types(&self) -> Vec<bool> {
         let mut is_used = vec![false; self.generator().catalog().types().len() + 1];
-        let types_in = |cells: &Chunk, row| [cells.types(row), cells.liquids(row).map(Liquid::type_id)];
+        let types_in =
+            |cells: &Chunk, row| [cells.types(row), cells.liquids(row).map(Liquid::type_id)];
         let modified = self.cache.modified();
-        let in_memory = modified.flat_map(|(_, cells)| (0..ROWS).flat_map(move |row| types_in(cells, row)).flatten());
+        let in_memory = modified
+            .flat_map(|(_, cells)| (0..ROWS).flat_map(move |row| types_in(cells, row)).flatten());
         in_memory.chain(self.storage().types()).for_each(|id| is_used[usize::from(id)] = true);
         is_used
     }

@@ -41,7 +41,9 @@ impl Map {
                 region.set(first, &chunk.densities(row)[xs.clone()], &types[xs.clone()]);
                 if !chunk.is_row_dry(row) {
                     let liquids = &mut chunk.liquids(row)[xs.clone()];
-                    liquids.iter_mut().for_each(|it| *it = Liquid::new(own_id(it.type_id()), it.level()));
+                    liquids
+                        .iter_mut()
+                        .for_each(|it| *it = Liquid::new(own_id(it.type_id()), it.level()));
                     region.set_liquids(first, liquids);
                 }
                 if chunk.has_orientations() {

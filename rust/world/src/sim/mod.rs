@@ -98,6 +98,11 @@ impl Behaviors {
         self.falling.release(cells);
     }
 
+    /// Returns how often flow has changed a cell.
+    pub fn flowed_cells(&self) -> u64 {
+        self.liquids.flowed_cells()
+    }
+
     /// Returns whether nothing in range is falling or flowing.
     pub fn is_settled(&self) -> bool {
         self.falling.is_settled() && self.liquids.is_settled()

@@ -45,7 +45,8 @@ impl Range {
     /// Returns whether another range has the same distance, and its anchors in the same cells.
     pub fn is_like(&self, other: &Self) -> bool {
         let cell = |anchor: &DVec3| cell_at(*anchor);
-        self.distance == other.distance && self.anchors.iter().map(cell).eq(other.anchors.iter().map(cell))
+        self.distance == other.distance
+            && self.anchors.iter().map(cell).eq(other.anchors.iter().map(cell))
     }
 
     pub fn key(&self) -> RangeKey {

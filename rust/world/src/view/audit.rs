@@ -7,7 +7,7 @@ use glam::IVec3;
 use quarry_jobs::{Job, Limits, Queue, Scheduler, Step};
 use quarry_voxel::{CHUNK, CellBox};
 
-use crate::geometry::{Layer, HASHES_MESHES, MeshLight, MeshOptions, MeshSummary, WorkerScratch};
+use crate::geometry::{HASHES_MESHES, Layer, MeshLight, MeshOptions, MeshSummary, WorkerScratch};
 use crate::map::ChunkSnapshot;
 use crate::priority;
 

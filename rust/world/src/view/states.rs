@@ -287,8 +287,9 @@ impl MeshStates {
         self.totals.running -= usize::from(state.job.take().is_some());
         let built = result.summaries;
         let kept = state.shown.map_or(built, |shown| shown.meshes);
-        let meshes =
-            std::array::from_fn(|layer| if result.meshes[layer].is_some() { built } else { kept }[layer]);
+        let meshes = std::array::from_fn(
+            |layer| if result.meshes[layer].is_some() { built } else { kept }[layer],
+        );
         let shown = Shown {
             revision: request.revision,
             stride: request.stride,

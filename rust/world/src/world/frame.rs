@@ -21,7 +21,9 @@ impl<M: Staged> World<M> {
     pub fn simulate(&mut self, step: SimulationStep) -> Simulated {
         let mut simulated = Simulated::default();
         let mut reactions = None;
-        if let Some(Flowed { liquids, reactions: made, failures }) = self.behaviors.collect_flow(step, &mut self.map) {
+        if let Some(Flowed { liquids, reactions: made, failures }) =
+            self.behaviors.collect_flow(step, &mut self.map)
+        {
             let changes = self.map.apply(&liquids, Cause::Flow);
             self.publish(&changes);
             simulated = Simulated { flowed: changes.change.liquids, failures, ..simulated };
@@ -160,7 +162,7 @@ impl<M: Staged> World<M> {
             self.with_view(budget, |view, context| view.remesh_now(chunk, context));
             self.colliders.build_now(chunk, self.colliders.stale(chunk), &mut self.map, budget);
         }
-        budget.emit(Event::Detached(changes.change, debris));
+        budget.emit(Event::Detached(changes.change.into(), debris));
     }
 
     /// Unloads the meshes of an earlier world, and the chunks that nothing wants.

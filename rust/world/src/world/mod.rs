@@ -250,7 +250,10 @@ impl<M: Staged> World<M> {
 
     /// Meshes every shown chunk again from its cells on this thread, in order, for checking what is
     /// drawn. Each comes with its meshes by layer, and its cracks.
-    pub fn rebuild_chunks(&mut self, visit: impl FnMut(IVec3, [MeshView; Layer::COUNT], Option<Vec<u8>>)) {
+    pub fn rebuild_chunks(
+        &mut self,
+        visit: impl FnMut(IVec3, [MeshView; Layer::COUNT], Option<Vec<u8>>),
+    ) {
         if let Some(view) = &self.view {
             let lighting = &mut self.lighting.started_afresh(&self.map);
             view.rebuild(&mut self.map, lighting, visit);

@@ -37,6 +37,8 @@ pub struct Stats {
     pub stale_results: u64,
     /// How often an edit reached a chunk that was already waiting.
     pub coalesced_edits: u64,
+    /// How often flowing liquid has changed a cell.
+    pub flowed_cells: u64,
     /// The bytes of all meshes that have been shown.
     pub upload_bytes: u64,
     /// The newest revision that a shown mesh has. Each edit that changes a cell adds one.
@@ -58,6 +60,7 @@ impl Stats {
             queue_depth: drawn.queue_depth + residency.missing_count(),
             oldest_job: oldest.map(|since| world.now.saturating_sub(since)).unwrap_or_default(),
             stale_results: drawn.stale_results + world.collapse.stale_results(),
+            flowed_cells: world.behaviors.flowed_cells(),
             threads: world.jobs.threads(),
             ..drawn
         }

@@ -177,7 +177,7 @@ fn each_corner_of_a_merged_face_has_the_mean_of_the_open_cells_before_it() {
     };
     let mut faces = 0;
     let mut quads = 0;
-    rig.world.rebuild_chunks(|chunk, [_, cubes], _| {
+    rig.world.rebuild_chunks(|chunk, [_, cubes, _], _| {
         for surface in cubes.surfaces().filter(|it| matches!(it.kind, SurfaceKind::Cubes(_))) {
             for first in (0..surface.vertices).step_by(4) {
                 let corners =

@@ -23,7 +23,7 @@ fn frames(rig: &mut Rig, millis: u128) -> Vec<IVec3> {
     (0..millis / FRAME.as_millis()).flat_map(|_| rig.frame(usize::MAX).meshed).collect()
 }
 
-fn column(screen: &Screen, x: i32, z: i32) -> Vec<[u64; 3]> {
+fn column(screen: &Screen, x: i32, z: i32) -> Vec<[u64; 4]> {
     (-3..5).map(|y| screen[&[x, y, z]]).collect()
 }
 

@@ -14,6 +14,7 @@ mod far_terrain;
 mod faulty_disk;
 mod io_faults;
 mod light;
+mod liquids;
 mod lod_rings;
 mod memory;
 mod moving;

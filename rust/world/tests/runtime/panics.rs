@@ -41,7 +41,7 @@ fn expect_panics(rig: &mut Rig, is_broken: &AtomicBool, activities: &[&str]) {
 fn assert_worker_goes_on(rig: &mut Rig) {
     rig.world.set_interests(&[anchor(-200.0, -200.0, 20.0)]);
     rig.settle();
-    assert_ne!(rig.screen[&[-7, -1, -7]], [0; 3]);
+    assert_ne!(rig.screen[&[-7, -1, -7]], [0; 4]);
 }
 
 #[test]

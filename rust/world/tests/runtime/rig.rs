@@ -19,8 +19,8 @@ use quarry_world::{Debris, Event, Frame, Interest, Staged, TooLarge, World};
 pub const FRAME: Duration = Duration::from_millis(16);
 pub const UPLOAD: Duration = Duration::from_micros(30);
 
-/// For each chunk, hashes of its ground, its cubes and its cracks.
-pub type Screen = BTreeMap<[i32; 3], [u64; 3]>;
+/// For each chunk, hashes of its ground, its cubes, its liquids and its cracks.
+pub type Screen = BTreeMap<[i32; 3], [u64; 4]>;
 
 pub struct Rig {
     pub world: World<Digest>,
@@ -42,7 +42,7 @@ pub struct Rig {
 pub struct Log {
     pub meshed: Vec<IVec3>,
     /// The number of chunks that got a new mesh, by layer.
-    pub layers: [usize; 2],
+    pub layers: [usize; 3],
     pub cracked: Vec<IVec3>,
     pub woken: Vec<CellBox>,
     pub detached: Vec<(Change, Option<Debris<Digest>>)>,
@@ -198,7 +198,7 @@ impl Rig {
                 now.set(now.get() + UPLOAD * mesh.surfaces as u32);
             }
             Event::Cracks(chunk, stages) => {
-                screen.get_mut(&chunk.to_array()).expect("it is loaded")[2] =
+                screen.get_mut(&chunk.to_array()).expect("it is loaded")[3] =
                     hash(stages.as_deref());
                 log.cracked.push(chunk);
             }
@@ -210,7 +210,7 @@ impl Rig {
                 now.set(now.get() + UPLOAD);
             }
             Event::WakeBodies(cells) => log.woken.push(cells),
-            Event::Detached(change, debris) => log.detached.push((change, debris)),
+            Event::Detached(change, debris) => log.detached.push((*change, debris)),
             Event::ClearColliders => colliders.clear(),
             Event::Loaded(chunk) => log.loaded.push(chunk),
             Event::Unloaded(chunk) => {
@@ -253,8 +253,8 @@ impl Rig {
     pub fn rebuilt(&mut self) -> Screen {
         let mut screen = Screen::new();
         self.world.rebuild_chunks(|chunk, meshes, cracks| {
-            let [ground, cubes] = meshes.map(|mesh| hash(mesh.streams()));
-            screen.insert(chunk.into(), [ground, cubes, hash(cracks.as_deref())]);
+            let [ground, cubes, liquids] = meshes.map(|mesh| hash(mesh.streams()));
+            screen.insert(chunk.into(), [ground, cubes, liquids, hash(cracks.as_deref())]);
         });
         screen
     }

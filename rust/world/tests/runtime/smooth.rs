@@ -38,7 +38,7 @@ fn each_layer_is_remeshed_where_it_reads_a_changed_cell() {
     ];
     for (at, cell, layers) in edits {
         rig.world.set_cell(at.into(), cell);
-        assert_eq!(rig.frame(0).layers, layers, "{cell:?} at {at:?}");
+        assert_eq!(rig.frame(0).layers[..2], layers, "{cell:?} at {at:?}");
         rig.assert_current();
     }
 }

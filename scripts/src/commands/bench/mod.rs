@@ -6,6 +6,7 @@ mod engine;
 mod far;
 mod formula;
 mod light;
+mod liquid;
 mod luanti;
 mod model;
 mod physics;
@@ -51,6 +52,8 @@ enum Benchmark {
     Shapes,
     /// Lighting a chunk beside a plain flood, `voxel-light` and Luanti, and then a lit world in headless Godot.
     Light,
+    /// Flowing liquid beside Luanti, and then a flood and floating bodies in headless Godot.
+    Liquid,
     /// Baking, opening and autosaving a large world, in headless Godot.
     Storage,
 }
@@ -95,6 +98,7 @@ impl Benchmark {
             Self::Collapse => collapse::run(),
             Self::Shapes => shapes::run(),
             Self::Light => light::run(),
+            Self::Liquid => liquid::run(),
             Self::Storage => storage::run(),
         }
     }

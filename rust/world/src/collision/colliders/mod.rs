@@ -52,7 +52,8 @@ impl Colliders {
             Cause::Edit | Cause::Collapse if self.chunks.is_empty() => {}
             Cause::Edit | Cause::Collapse => {
                 let changed = changes.change.chunks.iter();
-                for cells in changed.flat_map(|it| Layer::SOLID.map(|layer| layer.affected_by(it))) {
+                for cells in changed.flat_map(|it| Layer::SOLID.map(|layer| layer.affected_by(it)))
+                {
                     for chunk in cells.chunks().iter() {
                         self.invalidate(
                             chunk,

@@ -30,22 +30,30 @@ pub struct FlowSnapshot {
 impl FlowSnapshot {
     /// Takes a snapshot, and loads nothing. The awake chunks and their neighbours must be loaded.
     pub fn new(tick: u64, awake: CellSet, range: &Range, map: &Map) -> Self {
-        let mut chunks = FxHashMap::default();
+        let mut chunks = FxHashMap::<IVec3, SharedChunk>::default();
         let mut add = |at: IVec3| {
             if !chunks.contains_key(&at) {
                 chunks.extend(map.loaded_handle(at).map(|chunk| (at, chunk.clone())));
             }
         };
         // Awake chunks come in clusters, so their surroundings are listed for blocks of them.
-        let mut blocks = Vec::from_iter(awake.keys().map(|&at| (IVec3::from(at) >> 2).to_array()));
+        let mut blocks =
+            Vec::from_iter(awake.keys().map(|&at| (IVec3::from(at) >> 2_i32).to_array()));
         blocks.sort_unstable();
         blocks.dedup();
-        for first in blocks.into_iter().map(|block| IVec3::from(block) << 2) {
+        for first in blocks.into_iter().map(|block| IVec3::from(block) << 2_i32) {
             let around = CellBox::new(first - SEARCH_REACH, first + 4 + SEARCH_REACH.with_y(0));
             around.intersection(map.bounds().chunks()).each(&mut add);
         }
         awake.keys().flat_map(|&at| Neighborhood::coordinates(at.into())).for_each(add);
-        Self { tick, awake, chunks, blocks: map.source().blocks.clone(), bounds: map.bounds(), range: range.clone() }
+        Self {
+            tick,
+            awake,
+            chunks,
+            blocks: map.source().blocks.clone(),
+            bounds: map.bounds(),
+            range: range.clone(),
+        }
     }
 }
 
@@ -81,7 +89,9 @@ impl Job for FlowJob {
         GRID.with_borrow_mut(|grid| {
             let snapshot = &*self.snapshot;
             let mut stepper = Stepper::new(Level::new(), snapshot, snapshot.tick, grid);
-            self.results.extend(self.chunks.iter().map(|at| stepper.step((*at).into(), &snapshot.awake[at])));
+            self.results.extend(
+                self.chunks.iter().map(|at| stepper.step((*at).into(), &snapshot.awake[at])),
+            );
         });
         Step::Done
     }

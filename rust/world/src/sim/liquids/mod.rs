@@ -13,7 +13,10 @@ use quarry_jobs::{Finished, Limits, Queue, Scheduler};
 use quarry_liquid::{Cells, ChunkStep, Waker};
 use quarry_storage::PendingFlow;
 use quarry_voxel::simd::Level;
-use quarry_voxel::{Bits, CHUNK, Cell, CellBox, CellList, CellSet, ChunkChange, Edit, FLOW_TICKS_PER_SECOND, LiquidWrite, cell_in_chunk, chunk_of};
+use quarry_voxel::{
+    Bits, CHUNK, Cell, CellBox, CellList, CellSet, ChunkChange, Edit, FLOW_TICKS_PER_SECOND,
+    LiquidWrite, cell_in_chunk, chunk_of,
+};
 use rustc_hash::FxHashSet;
 
 use super::pending::to_boxes;
@@ -32,7 +35,7 @@ pub struct Liquids {
     awake: CellSet,
     /// The cells that were out of range when they were looked at. They wake when the range moves.
     dormant: CellSet,
-    /// The cells that are in no basin, and may come to be. They wake when a block or a source is added anywhere.
+    /// The cells that are in no basin, and may come to be. They wake when a block or a source changes anywhere.
     spills: BTreeSet<[i32; 3]>,
     /// The range as of the last frame, to the cell and to the chunk.
     last_range: (Range, RangeKey),
@@ -45,6 +48,7 @@ pub struct Liquids {
     is_flowing: bool,
     /// Whether no step has begun since a save was opened.
     is_restored: bool,
+    flowed_cells: u64,
 }
 
 struct RunningStep {
@@ -77,12 +81,15 @@ impl Liquids {
             waited: 0.0,
             is_flowing: false,
             is_restored: false,
+            flowed_cells: 0,
         }
     }
 
     /// Wakes the cells that read those which an edit has changed, if there is liquid among them.
     pub fn on_change(&mut self, changes: &ChangeSet, map: &mut Map) {
-        if changes.is_global() && let Some(step) = self.running.take() {
+        if changes.is_global()
+            && let Some(step) = self.running.take()
+        {
             step.snapshot.awake.iter().for_each(|(&at, cells)| add(&mut self.awake, at, cells));
         }
         if changes.cause == Cause::NewWorld {
@@ -99,7 +106,7 @@ impl Liquids {
             self.wake_around(change, map);
         }
         let has_new_sources = changes.change.chunks.iter().any(|it| !it.liquid.sources.is_empty());
-        if has_new_sources || !changes.change.added.is_empty() {
+        if has_new_sources || !changes.change.cells.is_empty() {
             self.wake_spills();
         }
     }
@@ -116,7 +123,8 @@ impl Liquids {
         waker.wake_around(&change.solid_rows);
         waker.wake_around(&change.turned_rows);
         self.wake(waker.finish(), map);
-        self.is_flowing |= self.last_range.0.reaches(change.chunk) && map.is_loaded_around(change.chunk);
+        self.is_flowing |=
+            self.last_range.0.reaches(change.chunk) && map.is_loaded_around(change.chunk);
     }
 
     fn wake(&mut self, cells: Vec<(IVec3, Bits)>, map: &Map) {
@@ -137,23 +145,33 @@ impl Liquids {
         let mut failures = Vec::new();
         while let Some(Finished { job, outcome }) = self.jobs.collect() {
             failures.extend(outcome.failure("stepping liquids"));
-            if let Some(step) = self.running.as_mut().filter(|it| Arc::ptr_eq(&it.snapshot, &job.snapshot)) {
+            if let Some(step) =
+                self.running.as_mut().filter(|it| Arc::ptr_eq(&it.snapshot, &job.snapshot))
+            {
                 step.jobs_left -= 1;
                 step.results.extend(job.results);
             }
         }
-        let RunningStep { snapshot, mut results, edited, .. } = self.running.take_if(|step| step.jobs_left == 0)?;
+        let RunningStep { snapshot, mut results, edited, .. } =
+            self.running.take_if(|step| step.jobs_left == 0)?;
         self.tick = snapshot.tick;
         results.sort_unstable_by_key(|result| result.chunk.to_array());
         let mut writes = Vec::new();
         let mut reactions = Vec::new();
         for mut result in results {
             if edited.contains(&result.chunk) {
-                add(&mut self.awake, result.chunk.into(), &snapshot.awake[&result.chunk.to_array()]);
+                add(
+                    &mut self.awake,
+                    result.chunk.into(),
+                    &snapshot.awake[&result.chunk.to_array()],
+                );
                 leave_edited_cells(&mut result, &snapshot, map);
             }
+            self.flowed_cells += result.changes.len() as u64;
             writes.push(result.write);
-            reactions.extend(result.reactions.into_iter().map(|(at, product)| (at, Cell::full(product).into())));
+            reactions.extend(
+                result.reactions.into_iter().map(|(at, product)| (at, Cell::full(product).into())),
+            );
             self.wake(result.awake, map);
             result.dormant.inspect(|cells| add(&mut self.dormant, result.chunk.into(), cells));
             self.spills.extend(result.spills.iter().map(IVec3::to_array));
@@ -172,12 +190,16 @@ impl Liquids {
         let is_ready = |at: &[i32; 3]| map.is_loaded_around((*at).into());
         let has_work = self.running.is_some() || in_range().any(|at| is_ready(&at));
         self.is_flowing = has_work && seconds > 0.0;
-        self.waited = if has_work { self.waited + seconds * f64::from(FLOW_TICKS_PER_SECOND) } else { 0.0 };
+        self.waited =
+            if has_work { self.waited + seconds * f64::from(FLOW_TICKS_PER_SECOND) } else { 0.0 };
         let next_of = |period: u32| (self.tick + 1).next_multiple_of(period.into());
-        let Some(next) = map.blocks().flows().map(|flow| next_of(flow.period)).min() else { return };
+        let Some(next) = map.blocks().flows().map(|flow| next_of(flow.period)).min() else {
+            return;
+        };
         let wait = (next - self.tick) as f64;
         // A save goes on as it would have only if all of it starts at once.
-        let is_incomplete = || self.is_restored && is_streaming && !in_range().all(|at| is_ready(&at));
+        let is_incomplete =
+            || self.is_restored && is_streaming && !in_range().all(|at| is_ready(&at));
         if self.is_flowing && self.running.is_none() && self.waited >= wait && !is_incomplete() {
             let chunks = Vec::from_iter(in_range().filter(is_ready));
             self.waited = (self.waited - wait).min(MAX_LAG);
@@ -188,8 +210,12 @@ impl Liquids {
     /// Wakes the cells that a move of the range may have brought into it, or into a basin.
     fn follow(&mut self, range: &Range) {
         if !range.is_like(&self.last_range.0) {
-            std::mem::take(&mut self.dormant).iter().for_each(|(&at, cells)| add(&mut self.awake, at, cells));
-            if std::mem::replace(&mut self.last_range, (range.clone(), range.key())).1 != range.key() {
+            std::mem::take(&mut self.dormant)
+                .iter()
+                .for_each(|(&at, cells)| add(&mut self.awake, at, cells));
+            if std::mem::replace(&mut self.last_range, (range.clone(), range.key())).1
+                != range.key()
+            {
                 self.wake_spills();
             }
         }
@@ -199,11 +225,25 @@ impl Liquids {
         let awake = chunks.iter().filter_map(|at| self.awake.remove_entry(at)).collect();
         let snapshot = Arc::new(FlowSnapshot::new(tick, awake, range, map));
         for part in chunks.chunks(CHUNKS_PER_JOB) {
-            self.jobs.submit(FlowJob { snapshot: snapshot.clone(), chunks: part.into(), results: Vec::new() });
+            self.jobs.submit(FlowJob {
+                snapshot: snapshot.clone(),
+                chunks: part.into(),
+                results: Vec::new(),
+            });
         }
         let jobs_left = chunks.len().div_ceil(CHUNKS_PER_JOB);
-        self.running = Some(RunningStep { snapshot, jobs_left, results: Vec::new(), edited: FxHashSet::default() });
+        self.running = Some(RunningStep {
+            snapshot,
+            jobs_left,
+            results: Vec::new(),
+            edited: FxHashSet::default(),
+        });
         self.is_restored = false;
+    }
+
+    /// Returns how often a step has changed a cell.
+    pub fn flowed_cells(&self) -> u64 {
+        self.flowed_cells
     }
 
     pub fn is_settled(&self) -> bool {
@@ -212,7 +252,10 @@ impl Liquids {
 
     /// Returns whether any cell's liquid may yet change, in range or not.
     pub fn has_pending(&self) -> bool {
-        self.running.is_some() || !self.awake.is_empty() || !self.dormant.is_empty() || !self.spills.is_empty()
+        self.running.is_some()
+            || !self.awake.is_empty()
+            || !self.dormant.is_empty()
+            || !self.spills.is_empty()
     }
 
     /// Returns what a save needs, to go on from the last step that was written.
@@ -244,8 +287,11 @@ fn add(set: &mut CellSet, chunk: [i32; 3], cells: &Bits) {
 fn leave_edited_cells(step: &mut ChunkStep, snapshot: &FlowSnapshot, map: &mut Map) {
     let now = map.chunk(step.chunk);
     let then = snapshot.chunk(step.chunk).unwrap_or(now);
-    let is_unedited = |cell: IVec3| now.placed(cell) == then.placed(cell) && now.liquid(cell) == then.liquid(cell);
-    step.changes.retain(|&(number, _)| is_unedited(step.chunk * CHUNK + cell_in_chunk(number.into())));
+    let is_unedited = |cell: IVec3| {
+        now.placed(cell) == then.placed(cell) && now.liquid(cell) == then.liquid(cell)
+    };
+    step.changes
+        .retain(|&(number, _)| is_unedited(step.chunk * CHUNK + cell_in_chunk(number.into())));
     step.reactions.retain(|&(cell, _)| is_unedited(cell));
     step.write = LiquidWrite::new(Level::new(), step.chunk, now, &step.changes);
 }

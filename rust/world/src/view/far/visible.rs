@@ -12,8 +12,8 @@ use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::job::setting;
-use crate::map::Map;
 use crate::geometry::MeshSummary;
+use crate::map::Map;
 use quarry_mesh::far::{CHUNK_LEVEL, TileKey};
 
 #[derive(Default)]
