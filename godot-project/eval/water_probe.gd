@@ -5,6 +5,7 @@ const Water = preload("res://demo/water/water.gd")
 const FlyCamera = preload("res://demo/common/fly_camera.gd")
 
 const FADE_SECONDS: float = 0.7
+const BELOW_DAM: Vector3i = Vector3i(17, 7, -26)
 
 var _scene: Water
 
@@ -20,8 +21,8 @@ func _run() -> void:
 	_scene.hud.hide()
 	(_scene.get_node("Flock") as BoidFlock).hide()
 	for crate: RigidBody3D in _scene.tools.crates.get_children():
-		check("a crate floats", absf(crate.position.y - 0.875) < 0.5, crate.position)
-	check("the dam holds", world.get_liquid(Vector3i(17, 14, -26)) == 0)
+		check("a crate floats", absf(crate.position.y - 0.5) < 0.5, crate.position)
+	check("the dam holds", world.get_liquid(BELOW_DAM) == 0)
 	press(KEY_B)
 	for style: int in [VoxelWorld.STYLE_SMOOTH, VoxelWorld.STYLE_BLOCKY]:
 		world.style = style
@@ -29,7 +30,7 @@ func _run() -> void:
 		await _shoot(prefix + "_falls", Vector3(0, 12, -3), Vector3(0, 7, -26))
 		await _shoot(prefix + "_shore", Vector3(-22, 6, 44), Vector3(4, 0, 14))
 		await check_settles("the %s lake verifies" % prefix, world)
-	check("the broken dam spills", world.get_liquid(Vector3i(17, 14, -26)) != 0)
+	check("the broken dam spills", world.get_liquid(BELOW_DAM) != 0)
 	world.style = VoxelWorld.STYLE_SMOOTH
 	await _shoot("underwater", Vector3(4, -3, 14), Vector3(0, 0, 4))
 	await _swim()

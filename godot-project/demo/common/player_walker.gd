@@ -57,14 +57,13 @@ func _process(delta: float) -> void:
 
 ## Swims where the camera looks, with the current. With no key held, it drifts up to the surface.
 func _swim(keys: Vector3, submersion: float, delta: float) -> void:
-	var stroke: Vector3 = (
-		(camera.basis * keys.slide(Vector3.UP) + Vector3.UP * keys.y).limit_length()
-	)
+	var stroke: Vector3 = camera.basis * keys.slide(Vector3.UP) + Vector3.UP * keys.y
 	var lift: Vector3 = Vector3.UP * clampf((submersion - FLOATING) * 6.0, -2.0, 1.2)
-	var current: Vector3 = world.sample_liquid(position + Vector3.UP * 0.2).get(
-		"flow", Vector3.ZERO
-	)
-	velocity = velocity.lerp(stroke * SWIM_SPEED + lift + current, 1.0 - exp(-WATER_DRAG * delta))
+	var waist: Vector3 = position + Vector3.UP * size.y * WADING
+	var current: Vector3 = world.sample_liquid(waist).get("flow", Vector3.ZERO)
+	var wanted: Vector3 = stroke.limit_length() * SWIM_SPEED + lift + current
+	velocity = velocity.lerp(wanted, 1.0 - exp(-WATER_DRAG * delta))
 	# A swimmer at the surface vaults onto a bank.
-	if keys.y > 0.0 and is_on_wall() and submersion < 1.0:
+	var reach: Vector3 = waist + stroke.slide(Vector3.UP).normalized() * size.x
+	if keys.y > 0.0 and submersion < 1.0 and world.intersect_ray(waist, reach):
 		velocity.y = JUMP_SPEED

@@ -18,7 +18,7 @@ mod wake;
 
 pub use grid::{GridCell, LiquidGrid};
 pub use step::{Cells, ChunkStep, Stepper};
-pub use surface::{SOURCE_HEIGHT, current, fullness, level_height};
+pub use surface::{current, fullness, source_height};
 pub use wake::Waker;
 
 /// The sides of a cell, as indices of [`quarry_voxel::SIDES`].

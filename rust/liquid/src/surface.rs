@@ -6,20 +6,24 @@ use quarry_voxel::{Liquid, SIDES};
 use crate::GridCell;
 use crate::side::{DOWN, LEVEL, UP};
 
-/// How much of its cell a source fills, under the open air.
-pub const SOURCE_HEIGHT: f32 = 0.875;
-
-/// Returns how much of its cell a liquid's level fills.
+/// Returns how much of its cell a source fills, under the open air.
+///
+/// A cell is ground if its centre is. So only at the height of the centres does smooth ground meet
+/// the edge of the wet cells, however gentle its slope.
 #[inline(always)]
-pub fn level_height(liquid: Liquid) -> f32 {
-    f32::from(liquid.level()) * (SOURCE_HEIGHT / Liquid::SOURCE as f32)
+pub fn source_height(is_smooth: bool) -> f32 {
+    if is_smooth { 31.0 / 64.0 } else { 0.875 }
 }
 
 /// Returns how much of its cell a liquid fills: all of it under more liquid, and as a source under a roof.
 #[inline(always)]
-pub fn fullness(own: GridCell, above: GridCell) -> f32 {
-    let is_covered = above.liquid().is_wet() || own.liquid().is_source() && above.is_opaque();
-    if is_covered && own.liquid().is_wet() { 1.0 } else { level_height(own.liquid()) }
+pub fn fullness(own: GridCell, above: GridCell, is_smooth: bool) -> f32 {
+    let liquid = own.liquid();
+    let is_covered = above.liquid().is_wet() || liquid.is_source() && above.is_opaque();
+    if is_covered && liquid.is_wet() {
+        return 1.0;
+    }
+    source_height(is_smooth) * f32::from(liquid.level()) / f32::from(Liquid::SOURCE)
 }
 
 /// Returns the direction in which a wet cell's liquid runs, with a length of up to 1. `beside` gives the cell on one of its sides.

@@ -7,7 +7,7 @@
 //! | attribute, on cubes | COLOR: the type's low and high byte, the light that occlusion leaves, 255 less the orientation |
 //! | attribute, on shapes | COLOR: as on cubes, but it ends in the texture slot; UV: from -8 to 8, 2 x u16 |
 //! | attribute, on ground | COLOR: the weights of four types, 4 x u8; UV and UV2: those types, 4 x u16 |
-//! | attribute, on liquids | COLOR: the type's low and high byte, 255, 255; UV: the current along x and z, from -1 to 1; UV2: foam and shore margin, 4 x u16 |
+//! | attribute, on liquids | COLOR: the type's low and high byte, 255, 255; UV: the current along x and z, from -1 to 1; UV2: foam and 0, 4 x u16 |
 //! | attribute, far away | COLOR: as on cubes, but on ground it ends in a slot, 0 to 3; UV: a type of leaves and the share that they cover, 2 x u16 |
 //! | attribute, with light | CUSTOM0 follows those: [`VertexLight::to_attribute`], 1 x f32 |
 //!

@@ -1,13 +1,13 @@
 //! A tile's liquids: a level quad over each run of texels that have the same surface.
 
 use glam::{IVec2, Vec3};
-use quarry_liquid::SOURCE_HEIGHT;
+use quarry_liquid::source_height;
 use quarry_voxel::BlockTable;
 
 use super::Cover;
 use super::ground::{CORNERS, TileMesher};
 use super::tile::{LiquidSurface, TEXELS};
-use crate::liquid::{LiquidMesh, SHORE_MARGIN, Vertex};
+use crate::liquid::{LiquidMesh, Vertex};
 
 impl TileMesher<'_> {
     /// Adds the surfaces that no near chunk or finer tile draws.
@@ -17,7 +17,7 @@ impl TileMesher<'_> {
             self.tile.get(texel).liquid.filter(|it| self.has(texel) && is_uncovered(it))
         };
         let side = (1 << self.tile.level) as f32;
-        let margin = if self.setting.is_smooth { SHORE_MARGIN } else { 0.0 };
+        let height = source_height(self.setting.is_smooth);
         for z in 0..TEXELS {
             let mut x = 0;
             let row: [_; TEXELS as usize] = std::array::from_fn(|x| drawn(IVec2::new(x as i32, z)));
@@ -26,12 +26,12 @@ impl TileMesher<'_> {
                 if let Some(LiquidSurface { type_id, y }) = run[0] {
                     let point = |step: IVec2| (IVec2::new(x, z) + step * size).as_vec2() * side;
                     let vertex =
-                        |step| -> Vec3 { self.clamped(point(step), f32::from(y) + SOURCE_HEIGHT) };
+                        |step| -> Vec3 { self.clamped(point(step), f32::from(y) + height) };
                     mesh.quad(
                         type_id,
                         blocks,
                         None,
-                        CORNERS.map(|step| Vertex::still(vertex(step), margin)),
+                        CORNERS.map(|step| Vertex::still(vertex(step))),
                     );
                 }
                 x += size.x;

@@ -17,15 +17,13 @@ pub struct Vertex {
     pub current: Vec2,
     /// How churned the liquid is, from 0 to 1.
     pub foam: f32,
-    /// The depth in cells over which the shader leaves the liquid clear, so that it ends along a contour of smooth ground.
-    pub margin: f32,
     pub light: VertexLight,
 }
 
 impl Vertex {
     /// Returns a vertex of still liquid.
-    pub fn still(position: Vec3, margin: f32) -> Self {
-        Self { position, current: Vec2::ZERO, foam: 0.0, margin, light: VertexLight::DARK }
+    pub fn still(position: Vec3) -> Self {
+        Self { position, current: Vec2::ZERO, foam: 0.0, light: VertexLight::DARK }
     }
 
     pub fn moved(self, by: Vec3) -> Self {
@@ -37,7 +35,6 @@ impl Vertex {
             position: self.position.midpoint(other.position),
             current: self.current.midpoint(other.current),
             foam: self.foam.midpoint(other.foam),
-            margin: self.margin.midpoint(other.margin),
             light: self.light.lerp(other.light, VertexLight::WHOLE / 2),
         }
     }
@@ -95,7 +92,7 @@ impl LiquidMesh {
         let buffer =
             &mut self.buffers[usize::from(blocks.transparency(type_id) != Transparency::Opaque)];
         let pair = |low: f32, high: f32| (low * 65_535.0) as u32 | ((high * 65_535.0) as u32) << 16;
-        for Vertex { position: point, current, foam, margin, light } in corners {
+        for Vertex { position: point, current, foam, light } in corners {
             self.extremes = [self.extremes[0].min(point), self.extremes[1].max(point)];
             let steps =
                 ((point - self.range.min.as_vec3()) * self.steps_per_cell + 0.5).as_u16vec3();
@@ -106,7 +103,7 @@ impl LiquidMesh {
             buffer.attributes.push([
                 u32::from(type_id) | 0xffff_0000,
                 pair(current.x, current.y),
-                pair(foam, margin),
+                pair(foam, 0.0),
             ]);
             buffer.lit.lights.extend(self.has_light.then_some(light));
         }

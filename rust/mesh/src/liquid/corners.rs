@@ -2,7 +2,7 @@
 
 use glam::{IVec2, IVec3, Vec2, Vec3};
 use quarry_liquid::side::{DOWN, UP};
-use quarry_liquid::{GridCell, LiquidGrid, SOURCE_HEIGHT, fullness};
+use quarry_liquid::{GridCell, LiquidGrid, fullness, source_height};
 use quarry_voxel::{Liquid, chunk_of};
 
 use super::buffer::Vertex;
@@ -10,8 +10,8 @@ use crate::Neighborhood;
 
 /// A cell's corners, clockwise from above.
 pub const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
-/// The depth of a source's surface over the centre of its cell. Smooth ground is sure to be drawn only up to there.
-pub const SHORE_MARGIN: f32 = SOURCE_HEIGHT - 0.5;
+/// How deep a full stream is at least, where smooth ground rises into its cell.
+const MIN_STREAM_DEPTH: f32 = 0.4;
 
 /// The cells that a mesh is made from.
 #[derive(Clone, Copy)]
@@ -66,10 +66,10 @@ impl Surroundings<'_> {
             is_joined[at % 4] = true;
         }
 
-        let mut vertex = Vertex::still(Vec3::ZERO, 0.0);
+        let mut vertex = Vertex::still(Vec3::ZERO);
         let mut sum = 0.0;
         let mut count = 0.0;
-        let mut source_height = None::<f32>;
+        let mut still_height = None::<f32>;
         let mut is_under_fall = false;
         for at in (0..4).filter(|&at| is_joined[at]) {
             let index = LiquidGrid::index(places[at]);
@@ -78,11 +78,14 @@ impl Surroundings<'_> {
             let below = self.grid.get(LiquidGrid::beside(index, DOWN));
             is_under_fall |= is_wet(at) && above.liquid().type_id() == type_id;
             if liquid.is_source() {
-                source_height = Some(fullness(ring[at], above).min(source_height.unwrap_or(1.0)));
+                still_height = Some(
+                    fullness(ring[at], above, self.is_smooth).min(still_height.unwrap_or(1.0)),
+                );
             } else {
                 let floor = self.floor_height(places[at]);
                 sum += floor
-                    + (SOURCE_HEIGHT - floor) * f32::from(liquid.level())
+                    + (source_height(self.is_smooth) - floor).max(MIN_STREAM_DEPTH)
+                        * f32::from(liquid.level())
                         / f32::from(Liquid::SOURCE);
                 count += 1.0;
                 let is_brink =
@@ -98,10 +101,9 @@ impl Surroundings<'_> {
                 vertex.foam = 1.0;
             }
         }
-        let height = if is_under_fall { 1.0 } else { source_height.unwrap_or(sum / count) };
+        let height = if is_under_fall { 1.0 } else { still_height.unwrap_or(sum / count) };
         vertex.position = (first + IVec3::new(1, 0, 1)).as_vec3() + Vec3::Y * height;
         vertex.current = vertex.current.clamp(Vec2::NEG_ONE, Vec2::ONE);
-        vertex.margin = if self.is_smooth && count == 0.0 { SHORE_MARGIN } else { 0.0 };
         vertex
     }
 }

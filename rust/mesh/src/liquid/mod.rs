@@ -19,7 +19,6 @@ use crate::light::face_light;
 use crate::{Neighborhood, Stride};
 pub use buffer::LiquidMesh;
 pub(crate) use buffer::Vertex;
-pub(crate) use corners::SHORE_MARGIN;
 use corners::{CORNERS, Surroundings};
 
 /// The range of a chunk's liquids, which reach a little beyond it.
@@ -248,7 +247,7 @@ impl Faces<'_> {
         let inset = normal * if is_free { 0.0 } else { -INSET };
         // Only liquid that nothing holds back churns.
         let foam = if is_free { 0.7 } else { 0.0 };
-        let corners = corners.map(|it| Vertex { foam, margin: 0.0, ..it.moved(inset) });
+        let corners = corners.map(|it| Vertex { foam, ..it.moved(inset) });
         self.mesh.quad(own.liquid().type_id(), self.options.blocks, Some(normal), corners);
     }
 

@@ -2,7 +2,9 @@
 
 use glam::{DVec3, IVec3};
 use quarry_liquid::{GridCell, current, fullness};
-use quarry_voxel::{FLOW_TICKS_PER_SECOND, Hit, Liquid, Ray, SIDES, TypeId, cell_at, chunk_of};
+use quarry_voxel::{
+    FLOW_TICKS_PER_SECOND, Hit, Liquid, Ray, SIDES, Style, TypeId, cell_at, chunk_of,
+};
 
 use super::Map;
 
@@ -36,7 +38,8 @@ impl Map {
         if !self.liquid(at).is_wet() {
             return 0.0;
         }
-        fullness(self.grid_cell(at), self.grid_cell(at + IVec3::Y)).into()
+        fullness(self.grid_cell(at), self.grid_cell(at + IVec3::Y), self.style() == Style::Smooth)
+            .into()
     }
 
     /// Returns the velocity of a wet cell's liquid, in cells a second.

@@ -86,8 +86,7 @@ fn a_lake_in_smooth_ground_reaches_its_shore_everywhere_with_one_layer() {
         let point = at.as_dvec3() / 5.0 + DVec3::new(0.013, 0.0, 0.029);
         let ground = rig.world.map_mut().cast_ray(point.with_y(9.0), point.with_y(-20.0)).unwrap();
         let layers = heights_over(&triangles, point.x as f32, point.z as f32).len();
-        // The shader leaves the surface clear until the ground is below the centres of its cells.
-        let is_submerged = ground.position.y < -2.5;
+        let is_submerged = ground.position.y < -2.52;
         assert!(layers == 1 || layers == 0 && !is_submerged, "{layers} at {point}");
         covered += usize::from(is_submerged);
     }
