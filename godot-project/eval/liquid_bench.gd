@@ -2,7 +2,7 @@ extends "res://eval/stream_bench.gd"
 ## Times liquids at 60 fps with one worker. `--case=flood` opens and closes springs on every floor
 ## of a tower, `--case=bodies` floats crates on a lake, and `--case=dry` only has a liquid type.
 
-const TOWER: AABB = AABB(Vector3(-96, 64, -96), Vector3(192, 90, 192))
+const TOWER: AABB = AABB(Vector3(-96, 64, -120), Vector3(192, 90, 240))
 const STOREY: int = 5
 const SPRING_SPACING: int = 12
 ## The springs stay open or closed for this many steps, in which all their water comes or goes.

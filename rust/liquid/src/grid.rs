@@ -1,10 +1,11 @@
 //! A chunk and its halo as liquids see them: a word for each cell.
 
+use crate::rows::{RowSet, ones};
 use fearless_simd::{Level, dispatch};
 use glam::IVec3;
 use quarry_voxel::{
-    BlockTable, CHUNK, CellBox, Chunk, Form, Liquid, OpenSides, Orientation, Placed, SIDE,
-    row_index,
+    AIR, BlockTable, CHUNK, CellBox, Chunk, Form, Liquid, OpenSides, Orientation, Placed, SIDE,
+    TypeId, row_index,
 };
 
 /// The side of a chunk with its halo.
@@ -18,6 +19,7 @@ impl GridCell {
     const SIDES_SHIFT: u32 = 24;
     const OPAQUE: u32 = 1 << 30;
     const GROUND: u32 = 1 << 31;
+    const AIR: Self = Self((OpenSides::ALL.0 as u32) << Self::SIDES_SHIFT);
     /// What lies beyond the world's sides.
     const WALL: Self = Self(Self::OPAQUE);
 
@@ -29,6 +31,9 @@ impl GridCell {
 
     #[inline(always)]
     fn of_block(block: Placed, blocks: &BlockTable) -> Self {
+        if block.type_id == AIR {
+            return Self::AIR;
+        }
         let sides = blocks.open_sides(block);
         Self(match blocks.form(block.type_id) {
             Form::Ground if sides == OpenSides::NONE => Self::OPAQUE | Self::GROUND,
@@ -68,6 +73,42 @@ impl GridCell {
     }
 }
 
+/// A row of blocks, with what they are to liquids. It is kept, since the next row is mostly the same.
+struct BlockRow {
+    types: [TypeId; SIDE],
+    orientations: [u8; SIDE],
+    cells: [GridCell; SIDE],
+}
+
+impl BlockRow {
+    const AIR: Self =
+        Self { types: [AIR; SIDE], orientations: [0; SIDE], cells: [GridCell::AIR; SIDE] };
+
+    /// Becomes one of a chunk's rows, and returns its cells without their liquids.
+    #[inline(always)]
+    fn update(&mut self, chunk: &Chunk, row: usize, blocks: &BlockTable) -> &[GridCell; SIDE] {
+        let types = chunk.types(row);
+        let orientations = chunk.orientations(row);
+        let mut changed = 0;
+        for x in 0..SIDE {
+            let differs = (types[x] != self.types[x]) | (orientations[x] != self.orientations[x]);
+            changed |= (1 << x) & u32::from(differs).wrapping_neg();
+        }
+        let mut last = (Placed::default(), GridCell::AIR);
+        for x in ones(changed) {
+            let orientation = Orientation::new(orientations[x]).unwrap_or_default();
+            let block = Placed { type_id: types[x], orientation };
+            if block != last.0 {
+                last = (block, GridCell::of_block(block, blocks));
+            }
+            self.cells[x] = last.1;
+        }
+        self.types = types;
+        self.orientations = *orientations;
+        &self.cells
+    }
+}
+
 /// The cells of a chunk, and one beyond it on each side.
 pub struct LiquidGrid(Box<[[GridCell; PADDED]]>);
 
@@ -84,23 +125,24 @@ impl LiquidGrid {
         [x, -x, y, -y, z, -z]
     };
 
-    /// Copies the cells within one cell of some rows, given as a bit for each z by y. `chunks` is the chunk amid its
+    /// Copies the cells within one cell of some rows. `chunks` is the chunk amid its
     /// 26 neighbours, x fastest and then z, and `world` is measured from its corner.
     pub fn gather(
         &mut self,
         level: Level,
         chunks: &[&Chunk; 27],
-        rows: &[u32; SIDE],
+        rows: &RowSet,
         blocks: &BlockTable,
         world: CellBox,
     ) {
         let mut wanted = [0_u64; PADDED];
-        for (y, layer) in rows.iter().map(|&layer| u64::from(layer)).enumerate() {
+        for (y, layer) in rows.layers.iter().map(|&layer| u64::from(layer)).enumerate() {
             wanted[y..y + 3].iter_mut().for_each(|it| *it |= layer | layer << 1 | layer << 2);
         }
+        let mut last = BlockRow::AIR;
         dispatch!(level, _ => for (y, mut layer) in (-1..).zip(wanted) {
             while layer != 0 {
-                self.gather_row(chunks, [y, layer.trailing_zeros() as i32 - 1], blocks, world);
+                self.gather_row(chunks, [y, layer.trailing_zeros() as i32 - 1], rows.columns, &mut last, blocks, world);
                 layer &= layer - 1;
             }
         });
@@ -111,6 +153,8 @@ impl LiquidGrid {
         &mut self,
         chunks: &[&Chunk; 27],
         [y, z]: [i32; 2],
+        columns: u32,
+        last: &mut BlockRow,
         blocks: &BlockTable,
         world: CellBox,
     ) {
@@ -118,31 +162,19 @@ impl LiquidGrid {
         let middle = (13 + 9 * y.div_euclid(CHUNK) + 3 * z.div_euclid(CHUNK)) as usize;
         let chunk = chunks[middle];
         let row = row_index((y & (CHUNK - 1)) as usize, (z & (CHUNK - 1)) as usize);
-        let types = chunk.types(row);
-        let orientations = chunk.orientations(row);
-        let block = |x: usize| Placed {
-            type_id: types[x],
-            orientation: Orientation::new(orientations[x]).unwrap_or_default(),
-        };
-        let own = &mut cells[1..=SIDE];
-        let mut last = (block(0), GridCell::of_block(block(0), blocks));
-        if types == [types[0]; SIDE] && *orientations == [0; SIDE] {
-            own.fill(last.1);
-        } else {
-            for (x, cell) in own.iter_mut().enumerate() {
-                if block(x) != last.0 {
-                    last = (block(x), GridCell::of_block(block(x), blocks));
-                }
-                *cell = last.1;
+        let mut own = *last.update(chunk, row, blocks);
+        if !chunk.is_row_dry(row) {
+            for (cell, liquid) in own.iter_mut().zip(&chunk.liquids(row)) {
+                cell.0 |= liquid.to_bits();
             }
         }
-        if !chunk.is_row_dry(row) {
-            own.iter_mut()
-                .zip(chunk.liquids(row))
-                .for_each(|(cell, liquid)| cell.0 |= liquid.to_bits());
+        cells[1..=SIDE].copy_from_slice(&own);
+        if columns & 1 != 0 {
+            cells[0] = GridCell::of(chunks[middle - 1], IVec3::new(-1, y, z), blocks);
         }
-        cells[0] = GridCell::of(chunks[middle - 1], IVec3::new(-1, y, z), blocks);
-        cells[PADDED - 1] = GridCell::of(chunks[middle + 1], IVec3::new(CHUNK, y, z), blocks);
+        if columns >> (SIDE - 1) != 0 {
+            cells[PADDED - 1] = GridCell::of(chunks[middle + 1], IVec3::new(CHUNK, y, z), blocks);
+        }
         let inside =
             if (world.min.z..world.max.z).contains(&z) { world.min.x..world.max.x } else { 0..0 };
         if inside.start >= 0 || inside.end <= CHUNK {

@@ -11,12 +11,14 @@
 
 mod basin;
 mod grid;
+mod rows;
 mod rules;
 mod step;
 mod surface;
 mod wake;
 
 pub use grid::{GridCell, LiquidGrid};
+pub use rows::RowSet;
 pub use step::{Cells, ChunkStep, Stepper};
 pub use surface::{current, fullness, source_height};
 pub use wake::Waker;

@@ -68,7 +68,7 @@ pub fn flow(grid: &LiquidGrid, index: usize, blocks: &BlockTable) -> Outcome {
 
 /// Returns whether a cell has a floor or a source under it.
 #[inline(always)]
-fn rests(own: GridCell, below: GridCell) -> bool {
+pub fn rests(own: GridCell, below: GridCell) -> bool {
     !own.opens_to(DOWN, below) || below.liquid().is_source()
 }
 

@@ -2,15 +2,15 @@
 
 use std::array;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use glam::IVec3;
 use quarry_voxel::{
-    AIR, Bits, BlockTable, CHUNK, CellBox, Chunk, Liquid, LiquidWrite, SIDE, TypeId, cell_in_chunk,
+    AIR, Bits, BlockTable, CHUNK, CellBox, Chunk, Liquid, LiquidWrite, TypeId, cell_in_chunk,
 };
 
 use crate::basin::Basins;
 use crate::rules::{self, Outcome};
-use crate::{LiquidGrid, Waker};
+use crate::{LiquidGrid, RowSet, Waker};
 
 /// The state of a world that a step reads.
 pub trait Cells {
@@ -20,8 +20,8 @@ pub trait Cells {
     fn blocks(&self) -> &BlockTable;
     /// Returns the cells of the world.
     fn bounds(&self) -> CellBox;
-    /// Returns whether liquid flows in a cell.
-    fn is_in_range(&self, cell: IVec3) -> bool;
+    /// Returns whether liquid flows in a cell. For a larger box, returns true only if it does in all of it.
+    fn is_in_range(&self, cells: CellBox) -> bool;
 }
 
 /// What one step makes of a chunk.
@@ -66,22 +66,21 @@ impl<'a> Stepper<'a> {
             let offset = IVec3::new(index as i32 % 3, index as i32 / 9, index as i32 / 3 % 3) - 1;
             cells.chunk(at + offset).expect("an awake chunk's neighbours are loaded")
         });
-        let layers = awake.0.as_chunks::<SIDE>().0;
-        let rows = array::from_fn(|y| {
-            (0..SIDE).fold(0, |rows, z| rows | u32::from(layers[y][z] != 0) << z)
-        });
-        self.grid.gather(level, &chunks, &rows, blocks, cells.bounds().seen_from(origin));
+        let rows = dispatch!(level, _ => RowSet::of(awake));
+        let world = cells.bounds().seen_from(origin);
+        self.grid.gather(level, &chunks, &rows, blocks, world);
 
         let is_due =
             |type_id| blocks.flow(type_id).is_some_and(|it| tick.is_multiple_of(it.period.into()));
         let has_reactions = blocks.flows().any(|it| !it.reactions.is_empty());
         let editable = cells.bounds().editable();
-        let mut changes = Vec::new();
+        let is_all_in_range = cells.is_in_range(CellBox::of_chunk(at));
+        let mut changes = Vec::with_capacity(256);
         let mut reactions = Vec::new();
         let mut spills = Vec::new();
         let mut dormant = None::<Bits>;
         let mut waker = Waker::new(at);
-        for number in awake.numbers() {
+        for number in rows.numbers(awake) {
             let local = cell_in_chunk(number);
             let cell = origin + local;
             let index = LiquidGrid::index(local);
@@ -103,7 +102,7 @@ impl<'a> Stepper<'a> {
             let is_inert = |it: Liquid| it.is_wet() && !blocks.is_liquid(it.type_id());
             if outcome == Outcome::Flows(old) || is_inert(old) {
                 continue;
-            } else if !cells.is_in_range(cell) {
+            } else if !is_all_in_range && !cells.is_in_range(CellBox::sized(cell, IVec3::ONE)) {
                 dormant.get_or_insert_default().insert(cell);
                 continue;
             }
@@ -113,7 +112,7 @@ impl<'a> Stepper<'a> {
                     continue;
                 }
                 Outcome::Reacts { .. } => {
-                    waker.keep_awake(cell);
+                    waker.wake(local);
                     continue;
                 }
                 Outcome::Fed(_) if self.basins.fills(cell) => Liquid::source(old.type_id()),
@@ -126,12 +125,12 @@ impl<'a> Stepper<'a> {
             let moving = if old.type_id() == AIR { new } else { old };
             if new != old && is_due(moving.type_id()) {
                 changes.push((number as u16, new));
+                waker.wake_after_flow(self.grid, local, new);
             } else if new != old && !is_inert(new) {
-                waker.keep_awake(cell);
+                waker.wake(local);
             }
         }
         let write = LiquidWrite::new(level, at, chunks[13], &changes);
-        waker.wake_around(&write.change().rows);
         ChunkStep { chunk: at, changes, write, reactions, awake: waker.finish(), dormant, spills }
     }
 }

@@ -17,8 +17,7 @@ pub fn source_height(is_smooth: bool) -> f32 {
 
 /// Returns how much of its cell a liquid fills: all of it under more liquid, and as a source under a roof.
 #[inline(always)]
-pub fn fullness(own: GridCell, above: GridCell, is_smooth: bool) -> f32 {
-    let liquid = own.liquid();
+pub fn fullness(liquid: Liquid, above: GridCell, is_smooth: bool) -> f32 {
     let is_covered = above.liquid().is_wet() || liquid.is_source() && above.is_opaque();
     if is_covered && liquid.is_wet() {
         return 1.0;

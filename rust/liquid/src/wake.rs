@@ -1,7 +1,10 @@
 //! Which cells read a cell that has changed.
 
 use glam::IVec3;
-use quarry_voxel::{Bits, CHUNK, SIDE, row_index};
+use quarry_voxel::{Bits, CHUNK, Liquid, SIDE, SIDES, chunk_of, place_in_chunk, row_index};
+
+use crate::side::{DOWN, LEVEL};
+use crate::{LiquidGrid, rules};
 
 /// Gathers the cells that changes in one chunk wake, in that chunk and those around it.
 pub struct Waker {
@@ -16,9 +19,41 @@ impl Waker {
         Self { chunk, awake: Default::default() }
     }
 
-    /// Wakes one of the chunk's cells.
-    pub fn keep_awake(&mut self, cell: IVec3) {
-        self.awake[13].get_or_insert_default().insert(cell);
+    /// Wakes a cell that is measured from the chunk's corner.
+    #[inline(always)]
+    pub(crate) fn wake(&mut self, cell: IVec3) {
+        let chunk = (13 + chunk_of(cell).dot(IVec3::new(1, 9, 3))) as usize;
+        self.awake[chunk].get_or_insert_default().insert(cell);
+    }
+
+    /// Wakes the cells whose outcome may change when one in a grid gets a new liquid.
+    #[inline(always)]
+    pub(crate) fn wake_after_flow(&mut self, grid: &LiquidGrid, cell: IVec3, new: Liquid) {
+        if new.is_source() {
+            let (row, x) = place_in_chunk(cell);
+            return self.wake_around(&[(row as u16, 1 << x)]);
+        }
+        let index = LiquidGrid::index(cell);
+        let own = grid.get(index);
+        let beside = |side| grid.get(LiquidGrid::beside(index, side));
+        self.wake(cell);
+        if rules::rests(own, beside(DOWN)) {
+            // Liquid feeds only what is lower than itself.
+            let level = own.liquid().level().max(new.level());
+            let is_fed = |&side: &usize| {
+                own.opens_to(side, beside(side)) && beside(side).liquid().level() < level
+            };
+            LEVEL.into_iter().filter(is_fed).for_each(|side| self.wake(cell + SIDES[side]));
+        }
+        if new.type_id() != own.liquid().type_id() {
+            for side in (0..SIDES.len()).filter(|&side| own.opens_to(side, beside(side))) {
+                let next = beside(side).liquid();
+                let may_react = new.is_wet() && next.is_wet() && next.type_id() != new.type_id();
+                if may_react || side == DOWN {
+                    self.wake(cell + SIDES[side]);
+                }
+            }
+        }
     }
 
     /// Wakes all that reads some changed cells, given as bits with their rows' numbers. A cell reads itself, its six

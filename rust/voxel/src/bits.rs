@@ -32,17 +32,6 @@ impl Bits {
         self.0.iter_mut().zip(others.0.iter()).for_each(|(own, other)| *own |= other);
     }
 
-    /// Returns the number of each cell in its chunk, in order.
-    #[inline]
-    pub fn numbers(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().enumerate().filter(|(_, cells)| **cells != 0).flat_map(|(row, &cells)| {
-            let remaining = std::iter::successors(Some(cells), |rest| {
-                Some(rest & (rest - 1)).filter(|&it| it != 0)
-            });
-            remaining.map(move |rest| row * SIDE + rest.trailing_zeros() as usize)
-        })
-    }
-
     /// Returns each run of cells along x as a box, given the chunk's first cell.
     pub fn runs(&self, corner: IVec3) -> impl Iterator<Item = CellBox> {
         self.0.iter().enumerate().filter(|(_, row)| **row != 0).flat_map(move |(at, &row)| {

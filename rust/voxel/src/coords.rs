@@ -25,7 +25,9 @@ pub fn chunk_of(cell: IVec3) -> IVec3 {
 /// Returns the cell that holds a point, which is measured in cells.
 #[inline]
 pub fn cell_at(point: DVec3) -> IVec3 {
-    point.floor().as_ivec3()
+    // Without SSE 4.1, `floor` is a library call.
+    let truncated = point.as_ivec3();
+    truncated.saturating_sub(IVec3::from(truncated.as_dvec3().cmpgt(point)))
 }
 
 /// Returns a row's number in its chunk: z runs faster than y.

@@ -41,8 +41,8 @@ pub use frame::{Event, Frame};
 pub use geometry::{Debris, Layer, Staged};
 pub use interest::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 pub use map::{
-    CURRENT_SPEED, LiquidSample, MAX_BRUSH_CELLS, Map, MapReader, MapVersion, RayTarget,
-    SharedChunk, TooLarge, UnknownType,
+    CURRENT_SPEED, LiquidReader, LiquidSample, MAX_BRUSH_CELLS, Map, MapReader, MapVersion,
+    RayTarget, SharedChunk, Submersion, TooLarge, UnknownType,
 };
 pub use saving::{Bake, GameData, SaveMode, SaveSettings, SaveTicket, UserDataError};
 pub use session::{

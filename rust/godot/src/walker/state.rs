@@ -164,7 +164,9 @@ impl State {
     pub fn submersion(&self, node: &Node3D) -> ApiResult<f64> {
         let Placement { snapshot, hull, .. } = self.place(node, self.size)?;
         let feet = hull.center - DVec3::Y * hull.half.y;
-        VoxelWorld::with(snapshot.node(), |world| world.map().submersion(feet, 2.0 * hull.half.y))
+        VoxelWorld::with(snapshot.node(), |world| {
+            world.map().liquids().submersion(feet, 2.0 * hull.half.y).share.min(1.0)
+        })
     }
 
     /// Finds a box of some size in the world, with its feet where a walker's node is.

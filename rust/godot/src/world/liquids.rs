@@ -43,7 +43,7 @@ impl VoxelWorld {
     #[func(gd_self)]
     fn get_liquid(this: Gd<Self>, cell: Vector3i) -> i64 {
         Self::query(this, "get_liquid", |this| {
-            Ok(this.map().liquid(cell.to_plain()).type_id().into())
+            Ok(this.map().liquids().get(cell.to_plain()).type_id().into())
         })
     }
 
@@ -51,7 +51,7 @@ impl VoxelWorld {
     #[func(gd_self)]
     fn get_liquid_level(this: Gd<Self>, cell: Vector3i) -> i64 {
         Self::query(this, "get_liquid_level", |this| {
-            Ok(this.map().liquid(cell.to_plain()).level().into())
+            Ok(this.map().liquids().get(cell.to_plain()).level().into())
         })
     }
 
@@ -62,7 +62,7 @@ impl VoxelWorld {
         Self::query(this, "sample_liquid", |this| {
             let space = this.space()?;
             let point = space.in_cells(api_error::point("position", position)?);
-            let Some(sample) = this.map().sample_liquid(point) else {
+            let Some(sample) = this.map().liquids().sample(point) else {
                 return Ok(VarDictionary::new());
             };
             Ok(vdict! {

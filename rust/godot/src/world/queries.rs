@@ -124,7 +124,7 @@ impl VoxelWorld {
             let [from, to] = [from, to].map(|point| space.in_cells(point));
             let mut hit = this.map().cast_ray_at(target, from, to);
             if flags & Self::RAY_LIQUIDS != 0 {
-                hit = this.map().cast_ray_at_liquid(from, hit.map_or(to, |it| it.position)).or(hit);
+                hit = this.map().liquids().cast_ray(from, hit.map_or(to, |it| it.position)).or(hit);
             }
             Ok(space.describe(hit))
         })

@@ -5,7 +5,7 @@ use quarry_light::VertexLight;
 use quarry_voxel::{BlockTable, CellBox, Transparency, TypeId};
 
 use crate::light::LitAttributes;
-use crate::smooth::{frame_axis, position};
+use crate::smooth::{ROUNDER, frame_axis, position};
 use crate::{MeshView, SurfaceKind, SurfaceView, quad_indices};
 
 /// A corner of a quad of liquid.
@@ -91,21 +91,33 @@ impl LiquidMesh {
     ) {
         let buffer =
             &mut self.buffers[usize::from(blocks.transparency(type_id) != Transparency::Opaque)];
-        let pair = |low: f32, high: f32| (low * 65_535.0) as u32 | ((high * 65_535.0) as u32) << 16;
-        for Vertex { position: point, current, foam, light } in corners {
-            self.extremes = [self.extremes[0].min(point), self.extremes[1].max(point)];
+        let unit = |it: f32| (it * 65_535.0 + ROUNDER).to_bits() & 0xffff;
+        let origin = self.range.min.as_vec3();
+        let axis = |normal: Vec3| frame_axis((normal * 1024.0).into());
+        let lean = |at: usize| axis(Vec3::new(corners[at].current.x, 8.0, corners[at].current.y));
+        buffer.axes.extend(
+            normal.map_or_else(|| [lean(0), lean(1), lean(2), lean(3)], |it| [axis(it); 4]),
+        );
+        let mut positions = [[0; 2]; 4];
+        let mut attributes = [[0; 3]; 4];
+        let [mut low, mut high] = self.extremes;
+        for (at, Vertex { position: point, current, foam, .. }) in corners.iter().enumerate() {
+            [low, high] = [low.min(*point), high.max(*point)];
             let steps =
-                ((point - self.range.min.as_vec3()) * self.steps_per_cell + 0.5).as_u16vec3();
-            buffer.positions.extend_from_slice(&position(steps.into()));
-            let normal = normal.unwrap_or(Vec3::new(current.x, 8.0, current.y));
-            buffer.axes.push(frame_axis((normal * 1024.0).into()));
+                ((point - origin) * self.steps_per_cell).min(Vec3::splat(65_535.0)) + ROUNDER;
+            positions[at] = position([steps.x, steps.y, steps.z].map(|it| it.to_bits() as u16));
             let current = current * 0.5 + 0.5;
-            buffer.attributes.push([
+            attributes[at] = [
                 u32::from(type_id) | 0xffff_0000,
-                pair(current.x, current.y),
-                pair(foam, 0.0),
-            ]);
-            buffer.lit.lights.extend(self.has_light.then_some(light));
+                unit(current.x) | unit(current.y) << 16,
+                unit(*foam),
+            ];
+        }
+        self.extremes = [low, high];
+        buffer.positions.extend_from_slice(positions.as_flattened());
+        buffer.attributes.extend_from_slice(&attributes);
+        if self.has_light {
+            buffer.lit.lights.extend(corners.iter().map(|it| it.light));
         }
     }
 

@@ -1,9 +1,11 @@
 //! The surface of a liquid at the corners of a cell. The cells that liquid joins around a corner agree on it.
 
-use glam::{IVec2, IVec3, Vec2, Vec3};
+use std::array;
+
+use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use quarry_liquid::side::{DOWN, UP};
 use quarry_liquid::{GridCell, LiquidGrid, fullness, source_height};
-use quarry_voxel::{Liquid, chunk_of};
+use quarry_voxel::{Liquid, SIDE, chunk_of};
 
 use super::buffer::Vertex;
 use crate::Neighborhood;
@@ -39,8 +41,10 @@ impl Surroundings<'_> {
         if outside.is_solid() { 0.0 } else { (full - 127.5) / (full - empty) - 0.5 }
     }
 
-    /// Returns the surface at one of the [`CORNERS`] of a wet cell, without its light.
-    pub fn corner(self, cell: IVec3, corner: IVec2) -> Vertex {
+    /// Returns the surface at one of the [`CORNERS`] of a wet cell, without its light, and a bit for each wet cell around it that shares it.
+    fn corner(self, cell: IVec3, corner: usize) -> (Vertex, u8) {
+        let own = (corner + 2) % 4;
+        let corner = CORNERS[corner];
         let type_id = self.get(cell).liquid().type_id();
         // The four cells around the corner, clockwise, with the side from each to the next.
         let first = cell + IVec3::new(corner.x - 1, 0, corner.y - 1);
@@ -53,7 +57,6 @@ impl Surroundings<'_> {
                 && ring[from].opens_to(side, ring[to])
                 && (is_wet(to) || !ring[to].liquid().is_wet())
         };
-        let own = places.iter().position(|&place| place == cell).unwrap_or_default();
         let mut is_joined = [false; 4];
         is_joined[own] = true;
         for at in (own..own + 3).take_while(|at| passes(at % 4, SIDES[at % 4], (at + 1) % 4)) {
@@ -78,9 +81,8 @@ impl Surroundings<'_> {
             let below = self.grid.get(LiquidGrid::beside(index, DOWN));
             is_under_fall |= is_wet(at) && above.liquid().type_id() == type_id;
             if liquid.is_source() {
-                still_height = Some(
-                    fullness(ring[at], above, self.is_smooth).min(still_height.unwrap_or(1.0)),
-                );
+                still_height =
+                    Some(fullness(liquid, above, self.is_smooth).min(still_height.unwrap_or(1.0)));
             } else {
                 let floor = self.floor_height(places[at]);
                 sum += floor
@@ -104,6 +106,42 @@ impl Surroundings<'_> {
         let height = if is_under_fall { 1.0 } else { still_height.unwrap_or(sum / count) };
         vertex.position = (first + IVec3::new(1, 0, 1)).as_vec3() + Vec3::Y * height;
         vertex.current = vertex.current.clamp(Vec2::NEG_ONE, Vec2::ONE);
-        vertex
+        (vertex, (0..4).fold(0, |bits, at| bits | u8::from(is_joined[at] && is_wet(at)) << at))
+    }
+}
+
+/// The corners that have been worked out in one layer of cells, for the other cells that share them.
+pub struct CornerCache {
+    y: Option<i32>,
+    /// By z and x: the cells around the corner that share its vertex, clockwise from the lowest x and z.
+    sharers: [[u8; SIDE + 1]; SIDE + 1],
+    vertices: Box<[[Vertex; SIDE + 1]]>,
+}
+
+impl Default for CornerCache {
+    fn default() -> Self {
+        let vertices = vec![[Vertex::still(Vec3::ZERO); SIDE + 1]; SIDE + 1].into();
+        Self { y: None, sharers: [[0; SIDE + 1]; SIDE + 1], vertices }
+    }
+}
+
+impl CornerCache {
+    pub fn clear(&mut self) {
+        self.y = None;
+    }
+
+    /// Returns the surface at the [`CORNERS`] of a wet cell of the chunk, without its light.
+    #[inline]
+    pub fn corners(&mut self, around: Surroundings, cell: IVec3) -> [Vertex; 4] {
+        if self.y.replace(cell.y) != Some(cell.y) {
+            self.sharers = [[0; SIDE + 1]; SIDE + 1];
+        }
+        array::from_fn(|corner| {
+            let [x, z] = (cell.xz() + CORNERS[corner]).as_usizevec2().to_array();
+            if self.sharers[z][x] >> ((corner + 2) % 4) & 1 == 0 {
+                (self.vertices[z][x], self.sharers[z][x]) = around.corner(cell, corner);
+            }
+            self.vertices[z][x]
+        })
     }
 }

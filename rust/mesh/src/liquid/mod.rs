@@ -11,7 +11,7 @@ use fearless_simd::Level;
 use glam::{IVec2, IVec3, Vec3};
 use quarry_light::{FIELD_STRIDES, LightField, VertexLight};
 use quarry_liquid::side::{DOWN, UP};
-use quarry_liquid::{GridCell, LiquidGrid};
+use quarry_liquid::{GridCell, LiquidGrid, RowSet};
 use quarry_voxel::{BlockTable, CellBox, SIDE, SIDES, TypeId, row_index};
 
 use crate::blocky::DIRECTIONS;
@@ -19,7 +19,7 @@ use crate::light::face_light;
 use crate::{Neighborhood, Stride};
 pub use buffer::LiquidMesh;
 pub(crate) use buffer::Vertex;
-use corners::{CORNERS, Surroundings};
+use corners::{CORNERS, CornerCache, Surroundings};
 
 /// The range of a chunk's liquids, which reach a little beyond it.
 const RANGE: CellBox = CellBox { min: IVec3::splat(-16), max: IVec3::splat(48) };
@@ -49,12 +49,18 @@ pub struct LiquidMesher {
     grid: LiquidGrid,
     /// The wet cells that have a face.
     exposed: Vec<IVec3>,
+    corners: CornerCache,
 }
 
 impl LiquidMesher {
     /// Creates a mesher that runs at this SIMD level.
     pub fn new(level: Level) -> Self {
-        Self { level, grid: LiquidGrid::default(), exposed: Vec::new() }
+        Self {
+            level,
+            grid: LiquidGrid::default(),
+            exposed: Vec::new(),
+            corners: CornerCache::default(),
+        }
     }
 
     /// Replaces a mesh with the liquids of a neighbourhood's middle chunk. `light` is called only if they may show.
@@ -73,7 +79,9 @@ impl LiquidMesher {
         let light = light();
         mesh.start(RANGE, light.is_some());
         let around = Surroundings { grid: &self.grid, chunks, is_smooth: options.is_smooth };
-        let mut faces = Faces { around, options, light, mesh, flat: None };
+        self.corners.clear();
+        let mut faces =
+            Faces { around, corners: &mut self.corners, options, light, mesh, flat: None };
         self.exposed.iter().for_each(|&cell| faces.add_cell(cell));
         faces.end_flat_run();
         mesh.finish();
@@ -93,12 +101,11 @@ impl LiquidMesher {
         if !own.has_liquid() || own.uniform_liquid().is_some() && is_sunk {
             return;
         }
-        let rows = array::from_fn(|y| {
-            (0..SIDE).fold(0, |rows, z| rows | u32::from(!own.is_row_dry(row_index(y, z))) << z)
-        });
+        let rows = RowSet::whole(|y, z| !own.is_row_dry(row_index(y, z)));
         self.grid.gather(self.level, &chunks.0, &rows, blocks, world);
-        for first in
-            CellBox::of_chunk(IVec3::ZERO).rows().filter(|it| rows[it.y as usize] >> it.z & 1 == 1)
+        for first in CellBox::of_chunk(IVec3::ZERO)
+            .rows()
+            .filter(|it| rows.layers[it.y as usize] >> it.z & 1 == 1)
         {
             let index = LiquidGrid::index(first);
             let cells = self.grid.row(index);
@@ -124,6 +131,7 @@ fn is_same(a: GridCell, b: GridCell) -> bool {
 /// The faces of one chunk, on their way into its mesh.
 struct Faces<'a> {
     around: Surroundings<'a>,
+    corners: &'a mut CornerCache,
     options: LiquidOptions<'a>,
     light: Option<&'a LightField>,
     mesh: &'a mut LiquidMesh,
@@ -137,7 +145,7 @@ impl Faces<'_> {
         let type_id = own.liquid().type_id();
         let beside = |side: usize| self.around.get(cell + SIDES[side]);
         let above = beside(UP);
-        let mut top = self.corners(cell);
+        let mut top = self.corners.corners(self.around, cell);
         // The surface has the light that falls on it, which has not been dimmed by the liquid yet.
         let lights = self.lights(if above.is_opaque() { cell } else { cell + IVec3::Y });
         top.iter_mut().zip(lights).for_each(|(vertex, light)| vertex.light = light);
@@ -171,27 +179,6 @@ impl Faces<'_> {
         if shows(below) {
             self.add_wall(cell, DOWN, [bottom[3], bottom[2], bottom[1], bottom[0]]);
         }
-    }
-
-    fn corners(&self, cell: IVec3) -> [Vertex; 4] {
-        let around = self.around;
-        let own = around.get(cell);
-        let above = around.get(cell + IVec3::Y);
-        let is_alike = |x: i32, z: i32| {
-            around.get(cell + IVec3::new(x, 0, z)) == own
-                && around.get(cell + IVec3::new(x, 1, z)) == above
-        };
-        let first = around.corner(cell, CORNERS[0]);
-        // Most of a sea is calm, and has four equal corners.
-        if own.liquid().is_source() && (-1..=1).all(|z| (-1..=1).all(|x| is_alike(x, z))) {
-            return CORNERS.map(|step| first.moved(Vec3::new(step.x as f32, 0.0, step.y as f32)));
-        }
-        [
-            first,
-            around.corner(cell, CORNERS[1]),
-            around.corner(cell, CORNERS[2]),
-            around.corner(cell, CORNERS[3]),
-        ]
     }
 
     /// Returns the light at the [`CORNERS`] of a cell's layer.

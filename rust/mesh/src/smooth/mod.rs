@@ -22,6 +22,7 @@ use glam::IVec3;
 use quarry_voxel::{CHUNK, CellBox};
 
 pub use field::{FIELD, Field};
+pub(crate) use march::ROUNDER;
 pub use march::{Marched, Point, Sample, march};
 pub use mesh::GroundMesh;
 pub use patch::CORNERS;

@@ -26,26 +26,39 @@ impl LiquidChannel {
         let [levels, low, high] = [planes[0].row(row), planes[1].row(row), planes[2].row(row)];
         let mut liquids = [Liquid::DRY; SIDE];
         for x in 0..SIDE {
-            liquids[x] = Liquid::from_bits(u32::from_le_bytes([levels[x], low[x], high[x], 0]));
+            liquids[x] = Liquid::from_bits(
+                u32::from(levels[x]) | u32::from(low[x]) << 8 | u32::from(high[x]) << 16,
+            );
         }
         liquids
     }
 
     /// Replaces rows, given in order with their numbers.
+    #[inline(always)]
     pub(crate) fn replace_rows(&mut self, rows: &[(usize, LiquidRow)]) {
         if rows.is_empty() {
             return;
         }
         let planes = Arc::make_mut(self.0.get_or_insert_with(|| [0; 3].map(Plane::Uniform).into()));
         let mut bytes = vec![[0; SIDE]; rows.len()];
+        let mut used_bits = 0;
+        for (_, liquids) in rows {
+            for liquid in liquids {
+                used_bits |= liquid.to_bits();
+            }
+        }
         for (index, plane) in planes.iter_mut().enumerate() {
+            if plane.uniform() == Some(0) && (used_bits >> (8 * index)) as u8 == 0 {
+                continue;
+            }
             for (bytes, (_, liquids)) in bytes.iter_mut().zip(rows) {
-                (0..SIDE).for_each(|x| bytes[x] = (liquids[x].to_bits() >> (8 * index)) as u8);
+                for x in 0..SIDE {
+                    bytes[x] = (liquids[x].to_bits() >> (8 * index)) as u8;
+                }
             }
             write_plane(plane, rows.iter().map(|it| it.0).zip(&bytes), rows.len());
         }
-        let are_dry = rows.iter().all(|(_, row)| *row == [Liquid::DRY; SIDE]);
-        if are_dry && (0..ROWS).all(|row| *planes[0].row(row) == [0; SIDE]) {
+        if used_bits == 0 && (0..ROWS).all(|row| *planes[0].row(row) == [0; SIDE]) {
             self.0 = None;
         }
     }

@@ -10,7 +10,9 @@ use crate::chunk::{LiquidChannel, LiquidRow};
 use crate::place_in_chunk;
 use crate::shape::Overlap;
 use crate::simd::Level;
-use crate::{AIR, BlockTable, Brush, CHUNK, Cell, CellBox, Chunk, Liquid, SIDE, SOLID, TypeId};
+use crate::{
+    AIR, BlockTable, Brush, CHUNK, Cell, CellBox, Chunk, Liquid, ROWS, SIDE, SOLID, TypeId,
+};
 
 /// What one edit did to the liquids of one chunk. Boxes are in world cells.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,6 +29,7 @@ pub struct LiquidChange {
 
 impl LiquidChange {
     /// Compares new rows, given in order with their numbers, with those of a chunk whose first cell is `origin`.
+    #[inline(always)]
     pub(super) fn of(chunk: &Chunk, origin: IVec3, new_rows: &[(usize, LiquidRow)]) -> Self {
         let [mut cells, mut retyped, mut sources] = [BitBounds::default(); 3];
         let mut rows = Vec::with_capacity(new_rows.len());
@@ -48,7 +51,11 @@ impl LiquidChange {
 
 #[inline(always)]
 fn bits_where(old: &LiquidRow, new: &LiquidRow, test: impl Fn(Liquid, Liquid) -> bool) -> u32 {
-    (0..SIDE).fold(0, |bits, x| bits | (1 << x) & u32::from(test(old[x], new[x])).wrapping_neg())
+    let mut bits = 0;
+    for x in 0..SIDE {
+        bits |= (1 << x) & u32::from(test(old[x], new[x])).wrapping_neg();
+    }
+    bits
 }
 
 /// New liquids for one chunk. Any thread can prepare them, and they are then written in one step.
@@ -64,7 +71,7 @@ impl LiquidWrite {
     pub fn new(level: Level, at: IVec3, chunk: &Chunk, cells: &[(u16, Liquid)]) -> Self {
         let row_of = |&(index, _): &(u16, Liquid)| usize::from(index) / SIDE;
         dispatch!(level, _ => {
-            let mut rows = Vec::new();
+            let mut rows = Vec::with_capacity(cells.len().min(ROWS));
             for part in cells.chunk_by(|a, b| row_of(a) == row_of(b)) {
                 let (_, row) = rows.push_mut((row_of(&part[0]), chunk.liquids(row_of(&part[0]))));
                 part.iter().for_each(|&(index, liquid)| row[usize::from(index) % SIDE] = liquid);

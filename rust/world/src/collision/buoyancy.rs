@@ -4,9 +4,9 @@
 //! that a body drags along adds to its mass. So even a balloon comes to rest, where plain forces would fling it.
 
 use glam::{DAffine3, DVec3, IVec3};
-use quarry_voxel::{CellBox, cell_at};
+use quarry_voxel::CellBox;
 
-use crate::map::Map;
+use crate::map::{Map, Submersion};
 use crate::transform::GridTransform;
 
 /// The drag on a body at low speeds, for each kilogram of liquid that it displaces, in 1/s.
@@ -64,26 +64,24 @@ impl FloatingBody {
         let mut at_surface = 0.0;
         let mut moment = DVec3::ZERO;
         let mut wet_cell = None;
+        let mut liquids = map.liquids();
         for corner in CellBox::sized(IVec3::ZERO, IVec3::splat(2)).iter() {
             let offset = (corner.as_dvec3() - 0.5) / 2.0;
             let foot = in_cells.transform_point3(offset) - DVec3::Y * part_height / 2.0;
-            let share = map.submersion(foot, part_height);
-            let mut cells =
-                [0.0, 0.5, 1.0].into_iter().map(|it| cell_at(foot + DVec3::Y * part_height * it));
-            let Some(cell) = cells.find(|&cell| share > 0.0 && map.liquid(cell).is_wet()) else {
+            let Submersion { share, cell: Some(cell) } = liquids.submersion(foot, part_height)
+            else {
                 continue;
             };
-            let type_id = map.liquid(cell).type_id();
-            let whole = map.blocks().flow(type_id).map_or(0.0, |it| it.density) * self.volume / 8.0;
+            let whole = liquids.flow(cell).map_or(0.0, |it| it.density) * self.volume / 8.0;
             displaced += whole * share;
-            at_surface += if share < 1.0 { whole } else { 0.0 };
+            at_surface += if share < 0.999 { whole } else { 0.0 };
             // The wet end of a part is its lower one.
             let sunk = space.vector_in_metres(DVec3::Y * part_height * (share - 1.0) / 2.0);
             moment += (self.hull.transform_vector3(offset) + sunk) * whole * share;
             wet_cell = Some(cell);
         }
         let current =
-            space.vector_in_metres(map.liquid_velocity(wet_cell.filter(|_| displaced > 0.0)?));
+            space.vector_in_metres(liquids.velocity(wet_cell.filter(|_| displaced > 0.0)?));
 
         let sides = DVec3::from_array([0, 1, 2].map(|axis| self.hull.matrix3.col(axis).length()));
         let slip = current - self.velocity;

@@ -3,10 +3,10 @@
 use glam::{DVec3, IVec3};
 use quarry_liquid::{GridCell, current, fullness};
 use quarry_voxel::{
-    FLOW_TICKS_PER_SECOND, Hit, Liquid, Ray, SIDES, Style, TypeId, cell_at, chunk_of,
+    CellBox, FLOW_TICKS_PER_SECOND, Flow, Hit, Liquid, Ray, SIDES, Style, TypeId, cell_at, chunk_of,
 };
 
-use super::Map;
+use super::{Map, SharedChunk};
 
 /// How many cells a current carries things in the time of one of its liquid's steps.
 pub const CURRENT_SPEED: f64 = 0.5;
@@ -22,65 +22,105 @@ pub struct LiquidSample {
     pub velocity: DVec3,
 }
 
+/// The part of an upright line that is in liquid.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Submersion {
+    /// Its share of the line's length.
+    pub share: f64,
+    /// Its lowest cell, unless the line is dry.
+    pub cell: Option<IVec3>,
+}
+
+/// Reads liquids, and loads the chunks that it needs. It is quickest while it stays in one chunk.
+pub struct LiquidReader<'a> {
+    map: &'a mut Map,
+    bounds: CellBox,
+    last: Option<SharedChunk>,
+}
+
 impl Map {
+    /// Returns a reader of the liquids.
+    pub fn liquids(&mut self) -> LiquidReader<'_> {
+        LiquidReader { bounds: self.bounds(), map: self, last: None }
+    }
+}
+
+impl LiquidReader<'_> {
+    #[inline]
+    fn chunk_with(&mut self, cell: IVec3) -> &SharedChunk {
+        self.last.take_if(|it| it.coordinate() != chunk_of(cell));
+        self.last.get_or_insert_with(|| self.map.cache.get(chunk_of(cell)).clone())
+    }
+
     /// Returns one cell's liquid. Outside the world it is dry.
-    pub fn liquid(&mut self, at: IVec3) -> Liquid {
-        if self.bounds().contains(at) { self.chunk(chunk_of(at)).liquid(at) } else { Liquid::DRY }
+    #[inline]
+    pub fn get(&mut self, at: IVec3) -> Liquid {
+        if self.bounds.contains(at) { self.chunk_with(at).cells().liquid(at) } else { Liquid::DRY }
+    }
+
+    /// Returns how a cell's liquid flows, if it has any.
+    pub fn flow(&mut self, at: IVec3) -> Option<&Flow> {
+        let type_id = self.get(at).type_id();
+        self.map.blocks().flow(type_id)
     }
 
     fn grid_cell(&mut self, at: IVec3) -> GridCell {
-        let chunk = self.cache.get(chunk_of(at));
+        let chunk = self.chunk_with(at);
         GridCell::of(chunk.cells(), at, &chunk.source().blocks)
     }
 
     /// Returns how much of a cell its liquid fills, from 0 to 1.
-    pub fn fullness(&mut self, at: IVec3) -> f64 {
-        if !self.liquid(at).is_wet() {
+    fn fullness(&mut self, at: IVec3) -> f64 {
+        let liquid = self.get(at);
+        if !liquid.is_wet() {
             return 0.0;
         }
-        fullness(self.grid_cell(at), self.grid_cell(at + IVec3::Y), self.style() == Style::Smooth)
-            .into()
+        fullness(liquid, self.grid_cell(at + IVec3::Y), self.map.style() == Style::Smooth).into()
     }
 
     /// Returns the velocity of a wet cell's liquid, in cells a second.
-    pub fn liquid_velocity(&mut self, at: IVec3) -> DVec3 {
+    pub fn velocity(&mut self, at: IVec3) -> DVec3 {
         let own = self.grid_cell(at);
-        let steps_per_second = self
-            .blocks()
-            .flow(own.liquid().type_id())
-            .map_or(0.0, |it| f64::from(FLOW_TICKS_PER_SECOND) / f64::from(it.period));
+        let steps_per_second =
+            self.flow(at).map_or(0.0, |it| f64::from(FLOW_TICKS_PER_SECOND) / f64::from(it.period));
         current(own, |side| self.grid_cell(at + SIDES[side])).as_dvec3()
             * CURRENT_SPEED
             * steps_per_second
     }
 
     /// Returns the liquid that a finite point is in, if any.
-    pub fn sample_liquid(&mut self, point: DVec3) -> Option<LiquidSample> {
+    pub fn sample(&mut self, point: DVec3) -> Option<LiquidSample> {
         let cell = cell_at(point);
-        let type_id = Some(self.liquid(cell)).filter(|it| it.is_wet())?.type_id();
+        let type_id = Some(self.get(cell)).filter(|it| it.is_wet())?.type_id();
         let mut top = cell;
-        while self.liquid(top + IVec3::Y).is_wet() {
+        while self.get(top + IVec3::Y).is_wet() {
             top.y += 1;
         }
         let depth = f64::from(top.y) + self.fullness(top) - point.y;
-        (depth > 0.0).then(|| LiquidSample { type_id, depth, velocity: self.liquid_velocity(cell) })
+        (depth > 0.0).then(|| LiquidSample { type_id, depth, velocity: self.velocity(cell) })
     }
 
-    /// Returns the share of a line that is in liquid. It goes up from a point by a height of over zero.
-    pub fn submersion(&mut self, foot: DVec3, height: f64) -> f64 {
-        let first = cell_at(foot);
-        let wet_length = |y: i32| {
-            let surface = f64::from(y) + self.fullness(first.with_y(y));
-            (surface.min(foot.y + height) - f64::from(y).max(foot.y)).max(0.0)
-        };
-        (first.y..=(foot.y + height).floor() as i32).map(wet_length).sum::<f64>() / height
+    /// Returns the part of a line that is in liquid. It goes up from a point by a height of over zero.
+    pub fn submersion(&mut self, foot: DVec3, height: f64) -> Submersion {
+        let mut cell = cell_at(foot);
+        let mut wet = Submersion::default();
+        while f64::from(cell.y) < foot.y + height && cell.y < self.bounds.max.y {
+            let surface = f64::from(cell.y) + self.fullness(cell);
+            let length = surface.min(foot.y + height) - f64::from(cell.y).max(foot.y);
+            if length > 0.0 {
+                wet.share += length / height;
+                wet.cell.get_or_insert(cell);
+            }
+            cell.y += 1;
+        }
+        wet
     }
 
     /// Returns the first hit on liquid between two finite points.
-    pub fn cast_ray_at_liquid(&mut self, from: DVec3, to: DVec3) -> Option<Hit> {
-        let ray = Ray::towards(from, to, self.bounds())?;
+    pub fn cast_ray(&mut self, from: DVec3, to: DVec3) -> Option<Hit> {
+        let ray = Ray::towards(from, to, self.bounds)?;
         ray.steps().find_map(|step| {
-            let type_id = Some(self.liquid(step.cell)).filter(|it| it.is_wet())?.type_id();
+            let type_id = Some(self.get(step.cell)).filter(|it| it.is_wet())?.type_id();
             let surface = f64::from(step.cell.y) + self.fullness(step.cell);
             let entry = ray.hit(step, type_id);
             if entry.position.y <= surface {

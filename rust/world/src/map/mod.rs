@@ -32,7 +32,7 @@ use quarry_voxel::{
 pub use cache::{ChunkCache, SaveToken};
 pub use change_set::{Cause, ChangeSet};
 pub use limits::{MAX_BRUSH_CELLS, TooLarge};
-pub use liquids::{CURRENT_SPEED, LiquidSample};
+pub use liquids::{CURRENT_SPEED, LiquidReader, LiquidSample, Submersion};
 use loader::Loader;
 pub use rays::RayTarget;
 pub use reader::MapReader;

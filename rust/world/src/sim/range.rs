@@ -38,6 +38,13 @@ impl Range {
         self.anchors.iter().any(|&at| self.is_near(at, at.clamp(min.as_dvec3(), max.as_dvec3())))
     }
 
+    /// Returns whether one anchor has every cell of a box in range.
+    pub fn encloses(&self, cells: CellBox) -> bool {
+        let [low, high] = [cells.min.as_dvec3() + 0.5, cells.max.as_dvec3() - 0.5];
+        let farthest = |anchor: DVec3| DVec3::select(anchor.cmplt(low.midpoint(high)), high, low);
+        self.anchors.iter().any(|&anchor| self.is_near(anchor, farthest(anchor)))
+    }
+
     fn is_near(&self, anchor: DVec3, point: DVec3) -> bool {
         anchor.distance_squared(point) < self.distance * self.distance
     }

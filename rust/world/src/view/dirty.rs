@@ -17,7 +17,7 @@ pub struct DirtyGroup {
     pub chunks: Vec<IVec3>,
     /// When its oldest edit was made.
     pub since: Duration,
-    /// Whether the group is one chunk of a large edit.
+    /// Whether the group is left to the workers, because it is slow to mesh or nobody waits for it.
     pub is_bulk: bool,
 }
 
@@ -32,7 +32,7 @@ pub struct DirtyGroups {
 
 impl DirtyGroups {
     /// Adds the chunks of one edit, and returns how many of them were waiting already.
-    pub fn add(&mut self, chunks: &[IVec3], now: Duration) -> usize {
+    pub fn add(&mut self, chunks: &[IVec3], is_bulk: bool, now: Duration) -> usize {
         let mut ids: Vec<_> = chunks.iter().filter_map(|c| self.group_of.get(c).copied()).collect();
         let coalesced = ids.len();
         ids.sort_unstable();
@@ -47,19 +47,22 @@ impl DirtyGroups {
                 }
             }
         } else if coalesced < chunks.len() || ids.len() > 1 {
-            self.join(chunks, &ids, now);
+            self.join(chunks, &ids, is_bulk, now);
         }
         coalesced
     }
 
-    fn join(&mut self, chunks: &[IVec3], ids: &[u64], now: Duration) {
+    fn join(&mut self, chunks: &[IVec3], ids: &[u64], is_bulk: bool, now: Duration) {
         let since = ids.first().map_or(now, |oldest| self.groups[oldest].since);
         chunks.iter().for_each(|&chunk| self.remove(chunk));
-        let mut group = DirtyGroup { chunks: chunks.to_vec(), since, is_bulk: false };
+        let mut group = DirtyGroup { chunks: chunks.to_vec(), since, is_bulk };
         let others = ids.iter().filter_map(|id| self.groups.get(id));
         if chunks.len() + others.map(|other| other.chunks.len()).sum::<usize>() <= MAX_GROUP {
             let others = ids.iter().filter_map(|id| self.groups.remove(id));
-            group.chunks.extend(others.flat_map(|other| other.chunks));
+            for other in others {
+                group.chunks.extend(other.chunks);
+                group.is_bulk |= other.is_bulk;
+            }
         }
         // The group keeps an old place in the queue if one is free, so more edits cannot put it off.
         self.insert(ids.iter().copied().find(|id| !self.groups.contains_key(id)), group);

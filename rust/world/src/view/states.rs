@@ -16,7 +16,7 @@ use super::lod::LodRings;
 use super::mesh_job::{MeshRequest, MeshResult};
 use crate::frame::MeshStatus;
 use crate::geometry::{Layer, Layers, MeshSummary};
-use crate::map::ChangeSet;
+use crate::map::{Cause, ChangeSet};
 
 #[derive(Default)]
 pub struct MeshStates {
@@ -59,6 +59,9 @@ struct Shown {
     meshes: [MeshSummary; Layer::COUNT],
     light_hash: u64,
 }
+
+/// A chunk with more triangles of liquid than this takes too long to mesh on the main thread.
+const FEW_LIQUID_TRIANGLES: usize = 2500;
 
 /// Sums over all resident chunks.
 #[derive(Clone, Copy, Default)]
@@ -163,18 +166,19 @@ impl MeshStates {
             }
         }
         let affected = affected.into_iter().map(|(chunk, layers)| (chunk.into(), layers));
-        self.invalidate(affected, changes.revision, now);
+        self.invalidate(affected, changes.revision, changes.cause == Cause::Flow, now);
     }
 
     pub fn invalidate_all(&mut self, revision: u64, now: Duration) {
         let all = Vec::from_iter(self.states.keys().map(|&chunk| (chunk, Layers::ALL)));
-        self.invalidate(all.into_iter(), revision, now);
+        self.invalidate(all.into_iter(), revision, false, now);
     }
 
     fn invalidate(
         &mut self,
         chunks: impl Iterator<Item = (IVec3, Layers)>,
         revision: u64,
+        mut is_bulk: bool,
         now: Duration,
     ) {
         let mut resident = Vec::new();
@@ -188,9 +192,11 @@ impl MeshStates {
                 state.cancel_job();
                 self.totals.running -= 1;
             }
+            let liquid = state.shown.map(|it| it.meshes[Layer::Liquid as usize].triangles);
+            is_bulk |= liquid > Some(FEW_LIQUID_TRIANGLES);
             resident.push(chunk);
         }
-        self.totals.coalesced += self.dirty.add(&resident, now) as u64;
+        self.totals.coalesced += self.dirty.add(&resident, is_bulk, now) as u64;
     }
 
     /// Cancels the jobs that keep the groups of these chunks from starting. Their chunks are dirty again.
@@ -201,7 +207,7 @@ impl MeshStates {
             {
                 state.cancel_job();
                 self.totals.running -= 1;
-                self.dirty.add(&[chunk], now);
+                self.dirty.add(&[chunk], false, now);
             }
         }
     }

@@ -24,14 +24,17 @@ end
 local function build()
 	local manip = VoxelManip(LOW, HIGH)
 	local area, data = VoxelArea(manip:get_emerged_area()), manip:get_data()
-	local stone = core.get_content_id("liquid:stone")
+	local light, stone = manip:get_light_data(), core.get_content_id("liquid:stone")
 	for index in area:iterp(LOW, HIGH) do
 		local cell = area:position(index)
 		local is_stone = cell.y < (math.floor(cell.x / 5) + math.floor(cell.z / 7)) % 6
 		data[index] = is_stone and stone or core.CONTENT_AIR
+		-- Nothing overhangs, so all air is in full sun.
+		light[index] = is_stone and 0 or 15
 	end
 	manip:set_data(data)
-	manip:write_to_map(true)
+	manip:set_light_data(light)
+	manip:write_to_map(false)
 end
 
 local function set_springs(name)

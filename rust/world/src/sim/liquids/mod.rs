@@ -48,6 +48,8 @@ pub struct Liquids {
     is_flowing: bool,
     /// Whether no step has begun since a save was opened.
     is_restored: bool,
+    /// Whether the last step searched for a basin far from its awake chunks, as the next one then may.
+    searches_far: bool,
     flowed_cells: u64,
 }
 
@@ -81,6 +83,7 @@ impl Liquids {
             waited: 0.0,
             is_flowing: false,
             is_restored: false,
+            searches_far: false,
             flowed_cells: 0,
         }
     }
@@ -90,7 +93,7 @@ impl Liquids {
         if changes.is_global()
             && let Some(step) = self.running.take()
         {
-            step.snapshot.awake.iter().for_each(|(&at, cells)| add(&mut self.awake, at, cells));
+            self.give_back(&step.snapshot);
         }
         if changes.cause == Cause::NewWorld {
             self.awake.clear();
@@ -134,6 +137,11 @@ impl Liquids {
         }
     }
 
+    /// Wakes the cells of a step that will not be written.
+    fn give_back(&mut self, snapshot: &FlowSnapshot) {
+        snapshot.awake.iter().for_each(|(&at, cells)| add(&mut self.awake, at, cells));
+    }
+
     fn wake_spills(&mut self) {
         for cell in std::mem::take(&mut self.spills).into_iter().map(IVec3::from) {
             self.awake.entry(chunk_of(cell).into()).or_default().insert(cell);
@@ -154,6 +162,13 @@ impl Liquids {
         }
         let RunningStep { snapshot, mut results, edited, .. } =
             self.running.take_if(|step| step.jobs_left == 0)?;
+        self.searches_far = snapshot.wanted_far();
+        if snapshot.fell_short() {
+            // The step is due again at once.
+            self.waited += (snapshot.tick - self.tick) as f64;
+            self.give_back(&snapshot);
+            return None;
+        }
         self.tick = snapshot.tick;
         results.sort_unstable_by_key(|result| result.chunk.to_array());
         let mut writes = Vec::new();
@@ -223,7 +238,7 @@ impl Liquids {
 
     fn start_step(&mut self, tick: u64, chunks: &[[i32; 3]], range: &Range, map: &Map) {
         let awake = chunks.iter().filter_map(|at| self.awake.remove_entry(at)).collect();
-        let snapshot = Arc::new(FlowSnapshot::new(tick, awake, range, map));
+        let snapshot = Arc::new(FlowSnapshot::new(tick, awake, self.searches_far, range, map));
         for part in chunks.chunks(CHUNKS_PER_JOB) {
             self.jobs.submit(FlowJob {
                 snapshot: snapshot.clone(),

@@ -100,11 +100,13 @@ fn flow_remeshes_only_liquid_and_checks_nothing_for_collapse() {
         rig.world.set_collapse(true, 8);
         rig.build_colliders(cells([-9; 3], [18; 3]));
         rig.pour([0, 3, 0], Liquid::source(WATER));
+        rig.frame(0);
         for _ in 0..9 {
             assert!(!rig.flow_once().flowed.is_empty());
+            assert_eq!(rig.frame(0).layers, [0; 3], "workers mesh what has flowed");
+            assert_eq!(rig.work(usize::MAX), 1, "a collapse check would be a second job");
             let log = rig.frame(0);
             assert!(log.layers[..2] == [0, 0] && log.layers[2] > 0 && log.woken.is_empty());
-            assert_eq!(rig.work(usize::MAX), 0, "a collapse check would be a job");
             rig.assert_current();
         }
     }

@@ -61,10 +61,10 @@ fn a_ray_passes_liquid_unless_it_asks_for_it() {
     let [above, below] = [5.0, -9.0].map(|y| DVec3::new(0.5, y, 0.5));
     let map = rig.world.map_mut();
     assert_eq!(map.cast_ray(above, below).unwrap().position.y, -3.0);
-    let hit = map.cast_ray_at_liquid(above, below).unwrap();
+    let hit = map.liquids().cast_ray(above, below).unwrap();
     assert_eq!((hit.position.y, hit.cell, hit.type_id), (-0.125, IVec3::NEG_Y, WATER));
-    assert!(map.cast_ray_at_liquid(above, above.with_y(-0.1)).is_none());
-    assert_eq!(map.sample_liquid(above.with_y(-2.5)).unwrap().depth, 2.375);
-    assert_eq!(map.sample_liquid(above.with_y(-0.1)), None);
-    assert_eq!(map.submersion(above.with_y(-1.125), 2.0), 0.5);
+    assert!(map.liquids().cast_ray(above, above.with_y(-0.1)).is_none());
+    assert_eq!(map.liquids().sample(above.with_y(-2.5)).unwrap().depth, 2.375);
+    assert_eq!(map.liquids().sample(above.with_y(-0.1)), None);
+    assert_eq!(map.liquids().submersion(above.with_y(-1.125), 2.0).share, 0.5);
 }

@@ -174,6 +174,17 @@ fn a_canal_from_the_sea_fills_to_sea_level_and_stays_when_it_is_dammed() {
 }
 
 #[test]
+fn a_basin_is_followed_far_beyond_the_chunks_that_are_awake() {
+    let mut rig = Rig::with_liquids(160.0);
+    let sea = cells([-30, -1, -15], [20, 1, 30]);
+    rig.set_box(cells([-10, -1, 0], [140, 1, 1]), AIR);
+    rig.set_box(sea, AIR);
+    rig.set_box(sea, WATER);
+    rig.flow_to_rest();
+    assert!(rig.liquid_at([60, -1, 0]).is_source());
+}
+
+#[test]
 fn a_bucket_fills_no_room_and_a_pond_floods_no_plain() {
     let mut rig = Rig::with_liquids(64.0);
     rig.set_box(cells([20, -3, 20], [5, 3, 5]), AIR);

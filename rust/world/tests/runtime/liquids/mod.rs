@@ -75,7 +75,7 @@ impl Rig {
     }
 
     fn liquid_at(&mut self, at: impl Into<IVec3>) -> Liquid {
-        self.world.map_mut().liquid(at.into())
+        self.world.map_mut().liquids().get(at.into())
     }
 
     fn liquids_in(&mut self, cells: CellBox) -> Vec<Liquid> {
