@@ -54,7 +54,7 @@ func _flood() -> void:
 				springs.append(Vector3i(x, y + 1, z))
 	await settle(_world)
 	_world.liquids_changed.connect(func(_from: Vector3i, _size: Vector3i) -> void: _steps += 1)
-	var start: int = Time.get_ticks_usec()
+	var usec: int = 0
 	_timer.start()
 	for turn: int in TURNS:
 		var liquid: int = _world.find_type(&"water") if turn % 2 == 0 else 0
@@ -64,12 +64,19 @@ func _flood() -> void:
 		await process_frame
 		_timer.skip()
 		_steps = 0
-		while _steps < STEPS_PER_TURN:
-			await process_frame
-			_timer.record(_world)
-	report.steps_per_second = TURNS * STEPS_PER_TURN * 1e6 / (Time.get_ticks_usec() - start)
+		await _record_until_step(1)
+		var start: int = Time.get_ticks_usec()
+		await _record_until_step(STEPS_PER_TURN)
+		usec += Time.get_ticks_usec() - start
+	report.steps_per_second = TURNS * (STEPS_PER_TURN - 1) * 1e6 / usec
 	report.cells_per_step = _world.get_stats().flowed_cells / float(TURNS * STEPS_PER_TURN)
 	report.merge({own = _timer.own_count(), whole = _timer.whole_frame()})
+
+
+func _record_until_step(step: int) -> void:
+	while _steps < step:
+		await process_frame
+		_timer.record(_world)
 
 
 func _float_bodies() -> void:

@@ -91,7 +91,10 @@ impl CellBox {
     /// Returns the cells that a box of points overlaps. A flat box overlaps one layer of cells.
     pub fn covering(low: DVec3, high: DVec3) -> Self {
         let min = cell_at(low);
-        Self::new(min, high.ceil().as_ivec3().max(min.saturating_add(IVec3::ONE)))
+        Self::new(
+            min,
+            IVec3::ZERO.saturating_sub(cell_at(-high)).max(min.saturating_add(IVec3::ONE)),
+        )
     }
 
     /// Returns the cells of a world between two heights.

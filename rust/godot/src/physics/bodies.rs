@@ -37,6 +37,8 @@ pub struct Body {
     pub measured_velocity: DVec3,
     /// The latest sample, if the body could collide with the terrain at that time.
     pub sample: Option<BodySample>,
+    /// The body's global transform and its angular velocity, as of that sample.
+    pose: (Transform3D, Vector3),
     /// The version of the cells when the body was last known not to be buried by an edit.
     pub clear_at: Option<MapVersion>,
 }
@@ -54,6 +56,7 @@ impl Body {
             samples_left: 0,
             measured_velocity: DVec3::ZERO,
             sample: None,
+            pose: Default::default(),
             clear_at: None,
         })
     }
@@ -94,6 +97,7 @@ impl Body {
         let velocity =
             if velocity == Vector3::ZERO { self.measured_velocity } else { velocity.to_plain() };
         let transform = self.node.get_global_transform();
+        self.pose = (transform, angular_velocity);
         let arm = extent.core.length() + extent.bounds.size.length();
         let bounds = transform * extent.bounds;
         let sample = BodySample {
@@ -116,13 +120,14 @@ impl Body {
             DQuat::IDENTITY,
             bounds.center().to_plain(),
         );
+        let (transform, angular_velocity) = self.pose;
         Some(FloatingBody {
-            hull: body.get_global_transform().to_plain() * hull,
+            hull: transform.to_plain() * hull,
             volume: volume.into(),
             mass: body.get_mass().into(),
             gravity: body.get_gravity().to_plain(),
             velocity: self.sample?.velocity,
-            angular_velocity: body.get_angular_velocity().to_plain(),
+            angular_velocity: angular_velocity.to_plain(),
         })
     }
 

@@ -111,6 +111,7 @@ impl VoxelWorld {
         let mut corrections = Vec::new();
         if let Some((space, physics_space)) = self.place_colliders() {
             let seconds = self.base().get_physics_process_delta_time();
+            let is_rebuilt = !self.physics.disturbed.is_empty();
             let mut bodies = std::mem::take(&mut self.physics.bodies);
             let floats = self.buoyancy_enabled
                 && self.track_bodies
@@ -120,9 +121,17 @@ impl VoxelWorld {
             for body in bodies.present() {
                 let before = body.resample(physics_space, self.collision_layer as u32);
                 let has_moved = body.is_character() == (phase == TickPhase::AfterScripts);
-                let before = before.filter(|_| has_moved && seconds > 0.0);
-                let correction = self.guard_body(body, before, &space, seconds);
-                corrections.extend(correction.map(|it| (body.node(), it)));
+                // Most rigid bodies are left alone by scripts, and were guarded before those ran.
+                let is_guarded = !has_moved
+                    && !body.is_character()
+                    && before == body.sample
+                    && body.clear_at == Some(self.map().version())
+                    && !is_rebuilt;
+                if !is_guarded {
+                    let before = before.filter(|_| has_moved && seconds > 0.0);
+                    let correction = self.guard_body(body, before, &space, seconds);
+                    corrections.extend(correction.map(|it| (body.node(), it)));
+                }
                 if floats {
                     self.float_body(body, &space, seconds);
                 }

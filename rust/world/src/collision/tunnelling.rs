@@ -20,7 +20,7 @@ const MAX_REACH: f64 = MAX_COLLISION_DISTANCE / 2.0;
 const MAX_NUDGE: f64 = 0.5;
 
 /// A physics body at one moment, in global metres.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct BodySample {
     /// The low corner of the box around the body.
     pub low: DVec3,

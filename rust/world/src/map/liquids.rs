@@ -35,13 +35,19 @@ pub struct Submersion {
 pub struct LiquidReader<'a> {
     map: &'a mut Map,
     bounds: CellBox,
+    is_smooth: bool,
     last: Option<SharedChunk>,
 }
 
 impl Map {
     /// Returns a reader of the liquids.
     pub fn liquids(&mut self) -> LiquidReader<'_> {
-        LiquidReader { bounds: self.bounds(), map: self, last: None }
+        LiquidReader {
+            bounds: self.bounds(),
+            is_smooth: self.style() == Style::Smooth,
+            map: self,
+            last: None,
+        }
     }
 }
 
@@ -75,7 +81,7 @@ impl LiquidReader<'_> {
         if !liquid.is_wet() {
             return 0.0;
         }
-        fullness(liquid, self.grid_cell(at + IVec3::Y), self.map.style() == Style::Smooth).into()
+        fullness(liquid, self.grid_cell(at + IVec3::Y), self.is_smooth).into()
     }
 
     /// Returns the velocity of a wet cell's liquid, in cells a second.
