@@ -84,6 +84,7 @@ func _walk() -> void:
 		var is_on_floor: bool = invoke(_walker, &"is_on_floor", [])
 		checker.expect(normal.is_normalized() == is_on_floor, "a normal on a floor:", normal)
 		checker.expect(not invoke(_walker, &"is_on_climbable", []), "nothing to climb")
+		checker.expect(invoke(_walker, &"get_submersion", []) == 0.0, "a dry walker")
 		invoke(_walker, &"can_fit", [rng.pick(WALKER.size[0])], [WALKER.size[1]])
 		checker.expect((_walker.position + _walker.velocity).is_finite(), "a finite walker")
 	if rng.chance(INVALID_CHANCE):

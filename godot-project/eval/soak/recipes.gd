@@ -140,6 +140,11 @@ func _script_stage() -> void:
 	turns[densities.find(255)] = rng.randi_range(0, 23)
 	invoke(chunk, &"set_orientations", [turns], [[turns.slice(1), PackedByteArray()]])
 	checker.expect(chunk.get_orientations() == turns, "a chunk to keep its orientations")
+	var liquids: PackedInt32Array = invoke(chunk, &"get_liquids", [])
+	var levels: PackedByteArray = invoke(chunk, &"get_liquid_levels", [])
+	invoke(
+		chunk, &"set_liquids", [liquids, levels], [[unknown, liquids.slice(1)], [levels.slice(1)]]
+	)
 
 
 ## Sets an invalid value. Expects the world's next use to log one error, and the world to keep its
@@ -218,6 +223,8 @@ func _other_values(resource: Resource, property: Dictionary) -> Array:
 			values = [[[CELL], [CELL, CELL.grow(-0.3)]], [[CELL.grow(1.0)], Invalid.BOXES]]
 		TYPE_ARRAY:
 			values = [[[], [VoxelStratum.new(), VoxelStratum.new()]], [[null]]]
+		TYPE_DICTIONARY:
+			values = [[{}], [{1: 2}]]
 		TYPE_OBJECT:
 			values = _resource_values(property.name)
 	checker.expect(not values[0].is_empty(), "the soak to know values for", property.name)

@@ -18,6 +18,7 @@ const PROPERTIES: Dictionary = {
 	collision_mask = LAYERS,
 	collision_distance = [[0.0, 4.0, 12.0], Invalid.LENGTHS],
 	track_bodies = BOOLEANS,
+	buoyancy_enabled = BOOLEANS,
 	max_debris = [[0, 1, 16], Invalid.INTEGERS],
 	simulation_distance = [[0.0, 64.0, 1e300], Invalid.LENGTHS],
 	random_tick_interval = [[0.0, 1e-300, 60.0, 1e300], Invalid.LENGTHS],

@@ -50,10 +50,15 @@ func apply(world: VoxelWorld, hit: Dictionary) -> void:
 			world.fill_sphere(hit.position, radius_in(world), type)
 		Tool.SMOOTH:
 			world.smooth_sphere(hit.position, radius_in(world))
-		Tool.PAINT:
+		Tool.PAINT when not _is_liquid(world):
 			world.paint_sphere(hit.position, radius_in(world), type)
 		Tool.PLACE:
 			world.set_voxel(_target_cell(hit), 0 if removes else type, -1, _orientation())
+
+
+func _is_liquid(world: VoxelWorld) -> bool:
+	var chosen: VoxelType = world.catalog.types[type - 1] if world.catalog else null
+	return chosen and chosen.kind == VoxelType.KIND_LIQUID
 
 
 ## Gives the placed block a quarter turn about one of the world's axes.

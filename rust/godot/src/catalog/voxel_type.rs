@@ -34,7 +34,7 @@ pub struct VoxelType {
     /// one of them get this type.
     #[export]
     former_names: Watched<PackedStringArray>,
-    /// Whether it is ground, built or a liquid: one of the `KIND_` constants. A type that is no cube is always built.
+    /// Whether it is ground, built or a liquid: one of the `KIND_` constants. A liquid has no [member shape], and any other type that is no cube is always built.
     #[export(enum = (Terrain, Construction, Liquid))]
     kind: Watched<i64>,
     /// What a block looks like before it is turned: one of the `SHAPE_` constants.
@@ -275,19 +275,17 @@ impl VoxelType {
             [Kind::Terrain, Kind::Construction, Kind::Liquid],
         )?;
         let is_liquid = kind == Kind::Liquid;
-        if is_liquid && self.shape.0 != Self::SHAPE_CUBE {
-            return Err(ApiError::invalid("kind is KIND_LIQUID, so shape must be SHAPE_CUBE"));
-        }
         let transparency =
             api_error::choice("transparency", self.transparency.0, [Opaque, Cutout, Blended])?;
-        let is_opaque_cross = self.shape.0 == Self::SHAPE_CROSS && transparency == Opaque;
+        let is_opaque_cross =
+            self.shape.0 == Self::SHAPE_CROSS && transparency == Opaque && !is_liquid;
         let transparency = match is_liquid && self.color.0.a < 1.0 {
             true => Blended,
             false if is_opaque_cross => Cutout,
             false => transparency,
         };
         let mut appearance = self.appearance(transparency)?;
-        let shape = self.block_shape(&mut appearance)?;
+        let shape = if is_liquid { BlockShape::Cube } else { self.block_shape(&mut appearance)? };
         let toughness = api_error::within("toughness", self.toughness.0, 1..=MAX_TOUGHNESS.into())?;
         let info = TypeInfo {
             name: self.name(),
@@ -304,7 +302,7 @@ impl VoxelType {
             climbable: self.climbable.0,
             falls: self.falls.0,
             random_ticks: self.random_ticks.0,
-            flow: if is_liquid { self.flow()? } else { FlowInfo::default() },
+            flow: Some(self.flow()?).filter(|_| is_liquid).unwrap_or_default(),
         };
         Ok((info, appearance))
     }

@@ -203,8 +203,8 @@ pub struct VoxelWorld {
     #[init(val = 128)]
     max_debris: i64,
 
-    /// Blocks fall and get random ticks this near to an anchor, up to 512 cells. A block that
-    /// falls out of range waits there, also in a save. Both stop while the node is paused.
+    /// Blocks fall and get random ticks, and liquids flow, this near to an anchor, up to 512 cells. What
+    /// falls or flows out of range waits there, also in a save. All of it stops while the node is paused.
     #[export_group(name = "Simulation")]
     #[export(range = (0.0, 512.0, or_greater, suffix = "m"))]
     #[var(set)]

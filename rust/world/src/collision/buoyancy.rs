@@ -56,7 +56,9 @@ pub fn may_be_wet(map: &Map, cells: CellBox) -> bool {
 impl FloatingBody {
     /// Returns what liquid does to the body over a tick of some seconds, if it is in any.
     pub fn buoyancy(&self, map: &mut Map, space: &GridTransform, seconds: f64) -> Option<Buoyancy> {
-        let in_cells = space.to_cells * self.hull;
+        // It is measured where it would be after the tick. Otherwise a very light body would hop on the surface.
+        let drift = (self.velocity + self.gravity * seconds) * seconds;
+        let in_cells = space.to_cells * DAffine3::from_translation(drift) * self.hull;
         let part_height =
             (in_cells.matrix3.row(1).abs().element_sum() / 2.0).clamp(1e-3, MAX_PART_HEIGHT);
         let mut displaced = 0.0;
