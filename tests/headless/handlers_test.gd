@@ -12,6 +12,7 @@ func test_a_handler_may_do_anything():
 		var file = path(signal_name)
 		var catalog = VoxelCatalog.create_default()
 		catalog.types[BRICK - 1].random_ticks = true
+		catalog.types.append(new_type(&"water", {kind = VoxelType.KIND_LIQUID, flow_range = 0}))
 		var world = open({save_path = file, collapse_enabled = true, catalog = catalog})
 		world.random_tick_interval = 0.01 if signal_name == "cells_ticked" else 0.0
 		var seen = []
@@ -33,6 +34,8 @@ func test_a_handler_may_do_anything():
 			# This cell has no support, so it triggers `piece_detached`.
 			world.set_voxel(Vector3i(1, 50, 0), BRICK)
 			world.set_voxel(Vector3i(camera.position), BRICK)
+			if signal_name == "liquids_changed":
+				world.set_liquid.call_deferred(Vector3i.ZERO, catalog.types.size())
 			await _wait_until_settled_or_freed(world)
 			camera.position.x += 500.0
 		expect_eq(seen, [[BRICK, false]])

@@ -294,6 +294,8 @@ func test_every_method_returns_on_another_thread():
 			arguments = [VoxelRecipe.create_flat(1)]
 		elif method.name == "paste_prefab":
 			arguments[0] = world.copy_prefab(Vector3i.ZERO, Vector3i.ONE)
+		elif method.name == "set_liquid":
+			arguments[1] = 0
 		elif method.name in ["set_voxels", "intersect_ray"]:
 			arguments.pop_back()
 		var result = await _run_on_thread(func(): return world.callv(method.name, arguments), world)
