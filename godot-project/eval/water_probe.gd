@@ -5,7 +5,7 @@ const Water = preload("res://demo/water/water.gd")
 const FlyCamera = preload("res://demo/common/fly_camera.gd")
 
 const FADE_SECONDS: float = 0.7
-const BELOW_DAM: Vector3i = Vector3i(17, 7, -26)
+const BELOW_DAM: Vector3i = Vector3i(17, 3, -24)
 
 var _scene: Water
 

@@ -1,6 +1,6 @@
 //! A chunk and its halo as liquids see them: a word for each cell.
 
-use crate::rows::{RowSet, ones};
+use crate::rows::{Halo, RowSet, ones};
 use fearless_simd::{Level, dispatch};
 use glam::IVec3;
 use quarry_voxel::{
@@ -125,7 +125,7 @@ impl LiquidGrid {
         [x, -x, y, -y, z, -z]
     };
 
-    /// Copies the cells within one cell of some rows. `chunks` is the chunk amid its
+    /// Copies some rows and their halo. `chunks` is the chunk amid its
     /// 26 neighbours, x fastest and then z, and `world` is measured from its corner.
     pub fn gather(
         &mut self,
@@ -135,19 +135,28 @@ impl LiquidGrid {
         blocks: &BlockTable,
         world: CellBox,
     ) {
-        let mut wanted = [0_u64; PADDED];
-        for (y, layer) in rows.layers.iter().map(|&layer| u64::from(layer)).enumerate() {
-            wanted[y..y + 3].iter_mut().for_each(|it| *it |= layer | layer << 1 | layer << 2);
-        }
+        // A layer's rows, with a bit for each z from -1.
+        let own = |y: i32| rows.layers.get(y as usize).map_or(0, |&layer| u64::from(layer) << 1);
+        let widened = |layer: u64| layer << 1 | layer | layer >> 1;
         let mut last = BlockRow::AIR;
-        dispatch!(level, _ => for (y, mut layer) in (-1..).zip(wanted) {
+        let mut wet_above = 0;
+        dispatch!(level, _ => for y in (-1..=CHUNK).rev() {
+            let diagonal = match rows.halo {
+                Halo::Whole => widened(own(y + 1) | own(y - 1)),
+                Halo::Flow => widened(own(y + 1)) & wet_above,
+            };
+            let mut layer = widened(own(y)) | own(y + 1) | own(y - 1) | diagonal;
+            wet_above = 0;
             while layer != 0 {
-                self.gather_row(chunks, [y, layer.trailing_zeros() as i32 - 1], rows.columns, &mut last, blocks, world);
+                let z = layer.trailing_zeros() as i32 - 1;
+                let is_wet = self.gather_row(chunks, [y, z], rows.columns, &mut last, blocks, world);
+                wet_above |= u64::from(is_wet) << (z + 1);
                 layer &= layer - 1;
             }
         });
     }
 
+    /// Copies one row, and returns whether it may be wet.
     #[inline(always)]
     fn gather_row(
         &mut self,
@@ -157,13 +166,14 @@ impl LiquidGrid {
         last: &mut BlockRow,
         blocks: &BlockTable,
         world: CellBox,
-    ) {
+    ) -> bool {
         let cells = &mut self.0[(y + 1) as usize * PADDED + (z + 1) as usize];
         let middle = (13 + 9 * y.div_euclid(CHUNK) + 3 * z.div_euclid(CHUNK)) as usize;
         let chunk = chunks[middle];
         let row = row_index((y & (CHUNK - 1)) as usize, (z & (CHUNK - 1)) as usize);
         let mut own = *last.update(chunk, row, blocks);
-        if !chunk.is_row_dry(row) {
+        let is_wet = !chunk.is_row_dry(row);
+        if is_wet {
             for (cell, liquid) in own.iter_mut().zip(&chunk.liquids(row)) {
                 cell.0 |= liquid.to_bits();
             }
@@ -183,6 +193,7 @@ impl LiquidGrid {
                 .filter(|(x, _)| !inside.contains(x))
                 .for_each(|(_, cell)| *cell = GridCell::WALL);
         }
+        is_wet
     }
 
     /// Returns the index of a cell that is measured from the chunk's corner.
