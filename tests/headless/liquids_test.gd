@@ -21,6 +21,15 @@ class Spring:
 			chunk.set_liquids(liquids, levels)
 
 
+class Reader:
+	extends VoxelStageScript
+
+	var saw_water = false
+
+	func _generate(chunk):
+		saw_water = saw_water or chunk.find_type(&"water") in chunk.get_liquids()
+
+
 func test_a_source_spreads_beside_the_blocks_and_says_so():
 	var world = _add_world()
 	var heard = {blocks = 0, liquids = AABB()}
@@ -79,8 +88,6 @@ func test_bad_arguments_and_types_get_one_error_and_change_nothing():
 	expect_error("liquid")
 	var lava = world.catalog.types[LAVA - 1]
 	for case in [
-		["reactions", {watre = "brick"}, '"watre"'],
-		["reactions", {water = "lava"}, "a solid type"],
 		["reactions", {WATER: BRICK}, "names"],
 		["flow_range", 8, "flow_range"],
 		["flow_interval", NAN, "flow_interval"],
@@ -91,6 +98,33 @@ func test_bad_arguments_and_types_get_one_error_and_change_nothing():
 		expect_eq(world.get_liquid(Vector3i.ZERO), WATER)
 		expect_error(case[2])
 		lava.set(case[0], old)
+
+
+func test_a_reaction_that_names_no_such_types_is_warned_of_and_ignored():
+	for case in [
+		[{watre = "brick"}, '"watre"'],
+		[{water = "lava"}, "a solid type"],
+		[{lava = "brick"}, "another"]
+	]:
+		var catalog = Liquids.catalog()
+		catalog.types[LAVA - 1].reactions = case[0]
+		var world = _add_world({catalog = catalog})
+		world.set_voxels(Vector3i.ZERO, Vector3i(2, 1, 1), [WATER, LAVA])
+		await expect_settles(world)
+		expect_warnings([case[1]])
+		expect_eq(world.get_liquid(Vector3i.RIGHT), LAVA)
+
+
+func test_clearing_dries_a_box_and_leaves_its_blocks():
+	var world = _add_world()
+	Liquids.dig_lake(world, Vector3i.ZERO, 80, 40)
+	world.set_voxel(Vector3i(0, -3, 0), Liquids.SLAB)
+	expect_eq(world.clear_liquids(Vector3i(-40, -39, -40), Vector3i(80, 90, 79)), OK)
+	var cells = [
+		Vector3i(0, -3, 0), Vector3i(39, -39, 38), Vector3i(0, -40, 0), Vector3i(0, -3, 39)
+	]
+	expect_eq(cells.map(world.get_liquid), [0, 0, WATER, WATER])
+	expect_eq(world.get_voxel(cells[0]), Liquids.SLAB)
 
 
 func test_regions_and_prefabs_carry_liquid_by_its_name():
@@ -144,9 +178,12 @@ func test_a_formula_that_names_a_liquid_makes_sources():
 	var stage = VoxelStageFormula.new()
 	stage.formula = 'type = "water" if y > -3 and x > 0 else type'
 	world.recipe.stages.append(stage)
+	var reader = Reader.new()
+	world.recipe.stages.append(reader)
 	var cells = [Vector3i(5, -1, 0), Vector3i(5, -5, 0), Vector3i(-5, -1, 0)]
 	expect_eq(cells.map(world.get_liquid), [WATER, 0, 0])
 	expect_eq(cells.map(world.get_voxel), [0, STONE, STONE])
+	expect(reader.saw_water, "a later stage saw no water")
 
 
 func test_water_dims_the_sky_and_lava_is_a_lamp():

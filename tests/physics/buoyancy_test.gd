@@ -48,6 +48,18 @@ func test_a_plank_on_its_end_falls_flat():
 	expect(absf(plank.basis.y.y) > 0.99, plank.basis)
 
 
+func test_ballast_keeps_a_buoy_upright():
+	_add_lake()
+	var shape = BoxShape3D.new()
+	shape.size = Vector3(1, 3, 1)
+	var buoy = _add_body(Vector3.ZERO, shape, 1500.0)
+	buoy.center_of_mass_mode = RigidBody3D.CENTER_OF_MASS_MODE_CUSTOM
+	buoy.center_of_mass = Vector3.DOWN * 1.4
+	buoy.rotation.z = 1.0
+	await ticks(900)
+	expect(buoy.basis.y.y > 0.99, buoy.basis)
+
+
 func test_a_sunken_body_sleeps_and_rises_when_it_is_made_lighter():
 	_add_lake()
 	var chest = _add_body(Vector3(0, -5, 0), BoxShape3D.new(), 3000.0)
@@ -56,6 +68,15 @@ func test_a_sunken_body_sleeps_and_rises_when_it_is_made_lighter():
 	chest.mass = 500.0
 	await ticks(600)
 	expect(chest.position.y > -1.0, chest.position)
+
+
+func test_a_floating_body_falls_when_its_lake_is_drained():
+	var world = _add_lake()
+	var crate = _add_body(Vector3.ZERO, BoxShape3D.new(), 500.0)
+	await ticks(600)
+	world.clear_liquids(Vector3i(-20, -9, -20), Vector3i(40, 9, 40))
+	await ticks(180)
+	expect_height(crate, -5.5)
 
 
 func test_a_stream_carries_a_crate_away_from_its_source():

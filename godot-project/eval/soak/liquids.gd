@@ -35,6 +35,8 @@ func _pour() -> void:
 	var point: Vector3 = Vector3(FROM) + Vector3(0.5, 0.01, 0.5)
 	var sample: Dictionary = invoke(world, &"sample_liquid", [point], [Invalid.POINTS])
 	checker.expect(sample.type == water and sample.flow.is_finite(), "a wet sample:", sample)
+	invoke(world, &"clear_liquids", [FROM, Vector3i.ONE * 2], [[], Invalid.SIZES])
+	checker.expect(world.get_liquid(FROM) == 0, "a cleared cell to be dry")
 	await context.wait_for("the liquids to come to rest", world.is_settled)
 	checker.expect(world.verify().is_empty(), "the liquids to verify")
 	world.free()

@@ -24,6 +24,15 @@ pub struct Basins<'a> {
     hollows: FxHashMap<IVec3, Size>,
 }
 
+/// Where searches for basins have been.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Searched {
+    /// The box around the chunks that they asked for.
+    pub chunks: CellBox,
+    /// Whether any of those was not loaded.
+    pub met_unloaded: bool,
+}
+
 #[derive(Clone, Copy)]
 enum Size {
     Exactly(usize),
@@ -32,8 +41,13 @@ enum Size {
 
 impl<'a> Basins<'a> {
     pub fn new(cells: &'a dyn Cells) -> Self {
-        let reader =
-            Reader { cells, blocks: cells.blocks(), world: cells.bounds().editable(), last: None };
+        let reader = Reader {
+            cells,
+            blocks: cells.blocks(),
+            world: cells.bounds().editable(),
+            last: None,
+            searched: Searched::default(),
+        };
         Self { reader, bodies: FxHashMap::default(), hollows: FxHashMap::default() }
     }
 
@@ -53,6 +67,11 @@ impl<'a> Basins<'a> {
             }
         }
         body >= MIN_BODY_CELLS && self.is_hollow_smaller(cell, body)
+    }
+
+    /// Returns what all answers so far depend on.
+    pub fn searched(&self) -> Searched {
+        self.reader.searched
     }
 
     /// Counts the sources that are joined to one, at its height and below.
@@ -88,7 +107,7 @@ impl<'a> Basins<'a> {
 /// The cells that a search has found, from its first.
 struct Search {
     cells: Vec<IVec3>,
-    /// Whether it came to the world's edge, or to a chunk that is not loaded.
+    /// Whether it came to the world's open bottom, or to a chunk that is not loaded.
     leaks: bool,
 }
 
@@ -105,19 +124,25 @@ struct Reader<'a> {
     blocks: &'a BlockTable,
     world: CellBox,
     last: Option<(IVec3, &'a Chunk)>,
+    searched: Searched,
 }
 
 impl Reader<'_> {
-    /// Returns a cell, unless it is not loaded, or is open and outside the world.
+    /// Returns a cell, unless it is not loaded, or is open and under the world.
     #[inline]
     fn get(&mut self, cell: IVec3) -> Option<GridCell> {
+        if !self.world.contains(cell.with_y(self.world.min.y)) || cell.y >= self.world.max.y {
+            return Some(GridCell::WALL);
+        }
         let at = chunk_of(cell);
         if self.last.is_none_or(|(last, _)| last != at) {
-            self.last = Some((at, self.cells.chunk(at)?));
+            let chunk = self.cells.chunk(at);
+            self.searched.chunks = self.searched.chunks.union(CellBox::sized(at, IVec3::ONE));
+            self.searched.met_unloaded |= chunk.is_none();
+            self.last = Some((at, chunk?));
         }
         let found = GridCell::of(self.last?.1, cell, self.blocks);
-        let is_floor = self.world.contains(cell + IVec3::Y) && !found.is_open();
-        (self.world.contains(cell) || is_floor).then_some(found)
+        (cell.y >= self.world.min.y || !found.is_open()).then_some(found)
     }
 
     /// Goes sideways and down through the cells that pass a test, until it has found `limit` of them.

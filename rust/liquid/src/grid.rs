@@ -21,7 +21,7 @@ impl GridCell {
     const GROUND: u32 = 1 << 31;
     const AIR: Self = Self((OpenSides::ALL.0 as u32) << Self::SIDES_SHIFT);
     /// What lies beyond the world's sides.
-    const WALL: Self = Self(Self::OPAQUE);
+    pub(crate) const WALL: Self = Self(Self::OPAQUE);
 
     /// Returns one cell of a chunk. Only the position within the chunk counts.
     #[inline]

@@ -17,6 +17,7 @@ mod step;
 mod surface;
 mod wake;
 
+pub use basin::Searched;
 pub use grid::{GridCell, LiquidGrid};
 pub use rows::RowSet;
 pub use step::{Cells, ChunkStep, Stepper};

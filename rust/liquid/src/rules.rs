@@ -57,9 +57,12 @@ pub fn flow(grid: &LiquidGrid, index: usize, blocks: &BlockTable) -> Outcome {
             best = offer;
         }
     }
-    if is_wet && sources >= 2 && rests(own, grid.get(LiquidGrid::beside(index, DOWN))) {
+    let is_fed = is_wet
+        && (sources > 0 || above.is_source())
+        && blocks.flow(own.liquid().type_id()).is_some_and(|it| it.forms_sources);
+    if is_fed && sources >= 2 && rests(own, grid.get(LiquidGrid::beside(index, DOWN))) {
         Outcome::Flows(Liquid::source(own.liquid().type_id()))
-    } else if is_wet && (sources > 0 || above.is_source()) {
+    } else if is_fed {
         Outcome::Fed(best)
     } else {
         Outcome::Flows(best)

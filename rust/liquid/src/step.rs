@@ -8,7 +8,7 @@ use quarry_voxel::{
     AIR, Bits, BlockTable, CHUNK, CellBox, Chunk, Liquid, LiquidWrite, TypeId, cell_in_chunk,
 };
 
-use crate::basin::Basins;
+use crate::basin::{Basins, Searched};
 use crate::rules::{self, Outcome};
 use crate::{LiquidGrid, RowSet, Waker};
 
@@ -38,8 +38,10 @@ pub struct ChunkStep {
     pub awake: Vec<(IVec3, Bits)>,
     /// The awake cells that were out of range, if there were any.
     pub dormant: Option<Bits>,
-    /// The cells that a source feeds and that are in no basin. A change far away can put them in one.
+    /// The cells that a source feeds and that are in no basin.
     pub spills: Vec<IVec3>,
+    /// Where a change may put those in one.
+    pub searched: Searched,
 }
 
 /// Steps chunks from one state of the cells, at one tick.
@@ -131,6 +133,15 @@ impl<'a> Stepper<'a> {
             }
         }
         let write = LiquidWrite::new(level, at, chunks[13], &changes);
-        ChunkStep { chunk: at, changes, write, reactions, awake: waker.finish(), dormant, spills }
+        ChunkStep {
+            chunk: at,
+            changes,
+            write,
+            reactions,
+            awake: waker.finish(),
+            dormant,
+            spills,
+            searched: self.basins.searched(),
+        }
     }
 }

@@ -164,7 +164,7 @@ impl Generator {
                 cells.set_row(row, &[cell; SIDE]);
             }
         }
-        self.of_column(chunk.xz()).settle_liquids(
+        self.confine_liquids(
             &mut cells,
             rows_below(self.bounds.min.y + 1)..rows_below(self.bounds.max.y),
         );
@@ -172,13 +172,14 @@ impl Generator {
         if self.pipeline.is_sweep() { cells } else { cells.shrunk() }
     }
 
-    /// Turns the cells that stages have given a liquid type into sources, and leaves liquid only in those of
-    /// some rows that can hold it.
-    fn settle_liquids(&self, cells: &mut Chunk, rows: Range<usize>) {
+    /// Returns whether a generated chunk may have liquid.
+    pub fn may_pour(&self, chunk: IVec3) -> bool {
+        self.of_column(chunk.xz()).pipeline.may_pour()
+    }
+
+    /// Leaves liquid only in the cells of some rows that can hold it.
+    fn confine_liquids(&self, cells: &mut Chunk, rows: Range<usize>) {
         let catalog = self.catalog();
-        if self.context.names_liquid.load(Relaxed) {
-            cells.melt(|id| catalog.is_liquid(id));
-        }
         if cells.has_liquid() {
             let mut wet = cells.clone();
             wet.set_liquids(|row| {

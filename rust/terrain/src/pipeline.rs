@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::IVec3;
-use quarry_voxel::{Cell, CellBox, Chunk};
+use quarry_voxel::{Catalog, Cell, CellBox, Chunk};
 
 use crate::cache::Cache;
 use crate::stages::{self, Context, Role, Step};
@@ -30,6 +30,8 @@ struct Layer {
     id: u64,
     stage: Stage,
     step: Box<dyn Step>,
+    /// The world's types, if the stage may give a liquid one to cells. Those then become sources.
+    melts: Option<Arc<Catalog>>,
     runs: AtomicU64,
 }
 
@@ -77,8 +79,10 @@ impl Pipeline {
         let mut reaches = vec![0];
         for (index, stage) in recipe.stages.iter().enumerate() {
             let surface = || SurfaceHeights::new(Self::of_shapes(&layers), context.heights.clone());
+            let context = &Context { names_liquid: Arc::default(), ..context.clone() };
             let step = stages::prepare(stage, &recipe.stages[..index], context, surface)
                 .map_err(|error| stage.add_context(error))?;
+            let melts = context.names_liquid.load(Relaxed).then(|| context.catalog.clone());
             // Consecutive decor stages share one input. If each read the neighbours of the last, a
             // chunk would need hundreds of others.
             let shares_input = layers
@@ -87,7 +91,7 @@ impl Pipeline {
             input_depths.push(if shares_input { input_depths[index - 1] } else { index });
             reaches.push(i32::max(reaches[index], reaches[input_depths[index]] + step.reach()));
             let id = NEXT_LAYER_ID.fetch_add(1, Relaxed);
-            layers.push(Arc::new(Layer { id, stage: stage.clone(), step, runs: 0.into() }));
+            layers.push(Arc::new(Layer { id, stage: stage.clone(), step, melts, runs: 0.into() }));
         }
         let reach = reaches[layers.len()];
         if reach > MAX_REACH {
@@ -125,6 +129,11 @@ impl Pipeline {
 
     pub fn is_sweep(&self) -> bool {
         self.expensive_cache.is_none()
+    }
+
+    /// Returns whether any stage may put liquid in a cell.
+    pub fn may_pour(&self) -> bool {
+        self.layers.iter().any(|layer| layer.melts.is_some() || layer.step.role() == Role::Script)
     }
 
     /// Reuses the layers, and their cached output, that both pipelines start with. Their contexts
@@ -171,6 +180,7 @@ impl Pipeline {
                 // The generator later dries the cells that have been filled.
                 cells.keep_liquids_of(&before, |_| true);
             }
+            layer.melts.as_ref().inspect(|catalog| cells.melt(|id| catalog.is_liquid(id)));
             cells
         };
         match &self.expensive_cache {

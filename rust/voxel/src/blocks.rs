@@ -145,17 +145,25 @@ impl Default for BlockTable {
 impl BlockTable {
     /// Bakes the table of a catalog.
     pub fn of(catalog: &Catalog) -> Self {
-        let reaction =
-            |(other, product): &(String, String)| catalog.find(other).zip(catalog.find(product));
-        let flow = |FlowInfo { range, period, density, reactions }: &FlowInfo| Flow {
-            min_level: Liquid::SOURCE - range,
-            period: *period,
-            density: *density as f64 / 1000.0,
-            reactions: reactions.iter().filter_map(reaction).collect(),
+        let reaction = |(other, product): &(String, String)| {
+            let other = catalog.find(other).filter(|&id| catalog.is_liquid(id))?;
+            Some((other, catalog.find(product).filter(|&id| id != AIR && !catalog.is_liquid(id))?))
         };
+        let flow =
+            |own, FlowInfo { range, period, density, forms_sources, reactions }: &FlowInfo| Flow {
+                min_level: Liquid::SOURCE - range,
+                period: *period,
+                forms_sources: *forms_sources,
+                density: *density as f64 / 1000.0,
+                reactions: reactions
+                    .iter()
+                    .filter_map(reaction)
+                    .filter(|&(other, _)| other != own)
+                    .collect(),
+            };
         let liquids =
             (1..=TypeId::MAX).zip(catalog.types()).filter(|(_, info)| info.kind == Kind::Liquid);
-        let flows = liquids.map(|(id, info)| (id, flow(&info.flow))).collect();
+        let flows = liquids.map(|(id, info)| (id, flow(id, &info.flow))).collect();
         Self { flows, ..Self::bake(catalog.types(), catalog.find(BEDROCK)) }
     }
 

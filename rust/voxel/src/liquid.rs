@@ -75,6 +75,8 @@ pub struct FlowInfo {
     pub period: u32,
     /// The mass of a cubic metre, in grams.
     pub density: u64,
+    /// Whether sources make more of them.
+    pub forms_sources: bool,
     /// The name of each liquid that it reacts with, and of the type that it then becomes.
     pub reactions: Vec<(String, String)>,
 }
@@ -83,7 +85,13 @@ impl Default for FlowInfo {
     /// Returns water's.
     fn default() -> Self {
         let period = FLOW_TICKS_PER_SECOND / 4;
-        Self { range: MAX_FLOW_RANGE, period, density: 1_000_000, reactions: Vec::new() }
+        Self {
+            range: MAX_FLOW_RANGE,
+            period,
+            density: 1_000_000,
+            forms_sources: true,
+            reactions: Vec::new(),
+        }
     }
 }
 
@@ -96,6 +104,8 @@ pub struct Flow {
     pub period: u32,
     /// The mass of a cubic metre, in kilograms.
     pub density: f64,
+    /// Whether sources make more of them.
+    pub forms_sources: bool,
     /// Each liquid that it reacts with, and the type that it then becomes.
     pub reactions: Vec<(TypeId, TypeId)>,
 }

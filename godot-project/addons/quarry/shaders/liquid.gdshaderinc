@@ -128,7 +128,8 @@ void fragment() {
 	EMISSION = FROM_LINEAR(emission);
 #ifdef QUARRY_LIGHT
 	AO = sky_brightness(voxel_light.a);
-	EMISSION = max(EMISSION, ALBEDO * lamp_brightness(voxel_light.rgb));
+	// A surface mirrors lamps too, so blue water does not turn green by a fire.
+	EMISSION = max(EMISSION, mix(ALBEDO, vec3(0.2), 0.5) * lamp_brightness(voxel_light.rgb));
 	light_response = vec2(sun_brightness(voxel_light.a), SPECULAR);
 #endif
 }

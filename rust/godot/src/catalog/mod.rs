@@ -11,6 +11,7 @@ mod voxel_type;
 use godot::classes::MeshLibrary;
 use godot::global::Error;
 use godot::prelude::*;
+use parking_lot::Mutex;
 use quarry_voxel::Catalog;
 use quarry_world::TypeList;
 
@@ -29,6 +30,8 @@ pub struct VoxelCatalog {
     #[export]
     #[var(set)]
     types: ResourceList<VoxelType>,
+    /// The fault in the types' reactions that was last warned of.
+    reaction_warning: Mutex<Option<String>>,
 }
 
 #[godot_api]
@@ -42,7 +45,7 @@ impl VoxelCatalog {
             .iter()
             .zip(appearances.iter())
             .map(|(info, appearance)| VoxelType::resource(info, appearance));
-        Gd::from_object(Self { types: types.collect() })
+        Gd::from_object(Self { types: types.collect(), reaction_warning: Mutex::default() })
     }
 
     /// Adds a [constant VoxelType.SHAPE_MESH] type for each item of a library that has a mesh, with the item's
@@ -117,13 +120,15 @@ pub fn built_in_types() -> Types {
 
 /// Reads the types of a catalog. With no catalog, returns the built-in types.
 pub fn types_of(catalog: Option<&Gd<VoxelCatalog>>) -> ApiResult<Types> {
-    let Some(catalog) = catalog.map(Gd::bind) else { return Ok(built_in_types()) };
-    let types = catalog.types.items("the catalog's types").map(|it| it?.bind().to_plain());
+    let Some(resource) = catalog.map(Gd::bind) else { return Ok(built_in_types()) };
+    let types = resource.types.items("the catalog's types").map(|it| it?.bind().to_plain());
     let (infos, appearances): (Vec<_>, Vec<_>) = types.collect::<ApiResult<_>>()?;
-    Ok(Types {
-        catalog: Catalog::new(infos)
-            .and_then(|it| it.check_reactions().map(|()| it))
-            .map_err(ApiError::invalid)?,
-        appearances: appearances.into(),
-    })
+    let catalog = Catalog::new(infos).map_err(ApiError::invalid)?;
+    // Taking a liquid out of a catalog must not cost a game all its other types.
+    let warning = catalog.check_reactions().err().map(|error| error.to_string());
+    let last = std::mem::replace(&mut *resource.reaction_warning.lock(), warning.clone());
+    if let Some(error) = warning.filter(|it| Some(it) != last.as_ref()) {
+        godot_warn!("VoxelCatalog: {error}. That reaction is ignored.");
+    }
+    Ok(Types { catalog, appearances: appearances.into() })
 }

@@ -134,8 +134,13 @@ pub struct VoxelType {
     #[export(range = (0.0, 100_000.0, suffix = "kg/m³"))]
     #[init(val = Watched(1000.0))]
     liquid_density: Watched<f64>,
+    /// Whether a liquid's sources fill the gaps between them, and basins beside them, with new sources. Turn it off for
+    /// one that players should not be able to multiply.
+    #[export]
+    #[init(val = Watched(true))]
+    forms_sources: Watched<bool>,
     /// By the name of another liquid, the name of the solid type that this one becomes where it touches that one.
-    /// Lava might have `{"water": "stone"}`.
+    /// Lava might have `{"water": "stone"}`. A reaction that names no such types gets a warning, and is ignored.
     #[export]
     reactions: NameMap,
 
@@ -315,6 +320,7 @@ impl VoxelType {
             period: (interval * f64::from(FLOW_TICKS_PER_SECOND)).round().max(1.0) as u32,
             density: (api_error::within("liquid_density", self.liquid_density.0, 0.0..=100_000.0)?
                 * 1000.0) as u64,
+            forms_sources: self.forms_sources.0,
             reactions: self.reactions.pairs("reactions")?,
         })
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 use godot::classes::physics_server_3d::BodyState;
+use godot::classes::rigid_body_3d::CenterOfMassMode;
 use godot::classes::{
     CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
 };
@@ -31,6 +32,8 @@ pub struct Body {
     extent: Option<Extent>,
     /// The body's physics space when its shapes were last measured.
     space: Rid,
+    /// A rigid body's centre of mass at that time, if the game has set one.
+    center_of_mass: Option<Vector3>,
     samples_left: u32,
     /// A character's velocity over the last tick, from its positions. `move_and_collide` does not
     /// set the node's own.
@@ -39,6 +42,8 @@ pub struct Body {
     pub sample: Option<BodySample>,
     /// The body's global transform and its angular velocity, as of that sample.
     pose: (Transform3D, Vector3),
+    /// Whether liquid lifted or carried it in the last tick.
+    is_afloat: bool,
     /// The version of the cells when the body was last known not to be buried by an edit.
     pub clear_at: Option<MapVersion>,
 }
@@ -53,10 +58,12 @@ impl Body {
             kind,
             extent: None,
             space: Rid::Invalid,
+            center_of_mass: None,
             samples_left: 0,
             measured_velocity: DVec3::ZERO,
             sample: None,
             pose: Default::default(),
+            is_afloat: false,
             clear_at: None,
         })
     }
@@ -74,6 +81,10 @@ impl Body {
             self.extent = Extent::of(&mut self.node);
             self.space =
                 self.node.get_world_3d().map_or(Rid::Invalid, |world_3d| world_3d.get_space());
+            if let Kind::Rigid(body) = &self.kind {
+                let is_custom = body.get_center_of_mass_mode() == CenterOfMassMode::CUSTOM;
+                self.center_of_mass = is_custom.then(|| body.get_center_of_mass());
+            }
             // The offset spreads the measuring of bodies that were added together over several
             // ticks.
             self.samples_left = MEASURE_INTERVAL + self.node.instance_id().to_i64() as u32 % 16;
@@ -124,6 +135,9 @@ impl Body {
         Some(FloatingBody {
             hull: transform.to_plain() * hull,
             volume: volume.into(),
+            offset: self
+                .center_of_mass
+                .map_or(DVec3::ZERO, |it| (transform.basis * (bounds.center() - it)).to_plain()),
             mass: body.get_mass().into(),
             gravity: body.get_gravity().to_plain(),
             velocity: self.sample?.velocity,
@@ -131,8 +145,14 @@ impl Body {
         })
     }
 
-    /// Applies a liquid's forces for one tick. A body that has gone to sleep on the bottom is left there.
-    pub fn push(&mut self, Buoyancy { force, torque, stirs }: Buoyancy) {
+    /// Applies a liquid's forces for one tick, if it is in any. A body that has gone to sleep on the bottom is left there.
+    pub fn push(&mut self, buoyancy: Option<Buoyancy>) {
+        let stirs = buoyancy.is_some_and(|it| it.stirs);
+        // A body that fell asleep afloat must fall when its liquid goes.
+        if std::mem::replace(&mut self.is_afloat, stirs) && !stirs {
+            self.wake();
+        }
+        let Some(Buoyancy { force, torque, .. }) = buoyancy else { return };
         if let Kind::Rigid(body) = &mut self.kind
             && (stirs || !body.is_sleeping())
             && (force + torque).is_finite()

@@ -39,6 +39,16 @@ impl VoxelWorld {
         outcome.err().unwrap_or(Error::OK)
     }
 
+    /// Dries a box of cells, and leaves its blocks as they are.
+    #[func(gd_self)]
+    fn clear_liquids(this: Gd<Self>, from: Vector3i, size: Vector3i) -> Error {
+        let outcome = Self::edit(this, "clear_liquids", |this| {
+            let (size, _) = this.check_bulk(from, size)?;
+            this.apply(Edit::ClearLiquids(CellBox::sized(from.to_plain(), size)), "size")
+        });
+        outcome.err().unwrap_or(Error::OK)
+    }
+
     /// The type of a cell's liquid, or 0 if it is dry.
     #[func(gd_self)]
     fn get_liquid(this: Gd<Self>, cell: Vector3i) -> i64 {
@@ -78,10 +88,9 @@ impl VoxelWorld {
     /// Applies buoyancy, drag and the current to a body, for a tick of some seconds.
     pub(super) fn float_body(&mut self, body: &mut Body, space: &Space, seconds: f64) {
         let map = self.session.world().map_mut();
-        if body.sample.is_some_and(|it| may_be_wet(map, it.cells_ahead(space, 0.0, 0.0)))
-            && let Some(buoyancy) = body.floating().and_then(|it| it.buoyancy(map, space, seconds))
-        {
-            body.push(buoyancy);
-        }
+        let is_near =
+            body.sample.is_some_and(|it| may_be_wet(map, it.cells_ahead(space, 0.0, 0.0)));
+        let floating = is_near.then(|| body.floating()).flatten();
+        body.push(floating.and_then(|it| it.buoyancy(map, space, seconds)));
     }
 }

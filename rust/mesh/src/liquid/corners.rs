@@ -14,6 +14,10 @@ use crate::Neighborhood;
 pub const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
 /// How deep a full stream is at least, where smooth ground rises into its cell.
 const MIN_STREAM_DEPTH: f32 = 0.4;
+/// The foam at a fall's lip and on the stream under it. It is the same on both, since on a slope they meet.
+const RAPIDS_FOAM: f32 = 0.5;
+/// The depth that dry smooth ground counts as having, as a share of a full stream's. It tucks a puddle's jagged edge under the ground.
+const MARGIN_DEPTH: f32 = -0.5;
 
 /// The cells that a mesh is made from.
 #[derive(Clone, Copy)]
@@ -74,25 +78,35 @@ impl Surroundings<'_> {
         let mut count = 0.0;
         let mut still_height = None::<f32>;
         let mut is_under_fall = false;
+        // The lip of a fall slopes down to the liquid under it, so a stream on a hillside has no steps.
+        let mut is_lip = true;
         for at in (0..4).filter(|&at| is_joined[at]) {
             let index = LiquidGrid::index(places[at]);
             let liquid = ring[at].liquid();
             let above = self.grid.get(LiquidGrid::beside(index, UP));
             let below = self.grid.get(LiquidGrid::beside(index, DOWN));
             is_under_fall |= is_wet(at) && above.liquid().type_id() == type_id;
+            let pours_down = ring[at].opens_to(DOWN, below)
+                && below.liquid().type_id() == type_id
+                && !below.liquid().is_source();
+            is_lip &= !is_wet(at) || pours_down && !liquid.is_source();
             if liquid.is_source() {
                 still_height =
                     Some(fullness(liquid, above, self.is_smooth).min(still_height.unwrap_or(1.0)));
             } else {
                 let floor = self.floor_height(places[at]);
-                sum += floor
-                    + (source_height(self.is_smooth) - floor).max(MIN_STREAM_DEPTH)
-                        * f32::from(liquid.level())
-                        / f32::from(Liquid::SOURCE);
+                let is_margin = self.is_smooth && !is_wet(at) && below.is_ground();
+                let share = if is_margin {
+                    MARGIN_DEPTH
+                } else {
+                    f32::from(liquid.level()) / f32::from(Liquid::SOURCE)
+                };
+                sum +=
+                    floor + (source_height(self.is_smooth) - floor).max(MIN_STREAM_DEPTH) * share;
                 count += 1.0;
                 let is_brink =
                     is_wet(at) && ring[at].opens_to(DOWN, below) && !below.liquid().is_source();
-                vertex.foam = vertex.foam.max(if is_brink { 0.5 } else { 0.0 });
+                vertex.foam = vertex.foam.max(if is_brink { 0.3 } else { 0.0 });
             }
             let next = (at + 1) % 4;
             if is_joined[next] && is_wet(at) && is_wet(next) {
@@ -100,10 +114,17 @@ impl Surroundings<'_> {
                 vertex.current += (CORNERS[next] - CORNERS[at]).as_vec2() * fall * 0.7;
             }
             if is_wet(at) && above.liquid().is_wet() && !above.liquid().is_source() {
-                vertex.foam = 1.0;
+                vertex.foam = vertex.foam.max(if liquid.is_source() { 1.0 } else { RAPIDS_FOAM });
             }
         }
-        let height = if is_under_fall { 1.0 } else { still_height.unwrap_or(sum / count) };
+        let height = match (is_under_fall, is_lip) {
+            (true, _) => 1.0,
+            (false, true) => 0.0,
+            (false, false) => still_height.unwrap_or(sum / count),
+        };
+        if is_lip {
+            vertex.foam = RAPIDS_FOAM;
+        }
         vertex.position = (first + IVec3::new(1, 0, 1)).as_vec3() + Vec3::Y * height;
         vertex.current = vertex.current.clamp(Vec2::NEG_ONE, Vec2::ONE);
         (vertex, (0..4).fold(0, |bits, at| bits | u8::from(is_joined[at] && is_wet(at)) << at))

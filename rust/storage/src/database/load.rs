@@ -46,7 +46,14 @@ pub(crate) fn user_data(snapshot: &mut Snapshot) -> Result<UserData, Fault> {
 
 /// Reads what an authored world passes on to the saves over it.
 pub(crate) fn base_state(snapshot: &mut Snapshot) -> Result<WorldState, Fault> {
-    Ok(WorldState { user_data: user_data(snapshot)?.into(), ..WorldState::default() })
+    let falls = snapshot.optional_part(PENDING_FALLS, |body| Ok(state::decode_boxes(&body)))?;
+    let flow = snapshot.optional_part(PENDING_LIQUID, |body| Ok(state::decode_flow(&body)))?;
+    Ok(WorldState {
+        user_data: user_data(snapshot)?.into(),
+        pending_falls: falls.unwrap_or_default(),
+        pending_flow: flow.unwrap_or_default(),
+        ..WorldState::default()
+    })
 }
 
 /// Reads the state of a player's world.
@@ -58,15 +65,10 @@ pub(crate) fn save_state(snapshot: &mut Snapshot) -> Result<WorldState, Fault> {
             ColumnSet::from_iter(keys.map(|key| record::chunk_at(key).xz())).grown(ASSUMED_VIEW)
         }
     };
-    let mut boxes = |name| snapshot.optional_part(name, |body| Ok(state::decode_boxes(&body)));
-    let checks = boxes(PENDING_CHECKS)?;
-    let falls = boxes(PENDING_FALLS)?;
-    let flow = snapshot.optional_part(PENDING_LIQUID, |body| Ok(state::decode_flow(&body)))?;
+    let checks = snapshot.optional_part(PENDING_CHECKS, |body| Ok(state::decode_boxes(&body)))?;
     Ok(WorldState {
-        user_data: user_data(snapshot)?.into(),
         visited: visited.into(),
         pending_checks: checks.unwrap_or_default(),
-        pending_falls: falls.unwrap_or_default(),
-        pending_flow: flow.unwrap_or_default(),
+        ..base_state(snapshot)?
     })
 }

@@ -96,7 +96,7 @@ pub struct Context {
     /// The heights of the cells that stages can fill.
     pub heights: Range<i32>,
     pub level: Level,
-    /// Whether any stage has looked up a liquid type, and so may give it to cells.
+    /// Whether the stage has looked up a liquid type, and so may give it to cells.
     pub names_liquid: Arc<AtomicBool>,
 }
 

@@ -7,7 +7,6 @@ use super::coverage::Coverage;
 use super::patch::{Operation, Patch, Target};
 use crate::bits::BitBounds;
 use crate::chunk::{LiquidChannel, LiquidRow};
-use crate::place_in_chunk;
 use crate::shape::Overlap;
 use crate::simd::Level;
 use crate::{
@@ -88,12 +87,14 @@ impl LiquidWrite {
     }
 }
 
-/// Sets the liquid of the target's only cell.
+/// Sets the liquid of all the target's cells.
 pub struct SetLiquid(pub Liquid);
 
 impl Operation for SetLiquid {
     fn stage(&self, _: Level, target: Target, patch: &mut Patch) {
-        patch.open_row(target.chunk, place_in_chunk(target.local.min).0);
+        for row in target.rows().filter(|&row| self.0.is_wet() || !target.chunk.is_row_dry(row)) {
+            patch.open_row(target.chunk, row);
+        }
     }
 
     fn repairs(&self, _: IVec3, _: Cell, _: Cell) -> bool {

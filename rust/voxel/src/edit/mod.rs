@@ -66,6 +66,8 @@ pub enum Edit {
         /// The cell's new liquid.
         liquid: Liquid,
     },
+    /// Dries every cell of a box.
+    ClearLiquids(CellBox),
     /// Writes the liquids that have flowed in some chunks.
     Flow(Vec<LiquidWrite>),
     /// Replaces one cell's data.
@@ -210,6 +212,7 @@ impl Edit {
                 writer.write(one(at), &liquids::SetLiquid(Liquid::source(cell.type_id())));
             }
             Self::SetLiquid { at, liquid } => writer.write(one(at), &liquids::SetLiquid(liquid)),
+            Self::ClearLiquids(cells) => writer.write(cells, &liquids::SetLiquid(Liquid::DRY)),
             Self::Flow(ref writes) => writes.iter().for_each(|write| writer.write_liquids(write)),
             Self::Brush(ref brush)
                 if let Stroke::Fill(id) = brush.stroke()

@@ -107,7 +107,7 @@ impl Case {
                     });
                 }
             }
-            Edit::SetLiquid { .. } | Edit::Flow(_) => {
+            Edit::SetLiquid { .. } | Edit::ClearLiquids(_) | Edit::Flow(_) => {
                 unreachable!("liquids have their own reference")
             }
             Edit::Brush(_) => writer.brush(self.brush.as_ref().expect("made by `Case::brush`")),

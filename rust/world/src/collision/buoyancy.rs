@@ -27,6 +27,8 @@ pub struct FloatingBody {
     pub volume: f64,
     /// The body's mass.
     pub mass: f64,
+    /// The way from its centre of mass to the centre of its box.
+    pub offset: DVec3,
     /// The acceleration of gravity on the body.
     pub gravity: DVec3,
     /// The body's velocity.
@@ -38,9 +40,9 @@ pub struct FloatingBody {
 /// What to apply to a body for one tick.
 #[derive(Clone, Copy, Debug)]
 pub struct Buoyancy {
-    /// The force on its centre.
+    /// The force on its centre of mass.
     pub force: DVec3,
-    /// The torque about its centre.
+    /// The torque about that.
     pub torque: DVec3,
     /// Whether that would move it if it were resting on the bottom.
     pub stirs: bool,
@@ -79,7 +81,7 @@ impl FloatingBody {
             at_surface += if share < 0.999 { whole } else { 0.0 };
             // The wet end of a part is its lower one.
             let sunk = space.vector_in_metres(DVec3::Y * part_height * (share - 1.0) / 2.0);
-            moment += (self.hull.transform_vector3(offset) + sunk) * whole * share;
+            moment += (self.offset + self.hull.transform_vector3(offset) + sunk) * whole * share;
             wet_cell = Some(cell);
         }
         let current =

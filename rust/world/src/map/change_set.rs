@@ -26,6 +26,8 @@ pub enum Cause {
     Collapse,
     /// Liquids have flowed, and no block has changed.
     Flow,
+    /// Liquids have met, and made blocks.
+    Reaction,
     /// All cells are drawn and hit in another style.
     Style,
     /// All cells come from another generator or other files, and the edits stay.
@@ -53,6 +55,6 @@ impl ChangeSet {
 
     /// Returns whether the change concerns the whole map, and not the chunks that it lists.
     pub fn is_global(&self) -> bool {
-        !matches!(self.cause, Cause::Edit | Cause::Collapse | Cause::Flow)
+        !matches!(self.cause, Cause::Edit | Cause::Collapse | Cause::Flow | Cause::Reaction)
     }
 }

@@ -40,6 +40,17 @@ pub struct LiquidReader<'a> {
 }
 
 impl Map {
+    /// Returns false only if a chunk is dry. This generates nothing.
+    pub(crate) fn may_have_liquid(&self, at: IVec3) -> bool {
+        match self.loaded_chunk(at) {
+            Some(cells) => cells.has_liquid(),
+            None => {
+                self.generator().may_pour(at)
+                    || self.storage().load(at).is_some_and(|it| it.has_liquid())
+            }
+        }
+    }
+
     /// Returns a reader of the liquids.
     pub fn liquids(&mut self) -> LiquidReader<'_> {
         LiquidReader {

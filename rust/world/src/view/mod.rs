@@ -101,7 +101,7 @@ impl<M: Staged> View<M> {
     /// Invalidates the meshes that read a changed cell. Each stays visible until it is rebuilt.
     pub(crate) fn on_change(&mut self, changes: &ChangeSet, map: &Map, now: Duration) {
         match changes.cause {
-            Cause::Edit | Cause::Collapse | Cause::Flow => {
+            Cause::Edit | Cause::Collapse | Cause::Flow | Cause::Reaction => {
                 self.states.invalidate_changed(changes, now);
                 self.audits.add_around(changes.change.bounds());
             }

@@ -55,6 +55,8 @@ impl<M: Staged> World<M> {
         self.game_data.on_files_opened(&self.map, have_saved_world);
         let state = self.map.storage().saved_state().unwrap_or_default();
         self.collapse.restore_pending(&state.pending_checks);
+        // Nothing falls or flows in the editor, so a base is where that starts.
+        self.behaviors.restore_pending(&self.map.storage().base_state().unwrap_or_default());
         self.behaviors.restore_pending(&state);
         self.save_policy.has_stored_pending = state.has_pending_cells();
         self.saver.on_files_opened();

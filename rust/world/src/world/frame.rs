@@ -20,25 +20,22 @@ impl<M: Staged> World<M> {
     /// Lets some game time pass for the blocks and liquids near anchors. It comes before the frame that shows the result.
     pub fn simulate(&mut self, step: SimulationStep) -> Simulated {
         let mut simulated = Simulated::default();
-        let mut reactions = None;
-        if let Some(Flowed { liquids, reactions: made, failures }) =
+        if let Some(Flowed { liquids, reactions, failures }) =
             self.behaviors.collect_flow(step, &mut self.map)
         {
-            let changes = self.map.apply(&liquids, Cause::Flow);
-            self.publish(&changes);
-            simulated = Simulated { flowed: changes.change.liquids, failures, ..simulated };
-            reactions = made;
+            self.apply_simulated(Some(liquids), Cause::Flow, &mut simulated);
+            self.apply_simulated(reactions, Cause::Reaction, &mut simulated);
+            simulated.failures = failures;
         }
-        self.apply_simulated(reactions, &mut simulated);
         let falls = self.behaviors.fall(step, self.interests.anchors(), &mut self.map);
-        self.apply_simulated(falls, &mut simulated);
+        self.apply_simulated(falls, Cause::Edit, &mut simulated);
         let is_streaming = !self.interests.residency().is_settled() || self.map.is_loading();
         self.behaviors.start_flow(step, is_streaming, &self.map);
         Simulated { ticked: self.behaviors.tick(step, &self.map), ..simulated }
     }
 
-    fn apply_simulated(&mut self, edit: Option<Edit>, simulated: &mut Simulated) {
-        if let Some(change) = edit.and_then(|edit| self.apply(&edit).ok()) {
+    fn apply_simulated(&mut self, edit: Option<Edit>, cause: Cause, simulated: &mut Simulated) {
+        if let Some(change) = edit.and_then(|edit| self.apply_as(&edit, cause).ok()) {
             simulated.changed = simulated.changed.union(change.cells);
             simulated.flowed = simulated.flowed.union(change.liquids);
         }

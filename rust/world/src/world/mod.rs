@@ -110,8 +110,12 @@ impl<M: Staged> World<M> {
 
     /// Applies an edit at once, loaded or not, unless it is past its limit.
     pub fn apply(&mut self, edit: &Edit) -> Result<Change, TooLarge> {
+        self.apply_as(edit, Cause::Edit)
+    }
+
+    fn apply_as(&mut self, edit: &Edit, cause: Cause) -> Result<Change, TooLarge> {
         self.map.check_edit(edit)?;
-        let changes = self.map.apply(edit, Cause::Edit);
+        let changes = self.map.apply(edit, cause);
         self.publish(&changes);
         self.spill_if_full();
         Ok(changes.change)

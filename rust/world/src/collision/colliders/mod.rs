@@ -49,8 +49,8 @@ impl Colliders {
     pub fn on_change(&mut self, changes: &ChangeSet) {
         match changes.cause {
             Cause::Flow => {}
-            Cause::Edit | Cause::Collapse if self.chunks.is_empty() => {}
-            Cause::Edit | Cause::Collapse => {
+            Cause::Edit | Cause::Collapse | Cause::Reaction if self.chunks.is_empty() => {}
+            Cause::Edit | Cause::Collapse | Cause::Reaction => {
                 let changed = changes.change.chunks.iter();
                 for cells in changed.flat_map(|it| Layer::SOLID.map(|layer| layer.affected_by(it)))
                 {

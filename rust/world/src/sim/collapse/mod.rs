@@ -88,14 +88,17 @@ impl<M: Staged> Collapse<M> {
     pub fn on_change(&mut self, changes: &ChangeSet) {
         self.solver.take_if(|_| changes.cause != Cause::Flow);
         match changes.cause {
-            Cause::Edit if self.is_enabled => {
+            Cause::Edit | Cause::Reaction if self.is_enabled => {
                 for change in changes.change.chunks.iter().filter(|it| !it.solid_rows.is_empty()) {
                     self.written.iter_mut().for_each(|written| _ = written.insert(change.chunk));
-                    self.pending.add_change(change);
+                    // A crust of lava on water would sink and form again for ever.
+                    if changes.cause == Cause::Edit {
+                        self.pending.add_change(change);
+                    }
                 }
             }
             // A loose piece held nothing up, so its going changes no result.
-            Cause::Edit | Cause::Collapse | Cause::Flow => {}
+            Cause::Edit | Cause::Collapse | Cause::Flow | Cause::Reaction => {}
             Cause::Style | Cause::Source { .. } => self.abandon_check(),
             Cause::NewWorld => {
                 self.abandon_check();

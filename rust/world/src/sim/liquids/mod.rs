@@ -4,13 +4,14 @@
 //! so slow workers make liquids slow, and change nothing else.
 
 mod job;
+mod spills;
 
-use std::collections::BTreeSet;
+use std::mem;
 use std::sync::Arc;
 
 use glam::IVec3;
 use quarry_jobs::{Finished, Limits, Queue, Scheduler};
-use quarry_liquid::{Cells, ChunkStep, Waker};
+use quarry_liquid::{Cells, ChunkStep, Searched, Waker};
 use quarry_storage::PendingFlow;
 use quarry_voxel::simd::Level;
 use quarry_voxel::{
@@ -20,14 +21,17 @@ use quarry_voxel::{
 use rustc_hash::FxHashSet;
 
 use super::pending::to_boxes;
-use super::range::{Range, RangeKey};
+use super::range::Range;
 use crate::map::{Cause, ChangeSet, Map};
 use crate::priority;
 use job::{FlowJob, FlowSnapshot};
+use spills::Spills;
 
 const CHUNKS_PER_JOB: usize = 8;
 /// The most ticks that liquids make up for after a slow frame.
 const MAX_LAG: f64 = 15.0;
+/// The most ticks for which the flow in a save waits for the world to load.
+const MAX_LOADING_WAIT: f64 = 300.0;
 
 pub struct Liquids {
     jobs: Queue<FlowJob>,
@@ -35,10 +39,11 @@ pub struct Liquids {
     awake: CellSet,
     /// The cells that were out of range when they were looked at. They wake when the range moves.
     dormant: CellSet,
-    /// The cells that are in no basin, and may come to be. They wake when a block or a source changes anywhere.
-    spills: BTreeSet<[i32; 3]>,
-    /// The range as of the last frame, to the cell and to the chunk.
-    last_range: (Range, RangeKey),
+    spills: Spills,
+    /// The range as of the last frame.
+    last_range: Range,
+    /// Whether chunks were on their way in the last frame.
+    was_streaming: bool,
     running: Option<RunningStep>,
     /// The tick of the last step that was written.
     tick: u64,
@@ -51,6 +56,8 @@ pub struct Liquids {
     /// Whether the last step searched for a basin far from its awake chunks, as the next one then may.
     searches_far: bool,
     flowed_cells: u64,
+    /// The messages of panics, until a step ends.
+    failures: Vec<String>,
 }
 
 struct RunningStep {
@@ -76,7 +83,9 @@ impl Liquids {
             jobs: jobs.queue(priority::URGENT, Limits::weight(usize::MAX)),
             awake: CellSet::new(),
             dormant: CellSet::new(),
-            spills: BTreeSet::new(),
+            spills: Spills::default(),
+            was_streaming: false,
+            failures: Vec::new(),
             last_range: Default::default(),
             running: None,
             tick: 0,
@@ -89,7 +98,7 @@ impl Liquids {
     }
 
     /// Wakes the cells that read those which an edit has changed, if there is liquid among them.
-    pub fn on_change(&mut self, changes: &ChangeSet, map: &mut Map) {
+    pub fn on_change(&mut self, changes: &ChangeSet, map: &Map) {
         if changes.is_global()
             && let Some(step) = self.running.take()
         {
@@ -98,7 +107,7 @@ impl Liquids {
         if changes.cause == Cause::NewWorld {
             self.awake.clear();
             self.dormant.clear();
-            self.spills.clear();
+            self.spills = Spills::default();
         }
         self.is_flowing &= map.blocks().has_liquids() && self.has_pending();
         if !map.blocks().has_liquids() {
@@ -108,17 +117,23 @@ impl Liquids {
             self.running.iter_mut().for_each(|step| _ = step.edited.insert(change.chunk));
             self.wake_around(change, map);
         }
-        let has_new_sources = changes.change.chunks.iter().any(|it| !it.liquid.sources.is_empty());
-        if has_new_sources || !changes.change.cells.is_empty() {
-            self.wake_spills();
+        let reshapes =
+            |it: &&ChunkChange| changes.cause != Cause::Flow || !it.liquid.sources.is_empty();
+        let chunks = changes
+            .change
+            .chunks
+            .iter()
+            .filter(reshapes)
+            .map(|it| CellBox::sized(it.chunk, IVec3::ONE));
+        if let Some(chunks) = chunks.reduce(CellBox::union) {
+            self.wake_spills(|searched| !searched.chunks.intersection(chunks).is_empty());
         }
     }
 
-    fn wake_around(&mut self, change: &ChunkChange, map: &mut Map) {
-        // A block that is turned opens other sides, and is in no solid row.
+    fn wake_around(&mut self, change: &ChunkChange, map: &Map) {
         let blocks = change.ground.union(change.cubes);
         let mut near = blocks.grown(1).intersection(map.bounds()).chunks().iter();
-        if change.liquid.cells.is_empty() && !near.any(|at| map.chunk(at).has_liquid()) {
+        if change.liquid.cells.is_empty() && !near.any(|at| map.may_have_liquid(at)) {
             return;
         }
         let mut waker = Waker::new(change.chunk);
@@ -127,7 +142,7 @@ impl Liquids {
         waker.wake_around(&change.turned_rows);
         self.wake(waker.finish(), map);
         self.is_flowing |=
-            self.last_range.0.reaches(change.chunk) && map.is_loaded_around(change.chunk);
+            self.last_range.reaches(change.chunk) && map.is_loaded_around(change.chunk);
     }
 
     fn wake(&mut self, cells: Vec<(IVec3, Bits)>, map: &Map) {
@@ -142,17 +157,16 @@ impl Liquids {
         snapshot.awake.iter().for_each(|(&at, cells)| add(&mut self.awake, at, cells));
     }
 
-    fn wake_spills(&mut self) {
-        for cell in std::mem::take(&mut self.spills).into_iter().map(IVec3::from) {
+    fn wake_spills(&mut self, test: impl Fn(&Searched) -> bool) {
+        for cell in self.spills.take(test) {
             self.awake.entry(chunk_of(cell).into()).or_default().insert(cell);
         }
     }
 
     /// Collects the jobs of the running step. Once all have ended, returns what must be written before the next.
     pub fn collect(&mut self, map: &mut Map) -> Option<Flowed> {
-        let mut failures = Vec::new();
         while let Some(Finished { job, outcome }) = self.jobs.collect() {
-            failures.extend(outcome.failure("stepping liquids"));
+            self.failures.extend(outcome.failure("stepping liquids"));
             if let Some(step) =
                 self.running.as_mut().filter(|it| Arc::ptr_eq(&it.snapshot, &job.snapshot))
             {
@@ -171,6 +185,7 @@ impl Liquids {
         }
         self.tick = snapshot.tick;
         results.sort_unstable_by_key(|result| result.chunk.to_array());
+        let mut outdated = CellBox::EMPTY;
         let mut writes = Vec::new();
         let mut reactions = Vec::new();
         for mut result in results {
@@ -182,6 +197,11 @@ impl Liquids {
                 );
                 leave_edited_cells(&mut result, &snapshot, map);
             }
+            self.spills.add(&result);
+            // Its searches may have read what has been edited since.
+            if edited.iter().any(|&at| result.searched.chunks.contains(at)) {
+                outdated = outdated.union(result.searched.chunks);
+            }
             self.flowed_cells += result.changes.len() as u64;
             writes.push(result.write);
             reactions.extend(
@@ -189,51 +209,58 @@ impl Liquids {
             );
             self.wake(result.awake, map);
             result.dormant.inspect(|cells| add(&mut self.dormant, result.chunk.into(), cells));
-            self.spills.extend(result.spills.iter().map(IVec3::to_array));
         }
+        self.wake_spills(|searched| !searched.chunks.intersection(outdated).is_empty());
         let reactions = (!reactions.is_empty()).then(|| Edit::SetList(CellList::new(reactions)));
-        Some(Flowed { liquids: Edit::Flow(writes), reactions, failures })
+        Some(Flowed {
+            liquids: Edit::Flow(writes),
+            reactions,
+            failures: mem::take(&mut self.failures),
+        })
     }
 
     /// Lets some game time pass, and starts a step if one is due. `is_streaming` says whether more chunks are on their way.
     pub fn advance(&mut self, seconds: f64, range: &Range, is_streaming: bool, map: &Map) {
-        self.follow(range);
+        self.follow(range, is_streaming);
         if self.running.is_none() && self.awake.is_empty() && self.dormant.is_empty() {
             self.tick = 0;
         }
+        let next_of = |period: u32| (self.tick + 1).next_multiple_of(period.into());
+        let Some(next) = map.blocks().flows().map(|flow| next_of(flow.period)).min() else {
+            return;
+        };
         let in_range = || self.awake.keys().copied().filter(|&at| range.reaches(at.into()));
         let is_ready = |at: &[i32; 3]| map.is_loaded_around((*at).into());
         let has_work = self.running.is_some() || in_range().any(|at| is_ready(&at));
         self.is_flowing = has_work && seconds > 0.0;
         self.waited =
             if has_work { self.waited + seconds * f64::from(FLOW_TICKS_PER_SECOND) } else { 0.0 };
-        let next_of = |period: u32| (self.tick + 1).next_multiple_of(period.into());
-        let Some(next) = map.blocks().flows().map(|flow| next_of(flow.period)).min() else {
-            return;
-        };
         let wait = (next - self.tick) as f64;
-        // A save goes on as it would have only if all of it starts at once.
-        let is_incomplete =
-            || self.is_restored && is_streaming && !in_range().all(|at| is_ready(&at));
-        if self.is_flowing && self.running.is_none() && self.waited >= wait && !is_incomplete() {
+        // A save goes on as it would have only if all that it reads has loaded.
+        let is_incomplete = self.is_restored && is_streaming && self.waited < MAX_LOADING_WAIT;
+        if self.is_flowing && self.running.is_none() && self.waited >= wait && !is_incomplete {
             let chunks = Vec::from_iter(in_range().filter(is_ready));
             self.waited = (self.waited - wait).min(MAX_LAG);
             self.start_step(next, &chunks, range, map);
         }
     }
 
-    /// Wakes the cells that a move of the range may have brought into it, or into a basin.
-    fn follow(&mut self, range: &Range) {
-        if !range.is_like(&self.last_range.0) {
-            std::mem::take(&mut self.dormant)
+    /// Wakes the cells that a move of the range may have brought into it, or new chunks into a basin.
+    fn follow(&mut self, range: &Range, is_streaming: bool) {
+        if !range.is_like(&self.last_range) {
+            mem::take(&mut self.dormant)
                 .iter()
                 .for_each(|(&at, cells)| add(&mut self.awake, at, cells));
-            if std::mem::replace(&mut self.last_range, (range.clone(), range.key())).1
-                != range.key()
-            {
-                self.wake_spills();
-            }
+            self.last_range = range.clone();
         }
+        // The running step may be about to report spills that missed those chunks.
+        if self.running.is_none()
+            && mem::replace(&mut self.was_streaming, is_streaming)
+            && !is_streaming
+        {
+            self.wake_spills(|searched| searched.met_unloaded);
+        }
+        self.was_streaming |= is_streaming;
     }
 
     fn start_step(&mut self, tick: u64, chunks: &[[i32; 3]], range: &Range, map: &Map) {
@@ -277,7 +304,7 @@ impl Liquids {
     pub fn pending(&self) -> PendingFlow {
         let running = self.running.as_ref().map(|step| &step.snapshot.awake);
         let mut cells = to_boxes([&self.awake, &self.dormant].into_iter().chain(running));
-        cells.extend(self.spills.iter().map(|&cell| CellBox::sized(cell.into(), IVec3::ONE)));
+        cells.extend(self.spills.cells().map(|cell| CellBox::sized(cell, IVec3::ONE)));
         PendingFlow { tick: self.tick, cells }
     }
 

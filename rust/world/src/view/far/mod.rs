@@ -90,7 +90,7 @@ impl<M: Staged> FarTerrain<M> {
     /// Invalidates the tiles over changed cells. Old meshes stay visible until they are rebuilt.
     pub(super) fn on_change(&mut self, changes: &ChangeSet) {
         match changes.cause {
-            Cause::Edit | Cause::Collapse | Cause::Flow => {
+            Cause::Edit | Cause::Collapse | Cause::Flow | Cause::Reaction => {
                 // Of liquids, only sources are seen from afar.
                 let sources = changes.change.chunks.iter().map(|it| it.liquid.sources);
                 for cells in sources.chain([changes.change.cells]).filter(|it| !it.is_empty()) {

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::IVec3;
-use quarry_storage::Files;
+use quarry_storage::{Base, Files};
 use quarry_voxel::{AIR, CellBox, Liquid, TypeId};
 
 use super::reference::Cave;
@@ -159,8 +159,7 @@ fn a_canal_from_the_sea_fills_to_sea_level_and_stays_when_it_is_dammed() {
         let mut rig = Rig::with_liquids(64.0);
         let sea = cells([-30, -6, -15], [20, 6, 30]);
         let canal = cells([-10, -depth, 0], [45, depth, width]);
-        rig.set_box(sea, AIR);
-        rig.set_box(sea, WATER);
+        rig.dig_lake(sea);
         assert_eq!(rig.flow_to_rest(), 0);
         rig.set_box(canal, AIR);
         rig.flow_to_rest();
@@ -171,17 +170,6 @@ fn a_canal_from_the_sea_fills_to_sea_level_and_stays_when_it_is_dammed() {
         assert_eq!(rig.flow_to_rest(), 0);
         assert!(is_full(&mut rig, CellBox::new(canal.min + IVec3::X, canal.max)));
     }
-}
-
-#[test]
-fn a_basin_is_followed_far_beyond_the_chunks_that_are_awake() {
-    let mut rig = Rig::with_liquids(160.0);
-    let sea = cells([-30, -1, -15], [20, 1, 30]);
-    rig.set_box(cells([-10, -1, 0], [140, 1, 1]), AIR);
-    rig.set_box(sea, AIR);
-    rig.set_box(sea, WATER);
-    rig.flow_to_rest();
-    assert!(rig.liquid_at([60, -1, 0]).is_source());
 }
 
 #[test]
@@ -262,4 +250,95 @@ fn nothing_flows_while_the_game_is_paused() {
     }
     assert!(rig.world.is_settled());
     assert_eq!(rig.flow_to_rest(), 7);
+}
+
+#[test]
+fn a_crust_of_lava_on_a_lake_comes_to_rest_with_collapse_on() {
+    let mut rig = Rig::with_liquids(20.0);
+    rig.dig_lake(cells([-10, -6, -10], [20, 6, 20]));
+    rig.world.set_collapse(true, 8);
+    rig.pour([0, 2, 0], Liquid::source(LAVA));
+    assert!(rig.flow_to_rest() < 20);
+    assert_eq!(rig.type_at([0, 0, 0]), BRICK);
+}
+
+#[test]
+fn a_save_with_flow_settles_under_a_catalog_with_no_liquid() {
+    let disk = Disk::new();
+    let mut rig = Rig::with_liquids(20.0).saved_at(&disk.path("w"));
+    rig.pour([0, 0, 0], Liquid::source(WATER));
+    drop(rig);
+    let mut types = catalog(WATER_PERIOD).types().to_vec();
+    types
+        .iter_mut()
+        .filter(|it| it.kind == Kind::Liquid)
+        .for_each(|it| it.kind = Kind::Construction);
+    let mut rig =
+        open_with(Files::open(Some(&disk.path("w")), None), &Catalog::new(types).unwrap()).0;
+    rig.world.set_interests(&[anchor(0.0, 0.0, 20.0)]);
+    assert_eq!((rig.flow_to_rest(), rig.liquid_at([0, 0, 0])), (0, Liquid::source(WATER)));
+}
+
+#[test]
+fn a_spring_in_a_base_flows_in_the_game() {
+    let disk = Disk::new();
+    let mut author = Rig::with_liquids(20.0).saved_at(&disk.path("base"));
+    author.pour([0, 5, 0], Liquid::source(WATER));
+    drop(author);
+    let files = Files::open(Some(&disk.path("w")), Some(Base::File(&disk.path("base"))));
+    let mut rig = open_with(files, &catalog(WATER_PERIOD)).0;
+    rig.world.set_interests(&[anchor(0.0, 0.0, 20.0)]);
+    rig.flow_to_rest();
+    assert_eq!(rig.liquid_at([3, 0, 0]).level(), 4);
+}
+
+#[test]
+fn a_basin_fills_once_its_far_end_has_loaded_or_been_closed() {
+    for is_closed_later in [false, true] {
+        let mut rig = Rig::with_liquids(if is_closed_later { 160.0 } else { 20.0 });
+        let disk = Disk::new();
+        rig.set_box(cells([-10, -1, 0], [140, 1, 1]), AIR);
+        if is_closed_later {
+            rig.set_box(cells([130, -9, -9], [20, 9, 20]), AIR);
+        }
+        rig.dig_lake(cells([-30, -1, -15], [20, 1, 30]));
+        if !is_closed_later {
+            drop(rig.saved_at(&disk.path("w")));
+            rig = open_with(Files::open(Some(&disk.path("w")), None), &catalog(WATER_PERIOD)).0;
+            rig.world.set_interests(&[anchor(0.0, 0.0, 20.0)]);
+        }
+        rig.flow_to_rest();
+        assert!(!rig.liquid_at([20, -1, 0]).is_wet());
+        if is_closed_later {
+            rig.put([129, -1, 0], BRICK, 0);
+        }
+        rig.world.set_interests(&[anchor(0.0, 0.0, 160.0)]);
+        rig.world.simulate(STEP);
+        rig.flow_to_rest();
+        assert!(rig.liquid_at([60, -1, 0]).is_source(), "{is_closed_later}");
+    }
+}
+
+#[test]
+fn the_side_of_the_world_closes_a_basin() {
+    let mut rig = Rig::with_liquids(40.0);
+    let bounds = cells([-30, -96, -30], [60, 256, 60]);
+    rig.world.restart(
+        Generator::new(&Recipe::flat(0), &catalog(WATER_PERIOD), 1, bounds, Level::new()).unwrap(),
+    );
+    rig.dig_lake(cells([-10, -1, -10], [10, 1, 20]));
+    rig.set_box(cells([0, -1, 0], [30, 1, 1]), AIR);
+    rig.flow_to_rest();
+    assert!(rig.liquid_at([29, -1, 0]).is_source());
+}
+
+#[test]
+fn an_edit_far_from_any_liquid_loads_no_neighbour_and_wakes_nothing() {
+    let mut rig = Rig::with_liquids(20.0);
+    rig.pour([0, 0, 0], Liquid::source(WATER));
+    rig.flow_to_rest();
+    rig.put([320, 0, 320], BRICK, 0);
+    assert!(rig.world.map().loaded_chunk(IVec3::new(9, 0, 10)).is_none());
+    rig.world.simulate(STEP);
+    assert_eq!(rig.work(usize::MAX), 0);
 }

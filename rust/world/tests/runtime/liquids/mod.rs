@@ -9,7 +9,7 @@ use glam::IVec3;
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{
-    Catalog, CellBox, Edit, FlowInfo, Kind, Liquid, Transparency, TypeId, TypeInfo,
+    AIR, Catalog, CellBox, Edit, FlowInfo, Kind, Liquid, Transparency, TypeId, TypeInfo,
 };
 use quarry_world::{Simulated, SimulationStep};
 
@@ -19,7 +19,7 @@ use crate::rig::{EditShorthand, Rig};
 pub const WATER: TypeId = 32;
 /// It spreads three cells, and becomes brick where it touches water.
 pub const LAVA: TypeId = 33;
-/// It spreads five cells, and reacts with nothing.
+/// It spreads five cells, forms no sources, and reacts with nothing.
 pub const OIL: TypeId = 34;
 
 /// The time of one step of water.
@@ -42,7 +42,7 @@ fn catalog(lava_period: u32) -> Catalog {
     types.extend([
         liquid("water", FlowInfo::default()),
         liquid("lava", FlowInfo { range: 3, period: lava_period, reactions, ..Default::default() }),
-        liquid("oil", FlowInfo { range: 5, ..Default::default() }),
+        liquid("oil", FlowInfo { range: 5, forms_sources: false, ..Default::default() }),
     ]);
     Catalog::new(types).unwrap()
 }
@@ -68,6 +68,11 @@ impl Rig {
 
     fn set_box(&mut self, cells: CellBox, type_id: TypeId) {
         self.world.set_types(cells.min, cells.size(), &vec![type_id; cells.volume() as usize]);
+    }
+
+    fn dig_lake(&mut self, cells: CellBox) {
+        self.set_box(cells, AIR);
+        self.set_box(cells, WATER);
     }
 
     fn pour(&mut self, at: impl Into<IVec3>, liquid: Liquid) {

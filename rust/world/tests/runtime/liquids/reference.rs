@@ -139,10 +139,11 @@ impl Cave {
                 continue;
             }
             let source = Liquid::source(own.type_id());
-            let is_between_sources = own.is_wet() && touching(&SIDEWAYS, &|it| it == source) >= 2;
+            let forms_sources = [WATER, LAVA].contains(&own.type_id());
+            let is_between_sources = forms_sources && touching(&SIDEWAYS, &|it| it == source) >= 2;
             let new = if own.is_source() || is_between_sources && self.is_supported(at) {
                 source
-            } else if own.is_wet() && self.is_in_basin(at) {
+            } else if forms_sources && self.is_in_basin(at) {
                 next.basin_cells += 1;
                 source
             } else {
