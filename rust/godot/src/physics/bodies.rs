@@ -145,16 +145,15 @@ impl Body {
         })
     }
 
-    /// Applies a liquid's forces for one tick, if it is in any. A body that has gone to sleep on the bottom is left there.
+    /// Applies a liquid's forces for one tick, if it is in any. A body that lies on the bottom is left to sleep.
     pub fn push(&mut self, buoyancy: Option<Buoyancy>) {
         let stirs = buoyancy.is_some_and(|it| it.stirs);
         // A body that fell asleep afloat must fall when its liquid goes.
         if std::mem::replace(&mut self.is_afloat, stirs) && !stirs {
             self.wake();
         }
-        let Some(Buoyancy { force, torque, .. }) = buoyancy else { return };
+        let Some(Buoyancy { force, torque, has_settled: false, .. }) = buoyancy else { return };
         if let Kind::Rigid(body) = &mut self.kind
-            && (stirs || !body.is_sleeping())
             && (force + torque).is_finite()
         {
             body.apply_central_force(force.to_engine());

@@ -15,6 +15,9 @@ const DRAG: f64 = 2.0;
 const FAST_DRAG: f64 = 0.5;
 /// The share of the displaced liquid that moves with a body.
 const ADDED_MASS: f64 = 0.5;
+/// A body that moves and turns more slowly than this, in metres and radians a second, is at rest. It is more than the
+/// jolt of losing its lift, and less than the slowest that a heavy body sinks.
+const RESTING_SPEED: f64 = 0.25;
 /// The most cells of height over which one part's submersion is measured.
 const MAX_PART_HEIGHT: f64 = 32.0;
 
@@ -46,6 +49,8 @@ pub struct Buoyancy {
     pub torque: DVec3,
     /// Whether that would move it if it were resting on the bottom.
     pub stirs: bool,
+    /// Whether it lies still on the bottom. Any force would then keep Jolt from putting it to sleep.
+    pub has_settled: bool,
 }
 
 /// Returns whether a box of cells may have liquid. This loads nothing.
@@ -66,6 +71,8 @@ impl FloatingBody {
         let mut displaced = 0.0;
         // Those parts' share of the body that the surface cuts, by the liquid's mass.
         let mut at_surface = 0.0;
+        // What it would displace if it were all under.
+        let mut capacity = 0.0;
         let mut moment = DVec3::ZERO;
         let mut wet_cell = None;
         let mut liquids = map.liquids();
@@ -78,6 +85,7 @@ impl FloatingBody {
             };
             let whole = liquids.flow(cell).map_or(0.0, |it| it.density) * self.volume / 8.0;
             displaced += whole * share;
+            capacity = f64::max(capacity, 8.0 * whole);
             at_surface += if share < 0.999 { whole } else { 0.0 };
             // The wet end of a part is its lower one.
             let sunk = space.vector_in_metres(DVec3::Y * part_height * (share - 1.0) / 2.0);
@@ -101,10 +109,13 @@ impl FloatingBody {
             let net = direction.dot(lift_torque - self.angular_velocity * drag * gyration);
             direction * net * self.mass / inertia
         });
+        let stirs = displaced > 0.9 * self.mass || current != DVec3::ZERO;
+        let speed = self.velocity.length() + self.angular_velocity.length();
         Some(Buoyancy {
             force: (acceleration - self.gravity) * self.mass,
             torque: torque.sum(),
-            stirs: displaced > 0.9 * self.mass || current != DVec3::ZERO,
+            stirs,
+            has_settled: !stirs && capacity < self.mass && speed < RESTING_SPEED,
         })
     }
 }
