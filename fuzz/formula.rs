@@ -16,7 +16,14 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     ];
     let inputs = inputs.map(|(name, input)| (name.to_owned(), input)).into();
     let settings = FormulaSettings { formula: text.into(), inputs };
-    if let Ok(formula) = Formula::new(&settings, 0, &|_| Some(2), 1, Level::new()) {
+    if let Ok(formula) = Formula::new(
+        &settings,
+        0,
+        &|_| Some(2),
+        Some(std::sync::Arc::new(quarry_formula::AnyBiomes)),
+        1,
+        Level::new(),
+    ) {
         let column = formula.column([0, 0].into());
         formula.apply(&column, [0, 0, 0].into(), &Chunk::filled(Cell::EMPTY));
     }

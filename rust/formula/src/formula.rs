@@ -1,6 +1,7 @@
 //! A compiled formula.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use fearless_simd::Level;
 use quarry_voxel::TypeId;
@@ -10,7 +11,7 @@ use crate::chunk::{Field, Schedule};
 use crate::compile::compile;
 use crate::graph::{Builder, Graph, NodeId, Op, Variable};
 use crate::region::{self, Region};
-use crate::{FormulaError, Input};
+use crate::{Biomes, FormulaError, Input};
 
 /// A formula's text and inputs, as plain values.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,10 +43,11 @@ impl Formula {
         settings: &FormulaSettings,
         seed: u64,
         find_type: &dyn Fn(&str) -> Option<TypeId>,
+        biomes: Option<Arc<dyn Biomes>>,
         rock: TypeId,
         level: Level,
     ) -> Result<Self, FormulaError> {
-        let builder = Builder::new();
+        let builder = Builder::new(biomes);
         let outputs = compile(&builder, settings, seed_shift(seed), find_type)
             .map_err(|mistake| mistake.located(&settings.formula))?;
         let ground = region::ground(outputs.distance).map(&|field| field.id, &|_| 0);

@@ -9,6 +9,7 @@
 //! `f64`. Nothing uses a fused multiply-add or the platform's maths library, so a formula gives the same
 //! bits on every thread, SIMD level and platform.
 
+mod biomes;
 mod chunk;
 mod compile;
 mod error;
@@ -24,6 +25,7 @@ mod region;
 mod sampler;
 mod syntax;
 
+pub use biomes::{AnyBiomes, BiomeValue, Biomes};
 pub use chunk::Column;
 pub use compile::{FUNCTION_NAMES, MAX_FORMULA_BYTES};
 pub use error::FormulaError;

@@ -98,6 +98,7 @@ impl Graph {
             }
             Op::Octave(octave) => octave.sample(simd.level(), [a, b, c], results),
             Op::Curve(index) => *results = a.map(|x| self.curves[index].at(x)),
+            Op::Biome(value) => self.biomes.iter().for_each(|it| it.sample(value, [a, b], results)),
             Op::Image(index) => {
                 let (image, range) = &self.images[index];
                 for lane in 0..LANES {

@@ -5,18 +5,20 @@ use godot::classes::GridMap;
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_storage::RegionData;
+use quarry_terrain::{Prefab, ScatterModel};
 use quarry_voxel::{CellBox, MAX_BULK_CELLS, Orientation, TypeId, index_in};
 use quarry_world::TooLarge;
 
-use crate::api_error::{ApiError, ApiResult, attempt};
+use crate::api_error::{self, ApiError, ApiResult, attempt};
 use crate::catalog::{item_origin, type_names};
 use crate::convert::{ToEngine, ToPlain};
+use crate::property::{Watched, note_change};
 
 /// A box of cells to paste into any [VoxelWorld], such as a house or a tree.
 ///
 /// It keeps each cell's type, density, orientation, damage and data, and knows its types by name. Make
 /// one with [method VoxelWorld.copy_prefab] or [method from_grid_map], save it as any other resource, and
-/// build it with [method VoxelWorld.paste_prefab].
+/// build it with [method VoxelWorld.paste_prefab] or a [VoxelStageScatter].
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct VoxelPrefab {
@@ -25,8 +27,8 @@ pub struct VoxelPrefab {
     _data: PhantomVar<PackedByteArray>,
     /// Whether its air is pasted too, and clears what was there. If not, only its blocks are.
     #[export]
-    #[init(val = true)]
-    pub paste_air: bool,
+    #[init(val = Watched(true))]
+    pub paste_air: Watched<bool>,
 
     /// An encoded region, or nothing for a prefab with no cells.
     bytes: Vec<u8>,
@@ -63,6 +65,7 @@ impl VoxelPrefab {
         self.bytes = bytes.to_vec();
         let size = attempt("VoxelPrefab", || self.region().map(|region| region.size));
         self.size = size.unwrap_or_default();
+        note_change();
     }
 }
 
@@ -72,10 +75,38 @@ impl VoxelPrefab {
         let bytes = region.encode();
         Gd::from_object(Self {
             _data: PhantomVar::default(),
-            paste_air: true,
+            paste_air: Watched(true),
             bytes,
             size: region.size,
         })
+    }
+
+    /// Rebuilds a prefab from a world file's copy.
+    pub fn from_plain(plain: &Prefab) -> Gd<Self> {
+        let cells = plain.cells(&Vec::from_iter(0..=plain.types.len() as TypeId));
+        let mut region = RegionData::new(IVec3::ZERO, cells.size);
+        region.names.clone_from(&plain.types);
+        region.set(0, &cells.densities, &cells.types);
+        region.set_orientations(0, &cells.orientations);
+        region.set_liquids(0, &cells.liquids);
+        cells.data.into_iter().for_each(|(index, data)| region.set_data(index, data));
+        let mut prefab = Self::of_region(region);
+        prefab.bind_mut().paste_air.0 = plain.paste_air;
+        prefab
+    }
+
+    /// Returns the prefab as a scatter stage keeps it.
+    pub fn to_plain(&self) -> ApiResult<Prefab> {
+        api_error::within(
+            "the longest side of a scattered prefab",
+            self.size.max_element(),
+            0..=ScatterModel::MAX_SIDE,
+        )?;
+        let region = self.region()?;
+        let names = region.names.clone();
+        let mut cells = region.into_cells(IVec3::ZERO, &Vec::from_iter(0..=names.len() as TypeId));
+        cells.skips_air = !self.paste_air.0;
+        Ok(Prefab::new(&cells, names))
     }
 
     /// Decodes the cells.

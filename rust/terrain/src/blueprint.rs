@@ -33,7 +33,7 @@ pub struct Blueprint {
     /// Whether the lowest layer is of that type. Otherwise it is empty, and the world is open below.
     #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
     pub has_bedrock: bool,
-    /// The type of the ground that formulas make and give none. It is empty if the recipe has no formula.
+    /// The type of the ground that a stage makes and gives none. It is empty if no stage can.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub rock: String,
     /// The types that are scattered as whole cubes.
@@ -72,8 +72,14 @@ impl Blueprint {
         let stone = types.iter().find(|info| info.name == "stone");
         let other =
             || types.iter().find(|it| it.kind == Kind::Terrain && it.name != quarry_voxel::BEDROCK);
-        let has_formula = recipe.stages.iter().any(|stage| matches!(stage, Stage::Formula(_)));
-        let rock = has_formula.then(|| stone.or_else(other).unwrap_or(bedrock).name.clone());
+        let needs_rock = |stage: &Stage| {
+            matches!(stage, Stage::Formula(_) | Stage::Biomes(_) | Stage::Water(_) | Stage::Road(_))
+        };
+        let rock = recipe
+            .stages
+            .iter()
+            .any(needs_rock)
+            .then(|| stone.or_else(other).unwrap_or(bedrock).name.clone());
         let construction = types.iter().filter(|info| info.kind == Kind::Construction);
         Self {
             generator_version: GENERATOR_VERSION,

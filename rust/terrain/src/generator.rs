@@ -1,18 +1,19 @@
 //! The generator: a blueprint's stages, followed by the bedrock clamp and the mip chain.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fearless_simd::Level;
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_voxel::{
-    CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, Liquid, ROWS, SIDE, SOLID, row_index,
+    CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, ROWS, SIDE, SOLID, TypeId, row_index,
 };
 
 use crate::pipeline::Pipeline;
-use crate::stages::{Context, Map, higher};
-use crate::{Blueprint, Downsample, Fractal, Ground, MipChain, Recipe, RecipeError, Stage};
+use crate::stages::{Context, Map, higher, is_shared};
+use crate::{
+    BiomeMap, Blueprint, Downsample, Fractal, Ground, MipChain, Recipe, RecipeError, Stage,
+};
 
 /// Makes the chunks of one world. Any number of threads may share it.
 pub struct Generator {
@@ -54,6 +55,7 @@ impl Generator {
             heights,
             level,
             names_liquid: Arc::default(),
+            may_have_blocks: false,
         };
         Self::from_context(context, bounds)
     }
@@ -76,13 +78,39 @@ impl Generator {
     }
 
     /// Returns the generator whose own stages make a column of chunks.
-    fn of_column(&self, column: IVec2) -> &Self {
+    pub(crate) fn of_column(&self, column: IVec2) -> &Self {
         let old = self.old_land.iter().find(|(columns, _)| columns.contains(column));
         old.map_or(self, |(_, generator)| generator)
     }
 
+    /// Returns this generator, and those of its old land.
+    pub(crate) fn with_old_land(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.old_land.iter().map(|(_, generator)| generator))
+    }
+
+    pub(crate) fn pipeline(&self) -> &Pipeline {
+        &self.pipeline
+    }
+
+    /// Returns the biomes of the current recipe, if it has any.
+    pub fn biomes(&self) -> Option<&Arc<BiomeMap>> {
+        self.pipeline.landscape.biomes.as_ref()
+    }
+
+    /// Returns the name of the biome at some x and z, if the recipe that makes that place has biomes.
+    pub fn biome_name(&self, cell: IVec2) -> Option<&str> {
+        let map = self.of_column(cell.div_euclid(IVec2::splat(CHUNK))).biomes()?;
+        Some(&map.biome_at(cell).biome_name)
+    }
+
+    /// Returns the liquid of the current recipe's sea, and the y of the first cell above it.
+    pub fn sea(&self) -> Option<(TypeId, i32)> {
+        let sea = self.pipeline.landscape.sea.as_ref()?;
+        Some((self.catalog().find(&sea.type_name)?, sea.level()))
+    }
+
     /// Reuses another generator's cached output for the stages that both recipes start with, if the
-    /// version, seed, heights and types match.
+    /// version, seed, heights, types and shared stages match.
     pub fn inherit(&mut self, old: &Self) {
         let own = self.blueprint();
         let other = old.blueprint();
@@ -90,7 +118,8 @@ impl Generator {
             && own.seed == other.seed
             && self.context.heights == old.context.heights
             && own.rock == other.rock
-            && own.construction == other.construction;
+            && own.construction == other.construction
+            && shared_stages(own).eq(shared_stages(other));
         if is_alike && self.catalog() == old.catalog() {
             self.pipeline.inherit(&old.pipeline);
             self.old_land.iter_mut().for_each(|(_, it)| it.pipeline.share_cache(&self.pipeline));
@@ -154,7 +183,8 @@ impl Generator {
             return Chunk::filled(if is_below { *floor } else { Cell::EMPTY });
         }
         let mut cells = pipeline.chunk(chunk);
-        let turned = cells.has_orientations().then(|| cells.clone());
+        let is_clipped = own.min.y <= self.bounds.min.y || own.max.y > self.bounds.max.y;
+        let turned = (is_clipped && cells.has_orientations()).then(|| cells.clone());
         let rows_below = |y: i32| (y - own.min.y).clamp(0, CHUNK) as usize * SIDE;
         self.notice_cut_off_ground(chunk, &cells, pipeline);
         let bottom = 0..rows_below(self.bounds.min.y + 1);
@@ -164,10 +194,8 @@ impl Generator {
                 cells.set_row(row, &[cell; SIDE]);
             }
         }
-        self.confine_liquids(
-            &mut cells,
-            rows_below(self.bounds.min.y + 1)..rows_below(self.bounds.max.y),
-        );
+        let inside = rows_below(self.bounds.min.y + 1)..rows_below(self.bounds.max.y);
+        cells.confine_liquids(inside, |id| self.catalog().holds_liquid(id));
         turned.inspect(|turned| cells.keep_orientations_of(turned));
         if self.pipeline.is_sweep() { cells } else { cells.shrunk() }
     }
@@ -175,18 +203,6 @@ impl Generator {
     /// Returns whether a generated chunk may have liquid.
     pub fn may_pour(&self, chunk: IVec3) -> bool {
         self.of_column(chunk.xz()).pipeline.may_pour()
-    }
-
-    /// Leaves liquid only in the cells of some rows that can hold it.
-    fn confine_liquids(&self, cells: &mut Chunk, rows: Range<usize>) {
-        let catalog = self.catalog();
-        if cells.has_liquid() {
-            let mut wet = cells.clone();
-            wet.set_liquids(|row| {
-                if rows.contains(&row) { cells.liquids(row) } else { [Liquid::DRY; SIDE] }
-            });
-            cells.keep_liquids_of(&wet, |id| catalog.holds_liquid(id));
-        }
     }
 
     /// Records it if a chunk's column has ground at the top of the world, which would have ended higher up.
@@ -272,7 +288,7 @@ impl Generator {
     }
 
     /// Estimates the top of the ground at the centres of 32 x 32 squares of `side` cells, or returns
-    /// `None` if no stage makes any. This samples the terrain and formula stages alone, and is not a
+    /// `None` if no stage makes any. This samples the land and the formula stages alone, and is not a
     /// downsample.
     pub fn estimate(&self, first: IVec2, side: i32) -> Option<Map<Ground>> {
         let mut land = None;
@@ -309,4 +325,10 @@ impl Generator {
     pub fn fields(&self) -> Vec<(&'static str, &Fractal)> {
         self.pipeline.steps().flat_map(|(step, _)| step.fields()).collect()
     }
+}
+
+/// Returns the stages that even earlier ones depend on. If there are any, that is all up to the last of them.
+fn shared_stages(blueprint: &Blueprint) -> impl Iterator<Item = &Stage> {
+    let stages = &blueprint.recipe.stages;
+    stages[..stages.iter().rposition(is_shared).map_or(0, |last| last + 1)].iter()
 }

@@ -6,8 +6,10 @@
 
 mod blueprint;
 mod cache;
+mod features;
 mod generator;
 mod height_file;
+mod land;
 mod mips;
 mod noise;
 mod pipeline;
@@ -16,13 +18,17 @@ mod stages;
 mod surface;
 
 pub use blueprint::{Blueprint, GENERATOR_VERSION, OldLand};
+pub use features::TooManyPlaces;
 pub use generator::Generator;
 pub use height_file::{HeightFileError, decode_height_file};
+pub use land::BiomeMap;
 pub use mips::{Average, Downsample, Max, Min, MipChain};
-pub use noise::{Fractal, Octave};
+pub use noise::{Fractal, Octave, PlanarField};
 pub use quarry_formula::{FormulaSettings, Ground, Raster, Samples};
 pub use recipe::{
-    CaveSettings, Feature, Prefab, Recipe, RecipeError, ScatterSettings, Script, ScriptInput,
-    ScriptTraits, SeamSettings, Stage, Stratum, TerrainSettings,
+    Biome, BiomeSettings, CaveSettings, Feature, Prefab, Recipe, RecipeError, RoadCurve,
+    RoadSettings, ScatterModel, ScatterSettings, Script, ScriptInput, ScriptTraits, SeamSettings,
+    Stage, StageName, Stratum, TerrainSettings, WaterSettings,
 };
+pub use stages::FoundFeature;
 pub use surface::SurfaceHeights;

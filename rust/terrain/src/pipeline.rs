@@ -3,15 +3,16 @@
 //! The pipeline pulls: a stage's output for a chunk asks for the output before it, there and,
 //! within the stage's reach, around it. So any thread may ask for any chunk, in any order.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use glam::IVec3;
+use glam::{IVec2, IVec3};
 use quarry_voxel::{Catalog, Cell, CellBox, Chunk};
 
 use crate::cache::Cache;
-use crate::stages::{self, Context, Role, Step};
-use crate::{RecipeError, Stage, SurfaceHeights};
+use crate::stages::{self, Context, Landscape, Planners, Role, Scatter, Step};
+use crate::{RecipeError, ScatterSettings, Stage, SurfaceHeights};
 
 /// The memory limit for outputs that are expensive to regenerate. It fits a view distance of 256
 /// cells.
@@ -29,10 +30,29 @@ static NEXT_LAYER_ID: AtomicU64 = AtomicU64::new(0);
 struct Layer {
     id: u64,
     stage: Stage,
-    step: Box<dyn Step>,
+    step: Arc<dyn Step>,
     /// The world's types, if the stage may give a liquid one to cells. Those then become sources.
     melts: Option<Arc<Catalog>>,
     runs: AtomicU64,
+}
+
+impl Layer {
+    /// Runs the step, and carries over the channels that it knows nothing of.
+    fn apply(&self, chunk: IVec3, cells: &mut Chunk, earlier: &EarlierStages) {
+        let role = self.step.role();
+        let has_extras = role != Role::Decor && (cells.has_orientations() || cells.has_data());
+        let before = has_extras.then(|| cells.clone());
+        // The generator later dries the cells that have been filled.
+        let liquids = (role == Role::Shape && !self.step.pours()).then(|| cells.liquids_alone());
+        self.step.apply(chunk, cells, earlier);
+        liquids.inspect(|liquids| cells.share_liquids_of(liquids));
+        if let Some(before) = before {
+            cells.keep_data_of(&before);
+            if role != Role::Script {
+                cells.keep_orientations_of(&before);
+            }
+        }
+    }
 }
 
 type Outputs = Cache<(u64, IVec3), Chunk>;
@@ -47,6 +67,8 @@ pub struct Pipeline {
     input_depths: Vec<usize>,
     /// How far a chunk's cells depend on others, through all stages.
     pub reach: i32,
+    pub landscape: Arc<Landscape>,
+    planners: Planners,
     /// Expensive outputs, by layer id and chunk. A sweep has none, since it generates each chunk
     /// once.
     expensive_cache: Option<Arc<Outputs>>,
@@ -67,6 +89,39 @@ impl EarlierStages<'_> {
         let make = || self.pipeline.after(self.layers, chunk).shrunk();
         self.pipeline.neighbor_cache.get((self.layers as u64, chunk), make)
     }
+
+    /// Returns the stages that plan structures, both earlier and later.
+    pub fn planners(&self) -> &Planners {
+        &self.pipeline.planners
+    }
+}
+
+/// The layers so far that shape the ground. None of them reads its neighbours.
+pub struct Shapes(Vec<Arc<Layer>>);
+
+impl Shapes {
+    /// Returns the top of the ground, within some heights.
+    pub fn surface(&self, heights: Range<i32>) -> SurfaceHeights {
+        let pipeline = Pipeline {
+            layers: self.0.clone(),
+            input_depths: (0..self.0.len()).collect(),
+            reach: 0,
+            landscape: Arc::default(),
+            planners: Planners::default(),
+            expensive_cache: None,
+            neighbor_cache: outputs(0),
+        };
+        SurfaceHeights::new(pipeline, heights)
+    }
+
+    /// Returns the top of the ground as if it had no caves, unless the land of one terrain stage says where that is.
+    pub fn free_ground(&self, heights: Range<i32>) -> Option<SurfaceHeights> {
+        let adding = Self(self.0.iter().filter(|it| it.step.adds_ground()).cloned().collect());
+        let sources = Vec::from_iter(
+            adding.0.iter().map(|it| &it.stage).filter(|it| !matches!(it, Stage::Road(_))),
+        );
+        (!matches!(sources[..], [Stage::Terrain(_)])).then(|| adding.surface(heights))
+    }
 }
 
 impl Pipeline {
@@ -77,10 +132,18 @@ impl Pipeline {
         let mut input_depths = Vec::new();
         // How far the output after each number of layers depends on other chunks.
         let mut reaches = vec![0];
-        for (index, stage) in recipe.stages.iter().enumerate() {
-            let surface = || SurfaceHeights::new(Self::of_shapes(&layers), context.heights.clone());
-            let context = &Context { names_liquid: Arc::default(), ..context.clone() };
-            let step = stages::prepare(stage, &recipe.stages[..index], context, surface)
+        let stages = stages::running_order(recipe, &context.blueprint.rock);
+        let landscape = Arc::new(Landscape::new(&stages, context)?);
+        for (index, stage) in stages.iter().enumerate() {
+            let before = &stages[..index];
+            let shapes =
+                Shapes(layers.iter().filter(|it| it.step.role() == Role::Shape).cloned().collect());
+            let may_have_blocks = before
+                .iter()
+                .any(|it| matches!(it, Stage::Scatter(_) | Stage::Script(_) | Stage::Formula(_)));
+            let context =
+                &Context { names_liquid: Arc::default(), may_have_blocks, ..context.clone() };
+            let step = stages::prepare(stage, before, &landscape, &shapes, context)
                 .map_err(|error| stage.add_context(error))?;
             let melts = context.names_liquid.load(Relaxed).then(|| context.catalog.clone());
             // Consecutive decor stages share one input. If each read the neighbours of the last, a
@@ -98,21 +161,16 @@ impl Pipeline {
             return Err(RecipeError::TooFar);
         }
         let expensive_cache = Some(outputs(EXPENSIVE_CACHE_BYTES).into());
+        let planners = layers.iter().filter_map(|it| it.step.as_scatter()?.planner().cloned());
         Ok(Self {
+            planners: Planners(planners.collect()),
+            landscape,
             layers,
             input_depths,
             reach,
             expensive_cache,
             neighbor_cache: outputs(NEIGHBOR_CACHE_BYTES),
         })
-    }
-
-    /// Returns a sweep of only those layers that shape the ground. None of them reads its neighbours.
-    fn of_shapes(layers: &[Arc<Layer>]) -> Self {
-        let layers =
-            Vec::from_iter(layers.iter().filter(|it| it.step.role() == Role::Shape).cloned());
-        let input_depths = (0..layers.len()).collect();
-        Self { layers, input_depths, reach: 0, expensive_cache: None, neighbor_cache: outputs(0) }
     }
 
     pub fn sweep(&self) -> Self {
@@ -122,6 +180,8 @@ impl Pipeline {
             layers,
             input_depths,
             reach: self.reach,
+            landscape: self.landscape.clone(),
+            planners: self.planners.clone(),
             expensive_cache: None,
             neighbor_cache: outputs(NEIGHBOR_CACHE_BYTES),
         }
@@ -133,7 +193,7 @@ impl Pipeline {
 
     /// Returns whether any stage may put liquid in a cell.
     pub fn may_pour(&self) -> bool {
-        self.layers.iter().any(|layer| layer.melts.is_some() || layer.step.role() == Role::Script)
+        self.layers.iter().any(|layer| layer.melts.is_some() || layer.step.pours())
     }
 
     /// Reuses the layers, and their cached output, that both pipelines start with. Their contexts
@@ -170,16 +230,7 @@ impl Pipeline {
             let earlier =
                 EarlierStages { pipeline: self, layers: self.input_depths[index], cells: reach };
             layer.runs.fetch_add(1, Relaxed);
-            // Only scripts know of orientations and liquids, so any other stage leaves what it retypes upright.
-            let is_script = layer.step.role() == Role::Script;
-            let has_channels = cells.has_orientations() || cells.has_liquid();
-            let before = (has_channels && !is_script).then(|| cells.clone());
-            layer.step.apply(chunk, &mut cells, &earlier);
-            if let Some(before) = before {
-                cells.keep_orientations_of(&before);
-                // The generator later dries the cells that have been filled.
-                cells.keep_liquids_of(&before, |_| true);
-            }
+            layer.apply(chunk, &mut cells, &earlier);
             layer.melts.as_ref().inspect(|catalog| cells.melt(|id| catalog.is_liquid(id)));
             cells
         };
@@ -202,9 +253,48 @@ impl Pipeline {
         shapes.map(|layer| layer.step.ceiling(columns, &|_| i32::MIN)).fold(i32::MIN, i32::max)
     }
 
+    /// Returns a height from which the stages that a layer reads leave a column of chunks empty.
+    pub fn ground_below(&self, layer: usize, column: IVec2) -> i32 {
+        self.ceiling_after(
+            self.input_depths[layer],
+            CellBox::sized(IVec3::new(column.x, 0, column.y), IVec3::ONE),
+        )
+    }
+
+    /// Returns the index and the settings of each scatter stage's layer.
+    pub fn scatters(&self) -> impl Iterator<Item = (usize, &ScatterSettings)> {
+        self.layers.iter().enumerate().filter_map(|(index, layer)| match &layer.stage {
+            Stage::Scatter(settings) => Some((index, settings)),
+            _ => None,
+        })
+    }
+
+    /// Returns the step of one of [`Self::scatters`], and what it may read to find the sites in a box.
+    pub fn scatter(&self, layer: usize, grounds: CellBox) -> (&Scatter, EarlierStages<'_>) {
+        let step = self.layers[layer].step.as_scatter().expect("the layer is a scatter stage's");
+        (
+            step,
+            EarlierStages {
+                pipeline: self,
+                layers: self.input_depths[layer],
+                cells: grounds.grown(step.reach()),
+            },
+        )
+    }
+
     fn ceiling_after(&self, layers: usize, columns: CellBox) -> i32 {
-        let each = self.layers[..layers].iter().zip(&self.input_depths).map(|(layer, &depth)| {
-            layer.step.ceiling(columns, &|columns| self.ceiling_after(depth, columns))
+        // Decor stages in a row mostly ask the same question.
+        let last = std::cell::Cell::new(None);
+        let earlier = |question: (usize, CellBox)| {
+            let known = last.get().filter(|&(asked, _)| asked == question);
+            let answer = known
+                .map_or_else(|| self.ceiling_after(question.0, question.1), |(_, answer)| answer);
+            last.set(Some((question, answer)));
+            answer
+        };
+        let each = self.layers[..layers].iter().zip(&self.input_depths);
+        let each = each.map(|(layer, &depth)| {
+            layer.step.ceiling(columns, &|columns| earlier((depth, columns)))
         });
         each.fold(i32::MIN, i32::max)
     }

@@ -20,6 +20,7 @@ varying vec3 local_position;
 varying flat vec3 tile_corner;
 varying vec3 vertex_normal;
 varying vec3 to_eye;
+varying vec3 biome_tint;
 
 const vec3 TOP = vec3(1.0, 0.0, 0.0);
 const vec3 SIDE = vec3(0.0, 1.0, 0.0);
@@ -34,10 +35,13 @@ const float STAIR_HEIGHT = 2.0;
 // Stairs are raised by this share of their height, so that level ground never passes through their centres.
 const float STAIR_BIAS = 0.25;
 
-// Returns the average linear colour of the texture on one face of a type.
-vec3 mean_color(int type, vec3 face) {
+// Returns the average linear colour of the texture on one face of a type, under a biome's tint.
+vec3 mean_color(int type, vec3 face, vec3 tint) {
 	int texture_index = int(dot(read_palette(type, TYPE_TEXTURES).rgb, face));
-	return TO_LINEAR(sample_texture(texture_index, vec2(0.5), vec2(1.0, 0.0), vec2(0.0, 1.0)).rgb);
+	vec4 texel = sample_texture(texture_index, vec2(0.5), vec2(1.0, 0.0), vec2(0.0, 1.0));
+	vec4 details = read_palette(type, TYPE_DETAILS);
+	// Only an opaque type's alpha is a mask.
+	return TO_LINEAR(texel.rgb) * masked_tint(tint, details.a * (details.g > 0.0 ? 1.0 : texel.a));
 }
 
 void vertex() {
@@ -45,9 +49,13 @@ void vertex() {
 	int canopy_type = max(int(round(UV.x * 65535.0)), 1);
 	weights = vec4(equal(ivec4(int(round(COLOR.a * 255.0)) % 4), ivec4(0, 1, 2, 3)));
 	weighted_types = weights * float(type);
-	canopy = vec4(read_palette(canopy_type, TYPE_COLOR).rgb * mean_color(canopy_type, SIDE) * UV.y, UV.y);
 	local_position = VERTEX;
 	tile_corner = round((global_to_cells * MODEL_MATRIX[3]).xyz);
+	biome_tint = vec3(1.0);
+	if (biome_octaves[0].w > 0.0) {
+		biome_tint = biome_tint_at(tile_corner.xz + VERTEX.xz);
+	}
+	canopy = vec4(read_palette(canopy_type, TYPE_COLOR).rgb * mean_color(canopy_type, SIDE, biome_tint) * UV.y, UV.y);
 	vertex_normal = NORMAL;
 	bool is_orthographic = PROJECTION_MATRIX[3][3] > 0.5;
 	vec3 in_view = is_orthographic ? vec3(0.0, 0.0, 1.0) : -(MODELVIEW_MATRIX * vec4(VERTEX, 1.0)).xyz;
@@ -95,8 +103,8 @@ void fragment() {
 	float pixel_size = max(footprint.x, footprint.y);
 	float detail = 1.0 - smoothstep(0.25, 0.9, min(footprint.x, footprint.y) / STAIR_HEIGHT);
 	int type = pick_type(weights, weighted_types, value_noise_2d((cell.xz + cell.y) / 4.0) * detail);
-	vec3 top_color = mean_color(type, normal.y < -0.5 ? BOTTOM : TOP);
-	vec3 side_color = mean_color(type, SIDE);
+	vec3 top_color = mean_color(type, normal.y < -0.5 ? BOTTOM : TOP, biome_tint);
+	vec3 side_color = mean_color(type, SIDE, biome_tint);
 	vec3 emission = read_palette(type, TYPE_EMISSION).rgb * side_color;
 	vec3 albedo = abs(normal.y) > 0.5 ? top_color : side_color;
 	AO = 1.0;

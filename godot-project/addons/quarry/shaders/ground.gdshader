@@ -17,6 +17,7 @@ varying flat vec3 chunk_corner;
 // The position in cells, from the chunk's corner.
 varying vec3 local_position;
 varying vec3 vertex_normal;
+varying vec3 biome_tint;
 
 // Ground shows its top or bottom texture while the size of its normal's y is above this.
 const float MIN_TOP_NORMAL_Y = 0.4;
@@ -26,6 +27,14 @@ void vertex() {
 	chunk_corner = round((global_to_cells * MODEL_MATRIX[3]).xyz);
 	local_position = VERTEX;
 	vertex_normal = NORMAL;
+	float tinted = 0.0;
+	for (int slot = 0; slot < 4; slot++) {
+		tinted += read_palette(max(types[slot], 1), TYPE_DETAILS).a;
+	}
+	biome_tint = vec3(1.0);
+	if (tinted > 0.5) {
+		biome_tint = biome_tint_at(chunk_corner.xz + VERTEX.xz);
+	}
 #ifdef QUARRY_LIGHT
 	voxel_light = vertex_light(CUSTOM0.x);
 #endif
@@ -56,7 +65,7 @@ vec4 noise_octave(vec3 corner, vec3 coords, float frequency, float pixel_size) {
 
 // Samples a texture on three planes, upright on walls. The columns of `coords` are a position and its
 // two screen-space derivatives.
-vec3 triplanar(int texture_index, mat3 coords, vec3 plane_weights) {
+vec4 triplanar(int texture_index, mat3 coords, vec3 plane_weights) {
 	const vec2 UPRIGHT = vec2(1.0, -1.0);
 	vec4 color = vec4(0.0);
 	if (plane_weights.x > 0.0) {
@@ -68,7 +77,7 @@ vec3 triplanar(int texture_index, mat3 coords, vec3 plane_weights) {
 	if (plane_weights.z > 0.0) {
 		color += plane_weights.z * sample_texture(texture_index, coords[0].xy * UPRIGHT, coords[1].xy, coords[2].xy);
 	}
-	return TO_LINEAR(color.rgb);
+	return vec4(TO_LINEAR(color.rgb), color.a);
 }
 
 void fragment() {
@@ -102,8 +111,10 @@ void fragment() {
 	for (int slot = 0; slot < 4; slot++) {
 		if (weights.x > 0.0) {
 			int texture_index = int(dot(read_palette(ids.x, TYPE_TEXTURES).rgb, face));
-			vec3 color = weights.x * triplanar(texture_index, coords, plane_weights);
-			albedo += color * read_palette(ids.x, TYPE_COLOR).rgb;
+			vec4 texel = triplanar(texture_index, coords, plane_weights);
+			vec3 color = weights.x * texel.rgb;
+			vec3 tint = masked_tint(biome_tint, texel.a * read_palette(ids.x, TYPE_DETAILS).a);
+			albedo += color * tint * read_palette(ids.x, TYPE_COLOR).rgb;
 			emission += color * read_palette(ids.x, TYPE_EMISSION).rgb;
 		}
 		weights = weights.yzwx;

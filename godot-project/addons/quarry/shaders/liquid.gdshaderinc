@@ -18,7 +18,7 @@ const vec3 FOAM_COLOR = vec3(0.85, 0.92, 0.95);
 // From below, the surface is a mirror where the cosine of the view to its normal is less than this.
 const float CRITICAL_COSINE = 0.66;
 
-varying flat vec4 type_color;
+varying vec4 type_color;
 varying flat vec4 emission_and_texture;
 // How many cells a second a full current moves.
 varying flat float speed;
@@ -27,10 +27,11 @@ varying vec3 vertex_normal;
 
 void vertex() {
 	int type = int(round(COLOR.r * 255.0)) + int(round(COLOR.g * 255.0)) * 256;
-	type_color = read_palette(type, TYPE_COLOR);
+	vec3 chunk_corner = round((global_to_cells * MODEL_MATRIX[3]).xyz);
+	type_color = read_palette(type, TYPE_COLOR) * vec4(type_tint(type, chunk_corner + VERTEX), 1.0);
 	emission_and_texture = vec4(read_palette(type, TYPE_EMISSION).rgb, read_palette(type, TYPE_TEXTURES).r);
 	speed = read_palette(type, TYPE_DETAILS).b;
-	cell_position = mod(round((global_to_cells * MODEL_MATRIX[3]).xyz), 16.0 * NOISE_PERIOD) + VERTEX;
+	cell_position = mod(chunk_corner, 16.0 * NOISE_PERIOD) + VERTEX;
 	vertex_normal = NORMAL;
 #ifdef QUARRY_LIGHT
 	voxel_light = vertex_light(CUSTOM0.x);

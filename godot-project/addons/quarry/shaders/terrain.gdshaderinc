@@ -15,6 +15,7 @@ varying flat vec4 emission_and_texture;
 varying vec3 cell_position;
 varying flat vec3 chunk_corner;
 varying float ambient_light;
+varying vec3 biome_tint;
 
 #ifdef QUARRY_SHAPES
 varying flat int repeats;
@@ -43,6 +44,7 @@ void vertex() {
 	emission_and_texture = vec4(read_palette(face.entry, TYPE_EMISSION).rgb, float(face.texture_index));
 	chunk_corner = round((global_to_cells * MODEL_MATRIX[3]).xyz);
 	ambient_light = COLOR.b;
+	biome_tint = type_tint(face.entry, chunk_corner + cell_position);
 #ifdef QUARRY_LIGHT
 	voxel_light = vertex_light(CUSTOM0.x);
 	lamp_share = lamp_shading(NORMAL);
@@ -61,6 +63,11 @@ void fragment() {
 	// Each cell's brightness varies a little. That fades out as cells get smaller than a pixel, to avoid aliasing.
 	float detail = 1.0 - smoothstep(0.5, 1.5, length(fwidth(cell_position)));
 	vec3 tint = ground_tint(cell) * (1.0 + 0.05 * hash_noise(cell) * detail) * mix(0.3, 1.0, ambient_light);
+#if defined(QUARRY_CUTOUT) || defined(QUARRY_BLENDED)
+	tint *= biome_tint;
+#else
+	tint *= masked_tint(biome_tint, texel.a);
+#endif
 
 	ALBEDO = FROM_LINEAR(texel.rgb * type_color.rgb * tint);
 	EMISSION = FROM_LINEAR(texel.rgb * emission_and_texture.rgb);

@@ -1,5 +1,6 @@
 // Each type's colours and textures, for the materials of cubes, smooth ground and far terrain.
 
+#include "biome_tint.gdshaderinc"
 #include "noise.gdshaderinc"
 
 // An entry for each type from 1, and then for each material of their meshes, in rows of 256 entries.
@@ -29,13 +30,22 @@ const int TYPE_COLOR = 0;
 const int TYPE_EMISSION = 1;
 // The indices of the textures on its top, its sides, its bottom and its front.
 const int TYPE_TEXTURES = 2;
-// The entry of its mesh's first material or 0, the least alpha that can be seen, and the cells a second that a liquid's current moves.
+// The entry of its mesh's first material or 0, the least alpha that can be seen, the cells a second that a liquid's current
+// moves, and 1 if biomes tint it.
 const int TYPE_DETAILS = 3;
 
 // Returns one of a type's four palette pixels. `pixel` is a TYPE_ constant.
 vec4 read_palette(int type, int pixel) {
 	int row = min((type - 1) / 256, textureSize(palette, 0).y - 1);
 	return texelFetch(palette, ivec2((type - 1) % 256 * 4 + pixel, row), 0);
+}
+
+// Returns the tint that biomes give a type at a point, in cells.
+vec3 type_tint(int type, vec3 cell) {
+	if (read_palette(type, TYPE_DETAILS).a > 0.5) {
+		return biome_tint_at(cell.xz);
+	}
+	return vec3(1.0);
 }
 
 // Samples a face texture, which repeats once per unit of `uv`. `uv_dx` and `uv_dy` are the

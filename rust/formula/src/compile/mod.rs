@@ -15,7 +15,7 @@ use crate::graph::{Builder, Op, Value, Variable};
 use crate::inputs::{Curve, Input};
 use crate::ops::Binary;
 use crate::syntax::{self, Assignment, Term};
-use crate::{FormulaSettings, NoiseSettings};
+use crate::{BiomeValue, FormulaSettings, NoiseSettings};
 pub use functions::{FUNCTION_NAMES, has_fixed_arguments};
 
 /// The length of the longest formula.
@@ -34,6 +34,8 @@ pub type FindType<'a> = &'a dyn Fn(&str) -> Option<TypeId>;
 enum Kind {
     Number,
     Condition,
+    /// A biome's number, which can only be compared with a name.
+    Biome,
     /// A type's id. Only a comparison may name air.
     Type {
         may_name_air: bool,
@@ -137,6 +139,7 @@ impl<'a> Typed<'a> {
             Kind::Type { .. } => {
                 Err(Mistake::new(self.offset, "expected a number, and this is a type"))
             }
+            Kind::Biome => Err(self.misused_biome()),
             _ => Ok(self.value),
         }
     }
@@ -153,9 +156,18 @@ impl<'a> Typed<'a> {
                 Ok(Kind::Type { may_name_air: a || b })
             }
             (Kind::Condition, Kind::Condition) => Ok(Kind::Condition),
+            (Kind::Biome, Kind::Biome) => Ok(Kind::Biome),
+            (Kind::Biome, _) => Err(self.misused_biome()),
             (Kind::Type { .. }, _) => Err(other.not_a_type()),
             _ => other.number().map(|_| Kind::Number),
         }
+    }
+
+    fn misused_biome(self) -> Mistake {
+        Mistake::new(
+            self.offset,
+            "a biome can only be compared with a name, as in biome == \"desert\"",
+        )
     }
 
     fn not_a_type(self) -> Mistake {
@@ -166,8 +178,16 @@ impl<'a> Typed<'a> {
 impl<'a> Compiler<'a> {
     fn assign(&mut self, assignment: &Assignment<'a>) -> Result<(), Mistake> {
         let &Assignment { target, offset, .. } = assignment;
-        for &(offset, term) in &assignment.terms {
-            let (value, kind) = self.evaluate(term, offset)?;
+        for (index, &(offset, term)) in assignment.terms.iter().enumerate() {
+            let (value, kind) = match term {
+                Term::Text(name) if self.is_compared_with_biome(&assignment.terms[index + 1..]) => {
+                    (
+                        self.biome_named(name).map_err(|message| Mistake::new(offset, message))?,
+                        Kind::Biome,
+                    )
+                }
+                _ => self.evaluate(term, offset)?,
+            };
             self.stack.push(Typed { value, kind, offset });
             self.check_size(term, offset)?;
         }
@@ -188,7 +208,9 @@ impl<'a> Compiler<'a> {
                     "type cannot be set to \"air\". To remove ground, make distance positive";
                 return Err(Mistake::new(offset, message));
             }
-            ("type", Kind::Number | Kind::Condition) => return Err(result.not_a_type()),
+            ("type", Kind::Number | Kind::Condition | Kind::Biome) => {
+                return Err(result.not_a_type());
+            }
             _ if is_callable => {
                 let message =
                     format!("\"{target}\" is one of the inputs. Give this value another name");
@@ -198,6 +220,44 @@ impl<'a> Compiler<'a> {
         };
         self.names.insert(target, Binding::Value(result.value, kind));
         Ok(())
+    }
+
+    /// Returns whether a text names a biome, given the terms that follow it.
+    fn is_compared_with_biome(&mut self, rest: &[(usize, Term<'a>)]) -> bool {
+        match *rest {
+            [(_, Term::Infix("==" | "!=")), ..] => {
+                self.stack.last().is_some_and(|it| it.kind == Kind::Biome)
+            }
+            [(_, Term::Name(name)), (_, Term::Infix("==" | "!=")), ..] => {
+                matches!(self.look_up(name), Ok(Some(Binding::Value(_, Kind::Biome))) | Err(_))
+            }
+            _ => false,
+        }
+    }
+
+    fn biome_named(&self, name: &str) -> Result<Value<'a>, String> {
+        let number = self.builder.graph().biomes.as_ref().and_then(|it| it.find(name));
+        let unknown = || {
+            format!(
+                "the recipe has no biome \"{name}\". Add it to a VoxelStageBiomes, or name another"
+            )
+        };
+        Ok(self.builder.number(number.ok_or_else(unknown)? as f64))
+    }
+
+    /// Returns the value of the biomes that a name stands for, if it stands for one.
+    fn biome_value(&self, name: &str) -> Result<Option<Binding<'a>>, String> {
+        let (value, kind) = match name {
+            "biome" => (BiomeValue::Biome, Kind::Biome),
+            "temperature" => (BiomeValue::Temperature, Kind::Number),
+            "humidity" => (BiomeValue::Humidity, Kind::Number),
+            _ => return Ok(None),
+        };
+        if self.builder.graph().biomes.is_none() {
+            return Err(format!("\"{name}\" needs a VoxelStageBiomes in the recipe"));
+        }
+        let place = [Variable::X, Variable::Z].map(|it| self.builder.variable(it));
+        Ok(Some(Binding::Value(self.builder.add(Op::Biome(value), &place), kind)))
     }
 
     fn check_size(&self, term: Term, offset: usize) -> Result<(), Mistake> {
@@ -269,7 +329,7 @@ impl<'a> Compiler<'a> {
                 self.bind(input).map_err(|error| format!("the input \"{name}\" {error}"))?;
             self.names.insert(name, binding);
         }
-        Ok(self.names.get(name).copied())
+        self.names.get(name).map_or_else(|| self.biome_value(name), |&binding| Ok(Some(binding)))
     }
 
     fn bind(&self, input: &'a Input) -> Result<Binding<'a>, String> {

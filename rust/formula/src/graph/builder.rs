@@ -1,11 +1,13 @@
 //! Building a graph, with constants folded and repeated work shared.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use glam::DVec4;
 use rustc_hash::FxHashMap;
 
 use super::{Graph, Node, NodeId, Op, Value, Variable, Variables};
+use crate::Biomes;
 use crate::inputs::{Curve, Raster};
 use crate::interval::{Interval, LIMIT};
 use crate::noise::Octave;
@@ -18,8 +20,9 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new() -> Self {
-        let builder = Self { graph: RefCell::default(), known: RefCell::default() };
+    pub fn new(biomes: Option<Arc<dyn Biomes>>) -> Self {
+        let builder =
+            Self { graph: Graph { biomes, ..Graph::default() }.into(), known: RefCell::default() };
         let zero = Node {
             op: Op::Constant(0),
             operands: [0; 3],

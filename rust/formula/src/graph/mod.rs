@@ -3,12 +3,15 @@
 mod builder;
 mod value;
 
+use std::sync::Arc;
+
 use glam::DVec4;
 
 use crate::inputs::{Curve, Raster};
 use crate::interval::Interval;
 use crate::noise::Octave;
 use crate::ops::{Binary, Unary};
+use crate::{BiomeValue, Biomes};
 pub use builder::Builder;
 pub use value::Value;
 
@@ -60,6 +63,8 @@ pub enum Op {
     Curve(usize),
     /// The image at this index of the graph's.
     Image(usize),
+    /// A value of the graph's biomes, at an x and z.
+    Biome(BiomeValue),
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +85,7 @@ pub struct Graph {
     pub curves: Vec<Curve>,
     /// Each image, with the bounds that its values are clamped to.
     pub images: Vec<(Raster, Interval)>,
+    pub biomes: Option<Arc<dyn Biomes>>,
 }
 
 impl Graph {
@@ -104,6 +110,8 @@ impl Graph {
             Op::Octave(octave) => octave.range(),
             Op::Curve(index) => self.curves[index].bounds(of(first)),
             Op::Image(index) => self.images[index].1,
+            Op::Biome(BiomeValue::Biome) => Interval::new(0.0, 255.0),
+            Op::Biome(_) => Interval::new(0.0, 1.0),
         }
     }
 

@@ -26,7 +26,7 @@ fn compile_at(
 ) -> Result<Formula, FormulaError> {
     let types = [("stone", STONE), ("grass", GRASS), ("sand", SAND)];
     let find = |name: &str| types.iter().find(|it| it.0 == name).map(|it| it.1);
-    Formula::new(settings, seed, &find, STONE, level)
+    Formula::new(settings, seed, &find, None, STONE, level)
 }
 
 fn compile(text: &str, inputs: &[(&str, Input)]) -> Formula {

@@ -21,6 +21,7 @@ pub struct Appearance {
     pub color: Color,
     pub emission: Color,
     pub transparency: Transparency,
+    pub biome_tint: bool,
     pub optics: Optics,
     /// How many cells a second a liquid's current moves.
     pub current_speed: f32,
@@ -39,6 +40,7 @@ impl Appearance {
             color,
             emission: Color::BLACK,
             transparency,
+            biome_tint: false,
             optics: Optics::PLAIN,
             current_speed: 0.0,
             faces,

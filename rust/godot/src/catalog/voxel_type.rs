@@ -62,6 +62,10 @@ pub struct VoxelType {
     #[export]
     #[init(val = Watched(Color::WHITE))]
     color: Watched<Color>,
+    /// Whether its colour is multiplied by the [member VoxelBiome.tint] where it is. An opaque type takes none of that
+    /// where its texture's alpha is a half or less, such as on the earth under a block's turf.
+    #[export]
+    biome_tint: Watched<bool>,
     /// The texture of the top face.
     #[export]
     top_texture: Watched<Option<Gd<Texture2D>>>,
@@ -348,6 +352,7 @@ impl VoxelType {
             color,
             emission,
             transparency,
+            biome_tint: self.biome_tint.0,
             optics,
             current_speed,
             faces,

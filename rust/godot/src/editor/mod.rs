@@ -3,6 +3,7 @@
 //! The toolbar, gizmos and export are GDScript, in the addon's `editor` folder. The plugin forwards
 //! the editor's calls to them.
 
+mod biome_preview;
 mod formula_preview;
 mod importer;
 
@@ -11,7 +12,7 @@ use godot::prelude::*;
 
 use crate::api_error::sentence;
 use crate::property::note_change;
-use crate::recipe::VoxelStageFormula;
+use crate::recipe::{VoxelStageBiomes, VoxelStageFormula};
 use crate::world::VoxelWorld;
 use importer::{ImportKind, QuarryVoxImporter};
 
@@ -93,6 +94,13 @@ impl QuarryPlugin {
             Ok(image) => vdict! { "error" => "", "image" => &image },
             Err(error) => vdict! { "error" => &GString::from(&error.message) },
         }
+    }
+
+    /// Returns a biomes stage's `error`, and unless it has one its map. `world` is the one that has the stage, or null.
+    #[func]
+    fn preview_biomes(stage: Gd<VoxelStageBiomes>, world: Option<Gd<Node>>) -> VarDictionary {
+        biome_preview::map(&stage, world.as_ref())
+            .unwrap_or_else(|error| vdict! { "error" => &GString::from(&error.message) })
     }
 
     /// Returns the names of the functions that formulas have.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use godot::prelude::*;
 use quarry_model::{Kind, Model};
-use quarry_terrain::Prefab;
+use quarry_terrain::ScatterModel;
 use quarry_voxel::{AIR, Catalog, Cell, Swatch, TypeId};
 
 use super::VoxelModel;
@@ -41,22 +41,22 @@ impl VoxelModel {
         Ok(ids)
     }
 
-    pub fn to_prefab(&self) -> ApiResult<Prefab> {
+    pub fn to_scatter_model(&self) -> ApiResult<ScatterModel> {
         let size = self.cells().size();
         api_error::within(
             "the longest side of a scattered model",
             size.max_element(),
-            0..=Prefab::MAX_SIDE,
+            0..=ScatterModel::MAX_SIDE,
         )?;
-        Ok(Prefab::new(size, self.type_names()?, |cell| self.cells().get(cell)))
+        Ok(ScatterModel::new(size, self.type_names()?, |cell| self.cells().get(cell)))
     }
 
-    /// Rebuilds a model from a world file's prefab, which stores types and no palette.
-    pub fn from_prefab(prefab: &Prefab) -> Gd<Self> {
-        let mut model = Model::new(prefab.size()).unwrap_or_default();
+    /// Rebuilds a model from a world file's copy, which stores types and no palette.
+    pub fn from_scatter_model(plain: &ScatterModel) -> Gd<Self> {
+        let mut model = Model::new(plain.size()).unwrap_or_default();
         let mut types = VarDictionary::new();
-        prefab.cells().for_each(|(cell, index)| _ = model.set(0, cell, index));
-        for (&index, name) in &prefab.types {
+        plain.cells().for_each(|(cell, index)| _ = model.set(0, cell, index));
+        for (&index, name) in &plain.types {
             let color = Swatch::named(name).map_or([0x88; 3], |swatch| swatch.0);
             model.palette.entries_mut()[usize::from(index)].color = color;
             types.set(index, &StringName::from(name));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::IVec2;
 use godot::global::Error;
 use godot::prelude::*;
-use quarry_terrain::{ScriptInput, SurfaceHeights};
+use quarry_terrain::{BiomeMap, ScriptInput, SurfaceHeights};
 use quarry_voxel::{AIR, CHUNK, Catalog, Cell, Chunk, Liquid, ROWS, SIDE};
 
 use super::report_call_error;
@@ -29,6 +29,7 @@ pub struct VoxelChunk {
     seed: i64,
     catalog: Arc<Catalog>,
     surface: Arc<SurfaceHeights>,
+    biomes: Option<Arc<BiomeMap>>,
     cells: Chunk,
 }
 
@@ -43,11 +44,22 @@ impl VoxelChunk {
     /// The y of the first cell above the ground, at index `x + 32 * z`, whether or not that is in this chunk.
     /// Where there is no ground it is the bottom of the world.
     ///
-    /// The ground is what the terrain, caves and formula stages before this one have made, without trees or the
+    /// The ground is what the stages before this one have shaped, without trees or the
     /// work of scripts. The heights are found once for each column of chunks, so they are a cheap way to return early.
     #[func]
     fn get_surface_heights(&self) -> PackedInt32Array {
         self.surface.of_column(IVec2::new(self.from.x, self.from.z) / CHUNK).as_flattened().into()
+    }
+
+    /// The name of the biome at an x and z that are counted from [member from], so from 0 to 31 within the chunk. It is empty
+    /// if the recipe has no [VoxelStageBiomes].
+    #[func]
+    fn get_biome(&self, x: i32, z: i32) -> StringName {
+        let cell = IVec2::new(self.from.x, self.from.z).saturating_add(IVec2::new(x, z));
+        self.biomes
+            .as_ref()
+            .map(|map| StringName::from(&map.biome_at(cell).biome_name))
+            .unwrap_or_default()
     }
 
     /// The type of each cell. It is 0 for any that is not solid.
@@ -173,9 +185,11 @@ impl VoxelChunk {
 }
 
 impl VoxelChunk {
-    pub fn new(ScriptInput { chunk, seed, catalog, surface, cells }: ScriptInput) -> Gd<Self> {
+    pub fn new(
+        ScriptInput { chunk, seed, catalog, surface, biomes, cells }: ScriptInput,
+    ) -> Gd<Self> {
         let from = (chunk * CHUNK).to_engine();
-        Gd::from_object(Self { from, seed: seed as i64, catalog, surface, cells })
+        Gd::from_object(Self { from, seed: seed as i64, catalog, surface, biomes, cells })
     }
 
     pub fn cells(&self) -> Chunk {

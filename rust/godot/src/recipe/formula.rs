@@ -1,7 +1,9 @@
 //! `VoxelStageFormula`: the stage that is a few lines of expressions.
 
+use std::sync::Arc;
+
 use godot::prelude::*;
-use quarry_formula::{Formula, FormulaSettings};
+use quarry_formula::{AnyBiomes, Formula, FormulaSettings};
 use quarry_voxel::TypeId;
 use quarry_voxel::simd::Level;
 
@@ -16,7 +18,8 @@ use crate::property::Watched;
 /// second line, [code]type = "grass" if distance > -2 else "stone"[/code], covers them in grass.
 ///
 /// `x`, `y` and `z` are a cell's centre, in cells. `distance` is negative inside the ground, and may have any
-/// scale. It and `type` start as what earlier stages left.
+/// scale. It and `type` start as what earlier stages left. With a [VoxelStageBiomes] in the recipe there are also
+/// `temperature`, `humidity` and `biome`, as in [code]biome == "desert"[/code].
 #[derive(GodotClass)]
 #[class(tool, base = Resource)]
 pub struct VoxelStageFormula {
@@ -43,7 +46,7 @@ mirror!(VoxelStageFormula, FormulaSettings as Formula: formula, inputs);
 #[godot_api]
 impl VoxelStageFormula {
     /// The first mistake in the formula, with its line and column, or in its inputs. It is empty if there is
-    /// none. The names of types are checked by each world, against its catalog.
+    /// none. The names of types and biomes are checked by each world.
     #[func]
     fn get_error(&self) -> GString {
         self.checked(&|_| Some(1))
@@ -60,7 +63,8 @@ impl VoxelStageFormula {
         find_type: &dyn Fn(&str) -> Option<TypeId>,
     ) -> ApiResult<FormulaSettings> {
         let settings = self.settings()?;
-        Formula::new(&settings, 0, find_type, 1, Level::new()).map_err(ApiError::invalid)?;
+        Formula::new(&settings, 0, find_type, Some(Arc::new(AnyBiomes)), 1, Level::new())
+            .map_err(ApiError::invalid)?;
         Ok(settings)
     }
 

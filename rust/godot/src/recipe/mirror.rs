@@ -11,12 +11,12 @@ pub trait Mirror<Plain>: Sized {
     fn to_plain(&self) -> ApiResult<Plain>;
 }
 
-impl Mirror<f32> for Watched<f32> {
-    fn from_plain(plain: &f32) -> Self {
+impl<T: Copy> Mirror<T> for Watched<T> {
+    fn from_plain(plain: &T) -> Self {
         Self(*plain)
     }
 
-    fn to_plain(&self) -> ApiResult<f32> {
+    fn to_plain(&self) -> ApiResult<T> {
         Ok(self.0)
     }
 }
@@ -53,9 +53,9 @@ impl Mirror<Vec<String>> for Watched<PackedStringArray> {
 
 /// Implements a resource's defaults, `resource` and `settings` from a list of fields. With `as
 /// Variant` the resource is a stage, and also gets `stage`. A field after `with` belongs to the
-/// resource alone, and its `apply` changes the settings.
+/// resource alone, and its `apply` changes the settings. One after `without` belongs to the settings alone.
 macro_rules! mirror {
-    ($resource:ident, $settings:ident $(as $variant:ident)?: $($field:ident),+ $(; with $own:ident)?) => {
+    ($resource:ident, $settings:ident $(as $variant:ident)?: $($field:ident),+ $(; with $own:ident)? $(; without $plain:ident)?) => {
         impl $resource {
             fn with(settings: &$settings) -> Self {
                 use $crate::recipe::mirror::Mirror;
@@ -70,9 +70,9 @@ macro_rules! mirror {
                 Gd::from_object(Self::with(settings))
             }
 
-            fn settings(&self) -> $crate::api_error::ApiResult<$settings> {
+            pub fn settings(&self) -> $crate::api_error::ApiResult<$settings> {
                 use $crate::recipe::mirror::Mirror;
-                let settings = $settings { $($field: Mirror::to_plain(&self.$field)?),+ };
+                let settings = $settings { $($field: Mirror::to_plain(&self.$field)?,)+ $($plain: Default::default())? };
                 $(let settings = self.$own.apply(settings)?;)?
                 Ok(settings)
             }

@@ -1,5 +1,7 @@
 //! `VoxelRecipe` and its stages: the resources that describe a world.
 
+mod biome;
+mod biomes;
 mod caves;
 mod chunk;
 mod exports;
@@ -11,6 +13,7 @@ mod images;
 mod listener;
 mod mirror;
 mod noise;
+mod road;
 mod scatter;
 mod script;
 mod script_call;
@@ -19,6 +22,7 @@ mod seams;
 mod splat_texture;
 mod stratum;
 mod terrain;
+mod water;
 
 use godot::prelude::*;
 use quarry_terrain::{Recipe, Stage};
@@ -26,14 +30,17 @@ use quarry_voxel::VERTICAL_LIMIT;
 
 use crate::api_error::{self, ApiResult, attempt};
 use crate::property::ResourceList;
+pub use biomes::VoxelStageBiomes;
 use caves::VoxelStageCaves;
 pub use formula::VoxelStageFormula;
+use road::VoxelStageRoad;
 use scatter::VoxelStageScatter;
 pub use script::VoxelStageScript;
 pub use script_call::{is_in_script, report_call_error};
 pub use script_errors::ErrorWatch;
 use seams::VoxelStageSeams;
 use terrain::VoxelStageTerrain;
+use water::VoxelStageWater;
 
 /// One step of a [VoxelRecipe]. Every stage has an `enabled` property.
 // `entry::classes` makes this the base class. Only its name is used, and it is never bound.
@@ -91,8 +98,13 @@ impl VoxelRecipe {
                 Stage::Terrain(settings) => VoxelStageTerrain::resource(settings).to_variant(),
                 Stage::Caves(settings) => VoxelStageCaves::resource(settings).to_variant(),
                 Stage::Seams(settings) => VoxelStageSeams::resource(settings).to_variant(),
-                Stage::Scatter(settings) => VoxelStageScatter::resource(settings).to_variant(),
+                Stage::Scatter(settings) => {
+                    VoxelStageScatter::named_resource(settings).to_variant()
+                }
                 Stage::Formula(settings) => VoxelStageFormula::resource(settings).to_variant(),
+                Stage::Biomes(settings) => VoxelStageBiomes::resource(settings).to_variant(),
+                Stage::Water(settings) => VoxelStageWater::resource(settings).to_variant(),
+                Stage::Road(settings) => VoxelStageRoad::resource(settings).to_variant(),
                 Stage::Script(_) => scripts.next()??.to_variant(),
             })
         });
@@ -108,12 +120,30 @@ impl VoxelRecipe {
         Ok(Recipe { stages })
     }
 
-    /// Returns the enabled stages before one of the recipe's, without its scripts.
+    /// Returns the enabled stages, without the scripts.
+    pub fn native_stages(&self) -> ApiResult<Vec<Stage>> {
+        native(self.stages.present())
+    }
+
+    /// Returns the enabled stages before one of the recipe's, without its scripts, and then any later biomes stage.
     pub fn native_stages_before(&self, stage: InstanceId) -> ApiResult<Vec<Stage>> {
-        let before = self.stages.present().take_while(|it| it.instance_id() != stage);
-        let native = before
-            .filter(|it| it.clone().upcast::<Resource>().try_cast::<VoxelStageScript>().is_err());
-        native.filter_map(|it| plain_stage(it).transpose()).collect()
+        let mut is_before = true;
+        native(self.stages.present().filter(|it| {
+            is_before &= it.instance_id() != stage;
+            is_before || it.clone().upcast::<Resource>().try_cast::<VoxelStageBiomes>().is_ok()
+        }))
+    }
+
+    /// Returns the numbers that the scatter stages of some name have among the enabled scatter stages, or
+    /// `None` if not even a disabled one has that name.
+    pub fn scatter_stages_named(&self, name: &str) -> Option<Vec<usize>> {
+        let scatters = self.volatile_stages().scatters;
+        let has_name = |stage: &Gd<VoxelStageScatter>| !name.is_empty() && stage.get_name() == name;
+        let enabled = scatters.iter().filter(|it| it.bind().is_enabled()).enumerate();
+        scatters
+            .iter()
+            .any(has_name)
+            .then(|| enabled.filter(|(_, it)| has_name(it)).map(|(number, _)| number).collect())
     }
 
     /// Returns the stages that can change without a property being set.
@@ -121,6 +151,7 @@ impl VoxelRecipe {
         let stages = || self.stages.present().map(Gd::upcast::<Resource>);
         VolatileStages {
             terrains: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
+            biomes: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
             scatters: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
             formulas: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
             scripts: stages().filter_map(|stage| stage.try_cast().ok()).collect(),
@@ -133,9 +164,21 @@ impl VoxelRecipe {
         let scripts = stages.scripts.iter().map(VoxelStageScript::fingerprint);
         let models = stages.scatters.iter().map(|stage| stage.bind().model_fingerprint());
         let inputs = stages.formulas.iter().map(|stage| stage.bind().inputs_fingerprint().into());
-        let own = strata.chain(models).chain(inputs).chain([self.stages.fingerprint().into()]);
+        let biomes = stages.biomes.iter().map(|stage| stage.bind().biomes_fingerprint().into());
+        let own = strata
+            .chain(biomes)
+            .chain(models)
+            .chain(inputs)
+            .chain([self.stages.fingerprint().into()]);
         scripts.fold(Fingerprint::of(own), Fingerprint::and)
     }
+}
+
+/// Returns the enabled ones of some stages as plain values, without the scripts.
+fn native(stages: impl Iterator<Item = Gd<VoxelStage>>) -> ApiResult<Vec<Stage>> {
+    let native =
+        stages.filter(|it| it.clone().upcast::<Resource>().try_cast::<VoxelStageScript>().is_err());
+    native.filter_map(|it| plain_stage(it).transpose()).collect()
 }
 
 /// Returns a stage as a plain value, if it is enabled.
@@ -144,7 +187,10 @@ fn plain_stage(stage: Gd<VoxelStage>) -> ApiResult<Option<Stage>> {
         it @ VoxelStageTerrain => it.bind().stage()?,
         it @ VoxelStageCaves => it.bind().stage()?,
         it @ VoxelStageSeams => it.bind().stage()?,
-        it @ VoxelStageScatter => it.bind().stage()?,
+        it @ VoxelStageScatter => VoxelStageScatter::named_stage(&it)?,
+        it @ VoxelStageBiomes => it.bind().stage()?,
+        it @ VoxelStageWater => it.bind().stage()?,
+        it @ VoxelStageRoad => it.bind().stage()?,
         it @ VoxelStageFormula => it.bind().stage()?,
         it @ VoxelStageScript => VoxelStageScript::script(&it)?.map(Stage::Script),
         _ => None,
@@ -156,6 +202,7 @@ fn plain_stage(stage: Gd<VoxelStage>) -> ApiResult<Option<Stage>> {
 #[derive(Default)]
 pub struct VolatileStages {
     terrains: Vec<Gd<VoxelStageTerrain>>,
+    biomes: Vec<Gd<VoxelStageBiomes>>,
     scatters: Vec<Gd<VoxelStageScatter>>,
     formulas: Vec<Gd<VoxelStageFormula>>,
     pub scripts: Vec<Gd<VoxelStageScript>>,

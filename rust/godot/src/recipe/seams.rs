@@ -34,7 +34,10 @@ pub struct VoxelStageSeams {
     /// The highest that the middle of a seam can be.
     #[export(range = (-32768.0, 32768.0, suffix = "cells"))]
     max_height: Watched<f32>,
+    /// The names of the biomes that the middle of a seam can be under. With none, it can be under any.
+    #[export]
+    biomes: Watched<PackedStringArray>,
 }
 
 mirror!(VoxelStageSeams, SeamSettings as Seams: type_name, host_types, frequency, length, radius,
-    min_height, max_height);
+    min_height, max_height, biomes);

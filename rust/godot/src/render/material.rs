@@ -8,8 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use godot::classes::{ResourceLoader, Shader, ShaderMaterial};
 use godot::prelude::*;
 use quarry_mesh::SurfaceKind;
+use quarry_terrain::BiomeMap;
 use quarry_voxel::{BlockTable, Transparency};
 
+use super::biome_tint::{self, BIOME_UNIFORMS};
 use super::palette::Palette;
 use super::textures::TextureArray;
 use crate::catalog::{Appearances, FaceTexture};
@@ -75,7 +77,11 @@ fn with_light(unlit: &Gd<ShaderMaterial>) -> Gd<ShaderMaterial> {
 fn with_uniforms_of(original: &Gd<ShaderMaterial>, shader: &Gd<Shader>) -> Gd<ShaderMaterial> {
     let mut material = ShaderMaterial::new_gd();
     material.set_shader(shader);
-    for name in APPEARANCE_UNIFORMS.into_iter().chain(["global_to_cells", "two_types"]) {
+    for name in APPEARANCE_UNIFORMS
+        .into_iter()
+        .chain(BIOME_UNIFORMS)
+        .chain(["global_to_cells", "two_types"])
+    {
         material.set_shader_parameter(name, &original.get_shader_parameter(name));
     }
     material
@@ -94,6 +100,8 @@ pub struct Materials {
     /// The current values of the shaders' `two_types` and `is_smooth` uniforms.
     flags: [bool; 2],
     appearances: Appearances,
+    /// The biomes whose tints the terrain's materials have.
+    biomes: Option<Arc<BiomeMap>>,
     /// The textures in the texture array, once that has been built.
     textures: Option<Vec<FaceTexture>>,
     /// Set by `on_change` when a texture's pixels change. A generated texture gets its pixels late.
@@ -119,6 +127,7 @@ impl Materials {
             lit_debris: Vec::new(),
             flags: [false; 2],
             appearances: Appearances::default(),
+            biomes: None,
             textures: None,
             is_stale,
             on_change: Watch::new(on_change),
@@ -168,9 +177,24 @@ impl Materials {
 
     /// Keeps the terrain's textures aligned with the cells under any transform of the world.
     pub fn place(&mut self, global_to_cells: Transform3D) {
-        let value = global_to_cells.to_variant();
+        self.set_on_terrain("global_to_cells", &global_to_cells.to_variant());
+    }
+
+    /// Uploads the tints of some biomes, if they are new. Debris has none, since it moves.
+    pub fn update_biomes(&mut self, biomes: Option<&Arc<BiomeMap>>) {
+        if self.biomes.as_ref().map(Arc::as_ptr) != biomes.map(Arc::as_ptr) {
+            self.biomes = biomes.cloned();
+            let values = biomes.map(|map| biome_tint::uniforms(map)).unwrap_or_default();
+            BIOME_UNIFORMS
+                .into_iter()
+                .zip(&values)
+                .for_each(|(name, value)| self.set_on_terrain(name, value));
+        }
+    }
+
+    fn set_on_terrain(&mut self, name: &str, value: &Variant) {
         let terrain = self.materials.iter_mut().chain(self.lit.iter_mut().flatten());
-        terrain.for_each(|it| it.set_shader_parameter("global_to_cells", &value));
+        terrain.for_each(|it| it.set_shader_parameter(name, value));
     }
 
     fn set(&mut self, name: &str, value: Variant) {

@@ -3,6 +3,7 @@
 //!
 //! Server objects are made on the main thread only.
 
+mod biome_tint;
 mod cracks;
 mod debris;
 mod instance;
@@ -13,12 +14,14 @@ mod surface;
 mod textures;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use glam::IVec3;
 use godot::classes::RenderingServer;
 use godot::prelude::*;
 use quarry_mesh::MeshView;
 use quarry_mesh::far::TileKey;
+use quarry_terrain::BiomeMap;
 use quarry_voxel::{BlockTable, CHUNK};
 use quarry_world::Layer;
 use rustc_hash::FxHashMap;
@@ -87,6 +90,11 @@ impl TerrainRenderer {
             self.cracks.values_mut().for_each(|cracks| cracks.update_appearances(materials));
         }
         self.resources().1.set_flags(blends_two_types, is_smooth);
+    }
+
+    /// Uploads the tints of the world's biomes, if those have changed.
+    pub fn update_biomes(&mut self, biomes: Option<&Arc<BiomeMap>>) {
+        self.resources().1.update_biomes(biomes);
     }
 
     /// Readies the materials of lit meshes.

@@ -46,7 +46,12 @@ impl Palette {
                 appearance.color.srgb_to_linear(),
                 appearance.emission.srgb_to_linear(),
                 Color::from_rgba(top, side, bottom, front),
-                Color::from_rgb(first_material as f32, least_alpha, appearance.current_speed),
+                Color::from_rgba(
+                    first_material as f32,
+                    least_alpha,
+                    appearance.current_speed,
+                    appearance.biome_tint.into(),
+                ),
             ]);
         }
         let height = pixels.len().div_ceil(WIDTH);

@@ -131,6 +131,7 @@ impl VoxelWorld {
                 self.style == Self::STYLE_SMOOTH,
             );
         }
+        self.renderer.update_biomes(self.session.world().map().generator().biomes());
         if self.light_enabled {
             let blocks = self.session.world().map().blocks();
             self.renderer.prepare_light(blocks, self.style == Self::STYLE_SMOOTH);

@@ -77,12 +77,17 @@ impl VoxelWorld {
     }
 
     /// The cells of a box that have data, along x first, then z, then y. The box may have any size,
-    /// since only chunks that have data are read.
+    /// since only chunks that have data are read. If the recipe scatters prefabs with data, those may reach up to 4,096 chunks of it.
     #[func(gd_self)]
     fn find_cell_data(this: Gd<Self>, from: Vector3i, size: Vector3i) -> Array<Vector3i> {
         Self::query(this, "find_cell_data", |this| {
             let (size, _) = api_error::cell_count(size, u64::MAX)?;
-            let cells = this.map().find_data(CellBox::sized(from.to_plain(), size))?;
+            let cells = CellBox::sized(from.to_plain(), size);
+            let generated = this.map().generator().chunks_with_data(cells);
+            let generated = generated.map_err(|error| {
+                ApiError::invalid(format_args!("size gives a box that {error}"))
+            })?;
+            let cells = this.map().find_data(cells, generated)?;
             Ok(cells.into_iter().map(|cell| cell.to_engine()).collect())
         })
     }

@@ -20,6 +20,7 @@ mod files;
 mod frame;
 mod game_data;
 mod gate;
+mod generation;
 mod light;
 mod liquids;
 mod loading;

@@ -71,7 +71,7 @@ impl VoxelWorld {
             api_error::within_limits("cell", CellBox::sized(cell.to_plain(), IVec3::ONE))?;
             let region = prefab.bind().region()?;
             let mut cells = this.map().import(region, cell.to_plain()).map_err(bad_prefab)?;
-            cells.skips_air = !prefab.bind().paste_air;
+            cells.skips_air = !prefab.bind().paste_air.0;
             this.apply(Edit::SetCells(cells.turned(orientation)), "prefab")
         })
     }

@@ -1,6 +1,7 @@
 //! 2D noise at any points, which lets one field warp another.
 
 use std::f32::consts::SQRT_2;
+use std::sync::Arc;
 
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 use glam::IVec2;
@@ -9,14 +10,15 @@ use super::{Fractal, Octave, Seed, fade, lerp};
 
 /// A field over x and z.
 pub struct PlanarField {
+    /// The field's definition.
     pub fractal: Fractal,
     /// The gradients at the four corners of each lattice square, two bits each, so that a sample
     /// takes one lookup where hashing takes six.
-    corners: Box<[u8]>,
+    corners: Arc<[u8]>,
 }
 
 impl PlanarField {
-    pub fn new(seed: Seed, wavelength: f32, octaves: u64, gain: f32) -> Self {
+    pub(crate) fn new(seed: Seed, wavelength: f32, octaves: u64, gain: f32) -> Self {
         let fractal = Fractal::new(seed, wavelength, octaves, gain);
         let permutation = fractal.permutation();
         let gradients = |x: usize| -> [u8; 257] {
@@ -33,9 +35,25 @@ impl PlanarField {
         Self { fractal, corners: corners.into() }
     }
 
+    /// Returns the same field with its wavelengths multiplied by a factor.
+    pub(crate) fn scaled(&self, factor: f32) -> Self {
+        let scaled = |it: &Octave| Octave { frequency: it.frequency / f64::from(factor), ..*it };
+        let octaves = self.fractal.octaves.iter().map(scaled).collect();
+        Self {
+            fractal: Fractal { seed: self.fractal.seed, octaves },
+            corners: self.corners.clone(),
+        }
+    }
+
+    /// Returns a byte for each of the 256 x 256 lattice squares, z fastest. From its lowest bits up, it has the
+    /// signs of the gradient's x and z at the corners (0, 0), (0, 1), (1, 0) and (1, 1).
+    pub fn gradients(&self) -> &[u8] {
+        &self.corners
+    }
+
     /// Returns the field at `origin + (x, z)`, from -1 to 1.
     #[inline(always)]
-    pub fn sample<S: Simd>(&self, origin: IVec2, x: f32x16<S>, z: f32x16<S>) -> f32x16<S> {
+    pub(crate) fn sample<S: Simd>(&self, origin: IVec2, x: f32x16<S>, z: f32x16<S>) -> f32x16<S> {
         let mut sum = f32x16::splat(x.token(), 0.0);
         for octave in &self.fractal.octaves {
             sum += self.perlin(octave, origin, x, z) * octave.weight;
@@ -46,7 +64,12 @@ impl PlanarField {
     /// Returns ridged noise from 0 to 1, with sharp crests where an octave crosses zero. Each
     /// octave is scaled by the one before, which leaves the valleys smooth.
     #[inline(always)]
-    pub fn sample_ridged<S: Simd>(&self, origin: IVec2, x: f32x16<S>, z: f32x16<S>) -> f32x16<S> {
+    pub(crate) fn sample_ridged<S: Simd>(
+        &self,
+        origin: IVec2,
+        x: f32x16<S>,
+        z: f32x16<S>,
+    ) -> f32x16<S> {
         let mut sum = f32x16::splat(x.token(), 0.0);
         let mut last = f32x16::splat(x.token(), 1.0);
         for octave in &self.fractal.octaves {

@@ -52,7 +52,14 @@ impl Default for Recipe {
 impl Recipe {
     /// Returns a recipe with stone in each cell below `height`, and air above.
     pub fn flat(height: i32) -> Self {
-        let settings = TerrainSettings {
+        Self { stages: vec![Stage::Terrain(TerrainSettings::flat(height))] }
+    }
+}
+
+impl TerrainSettings {
+    /// Returns level ground of rock alone, in each cell below `height`.
+    pub fn flat(height: i32) -> Self {
+        Self {
             base_height: height as f32,
             hill_height: 0.0,
             mountain_height: 0.0,
@@ -66,8 +73,7 @@ impl Recipe {
             snow_type: String::new(),
             strata: Vec::new(),
             ..Default::default()
-        };
-        Self { stages: vec![Stage::Terrain(settings)] }
+        }
     }
 }
 
@@ -160,6 +166,7 @@ impl Default for SeamSettings {
             radius: 2.0,
             min_height: -4096.0,
             max_height: 96.0,
+            biomes: Vec::new(),
         }
     }
 }
@@ -168,7 +175,9 @@ impl Default for ScatterSettings {
     fn default() -> Self {
         Self {
             feature: Feature::Tree,
+            name: StageName::default(),
             model: None,
+            prefab: None,
             type_name: "log".into(),
             leaf_type: "leaves".into(),
             ground_types: names("grass"),
@@ -178,6 +187,14 @@ impl Default for ScatterSettings {
             patch_size: 190.0,
             min_height: 0.0,
             max_height: 96.0,
+            biomes: Vec::new(),
+            max_slope: 90.0,
+            on_seabed: false,
+            foundation_type: String::new(),
+            depth: 0.0,
+            avoid_overlap: false,
+            near_stage: String::new(),
+            near_distance: 40.0,
         }
     }
 }

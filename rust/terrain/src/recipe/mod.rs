@@ -2,7 +2,9 @@
 
 mod built_in;
 mod check;
+mod landforms;
 mod matching;
+mod model;
 mod prefab;
 mod script;
 mod settings;
@@ -11,10 +13,12 @@ use quarry_formula::{FormulaSettings, Input, Raster};
 use serde::{Deserialize, Serialize};
 
 pub use check::RecipeError;
+pub use landforms::{Biome, BiomeSettings, RoadCurve, RoadSettings, WaterSettings};
+pub use model::ScatterModel;
 pub use prefab::Prefab;
 pub use script::{Script, ScriptInput, ScriptTraits};
 pub use settings::{
-    CaveSettings, Feature, ScatterSettings, SeamSettings, Stratum, TerrainSettings,
+    CaveSettings, Feature, ScatterSettings, SeamSettings, StageName, Stratum, TerrainSettings,
 };
 
 /// The stages that make a world, in order.
@@ -44,12 +48,18 @@ pub enum Stage {
     Caves(CaveSettings),
     /// Adds seams of ore.
     Seams(SeamSettings),
-    /// Places trees, boulders or models on the ground.
+    /// Places trees, boulders, plants, models or prefabs on the ground.
     Scatter(ScatterSettings),
     /// Runs a game's script on one chunk at a time.
     Script(Script),
     /// Shapes the ground, or gives it types, by a formula.
     Formula(FormulaSettings),
+    /// Divides the land into biomes.
+    Biomes(BiomeSettings),
+    /// Adds a sea, with rivers and lakes.
+    Water(WaterSettings),
+    /// Builds a road.
+    Road(RoadSettings),
 }
 
 impl Stage {

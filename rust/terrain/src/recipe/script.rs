@@ -8,7 +8,7 @@ use glam::IVec3;
 use quarry_voxel::{CHUNK, Catalog, CellBox, Chunk};
 use serde::{Deserialize, Serialize};
 
-use crate::SurfaceHeights;
+use crate::{BiomeMap, SurfaceHeights};
 
 /// What a script is given: one chunk as the stages before it left it, and none of its neighbours.
 #[derive(Clone)]
@@ -21,6 +21,8 @@ pub struct ScriptInput {
     pub catalog: Arc<Catalog>,
     /// The ground that the stages before the script have shaped.
     pub surface: Arc<SurfaceHeights>,
+    /// The world's biomes, if it has any.
+    pub biomes: Option<Arc<BiomeMap>>,
     /// The cells.
     pub cells: Chunk,
 }

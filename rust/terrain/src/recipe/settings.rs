@@ -3,7 +3,7 @@
 use quarry_formula::Raster;
 use serde::{Deserialize, Serialize};
 
-use super::Prefab;
+use super::{Prefab, ScatterModel};
 
 /// The shape of the ground, and its layers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,6 +118,9 @@ pub struct SeamSettings {
     pub min_height: f32,
     /// The greatest height of a seam's centre.
     pub max_height: f32,
+    /// The biomes that a seam's centre may lie under. If empty, it may lie under any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub biomes: Vec<String>,
 }
 
 /// The shape that a scatter stage places on the ground.
@@ -130,18 +133,26 @@ pub enum Feature {
     Conifer,
     /// A half-buried rock.
     Boulder,
+    /// One block, such as a flower.
+    Plant,
 }
 
 /// Features of one sort, in patches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ScatterSettings {
+    /// What the game calls the stage.
+    pub name: StageName,
     /// The shape of the features.
     pub feature: Feature,
     /// A model to place instead of `feature`. With one, `type_name`, `leaf_type` and `size` are
     /// ignored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub model: Option<Prefab>,
-    /// The type of a trunk or a boulder.
+    pub model: Option<ScatterModel>,
+    /// A prefab to build instead of either.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prefab: Option<Prefab>,
+    /// The type of a trunk, a boulder or a plant.
     pub type_name: String,
     /// The type of a crown. It may be empty, for bare trunks.
     pub leaf_type: String,
@@ -159,6 +170,49 @@ pub struct ScatterSettings {
     pub min_height: f32,
     /// The highest ground that features stand on.
     pub max_height: f32,
+    /// The biomes that features stand in. If empty, they stand in any.
+    pub biomes: Vec<String>,
+    /// The steepest ground that features stand on, in degrees.
+    pub max_slope: f32,
+    /// Whether features stand under the sea, and not on dry land.
+    pub on_seabed: bool,
+    /// The type that fills the air under a feature. It may be empty, for none.
+    pub foundation_type: String,
+    /// How far a feature's base is sunk into the ground.
+    pub depth: f32,
+    /// Whether each feature has its ground to itself.
+    pub avoid_overlap: bool,
+    /// The name of an earlier stage whose features these gather around. It may be empty, for none.
+    pub near_stage: String,
+    /// How far from those these may be.
+    pub near_distance: f32,
+}
+
+impl ScatterSettings {
+    /// Returns whether the features are placed by the land under all of each, and not by one cell.
+    pub(crate) fn is_structure(&self) -> bool {
+        self.prefab.is_some()
+            || self.model.is_some() && self.max_slope < 90.0
+            || self.avoid_overlap
+            || self.depth > 0.0
+            || !self.foundation_type.is_empty()
+            || !self.near_stage.is_empty()
+    }
+
+    /// Returns `leaf_type`, unless the feature is a plant.
+    pub(crate) fn leaf_type_in_use(&self) -> &str {
+        if self.feature == Feature::Plant { "" } else { &self.leaf_type }
+    }
+}
+
+/// A stage's name. All are equal, since naming a stage must not start a new world.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StageName(pub String);
+
+impl PartialEq for StageName {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 fn is_zero(number: &f32) -> bool {

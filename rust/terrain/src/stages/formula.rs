@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_formula::{Column, Formula, Sampler};
+use quarry_formula::{Biomes, Column, Formula, Sampler};
 use quarry_voxel::{CHUNK, CellBox, Chunk, SIDE};
 
-use super::{Context, Map, Role, Step};
+use super::{Context, Landscape, Map, Role, Step};
 use crate::cache::Cache;
 use crate::pipeline::EarlierStages;
 use crate::{FormulaSettings, Ground, RecipeError};
@@ -24,11 +24,23 @@ pub struct FormulaStep {
 }
 
 impl FormulaStep {
-    pub fn new(settings: &FormulaSettings, context: &Context) -> Result<Self, RecipeError> {
+    pub fn new(
+        settings: &FormulaSettings,
+        landscape: &Landscape,
+        context: &Context,
+    ) -> Result<Self, RecipeError> {
         let find = |name: &str| context.find("a formula", name).ok();
         let rock = context.find("the ground of formulas", &context.blueprint.rock)?;
+        let biomes = landscape.biomes.clone().map(|map| map as Arc<dyn Biomes>);
         Ok(Self {
-            formula: Formula::new(settings, context.blueprint.seed, &find, rock, context.level)?,
+            formula: Formula::new(
+                settings,
+                context.blueprint.seed,
+                &find,
+                biomes,
+                rock,
+                context.level,
+            )?,
             columns: Cache::new(CACHED_BYTES, |column| {
                 column.bytes().clamp(MIN_COLUMN_BYTES, CACHED_BYTES)
             }),
@@ -55,6 +67,10 @@ impl Step for FormulaStep {
 
     fn role(&self) -> Role {
         Role::Shape
+    }
+
+    fn adds_ground(&self) -> bool {
+        self.formula.adds_ground()
     }
 
     fn adds_free_ground(&self) -> bool {

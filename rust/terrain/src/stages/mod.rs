@@ -1,12 +1,15 @@
-//! The stages, ready to run. A new kind, such as roads, is one more [`Step`].
+//! The stages, ready to run. A new kind is one more [`Step`].
 
 mod caves;
 mod formula;
 mod hollow;
+mod landscape;
+mod road;
 mod scatter;
 mod scripted;
 mod seams;
 mod terrain;
+mod water;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,8 +20,10 @@ use glam::{IVec2, IVec3};
 use quarry_voxel::{Catalog, Cell, CellBox, Chunk, SIDE, TypeId, TypeInfo};
 
 use crate::noise::Seed;
-use crate::pipeline::EarlierStages;
-use crate::{Blueprint, Fractal, Ground, RecipeError, Stage, SurfaceHeights};
+use crate::pipeline::{EarlierStages, Shapes};
+use crate::{Blueprint, Fractal, Ground, RecipeError, Stage};
+pub use landscape::{Landscape, is_shared, running_order};
+pub use scatter::{FoundFeature, Planners, Scatter};
 
 /// A value for each cell of a column, as `[z][x]`.
 pub type Map<T = f32> = [[T; SIDE]; SIDE];
@@ -50,6 +55,20 @@ pub trait Step: Send + Sync {
 
     /// Returns the surface heights over a column of chunks, if the step makes terrain from a height field.
     fn height_field(&self, _column: IVec2) -> Option<Map> {
+        None
+    }
+
+    /// Returns whether the step can make ground where there was none, other than to seal water.
+    fn adds_ground(&self) -> bool {
+        false
+    }
+
+    /// Returns whether the step sets the liquids of cells itself.
+    fn pours(&self) -> bool {
+        false
+    }
+
+    fn as_scatter(&self) -> Option<&Scatter> {
         None
     }
 
@@ -98,6 +117,8 @@ pub struct Context {
     pub level: Level,
     /// Whether the stage has looked up a liquid type, and so may give it to cells.
     pub names_liquid: Arc<AtomicBool>,
+    /// Whether an earlier stage may have placed blocks that are not ground.
+    pub may_have_blocks: bool,
 }
 
 impl Context {
@@ -106,6 +127,14 @@ impl Context {
         let found = self.catalog.find(name).filter(|&id| Cell::full(id).is_solid());
         self.names_liquid.fetch_or(found.is_some_and(|id| self.catalog.is_liquid(id)), Relaxed);
         found.ok_or_else(|| RecipeError::UnknownType(setting, name.into()))
+    }
+
+    /// Returns the type of ground that a stage makes and gives none.
+    fn rock(&self, landscape: &Landscape) -> Result<TypeId, RecipeError> {
+        landscape.terrain.as_ref().map_or_else(
+            || self.find("the type of new ground", &self.blueprint.rock),
+            |it| Ok(it.rock),
+        )
     }
 
     /// Returns whether a type is scattered as whole cubes.
@@ -132,30 +161,69 @@ impl Context {
     }
 }
 
-/// Builds the step for a stage that follows the stages `before`, whose ground `surface` gives.
+/// Builds the step for a stage that follows the stages `before`, of which `shapes` made the ground.
 pub fn prepare(
     stage: &Stage,
     before: &[Stage],
+    landscape: &Arc<Landscape>,
+    shapes: &Shapes,
     context: &Context,
-    surface: impl FnOnce() -> SurfaceHeights,
-) -> Result<Box<dyn Step>, RecipeError> {
-    // Stages are numbered among those of the same identity, so that adding or removing one does not
-    // reseed different stages.
+) -> Result<Arc<dyn Step>, RecipeError> {
+    let seed = seed_of(stage, before, context);
+    let heights = context.heights.clone();
     let alike = before.iter().filter(|other| identity(other) == identity(stage)).count();
-    let (kind, type_name) = identity(stage);
-    let keys = type_name.bytes().map(u64::from).chain([alike as u64, kind]);
-    let seed = keys.fold(Seed::new(context.blueprint.seed), Seed::with);
     Ok(match stage {
-        Stage::Terrain(settings) => Box::new(terrain::Terrain::new(settings, seed, context)?),
-        Stage::Caves(settings) => Box::new(caves::Caves::new(settings, seed, context.level)),
-        Stage::Seams(settings) => Box::new(seams::Seams::new(settings, seed, context)?),
-        Stage::Scatter(settings) => Box::new(scatter::Scatter::new(settings, seed, context)?),
+        Stage::Terrain(settings) => match landscape.terrain.clone().filter(|_| alike == 0) {
+            Some(first) => {
+                context.names_liquid.store(landscape.terrain_names_liquid, Relaxed);
+                first
+            }
+            None => Arc::new(terrain::Terrain::new(settings, seed, context)?),
+        },
+        Stage::Caves(settings) => Arc::new(caves::Caves::new(settings, seed, context.level)),
+        Stage::Seams(settings) => Arc::new(seams::Seams::new(settings, seed, landscape, context)?),
+        Stage::Scatter(settings) => {
+            let ground = || shapes.free_ground(heights);
+            Arc::new(Scatter::new(settings, seed, before, landscape, ground, context)?)
+        }
         Stage::Script(script) if script.hook.is_none() => {
             return Err(RecipeError::NoScript(script.identity().into()));
         }
-        Stage::Script(script) => Box::new(scripted::Scripted::new(script, context, surface())),
-        Stage::Formula(settings) => Box::new(formula::FormulaStep::new(settings, context)?),
+        Stage::Script(script) => {
+            Arc::new(scripted::Scripted::new(script, shapes.surface(heights), landscape, context))
+        }
+        Stage::Formula(settings) => {
+            Arc::new(formula::FormulaStep::new(settings, landscape, context)?)
+        }
+        Stage::Water(settings) if settings.floods_caves => {
+            Arc::new(water::Flood::new(settings, context)?)
+        }
+        Stage::Water(settings) => {
+            let ground = shapes
+                .free_ground(heights.start..heights.end.min(settings.level() + water::HEADROOM));
+            Arc::new(water::Sea::new(settings, landscape, ground, context)?)
+        }
+        Stage::Road(settings) => {
+            let path = landscape.roads[alike].clone();
+            Arc::new(road::Road::new(
+                settings,
+                path,
+                landscape,
+                shapes.free_ground(heights),
+                context,
+            )?)
+        }
+        Stage::Biomes(_) => unreachable!("biomes run as a part of the terrain"),
     })
+}
+
+/// Returns a stage's seed. Stages are numbered among those of the same identity, so that adding or removing
+/// one does not reseed different stages.
+fn seed_of(stage: &Stage, before: &[Stage], context: &Context) -> Seed {
+    let alike = before.iter().filter(|other| identity(other) == identity(stage)).count();
+    let (kind, type_name) = identity(stage);
+    let keys = type_name.bytes().map(u64::from).chain([alike as u64, kind]);
+    keys.fold(Seed::new(context.blueprint.seed), Seed::with)
 }
 
 fn identity(stage: &Stage) -> (u64, &str) {
@@ -165,6 +233,10 @@ fn identity(stage: &Stage) -> (u64, &str) {
         Stage::Seams(seams) => (2, &seams.type_name),
         // Neither is given a seed of its own.
         Stage::Script(_) | Stage::Formula(_) => (3, ""),
+        Stage::Biomes(_) => (u64::MAX - 4, ""),
+        Stage::Water(_) => (u64::MAX - 3, ""),
+        Stage::Road(_) => (u64::MAX - 2, ""),
+        Stage::Scatter(scatter) if scatter.prefab.is_some() => (u64::MAX - 1, ""),
         Stage::Scatter(scatter) if scatter.model.is_some() => (u64::MAX, ""),
         Stage::Scatter(scatter) => (4 + scatter.feature as u64, &scatter.type_name),
     }

@@ -7,9 +7,9 @@ use parking_lot::Mutex;
 use quarry_voxel::{CHUNK, CellBox, Chunk};
 use rustc_hash::FxHashSet;
 
-use super::{Context, Role, Step};
+use super::{Context, Landscape, Role, Step};
 use crate::pipeline::EarlierStages;
-use crate::{Script, ScriptInput, SurfaceHeights};
+use crate::{BiomeMap, Script, ScriptInput, SurfaceHeights};
 
 /// After this many failures no more are listed, and every chunk counts as one.
 const MAX_FAILURES: usize = 1 << 20;
@@ -18,15 +18,22 @@ pub struct Scripted {
     script: Script,
     context: Context,
     surface: Arc<SurfaceHeights>,
+    biomes: Option<Arc<BiomeMap>>,
     failures: Mutex<FxHashSet<IVec3>>,
 }
 
 impl Scripted {
-    pub fn new(script: &Script, context: &Context, surface: SurfaceHeights) -> Self {
+    pub fn new(
+        script: &Script,
+        surface: SurfaceHeights,
+        landscape: &Landscape,
+        context: &Context,
+    ) -> Self {
         Self {
             script: script.clone(),
             context: context.clone(),
             surface: surface.into(),
+            biomes: landscape.biomes.clone(),
             failures: Mutex::default(),
         }
     }
@@ -44,6 +51,7 @@ impl Step for Scripted {
             seed,
             catalog,
             surface: self.surface.clone(),
+            biomes: self.biomes.clone(),
             cells: cells.clone(),
         };
         let made = self.script.hook.as_ref().and_then(|hook| hook(input));
@@ -67,6 +75,10 @@ impl Step for Scripted {
 
     fn role(&self) -> Role {
         Role::Script
+    }
+
+    fn pours(&self) -> bool {
+        true
     }
 
     fn has_failed(&self, chunk: IVec3) -> bool {

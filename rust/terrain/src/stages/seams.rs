@@ -1,10 +1,13 @@
 //! The seams stage. Each chunk's volume seeds its own seams, and a seam is a line with a radius.
 
+use std::sync::Arc;
+
 use fearless_simd::{Level, dispatch, f32x16, mask16x32, prelude::*, u16x32};
-use glam::{IVec3, Vec2, Vec3};
+use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
 use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, TypeEditor, TypeId, row_index};
 
-use super::{Context, Role, Step};
+use super::{Context, Landscape, Role, Step};
+use crate::land::{BiomeMap, BiomeSet};
 use crate::noise::Seed;
 use crate::pipeline::EarlierStages;
 use crate::{RecipeError, SeamSettings};
@@ -13,6 +16,8 @@ pub struct Seams {
     settings: SeamSettings,
     ore: TypeId,
     hosts: Vec<TypeId>,
+    /// The biomes that seams are limited to.
+    biomes: Option<(Arc<BiomeMap>, BiomeSet)>,
     seed: Seed,
     /// No seam has cells further than this from its middle.
     extent: i32,
@@ -30,12 +35,14 @@ impl Seams {
     pub fn new(
         settings: &SeamSettings,
         seed: Seed,
+        landscape: &Landscape,
         context: &Context,
     ) -> Result<Self, RecipeError> {
         Ok(Self {
             settings: settings.clone(),
             ore: context.find("type_name", &settings.type_name)?,
             hosts: context.find_all("an entry of host_types", &settings.host_types)?,
+            biomes: landscape.select_biomes(&settings.biomes)?,
             seed,
             extent: (settings.length / 2.0 + settings.radius) as i32,
             level: context.level,
@@ -49,7 +56,12 @@ impl Seams {
         (0..(frequency + seed.unit(0)) as u64).filter_map(move |index| {
             let place = seed.with(index);
             let middle = region * CHUNK + (place.unit_vec3() * CHUNK as f32).as_ivec3();
-            within.contains(middle).then(|| {
+            let is_in_biome = || {
+                self.biomes
+                    .as_ref()
+                    .is_none_or(|(map, allowed)| allowed.has(map.index_at(middle.xz())))
+            };
+            (within.contains(middle) && is_in_biome()).then(|| {
                 // Seams lie nearer to level than to upright, as strata do.
                 let direction = (place.with(0).unit_vec3() - 0.5) * Vec3::new(1.0, 0.5, 1.0);
                 let size = 0.6 + 0.4 * place.unit(3);

@@ -135,7 +135,8 @@ fn scattered_models_stand_whole_across_chunks_and_face_four_ways() {
         [32, _, 0] | [_, 63, 0] => 1,
         _ => 0,
     };
-    let model = Some(quarry_terrain::Prefab::new(IVec3::new(64, 64, 1), types.into(), index_at));
+    let model =
+        Some(quarry_terrain::ScatterModel::new(IVec3::new(64, 64, 1), types.into(), index_at));
     let settings = ScatterSettings {
         model,
         ground_types: vec![],

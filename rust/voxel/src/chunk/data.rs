@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Chunk;
 use super::sparse::SparseValue;
-use crate::CellBox;
+use crate::{CellBox, SIDE};
 
 /// One cell's data. Only the binding knows what the bytes mean.
 pub type CellData = Arc<[u8]>;
@@ -50,6 +50,16 @@ impl Chunk {
     /// Returns the [`stored_size`] of all the chunk's data.
     pub fn data_bytes(&self) -> usize {
         self.data.weight()
+    }
+
+    /// Gives the data that it has in `earlier` to each cell that has the same type there, and drops all other.
+    pub fn keep_data_of(&mut self, earlier: &Self) {
+        self.data = earlier.data.clone();
+        for (at, _) in earlier.data() {
+            if self.type_at(at / SIDE, at % SIDE) != earlier.type_at(at / SIDE, at % SIDE) {
+                self.set_data(at, None);
+            }
+        }
     }
 
     /// Replaces or removes one cell's data.

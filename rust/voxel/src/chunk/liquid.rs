@@ -1,14 +1,15 @@
 //! The liquid channel, which a dry chunk does not have.
 
 use std::array;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::Chunk;
 use super::cell_row::write_plane;
+use super::{Chunk, ChunkBuilder};
 use crate::plane::Plane;
-use crate::{Cell, Liquid, ROWS, SIDE, TypeId, place_in_chunk};
+use crate::{Cell, Liquid, ROWS, SIDE, SOLID, TypeId, place_in_chunk};
 
 /// The liquids of a row of cells.
 pub type LiquidRow = [Liquid; SIDE];
@@ -127,6 +128,94 @@ impl Chunk {
         }
     }
 
+    /// Returns a bit for each wet cell of a row.
+    #[inline(always)]
+    pub fn wet_cells(&self, row: usize) -> u32 {
+        self.liquid.0.as_ref().map_or(0, |planes| nonzero(planes[0].row(row)))
+    }
+
+    /// Returns a chunk of air that shares this one's liquids.
+    pub fn liquids_alone(&self) -> Self {
+        Self { liquid: self.liquid.clone(), ..Self::filled(Cell::EMPTY) }
+    }
+
+    /// Replaces every liquid with that of another chunk, whether or not its cell can hold it.
+    pub fn share_liquids_of(&mut self, other: &Self) {
+        self.liquid = other.liquid.clone();
+    }
+
+    /// Puts a liquid in the dry ones of some cells, given as a bit for each cell of each row.
+    #[inline(always)]
+    pub fn pour(&mut self, liquid: Liquid, cells: &[u32; ROWS]) {
+        if cells.iter().fold(0, |any, bits| any | bits) == 0 {
+            return;
+        } else if self.has_liquid() {
+            let poured = |row: usize| {
+                let dry = cells[row] & !self.wet_cells(row);
+                let old = self.liquids(row);
+                (row, array::from_fn(|x| if dry >> x & 1 == 1 { liquid } else { old[x] }))
+            };
+            let rows = Vec::from_iter((0..ROWS).filter(|&row| cells[row] != 0).map(poured));
+            return self.liquid.replace_rows(&rows);
+        }
+        let mut planes = [0; 3].map(Plane::Uniform);
+        for (plane, value) in
+            planes.iter_mut().zip(liquid.to_bits().to_le_bytes()).filter(|it| it.1 != 0)
+        {
+            ChunkBuilder::with_plane_builder(
+                #[inline(always)]
+                |builder| {
+                    for (row, &bits) in cells.iter().enumerate() {
+                        match bits {
+                            0 => {}
+                            u32::MAX => builder.add_plain(row, value),
+                            _ => {
+                                builder.add(row, array::from_fn(|x| (bits >> x) as u8 % 2 * value))
+                            }
+                        }
+                    }
+                    *plane = builder.finish();
+                },
+            );
+            plane.shrink();
+        }
+        self.liquid = LiquidChannel(Some(planes.into()));
+    }
+
+    /// Dries each cell that is outside some rows, or whose type `holds` no liquid.
+    pub fn confine_liquids(&mut self, rows: Range<usize>, holds: impl Fn(TypeId) -> bool) {
+        let Some(planes) = self.liquid.0.as_ref().filter(|_| !self.is_empty() || rows != (0..ROWS))
+        else {
+            return;
+        };
+        let mut dried = Vec::new();
+        for row in (0..ROWS).filter(|&row| !planes[0].is_zero(row)) {
+            let [densities, ..] = self.row_bytes(row);
+            let levels = planes[0].row(row);
+            let is_wet_solid =
+                (0..SIDE).fold(false, |any, x| any | (densities[x] >= SOLID) & (levels[x] != 0));
+            if is_wet_solid || !rows.contains(&row) {
+                let kept = if rows.contains(&row) { self.matching(row, &holds) } else { 0 };
+                let old = self.liquids(row);
+                dried.push((
+                    row,
+                    array::from_fn(|x| if kept >> x & 1 == 1 { old[x] } else { Liquid::DRY }),
+                ));
+            }
+        }
+        self.liquid.replace_rows(&dried);
+    }
+
+    /// Replaces the orientations and the liquids of one row. Air must be upright.
+    pub fn set_row_channels(&mut self, row: usize, orientations: [u8; SIDE], liquids: LiquidRow) {
+        if orientations != *self.orientations(row) {
+            self.replace_orientations(&[(row, orientations)]);
+        }
+        if liquids != self.liquids(row) {
+            self.liquid.replace_rows(&[(row, liquids)]);
+        }
+    }
+
     /// Replaces each solid cell whose type `is_liquid` with a source of that type.
     pub fn melt(&mut self, is_liquid: impl Fn(TypeId) -> bool) {
         let mut melted = Vec::new();
@@ -157,4 +246,10 @@ impl Chunk {
     pub(crate) fn liquid_channel_mut(&mut self) -> &mut LiquidChannel {
         &mut self.liquid
     }
+}
+
+/// Returns a bit for each byte that is not zero.
+#[inline(always)]
+fn nonzero(bytes: &[u8; SIDE]) -> u32 {
+    (0..SIDE).fold(0, |bits, x| bits | u32::from(bytes[x] != 0) << x)
 }

@@ -21,14 +21,19 @@ impl Map {
         is_inside.then(|| self.chunk(chunk_of(cell)).data_at(index_in_chunk(cell)).cloned())?
     }
 
-    /// Returns the cells of a box that have data. Only chunks that have some are loaded.
-    pub fn find_data(&mut self, cells: CellBox) -> Result<Vec<IVec3>, StorageError> {
+    /// Returns the cells of a box that have data. Only chunks that have some are loaded: those
+    /// that are stored or modified, and those in which it may be `generated`.
+    pub fn find_data(
+        &mut self,
+        cells: CellBox,
+        generated: Vec<IVec3>,
+    ) -> Result<Vec<IVec3>, StorageError> {
         let cells = cells.intersection(self.bounds());
         let stored = self.storage().stored_chunks(Some(cells.chunks()))?;
         let stored = stored.into_iter().filter(|chunk| chunk.has_data).map(|chunk| chunk.at);
         let modified = self.cache.modified_in(cells.chunks()).into_keys();
         let mut found = Vec::new();
-        for at in in_order(stored.chain(modified)) {
+        for at in in_order(stored.chain(modified).chain(generated)) {
             let local = cells.intersection(CellBox::of_chunk(at)).seen_from(at * CHUNK);
             let data = self.chunk(at).data_in(local);
             found.extend(data.map(|(index, _)| at * CHUNK + cell_in_chunk(index)));

@@ -92,6 +92,9 @@ impl Definition {
         if self.heights.is_empty() {
             return Err(DefinitionError::Heights(self.heights.clone()));
         }
+        if self.saved.is_none() {
+            self.recipe.check_liquids(catalog)?;
+        }
         Ok(Generator::from_blueprint(
             self.blueprint(catalog),
             catalog,

@@ -34,6 +34,7 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
             return Ok(false);
         }
         let catalog = map.generator().catalog();
+        recipe.check_liquids(catalog)?;
         let blueprint = current.upgraded(recipe, catalog, world.game_data().settled_land(map)?);
         let generator =
             Generator::from_blueprint(blueprint.clone(), catalog, map.bounds(), Level::new())?;

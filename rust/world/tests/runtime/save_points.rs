@@ -42,7 +42,7 @@ fn in_the_manual_mode_only_a_save_changes_the_file_and_closing_discards_the_rest
     rig.world.game_data_mut().set("gold", Some(&[1])).unwrap();
     rig.world.set_interests(&[anchor(900.0, 0.0, 40.0)]);
     (0..200).for_each(|_| _ = (rig.frame(99), rig.save_errors()));
-    assert_eq!(rig.world.map_mut().find_data(CellBox::world(0, 9)).unwrap().len(), 80);
+    assert_eq!(rig.world.map_mut().find_data(CellBox::world(0, 9), Vec::new()).unwrap().len(), 80);
     rig.world.close(false).unwrap();
     assert!(rig.contents() == Default::default() && fs::read(&path).unwrap() == bytes);
     assert!(contents_at(&path) == saved && saved.chunks.len() == 40);
@@ -134,7 +134,7 @@ fn baked_and_authored_chunks_are_not_edited_and_only_chunks_with_data_are_read_t
         }
         assert_eq!(rig.world.game_data().get("spawn").unwrap()[..], [4]);
         let map = rig.world.map_mut();
-        assert_eq!(map.find_data(map.bounds()).unwrap(), [authored, own]);
+        assert_eq!(map.find_data(map.bounds(), Vec::new()).unwrap(), [authored, own]);
         assert_eq!(map.edited_chunks().unwrap(), [[0, 0, -1], [2, 0, -1]].map(IVec3::from));
         assert_eq!(map.bounds().chunks().iter().filter_map(|at| map.loaded_chunk(at)).count(), 3);
     }

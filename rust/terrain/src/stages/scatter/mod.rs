@@ -1,195 +1,259 @@
-//! The scatter stage. Each chunk lists the sites on its own ground, and then draws the features of
-//! those and of its neighbours'.
+//! The scatter stage. It finds the sites whose features reach into a chunk, and draws those.
+//!
+//! Trees, boulders and plants find their sites in the cells. Structures have theirs planned from the land.
 
+mod building;
+mod on_cells;
+mod patches;
+mod planner;
+mod shapes;
 mod template;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, TypeId, chunk_of};
+use glam::{IVec3, Vec3, Vec3Swizzles};
+use quarry_formula::sin_turns;
+use quarry_voxel::{CHUNK, Cell, CellBox, Chunk, TypeId, chunk_of, place_in_chunk};
 
-use super::{Context, Role, Step};
-use crate::cache::Cache;
-use crate::noise::{PlanarField, Seed};
+use super::{Context, Landscape, Role, Step};
+use crate::noise::Seed;
 use crate::pipeline::EarlierStages;
-use crate::{RecipeError, ScatterSettings};
-use template::Template;
+use crate::{RecipeError, ScatterSettings, Stage, SurfaceHeights};
+use on_cells::OnCells;
+use patches::Patches;
+use planner::{Centers, PlannerParts};
+pub use planner::{Planner, Planners};
+use shapes::{Shapes, Site};
 
-/// How many different features a stage has, unless they are the four turns of a model.
-const VARIANTS: u64 = 16;
-/// How many sites are cached. A chunk with none counts as one.
-const CACHED_SITES: usize = 1 << 13;
+/// The most cells that a foundation goes down.
+const FOUNDATION_DEPTH: i32 = 48;
 
-pub struct Scatter {
-    settings: ScatterSettings,
+/// Where a stage's features may stand.
+pub struct Rules {
     ground_types: Vec<TypeId>,
-    templates: Vec<Template>,
-    /// The box around all templates.
-    extent: CellBox,
-    patches: PlanarField,
-    seed: Seed,
-    sites: Cache<IVec3, Option<Arc<[Site]>>>,
-    level: Level,
+    /// The heights of the ground cells.
+    heights: Range<i32>,
+    spacing: i32,
+    /// The tangent of the steepest slope.
+    max_rise: Option<f32>,
+    on_seabed: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Site {
-    /// The ground cell that the feature stands on.
-    ground: IVec3,
-    template: usize,
-}
-
-impl Scatter {
-    pub fn new(
-        settings: &ScatterSettings,
-        seed: Seed,
-        context: &Context,
-    ) -> Result<Self, RecipeError> {
-        let templates: Vec<_> = if let Some(model) = &settings.model {
-            let mut types = [AIR; 256];
-            for (&index, name) in &model.types {
-                types[usize::from(index)] = context.find("a type of model", name)?;
-            }
-            (0..4).map(|turns| Template::of_model(model, &types, turns)).collect()
-        } else {
-            let body = context.find("type_name", &settings.type_name)?;
-            let leaves = context.find_optional("leaf_type", &settings.leaf_type)?;
-            let template = |variant| {
-                Template::new(settings, body, leaves, seed.with(0).with(variant), context)
-            };
-            (0..VARIANTS).map(template).collect()
-        };
+impl Rules {
+    fn new(settings: &ScatterSettings, context: &Context) -> Result<Self, RecipeError> {
+        let turns = f64::from(settings.max_slope) / 360.0;
         Ok(Self {
-            settings: settings.clone(),
             ground_types: context.find_all("an entry of ground_types", &settings.ground_types)?,
-            extent: templates
-                .iter()
-                .map(|template| template.extent)
-                .fold(CellBox::EMPTY, CellBox::union),
-            templates,
-            patches: PlanarField::new(seed.with(1), settings.patch_size, 2, 0.4),
-            seed: seed.with(2),
-            sites: Cache::new(CACHED_SITES, |sites| sites.as_ref().map_or(1, |sites| sites.len())),
-            level: context.level,
+            heights: settings.min_height as i32 - 1..settings.max_height as i32,
+            spacing: settings.spacing.round() as i32,
+            max_rise: (turns < 0.25).then(|| (sin_turns(turns) / sin_turns(turns + 0.25)) as f32),
+            on_seabed: settings.on_seabed,
         })
     }
 
-    /// Clips a box to the heights that features may stand on.
-    fn in_heights(&self, cells: CellBox) -> CellBox {
-        let lowest = self.settings.min_height as i32;
-        let highest = self.settings.max_height as i32;
-        CellBox::new(cells.min.with_y(lowest - 1), cells.max.with_y(highest)).intersection(cells)
+    fn stands_on(&self, ground: TypeId) -> bool {
+        self.ground_types.is_empty() || self.ground_types.contains(&ground)
     }
+}
 
-    /// Returns the x and z in a region where a feature may stand: one in each square of a jittered
-    /// grid, if it is in a patch.
-    fn candidates(&self, region: CellBox) -> Vec<(IVec2, Seed)> {
-        let spacing = self.settings.spacing.round() as i32;
-        let [low, high] =
-            [region.min, region.max - 1].map(|c| c.with_y(0).div_euclid(IVec3::splat(spacing)));
-        let jittered = CellBox::new(low, high + 1).iter().map(|square| {
-            let seed = self.seed.at(square);
-            ((square * spacing + (seed.unit_vec3() * 0.8 * spacing as f32).as_ivec3()).xz(), seed)
-        });
-        let all: Vec<_> =
-            jittered.filter(|(at, _)| region.contains(region.min.with_xz(*at))).collect();
-        // Approximates the threshold that `coverage` of the noise exceeds. At 0 and 1 it is outside
-        // the noise's range.
-        let lack = 0.5 - self.settings.coverage;
-        let edge = lack * (0.8 + 22.0 * (lack * lack) * (lack * lack));
-        let mut chosen = Vec::new();
-        for batch in all.chunks(16) {
-            let offsets = |axis: usize| -> [f32; 16] {
-                std::array::from_fn(|lane| {
-                    (batch[lane % batch.len()].0 - region.min.xz())[axis] as f32
-                })
-            };
-            let values = dispatch!(self.level, simd => {
-                let x = f32x16::load_array(simd, offsets(0));
-                let z = f32x16::load_array(simd, offsets(1));
-                self.patches.sample(region.min.xz(), x, z).to_array()
-            });
-            // A patch thins out towards its edge.
-            let in_patch = batch
-                .iter()
-                .zip(values)
-                .filter(|((_, seed), value)| *value > edge + 0.1 * seed.unit(3) - 0.05);
-            chosen.extend(in_patch.map(|(candidate, _)| *candidate));
-        }
-        chosen
-    }
+/// Returns whether ground whose density has some gradient rises by at most `max_rise` in each cell.
+fn is_gentle(gradient: Vec3, max_rise: f32) -> bool {
+    gradient.xz().length() <= gradient.y.abs() * max_rise
+}
 
-    /// Returns every site in a chunk that has suitable ground and enough headroom.
-    fn find_sites(&self, region: IVec3, earlier: &EarlierStages) -> Option<Arc<[Site]>> {
-        let own = self.in_heights(CellBox::of_chunk(region));
-        let cells = earlier.chunk(region);
-        if cells.is_empty() {
-            return None;
-        }
-        let mut above = None;
-        let mut sites = Vec::new();
-        let mut is_clear = |cell: IVec3| {
-            let is_own = chunk_of(cell) == region;
-            let cells = if is_own {
-                &cells
-            } else {
-                above.get_or_insert_with(|| earlier.chunk(region + IVec3::Y))
+enum Placement {
+    OnCells(Box<OnCells>),
+    Planned(Arc<Planner>),
+}
+
+pub struct Scatter {
+    shapes: Arc<Shapes>,
+    placement: Placement,
+    foundation: Option<TypeId>,
+}
+
+/// One feature of a scatter stage.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FoundFeature {
+    /// The cell under the middle of its base.
+    pub ground: IVec3,
+    /// The middle of its base, from that cell's first corner.
+    pub offset: Vec3,
+    /// Its quarter turns about y, anticlockwise from above.
+    pub turns: usize,
+    /// The box around its cells, without its foundation.
+    pub cells: CellBox,
+}
+
+impl Scatter {
+    /// Creates the step of a stage that follows the stages `before`. `free_ground` gives their ground, if it is not
+    /// all the first terrain stage's.
+    pub fn new(
+        settings: &ScatterSettings,
+        seed: Seed,
+        before: &[Stage],
+        landscape: &Arc<Landscape>,
+        free_ground: impl FnOnce() -> Option<SurfaceHeights>,
+        context: &Context,
+    ) -> Result<Self, RecipeError> {
+        let shapes = Arc::new(Shapes::new(settings, seed.with(0), context)?);
+        let rules = Rules::new(settings, context)?;
+        let patches = Patches::new(settings, seed.with(1), landscape, context.level)?;
+        let placement = if settings.is_structure() {
+            let parts = PlannerParts {
+                stage: before.len(),
+                rules,
+                shapes: shapes.clone(),
+                patches,
+                centers: centers(settings, before)?,
+                landscape: landscape.clone(),
+                free_ground: free_ground(),
             };
-            !cells.get(cell).is_solid()
+            Placement::Planned(Planner::new(settings, seed.with(2), parts).into())
+        } else {
+            Placement::OnCells(
+                OnCells::new(rules, shapes.clone(), patches, seed.with(2), landscape).into(),
+            )
         };
-        for (at, seed) in self.candidates(own) {
-            let template = (seed.with(0).unit(0) * self.templates.len() as f32) as usize;
-            for ground in (own.min.y..own.max.y).map(|y| IVec3::new(at.x, y, at.y)) {
-                let cell = cells.get(ground);
-                let is_suitable = cell.is_solid()
-                    && (self.ground_types.is_empty()
-                        || self.ground_types.contains(&cell.type_id()));
-                if is_suitable
-                    && (1..=self.templates[template].headroom)
-                        .all(|up| is_clear(ground + IVec3::Y * up))
-                {
-                    sites.push(Site { ground, template });
+        Ok(Self {
+            shapes,
+            placement,
+            foundation: context.find_optional("foundation_type", &settings.foundation_type)?,
+        })
+    }
+
+    pub fn planner(&self) -> Option<&Arc<Planner>> {
+        if let Placement::Planned(planner) = &self.placement { Some(planner) } else { None }
+    }
+
+    /// Returns whether the features have cells with data.
+    pub fn has_data(&self) -> bool {
+        self.shapes.building().is_some_and(|it| it.has_data())
+    }
+
+    /// Returns the ground cells of the features that could reach into a box.
+    pub fn grounds_near(&self, cells: CellBox) -> CellBox {
+        self.shapes.grounds_near(cells)
+    }
+
+    /// Returns whether [`Self::features`] has to read the cells of a column of chunks, given as its chunk at any y.
+    pub fn reads_column(&self, chunk: IVec3) -> bool {
+        matches!(&self.placement, Placement::OnCells(it) if !it.candidates(CellBox::of_chunk(chunk)).is_empty())
+    }
+
+    /// Returns the features whose ground cells are in a box.
+    pub fn features(&self, grounds: CellBox, earlier: &EarlierStages) -> Vec<FoundFeature> {
+        let found = |site: Site| {
+            let outline = &self.shapes.outlines[site.variant];
+            let offset = Vec3::new(0.5, 1.0, 0.5) + outline.middle;
+            FoundFeature {
+                ground: site.ground,
+                offset,
+                turns: outline.turns,
+                cells: self.shapes.cells_of(site),
+            }
+        };
+        self.sites(grounds, earlier).into_iter().map(found).collect()
+    }
+
+    fn sites(&self, grounds: CellBox, earlier: &EarlierStages) -> Vec<Site> {
+        match &self.placement {
+            Placement::OnCells(on_cells) => on_cells.sites(grounds, earlier),
+            Placement::Planned(planner) => planner.sites(grounds, earlier.planners()),
+        }
+    }
+
+    /// Fills the air under a feature's lowest layer, down to the ground.
+    fn lay_foundation(
+        &self,
+        site: Site,
+        block: Cell,
+        chunk: IVec3,
+        cells: &mut Chunk,
+        earlier: &EarlierStages,
+    ) {
+        let own = CellBox::of_chunk(chunk);
+        let footing =
+            self.shapes.outlines[site.variant].footing.iter().map(|&cell| cell + site.ground);
+        let mut ground = Vec::new();
+        for top in footing.filter(|it| own.contains(it.with_y(own.min.y))) {
+            for cell in
+                ((top.y - FOUNDATION_DEPTH).max(own.min.y)..top.y).rev().map(|y| top.with_y(y))
+            {
+                while ground.len() <= (chunk_of(cell).y - chunk.y) as usize {
+                    ground.push(earlier.chunk(chunk + IVec3::Y * ground.len() as i32));
+                }
+                if ground[(chunk_of(cell).y - chunk.y) as usize].get(cell).is_solid() {
+                    break;
+                } else if own.contains(cell) {
+                    let (row, x) = place_in_chunk(cell);
+                    let mut blocks = cells.row(row);
+                    blocks[x] = block;
+                    cells.set_row(row, &blocks);
                 }
             }
         }
-        (!sites.is_empty()).then(|| sites.into())
     }
+}
+
+/// Finds the stage that another's `near_stage` names.
+fn centers(settings: &ScatterSettings, before: &[Stage]) -> Result<Option<Centers>, RecipeError> {
+    let is_named = |stage: &Stage| matches!(stage, Stage::Scatter(it) if it.name.0 == settings.near_stage && it.avoid_overlap);
+    let centers = || {
+        let stage = before
+            .iter()
+            .position(is_named)
+            .ok_or_else(|| RecipeError::NoCenters(settings.near_stage.clone()))?;
+        Ok(Centers {
+            stage,
+            distance: settings.near_distance.round() as i32,
+            chance: settings.coverage,
+        })
+    };
+    (!settings.near_stage.is_empty()).then(centers).transpose()
 }
 
 impl Step for Scatter {
     fn apply(&self, chunk: IVec3, cells: &mut Chunk, earlier: &EarlierStages) {
         let own = CellBox::of_chunk(chunk);
-        let grounds = CellBox::new(own.min - self.extent.max + 1, own.max - self.extent.min);
-        // Every chunk takes regions in the same order, so overlapping features agree across
-        // borders.
-        let mut near = Vec::new();
-        self.sites.visit(
-            self.in_heights(grounds).chunks().iter(),
-            |region| self.find_sites(region, earlier),
-            |sites| {
-                let sites = sites.as_deref().unwrap_or_default();
-                near.extend(sites.iter().filter(|site| grounds.contains(site.ground)));
-            },
+        let below = if self.foundation.is_some() { FOUNDATION_DEPTH } else { 0 };
+        let sites = self.sites(
+            self.shapes.grounds_near(CellBox::new(own.min, own.max + IVec3::Y * below)),
+            earlier,
         );
-        for Site { ground, template } in near {
-            dispatch!(self.level, simd => self.templates[template].draw(simd, ground - own.min, cells));
+        self.shapes.draw(&sites, own.min, cells);
+        if let Some(foundation) = self.foundation {
+            sites.into_iter().for_each(|site| {
+                self.lay_foundation(site, Cell::full(foundation), chunk, cells, earlier)
+            });
         }
     }
 
-    /// Reaches a neighbour's sites, and the headroom above those.
+    /// Reaches a neighbour's sites and the headroom above those, and the top of a foundation.
     fn reach(&self) -> i32 {
         2 * CHUNK
     }
 
     fn ceiling(&self, columns: CellBox, earlier: &dyn Fn(CellBox) -> i32) -> i32 {
-        let reach = self.extent.max.max(-self.extent.min).xz().max_element();
+        let extent = self.shapes.extent;
+        // A structure may stand as high as any ground under it, and that is measured to within a cell.
+        let [widths, error] = if self.planner().is_some() { [2, 2] } else { [1, 0] };
+        let reach = widths * extent.max.max(-extent.min).xz().max_element();
         let around = IVec3::new(1, 0, 1) * ((reach + CHUNK - 1) / CHUNK);
         earlier(CellBox::new(columns.min - around, columns.max + around))
-            .saturating_add(self.extent.max.y)
+            .saturating_add(extent.max.y + error)
     }
 
     fn role(&self) -> Role {
         Role::Decor
+    }
+
+    fn pours(&self) -> bool {
+        self.shapes.building().is_some_and(|it| it.has_liquid())
+    }
+
+    fn as_scatter(&self) -> Option<&Scatter> {
+        Some(self)
     }
 }

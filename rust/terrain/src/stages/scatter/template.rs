@@ -1,21 +1,20 @@
 //! A feature's template: its cells, rasterised once into rows. The ground cell that it stands on is
 //! at the origin.
 
-use fearless_simd::{mask8x32, prelude::*, u8x32, u16x32};
+use fearless_simd::{mask8x32, mask16x32, prelude::*, u8x32, u16x32};
 use glam::{IVec3, Vec3};
 use quarry_voxel::{
     AIR, CHUNK, Cell, CellBox, Chunk, RAMP_REACH, SIDE, TypeId, density_at, row_index,
 };
 
+use super::shapes::{Outline, foot_of, turned};
 use crate::noise::Seed;
 use crate::stages::Context;
-use crate::{Feature, Prefab, ScatterSettings};
+use crate::{Feature, ScatterModel, ScatterSettings};
 
 pub struct Template {
     /// The box around the template's cells.
-    pub extent: CellBox,
-    /// How many cells above the ground must be air.
-    pub headroom: i32,
+    extent: CellBox,
     rows: Vec<Row>,
     /// The leaf type, which an overlapping feature's trunk may replace.
     leaves: Option<TypeId>,
@@ -31,7 +30,7 @@ struct Row {
     types: [TypeId; WIDTH],
 }
 
-const MIDDLE: i32 = CHUNK + Prefab::MAX_SIDE / 2;
+const MIDDLE: i32 = CHUNK + ScatterModel::MAX_SIDE / 2;
 const WIDTH: usize = 2 * MIDDLE as usize;
 
 /// A shape whose depth changes by at most one for each cell, so that its density is a ramp.
@@ -84,6 +83,7 @@ fn parts(feature: Feature, size: f32, seed: Seed) -> [Vec<Primitive>; 2] {
             let boughs = (1..4).map(|key| ball(key, Vec3::Y * 0.62 * size, spread, radii));
             [vec![Primitive::Trunk { height: 0.75 * size }], boughs.chain([top]).collect()]
         }
+        Feature::Plant => [vec![Primitive::Trunk { height: 1.5 }], Vec::new()],
         Feature::Conifer => {
             let tier = |y: i32| {
                 let left = size - y as f32;
@@ -107,7 +107,7 @@ impl Template {
         leaves: Option<TypeId>,
         seed: Seed,
         context: &Context,
-    ) -> Self {
+    ) -> (Outline, Self) {
         let size = settings.size * (0.65 + 0.35 * seed.unit(0));
         let [body_parts, crown] = parts(settings.feature, size, seed);
         let crown =
@@ -128,30 +128,45 @@ impl Template {
                 }
             }
         }
-        let headroom =
-            (if settings.feature == Feature::Boulder { 0.5 * size } else { size }) as i32;
+        let headroom = match settings.feature {
+            Feature::Boulder => (0.5 * size) as i32,
+            Feature::Plant => 1,
+            Feature::Tree | Feature::Conifer => size as i32,
+        };
+        let outline = Outline {
+            extent,
+            headroom: headroom.max(1),
+            footing: vec![IVec3::Y],
+            turns: 0,
+            middle: Vec3::ZERO,
+        };
         let leaves = leaves.filter(|&leaves| is_cubes(leaves) == is_cubes(body));
-        Self { extent, headroom: headroom.max(1), rows, leaves }
+        (outline, Self { extent, rows, leaves })
     }
 
     /// Creates a model's template in full cells, with the centre of its base on the ground, after
     /// `turns` quarter turns about that.
-    pub fn of_model(model: &Prefab, types: &[TypeId; 256], turns: usize) -> Self {
+    pub fn of_model(model: &ScatterModel, types: &[TypeId; 256], turns: usize) -> (Outline, Self) {
         let mut rows = Vec::new();
-        let mut extent = CellBox::EMPTY;
-        let foot = (model.size() / 2).with_y(-1);
+        let mut filled = Vec::new();
         for (cell, index) in model.cells() {
-            let at = (0..turns).fold(cell - foot, |at, _| IVec3::new(at.z, at.y, -at.x));
-            extent = extent.union(CellBox::sized(at, IVec3::ONE));
+            let at = turned(cell - foot_of(model.size()), turns);
             Row::of(&mut rows, at).add(at.x, Cell::full(types[usize::from(index)]), true);
+            filled.push(cell);
         }
-        Self { extent, headroom: model.size().y.clamp(1, CHUNK), rows, leaves: None }
+        let extent = filled
+            .iter()
+            .map(|&cell| CellBox::sized(cell, IVec3::ONE))
+            .fold(CellBox::EMPTY, CellBox::union);
+        let outline = Outline::of_box(model.size(), extent, &filled, turns);
+        let template = Self { extent: outline.extent, rows, leaves: None };
+        (outline, template)
     }
 
     /// Draws the feature on the cell `ground`, relative to the chunk's corner. It replaces air and
-    /// leaves, and never ground.
+    /// leaves, and never ground, nor the cells that are wet in `wet`.
     #[inline(always)]
-    pub fn draw<S: Simd>(&self, simd: S, ground: IVec3, cells: &mut Chunk) {
+    pub fn draw<S: Simd>(&self, simd: S, ground: IVec3, wet: Option<&Chunk>, cells: &mut Chunk) {
         let placed = CellBox::sized(self.extent.min + ground, self.extent.size());
         if placed.intersection(CellBox::of_chunk(IVec3::ZERO)).is_empty() {
             return;
@@ -171,10 +186,13 @@ impl Template {
             let new = u16x32::from_slice(simd, &own.types[first..][..SIDE]);
             let is_replaceable = types.simd_eq(AIR) | types.simd_eq(leaves);
             let is_in_feature = new.simd_ne(AIR);
-            let takes = is_replaceable & is_in_feature;
+            let wet_cells = wet.map_or(0, |wet| wet.wet_cells(row).into());
+            let takes = is_replaceable & is_in_feature & mask16x32::from_bitmask(simd, !wet_cells);
             let load = |densities: &[u8]| u8x32::from_slice(simd, &densities[first..][..SIDE]);
             let added = mask8x32::from_bitmask(simd, takes.to_bitmask())
                 .select(load(&own.densities), load(&own.ramp));
+            let added =
+                mask8x32::from_bitmask(simd, wet_cells).select(u8x32::splat(simd, 0), added);
             cells.set(
                 row,
                 added.max(u8x32::load_array(simd, densities)).to_array(),

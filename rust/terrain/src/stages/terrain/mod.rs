@@ -1,11 +1,10 @@
 //! The terrain stage: ground up to the height field, in soil and strata, with notches under steep
 //! parts.
 
-mod erosion;
-mod height_field;
 mod notches;
 mod ramp;
 mod soil;
+mod soil_types;
 mod splat;
 mod strata;
 
@@ -16,15 +15,16 @@ use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, ChunkBuilder, SIDE, SOLID, TypeId, row_index};
 
-use super::{Context, Map, Role, Step, higher};
+use super::{Context, Landscape, Map, Role, Step, higher};
 use crate::cache::Cache;
+use crate::land::{HeightField, Land, Landforms, Sample, Samples, greater, lesser};
 use crate::noise::Seed;
 use crate::pipeline::EarlierStages;
 use crate::{Fractal, Ground, RecipeError, TerrainSettings};
-use height_field::HeightField;
 use notches::Notches;
 use ramp::Ramp;
 use soil::Soil;
+use soil_types::SoilTypes;
 use splat::Splat;
 use strata::Strata;
 
@@ -32,12 +32,12 @@ use strata::Strata;
 const CACHED_COLUMNS: usize = 96;
 
 pub struct Terrain {
-    height_field: HeightField,
+    pub land: Land,
     soil: Soil,
     splat: Option<Splat>,
     strata: Strata,
     notches: Notches,
-    rock: TypeId,
+    pub rock: TypeId,
     columns: Cache<IVec2, Arc<Column>>,
     level: Level,
 }
@@ -61,15 +61,28 @@ struct Slab<S: Simd> {
 }
 
 impl Terrain {
+    /// Creates a terrain that no other stage shapes.
     pub fn new(
         settings: &TerrainSettings,
         seed: Seed,
         context: &Context,
     ) -> Result<Self, RecipeError> {
+        Self::with_landscape(settings, seed, &Landscape::default(), Landforms::default(), context)
+    }
+
+    /// Creates a terrain with a landscape's biomes and shores.
+    pub fn with_landscape(
+        settings: &TerrainSettings,
+        seed: Seed,
+        landscape: &Landscape,
+        landforms: Landforms,
+        context: &Context,
+    ) -> Result<Self, RecipeError> {
+        let height_field = HeightField::new(settings, seed.with(0), landscape.biomes.clone());
         Ok(Self {
-            height_field: HeightField::new(settings, seed.with(0)),
+            land: Land::new(height_field, landforms, context.level),
             rock: context.find("rock_type", &settings.rock_type)?,
-            soil: Soil::new(settings, context)?,
+            soil: Soil::new(settings, SoilTypes::new(settings, landscape, context)?, context)?,
             splat: Splat::new(settings, context)?,
             strata: Strata::new(settings, seed.with(2), context)?,
             notches: Notches::new(settings.overhang, seed.with(1)),
@@ -78,18 +91,28 @@ impl Terrain {
         })
     }
 
+    /// Returns the type of the top cell at some x and z, given the land there and the cosine of its slope.
+    pub fn type_on_top(&self, cell: IVec2, land: Sample, flatness: f32) -> TypeId {
+        self.type_in_biome(cell, self.soil.types.biomes_at(&[cell])[0], land, flatness)
+    }
+
+    fn type_in_biome(&self, cell: IVec2, biome: u8, land: Sample, flatness: f32) -> TypeId {
+        let painted = self.splat.as_ref().and_then(|splat| splat.at(cell.as_dvec2()));
+        painted.or_else(|| self.soil.on_top(biome, land, flatness)).unwrap_or(self.rock)
+    }
+
     fn cached_column(&self, at: IVec2) -> Arc<Column> {
         self.columns.get(at, || dispatch!(self.level, simd => self.column(simd, at * CHUNK)))
     }
 
     #[inline(always)]
     fn column<S: Simd>(&self, simd: S, origin: IVec2) -> Arc<Column> {
-        let surface = self.height_field.surface(simd, origin);
+        let surface = self.land.surface(origin / CHUNK);
         // The maps are filled where they will stay, since copying them would cost as much again.
         let mut ramp = bytemuck::zeroed_box::<Ramp>();
         let mut soil = bytemuck::zeroed_box();
         ramp.fill(&surface.heights);
-        self.soil.cover(&surface, &ramp, &mut soil);
+        self.soil.cover(origin / CHUNK, &surface, &ramp, &mut soil);
         let splat = self.splat.as_ref().map(|splat| splat.column(origin));
         let beds = self.strata.beds(simd, origin);
         let notches = self.notches.bounds(&surface);
@@ -156,6 +179,10 @@ impl Step for Terrain {
         Role::Shape
     }
 
+    fn adds_ground(&self) -> bool {
+        true
+    }
+
     fn height_field(&self, column: IVec2) -> Option<Map> {
         Some(self.cached_column(column).ramp.height)
     }
@@ -166,23 +193,42 @@ impl Step for Terrain {
         side: i32,
         earlier: Option<Map<Ground>>,
     ) -> Option<Map<Ground>> {
-        let surface = dispatch!(self.level, simd => self.height_field.estimate(simd, first, side));
+        let offsets = Vec::from_iter(
+            (0..CHUNK * CHUNK).map(|at| IVec2::new(at % CHUNK, at / CHUNK) * side + side / 2),
+        );
+        let biomes =
+            self.soil.types.biomes_at(&Vec::from_iter(offsets.iter().map(|it| first + it)));
+        let run = |offsets: &[IVec2]| {
+            let mut samples =
+                Samples::new(first + offsets[0], offsets.iter().map(|it| it - offsets[0]));
+            self.land.estimate(&mut samples, side);
+            samples
+        };
+        let runs = Vec::from_iter(offsets.chunks(16).map(run));
+        let land = |z: usize, x: usize| runs[(z * SIDE + x) / 16].get(x % 16);
         let top = |z: usize, x: usize| {
-            let [height, edge_noise] = surface[z][x];
-            let rise = |z: usize, x: usize| (surface[z][x][0] - height) / side as f32;
+            let height = land(z, x).height;
+            let rise = |z: usize, x: usize| (land(z, x).height - height) / side as f32;
             let next = |at: usize| if at + 1 < SIDE { at + 1 } else { at - 1 };
             let flatness = 1.0 / (1.0 + rise(z, next(x)).powi(2) + rise(next(z), x).powi(2)).sqrt();
-            let center = (first + IVec2::new(x as i32, z as i32) * side + side / 2).as_dvec2();
-            let painted = self.splat.as_ref().and_then(|splat| splat.at(center));
-            let type_id = painted.or_else(|| self.soil.on_top(height, edge_noise, flatness));
-            Ground { height, type_id: type_id.unwrap_or(self.rock) }
+            let index = z * SIDE + x;
+            Ground {
+                height,
+                type_id: self.type_in_biome(
+                    first + offsets[index],
+                    biomes[index],
+                    land(z, x),
+                    flatness,
+                ),
+            }
         };
         let own = std::array::from_fn(|z| std::array::from_fn(|x| top(z, x)));
         Some(earlier.map_or(own, |earlier| higher(earlier, &own, |it| it.height)))
     }
 
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {
-        [&self.height_field.fields()[..], &self.strata.fields(), &self.notches.fields()].concat()
+        [&self.land.height_field.fields()[..], &self.strata.fields(), &self.notches.fields()]
+            .concat()
     }
 }
 
@@ -235,17 +281,6 @@ impl<S: Simd> Slab<S> {
             *row = (from.simd_le(y) & to.simd_gt(y)).select(types, *row);
         }
     }
-}
-
-/// Returns the greater value in one instruction, where `f32::max` takes several to handle NaN.
-#[inline(always)]
-fn greater(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-#[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
 }
 
 /// Returns the minimum of `lows` and the maximum of `highs`.

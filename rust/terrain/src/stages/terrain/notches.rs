@@ -5,8 +5,8 @@ use fearless_simd::{f32x16, prelude::*};
 use glam::IVec3;
 use quarry_voxel::{CHUNK, Chunk};
 
-use super::height_field::{HALO, Surface};
 use crate::Fractal;
+use crate::land::{HALO, Surface};
 use crate::noise::{Lattice, POINTS, STEP, Seed, SpatialField};
 use crate::stages::hollow::{self, MAX_DISTANCE};
 

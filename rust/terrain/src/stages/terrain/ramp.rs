@@ -7,8 +7,8 @@
 
 use quarry_voxel::{SIDE, density_at};
 
-use super::height_field::{HALO, PADDED_SIDE, PaddedMap};
 use super::{Map, extremes, greater, lesser};
+use crate::land::{HALO, PADDED_SIDE, PaddedMap};
 
 #[derive(bytemuck::Zeroable)]
 pub struct Ramp {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_jobs::{CancelToken, Job, Step};
-use quarry_mesh::far::{self, Cover, HEIGHT_STEPS, Setting, Texel, Tile, TileKey};
+use quarry_mesh::far::{self, Cover, HEIGHT_STEPS, LiquidSurface, Setting, Texel, Tile, TileKey};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{BlockTable, CHUNK, Chunk, Style};
 use rustc_hash::FxHashMap;
@@ -137,7 +137,7 @@ impl<M: Staged> Job for TileMeshJob<M> {
     }
 }
 
-/// Estimates a tile from the recipe's terrain and formula stages, if it has any. That is drawn
+/// Estimates a tile from the recipe's land, formulas and sea, if it has any ground. That is drawn
 /// until the tile's cells have been downsampled.
 pub fn estimate(key: TileKey, source: &ChunkSource) -> Option<Tile> {
     let world = source.generator.bounds();
@@ -145,6 +145,10 @@ pub fn estimate(key: TileKey, source: &ChunkSource) -> Option<Tile> {
     let mut tile = Tile::new(key.level);
     // An estimate is a height field, and would stand what floats on pillars.
     let may_float = !source.generator.blueprint().has_bedrock && source.generator.has_free_ground();
+    let sea = source
+        .generator
+        .sea()
+        .map(|(type_id, level)| LiquidSurface { type_id, y: (level.min(world.max.y) - 1) as i16 });
     for (texel, land) in tile.texels.iter_mut().zip(land.as_flattened()) {
         let height = if may_float { f32::MIN } else { land.height };
         let height = height.clamp(world.min.y as f32 + 1.0, world.max.y as f32);
@@ -153,6 +157,7 @@ pub fn estimate(key: TileKey, source: &ChunkSource) -> Option<Tile> {
             height: (height * HEIGHT_STEPS as f32) as i32,
             tops,
             ground: land.type_id.max(1),
+            liquid: sea.filter(|sea| tops[0] < sea.y),
             ..Texel::default()
         };
     }

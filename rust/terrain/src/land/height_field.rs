@@ -1,11 +1,13 @@
 //! The height field over one column of chunks: everything about terrain that is 2D.
 
-use fearless_simd::{f32x16, prelude::*};
+use std::sync::Arc;
+
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use glam::{DVec2, IVec2};
 use quarry_voxel::SIDE;
 
-use super::Map;
 use super::erosion::{Erosion, SLOPE_REACH};
+use super::{BiomeMap, Samples};
 use crate::noise::{PlanarField, Seed};
 use crate::{Fractal, TerrainSettings};
 
@@ -19,10 +21,10 @@ pub type PaddedMap = [[f32; PADDED_SIDE]; PADDED_SIDE];
 const SAMPLES: usize = PADDED_SIDE / 2 + 1;
 /// The number of samples, rounded up to whole SIMD vectors.
 const SAMPLE_COUNT: usize = (SAMPLES * SAMPLES).next_multiple_of(16);
-type Samples = [f32; SAMPLE_COUNT];
+type Coarse = [f32; SAMPLE_COUNT];
 
 /// The x and the z of each sample, from the column's corner.
-static OFFSETS: [Samples; 2] = {
+static OFFSETS: [Coarse; 2] = {
     let mut offsets = [[0.0; SAMPLE_COUNT]; 2];
     let mut at = 0;
     while at < SAMPLE_COUNT {
@@ -38,10 +40,12 @@ pub struct Surface {
     pub heights: PaddedMap,
     /// Noise from -1 to 1 that roughens the edges of sand and snow.
     pub edge_noise: PaddedMap,
+    /// The same cells with their shores and roads, x fastest, if the land has any landforms.
+    pub samples: Option<Samples>,
     /// The heights before terracing.
-    slopes: Samples,
+    slopes: Coarse,
     /// How near a cliff is, from 0 to 1.
-    cliffs: Samples,
+    cliffs: Coarse,
 }
 
 impl Surface {
@@ -64,11 +68,13 @@ pub struct HeightField {
     ranges: PlanarField,
     ridges: PlanarField,
     erosion: Option<Erosion>,
+    biomes: Option<Arc<BiomeMap>>,
 }
 
 impl HeightField {
-    pub fn new(settings: &TerrainSettings, seed: Seed) -> Self {
+    pub fn new(settings: &TerrainSettings, seed: Seed, biomes: Option<Arc<BiomeMap>>) -> Self {
         Self {
+            biomes,
             warp: [0, 1].map(|axis| PlanarField::new(seed.with(axis), 230.0, 2, 0.5)),
             hills: PlanarField::new(seed.with(2), settings.hill_size, 4, 0.42),
             ranges: PlanarField::new(seed.with(3), settings.mountain_size * 2.3, 2, 0.35),
@@ -107,33 +113,25 @@ impl HeightField {
         for (height, rugged) in heights.as_flattened_mut().iter_mut().zip(rugged.as_flattened()) {
             *height = self.terrace(*height, *rugged);
         }
-        Surface { heights, edge_noise: upsample(&edge_noise), slopes, cliffs }
+        Surface { heights, edge_noise: upsample(&edge_noise), samples: None, slopes, cliffs }
     }
 
-    /// Returns the height and the edge noise at the centres of 32 x 32 squares of `side` cells.
-    #[inline(always)]
-    pub fn estimate<S: Simd>(&self, simd: S, first: IVec2, side: i32) -> Map<[f32; 2]> {
-        let mut surface = [[[0.0; 2]; SIDE]; SIDE];
-        for (run, points) in (0..).zip(surface.as_flattened_mut().chunks_exact_mut(16)) {
-            let origin = first + IVec2::new(run % 2 * 16, run / 2) * side + side / 2;
-            let x = f32x16::from_fn(simd, |lane| (lane as i32 * side) as f32);
-            let [heights, rugged, edge_noise, _] = self.at(origin, x, f32x16::splat(simd, 0.0));
-            let heights = match self.erosion.as_ref().filter(|_| side <= SLOPE_REACH as i32) {
-                Some(erosion) => {
-                    heights
-                        - f32x16::load_array(
-                            simd,
-                            self.gully_depths(simd, erosion, origin, [x.to_array(), [0.0; 16]]),
-                        )
-                }
-                None => heights,
+    /// Gives some samples their heights, with or without erosion, and their edge noise.
+    pub fn measure(&self, level: Level, samples: &mut Samples, erodes: bool) {
+        let origin = samples.origin;
+        dispatch!(level, simd => for batch in &mut samples.batches {
+            let [heights, rugged, edge_noise, _] =
+                self.at(origin, f32x16::load_array(simd, batch.x), f32x16::load_array(simd, batch.z));
+            let depths = match &self.erosion {
+                Some(erosion) if erodes => self.gully_depths(simd, erosion, origin, [batch.x, batch.z]),
+                _ => [0.0; 16],
             };
-            for (lane, point) in points.iter_mut().enumerate() {
-                let mapped = self.mapped(origin.as_dvec2() + DVec2::X * f64::from(x[lane]));
-                *point = [self.terrace(heights[lane] + mapped, rugged[lane]), edge_noise[lane]];
+            for lane in 0..16 {
+                let center = origin.as_dvec2() + DVec2::new(batch.x[lane].into(), batch.z[lane].into()) + 0.5;
+                batch.height[lane] = self.terrace(heights[lane] - depths[lane] + self.mapped(center), rugged[lane]);
             }
-        }
-        surface
+            batch.edge_noise = edge_noise.to_array();
+        });
     }
 
     /// Returns how far erosion lowers the land at some offsets from a cell.
@@ -172,7 +170,7 @@ impl HeightField {
 
     /// Samples each value of [`Self::at`] over a column.
     #[inline(always)]
-    fn sample<S: Simd>(&self, simd: S, origin: IVec2) -> [Samples; 4] {
+    fn sample<S: Simd>(&self, simd: S, origin: IVec2) -> [Coarse; 4] {
         let mut maps = [[0.0; SAMPLE_COUNT]; 4];
         for first in (0..SAMPLE_COUNT).step_by(16) {
             let x = f32x16::from_slice(simd, &OFFSETS[0][first..first + 16]);
@@ -189,6 +187,7 @@ impl HeightField {
     #[inline(always)]
     fn at<S: Simd>(&self, origin: IVec2, x: f32x16<S>, z: f32x16<S>) -> [f32x16<S>; 4] {
         let settings = &self.settings;
+        let cell = [x, z];
         let warp = [self.warp[0].sample(origin, x, z), self.warp[1].sample(origin, x, z)];
         let x = x + warp[0] * settings.warp;
         let z = z + warp[1] * settings.warp;
@@ -211,6 +210,9 @@ impl HeightField {
         let cliff = smoothstep(-0.04, -0.02, -inland.abs())
             * sheer
             * (settings.cliff_height / 16.0).min(1.0);
+        if let Some(biomes) = &self.biomes {
+            height += biomes.relief(biomes.climate(origin, cell[0], cell[1]), origin, x, z);
+        }
 
         [height, smoothstep(-0.05, 0.25, ranges), hills * 0.5 + warp[1] * 0.5, cliff]
     }
@@ -229,14 +231,14 @@ impl HeightField {
 
 /// Rises from 0 at `low` to 1 at `high`, with zero slope at both ends.
 #[inline(always)]
-fn smoothstep<S: Simd>(low: f32, high: f32, value: f32x16<S>) -> f32x16<S> {
+pub fn smoothstep<S: Simd>(low: f32, high: f32, value: f32x16<S>) -> f32x16<S> {
     let t = ((value - low) * (1.0 / (high - low))).max(0.0).min(1.0);
     t * t * (t * -2.0 + 3.0)
 }
 
 /// Fills in the cells between samples.
 #[inline(always)]
-fn upsample(samples: &Samples) -> PaddedMap {
+fn upsample(samples: &Coarse) -> PaddedMap {
     let mut rows = [[0.0; PADDED_SIDE]; SAMPLES];
     for (row, samples) in rows.iter_mut().zip(samples.chunks_exact(SAMPLES)) {
         for x in 0..SAMPLES - 1 {

@@ -1,0 +1,100 @@
+extends VoxelWalker
+## A first-person player who walks, swims and climbs. With no [member world], it takes the scene's
+## first. WASD moves, Space jumps or goes up, Ctrl goes down, Shift runs, and Esc frees the mouse.
+
+const Spawn = preload("spawn.gd")
+
+## The key of the world's user data that holds where the player was.
+const SAVE_KEY: String = "quarry/player"
+const EYE_HEIGHT: float = 1.65
+## The share of its height that a floating player has under water, and the least at which it swims.
+const FLOATING: float = 0.75
+const WADING: float = 0.5
+
+## In metres a second.
+@export var speed: float = 5.0
+@export var run_speed: float = 9.0
+@export var swim_speed: float = 3.5
+@export var climb_speed: float = 3.0
+@export var jump_speed: float = 8.0
+@export var gravity: float = 22.0
+## In radians for each pixel that the mouse moves.
+@export var look_speed: float = 0.0025
+## Whether it starts on the nearest dry ground, or where it was in a saved world.
+@export var finds_start: bool = true
+
+@onready var camera: Camera3D = $Camera
+
+
+func _ready() -> void:
+	if not world:
+		world = get_viewport().find_children("*", "VoxelWorld", true, false).pop_front()
+	if not world:
+		push_error("The player needs a VoxelWorld in its scene.")
+		process_mode = PROCESS_MODE_DISABLED
+		return
+	camera.far = maxf(camera.far, world.far_distance * 1.1)
+	if finds_start:
+		var saved: Variant = world.get_user_data(SAVE_KEY)
+		global_transform = saved if saved is Transform3D else Spawn.find(world, global_position)
+		world.saving.connect(_store_place)
+	Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if event.is_action_pressed(&"ui_cancel"):
+		Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
+	elif event is InputEventMouseButton and event.is_pressed():
+		Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+	elif event is InputEventMouseMotion and Input.mouse_mode == Input.MOUSE_MODE_CAPTURED:
+		var turn: Vector2 = (event as InputEventMouseMotion).screen_relative * -look_speed
+		rotate_y(turn.x)
+		camera.rotation.x = clampf(camera.rotation.x + turn.y, -1.55, 1.55)
+
+
+func _process(delta: float) -> void:
+	var keys := Vector3(_axis(KEY_A, KEY_D), _axis(KEY_CTRL, KEY_SPACE), _axis(KEY_W, KEY_S))
+	if get_submersion() > WADING:
+		_swim(keys, delta)
+	else:
+		_walk(keys, delta)
+	var was_on_floor: bool = is_on_floor()
+	var height: float = global_position.y
+	move_and_slide()
+	# The eyes catch up after a step.
+	var lag: float = camera.position.y - EYE_HEIGHT
+	if was_on_floor and is_on_floor():
+		lag += height - global_position.y
+	camera.position.y = EYE_HEIGHT + clampf(lag * exp(-14.0 * delta), -step_height, step_height)
+
+
+func _walk(keys: Vector3, delta: float) -> void:
+	var rise: float = velocity.y - gravity * delta
+	if keys.y > 0.0 and is_on_floor():
+		rise = jump_speed
+	elif is_on_climbable():
+		rise = keys.y * climb_speed
+	var pace: float = run_speed if Input.is_physical_key_pressed(KEY_SHIFT) else speed
+	velocity = (global_basis * keys.slide(Vector3.UP)).normalized() * pace + Vector3.UP * rise
+
+
+## Swims where the camera looks, with the current. With no key held, it drifts up to the surface.
+func _swim(keys: Vector3, delta: float) -> void:
+	var stroke: Vector3 = camera.global_basis * keys.slide(Vector3.UP) + Vector3.UP * keys.y
+	var lift: Vector3 = Vector3.UP * clampf((get_submersion() - FLOATING) * 6.0, -2.0, 1.2)
+	var waist: Vector3 = global_position + Vector3.UP * size.y * WADING
+	var current: Vector3 = world.sample_liquid(waist).get("flow", Vector3.ZERO)
+	velocity = velocity.lerp(stroke.limit_length() * swim_speed + lift + current, 1.0 - exp(-4.0 * delta))
+	# A swimmer at the surface vaults onto a bank.
+	var reach: Vector3 = waist + stroke.slide(Vector3.UP).normalized() * size.x
+	if keys.y > 0.0 and get_submersion() < 1.0 and world.intersect_ray(waist, reach):
+		velocity.y = jump_speed
+
+
+func _store_place() -> void:
+	if is_inside_tree():
+		world.set_user_data(SAVE_KEY, global_transform)
+
+
+func _axis(less: Key, more: Key) -> float:
+	return float(Input.is_physical_key_pressed(more)) - float(Input.is_physical_key_pressed(less))

@@ -1,0 +1,39 @@
+extends RefCounted
+## Finds a place for a player to start.
+
+## The places that are tried lie on a spiral, which reaches about 4 km.
+const TRIES: int = 600
+const GOLDEN_ANGLE: float = 2.39996
+
+
+## Returns dry, open and nearly level ground near a point, facing the furthest view.
+static func find(world: VoxelWorld, near: Vector3) -> Transform3D:
+	for step: int in TRIES:
+		var offset: Vector3 = Vector3.FORWARD.rotated(Vector3.UP, step * GOLDEN_ANGLE)
+		var ground: Vector3 = world.get_surface_point(near + offset * pow(step, 1.3))
+		if _is_good(world, ground):
+			return Transform3D(Basis.looking_at(_best_view(world, ground)), ground)
+	return Transform3D(Basis.IDENTITY, world.get_surface_point(near))
+
+
+static func _is_good(world: VoxelWorld, ground: Vector3) -> bool:
+	var type: int = world.get_voxel(world.global_to_map(ground + Vector3.DOWN * 0.6 * world.voxel_size))
+	var types: Array = world.catalog.types if world.catalog else []
+	if type == 0 or type <= types.size() and types[type - 1].kind != VoxelType.KIND_TERRAIN:
+		return false
+	for way: Vector3 in [Vector3.ZERO, Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK]:
+		var beside: Vector3 = world.get_surface_point(ground + way * 4.0)
+		if absf(beside.y - ground.y) > 2.0 or world.sample_liquid(beside + Vector3.UP * 0.1):
+			return false
+	return true
+
+
+static func _best_view(world: VoxelWorld, ground: Vector3) -> Vector3:
+	var eye: Vector3 = ground + Vector3.UP * 2.0
+	var best: Vector3 = Vector3.ZERO
+	for turn: int in 8:
+		var ahead: Vector3 = Vector3.FORWARD.rotated(Vector3.UP, turn * TAU / 8.0) * 48.0
+		var view: Vector3 = world.intersect_ray(eye, eye + ahead).get("position", eye + ahead) - eye
+		if view.length() > best.length():
+			best = view
+	return best if best else Vector3.FORWARD

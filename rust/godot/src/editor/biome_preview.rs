@@ -1,0 +1,95 @@
+//! The map of a biomes stage in the Inspector.
+
+use glam::{IVec2, Vec3};
+use godot::classes::Image;
+use godot::classes::image::Format;
+use godot::prelude::*;
+use quarry_terrain::{Generator, Recipe, Stage};
+use quarry_voxel::simd::Level;
+use quarry_voxel::{CHUNK, CellBox, VERTICAL_LIMIT};
+
+use crate::api_error::{ApiError, ApiResult};
+use crate::catalog::types_of;
+use crate::recipe::{VoxelRecipe, VoxelStageBiomes};
+
+/// The map's side, in pixels and in the widths of a biome.
+const SIDE: i32 = 8 * CHUNK;
+const BIOMES_ACROSS: f32 = 12.0;
+const SEA: Color = Color::from_rgb(0.08, 0.2, 0.42);
+
+/// Returns the land around the origin from above, as an `image` that is `width` cells across. `legend` has a
+/// `name`, a `color` and a `share` of the map for each biome. With a world, the map has its seed, terrain and sea.
+pub fn map(stage: &Gd<VoxelStageBiomes>, world: Option<&Gd<Node>>) -> ApiResult<VarDictionary> {
+    let property = |name: &str| world.map(|it| it.get(name)).unwrap_or_default();
+    let mut settings = stage.bind().settings()?;
+    let recipe = property("recipe").try_to::<Gd<VoxelRecipe>>().ok();
+    let mut stages = recipe.map_or(Ok(Vec::new()), |it| it.bind().native_stages())?;
+    stages.retain(|it| matches!(it, Stage::Terrain(_) | Stage::Water(_)));
+    // With no world to say which types there are, any name will do.
+    for biome in settings.biomes.iter_mut().filter(|_| world.is_none()) {
+        [&mut biome.topsoil_type, &mut biome.subsoil_type, &mut biome.beach_type]
+            .into_iter()
+            .for_each(String::clear);
+    }
+    let step = (settings.biome_size * BIOMES_ACROSS / SIDE as f32).round().max(1.0) as i32;
+    stages.push(Stage::Biomes(settings));
+    let catalog = types_of(property("catalog").try_to().ok().as_ref())?.catalog;
+    let seed = property("seed").try_to::<i64>().unwrap_or(0) as u64;
+    let bounds = CellBox::world(-VERTICAL_LIMIT, VERTICAL_LIMIT);
+    let generator = Generator::new(&Recipe { stages }, &catalog, seed, bounds, Level::new())
+        .map_err(ApiError::invalid)?;
+    let map = generator.biomes().expect("the recipe has the stage");
+
+    let heights = heights(&generator, step);
+    let cells = Vec::from_iter(
+        (0..SIDE * SIDE).map(|at| (IVec2::new(at % SIDE, at / SIDE) - SIDE / 2) * step + step / 2),
+    );
+    let indices = map.indices(&cells);
+    let color = |index: usize| {
+        Color::from_hsv(
+            (0.3 + 0.382 * index as f64).fract(),
+            0.45 + 0.15 * (index % 3) as f64,
+            0.85,
+        )
+    };
+    let sea_level = generator.sea().map_or(f32::MIN, |(_, level)| level as f32);
+    let pixel = |at: usize| {
+        // Slopes are lit from the north-west.
+        let rise = (heights[at] - heights[at.saturating_sub(SIDE as usize + 1)]) / step as f32;
+        let light = 0.85 + (0.8 * rise).clamp(-0.4, 0.15);
+        let land = color(indices[at].into());
+        let Color { r, g, b, .. } =
+            if heights[at] < sea_level { land.lerp(SEA, 0.7) } else { land };
+        (Vec3::new(r, g, b) * light * 255.0).as_u8vec3().to_array()
+    };
+    let bytes = (0..cells.len()).flat_map(pixel).collect();
+    let entry = |(index, biome): (usize, &quarry_terrain::Biome)| {
+        let share = indices.iter().filter(|&&it| usize::from(it) == index).count() as f64
+            / cells.len() as f64;
+        vdict! { "name" => biome.biome_name.as_str(), "color" => color(index), "share" => share }
+            .to_variant()
+    };
+    Ok(vdict! {
+        "error" => "",
+        "image" => &Image::create_from_data(SIDE, SIDE, false, Format::RGB8, &bytes).to_variant(),
+        "width" => step * SIDE,
+        "legend" => &VarArray::from_iter(map.biomes().iter().enumerate().map(entry)),
+    })
+}
+
+/// Returns the height of the land at each pixel.
+fn heights(generator: &Generator, step: i32) -> Vec<f32> {
+    let mut heights = vec![0.0; (SIDE * SIDE) as usize];
+    let corners = || (0..SIDE).step_by(CHUNK as usize);
+    for corner in corners().flat_map(|z| corners().map(move |x| IVec2::new(x, z))) {
+        for (z, row) in
+            (corner.y..).zip(generator.estimate((corner - SIDE / 2) * step, step).iter().flatten())
+        {
+            heights[(z * SIDE + corner.x) as usize..]
+                .iter_mut()
+                .zip(row)
+                .for_each(|(height, land)| *height = land.height);
+        }
+    }
+    heights
+}

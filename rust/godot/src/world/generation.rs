@@ -1,0 +1,73 @@
+//! The methods of `VoxelWorld` that ask its recipe about a place, without making its cells.
+
+use glam::{DMat3, DVec3, Vec3Swizzles};
+use godot::prelude::*;
+use quarry_terrain::FoundFeature;
+use quarry_voxel::cell_at;
+
+use super::VoxelWorld;
+use crate::api_error::{self, ApiError};
+use crate::convert::ToEngine;
+
+#[godot_api(secondary)]
+impl VoxelWorld {
+    /// The [member VoxelBiome.biome_name] of the land under or over a point. It is empty if the recipe has no
+    /// [VoxelStageBiomes]. This generates nothing.
+    #[func(gd_self)]
+    fn get_biome(this: Gd<Self>, position: Vector3) -> StringName {
+        Self::query(this, "get_biome", |this| {
+            let point = this.space()?.in_cells(api_error::point("position", position)?);
+            Ok(this.map().generator().biome_name(cell_at(point).xz()).unwrap_or_default().into())
+        })
+    }
+
+    /// Where the features of a [VoxelStageScatter] stand in a box, given that stage's [member Resource.resource_name].
+    /// Each transform is at the middle of a feature's base, and is turned as the feature is. Edits make no difference.
+    ///
+    /// Structures are found without making any cells, so a box may be many kilometres wide. For other features, and on
+    /// the ground of a formula, the land under each is generated, and the limit is 4,096 places.
+    #[func(gd_self)]
+    fn find_features(this: Gd<Self>, stage_name: GString, _box: Aabb) -> Array<Transform3D> {
+        Self::query(this, "find_features", |this| {
+            let space = this.space()?;
+            let (low, size) = api_error::cuboid(_box)?;
+            let name = stage_name.to_string();
+            this.refresh_session_if_stale();
+            let stages = this.recipe.as_ref().and_then(|it| it.bind().scatter_stages_named(&name));
+            let stages = stages.ok_or_else(|| {
+                ApiError::invalid(format_args!(
+                    "stage_name is \"{name}\", and no scatter stage has that resource_name"
+                ))
+            })?;
+            let axes = space
+                .to_global
+                .matrix3
+                .to_cols_array_2d()
+                .map(|axis| DVec3::from(axis).normalize());
+            let place = |feature: FoundFeature| {
+                let [cosine, sine] =
+                    [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]][feature.turns];
+                let basis = DMat3::from_cols(
+                    axes[0] * cosine - axes[2] * sine,
+                    axes[1],
+                    axes[0] * sine + axes[2] * cosine,
+                );
+                glam::DAffine3::from_mat3_translation(
+                    basis,
+                    space.in_metres(feature.ground.as_dvec3() + feature.offset.as_dvec3()),
+                )
+            };
+            let grounds = space.cells_around(low, size).grown(2);
+            let found = this.map().generator().find_features(&stages, &name, grounds);
+            let placed = found
+                .map_err(|error| ApiError::invalid(format_args!("box {error}")))?
+                .into_iter()
+                .map(place);
+            // The far sides are left out, so that boxes side by side share no feature.
+            let inside = placed.filter(|it| {
+                it.translation.cmpge(low).all() && it.translation.cmplt(low + size).all()
+            });
+            Ok(inside.map(ToEngine::to_engine).collect())
+        })
+    }
+}
