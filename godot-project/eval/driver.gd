@@ -93,6 +93,14 @@ func settle(world: VoxelWorld) -> bool:
 	return world.is_settled()
 
 
+## Returns a preset's world, with no player or daylight.
+static func new_preset(preset: String) -> VoxelWorld:
+	var scene: PackedScene = load("res://addons/quarry/presets/%s.tscn" % preset)
+	var world: VoxelWorld = scene.instantiate()
+	world.get_node("QuickStart").free()
+	return world
+
+
 ## The value that this share of the samples is at or below.
 static func percentile(samples: PackedFloat64Array, share: float) -> float:
 	var sorted: PackedFloat64Array = samples.duplicate()

@@ -26,10 +26,10 @@ func _run() -> void:
 	for style: int in [VoxelWorld.STYLE_BLOCKY, VoxelWorld.STYLE_SMOOTH]:
 		world.style = style
 		var prefix: String = ["blocky", "smooth"][style]
-		_scene.day_cycle.hour = 15.0
+		_scene.daylight.hour = 15.0
 		await _shoot(prefix + "_cavern", at.call(66), _scene.workings.cavern + Vector3.DOWN * 2.0)
 		await _shoot(prefix + "_tunnel", at.call(11), at.call(40))
-		_scene.day_cycle.hour = 22.0 if style == VoxelWorld.STYLE_BLOCKY else 17.5
+		_scene.daylight.hour = 22.0 if style == VoxelWorld.STYLE_BLOCKY else 17.5
 		await _shoot(prefix + "_evening", mouth + Vector3(4, 7, 14), at.call(4))
 		await check_settles("the %s mine verifies" % prefix, world)
 

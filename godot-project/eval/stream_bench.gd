@@ -1,6 +1,7 @@
 extends "res://eval/driver.gd"
 ## Times streaming at 60 fps with one worker and no collision: settling at `--view=METRES`, and with
-## `--fly` also a fast flight and small digs. `--style=smooth` picks that style.
+## `--fly` also a fast flight and small digs. `--style=smooth` picks that style, and `--preset=NAME` a
+## preset, without its far terrain.
 
 const FrameTimer = preload("res://eval/frame_timer.gd")
 const Idle = preload("res://eval/idle.gd")
@@ -34,9 +35,11 @@ func settle_at(eye: Vector3, has_collision: bool) -> void:
 	if times_frames():
 		await _timer.calibrate(self)
 
+	var preset: VoxelWorld = new_preset(option("preset")) if option("preset") else null
 	var start: int = Time.get_ticks_usec()
-	_world = VoxelWorld.new()
-	_world.seed = SEED
+	_world = preset if preset else VoxelWorld.new()
+	_world.seed = preset.seed if preset else SEED
+	_world.far_distance = 0.0
 	_world.thread_count = 1
 	_world.collision_enabled = has_collision
 	if option("style") == "smooth":

@@ -6,7 +6,7 @@ signal view_distance_chosen(metres: float)
 signal far_distance_chosen(metres: float)
 signal world_menu_requested
 
-const DayCycle = preload("res://demo/common/day_cycle.gd")
+const Daylight = preload("res://addons/quarry/presets/daylight/daylight.gd")
 const Hotbar = preload("res://demo/common/tools/hotbar.gd")
 const Tools = preload("res://demo/common/tools/tools.gd")
 const SeedText = preload("res://demo/common/seed_text.gd")
@@ -25,7 +25,7 @@ Quarry: %.2f ms a frame
 
 @export var world: VoxelWorld
 @export var tools: Tools
-@export var day_cycle: DayCycle
+@export var daylight: Daylight
 
 var _shown_seed: int
 
@@ -67,8 +67,8 @@ func _process(_delta: float) -> void:
 	_view_value.text = "%d m" % world.view_distance
 	_far.set_value_no_signal(world.far_distance)
 	_far_value.text = "%d m" % world.far_distance if world.far_distance else "Off"
-	_hour.set_value_no_signal(day_cycle.hour)
-	_hour_value.text = "%02d:%02d" % [day_cycle.hour, fmod(day_cycle.hour, 1.0) * 60.0]
+	_hour.set_value_no_signal(daylight.hour)
+	_hour_value.text = "%02d:%02d" % [daylight.hour, fmod(daylight.hour, 1.0) * 60.0]
 	_crosshair.visible = Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
 	var figures: Array = [
 		Engine.get_frames_per_second(),
@@ -160,4 +160,4 @@ func _on_far_changed(metres: float) -> void:
 
 
 func _on_hour_changed(hour: float) -> void:
-	day_cycle.hour = hour
+	daylight.hour = hour

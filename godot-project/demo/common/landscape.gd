@@ -1,9 +1,9 @@
 extends Node3D
 ## The landscape demo: fly or walk over a world in either style, dig and build. `--plain` draws it
-## with a StandardMaterial3D.
+## with a StandardMaterial3D, and `--no-fog` and `--no-shadows` turn those off.
 
-const DayCycle = preload("res://demo/common/day_cycle.gd")
-const Daylight = preload("res://demo/common/daylight.gd")
+const Daylight = preload("res://addons/quarry/presets/daylight/daylight.gd")
+const Spawn = preload("res://addons/quarry/presets/player/spawn.gd")
 const Hud = preload("res://demo/common/hud.gd")
 const Tools = preload("res://demo/common/tools/tools.gd")
 const WorldMenu = preload("res://demo/common/world_menu.gd")
@@ -19,18 +19,20 @@ const MIN_CAMERA_RANGE: float = 2000.0
 @onready var tools: Tools = $Tools
 @onready var hud: Hud = $Hud
 @onready var menu: WorldMenu = $WorldMenu
-@onready var day_cycle: DayCycle = $DayCycle
+@onready var daylight: Daylight = $Daylight
 @onready var _flock: BoidFlock = $Flock
-@onready var _daylight: Daylight = $Daylight
 
 
 func _ready() -> void:
-	if OS.get_cmdline_user_args().has("--plain"):
+	var flags: PackedStringArray = OS.get_cmdline_user_args()
+	if flags.has("--plain"):
 		var plain: StandardMaterial3D = StandardMaterial3D.new()
 		plain.albedo_color = Color(0.6, 0.6, 0.58)
 		world.material_override = plain
-	# Water mirrors the sky.
-	_daylight.environment.reflected_light_source = Environment.REFLECTION_SOURCE_SKY
+	daylight.environment.fog_enabled = not flags.has("--no-fog")
+	(daylight.get_node("Sun") as Light3D).shadow_enabled = not flags.has("--no-shadows")
+	# Setting the hour fits the sun's energy to that.
+	daylight.hour = daylight.hour
 	_fit_horizon()
 	_start()
 
@@ -60,10 +62,9 @@ func set_far_distance(metres: float) -> void:
 	_fit_horizon()
 
 
-## Makes the fog and the camera's far plane end where the terrain does.
+## Makes the camera's far plane end where the terrain does.
 func _fit_horizon() -> void:
 	var horizon: float = maxf(world.view_distance, world.far_distance)
-	_daylight.fade_out_at(horizon)
 	camera.far = maxf(horizon * 1.1, MIN_CAMERA_RANGE)
 
 
@@ -87,26 +88,8 @@ func _on_menu_toggled() -> void:
 	camera.set_process(not menu.visible)
 
 
-## Puts the camera on open ground near the origin, facing the lowest land around for the best view.
 func _stand_on_surface() -> void:
-	var soils: Array[int] = [world.find_type(&"grass"), world.find_type(&"sand")]
-	var ground: Vector3
-	for step: int in 64:
-		ground = world.get_surface_point(Vector3.FORWARD.rotated(Vector3.UP, step) * step)
-		if world.get_voxel(world.global_to_map(ground + Vector3.DOWN * 0.5)) in soils:
-			break
-	var best: Vector3 = Vector3.ZERO
-	var lowest: float = INF
-	for turn: int in 12:
-		var ahead: Vector3 = Vector3.FORWARD.rotated(Vector3.UP, turn * TAU / 12.0)
-		var steepest: float = -INF
-		for distance: float in [3.0, 6.0, 10.0, 16.0, 24.0, 40.0]:
-			var rise: float = world.get_surface_point(ground + ahead * distance).y - ground.y
-			steepest = maxf(steepest, (rise - EYE_HEIGHT) / distance)
-		if steepest < lowest:
-			lowest = steepest
-			best = ahead
-	camera.transform = Transform3D(Basis.looking_at(best), ground + Vector3.UP * EYE_HEIGHT)
+	camera.transform = Spawn.find(world, Vector3.ZERO).translated(Vector3.UP * EYE_HEIGHT)
 
 
 func _lift_camera() -> void:

@@ -16,12 +16,13 @@ const DEFAULT_SIZE: int = 1024
 
 @export var world: VoxelWorld
 @export var camera: Camera3D
-
-var folder: String = "user://worlds"
+@export var folder: String = "user://worlds"
 
 var _current: SavedWorld
 var _task: VoxelTask
 
+## The recipe of new worlds. Continuing a saved world replaces the node's.
+@onready var _recipe: VoxelRecipe = world.recipe if world.recipe else VoxelRecipe.create_default()
 @onready var _rows: VBoxContainer = %Rows
 @onready var _seed: LineEdit = %Seed
 @onready var _size: OptionButton = %Size
@@ -130,7 +131,7 @@ func _on_create() -> void:
 		return
 	var saved: SavedWorld = SavedWorld.new(SavedWorld.unused_path(folder))
 	# Assigning another recipe starts a new world, so unsaved edits are not carried into the file.
-	world.recipe = VoxelRecipe.create_default()
+	world.recipe = _recipe.duplicate()
 	world.seed = typed.value
 	world.world_size = Vector2i.ONE * SIZES[_size.selected]
 	world.save_path = saved.path

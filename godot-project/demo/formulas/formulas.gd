@@ -24,7 +24,7 @@ func show_example(title: String) -> void:
 	panel.show_example(title, example[0])
 	apply_formula(example[0])
 	camera.look_at_from_position(example[1], example[2])
-	day_cycle.hour = example[3]
+	daylight.hour = example[3]
 	_place_flock()
 
 

@@ -3,8 +3,12 @@ extends Control
 
 ## Each scene's path, with its title and what it shows.
 const SCENES: Dictionary[String, Array] = {
+	"res://demo/overworld/overworld.tscn":
+	["Overworld", "Twelve biomes, rivers, villages and ruins, to dig and build in."],
+	"res://demo/highlands/highlands.tscn":
+	["Highlands", "Eroded mountains, lakes, a coast and a road, as smooth ground."],
 	"res://demo/blocky/blocky.tscn":
-	["Blocky world", "Fly, walk, dig and build, out to the horizon."],
+	["Blocky world", "The built-in recipe, out to the horizon."],
 	"res://demo/smooth/smooth.tscn": ["Smooth world", "The same cells, as rolling ground."],
 	"res://demo/homestead/homestead.tscn":
 	["Homestead", "Stairs, doors, ladders and fences, and wheat that grows."],
@@ -28,7 +32,7 @@ func _ready() -> void:
 		var button: Button = Button.new()
 		var summary: Label = Label.new()
 		button.text = SCENES[path][0]
-		button.custom_minimum_size = Vector2(170, 44)
+		button.custom_minimum_size = Vector2(170, 36)
 		button.pressed.connect(get_tree().change_scene_to_file.bind(path))
 		summary.text = SCENES[path][1]
 		%Scenes.add_child(button)

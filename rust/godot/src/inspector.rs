@@ -7,6 +7,7 @@ use glam::IVec3;
 use godot::classes::{Mesh, ProjectSettings};
 use godot::prelude::*;
 use quarry_mesh::{BlockyMesher, CubeMesh, PaddedTypes};
+use quarry_terrain::{Average, Generator};
 use quarry_voxel::{BlockTable, CellBox, TypeId, simd};
 use quarry_world::{Layer, Staged};
 
@@ -100,7 +101,25 @@ impl QuarryInspector {
     /// How many times each stage of the world's recipe has run.
     #[func]
     fn get_stage_runs(world: Gd<VoxelWorld>) -> PackedInt64Array {
-        inspect(&world, |it| it.stage_runs()).into_iter().map(|runs| runs as i64).collect()
+        let runs = inspect(&world, |it| it.generator().map(Generator::stage_runs));
+        runs.into_iter().flatten().map(|runs| runs as i64).collect()
+    }
+
+    /// Makes a square of whole columns of a world's chunks with their mips, on this thread. Returns the
+    /// microseconds for each column.
+    #[func]
+    fn time_columns(world: Gd<VoxelWorld>, side: i32) -> f64 {
+        let Some(generator) = inspect(&world, |it| it.generator().map(Generator::sweep)) else {
+            return f64::NAN;
+        };
+        let layers = generator.bounds().chunks();
+        let start = Instant::now();
+        for column in CellBox::sized(IVec3::splat(-side / 2), IVec3::new(side, 1, side)).iter() {
+            for y in layers.min.y..layers.max.y {
+                std::hint::black_box(generator.chunk_with_mips(column.with_y(y), Average));
+            }
+        }
+        start.elapsed().as_secs_f64() * 1e6 / f64::from(side * side)
     }
 
     /// The RID of a flock's MultiMesh, once it has been in a tree.

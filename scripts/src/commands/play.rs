@@ -12,6 +12,10 @@ use crate::{addon, layout, process};
 /// A scene of `godot-project/`.
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Scene {
+    /// The blocky preset: biomes, rivers, villages and ruins.
+    Overworld,
+    /// The smooth preset: eroded mountains, rivers, a coast and a road.
+    Highlands,
     /// Fly over a blocky world, dig it and build on it.
     #[default]
     Blocky,

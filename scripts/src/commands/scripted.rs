@@ -72,7 +72,10 @@ fn run_driver(
 ) -> Result<()> {
     let scene = demo.scene.unwrap_or_default();
     let subject = match (scene, driver) {
-        (Scene::Blocky | Scene::Smooth, _) => "landscape".into(),
+        (Scene::Overworld | Scene::Highlands, "probe") => "presets".into(),
+        (Scene::Overworld | Scene::Highlands | Scene::Blocky | Scene::Smooth, _) => {
+            "landscape".into()
+        }
         (Scene::Park | Scene::Room, _) => "volume".into(),
         (Scene::Baseline, "eval") => {
             bail!("the baseline has no eval. `cargo xtask compare voxel` times it")

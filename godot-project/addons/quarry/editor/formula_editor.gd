@@ -2,13 +2,14 @@
 extends EditorProperty
 ## Edits a formula in the Inspector: its code, its mistake in place, and a slice of what it makes.
 
+const EditedScene := preload("edited_scene.gd")
 const FormulaCode := preload("formula_code.gd")
 const FormulaPreview := preload("formula_preview.gd")
 
 ## How long typing must pause before the text is applied, which starts a new world.
 const PAUSE_SECONDS: float = 0.4
 ## The names that a formula has without inputs.
-const VARIABLES: PackedStringArray = ["x", "y", "z", "distance", "type"]
+const VARIABLES: PackedStringArray = ["x", "y", "z", "distance", "type", "biome", "temperature", "humidity"]
 
 var _plugin: EditorPlugin
 var _code := FormulaCode.new()
@@ -79,7 +80,8 @@ func _apply_text() -> void:
 func _refresh() -> void:
 	if not is_inside_tree() or not _stage():
 		return
-	var result: Dictionary = _plugin.call(&"preview_formula", _stage(), _find_world(), _preview.z)
+	var world: VoxelWorld = EditedScene.world_with(_stage())
+	var result: Dictionary = _plugin.call(&"preview_formula", _stage(), world, _preview.z)
 	var error: String = result.error
 	var place: RegExMatch = RegEx.create_from_string(r"^line (\d+)").search(error)
 	var unknown: RegExMatch = RegEx.create_from_string(r': "(\w+)" is not .* inputs$').search(error)
@@ -91,15 +93,6 @@ func _refresh() -> void:
 	var inputs := PackedStringArray(_stage().inputs.keys())
 	_code.set_names(_plugin.call(&"get_formula_functions"), VARIABLES + inputs)
 	_preview.show_slice(result.get("image"))
-
-
-## Returns the edited scene's world that has the stage, or null.
-func _find_world() -> VoxelWorld:
-	var root: Node = EditorInterface.get_edited_scene_root()
-	for node: Node in [root] + root.find_children("*", "VoxelWorld") if root else []:
-		if node is VoxelWorld and node.recipe and _stage() in node.recipe.stages:
-			return node
-	return null
 
 
 func _add_input(kind: String) -> void:

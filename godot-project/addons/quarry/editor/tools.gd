@@ -6,16 +6,18 @@ extends Node
 const Sculptor := preload("sculptor.gd")
 const Toolbar := preload("toolbar.gd")
 const Baker := preload("baker.gd")
+const PresetMenu := preload("preset_menu.gd")
 const Gizmos := preload("gizmos.gd")
 const Exporter := preload("exporter.gd")
-const FormulaInspector := preload("formula_inspector.gd")
+const StageInspector := preload("stage_inspector.gd")
 
 var _toolbar: Toolbar
 var _sculptor: Sculptor
 var _baker: Baker
+var _presets: PresetMenu
 var _gizmos: Gizmos
 var _exporter: Exporter
-var _formula_inspector: FormulaInspector
+var _stage_inspector: StageInspector
 
 @onready var _plugin: EditorPlugin = get_parent()
 
@@ -24,22 +26,24 @@ func _ready() -> void:
 	_toolbar = Toolbar.new()
 	_sculptor = Sculptor.new(_plugin, _toolbar)
 	_baker = Baker.new(_plugin)
+	_presets = PresetMenu.new(_plugin)
 	_gizmos = Gizmos.new()
 	_exporter = Exporter.new()
-	_formula_inspector = FormulaInspector.new(_plugin)
+	_stage_inspector = StageInspector.new(_plugin)
 	add_child(_sculptor)
+	_toolbar.add_before_hint(_presets)
 	_toolbar.add_before_hint(_baker)
 	_plugin.add_control_to_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
 	_plugin.add_node_3d_gizmo_plugin(_gizmos)
 	_plugin.add_export_plugin(_exporter)
-	_plugin.add_inspector_plugin(_formula_inspector)
+	_plugin.add_inspector_plugin(_stage_inspector)
 	var files: EditorFileSystem = EditorInterface.get_resource_filesystem()
 	files.resources_reimported.connect(_check_files.unbind(1))
 	edit(null)
 
 
 func _exit_tree() -> void:
-	_plugin.remove_inspector_plugin(_formula_inspector)
+	_plugin.remove_inspector_plugin(_stage_inspector)
 	_plugin.remove_export_plugin(_exporter)
 	_plugin.remove_node_3d_gizmo_plugin(_gizmos)
 	_plugin.remove_control_from_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
@@ -60,6 +64,7 @@ func _process(_delta: float) -> void:
 func edit(world: VoxelWorld) -> void:
 	_sculptor.edit(world)
 	_baker.world = world
+	_presets.world = world
 	_toolbar.visible = world != null
 
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use godot::prelude::*;
 use quarry_mesh::MeshView;
 use quarry_mesh::far::TileKey;
+use quarry_terrain::Generator;
 use quarry_voxel::CHUNK;
 use quarry_world::Layer;
 use quarry_world::Stats;
@@ -139,11 +140,7 @@ impl VoxelWorld {
         )
     }
 
-    pub fn stage_runs(&self) -> Vec<u64> {
-        self.session
-            .state
-            .world()
-            .map(|world| world.map().generator().stage_runs())
-            .unwrap_or_default()
+    pub fn generator(&self) -> Option<&Generator> {
+        self.session.state.world().map(|world| world.map().generator())
     }
 }

@@ -4,6 +4,7 @@ mod determinism;
 mod features;
 mod ground;
 mod height_files;
+mod landscape;
 mod maps;
 mod pipeline;
 #[path = "../reference/mod.rs"]

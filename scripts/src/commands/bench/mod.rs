@@ -5,6 +5,7 @@ mod collapse;
 mod engine;
 mod far;
 mod formula;
+mod generate;
 mod light;
 mod liquid;
 mod luanti;
@@ -30,7 +31,7 @@ enum Benchmark {
     Blocky,
     /// Marching smooth ground, beside two other crates.
     Smooth,
-    /// Generating terrain, beside two noise crates.
+    /// Generating terrain beside two noise crates, and then the presets in headless Godot.
     Generate,
     /// A formula's chunks beside `fastnoise-lite` at every cell, and then its world in headless Godot.
     Formula,
@@ -40,7 +41,7 @@ enum Benchmark {
     Flock,
     /// Parsing `.vox` files beside `dot_vox`, and then carving and drawing models in a window.
     Model,
-    /// Loading, flying and digging in both styles, in headless Godot.
+    /// Loading, flying and digging in both styles, and loading the presets, in headless Godot.
     Stream,
     /// Detail rings and distant terrain, in headless Godot.
     Far,
@@ -87,7 +88,7 @@ impl Benchmark {
         match self {
             Self::Blocky => kernel_with_peers("quarry-mesh", "blocky"),
             Self::Smooth => kernel_with_peers("quarry-mesh", "smooth"),
-            Self::Generate => kernel_with_peers("quarry-terrain", "generate"),
+            Self::Generate => generate::run(),
             Self::Formula => formula::run(),
             Self::Brush => brush::run(),
             Self::Flock => kernel("quarry-flock", "flock"),

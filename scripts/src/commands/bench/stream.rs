@@ -13,6 +13,10 @@ pub fn run() -> Result<Value> {
     println!("Headless at 60 fps, one worker. Memory is the peak above an empty project's.");
     let mut report = measure(&engine, "blocky")?;
     report["smooth"] = measure(&engine, "smooth")?;
+    println!("\nThe presets at 256 m, with light and liquids");
+    for preset in ["overworld", "highlands"] {
+        report[preset] = measure_preset(&engine, preset)?;
+    }
     report["name"] = "stream".into();
     // No peer runs beside this one.
     report["ratio"] = Value::Null;
@@ -53,4 +57,13 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
         "flight_whole_frame_msec": whole_frame,
         "most_frames_to_show_a_dig": frames,
     }))
+}
+
+fn measure_preset(engine: &Engine, preset: &str) -> Result<Value> {
+    let reports = (0..5).map(|_| engine.run(&[&format!("--preset={preset}")]));
+    let reports = reports.collect::<Result<Vec<_>>>()?;
+    let seconds = median(&reports, "settle_seconds");
+    let memory = median(&reports, "peak_mb") - engine.empty_megabytes;
+    println!("{preset:>12}  {seconds:5.2} s  {memory:8.0} MB");
+    Ok(json!({"seconds": seconds, "memory_mb": memory}))
 }

@@ -129,7 +129,7 @@ impl<'a> EngineChecks<'a> {
                 demo,
                 view: Some(96),
                 far: Some(400),
-                resolution: matches!(scene, Scene::Blocky | Scene::Smooth)
+                resolution: matches!(scene, Scene::Overworld | Scene::Highlands | Scene::Blocky | Scene::Smooth)
                     .then(|| "640x360".into()),
                 ..ProbeOptions::default()
             };

@@ -13,7 +13,11 @@ const CLOUDS: Array[Color] = [Color(0.1, 0.12, 0.18), Color.WHITE]
 ## The fog ends where this world does, and clears in its caves.
 @export var world: VoxelWorld
 ## The time of day. The sun rises at 6, and sets at 18.
-@export_range(0.0, 24.0) var hour: float = 9.0
+@export_range(0.0, 24.0) var hour: float = 9.0:
+	set(value):
+		hour = value
+		if is_node_ready():
+			_show_hour()
 ## The seconds in a whole day. At 0, time stands still.
 @export_range(0.0, 3600.0, 1.0, "or_greater") var day_length: float = 1200.0
 @export var sun_energy: float = 1.25
@@ -34,9 +38,8 @@ func _ready() -> void:
 
 func _process(delta: float) -> void:
 	if day_length > 0.0:
-		hour = fposmod(hour + 24.0 * delta / day_length, 24.0)
 		_cloud_drift += 0.01 * delta
-	_show_hour()
+		hour = fposmod(hour + 24.0 * delta / day_length, 24.0)
 	var camera: Camera3D = get_viewport().get_camera_3d()
 	if world and camera:
 		environment.fog_depth_end = maxf(world.view_distance, world.far_distance)

@@ -3,6 +3,7 @@
 mod drawing;
 mod editing;
 mod flow;
+mod generated;
 mod reference;
 
 use glam::IVec3;

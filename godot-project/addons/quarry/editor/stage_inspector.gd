@@ -1,7 +1,8 @@
 @tool
 extends EditorInspectorPlugin
-## Gives a formula stage's text its own editor in the Inspector.
+## Adds to the Inspector: an editor for a formula stage's text, and a map for a biomes stage.
 
+const BiomeMap := preload("biome_map.gd")
 const FormulaEditor := preload("formula_editor.gd")
 
 var _plugin: EditorPlugin
@@ -12,7 +13,12 @@ func _init(plugin: EditorPlugin) -> void:
 
 
 func _can_handle(object: Object) -> bool:
-	return object is VoxelStageFormula
+	return object is VoxelStageFormula or object is VoxelStageBiomes
+
+
+func _parse_begin(object: Object) -> void:
+	if object is VoxelStageBiomes:
+		add_custom_control(BiomeMap.new(_plugin, object))
 
 
 func _parse_property(

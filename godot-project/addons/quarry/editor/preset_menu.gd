@@ -1,0 +1,56 @@
+@tool
+extends MenuButton
+## Offers the presets, on a world that has no recipe and no sculpted ground yet.
+
+const FOLDER: String = "res://addons/quarry/presets/"
+## Each preset's scene, and what it is.
+const PRESETS: Dictionary[String, String] = {
+	"overworld": "Blocks, with twelve biomes, rivers, villages and ruins.",
+	"highlands": "Smooth ground, with eroded mountains, rivers and a coast.",
+}
+
+## The world that is selected in the editor, or null.
+var world: VoxelWorld
+
+var _plugin: EditorPlugin
+
+
+func _init(plugin: EditorPlugin) -> void:
+	_plugin = plugin
+	name = "QuarryPresets"
+	text = "Presets"
+	tooltip_text = "Gives this world its own copy of a ready-made recipe and catalog."
+	theme_type_variation = &"FlatMenuButton"
+	for preset: String in PRESETS:
+		get_popup().add_item(preset.capitalize())
+		get_popup().set_item_tooltip(-1, PRESETS[preset])
+	get_popup().index_pressed.connect(_on_chosen)
+
+
+func _process(_delta: float) -> void:
+	visible = is_instance_valid(world) and not world.recipe and world.base_path.is_empty()
+
+
+func _on_chosen(index: int) -> void:
+	var preset: String = PRESETS.keys()[index]
+	var scene: SceneState = (load(FOLDER + preset + ".tscn") as PackedScene).get_state()
+	var history: EditorUndoRedoManager = _plugin.get_undo_redo()
+	history.create_action("Use the %s Preset" % preset.capitalize(), UndoRedo.MERGE_DISABLE, world)
+	for number: int in scene.get_node_property_count(0):
+		var property: StringName = scene.get_node_property_name(0, number)
+		var value: Variant = scene.get_node_property_value(0, number)
+		history.add_do_property(world, property, _copy_of(value) if value is Resource else value)
+		history.add_undo_property(world, property, world.get(property))
+	var quick_start: Node = (load(FOLDER + "quick_start.gd") as GDScript).new()
+	quick_start.name = "QuickStart"
+	history.add_do_method(world, &"add_child", quick_start, true)
+	history.add_do_property(quick_start, &"owner", EditorInterface.get_edited_scene_root())
+	history.add_do_reference(quick_start)
+	history.add_undo_method(world, &"remove_child", quick_start)
+	history.commit_action()
+
+
+## Returns a copy that is saved in the scene, so that an update of the addon cannot undo changes to it.
+func _copy_of(original: Resource) -> Resource:
+	var copy: Resource = ResourceLoader.load(original.resource_path, "", ResourceLoader.CACHE_MODE_IGNORE)
+	return copy.duplicate()
