@@ -38,7 +38,7 @@ func settle_at(eye: Vector3, has_collision: bool) -> void:
 	var preset: VoxelWorld = new_preset(option("preset")) if option("preset") else null
 	var start: int = Time.get_ticks_usec()
 	_world = preset if preset else VoxelWorld.new()
-	_world.seed = preset.seed if preset else SEED
+	_world.seed = option("seed", str(SEED)).to_int()
 	_world.far_distance = 0.0
 	_world.thread_count = 1
 	_world.collision_enabled = has_collision

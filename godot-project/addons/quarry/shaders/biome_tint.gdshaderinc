@@ -9,9 +9,10 @@ uniform vec4 biome_octaves[8];
 // The linear tint for each value of the two fields, from -0.75 to 0.75.
 uniform sampler2D biome_tints : hint_default_white, filter_linear, repeat_disable;
 
-float climate_octave(int field, vec4 octave, vec2 cell) {
+// `channel` is 1 in the channel of the field, and 0 in the other.
+float climate_octave(vec2 channel, vec4 octave, vec2 cell) {
 	vec2 point = cell * octave.z + octave.xy;
-	int bits = int(round(texelFetch(biome_gradients, ivec2(floor(point.yx)) & ivec2(255), 0)[field] * 255.0));
+	int bits = int(round(dot(texelFetch(biome_gradients, ivec2(floor(point.yx)) & ivec2(255), 0).rg, channel) * 255.0));
 	vec2 within = fract(point);
 	vec4 signs_x = 1.0 - 2.0 * vec4((ivec4(bits) >> ivec4(0, 2, 4, 6)) & ivec4(1));
 	vec4 signs_z = 1.0 - 2.0 * vec4((ivec4(bits) >> ivec4(1, 3, 5, 7)) & ivec4(1));
@@ -25,8 +26,8 @@ float climate_octave(int field, vec4 octave, vec2 cell) {
 vec3 biome_tint_at(vec2 cell) {
 	vec2 climate = vec2(0.0);
 	for (int octave = 0; octave < 4; octave++) {
-		climate.x += climate_octave(0, biome_octaves[octave], cell);
-		climate.y += climate_octave(1, biome_octaves[octave + 4], cell);
+		climate.x += climate_octave(vec2(1.0, 0.0), biome_octaves[octave], cell);
+		climate.y += climate_octave(vec2(0.0, 1.0), biome_octaves[octave + 4], cell);
 	}
 	return textureLod(biome_tints, climate / 1.5 + 0.5, 0.0).rgb;
 }

@@ -198,7 +198,7 @@ impl HeightField {
         let mut height = hills * (smoothstep(-0.5, 0.1, ranges) * 0.7 + 0.3) * settings.hill_height
             + settings.base_height;
         let mountains = smoothstep(-0.05, 0.5, ranges);
-        if mountains.simd_gt(0.0).any_true() {
+        if settings.mountain_height != 0.0 && mountains.simd_gt(0.0).any_true() {
             height +=
                 mountains * self.ridges.sample_ridged(origin, x, z) * settings.mountain_height;
         }

@@ -99,11 +99,12 @@ impl Samples {
 
     /// Creates samples for the cells of a column of chunks and a halo, x fastest.
     pub fn of_column(column: IVec2, halo: i32) -> Self {
-        let side = -halo..CHUNK + halo;
-        Self::new(
-            column * CHUNK,
-            side.clone().flat_map(|z| side.clone().map(move |x| IVec2::new(x, z))),
-        )
+        let side = CHUNK + 2 * halo;
+        let mut offsets = Vec::with_capacity((side * side) as usize);
+        for z in 0..side {
+            offsets.extend((0..side).map(|x| IVec2::new(x, z) - halo));
+        }
+        Self::new(column * CHUNK, offsets)
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{greater, lesser};
 
 /// The side of a bucket, in cells.
-const BUCKET: IVec2 = IVec2::splat(64);
+const BUCKET: IVec2 = IVec2::splat(128);
 
 /// A rectangle of cells, with both corners included.
 #[derive(Clone, Copy)]

@@ -46,12 +46,27 @@ pub type Heights<'a> = &'a dyn Fn(&[Vec2], bool) -> Vec<f32>;
 pub fn reaches(settings: &WaterSettings, seed: Seed, heights_at: Heights) -> Vec<Reach> {
     let positions =
         Vec::from_iter((0..NODES_ACROSS.pow(2) as usize).map(|node| position(node, seed)));
-    let heights = heights_at(&positions, false);
+    let heights = node_heights(&positions, heights_at);
     let grid =
         Grid { settings, sea_level: settings.level() as f32, seed, positions, heights, heights_at };
     let mut reaches = if settings.river_amount > 0.0 { grid.rivers() } else { Vec::new() };
     grid.add_lakes(&mut reaches);
     reaches
+}
+
+/// Measures the nodes in blocks of 4 x 4. A batch of points that are near to each other has fewer biomes to blend.
+fn node_heights(positions: &[Vec2], heights_at: Heights) -> Vec<f32> {
+    let across = NODES_ACROSS as usize;
+    let node = |index: usize| {
+        let [block, within] = [index / 16, index % 16];
+        (block / (across / 4) * 4 + within / 4) * across + block % (across / 4) * 4 + within % 4
+    };
+    let points = Vec::from_iter((0..positions.len()).map(|index| positions[node(index)]));
+    let mut heights = vec![0.0; positions.len()];
+    for (index, height) in heights_at(&points, false).into_iter().enumerate() {
+        heights[node(index)] = height;
+    }
+    heights
 }
 
 /// A watershed's nodes.
@@ -234,11 +249,10 @@ impl Grid<'_> {
             let is_near = |it: &Reach| {
                 it.from.distance_squared(center) < (radius + 2.0 * it.half_width + 40.0).powi(2)
             };
-            let Some(level) =
-                self.lake_level(center, radius).filter(|_| !reaches.iter().any(is_near))
-            else {
+            if reaches.iter().any(is_near) {
                 continue;
-            };
+            }
+            let Some(level) = self.lake_level(center, radius) else { continue };
             reaches.extend([0, 1].map(|arm| {
                 let random = seed.with(arm);
                 let direction =

@@ -13,7 +13,7 @@ pub fn run() -> Result<Value> {
     println!("Headless at 60 fps, one worker. Memory is the peak above an empty project's.");
     let mut report = measure(&engine, "blocky")?;
     report["smooth"] = measure(&engine, "smooth")?;
-    println!("\nThe presets at 256 m, with light and liquids");
+    println!("\nThe presets at 256 m, with light and liquids. Medians over seven seeds");
     for preset in ["overworld", "highlands"] {
         report[preset] = measure_preset(&engine, preset)?;
     }
@@ -60,7 +60,7 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
 }
 
 fn measure_preset(engine: &Engine, preset: &str) -> Result<Value> {
-    let reports = (0..5).map(|_| engine.run(&[&format!("--preset={preset}")]));
+    let reports = (1..=7).map(|seed| engine.run(&[&format!("--preset={preset}"), &format!("--seed={seed}")]));
     let reports = reports.collect::<Result<Vec<_>>>()?;
     let seconds = median(&reports, "settle_seconds");
     let memory = median(&reports, "peak_mb") - engine.empty_megabytes;

@@ -21,18 +21,24 @@ static func _is_good(world: VoxelWorld, ground: Vector3) -> bool:
 	var types: Array = world.catalog.types if world.catalog else []
 	if type == 0 or type <= types.size() and types[type - 1].kind != VoxelType.KIND_TERRAIN:
 		return false
-	for way: Vector3 in [Vector3.ZERO, Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK]:
-		var beside: Vector3 = world.get_surface_point(ground + way * 4.0)
-		if absf(beside.y - ground.y) > 2.0 or world.sample_liquid(beside + Vector3.UP * 0.1):
+	for turn: int in 12:
+		var distance: float = 3.0 + 2.0 * (turn % 3)
+		var offset: Vector3 = Vector3.FORWARD.rotated(Vector3.UP, turn * TAU / 12.0) * distance
+		var beside: Vector3 = world.get_surface_point(ground + offset)
+		if absf(beside.y - ground.y) > distance * 0.4 or _is_wet(world, beside):
 			return false
-	return true
+	return not _is_wet(world, ground)
+
+
+static func _is_wet(world: VoxelWorld, ground: Vector3) -> bool:
+	return not world.sample_liquid(ground + Vector3.UP * 0.1).is_empty()
 
 
 static func _best_view(world: VoxelWorld, ground: Vector3) -> Vector3:
 	var eye: Vector3 = ground + Vector3.UP * 2.0
 	var best: Vector3 = Vector3.ZERO
 	for turn: int in 8:
-		var ahead: Vector3 = Vector3.FORWARD.rotated(Vector3.UP, turn * TAU / 8.0) * 48.0
+		var ahead: Vector3 = Vector3.FORWARD.rotated(Vector3.UP, turn * TAU / 8.0) * 96.0
 		var view: Vector3 = world.intersect_ray(eye, eye + ahead).get("position", eye + ahead) - eye
 		if view.length() > best.length():
 			best = view

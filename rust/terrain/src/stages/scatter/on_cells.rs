@@ -51,9 +51,14 @@ impl OnCells {
     /// Returns the sites whose ground cells are in a box. Every chunk takes them in the same order, so
     /// overlapping features agree across borders.
     pub fn sites(&self, grounds: CellBox, earlier: &EarlierStages) -> Vec<Site> {
+        let regions = self.in_heights(grounds).chunks();
+        let mut columns = CellBox::new(regions.min, regions.max.with_y(regions.min.y + 1)).iter();
         let mut near = Vec::new();
+        if regions.is_empty() || !columns.any(|at| self.patches.has_biome_in(at.xz())) {
+            return near;
+        }
         self.sites.visit(
-            self.in_heights(grounds).chunks().iter(),
+            regions.iter(),
             |region| self.find_sites(region, earlier),
             |sites| {
                 let sites = sites.as_deref().unwrap_or_default();
@@ -88,12 +93,7 @@ impl OnCells {
 
     /// Returns every site in a chunk that has suitable ground and enough headroom.
     fn find_sites(&self, region: IVec3, earlier: &EarlierStages) -> Option<Arc<[Site]>> {
-        if self
-            .patches
-            .biomes
-            .as_ref()
-            .is_some_and(|(map, allowed)| !allowed.meets(map.column(region.xz()).present))
-        {
+        if !self.patches.has_biome_in(region.xz()) {
             return None;
         }
         let own = self.in_heights(CellBox::of_chunk(region));

@@ -40,6 +40,11 @@ impl Patches {
         })
     }
 
+    /// Returns whether a column of chunks has any biome that features may stand in.
+    pub fn has_biome_in(&self, column: IVec2) -> bool {
+        self.biomes.as_ref().is_none_or(|(map, allowed)| allowed.meets(map.column(column).present))
+    }
+
     /// Returns the candidates that are in a patch. They must be near to `origin`.
     pub fn choose(&self, origin: IVec2, candidates: &[Candidate]) -> Vec<Candidate> {
         let mut chosen = Vec::new();

@@ -10,7 +10,7 @@ use super::building::Building;
 use super::template::Template;
 use crate::noise::Seed;
 use crate::stages::Context;
-use crate::{RecipeError, ScatterSettings};
+use crate::{Feature, RecipeError, ScatterSettings};
 
 /// How many different trees or boulders a stage has.
 const VARIANTS: u64 = 16;
@@ -111,7 +111,8 @@ impl Shapes {
             let leaves = context.find_optional("leaf_type", settings.leaf_type_in_use())?;
             let template =
                 |variant| Template::new(settings, body, leaves, seed.with(variant), context);
-            let (outlines, templates) = (0..VARIANTS).map(template).unzip();
+            let variants = if settings.feature == Feature::Plant { 1 } else { VARIANTS };
+            let (outlines, templates) = (0..variants).map(template).unzip();
             (outlines, Drawing::Templates(templates))
         };
         let extent =

@@ -6,7 +6,8 @@ use super::*;
 fn a_road_is_clear_and_borne_all_along_its_curve_on_any_ground() {
     let trees = Stage::Scatter(ScatterSettings { ground_types: Vec::new(), coverage: 1.0, ..Default::default() });
     let rising = road(&[[0.0, 4.0, 16.0], [320.0, 20.0, 16.0]]);
-    for ground in [Recipe::default().stages.remove(0), formula(WAVES)] {
+    let hills = TerrainSettings { overhang: 0.0, ..Default::default() };
+    for ground in [Stage::Terrain(hills), formula(WAVES)] {
         let stages = [ground, rising.clone(), trees.clone(), Stage::Scatter(huts("hut"))];
         let places = || (0..10).flat_map(|x| columns(x, 0, 1));
         let chunks = generate(&world(&stages, 4), places());
@@ -17,7 +18,8 @@ fn a_road_is_clear_and_borne_all_along_its_curve_on_any_ground() {
             let height = 4.0 + (at.x as f32 + 0.5) / 20.0;
             assert!((surface.y as f32 + 1.0 - height).abs() <= 0.51, "{surface}");
             assert_eq!(cell(&chunks, surface).unwrap().type_id(), id("brick"));
-            assert!((-20..surface.y).all(|y| cell(&chunks, surface.with_y(y)).unwrap().is_solid()));
+            let is_solid = |y| cell(&chunks, surface.with_y(y)).unwrap().is_solid();
+            assert!((-20..surface.y).all(is_solid), "under {surface}");
             changes.push(surface.y - top(&before, at).y);
         }
         assert!(changes.iter().any(|&it| it < -3) && changes.iter().any(|&it| it > 3));
