@@ -90,7 +90,7 @@ func _build_yard() -> Array[Vector3]:
 	for x: int in 4:
 		world.strike(corner + Vector3i(x, 3, 0), 1.0 + 1.4 * x)
 	var eye: Vector3 = middle + Vector3(-1.5, 2.6, 5.0)
-	demo.tools.selected = demo.tools.ITEMS.find(&"drill")
+	demo.tools.selected = demo.tools.items.find(&"drill")
 	for tick: int in 60:
 		demo.camera.look_at_from_position(eye, middle + Vector3(-3.0, 0.0, 0.5))
 		demo.tools.use()

@@ -1,6 +1,8 @@
 extends Control
-## The start menu, with a button for each demo scene.
+## The start menu, with a button for each demo scene, in front of the overworld preset.
 
+## In radians a second.
+const TURN_SPEED: float = 0.02
 ## Each scene's path, with its title and what it shows.
 const SCENES: Dictionary[String, Array] = {
 	"res://demo/overworld/overworld.tscn":
@@ -37,3 +39,7 @@ func _ready() -> void:
 		summary.text = SCENES[path][1]
 		%Scenes.add_child(button)
 		%Scenes.add_child(summary)
+
+
+func _process(delta: float) -> void:
+	($Camera as Camera3D).rotate_y(TURN_SPEED * delta)

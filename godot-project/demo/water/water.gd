@@ -17,7 +17,7 @@ func _start() -> void:
 	_open_spring(Vector3(-26, 0, -30), 1.0, world.find_type(&"lava"))
 	for index: int in CRATES:
 		tools.crates.add(Vector3(-9.0 + 3.1 * index, 3.0, 6.0 + 5.0 * sin(2.0 * index)))
-	tools.selected = Tools.ITEMS.find(&"water")
+	tools.selected = tools.items.find(&"water")
 	camera.look_at_from_position(Vector3(16, 9, 26), Vector3(-2, 5, -26))
 	_place_flock()
 

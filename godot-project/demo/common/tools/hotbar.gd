@@ -55,9 +55,9 @@ var _tools: Tools
 func set_tools(tools: Tools) -> void:
 	_tools = tools
 	var group: ButtonGroup = ButtonGroup.new()
-	for slot: int in Tools.ITEMS.size():
+	for slot: int in _tools.items.size():
 		var button: Button = Button.new()
-		var item: StringName = Tools.ITEMS[slot]
+		var item: StringName = _tools.items[slot]
 		button.text = "%d %s" % [slot % Tools.PAGE_SIZE + 1, TITLES.get(item, item.capitalize())]
 		button.icon_alignment = HORIZONTAL_ALIGNMENT_CENTER
 		button.vertical_icon_alignment = VERTICAL_ALIGNMENT_TOP
@@ -78,7 +78,7 @@ func _show_selection() -> void:
 		var button: Button = get_child(slot)
 		button.visible = slot >= first and slot < first + Tools.PAGE_SIZE
 		if button.visible and not button.icon:
-			button.icon = _icon(Tools.ITEMS[slot], button)
+			button.icon = _icon(_tools.items[slot], button)
 	(get_child(_tools.selected) as Button).button_pressed = true
 
 

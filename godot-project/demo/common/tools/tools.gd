@@ -71,16 +71,18 @@ const CONTINUOUS_INTERVAL: float = 0.04
 @export var world: VoxelWorld
 @export var camera: FlyCamera
 
-## The index of the held item in [constant ITEMS].
+## The index of the held item in [member items].
 var selected: int = 0:
 	set(value):
-		selected = posmod(value, ITEMS.size())
+		selected = posmod(value, items.size())
 		changed.emit()
 ## The volume mined of each type, by name, in cubic metres. A chest's cell data has the same form.
 var mined: Dictionary = {}
 
 var _cooldown: float = 0.0
 
+## Those of [constant ITEMS] that the world's catalog has.
+@onready var items: Array[StringName] = ITEMS.filter(_is_available)
 @onready var builder: Builder = Builder.new(world)
 @onready var crates: Crates = $Crates
 @onready var highlight: Highlight = $Highlight
@@ -123,12 +125,12 @@ func _unhandled_input(event: InputEvent) -> void:
 ## nothing is within reach.
 func target() -> Dictionary:
 	var eye: Vector3 = camera.global_position
-	var flags: int = VoxelWorld.RAY_LIQUIDS if ITEMS[selected] == &"bucket" else 0
+	var flags: int = VoxelWorld.RAY_LIQUIDS if items[selected] == &"bucket" else 0
 	return world.intersect_ray(eye, eye - camera.global_basis.z * REACH, flags)
 
 
 func use() -> void:
-	var item: StringName = ITEMS[selected]
+	var item: StringName = items[selected]
 	_cooldown = CONTINUOUS_INTERVAL if item in [&"drill", &"trowel"] else SWING_INTERVAL
 	var hit: Dictionary = target()
 	if not hit:
@@ -179,6 +181,10 @@ func reset() -> void:
 	crates.clear()
 	mined.clear()
 	changed.emit()
+
+
+func _is_available(item: StringName) -> bool:
+	return item in [&"pick", &"drill", &"trowel", &"bucket"] or world.find_type(item) > 0
 
 
 func _strike(cell: Vector3i) -> void:
