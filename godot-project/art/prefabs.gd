@@ -1,5 +1,5 @@
 extends SceneTree
-## Builds the overworld's prefabs, and saves them beside its recipe. Each has its front to the north.
+## Builds the overworld's prefabs, and saves them beside its recipe. Each faces north.
 
 ## Quarter turns that take a block's -z side to each point of the compass.
 enum { NORTH, WEST, SOUTH, EAST }
@@ -50,15 +50,19 @@ func _house(width: int, depth: int, wall: StringName, roof: StringName) -> Plot:
 	return plot
 
 
-## Builds a roof whose ridge runs along x, over walls of some size whose top course starts at a cell.
-func _gable_roof(plot: Plot, from: Vector3i, walls: Vector2i, gable: StringName, roof: StringName) -> void:
+## Builds a roof whose ridge runs along x, over walls whose top course starts at a cell.
+func _gable_roof(
+	plot: Plot, from: Vector3i, walls: Vector2i, gable: StringName, roof: StringName
+) -> void:
 	var length: Vector3i = Vector3i(walls.x + 2, 1, 1)
 	var courses: int = walls.y / 2 + 1
 	for course: int in courses:
 		plot.fill(from + Vector3i(-1, course, course - 1), length, roof, Builder.YAWS[SOUTH])
 		plot.fill(from + Vector3i(-1, course, walls.y - course), length, roof, Builder.YAWS[NORTH])
 		for x: int in [0, walls.x - 1] if course > 0 else []:
-			plot.fill(from + Vector3i(x, course, course), Vector3i(1, 1, walls.y - 2 * course), gable)
+			plot.fill(
+				from + Vector3i(x, course, course), Vector3i(1, 1, walls.y - 2 * course), gable
+			)
 	plot.fill(from + Vector3i(-1, courses - 1, courses - 1), length, &"planks")
 	plot.fill(from + Vector3i(-1, courses, courses - 1), length, roof + "_slab")
 
@@ -89,7 +93,9 @@ func _chapel() -> Plot:
 	plot.fill(Vector3i(11, 1, 3), Vector3i(1, 10, 1), &"ladder")
 	plot.walls(Vector3i(9, 11, 2), Vector3i(5, 1, 5), &"fence")
 	for corner: int in 4:
-		plot.fill(Vector3i(9 + corner % 2 * 4, 11, 2 + corner / 2 * 4), Vector3i(1, 3, 1), &"cobblestone")
+		plot.fill(
+			Vector3i(9 + corner % 2 * 4, 11, 2 + corner / 2 * 4), Vector3i(1, 3, 1), &"cobblestone"
+		)
 	plot.put(Vector3i(11, 11, 5), &"lantern")
 	_gable_roof(plot, Vector3i(9, 13, 2), Vector2i(5, 5), &"plaster", &"roof")
 	return plot
@@ -146,7 +152,9 @@ func _ruin() -> Plot:
 		if is_pillar or not (is_room or is_doorway):
 			plot.put(at, &"mossy_cobblestone" if _random.randf() < 0.4 else &"cobblestone")
 		elif at.y == 1 and inward < 3 and not is_doorway and _random.randf() < 0.2:
-			plot.put(at, [&"mossy_cobblestone", &"cobblestone_slab", &"mushroom"][_random.randi() % 3])
+			plot.put(
+				at, [&"mossy_cobblestone", &"cobblestone_slab", &"mushroom"][_random.randi() % 3]
+			)
 	plot.fill(Vector3i(7, 1, 7), Vector3i(5, 1, 5), &"cobblestone_slab")
 	plot.fill(Vector3i(8, 1, 8), Vector3i(3, 1, 3), &"mossy_cobblestone")
 	plot.chest(Vector3i(9, 2, 9), NORTH, {&"gold_ore": 6.0, &"iron_ore": 10.0})
@@ -164,7 +172,13 @@ func _acacia() -> Plot:
 	plot.disc(Vector3i(8, 8, 7), 2.5, &"leaves")
 	plot.disc(Vector3i(3, 5, 4), 2.9, &"leaves")
 	plot.disc(Vector3i(3, 6, 4), 1.5, &"leaves")
-	for bough: Vector3i in [Vector3i(7, 3, 6), Vector3i(7, 4, 7), Vector3i(8, 5, 7), Vector3i(5, 2, 6), Vector3i(4, 3, 5)]:
+	for bough: Vector3i in [
+		Vector3i(7, 3, 6),
+		Vector3i(7, 4, 7),
+		Vector3i(8, 5, 7),
+		Vector3i(5, 2, 6),
+		Vector3i(4, 3, 5)
+	]:
 		plot.fill(bough, Vector3i(1, 2, 1), &"log")
 	for joint: Vector3i in [Vector3i(7, 5, 6), Vector3i(5, 3, 5)]:
 		plot.put(joint, &"log")

@@ -1,7 +1,7 @@
 extends "res://eval/driver.gd"
 ## Times streaming at 60 fps with one worker and no collision: settling at `--view=METRES`, and with
-## `--fly` also a fast flight and small digs. `--style=smooth` picks that style, and `--preset=NAME` a
-## preset, without its far terrain.
+## `--fly` also a fast flight and small digs. `--style=smooth` picks that style, and `--preset=NAME`
+## a preset, without its far terrain.
 
 const FrameTimer = preload("res://eval/frame_timer.gd")
 const Idle = preload("res://eval/idle.gd")

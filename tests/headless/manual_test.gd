@@ -6,7 +6,7 @@ const ABOVE = Vector3(0.5, 5, 0.5)
 
 func test_the_readme_digs_where_a_ray_hits():
 	var world = add_flat_world()
-	var game = add_game(example("README.md", "func dig("), {}, {VoxelWorld = world})
+	var game = add_game(example("README.md", "func dig("), {}, {Overworld = world})
 	game.dig(ABOVE, ABOVE + Vector3.UP)
 	expect_eq(world.get_voxel(Vector3i(0, -1, 0)), STONE)
 	game.dig(ABOVE, ABOVE + Vector3.DOWN * 9)

@@ -24,7 +24,9 @@ func generate(world_seed: int) -> void:
 func _lay_road() -> void:
 	# The road is surveyed on bare land.
 	world.recipe = VoxelRecipe.new()
-	world.recipe.stages = _stages.filter(func(it: Resource) -> bool: return it is not VoxelStageScatter)
+	world.recipe.stages = _stages.filter(
+		func(it: Resource) -> bool: return it is not VoxelStageScatter
+	)
 	var road := VoxelStageRoad.new()
 	road.curve = _survey(camera.position, -camera.basis.z.slide(Vector3.UP).normalized())
 	world.recipe.stages = _stages + [road]

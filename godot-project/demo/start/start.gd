@@ -9,8 +9,7 @@ const SCENES: Dictionary[String, Array] = {
 	["Overworld", "Twelve biomes, rivers, villages and ruins, to dig and build in."],
 	"res://demo/highlands/highlands.tscn":
 	["Highlands", "Eroded mountains, lakes, a coast and a road, as smooth ground."],
-	"res://demo/blocky/blocky.tscn":
-	["Blocky world", "The built-in recipe, out to the horizon."],
+	"res://demo/blocky/blocky.tscn": ["Blocky world", "The built-in recipe, out to the horizon."],
 	"res://demo/smooth/smooth.tscn": ["Smooth world", "The same cells, as rolling ground."],
 	"res://demo/homestead/homestead.tscn":
 	["Homestead", "Stairs, doors, ladders and fences, and wheat that grows."],

@@ -15,6 +15,7 @@ const ACTION_GROUPS: Array[GDScript] = [
 	preload("res://eval/soak/edits.gd"),
 	preload("res://eval/soak/queries.gd"),
 	preload("res://eval/soak/blocks.gd"),
+	preload("res://eval/soak/landscapes.gd"),
 	preload("res://eval/soak/liquids.gd"),
 	preload("res://eval/soak/files.gd"),
 	preload("res://eval/soak/game_data.gd"),

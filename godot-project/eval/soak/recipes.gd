@@ -126,6 +126,7 @@ func _script_stage() -> void:
 	checker.expect(
 		invoke(chunk, &"get_surface_heights", []).size() == 1024, "a height for each line"
 	)
+	checker.expect(invoke(chunk, &"get_biome", [rng.randi(), 0]) == &"", "no biome")
 	var types: PackedInt32Array = invoke(chunk, &"get_types", [])
 	var unknown: PackedInt32Array = types.duplicate()
 	unknown[rng.randi() % types.size()] = rng.pick([-1, 4000])
@@ -207,6 +208,10 @@ func _other_values(resource: Resource, property: Dictionary) -> Array:
 			values = BOOLEANS
 		TYPE_COLOR:
 			values = [[Color.BLACK, Color(0.2, 0.4, 0.6, 0.5), Color(9, 9, 9)], Invalid.COLORS]
+		TYPE_STRING_NAME when property.name == "near_stage":
+			values = [[&""], [&"no such stage"]]
+		TYPE_PACKED_STRING_ARRAY when property.name == "biomes":
+			values = [[PackedStringArray()], [PackedStringArray(["no such biome"])]]
 		TYPE_STRING_NAME:
 			values = [[&"other"], []] if resource is VoxelType else [NAMES, [&"no such type"]]
 		TYPE_PACKED_STRING_ARRAY when resource is VoxelType:
@@ -237,6 +242,8 @@ func _resource_values(property: String) -> Array:
 		return [[null, image_texture.get_image()], [Image.new()]]
 	if property == "mesh":
 		return [[null, PrismMesh.new(), SphereMesh.new()], []]
+	if property == "prefab":
+		return [[null, load("res://addons/quarry/presets/overworld/acacia.tres")], []]
 	if property == "model":
 		var model: VoxelModel = VoxelModel.create(Vector3i(3, 5, 2))
 		model.set_voxel(rng.cell(model.get_size()), rng.randi_range(1, 255))

@@ -45,7 +45,9 @@ func _refresh() -> void:
 	# After a mistake, the last good map stays, dimmed.
 	_picture.modulate.a = 0.35 if error else 1.0
 	if error:
-		_add_text(error.left(1).to_upper() + error.substr(1), get_theme_color("error_color", "Editor"))
+		_add_text(
+			error.left(1).to_upper() + error.substr(1), get_theme_color("error_color", "Editor")
+		)
 		return
 	_picture.texture = ImageTexture.create_from_image(map.image)
 	_legend.add_text("%d cells across\n" % map.width)

@@ -9,7 +9,9 @@ const FormulaPreview := preload("formula_preview.gd")
 ## How long typing must pause before the text is applied, which starts a new world.
 const PAUSE_SECONDS: float = 0.4
 ## The names that a formula has without inputs.
-const VARIABLES: PackedStringArray = ["x", "y", "z", "distance", "type", "biome", "temperature", "humidity"]
+const VARIABLES: PackedStringArray = [
+	"x", "y", "z", "distance", "type", "biome", "temperature", "humidity"
+]
 
 var _plugin: EditorPlugin
 var _code := FormulaCode.new()

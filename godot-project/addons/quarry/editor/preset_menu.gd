@@ -50,7 +50,9 @@ func _on_chosen(index: int) -> void:
 	history.commit_action()
 
 
-## Returns a copy that is saved in the scene, so that an update of the addon cannot undo changes to it.
+## Returns a copy that is saved in the scene, where an update of the addon cannot replace it.
 func _copy_of(original: Resource) -> Resource:
-	var copy: Resource = ResourceLoader.load(original.resource_path, "", ResourceLoader.CACHE_MODE_IGNORE)
+	var copy: Resource = ResourceLoader.load(
+		original.resource_path, "", ResourceLoader.CACHE_MODE_IGNORE
+	)
 	return copy.duplicate()

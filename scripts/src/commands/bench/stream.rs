@@ -60,7 +60,8 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
 }
 
 fn measure_preset(engine: &Engine, preset: &str) -> Result<Value> {
-    let reports = (1..=7).map(|seed| engine.run(&[&format!("--preset={preset}"), &format!("--seed={seed}")]));
+    let reports =
+        (1..=7).map(|seed| engine.run(&[&format!("--preset={preset}"), &format!("--seed={seed}")]));
     let reports = reports.collect::<Result<Vec<_>>>()?;
     let seconds = median(&reports, "settle_seconds");
     let memory = median(&reports, "peak_mb") - engine.empty_megabytes;

@@ -62,7 +62,9 @@ impl Help {
         files::replace(&project.join("project.godot"), PROJECT.as_bytes())?;
         // With no client, the language server logs an error for each script that it finds.
         files::replace(&project.join("hidden/.gdignore"), b"")?;
-        files::replace(&layout::addon(&project).join("editor/.gdignore"), b"")?;
+        for folder in ["editor", "presets"] {
+            files::replace(&layout::addon(&project).join(folder).join(".gdignore"), b"")?;
+        }
         fs::copy(layout::test_project().join("fixtures/help.gd"), project.join("hidden/help.gd"))?;
         let open = || -> Result<Self> {
             let mut editor = godot.command(&project, &Display::Headless);

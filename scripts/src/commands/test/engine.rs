@@ -129,8 +129,11 @@ impl<'a> EngineChecks<'a> {
                 demo,
                 view: Some(96),
                 far: Some(400),
-                resolution: matches!(scene, Scene::Overworld | Scene::Highlands | Scene::Blocky | Scene::Smooth)
-                    .then(|| "640x360".into()),
+                resolution: matches!(
+                    scene,
+                    Scene::Overworld | Scene::Highlands | Scene::Blocky | Scene::Smooth
+                )
+                .then(|| "640x360".into()),
                 ..ProbeOptions::default()
             };
             self.steps

@@ -6,6 +6,7 @@ const EditorCase = preload("editor_case.gd")
 const PARTS = [
 	preload("preview.gd"),
 	preload("formulas.gd"),
+	preload("presets.gd"),
 	preload("sculpting.gd"),
 	preload("scenes.gd"),
 	preload("playing.gd")

@@ -1,5 +1,6 @@
 extends WorldEnvironment
-## A sky, a sun, a moon and fog, with a day cycle. With no [member world], it takes the scene's first.
+## A sky, a sun, a moon and fog, with a day cycle. With no [member world], it takes the scene's
+## first.
 
 const SUN_COLOR: Color = Color(1.0, 0.95, 0.85)
 const SUNSET_COLOR: Color = Color(1.0, 0.55, 0.3)
@@ -58,7 +59,9 @@ func _show_hour() -> void:
 	# The moon stands opposite the sun.
 	_sun.basis = Basis.looking_at(-to_sun if is_day else to_sun)
 	_sun.light_color = SUN_COLOR.lerp(SUNSET_COLOR, dusk) if is_day else MOON_COLOR
-	var energy: float = sun_energy * smoothstep(0.0, 0.1, absf(to_sun.y)) * (1.0 if is_day else 0.14)
+	var energy: float = (
+		sun_energy * smoothstep(0.0, 0.1, absf(to_sun.y)) * (1.0 if is_day else 0.14)
+	)
 	# The Compatibility renderer adds a shadow-casting sun's light in sRGB, which is far brighter.
 	var is_added: bool = _renderer == "gl_compatibility" and _sun.shadow_enabled
 	_sun.light_energy = energy * (0.23 if is_added else 1.0)
@@ -69,5 +72,7 @@ func _show_hour() -> void:
 	_sky.set_shader_parameter(&"to_sun", to_sun)
 	_sky.set_shader_parameter(&"zenith", ZENITH[0].lerp(ZENITH[1], day))
 	_sky.set_shader_parameter(&"horizon", horizon)
-	_sky.set_shader_parameter(&"clouds", CLOUDS[0].lerp(CLOUDS[1], day).lerp(SUNSET_COLOR, dusk * day))
+	_sky.set_shader_parameter(
+		&"clouds", CLOUDS[0].lerp(CLOUDS[1], day).lerp(SUNSET_COLOR, dusk * day)
+	)
 	_sky.set_shader_parameter(&"drift", _cloud_drift)

@@ -11,7 +11,15 @@ const YAWS: Array[int] = [0, 16, 10, 22]
 @export var player: VoxelWalker
 ## The blocks to build with. Any that the world's catalog lacks is left out.
 @export var blocks: Array[StringName] = [
-	&"planks", &"cobblestone", &"brick", &"glass", &"plank_stairs", &"ladder", &"torch", &"dirt", &"water"
+	&"planks",
+	&"cobblestone",
+	&"brick",
+	&"glass",
+	&"plank_stairs",
+	&"ladder",
+	&"torch",
+	&"dirt",
+	&"water"
 ]
 ## In metres.
 @export var reach: float = 6.0
@@ -47,7 +55,9 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _process(delta: float) -> void:
-	var buttons: int = Input.get_mouse_button_mask() & (MOUSE_BUTTON_MASK_LEFT | MOUSE_BUTTON_MASK_RIGHT)
+	var buttons: int = (
+		Input.get_mouse_button_mask() & (MOUSE_BUTTON_MASK_LEFT | MOUSE_BUTTON_MASK_RIGHT)
+	)
 	_is_armed = Input.mouse_mode == Input.MOUSE_MODE_CAPTURED and (_is_armed or buttons == 0)
 	_cooldown = _cooldown - delta if buttons else 0.0
 	if _is_armed and buttons and _cooldown <= 0.0:

@@ -17,7 +17,9 @@ func show_block(type_name: StringName) -> void:
 func _process(_delta: float) -> void:
 	var world: VoxelWorld = player.world
 	var sky: float = world.get_sky_light(global_position)
-	var light: float = maxf(sky, world.get_block_light(global_position).v) if world.light_enabled else 1.0
+	var light: float = (
+		maxf(sky, world.get_block_light(global_position).v) if world.light_enabled else 1.0
+	)
 	for surface: int in mesh.get_surface_count() if mesh else 0:
 		var material := mesh.surface_get_material(surface) as StandardMaterial3D
 		material.albedo_color.v = maxf(light, 0.15)

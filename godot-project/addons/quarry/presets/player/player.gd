@@ -84,7 +84,9 @@ func _swim(keys: Vector3, delta: float) -> void:
 	var lift: Vector3 = Vector3.UP * clampf((get_submersion() - FLOATING) * 6.0, -2.0, 1.2)
 	var waist: Vector3 = global_position + Vector3.UP * size.y * WADING
 	var current: Vector3 = world.sample_liquid(waist).get("flow", Vector3.ZERO)
-	velocity = velocity.lerp(stroke.limit_length() * swim_speed + lift + current, 1.0 - exp(-4.0 * delta))
+	velocity = velocity.lerp(
+		stroke.limit_length() * swim_speed + lift + current, 1.0 - exp(-4.0 * delta)
+	)
 	# A swimmer at the surface vaults onto a bank.
 	var reach: Vector3 = waist + stroke.slide(Vector3.UP).normalized() * size.x
 	if keys.y > 0.0 and get_submersion() < 1.0 and world.intersect_ray(waist, reach):

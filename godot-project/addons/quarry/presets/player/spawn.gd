@@ -17,7 +17,9 @@ static func find(world: VoxelWorld, near: Vector3) -> Transform3D:
 
 
 static func _is_good(world: VoxelWorld, ground: Vector3) -> bool:
-	var type: int = world.get_voxel(world.global_to_map(ground + Vector3.DOWN * 0.6 * world.voxel_size))
+	var type: int = world.get_voxel(
+		world.global_to_map(ground + Vector3.DOWN * 0.6 * world.voxel_size)
+	)
 	var types: Array = world.catalog.types if world.catalog else []
 	if type == 0 or type <= types.size() and types[type - 1].kind != VoxelType.KIND_TERRAIN:
 		return false

@@ -64,6 +64,8 @@ fn a_formula_scatter_and_seams_see_the_biomes_that_the_world_reports() {
     assert!(!trunks.is_empty() && trunks.into_iter().all(is_plains));
     // A seam that starts in a biome may reach out of it.
     let ore = cells_of(&chunks, "coal_ore");
-    let is_near = |at: IVec3| square(IVec2::splat(-4), 9).any(|it| is_plains(at + IVec3::new(it.x, 0, it.y) * 8));
+    let is_near = |at: IVec3| {
+        square(IVec2::splat(-4), 9).any(|it| is_plains(at + IVec3::new(it.x, 0, it.y) * 8))
+    };
     assert!(!ore.is_empty() && ore.into_iter().step_by(16).all(is_near));
 }

@@ -129,7 +129,12 @@ fn square(first: IVec2, side: i32) -> impl Iterator<Item = IVec2> {
 fn every_simd_level_gives_the_pinned_cells() {
     for level in simd::levels() {
         let generator = try_world(&everything(), 20_260_911, level).unwrap();
-        assert_eq!(hash(&generator, scattered(12, 2)), 0x4159d1caf228cf65, "at {}", simd::name(level));
+        assert_eq!(
+            hash(&generator, scattered(12, 2)),
+            0x4159d1caf228cf65,
+            "at {}",
+            simd::name(level)
+        );
     }
 }
 

@@ -4,7 +4,11 @@ use super::*;
 
 #[test]
 fn a_road_is_clear_and_borne_all_along_its_curve_on_any_ground() {
-    let trees = Stage::Scatter(ScatterSettings { ground_types: Vec::new(), coverage: 1.0, ..Default::default() });
+    let trees = Stage::Scatter(ScatterSettings {
+        ground_types: Vec::new(),
+        coverage: 1.0,
+        ..Default::default()
+    });
     let rising = road(&[[0.0, 4.0, 16.0], [320.0, 20.0, 16.0]]);
     let hills = TerrainSettings { overhang: 0.0, ..Default::default() };
     for ground in [Stage::Terrain(hills), formula(WAVES)] {
@@ -30,7 +34,8 @@ fn a_road_is_clear_and_borne_all_along_its_curve_on_any_ground() {
 #[test]
 fn a_road_bridges_rivers_and_dams_none() {
     let crossing = road(&[[-1280.0, 30.0, 16.0], [1280.0, 30.0, 16.0]]);
-    let [with, without] = [3, 2].map(|count| world(&[biomes(), sea(), crossing.clone()][..count], 1));
+    let [with, without] =
+        [3, 2].map(|count| world(&[biomes(), sea(), crossing.clone()][..count], 1));
     let mut bridged = 0;
     for column in -40..40 {
         let [with, without] = [&with, &without].map(|it| generate(it, columns(column, 0, 1)));

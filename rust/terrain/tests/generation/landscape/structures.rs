@@ -17,7 +17,9 @@ fn huts_are_whole_dry_and_borne_and_are_just_where_they_are_found() {
     let trees = ScatterSettings { ground_types: Vec::new(), coverage: 1.0, ..Default::default() };
     let scatters = [trees, huts("hut"), huts("shed")].map(Stage::Scatter);
     let mut count = 0;
-    for (seed, ground) in (0..8).zip([biomes(), Recipe::default().stages.remove(0), formula(WAVES)].into_iter().cycle()) {
+    for (seed, ground) in (0..8)
+        .zip([biomes(), Recipe::default().stages.remove(0), formula(WAVES)].into_iter().cycle())
+    {
         let generator = world(&[[ground, sea()].as_slice(), &scatters].concat(), seed);
         let whole = area(seed as i32 * 9, -3, 4);
         let found = [1, 2].map(|number| find(&generator, number, whole.grown(16))).concat();
@@ -27,7 +29,9 @@ fn huts_are_whole_dry_and_borne_and_are_just_where_they_are_found() {
         let volumes = found.iter().map(|it| it.cells.intersection(whole).volume());
         assert_eq!(built.len() as u64, volumes.sum::<u64>(), "they overlap, with seed {seed}");
         assert!(built.iter().all(|&at| found.iter().any(|it| it.cells.contains(at))));
-        for hut in found.iter().filter(|it| it.cells.grown(1).intersection(whole) == it.cells.grown(1)) {
+        for hut in
+            found.iter().filter(|it| it.cells.grown(1).intersection(whole) == it.cells.grown(1))
+        {
             let front = [IVec3::NEG_Z, IVec3::NEG_X, IVec3::Z, IVec3::X][hut.turns];
             assert_eq!(type_at(hut.ground + front * 4 + IVec3::Y * HUT.y), id("glass"));
             for at in hut.cells.grown(1).iter() {
@@ -60,7 +64,14 @@ fn a_search_makes_no_cells_and_its_parts_add_up() {
 
 #[test]
 fn trees_are_found_at_their_trunks() {
-    let generator = world(&Recipe::default().stages[..1].iter().cloned().chain([Stage::Scatter(ScatterSettings::default())]).collect::<Vec<_>>(), 4);
+    let generator = world(
+        &Recipe::default().stages[..1]
+            .iter()
+            .cloned()
+            .chain([Stage::Scatter(ScatterSettings::default())])
+            .collect::<Vec<_>>(),
+        4,
+    );
     let chunks = generate(&generator, columns(0, 0, 5));
     let is_log = |at: IVec3| cell(&chunks, at).unwrap().type_id() == id("log");
     let mut feet = cells_of(&chunks, "log");
@@ -83,7 +94,9 @@ fn houses_gather_around_a_well_and_face_it_and_ruins_are_buried() {
         let offsets = wells.iter().map(|well| well.ground - house.ground);
         let offset = offsets.min_by_key(|it| it.length_squared()).unwrap();
         let front = [IVec3::NEG_Z, IVec3::NEG_X, IVec3::Z, IVec3::X][house.turns];
-        assert!(offset.length_squared() <= 40 * 40 && front.dot(offset) == offset.abs().max_element());
+        assert!(
+            offset.length_squared() <= 40 * 40 && front.dot(offset) == offset.abs().max_element()
+        );
     }
     let ruins = find(&generator, 2, area(0, 0, 2));
     assert!(!ruins.is_empty() && ruins.iter().all(|it| it.cells.min.y == -30));
