@@ -44,7 +44,7 @@ func _edit_biome(world):
 	var original = load("res://addons/quarry/presets/overworld/recipe.tres")
 	await check("the addon's recipe is untouched", original.stages[1].biomes[0].base_height > 0.0)
 	var scene = PackedScene.new()
-	scene.pack(world)
+	scene.pack(level())
 	ResourceSaver.save(scene, "user://trial.tscn")
 	var text = FileAccess.get_file_as_string("user://trial.tscn")
 	var has_copies = "base_height = -30.0" in text and 'type_name = &"thatch"' in text
