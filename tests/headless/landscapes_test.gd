@@ -97,6 +97,11 @@ func test_a_mistake_gets_one_error_and_keeps_the_world():
 	stages[3].resource_name = "tree"
 	world.find_features("tree", AROUND.grow(1e6))
 	expect_error("Search a smaller one")
+	stages[3].type_name = &"timber"
+	world.get_biome(Vector3.ZERO)
+	expect_error("timber")
+	world.find_features("tree", AROUND)
+	expect_error("does not use that stage")
 
 
 func _add_landscape():

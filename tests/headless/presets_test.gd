@@ -22,6 +22,9 @@ func test_each_preset_gives_its_pinned_cells():
 		for step in 12:
 			var from = Vector3i(step * step * 37, -90, step * -211)
 			context.update(world.get_voxels(from, Vector3i(32, 250, 32)).to_byte_array())
+			var liquids = range(250).map(func(y): return world.get_liquid(from + Vector3i.UP * y))
+			context.update(PackedByteArray(liquids))
+			context.update(("%.2f" % world.get_surface_point(from).y).to_utf8_buffer())
 		expect_eq(context.finish().hex_encode(), HASHES[preset])
 		expect_eq(QuarryInspector.get_warnings(world), PackedStringArray())
 		for type_name in [&"water", &"lava", &"torch"]:
@@ -65,20 +68,47 @@ func test_a_ruin_has_a_chest_and_a_saved_preset_opens_with_no_recipe():
 	var from = world.global_to_map(ruins[0].origin) - Vector3i(16, 0, 16)
 	var cells = world.get_voxels(from, Vector3i(32, 64, 32))
 	var chests = world.find_cell_data(from, Vector3i(32, 8, 32))
-	expect(chests and world.get_cell_data(chests[0]) is Dictionary, chests)
+	var loot = world.get_cell_data(chests[0])
+	expect(loot is Dictionary and not loot.is_empty(), loot)
 	expect_eq(await outcome(world.save()), OK)
 	var catalog = world.catalog
 	world.free()
 	world = add_world({catalog = catalog, save_path = path()})
 	expect_eq(world.get_voxels(from, Vector3i(32, 64, 32)), cells)
 	expect_eq(world.find_features("ruin", area), ruins)
+	expect_eq(world.get_cell_data(chests[0]), loot)
+
+
+func test_no_water_of_a_preset_moves_when_it_is_woken():
+	var camera = add_camera()
+	var size = Vector3i(64, 96, 64)
+	for preset in HASHES:
+		var world = _add(preset, {view_distance = 64.0})
+		var woken = 0
+		for step in 3000:
+			var ground = world.get_surface_point(Vector3(step % 60 * 13, 0, step / 60 * 37))
+			if woken == 6:
+				break
+			if ground.y < 1.0 or not world.sample_liquid(ground + Vector3.UP * 0.5):
+				continue
+			camera.position = ground
+			await settle(world)
+			var from = Vector3i(ground) - size / 2
+			var region = world.export_region(from, size)
+			world.clear_liquids(from, size)
+			world.import_region(region)
+			await settle(world)
+			woken += 1
+		expect_eq([woken, world.get_stats().flowed_cells], [6, 0])
+		world.free()
 
 
 func test_a_preset_alone_gets_a_sky_and_a_player_on_dry_ground():
-	for case in [["overworld", 84], ["overworld", 2], ["highlands", 3], ["highlands", 4]]:
+	for case in [["overworld", 94], ["overworld", 2], ["highlands", 7], ["highlands", 10]]:
 		var world = _add(case[0], {seed = case[1]}, true)
 		var player = await _player_of(world)
 		expect(get_viewport().get_camera_3d() == player.camera and get_world_3d().environment)
+		await expect_soon(func(): return player.get_node("Hud/Cover").color.a == 0.0)
 		expect(player.get_submersion() == 0.0 and player.can_fit(player.size), case)
 		expect(world.get_sky_light(player.camera.global_position) == 1.0, case)
 		world.free()
@@ -120,6 +150,20 @@ func test_the_player_walks_digs_builds_climbs_and_swims():
 	await expect_soon(func(): return player.camera.global_position.y > 0.0)
 
 
+func test_the_player_swims_out_over_a_beach():
+	var world = _add("overworld", {recipe = VoxelRecipe.create_flat(0)}, true)
+	var player = await _player_of(world)
+	for depth in range(1, 5):
+		var step = AABB(Vector3(-5, -depth, 2 * depth), Vector3(10, 1, 20 - 2 * depth))
+		world.carve_box(step)
+		world.fill_box(step, world.find_type(&"water"))
+	player.transform = Transform3D(Basis.IDENTITY, Vector3(0.5, -1.4, 9))
+	await _hold(KEY_W, func(): return player.position.z < 2.5)
+	press_key(KEY_SPACE)
+	await _hold(KEY_W, func(): return player.position.z < 0.0)
+	press_key(KEY_SPACE, false)
+
+
 func test_the_player_goes_on_from_where_it_was():
 	var left = Vector3.INF
 	for visit in 2:
@@ -128,7 +172,6 @@ func test_the_player_goes_on_from_where_it_was():
 		expect(visit == 0 or player.position.distance_to(left) < 0.5, [player.position, left])
 		left = world.get_surface_point(player.position + Vector3.RIGHT * 3.0)
 		player.position = left
-		expect_eq(await outcome(world.save()), OK)
 		world.free()
 
 
@@ -178,10 +221,12 @@ func _hold(key, is_done):
 	press_key(key, false)
 
 
-## Returns whether every block of a box's lowest layer has another under it.
+## Returns whether every built block of a box's lowest layer has another under it.
 func _is_borne(world, box):
 	var size = Vector3i(box.size.round()) * Vector3i(1, 0, 1) + Vector3i.UP
 	var floors = world.get_voxels(box.position.round(), size)
 	var under = world.get_voxels(box.position.round() + Vector3.DOWN, size)
-	var is_borne = func(at): return floors[at] == 0 or under[at] != 0
-	return floors.count(0) < floors.size() and range(floors.size()).all(is_borne)
+	var is_built = func(id):
+		return id and world.catalog.types[id - 1].kind == VoxelType.KIND_CONSTRUCTION
+	var built = range(floors.size()).filter(func(at): return is_built.call(floors[at]))
+	return built and built.all(func(at): return under[at] != 0)

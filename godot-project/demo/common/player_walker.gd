@@ -64,6 +64,8 @@ func _swim(keys: Vector3, submersion: float, delta: float) -> void:
 	var wanted: Vector3 = stroke.limit_length() * SWIM_SPEED + lift + current
 	velocity = velocity.lerp(wanted, 1.0 - exp(-WATER_DRAG * delta))
 	# A swimmer at the surface vaults onto a bank.
-	var reach: Vector3 = waist + stroke.slide(Vector3.UP).normalized() * size.x
-	if keys.y > 0.0 and submersion < 1.0 and world.intersect_ray(waist, reach):
+	var feet: Vector3 = position + Vector3.UP * 0.1
+	var ahead: Vector3 = stroke.slide(Vector3.UP).normalized() * size.x
+	var normal: Vector3 = world.intersect_ray(feet, feet + ahead).get("normal", Vector3.UP)
+	if ahead and submersion < 1.0 and normal.y < 0.7:
 		velocity.y = JUMP_SPEED

@@ -22,6 +22,14 @@ pub struct FormulaSettings {
     pub inputs: BTreeMap<String, Input>,
 }
 
+impl FormulaSettings {
+    /// Returns whether the formula may change the shape of the ground, and not only its types.
+    pub fn sets_distance(&self) -> bool {
+        let lines = crate::syntax::parse(&self.formula).unwrap_or_default();
+        lines.iter().any(|line| line.target == "distance")
+    }
+}
+
 /// A formula that is ready to make cells. Any number of threads may share it.
 pub struct Formula {
     pub(crate) graph: Graph,

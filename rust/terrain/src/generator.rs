@@ -119,6 +119,7 @@ impl Generator {
             && self.context.heights == old.context.heights
             && own.rock == other.rock
             && own.construction == other.construction
+            && own.recipe.centers().eq(other.recipe.centers())
             && shared_stages(own).eq(shared_stages(other));
         if is_alike && self.catalog() == old.catalog() {
             self.pipeline.inherit(&old.pipeline);

@@ -18,7 +18,7 @@ mod stages;
 mod surface;
 
 pub use blueprint::{Blueprint, GENERATOR_VERSION, OldLand};
-pub use features::TooManyPlaces;
+pub use features::SearchTooLarge;
 pub use generator::Generator;
 pub use height_file::{HeightFileError, decode_height_file};
 pub use land::BiomeMap;

@@ -114,13 +114,28 @@ impl Shapes {
         SurfaceHeights::new(pipeline, heights)
     }
 
-    /// Returns the top of the ground as if it had no caves, unless the land of one terrain stage says where that is.
+    /// Returns the top of the ground as if nothing had been carved from it, unless the land of one terrain stage
+    /// says where that is.
     pub fn free_ground(&self, heights: Range<i32>) -> Option<SurfaceHeights> {
-        let adding = Self(self.0.iter().filter(|it| it.step.adds_ground()).cloned().collect());
+        self.ground_of(|layer| layer.step.adds_ground(), heights)
+    }
+
+    /// Returns the same, but with what formulas have carved. That may be a whole hilltop.
+    pub fn building_ground(&self, heights: Range<i32>) -> Option<SurfaceHeights> {
+        let carves = |stage: &Stage| matches!(stage, Stage::Formula(it) if it.sets_distance());
+        self.ground_of(|layer| layer.step.adds_ground() || carves(&layer.stage), heights)
+    }
+
+    fn ground_of(
+        &self,
+        counts: impl Fn(&Layer) -> bool,
+        heights: Range<i32>,
+    ) -> Option<SurfaceHeights> {
+        let counted = Self(self.0.iter().filter(|it| counts(it)).cloned().collect());
         let sources = Vec::from_iter(
-            adding.0.iter().map(|it| &it.stage).filter(|it| !matches!(it, Stage::Road(_))),
+            counted.0.iter().map(|it| &it.stage).filter(|it| !matches!(it, Stage::Road(_))),
         );
-        (!matches!(sources[..], [Stage::Terrain(_)])).then(|| adding.surface(heights))
+        (!matches!(sources[..], [Stage::Terrain(_)])).then(|| counted.surface(heights))
     }
 }
 

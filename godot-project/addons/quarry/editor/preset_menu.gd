@@ -3,6 +3,9 @@ extends MenuButton
 ## Offers the presets, on a world that has no recipe and no sculpted ground yet.
 
 const FOLDER: String = "res://addons/quarry/presets/"
+const QUICK_START: String = "QuickStart"
+## The properties that a preset depends on, even where its scene leaves them at their defaults.
+const ALWAYS_SET: Array[StringName] = [&"style", &"min_height", &"max_height"]
 ## Each preset's scene, and what it is.
 const PRESETS: Dictionary[String, String] = {
 	"overworld": "Blocks, with twelve biomes, rivers, villages and ruins.",
@@ -36,18 +39,29 @@ func _on_chosen(index: int) -> void:
 	var scene: SceneState = (load(FOLDER + preset + ".tscn") as PackedScene).get_state()
 	var history: EditorUndoRedoManager = _plugin.get_undo_redo()
 	history.create_action("Use the %s Preset" % preset.capitalize(), UndoRedo.MERGE_DISABLE, world)
+	var values: Dictionary[StringName, Variant] = {}
+	for property: StringName in ALWAYS_SET:
+		values[property] = ClassDB.class_get_property_default_value(&"VoxelWorld", property)
 	for number: int in scene.get_node_property_count(0):
-		var property: StringName = scene.get_node_property_name(0, number)
-		var value: Variant = scene.get_node_property_value(0, number)
+		values[scene.get_node_property_name(0, number)] = scene.get_node_property_value(0, number)
+	for property: StringName in values:
+		var value: Variant = values[property]
 		history.add_do_property(world, property, _copy_of(value) if value is Resource else value)
 		history.add_undo_property(world, property, world.get(property))
-	var quick_start: Node = (load(FOLDER + "quick_start.gd") as GDScript).new()
-	quick_start.name = "QuickStart"
-	history.add_do_method(world, &"add_child", quick_start, true)
+	if not world.has_node(QUICK_START):
+		_add_quick_start(history)
+	history.commit_action()
+
+
+func _add_quick_start(history: EditorUndoRedoManager) -> void:
+	# The script's own `new` would make it run in the editor.
+	var quick_start := Node.new()
+	quick_start.set_script(load(FOLDER + "quick_start.gd"))
+	quick_start.name = QUICK_START
+	history.add_do_method(world, &"add_child", quick_start)
 	history.add_do_property(quick_start, &"owner", EditorInterface.get_edited_scene_root())
 	history.add_do_reference(quick_start)
 	history.add_undo_method(world, &"remove_child", quick_start)
-	history.commit_action()
 
 
 ## Returns a copy that is saved in the scene, where an update of the addon cannot replace it.

@@ -4,7 +4,7 @@ use glam::{IVec2, Vec3};
 use godot::classes::Image;
 use godot::classes::image::Format;
 use godot::prelude::*;
-use quarry_terrain::{Generator, Recipe, Stage};
+use quarry_terrain::{Biome, Generator, Recipe, Stage};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{CHUNK, CellBox, VERTICAL_LIMIT};
 
@@ -45,13 +45,7 @@ pub fn map(stage: &Gd<VoxelStageBiomes>, world: Option<&Gd<Node>>) -> ApiResult<
         (0..SIDE * SIDE).map(|at| (IVec2::new(at % SIDE, at / SIDE) - SIDE / 2) * step + step / 2),
     );
     let indices = map.indices(&cells);
-    let color = |index: usize| {
-        Color::from_hsv(
-            (0.3 + 0.382 * index as f64).fract(),
-            0.45 + 0.15 * (index % 3) as f64,
-            0.85,
-        )
-    };
+    let color = |index: usize| color_of(&map.biomes()[index], index);
     let sea_level = generator.sea().map_or(f32::MIN, |(_, level)| level as f32);
     let pixel = |at: usize| {
         // Slopes are lit from the north-west.
@@ -63,7 +57,7 @@ pub fn map(stage: &Gd<VoxelStageBiomes>, world: Option<&Gd<Node>>) -> ApiResult<
         (Vec3::new(r, g, b) * light * 255.0).as_u8vec3().to_array()
     };
     let bytes = (0..cells.len()).flat_map(pixel).collect();
-    let entry = |(index, biome): (usize, &quarry_terrain::Biome)| {
+    let entry = |(index, biome): (usize, &Biome)| {
         let share = indices.iter().filter(|&&it| usize::from(it) == index).count() as f64
             / cells.len() as f64;
         vdict! { "name" => biome.biome_name.as_str(), "color" => color(index), "share" => share }
@@ -75,6 +69,14 @@ pub fn map(stage: &Gd<VoxelStageBiomes>, world: Option<&Gd<Node>>) -> ApiResult<
         "width" => step * SIDE,
         "legend" => &VarArray::from_iter(map.biomes().iter().enumerate().map(entry)),
     })
+}
+
+/// Returns a colour that suggests a biome's climate: red and yellow if it is dry, green if it is wet, and pale and
+/// blue if it is cold. Its index tells it from biomes that are much like it.
+fn color_of(biome: &Biome, index: usize) -> Color {
+    let cold = f64::from(1.0 - biome.temperature);
+    let hue = 0.4 * f64::from(biome.humidity) + 0.3 * cold * cold;
+    Color::from_hsv(hue, 0.8 - 0.7 * cold * cold, [0.95, 0.6, 0.78][index % 3])
 }
 
 /// Returns the height of the land at each pixel.

@@ -34,7 +34,7 @@ pub use biomes::VoxelStageBiomes;
 use caves::VoxelStageCaves;
 pub use formula::VoxelStageFormula;
 use road::VoxelStageRoad;
-use scatter::VoxelStageScatter;
+pub use scatter::VoxelStageScatter;
 pub use script::VoxelStageScript;
 pub use script_call::{is_in_script, report_call_error};
 pub use script_errors::ErrorWatch;
@@ -134,16 +134,13 @@ impl VoxelRecipe {
         }))
     }
 
-    /// Returns the numbers that the scatter stages of some name have among the enabled scatter stages, or
+    /// Returns the scatter stages of some name with their numbers among the enabled scatter stages, or
     /// `None` if not even a disabled one has that name.
-    pub fn scatter_stages_named(&self, name: &str) -> Option<Vec<usize>> {
+    pub fn scatter_stages_named(&self, name: &str) -> Option<Vec<(usize, Gd<VoxelStageScatter>)>> {
         let scatters = self.volatile_stages().scatters;
         let has_name = |stage: &Gd<VoxelStageScatter>| !name.is_empty() && stage.get_name() == name;
-        let enabled = scatters.iter().filter(|it| it.bind().is_enabled()).enumerate();
-        scatters
-            .iter()
-            .any(has_name)
-            .then(|| enabled.filter(|(_, it)| has_name(it)).map(|(number, _)| number).collect())
+        let enabled = scatters.iter().filter(|it| it.bind().is_enabled()).cloned().enumerate();
+        scatters.iter().any(has_name).then(|| enabled.filter(|(_, it)| has_name(it)).collect())
     }
 
     /// Returns the stages that can change without a property being set.

@@ -68,7 +68,8 @@ pub struct VoxelStageScatter {
     /// The steepest ground that features stand on.
     #[export(range = (0.0, 90.0, 0.1, degrees))]
     max_slope: Watched<f32>,
-    /// Whether features stand under water, as weeds and wrecks do, and not on dry land. A prefab's air is then not pasted.
+    /// Whether features stand under water, as weeds and wrecks do, and not on dry land. Lower [member min_height] to the seabed
+    /// too. A prefab's air is then not pasted.
     #[export]
     on_seabed: Watched<bool>,
 
@@ -88,7 +89,7 @@ pub struct VoxelStageScatter {
     /// its structures, and turn their -z sides to them, as houses do around a well.
     #[export]
     near_stage: Watched<StringName>,
-    /// How far from those structures features may be.
+    /// How far from those structures features may be. It is at most 16 times their [member spacing].
     #[export(range = (4.0, 256.0, suffix = "cells"))]
     near_distance: Watched<f32>,
 }

@@ -69,8 +69,8 @@ pub enum RecipeError {
     /// A scattered model is too large, or its size and its cells disagree.
     #[error("model is too large, or cut short")]
     BadModel,
-    /// A scattered prefab is too large, or its cells make no sense.
-    #[error("prefab is over {} cells a side, or damaged", ScatterModel::MAX_SIDE)]
+    /// A scattered prefab is empty or too large, or its cells make no sense.
+    #[error("prefab is empty, over {} cells a side, or damaged", ScatterModel::MAX_SIDE)]
     BadPrefab,
     /// The prefabs would not fit in a world's file.
     #[error(
@@ -79,7 +79,7 @@ pub enum RecipeError {
     PrefabsTooLarge,
     /// A stage is limited to a biome that the recipe lacks.
     #[error(
-        "biomes has \"{0}\", and the recipe has no such biome. Add it to a VoxelStageBiomes, or name another"
+        "biomes has \"{0}\", and the recipe has no such biome. Add it to an enabled VoxelStageBiomes, or name another"
     )]
     UnknownBiome(String),
     /// A biomes stage has none.
@@ -101,9 +101,12 @@ pub enum RecipeError {
     BadCurve(&'static str),
     /// A scatter stage gathers around a stage that is not there.
     #[error(
-        "near_stage is \"{0}\", and no earlier scatter stage with avoid_overlap has that resource_name"
+        "near_stage is \"{0}\", and no earlier scatter stage with that resource_name is enabled and has avoid_overlap"
     )]
     NoCenters(String),
+    /// Each place would have to consider thousands of structures to gather around.
+    #[error("near_distance reaches over 16 times the spacing of \"{0}\". Lower it, or raise that")]
+    CrowdedCenters(String),
     /// A recipe that was read from a file has not been given its script.
     #[error("the script stage \"{0}\" has no script")]
     NoScript(String),

@@ -22,13 +22,27 @@ pub use settings::{
 };
 
 /// The stages that make a world, in order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recipe {
     /// The stages. Each reads only the output of those before it.
     pub stages: Vec<Stage>,
 }
 
+impl PartialEq for Recipe {
+    fn eq(&self, other: &Self) -> bool {
+        self.stages == other.stages && self.centers().eq(other.centers())
+    }
+}
+
 impl Recipe {
+    /// Returns the index of the stage that each `near_stage` names.
+    pub(crate) fn centers(&self) -> impl Iterator<Item = usize> {
+        self.stages.iter().filter_map(|stage| match stage {
+            Stage::Scatter(it) => Some(it.center_among(&self.stages)?.0),
+            _ => None,
+        })
+    }
+
     /// Returns the scripts of the script stages, in order.
     pub fn scripts(&self) -> impl Iterator<Item = &Script> {
         self.stages.iter().filter_map(|stage| match stage {

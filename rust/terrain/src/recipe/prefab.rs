@@ -52,6 +52,10 @@ impl Prefab {
         }
     }
 
+    pub(crate) fn size(&self) -> IVec3 {
+        self.size.into()
+    }
+
     /// Returns the cells of a valid prefab, in which each type is `ids[type]`.
     pub fn cells(&self, ids: &[TypeId]) -> CellArray {
         let mut cells =
@@ -84,7 +88,7 @@ impl Prefab {
                     && level <= Liquid::SOURCE
             };
         let count: u64 = self.runs.iter().map(|&(_, count)| u64::from(count)).sum();
-        self.size.iter().all(|side| (0..=ScatterModel::MAX_SIDE).contains(side))
+        self.size.iter().all(|side| (1..=ScatterModel::MAX_SIDE).contains(side))
             && count == IVec3::from(self.size).element_product() as u64
             && self.runs.iter().all(is_valid)
             && self.data.keys().all(|&index| (index as u64) < count)

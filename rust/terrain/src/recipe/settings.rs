@@ -3,7 +3,7 @@
 use quarry_formula::Raster;
 use serde::{Deserialize, Serialize};
 
-use super::{Prefab, ScatterModel};
+use super::{Prefab, ScatterModel, Stage};
 
 /// The shape of the ground, and its layers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -189,6 +189,16 @@ pub struct ScatterSettings {
 }
 
 impl ScatterSettings {
+    /// Returns the stage that `near_stage` names, with its index.
+    pub(crate) fn center_among<'a>(&self, stages: &'a [Stage]) -> Option<(usize, &'a Self)> {
+        let is_named = |it: &Self| it.avoid_overlap && it.name.0 == self.near_stage;
+        let named = stages.iter().enumerate().find_map(|(index, stage)| match stage {
+            Stage::Scatter(it) if is_named(it) => Some((index, it)),
+            _ => None,
+        });
+        named.filter(|_| !self.near_stage.is_empty())
+    }
+
     /// Returns whether the features are placed by the land under all of each, and not by one cell.
     pub(crate) fn is_structure(&self) -> bool {
         self.prefab.is_some()
@@ -205,7 +215,7 @@ impl ScatterSettings {
     }
 }
 
-/// A stage's name. All are equal, since naming a stage must not start a new world.
+/// A stage's name. All are equal, since naming a stage must not start a new world. A recipe compares what they refer to.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StageName(pub String);
 

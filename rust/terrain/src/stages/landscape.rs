@@ -90,7 +90,8 @@ impl Landscape {
 /// Returns the stages that become steps, in the order in which they run.
 ///
 /// Biomes are part of the first terrain stage, and bring a level one of `rock` if there is none. Roads and then
-/// water follow the last stage that shapes the ground, so that no cave undermines or drains them.
+/// water follow the last stage that shapes the ground, so that no cave undermines or drains them. Scatter stages
+/// follow those, so that features keep out of the water.
 pub fn running_order(recipe: &Recipe, rock: &str) -> Vec<Stage> {
     let has_terrain = recipe.stages.iter().any(|stage| matches!(stage, Stage::Terrain(_)));
     let stages = recipe.stages.iter().filter_map(|stage| match stage {
@@ -102,17 +103,21 @@ pub fn running_order(recipe: &Recipe, rock: &str) -> Vec<Stage> {
         other => Some(other.clone()),
     });
     let mut stages = Vec::from_iter(stages);
-    let shapes =
-        |stage: &Stage| matches!(stage, Stage::Terrain(_) | Stage::Caves(_) | Stage::Formula(_));
+    let shapes = |stage: &Stage| match stage {
+        Stage::Formula(formula) => formula.sets_distance(),
+        other => matches!(other, Stage::Terrain(_) | Stage::Caves(_)),
+    };
     let rank = |stage: &Stage| match stage {
         Stage::Road(_) => Some(0),
         Stage::Water(water) => Some(1 + u8::from(water.floods_caves)),
         _ => None,
     };
-    if stages.iter().any(shapes) {
+    if stages.iter().any(shapes) && stages.iter().any(|stage| rank(stage).is_some()) {
+        let end = |stages: &[Stage]| stages.iter().rposition(shapes).map_or(0, |last| last + 1);
         let mut moved = Vec::from_iter(stages.extract_if(.., |stage| rank(stage).is_some()));
         moved.sort_by_key(rank);
-        let end = stages.iter().rposition(shapes).map_or(0, |last| last + 1);
+        moved.extend(stages.extract_if(..end(&stages), |it| matches!(it, Stage::Scatter(_))));
+        let end = end(&stages);
         stages.splice(end..end, moved);
     }
     stages

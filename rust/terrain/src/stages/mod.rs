@@ -21,7 +21,7 @@ use quarry_voxel::{Catalog, Cell, CellBox, Chunk, SIDE, TypeId, TypeInfo};
 
 use crate::noise::Seed;
 use crate::pipeline::{EarlierStages, Shapes};
-use crate::{Blueprint, Fractal, Ground, RecipeError, Stage};
+use crate::{Blueprint, Fractal, Ground, RecipeError, ScatterSettings, Stage};
 pub use landscape::{Landscape, is_shared, running_order};
 pub use scatter::{FoundFeature, Planners, Scatter};
 
@@ -183,7 +183,7 @@ pub fn prepare(
         Stage::Caves(settings) => Arc::new(caves::Caves::new(settings, seed, context.level)),
         Stage::Seams(settings) => Arc::new(seams::Seams::new(settings, seed, landscape, context)?),
         Stage::Scatter(settings) => {
-            let ground = || shapes.free_ground(heights);
+            let ground = || shapes.building_ground(heights);
             Arc::new(Scatter::new(settings, seed, before, landscape, ground, context)?)
         }
         Stage::Script(script) if script.hook.is_none() => {
@@ -236,7 +236,10 @@ fn identity(stage: &Stage) -> (u64, &str) {
         Stage::Biomes(_) => (u64::MAX - 4, ""),
         Stage::Water(_) => (u64::MAX - 3, ""),
         Stage::Road(_) => (u64::MAX - 2, ""),
-        Stage::Scatter(scatter) if scatter.prefab.is_some() => (u64::MAX - 1, ""),
+        Stage::Scatter(ScatterSettings { prefab: Some(prefab), .. }) => {
+            let size = prefab.size().as_u64vec3();
+            (1 << 32 | size.x << 16 | size.y << 8 | size.z, "")
+        }
         Stage::Scatter(scatter) if scatter.model.is_some() => (u64::MAX, ""),
         Stage::Scatter(scatter) => (4 + scatter.feature as u64, &scatter.type_name),
     }

@@ -3,7 +3,8 @@
 use glam::{DVec3, IVec3};
 use quarry_liquid::{GridCell, current, fullness};
 use quarry_voxel::{
-    CellBox, FLOW_TICKS_PER_SECOND, Flow, Hit, Liquid, Ray, SIDES, Style, TypeId, cell_at, chunk_of,
+    CellBox, FLOW_TICKS_PER_SECOND, Flow, Hit, Liquid, Ray, SIDES, SOLID, Style, TypeId, cell_at,
+    chunk_of,
 };
 
 use super::{Map, SharedChunk};
@@ -105,9 +106,20 @@ impl LiquidReader<'_> {
             * steps_per_second
     }
 
+    /// Returns the cell whose liquid a point is in. The liquid over smooth ground reaches down to its surface,
+    /// which may be half a cell into a solid one.
+    fn cell_holding(&mut self, point: DVec3) -> IVec3 {
+        let cell = cell_at(point);
+        let may_be_over_ground = self.is_smooth
+            && point.y - f64::from(cell.y) >= 0.5
+            && self.bounds.contains(cell)
+            && (SOLID..u8::MAX).contains(&self.chunk_with(cell).cells().get(cell).density());
+        if may_be_over_ground { cell + IVec3::Y } else { cell }
+    }
+
     /// Returns the liquid that a finite point is in, if any.
     pub fn sample(&mut self, point: DVec3) -> Option<LiquidSample> {
-        let cell = cell_at(point);
+        let cell = self.cell_holding(point);
         let type_id = Some(self.get(cell)).filter(|it| it.is_wet())?.type_id();
         let mut top = cell;
         while self.get(top + IVec3::Y).is_wet() {

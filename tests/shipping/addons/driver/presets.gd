@@ -14,6 +14,7 @@ func run():
 	await settle(world)
 	await check("it gets the preset's land", world.get_biome(Vector3.ZERO) == &"meadow")
 	await check("and its player", world.get_node("QuickStart").owner == level())
+	await check("which waits for the game", world.get_node("QuickStart").get_child_count() == 0)
 	await check("and no more offers", not menu.visible)
 	await _edit_biome(world)
 

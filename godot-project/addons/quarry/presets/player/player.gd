@@ -23,6 +23,9 @@ const WADING: float = 0.5
 ## Whether it starts on the nearest dry ground, or where it was in a saved world.
 @export var finds_start: bool = true
 
+## Where the player last was. It has left the tree by the time of the world's last save.
+var _place: Transform3D
+
 @onready var camera: Camera3D = $Camera
 
 
@@ -39,6 +42,10 @@ func _ready() -> void:
 		global_transform = saved if saved is Transform3D else Spawn.find(world, global_position)
 		world.saving.connect(_store_place)
 	Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+
+
+func _exit_tree() -> void:
+	_place = global_transform
 
 
 func _unhandled_input(event: InputEvent) -> void:
@@ -88,14 +95,15 @@ func _swim(keys: Vector3, delta: float) -> void:
 		stroke.limit_length() * swim_speed + lift + current, 1.0 - exp(-4.0 * delta)
 	)
 	# A swimmer at the surface vaults onto a bank.
-	var reach: Vector3 = waist + stroke.slide(Vector3.UP).normalized() * size.x
-	if keys.y > 0.0 and get_submersion() < 1.0 and world.intersect_ray(waist, reach):
+	var feet: Vector3 = global_position + Vector3.UP * 0.1
+	var ahead: Vector3 = stroke.slide(Vector3.UP).normalized() * size.x
+	var normal: Vector3 = world.intersect_ray(feet, feet + ahead).get("normal", Vector3.UP)
+	if ahead and get_submersion() < 1.0 and normal.y < 0.7:
 		velocity.y = jump_speed
 
 
 func _store_place() -> void:
-	if is_inside_tree():
-		world.set_user_data(SAVE_KEY, global_transform)
+	world.set_user_data(SAVE_KEY, global_transform if is_inside_tree() else _place)
 
 
 func _axis(less: Key, more: Key) -> float:

@@ -6,14 +6,17 @@ const TRIES: int = 600
 const GOLDEN_ANGLE: float = 2.39996
 
 
-## Returns dry, open and nearly level ground near a point, facing the furthest view.
+## Returns dry, open and nearly level ground near a point, facing the furthest view. With none,
+## it returns the surface at that point.
 static func find(world: VoxelWorld, near: Vector3) -> Transform3D:
 	for step: int in TRIES:
 		var offset: Vector3 = Vector3.FORWARD.rotated(Vector3.UP, step * GOLDEN_ANGLE)
 		var ground: Vector3 = world.get_surface_point(near + offset * pow(step, 1.3))
 		if _is_good(world, ground):
 			return Transform3D(Basis.looking_at(_best_view(world, ground)), ground)
-	return Transform3D(Basis.IDENTITY, world.get_surface_point(near))
+	var bed: Vector3 = world.get_surface_point(near)
+	var depth: float = world.sample_liquid(bed + Vector3.UP * 0.1).get("depth", 0.0)
+	return Transform3D(Basis.IDENTITY, bed + Vector3.UP * depth)
 
 
 static func _is_good(world: VoxelWorld, ground: Vector3) -> bool:

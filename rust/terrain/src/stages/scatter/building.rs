@@ -70,7 +70,7 @@ impl Building {
             [IVec3::ZERO, size - 1].map(|cell| turned(cell - foot_of(size), turns) + ground);
         let placed = CellBox::new(corners[0].min(corners[1]), corners[0].max(corners[1]) + 1);
         let own = placed.intersection(CellBox::of_chunk(IVec3::ZERO));
-        for first in own.rows().filter(|_| !self.cells.types.is_empty()) {
+        for first in own.rows() {
             let (row, _) = place_in_chunk(first);
             let mut blocks = cells.row(row);
             let mut orientations = *cells.orientations(row);
@@ -98,8 +98,9 @@ impl Building {
                     0
                 };
                 liquids[x] = if self.is_submerged { liquids[x] } else { liquid };
-                if let Some(data) = self.cells.data.get(&index) {
-                    cells.set_data(index_in_chunk(at), Some(data.clone()));
+                let data = self.cells.data.get(&index);
+                if data.is_some() || cells.has_data() {
+                    cells.set_data(index_in_chunk(at), data.cloned());
                 }
             }
             cells.set_row(row, &blocks);

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use glam::{IVec3, Vec3, Vec3Swizzles};
 use quarry_formula::sin_turns;
-use quarry_voxel::{CHUNK, Cell, CellBox, Chunk, TypeId, chunk_of, place_in_chunk};
+use quarry_voxel::{CHUNK, Cell, CellBox, Chunk, TypeId, chunk_of, index_in_chunk, place_in_chunk};
 
 use super::{Context, Landscape, Role, Step};
 use crate::noise::Seed;
@@ -28,6 +28,8 @@ use shapes::{Shapes, Site};
 
 /// The most cells that a foundation goes down.
 const FOUNDATION_DEPTH: i32 = 48;
+/// The most times that the spacing of the structures which others gather around may fit into their distance.
+const MAX_CENTERS_ACROSS: f32 = 16.0;
 
 /// Where a stage's features may stand.
 pub struct Rules {
@@ -177,7 +179,10 @@ impl Scatter {
         let footing =
             self.shapes.outlines[site.variant].footing.iter().map(|&cell| cell + site.ground);
         let mut ground = Vec::new();
-        for top in footing.filter(|it| own.contains(it.with_y(own.min.y))) {
+        let reaches_chunk = |top: &IVec3| {
+            own.contains(top.with_y(own.min.y)) && top.y - FOUNDATION_DEPTH < own.max.y
+        };
+        for top in footing.filter(reaches_chunk) {
             for cell in
                 ((top.y - FOUNDATION_DEPTH).max(own.min.y)..top.y).rev().map(|y| top.with_y(y))
             {
@@ -187,31 +192,44 @@ impl Scatter {
                 if ground[(chunk_of(cell).y - chunk.y) as usize].get(cell).is_solid() {
                     break;
                 } else if own.contains(cell) {
-                    let (row, x) = place_in_chunk(cell);
-                    let mut blocks = cells.row(row);
-                    blocks[x] = block;
-                    cells.set_row(row, &blocks);
+                    replace(cells, cell, block);
                 }
             }
         }
     }
 }
 
+/// Sets one cell of a chunk to an upright block with no data.
+fn replace(cells: &mut Chunk, cell: IVec3, block: Cell) {
+    let (row, x) = place_in_chunk(cell);
+    let mut blocks = cells.row(row);
+    let mut orientations = *cells.orientations(row);
+    blocks[x] = block;
+    orientations[x] = 0;
+    cells.set_row(row, &blocks);
+    cells.set_row_channels(row, orientations, cells.liquids(row));
+    cells.set_data(index_in_chunk(cell), None);
+}
+
 /// Finds the stage that another's `near_stage` names.
 fn centers(settings: &ScatterSettings, before: &[Stage]) -> Result<Option<Centers>, RecipeError> {
-    let is_named = |stage: &Stage| matches!(stage, Stage::Scatter(it) if it.name.0 == settings.near_stage && it.avoid_overlap);
-    let centers = || {
-        let stage = before
-            .iter()
-            .position(is_named)
-            .ok_or_else(|| RecipeError::NoCenters(settings.near_stage.clone()))?;
-        Ok(Centers {
-            stage,
-            distance: settings.near_distance.round() as i32,
-            chance: settings.coverage,
-        })
-    };
-    (!settings.near_stage.is_empty()).then(centers).transpose()
+    if settings.near_stage.is_empty() {
+        return Ok(None);
+    }
+    let (stage, _) = settings
+        .center_among(before)
+        .ok_or_else(|| RecipeError::NoCenters(settings.near_stage.clone()))?;
+    let mut reach = 0.0;
+    let mut link = (before.len(), settings);
+    while let Some(center) = link.1.center_among(&before[..link.0]) {
+        reach += link.1.near_distance;
+        if reach > MAX_CENTERS_ACROSS * center.1.spacing {
+            return Err(RecipeError::CrowdedCenters(center.1.name.0.clone()));
+        }
+        link = center;
+    }
+    let distance = settings.near_distance.round() as i32;
+    Ok(Some(Centers { stage, distance, chance: settings.coverage }))
 }
 
 impl Step for Scatter {

@@ -24,6 +24,8 @@ const SAMPLE_SPACING: i32 = 4;
 /// How far a structure keeps from the sea, and from rivers, lakes and roads.
 const SEA_MARGIN: i32 = 2;
 const CLEARANCE: f32 = 3.5;
+/// The steps by which a structure moves out of a road's way.
+const DETOUR: i32 = 8;
 
 /// The stages of a recipe that plan their sites, in order.
 #[derive(Clone, Default)]
@@ -119,11 +121,10 @@ impl Planner {
     /// Returns about how many squares [`Self::sites`] looks at for a box.
     pub fn work(&self, grounds: CellBox, all: &Planners) -> u64 {
         let own = self.squares_in(grounds).volume();
-        let per_center = |distance: i32| (2 * distance / self.rules.spacing + 2).pow(2) as u64;
-        let near = self
-            .center_planner(all)
-            .map(|(it, distance)| it.work(grounds, all).saturating_mul(1 + per_center(distance)));
-        own.min(near.unwrap_or(u64::MAX))
+        let Some((centers, distance)) = self.center_planner(all) else { return own };
+        let per_center = (2 * distance / self.rules.spacing + 2).pow(2) as u64;
+        let center_work = centers.work(around(grounds, distance), all);
+        center_work.saturating_add(own.min(center_work.saturating_mul(per_center)))
     }
 
     pub fn needs_cells(&self) -> bool {
@@ -162,13 +163,32 @@ impl Planner {
         sites
     }
 
+    /// Returns the first and the last x and z in a square where a site may be.
+    fn room_in(&self, square: IVec2) -> [IVec2; 2] {
+        let margin = if self.claims { self.shapes.radius() + 2 } else { 1 };
+        let first = square * self.rules.spacing + margin;
+        [first, first + (self.rules.spacing - 2 * margin).max(0)]
+    }
+
     fn candidate(&self, square: IVec2) -> Candidate {
         let seed = self.seed.at(IVec3::new(square.x, 0, square.y));
-        let margin = if self.claims { self.shapes.radius() + 2 } else { 1 };
-        let room = (self.rules.spacing - 2 * margin).max(0) as f32;
-        let at = square * self.rules.spacing + margin + (seed.unit_vec3().xz() * room).as_ivec2();
-        // The land's height is known exactly at even cells.
-        (at & !1, seed)
+        let [first, last] = self.room_in(square);
+        (even(first + (seed.unit_vec3().xz() * (last - first).as_vec2()).as_ivec2()), seed)
+    }
+
+    /// Returns other places for a structure that is near a road, which would else be lost with all that gather around it.
+    fn places_off_road(&self, at: IVec2, square: IVec2) -> Vec<IVec2> {
+        let samples = Samples::new(at, [IVec2::ZERO]);
+        let mut grades = self.landscape.roads.iter().flat_map(|road| road.grades(&samples));
+        let is_near = grades.any(|it| it.distance[0] < (self.shapes.radius() + 2 * DETOUR) as f32);
+        if !is_near || !self.claims || self.centers.is_some() {
+            return Vec::new();
+        }
+        let [first, last] = self.room_in(square);
+        let ways = CellBox::sized(IVec3::NEG_ONE, IVec3::new(3, 1, 3));
+        let offsets =
+            (1..=4).flat_map(|steps| ways.iter().map(move |way| way.xz() * steps * DETOUR));
+        offsets.map(|offset| even((at + offset).clamp(first, last))).collect()
     }
 
     fn plan(&self, square: IVec2, all: &Planners) -> Option<Site> {
@@ -192,6 +212,11 @@ impl Planner {
         {
             return None;
         }
+        let site_at = |at| self.site_at(at, variant, all);
+        site_at(at).or_else(|| self.places_off_road(at, square).into_iter().find_map(site_at))
+    }
+
+    fn site_at(&self, at: IVec2, variant: usize, all: &Planners) -> Option<Site> {
         let top = self.ground_for(at, &self.shapes.outlines[variant])?;
         let site = Site { ground: IVec3::new(at.x, top - self.depth, at.y), variant };
         let cells = self.shapes.cells_of(site);
@@ -251,11 +276,13 @@ impl Planner {
             Some(terrain) => terrain.land.measure(&mut samples),
             None => self.landscape.roads.iter().for_each(|road| road.shape(&mut samples)),
         }
-        let sample = |(index, offset): (usize, &IVec2)| match &self.free_ground {
-            Some(ground) => ground
-                .at(at + offset)
-                .map(|top| Sample { height: top as f32, ..samples.get(index) }),
-            None => Some(samples.get(index)),
+        let sample = |(index, offset): (usize, &IVec2)| {
+            let land = samples.get(index);
+            let Some(ground) = &self.free_ground else { return Some(land) };
+            let top = ground.at(at + offset)? as f32;
+            // Whole cells make slopes rough, so the land's own height counts wherever no formula has changed it.
+            let is_land = self.landscape.terrain.is_some() && (top - land.height).abs() < 0.75;
+            Some(if is_land { land } else { Sample { height: top, ..land } })
         };
         offsets.iter().enumerate().map(sample).collect()
     }
@@ -268,6 +295,11 @@ impl Planner {
             }
         }
     }
+}
+
+/// Rounds an x and z down to an even cell, where the land's height is known exactly.
+fn even(at: IVec2) -> IVec2 {
+    at & !1
 }
 
 /// Returns a box grown sideways by some cells, and to all heights.

@@ -29,8 +29,8 @@ fn borders_have_no_walls_and_their_soils_mingle() {
     let mut strays = 0;
     for column in borders(&generator).take(12) {
         let heights = [column, column + IVec2::X].map(|at| generator.height_field(at).unwrap());
-        for z in 0..32 {
-            let row = [heights[0][z], heights[1][z]].concat();
+        for (west, east) in heights[0].into_iter().zip(heights[1]) {
+            let row = [west, east].concat();
             assert!(row.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 3.0), "{column}");
         }
         let chunks = generate(&generator, columns(column.x, column.y, 1));

@@ -158,6 +158,19 @@ fn order_threads_sweeps_and_serde_change_nothing() {
 }
 
 #[test]
+fn a_generator_that_inherits_from_one_without_some_stage_makes_its_own_cells() {
+    let whole = everything();
+    let expected = generate(&world(&whole, 7), scattered(3, 1));
+    for missing in 1..whole.len() {
+        let old = world(&[&whole[..missing], &whole[missing + 1..]].concat(), 7);
+        generate(&old, scattered(3, 1));
+        let mut new = world(&whole, 7);
+        new.inherit(&old);
+        assert!(generate(&new, scattered(3, 1)) == expected, "without stage {missing}");
+    }
+}
+
+#[test]
 fn nothing_is_above_a_ceiling_even_at_the_limits_of_the_world() {
     let generator = world(&everything(), 3);
     let limit = quarry_voxel::HORIZONTAL_LIMIT / 32;
@@ -173,6 +186,8 @@ fn nothing_is_above_a_ceiling_even_at_the_limits_of_the_world() {
 fn each_mistake_is_named() {
     let near = ScatterSettings { near_stage: "well".into(), ..huts("hut") };
     let limited = ScatterSettings { biomes: vec!["dessert".into()], ..Default::default() };
+    let far = ScatterSettings { near_stage: "hut".into(), near_distance: 256.0, ..huts("shed") };
+    let close = ScatterSettings { spacing: 8.0, ..huts("hut") };
     let wine = WaterSettings { type_name: "wine".into(), ..Default::default() };
     for (stages, words) in [
         (vec![biomes(), biomes()], "more than one biomes stage"),
@@ -180,6 +195,7 @@ fn each_mistake_is_named() {
         (vec![Stage::Biomes(BiomeSettings::default())], "biomes is empty"),
         (vec![biomes(), Stage::Scatter(limited)], "\"dessert\""),
         (vec![biomes(), Stage::Scatter(near)], "near_stage is \"well\""),
+        (vec![biomes(), Stage::Scatter(close), Stage::Scatter(far)], "16 times the spacing"),
         (vec![biomes(), Stage::Water(wine)], "\"wine\""),
         (vec![biomes(), road(&[[0.0; 3]])], "fewer than two points"),
         (vec![biomes(), road(&[[0.0; 3], [f32::NAN; 3]])], "not finite"),

@@ -49,3 +49,16 @@ fn a_road_bridges_rivers_and_dams_none() {
     }
     assert!(bridged > 20, "{bridged}");
 }
+
+#[test]
+fn a_structure_that_others_gather_around_moves_out_of_the_way_of_a_road() {
+    let wells = Stage::Scatter(ScatterSettings { spacing: 200.0, ..huts("well") });
+    let square = CellBox::new(IVec3::new(0, -9, 0), IVec3::new(200, 9, 200));
+    let well = |roads: Vec<Stage>| {
+        let generator = world(&on_flat(roads.into_iter().chain([wells.clone()])).stages, 1);
+        generator.find_features(&[0], "", square).unwrap()[0].ground
+    };
+    let z = well(Vec::new()).z;
+    let moved = well(vec![road(&[[0.0, 0.0, z as f32], [200.0, 0.0, z as f32]])]);
+    assert!((8..=24).contains(&(moved.z - z).abs()), "{moved}");
+}

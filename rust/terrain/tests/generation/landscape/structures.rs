@@ -101,3 +101,47 @@ fn houses_gather_around_a_well_and_face_it_and_ruins_are_buried() {
     let ruins = find(&generator, 2, area(0, 0, 2));
     assert!(!ruins.is_empty() && ruins.iter().all(|it| it.cells.min.y == -30));
 }
+
+#[test]
+fn a_structure_stands_on_what_a_formula_leaves_of_a_hill() {
+    let stages =
+        [biomes(), formula("distance = max(distance, y + 40)"), Stage::Scatter(huts("hut"))];
+    let found = find(&world(&stages, 1), 0, area(0, 0, 2));
+    assert!(!found.is_empty() && found.iter().all(|it| it.cells.min.y == -40));
+}
+
+#[test]
+fn a_prefab_that_starts_high_in_its_box_gets_a_foundation() {
+    let size = IVec3::new(1, 64, 1);
+    let types = Vec::from_iter((0..64).map(|y| TypeId::from(y == 63)));
+    let densities = types.iter().map(|&it| it as u8 * 255).collect();
+    let array = CellArray { size, densities, types, ..Default::default() };
+    let prefab = Some(Prefab::new(&array, vec!["planks".into()]));
+    let recipe = on_flat([Stage::Scatter(ScatterSettings { prefab, ..huts("mast") })]);
+    let chunks = generate(&world(&recipe.stages, 1), columns(0, 0, 1));
+    let masts = cells_of(&chunks, "planks").len();
+    assert!(masts > 0 && cells_of(&chunks, "basalt").len() == 48 * masts);
+}
+
+#[test]
+fn the_names_that_near_stage_refers_to_are_part_of_a_recipe() {
+    let recipe = |[first, second, third]: [&str; 3]| {
+        let center = |name| ScatterSettings { spacing: 90.0, ..huts(name) };
+        let house = ScatterSettings { near_stage: "well".into(), ..huts(third) };
+        on_flat([center(first), center(second), house].map(Stage::Scatter))
+    };
+    assert!(recipe(["well", "tower", "house"]) == recipe(["well", "keep", "hut"]));
+    assert!(recipe(["well", "tower", "house"]) != recipe(["tower", "well", "house"]));
+}
+
+#[test]
+fn a_formula_that_adds_ground_elsewhere_moves_no_structure() {
+    let ball = formula("distance = min(distance, length(x - 5000, y - 40, z) - 20)");
+    let huts = Stage::Scatter(ScatterSettings { max_slope: 12.0, ..huts("hut") });
+    let [with, without] =
+        [vec![biomes(), ball, huts.clone()], vec![biomes(), huts]].map(|stages| {
+            let cells = CellBox::new(IVec3::new(0, -96, 0), IVec3::splat(160));
+            world(&stages, 1).find_features(&[0], "", cells).unwrap()
+        });
+    assert!(!with.is_empty() && with == without);
+}

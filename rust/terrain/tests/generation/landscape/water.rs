@@ -73,7 +73,9 @@ fn every_river_runs_down_to_the_sea() {
     let rivers = WaterSettings { lake_amount: 0.0, ..Default::default() };
     for seed in 0..3 {
         let generator = world(&[biomes(), Stage::Water(rivers.clone())], seed);
-        for column in columns_wet_at(&generator, 4).step_by(7).take(3) {
+        let rivers = Vec::from_iter(columns_wet_at(&generator, 4).step_by(7).take(3));
+        assert_eq!(rivers.len(), 3);
+        for column in rivers {
             let mut chunks = generate(&generator, columns(column.x, column.y, 1));
             let (spring, _) = wet_cells(&chunks).max_by_key(|(at, _)| (at.y, at.x, at.z)).unwrap();
             let mut seen = HashSet::from([spring]);
@@ -102,4 +104,16 @@ fn lakes_need_no_sea() {
     let generator = world(&[biomes(), caves(), Stage::Water(lakes)], 1);
     let places = columns_wet_at(&generator, 0).take(4).flat_map(|at| columns(at.x, at.y, 2));
     assert!(count_held_water(&generate(&generator, places)) > 1000);
+}
+
+#[test]
+fn trees_keep_out_of_the_water_whatever_stage_follows_them() {
+    let trees = ScatterSettings { ground_types: Vec::new(), coverage: 1.0, ..Default::default() };
+    for last in
+        [formula("distance = max(distance, y - 99)"), formula("type = 'brick' if y > 20 else type")]
+    {
+        let stages = [formula(WAVES), sea(), Stage::Scatter(trees.clone()), last];
+        let trunks = cells_of(&generate(&world(&stages, 1), columns(-3, -2, 3)), "log");
+        assert!(trunks.len() > 50 && trunks.iter().all(|at| !(-8..0).contains(&at.y)));
+    }
 }

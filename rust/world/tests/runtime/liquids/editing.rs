@@ -68,3 +68,12 @@ fn a_ray_passes_liquid_unless_it_asks_for_it() {
     assert_eq!(map.liquids().sample(above.with_y(-0.1)), None);
     assert_eq!(map.liquids().submersion(above.with_y(-1.125), 2.0).share, 0.5);
 }
+
+#[test]
+fn a_point_just_over_a_smooth_seabed_is_in_the_water() {
+    let mut rig = Rig::with_liquids(20.0).styled(Style::Smooth);
+    rig.world.brush(&sphere([0.0; 3], 7.3, AIR)).unwrap();
+    rig.world.brush(&sphere([0.0; 3], 9.0, WATER)).unwrap();
+    let mut is_wet = |y| rig.world.map_mut().liquids().sample(DVec3::new(0.5, y, 0.5)).is_some();
+    assert_eq!([-6.9, -7.2, -7.6].map(&mut is_wet), [true, true, false]);
+}
