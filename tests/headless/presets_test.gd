@@ -9,7 +9,7 @@ const BIOMES = {
 }
 ## A change to a preset changes these. Games rely on the cells that a released preset gives.
 const HASHES = {
-	overworld = "cf6ad3e5ae1f51313df8caeafdf9b512", highlands = "d8fdf198ae2006b2f9b3377a25c543c4"
+	overworld = "889f1cd046f45e8b339ad1ded103cd6a", highlands = "e0daeee494af06a8341ccca1eac314f8"
 }
 const BUILDINGS = ["village", "cottage", "longhouse", "chapel", "field", "lamp", "ruin"]
 

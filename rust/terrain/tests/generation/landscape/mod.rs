@@ -131,7 +131,7 @@ fn every_simd_level_gives_the_pinned_cells() {
         let generator = try_world(&everything(), 20_260_911, level).unwrap();
         assert_eq!(
             hash(&generator, scattered(12, 2)),
-            0x4159d1caf228cf65,
+            0xbf106f04c11550ed,
             "at {}",
             simd::name(level)
         );

@@ -104,8 +104,8 @@ fn houses_gather_around_a_well_and_face_it_and_ruins_are_buried() {
 
 #[test]
 fn a_structure_stands_on_what_a_formula_leaves_of_a_hill() {
-    let stages =
-        [biomes(), formula("distance = max(distance, y + 40)"), Stage::Scatter(huts("hut"))];
+    let huts = Stage::Scatter(ScatterSettings { min_height: -90.0, ..huts("hut") });
+    let stages = [biomes(), formula("distance = max(distance, y + 40)"), huts];
     let found = find(&world(&stages, 1), 0, area(0, 0, 2));
     assert!(!found.is_empty() && found.iter().all(|it| it.cells.min.y == -40));
 }
