@@ -119,9 +119,14 @@ impl HeightField {
     /// Gives some samples their heights, with or without erosion, and their edge noise.
     pub fn measure(&self, level: Level, samples: &mut Samples, erodes: bool) {
         let origin = samples.origin;
+        let only_biomes =
+            self.biomes.as_ref().filter(|_| self.is_level() && !samples.needs_edge_noise);
         dispatch!(level, simd => for batch in &mut samples.batches {
-            let [heights, rugged, edge_noise, _] =
-                self.at(origin, f32x16::load_array(simd, batch.x), f32x16::load_array(simd, batch.z));
+            let [x, z] = [f32x16::load_array(simd, batch.x), f32x16::load_array(simd, batch.z)];
+            let [heights, rugged, edge_noise, _] = match only_biomes {
+                Some(biomes) => self.biomes_at(biomes, origin, x, z),
+                None => self.at(origin, x, z),
+            };
             let depths = match &self.erosion {
                 Some(erosion) if erodes => self.gully_depths(simd, erosion, origin, [batch.x, batch.z]),
                 _ => [0.0; 16],
@@ -215,6 +220,28 @@ impl HeightField {
         }
 
         [height, smoothstep(-0.05, 0.25, ranges), hills * 0.5 + warp[1] * 0.5, cliff]
+    }
+
+    /// Returns whether the terrain stage has no relief of its own.
+    fn is_level(&self) -> bool {
+        let it = &self.settings;
+        [it.hill_height, it.mountain_height, it.cliff_height, it.terrace_strength] == [0.0; 4]
+    }
+
+    /// Returns what [`Self::at`] does for a level terrain stage, but for the edge noise, and from fewer fields.
+    #[inline(always)]
+    fn biomes_at<S: Simd>(
+        &self,
+        biomes: &BiomeMap,
+        origin: IVec2,
+        x: f32x16<S>,
+        z: f32x16<S>,
+    ) -> [f32x16<S>; 4] {
+        let warped_x = x + self.warp[0].sample(origin, x, z) * self.settings.warp;
+        let warped_z = z + self.warp[1].sample(origin, x, z) * self.settings.warp;
+        let relief = biomes.relief(biomes.climate(origin, x, z), origin, warped_x, warped_z);
+        let zero = f32x16::splat(x.token(), 0.0);
+        [relief + self.settings.base_height, zero, zero, zero]
     }
 
     /// Pulls a height towards the nearest ledge, most strongly where the land is rugged.

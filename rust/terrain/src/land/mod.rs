@@ -70,6 +70,8 @@ pub struct Samples {
     origin: IVec2,
     area: Area,
     pub batches: Vec<Batch>,
+    /// Whether their edge noise will be read. It takes some time to find.
+    pub needs_edge_noise: bool,
 }
 
 impl Samples {
@@ -94,7 +96,8 @@ impl Samples {
                 road: far,
             }
         };
-        Self { origin, area: Area { min, max }, batches: offsets.chunks(16).map(batch).collect() }
+        let batches = offsets.chunks(16).map(batch).collect();
+        Self { origin, area: Area { min, max }, batches, needs_edge_noise: true }
     }
 
     /// Creates samples for the cells of a column of chunks and a halo, x fastest.

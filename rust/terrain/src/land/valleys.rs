@@ -81,6 +81,7 @@ impl Valleys {
     fn watershed(&self, land: &HeightField, corner: IVec2) -> SegmentIndex<Reach> {
         let heights = |points: &[Vec2], erodes: bool| {
             let mut samples = Samples::new(corner, points.iter().map(|it| it.as_ivec2()));
+            samples.needs_edge_noise = false;
             land.measure(self.level, &mut samples, erodes);
             samples.batches.iter().flat_map(|it| it.height).take(points.len()).collect()
         };

@@ -111,14 +111,16 @@ impl Grid<'_> {
 
     /// Returns each node that drains to a sea with the one that it drains to, from the mouths up.
     fn drainage(&self, is_sea: &[bool]) -> Vec<(usize, usize)> {
-        let key = |node: usize| Reverse(((self.heights[node] * 64.0) as i32, node));
+        // One word orders by height and then by node, and is quick to compare.
+        let key = |node: usize| Reverse(((self.heights[node] * 64.0) as i64) << 16 | node as i64);
         let is_coast = |&node: &usize| {
             is_sea[node] && is_within(node, MARGIN) && neighbors(node).any(|it| !is_sea[it])
         };
         let mut frontier = BinaryHeap::from_iter((0..is_sea.len()).filter(is_coast).map(key));
         let mut is_reached = is_sea.to_vec();
         let mut drainage = Vec::new();
-        while let Some(Reverse((_, node))) = frontier.pop() {
+        while let Some(Reverse(lowest)) = frontier.pop() {
+            let node = usize::from(lowest as u16);
             for next in neighbors(node).filter(|&it| is_within(it, MARGIN)) {
                 if !std::mem::replace(&mut is_reached[next], true) {
                     drainage.push((next, node));
@@ -236,10 +238,9 @@ impl Grid<'_> {
     fn add_lakes(&self, reaches: &mut Vec<Reach>) {
         for node in (0..self.heights.len()).filter(|&it| is_within(it, MARGIN + 1)) {
             let seed = self.seed.with(1).with(node as u64);
-            let higher =
-                neighbors(node).filter(|&it| self.heights[it] >= self.heights[node]).count();
+            let higher = neighbors(node).filter(|&it| self.heights[it] >= self.heights[node]);
             if seed.unit(0) >= self.settings.lake_amount
-                || higher < 5
+                || higher.count() < 5
                 || self.heights[node] < self.sea_level + 2.0
             {
                 continue;
@@ -303,8 +304,12 @@ fn is_within(node: usize, margin: i32) -> bool {
 fn neighbors(node: usize) -> impl Iterator<Item = usize> {
     let at = coordinates(node);
     let shift = at.y % 2;
-    let steps = [(-1, 0), (1, 0), (shift - 1, -1), (shift, -1), (shift - 1, 1), (shift, 1)];
-    let around = steps.into_iter().map(move |step| at + IVec2::from(step));
-    let inside = around.filter(|it| it.min_element() >= 0 && it.max_element() < NODES_ACROSS);
-    inside.map(|it| (it.y * NODES_ACROSS + it.x) as usize)
+    let mut around = [0; 6];
+    let mut count = 0;
+    for step in [(-1, 0), (1, 0), (shift - 1, -1), (shift, -1), (shift - 1, 1), (shift, 1)] {
+        let next = at + IVec2::from(step);
+        around[count] = (next.y * NODES_ACROSS + next.x) as usize;
+        count += usize::from(next.min_element() >= 0 && next.max_element() < NODES_ACROSS);
+    }
+    around.into_iter().take(count)
 }

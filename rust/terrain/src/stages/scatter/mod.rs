@@ -7,6 +7,7 @@ mod on_cells;
 mod patches;
 mod planner;
 mod shapes;
+mod survey;
 mod template;
 
 use std::ops::Range;

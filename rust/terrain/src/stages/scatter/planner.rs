@@ -10,7 +10,8 @@ use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use quarry_voxel::{CHUNK, CellBox, TypeId};
 
 use super::patches::{Candidate, Patches};
-use super::shapes::{Outline, Shapes, Site};
+use super::shapes::{Shapes, Site};
+use super::survey::Survey;
 use super::{Rules, is_gentle};
 use crate::cache::Cache;
 use crate::land::{Sample, Samples};
@@ -19,10 +20,7 @@ use crate::stages::Landscape;
 use crate::{ScatterSettings, SurfaceHeights};
 
 const CACHED_SQUARES: usize = 1 << 13;
-/// The greatest distance between the points at which the land under a structure is measured.
-const SAMPLE_SPACING: i32 = 4;
-/// How far a structure keeps from the sea, and from rivers, lakes and roads.
-const SEA_MARGIN: i32 = 2;
+/// How far a structure keeps from rivers, lakes and roads.
 const CLEARANCE: f32 = 3.5;
 /// The steps by which a structure moves out of a road's way.
 const DETOUR: i32 = 8;
@@ -60,6 +58,8 @@ pub struct Planner {
     stage: usize,
     rules: Rules,
     shapes: Arc<Shapes>,
+    /// One for each variant.
+    surveys: Vec<Survey>,
     patches: Patches,
     centers: Option<Centers>,
     claims: bool,
@@ -93,6 +93,7 @@ impl Planner {
         Self {
             stage,
             rules,
+            surveys: shapes.outlines.iter().map(Survey::of).collect(),
             shapes,
             patches,
             centers,
@@ -217,7 +218,7 @@ impl Planner {
     }
 
     fn site_at(&self, at: IVec2, variant: usize, all: &Planners) -> Option<Site> {
-        let top = self.ground_for(at, &self.shapes.outlines[variant])?;
+        let top = self.ground_for(at, &self.surveys[variant])?;
         let site = Site { ground: IVec3::new(at.x, top - self.depth, at.y), variant };
         let cells = self.shapes.cells_of(site);
         let is_dry = self.rules.on_seabed || Some(cells.min.y) >= self.landscape.flood_level;
@@ -226,16 +227,10 @@ impl Planner {
     }
 
     /// Returns the y of the ground cell that a structure at some x and z stands on, if the land suits it.
-    fn ground_for(&self, at: IVec2, outline: &Outline) -> Option<i32> {
-        let footing = outline
-            .footing
-            .iter()
-            .map(|&it| CellBox::sized(it, IVec3::ONE))
-            .fold(CellBox::EMPTY, CellBox::union);
-        let (whole, across) = grid(outline.extent.grown(SEA_MARGIN));
-        let points =
-            Vec::from_iter(whole.iter().copied().chain([IVec2::ZERO]).chain(grid(footing).0));
-        let land = self.measure(at, &points)?;
+    fn ground_for(&self, at: IVec2, survey: &Survey) -> Option<i32> {
+        let whole = &survey.points[..survey.around];
+        let across = survey.across;
+        let land = self.measure(at, &survey.points)?;
         let (under_whole, under_footing) = land.split_at(whole.len());
 
         let sea_level = self.landscape.sea.as_ref().map_or(f32::MIN, |sea| sea.level() as f32);
@@ -272,6 +267,7 @@ impl Planner {
     fn measure(&self, at: IVec2, offsets: &[IVec2]) -> Option<Vec<Sample>> {
         let origin = at & -CHUNK;
         let mut samples = Samples::new(origin, offsets.iter().map(|it| at - origin + it));
+        samples.needs_edge_noise = !self.rules.ground_types.is_empty();
         match &self.landscape.terrain {
             Some(terrain) => terrain.land.measure(&mut samples),
             None => self.landscape.roads.iter().for_each(|road| road.shape(&mut samples)),
@@ -306,18 +302,4 @@ fn even(at: IVec2) -> IVec2 {
 fn around(cells: CellBox, distance: i32) -> CellBox {
     let grown = cells.grown(distance);
     CellBox::new(grown.min.with_y(i32::MIN / 2), grown.max.with_y(i32::MAX / 2))
-}
-
-/// Returns evenly spaced points from corner to corner of a box's x and z, and how many are in a row.
-fn grid(cells: CellBox) -> (Vec<IVec2>, usize) {
-    let span = (cells.size().xz() - 1).max(IVec2::ZERO);
-    let steps = (span + SAMPLE_SPACING - 1) / SAMPLE_SPACING;
-    let point = |at: IVec3| cells.min.xz() + span * at.xz() / steps.max(IVec2::ONE);
-    (
-        CellBox::sized(IVec3::ZERO, IVec3::new(steps.x + 1, 1, steps.y + 1))
-            .iter()
-            .map(point)
-            .collect(),
-        steps.x as usize + 1,
-    )
 }
