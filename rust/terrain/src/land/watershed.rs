@@ -28,6 +28,8 @@ const LEAST_HALF_WIDTH: f32 = 2.0;
 const PIECES: usize = 4;
 /// The most that the ground around a lake may typically be above its lowest point.
 const MAX_RIM_RISE: f32 = 7.0;
+/// Reaches are sorted into bands along x of this width, which is the furthest that one keeps a lake away.
+const LAKE_BAND: f32 = 160.0;
 
 /// A straight piece of a river or a lake, with round ends. Positions are from the watershed's corner.
 #[derive(Clone, Copy)]
@@ -236,6 +238,9 @@ impl Grid<'_> {
 
     /// Adds lakes in hollows that are clear of other water. Each is two reaches at an angle.
     fn add_lakes(&self, reaches: &mut Vec<Reach>) {
+        let band_of = |point: Vec2| (point.y / LAKE_BAND) as usize + 1;
+        let mut bands = vec![Vec::new(); (WATERSHED_SIDE as f32 / LAKE_BAND) as usize + 3];
+        reaches.iter().for_each(|reach| bands[band_of(reach.from)].push(*reach));
         for node in (0..self.heights.len()).filter(|&it| is_within(it, MARGIN + 1)) {
             let seed = self.seed.with(1).with(node as u64);
             let higher = neighbors(node).filter(|&it| self.heights[it] >= self.heights[node]);
@@ -250,11 +255,12 @@ impl Grid<'_> {
             let is_near = |it: &Reach| {
                 it.from.distance_squared(center) < (radius + 2.0 * it.half_width + 40.0).powi(2)
             };
-            if reaches.iter().any(is_near) {
+            let band = band_of(center);
+            if bands[band - 1..=band + 1].iter().flatten().any(is_near) {
                 continue;
             }
             let Some(level) = self.lake_level(center, radius) else { continue };
-            reaches.extend([0, 1].map(|arm| {
+            let arms = [0, 1].map(|arm| {
                 let random = seed.with(arm);
                 let direction =
                     (Vec2::new(random.unit(0), random.unit(1)) - 0.5).normalize_or(Vec2::X);
@@ -265,7 +271,9 @@ impl Grid<'_> {
                     half_width,
                     levels: [level; 2],
                 }
-            }));
+            });
+            reaches.extend(arms);
+            bands[band].extend(arms);
         }
     }
 
