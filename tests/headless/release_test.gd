@@ -37,6 +37,12 @@ func test_only_optional_arguments_may_be_added_to_a_method():
 	expect("requires" in Facts.compare(before, Api.of_method("strike()", method))[0])
 
 
+func test_a_range_may_widen_but_not_narrow():
+	var narrow = {"spacing hint": "3,1024,exp"}
+	var wide = {"spacing hint": "1,8192,exp"}
+	expect_eq([Facts.compare(narrow, wide).size(), Facts.compare(wide, narrow).size()], [0, 1])
+
+
 func test_shaders_that_use_the_public_includes_compile_and_keep_their_uniforms():
 	for release in _releases:
 		_expect_facts(release, "shaders", release.describe_shaders())

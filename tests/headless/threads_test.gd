@@ -273,7 +273,10 @@ func test_thread_count_bounds_a_world_in_a_larger_pool():
 
 func test_every_method_returns_on_another_thread():
 	add_camera()
-	var world = open({world_size = Vector2i(64, 64), collapse_enabled = true})
+	var recipe = VoxelRecipe.create_flat(0)
+	recipe.stages.append(VoxelStageScatter.new())
+	recipe.stages[1].resource_name = path("copy")
+	var world = open({recipe = recipe, world_size = Vector2i(64, 64), collapse_enabled = true})
 	await outcome(world.save_copy(path("copy")))
 	var samples = {
 		TYPE_NIL: "any value",

@@ -10,7 +10,7 @@ static func compare(recorded, current):
 	for key in recorded:
 		if not current.has(key):
 			messages.append("%s is gone; the release has: %s" % [key, recorded[key]])
-		elif current[key] != recorded[key]:
+		elif current[key] != recorded[key] and not _is_widened(key, recorded[key], current[key]):
 			messages.append("%s is: %s; the release has: %s" % [key, current[key], recorded[key]])
 	return messages
 
@@ -106,3 +106,17 @@ static func _of_model(key, model):
 		facts["%s frame %d" % [key, frame]] = digest(var_to_bytes(cells))
 	model.frame = shown_frame
 	return facts
+
+
+## Returns whether a fact is a property's range, and now takes in all that it did.
+static func _is_widened(key, recorded, current):
+	var old = str(recorded).split(",")
+	var new = str(current).split(",")
+	if (
+		not key.ends_with(" hint")
+		or mini(old.size(), new.size()) < 2
+		or not old[0].is_valid_float()
+	):
+		return false
+	var contains = float(new[0]) <= float(old[0]) and float(new[1]) >= float(old[1])
+	return contains and new.slice(2) == old.slice(2)

@@ -142,6 +142,7 @@ pub enum Feature {
 #[serde(default)]
 pub struct ScatterSettings {
     /// What the game calls the stage.
+    #[serde(skip_serializing_if = "StageName::is_empty")]
     pub name: StageName,
     /// The shape of the features.
     pub feature: Feature,
@@ -171,20 +172,28 @@ pub struct ScatterSettings {
     /// The highest ground that features stand on.
     pub max_height: f32,
     /// The biomes that features stand in. If empty, they stand in any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub biomes: Vec<String>,
     /// The steepest ground that features stand on, in degrees.
+    #[serde(skip_serializing_if = "is_any_slope")]
     pub max_slope: f32,
     /// Whether features stand under the sea, and not on dry land.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub on_seabed: bool,
     /// The type that fills the air under a feature. It may be empty, for none.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub foundation_type: String,
     /// How far a feature's base is sunk into the ground.
+    #[serde(skip_serializing_if = "is_zero")]
     pub depth: f32,
     /// Whether each feature has its ground to itself.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub avoid_overlap: bool,
     /// The name of an earlier stage whose features these gather around. It may be empty, for none.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub near_stage: String,
     /// How far from those these may be.
+    #[serde(skip_serializing_if = "is_default_near_distance")]
     pub near_distance: f32,
 }
 
@@ -219,10 +228,24 @@ impl ScatterSettings {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StageName(pub String);
 
+impl StageName {
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 impl PartialEq for StageName {
     fn eq(&self, _: &Self) -> bool {
         true
     }
+}
+
+fn is_any_slope(degrees: &f32) -> bool {
+    *degrees == 90.0
+}
+
+fn is_default_near_distance(cells: &f32) -> bool {
+    *cells == ScatterSettings::default().near_distance
 }
 
 fn is_zero(number: &f32) -> bool {
