@@ -295,6 +295,7 @@ func test_every_method_returns_on_another_thread():
 		var arguments = method.args.map(func(argument): return samples[argument.type])
 		if method.name == "upgrade_recipe":
 			arguments = [VoxelRecipe.create_flat(1)]
+			arguments[0].stages.append(recipe.stages[1])
 		elif method.name == "paste_prefab":
 			arguments[0] = world.copy_prefab(Vector3i.ZERO, Vector3i.ONE)
 		elif method.name == "set_liquid":

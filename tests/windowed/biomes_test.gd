@@ -17,8 +17,9 @@ func test_the_tint_on_screen_is_that_of_the_biome_there_near_and_far_in_both_sty
 		for at in 400:
 			var place = _camera.position + Vector3(at % 20 - 10, 0, at / 20 - 10) * 11.0
 			var biome = world.get_biome(place)
-			var around = [Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK]
-			if around.all(func(it): return world.get_biome(place + it * 10.0) == biome):
+			# Tints blend along borders.
+			var around = range(24).map(func(it): return Vector3.LEFT.rotated(Vector3.UP, it) * it)
+			if around.all(func(it): return world.get_biome(place + it) == biome):
 				var color = image.get_pixelv(_camera.unproject_position(place.slide(Vector3.UP)))
 				expect(color.r > color.b if biome == &"red" else color.b > color.r, [place, color])
 				seen[biome] = true
@@ -28,7 +29,7 @@ func test_the_tint_on_screen_is_that_of_the_biome_there_near_and_far_in_both_sty
 
 func _add_world(style):
 	var stage = VoxelStageBiomes.new()
-	stage.biome_size = 60.0
+	stage.biome_size = 70.0
 	stage.blend = 0.02
 	for biome_name in TINTS:
 		var biome = VoxelBiome.new()

@@ -54,8 +54,10 @@ impl VoxelChunk {
     /// The name of the biome at an x and z that are counted from [member from], so from 0 to 31 within the chunk. It is empty
     /// if the recipe has no [VoxelStageBiomes].
     #[func]
-    fn get_biome(&self, x: i32, z: i32) -> StringName {
-        let cell = IVec2::new(self.from.x, self.from.z).saturating_add(IVec2::new(x, z));
+    fn get_biome(&self, x: i64, z: i64) -> StringName {
+        let limit = i64::from(quarry_voxel::HORIZONTAL_LIMIT);
+        let [x, z] = [x, z].map(|it| it.clamp(-limit, limit) as i32);
+        let cell = IVec2::new(self.from.x + x, self.from.z + z);
         self.biomes
             .as_ref()
             .map(|map| StringName::from(&map.biome_at(cell).biome_name))
