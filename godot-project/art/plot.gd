@@ -10,6 +10,7 @@ const CORNER: Vector3i = Vector3i(0, 64, 0)
 var size: Vector3i
 
 var _world: VoxelWorld = VoxelWorld.new()
+var _builder: Builder = Builder.new(_world)
 
 
 func _init(cells: Vector3i) -> void:
@@ -24,13 +25,7 @@ func put(at: Vector3i, type_name: StringName, turns: int = 0) -> void:
 
 
 func fill(from: Vector3i, cells: Vector3i, type_name: StringName, orientation: int = 0) -> void:
-	var types: PackedInt32Array = []
-	var orientations: PackedByteArray = []
-	types.resize(cells.x * cells.y * cells.z)
-	types.fill(_world.find_type(type_name))
-	orientations.resize(types.size())
-	orientations.fill(orientation)
-	_world.set_voxels(CORNER + from, cells, types, orientations)
+	_builder.fill(CORNER + from, cells, type_name, orientation)
 
 
 ## Sets the four walls around a box.

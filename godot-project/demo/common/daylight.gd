@@ -11,9 +11,6 @@ const COMPATIBILITY_SUN: float = 0.23
 ## The greatest distance at which depth fog begins, in metres.
 const MAX_FOG_BEGIN: float = 150.0
 
-## How much of the fog shows, from 0 to 1. A cave would glow with it.
-var fog_share: float = 1.0
-
 @onready var _sun: DirectionalLight3D = $Sun
 @onready var _valley_density: float = environment.fog_height_density
 
@@ -32,8 +29,7 @@ func _process(_delta: float) -> void:
 	if camera:
 		var above: float = camera.global_position.y - environment.fog_height
 		var clearing: float = smoothstep(-CLEARING_DEPTH, 0.0, above)
-		environment.fog_height_density = _valley_density * clearing * fog_share
-		environment.fog_density = fog_share
+		environment.fog_height_density = _valley_density * clearing
 
 
 ## Thickens the fog so that it hides where the terrain ends.

@@ -39,13 +39,7 @@ func _put(at: Vector3i, type_name: StringName, turns: int = NORTH) -> void:
 
 
 func _fill(from: Vector3i, size: Vector3i, type_name: StringName, orientation: int = 0) -> void:
-	var types: PackedInt32Array = []
-	var orientations: PackedByteArray = []
-	types.resize(size.x * size.y * size.z)
-	types.fill(_world.find_type(type_name))
-	orientations.resize(types.size())
-	orientations.fill(orientation)
-	_world.set_voxels(_site + from, size, types, orientations)
+	_builder.fill(_site + from, size, type_name, orientation)
 
 
 func _plant_meadow() -> void:

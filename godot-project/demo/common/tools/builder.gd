@@ -40,6 +40,17 @@ func put(cell: Vector3i, type_name: StringName, orientation: int = 0) -> void:
 	_world.set_voxel(cell, _world.find_type(type_name), -1, orientation)
 
 
+## Sets a box of blocks by their type's name.
+func fill(from: Vector3i, size: Vector3i, type_name: StringName, orientation: int = 0) -> void:
+	var types: PackedInt32Array = []
+	var orientations: PackedByteArray = []
+	types.resize(size.x * size.y * size.z)
+	types.fill(_world.find_type(type_name))
+	orientations.resize(types.size())
+	orientations.fill(orientation)
+	_world.set_voxels(from, size, types, orientations)
+
+
 ## Places a block at a ray hit, turned to suit the surface and the direction of the [param gaze].
 func place(type_name: StringName, hit: Dictionary, gaze: Vector3) -> void:
 	var cell: Vector3i = hit.adjacent_cell

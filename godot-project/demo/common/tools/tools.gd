@@ -81,7 +81,7 @@ var mined: Dictionary = {}
 
 var _cooldown: float = 0.0
 
-## Those of [constant ITEMS] that the world's catalog has.
+## What the player can hold: the tools, and the types of [constant ITEMS] that the catalog has.
 @onready var items: Array[StringName] = ITEMS.filter(_is_available)
 @onready var builder: Builder = Builder.new(world)
 @onready var crates: Crates = $Crates
