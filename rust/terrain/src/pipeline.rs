@@ -120,7 +120,8 @@ impl Shapes {
         self.ground_of(|layer| layer.step.adds_ground(), heights)
     }
 
-    /// Returns the same, but with what formulas have carved. That may be a whole hilltop.
+    /// Returns the top of the ground that structures stand on, unless the land of one terrain stage says where that
+    /// is. It has no caves, but has what formulas have carved, since that may be a whole hilltop.
     pub fn building_ground(&self, heights: Range<i32>) -> Option<SurfaceHeights> {
         let carves = |stage: &Stage| matches!(stage, Stage::Formula(it) if it.sets_distance());
         self.ground_of(|layer| layer.step.adds_ground() || carves(&layer.stage), heights)

@@ -46,7 +46,7 @@ impl BiomeSet {
 pub struct BiomeColumn {
     /// The index of each cell's biome.
     pub biomes: Map<u8>,
-    /// The same, but mingled along borders.
+    /// The index of the biome whose soil each cell has. Along a border, the two sides mingle.
     pub dithered: Map<u8>,
     /// The biomes that `biomes` has.
     pub present: BiomeSet,

@@ -40,7 +40,7 @@ pub struct Surface {
     pub heights: PaddedMap,
     /// Noise from -1 to 1 that roughens the edges of sand and snow.
     pub edge_noise: PaddedMap,
-    /// The same cells with their shores and roads, x fastest, if the land has any landforms.
+    /// The column's cells and halo with their shores and roads, x fastest, if the land has any landforms.
     pub samples: Option<Samples>,
     /// The heights before terracing.
     slopes: Coarse,

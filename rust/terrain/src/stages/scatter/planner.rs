@@ -46,7 +46,7 @@ impl Planners {
 
 /// The structures of an earlier stage, which those of a later one gather around.
 pub struct Centers {
-    /// That stage's index.
+    /// The index of the earlier stage, in running order.
     pub stage: usize,
     pub distance: i32,
     /// The chance that a square near enough has a site.
