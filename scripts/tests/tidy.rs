@@ -40,16 +40,17 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
         ("quarry-light", "quarry-voxel"),
         ("quarry-liquid", "quarry-voxel"),
         ("quarry-mesh", "quarry-light quarry-liquid quarry-voxel"),
+        ("quarry-foliage", "quarry-light quarry-mesh quarry-voxel"),
         ("quarry-storage", "quarry-mesh quarry-terrain quarry-voxel"),
         (
             "quarry-world",
-            "quarry-jobs quarry-light quarry-liquid quarry-mesh quarry-storage quarry-terrain quarry-voxel",
+            "quarry-foliage quarry-jobs quarry-light quarry-liquid quarry-mesh quarry-storage quarry-terrain quarry-voxel",
         ),
         ("quarry-model", "quarry-voxel"),
         ("quarry-flock", ""),
         (
             "quarry-godot",
-            "godot quarry-flock quarry-formula quarry-jobs quarry-light quarry-mesh quarry-model quarry-storage quarry-terrain quarry-voxel quarry-world",
+            "godot quarry-flock quarry-foliage quarry-formula quarry-jobs quarry-light quarry-mesh quarry-model quarry-storage quarry-terrain quarry-voxel quarry-world",
         ),
         ("quarry-fuzz", "quarry-formula quarry-model quarry-storage quarry-terrain quarry-voxel"),
         ("xtask", ""),
@@ -73,7 +74,7 @@ const WORLD_LAYERS: [&[&str]; 9] = [
     &["light"],
     &["geometry"],
     &["frame"],
-    &["collision", "interest", "saving", "sim", "view"],
+    &["collision", "foliage", "interest", "saving", "sim", "view"],
     &["world"],
     &["session"],
 ];
@@ -122,14 +123,16 @@ fn the_world_is_small_and_each_subsystem_keeps_its_state_private() {
         ["world/files.rs", "world/frame.rs", "world/mod.rs", "world/saves.rs"].map(Path::new)
     );
 
-    for name in ["World", "Map", "Interests", "View", "Colliders", "Collapse", "Saver", "Baker"] {
+    for name in
+        ["World", "Map", "Interests", "View", "Foliage", "Colliders", "Collapse", "Saver", "Baker"]
+    {
         let after_name = |(_, code): &'_ (PathBuf, String)| {
             let starts = [" {", "<"].map(|next| format!("pub struct {name}{next}"));
             starts.iter().find_map(|start| Some(code.split_once(start)?.1.to_owned()))
         };
         let rest = sources.iter().find_map(after_name).unwrap_or_else(|| panic!("no {name}"));
         let fields = Vec::from_iter(rest.lines().skip(1).take_while(|line| *line != "}"));
-        assert!((1..=14).contains(&fields.len()), "{name} has {} fields", fields.len());
+        assert!((1..=15).contains(&fields.len()), "{name} has {} fields", fields.len());
         assert!(fields.iter().all(|it| !it.trim_start().starts_with("pub")), "{name}: {fields:?}");
     }
 }

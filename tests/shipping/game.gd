@@ -34,7 +34,7 @@ func _ready():
 		checks.terrain = image.get_pixel(0, 0).g > image.get_pixel(0, 0).b + 0.05
 	if not OS.has_feature("editor"):
 		checks.pack = (
-			ResourceLoader.exists("res://addons/quarry/shaders/ground.gdshader")
+			ResourceLoader.exists("res://addons/quarry/shaders/terrain.gdshader")
 			and not ResourceLoader.exists("res://addons/quarry/editor/tools.gd")
 			and not FileAccess.file_exists("res://drafts/red.quarry")
 			and not FileAccess.file_exists("res://typed.vox")

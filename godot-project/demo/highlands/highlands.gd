@@ -1,6 +1,7 @@
 extends "res://demo/common/landscape.gd"
 ## The highlands preset, with a road that finds its own way from under the camera.
 
+const PRESET: String = "res://addons/quarry/presets/highlands.tscn"
 const POINTS: int = 40
 ## The distance between the road's points, and the most that it climbs from one to the next.
 const STRIDE: float = 36.0
@@ -12,6 +13,7 @@ const FREEBOARD: float = 3.0
 
 
 func _start() -> void:
+	_plant()
 	_lay_road()
 	super()
 
@@ -21,12 +23,20 @@ func generate(world_seed: int) -> void:
 	_lay_road()
 
 
+## Takes the preset's grass, trees and rocks.
+func _plant() -> void:
+	var preset: Node = (load(PRESET) as PackedScene).instantiate()
+	for foliage: Node in preset.find_children("*", "VoxelFoliage"):
+		foliage.owner = null
+		foliage.reparent(world, false)
+	preset.free()
+	($PlayerWalker as VoxelWalker).blocking_layers = 1
+
+
 func _lay_road() -> void:
-	# The road is surveyed on bare land.
+	# The road is surveyed on land that has none.
 	world.recipe = VoxelRecipe.new()
-	world.recipe.stages = _stages.filter(
-		func(it: Resource) -> bool: return it is not VoxelStageScatter
-	)
+	world.recipe.stages = _stages
 	var road := VoxelStageRoad.new()
 	road.curve = _survey(camera.position, -camera.basis.z.slide(Vector3.UP).normalized())
 	world.recipe.stages = _stages + [road]

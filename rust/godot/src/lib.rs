@@ -12,6 +12,7 @@ mod edit;
 mod editor;
 mod entry;
 mod flock;
+mod foliage;
 mod inspector;
 mod model;
 mod physics;

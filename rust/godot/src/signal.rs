@@ -1,5 +1,8 @@
 //! Connecting Rust closures to the engine's signals.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use godot::prelude::*;
 
 /// Connects a closure to a signal, with an extra null argument bound. `disconnect` takes the
@@ -20,6 +23,13 @@ pub struct Watch {
 impl Watch {
     pub fn new(closure: Callable) -> Self {
         Self { closure, watched: Vec::new() }
+    }
+
+    /// Returns a watch that sets a flag, and that flag. `name` is its closure's, for the debugger.
+    pub fn with_flag(name: &'static str) -> (Self, Arc<AtomicBool>) {
+        let flag = Arc::new(AtomicBool::new(false));
+        let shared = flag.clone();
+        (Self::new(Callable::from_sync_fn(name, move |_| shared.store(true, Relaxed))), flag)
     }
 
     /// Listens to these resources, and to no others.

@@ -213,9 +213,9 @@ impl ChunkStorage {
         self.writable.database.needs_save(state)
     }
 
-    /// Returns whether the save file holds this user data. With no file, there must be none.
-    pub fn has_user_data_of(&self, state: &WorldState) -> bool {
-        self.writable.database.has_user_data_of(state)
+    /// Returns whether the save file holds this user data and removed foliage. With no file, there must be none.
+    pub fn has_game_data_of(&self, state: &WorldState) -> bool {
+        self.writable.database.has_game_data_of(state)
     }
 
     /// Returns the state in the save file, if there is one.

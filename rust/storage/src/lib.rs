@@ -27,6 +27,7 @@ pub use format::{ChunkRecord, Header, Malformed, RegionData, decode_anything};
 pub use format::{
     MAX_USER_KEY_BYTES, MAX_USER_KEYS, MAX_USER_VALUE_BYTES, PendingFlow, UserData, WorldState,
 };
+pub use format::{RemovedFoliage, RemovedSector};
 pub use lock_file::is_vacant;
 pub use slots::{SaveInfo, delete_save, read_save_info};
 pub use working_copies::WorkingCopies;

@@ -97,9 +97,14 @@ impl Generator {
         self.pipeline.landscape.biomes.as_ref()
     }
 
+    /// Returns the biomes of the recipe that makes a column of chunks, if that has any.
+    pub fn biomes_of(&self, column: IVec2) -> Option<&Arc<BiomeMap>> {
+        self.of_column(column).biomes()
+    }
+
     /// Returns the name of the biome at some x and z, if the recipe that makes that place has biomes.
     pub fn biome_name(&self, cell: IVec2) -> Option<&str> {
-        let map = self.of_column(cell.div_euclid(IVec2::splat(CHUNK))).biomes()?;
+        let map = self.biomes_of(cell.div_euclid(IVec2::splat(CHUNK)))?;
         Some(&map.biome_at(cell).biome_name)
     }
 

@@ -132,6 +132,7 @@ pub struct BlockTable {
     has_see_through: bool,
     has_non_ground: bool,
     has_special_colliders: bool,
+    has_replaceable_blocks: bool,
     has_falling_types: bool,
     has_ticking_types: bool,
 }
@@ -180,6 +181,7 @@ impl BlockTable {
             }),
             has_non_ground: any(|it| it.form != Form::Ground),
             has_special_colliders: any(|it| it.shape.is_some() || it.is_climbable),
+            has_replaceable_blocks: blocks[1..].iter().any(|it| it.is_replaceable),
             has_falling_types: any(|it| it.falls),
             has_ticking_types: any(|it| it.has_random_ticks),
             blocks,
@@ -455,6 +457,11 @@ impl BlockTable {
     /// Returns whether any type is shaped, or has collision boxes.
     pub fn has_shapes(&self) -> bool {
         !self.shapes.is_empty()
+    }
+
+    /// Returns whether any type but air is replaceable.
+    pub fn has_replaceable_blocks(&self) -> bool {
+        self.has_replaceable_blocks
     }
 
     /// Returns whether any type falls.

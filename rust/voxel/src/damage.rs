@@ -61,9 +61,9 @@ impl Damage {
         f64::from(self.0) / f64::from(self.0 + self.remaining(cell, wear).max(1))
     }
 
-    /// Returns a cube's crack stage: 0 for no damage, and then a stage for each quarter.
+    /// Returns a cube's crack stage: 0 for no damage, and then a stage for each sixteenth.
     pub fn stage(self) -> u8 {
-        self.0.div_ceil(WHOLE / 4) as u8
+        self.0.div_ceil(WHOLE / 16) as u8
     }
 
     /// Returns how much more damage breaks the cell.
@@ -132,8 +132,8 @@ mod tests {
     }
 
     #[test]
-    fn cracks_have_four_stages() {
+    fn cracks_have_sixteen_stages() {
         let stages = [0.0, 1e-6, 1.0, 1.1, 2.5, 3.99].map(|p| Damage::of_strike(p, 4).stage());
-        assert_eq!(stages, [0, 1, 1, 2, 3, 4]);
+        assert_eq!(stages, [0, 1, 4, 5, 10, 16]);
     }
 }

@@ -3,7 +3,8 @@
 
 use std::time::Duration;
 
-use glam::IVec3;
+use glam::{DAffine3, IVec3, Vec3};
+use quarry_foliage::InstanceKey;
 use quarry_mesh::collider::Triangle;
 use quarry_mesh::far::TileKey;
 use quarry_voxel::{CellBox, Change};
@@ -32,6 +33,8 @@ pub enum Event<'a, M> {
     Detached(Box<Change>, Option<Debris<M>>),
     /// Free every collider.
     ClearColliders,
+    /// Change what the engine has for the kind of foliage with this id.
+    Foliage(u64, FoliageEvent<'a>),
     /// A chunk has just been given its first meshes.
     Loaded(IVec3),
     /// Free a chunk's meshes.
@@ -42,6 +45,34 @@ pub enum Event<'a, M> {
     ViewLimited(i32),
     /// A job panicked, or an audit failed. Either is a bug.
     Failed(&'a str),
+}
+
+/// What the engine must do for one kind of foliage. Transforms lead from an instance's mesh to the world's cells.
+pub enum FoliageEvent<'a> {
+    /// Replace one MultiMesh of a tile, by its index there.
+    Part(TileKey, usize, FoliagePart<'a>),
+    /// Change how many instances of such a MultiMesh are drawn, from the first.
+    Count(TileKey, usize, u32),
+    /// Free every MultiMesh of a tile.
+    FreeTile(TileKey),
+    /// Replace the colliders of the instances in a chunk. There may be none.
+    Colliders(IVec3, Vec<DAffine3>),
+    /// Give an instance a new scene, or free the one that it has.
+    Scene(InstanceKey, Option<DAffine3>),
+    /// Free every tile, collider and scene.
+    Clear,
+}
+
+/// The instances of one MultiMesh of foliage, measured from its tile's corner.
+pub struct FoliagePart<'a> {
+    /// How many there are.
+    pub instances: usize,
+    /// Writes them into a buffer of the right length.
+    pub write: &'a dyn Fn(&mut [f32]),
+    /// The least and the greatest corner of a box around their feet.
+    pub bounds: [Vec3; 2],
+    /// Whether they have the distant mesh.
+    pub is_distant: bool,
 }
 
 /// The caller's side of one frame.

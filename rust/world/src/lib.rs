@@ -22,6 +22,7 @@ mod frame;
 
 // Subsystems.
 mod collision;
+mod foliage;
 mod interest;
 mod saving;
 mod sim;
@@ -37,7 +38,8 @@ pub use collision::{
     BodySample, Buoyancy, Contact, Correction, FloatingBody, Hull, MAX_COLLISION_DISTANCE,
     MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, Surroundings, Walker, Zone, faces, may_be_wet,
 };
-pub use frame::{Event, Frame};
+pub use foliage::{FoliageAccess, FoliageBoxError, FoliageId, FoliagePlacement, FoliageSettings};
+pub use frame::{Event, FoliageEvent, FoliagePart, Frame};
 pub use geometry::{Debris, Layer, Staged};
 pub use interest::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 pub use map::{

@@ -3,13 +3,12 @@ extends MenuButton
 ## Offers the presets, on a world that has no recipe and no sculpted ground yet.
 
 const FOLDER: String = "res://addons/quarry/presets/"
-const QUICK_START: String = "QuickStart"
 ## The properties that a preset depends on, even where its scene leaves them at their defaults.
 const ALWAYS_SET: Array[StringName] = [&"style", &"min_height", &"max_height"]
 ## Each preset's scene, and what it is.
 const PRESETS: Dictionary[String, String] = {
 	"overworld": "Blocks, with twelve biomes, rivers, villages and ruins.",
-	"highlands": "Smooth ground, with eroded mountains, rivers and a coast.",
+	"highlands": "Smooth ground, with eroded mountains, forests, rivers and a coast.",
 }
 
 ## The world that is selected in the editor, or null.
@@ -48,20 +47,27 @@ func _on_chosen(index: int) -> void:
 		var value: Variant = values[property]
 		history.add_do_property(world, property, _copy_of(value) if value is Resource else value)
 		history.add_undo_property(world, property, world.get(property))
-	if not world.has_node(QUICK_START):
-		_add_quick_start(history)
+	for node: int in range(1, scene.get_node_count()):
+		if not world.has_node(NodePath(scene.get_node_name(node))):
+			_add_child(history, scene, node)
 	history.commit_action()
 
 
-func _add_quick_start(history: EditorUndoRedoManager) -> void:
-	# The script's own `new` would make it run in the editor.
-	var quick_start := Node.new()
-	quick_start.set_script(load(FOLDER + "quick_start.gd"))
-	quick_start.name = QUICK_START
-	history.add_do_method(world, &"add_child", quick_start)
-	history.add_do_property(quick_start, &"owner", EditorInterface.get_edited_scene_root())
-	history.add_do_reference(quick_start)
-	history.add_undo_method(world, &"remove_child", quick_start)
+## Adds one of a preset's children: its foliage, or its QuickStart.
+func _add_child(history: EditorUndoRedoManager, scene: SceneState, node: int) -> void:
+	var child: Node = ClassDB.instantiate(scene.get_node_type(node))
+	child.name = scene.get_node_name(node)
+	for number: int in scene.get_node_property_count(node):
+		var value: Variant = scene.get_node_property_value(node, number)
+		# A shape is part of the preset's scene, and has no file to refer to.
+		child.set(
+			scene.get_node_property_name(node, number),
+			value.duplicate() if value is Shape3D else value
+		)
+	history.add_do_method(world, &"add_child", child)
+	history.add_do_property(child, &"owner", EditorInterface.get_edited_scene_root())
+	history.add_do_reference(child)
+	history.add_undo_method(world, &"remove_child", child)
 
 
 ## Returns a copy that is saved in the scene, where an update of the addon cannot replace it.

@@ -3,8 +3,6 @@
 // A vertex's COLOR holds its type's low and high byte, the light that occlusion leaves, and a last byte.
 // On a cube that is 255 less its orientation. On a shape it is the face's texture slot.
 
-#include "types.gdshaderinc"
-
 const int SLOT_TOP = 0;
 const int SLOT_SIDE = 1;
 const int SLOT_BOTTOM = 2;
@@ -18,8 +16,10 @@ const float SHAPE_INSET = 0.004;
 struct Face {
 	// The palette entry that has the face's colours.
 	int entry;
-	int texture_index;
+	// The code of its texture.
+	int code;
 	vec2 uv;
+	bool is_sharp;
 	// Whether the face is meant to show more than one copy of its texture.
 	bool repeats;
 };
@@ -43,35 +43,53 @@ vec3 to_upright(vec3 vector, int orientation) {
 	return vector;
 }
 
-Face cube_face(vec4 color, vec3 vertex, vec3 normal) {
-	int type = int(round(color.r * 255.0)) + int(round(color.g * 255.0)) * 256;
-	int orientation = 255 - int(round(color.a * 255.0));
-	vertex = to_upright(vertex, orientation);
-	normal = to_upright(normal, orientation);
-	int slot = normal.z < 0.0 ? SLOT_FRONT : SLOT_SIDE - int(normal.y);
-	// Textures are upright on sides, and never mirrored.
-	vec2 side_uv = vec2(vertex.x * normal.z - vertex.z * normal.x, -vertex.y);
-	vec2 uv = normal.y == 0.0 ? side_uv : vec2(vertex.x, vertex.z * normal.y);
-	vec4 face_textures = read_palette(type, TYPE_TEXTURES);
-	return Face(type, int(face_textures[slot]), uv, true);
+// Returns where a point lies in a texture that is projected along the axis nearest to a normal. Textures are
+// upright on sides, and never mirrored.
+vec2 project_uv(vec3 point, vec3 normal) {
+	vec3 size = abs(normal);
+	if (size.y >= max(size.x, size.z)) {
+		return vec2(point.x, point.z * sign(normal.y));
+	}
+	return vec2(size.z >= size.x ? point.x * sign(normal.z) : -point.z * sign(normal.x), -point.y);
 }
 
-Face shape_face(vec4 color, vec2 uv) {
-	int entry = int(round(color.r * 255.0)) + int(round(color.g * 255.0)) * 256;
+Face make_face(int entry, int slot, vec2 uv, vec4 type_layout, bool repeats) {
+	vec4 face_textures = read_palette(entry, TYPE_TEXTURES);
+	int code = current_frame(face_textures[slot], type_layout);
+	return Face(entry, code, uv, has_sharp_texels(type_layout, code, true), repeats);
+}
+
+// `vertex` is measured from the cell `corner`.
+Face cube_face(vec4 color, vec3 vertex, vec3 normal, vec3 corner) {
+	int type = type_in_color(color);
+	int orientation = 255 - int(round(color.a * 255.0));
+	vec4 type_layout = read_palette(type, TYPE_LAYOUT);
+	vertex = to_upright(vertex + mod(corner, type_layout.x), orientation);
+	normal = to_upright(normal, orientation);
+	int slot = normal.z < 0.0 ? SLOT_FRONT : SLOT_SIDE - int(normal.y);
+	return make_face(type, slot, project_uv(vertex, normal) / type_layout.x, type_layout, true);
+}
+
+Face shape_face(vec4 color, vec2 uv, vec3 vertex, vec3 normal, vec3 corner) {
+	int entry = type_in_color(color);
 	int slot = int(round(color.a * 255.0));
-	bool is_mesh = slot >= SLOT_FIRST_MATERIAL;
-	if (is_mesh) {
+	vec4 type_layout = read_palette(entry, TYPE_LAYOUT);
+	if (slot >= SLOT_FIRST_MATERIAL) {
 		int first_material = int(read_palette(entry, TYPE_DETAILS).r);
 		entry = first_material > 0 ? first_material + slot - SLOT_FIRST_MATERIAL : entry;
-		slot = SLOT_SIDE;
+		return make_face(entry, SLOT_SIDE, uv, type_layout, true);
+	} else if (type_layout.x == 1.0) {
+		return make_face(entry, slot, uv, type_layout, false);
 	}
-	vec4 face_textures = read_palette(entry, TYPE_TEXTURES);
-	return Face(entry, int(face_textures[slot]), uv, is_mesh);
+	// A texture of another size carries on from the cubes beside the shape.
+	return make_face(entry, slot, project_uv(vertex + mod(corner, type_layout.x), normal) / type_layout.x, type_layout, true);
 }
 
 // Samples a face's texture. One that does not repeat is kept from wrapping round, which would draw a
 // plant's roots as a line over its head.
-vec4 sample_face(int texture_index, vec2 uv, vec2 uv_dx, vec2 uv_dy, bool repeats) {
-	vec2 margin = clamp(abs(uv_dx) + abs(uv_dy), 0.001, 0.25);
-	return sample_texture(texture_index, repeats ? uv : clamp(uv, margin, 1.0 - margin), uv_dx, uv_dy);
+vec4 sample_face(int code, vec2 uv, bool is_sharp, bool repeats) {
+	vec2 uv_dx = dFdx(uv);
+	vec2 uv_dy = dFdy(uv);
+	vec2 margin = min(max(abs(uv_dx) + abs(uv_dy), 0.5 / texture_side(code)), 0.25);
+	return sample_texture(code, repeats ? uv : clamp(uv, margin, 1.0 - margin), uv_dx, uv_dy, is_sharp);
 }

@@ -6,6 +6,8 @@
 //     EMISSION += ALBEDO * lamp_brightness(block);
 //     light_response = vec2(sun_brightness(sky), SPECULAR);
 
+#include "color.gdshaderinc"
+
 // The share of directional light that arrives, and the surface's SPECULAR.
 varying vec2 light_response;
 
@@ -33,27 +35,30 @@ float sun_brightness(float sky) {
 	return smoothstep(0.0, FULL_SUN_LEVEL, sky);
 }
 
-// Returns what lamps add to EMISSION for an ALBEDO of white.
-vec3 lamp_brightness(vec3 block) {
+// Returns the linear light that lamps shed.
+vec3 linear_lamp_light(vec3 block) {
 	vec3 levels = clamp(block, 0.0, 1.0);
 	float strongest = max(max(levels.r, levels.g), levels.b);
 	// A weak colour ends cells before the strongest does. Weighing it by that one keeps the hue for longer.
 	vec3 linear = LAMP_ENERGY * levels * mix(levels, vec3(strongest), 0.6) * (0.3 + 0.7 * strongest);
 	// At the rim only the strongest colour is left, which would ring a warm light with red.
-	linear = mix(linear, vec3(dot(linear, vec3(0.3))), 0.5 - 0.5 * smoothstep(0.0, 0.6, strongest));
-#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-	// Compatibility takes ALBEDO and EMISSION as sRGB.
-	return pow(linear, vec3(1.0 / 2.2));
-#else
-	return linear;
-#endif
+	return mix(linear, vec3(dot(linear, vec3(0.3))), 0.5 - 0.5 * smoothstep(0.0, 0.6, strongest));
 }
 
-// Lambert diffuse and GGX specular, as the engine's own for a surface that is not metal.
+// Returns what lamps add to EMISSION for an ALBEDO of white.
+vec3 lamp_brightness(vec3 block) {
+	return FROM_LINEAR(linear_lamp_light(block));
+}
+
+// Lambert diffuse and GGX specular, as the engine's own.
 void light() {
 	float facing = max(dot(NORMAL, LIGHT), 0.0);
-	vec3 arriving = LIGHT_COLOR * ATTENUATION * facing * (LIGHT_IS_DIRECTIONAL ? light_response.x : 1.0);
+	vec3 incoming = LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? light_response.x : 1.0);
+	vec3 arriving = incoming * facing;
 	DIFFUSE_LIGHT += arriving / PI;
+#ifdef QUARRY_BACKLIGHT
+	DIFFUSE_LIGHT += (incoming - arriving) * BACKLIGHT / PI;
+#endif
 
 	vec3 halfway = normalize(LIGHT + VIEW);
 	float alpha = max(ROUGHNESS * ROUGHNESS, 0.002);
@@ -61,7 +66,7 @@ void light() {
 	float spread = alpha / (1.0 + alignment * alignment * (alpha * alpha - 1.0));
 	float seen = max(dot(NORMAL, VIEW), 0.0001);
 	float visibility = 0.5 / mix(2.0 * facing * seen, facing + seen, alpha);
-	float head_on = 0.16 * light_response.y * light_response.y;
-	float fresnel = mix(head_on, min(50.0 * head_on, 1.0), pow(1.0 - clamp(dot(LIGHT, halfway), 0.0, 1.0), 5.0));
+	vec3 head_on = mix(vec3(0.16 * light_response.y * light_response.y), ALBEDO, METALLIC);
+	vec3 fresnel = mix(head_on, min(50.0 * head_on, 1.0), pow(1.0 - clamp(dot(LIGHT, halfway), 0.0, 1.0), 5.0));
 	SPECULAR_LIGHT += arriving * SPECULAR_AMOUNT * spread * spread / PI * visibility * fresnel;
 }

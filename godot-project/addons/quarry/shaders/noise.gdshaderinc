@@ -1,4 +1,6 @@
 // Hash and value noise for the built-in materials.
+#ifndef QUARRY_NOISE_INCLUDED
+#define QUARRY_NOISE_INCLUDED
 
 // The noise repeats after this many cells, which keeps the hash precise far from the origin.
 const float NOISE_PERIOD = 4096.0;
@@ -36,3 +38,5 @@ vec4 value_noise_3d(vec3 point) {
 	vec3 gradient = vec3(mix(delta_x.x, delta_x.y, fade.z), mix(delta_y.x, delta_y.y, fade.z), along_y.y - along_y.x);
 	return vec4(gradient * 6.0 * fraction * (1.0 - fraction), mix(along_y.x, along_y.y, fade.z));
 }
+
+#endif

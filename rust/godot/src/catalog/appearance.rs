@@ -27,11 +27,49 @@ pub struct Appearance {
     pub current_speed: f32,
     /// The textures that were given for the top, the sides, the bottom and the front.
     pub faces: [Option<FaceTexture>; 4],
+    pub maps: Maps,
+    pub layout: TextureLayout,
     /// The appearance of each material of the type's mesh, if it has one.
     pub materials: Vec<Appearance>,
 }
 
+/// The textures that say what a type's surface is like, besides its colour.
+#[derive(Clone, Default, PartialEq)]
+pub struct Maps {
+    pub normal: Option<Gd<Texture2D>>,
+    pub orm: Option<Gd<Texture2D>>,
+    pub height: Option<Gd<Texture2D>>,
+}
+
+/// How a type's textures repeat, move and are filtered.
+#[derive(Clone, Copy, PartialEq)]
+pub struct TextureLayout {
+    /// Cells in one repeat.
+    pub size: f32,
+    pub frames: u16,
+    /// Seconds.
+    pub frame_time: f32,
+    pub filter: TextureFilter,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TextureFilter {
+    Auto,
+    Nearest,
+    Linear,
+}
+
+impl Default for TextureLayout {
+    fn default() -> Self {
+        Self { size: 1.0, frames: 1, frame_time: 0.2, filter: TextureFilter::Auto }
+    }
+}
+
 impl Appearance {
+    pub fn has_maps(&self) -> bool {
+        self.maps != Maps::default()
+    }
+
     pub(super) fn built_in(name: &str, transparency: Transparency) -> Self {
         let [top, side, bottom] = BuiltInTexture::of(name).map(|it| it.map(FaceTexture::BuiltIn));
         let color = Swatch::named(name).map_or(Color::WHITE, |swatch| swatch.0.to_engine());
@@ -44,6 +82,8 @@ impl Appearance {
             optics: Optics::PLAIN,
             current_speed: 0.0,
             faces,
+            maps: Maps::default(),
+            layout: TextureLayout::default(),
             materials: Vec::new(),
         }
     }
@@ -83,9 +123,10 @@ impl FaceTexture {
         }
     }
 
-    /// Returns the texture's longer side, in pixels.
-    pub fn side(&self) -> usize {
-        self.own_texture().map_or(noise::SIDE, |it| it.get_width().max(it.get_height())) as usize
+    /// Returns the texture's size, in pixels.
+    pub fn size(&self) -> Vector2i {
+        let size_of = |it: Gd<Texture2D>| Vector2i::new(it.get_width(), it.get_height());
+        self.own_texture().map_or(Vector2i::splat(noise::SIDE), size_of)
     }
 
     /// Returns the user's texture resource, or `None` for a built-in texture.

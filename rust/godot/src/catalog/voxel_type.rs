@@ -13,6 +13,7 @@ use quarry_voxel::{
 
 use quarry_world::CURRENT_SPEED;
 
+use super::appearance::{Maps, TextureFilter, TextureLayout};
 use super::block_mesh::BlockMeshCache;
 use super::{Appearance, FaceTexture};
 use crate::api_error::{self, ApiError, ApiResult};
@@ -21,7 +22,7 @@ use crate::property::{List, NameMap, Watched};
 
 /// One type of cell, in a [VoxelCatalog].
 ///
-/// A texture covers one face of one cell, and may have any size and format. A face with no texture
+/// A texture covers [member texture_size] cells, and may have any size and format. A face with no texture
 /// takes the sides', or else any other's. A shape shows the part of each texture that it covers, and
 /// a block's textures turn with it.
 #[derive(GodotClass)]
@@ -78,6 +79,31 @@ pub struct VoxelType {
     /// The texture of the face that looks towards -z, such as a furnace's mouth.
     #[export]
     front_texture: Watched<Option<Gd<Texture2D>>>,
+    /// A normal map for all its faces, with y up as Godot expects.
+    #[export]
+    normal_texture: Watched<Option<Gd<Texture2D>>>,
+    /// Ambient occlusion in red, roughness in green and metalness in blue. With none, it is matte.
+    #[export]
+    orm_texture: Watched<Option<Gd<Texture2D>>>,
+    /// A height map, white where it is high. Where types of smooth ground meet, the higher shows, as stones do in sand.
+    #[export]
+    height_texture: Watched<Option<Gd<Texture2D>>>,
+    /// How many cells one repeat of its textures covers. A mesh keeps its own UVs.
+    #[export(range = (0.01, 1024.0, 0.01, exp, suffix = "cells"))]
+    #[init(val = Watched(1.0))]
+    texture_size: Watched<f64>,
+    /// Whether its texels are sharp squares or blend: one of the `FILTER_` constants.
+    #[export(enum = (Auto, Nearest, Linear))]
+    texture_filter: Watched<i64>,
+    /// The number of frames, up to 256, in each of its textures that is taller than it is wide. They play from top to
+    /// bottom. Its other textures stay still.
+    #[export(range = (1.0, 256.0))]
+    #[init(val = Watched(1))]
+    texture_frames: Watched<i64>,
+    /// How long each frame is shown.
+    #[export(range = (0.001, 60.0, 0.001, exp, suffix = "s"))]
+    #[init(val = Watched(0.2))]
+    frame_time: Watched<f64>,
     /// What alpha does: one of the `TRANSPARENCY_` constants.
     #[export(enum = (Opaque, Cutout, Blended))]
     transparency: Watched<i64>,
@@ -171,6 +197,15 @@ impl VoxelType {
     /// The type is mixed with what is behind it, as glass is. It casts no shadow.
     #[constant]
     const TRANSPARENCY_BLENDED: i64 = Transparency::Blended as i64;
+    /// Textures of up to 128 pixels are sharp, but for on smooth ground. Larger ones blend.
+    #[constant]
+    const FILTER_AUTO: i64 = TextureFilter::Auto as i64;
+    /// Texels are sharp squares, as pixel art needs.
+    #[constant]
+    const FILTER_NEAREST: i64 = TextureFilter::Nearest as i64;
+    /// Texels blend into each other.
+    #[constant]
+    const FILTER_LINEAR: i64 = TextureFilter::Linear as i64;
     /// The whole cell.
     #[constant]
     const SHAPE_CUBE: i64 = 0;
@@ -356,7 +391,27 @@ impl VoxelType {
             optics,
             current_speed,
             faces,
+            maps: Maps {
+                normal: self.normal_texture.0.clone(),
+                orm: self.orm_texture.0.clone(),
+                height: self.height_texture.0.clone(),
+            },
+            layout: self.texture_layout()?,
             materials: Vec::new(),
+        })
+    }
+
+    fn texture_layout(&self) -> ApiResult<TextureLayout> {
+        use TextureFilter::{Auto, Linear, Nearest};
+        Ok(TextureLayout {
+            size: api_error::within("texture_size", self.texture_size.0, 0.01..=1024.0)? as f32,
+            frames: api_error::within("texture_frames", self.texture_frames.0, 1..=256)? as u16,
+            frame_time: api_error::within("frame_time", self.frame_time.0, 0.001..=60.0)? as f32,
+            filter: api_error::choice(
+                "texture_filter",
+                self.texture_filter.0,
+                [Auto, Nearest, Linear],
+            )?,
         })
     }
 

@@ -39,7 +39,7 @@ pub fn decompose(DAffine3 { matrix3: matrix, .. }: DAffine3) -> (DQuat, DMat3) {
 
 impl BodySettings {
     /// Creates a static body that belongs to the owner, and is not in a space yet.
-    pub(super) fn new_body(&self) -> OwnedRid {
+    pub fn new_body(&self) -> OwnedRid {
         let mut server = PhysicsServer3D::singleton();
         let body = OwnedRid::physics(server.body_create());
         server.body_set_mode(body.get(), BodyMode::STATIC);
@@ -59,7 +59,7 @@ impl BodySettings {
         );
     }
 
-    pub(super) fn apply(&self, chunk: IVec3, body: Rid) {
+    pub fn apply(&self, chunk: IVec3, body: Rid) {
         let mut server = PhysicsServer3D::singleton();
         server.body_set_collision_layer(body, self.layer);
         server.body_set_collision_mask(body, self.mask);

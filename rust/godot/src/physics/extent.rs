@@ -63,6 +63,11 @@ fn share_of_box(shape: &Gd<Shape3D>, size: Vector3) -> f32 {
     }
 }
 
+/// Returns a shape's AABB.
+pub fn shape_bounds(shape: &Gd<Shape3D>) -> Aabb {
+    measure(shape).0
+}
+
 /// Returns a shape's AABB, and a point well inside the shape.
 fn measure(shape: &Gd<Shape3D>) -> (Aabb, Vector3) {
     let server = PhysicsServer3D::singleton();

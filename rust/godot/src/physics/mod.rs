@@ -11,4 +11,5 @@ mod shapes;
 pub use bodies::{Bodies, Body};
 pub use boxes::{Attachment, BoxColliders};
 pub use colliders::{BodySettings, Colliders, decompose};
+pub use extent::shape_bounds;
 pub use shapes::BoxShapeCache;

@@ -5,7 +5,7 @@ use godot::classes::{Image, ImageTexture, ShaderMaterial};
 use godot::prelude::*;
 use quarry_voxel::CHUNK;
 
-use super::material::{self, Materials};
+use super::materials::Materials;
 
 /// One chunk's overlay material, and the texture that holds each cell's crack stage.
 pub struct Cracks {
@@ -15,17 +15,11 @@ pub struct Cracks {
 }
 
 impl Cracks {
-    pub fn new(materials: &Materials) -> Self {
-        let mut material = material::with_shader("cracks");
+    pub fn new(materials: &mut Materials) -> Self {
+        let mut material = materials.cracks();
         let texture = ImageTexture::new_gd();
         material.set_shader_parameter("stages", &texture.to_variant());
-        materials.share_appearances(&mut material);
         Self { material, texture, stages: PackedByteArray::new() }
-    }
-
-    /// Follows a change to the types' appearances. Cracks show only where a texture is not clear.
-    pub fn update_appearances(&mut self, materials: &Materials) {
-        materials.share_appearances(&mut self.material);
     }
 
     pub fn material(&self) -> Rid {

@@ -1,15 +1,16 @@
 //! Meshes for debris, as resources that ordinary nodes can hold.
 
 use glam::IVec3;
-use godot::classes::{ArrayMesh, MeshInstance3D, ShaderMaterial};
+use godot::classes::geometry_instance_3d::ShadowCastingSetting;
+use godot::classes::{ArrayMesh, Material, MeshInstance3D, ShaderMaterial};
 use godot::prelude::*;
 use quarry_light::{Light, MAX_LEVEL};
 use quarry_mesh::SurfaceKind;
 use quarry_voxel::CellBox;
 
-use super::material::Materials;
+use super::materials::{Materials, Surface};
 use super::surface::{constant_fields, set_varying_fields};
-use super::{PackedMesh, TerrainRenderer};
+use super::{PackedMesh, Placement, TerrainRenderer};
 use crate::convert::ToEngine;
 
 /// The shaders derive texture coordinates from a vertex's position. In a debris mesh that position
@@ -19,15 +20,18 @@ const PERIOD: i32 = 8192;
 /// The materials of one lit piece of debris. It tumbles, so all of it has the light of where it is.
 #[derive(Default)]
 pub struct DebrisLight {
-    materials: Vec<(SurfaceKind, Gd<ShaderMaterial>)>,
+    materials: Vec<(SurfaceKind, Gd<Material>)>,
     shown: Option<Light>,
 }
 
 impl DebrisLight {
-    fn material(&mut self, kind: SurfaceKind, materials: &mut Materials) -> Gd<ShaderMaterial> {
+    fn material(&mut self, kind: SurfaceKind, materials: &mut Materials) -> Gd<Material> {
         let known = self.materials.iter().find(|it| it.0 == kind).map(|it| it.1.clone());
         known.unwrap_or_else(|| {
-            self.materials.push_mut((kind, materials.lit_debris(kind))).1.clone()
+            self.materials
+                .push_mut((kind, materials.debris(Surface { kind, has_light: true })))
+                .1
+                .clone()
         })
     }
 
@@ -41,9 +45,14 @@ impl DebrisLight {
             let [r, g, b] = light.block.map(f32::from);
             let levels =
                 (Vector4::new(r, g, b, light.sky.into()) / f32::from(MAX_LEVEL)).to_variant();
-            self.materials
-                .iter_mut()
-                .for_each(|(_, it)| it.set_shader_parameter("debris_light", &levels));
+            // A game's plain material is shared, and has no use for the levels.
+            let variants = self
+                .materials
+                .iter()
+                .filter_map(|(_, it)| it.clone().try_cast::<ShaderMaterial>().ok());
+            variants
+                .filter(|it| it.get_shader_parameter("quarry_palette").booleanize())
+                .for_each(|mut it| it.set_shader_parameter("quarry_debris_light", &levels));
         }
     }
 }
@@ -58,14 +67,14 @@ impl TerrainRenderer {
         mut light: Option<&mut DebrisLight>,
     ) -> (Vec<Gd<MeshInstance3D>>, IVec3) {
         let origin = (near + PERIOD / 2) & -PERIOD;
-        let material_override = self.placement.material_override.clone();
+        let Placement { layers, cast_shadow, .. } = self.placement;
         let materials = &mut self.resources().1;
         let nodes = meshes.iter().map(|(corner, mesh)| {
             let moved = |cells: CellBox| CellBox::sized(cells.min + corner - origin, cells.size());
             let surfaces = mesh.surfaces.iter().map(|surface| {
                 let material = match &mut light {
                     Some(light) => light.material(surface.kind, materials),
-                    None => materials.debris(surface.kind).clone(),
+                    None => materials.debris(Surface { kind: surface.kind, has_light: false }),
                 };
                 let mut fields = constant_fields(surface, &material.to_variant());
                 set_varying_fields(&mut fields, &Default::default(), surface, moved(surface.range));
@@ -77,7 +86,8 @@ impl TerrainRenderer {
             resource.set_custom_aabb(moved(mesh.bounds).to_engine());
             let mut node = MeshInstance3D::new_alloc();
             node.set_mesh(&resource);
-            node.set_material_override(material_override.as_ref());
+            node.set_layer_mask(layers);
+            node.set_cast_shadows_setting(ShadowCastingSetting::from_ord(cast_shadow.ord()));
             node
         });
         (nodes.collect(), origin)

@@ -2,22 +2,54 @@
 //! share.
 
 use glam::{DAffine3, IVec3};
-use godot::classes::rendering_server::ShadowCastingSetting;
-use godot::classes::{Material, RenderingServer};
+use godot::classes::RenderingServer;
+use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
 use godot::init::GdextBuild;
 use godot::prelude::*;
 
 use crate::convert::ToEngine;
 use crate::rid::OwnedRid;
 
-/// The scenario, visibility, transform and material override of all of a world's meshes.
+/// The settings, in the order of `GeometryInstance3D.cast_shadow`.
+pub const SHADOW_SETTINGS: [ShadowCastingSetting; 4] = [
+    ShadowCastingSetting::OFF,
+    ShadowCastingSetting::ON,
+    ShadowCastingSetting::DOUBLE_SIDED,
+    ShadowCastingSetting::SHADOWS_ONLY,
+];
+/// The modes, in the order of `GeometryInstance3D.gi_mode`.
+pub const GI_MODES: [GiMode; 3] = [GiMode::Disabled, GiMode::Static, GiMode::Dynamic];
+
+/// How an instance takes part in global illumination.
+#[derive(Clone, Copy, PartialEq)]
+pub enum GiMode {
+    Disabled,
+    Static,
+    Dynamic,
+}
+
+/// Returns the low 32 bits of a set of layers. As on other nodes only those count, so that `~0` is every layer.
+pub fn layer_bits(bits: i64) -> i64 {
+    (bits as u32).into()
+}
+
+/// Whether an instance casts the shadows that its placement asks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Solid,
+    Shadowless,
+}
+
+/// How and where all of a world's meshes are drawn.
 #[derive(Clone, PartialEq)]
 pub struct Placement {
     /// Invalid while the node is outside the tree.
     pub scenario: Rid,
     pub is_visible: bool,
     pub cells_to_global: DAffine3,
-    pub material_override: Option<Gd<Material>>,
+    pub layers: u32,
+    pub cast_shadow: ShadowCastingSetting,
+    pub gi_mode: GiMode,
 }
 
 impl Default for Placement {
@@ -27,7 +59,9 @@ impl Default for Placement {
             scenario: Rid::Invalid,
             is_visible: true,
             cells_to_global: DAffine3::IDENTITY,
-            material_override: None,
+            layers: 1,
+            cast_shadow: ShadowCastingSetting::ON,
+            gi_mode: GiMode::Static,
         }
     }
 }
@@ -35,22 +69,41 @@ impl Default for Placement {
 impl Placement {
     /// Updates an instance that has the `old` placement. Only the fields that differ reach the
     /// server.
-    pub(super) fn apply(&self, old: &Self, instance: &RenderInstance) {
+    pub fn apply(&self, old: &Self, instance: &RenderInstance) {
         let mut server = RenderingServer::singleton();
         let rid = instance.rid.get();
         if self.cells_to_global != old.cells_to_global {
             server.instance_set_transform(rid, self.transform_of(instance.corner));
         }
-        if self.is_visible != old.is_visible {
-            server.instance_set_visible(rid, self.is_visible);
+        if self.shows(instance.role) != old.shows(instance.role) {
+            server.instance_set_visible(rid, self.shows(instance.role));
         }
-        if self.material_override != old.material_override {
-            let material = self.material_override.as_ref().map_or(Rid::Invalid, |m| m.get_rid());
-            server.instance_geometry_set_material_override(rid, material);
+        if self.layers != old.layers {
+            server.instance_set_layer_mask(rid, self.layers);
+        }
+        if self.cast_shadow != old.cast_shadow && instance.role == Role::Solid {
+            server.instance_geometry_set_cast_shadows_setting(rid, self.cast_shadow);
+        }
+        if self.gi_mode != old.gi_mode {
+            server.instance_geometry_set_flag(
+                rid,
+                InstanceFlags::USE_BAKED_LIGHT,
+                self.gi_mode == GiMode::Static,
+            );
+            server.instance_geometry_set_flag(
+                rid,
+                InstanceFlags::USE_DYNAMIC_GI,
+                self.gi_mode == GiMode::Dynamic,
+            );
         }
         if self.scenario != old.scenario {
             server.instance_set_scenario(rid, self.scenario);
         }
+    }
+
+    fn shows(&self, role: Role) -> bool {
+        self.is_visible
+            && (role == Role::Solid || self.cast_shadow != ShadowCastingSetting::SHADOWS_ONLY)
     }
 
     fn transform_of(&self, corner: IVec3) -> Transform3D {
@@ -58,17 +111,18 @@ impl Placement {
     }
 }
 
-/// A mesh and its instance in the rendering server.
+/// A mesh or a MultiMesh, and its instance in the rendering server.
 pub struct RenderInstance {
     // An instance is freed before its mesh.
     pub rid: OwnedRid,
     pub mesh: OwnedRid,
     /// The cell at the mesh's local origin.
     corner: IVec3,
+    role: Role,
 }
 
 impl RenderInstance {
-    pub fn new(mesh: OwnedRid, corner: IVec3, placement: &Placement) -> Self {
+    pub fn new(mesh: OwnedRid, corner: IVec3, role: Role, placement: &Placement) -> Self {
         let mut server = RenderingServer::singleton();
         let rid = OwnedRid::rendering(server.instance_create());
         // Only Godot 4.4 interpolates raw instances, and it would slide each one in from the
@@ -78,15 +132,13 @@ impl RenderInstance {
         }
         server.instance_set_base(rid.get(), mesh.get());
         server.instance_set_transform(rid.get(), placement.transform_of(corner));
+        if role == Role::Shadowless {
+            server.instance_geometry_set_cast_shadows_setting(rid.get(), ShadowCastingSetting::OFF);
+        }
         let placed = Placement { cells_to_global: placement.cells_to_global, ..Default::default() };
-        let instance = Self { rid, mesh, corner };
+        let instance = Self { rid, mesh, corner, role };
         placement.apply(&placed, &instance);
         instance
-    }
-
-    pub fn cast_no_shadow(&self) {
-        RenderingServer::singleton()
-            .instance_geometry_set_cast_shadows_setting(self.rid.get(), ShadowCastingSetting::OFF);
     }
 
     pub fn replace(&mut self, mesh: OwnedRid) {

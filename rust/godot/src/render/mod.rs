@@ -3,47 +3,56 @@
 //!
 //! Server objects are made on the main thread only.
 
-mod biome_tint;
 mod cracks;
 mod debris;
 mod instance;
-mod material;
+mod materials;
 mod packed;
-mod palette;
 mod surface;
-mod textures;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
 
 use glam::IVec3;
 use godot::classes::RenderingServer;
 use godot::prelude::*;
 use quarry_mesh::MeshView;
 use quarry_mesh::far::TileKey;
-use quarry_terrain::BiomeMap;
 use quarry_voxel::{BlockTable, CHUNK};
 use quarry_world::Layer;
 use rustc_hash::FxHashMap;
 
-use crate::catalog::Appearances;
 use crate::convert::ToEngine;
-use crate::rid::OwnedRid;
 use cracks::Cracks;
 pub use debris::DebrisLight;
-pub use instance::Placement;
-use instance::RenderInstance;
-use material::Materials;
-pub use material::with_shader;
+pub use instance::{
+    GI_MODES, GiMode, Placement, RenderInstance, Role, SHADOW_SETTINGS, layer_bits,
+};
+pub use materials::{MaterialSettings, with_shader};
+use materials::{Materials, Surface};
 pub use packed::PackedMesh;
 use surface::Uploader;
+
+/// Cracks have this many stages, so more textures could not all be shown.
+pub const MAX_CRACK_TEXTURES: usize = 16;
+
+/// One mesh of the terrain.
+struct DrawnMesh {
+    instance: RenderInstance,
+    surfaces: Vec<Surface>,
+}
+
+impl DrawnMesh {
+    fn rid(&self) -> Rid {
+        self.instance.mesh.get()
+    }
+}
 
 /// The chunk meshes, far tiles and crack overlays that one world draws.
 #[derive(Default)]
 pub struct TerrainRenderer {
     // Instances are freed before the materials that they use.
-    layers: FxHashMap<(IVec3, Layer), RenderInstance>,
-    tiles: FxHashMap<TileKey, RenderInstance>,
+    layers: FxHashMap<(IVec3, Layer), DrawnMesh>,
+    tiles: FxHashMap<TileKey, DrawnMesh>,
     cracks: FxHashMap<IVec3, Cracks>,
     placement: Placement,
     /// The mesh uploader and the materials, created on first use.
@@ -51,12 +60,16 @@ pub struct TerrainRenderer {
 }
 
 impl TerrainRenderer {
+    pub fn placement(&self) -> &Placement {
+        &self.placement
+    }
+
     pub fn place(&mut self, placement: Placement) {
         if placement == self.placement {
             return;
         }
-        for instance in self.layers.values().chain(self.tiles.values()) {
-            placement.apply(&self.placement, instance);
+        for mesh in self.layers.values().chain(self.tiles.values()) {
+            placement.apply(&self.placement, &mesh.instance);
         }
         if let Some((_, material)) = &mut self.resources {
             material.place(placement.cells_to_global.inverse().to_engine());
@@ -72,34 +85,49 @@ impl TerrainRenderer {
         })
     }
 
-    fn upload(&mut self, mesh: &PackedMesh) -> OwnedRid {
-        let (uploader, materials) = self.resources();
-        uploader.upload(mesh, materials)
-    }
-
-    /// Uploads the types' appearances and the shaders' flags, if they have changed.
-    pub fn update_materials(
+    /// Uploads a mesh, and gives it the instance of an `old` one or else a new one.
+    fn draw(
         &mut self,
-        appearances: &Appearances,
-        blends_two_types: bool,
-        is_smooth: bool,
-    ) {
-        if self.resources().1.update_materials(appearances)
-            && let Some((_, materials)) = &self.resources
-        {
-            self.cracks.values_mut().for_each(|cracks| cracks.update_appearances(materials));
+        packed: &PackedMesh,
+        old: Option<DrawnMesh>,
+        corner: IVec3,
+        role: Role,
+    ) -> DrawnMesh {
+        let (uploader, materials) = self.resources();
+        let mesh = uploader.upload(packed, materials);
+        let instance = match old {
+            Some(DrawnMesh { mut instance, .. }) => {
+                instance.replace(mesh);
+                instance
+            }
+            None => RenderInstance::new(mesh, corner, role, &self.placement),
+        };
+        DrawnMesh { instance, surfaces: packed.surfaces.iter().map(|it| it.surface()).collect() }
+    }
+
+    /// Follows the properties that materials depend on, with no remeshing.
+    pub fn update_materials(&mut self, settings: MaterialSettings) {
+        let replaced = self.resources().1.update(settings);
+        let Some((uploader, materials)) = self.resources.as_mut().filter(|_| replaced.is_some())
+        else {
+            return;
+        };
+        *uploader = Uploader::default();
+        let mut server = RenderingServer::singleton();
+        for mesh in self.layers.values().chain(self.tiles.values()) {
+            for (index, &surface) in (0..).zip(&mesh.surfaces) {
+                server.mesh_surface_set_material(
+                    mesh.rid(),
+                    index,
+                    materials.terrain(surface).get_rid(),
+                );
+            }
         }
-        self.resources().1.set_flags(blends_two_types, is_smooth);
     }
 
-    /// Uploads the tints of the world's biomes, if those have changed.
-    pub fn update_biomes(&mut self, biomes: Option<&Arc<BiomeMap>>) {
-        self.resources().1.update_biomes(biomes);
-    }
-
-    /// Readies the materials of lit meshes.
-    pub fn prepare_light(&mut self, blocks: &BlockTable, is_smooth: bool) {
-        self.resources().1.prepare_lit(blocks, is_smooth);
+    /// Readies the materials that a world may soon need.
+    pub fn prepare_materials(&mut self, blocks: &BlockTable, is_smooth: bool, has_light: bool) {
+        self.resources().1.prepare(blocks, is_smooth, has_light);
     }
 
     /// Replaces a chunk's mesh in each layer that has a new one. An empty mesh removes that layer.
@@ -107,41 +135,31 @@ impl TerrainRenderer {
         for (layer, mesh) in Layer::ALL.into_iter().zip(meshes) {
             match mesh {
                 Some(mesh) if mesh.surfaces.is_empty() => _ = self.layers.remove(&(chunk, layer)),
-                Some(mesh) => self.draw(chunk, layer, mesh),
+                Some(mesh) => self.draw_layer(chunk, layer, mesh),
                 None => {}
             }
         }
     }
 
-    fn draw(&mut self, chunk: IVec3, layer: Layer, mesh: &PackedMesh) {
-        let mesh = self.upload(mesh);
-        if let Some(instance) = self.layers.get_mut(&(chunk, layer)) {
-            return instance.replace(mesh);
-        }
-        let instance = RenderInstance::new(mesh, chunk * CHUNK, &self.placement);
-        if layer == Layer::Liquid {
-            instance.cast_no_shadow();
-        }
-        self.layers.insert((chunk, layer), instance);
-        if self.cracks.contains_key(&chunk) {
+    fn draw_layer(&mut self, chunk: IVec3, layer: Layer, mesh: &PackedMesh) {
+        let old = self.layers.remove(&(chunk, layer));
+        let needs_cracks = old.is_none() && self.cracks.contains_key(&chunk);
+        let role = if layer == Layer::Liquid { Role::Shadowless } else { Role::Solid };
+        let drawn = self.draw(mesh, old, chunk * CHUNK, role);
+        self.layers.insert((chunk, layer), drawn);
+        if needs_cracks {
             self.update_overlay(chunk);
         }
     }
 
     /// Replaces a far tile's mesh. An empty mesh removes the tile.
     pub fn show_tile(&mut self, key: TileKey, mesh: &PackedMesh) {
-        if mesh.surfaces.is_empty() {
-            return drop(self.tiles.remove(&key));
+        let old = self.tiles.remove(&key);
+        if !mesh.surfaces.is_empty() {
+            // A tile's walls and proxy boxes would cast shadows on the near ground that they only approximate.
+            let drawn = self.draw(mesh, old, key.corner(), Role::Shadowless);
+            self.tiles.insert(key, drawn);
         }
-        let mesh = self.upload(mesh);
-        if let Some(instance) = self.tiles.get_mut(&key) {
-            return instance.replace(mesh);
-        }
-        let instance = RenderInstance::new(mesh, key.corner(), &self.placement);
-        // A tile's walls and proxy boxes would cast shadows on the near ground that they only
-        // approximate.
-        instance.cast_no_shadow();
-        self.tiles.insert(key, instance);
     }
 
     /// Sets the crack stage of each of a chunk's cubes. `None` removes the overlay.
@@ -150,7 +168,7 @@ impl TerrainRenderer {
         match stages {
             Some(stages) => {
                 let cracks = self.cracks.remove(&chunk);
-                let mut cracks = cracks.unwrap_or_else(|| Cracks::new(&self.resources().1));
+                let mut cracks = cracks.unwrap_or_else(|| Cracks::new(&mut self.resources().1));
                 cracks.set_stages(stages);
                 self.cracks.insert(chunk, cracks);
             }
@@ -161,7 +179,7 @@ impl TerrainRenderer {
     }
 
     fn update_overlay(&self, chunk: IVec3) {
-        if let Some(instance) = self.layers.get(&(chunk, Layer::Cubes)) {
+        if let Some(DrawnMesh { instance, .. }) = self.layers.get(&(chunk, Layer::Cubes)) {
             let material = self.cracks.get(&chunk).map_or(Rid::Invalid, Cracks::material);
             RenderingServer::singleton()
                 .instance_geometry_set_material_overlay(instance.rid.get(), material);
@@ -192,7 +210,7 @@ impl TerrainRenderer {
     }
 
     fn mesh(&self, chunk: IVec3, layer: Layer) -> Option<Rid> {
-        self.layers.get(&(chunk, layer)).map(|instance| instance.mesh.get())
+        self.layers.get(&(chunk, layer)).map(DrawnMesh::rid)
     }
 
     /// Describes how a drawn chunk differs from the expected meshes and cracks, if it does.
@@ -213,13 +231,12 @@ impl TerrainRenderer {
 
     /// Describes how a drawn far tile differs from the expected mesh, if it does.
     pub fn tile_difference(&self, key: TileKey, expected: MeshView) -> Option<&'static str> {
-        surface::difference(self.tiles.get(&key).map(|instance| instance.mesh.get()), expected)
+        surface::difference(self.tiles.get(&key).map(DrawnMesh::rid), expected)
     }
 
     /// Returns the far tiles that are drawn, sorted, each with the RID of its mesh.
     pub fn tiles(&self) -> Vec<(TileKey, Rid)> {
-        let mut tiles =
-            Vec::from_iter(self.tiles.iter().map(|(&key, instance)| (key, instance.mesh.get())));
+        let mut tiles = Vec::from_iter(self.tiles.iter().map(|(&key, mesh)| (key, mesh.rid())));
         tiles.sort_unstable_by_key(|(key, _)| key.order());
         tiles
     }

@@ -6,6 +6,8 @@ use quarry_mesh::{MeshView, SurfaceKind};
 use quarry_voxel::CellBox;
 use quarry_world::Staged;
 
+use super::materials::Surface;
+
 pub struct PackedMesh {
     pub surfaces: Vec<PackedSurface>,
     pub bounds: CellBox,
@@ -19,6 +21,13 @@ pub struct PackedSurface {
     pub has_light: bool,
     /// The vertex, attribute and index bytes, in the order of `SurfaceView::streams`.
     pub streams: [PackedByteArray; 3],
+}
+
+impl PackedSurface {
+    /// Returns what decides its material.
+    pub fn surface(&self) -> Surface {
+        Surface { kind: self.kind, has_light: self.has_light }
+    }
 }
 
 // SAFETY: a packed array is plain heap memory with an atomic count of its owners, and belongs to no

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use quarry_mesh::{MeshView, SurfaceKind};
 use quarry_voxel::{CellBox, MAX_SHAPE_UV};
 
-use super::material::{KINDS, Materials, index_of_kind};
+use super::materials::{KINDS, Materials};
 use super::packed::{PackedMesh, PackedSurface};
 use crate::convert::ToEngine;
 use crate::rid::OwnedRid;
@@ -84,8 +84,8 @@ pub fn set_varying_fields(
 /// the fields that vary.
 #[derive(Default)]
 pub struct Uploader {
-    /// The description for each entry of [`KINDS`], without light and with it, once there has been such a surface.
-    descriptions: [[Option<VarDictionary>; 2]; KINDS.len()],
+    /// The descriptions by the index of their surface, once there has been such a surface.
+    descriptions: [Option<VarDictionary>; 2 * KINDS.len()],
     keys: SurfaceKeys,
 }
 
@@ -95,15 +95,12 @@ impl Uploader {
         let rid = OwnedRid::rendering(server.mesh_create());
         for surface in &mesh.surfaces {
             let description =
-                &mut self.descriptions[index_of_kind(surface.kind)][usize::from(surface.has_light)];
-            let description = description.get_or_insert_with(|| {
-                let material = if surface.has_light {
-                    materials.lit(surface.kind)
-                } else {
-                    materials.get(surface.kind)
-                };
-                constant_fields(surface, &material.get_rid().to_variant())
-            });
+                self.descriptions[surface.surface().index()].get_or_insert_with(|| {
+                    constant_fields(
+                        surface,
+                        &materials.terrain(surface.surface()).get_rid().to_variant(),
+                    )
+                });
             set_varying_fields(description, &self.keys, surface, surface.range);
             server.mesh_add_surface(rid.get(), &*description);
         }

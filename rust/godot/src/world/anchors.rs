@@ -63,6 +63,8 @@ impl VoxelWorld {
             }
         }
         self.view_error.update(CLASS, error);
+        self.refresh_session_if_stale();
+        self.configure_foliage();
         self.world().set_interests(&interests);
         if let Some((space, _)) = self.place_colliders() {
             let radius = self.collision_distance / space.cell_size();

@@ -73,6 +73,7 @@ impl VoxelWorld {
                     found.map_or(0.0, |(space, _)| (SKIRT_DEPTH / space.cell_size()).min(0.25));
                 self.world().reset_colliders(depth as f32);
             }
+            self.place_foliage();
         }
         found
     }
@@ -80,6 +81,7 @@ impl VoxelWorld {
     /// Frees the colliders of a node that is leaving the tree or its `World3D`. They are built again in the next.
     pub(super) fn remove_colliders(&mut self) {
         self.physics.colliders.set(None);
+        self.place_foliage();
         if let Some(world) = self.session.state.world_mut() {
             world.reset_colliders(0.0);
         }

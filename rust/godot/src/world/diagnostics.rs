@@ -24,7 +24,7 @@ pub enum Stat {
 }
 
 /// Returns the entries of `get_stats()`.
-pub fn stat_entries(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Stat); 18] {
+pub fn stat_entries(stats: &Stats, rids: usize, frame: Duration) -> [(&'static str, Stat); 20] {
     use Stat::{Count, Wait};
     let size = |count: usize| Count(count as u64);
     [
@@ -33,6 +33,8 @@ pub fn stat_entries(stats: &Stats, rids: usize, frame: Duration) -> [(&'static s
         ("triangles", size(stats.triangles)),
         ("far_meshes", size(stats.far_meshes)),
         ("far_triangles", size(stats.far_triangles)),
+        ("foliage_meshes", size(stats.foliage_meshes)),
+        ("foliage_instances", size(stats.foliage_instances)),
         ("colliders", size(stats.colliders)),
         ("rids", size(rids)),
         ("cell_bytes", size(stats.cell_bytes)),
@@ -64,7 +66,8 @@ impl VoxelWorld {
     ///
     /// As things stand: `resident_chunks`, `meshes`, `triangles`, `colliders`, `rids`,
     /// `cell_bytes`, `queue_depth`, `oldest_job_msec`, `job_latency_msec` and
-    /// `accepted_revision`; and `far_meshes` and `far_triangles`, which are distant terrain's share. Since the node was made: `jobs_started`, `stale_results`,
+    /// `accepted_revision`; and `far_meshes` and `far_triangles`, which are distant terrain's share.
+    /// `foliage_meshes` and `foliage_instances` are the MultiMeshes of foliage and what they draw. Since the node was made: `jobs_started`, `stale_results`,
     /// `coalesced_edits`, `flowed_cells` and `upload_bytes`. For the last frame, with its edits and physics ticks: `main_thread_usec`.
     #[func(gd_self)]
     fn get_stats(this: Gd<Self>) -> VarDictionary {
@@ -131,11 +134,12 @@ impl VoxelWorld {
         differences
     }
 
-    pub(super) fn stat_entries(&self) -> [(&'static str, Stat); 18] {
+    pub(super) fn stat_entries(&self) -> [(&'static str, Stat); 20] {
         let stats = self.session.state.world().map(World::stats).unwrap_or_default();
+        let foliage: usize = self.foliage.layers.values().map(|layer| layer.rids()).sum();
         stat_entries(
             &stats,
-            self.renderer.rids() + self.physics.colliders.rids(),
+            self.renderer.rids() + self.physics.colliders.rids() + foliage,
             self.timing.last_frame,
         )
     }

@@ -92,6 +92,7 @@ impl VoxelWorld {
             let start = Instant::now();
             this.check_recipe_before_edit();
             this.configure_collapse();
+            this.configure_foliage();
             this.session.invalidate_reader();
             let change = body(this)?;
             if !change.bounds().is_empty() {

@@ -1,8 +1,10 @@
 //! Applying the world's events: to the servers, and to the node's signals.
 
 use godot::prelude::*;
+use quarry_voxel::{CHUNK, CellBox};
 use quarry_world::Event;
 
+use super::foliage::node_of;
 use super::session::World;
 use super::signals::QueuedSignal;
 use super::{CLASS, VoxelWorld};
@@ -14,7 +16,7 @@ impl VoxelWorld {
         &mut self,
         work: impl FnOnce(&mut World, &mut dyn FnMut(Event<PackedMesh>)),
     ) {
-        let Self { session, renderer, physics, signal_queue, debris_pool, .. } = self;
+        let Self { session, renderer, physics, signal_queue, debris_pool, foliage, .. } = self;
         work(session.world(), &mut |event| match event {
             Event::Meshes(chunk, meshes) => renderer.show(chunk, &meshes),
             Event::Tile(key, mesh) => renderer.show_tile(key, &mesh),
@@ -27,6 +29,14 @@ impl VoxelWorld {
             Event::ClearColliders => {
                 physics.colliders.clear();
                 physics.disturb_all();
+            }
+            Event::Foliage(id, event) => {
+                let disturb = |chunk| physics.disturbed.push(CellBox::of_chunk(chunk).grown(CHUNK));
+                let notice =
+                    foliage.layers.get_mut(&id).and_then(|layer| layer.apply(event, disturb));
+                notice
+                    .into_iter()
+                    .for_each(|it| signal_queue.push(QueuedSignal::Foliage(node_of(id), it)));
             }
             Event::Loaded(chunk) => signal_queue.push(QueuedSignal::ChunkLoaded(chunk)),
             Event::Unloaded(chunk) => {

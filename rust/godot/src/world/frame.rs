@@ -1,4 +1,4 @@
-//! Running the world once a frame, and keeping what it draws in step with the node.
+//! Running the world once a frame.
 
 use std::mem;
 use std::time::{Duration, Instant};
@@ -10,7 +10,6 @@ use quarry_world::Frame;
 use super::ticker::Ticker;
 use super::{CLASS, VoxelWorld, access, monitors};
 use crate::api_error::ApiError;
-use crate::render::Placement;
 use crate::threads;
 
 /// The cap on `frame_budget_ms`. A longer budget could never be spent.
@@ -102,6 +101,7 @@ impl VoxelWorld {
         self.configure_collapse();
         self.configure_light();
         self.refresh_interests();
+        self.place_foliage();
         self.follow_collision_enabled();
         // The reader then holds no chunk for longer than a frame.
         self.session.invalidate_reader();
@@ -124,18 +124,8 @@ impl VoxelWorld {
         self.warn_of_cut_off_ground();
         self.poll_saves();
         // This comes last, so that on the first frame the workers are busy meanwhile.
-        if let Some(appearances) = self.session.state.appearances() {
-            self.renderer.update_materials(
-                appearances,
-                self.two_type_blending,
-                self.style == Self::STYLE_SMOOTH,
-            );
-        }
-        self.renderer.update_biomes(self.session.world().map().generator().biomes());
-        if self.light_enabled {
-            let blocks = self.session.world().map().blocks();
-            self.renderer.prepare_light(blocks, self.style == Self::STYLE_SMOOTH);
-        }
+        self.update_materials();
+        self.report_foliage();
         self.update_debris();
         self.log_deferred_warnings();
         if is_inline {
@@ -146,27 +136,5 @@ impl VoxelWorld {
         }
         self.timing.last_frame = start.elapsed() + mem::take(&mut self.timing.edits);
         self.signal_queue.can_flush() || self.session.world().is_save_due()
-    }
-
-    /// Draws the chunks where the node is, if that is in a tree.
-    pub(super) fn place_renderer(&mut self) {
-        self.session.invalidate_reader();
-        if !godot::init::is_main_thread() || !self.base().is_inside_tree() {
-            return;
-        }
-        self.last_transform = self.base().get_global_transform();
-        let (Ok(space), Some(world_3d)) = (self.space(), self.base().get_world_3d()) else {
-            return self.hide_renderer();
-        };
-        self.renderer.place(Placement {
-            scenario: world_3d.get_scenario(),
-            is_visible: self.base().is_visible_in_tree(),
-            cells_to_global: space.to_global,
-            material_override: self.material_override.clone(),
-        });
-    }
-
-    pub(super) fn hide_renderer(&mut self) {
-        self.renderer.place(Placement::default());
     }
 }

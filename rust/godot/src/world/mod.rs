@@ -17,6 +17,7 @@ mod diagnostics;
 mod edits;
 mod events;
 mod files;
+mod foliage;
 mod frame;
 mod game_data;
 mod gate;
@@ -24,6 +25,7 @@ mod generation;
 mod light;
 mod liquids;
 mod loading;
+mod look;
 mod monitors;
 mod movement;
 mod preview;
@@ -41,7 +43,7 @@ mod types;
 mod updates;
 mod warnings;
 
-use godot::classes::{Material, RigidBody3D};
+use godot::classes::{Material, RigidBody3D, Texture2D};
 use godot::global::Error;
 use godot::prelude::*;
 use quarry_voxel::{CHUNK, HORIZONTAL_LIMIT, Style, VERTICAL_LIMIT};
@@ -50,8 +52,9 @@ use quarry_world::{DEFAULT_HEIGHTS, SaveMode};
 use crate::api_error::{self, ApiResult, LogOnce, attempt};
 use crate::catalog::VoxelCatalog;
 use crate::physics::Colliders;
+use crate::property::ResourceList;
 use crate::recipe::VoxelRecipe;
-use crate::render::TerrainRenderer;
+use crate::render::{GI_MODES, MAX_CRACK_TEXTURES, SHADOW_SETTINGS, TerrainRenderer, layer_bits};
 use crate::space::VOXEL_SIZES;
 use crate::threads::MAX_THREADS;
 pub use calls::report;
@@ -150,18 +153,59 @@ pub struct VoxelWorld {
     #[export(range = (0.0, 16384.0, or_greater, suffix = "m"))]
     #[var(set)]
     far_distance: f64,
-    /// Replaces the terrain's material.
-    #[export]
-    #[var(set)]
-    material_override: Option<Gd<Material>>,
-    /// Whether each pixel of smooth ground blends only its two heaviest types, and not four. That reads
-    /// up to half as many textures.
-    #[export]
-    two_type_blending: bool,
     /// Whether caves are dark, and types with a [member VoxelType.light_range] light what is near them. Voxel light
     /// dims ambient light, reflections and directional lights, and leaves point and spot lights alone.
     #[export]
     light_enabled: bool,
+
+    /// Replaces the material of every surface, whatever the next four are.
+    ///
+    /// A [ShaderMaterial] in any of the five that includes `res://addons/quarry/shaders/quarry.gdshaderinc` gets the
+    /// types' textures and voxel light, and works on every kind of surface. Any other material is used as it is.
+    #[export_group(name = "Materials")]
+    #[export]
+    #[var(set)]
+    material_override: Option<Gd<Material>>,
+    /// The material of cubes and shapes, transparent ones included; null is the built-in one.
+    #[export]
+    cube_material: Option<Gd<Material>>,
+    /// The material of smooth ground; null is the built-in one.
+    #[export]
+    ground_material: Option<Gd<Material>>,
+    /// The material of distant terrain; null is the built-in one.
+    #[export]
+    far_material: Option<Gd<Material>>,
+    /// The material of liquids; null is the built-in one.
+    #[export]
+    liquid_material: Option<Gd<Material>>,
+    /// Up to 16 pictures of cracks, from slight to severe, which darken a damaged block. With none, cracks are drawn as lines.
+    #[export]
+    #[var(set)]
+    crack_textures: ResourceList<Texture2D>,
+    /// How much colours vary from cell to cell, and in broad patches. At 0, textures show as they are.
+    #[export(range = (0.0, 4.0, 0.01))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    color_variation: f64,
+    /// Whether each pixel of smooth ground blends only its two heaviest types, and not four. That reads
+    /// up to half as many textures.
+    #[export]
+    two_type_blending: bool,
+    /// The render layers of the terrain, its debris and its foliage, as [member VisualInstance3D.layers].
+    #[export(flags_3d_render)]
+    #[var(set)]
+    #[init(val = 1)]
+    layers: i64,
+    /// As [member GeometryInstance3D.cast_shadow]. Liquids and distant terrain never cast one.
+    #[export(enum = (Off, On, DoubleSided, ShadowsOnly))]
+    #[var(set)]
+    #[init(val = 1)]
+    cast_shadow: i64,
+    /// As [member GeometryInstance3D.gi_mode].
+    #[export(enum = (Disabled, Static, Dynamic))]
+    #[var(set)]
+    #[init(val = 1)]
+    gi_mode: i64,
 
     /// Whether the terrain has colliders, for Godot's physics. [method move_box] and [VoxelWalker] need none.
     #[export_group(name = "Collision")]
@@ -265,6 +309,7 @@ pub struct VoxelWorld {
     memory_limit_mb: i64,
 
     renderer: TerrainRenderer,
+    foliage: foliage::FoliageLayers,
     physics: collision::Physics,
     debris_pool: debris::DebrisPool,
     session: session::WorldSession,
@@ -478,6 +523,56 @@ impl VoxelWorld {
     #[func]
     fn set_material_override(&mut self, material: Option<Gd<Material>>) {
         self.material_override = material;
+        // Unlike the other materials, it does not wait for the next frame.
+        if godot::init::is_main_thread()
+            && self.renderer.is_drawn()
+            && self.session.state.world().is_some()
+        {
+            self.update_materials();
+        }
+    }
+
+    #[func]
+    fn set_crack_textures(&mut self, textures: AnyArray) {
+        self.change(|this| {
+            api_error::within(
+                "the size of crack_textures",
+                textures.len(),
+                0..=MAX_CRACK_TEXTURES,
+            )?;
+            this.crack_textures.set("VoxelWorld.crack_textures", textures);
+            Ok(())
+        });
+    }
+
+    #[func]
+    fn set_color_variation(&mut self, strength: f64) {
+        self.change(|this| {
+            api_error::within("color_variation", strength, 0.0..=4.0)
+                .map(|it| this.color_variation = it)
+        });
+    }
+
+    #[func]
+    fn set_layers(&mut self, bits: i64) {
+        self.layers = layer_bits(bits);
+        self.place_renderer();
+    }
+
+    #[func]
+    fn set_cast_shadow(&mut self, setting: i64) {
+        self.change(|this| {
+            api_error::choice("cast_shadow", setting, SHADOW_SETTINGS)
+                .map(|_| this.cast_shadow = setting)
+        });
+        self.place_renderer();
+    }
+
+    #[func]
+    fn set_gi_mode(&mut self, mode: i64) {
+        self.change(|this| {
+            api_error::choice("gi_mode", mode, GI_MODES).map(|_| this.gi_mode = mode)
+        });
         self.place_renderer();
     }
 
@@ -491,13 +586,12 @@ impl VoxelWorld {
 
     #[func]
     fn set_collision_layer(&mut self, bits: i64) {
-        // As on other nodes, only the low 32 bits count, so that `~0` is every layer.
-        self.collision_layer = (bits as u32).into();
+        self.collision_layer = layer_bits(bits);
     }
 
     #[func]
     fn set_collision_mask(&mut self, bits: i64) {
-        self.collision_mask = (bits as u32).into();
+        self.collision_mask = layer_bits(bits);
     }
 
     #[func]

@@ -10,6 +10,7 @@ use quarry_voxel::{CHUNK, CellBox, CellData, TypeId};
 
 use super::VoxelWorld;
 use crate::convert::ToEngine;
+use crate::foliage::{FoliageNotice, VoxelFoliage};
 
 pub enum QueuedSignal {
     Settled,
@@ -19,6 +20,8 @@ pub enum QueuedSignal {
     ChunkUnloaded(IVec3),
     CellsTicked(TypeId, Vec<IVec3>),
     StorageFailed(Error, String),
+    /// Something for the `VoxelFoliage` with this id.
+    Foliage(InstanceId, FoliageNotice),
     PieceDetached {
         body: Option<InstanceId>,
         contents: VarDictionary,
@@ -84,7 +87,7 @@ impl VoxelWorld {
 
     /// Emits the waiting signals. Those that their handlers cause wait for the next flush, so a handler
     /// that edits cannot recurse without end.
-    pub(super) fn flush_signals(id: InstanceId) {
+    pub fn flush_signals(id: InstanceId) {
         let Ok(Some(batch)) = Self::with(id, |node| node.signal_queue.begin_flush()) else {
             return;
         };
@@ -131,6 +134,12 @@ fn emit(world: &Gd<VoxelWorld>, signal: QueuedSignal) {
             let _ = show(data);
             signals.piece_detached().emit(body.as_ref(), &contents);
             let _ = show(Vec::new());
+        }
+        QueuedSignal::Foliage(node, notice) => {
+            let id = world.instance_id();
+            if let Ok(voxel_size) = VoxelWorld::with(id, |world| world.voxel_size as f32) {
+                VoxelFoliage::notify(node, id, voxel_size, notice);
+            }
         }
         QueuedSignal::ChunkLoaded(chunk) => {
             signals.chunk_loaded().emit((chunk * CHUNK).to_engine())

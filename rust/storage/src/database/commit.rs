@@ -7,6 +7,7 @@ use parking_lot::{Mutex, RwLockUpgradableReadGuard};
 
 use super::{Database, Layers, Stored, queued_size};
 use crate::fault::Fault;
+use crate::format::foliage::FOLIAGE_PREFIX;
 use crate::format::header::{HEIGHT_MAP_PREFIX, IMAGE_PREFIX, OLD_LAND_PREFIX};
 use crate::format::state::USER_PREFIX;
 use crate::incidents::Incidents;
@@ -77,6 +78,9 @@ impl Commit<'_> {
         }
         if old.is_none() || self.batch.state.is_some() {
             writer.remove_parts(USER_PREFIX, |key| state.user_data.contains_key(key))?;
+            writer.remove_parts(FOLIAGE_PREFIX, |key| {
+                state.removed_foliage.sectors.contains_key(key)
+            })?;
             let stored = old.map(|old| old.state.clone()).unwrap_or_default();
             state.encode_changes(&stored).try_for_each(|part| writer.put_part(part))?;
         }

@@ -6,12 +6,13 @@ use glam::Vec3Swizzles;
 use quarry_voxel::ColumnSet;
 
 use crate::fault::Fault;
+use crate::format::foliage::FOLIAGE_PREFIX;
 use crate::format::record;
 use crate::format::state::{
     self, PENDING_CHECKS, PENDING_FALLS, PENDING_LIQUID, USER_PREFIX, VISITED,
 };
 use crate::tables::{ALL_COLUMNS, Snapshot};
-use crate::{Header, Malformed, UserData, WorldState};
+use crate::{Header, Malformed, RemovedFoliage, UserData, WorldState};
 
 /// Where a file does not say what was visited, this many columns around each stored chunk count:
 /// the default view distance.
@@ -36,10 +37,15 @@ pub(crate) fn header(snapshot: &mut Snapshot) -> Result<Header, Fault> {
 
 /// Reads every value of user data that is intact.
 pub(crate) fn user_data(snapshot: &mut Snapshot) -> Result<UserData, Fault> {
+    parts_under(USER_PREFIX, snapshot)
+}
+
+/// Reads every intact part whose name has a prefix, by the rest of its name.
+fn parts_under(prefix: &str, snapshot: &mut Snapshot) -> Result<UserData, Fault> {
     let mut values = UserData::new();
-    for name in snapshot.part_names(USER_PREFIX)? {
+    for name in snapshot.part_names(prefix)? {
         let value = snapshot.optional_part(&name, |body| Ok(Arc::from(body)))?;
-        values.extend(name.strip_prefix(USER_PREFIX).map(String::from).zip(value));
+        values.extend(name.strip_prefix(prefix).map(String::from).zip(value));
     }
     Ok(values)
 }
@@ -50,6 +56,7 @@ pub(crate) fn base_state(snapshot: &mut Snapshot) -> Result<WorldState, Fault> {
     let flow = snapshot.optional_part(PENDING_LIQUID, |body| Ok(state::decode_flow(&body)))?;
     Ok(WorldState {
         user_data: user_data(snapshot)?.into(),
+        removed_foliage: RemovedFoliage::new(parts_under(FOLIAGE_PREFIX, snapshot)?),
         pending_falls: falls.unwrap_or_default(),
         pending_flow: flow.unwrap_or_default(),
         ..WorldState::default()

@@ -171,9 +171,9 @@ impl Database {
         self.state.lock().stored.is_some()
     }
 
-    /// Returns whether the file holds this user data. With no file, there must be none.
-    pub(crate) fn has_user_data_of(&self, wanted: &WorldState) -> bool {
-        self.state.lock().has_user_data_of(wanted)
+    /// Returns whether the file holds this user data and removed foliage. With no file, there must be none.
+    pub(crate) fn has_game_data_of(&self, wanted: &WorldState) -> bool {
+        self.state.lock().has_game_data_of(wanted)
     }
 
     /// Returns whether a save of `wanted` with no edits would have anything to store.
@@ -186,7 +186,7 @@ impl Database {
         };
         state.destination.is_some()
             || !state.queue.is_empty()
-            || !state.has_user_data_of(wanted)
+            || !state.has_game_data_of(wanted)
             || state.lock_file.is_some() && state.stored.as_ref().is_some_and(is_stale)
     }
 
@@ -319,9 +319,8 @@ impl Database {
 }
 
 impl State {
-    fn has_user_data_of(&self, wanted: &WorldState) -> bool {
-        let stored = self.stored.as_ref().map(|it| &it.state.user_data);
-        stored.map_or(wanted.user_data.is_empty(), |it| Arc::ptr_eq(it, &wanted.user_data))
+    fn has_game_data_of(&self, wanted: &WorldState) -> bool {
+        wanted.has_game_data_of(self.stored.as_ref().map(|it| &it.state))
     }
 }
 

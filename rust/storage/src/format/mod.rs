@@ -2,6 +2,7 @@
 
 mod cell_data;
 mod columns;
+pub(crate) mod foliage;
 pub(crate) mod header;
 pub(crate) mod manifest;
 mod planes;
@@ -14,6 +15,7 @@ pub(crate) mod wire;
 
 use glam::IVec3;
 
+pub use foliage::{RemovedFoliage, RemovedSector};
 pub use header::Header;
 pub use record::ChunkRecord;
 pub use region::RegionData;

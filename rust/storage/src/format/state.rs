@@ -1,4 +1,4 @@
-//! What a save holds besides cells: the game's user data, visited land and pending simulation.
+//! What a save holds besides cells: the game's user data, removed foliage, visited land and pending simulation.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,8 +6,9 @@ use std::sync::Arc;
 use glam::IVec3;
 use quarry_voxel::{CellBox, ColumnSet};
 
+use super::foliage::FOLIAGE_PREFIX;
 use super::wire::Malformed;
-use super::{Part, columns};
+use super::{Part, RemovedFoliage, columns};
 
 /// The most bytes in one value of user data.
 pub const MAX_USER_VALUE_BYTES: usize = 16 << 20;
@@ -32,6 +33,8 @@ pub type UserData = BTreeMap<String, Arc<[u8]>>;
 pub struct WorldState {
     /// The game's own values.
     pub user_data: Arc<UserData>,
+    /// The instances of foliage that are not to be placed again.
+    pub removed_foliage: RemovedFoliage,
     /// The columns that have been loaded for an anchor or an area.
     pub visited: Arc<ColumnSet>,
     /// The cells that wait for a collapse check. Each box lies in one chunk.
@@ -59,13 +62,23 @@ impl WorldState {
             || !self.pending_flow.cells.is_empty()
     }
 
+    /// Returns whether the user data and the removed foliage are those of a `stored` state. With none, there must be none.
+    pub(crate) fn has_game_data_of(&self, stored: Option<&Self>) -> bool {
+        let own = [&self.user_data, &self.removed_foliage.sectors];
+        match stored.map(|it| [&it.user_data, &it.removed_foliage.sectors]) {
+            Some(stored) => own.iter().zip(stored).all(|(own, stored)| Arc::ptr_eq(own, stored)),
+            None => own.iter().all(|values| values.is_empty()),
+        }
+    }
+
     /// Encodes the parts that differ from those of a `stored` state.
-    pub(crate) fn encode_changes(&self, stored: &Self) -> impl Iterator<Item = Part> {
-        let is_stored =
-            |key, value| stored.user_data.get(key).is_some_and(|it| Arc::ptr_eq(it, value));
-        let values = self.user_data.iter().filter(move |&(key, value)| !is_stored(key, value));
-        let values =
-            values.map(|(key, value)| Part::new(format!("{USER_PREFIX}{key}"), value.to_vec()));
+    pub(crate) fn encode_changes<'a>(&'a self, stored: &'a Self) -> impl Iterator<Item = Part> {
+        let values = changed_parts(USER_PREFIX, &self.user_data, &stored.user_data);
+        let foliage = changed_parts(
+            FOLIAGE_PREFIX,
+            &self.removed_foliage.sectors,
+            &stored.removed_foliage.sectors,
+        );
         let has_moved = !Arc::ptr_eq(&self.visited, &stored.visited);
         let visited = has_moved.then(|| Part::new(VISITED, columns::encode(&self.visited)));
         let checks = Part::new(PENDING_CHECKS, encode_boxes(&self.pending_checks));
@@ -75,8 +88,19 @@ impl WorldState {
         let flow = (self.pending_flow != stored.pending_flow).then(|| {
             Part::new(PENDING_LIQUID, [&tick.to_le_bytes(), &*encode_boxes(cells)].concat())
         });
-        values.chain(visited).chain([checks]).chain(falls).chain(flow)
+        values.chain(foliage).chain(visited).chain([checks]).chain(falls).chain(flow)
     }
+}
+
+/// Returns a part for each value that is not the `stored` one.
+fn changed_parts<'a>(
+    prefix: &'a str,
+    values: &'a UserData,
+    stored: &'a UserData,
+) -> impl Iterator<Item = Part> {
+    let is_stored = |key, value| stored.get(key).is_some_and(|it| Arc::ptr_eq(it, value));
+    let changed = values.iter().filter(move |&(key, value)| !is_stored(key, value));
+    changed.map(move |(key, value)| Part::new(format!("{prefix}{key}"), value.to_vec()))
 }
 
 pub(crate) fn decode_visited(body: &[u8]) -> Result<ColumnSet, Malformed> {

@@ -241,6 +241,14 @@ impl BiomeMap {
         &self.climate
     }
 
+    /// Returns the sRGB tint at an x and z.
+    pub fn tint_at(&self, cell: IVec2) -> Vec3 {
+        self.tint(dispatch!(self.level, simd => {
+            let zero = f32x16::splat(simd, 0.0);
+            Vec2::from(self.climate.each_ref().map(|field| field.sample(cell, zero, zero)[0]))
+        }))
+    }
+
     /// Returns the sRGB tint where the two [`Self::climate_fields`] have some values.
     pub fn tint(&self, fields: Vec2) -> Vec3 {
         let weights: Vec<f32> = dispatch!(self.level, simd => {

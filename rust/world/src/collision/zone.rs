@@ -43,6 +43,11 @@ impl Zone {
         }
     }
 
+    /// Returns the box around the zone.
+    pub(crate) fn bounds(self) -> CellBox {
+        self.core.grown(self.radius)
+    }
+
     pub(super) fn is_for_body(self) -> bool {
         self.is_for_body
     }

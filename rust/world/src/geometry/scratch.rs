@@ -103,6 +103,10 @@ impl WorkerScratch {
         }
     }
 
+    pub fn light_solver(&mut self) -> &mut LightSolver {
+        self.light.get_or_insert_with(|| LightSolver::new(self.level))
+    }
+
     /// Meshes a snapshot's middle chunk, with light or without.
     pub fn mesh(
         &mut self,

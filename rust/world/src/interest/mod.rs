@@ -90,6 +90,16 @@ impl Interests {
         })
     }
 
+    /// Returns the position of every anchor, with how many cells it sees.
+    pub fn anchors_with_radii(&self) -> impl Iterator<Item = (DVec3, f64)> {
+        self.interests.iter().filter_map(|interest| match *interest {
+            Interest::Anchor { center, radius } if center.is_finite() => {
+                Some((center, radius.min(self.view_limit.into())))
+            }
+            _ => None,
+        })
+    }
+
     pub fn residency(&self) -> &Residency {
         &self.residency
     }

@@ -167,7 +167,8 @@ impl Lighting {
         fresh
     }
 
-    fn snapshot(&mut self, chunk: IVec3, map: &mut Map) -> LightSnapshot {
+    /// Returns what a job needs to light a chunk, or any other in its column.
+    pub fn snapshot(&mut self, chunk: IVec3, map: &mut Map) -> LightSnapshot {
         if self.columns.len() > self.columns_after_trim + SPARE_COLUMNS {
             self.columns.retain(|_, (_, user)| map.is_pinned(*user));
             self.columns_after_trim = self.columns.len();

@@ -29,6 +29,8 @@ pub struct ChunkCache {
     entries: FxHashMap<IVec3, Entry>,
     /// When each modified chunk was last written.
     modified: FxHashMap<IVec3, Tick>,
+    /// If they are kept, the chunks that have been written since these were last taken, as they were before.
+    earlier: Option<FxHashMap<IVec3, SharedChunk>>,
     now: Tick,
     /// The most bytes of cells.
     limit: usize,
@@ -63,6 +65,9 @@ impl ChunkAccess for ChunkCache {
     }
 
     fn modify(&mut self, at: IVec3, change: impl FnOnce(&mut Chunk)) {
+        if let Some((earlier, entry)) = self.earlier.as_mut().zip(self.entries.get(&at)) {
+            earlier.entry(at).or_insert_with(|| entry.chunk.clone());
+        }
         self.entry(at).chunk.modify(change);
         self.modified.insert(at, self.now);
     }
@@ -74,6 +79,7 @@ impl ChunkCache {
             source,
             entries: FxHashMap::default(),
             modified: FxHashMap::default(),
+            earlier: None,
             now: 0,
             limit,
             next_trim_bytes: 0,
@@ -101,10 +107,23 @@ impl ChunkCache {
             });
         }
         self.source = source;
+        self.earlier.iter_mut().for_each(FxHashMap::clear);
     }
 
-    pub(super) fn limit(&self) -> usize {
-        self.limit
+    /// Returns an empty cache with the same settings.
+    pub(super) fn emptied(&self, source: Arc<ChunkSource>) -> Self {
+        Self {
+            earlier: self.earlier.as_ref().map(|_| FxHashMap::default()),
+            ..Self::new(source, self.limit)
+        }
+    }
+
+    pub(super) fn keep_earlier(&mut self, is_kept: bool) {
+        self.earlier = is_kept.then(|| self.take_earlier());
+    }
+
+    pub(super) fn take_earlier(&mut self) -> FxHashMap<IVec3, SharedChunk> {
+        self.earlier.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     pub(super) fn set_limit(&mut self, bytes: usize) {
@@ -203,6 +222,16 @@ impl ChunkCache {
                 .filter(|&at| chunks.contains(at))
                 .map(with_cells)
                 .collect()
+        }
+    }
+
+    /// Returns a handle on each chunk that the cache has within a box of chunks, loaded or not.
+    pub fn handles_in(&self, chunks: CellBox) -> FxHashMap<IVec3, SharedChunk> {
+        let handle = |(&at, entry): (&IVec3, &Entry)| (at, entry.chunk.clone());
+        if chunks.volume() < self.entries.len() as u64 {
+            chunks.iter().filter_map(|at| self.entries.get_key_value(&at)).map(handle).collect()
+        } else {
+            self.entries.iter().filter(|(at, _)| chunks.contains(**at)).map(handle).collect()
         }
     }
 

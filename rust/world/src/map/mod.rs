@@ -28,6 +28,7 @@ use quarry_terrain::Generator;
 use quarry_voxel::{
     BlockTable, CellBox, Chunk, ChunkAccess, Edit, EditContext, EditScratch, Liquid, ROWS, Style,
 };
+use rustc_hash::FxHashMap;
 
 pub use cache::{ChunkCache, SaveToken};
 pub use change_set::{Cause, ChangeSet};
@@ -139,7 +140,7 @@ impl Map {
     pub(crate) fn restart(&mut self, generator: Arc<Generator>) -> ChangeSet {
         let storage = self.storage().emptied(&generator);
         self.storage().close();
-        self.cache = ChunkCache::new(ChunkSource::new(generator, storage), self.cache.limit());
+        self.cache = self.cache.emptied(ChunkSource::new(generator, storage));
         self.version = MapVersion { generation: self.version.generation + 1, revision: 0 };
         ChangeSet::everywhere(0, Cause::NewWorld)
     }
@@ -205,6 +206,16 @@ impl Map {
     /// Returns the chunks in memory, which know what is modified.
     pub(crate) fn cache(&self) -> &ChunkCache {
         &self.cache
+    }
+
+    /// Sets whether edits keep the chunks that they replace, for [`Self::take_earlier_cells`].
+    pub(crate) fn keep_earlier_cells(&mut self, is_kept: bool) {
+        self.cache.keep_earlier(is_kept);
+    }
+
+    /// Returns the chunks that have been edited since the last call, as they were before.
+    pub(crate) fn take_earlier_cells(&mut self) -> FxHashMap<IVec3, SharedChunk> {
+        self.cache.take_earlier()
     }
 
     /// Changes how many bytes of cells are kept in memory.

@@ -1,10 +1,10 @@
-//! What a world remembers besides its cells: the game's own values, and where players have been.
+//! What a world remembers besides its cells: the game's own values, removed foliage, and where players have been.
 
 use std::sync::Arc;
 
 use glam::{IVec2, Vec3Swizzles};
 use quarry_storage::{MAX_USER_KEY_BYTES, MAX_USER_KEYS, MAX_USER_VALUE_BYTES};
-use quarry_storage::{StorageError, UserData, WorldState};
+use quarry_storage::{RemovedFoliage, StorageError, UserData, WorldState};
 use quarry_voxel::ColumnSet;
 
 use crate::map::Map;
@@ -23,7 +23,7 @@ pub enum UserDataError {
     TooManyKeys,
 }
 
-/// A world's user data and visited land. Each save takes a snapshot of both.
+/// A world's user data, removed foliage and visited land. Each save takes a snapshot of them.
 #[derive(Default)]
 pub struct GameData {
     state: WorldState,
@@ -37,7 +37,13 @@ impl GameData {
         if let Some(saved) = map.storage().saved_state().filter(|_| have_saved_world) {
             self.state = saved;
         }
-        self.defaults = map.storage().base_state().unwrap_or_default().user_data;
+        let base = map.storage().base_state().unwrap_or_default();
+        self.state.removed_foliage.set_base(&base.removed_foliage);
+        self.defaults = base.user_data;
+    }
+
+    pub(crate) fn removed_foliage(&mut self) -> &mut RemovedFoliage {
+        &mut self.state.removed_foliage
     }
 
     pub(crate) fn state(&self) -> &WorldState {

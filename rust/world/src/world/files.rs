@@ -38,6 +38,7 @@ impl<M: Staged> World<M> {
     }
 
     fn set_source(&mut self, generator: Arc<Generator>, storage: ChunkStorage) {
+        self.foliage().uproot();
         let changes = self.map.set_source(generator, storage);
         self.publish(&changes);
     }
@@ -72,7 +73,7 @@ impl<M: Staged> World<M> {
         let storage = self.map.storage();
         self.map.has_unsaved_edits()
             || storage.is_used() && !storage.comes_from_save()
-            || !storage.has_user_data_of(self.game_data.state())
+            || !storage.has_game_data_of(self.game_data.state())
     }
 
     /// Releases the player's file, and starts a new world. A world that had no file goes on.

@@ -79,7 +79,10 @@ impl<M: Staged> World<M> {
             self.update_colliders(90, budget);
         }
 
-        // Far terrain comes last.
+        // Foliage stands on the ground, and far terrain comes last.
+        if self.foliage.is_used() {
+            self.foliage().update(budget);
+        }
         self.with_view(budget, |view, context| {
             view.show_cracks(context);
             view.update_far(context);
@@ -110,6 +113,7 @@ impl<M: Staged> World<M> {
             self.with_view(budget, |view, context| view.remesh_now(chunk, context));
             self.colliders.build_now(chunk, sections, &mut self.map, budget);
         }
+        self.foliage().build_colliders(cells, budget);
     }
 
     /// Runs a step of the view, if there is one.

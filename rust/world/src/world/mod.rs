@@ -18,9 +18,10 @@ use quarry_terrain::Generator;
 use quarry_voxel::{CellBox, Change, Edit, Style};
 
 use crate::collision::{Colliders, Zone};
+use crate::foliage::{Foliage, FoliageAccess, Sources, Viewer};
 use crate::geometry::{Layer, Staged};
 use crate::interest::{Interest, Interests};
-use crate::light::Lighting;
+use crate::light::{LightSwitch, Lighting};
 use crate::map::{Cause, ChangeSet, Map, TooLarge};
 use crate::priority::PRIORITIES;
 use crate::saving::{Baker, GameData, SavePolicy, Saver};
@@ -35,6 +36,7 @@ pub struct World<M: Staged> {
     lighting: Lighting,
     interests: Interests,
     view: Option<View<M>>,
+    foliage: Foliage,
     colliders: Colliders,
     collapse: Collapse<M>,
     behaviors: Behaviors,
@@ -65,6 +67,7 @@ impl<M: Staged> World<M> {
             map,
             interests: Interests::default(),
             view: None,
+            foliage: Foliage::new(&jobs),
             colliders: Colliders::default(),
             collapse: Collapse::new(&jobs),
             behaviors: Behaviors::new(&jobs),
@@ -98,6 +101,13 @@ impl<M: Staged> World<M> {
         self.view.as_mut()
     }
 
+    /// Returns the foliage, for changing its kinds and for queries.
+    pub fn foliage(&mut self) -> FoliageAccess<'_> {
+        let removed = self.game_data.removed_foliage();
+        let sources = Sources { map: &mut self.map, lighting: &mut self.lighting, removed };
+        FoliageAccess::new(&mut self.foliage, sources)
+    }
+
     /// Returns the game's own values.
     pub fn game_data(&self) -> &GameData {
         &self.game_data
@@ -117,6 +127,9 @@ impl<M: Staged> World<M> {
         self.map.check_edit(edit)?;
         let changes = self.map.apply(edit, cause);
         self.publish(&changes);
+        if self.foliage.is_full_of_edits() {
+            self.foliage().uproot();
+        }
         self.spill_if_full();
         Ok(changes.change)
     }
@@ -127,9 +140,10 @@ impl<M: Staged> World<M> {
         if let Some(view) = &mut self.view {
             view.on_change(changes, &self.map, self.now);
             if self.lighting.is_enabled() {
-                relit.into_iter().for_each(|cells| view.invalidate_light(cells));
+                relit.iter().for_each(|&cells| view.invalidate_light(cells));
             }
         }
+        self.foliage.on_change(changes, &relit, &self.map, self.lighting.is_enabled());
         self.colliders.on_change(changes);
         self.collapse.on_change(changes);
         self.behaviors.on_change(changes, &mut self.map);
@@ -143,6 +157,7 @@ impl<M: Staged> World<M> {
     /// Draws the same cells another way. Each chunk keeps its old meshes until the new ones are ready.
     pub fn set_style(&mut self, style: Style) {
         if style != self.map.style() {
+            self.foliage().uproot();
             let changes = self.map.set_style(style);
             self.publish(&changes);
         }
@@ -151,6 +166,7 @@ impl<M: Staged> World<M> {
     /// Sets whether invisible walls stand at the world's sides.
     pub fn set_walls(&mut self, has_walls: bool) {
         if has_walls != self.map.has_walls() {
+            self.foliage().uproot();
             let changes = self.map.set_walls(has_walls);
             self.publish(&changes);
         }
@@ -160,6 +176,9 @@ impl<M: Staged> World<M> {
     pub fn set_light(&mut self, is_enabled: bool, optics: &Arc<[Optics]>) {
         let switch = self.lighting.configure(is_enabled, optics, &self.map);
         self.view.iter_mut().for_each(|view| view.on_light_switch(switch, &self.map, self.now));
+        if switch != LightSwitch::Same {
+            self.foliage.restart(&self.map);
+        }
     }
 
     /// Returns the light in a cell, loaded or not, and whether or not meshes get light.
@@ -181,6 +200,13 @@ impl<M: Staged> World<M> {
                 volumes.map(|it| LodCenter { cells: it.core(), is_anchor: it.is_anchor() });
             view.set_viewers(centers, self.interests.viewers(), &self.map, self.now);
         }
+        let far = self.view.as_ref().map(|view| f64::from(view.far().distance()));
+        self.foliage.set_viewers(self.interests.anchors_with_radii().map(|(center, radius)| {
+            Viewer {
+                center,
+                terrain_distance: far.filter(|_| radius > 0.0).map_or(0.0, |far| far.max(radius)),
+            }
+        }));
     }
 
     /// Sets how many bytes cells and meshes may take before the view distance is reduced.
@@ -191,16 +217,18 @@ impl<M: Staged> World<M> {
     /// Sets where colliders are wanted from now on.
     pub fn set_zones(&mut self, zones: &[Zone]) {
         self.colliders.set_zones(zones, &mut self.map);
+        self.foliage.set_zones(zones.iter().map(|zone| zone.bounds()), &self.map);
     }
 
     /// Starts again with no colliders. The skirts of new ones will slope down by this many cells.
     pub fn reset_colliders(&mut self, skirt_depth: f32) {
         self.colliders.reset(skirt_depth, &mut self.map);
+        self.foliage.set_zones([].into_iter(), &self.map);
     }
 
     /// Returns whether every collider that something in these cells could touch is built, with every edit.
     pub fn has_colliders(&self, cells: CellBox) -> bool {
-        self.colliders.covers(cells, &self.map)
+        self.colliders.covers(cells, &self.map) && self.foliage.has_colliders(cells, &self.map)
     }
 
     /// Sets whether edits from now on bring down what they leave loose, and how many pieces of one get a body.
@@ -230,6 +258,7 @@ impl<M: Staged> World<M> {
     pub fn is_settled(&self) -> bool {
         self.interests.residency().is_settled()
             && self.view.as_ref().map_or_else(|| !self.map.is_loading(), View::is_settled)
+            && self.foliage.is_settled()
             && self.colliders.is_settled()
             && self.collapse.is_settled()
             && self.behaviors.is_settled()

@@ -138,6 +138,7 @@ impl<M: Staged> World<M> {
     }
 
     pub(super) fn start_save(&mut self, target: SaveTarget) -> SaveTicket {
+        self.foliage().uproot();
         self.recover_chunks();
         // A save that must wait may be superseded, and its tiles would then be lost.
         let takes_tiles =

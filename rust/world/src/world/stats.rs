@@ -19,6 +19,10 @@ pub struct Stats {
     pub far_meshes: usize,
     /// The triangles of far tiles.
     pub far_triangles: usize,
+    /// The MultiMeshes of foliage that draw anything.
+    pub foliage_meshes: usize,
+    /// The instances that those draw.
+    pub foliage_instances: usize,
     /// Sections that have a collider.
     pub colliders: usize,
     /// The memory of all cells.
@@ -55,6 +59,8 @@ impl Stats {
         let oldest =
             residency.waiting_since().into_iter().chain(view.and_then(View::waiting_since)).min();
         Self {
+            foliage_meshes: world.foliage.drawn().count(),
+            foliage_instances: world.foliage.drawn().sum(),
             colliders: world.colliders.count(),
             cell_bytes: world.map.source().bytes(),
             queue_depth: drawn.queue_depth + residency.missing_count(),

@@ -12,6 +12,7 @@ mod disk;
 mod editing;
 mod far_terrain;
 mod faulty_disk;
+mod foliage;
 mod io_faults;
 mod light;
 mod liquids;

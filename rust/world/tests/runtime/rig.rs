@@ -16,6 +16,8 @@ use quarry_voxel::{
 };
 use quarry_world::{Debris, Event, Frame, Interest, Staged, TooLarge, World};
 
+use crate::foliage::FoliageScreen;
+
 pub const FRAME: Duration = Duration::from_millis(16);
 pub const UPLOAD: Duration = Duration::from_micros(30);
 
@@ -31,6 +33,7 @@ pub struct Rig {
     pub tiles: HashMap<TileKey, u64>,
     /// For each far tile, one row of bits per z for the texels that have an upward face.
     pub floors: HashMap<TileKey, [u32; 32]>,
+    pub foliage: FoliageScreen,
     pub budget: Duration,
     /// The failures that the world has reported. While this is `None`, one fails the test.
     pub failures: Option<Vec<String>>,
@@ -133,6 +136,7 @@ impl Rig {
             colliders: BTreeMap::new(),
             tiles: HashMap::new(),
             floors: HashMap::new(),
+            foliage: FoliageScreen::default(),
             budget: Duration::from_millis(2),
             failures: None,
             now: cell::Cell::default(),
@@ -176,7 +180,7 @@ impl Rig {
 
     fn run(&mut self, step: impl FnOnce(&mut World<Digest>, Frame<Digest>)) -> Log {
         let (mut log, now) = (Log::default(), &self.now);
-        let Self { screen, colliders, tiles, floors, failures, .. } = self;
+        let Self { screen, colliders, tiles, floors, foliage, failures, .. } = self;
         let mut on_event = |event: Event<Digest>| match event {
             Event::Meshes(chunk, meshes) => {
                 log.meshed.push(chunk);
@@ -212,6 +216,7 @@ impl Rig {
             Event::WakeBodies(cells) => log.woken.push(cells),
             Event::Detached(change, debris) => log.detached.push((*change, debris)),
             Event::ClearColliders => colliders.clear(),
+            Event::Foliage(_, event) => foliage.apply(event),
             Event::Loaded(chunk) => log.loaded.push(chunk),
             Event::Unloaded(chunk) => {
                 assert!(screen.remove(&chunk.to_array()).is_some(), "{chunk} was not loaded");

@@ -15,9 +15,9 @@ const BRICK: Cell = Cell::full(6);
 #[test]
 fn only_the_strike_that_breaks_a_cube_remeshes() {
     for (style, cell, stages) in [
-        (Style::Blocky, Cell::new(130, 2), &[1, 2, 3, 4][..]),
-        (Style::Blocky, BRICK, &[1, 2, 3, 3, 4]),
-        (Style::Smooth, BRICK, &[1, 2, 3, 3, 4]),
+        (Style::Blocky, Cell::new(130, 2), &[4, 7, 10, 13][..]),
+        (Style::Blocky, BRICK, &[3, 6, 9, 11, 14]),
+        (Style::Smooth, BRICK, &[3, 6, 9, 11, 14]),
     ] {
         let mut rig = Rig::flat(20.0).styled(style);
         rig.world.set_cell(AT, cell);

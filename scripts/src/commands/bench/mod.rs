@@ -4,6 +4,7 @@ mod brush;
 mod collapse;
 mod engine;
 mod far;
+mod foliage;
 mod formula;
 mod generate;
 mod light;
@@ -55,6 +56,8 @@ enum Benchmark {
     Light,
     /// Flowing liquid beside Luanti, and then a flood and floating bodies in headless Godot.
     Liquid,
+    /// Placing grass beside a GDScript loop of rays, flying over a forest, and then draw calls in a window.
+    Foliage,
     /// Baking, opening and autosaving a large world, in headless Godot.
     Storage,
 }
@@ -100,6 +103,7 @@ impl Benchmark {
             Self::Shapes => shapes::run(),
             Self::Light => light::run(),
             Self::Liquid => liquid::run(),
+            Self::Foliage => foliage::run(),
             Self::Storage => storage::run(),
         }
     }

@@ -25,6 +25,8 @@ const YAWS: Array[int] = [0, 16, 10, 22]
 @export var reach: float = 6.0
 ## The seconds between uses while a button is held.
 @export var interval: float = 0.18
+## How many strikes remove a tree or a boulder of a [VoxelFoliage].
+@export var chops_to_fell: int = 5
 
 var held: int = 0:
 	set(index):
@@ -34,6 +36,9 @@ var held: int = 0:
 var _cooldown: float = 0.0
 ## Whether the click that captured the mouse has been released.
 var _is_armed: bool = false
+## The foot of the instance that was last struck, and how often in a row.
+var _chopped: Vector3
+var _chops: int = 0
 
 
 func _ready() -> void:
@@ -54,7 +59,7 @@ func _unhandled_input(event: InputEvent) -> void:
 		held -= 1
 
 
-func _process(delta: float) -> void:
+func _physics_process(delta: float) -> void:
 	var buttons: int = (
 		Input.get_mouse_button_mask() & (MOUSE_BUTTON_MASK_LEFT | MOUSE_BUTTON_MASK_RIGHT)
 	)
@@ -75,6 +80,8 @@ func target() -> Dictionary:
 
 func dig() -> void:
 	var hit: Dictionary = target()
+	if _chop(hit.get("position", global_position - global_basis.z * reach)):
+		return
 	if hit and _is_smooth(hit.type):
 		player.world.carve_sphere(hit.position, 1.4, 0.35)
 	elif hit:
@@ -99,6 +106,20 @@ func build() -> void:
 	# The player must not be walled in.
 	if not player.can_fit(player.size):
 		world.import_region(before)
+
+
+## Strikes any tree or boulder on the way to a point, and returns whether there was one.
+func _chop(point: Vector3) -> bool:
+	var ray := PhysicsRayQueryParameters3D.create(global_position, point)
+	var hit: Dictionary = get_world_3d().direct_space_state.intersect_ray(ray)
+	var foliage := hit.get("collider") as VoxelFoliage
+	if foliage:
+		var foot: Vector3 = foliage.get_collider_instance(hit.rid, hit.shape).origin
+		_chops = _chops + 1 if foot == _chopped else 1
+		_chopped = foot
+		if _chops >= chops_to_fell:
+			foliage.remove_instances(AABB(foot, Vector3.ZERO))
+	return foliage != null
 
 
 func _is_smooth(type: int) -> bool:

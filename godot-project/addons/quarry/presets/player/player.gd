@@ -36,6 +36,10 @@ func _ready() -> void:
 		push_error("The player needs a VoxelWorld in its scene.")
 		process_mode = PROCESS_MODE_DISABLED
 		return
+	# With physics on its own thread, bodies can be asked about only in a physics tick.
+	var has_physics_thread: bool = ProjectSettings.get_setting("physics/3d/run_on_separate_thread")
+	set_process(not has_physics_thread)
+	set_physics_process(has_physics_thread)
 	camera.far = maxf(camera.far, world.far_distance * 1.1)
 	if finds_start:
 		var saved: Variant = world.get_user_data(SAVE_KEY)
@@ -60,6 +64,14 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _process(delta: float) -> void:
+	_move(delta)
+
+
+func _physics_process(delta: float) -> void:
+	_move(delta)
+
+
+func _move(delta: float) -> void:
 	var keys := Vector3(_axis(KEY_A, KEY_D), _axis(KEY_CTRL, KEY_SPACE), _axis(KEY_W, KEY_S))
 	if get_submersion() > WADING:
 		_swim(keys, delta)

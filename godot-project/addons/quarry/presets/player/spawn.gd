@@ -3,6 +3,8 @@ extends RefCounted
 
 ## The places that are tried lie on a spiral, which reaches about 4 km.
 const TRIES: int = 600
+## No tree or boulder stands within this many metres.
+const CLEARING: float = 12.0
 const GOLDEN_ANGLE: float = 2.39996
 
 
@@ -32,7 +34,16 @@ static func _is_good(world: VoxelWorld, ground: Vector3) -> bool:
 		var beside: Vector3 = world.get_surface_point(ground + offset)
 		if absf(beside.y - ground.y) > distance * 0.4 or _is_wet(world, beside):
 			return false
-	return not _is_wet(world, ground)
+	return not _is_wet(world, ground) and not _is_overgrown(world, ground)
+
+
+static func _is_overgrown(world: VoxelWorld, ground: Vector3) -> bool:
+	var clearing: AABB = AABB(ground, Vector3.ZERO).grow(CLEARING)
+	for child: Node in world.get_children():
+		var foliage := child as VoxelFoliage
+		if foliage and foliage.collision_shape and foliage.get_instances(clearing):
+			return true
+	return false
 
 
 static func _is_wet(world: VoxelWorld, ground: Vector3) -> bool:

@@ -120,6 +120,11 @@ impl<M: Staged> FarTerrain<M> {
         }
     }
 
+    /// Returns how many cells it reaches.
+    pub fn distance(&self) -> i32 {
+        self.distance
+    }
+
     pub(super) fn set_distance(&mut self, cells: i32) {
         self.distance = cells;
     }

@@ -1,0 +1,160 @@
+//! Which surfaces suit a kind of foliage, and the instances that it has on them.
+
+use std::sync::Arc;
+
+use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
+use quarry_light::Light;
+use quarry_voxel::{BlockTable, CHUNK, CellBox, Chunk, SOLID, Style, place_in_chunk};
+
+use crate::distribution::set_bits;
+use crate::ground::GroundFinder;
+use crate::hash::{mix, mix_place, unit};
+use crate::{Candidates, Cells, Distribution, Instance};
+
+/// An instance depends on no cell that is further than this from the one that it stands on.
+pub const REACH: IVec3 = IVec3::new(1, 4, 1);
+
+/// All that decides where one kind of foliage stands in a world, but for its biomes and its light.
+pub struct Rules {
+    /// Its candidates.
+    pub distribution: Distribution,
+    /// By type id, whether it stands on that type.
+    pub grounds: Vec<bool>,
+    /// The least y of the ground's normal.
+    pub min_normal_y: f32,
+    /// The lowest and the highest y of its foot, in cells.
+    pub heights: [f32; 2],
+    /// Whether ground is cubes or a smooth surface.
+    pub style: Style,
+    /// The world's types.
+    pub blocks: Arc<BlockTable>,
+}
+
+/// Returns a bit for each solid cell of a row.
+#[inline]
+pub fn solid_bits(chunk: &Chunk, row: usize) -> u32 {
+    const { assert!(SOLID == 0x80) };
+    let words: [u64; 4] = bytemuck::cast(chunk.densities(row));
+    // The product gathers the top bit of each byte in the highest byte.
+    let gather = |word: u64| {
+        ((word & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
+    };
+    u32::from_le_bytes(words.map(gather))
+}
+
+impl Rules {
+    /// Returns the part of a box that instances may stand on.
+    pub fn clip(&self, cells: CellBox) -> CellBox {
+        let [low, high] = self.heights.map(|height| height.clamp(-1e6, 1e6) as i32);
+        let layers =
+            CellBox::new(cells.min.with_y(low - REACH.y), cells.max.with_y(high + REACH.y));
+        cells.intersection(layers)
+    }
+
+    /// Adds the instances that stand on a box of cells within one chunk, all in daylight.
+    pub fn place(
+        &self,
+        candidates: &Candidates,
+        cells: &Cells,
+        within: CellBox,
+        placed: &mut Vec<Instance>,
+    ) {
+        let within = self.clip(within).intersection(cells.world());
+        if within.is_empty() || candidates.is_empty() || cells.chunk(within.min).is_empty() {
+            return;
+        }
+        let corner = within.min & -CHUNK;
+        let x_bits = within.seen_from(corner).x_bits();
+        let mut ground = GroundFinder::new(cells, &self.blocks, within);
+        for first in within.rows().map(|first| first.with_x(corner.x)) {
+            let z = (first.z - corner.z) as usize;
+            for x in set_bits(self.open_tops(cells, first, candidates.rows()[z] & x_bits)) {
+                let cell = first + IVec3::X * x as i32;
+                self.place_on(cell, candidates.count(x, z), cells, &mut ground, placed);
+            }
+        }
+    }
+
+    /// Returns those of some cells of a row that are solid, and have air or a replaceable block above.
+    #[inline]
+    fn open_tops(&self, cells: &Cells, first: IVec3, wanted: u32) -> u32 {
+        let solid = match wanted {
+            0 => 0,
+            _ => wanted & solid_bits(cells.chunk(first), place_in_chunk(first).0),
+        };
+        if solid == 0 {
+            return 0;
+        }
+        let above = cells.chunk(first + IVec3::Y);
+        let row = place_in_chunk(first + IVec3::Y).0;
+        match self.blocks.has_replaceable_blocks() {
+            true => solid & above.matching(row, |type_id| self.blocks.is_replaceable(type_id)),
+            false => solid & !solid_bits(above, row),
+        }
+    }
+
+    fn place_on(
+        &self,
+        cell: IVec3,
+        count: u8,
+        cells: &Cells,
+        ground: &mut GroundFinder,
+        placed: &mut Vec<Instance>,
+    ) {
+        let type_id = cells.get(cell).type_id();
+        let above = cell + IVec3::Y;
+        if self.grounds.get(usize::from(type_id)) != Some(&true)
+            || cells.chunk(above).liquid(above).is_source()
+        {
+            return;
+        }
+        let is_cube = self.style.is_cube(self.blocks.form(type_id));
+        if is_cube && self.min_normal_y > 0.0 && hillside_normal_y(cells, cell) < self.min_normal_y
+        {
+            return;
+        }
+        let [low, high] = self.heights.map(|height| height - cell.y as f32);
+        let seed = mix_place(self.distribution.seed, cell.xz());
+        for number in 0..count {
+            let bits = mix(seed, number.into());
+            let offset = Vec2::new(unit(bits), unit(bits >> 16));
+            let found = if is_cube { Some((1.0, Vec3::Y)) } else { ground.find(cell, offset) };
+            let Some((height, normal)) = found else { continue };
+            if normal.y >= self.min_normal_y && (low..=high).contains(&height) {
+                placed.push(Instance {
+                    cell,
+                    number,
+                    light: Light::DAY,
+                    offset: Vec3::new(offset.x, height, offset.y),
+                    normal: (normal * 127.0).as_i8vec3(),
+                    random: ((bits >> 32) as u32).to_le_bytes(),
+                });
+            }
+        }
+    }
+}
+
+/// Returns the y of the normal of the hillside that a cube's level top is a stair of. Along each axis the gentler
+/// side counts, so that a hole or a wall beside level ground does not make that steep.
+fn hillside_normal_y(cells: &Cells, cell: IVec3) -> f32 {
+    let own = top_near(cells, cell);
+    let slopes = [IVec3::X, IVec3::Z].map(|step| {
+        let before = own - top_near(cells, cell - step);
+        let after = top_near(cells, cell + step) - own;
+        if before * after > 0.0 { before.abs().min(after.abs()) } else { 0.0 }
+    });
+    Vec2::from(slopes).extend(1.0).length_recip()
+}
+
+/// Returns how far above a cell's centre the densities say that the ground ends, as far as [`REACH`] shows.
+fn top_near(cells: &Cells, cell: IVec3) -> f32 {
+    let density = |rise: i32| f32::from(cells.get(cell + IVec3::Y * rise).density());
+    let is_solid = |rise: i32| density(rise) >= f32::from(SOLID);
+    let top = match is_solid(0) {
+        true => (0..REACH.y).find(|&rise| !is_solid(rise + 1)).ok_or(REACH.y),
+        false => (-REACH.y..0).rev().find(|&rise| is_solid(rise)).ok_or(-REACH.y),
+    };
+    let crossing =
+        |rise| rise as f32 + (density(rise) - 127.5) / (density(rise) - density(rise + 1));
+    top.map_or_else(|limit| limit as f32, crossing)
+}

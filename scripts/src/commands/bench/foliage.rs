@@ -1,0 +1,38 @@
+//! `bench foliage`: placing grass beside a GDScript loop of rays, a flight over a forest, and draw calls.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::engine::{Engine, figure, print_frame_times, rounded};
+use crate::display::Display;
+
+pub fn run() -> Result<Value> {
+    let engine = Engine::new("foliage_bench")?;
+    let placing = engine.run(&[])?;
+    let [own, script] =
+        ["usec_per_instance", "script_usec_per_instance"].map(|key| figure(&placing[key]));
+    println!(
+        "\nPlacing {} instances of grass on smooth ground, headless with one worker:",
+        placing["placed"]
+    );
+    println!(
+        "  {own:.3} us each, and {script:.2} us with rays in GDScript: {}x",
+        rounded(&placing["ratio"])
+    );
+
+    let flight = engine.run(&["--fly"])?;
+    println!(
+        "\n{} trees are drawn to 1,024 m after {} s. At 80 m/s, with {} instances of grass too:",
+        flight["trees"],
+        rounded(&flight["forest_seconds"]),
+        flight["grass"]
+    );
+    print_frame_times(&flight["flight_main_thread_msec"], &flight["flight_whole_frame_msec"]);
+
+    let drawing = engine.run_on(&Display::windowed()?, &[])?;
+    println!(
+        "\n{} instances of grass in view take {} draw calls, or {} if they cast shadows.",
+        drawing["in_view"], drawing["draw_calls"], drawing["draw_calls_with_shadows"]
+    );
+    Ok(json!({"ratio": placing["ratio"], "placing": placing, "flight": flight, "drawing": drawing}))
+}
