@@ -33,7 +33,8 @@ func _new_grass() -> VoxelFoliage:
 	var grass := VoxelFoliage.new()
 	grass.name = "Grass"
 	grass.mesh = load(MESHES % "grass_distant")
-	grass.density = 32.0
+	grass.density = 16.0
+	grass.view_distance = 192.0
 	grass.max_slope = 60.0
 	grass.min_sky_light = 0.3
 	grass.align_to_ground = 1.0
@@ -102,14 +103,20 @@ func _fly_over_forest() -> void:
 	_world.add_child(_new_grass())
 	await settle(_world)
 	report.grass = _world.get_stats().foliage_instances - report.trees
+	var path: PackedVector3Array = []
+	for frame: int in FLIGHT_FRAMES:
+		var spot: Vector3 = Vector3(0.6, 0.0, -0.8) * FLIGHT_SPEED * frame / Engine.max_fps
+		path.append(_world.get_surface_point(spot) + Vector3.UP * 12.0)
+	var counts: PackedFloat64Array = []
 	_timer.start()
 	for frame: int in FLIGHT_FRAMES:
-		_camera.position += Vector3(0.6, 0.0, -0.8) * FLIGHT_SPEED / Engine.max_fps
+		_camera.position = path[frame]
 		await process_frame
+		counts.append(_world.get_stats().foliage_instances if frame % 20 == 0 else counts[-1])
 		_timer.record(_world)
 	report.flight_main_thread_msec = _timer.own_count()
 	report.flight_whole_frame_msec = _timer.whole_frame()
-	report.instances_after_flight = _world.get_stats().foliage_instances
+	report.instances_in_flight = percentile(counts, 0.5)
 	await check_settles("what is shown verifies", _world)
 
 

@@ -150,6 +150,27 @@ func test_the_player_walks_digs_builds_climbs_and_swims():
 	await expect_soon(func(): return player.camera.global_position.y > 0.0)
 
 
+func test_the_player_is_stopped_by_a_tree_and_fells_it():
+	var world = _add("highlands", {recipe = VoxelRecipe.create_flat(0)}, true)
+	for foliage in world.find_children("*", "VoxelFoliage", false):
+		foliage.biomes = []
+	var oaks = world.get_node("Oaks")
+	oaks.ground_types = []
+	oaks.coverage = 1.0
+	var player = await _player_of(world)
+	var foot = oaks.get_instances(AABB(Vector3.ZERO, Vector3.ZERO).grow(20.0))[0].origin
+	player.transform = Transform3D(Basis.IDENTITY, foot + Vector3.BACK * 2.0)
+	await expect_settles(world)
+	press_key(KEY_W)
+	await get_tree().create_timer(0.8).timeout
+	press_key(KEY_W, false)
+	expect(player.position.z - foot.z > 0.5 and player.position.z - foot.z < 1.0, player.position)
+	for strike in 5:
+		expect_eq(oaks.get_instances(AABB(foot, Vector3.ZERO)).size(), 1)
+		player.get_node("Camera/Hands").dig()
+	expect_eq(oaks.get_instances(AABB(foot, Vector3.ZERO)).size(), 0)
+
+
 func test_the_player_swims_out_over_a_beach():
 	var world = _add("overworld", {recipe = VoxelRecipe.create_flat(0)}, true)
 	var player = await _player_of(world)

@@ -17,6 +17,7 @@ const ACTION_GROUPS: Array[GDScript] = [
 	preload("res://eval/soak/blocks.gd"),
 	preload("res://eval/soak/landscapes.gd"),
 	preload("res://eval/soak/liquids.gd"),
+	preload("res://eval/soak/foliage.gd"),
 	preload("res://eval/soak/files.gd"),
 	preload("res://eval/soak/game_data.gd"),
 	preload("res://eval/soak/recipes.gd"),

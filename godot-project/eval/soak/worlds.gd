@@ -11,6 +11,10 @@ const PROPERTIES: Dictionary = {
 	lod_distance = [[0.0, 1.0, 16.0, 128.0, 1e300], Invalid.LENGTHS],
 	far_distance = [[0.0, 0.0, 10.0, 150.0], Invalid.AMOUNTS],
 	two_type_blending = BOOLEANS,
+	color_variation = [[0.0, 1.0, 4.0], Invalid.AMOUNTS],
+	layers = LAYERS,
+	cast_shadow = [[0, 1, 2, 3], Invalid.INTEGERS],
+	gi_mode = [[0, 1, 2], Invalid.INTEGERS],
 	light_enabled = BOOLEANS,
 	edge_walls = BOOLEANS,
 	collision_enabled = BOOLEANS,
@@ -27,6 +31,9 @@ const PROPERTIES: Dictionary = {
 	frame_budget_ms = [[0.0, 2.0, 8.0, 8.0, 1e300], Invalid.LENGTHS],
 	memory_limit_mb = [[1, 4, 16], Invalid.INTEGERS],
 }
+const MATERIALS: Array[StringName] = [
+	&"material_override", &"cube_material", &"ground_material", &"far_material", &"liquid_material"
+]
 const SIZES: Array = [
 	Vector2i.ZERO, Vector2i.ZERO, Vector2i(9, 70), Vector2i(0, 4), Vector2i(8190, 0)
 ]
@@ -110,7 +117,12 @@ func _resize() -> void:
 
 
 func _set_appearance() -> void:
-	set_random(any_world(), &"material_override", [[null, StandardMaterial3D.new()], []])
+	var shaded := ShaderMaterial.new()
+	shaded.shader = load("res://addons/quarry/shaders/terrain.gdshader")
+	for property: StringName in MATERIALS:
+		set_random(any_world(), property, [[null, null, shaded, StandardMaterial3D.new()], []])
+	var cracks: Array[Texture2D] = [texture(4, Color.BLACK), null]
+	set_random(any_world(), &"crack_textures", [[cracks, cracks.slice(0, 0)], [range(17)]])
 	any_world().visible = rng.chance(0.8)
 
 

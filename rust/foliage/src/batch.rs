@@ -18,7 +18,7 @@ pub const FLOATS_PER_INSTANCE: usize = 20;
 const RANKS: usize = 64;
 
 /// About the most instances in a part.
-const PART_SIZE: usize = 10_000;
+const PART_SIZE: usize = 6000;
 
 /// How far the instances of each rank are seen, as a share of the view distance. All are seen to a third of
 /// it, and from there their density falls with distance to the power of 1.5.
@@ -66,6 +66,11 @@ impl Stand {
             next[rank_of(instance)] += 1;
         }
         Self { instances, tint }
+    }
+
+    /// Returns its instances.
+    pub fn instances(&self) -> &[Instance] {
+        &self.instances
     }
 
     fn with_ranks(&self, ranks: &Range<usize>) -> &[Instance] {

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use glam::IVec3;
+use quarry_mesh::CORNERS;
 use quarry_voxel::{Cell, CellBox, Chunk, chunk_of};
 
 /// Reads a chunk and its neighbours. Sparse foliage seldom needs more than the chunk itself.
@@ -36,5 +37,18 @@ impl<'a> Cells<'a> {
     pub(crate) fn get(&self, cell: IVec3) -> Cell {
         let cell = cell.max(self.world.min).min(self.world.max - IVec3::new(1, 0, 1));
         self.chunk(cell).get(cell)
+    }
+
+    /// Returns the cells at the corners of a marched cube.
+    #[inline]
+    pub(crate) fn corners(&self, cube: IVec3) -> [Cell; 8] {
+        if chunk_of(cube) == chunk_of(cube + 1)
+            && self.world.contains(cube)
+            && self.world.contains(cube + 1)
+        {
+            let chunk = self.chunk(cube);
+            return CORNERS.map(|corner| chunk.get(cube + corner));
+        }
+        CORNERS.map(|corner| self.get(cube + corner))
     }
 }

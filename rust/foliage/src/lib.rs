@@ -17,4 +17,4 @@ pub use cells::Cells;
 pub use distribution::{Candidates, Distribution, MAX_PER_CELL};
 pub use hash::hash_name;
 pub use instance::{Instance, InstanceKey, Pose};
-pub use rules::{REACH, Rules, solid_bits};
+pub use rules::{LightOn, REACH, Rules, solid_bits};

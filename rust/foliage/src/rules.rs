@@ -30,6 +30,18 @@ pub struct Rules {
     pub blocks: Arc<BlockTable>,
 }
 
+/// Gives the light in which the instances on a cell stand, unless it rules them out.
+pub type LightOn<'a> = &'a mut dyn FnMut(IVec3) -> Option<Light>;
+
+/// What the cells of one call share.
+struct Scratch<'a> {
+    ground: GroundFinder<'a>,
+    /// The x and z of one cell's candidates.
+    offsets: Vec<Vec2>,
+    /// How many x and z have candidates.
+    area: usize,
+}
+
 /// Returns a bit for each solid cell of a row.
 #[inline]
 pub fn solid_bits(chunk: &Chunk, row: usize) -> u32 {
@@ -51,12 +63,14 @@ impl Rules {
         cells.intersection(layers)
     }
 
-    /// Adds the instances that stand on a box of cells within one chunk, all in daylight.
+    /// Adds the instances that stand on a box of cells within one chunk. `light_on` gives the light of those on a
+    /// cell, or `None` if it is too dark for any.
     pub fn place(
         &self,
         candidates: &Candidates,
         cells: &Cells,
         within: CellBox,
+        light_on: LightOn,
         placed: &mut Vec<Instance>,
     ) {
         let within = self.clip(within).intersection(cells.world());
@@ -65,12 +79,16 @@ impl Rules {
         }
         let corner = within.min & -CHUNK;
         let x_bits = within.seen_from(corner).x_bits();
-        let mut ground = GroundFinder::new(cells, &self.blocks, within);
+        let mut scratch = Scratch {
+            ground: GroundFinder::new(cells, &self.blocks, within),
+            offsets: Vec::new(),
+            area: candidates.rows().iter().map(|row| row.count_ones() as usize).sum(),
+        };
         for first in within.rows().map(|first| first.with_x(corner.x)) {
             let z = (first.z - corner.z) as usize;
             for x in set_bits(self.open_tops(cells, first, candidates.rows()[z] & x_bits)) {
                 let cell = first + IVec3::X * x as i32;
-                self.place_on(cell, candidates.count(x, z), cells, &mut ground, placed);
+                self.place_on(cell, candidates.count(x, z), cells, &mut scratch, light_on, placed);
             }
         }
     }
@@ -98,7 +116,8 @@ impl Rules {
         cell: IVec3,
         count: u8,
         cells: &Cells,
-        ground: &mut GroundFinder,
+        Scratch { ground, offsets, area }: &mut Scratch,
+        light_on: LightOn,
         placed: &mut Vec<Instance>,
     ) {
         let type_id = cells.get(cell).type_id();
@@ -113,21 +132,30 @@ impl Rules {
         {
             return;
         }
+        let Some(light) = light_on(cell) else { return };
         let [low, high] = self.heights.map(|height| height - cell.y as f32);
         let seed = mix_place(self.distribution.seed, cell.xz());
-        for number in 0..count {
-            let bits = mix(seed, number.into());
-            let offset = Vec2::new(unit(bits), unit(bits >> 16));
-            let found = if is_cube { Some((1.0, Vec3::Y)) } else { ground.find(cell, offset) };
+        let bits_of = |number: u8| mix(seed, number.into());
+        offsets.clear();
+        offsets.extend((0..count).map(bits_of).map(|bits| Vec2::new(unit(bits), unit(bits >> 16))));
+        if !is_cube {
+            ground.search(cell, offsets);
+        }
+        if placed.is_empty() {
+            // A chunk seldom has more than one surface at an x and z.
+            placed.reserve(*area * usize::from(count));
+        }
+        for (number, offset) in (0..count).zip(offsets) {
+            let found = if is_cube { Some((1.0, Vec3::Y)) } else { ground.found(number.into()) };
             let Some((height, normal)) = found else { continue };
             if normal.y >= self.min_normal_y && (low..=high).contains(&height) {
                 placed.push(Instance {
                     cell,
                     number,
-                    light: Light::DAY,
+                    light,
                     offset: Vec3::new(offset.x, height, offset.y),
                     normal: (normal * 127.0).as_i8vec3(),
-                    random: ((bits >> 32) as u32).to_le_bytes(),
+                    random: ((bits_of(number) >> 32) as u32).to_le_bytes(),
                 });
             }
         }

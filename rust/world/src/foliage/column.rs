@@ -4,6 +4,7 @@
 //! searched at the viewer's height, for caves, and its instances get their true light.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_foliage::{Instance, Stand, Tint, solid_bits};
@@ -16,7 +17,7 @@ use super::species::{Filters, Species};
 pub type NearHeights = Option<Range<i32>>;
 
 pub struct Column {
-    pub stand: Stand,
+    pub stand: Arc<Stand>,
     near: NearHeights,
     /// Every chunk from this y up was searched.
     searched_from: i32,
@@ -26,13 +27,15 @@ pub struct Column {
 pub struct ColumnRequest {
     pub at: IVec2,
     pub filters: Filters,
+    /// The column as it is known, if that is only not searched closely enough.
+    pub known: Option<Arc<Column>>,
 }
 
 impl Column {
     /// Places a column. `edited` lists the chunks around it that may reach above the generator's ceiling.
     pub fn place(
         species: &Species,
-        ColumnRequest { at, filters }: &ColumnRequest,
+        ColumnRequest { at, filters, known }: &ColumnRequest,
         near: &NearHeights,
         edited: &[IVec3],
         reader: &ChunkReader,
@@ -44,11 +47,19 @@ impl Column {
         let candidates = (!allowed.is_empty()).then(|| species.candidates(cells, reader));
         let Some(candidates) = candidates.filter(|it| !it.is_empty()) else {
             return Self {
-                stand: Stand::new(&[], Tint::WHITE),
+                stand: Stand::new(&[], Tint::WHITE).into(),
                 near: near.clone(),
                 searched_from: i32::MIN,
             };
         };
+
+        let place_at = |y| {
+            species.place(&candidates, CellBox::of_chunk(allowed.min.with_y(y)), filters, reader)
+        };
+        let tint = || species.tint(*at, reader);
+        if let Some(column) = known.as_ref().and_then(|it| it.deepened(near, place_at, tint)) {
+            return column;
+        }
 
         let ceiling = (reader.generator().ceiling(*at) - 1).div_euclid(CHUNK);
         let top = edited.iter().filter(|it| it.xz() == *at).map(|it| it.y).fold(ceiling, i32::max);
@@ -61,11 +72,9 @@ impl Column {
             if !is_open && !near.as_ref().is_some_and(|heights| heights.contains(&y)) {
                 continue;
             }
-            let chunk = allowed.min.with_y(y);
-            let mut placed = species.place(&candidates, CellBox::of_chunk(chunk), reader);
-            species.filter(&mut placed, filters, reader);
+            let mut placed = place_at(y);
             if is_open {
-                let cells = reader.chunk(chunk);
+                let cells = reader.chunk(allowed.min.with_y(y));
                 if let Some(shade) = &mut shade {
                     shade.drop_covered(&cells, &mut placed);
                 }
@@ -80,8 +89,29 @@ impl Column {
                 false => instances.append(&mut placed),
             }
         }
-        let tint = if instances.is_empty() { Tint::WHITE } else { species.tint(*at, reader) };
-        Self { stand: Stand::new(&instances, tint), near: near.clone(), searched_from }
+        let tint = if instances.is_empty() { Tint::WHITE } else { tint() };
+        Self { stand: Stand::new(&instances, tint).into(), near: near.clone(), searched_from }
+    }
+
+    /// Returns the column with more chunks searched, if it was near already and the viewer has only risen or sunk.
+    fn deepened(
+        &self,
+        wanted: &NearHeights,
+        place_at: impl Fn(i32) -> Vec<Instance>,
+        tint: impl Fn() -> Tint,
+    ) -> Option<Self> {
+        let (old, new) = self
+            .near
+            .as_ref()
+            .zip(wanted.as_ref())
+            .filter(|(old, new)| old.start <= new.end && new.start <= old.end)?;
+        let unsearched = new.clone().filter(|y| *y < self.searched_from && !old.contains(y));
+        let found = Vec::from_iter(unsearched.flat_map(place_at));
+        let stand = match found.is_empty() {
+            true => self.stand.clone(),
+            false => Stand::new(&[self.stand.instances(), &found].concat(), tint()).into(),
+        };
+        Some(Self { stand, near: Some(old.start.min(new.start)..old.end.max(new.end)), ..*self })
     }
 
     /// Returns whether the column was searched as closely as a viewer now needs.
@@ -93,7 +123,7 @@ impl Column {
 
     /// Returns whether two columns look the same.
     pub fn is_like(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other) || self.stand == other.stand
+        Arc::ptr_eq(&self.stand, &other.stand) || self.stand == other.stand
     }
 }
 

@@ -25,11 +25,22 @@ pub struct Drawing {
 struct Uploaded {
     count: u32,
     is_distant: bool,
+    /// Whether it is from an earlier batch.
+    is_stale: bool,
 }
 
 impl Drawing {
     pub fn new(batch: Batch, columns: Vec<Arc<Column>>) -> Self {
         Self { parts: vec![None; batch.parts()], batch, columns, distance: 1.0, is_distant: false }
+    }
+
+    /// Keeps the parts of the tile's earlier drawing until each is replaced, and returns whether they match its own.
+    pub fn take_over(&mut self, earlier: Self) -> bool {
+        let matches = earlier.parts.len() == self.parts.len();
+        for (part, old) in self.parts.iter_mut().zip(earlier.parts).filter(|_| matches) {
+            *part = old.map(|old| Uploaded { is_stale: true, ..old });
+        }
+        matches
     }
 
     /// Follows the viewers, as far as that needs no upload.
@@ -40,33 +51,35 @@ impl Drawing {
         self.is_distant = !is_near && layout.settings.has_distant_mesh;
         for (index, part) in self.parts.iter_mut().enumerate() {
             let count = self.batch.count_at(index, self.distance);
-            if part.as_mut().is_some_and(|it| std::mem::replace(&mut it.count, count) != count) {
+            let part = part.as_mut().filter(|it| !it.is_stale || count == 0);
+            if part.is_some_and(|it| std::mem::replace(&mut it.count, count) != count) {
                 emit(FoliageEvent::Count(key, index, count));
             }
         }
     }
 
-    /// Returns the first part that is wanted, and is missing or has the wrong mesh.
+    /// Returns the first part that is wanted, and is missing or stale or has the wrong mesh.
     pub fn next_upload(&self) -> Option<usize> {
         (0..self.parts.len()).find(|&index| {
-            self.parts[index].is_none_or(|it| it.is_distant != self.is_distant)
+            self.parts[index].is_none_or(|it| it.is_stale || it.is_distant != self.is_distant)
                 && self.batch.count_at(index, self.distance) > 0
         })
     }
 
-    /// Uploads a part.
+    /// Uploads a part, and returns how many instances it has.
     pub fn upload(
         &mut self,
         key: TileKey,
         index: usize,
         layout: &Layout,
         emit: &mut dyn FnMut(FoliageEvent),
-    ) {
+    ) -> usize {
         let placement = &layout.settings.placement;
         let metres = layout.settings.view_distance as f32 * placement.cell_size;
-        let stands = || self.columns.iter().map(|column| &column.stand);
+        let stands = || self.columns.iter().map(|column| &*column.stand);
+        let instances = self.batch.count_at(index, 0.0) as usize;
         let part = FoliagePart {
-            instances: self.batch.count_at(index, 0.0) as usize,
+            instances,
             write: &|floats| self.batch.write(index, stands(), placement.pose, metres, floats),
             bounds: self.batch.bounds,
             is_distant: self.is_distant,
@@ -74,7 +87,8 @@ impl Drawing {
         let count = self.batch.count_at(index, self.distance);
         emit(FoliageEvent::Part(key, index, part));
         emit(FoliageEvent::Count(key, index, count));
-        self.parts[index] = Some(Uploaded { count, is_distant: self.is_distant });
+        self.parts[index] = Some(Uploaded { count, is_distant: self.is_distant, is_stale: false });
+        instances
     }
 
     /// Returns the number of instances that each MultiMesh draws, for those that draw any.

@@ -12,6 +12,8 @@ use super::column::NearHeights;
 pub const COARSEST: u8 = 4;
 /// Within this many cells of a viewer, caves have their foliage and all of it has its true light.
 const NEAR_DISTANCE: f64 = 96.0;
+/// A kind that is drawn no further than this counts as near wherever it is, and so is never placed twice.
+const SHORT_VIEW: f64 = 256.0;
 /// The narrowest tiles are twice as wide if they would have fewer instances than this, to save draw calls.
 const FEW_INSTANCES: f32 = 64.0;
 
@@ -96,7 +98,8 @@ impl Layout<'_> {
     /// Returns the chunks of a tile that the viewers near it need searched.
     pub fn near_heights(&self, key: TileKey) -> NearHeights {
         let distance = NEAR_DISTANCE.min(self.settings.view_distance);
-        let near = self.seeing().filter(|viewer| viewer.distance_to(key) < distance);
+        let reach = if self.settings.view_distance <= SHORT_VIEW { SHORT_VIEW } else { distance };
+        let near = self.seeing().filter(|viewer| viewer.distance_to(key) < reach);
         let chunks = self.world.chunks();
         let heights = near.map(|viewer| viewer.heights(distance));
         let all = heights.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;

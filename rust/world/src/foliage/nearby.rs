@@ -39,7 +39,8 @@ pub struct ChunkJob {
 impl Job for ChunkJob {
     fn step(&mut self) -> Step {
         let cells = CellBox::of_chunk(self.chunk);
-        self.instances = self.species.instances(cells, &self.filters, &self.reader);
+        let candidates = self.species.candidates(cells, &self.reader);
+        self.instances = self.species.place(&candidates, cells, &self.filters, &self.reader);
         // A lamp must not make a collider or a scene look new.
         self.instances.iter_mut().for_each(|instance| instance.light = Default::default());
         Step::Done

@@ -6,6 +6,7 @@ use quarry_voxel::CellBox;
 
 use super::reader::ChunkReader;
 use super::settings::MAX_INSTANCES;
+use super::species::Filters;
 use super::{FoliageAccess, FoliageId};
 
 /// The most chunks that one query reads.
@@ -99,7 +100,7 @@ impl FoliageAccess<'_> {
             let part = |y| cells.intersection(CellBox::of_chunk(first.with_y(y)));
             let candidates = species.candidates(part(first.y), &reader);
             for y in chunks.min.y..chunks.max.y {
-                let mut placed = species.place(&candidates, part(y), &reader);
+                let mut placed = species.place(&candidates, part(y), &Filters::default(), &reader);
                 placed.retain(|instance| is_inside(&species.pose.transform(instance)));
                 if !placed.is_empty() {
                     let filters = species.filters(first.with_y(y), false, &mut self.sources);

@@ -1,9 +1,13 @@
 //! One kind of foliage in one world: its settings with their names looked up, and its instances in a chunk.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
-use quarry_foliage::{Candidates, Cells, Distribution, Instance, Pose, Rules, Tint, hash_name};
+use quarry_foliage::{
+    Candidates, Cells, Distribution, Instance, LightOn, Pose, Rules, Tint, hash_name,
+};
+use quarry_light::Light;
 use quarry_mesh::Stride;
 use quarry_storage::{RemovedFoliage, RemovedSector};
 use quarry_voxel::{AIR, CHUNK, CellBox, chunk_of};
@@ -77,21 +81,28 @@ impl Species {
         candidates
     }
 
-    /// Returns the instances on a box within one chunk, whatever their light and whether or not they were removed.
+    /// Returns the instances on a box within one chunk that pass some filters.
     pub fn place(
         &self,
         candidates: &Candidates,
         cells: CellBox,
+        filters: &Filters,
         reader: &ChunkReader,
     ) -> Vec<Instance> {
         let mut placed = Vec::new();
+        let chunk = chunk_of(cells.min);
         let load = |at| reader.chunk(at);
-        let around = Cells::new(chunk_of(cells.min), reader.generator().bounds(), &load);
-        self.rules.place(candidates, &around, cells, &mut placed);
+        let around = Cells::new(chunk, reader.generator().bounds(), &load);
+        self.with_light(chunk, filters, reader, |light_on| {
+            self.rules.place(candidates, &around, cells, light_on, &mut placed)
+        });
+        if !filters.removed.is_empty() {
+            placed.retain(|instance| !filters.removed.contains(instance.key()));
+        }
         placed
     }
 
-    /// Returns what [`Self::filter`] needs for the column of a chunk. Light that `is_shown` is needed even if it
+    /// Returns the filters for the column of a chunk. Light that `is_shown` is needed even if it
     /// rules nothing out.
     pub fn filters(&self, chunk: IVec3, is_shown: bool, sources: &mut Sources) -> Filters {
         let needs_light = self.min_sky_light > 0 || is_shown && sources.lighting.is_enabled();
@@ -101,35 +112,40 @@ impl Species {
         }
     }
 
-    /// Gives the instances of one chunk their light, and drops those that were removed or are too dark.
+    /// Drops those of some instances in one chunk that fail some filters.
     pub fn filter(&self, instances: &mut Vec<Instance>, filters: &Filters, reader: &ChunkReader) {
-        if !filters.removed.is_empty() {
-            instances.retain(|instance| !filters.removed.contains(instance.key()));
-        }
-        let Some((light, first)) = filters.light.as_ref().zip(instances.first()) else { return };
-        let chunk = chunk_of(first.cell);
-        let chunks = reader.snapshot(chunk);
-        WorkerScratch::with(|scratch| {
-            let mut field = light.field(&chunks, Stride::One, scratch.light_solver());
-            let field = field.get();
-            for on_cell in instances.chunk_by_mut(|a, b| a.cell == b.cell) {
-                let light = field.light(on_cell[0].cell - chunk * CHUNK + IVec3::Y);
-                on_cell.iter_mut().for_each(|instance| instance.light = light);
-            }
+        let Some(chunk) = instances.first().map(|it| chunk_of(it.cell)) else { return };
+        self.with_light(chunk, filters, reader, |light_on| {
+            instances
+                .retain(|it| !filters.removed.contains(it.key()) && light_on(it.cell).is_some());
         });
-        instances.retain(|instance| instance.light.sky >= self.min_sky_light);
     }
 
-    /// Returns the instances that stand on a box within one chunk.
-    pub fn instances(
+    /// Lends the light of a chunk, which is solved only if it is asked for.
+    fn with_light(
         &self,
-        cells: CellBox,
+        chunk: IVec3,
         filters: &Filters,
         reader: &ChunkReader,
-    ) -> Vec<Instance> {
-        let mut instances = self.place(&self.candidates(cells, reader), cells, reader);
-        self.filter(&mut instances, filters, reader);
-        instances
+        work: impl FnOnce(LightOn),
+    ) {
+        let Some(light) = &filters.light else { return work(&mut |_| Some(Light::DAY)) };
+        let chunks = OnceCell::new();
+        WorkerScratch::with(|scratch| {
+            let mut solver = Some(scratch.light_solver());
+            let mut field = None;
+            work(&mut |cell| {
+                if let Some(solver) = solver.take() {
+                    field = Some(light.field(
+                        chunks.get_or_init(|| reader.snapshot(chunk)),
+                        Stride::One,
+                        solver,
+                    ));
+                }
+                let light = field.as_mut()?.get().light(cell - chunk * CHUNK + IVec3::Y);
+                Some(light).filter(|it| it.sky >= self.min_sky_light)
+            });
+        });
     }
 
     /// Returns the colours of the instances in a column of chunks.
@@ -150,7 +166,8 @@ pub struct Sources<'a> {
     pub removed: &'a mut RemovedFoliage,
 }
 
-/// What rules out instances of one column of chunks that the cells alone allow.
+/// What rules out instances of one column of chunks that the cells alone allow. The default rules out none.
+#[derive(Default)]
 pub struct Filters {
     pub removed: RemovedSector,
     pub light: Option<LightSnapshot>,

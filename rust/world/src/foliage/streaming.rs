@@ -1,9 +1,12 @@
 //! Foliage's part of a frame: jobs go out to the workers, and their results to the engine.
 
-use quarry_jobs::{Finished, Limits, Queue, Scheduler};
+use std::sync::Arc;
+
+use quarry_jobs::{Finished, Job, Limits, Queue, Scheduler, Step};
 use quarry_voxel::CellBox;
 
 use super::FoliageAccess;
+use super::column::Column;
 use super::layout::Layout;
 use super::nearby::{ChunkJob, Purpose};
 use super::tile_job::TileJob;
@@ -11,13 +14,27 @@ use super::tiles::Need;
 use crate::frame::{Event, FoliageEvent, FrameBudget};
 use crate::priority;
 
-/// No further upload starts once this percentage of the budget is spent, since one may take the rest.
-const UPLOAD_SHARE: u32 = 70;
+/// Once this percentage of a frame's budget is spent, each step does only one piece of work.
+const SHARE: u32 = 65;
+/// A frame uploads this many instances whatever the budget, and each MultiMesh counts as this many more.
+const MIN_UPLOAD: usize = 4000;
+const UPLOAD_OVERHEAD: usize = 1000;
+
+/// Frees columns on a worker. A dense one has megabytes, and giving those back to the system takes a millisecond.
+struct Disposal(Vec<Arc<Column>>);
+
+impl Job for Disposal {
+    fn step(&mut self) -> Step {
+        self.0.clear();
+        Step::Done
+    }
+}
 
 pub struct Queues {
     /// By [`Need`]. A job weighs as much as it has columns to place.
     tiles: [Queue<TileJob>; 3],
     chunks: Queue<ChunkJob>,
+    disposal: Queue<Disposal>,
 }
 
 impl Queues {
@@ -27,11 +44,12 @@ impl Queues {
         Self {
             tiles: tiles.map(|(priority, columns)| jobs.queue(priority, Limits::weight(columns))),
             chunks: jobs.queue(priority::URGENT, Limits::weight(256)),
+            disposal: jobs.queue(priority::URGENT, Limits::weight(usize::MAX)),
         }
     }
 
     pub fn is_idle(&self) -> bool {
-        self.chunks.is_idle() && self.tiles.iter().all(Queue::is_idle)
+        self.chunks.is_idle() && self.disposal.is_idle() && self.tiles.iter().all(Queue::is_idle)
     }
 }
 
@@ -52,11 +70,17 @@ impl FoliageAccess<'_> {
         self.dispatch(budget);
         self.collect(budget);
         self.upload(budget);
+        let mut unused = Vec::new();
         for kind in &mut self.foliage.kinds {
             let emit = &mut |event: FoliageEvent| budget.emit(Event::Foliage(kind.id, event));
             kind.colliders.deliver(&kind.species, emit);
             kind.scenes.deliver(&kind.species, emit);
-            kind.tiles.free_unwanted(world, emit);
+            kind.tiles.free_unwanted(&mut unused, emit);
+        }
+        let disposal = &mut self.foliage.queues.disposal;
+        while disposal.collect().is_some() {}
+        if !unused.is_empty() {
+            disposal.submit(Disposal(unused));
         }
     }
 
@@ -73,7 +97,7 @@ impl FoliageAccess<'_> {
                         &kind.species,
                         &mut self.sources,
                     ));
-                    if !budget.within(70) {
+                    if !budget.within(SHARE) {
                         break;
                     }
                 }
@@ -86,7 +110,7 @@ impl FoliageAccess<'_> {
         tiles.sort_by_key(|&(turn, _, (_, need))| (need != Need::Edited, turn));
         for (turn, index, (key, need)) in tiles {
             let queue = &mut queues.tiles[need as usize];
-            if queue.has_room() && (turn == 0 || need == Need::Edited || budget.within(70)) {
+            if queue.has_room() && (turn == 0 || need == Need::Edited || budget.within(SHARE)) {
                 let kind = &mut self.foliage.kinds[index];
                 queue.submit(kind.tiles.start(kind.id, key, &kind.species, &mut self.sources));
             }
@@ -112,17 +136,18 @@ impl FoliageAccess<'_> {
                 kind.tiles
                     .finish(job, &layout, &mut |event| budget.emit(Event::Foliage(kind.id, event)));
             }
-            if !budget.within(UPLOAD_SHARE) {
+            if !budget.within(SHARE) {
                 break;
             }
         }
     }
 
-    /// Uploads MultiMeshes for as long as there is time, and at least one. Kinds take turns.
+    /// Uploads MultiMeshes for as long as there is time. Kinds take turns.
     fn upload<M>(&mut self, budget: &mut FrameBudget<M>) {
         let world = self.sources.map.bounds();
         let kinds = &mut self.foliage.kinds;
         let mut idle_turns = 0;
+        let mut uploaded = 0;
         while idle_turns < kinds.len() {
             self.foliage.turn = (self.foliage.turn + 1) % kinds.len();
             let kind = &mut kinds[self.foliage.turn];
@@ -131,11 +156,12 @@ impl FoliageAccess<'_> {
                 viewers: kind.viewers.as_deref().unwrap_or_default(),
                 world,
             };
-            let has_uploaded = kind
+            let count = kind
                 .tiles
                 .upload_next(&layout, &mut |event| budget.emit(Event::Foliage(kind.id, event)));
-            idle_turns = if has_uploaded { 0 } else { idle_turns + 1 };
-            if has_uploaded && !budget.within(UPLOAD_SHARE) {
+            idle_turns = if count.is_some() { 0 } else { idle_turns + 1 };
+            uploaded += count.map_or(0, |count| count + UPLOAD_OVERHEAD);
+            if uploaded >= MIN_UPLOAD && !budget.within(SHARE) {
                 break;
             }
         }

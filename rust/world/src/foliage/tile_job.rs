@@ -50,7 +50,7 @@ impl Job for TileJob {
         self.has_changed = self.shown.len() != columns.len()
             || !self.shown.iter().zip(columns.clone()).all(|(old, new)| old.is_like(new));
         if self.has_changed {
-            self.batch = Batch::new(columns.map(|it| &it.stand), self.key.corner());
+            self.batch = Batch::new(columns.map(|it| &*it.stand), self.key.corner());
         }
         Step::Done
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use glam::{IVec2, Vec3Swizzles};
 use quarry_jobs::CancelSource;
-use quarry_mesh::far::{QUARTERS, TileKey};
+use quarry_mesh::far::TileKey;
 use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::FxHashMap;
 
@@ -56,6 +56,7 @@ pub struct Tiles {
     wanted: Vec<TileKey>,
     /// The columns that are up to date. Tiles own them, and take them over from each other as they split and join.
     columns: FxHashMap<IVec2, Weak<Column>>,
+    columns_after_trim: usize,
     /// Whether any tile may be stale, or have a job, or be unwanted.
     is_busy: bool,
 }
@@ -141,7 +142,7 @@ impl Tiles {
         let mut columns = Vec::new();
         for at in flattened(chunks).iter() {
             let known = self.columns.get(&at.xz()).and_then(Weak::upgrade);
-            if let Some(column) = known.filter(|it| it.serves(&tile.near)) {
+            if let Some(column) = known.clone().filter(|it| it.serves(&tile.near)) {
                 columns.push((at.xz(), column));
                 continue;
             }
@@ -153,7 +154,7 @@ impl Tiles {
                     Filters { removed: sources.removed.sector(species.key, at.xz()), light: None }
                 }
             };
-            missing.push(ColumnRequest { at: at.xz(), filters });
+            missing.push(ColumnRequest { at: at.xz(), filters, known });
         }
         missing.reverse();
         let read = if missing.is_empty() { CellBox::EMPTY } else { chunks };
@@ -193,67 +194,53 @@ impl Tiles {
             return tile.drawing.iter_mut().for_each(|it| it.columns.clone_from(&tile.columns));
         }
         let new = job.batch.map(|batch| Drawing::new(batch, tile.columns.clone()));
-        let was_drawn = std::mem::replace(&mut tile.drawing, new).is_some();
-        if was_drawn {
+        let old = std::mem::replace(&mut tile.drawing, new);
+        let is_freed =
+            old.is_some_and(|old| !tile.drawing.as_mut().is_some_and(|new| new.take_over(old)));
+        if is_freed {
             emit(FoliageEvent::FreeTile(job.key));
         }
         let Some(drawing) = &mut tile.drawing else { return };
         drawing.follow(job.key, layout, emit);
         // What was on the screen must not blink.
-        while let Some(part) = drawing.next_upload().filter(|_| was_drawn) {
+        while let Some(part) = drawing.next_upload().filter(|_| is_freed) {
             drawing.upload(job.key, part, layout, emit);
         }
     }
 
-    /// Uploads one MultiMesh of the nearest tile that lacks any, and returns whether there was one.
-    pub fn upload_next(&mut self, layout: &Layout, emit: Emit) -> bool {
+    /// Uploads one MultiMesh of the nearest tile that lacks any, and returns how many instances that has.
+    pub fn upload_next(&mut self, layout: &Layout, emit: Emit) -> Option<usize> {
         let mut wanted = self.wanted.iter().take_while(|_| self.is_busy);
-        let next = wanted.find_map(|key| Some((*key, self.tiles[key].next_upload()?)));
-        next.inspect(|&(key, part)| {
-            let drawing = self.tiles.get_mut(&key).and_then(|tile| tile.drawing.as_mut());
-            drawing.into_iter().for_each(|it| it.upload(key, part, layout, emit));
-        })
-        .is_some()
+        let (key, part) = wanted.find_map(|key| Some((*key, self.tiles[key].next_upload()?)))?;
+        Some(self.tiles.get_mut(&key)?.drawing.as_mut()?.upload(key, part, layout, emit))
     }
 
-    /// Frees each unwanted tile once the wanted ones in its place are shown.
-    pub fn free_unwanted(&mut self, world: CellBox, emit: Emit) {
+    /// Frees each unwanted tile once the wanted ones in its place are shown. Their columns go to `unused`.
+    pub fn free_unwanted(&mut self, unused: &mut Vec<Arc<Column>>, emit: Emit) {
         if !self.is_busy {
             return;
         }
+        let is_awaited = |tile: &Tile| {
+            tile.columns.is_empty() && tile.has_work() || tile.next_upload().is_some()
+        };
+        let awaited = self.tiles.iter().filter(|(_, tile)| tile.is_wanted && is_awaited(tile));
+        let awaited = Vec::from_iter(awaited.map(|(&key, _)| key));
         let unwanted = self.tiles.iter().filter(|(_, tile)| !tile.is_wanted).map(|(&key, _)| key);
-        for key in Vec::from_iter(unwanted.filter(|&key| self.is_replaced(key))) {
-            if self.tiles.remove(&key).is_some_and(|tile| tile.drawing.is_some()) {
+        for key in
+            Vec::from_iter(unwanted.filter(|&key| !awaited.iter().any(|&it| overlap(it, key))))
+        {
+            let tile = self.tiles.remove(&key).unwrap_or_default();
+            unused.extend(tile.columns);
+            if let Some(drawing) = tile.drawing {
+                unused.extend(drawing.columns);
                 emit(FoliageEvent::FreeTile(key));
             }
-            for column in flattened(key.cells(world).chunks()).iter().map(|it| it.xz()) {
-                if self.columns.get(&column).is_some_and(|it| it.strong_count() == 0) {
-                    self.columns.remove(&column);
-                }
-            }
+        }
+        if self.columns.len() > self.columns_after_trim * 5 / 4 || self.tiles.is_empty() {
+            self.columns.retain(|_, column| column.strong_count() > 0 && !self.tiles.is_empty());
+            self.columns_after_trim = self.columns.len();
         }
         self.is_busy = self.tiles.values().any(|it| !it.is_wanted || it.has_work());
-    }
-
-    /// Returns whether every wanted tile that overlaps a tile is shown.
-    fn is_replaced(&self, key: TileKey) -> bool {
-        let is_awaited = |key: &TileKey| {
-            self.tiles.get(key).is_some_and(|it| {
-                it.is_wanted
-                    && (it.columns.is_empty() && it.has_work() || it.next_upload().is_some())
-            })
-        };
-        let mut overlapping = Vec::from_iter(
-            (key.level + 1..=COARSEST).map(|level| TileKey::over(key.corner().xz(), level)),
-        );
-        let mut open = vec![key];
-        while let Some(part) = open.pop() {
-            overlapping.push(part);
-            if part.level > 0 && self.tiles.get(&part).is_none_or(|it| !it.is_wanted) {
-                open.extend(QUARTERS.map(|quarter| part.child(quarter)));
-            }
-        }
-        !overlapping.iter().any(is_awaited)
     }
 
     pub fn is_settled(&self) -> bool {
@@ -269,4 +256,9 @@ impl Tiles {
 /// Returns the layer at y = 0 of a box of chunks, which has one for each of its columns.
 fn flattened(chunks: CellBox) -> CellBox {
     CellBox::new(chunks.min.with_y(0), chunks.max.with_y(1))
+}
+
+fn overlap(first: TileKey, second: TileKey) -> bool {
+    let level = first.level.max(second.level);
+    first.at >> i32::from(level - first.level) == second.at >> i32::from(level - second.level)
 }

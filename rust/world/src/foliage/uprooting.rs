@@ -8,7 +8,7 @@ use quarry_voxel::{CellBox, Change};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reader::ChunkReader;
-use super::species::Species;
+use super::species::{Filters, Species};
 
 /// By chunk, the box around the cells whose instances the edits so far may have changed.
 #[derive(Default)]
@@ -47,8 +47,8 @@ impl Difference {
         after: &ChunkReader,
     ) -> Self {
         let candidates = species.candidates(cells, after);
-        let mut old = species.place(&candidates, cells, before);
-        let new = species.place(&candidates, cells, after);
+        let mut old = species.place(&candidates, cells, &Filters::default(), before);
+        let new = species.place(&candidates, cells, &Filters::default(), after);
         if old == new {
             return Self { uprooted: Vec::new(), sprouted: Vec::new() };
         }

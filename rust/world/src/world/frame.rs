@@ -71,18 +71,18 @@ impl<M: Staged> World<M> {
         self.with_view(budget, View::dispatch_lod_changes);
         self.jobs.wake();
 
-        // Colliders get the first part of the time that is left, and whatever streamed meshes leave.
+        // Colliders get the first part of the time that is left, and whatever foliage and streamed meshes leave.
         self.update_colliders(40, budget);
+        if self.foliage.is_used() {
+            self.foliage().update(budget);
+        }
         self.with_view(budget, |view, context| view.show_finished(Lane::Streaming, context));
         self.jobs.wake();
         if budget.within(90) {
             self.update_colliders(90, budget);
         }
 
-        // Foliage stands on the ground, and far terrain comes last.
-        if self.foliage.is_used() {
-            self.foliage().update(budget);
-        }
+        // Far terrain comes last.
         self.with_view(budget, |view, context| {
             view.show_cracks(context);
             view.update_far(context);

@@ -28,6 +28,7 @@ pub fn run() -> Result<Value> {
         flight["grass"]
     );
     print_frame_times(&flight["flight_main_thread_msec"], &flight["flight_whole_frame_msec"]);
+    println!("    Instances drawn meanwhile, median: {}", flight["instances_in_flight"]);
 
     let drawing = engine.run_on(&Display::windowed()?, &[])?;
     println!(

@@ -21,8 +21,21 @@ func run():
 	for step in 2:
 		await press(KEY_Z, true)
 	await check("undo takes the preset away", not world.recipe and not world.has_node("QuickStart"))
+	await _try_foliage(world, menu)
 	await select(level().get_node("World"))
 	world.free()
+
+
+func _try_foliage(world, menu):
+	menu.get_popup().index_pressed.emit(1)
+	world.far_distance = 0.0
+	await settle(world)
+	await check("the highlands bring their foliage", world.get_node("Pines").owner == level())
+	await check("which is previewed", world.get_stats().foliage_instances > 0, world.get_stats())
+	await screenshot("foliage")
+	await press(KEY_Z, true)
+	await settle(world)
+	await check("undo takes that away too", world.get_stats().foliage_instances == 0)
 
 
 func _edit_biome(world):
