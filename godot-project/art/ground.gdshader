@@ -60,7 +60,7 @@ void add_pebbles(inout Texel texel, vec2 uv, float period, float share, float le
 Texel soil(vec2 uv) {
 	float clods = fractal(uv, vec2(12.0), 6, 0.68, 1.0);
 	float damp = fractal(uv, vec2(4.0), 3, 0.6, 11.0);
-	Texel texel = Texel(vec3(0.42, 0.33, 0.24) * (1.0 + 0.2 * clods + 0.14 * damp), 0.36 + 0.2 * clods + 0.15 * damp, 0.95);
+	Texel texel = Texel(vec3(0.39, 0.33, 0.25) * (1.0 + 0.2 * clods + 0.14 * damp), 0.36 + 0.2 * clods + 0.15 * damp, 0.95);
 	add_pebbles(texel, uv, 90.0, 0.1, texel.height - 0.15);
 	add_pebbles(texel, uv, 26.0, 0.06, 0.3);
 	return texel;
@@ -76,25 +76,26 @@ Texel turf(vec2 uv) {
 	return Texel(texel.color * (1.0 + 0.16 * tussocks), texel.height + 0.3 * tussocks + 0.08, texel.roughness);
 }
 
-// Rock is three sizes of tilted facets, which lie in beds.
+// Rock is four sizes of tilted facets, which lie in beds.
 Texel rock(vec2 uv) {
-	vec2 bent = uv + 0.02 * vec2(fractal(uv, vec2(4.0), 5, 0.5, 41.0), fractal(uv, vec2(4.0), 5, 0.5, 51.0));
+	vec2 bent = uv + 0.018 * vec2(fractal(uv, vec2(6.0), 6, 0.62, 41.0), fractal(uv, vec2(6.0), 6, 0.62, 51.0));
 	float height = 0.55;
 	float shade = 1.0;
 	float warmth = fractal(uv, vec2(2.0, 5.0), 4, 0.6, 61.0);
-	for (int size = 0; size < 3; size++) {
+	for (int size = 0; size < 4; size++) {
 		float scale = pow(0.42, float(size));
-		Cell facet = voronoi(bent, round(vec2(3.0, 7.0) / scale), 70.0 + 2.0 * float(size));
-		float is_split = smoothstep(-0.05, 0.35, noise(uv, vec2(6.0), 80.0 + float(size)));
+		Cell facet = voronoi(bent, round(vec2(3.0, 5.0) / scale), 70.0 + 2.0 * float(size));
+		float is_split = smoothstep(0.1, 0.5, noise(uv, vec2(6.0), 80.0 + float(size)));
 		float crack = (1.0 - smoothstep(0.0, 0.07, facet.margin)) * is_split;
-		float tilt = 0.4 * dot(facet.offset, facet.dice.xy - 0.5) + 0.22 * (facet.dice.z - 0.5);
-		height += scale * (tilt * smoothstep(0.0, 0.14, facet.margin) - 0.12 * crack);
-		shade *= (1.0 + 0.16 * sqrt(scale) * (facet.dice.w - 0.5)) * (1.0 - 0.4 * sqrt(scale) * crack);
+		// Each facet juts out most at its top, as a ledge does.
+		float tilt = dot(facet.offset, 0.6 * facet.dice.xy - vec2(0.3, 0.42)) + 0.15 * (facet.dice.z - 0.5);
+		height += scale * (tilt * smoothstep(0.0, 0.22, facet.margin) - 0.08 * crack);
+		shade *= (1.0 + 0.22 * sqrt(scale) * (facet.dice.w - 0.5)) * (1.0 - 0.4 * sqrt(scale) * crack);
 	}
 	float grain = fractal(uv, vec2(24.0, 32.0), 5, 0.72, 91.0);
-	height += 0.022 * grain + 0.05 * fractal(bent, vec2(2.0, 14.0), 3, 0.5, 101.0);
+	height += 0.03 * grain + 0.05 * fractal(bent, vec2(2.0, 14.0), 3, 0.5, 101.0);
 	vec3 color = mix(vec3(0.48, 0.48, 0.48), vec3(0.53, 0.49, 0.43), clamp(0.4 + 1.4 * warmth, 0.0, 1.0));
-	color *= shade * (0.82 + 0.36 * height + 0.12 * grain + 0.1 * fractal(uv, vec2(18.0, 2.0), 3, 0.6, 111.0));
+	color *= shade * (0.68 + 0.5 * height + 0.17 * grain + 0.1 * fractal(uv, vec2(18.0, 2.0), 3, 0.6, 111.0));
 	float lichen = smoothstep(0.3, 0.5, fractal(uv, vec2(9.0), 6, 0.72, 121.0));
 	color = mix(color, vec3(0.58, 0.6, 0.48), 0.5 * lichen * (1.0 - ore.a));
 	float vein = ore.a * smoothstep(0.0, 0.12, fractal(bent, vec2(22.0), 3, 0.6, 131.0));
@@ -117,7 +118,7 @@ Texel sand(vec2 uv) {
 	float ripple = sin(TAU * (17.0 * uv.y + 5.0 * uv.x) + 9.0 * fractal(uv, vec2(5.0), 2, 0.4, 171.0));
 	float grain = fractal(uv, vec2(160.0), 3, 0.9, 181.0);
 	float height = 0.42 + 0.2 * drifts + 0.07 * ripple * smoothstep(-0.3, 0.3, drifts) + 0.02 * grain;
-	Texel texel = Texel(vec3(0.72, 0.65, 0.5) * (0.92 + 0.2 * height + 0.09 * grain), height, 0.9);
+	Texel texel = Texel(vec3(0.62, 0.57, 0.46) * (0.92 + 0.2 * height + 0.09 * grain), height, 0.9);
 	add_pebbles(texel, uv, 70.0, 0.02, height - 0.2);
 	return texel;
 }

@@ -134,7 +134,7 @@ func _heather(is_near: bool) -> Sculpture:
 		var foot: Vector3 = _compass(sprig) * 0.36 * spread + Vector3.DOWN * 0.05
 		var height: float = _random.randf_range(0.42, 0.6) - 0.22 * spread * spread
 		var tip: Vector3 = foot * 1.5 + _anywhere() * 0.06 + Vector3.UP * height
-		var bloom: Color = Color(0.24, 0.09, 0.22).lerp(Color(0.42, 0.22, 0.38), _random.randf())
+		var bloom: Color = Color(0.13, 0.06, 0.11).lerp(Color(0.28, 0.14, 0.25), _random.randf())
 		var colors: Array[Color] = [Color(0.035, 0.055, 0.02), bloom]
 		mesh.blade(foot, tip, 0.035 if is_near else 0.16, 2 if is_near else 1, colors)
 	return mesh

@@ -26,6 +26,11 @@ func _run() -> void:
 		var eye: Vector3 = road.get_point_position(3) + Vector3.UP * 12.0
 		demo.camera.look_at_from_position(eye, road.get_point_position(6))
 		await _shoot("road")
+		press(KEY_H)
+		check("H gives the world the demo's shader", world.material_override != null)
+		await _shoot("wet")
+		press(KEY_H)
+		check("foliage is drawn", world.get_stats().foliage_instances > 0)
 	demo.daylight.hour = 22.0
 	await _shoot("night")
 	demo.daylight.hour = 10.0

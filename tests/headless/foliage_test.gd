@@ -10,7 +10,7 @@ func test_the_seed_and_the_name_give_the_pinned_places():
 	var foliage = _plant(add_world({seed = 5}), {density = 0.3, coverage = 0.5, patch_size = 12.0})
 	var feet = _feet(foliage, MEADOW).map(func(it): return it.snappedf(0.001))
 	feet.sort()
-	expect_eq([feet.size(), str(feet).md5_text()], [0, ""])
+	expect_eq([feet.size(), str(feet).md5_text()], [77, "0341bb3eb9a02cfa2bbc0957ae3b1545"])
 	foliage.name = "Other"
 	expect(not _feet(foliage, MEADOW).any(func(it): return it.snappedf(0.001) in feet))
 
@@ -54,7 +54,9 @@ func test_the_multimeshes_hold_the_listed_instances_until_the_node_goes():
 	var listed = foliage.get_instances(MEADOW)
 	expect(listed.size() > 100 and drawn.size() == listed.size(), [drawn.size(), listed.size()])
 	expect(listed.all(func(it): return drawn.any(it.is_equal_approx)))
+	remove_child(world)
 	foliage.hide()
+	add_child(world)
 	await settle(world)
 	expect_eq(world.get_stats().foliage_instances, 0)
 	foliage.show()
@@ -96,6 +98,11 @@ func test_unnamed_nodes_differ_from_each_other_and_not_between_runs():
 			var foliage = VoxelFoliage.new()
 			world.add_child(foliage)
 			runs.append(_feet(foliage, MEADOW))
+		world.get_child(0).free()
+		world.add_child(VoxelFoliage.new())
+		world.get_child(0).cast_shadow = 0
+		expect(_feet(world.get_child(0), MEADOW) == runs[-1])
+		expect(_feet(world.get_child(1), MEADOW) == runs[-2])
 		world.free()
 	expect(runs[0] == runs[2] and runs[1] == runs[3] and runs[0] != runs[1])
 
@@ -137,6 +144,11 @@ func test_scenes_come_and_go_with_the_camera():
 	await frames(1)
 	expect_eq(foliage.get_child_count(), count - 1)
 	expect(foliage.get_children().all(func(it): return it is Path3D))
+	var copy = foliage.duplicate()
+	copy.density = 0.0
+	world.add_child(copy)
+	await frames(2)
+	expect_eq(copy.get_child_count(), 0)
 
 
 func test_a_handler_may_dig_on_or_free_the_node():

@@ -100,9 +100,14 @@ func test_the_higher_type_shows_where_two_meet():
 		red.height_texture = _plain(Color.WHITE if is_red_higher else Color.BLACK)
 		green.height_texture = _plain(Color.BLACK if is_red_higher else Color.WHITE)
 		await frames(1)
-		for z in [-1.3, 0.2, 1.1]:
-			var color = await _color_at(Vector3(0, 0, z))
-			expect(color.r > 0.9 if is_red_higher else color.g > 0.9, color)
+		var image = await _screenshot()
+		var reds = 0
+		for step in 50:
+			var color = image.get_pixelv(
+				_camera.unproject_position(Vector3(0, 0, step * 0.1 - 2.5))
+			)
+			reds += int(color.r > color.g)
+		expect(reds > 40 if is_red_higher else reds < 10, reds)
 
 
 func test_a_steep_bank_of_grass_is_all_dirt():

@@ -51,12 +51,12 @@ impl Tint {
 
 /// The instances of one column of chunks, sorted by rank.
 #[derive(PartialEq)]
-pub struct Stand {
+pub struct ColumnInstances {
     instances: Box<[Instance]>,
     tint: Tint,
 }
 
-impl Stand {
+impl ColumnInstances {
     /// Sorts a column's instances, which have some tint.
     pub fn new(placed: &[Instance], tint: Tint) -> Self {
         let mut next = starts_of_ranks(placed.iter());
@@ -87,7 +87,7 @@ fn starts_of_ranks<'a>(instances: impl Iterator<Item = &'a Instance>) -> [u32; R
     starts
 }
 
-/// How the instances of some stands are drawn together.
+/// How the instances of some columns are drawn together.
 pub struct Batch {
     origin: IVec3,
     starts: [u32; RANKS + 1],
@@ -97,11 +97,14 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Returns the batch of some stands, measured from the cell `origin`, unless they have no instances.
-    pub fn new<'a>(stands: impl Iterator<Item = &'a Stand>, origin: IVec3) -> Option<Self> {
+    /// Returns the batch of some columns, measured from the cell `origin`, unless they have no instances.
+    pub fn new<'a>(
+        columns: impl Iterator<Item = &'a ColumnInstances>,
+        origin: IVec3,
+    ) -> Option<Self> {
         let mut bounds = [Vec3::MAX, Vec3::MIN];
         let starts =
-            starts_of_ranks(stands.flat_map(|stand| &stand.instances).inspect(|instance| {
+            starts_of_ranks(columns.flat_map(|column| &column.instances).inspect(|instance| {
                 let foot = instance.foot_from(origin);
                 bounds = [bounds[0].min(foot), bounds[1].max(foot)];
             }));
@@ -129,7 +132,7 @@ impl Batch {
     pub fn write<'a>(
         &self,
         part: usize,
-        stands: impl Iterator<Item = &'a Stand>,
+        columns: impl Iterator<Item = &'a ColumnInstances>,
         pose: Pose,
         view_distance: f32,
         floats: &mut [f32],
@@ -140,13 +143,13 @@ impl Batch {
         let reaches = REACHES.map(|reach| reach * view_distance);
         let basis_of = pose.bases();
         let (slots, _) = floats.as_chunks_mut::<FLOATS_PER_INSTANCE>();
-        for stand in stands {
-            let is_white = stand.tint == Tint::WHITE;
-            for instance in stand.with_ranks(&ranks) {
+        for column in columns {
+            let is_white = column.tint == Tint::WHITE;
+            for instance in column.with_ranks(&ranks) {
                 let rank = rank_of(instance);
                 let foot = instance.foot_from(self.origin);
                 let rows = basis_of(instance).transpose();
-                let color = if is_white { Vec3::ONE } else { stand.tint.at(instance.cell) };
+                let color = if is_white { Vec3::ONE } else { column.tint.at(instance.cell) };
                 // Compatibility keeps half floats, each of which holds two levels exactly.
                 let [red, green, blue] = instance.light.block;
                 let levels = [instance.light.sky | red << 4, green | blue << 4].map(f32::from);

@@ -12,7 +12,7 @@ mod hash;
 mod instance;
 mod rules;
 
-pub use batch::{Batch, FLOATS_PER_INSTANCE, Stand, Tint};
+pub use batch::{Batch, ColumnInstances, FLOATS_PER_INSTANCE, Tint};
 pub use cells::Cells;
 pub use distribution::{Candidates, Distribution, MAX_PER_CELL};
 pub use hash::hash_name;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
 use quarry_light::Light;
-use quarry_voxel::{BlockTable, CHUNK, CellBox, Chunk, SOLID, Style, place_in_chunk};
+use quarry_voxel::{BlockTable, CHUNK, CellBox, Chunk, RAMP_REACH, SOLID, Style, place_in_chunk};
 
 use crate::distribution::set_bits;
 use crate::ground::GroundFinder;
@@ -12,7 +12,7 @@ use crate::hash::{mix, mix_place, unit};
 use crate::{Candidates, Cells, Distribution, Instance};
 
 /// An instance depends on no cell that is further than this from the one that it stands on.
-pub const REACH: IVec3 = IVec3::new(1, 4, 1);
+pub const REACH: IVec3 = IVec3::new(1, 3, 1);
 
 /// All that decides where one kind of foliage stands in a world, but for its biomes and its light.
 pub struct Rules {
@@ -162,27 +162,13 @@ impl Rules {
     }
 }
 
-/// Returns the y of the normal of the hillside that a cube's level top is a stair of. Along each axis the gentler
-/// side counts, so that a hole or a wall beside level ground does not make that steep.
+/// Returns the y of the normal of the hillside that a cube's level top is a stair of.
+///
+/// Density falls evenly with the distance from the ground, so upwards it falls more slowly on a slope. That needs no
+/// cell beside this one, so digging there changes nothing here. A whole block counts as level.
 fn hillside_normal_y(cells: &Cells, cell: IVec3) -> f32 {
-    let own = top_near(cells, cell);
-    let slopes = [IVec3::X, IVec3::Z].map(|step| {
-        let before = own - top_near(cells, cell - step);
-        let after = top_near(cells, cell + step) - own;
-        if before * after > 0.0 { before.abs().min(after.abs()) } else { 0.0 }
-    });
-    Vec2::from(slopes).extend(1.0).length_recip()
-}
-
-/// Returns how far above a cell's centre the densities say that the ground ends, as far as [`REACH`] shows.
-fn top_near(cells: &Cells, cell: IVec3) -> f32 {
-    let density = |rise: i32| f32::from(cells.get(cell + IVec3::Y * rise).density());
-    let is_solid = |rise: i32| density(rise) >= f32::from(SOLID);
-    let top = match is_solid(0) {
-        true => (0..REACH.y).find(|&rise| !is_solid(rise + 1)).ok_or(REACH.y),
-        false => (-REACH.y..0).rev().find(|&rise| is_solid(rise)).ok_or(-REACH.y),
-    };
-    let crossing =
-        |rise| rise as f32 + (density(rise) - 127.5) / (density(rise) - density(rise + 1));
-    top.map_or_else(|limit| limit as f32, crossing)
+    let [own, above] = [cell, cell + IVec3::Y].map(|at| cells.get(at));
+    // The 1 allows for the rounding of both densities.
+    let fall = f32::from(own.density()) - f32::from(above.density()) + 1.0;
+    if above.is_solid() { 1.0 } else { fall * RAMP_REACH / f32::from(SOLID) }
 }

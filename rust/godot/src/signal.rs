@@ -51,6 +51,12 @@ impl Watch {
     }
 }
 
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.set([]);
+    }
+}
+
 /// Returns a closure for one of the tree's signals, which runs `work` on a node while that node is
 /// in the tree.
 pub fn ticker<T: Inherits<Node>>(

@@ -16,15 +16,24 @@ uniform float alpha_cutoff : hint_range(0.0, 1.0) = 0.0;
 uniform sampler2D normal_texture : hint_normal, filter_linear_mipmap_anisotropic;
 uniform float roughness : hint_range(0.0, 1.0) = 1.0;
 uniform float metallic : hint_range(0.0, 1.0) = 0.0;
+// Each of these multiplies its factor by the channel that is 1 in its mask. With a mask of zeros, it is not read.
+uniform sampler2D roughness_texture : hint_default_white;
+uniform vec4 roughness_channel = vec4(0.0);
+uniform sampler2D metallic_texture : hint_default_white;
+uniform vec4 metallic_channel = vec4(0.0);
 uniform float specular : hint_range(0.0, 1.0) = 0.5;
 uniform vec3 emission : source_color = vec3(0.0);
 uniform sampler2D emission_texture : source_color, hint_default_black;
+uniform float emission_energy = 1.0;
 // The light that comes through from behind, as it does through leaves. With any, both sides of a face have its normal.
 uniform vec3 backlight : source_color = vec3(0.0);
 uniform vec3 uv_scale = vec3(1.0);
 uniform vec3 uv_offset = vec3(0.0);
 // How much the colour differs between instances.
 uniform float color_variation : hint_range(0.0, 1.0) = 0.0;
+// Whether an instance shrinks away as the camera nears the distance that thins it out. Turn it off for a camera that is
+// far from the anchors, such as a map's.
+uniform bool fades_out = true;
 
 group_uniforms wind;
 // How many metres a point at `sway_height` moves. The foot stays still.
@@ -53,7 +62,7 @@ void vertex() {
 		vec3 lean = vec3(push.x, 0.0, push.y) * sway * bend * bend * voxel_light.a;
 		VERTEX += lean * mat3(MODEL_MATRIX) / length(MODEL_MATRIX[1].xyz);
 	}
-	VERTEX *= foliage_fade(INSTANCE_CUSTOM, distance(foot, MAIN_CAM_INV_VIEW_MATRIX[3].xyz));
+	VERTEX *= fades_out ? foliage_fade(INSTANCE_CUSTOM, distance(foot, MAIN_CAM_INV_VIEW_MATRIX[3].xyz)) : 1.0;
 }
 
 void fragment() {
@@ -71,11 +80,16 @@ void fragment() {
 	NORMAL_MAP = texture(normal_texture, UV).rgb;
 	ROUGHNESS = roughness;
 	METALLIC = metallic;
+	if (roughness_channel + metallic_channel != vec4(0.0)) {
+		ROUGHNESS *= 1.0 - dot(1.0 - texture(roughness_texture, UV), roughness_channel);
+		METALLIC *= 1.0 - dot(1.0 - texture(metallic_texture, UV), metallic_channel);
+	}
 	SPECULAR = specular;
 	BACKLIGHT = backlight;
 	AO = sky_brightness(voxel_light.a);
 	// Lamps have no direction, so this takes their light to come from above the camera.
 	float shading = 0.75 + 0.25 * dot(NORMAL, normalize(VIEW + VIEW_MATRIX[1].xyz));
-	EMISSION = max(emission + texture(emission_texture, UV).rgb, ALBEDO * lamp_brightness(voxel_light.rgb) * shading);
+	vec3 glow = (emission + texture(emission_texture, UV).rgb) * FROM_LINEAR(vec3(emission_energy));
+	EMISSION = max(glow, ALBEDO * lamp_brightness(voxel_light.rgb) * shading);
 	light_response = vec2(sun_brightness(voxel_light.a), SPECULAR);
 }

@@ -13,6 +13,8 @@ const float MIN_TOP_NORMAL_Y = 0.4;
 const float HEIGHT_CONTRAST = 9.0;
 // How many times larger a texture is in the enlarged tap.
 const float ENLARGEMENT = 8.0;
+// The enlarged tap is blurred to this many texels across, so that it shows no giant blades or pebbles.
+const float ENLARGED_TEXELS = 40.0;
 
 // The weighted sums of a pixel's taps.
 struct GroundSums {
@@ -79,7 +81,7 @@ vec3 tap_weights(GroundPixel pixel, float repeat_size, out float shift) {
 	shift = floor(level);
 	float pixels = repeat_size / pixel.size;
 	float second = smoothstep(0.3, 0.7, level - shift) * step(3.0, pixels);
-	float enlarged = 0.55 * (1.0 - smoothstep(30.0, 160.0, pixels));
+	float enlarged = 0.55 * (1.0 - smoothstep(20.0, 110.0, pixels));
 	return vec3(vec2(1.0 - second, second) * (1.0 - enlarged), enlarged);
 }
 
@@ -122,6 +124,10 @@ void add_type(inout GroundSums sums, int type, float type_weight, GroundPixel pi
 			vec2 uv = vec2(dot(position, along_u), dot(position, along_v)) * scale + offset;
 			vec2 uv_dx = vec2(dot(pixel.coords[1], along_u), dot(pixel.coords[1], along_v)) * scale;
 			vec2 uv_dy = vec2(dot(pixel.coords[2], along_u), dot(pixel.coords[2], along_v)) * scale;
+			if (is_enlarged) {
+				uv_dx = vec2(max(1.0 / ENLARGED_TEXELS, pixel.size * scale), 0.0);
+				uv_dy = uv_dx.yx;
+			}
 			vec4 finish = vec4(1.0, 1.0, 0.0, 0.1);
 #ifdef QUARRY_MAPS
 			if (maps.x != 0.0) {

@@ -40,13 +40,8 @@ struct CachedMesh {
     resource: InstanceId,
     mesh: Result<BlockMesh, ShapeError>,
     is_stale: Arc<AtomicBool>,
-    watch: Watch,
-}
-
-impl Drop for CachedMesh {
-    fn drop(&mut self) {
-        self.watch.set([]);
-    }
+    /// Sets `is_stale` for as long as it is kept.
+    _watch: Watch,
 }
 
 impl BlockMeshCache {
@@ -65,7 +60,8 @@ impl BlockMeshCache {
                 note_change();
             }));
         watch.set([id]);
-        *self.0.lock() = Some(CachedMesh { resource: id, mesh: mesh.clone(), is_stale, watch });
+        *self.0.lock() =
+            Some(CachedMesh { resource: id, mesh: mesh.clone(), is_stale, _watch: watch });
         mesh
     }
 }

@@ -197,7 +197,7 @@ impl VoxelType {
     /// The type is mixed with what is behind it, as glass is. It casts no shadow.
     #[constant]
     const TRANSPARENCY_BLENDED: i64 = Transparency::Blended as i64;
-    /// Textures of up to 128 pixels are sharp, but for on smooth ground. Larger ones blend.
+    /// Textures of up to 128 pixels are sharp, except on smooth ground. Larger ones blend.
     #[constant]
     const FILTER_AUTO: i64 = TextureFilter::Auto as i64;
     /// Texels are sharp squares, as pixel art needs.

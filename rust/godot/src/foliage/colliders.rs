@@ -25,13 +25,13 @@ struct ChunkBody {
 }
 
 #[derive(Default)]
-pub struct Colliders {
+pub struct InstanceBodies {
     // Bodies are freed before their shape.
     chunks: FxHashMap<IVec3, ChunkBody>,
     settings: Option<ColliderSettings>,
 }
 
-impl Colliders {
+impl InstanceBodies {
     /// Applies new settings. With none, there are no bodies.
     pub fn set(&mut self, settings: Option<ColliderSettings>) {
         if settings != self.settings {

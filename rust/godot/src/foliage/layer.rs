@@ -8,16 +8,16 @@ use godot::prelude::*;
 use quarry_mesh::far::TileKey;
 use quarry_world::FoliageEvent;
 
-use super::colliders::{ColliderSettings, Colliders};
+use super::colliders::{ColliderSettings, InstanceBodies};
 use super::lit_mesh::LitMesh;
-use super::tiles::Tiles;
-use super::{Description, FoliageNotice};
+use super::multimeshes::MultiMeshes;
+use super::{Description, FoliageMessage};
 use crate::physics::BodySettings;
 use crate::render::{GiMode, Placement};
 use crate::signal::Watch;
 
 /// What a layer takes from its world.
-pub struct Surroundings<'a> {
+pub struct WorldSettings<'a> {
     pub placement: &'a Placement,
     /// `None` if the world has no colliders.
     pub bodies: Option<BodySettings>,
@@ -29,10 +29,10 @@ pub struct FoliageLayer {
     pub description: Description,
     /// The warnings that have been logged.
     pub warnings: Vec<String>,
-    // Tiles are freed before their meshes.
-    tiles: Tiles,
+    // MultiMeshes are freed before their meshes.
+    tiles: MultiMeshes,
     meshes: [LitMesh; 2],
-    colliders: Colliders,
+    colliders: InstanceBodies,
     /// Set by `watch` when the collision shape is resized.
     is_reshaped: Arc<AtomicBool>,
     watch: Watch,
@@ -44,9 +44,9 @@ impl FoliageLayer {
         Self {
             description,
             warnings: Vec::new(),
-            tiles: Tiles::default(),
+            tiles: MultiMeshes::default(),
             meshes: [LitMesh::new(), LitMesh::new()],
-            colliders: Colliders::default(),
+            colliders: InstanceBodies::default(),
             is_reshaped,
             watch,
         }
@@ -58,7 +58,7 @@ impl FoliageLayer {
     }
 
     /// Follows the description and the world. This is for the main thread.
-    pub fn place(&mut self, node: InstanceId, world: &Surroundings) {
+    pub fn place(&mut self, node: InstanceId, world: &WorldSettings) {
         let description = &self.description;
         for (lit, mesh) in self.meshes.iter_mut().zip(&description.meshes) {
             lit.update(mesh.as_ref(), world.has_light, description.biome_tint);
@@ -87,7 +87,7 @@ impl FoliageLayer {
         &mut self,
         event: FoliageEvent,
         disturb: impl FnOnce(IVec3),
-    ) -> Option<FoliageNotice> {
+    ) -> Option<FoliageMessage> {
         match event {
             FoliageEvent::Part(key, index, part) => self.tiles.replace(key, index, part),
             FoliageEvent::Count(key, index, count) => self.tiles.set_count(key, index, count),
@@ -96,12 +96,12 @@ impl FoliageLayer {
                 self.colliders.replace(chunk, transforms).then(|| disturb(chunk));
             }
             FoliageEvent::Scene(key, transform) => {
-                return Some(FoliageNotice::Scene(key, transform));
+                return Some(FoliageMessage::Scene(key, transform));
             }
             FoliageEvent::Clear => {
                 self.tiles.clear();
                 self.colliders.clear();
-                return Some(FoliageNotice::ClearScenes);
+                return Some(FoliageMessage::ClearScenes);
             }
         }
         None
@@ -118,11 +118,5 @@ impl FoliageLayer {
 
     pub fn rids(&self) -> usize {
         2 * self.multimeshes().count() + self.colliders.rids()
-    }
-}
-
-impl Drop for FoliageLayer {
-    fn drop(&mut self) {
-        self.watch.set([]);
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use godot::classes::base_material_3d::{
-    BillboardMode, Feature, Flags, ShadingMode, TextureParam, Transparency,
+    BillboardMode, Feature, Flags, ShadingMode, TextureChannel, TextureParam, Transparency,
 };
 use godot::classes::{BaseMaterial3D, Material, Mesh, ShaderMaterial};
 use godot::prelude::*;
@@ -73,16 +73,13 @@ impl LitMesh {
     }
 }
 
-impl Drop for LitMesh {
-    fn drop(&mut self) {
-        self.watch.set([]);
-    }
-}
-
 /// Returns the parameters with which `foliage.gdshader` looks like a material, unless it cannot.
 fn parameters(material: Option<Gd<Material>>, has_tint: bool) -> Option<Parameters> {
     let Some(material) = material else {
-        return Some(vec![("albedo", Color::from_rgb(0.8, 0.8, 0.8).to_variant())]);
+        return Some(vec![
+            ("albedo", Color::from_rgb(0.8, 0.8, 0.8).to_variant()),
+            ("fades_out", false.to_variant()),
+        ]);
     };
     let material = material.try_cast::<BaseMaterial3D>().ok()?;
     let cutoff = match material.get_transparency() {
@@ -90,16 +87,30 @@ fn parameters(material: Option<Gd<Material>>, has_tint: bool) -> Option<Paramete
         Transparency::ALPHA_SCISSOR => material.get_alpha_scissor_threshold(),
         _ => 0.5,
     };
+    let is_orm = material.is_class("ORMMaterial3D");
+    let maps = if is_orm {
+        [TextureParam::ORM; 2]
+    } else {
+        [TextureParam::ROUGHNESS, TextureParam::METALLIC]
+    };
+    let [roughness_map, metallic_map] = maps.map(|map| material.get_texture(map));
+    let channel = |map: &Option<_>, channel: TextureChannel| match channel.ord() {
+        _ if map.is_none() => Vector4::ZERO,
+        index => Vector4::from_array(std::array::from_fn(|at| f32::from(at as i32 == index % 4))),
+    };
+    let channels = match is_orm {
+        true => [TextureChannel::GREEN, TextureChannel::BLUE],
+        false => {
+            [material.get_roughness_texture_channel(), material.get_metallic_texture_channel()]
+        }
+    };
     let is_special = material.get_shading_mode() == ShadingMode::UNSHADED
         || material.get_billboard_mode() != BillboardMode::DISABLED
         || material.get_flag(Flags::UV1_USE_TRIPLANAR)
         || cutoff > 0.0 && material.get_albedo().a < 1.0;
-    let normal = material
-        .get_texture(TextureParam::NORMAL)
-        .filter(|_| material.get_feature(Feature::NORMAL_MAPPING));
+    let if_on = |feature, map| material.get_texture(map).filter(|_| material.get_feature(feature));
     let color_of =
         |feature, color: Color| if material.get_feature(feature) { color } else { Color::BLACK };
-    let emission = material.get_emission() * material.get_emission_energy_multiplier();
     (!is_special).then(|| {
         vec![
             ("albedo", material.get_albedo().to_variant()),
@@ -110,12 +121,22 @@ fn parameters(material: Option<Gd<Material>>, has_tint: bool) -> Option<Paramete
                 (has_tint || material.get_flag(Flags::ALBEDO_FROM_VERTEX_COLOR)).to_variant(),
             ),
             ("alpha_cutoff", cutoff.to_variant()),
-            ("normal_texture", normal.to_variant()),
+            ("normal_texture", if_on(Feature::NORMAL_MAPPING, TextureParam::NORMAL).to_variant()),
             ("roughness", material.get_roughness().to_variant()),
-            ("metallic", material.get_metallic().to_variant()),
+            (
+                "metallic",
+                (if is_orm && metallic_map.is_some() { 1.0 } else { material.get_metallic() })
+                    .to_variant(),
+            ),
             ("specular", material.get_specular().to_variant()),
-            ("emission", color_of(Feature::EMISSION, emission).to_variant()),
-            ("emission_texture", material.get_texture(TextureParam::EMISSION).to_variant()),
+            ("emission", color_of(Feature::EMISSION, material.get_emission()).to_variant()),
+            ("emission_texture", if_on(Feature::EMISSION, TextureParam::EMISSION).to_variant()),
+            ("emission_energy", material.get_emission_energy_multiplier().to_variant()),
+            ("roughness_channel", channel(&roughness_map, channels[0]).to_variant()),
+            ("metallic_channel", channel(&metallic_map, channels[1]).to_variant()),
+            ("roughness_texture", roughness_map.to_variant()),
+            ("metallic_texture", metallic_map.to_variant()),
+            ("fades_out", false.to_variant()),
             ("backlight", color_of(Feature::BACKLIGHT, material.get_backlight()).to_variant()),
             ("uv_scale", material.get_uv1_scale().to_variant()),
             ("uv_offset", material.get_uv1_offset().to_variant()),

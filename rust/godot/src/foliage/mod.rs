@@ -7,8 +7,8 @@ mod colliders;
 mod description;
 mod layer;
 mod lit_mesh;
+mod multimeshes;
 mod scenes;
-mod tiles;
 mod tree;
 
 use godot::classes::{Mesh, PackedScene, Shape3D};
@@ -18,8 +18,8 @@ use crate::api_error::{self, ApiError, ApiResult, attempt};
 use crate::render::{SHADOW_SETTINGS, layer_bits};
 use crate::world::VoxelWorld;
 pub use description::{CellSize, Description};
-pub use layer::{FoliageLayer, Surroundings};
-pub use scenes::FoliageNotice;
+pub use layer::{FoliageLayer, WorldSettings};
+pub use scenes::FoliageMessage;
 
 const CLASS: &str = "VoxelFoliage";
 const MAX_SCALE: f32 = 1000.0;
@@ -29,7 +29,7 @@ const MAX_SCALE: f32 = 1000.0;
 /// Where its instances stand follows from the world's seed, the node's name and the cells, so only removals
 /// are saved. Renaming the node scatters it anew. An edit removes the instances whose ground it changes, and moves none.
 ///
-/// The node's own transform does not count. Hiding it hides the meshes and scenes, and leaves the colliders.
+/// Leave the node at its parent's origin: moving it moves only the scenes that it has. Hiding it hides the meshes and scenes, and leaves the colliders.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct VoxelFoliage {
@@ -136,6 +136,8 @@ pub struct VoxelFoliage {
 
     /// The parent, if that is a world.
     world: Option<InstanceId>,
+    /// What it goes by if it has no name.
+    spare_name: String,
     scenes: scenes::Scenes,
     base: Base<Node3D>,
 }

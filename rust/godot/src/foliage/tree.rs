@@ -17,6 +17,9 @@ impl INode3D for VoxelFoliage {
             Node3DNotification::PARENTED => {
                 let parent = self.base().get_parent().filter(|it| it.is_class(crate::world::CLASS));
                 self.world = parent.map(|it| it.instance_id());
+                let ask = |id| VoxelWorld::with(id, |world| world.spare_foliage_name()).ok();
+                self.spare_name = self.world.and_then(ask).unwrap_or_default();
+                super::scenes::free_copied(&self.base());
                 self.publish();
             }
             Node3DNotification::UNPARENTED | Node3DNotification::PREDELETE => {
@@ -30,9 +33,9 @@ impl INode3D for VoxelFoliage {
             Node3DNotification::READY if self.world.is_none() && !godot::init::is_editor_hint() => {
                 godot_warn!("{CLASS}: {NO_WORLD}.");
             }
-            Node3DNotification::PATH_RENAMED | Node3DNotification::VISIBILITY_CHANGED => {
-                self.publish()
-            }
+            Node3DNotification::ENTER_TREE
+            | Node3DNotification::PATH_RENAMED
+            | Node3DNotification::VISIBILITY_CHANGED => self.publish(),
             _ => {}
         }
     }
@@ -86,16 +89,10 @@ impl VoxelFoliage {
         }
     }
 
-    /// Returns the node's name. The engine numbers unnamed nodes differently in each run, so those go by their order.
+    /// Returns the node's name. The engine numbers unnamed nodes differently in each run, so the world numbers those.
     fn lasting_name(&self) -> String {
-        let node = self.base();
-        let is_unnamed = |name: StringName| name.to_string().starts_with('@');
-        let Some(parent) = node.get_parent().filter(|_| is_unnamed(node.get_name())) else {
-            return node.get_name().to_string();
-        };
-        let siblings = parent.get_children();
-        let earlier =
-            siblings.iter_shared().take_while(|it| it.instance_id() != node.instance_id());
-        format!("@{}", earlier.filter(|it| it.is_class(CLASS) && is_unnamed(it.get_name())).count())
+        Some(self.base().get_name().to_string())
+            .filter(|it| !it.starts_with('@'))
+            .unwrap_or_else(|| self.spare_name.clone())
     }
 }

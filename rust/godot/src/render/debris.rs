@@ -20,18 +20,17 @@ const PERIOD: i32 = 8192;
 /// The materials of one lit piece of debris. It tumbles, so all of it has the light of where it is.
 #[derive(Default)]
 pub struct DebrisLight {
-    materials: Vec<(SurfaceKind, Gd<Material>)>,
+    materials: Vec<(SurfaceKind, Gd<ShaderMaterial>)>,
     shown: Option<Light>,
 }
 
 impl DebrisLight {
     fn material(&mut self, kind: SurfaceKind, materials: &mut Materials) -> Gd<Material> {
-        let known = self.materials.iter().find(|it| it.0 == kind).map(|it| it.1.clone());
-        known.unwrap_or_else(|| {
-            self.materials
-                .push_mut((kind, materials.debris(Surface { kind, has_light: true })))
-                .1
-                .clone()
+        let known = self.materials.iter().find(|it| it.0 == kind).map(|it| it.1.clone().upcast());
+        known.or_else(|| materials.plain(kind)).unwrap_or_else(|| {
+            let variant = materials.debris(Surface { kind, has_light: true });
+            self.materials.push((kind, variant.clone().cast()));
+            variant
         })
     }
 
@@ -45,14 +44,9 @@ impl DebrisLight {
             let [r, g, b] = light.block.map(f32::from);
             let levels =
                 (Vector4::new(r, g, b, light.sky.into()) / f32::from(MAX_LEVEL)).to_variant();
-            // A game's plain material is shared, and has no use for the levels.
-            let variants = self
-                .materials
-                .iter()
-                .filter_map(|(_, it)| it.clone().try_cast::<ShaderMaterial>().ok());
-            variants
-                .filter(|it| it.get_shader_parameter("quarry_palette").booleanize())
-                .for_each(|mut it| it.set_shader_parameter("quarry_debris_light", &levels));
+            self.materials
+                .iter_mut()
+                .for_each(|(_, it)| it.set_shader_parameter("quarry_debris_light", &levels));
         }
     }
 }
@@ -65,10 +59,14 @@ impl TerrainRenderer {
         meshes: &[(IVec3, PackedMesh)],
         near: IVec3,
         mut light: Option<&mut DebrisLight>,
+        material_override: Option<&Gd<Material>>,
     ) -> (Vec<Gd<MeshInstance3D>>, IVec3) {
         let origin = (near + PERIOD / 2) & -PERIOD;
         let Placement { layers, cast_shadow, .. } = self.placement;
         let materials = &mut self.resources().1;
+        // Scripts find the override on the nodes, unless its variants are in the surfaces.
+        let material_override =
+            materials.plain(SurfaceKind::Ground).filter(|it| Some(it) == material_override);
         let nodes = meshes.iter().map(|(corner, mesh)| {
             let moved = |cells: CellBox| CellBox::sized(cells.min + corner - origin, cells.size());
             let surfaces = mesh.surfaces.iter().map(|surface| {
@@ -86,6 +84,7 @@ impl TerrainRenderer {
             resource.set_custom_aabb(moved(mesh.bounds).to_engine());
             let mut node = MeshInstance3D::new_alloc();
             node.set_mesh(&resource);
+            node.set_material_override(material_override.as_ref());
             node.set_layer_mask(layers);
             node.set_cast_shadows_setting(ShadowCastingSetting::from_ord(cast_shadow.ord()));
             node

@@ -149,8 +149,12 @@ impl VoxelWorld {
         body.set_collision_mask((self.collision_mask | self.collision_layer) as u32);
 
         let mut light = self.light_enabled.then(DebrisLight::default);
-        let (nodes, origin) =
-            self.renderer.debris_meshes(&debris.meshes, debris.bounds.min, light.as_mut());
+        let (nodes, origin) = self.renderer.debris_meshes(
+            &debris.meshes,
+            debris.bounds.min,
+            light.as_mut(),
+            self.material_override.as_ref(),
+        );
         let placed =
             DAffine3::from_mat3_translation(stretch, stretch * (origin.as_dvec3() - middle));
         for mut node in nodes {

@@ -32,9 +32,9 @@ impl VoxelWorld {
             }
             Event::Foliage(id, event) => {
                 let disturb = |chunk| physics.disturbed.push(CellBox::of_chunk(chunk).grown(CHUNK));
-                let notice =
+                let message =
                     foliage.layers.get_mut(&id).and_then(|layer| layer.apply(event, disturb));
-                notice
+                message
                     .into_iter()
                     .for_each(|it| signal_queue.push(QueuedSignal::Foliage(node_of(id), it)));
             }

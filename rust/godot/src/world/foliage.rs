@@ -12,7 +12,7 @@ use super::VoxelWorld;
 use super::signals::QueuedSignal;
 use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::ToEngine;
-use crate::foliage::{CellSize, Description, FoliageLayer, FoliageNotice, Surroundings};
+use crate::foliage::{CellSize, Description, FoliageLayer, FoliageMessage, WorldSettings};
 
 /// A layer for each child, by the node's instance id.
 #[derive(Default)]
@@ -46,7 +46,8 @@ impl VoxelWorld {
                     && let Some(world) = self.session.state.world_mut()
                 {
                     world.foliage().resend_scenes(id);
-                    self.signal_queue.push(QueuedSignal::Foliage(node, FoliageNotice::ClearScenes));
+                    self.signal_queue
+                        .push(QueuedSignal::Foliage(node, FoliageMessage::ClearScenes));
                 }
             }
             (Some(description), None) => _ = layers.insert(id, FoliageLayer::new(description)),
@@ -62,6 +63,13 @@ impl VoxelWorld {
         if !self.foliage.changed.contains(&id) {
             self.foliage.changed.push(id);
         }
+    }
+
+    /// Returns the first numbered name that no child goes by.
+    pub fn spare_foliage_name(&self) -> String {
+        let is_free =
+            |name: &String| self.foliage.layers.values().all(|it| it.description.name != *name);
+        (0..).map(|number| format!("@{number}")).find(is_free).unwrap_or_default()
     }
 
     fn cell_size(&self) -> CellSize {
@@ -93,16 +101,13 @@ impl VoxelWorld {
 
     /// Moves each layer's meshes and colliders to where the world's are.
     pub(super) fn place_foliage(&mut self) {
-        let surroundings = Surroundings {
+        let settings = WorldSettings {
             placement: self.renderer.placement(),
             bodies: self.physics.colliders.settings(),
             has_light: self.light_enabled,
             voxel_size: self.voxel_size as f32,
         };
-        self.foliage
-            .layers
-            .iter_mut()
-            .for_each(|(&id, layer)| layer.place(node_of(id), &surroundings));
+        self.foliage.layers.iter_mut().for_each(|(&id, layer)| layer.place(node_of(id), &settings));
     }
 
     /// Queues the signals of removed instances, and logs new warnings.
@@ -136,7 +141,7 @@ impl VoxelWorld {
             let transforms = removed.into_iter().map(|it| (space.to_global * it).to_engine());
             self.signal_queue.push(QueuedSignal::Foliage(
                 node_of(id),
-                FoliageNotice::Removed(transforms.collect()),
+                FoliageMessage::Removed(transforms.collect()),
             ));
         }
     }

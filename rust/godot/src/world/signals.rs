@@ -10,7 +10,7 @@ use quarry_voxel::{CHUNK, CellBox, CellData, TypeId};
 
 use super::VoxelWorld;
 use crate::convert::ToEngine;
-use crate::foliage::{FoliageNotice, VoxelFoliage};
+use crate::foliage::{FoliageMessage, VoxelFoliage};
 
 pub enum QueuedSignal {
     Settled,
@@ -21,7 +21,7 @@ pub enum QueuedSignal {
     CellsTicked(TypeId, Vec<IVec3>),
     StorageFailed(Error, String),
     /// Something for the `VoxelFoliage` with this id.
-    Foliage(InstanceId, FoliageNotice),
+    Foliage(InstanceId, FoliageMessage),
     PieceDetached {
         body: Option<InstanceId>,
         contents: VarDictionary,
@@ -135,10 +135,10 @@ fn emit(world: &Gd<VoxelWorld>, signal: QueuedSignal) {
             signals.piece_detached().emit(body.as_ref(), &contents);
             let _ = show(Vec::new());
         }
-        QueuedSignal::Foliage(node, notice) => {
+        QueuedSignal::Foliage(node, message) => {
             let id = world.instance_id();
             if let Ok(voxel_size) = VoxelWorld::with(id, |world| world.voxel_size as f32) {
-                VoxelFoliage::notify(node, id, voxel_size, notice);
+                VoxelFoliage::notify(node, id, voxel_size, message);
             }
         }
         QueuedSignal::ChunkLoaded(chunk) => {

@@ -7,17 +7,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_foliage::{Instance, Stand, Tint, solid_bits};
+use quarry_foliage::{ColumnInstances, Instance, Tint, solid_bits};
 use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, Form, SIDE, row_index};
 
+use super::placer::{Filters, Placer};
 use super::reader::ChunkReader;
-use super::species::{Filters, Species};
 
 /// The y of the chunks that are searched near a viewer. A distant column has none.
 pub type NearHeights = Option<Range<i32>>;
 
 pub struct Column {
-    pub stand: Arc<Stand>,
+    pub placed: Arc<ColumnInstances>,
     near: NearHeights,
     /// Every chunk from this y up was searched.
     searched_from: i32,
@@ -34,7 +34,7 @@ pub struct ColumnRequest {
 impl Column {
     /// Places a column. `edited` lists the chunks around it that may reach above the generator's ceiling.
     pub fn place(
-        species: &Species,
+        placer: &Placer,
         ColumnRequest { at, filters, known }: &ColumnRequest,
         near: &NearHeights,
         edited: &[IVec3],
@@ -43,20 +43,20 @@ impl Column {
         let world = reader.generator().bounds();
         let corner = IVec3::new(at.x * CHUNK, world.min.y, at.y * CHUNK);
         let cells = CellBox::new(corner, (corner + CHUNK).with_y(world.max.y)).intersection(world);
-        let allowed = species.rules.clip(cells).chunks();
-        let candidates = (!allowed.is_empty()).then(|| species.candidates(cells, reader));
+        let allowed = placer.rules.clip(cells).chunks();
+        let candidates = (!allowed.is_empty()).then(|| placer.candidates(cells, reader));
         let Some(candidates) = candidates.filter(|it| !it.is_empty()) else {
             return Self {
-                stand: Stand::new(&[], Tint::WHITE).into(),
+                placed: ColumnInstances::new(&[], Tint::WHITE).into(),
                 near: near.clone(),
                 searched_from: i32::MIN,
             };
         };
 
         let place_at = |y| {
-            species.place(&candidates, CellBox::of_chunk(allowed.min.with_y(y)), filters, reader)
+            placer.place(&candidates, CellBox::of_chunk(allowed.min.with_y(y)), filters, reader)
         };
-        let tint = || species.tint(*at, reader);
+        let tint = || placer.tint(*at, reader);
         if let Some(column) = known.as_ref().and_then(|it| it.deepened(near, place_at, tint)) {
             return column;
         }
@@ -66,7 +66,7 @@ impl Column {
         let mut instances = Vec::new();
         let mut searched_from = i32::MIN;
         let mut open = *candidates.rows();
-        let mut shade = (near.is_none() && species.min_sky_light > 0).then(Shade::default);
+        let mut shade = (near.is_none() && placer.min_sky_light > 0).then(Shade::default);
         for y in (allowed.min.y..=top).rev() {
             let is_open = open != [0; SIDE];
             if !is_open && !near.as_ref().is_some_and(|heights| heights.contains(&y)) {
@@ -78,7 +78,7 @@ impl Column {
                 if let Some(shade) = &mut shade {
                     shade.drop_covered(&cells, &mut placed);
                 }
-                let is_ground = |id| id != AIR && species.rules.blocks.form(id) == Form::Ground;
+                let is_ground = |id| id != AIR && placer.rules.blocks.form(id) == Form::Ground;
                 for (z, row) in open.iter_mut().enumerate().filter(|(_, row)| **row != 0) {
                     *row &= !cells.matching(row_index(0, z), is_ground);
                 }
@@ -90,7 +90,11 @@ impl Column {
             }
         }
         let tint = if instances.is_empty() { Tint::WHITE } else { tint() };
-        Self { stand: Stand::new(&instances, tint).into(), near: near.clone(), searched_from }
+        Self {
+            placed: ColumnInstances::new(&instances, tint).into(),
+            near: near.clone(),
+            searched_from,
+        }
     }
 
     /// Returns the column with more chunks searched, if it was near already and the viewer has only risen or sunk.
@@ -107,11 +111,13 @@ impl Column {
             .filter(|(old, new)| old.start <= new.end && new.start <= old.end)?;
         let unsearched = new.clone().filter(|y| *y < self.searched_from && !old.contains(y));
         let found = Vec::from_iter(unsearched.flat_map(place_at));
-        let stand = match found.is_empty() {
-            true => self.stand.clone(),
-            false => Stand::new(&[self.stand.instances(), &found].concat(), tint()).into(),
+        let placed = match found.is_empty() {
+            true => self.placed.clone(),
+            false => {
+                ColumnInstances::new(&[self.placed.instances(), &found].concat(), tint()).into()
+            }
         };
-        Some(Self { stand, near: Some(old.start.min(new.start)..old.end.max(new.end)), ..*self })
+        Some(Self { placed, near: Some(old.start.min(new.start)..old.end.max(new.end)), ..*self })
     }
 
     /// Returns whether the column was searched as closely as a viewer now needs.
@@ -123,7 +129,7 @@ impl Column {
 
     /// Returns whether two columns look the same.
     pub fn is_like(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.stand, &other.stand) || self.stand == other.stand
+        Arc::ptr_eq(&self.placed, &other.placed) || self.placed == other.placed
     }
 }
 

@@ -8,9 +8,9 @@ use quarry_mesh::far::TileKey;
 use quarry_voxel::{CellBox, cell_at};
 use rustc_hash::FxHashSet;
 
+use super::chunk_instances::{ChunkInstances, Purpose};
 use super::layout::{Layout, Viewer};
-use super::nearby::{Nearby, Purpose};
-use super::species::Species;
+use super::placer::Placer;
 use super::tiles::Tiles;
 use super::{FoliageId, FoliageSettings};
 use crate::frame::FoliageEvent;
@@ -26,10 +26,10 @@ const EVERYWHERE: CellBox = CellBox { min: IVec3::splat(-1 << 30), max: IVec3::s
 pub struct Kind {
     pub id: FoliageId,
     pub settings: FoliageSettings,
-    pub species: Arc<Species>,
+    pub placer: Arc<Placer>,
     pub tiles: Tiles,
-    pub colliders: Nearby,
-    pub scenes: Nearby,
+    pub colliders: ChunkInstances,
+    pub scenes: ChunkInstances,
     /// The viewers that tiles and scenes were planned for, unless they must be planned again.
     pub viewers: Option<Vec<Viewer>>,
     /// The boxes of chunks that colliders were planned for, likewise.
@@ -44,11 +44,11 @@ impl Kind {
     pub fn new(id: FoliageId, settings: FoliageSettings, map: &Map) -> Self {
         Self {
             id,
-            species: Species::new(&settings.placement, map),
+            placer: Placer::new(&settings.placement, map),
             settings,
             tiles: Tiles::default(),
-            colliders: Nearby::new(Purpose::Colliders),
-            scenes: Nearby::new(Purpose::Scenes),
+            colliders: ChunkInstances::new(Purpose::Colliders),
+            scenes: ChunkInstances::new(Purpose::Scenes),
             viewers: None,
             zones: None,
             removed: Vec::new(),
@@ -70,7 +70,7 @@ impl Kind {
 
     /// Places everything again. What is shown stays until it is replaced.
     pub fn restart(&mut self, map: &Map) {
-        self.species = Species::new(&self.settings.placement, map);
+        self.placer = Placer::new(&self.settings.placement, map);
         self.tiles.invalidate_all();
         self.colliders.invalidate(EVERYWHERE);
         self.scenes.invalidate(EVERYWHERE);
@@ -86,10 +86,10 @@ impl Kind {
     }
 
     pub fn report_removed(&mut self, instances: &[Instance]) {
-        self.removed.extend(instances.iter().map(|it| self.species.pose.transform(it)));
+        self.removed.extend(instances.iter().map(|it| self.placer.pose.transform(it)));
     }
 
-    pub fn nearby(&mut self, purpose: Purpose) -> &mut Nearby {
+    pub fn instances_for(&mut self, purpose: Purpose) -> &mut ChunkInstances {
         match purpose {
             Purpose::Colliders => &mut self.colliders,
             Purpose::Scenes => &mut self.scenes,
@@ -115,7 +115,7 @@ impl Kind {
         self.viewers = Some(viewers.to_vec());
         self.tiles.plan(&Layout { settings: &self.settings, viewers, world }, emit);
         let distance = self.settings.lod_distance.min(self.settings.view_distance);
-        let allowed = self.species.rules.clip(world).chunks();
+        let allowed = self.placer.rules.clip(world).chunks();
         let mut chunks = FxHashSet::default();
         for viewer in viewers.iter().filter(|_| self.settings.has_scene) {
             let cells =
@@ -136,7 +136,7 @@ impl Kind {
         let reach = self.settings.collider_reach.filter(|_| !cells.is_empty());
         let feet =
             reach.map(|reach| cells.grown(reach + quarry_foliage::REACH.y)).unwrap_or_default();
-        self.species.rules.clip(feet.intersection(world)).chunks()
+        self.placer.rules.clip(feet.intersection(world)).chunks()
     }
 
     /// Plans the colliders for some boxes of cells.

@@ -1,19 +1,19 @@
 //! Foliage: meshes and scenes that are scattered over the surface.
 //!
 //! Instances are derived from the cells by `quarry-foliage`, and only their removals are saved. Each [`Kind`] keeps
-//! [`tiles`] to draw, and the [`nearby`] instances that have colliders or scenes. A world with no kinds does none of this.
+//! [`tiles`] to draw, and the [`instances_for`] instances that have colliders or scenes. A world with no kinds does none of this.
 
+mod chunk_instances;
 mod column;
-mod drawing;
 mod kind;
 mod layout;
-mod nearby;
+mod placer;
 mod queries;
 mod reader;
 mod settings;
-mod species;
 mod streaming;
 mod tile_job;
+mod tile_meshes;
 mod tiles;
 mod uprooting;
 
@@ -24,10 +24,10 @@ use quarry_voxel::CellBox;
 use crate::map::{Cause, ChangeSet, Map};
 use kind::Kind;
 pub use layout::Viewer;
+pub use placer::Sources;
 pub use queries::FoliageBoxError;
 use reader::ChunkReader;
 pub use settings::{FoliageId, FoliagePlacement, FoliageSettings};
-pub use species::Sources;
 use streaming::Queues;
 use uprooting::{Difference, EditedCells};
 
@@ -80,7 +80,7 @@ impl Foliage {
         }
         self.edited.add(&changes.change, map.bounds());
         for kind in &mut self.kinds {
-            match kind.species.min_sky_light {
+            match kind.placer.min_sky_light {
                 0 if is_lit => relit.iter().for_each(|&cells| kind.tiles.invalidate(cells)),
                 0 => {}
                 _ => relit.iter().for_each(|&cells| kind.invalidate(cells)),
@@ -185,7 +185,7 @@ impl<'a> FoliageAccess<'a> {
             }));
             for kind in &mut self.foliage.kinds {
                 let differences = Vec::from_iter(readers.iter().map(|(cells, before, after)| {
-                    Difference::of(&kind.species, *cells, before, after)
+                    Difference::of(&kind.placer, *cells, before, after)
                 }));
                 let removals =
                     uprooting::removals(&differences, !(kind.is_live && kind.settings.is_solid()));
@@ -196,13 +196,13 @@ impl<'a> FoliageAccess<'a> {
                     kind.invalidate(*cells);
                     if self.foliage.keeps_removals {
                         let filters =
-                            kind.species.filters(cells.chunks().min, false, &mut self.sources);
-                        kind.species.filter(&mut difference.uprooted, &filters, before);
+                            kind.placer.filters(cells.chunks().min, false, &mut self.sources);
+                        kind.placer.filter(&mut difference.uprooted, &filters, before);
                         kind.report_removed(&difference.uprooted);
                     }
                 }
                 if self.foliage.keeps_removals {
-                    self.sources.removed.insert(kind.species.key, removals);
+                    self.sources.removed.insert(kind.placer.key, removals);
                 }
             }
         }

@@ -4,9 +4,9 @@ use glam::{DAffine3, IVec3};
 use quarry_foliage::{Instance, REACH};
 use quarry_voxel::CellBox;
 
+use super::placer::Filters;
 use super::reader::ChunkReader;
 use super::settings::MAX_INSTANCES;
-use super::species::Filters;
 use super::{FoliageAccess, FoliageId};
 
 /// The most chunks that one query reads.
@@ -49,9 +49,7 @@ impl FoliageAccess<'_> {
         let mut found = Vec::new();
         self.visit(id, feet, is_inside, |instance, _| found.push(instance))?;
         if let Some(kind) = self.foliage.kinds.iter_mut().find(|kind| kind.id == id) {
-            self.sources
-                .removed
-                .insert(kind.species.key, found.iter().map(Instance::key).collect());
+            self.sources.removed.insert(kind.placer.key, found.iter().map(Instance::key).collect());
             kind.report_removed(&found);
             let cells = found.iter().map(|it| CellBox::sized(it.cell, IVec3::ONE));
             kind.invalidate(cells.fold(CellBox::EMPTY, CellBox::union));
@@ -63,7 +61,12 @@ impl FoliageAccess<'_> {
     pub fn restore(&mut self, id: FoliageId, cells: CellBox) {
         self.uproot();
         if let Some(kind) = self.foliage.kinds.iter_mut().find(|kind| kind.id == id) {
-            let restored = self.sources.removed.restore(kind.species.key, cells);
+            // A foot need not be in the cell that it stands on.
+            let rise = IVec3::Y * REACH.y;
+            let restored = self
+                .sources
+                .removed
+                .restore(kind.placer.key, CellBox::new(cells.min - rise, cells.max + rise));
             restored.into_iter().for_each(|cells| kind.invalidate(cells));
         }
     }
@@ -79,10 +82,10 @@ impl FoliageAccess<'_> {
         let Some(kind) = self.foliage.kinds.iter().find(|kind| kind.id == id) else {
             return Ok(());
         };
-        let species = &kind.species;
+        let placer = &kind.placer;
         let cells = CellBox::new(feet.min - REACH, feet.max + REACH)
             .intersection(self.sources.map.bounds());
-        let cells = species.rules.clip(cells);
+        let cells = placer.rules.clip(cells);
         let chunks = cells.chunks();
         let room = cells.size().x as f64
             * cells.size().z as f64
@@ -98,14 +101,14 @@ impl FoliageAccess<'_> {
         for first in CellBox::new(chunks.min, chunks.max.with_y(chunks.min.y + 1)).iter() {
             reader.forget_before(first.z);
             let part = |y| cells.intersection(CellBox::of_chunk(first.with_y(y)));
-            let candidates = species.candidates(part(first.y), &reader);
+            let candidates = placer.candidates(part(first.y), &reader);
             for y in chunks.min.y..chunks.max.y {
-                let mut placed = species.place(&candidates, part(y), &Filters::default(), &reader);
-                placed.retain(|instance| is_inside(&species.pose.transform(instance)));
+                let mut placed = placer.place(&candidates, part(y), &Filters::default(), &reader);
+                placed.retain(|instance| is_inside(&placer.pose.transform(instance)));
                 if !placed.is_empty() {
-                    let filters = species.filters(first.with_y(y), false, &mut self.sources);
-                    species.filter(&mut placed, &filters, &reader);
-                    placed.into_iter().for_each(|it| visit(it, species.pose.transform(&it)));
+                    let filters = placer.filters(first.with_y(y), false, &mut self.sources);
+                    placer.filter(&mut placed, &filters, &reader);
+                    placed.into_iter().for_each(|it| visit(it, placer.pose.transform(&it)));
                 }
             }
         }

@@ -6,9 +6,9 @@ use quarry_jobs::{Finished, Job, Limits, Queue, Scheduler, Step};
 use quarry_voxel::CellBox;
 
 use super::FoliageAccess;
+use super::chunk_instances::{ChunkJob, Purpose};
 use super::column::Column;
 use super::layout::Layout;
-use super::nearby::{ChunkJob, Purpose};
 use super::tile_job::TileJob;
 use super::tiles::Need;
 use crate::frame::{Event, FoliageEvent, FrameBudget};
@@ -58,13 +58,10 @@ impl FoliageAccess<'_> {
     pub(crate) fn update<M>(&mut self, budget: &mut FrameBudget<M>) {
         self.uproot();
         let world = self.sources.map.bounds();
-        let must_clear = std::mem::take(&mut self.foliage.must_clear);
+        self.report_clearing(budget);
         for kind in &mut self.foliage.kinds {
             let id = kind.id;
             let emit = &mut |event: FoliageEvent| budget.emit(Event::Foliage(id, event));
-            if must_clear {
-                emit(FoliageEvent::Clear);
-            }
             kind.plan(&self.foliage.viewers, world, emit);
         }
         self.dispatch(budget);
@@ -73,8 +70,8 @@ impl FoliageAccess<'_> {
         let mut unused = Vec::new();
         for kind in &mut self.foliage.kinds {
             let emit = &mut |event: FoliageEvent| budget.emit(Event::Foliage(kind.id, event));
-            kind.colliders.deliver(&kind.species, emit);
-            kind.scenes.deliver(&kind.species, emit);
+            kind.colliders.deliver(&kind.placer, emit);
+            kind.scenes.deliver(&kind.placer, emit);
             kind.tiles.free_unwanted(&mut unused, emit);
         }
         let disposal = &mut self.foliage.queues.disposal;
@@ -84,17 +81,27 @@ impl FoliageAccess<'_> {
         }
     }
 
+    /// Has the engine free an earlier world's instances. This must come before any of the new one's.
+    fn report_clearing<M>(&mut self, budget: &mut FrameBudget<M>) {
+        if std::mem::take(&mut self.foliage.must_clear) {
+            self.foliage
+                .kinds
+                .iter()
+                .for_each(|kind| budget.emit(Event::Foliage(kind.id, FoliageEvent::Clear)));
+        }
+    }
+
     /// Starts jobs for as long as there is room and time, and at least one of each sort for each kind.
     fn dispatch<M>(&mut self, budget: &FrameBudget<M>) {
         let queues = &mut self.foliage.queues;
         let mut tiles = Vec::new();
         for (index, kind) in self.foliage.kinds.iter_mut().enumerate() {
-            for nearby in [&mut kind.colliders, &mut kind.scenes] {
-                while let Some(chunk) = nearby.next_stale().filter(|_| queues.chunks.has_room()) {
-                    queues.chunks.submit(nearby.start(
+            for chunks in [&mut kind.colliders, &mut kind.scenes] {
+                while let Some(chunk) = chunks.next_stale().filter(|_| queues.chunks.has_room()) {
+                    queues.chunks.submit(chunks.start(
                         kind.id,
                         chunk,
-                        &kind.species,
+                        &kind.placer,
                         &mut self.sources,
                     ));
                     if !budget.within(SHARE) {
@@ -112,7 +119,7 @@ impl FoliageAccess<'_> {
             let queue = &mut queues.tiles[need as usize];
             if queue.has_room() && (turn == 0 || need == Need::Edited || budget.within(SHARE)) {
                 let kind = &mut self.foliage.kinds[index];
-                queue.submit(kind.tiles.start(kind.id, key, &kind.species, &mut self.sources));
+                queue.submit(kind.tiles.start(kind.id, key, &kind.placer, &mut self.sources));
             }
         }
     }
@@ -122,7 +129,7 @@ impl FoliageAccess<'_> {
         while let Some(Finished { job, outcome }) = foliage.queues.chunks.collect() {
             budget.report(outcome.failure("placing foliage"));
             if let Some(kind) = foliage.kinds.iter_mut().find(|kind| kind.id == job.kind) {
-                kind.nearby(job.purpose).finish(job);
+                kind.instances_for(job.purpose).finish(job);
             }
         }
         let world = self.sources.map.bounds();
@@ -169,19 +176,19 @@ impl FoliageAccess<'_> {
 
     /// Builds every collider that something in these cells could touch, whatever the budget.
     pub(crate) fn build_colliders<M>(&mut self, cells: CellBox, budget: &mut FrameBudget<M>) {
+        self.report_clearing(budget);
         let world = self.sources.map.bounds();
         for kind in &mut self.foliage.kinds {
             for chunk in kind.chunks_touching(cells, world).iter() {
                 if !kind.colliders.has(chunk) {
-                    let job =
-                        kind.colliders.start(kind.id, chunk, &kind.species, &mut self.sources);
+                    let job = kind.colliders.start(kind.id, chunk, &kind.placer, &mut self.sources);
                     let Finished { job, outcome } = Finished::run_here(job);
                     budget.report(outcome.failure("placing foliage"));
-                    kind.nearby(Purpose::Colliders).finish(job);
+                    kind.instances_for(Purpose::Colliders).finish(job);
                 }
             }
             kind.colliders
-                .deliver(&kind.species, &mut |event| budget.emit(Event::Foliage(kind.id, event)));
+                .deliver(&kind.placer, &mut |event| budget.emit(Event::Foliage(kind.id, event)));
         }
     }
 }

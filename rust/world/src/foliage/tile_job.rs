@@ -9,14 +9,14 @@ use quarry_mesh::far::TileKey;
 
 use super::FoliageId;
 use super::column::{Column, ColumnRequest, NearHeights};
+use super::placer::Placer;
 use super::reader::ChunkReader;
-use super::species::Species;
 
 pub struct TileJob {
     pub kind: FoliageId,
     pub key: TileKey,
     pub token: CancelToken,
-    pub species: Arc<Species>,
+    pub placer: Arc<Placer>,
     pub near: NearHeights,
     pub reader: ChunkReader,
     /// The chunks that may reach above the generator's ceiling, once the first step has listed them.
@@ -38,7 +38,7 @@ impl Job for TileJob {
             let chunks = self.key.cells(self.reader.generator().bounds()).chunks();
             let edited = self.edited.get_or_insert_with(|| self.reader.edited_in(chunks));
             self.reader.forget_before(request.at.y);
-            let column = Column::place(&self.species, &request, &self.near, edited, &self.reader);
+            let column = Column::place(&self.placer, &request, &self.near, edited, &self.reader);
             self.columns.push((request.at, column.into()));
         }
         if !self.missing.is_empty() {
@@ -50,7 +50,7 @@ impl Job for TileJob {
         self.has_changed = self.shown.len() != columns.len()
             || !self.shown.iter().zip(columns.clone()).all(|(old, new)| old.is_like(new));
         if self.has_changed {
-            self.batch = Batch::new(columns.map(|it| &*it.stand), self.key.corner());
+            self.batch = Batch::new(columns.map(|it| &*it.placed), self.key.corner());
         }
         Step::Done
     }

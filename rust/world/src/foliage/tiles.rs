@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::FoliageId;
 use super::column::{Column, ColumnRequest, NearHeights};
-use super::drawing::Drawing;
 use super::layout::{COARSEST, Layout};
+use super::placer::{Filters, Placer, Sources};
 use super::reader::ChunkReader;
-use super::species::{Filters, Sources, Species};
 use super::tile_job::TileJob;
+use super::tile_meshes::TileMeshes;
 use crate::frame::FoliageEvent;
 
 /// Why a tile needs a job, from the least urgent.
@@ -36,12 +36,12 @@ struct Tile {
     changed: Vec<CellBox>,
     /// The columns that it shows, in order. It has none until its first job has ended.
     columns: Vec<Arc<Column>>,
-    drawing: Option<Drawing>,
+    meshes: Option<TileMeshes>,
 }
 
 impl Tile {
     fn next_upload(&self) -> Option<usize> {
-        self.drawing.as_ref()?.next_upload()
+        self.meshes.as_ref()?.next_upload()
     }
 
     fn has_work(&self) -> bool {
@@ -80,7 +80,7 @@ impl Tiles {
             if !tile.is_wanted {
                 tile.is_stale |= tile.job.take().is_some();
             }
-            tile.drawing.iter_mut().for_each(|it| it.follow(key, layout, emit));
+            tile.meshes.iter_mut().for_each(|it| it.follow(key, layout, emit));
         }
         self.is_busy = true;
     }
@@ -133,7 +133,7 @@ impl Tiles {
         &mut self,
         kind: FoliageId,
         key: TileKey,
-        species: &Arc<Species>,
+        placer: &Arc<Placer>,
         sources: &mut Sources,
     ) -> TileJob {
         let tile = self.tiles.get_mut(&key).expect("a stale tile is there");
@@ -148,10 +148,10 @@ impl Tiles {
             }
             let filters = match &tile.near {
                 Some(heights) => {
-                    species.filters(at.with_y(heights.start.midpoint(heights.end)), true, sources)
+                    placer.filters(at.with_y(heights.start.midpoint(heights.end)), true, sources)
                 }
                 None => {
-                    Filters { removed: sources.removed.sector(species.key, at.xz()), light: None }
+                    Filters { removed: sources.removed.sector(placer.key, at.xz()), light: None }
                 }
             };
             missing.push(ColumnRequest { at: at.xz(), filters, known });
@@ -165,7 +165,7 @@ impl Tiles {
             kind,
             key,
             token: tile.job.insert(CancelSource::default()).token(),
-            species: species.clone(),
+            placer: placer.clone(),
             near: tile.near.clone(),
             reader: ChunkReader::new(sources.map, read, tile.near.is_none()),
             edited: None,
@@ -191,20 +191,20 @@ impl Tiles {
         tile.columns = job.columns.into_iter().map(|(_, column)| column).collect();
         if !job.has_changed {
             // Equal columns need not be kept twice.
-            return tile.drawing.iter_mut().for_each(|it| it.columns.clone_from(&tile.columns));
+            return tile.meshes.iter_mut().for_each(|it| it.columns.clone_from(&tile.columns));
         }
-        let new = job.batch.map(|batch| Drawing::new(batch, tile.columns.clone()));
-        let old = std::mem::replace(&mut tile.drawing, new);
+        let new = job.batch.map(|batch| TileMeshes::new(batch, tile.columns.clone()));
+        let old = std::mem::replace(&mut tile.meshes, new);
         let is_freed =
-            old.is_some_and(|old| !tile.drawing.as_mut().is_some_and(|new| new.take_over(old)));
+            old.is_some_and(|old| !tile.meshes.as_mut().is_some_and(|new| new.take_over(old)));
         if is_freed {
             emit(FoliageEvent::FreeTile(job.key));
         }
-        let Some(drawing) = &mut tile.drawing else { return };
-        drawing.follow(job.key, layout, emit);
+        let Some(meshes) = &mut tile.meshes else { return };
+        meshes.follow(job.key, layout, emit);
         // What was on the screen must not blink.
-        while let Some(part) = drawing.next_upload().filter(|_| is_freed) {
-            drawing.upload(job.key, part, layout, emit);
+        while let Some(part) = meshes.next_upload().filter(|_| is_freed) {
+            meshes.upload(job.key, part, layout, emit);
         }
     }
 
@@ -212,7 +212,7 @@ impl Tiles {
     pub fn upload_next(&mut self, layout: &Layout, emit: Emit) -> Option<usize> {
         let mut wanted = self.wanted.iter().take_while(|_| self.is_busy);
         let (key, part) = wanted.find_map(|key| Some((*key, self.tiles[key].next_upload()?)))?;
-        Some(self.tiles.get_mut(&key)?.drawing.as_mut()?.upload(key, part, layout, emit))
+        Some(self.tiles.get_mut(&key)?.meshes.as_mut()?.upload(key, part, layout, emit))
     }
 
     /// Frees each unwanted tile once the wanted ones in its place are shown. Their columns go to `unused`.
@@ -231,8 +231,8 @@ impl Tiles {
         {
             let tile = self.tiles.remove(&key).unwrap_or_default();
             unused.extend(tile.columns);
-            if let Some(drawing) = tile.drawing {
-                unused.extend(drawing.columns);
+            if let Some(meshes) = tile.meshes {
+                unused.extend(meshes.columns);
                 emit(FoliageEvent::FreeTile(key));
             }
         }
@@ -249,7 +249,7 @@ impl Tiles {
 
     /// Returns the number of instances that each MultiMesh draws, for those that draw any.
     pub fn drawn(&self) -> impl Iterator<Item = usize> {
-        self.tiles.values().flat_map(|tile| &tile.drawing).flat_map(Drawing::drawn)
+        self.tiles.values().flat_map(|tile| &tile.meshes).flat_map(TileMeshes::drawn)
     }
 }
 

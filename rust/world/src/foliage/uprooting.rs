@@ -5,10 +5,10 @@
 use glam::{IVec3, Vec3Swizzles};
 use quarry_foliage::{Instance, InstanceKey, REACH};
 use quarry_voxel::{CellBox, Change};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::placer::{Filters, Placer};
 use super::reader::ChunkReader;
-use super::species::{Filters, Species};
 
 /// By chunk, the box around the cells whose instances the edits so far may have changed.
 #[derive(Default)]
@@ -40,15 +40,10 @@ pub struct Difference {
 }
 
 impl Difference {
-    pub fn of(
-        species: &Species,
-        cells: CellBox,
-        before: &ChunkReader,
-        after: &ChunkReader,
-    ) -> Self {
-        let candidates = species.candidates(cells, after);
-        let mut old = species.place(&candidates, cells, &Filters::default(), before);
-        let new = species.place(&candidates, cells, &Filters::default(), after);
+    pub fn of(placer: &Placer, cells: CellBox, before: &ChunkReader, after: &ChunkReader) -> Self {
+        let candidates = placer.candidates(cells, after);
+        let mut old = placer.place(&candidates, cells, &Filters::default(), before);
+        let new = placer.place(&candidates, cells, &Filters::default(), after);
         if old == new {
             return Self { uprooted: Vec::new(), sprouted: Vec::new() };
         }
@@ -62,14 +57,15 @@ impl Difference {
     }
 }
 
-/// Returns the instances that are to stay away after some differences: each that was uprooted, and its double on
-/// the ground that the edit left above or below. Unless new ones `may_sprout`, that is all of those.
+/// Returns the instances that are to stay away after some differences: each that was uprooted, and the same
+/// candidate in the hole that was dug there. Unless new ones `may_sprout`, no other new one is to show either.
 pub fn removals(differences: &[Difference], may_sprout: bool) -> Vec<InstanceKey> {
     let candidate = |(cell, number): InstanceKey| (cell.xz(), number);
     let mut keys =
         Vec::from_iter(differences.iter().flat_map(|it| &it.uprooted).map(Instance::key));
-    let uprooted = FxHashSet::from_iter(keys.iter().copied().map(candidate));
+    let heights = FxHashMap::from_iter(keys.iter().map(|&key| (candidate(key), key.0.y)));
+    let is_in_hole = |key: InstanceKey| heights.get(&candidate(key)).is_some_and(|&y| key.0.y <= y);
     let sprouted = differences.iter().flat_map(|it| &it.sprouted);
-    keys.extend(sprouted.filter(|&&key| !may_sprout || uprooted.contains(&candidate(key))));
+    keys.extend(sprouted.filter(|&&key| !may_sprout || is_in_hole(key)));
     keys
 }

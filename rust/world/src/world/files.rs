@@ -109,6 +109,7 @@ impl<M: Staged> World<M> {
 
     /// Takes on the chunks that could not be read, and now can.
     pub(super) fn recover_chunks(&mut self) {
+        self.foliage().uproot();
         if let Some(changes) = self.map.recover() {
             self.publish(&changes);
         }

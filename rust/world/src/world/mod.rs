@@ -226,7 +226,7 @@ impl<M: Staged> World<M> {
         self.foliage.set_zones([].into_iter(), &self.map);
     }
 
-    /// Returns whether every collider that something in these cells could touch is built, with every edit.
+    /// Returns whether every collider that something in these cells could touch is built. Those of the terrain have every edit.
     pub fn has_colliders(&self, cells: CellBox) -> bool {
         self.colliders.covers(cells, &self.map) && self.foliage.has_colliders(cells, &self.map)
     }
@@ -277,6 +277,10 @@ impl<M: Staged> World<M> {
             let is_loaded = || self.map.loaded_chunk(chunk).is_some();
             self.view.as_ref().map_or_else(is_loaded, |view| view.is_ready(chunk, revision))
                 && self.colliders.is_ready(chunk, cells, revision, needs_colliders)
+                && (!needs_colliders
+                    || self
+                        .foliage
+                        .has_colliders(cells.intersection(CellBox::of_chunk(chunk)), &self.map))
         };
         cells.intersection(self.map.bounds()).chunks().iter().filter(move |&chunk| !is_ready(chunk))
     }

@@ -6,13 +6,14 @@ use fastrand::Rng;
 use glam::{DAffine3, DVec3, IVec3, Vec3Swizzles};
 use quarry_foliage::{FLOATS_PER_INSTANCE, InstanceKey, Pose};
 use quarry_mesh::far::TileKey;
+use quarry_terrain::Recipe;
 use quarry_voxel::{AIR, Cell, CellBox, Style, cell_at};
 use quarry_world::{
     FoliageBoxError, FoliageEvent, FoliagePlacement, FoliageSettings, Interest, Zone,
 };
 
 use crate::disk::{Disk, open, peek};
-use crate::rig::{EditShorthand, Rig, anchor, sphere};
+use crate::rig::{EditShorthand, Rig, anchor, generator, sphere};
 
 const STYLES: [Style; 2] = [Style::Blocky, Style::Smooth];
 const ID: u64 = 7;
@@ -430,7 +431,7 @@ fn a_dense_tile_is_drawn_in_parts() {
     let mut rig = Rig::flat(32.0)
         .planted(&FoliageSettings { view_distance: 60.0, ..settings(30.0) })
         .settled();
-    assert!(rig.foliage.parts.values().all(|part| part.instances.len() < 11_000));
+    assert!(rig.foliage.parts.values().all(|part| part.instances.len() < 7000));
     rig.assert_draws(around(12));
 }
 
@@ -469,4 +470,56 @@ fn a_query_past_its_limits_is_refused() {
     let mut ask = |radius| rig.world.foliage().instances(ID, around(radius), &|_| true).err();
     assert!(matches!(ask(200), Some(FoliageBoxError::TooManyInstances(_))));
     assert!(matches!(ask(1 << 29), Some(FoliageBoxError::TooManyChunks(_))));
+}
+
+#[test]
+fn on_a_blocky_hillside_the_slope_is_the_smooth_grounds_and_a_dig_takes_no_neighbours() {
+    let mut gentle = settings(2.0);
+    gentle.placement.max_slope = 25.0;
+    let cells = CellBox::new(IVec3::new(-48, 0, -48), IVec3::new(48, 160, 48));
+    let places =
+        |rig: &mut Rig| BTreeSet::from_iter(rig.feet(cells).into_iter().map(|[x, _, z]| [x, z]));
+    let smooth = places(&mut Rig::hills(0.0).styled(Style::Smooth).planted(&gentle));
+    let mut rig = Rig::hills(0.0).planted(&gentle);
+    let blocky = places(&mut rig);
+    assert!((&smooth ^ &blocky).len() < smooth.len() / 3, "{} and {}", smooth.len(), blocky.len());
+    for instance in rig.instances(cells).into_iter().step_by(23) {
+        let cell = cell_at(instance.translation) - IVec3::Y;
+        let on_cell = rig.feet(CellBox::sized(cell + IVec3::Y, IVec3::ONE));
+        rig.world.set_cell(cell, Cell::EMPTY);
+        rig.frame(0);
+        assert_eq!(rig.removed_feet(), on_cell);
+    }
+}
+
+#[test]
+fn a_raised_meadow_grows_again_and_a_removed_instance_is_restored_by_its_foot() {
+    let mut rig = Rig::flat(0.0).planted(&settings(2.0)).settled();
+    rig.world.set_types(IVec3::ZERO, IVec3::new(4, 1, 4), &[STONE; 16]);
+    assert_eq!(rig.feet(CellBox::sized(IVec3::Y, IVec3::splat(4))).len(), 32);
+
+    let mut rig = Rig::hills(0.0).styled(Style::Smooth).planted(&settings(0.2));
+    let before = rig.instances(around(12));
+    rig.world.foliage().remove(ID, around(12), &|it| before.contains(it)).unwrap();
+    for instance in &before {
+        rig.world.foliage().restore(ID, CellBox::sized(cell_at(instance.translation), IVec3::ONE));
+    }
+    assert_eq!(rig.instances(around(12)), before);
+}
+
+#[test]
+fn colliders_that_a_body_needs_before_a_new_worlds_first_frame_stay() {
+    let mut rig =
+        Rig::flat(0.0).planted(&FoliageSettings { collider_reach: Some(1), ..settings(0.1) });
+    let body = CellBox::sized(IVec3::ZERO, IVec3::ONE).grown(6);
+    for seed in [1, 2] {
+        rig.world.restart(generator(&Recipe::flat(0), seed));
+        rig.world.set_zones(&[Zone::body(body)]);
+        rig.build_colliders(body);
+        rig.settle();
+        let colliders = rig.foliage.collider_feet();
+        assert!(
+            colliders.is_superset(&rig.feet(body)) && colliders.is_subset(&rig.feet(around(64)))
+        );
+    }
 }

@@ -4,7 +4,7 @@ extends RefCounted
 ## The places that are tried lie on a spiral, which reaches about 4 km.
 const TRIES: int = 600
 ## No tree or boulder stands within this many metres.
-const CLEARING: float = 12.0
+const CLEARING: float = 7.0
 const GOLDEN_ANGLE: float = 2.39996
 
 

@@ -1,8 +1,6 @@
 //! The uniforms that hold the types' appearances, which are made again only as far as those have changed.
 
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
@@ -12,7 +10,6 @@ use super::layers::LayerSource;
 use super::palette;
 use super::texture_arrays::TextureArrays;
 use crate::catalog::{Appearance, Appearances, FaceTexture};
-use crate::signal::Watch;
 
 /// What shaders must be able to do for a catalog. They leave out the code for the rest.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -24,26 +21,17 @@ pub struct Features {
 pub struct AppearanceUniforms {
     appearances: Appearances,
     cracks: Vec<Option<Gd<Texture2D>>>,
-    /// What is in the texture arrays, once they have been built.
-    sources: Option<Vec<LayerSource>>,
     arrays: TextureArrays,
     features: Features,
-    /// Set by `watch` when a texture's pixels change. A generated texture gets its pixels late.
-    is_stale: Arc<AtomicBool>,
-    watch: Watch,
 }
 
 impl AppearanceUniforms {
     pub fn new() -> Self {
-        let (watch, is_stale) = Watch::with_flag("VoxelWorld.invalidate_textures");
         Self {
             appearances: Appearances::default(),
             cracks: Vec::new(),
-            sources: None,
-            arrays: TextureArrays::default(),
+            arrays: TextureArrays::new(),
             features: Features::default(),
-            is_stale,
-            watch,
         }
     }
 
@@ -66,7 +54,7 @@ impl AppearanceUniforms {
         appearances: &Appearances,
         cracks: Vec<Option<Gd<Texture2D>>>,
     ) -> Vec<(&'static str, Variant)> {
-        let is_stale = self.is_stale.swap(false, Relaxed);
+        let is_stale = self.arrays.is_stale();
         if Rc::ptr_eq(appearances, &self.appearances) && cracks == self.cracks && !is_stale {
             return Vec::new();
         }
@@ -80,16 +68,8 @@ impl AppearanceUniforms {
         let sources = palette::entries(appearances)
             .flat_map(LayerSource::all_of)
             .chain(cracks.iter().cloned());
-        let sources =
-            Vec::from_iter(sources.flatten().filter(|source| seen.insert(source.clone())));
-
-        let mut uniforms = Vec::new();
-        if is_stale || self.sources.as_ref() != Some(&sources) {
-            self.arrays = TextureArrays::new(&sources);
-            uniforms.extend(self.arrays.uniforms());
-            self.watch.set(sources.iter().flat_map(LayerSource::resources));
-            self.sources = Some(sources);
-        }
+        self.arrays.update(sources.flatten().filter(|source| seen.insert(source.clone())));
+        let mut uniforms = Vec::from_iter(self.arrays.uniforms());
         self.features = Features {
             has_maps: palette::entries(appearances).any(Appearance::has_maps),
             has_large_textures: self.arrays.has_large_textures(),
@@ -102,11 +82,5 @@ impl AppearanceUniforms {
             ("quarry_cracks", cracks.to_variant()),
         ]);
         uniforms
-    }
-}
-
-impl Drop for AppearanceUniforms {
-    fn drop(&mut self) {
-        self.watch.set([]);
     }
 }

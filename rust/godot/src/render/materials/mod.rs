@@ -42,6 +42,16 @@ pub fn index_of_kind(kind: SurfaceKind) -> usize {
     KINDS.iter().position(|&other| other == kind).expect("every kind is listed")
 }
 
+/// Returns the index of a surface kind's entry in [`MaterialSettings::materials`].
+fn index_of_source(kind: SurfaceKind) -> usize {
+    match kind {
+        SurfaceKind::Cubes(_) | SurfaceKind::Shapes(_) => 0,
+        SurfaceKind::Ground => 1,
+        SurfaceKind::Far => 2,
+        SurfaceKind::Liquid(_) => 3,
+    }
+}
+
 /// Loads one of the addon's shaders.
 fn addon_shader(name: &str) -> Option<Gd<Shader>> {
     // gdext's `try_load` would mute the engine's errors while it loads, on every thread.
@@ -130,15 +140,14 @@ impl Materials {
         material
     }
 
+    /// Returns the game's material for a kind of surface, if that is used as it is.
+    pub fn plain(&self, kind: SurfaceKind) -> Option<Gd<Material>> {
+        self.sources[index_of_source(kind)].as_ref()?.plain_material()
+    }
+
     fn create(&mut self, surface: Surface, is_debris: bool) -> Gd<Material> {
-        let source = self.sources[match surface.kind {
-            SurfaceKind::Cubes(_) | SurfaceKind::Shapes(_) => 0,
-            SurfaceKind::Ground => 1,
-            SurfaceKind::Far => 2,
-            SurfaceKind::Liquid(_) => 3,
-        }]
-        .as_ref();
-        if let Some(material) = source.and_then(Source::plain_material) {
+        let source = self.sources[index_of_source(surface.kind)].as_ref();
+        if let Some(material) = self.plain(surface.kind) {
             return material;
         }
         let defines = variants::defines(surface) + &self.appearances.defines();

@@ -4,12 +4,16 @@
 //! textures than graphics cards allow layers, each layer of the first array becomes an atlas, and the shader keeps
 //! each lookup within its own square. `textures.gdshaderinc` describes the code by which shaders find a texture.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use godot::classes::image::Interpolation;
 use godot::classes::{Image, Texture2DArray};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::layers::{self, LayerSource};
+use crate::signal::Watch;
 
 /// Textures up to this side count as pixel art.
 pub const PIXEL_ART_SIDE: usize = 128;
@@ -37,16 +41,43 @@ struct Packed {
     is_fringed: bool,
 }
 
-#[derive(Default)]
-pub struct TextureArrays {
-    arrays: [Option<Gd<Texture2DArray>>; CLASSES.len()],
-    /// The number of textures along one side of a layer of the first array.
-    across: usize,
+/// One texture array.
+struct SizedArray {
+    texture: Option<Gd<Texture2DArray>>,
+    /// What it was built from, once it has been.
+    sources: Option<Vec<LayerSource>>,
     packed: FxHashMap<LayerSource, Packed>,
+    /// The number of textures along one side of a layer.
+    across: usize,
+    /// Set by `watch` when a texture's pixels change. A generated texture gets its pixels late.
+    is_stale: Arc<AtomicBool>,
+    watch: Watch,
 }
 
+pub struct TextureArrays([SizedArray; CLASSES.len()]);
+
 impl TextureArrays {
-    pub fn new(sources: &[LayerSource]) -> Self {
+    pub fn new() -> Self {
+        Self(CLASSES.map(|_| {
+            let (watch, is_stale) = Watch::with_flag("VoxelWorld.invalidate_textures");
+            SizedArray {
+                texture: None,
+                sources: None,
+                packed: FxHashMap::default(),
+                across: 1,
+                is_stale,
+                watch,
+            }
+        }))
+    }
+
+    /// Returns whether the pixels of any texture have changed since the last update.
+    pub fn is_stale(&self) -> bool {
+        self.0.iter().any(|array| array.is_stale.load(Relaxed))
+    }
+
+    /// Packs some textures. Only the arrays whose own have changed are built again, since a large one takes long.
+    pub fn update(&mut self, sources: impl Iterator<Item = LayerSource>) {
         let mut members = CLASSES.map(|_| Vec::new());
         // The first square of the first array is white.
         let mut counts = [1, 0, 0];
@@ -59,17 +90,49 @@ impl TextureArrays {
                 members[class].push(source);
             }
         }
-        let mut arrays = Self { across: 1, ..Self::default() };
-        while counts[0] > MAX_LAYERS * arrays.across * arrays.across {
-            arrays.across *= 2;
+        for (class, (array, sources)) in self.0.iter_mut().zip(members).enumerate() {
+            if array.is_stale.swap(false, Relaxed) || array.sources.as_ref() != Some(&sources) {
+                array.build(class, &sources, counts[class]);
+                array.watch.set(sources.iter().flat_map(LayerSource::resources));
+                array.sources = Some(sources);
+            }
         }
-        for class in (0..CLASSES.len()).filter(|&class| counts[class] > 0) {
-            arrays.build(class, &members[class], counts[class]);
-        }
-        arrays
     }
 
-    fn build(&mut self, class: usize, sources: &[&LayerSource], count: usize) {
+    pub fn uniforms(&self) -> impl Iterator<Item = (&'static str, Variant)> {
+        let arrays = CLASSES
+            .iter()
+            .zip(&self.0)
+            .map(|(class, array)| (class.uniform, array.texture.to_variant()));
+        arrays.chain([("quarry_textures_across", (self.0[0].across as i64).to_variant())])
+    }
+
+    /// Returns whether any texture is outside the first array.
+    pub fn has_large_textures(&self) -> bool {
+        self.0[1..].iter().any(|array| array.texture.is_some())
+    }
+
+    fn find(&self, source: &LayerSource) -> Option<&Packed> {
+        self.0.iter().find_map(|array| array.packed.get(source))
+    }
+
+    /// Returns the code of a texture, or 0 for none.
+    pub fn code_of(&self, source: Option<&LayerSource>) -> f32 {
+        source.and_then(|it| self.find(it)).map_or(0.0, |packed| packed.code as f32)
+    }
+
+    pub fn is_fringed(&self, source: &LayerSource) -> bool {
+        self.find(source).is_some_and(|packed| packed.is_fringed)
+    }
+}
+
+impl SizedArray {
+    fn build(&mut self, class: usize, sources: &[LayerSource], count: usize) {
+        self.packed.clear();
+        self.texture = None;
+        if count == 0 {
+            return;
+        }
         let SizeClass { max_side, max_pixels, .. } = CLASSES[class];
         let mut side = sources.iter().map(|it| it.side()).max().unwrap_or(1).min(max_side);
         while count * side * side > max_pixels {
@@ -77,7 +140,7 @@ impl TextureArrays {
         }
         let mut squares =
             Vec::from_iter(layers::filled(side as i32, Color::WHITE).filter(|_| class == 0));
-        for &source in sources {
+        for source in sources {
             let own_side = source.side().min(side);
             let frames = source.squares(own_side as i32);
             let is_animated = usize::from(frames.len() > 1);
@@ -94,7 +157,8 @@ impl TextureArrays {
                 squares.push(frame);
             }
         }
-        let across = if class == 0 { self.across } else { 1 };
+        let across = (count.div_ceil(MAX_LAYERS) as f64).sqrt().ceil() as usize;
+        let across = across.next_power_of_two();
         let layer = |squares: &[Gd<Image>]| {
             let mut layer = if across == 1 { squares[0].clone() } else { atlas(squares, across)? };
             layer.generate_mipmaps();
@@ -102,29 +166,8 @@ impl TextureArrays {
         };
         let mut array = Texture2DArray::new_gd();
         array.create_from_images(&squares.chunks(across * across).filter_map(layer).collect());
-        self.arrays[class] = Some(array);
-    }
-
-    pub fn uniforms(&self) -> impl Iterator<Item = (&'static str, Variant)> {
-        let arrays = CLASSES
-            .iter()
-            .zip(&self.arrays)
-            .map(|(class, array)| (class.uniform, array.to_variant()));
-        arrays.chain([("quarry_textures_across", (self.across as i64).to_variant())])
-    }
-
-    /// Returns whether any texture is outside the first array.
-    pub fn has_large_textures(&self) -> bool {
-        self.arrays[1..].iter().any(Option::is_some)
-    }
-
-    /// Returns the code of a texture, or 0 for none.
-    pub fn code_of(&self, source: Option<&LayerSource>) -> f32 {
-        source.and_then(|it| self.packed.get(it)).map_or(0.0, |packed| packed.code as f32)
-    }
-
-    pub fn is_fringed(&self, source: &LayerSource) -> bool {
-        self.packed.get(source).is_some_and(|packed| packed.is_fringed)
+        self.texture = Some(array);
+        self.across = across;
     }
 }
 

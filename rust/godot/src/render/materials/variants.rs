@@ -97,12 +97,6 @@ impl Source {
     }
 }
 
-impl Drop for Source {
-    fn drop(&mut self) {
-        self.watch.set([]);
-    }
-}
-
 fn shader_of(material: &Gd<Material>) -> Option<Gd<Shader>> {
     material.clone().try_cast::<ShaderMaterial>().ok()?.get_shader()
 }

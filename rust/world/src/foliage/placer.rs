@@ -19,7 +19,7 @@ use crate::light::{LightSnapshot, Lighting};
 use crate::map::Map;
 
 /// What jobs need to place one kind. It is made again whenever the kind or the whole map changes.
-pub struct Species {
+pub struct Placer {
     /// Identifies the kind in saves.
     pub key: u64,
     pub rules: Rules,
@@ -29,7 +29,7 @@ pub struct Species {
     has_biome_tint: bool,
 }
 
-impl Species {
+impl Placer {
     pub fn new(placement: &FoliagePlacement, map: &Map) -> Arc<Self> {
         let key = hash_name(&placement.name);
         let blocks = map.source().blocks.clone();

@@ -10,14 +10,14 @@ use quarry_voxel::CellBox;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::FoliageId;
+use super::placer::{Filters, Placer, Sources};
 use super::reader::ChunkReader;
-use super::species::{Filters, Sources, Species};
 use crate::frame::FoliageEvent;
 
 /// The most scenes of one kind that a frame adds or frees.
 const SCENES_PER_FRAME: usize = 32;
 
-/// What the instances of a [`Nearby`] are for.
+/// What the instances of a [`ChunkInstances`] are for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Colliders,
@@ -30,7 +30,7 @@ pub struct ChunkJob {
     pub purpose: Purpose,
     chunk: IVec3,
     token: CancelToken,
-    species: Arc<Species>,
+    placer: Arc<Placer>,
     filters: Filters,
     reader: ChunkReader,
     instances: Vec<Instance>,
@@ -39,8 +39,8 @@ pub struct ChunkJob {
 impl Job for ChunkJob {
     fn step(&mut self) -> Step {
         let cells = CellBox::of_chunk(self.chunk);
-        let candidates = self.species.candidates(cells, &self.reader);
-        self.instances = self.species.place(&candidates, cells, &self.filters, &self.reader);
+        let candidates = self.placer.candidates(cells, &self.reader);
+        self.instances = self.placer.place(&candidates, cells, &self.filters, &self.reader);
         // A lamp must not make a collider or a scene look new.
         self.instances.iter_mut().for_each(|instance| instance.light = Default::default());
         Step::Done
@@ -58,7 +58,7 @@ struct Entry {
     placed: Option<Vec<Instance>>,
 }
 
-pub struct Nearby {
+pub struct ChunkInstances {
     purpose: Purpose,
     wanted: FxHashMap<IVec3, Entry>,
     /// The wanted chunks that need a job.
@@ -69,7 +69,7 @@ pub struct Nearby {
     undelivered: BTreeSet<[i32; 3]>,
 }
 
-impl Nearby {
+impl ChunkInstances {
     pub fn new(purpose: Purpose) -> Self {
         Self {
             purpose,
@@ -125,7 +125,7 @@ impl Nearby {
         &mut self,
         kind: FoliageId,
         chunk: IVec3,
-        species: &Arc<Species>,
+        placer: &Arc<Placer>,
         sources: &mut Sources,
     ) -> ChunkJob {
         self.stale.remove(&chunk.to_array());
@@ -140,8 +140,8 @@ impl Nearby {
                 .job
                 .insert(CancelSource::default())
                 .token(),
-            species: species.clone(),
-            filters: species.filters(chunk, false, sources),
+            placer: placer.clone(),
+            filters: placer.filters(chunk, false, sources),
             reader: ChunkReader::around(sources.map, chunk),
             instances: Vec::new(),
         }
@@ -159,13 +159,12 @@ impl Nearby {
     }
 
     /// Tells the engine of the colliders of each chunk that has changed, or of a frame's worth of scenes.
-    pub fn deliver(&mut self, species: &Species, emit: &mut dyn FnMut(FoliageEvent)) {
+    pub fn deliver(&mut self, placer: &Placer, emit: &mut dyn FnMut(FoliageEvent)) {
         let mut scenes_left = SCENES_PER_FRAME;
         while let Some(chunk) = self.undelivered.pop_first().map(IVec3::from) {
             let placed =
                 self.wanted.get(&chunk).and_then(|it| it.placed.as_deref()).unwrap_or_default();
-            let new =
-                Vec::from_iter(placed.iter().map(|it| (it.key(), species.pose.transform(it))));
+            let new = Vec::from_iter(placed.iter().map(|it| (it.key(), placer.pose.transform(it))));
             let old = self.delivered.entry(chunk).or_default();
             let added = new.iter().filter(|(key, transform)| old.get(key) != Some(transform));
             let added = added.map(|&(key, transform)| (key, Some(transform)));

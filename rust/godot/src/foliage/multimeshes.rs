@@ -23,16 +23,16 @@ struct Part {
 }
 
 #[derive(Default)]
-pub struct Tiles {
+pub struct MultiMeshes {
     tiles: FxHashMap<TileKey, FxHashMap<usize, Part>>,
-    look: Look,
+    appearance: Appearance,
     /// The last buffer, whose memory the next one reuses.
     floats: PackedFloat32Array,
 }
 
 /// What all tiles share.
 #[derive(Default, PartialEq)]
-struct Look {
+struct Appearance {
     placement: Placement,
     /// The near mesh and the distant one.
     meshes: [Option<Gd<Mesh>>; 2],
@@ -40,25 +40,28 @@ struct Look {
     reach: f32,
 }
 
-impl Tiles {
+impl MultiMeshes {
     /// Sets where and as what the tiles are drawn. `scale` is the greatest, from a mesh's units to cells.
     pub fn place(&mut self, placement: Placement, meshes: [Option<Gd<Mesh>>; 2], scale: f32) {
         let reach =
             meshes.iter().flatten().map(|mesh| reach_of(mesh.get_aabb())).fold(0.0, f32::max);
-        let look = Look { placement, meshes, reach: reach * scale * SWAY_MARGIN };
-        let old = std::mem::replace(&mut self.look, look);
-        if old == self.look {
+        let appearance = Appearance { placement, meshes, reach: reach * scale * SWAY_MARGIN };
+        let old = std::mem::replace(&mut self.appearance, appearance);
+        if old == self.appearance {
             return;
         }
         let mut server = RenderingServer::singleton();
         for Part { instance, bounds, is_distant } in self.tiles.values().flat_map(FxHashMap::values)
         {
-            self.look.placement.apply(&old.placement, instance);
-            if old.reach != self.look.reach {
-                server.multimesh_set_custom_aabb(instance.mesh.get(), bounds.grow(self.look.reach));
+            self.appearance.placement.apply(&old.placement, instance);
+            if old.reach != self.appearance.reach {
+                server.multimesh_set_custom_aabb(
+                    instance.mesh.get(),
+                    bounds.grow(self.appearance.reach),
+                );
             }
-            if old.meshes != self.look.meshes {
-                server.multimesh_set_mesh(instance.mesh.get(), self.look.mesh(*is_distant));
+            if old.meshes != self.appearance.meshes {
+                server.multimesh_set_mesh(instance.mesh.get(), self.appearance.mesh(*is_distant));
             }
         }
     }
@@ -77,11 +80,11 @@ impl Tiles {
             server.multimesh_allocate_data_ex(multimesh.get(), part.instances as i32, format);
         allocation.color_format(true).custom_data_format(true).done();
         // With a box of its own, the engine does not go through the instances to find one.
-        server.multimesh_set_custom_aabb(multimesh.get(), bounds.grow(self.look.reach));
-        server.multimesh_set_mesh(multimesh.get(), self.look.mesh(part.is_distant));
+        server.multimesh_set_custom_aabb(multimesh.get(), bounds.grow(self.appearance.reach));
+        server.multimesh_set_mesh(multimesh.get(), self.appearance.mesh(part.is_distant));
         server.multimesh_set_buffer(multimesh.get(), &self.floats);
         let instance =
-            RenderInstance::new(multimesh, key.corner(), Role::Solid, &self.look.placement);
+            RenderInstance::new(multimesh, key.corner(), Role::Solid, &self.appearance.placement);
         self.tiles
             .entry(key)
             .or_default()
@@ -110,7 +113,7 @@ impl Tiles {
     }
 }
 
-impl Look {
+impl Appearance {
     fn mesh(&self, is_distant: bool) -> Rid {
         self.meshes[usize::from(is_distant)].as_ref().map_or(Rid::Invalid, |mesh| mesh.get_rid())
     }

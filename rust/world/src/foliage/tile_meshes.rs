@@ -10,7 +10,7 @@ use super::layout::Layout;
 use crate::frame::{FoliageEvent, FoliagePart};
 
 /// A tile that has instances.
-pub struct Drawing {
+pub struct TileMeshes {
     batch: Batch,
     /// The columns that the batch was made from.
     pub columns: Vec<Arc<Column>>,
@@ -29,12 +29,12 @@ struct Uploaded {
     is_stale: bool,
 }
 
-impl Drawing {
+impl TileMeshes {
     pub fn new(batch: Batch, columns: Vec<Arc<Column>>) -> Self {
         Self { parts: vec![None; batch.parts()], batch, columns, distance: 1.0, is_distant: false }
     }
 
-    /// Keeps the parts of the tile's earlier drawing until each is replaced, and returns whether they match its own.
+    /// Keeps the parts of the tile's earlier meshes until each is replaced, and returns whether they match its own.
     pub fn take_over(&mut self, earlier: Self) -> bool {
         let matches = earlier.parts.len() == self.parts.len();
         for (part, old) in self.parts.iter_mut().zip(earlier.parts).filter(|_| matches) {
@@ -76,11 +76,11 @@ impl Drawing {
     ) -> usize {
         let placement = &layout.settings.placement;
         let metres = layout.settings.view_distance as f32 * placement.cell_size;
-        let stands = || self.columns.iter().map(|column| &*column.stand);
+        let columns = || self.columns.iter().map(|column| &*column.placed);
         let instances = self.batch.count_at(index, 0.0) as usize;
         let part = FoliagePart {
             instances,
-            write: &|floats| self.batch.write(index, stands(), placement.pose, metres, floats),
+            write: &|floats| self.batch.write(index, columns(), placement.pose, metres, floats),
             bounds: self.batch.bounds,
             is_distant: self.is_distant,
         };
