@@ -1,6 +1,7 @@
 extends "res://eval/stream_bench.gd"
 ## Times foliage on the smooth built-in landscape with one worker: placing grass beside a loop of
 ## rays, and with `--fly` a fast flight over grass and trees. In a window it counts draw calls.
+## `--plain` turns off collision and light, as the benchmark of streaming does.
 
 const MESHES: String = "res://addons/quarry/presets/highlands/meshes/%s.res"
 const ROUNDS: int = 5
@@ -11,7 +12,7 @@ const STRIDE: int = 20
 
 func _run() -> void:
 	root.disable_3d = true
-	await settle_at(Vector3.UP * 40.0, true)
+	await settle_at(Vector3.UP * 40.0, not _is_plain())
 	_camera.position = _world.get_surface_point(Vector3.ZERO) + Vector3.UP * 12.0
 	_camera.rotation.x = -0.3
 	await settle(_world)
@@ -25,8 +26,12 @@ func _run() -> void:
 
 func configure(new_world: VoxelWorld) -> void:
 	new_world.style = VoxelWorld.STYLE_SMOOTH
-	new_world.light_enabled = true
+	new_world.light_enabled = not _is_plain()
 	new_world.far_distance = 1024.0 if times_frames() else 0.0
+
+
+func _is_plain() -> bool:
+	return OS.get_cmdline_user_args().has("--plain")
 
 
 func _new_grass() -> VoxelFoliage:

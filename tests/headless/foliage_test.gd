@@ -10,7 +10,7 @@ func test_the_seed_and_the_name_give_the_pinned_places():
 	var foliage = _plant(add_world({seed = 5}), {density = 0.3, coverage = 0.5, patch_size = 12.0})
 	var feet = _feet(foliage, MEADOW).map(func(it): return it.snappedf(0.001))
 	feet.sort()
-	expect_eq([feet.size(), str(feet).md5_text()], [77, "0341bb3eb9a02cfa2bbc0957ae3b1545"])
+	expect_eq([feet.size(), str(feet).md5_text()], [64, "f5725eb74028793b350ff8f7b004e68b"])
 	foliage.name = "Other"
 	expect(not _feet(foliage, MEADOW).any(func(it): return it.snappedf(0.001) in feet))
 

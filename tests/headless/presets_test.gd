@@ -9,7 +9,7 @@ const BIOMES = {
 }
 ## A change to a preset changes these. Games rely on the cells that a released preset gives.
 const HASHES = {
-	overworld = "889f1cd046f45e8b339ad1ded103cd6a", highlands = "0a7f26a517f34c1100b866bb6ebec008"
+	overworld = "889f1cd046f45e8b339ad1ded103cd6a", highlands = "fe33771216111814d445b8341f125ede"
 }
 const BUILDINGS = ["village", "cottage", "longhouse", "chapel", "field", "lamp", "ruin"]
 

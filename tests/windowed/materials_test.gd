@@ -239,6 +239,20 @@ func test_layers_shadows_and_crack_textures_can_be_set():
 	expect_eq(await _sky_share(), 1.0)
 
 
+func test_the_presets_sun_is_as_bright_in_every_renderer():
+	var world = _add_floor([new_type(&"a", {color = Color(0.5, 0.5, 0.5)})])
+	var daylight = load("res://addons/quarry/presets/daylight.tscn").instantiate()
+	daylight.day_length = 0.0
+	add_child(daylight)
+	_camera.environment = null
+	_sun.hide()
+	await settle(world)
+	await frames(3)
+	# In linear light, the albedo of 0.21 gets 0.43 from the sky and 0.72 from the sun.
+	var color = await _middle_color()
+	expect(absf(color.g - 0.535) < 0.05, color)
+
+
 func _add_floor(types, style = VoxelWorld.STYLE_BLOCKY):
 	var first = [new_type(&"bedrock"), new_type(&"stone", {color = Color.BLUE})]
 	var world = add_flat_world({catalog = new_catalog(first + types), style = style})
