@@ -9,7 +9,8 @@ const PROPERTIES: Dictionary = {
 	max_slope = [[0.0, 45.0, 90.0], Invalid.AMOUNTS],
 	height_range = [[Vector2(-INF, INF), Vector2(40.0, -40.0), Vector2(3e38, 3e38)], RANGES],
 	min_sky_light = [[0.0, 0.0, 0.5, 1.0], Invalid.FRACTIONS],
-	scale_range = [[Vector2.ONE, Vector2(2.0, 0.5)], RANGES + [Vector2.ZERO, Vector2.INF]],
+	scale_range =
+	[[Vector2.ONE, Vector2(2.0, 0.5)], [Vector2(NAN, 1.0), Vector2.ZERO, Vector2.INF]],
 	align_to_ground = [[0.0, 0.5, 1.0], Invalid.FRACTIONS],
 	biome_tint = BOOLEANS,
 	view_distance = [[0.0, 16.0, 48.0], Invalid.LENGTHS],
