@@ -32,7 +32,13 @@ impl Watch {
         (Self::new(Callable::from_sync_fn(name, move |_| shared.store(true, Relaxed))), flag)
     }
 
-    /// Listens to these resources, and to no others.
+    /// Listens to the resource that owns the watch, for as long as that lives. It must not be passed to
+    /// [`Self::set`]: the watch is dropped while its owner is being destroyed, when looking that up would abort.
+    pub fn add_owner(&self, owner: &mut Object) {
+        connect(owner, "changed", &self.closure);
+    }
+
+    /// Listens to these resources, and to no others but its owner.
     pub fn set(&mut self, resources: impl IntoIterator<Item = InstanceId>) {
         let mut resources = Vec::from_iter(resources);
         resources.sort_unstable();

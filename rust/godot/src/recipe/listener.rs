@@ -31,7 +31,14 @@ impl Default for Listener {
 }
 
 impl Listener {
-    /// Listens to these resources and no others.
+    /// Returns a listener that also counts the signals of the resource that owns it.
+    pub fn owned_by(owner: &mut Object) -> Self {
+        let listener = Self::default();
+        listener.watch.add_owner(owner);
+        listener
+    }
+
+    /// Listens to these resources, and to no others but its owner.
     pub fn listen(&mut self, sources: impl IntoIterator<Item = InstanceId>) {
         self.watch.set(sources);
     }

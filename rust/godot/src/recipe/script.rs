@@ -110,9 +110,9 @@ impl VoxelStageScript {
         };
         let values: Vec<_> = names.iter().map(|name| this.get(name)).collect();
         let objects = values.iter().filter(|value| value.get_type() == VariantType::OBJECT);
-        let sources: Vec<_> =
-            objects.filter_map(Variant::object_id).chain([this.instance_id()]).collect();
-        this.bind().cache().listener.get_or_insert_default().listen(sources);
+        let sources = objects.filter_map(Variant::object_id).filter(|&id| id != this.instance_id());
+        let new_listener = || Listener::owned_by(&mut this.clone().upcast::<Object>());
+        this.bind().cache().listener.get_or_insert_with(new_listener).listen(sources);
         let changes = this.bind().changes();
         let values = this.bind().cache().hasher.fingerprint(&values);
         values.and(Fingerprint::of([script.0.to_i64() as u64, code.into(), changes]))
