@@ -38,7 +38,9 @@ func test_the_shaders_have_under_15_lines_and_compile_for_every_surface():
 	world.style = VoxelWorld.STYLE_SMOOTH
 	world.light_enabled = true
 	world.far_distance = 128.0
-	for code in [example("docs/materials.md", "wetness"), example("docs/materials.md", "radius")]:
+	var wetness = example("docs/materials.md", "wetness")
+	var scanner = example("docs/materials.md", "radius")
+	for code in [wetness, scanner]:
 		expect(code.count("\n") < 15)
 		world.material_override = ShaderMaterial.new()
 		world.material_override.shader = Shader.new()

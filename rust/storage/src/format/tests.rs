@@ -251,7 +251,7 @@ fn damage_is_the_pairs_that_the_format_describes() {
         let chunk = record::decode(0, &wire::seal(&[0; 8], body), &[0, 1]).ok()?;
         Some(Vec::from_iter(chunk.damaged().map(|(at, damage)| (at, damage.stage()))))
     };
-    assert_eq!(decode(Cell::full(1), &[7, 1, 32_767, 100 << 24]), Some(vec![(7, 1), (32_767, 4)]));
+    assert_eq!(decode(Cell::full(1), &[7, 1, 32_767, 100 << 24]), Some(vec![(7, 1), (32_767, 13)]));
     assert_eq!(decode(Cell::EMPTY, &[7, 1]), None);
     for pairs in [&[7][..], &[7, 0], &[7, 127 << 24], &[32_768, 1], &[7, 1, 7, 1], &[8, 1, 7, 1]] {
         assert_eq!(decode(Cell::full(1), pairs), None, "{pairs:?}");

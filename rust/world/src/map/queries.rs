@@ -34,7 +34,7 @@ impl Map {
         self.chunk(chunk_of(at)).damage(row)[x].share(cell, wear)
     }
 
-    /// Returns each cell's stage of cracks, from 0 to 4, if any cube of the chunk is damaged. They run
+    /// Returns each cell's stage of cracks, from 0 to 16, if any cube of the chunk is damaged. They run
     /// along x, then z, then y.
     pub fn cracks(&mut self, chunk: IVec3) -> Option<Vec<u8>> {
         let chunk = self.share(chunk);
