@@ -1,6 +1,7 @@
 extends "res://eval/stream_bench.gd"
 ## Times distant terrain at 60 fps with one worker and no collision: settling at `--far=METRES`,
-## with `--save=PATH` in that file, and with `--fly` also a fast flight.
+## with `--save=PATH` in that file, and with `--fly` also a fast flight. `--cell=METRES` and
+## `--lod=METRES` set the size of a cell and the distance of full detail.
 
 var _start_usec: int = 0
 var _most_tiles: int = 0
@@ -8,7 +9,7 @@ var _most_tiles: int = 0
 
 func _run() -> void:
 	process_frame.connect(_watch_horizon)
-	await settle_at(Vector3.UP * 40.0, false)
+	await settle_at(Vector3.UP * 40.0 * option("cell", "1").to_float(), false)
 	process_frame.disconnect(_watch_horizon)
 	if OS.get_cmdline_user_args().has("--fly"):
 		await _fly()
@@ -21,6 +22,8 @@ func _run() -> void:
 func configure(world: VoxelWorld) -> void:
 	_start_usec = Time.get_ticks_usec()
 	world.far_distance = option("far", "4096").to_float()
+	world.voxel_size = option("cell", "1").to_float()
+	world.lod_distance = option("lod", "128").to_float()
 	world.save_path = option("save")
 
 

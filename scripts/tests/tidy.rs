@@ -67,14 +67,15 @@ fn every_module_opens_with_what_it_is_for() {
 }
 
 /// The modules of `quarry-world`, by layer. Each may import only from earlier layers.
-const WORLD_LAYERS: [&[&str]; 9] = [
+const WORLD_LAYERS: [&[&str]; 10] = [
     &["priority"],
     &["transform"],
     &["map"],
     &["light"],
     &["geometry"],
     &["frame"],
-    &["collision", "foliage", "interest", "saving", "sim", "view"],
+    &["interest"],
+    &["collision", "foliage", "saving", "sim", "view"],
     &["world"],
     &["session"],
 ];

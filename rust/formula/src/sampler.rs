@@ -18,6 +18,10 @@ const MAX_PROBES: i32 = 24;
 /// The closest that those probes are, in cells.
 const MIN_SPACING: f64 = 4.0;
 
+/// A gap under the ground counts if this many probes in a row, this many cells apart, find air.
+const GAP_PROBES: u32 = 3;
+const GAP_SPACING: usize = 8;
+
 /// The top of the ground at some x and z.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ground {
@@ -110,6 +114,34 @@ impl<'a> Sampler<'a> {
             self.place(points, ground);
             ground.copy_from_slice(&self.surface(heights.clone())[..points.len()]);
         }
+    }
+
+    /// Returns whether there is ground with much air under it, at the x and z of each point. `earlier` is as for
+    /// [`Self::find_surface`].
+    pub fn find_gaps(
+        &mut self,
+        points: &[DVec3],
+        earlier: &[Ground],
+        heights: Range<i32>,
+    ) -> Vec<bool> {
+        let mut found = Vec::with_capacity(points.len());
+        for (points, earlier) in points.chunks(LANES).zip(earlier.chunks(LANES)) {
+            self.place(points, earlier);
+            let [bottom, top] = self.uncertain_heights(heights.clone());
+            let spacing = GAP_SPACING.max((top - bottom) as usize / MAX_PROBES as usize);
+            // How many probes in a row have found air since the last that found ground.
+            let mut in_air = [None; LANES];
+            let mut has_gap = [false; LANES];
+            for y in (bottom..top).rev().step_by(spacing) {
+                for (lane, distance) in self.output(0, [y.into(); LANES]).into_iter().enumerate() {
+                    in_air[lane] =
+                        if distance < 0.0 { Some(0) } else { in_air[lane].map(|it| it + 1) };
+                    has_gap[lane] |= in_air[lane] >= Some(GAP_PROBES);
+                }
+            }
+            found.extend(&has_gap[..points.len()]);
+        }
+        found
     }
 
     fn surface(&mut self, heights: Range<i32>) -> [Ground; LANES] {

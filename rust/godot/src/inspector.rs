@@ -6,10 +6,11 @@ use std::time::Instant;
 use glam::IVec3;
 use godot::classes::{Mesh, ProjectSettings};
 use godot::prelude::*;
+use quarry_mesh::far::TileKey;
 use quarry_mesh::{BlockyMesher, CubeMesh, PaddedTypes};
-use quarry_terrain::{Average, Generator};
+use quarry_terrain::Generator;
 use quarry_voxel::{BlockTable, CellBox, TypeId, simd};
-use quarry_world::{Layer, Staged};
+use quarry_world::{Layer, Staged, Visibility};
 
 use crate::convert::ToEngine;
 use crate::flock::{BoidFlock, bird};
@@ -92,6 +93,18 @@ impl QuarryInspector {
         inspect(&world, |it| it.renderer().hash()) as i64
     }
 
+    /// How many of the world's near meshes are shown, are shown with no shadows, only cast shadows, and are hidden.
+    #[func]
+    fn count_by_visibility(world: Gd<VoxelWorld>) -> PackedInt64Array {
+        let all = [
+            Visibility::Shown,
+            Visibility::Shadowless,
+            Visibility::ShadowsOnly,
+            Visibility::Hidden,
+        ];
+        inspect(&world, |it| all.map(|visibility| it.renderer().count(visibility) as i64)).into()
+    }
+
     /// The bodies that the world has in the physics server.
     #[func]
     fn count_bodies(world: Gd<VoxelWorld>) -> i64 {
@@ -111,7 +124,7 @@ impl QuarryInspector {
         runs.into_iter().flatten().map(|runs| runs as i64).collect()
     }
 
-    /// Makes a square of whole columns of a world's chunks with their mips, on this thread. Returns the
+    /// Makes a square of whole columns of a world's chunks, on this thread. Returns the
     /// microseconds for each column.
     #[func]
     fn time_columns(world: Gd<VoxelWorld>, side: i32) -> f64 {
@@ -122,10 +135,19 @@ impl QuarryInspector {
         let start = Instant::now();
         for column in CellBox::sized(IVec3::splat(-side / 2), IVec3::new(side, 1, side)).iter() {
             for y in layers.min.y..layers.max.y {
-                std::hint::black_box(generator.chunk_with_mips(column.with_y(y), Average));
+                std::hint::black_box(generator.chunk(column.with_y(y)));
             }
         }
         start.elapsed().as_secs_f64() * 1e6 / f64::from(side * side)
+    }
+
+    /// How many pixels each vertex is off, in the sampled far tile of some level over a cell.
+    #[func]
+    fn measure_sampling(world: Gd<VoxelWorld>, cell: Vector2i, level: u8) -> PackedFloat64Array {
+        let key = TileKey::over(glam::IVec2::new(cell.x, cell.y), level);
+        let errors =
+            inspect(&world, |it| it.open_map().map(|map| quarry_world::sampling_errors(key, map)));
+        errors.into_iter().flatten().collect()
     }
 
     /// The RID of a flock's MultiMesh, once it has been in a tree.

@@ -15,6 +15,7 @@ mod flock;
 mod foliage;
 mod inspector;
 mod model;
+mod node_watch;
 mod physics;
 mod prefab;
 mod property;

@@ -26,8 +26,6 @@ pub enum TypeClass {
     Transparency(Transparency),
     Form(Form),
     Lod(LodClass),
-    /// The types that LOD rings leave as they are.
-    Exact,
 }
 
 impl TypeClass {
@@ -43,7 +41,6 @@ impl TypeClass {
             }
             Self::Form(form) => table.form(type_id) == form,
             Self::Lod(class) => table.lod_class(type_id) == class,
-            Self::Exact => matches!(table.lod_class(type_id), LodClass::Built | LodClass::Thin),
         }
     }
 }
@@ -207,5 +204,44 @@ impl FirstCells {
             head += 1;
         }
         palette
+    }
+}
+
+/// Finds the cells of a class in one row after another. Only a cell that differs from the one in the row before
+/// is looked up, and each type once.
+pub struct RowClassifier<S: Simd, F> {
+    is_member: F,
+    last: u16x32<S>,
+    last_members: u32,
+    all_members: u32,
+}
+
+impl<S: Simd, F: Fn(TypeId) -> bool> RowClassifier<S, F> {
+    #[inline(always)]
+    pub fn new(simd: S, is_member: F) -> Self {
+        let last_members = if is_member(AIR) { u32::MAX } else { 0 };
+        Self { is_member, last: u16x32::splat(simd, AIR), last_members, all_members: 0 }
+    }
+
+    /// Returns a bit for each cell of a row that is in the class.
+    #[inline(always)]
+    pub fn members(&mut self, ids: [TypeId; SIDE]) -> u32 {
+        let types = u16x32::load_array(self.last.token(), ids);
+        let mut pending = types.simd_ne(self.last).to_bitmask() as u32;
+        self.last = types;
+        self.last_members &= !pending;
+        while pending != 0 {
+            let type_id = ids[pending.trailing_zeros() as usize];
+            let cells = types.simd_eq(type_id).to_bitmask() as u32;
+            self.last_members |= cells * u32::from((self.is_member)(type_id));
+            pending &= !cells;
+        }
+        self.all_members |= self.last_members;
+        self.last_members
+    }
+
+    /// Returns whether any row so far had a cell in the class.
+    pub fn has_found_any(&self) -> bool {
+        self.all_members != 0
     }
 }

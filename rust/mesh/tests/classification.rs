@@ -6,9 +6,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use glam::IVec3;
-use quarry_mesh::{
-    BlockyMesher, CubeMesh, Field, Neighborhood, PaddedTypes, Sample, Stride, SurfaceKind,
-};
+use quarry_mesh::{BlockyMesher, CubeMesh, Field, Neighborhood, PaddedTypes, Sample, SurfaceKind};
 use quarry_voxel::simd::{self, Level};
 use quarry_voxel::{
     AIR, BlockTable, Catalog, Cell, CellBox, Chunk, Form, Kind, SIDE, Transparency, TypeId,
@@ -178,26 +176,24 @@ fn the_smooth_style_splits_cells_into_ground_and_cubes() {
 }
 
 #[test]
-fn coarse_cells_depend_on_classes_and_not_on_ids() {
+fn rounded_leaves_depend_on_classes_and_not_on_ids() {
     // With one type of each class, no palette overflows and the ids are as small as they can be.
     let plain = Ordering::new(4);
     each_case(|scene, ordering, chunks| {
         let one_variant = |(&at, &block): (&IVec3, &Block)| (at, Block { variant: 0, ..block });
         let plain_chunks = plain.chunks(&scene.iter().map(one_variant).collect());
-        for stride in [Stride::Two, Stride::Four] {
-            let mut rounded = gathered(Level::new(), &Neighborhood(plain_chunks.each_ref()));
-            rounded.coarsen(Level::new(), stride, WHOLE, &plain.table);
-            let expected = WHOLE.grown(1).iter().zip(flattened(&rounded)).map(|(at, &id)| {
-                let built = scene.get(&at).copied().filter(|block| block.class >= 2);
-                let class = plain.ids.iter().position(|ids| ids[0] == id);
-                ordering.id(built.or(class.map(|class| Block { class, variant: 0 })))
-            });
-            let expected = Vec::from_iter(expected);
-            for level in simd::levels() {
-                let mut cells = gathered(level, chunks);
-                cells.coarsen(level, stride, WHOLE, &ordering.table);
-                assert!(flattened(&cells) == expected, "{stride:?}");
-            }
+        let mut rounded = gathered(Level::new(), &Neighborhood(plain_chunks.each_ref()));
+        rounded.round_leaves(Level::new(), WHOLE, &plain.table);
+        let expected = WHOLE.grown(1).iter().zip(flattened(&rounded)).map(|(at, &id)| {
+            let built = scene.get(&at).copied().filter(|block| block.class != 1);
+            let class = plain.ids.iter().position(|ids| ids[0] == id);
+            ordering.id(built.or(class.map(|class| Block { class, variant: 0 })))
+        });
+        let expected = Vec::from_iter(expected);
+        for level in simd::levels() {
+            let mut cells = gathered(level, chunks);
+            cells.round_leaves(level, WHOLE, &ordering.table);
+            assert!(flattened(&cells) == expected);
         }
     });
 }

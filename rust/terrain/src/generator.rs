@@ -1,19 +1,15 @@
-//! The generator: a blueprint's stages, followed by the bedrock clamp and the mip chain.
+//! The generator: a blueprint's stages, followed by the bedrock clamp.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fearless_simd::Level;
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use quarry_voxel::{
-    CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, ROWS, SIDE, SOLID, TypeId, row_index,
-};
+use quarry_voxel::{CHUNK, Catalog, Cell, CellBox, Chunk, ColumnSet, ROWS, SIDE, SOLID, row_index};
 
 use crate::pipeline::Pipeline;
 use crate::stages::{Context, Map, higher, is_shared};
-use crate::{
-    BiomeMap, Blueprint, Downsample, Fractal, Ground, MipChain, Recipe, RecipeError, Stage,
-};
+use crate::{BiomeMap, Blueprint, Fractal, Recipe, RecipeError, Stage};
 
 /// Makes the chunks of one world. Any number of threads may share it.
 pub struct Generator {
@@ -106,12 +102,6 @@ impl Generator {
     pub fn biome_name(&self, cell: IVec2) -> Option<&str> {
         let map = self.biomes_of(cell.div_euclid(IVec2::splat(CHUNK)))?;
         Some(&map.biome_at(cell).biome_name)
-    }
-
-    /// Returns the liquid of the current recipe's sea, and the y of the first cell above it.
-    pub fn sea(&self) -> Option<(TypeId, i32)> {
-        let sea = self.pipeline.landscape.sea.as_ref()?;
-        Some((self.catalog().find(&sea.type_name)?, sea.level()))
     }
 
     /// Reuses another generator's cached output for the stages that both recipes start with, if the
@@ -264,13 +254,6 @@ impl Generator {
         self.of_column(chunk.xz()).blueprint().recipe.scripts().next().is_some()
     }
 
-    /// Generates one chunk and its mip chain.
-    pub fn chunk_with_mips(&self, chunk: IVec3, operator: impl Downsample) -> (Chunk, MipChain) {
-        let cells = self.chunk(chunk);
-        let mips = MipChain::new(&cells, operator, self.context.level);
-        (cells, mips)
-    }
-
     /// Returns a height from which a column of chunks is generated empty. It generates no chunk.
     pub fn ceiling(&self, column: IVec2) -> i32 {
         let columns = CellBox::sized(IVec3::new(column.x, 0, column.y), IVec3::ONE);
@@ -291,29 +274,6 @@ impl Generator {
         let generator = Some(self.of_column(column)).filter(|it| !it.has_free_ground())?;
         let each = generator.pipeline.steps().filter_map(|(step, _)| step.height_field(column));
         each.reduce(|first, second| higher(first, &second, |height| height))
-    }
-
-    /// Estimates the top of the ground at the centres of 32 x 32 squares of `side` cells, or returns
-    /// `None` if no stage makes any. This samples the land and the formula stages alone, and is not a
-    /// downsample.
-    pub fn estimate(&self, first: IVec2, side: i32) -> Option<Map<Ground>> {
-        let mut land = None;
-        for (step, _) in self.pipeline.steps() {
-            land = step.estimate(first, side, land);
-        }
-        let mut land = land?;
-        for (columns, generator) in &self.old_land {
-            let mut old = None;
-            for (z, x) in (0..SIDE).flat_map(|z| (0..SIDE).map(move |x| (z, x))) {
-                let center = first + IVec2::new(x as i32, z as i32) * side + side / 2;
-                if columns.contains(center.div_euclid(IVec2::splat(CHUNK)))
-                    && let Some(old) = old.get_or_insert_with(|| generator.estimate(first, side))
-                {
-                    land[z][x] = old[z][x];
-                }
-            }
-        }
-        Some(land)
     }
 
     /// Returns how many times each stage has run, including in the generators that this one

@@ -10,8 +10,8 @@ mod features;
 mod generator;
 mod height_file;
 mod land;
-mod mips;
 mod noise;
+mod overview;
 mod pipeline;
 mod recipe;
 mod stages;
@@ -22,8 +22,8 @@ pub use features::SearchTooLarge;
 pub use generator::Generator;
 pub use height_file::{HeightFileError, decode_height_file};
 pub use land::BiomeMap;
-pub use mips::{Average, Downsample, Max, Min, MipChain};
 pub use noise::{Fractal, Octave, PlanarField};
+pub use overview::{Canopy, Detail, Overview, OverviewPoint, OverviewRequest, Structure};
 pub use quarry_formula::{FormulaSettings, Ground, Raster, Samples};
 pub use recipe::{
     Biome, BiomeSettings, CaveSettings, Feature, Prefab, Recipe, RecipeError, RoadCurve,

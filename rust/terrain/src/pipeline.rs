@@ -203,6 +203,10 @@ impl Pipeline {
         }
     }
 
+    pub fn planners(&self) -> &Planners {
+        &self.planners
+    }
+
     pub fn is_sweep(&self) -> bool {
         self.expensive_cache.is_none()
     }

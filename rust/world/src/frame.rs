@@ -7,6 +7,7 @@ use glam::{DAffine3, IVec3, Vec3};
 use quarry_foliage::InstanceKey;
 use quarry_mesh::collider::Triangle;
 use quarry_mesh::far::TileKey;
+use quarry_mesh::lod::Octant;
 use quarry_voxel::{CellBox, Change};
 
 use crate::geometry::{Debris, Layer, SectionCollider, SectionRequest};
@@ -19,8 +20,14 @@ const MAX_UPLOADS: usize = 512;
 
 /// What the engine must do, or be told.
 pub enum Event<'a, M> {
-    /// Replace a chunk's meshes, by layer. A layer with `None` stays as it is, and a mesh may be empty.
-    Meshes(IVec3, [Option<M>; Layer::COUNT]),
+    /// Replace the meshes of a chunk or a coarse octant, by layer. A layer with `None` stays as it is, and a mesh may be empty.
+    Meshes(Octant, [Option<M>; Layer::COUNT]),
+    /// Replace the skirts that close its ground against other levels of detail. The mesh may be empty.
+    Skirts(Octant, M),
+    /// Change how all those are drawn. They start as [`Visibility::Shown`].
+    Visibility(Octant, Visibility),
+    /// Free all those, and its cracks.
+    Freed(Octant),
     /// Replace the cracks on a chunk's cubes with what [`crate::Map::cracks`] gives.
     Cracks(IVec3, Option<Vec<u8>>),
     /// Replace the mesh of a far tile. It may be empty.
@@ -35,9 +42,9 @@ pub enum Event<'a, M> {
     ClearColliders,
     /// Change what the engine has for the kind of foliage with this id.
     Foliage(u64, FoliageEvent<'a>),
-    /// A chunk has just been given its first meshes.
+    /// A chunk has just come into view, at any level of detail.
     Loaded(IVec3),
-    /// Free a chunk's meshes.
+    /// A chunk has left the view.
     Unloaded(IVec3),
     /// All work is done, and there was some.
     Settled,
@@ -45,6 +52,32 @@ pub enum Event<'a, M> {
     ViewLimited(i32),
     /// A job panicked, or an audit failed. Either is a bug.
     Failed(&'a str),
+}
+
+/// How the meshes of an octant are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    /// As the world's other settings say.
+    #[default]
+    Shown,
+    /// A camera may see them, but no light that casts shadows reaches them.
+    Shadowless,
+    /// No camera can see them, but a light may reach them.
+    ShadowsOnly,
+    /// Not at all.
+    Hidden,
+}
+
+impl Visibility {
+    /// Returns whether a camera may see the meshes.
+    pub fn is_seen(self) -> bool {
+        matches!(self, Self::Shown | Self::Shadowless)
+    }
+
+    /// Returns whether they may cast shadows.
+    pub fn casts_shadows(self) -> bool {
+        matches!(self, Self::Shown | Self::ShadowsOnly)
+    }
 }
 
 /// What the engine must do for one kind of foliage. Transforms lead from an instance's mesh to the world's cells.

@@ -20,10 +20,11 @@ mod geometry;
 
 mod frame;
 
+mod interest;
+
 // Subsystems.
 mod collision;
 mod foliage;
-mod interest;
 mod saving;
 mod sim;
 mod view;
@@ -39,7 +40,7 @@ pub use collision::{
     MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, Surroundings, Walker, Zone, faces, may_be_wet,
 };
 pub use foliage::{FoliageAccess, FoliageBoxError, FoliageId, FoliagePlacement, FoliageSettings};
-pub use frame::{Event, FoliageEvent, FoliagePart, Frame};
+pub use frame::{Event, FoliageEvent, FoliagePart, Frame, Visibility};
 pub use geometry::{Debris, Layer, Staged};
 pub use interest::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 pub use map::{
@@ -53,5 +54,5 @@ pub use session::{
 };
 pub use sim::{MAX_SIMULATION_DISTANCE, Simulated, SimulationStep};
 pub use transform::GridTransform;
-pub use view::{MAX_FAR_DISTANCE, View};
+pub use view::{Camera, MAX_FAR_DISTANCE, Observers, View, sampling_errors};
 pub use world::{Stats, World};

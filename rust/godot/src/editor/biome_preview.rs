@@ -4,7 +4,7 @@ use glam::{IVec2, Vec3};
 use godot::classes::Image;
 use godot::classes::image::Format;
 use godot::prelude::*;
-use quarry_terrain::{Biome, Generator, Recipe, Stage};
+use quarry_terrain::{Biome, Generator, OverviewPoint, OverviewRequest, Recipe, Stage};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{CHUNK, CellBox, VERTICAL_LIMIT};
 
@@ -40,20 +40,20 @@ pub fn map(stage: &Gd<VoxelStageBiomes>, world: Option<&Gd<Node>>) -> ApiResult<
         .map_err(ApiError::invalid)?;
     let map = generator.biomes().expect("the recipe has the stage");
 
-    let heights = heights(&generator, step);
+    let points = overview(&generator, step);
     let cells = Vec::from_iter(
         (0..SIDE * SIDE).map(|at| (IVec2::new(at % SIDE, at / SIDE) - SIDE / 2) * step + step / 2),
     );
     let indices = map.indices(&cells);
     let color = |index: usize| color_of(&map.biomes()[index], index);
-    let sea_level = generator.sea().map_or(f32::MIN, |(_, level)| level as f32);
     let pixel = |at: usize| {
         // Slopes are lit from the north-west.
-        let rise = (heights[at] - heights[at.saturating_sub(SIDE as usize + 1)]) / step as f32;
+        let height = |at: usize| points[at].ground.height;
+        let rise = (height(at) - height(at.saturating_sub(SIDE as usize + 1))) / step as f32;
         let light = 0.85 + (0.8 * rise).clamp(-0.4, 0.15);
         let land = color(indices[at].into());
         let Color { r, g, b, .. } =
-            if heights[at] < sea_level { land.lerp(SEA, 0.7) } else { land };
+            if points[at].liquid.is_some() { land.lerp(SEA, 0.7) } else { land };
         (Vec3::new(r, g, b) * light * 255.0).as_u8vec3().to_array()
     };
     let bytes = (0..cells.len()).flat_map(pixel).collect();
@@ -79,19 +79,21 @@ fn color_of(biome: &Biome, index: usize) -> Color {
     Color::from_hsv(hue, 0.8 - 0.7 * cold * cold, [0.95, 0.6, 0.78][index % 3])
 }
 
-/// Returns the height of the land at each pixel.
-fn heights(generator: &Generator, step: i32) -> Vec<f32> {
-    let mut heights = vec![0.0; (SIDE * SIDE) as usize];
+/// Returns the land at each pixel.
+fn overview(generator: &Generator, step: i32) -> Vec<OverviewPoint> {
     let corners = || (0..SIDE).step_by(CHUNK as usize);
-    for corner in corners().flat_map(|z| corners().map(move |x| IVec2::new(x, z))) {
-        for (z, row) in
-            (corner.y..).zip(generator.estimate((corner - SIDE / 2) * step, step).iter().flatten())
-        {
-            heights[(z * SIDE + corner.x) as usize..]
-                .iter_mut()
-                .zip(row)
-                .for_each(|(height, land)| *height = land.height);
+    let mut points = Vec::new();
+    for z in corners() {
+        let request = |x| OverviewRequest {
+            first: (IVec2::new(x, z) - SIDE / 2) * step,
+            spacing: step,
+            detail: None,
+        };
+        let parts = Vec::from_iter(corners().map(|x| generator.overview(request(x)).points));
+        for row in 0..CHUNK as usize {
+            points
+                .extend(parts.iter().flat_map(|it| &it[row * CHUNK as usize..][..CHUNK as usize]));
         }
     }
-    heights
+    points
 }

@@ -1,7 +1,5 @@
 //! Tracks every movable physics body in a scene tree, whenever it was added.
 
-use std::sync::Arc;
-
 use glam::{DAffine3, DQuat, DVec3};
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::rigid_body_3d::CenterOfMassMode;
@@ -9,12 +7,12 @@ use godot::classes::{
     CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
 };
 use godot::prelude::*;
-use parking_lot::Mutex;
 use quarry_world::{BodySample, Buoyancy, FloatingBody, MapVersion};
 use rustc_hash::FxHashMap;
 
 use super::extent::Extent;
 use crate::convert::{ToEngine, ToPlain};
+use crate::node_watch::NodeWatch;
 
 /// A body's shapes are measured again after this many samples.
 const MEASURE_INTERVAL: u32 = 60;
@@ -179,43 +177,24 @@ impl Body {
 #[derive(Default)]
 pub struct Bodies {
     tracked: FxHashMap<InstanceId, Body>,
-    /// The bodies that have entered the tree since [`Self::present`] last ran. The tree reports
-    /// them while this struct may be borrowed, so the list is shared separately.
-    added: Arc<Mutex<Vec<InstanceId>>>,
-    listener: Option<Callable>,
+    added: NodeWatch,
 }
 
 impl Bodies {
-    pub fn watch(&mut self, mut tree: Gd<SceneTree>) {
-        let added = self.added.clone();
-        let track = move |node: &Variant| {
-            if let Ok(body) = node.try_to::<Gd<PhysicsBody3D>>() {
-                added.lock().push(body.instance_id());
-            }
-        };
-        if let Some(root) = tree.get_root() {
-            let present = root.find_children_ex("*").type_("PhysicsBody3D").owned(false).done();
-            present.iter_shared().for_each(|node| track(&node.to_variant()));
-        }
-        let listener =
-            Callable::from_sync_fn("VoxelWorld.track_body", move |arguments| track(arguments[0]));
-        tree.connect("node_added", &listener);
-        self.listener = Some(listener);
+    pub fn watch(&mut self, tree: Gd<SceneTree>) {
+        self.added.start(tree, &["PhysicsBody3D"]);
     }
 
-    pub fn unwatch(&mut self, mut tree: Gd<SceneTree>) {
-        self.listener.take().inspect(|listener| tree.disconnect("node_added", listener));
+    pub fn unwatch(&mut self, tree: Gd<SceneTree>) {
+        self.added.stop(tree);
         *self = Self::default();
     }
 
     /// Returns the bodies that are in the tree now.
     pub fn present(&mut self) -> impl Iterator<Item = &mut Body> {
-        let added = std::mem::take(&mut *self.added.lock());
-        for id in added {
-            self.tracked.extend(
-                Gd::try_from_instance_id(id).ok().and_then(Body::new).map(|body| (id, body)),
-            );
-        }
+        let added =
+            self.added.take::<Node>().filter_map(|it| Some((it.instance_id(), Body::new(it)?)));
+        self.tracked.extend(added);
         self.tracked.retain(|_, body| body.node.is_instance_valid() && body.node.is_inside_tree());
         self.tracked.values_mut()
     }

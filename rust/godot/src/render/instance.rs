@@ -6,6 +6,7 @@ use godot::classes::RenderingServer;
 use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
 use godot::init::GdextBuild;
 use godot::prelude::*;
+use quarry_world::Visibility;
 
 use crate::convert::ToEngine;
 use crate::rid::OwnedRid;
@@ -75,14 +76,12 @@ impl Placement {
         if self.cells_to_global != old.cells_to_global {
             server.instance_set_transform(rid, self.transform_of(instance.corner));
         }
-        if self.shows(instance.role) != old.shows(instance.role) {
-            server.instance_set_visible(rid, self.shows(instance.role));
-        }
+        instance.send_drawing(
+            old.drawing(instance.role, instance.visibility),
+            self.drawing(instance.role, instance.visibility),
+        );
         if self.layers != old.layers {
             server.instance_set_layer_mask(rid, self.layers);
-        }
-        if self.cast_shadow != old.cast_shadow && instance.role == Role::Solid {
-            server.instance_geometry_set_cast_shadows_setting(rid, self.cast_shadow);
         }
         if self.gi_mode != old.gi_mode {
             server.instance_geometry_set_flag(
@@ -101,14 +100,35 @@ impl Placement {
         }
     }
 
-    fn shows(&self, role: Role) -> bool {
-        self.is_visible
-            && (role == Role::Solid || self.cast_shadow != ShadowCastingSetting::SHADOWS_ONLY)
+    fn drawing(&self, role: Role, visibility: Visibility) -> Drawing {
+        let casts = role == Role::Solid
+            && self.cast_shadow != ShadowCastingSetting::OFF
+            && visibility != Visibility::Shadowless;
+        let is_seen =
+            visibility.is_seen() && self.cast_shadow != ShadowCastingSetting::SHADOWS_ONLY;
+        // The engine has no setting for double-sided shadows alone.
+        let is_plain = visibility != Visibility::ShadowsOnly
+            || self.cast_shadow == ShadowCastingSetting::DOUBLE_SIDED;
+        Drawing {
+            is_visible: self.is_visible && (is_seen || casts && visibility.casts_shadows()),
+            cast_shadow: match (casts, is_plain) {
+                (false, _) => ShadowCastingSetting::OFF,
+                (true, true) => self.cast_shadow,
+                (true, false) => ShadowCastingSetting::SHADOWS_ONLY,
+            },
+        }
     }
 
     fn transform_of(&self, corner: IVec3) -> Transform3D {
         (self.cells_to_global * DAffine3::from_translation(corner.as_dvec3())).to_engine()
     }
+}
+
+/// What the server is told of whether to draw an instance.
+#[derive(Clone, Copy)]
+struct Drawing {
+    is_visible: bool,
+    cast_shadow: ShadowCastingSetting,
 }
 
 /// A mesh or a MultiMesh, and its instance in the rendering server.
@@ -119,6 +139,7 @@ pub struct RenderInstance {
     /// The cell at the mesh's local origin.
     corner: IVec3,
     role: Role,
+    visibility: Visibility,
 }
 
 impl RenderInstance {
@@ -136,9 +157,27 @@ impl RenderInstance {
             server.instance_geometry_set_cast_shadows_setting(rid.get(), ShadowCastingSetting::OFF);
         }
         let placed = Placement { cells_to_global: placement.cells_to_global, ..Default::default() };
-        let instance = Self { rid, mesh, corner, role };
+        let instance = Self { rid, mesh, corner, role, visibility: Visibility::Shown };
         placement.apply(&placed, &instance);
         instance
+    }
+
+    pub fn set_visibility(&mut self, visibility: Visibility, placement: &Placement) {
+        let old = std::mem::replace(&mut self.visibility, visibility);
+        self.send_drawing(
+            placement.drawing(self.role, old),
+            placement.drawing(self.role, visibility),
+        );
+    }
+
+    fn send_drawing(&self, old: Drawing, new: Drawing) {
+        let mut server = RenderingServer::singleton();
+        if new.is_visible != old.is_visible {
+            server.instance_set_visible(self.rid.get(), new.is_visible);
+        }
+        if new.cast_shadow != old.cast_shadow {
+            server.instance_geometry_set_cast_shadows_setting(self.rid.get(), new.cast_shadow);
+        }
     }
 
     pub fn replace(&mut self, mesh: OwnedRid) {

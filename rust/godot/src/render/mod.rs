@@ -1,4 +1,4 @@
-//! Draws a world: a mesh and an instance in the rendering server for each layer of a chunk and for
+//! Draws a world: a mesh and an instance in the rendering server for each layer of an octant and for
 //! each far tile, with no nodes.
 //!
 //! Server objects are made on the main thread only.
@@ -17,8 +17,9 @@ use godot::classes::RenderingServer;
 use godot::prelude::*;
 use quarry_mesh::MeshView;
 use quarry_mesh::far::TileKey;
-use quarry_voxel::{BlockTable, CHUNK};
-use quarry_world::Layer;
+use quarry_mesh::lod::Octant;
+use quarry_voxel::BlockTable;
+use quarry_world::{Layer, Visibility};
 use rustc_hash::FxHashMap;
 
 use crate::convert::ToEngine;
@@ -47,11 +48,22 @@ impl DrawnMesh {
     }
 }
 
-/// The chunk meshes, far tiles and crack overlays that one world draws.
+/// The meshes of a chunk or a coarse octant.
+#[derive(Default)]
+struct DrawnOctant {
+    /// By layer, and then its skirts.
+    meshes: [Option<DrawnMesh>; Layer::COUNT + 1],
+    visibility: Visibility,
+}
+
+/// The index of an octant's skirts among its meshes.
+const SKIRTS: usize = Layer::COUNT;
+
+/// The octants, far tiles and crack overlays that one world draws.
 #[derive(Default)]
 pub struct TerrainRenderer {
     // Instances are freed before the materials that they use.
-    layers: FxHashMap<(IVec3, Layer), DrawnMesh>,
+    octants: FxHashMap<Octant, DrawnOctant>,
     tiles: FxHashMap<TileKey, DrawnMesh>,
     cracks: FxHashMap<IVec3, Cracks>,
     placement: Placement,
@@ -68,7 +80,7 @@ impl TerrainRenderer {
         if placement == self.placement {
             return;
         }
-        for mesh in self.layers.values().chain(self.tiles.values()) {
+        for mesh in all_meshes(&self.octants, &self.tiles) {
             placement.apply(&self.placement, &mesh.instance);
         }
         if let Some((_, material)) = &mut self.resources {
@@ -114,7 +126,7 @@ impl TerrainRenderer {
         };
         *uploader = Uploader::default();
         let mut server = RenderingServer::singleton();
-        for mesh in self.layers.values().chain(self.tiles.values()) {
+        for mesh in all_meshes(&self.octants, &self.tiles) {
             for (index, &surface) in (0..).zip(&mesh.surfaces) {
                 server.mesh_surface_set_material(
                     mesh.rid(),
@@ -125,31 +137,56 @@ impl TerrainRenderer {
         }
     }
 
+    /// Returns whether the game's materials leave the ground as opaque as the built-in one.
+    pub fn is_opaque(&self) -> bool {
+        self.resources.as_ref().is_none_or(|(_, materials)| materials.are_opaque())
+    }
+
     /// Readies the materials that a world may soon need.
     pub fn prepare_materials(&mut self, blocks: &BlockTable, is_smooth: bool, has_light: bool) {
         self.resources().1.prepare(blocks, is_smooth, has_light);
     }
 
-    /// Replaces a chunk's mesh in each layer that has a new one. An empty mesh removes that layer.
-    pub fn show(&mut self, chunk: IVec3, meshes: &[Option<PackedMesh>; Layer::COUNT]) {
-        for (layer, mesh) in Layer::ALL.into_iter().zip(meshes) {
-            match mesh {
-                Some(mesh) if mesh.surfaces.is_empty() => _ = self.layers.remove(&(chunk, layer)),
-                Some(mesh) => self.draw_layer(chunk, layer, mesh),
-                None => {}
-            }
+    /// Replaces an octant's mesh in each layer that has a new one. An empty mesh removes that layer.
+    pub fn show(&mut self, octant: Octant, meshes: &[Option<PackedMesh>; Layer::COUNT]) {
+        for (index, mesh) in meshes.iter().enumerate() {
+            mesh.as_ref().inspect(|mesh| self.set_mesh(octant, index, mesh));
         }
     }
 
-    fn draw_layer(&mut self, chunk: IVec3, layer: Layer, mesh: &PackedMesh) {
-        let old = self.layers.remove(&(chunk, layer));
-        let needs_cracks = old.is_none() && self.cracks.contains_key(&chunk);
-        let role = if layer == Layer::Liquid { Role::Shadowless } else { Role::Solid };
-        let drawn = self.draw(mesh, old, chunk * CHUNK, role);
-        self.layers.insert((chunk, layer), drawn);
-        if needs_cracks {
-            self.update_overlay(chunk);
+    pub fn show_skirts(&mut self, octant: Octant, mesh: &PackedMesh) {
+        self.set_mesh(octant, SKIRTS, mesh);
+    }
+
+    fn set_mesh(&mut self, octant: Octant, index: usize, mesh: &PackedMesh) {
+        let old = self.octants.get_mut(&octant).and_then(|it| it.meshes[index].take());
+        if mesh.surfaces.is_empty() {
+            return;
         }
+        let needs_cracks =
+            old.is_none() && octant.level == 0 && self.cracks.contains_key(&octant.at);
+        let role = if index == SKIRTS || index == Layer::Liquid as usize {
+            Role::Shadowless
+        } else {
+            Role::Solid
+        };
+        let mut drawn = self.draw(mesh, old, octant.corner(), role);
+        let entry = self.octants.entry(octant).or_default();
+        drawn.instance.set_visibility(entry.visibility, &self.placement);
+        entry.meshes[index] = Some(drawn);
+        if needs_cracks {
+            self.update_overlay(octant.at);
+        }
+    }
+
+    pub fn set_visibility(&mut self, octant: Octant, visibility: Visibility) {
+        let entry = self.octants.entry(octant).or_default();
+        entry.visibility = visibility;
+        entry
+            .meshes
+            .iter_mut()
+            .flatten()
+            .for_each(|it| it.instance.set_visibility(visibility, &self.placement));
     }
 
     /// Replaces a far tile's mesh. An empty mesh removes the tile.
@@ -179,49 +216,66 @@ impl TerrainRenderer {
     }
 
     fn update_overlay(&self, chunk: IVec3) {
-        if let Some(DrawnMesh { instance, .. }) = self.layers.get(&(chunk, Layer::Cubes)) {
+        if let Some(DrawnMesh { instance, .. }) = self.drawn(chunk.into(), Layer::Cubes) {
             let material = self.cracks.get(&chunk).map_or(Rid::Invalid, Cracks::material);
             RenderingServer::singleton()
                 .instance_geometry_set_material_overlay(instance.rid.get(), material);
         }
     }
 
-    pub fn remove(&mut self, chunk: IVec3) {
-        Layer::ALL.into_iter().for_each(|layer| _ = self.layers.remove(&(chunk, layer)));
-        self.cracks.remove(&chunk);
+    pub fn remove(&mut self, octant: Octant) {
+        self.octants.remove(&octant);
+        if octant.level == 0 {
+            self.cracks.remove(&octant.at);
+        }
     }
 
     /// Counts the RIDs in use: meshes, instances, and the material and texture of each crack
     /// overlay.
     pub fn rids(&self) -> usize {
-        (self.layers.len() + self.tiles.len() + self.cracks.len()) * 2
+        (all_meshes(&self.octants, &self.tiles).count() + self.cracks.len()) * 2
     }
 
     pub fn is_drawn(&self) -> bool {
         self.placement.scenario.is_valid() && self.placement.is_visible
     }
 
-    /// Returns the chunks that are drawn, sorted.
-    pub fn chunks(&self) -> Vec<IVec3> {
-        let mut chunks: Vec<_> = self.layers.keys().map(|&(chunk, _)| chunk).collect();
-        chunks.sort_unstable_by_key(IVec3::to_array);
-        chunks.dedup();
-        chunks
+    /// Returns the octants that have any mesh, sorted.
+    pub fn octants(&self) -> Vec<Octant> {
+        let with_meshes =
+            self.octants.iter().filter(|(_, it)| it.meshes[..SKIRTS].iter().any(Option::is_some));
+        let mut octants = Vec::from_iter(with_meshes.map(|(&octant, _)| octant));
+        octants.sort_unstable_by_key(Octant::order);
+        octants
     }
 
-    fn mesh(&self, chunk: IVec3, layer: Layer) -> Option<Rid> {
-        self.layers.get(&(chunk, layer)).map(DrawnMesh::rid)
+    /// Counts the meshes of octants that have some visibility.
+    pub fn count(&self, visibility: Visibility) -> usize {
+        self.octants
+            .values()
+            .filter(|it| it.visibility == visibility)
+            .flat_map(|it| it.meshes.iter().flatten())
+            .count()
     }
 
-    /// Describes how a drawn chunk differs from the expected meshes and cracks, if it does.
+    fn drawn(&self, octant: Octant, layer: Layer) -> Option<&DrawnMesh> {
+        self.octants.get(&octant)?.meshes[layer as usize].as_ref()
+    }
+
+    fn mesh(&self, octant: Octant, layer: Layer) -> Option<Rid> {
+        self.drawn(octant, layer).map(DrawnMesh::rid)
+    }
+
+    /// Describes how a drawn octant differs from the expected meshes and cracks, if it does.
     pub fn difference(
         &self,
-        chunk: IVec3,
+        octant: Octant,
         meshes: [MeshView; Layer::COUNT],
         cracks: Option<&[u8]>,
     ) -> Option<&'static str> {
-        let compare = |(layer, expected)| surface::difference(self.mesh(chunk, layer), expected);
-        let has_other_cracks = self.cracks.get(&chunk).map(Cracks::stages) != cracks;
+        let compare = |(layer, expected)| surface::difference(self.mesh(octant, layer), expected);
+        let has_other_cracks =
+            self.cracks.get(&octant.at).filter(|_| octant.level == 0).map(Cracks::stages) != cracks;
         Layer::ALL
             .into_iter()
             .zip(meshes)
@@ -241,27 +295,34 @@ impl TerrainRenderer {
         tiles
     }
 
-    /// Maps the first cell of each chunk that has a mesh in `layer` to that mesh's RID.
+    /// Maps the first cell of each octant that has a mesh in `layer` to that mesh's RID.
     pub fn meshes(&self, layer: Layer) -> VarDictionary {
         let mut meshes = VarDictionary::new();
-        for chunk in self.chunks() {
-            if let Some(mesh) = self.mesh(chunk, layer) {
-                meshes.set((chunk * CHUNK).to_engine(), mesh);
+        for octant in self.octants() {
+            if let Some(mesh) = self.mesh(octant, layer) {
+                meshes.set(octant.corner().to_engine(), mesh);
             }
         }
         meshes
     }
 
-    /// Hashes the positions of the drawn chunks, and their mesh bytes as the server holds them.
+    /// Hashes the positions of the drawn octants, and their mesh bytes as the server holds them.
     pub fn hash(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        for chunk in self.chunks() {
-            chunk.hash(&mut hasher);
-            let meshes = Layer::ALL.into_iter().filter_map(|layer| self.mesh(chunk, layer));
+        for octant in self.octants() {
+            octant.hash(&mut hasher);
+            let meshes = Layer::ALL.into_iter().filter_map(|layer| self.mesh(octant, layer));
             meshes
                 .flat_map(surface::read_back)
                 .for_each(|bytes| bytes.as_slice().hash(&mut hasher));
         }
         hasher.finish()
     }
+}
+
+fn all_meshes<'a>(
+    octants: &'a FxHashMap<Octant, DrawnOctant>,
+    tiles: &'a FxHashMap<TileKey, DrawnMesh>,
+) -> impl Iterator<Item = &'a DrawnMesh> {
+    octants.values().flat_map(|it| it.meshes.iter().flatten()).chain(tiles.values())
 }

@@ -5,10 +5,9 @@ use std::time::Duration;
 use godot::prelude::*;
 use quarry_mesh::MeshView;
 use quarry_mesh::far::TileKey;
+use quarry_mesh::lod::Octant;
 use quarry_terrain::Generator;
-use quarry_voxel::CHUNK;
-use quarry_world::Layer;
-use quarry_world::Stats;
+use quarry_world::{Layer, Map, Stats};
 use rustc_hash::FxHashSet;
 
 use super::VoxelWorld;
@@ -101,22 +100,23 @@ impl VoxelWorld {
         self.configure_light();
         let mut differences = PackedStringArray::new();
         let mut shown = FxHashSet::default();
-        let mut compare = |chunk: glam::IVec3,
-                           meshes: [MeshView; Layer::COUNT],
-                           cracks: Option<Vec<u8>>| {
-            if shown.insert(chunk)
-                && let Some(difference) = self.renderer.difference(chunk, meshes, cracks.as_deref())
-            {
-                differences
-                    .push(&format!("chunk at {}: {difference}", (chunk * CHUNK).to_engine()));
-            }
-        };
-        self.session.world().rebuild_chunks(&mut compare);
+        let mut compare =
+            |octant: Octant, meshes: [MeshView; Layer::COUNT], cracks: Option<Vec<u8>>| {
+                if shown.insert(octant)
+                    && let Some(difference) =
+                        self.renderer.difference(octant, meshes, cracks.as_deref())
+                {
+                    let name = if octant.level == 0 { "chunk" } else { "coarse mesh" };
+                    differences
+                        .push(&format!("{name} at {}: {difference}", octant.corner().to_engine()));
+                }
+            };
+        self.session.world().rebuild_octants(&mut compare);
         // Anything else that is drawn should not be.
         self.renderer
-            .chunks()
+            .octants()
             .into_iter()
-            .for_each(|chunk| compare(chunk, Default::default(), None));
+            .for_each(|octant| compare(octant, Default::default(), None));
         let mut wanted = FxHashSet::default();
         let mut compare = |key: TileKey, mesh: MeshView| {
             if wanted.insert(key)
@@ -144,7 +144,11 @@ impl VoxelWorld {
         )
     }
 
+    pub fn open_map(&self) -> Option<&Map> {
+        self.session.state.world().map(World::map)
+    }
+
     pub fn generator(&self) -> Option<&Generator> {
-        self.session.state.world().map(|world| world.map().generator())
+        self.open_map().map(Map::generator)
     }
 }

@@ -18,7 +18,10 @@ impl VoxelWorld {
     ) {
         let Self { session, renderer, physics, signal_queue, debris_pool, foliage, .. } = self;
         work(session.world(), &mut |event| match event {
-            Event::Meshes(chunk, meshes) => renderer.show(chunk, &meshes),
+            Event::Meshes(octant, meshes) => renderer.show(octant, &meshes),
+            Event::Skirts(octant, mesh) => renderer.show_skirts(octant, &mesh),
+            Event::Visibility(octant, visibility) => renderer.set_visibility(octant, visibility),
+            Event::Freed(octant) => renderer.remove(octant),
             Event::Tile(key, mesh) => renderer.show_tile(key, &mesh),
             Event::Cracks(chunk, stages) => renderer.crack(chunk, stages.as_deref()),
             Event::Collider(chunk, section, triangles) => {
@@ -39,10 +42,7 @@ impl VoxelWorld {
                     .for_each(|it| signal_queue.push(QueuedSignal::Foliage(node_of(id), it)));
             }
             Event::Loaded(chunk) => signal_queue.push(QueuedSignal::ChunkLoaded(chunk)),
-            Event::Unloaded(chunk) => {
-                renderer.remove(chunk);
-                signal_queue.push(QueuedSignal::ChunkUnloaded(chunk));
-            }
+            Event::Unloaded(chunk) => signal_queue.push(QueuedSignal::ChunkUnloaded(chunk)),
             Event::Settled => signal_queue.push(QueuedSignal::Settled),
             Event::ViewLimited(cells) => {
                 godot_warn!("{CLASS}: memory is short, so the view ends after {cells} cells.");

@@ -43,6 +43,7 @@ impl VoxelWorld {
         self.ticker = Some(Ticker::connect(tree.clone(), self.to_gd()));
         self.follow_collision_enabled();
         if !is_editor_hint() {
+            self.observers.watch(tree.clone());
             self.physics.bodies.watch(tree);
             monitors::join(&mut self.base_mut());
         }
@@ -56,6 +57,7 @@ impl VoxelWorld {
             self.remove_colliders();
             if !is_editor_hint() {
                 let tree = self.base().get_tree();
+                self.observers.unwatch(tree.clone());
                 self.physics.bodies.unwatch(tree);
                 monitors::leave();
             }
@@ -101,6 +103,7 @@ impl VoxelWorld {
         self.configure_collapse();
         self.configure_light();
         self.refresh_interests();
+        self.refresh_observers();
         self.place_foliage();
         self.follow_collision_enabled();
         // The reader then holds no chunk for longer than a frame.

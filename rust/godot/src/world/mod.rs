@@ -27,6 +27,7 @@ mod liquids;
 mod loading;
 mod monitors;
 mod movement;
+mod observers;
 mod preview;
 mod queries;
 mod reader;
@@ -141,8 +142,8 @@ pub struct VoxelWorld {
     #[var(set)]
     #[init(val = 256.0)]
     view_distance: f64,
-    /// In the blocky style, chunks have full detail to here, are drawn in blocks of 2 cells to twice as far,
-    /// and in blocks of 4 beyond. 0 is off. Reads, rays and collision always have every cell.
+    /// Chunks have full detail to here. Beyond, the ground has half the detail for each doubling of the distance,
+    /// in either style. 0 is off. Reads, rays and collision always have every cell.
     #[export(range = (0.0, 2048.0, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 128.0)]
@@ -153,6 +154,11 @@ pub struct VoxelWorld {
     #[export(range = (0.0, 16384.0, or_greater, suffix = "m"))]
     #[var(set)]
     far_distance: f64,
+    /// Whether chunks that no camera can see through the air are hidden, and sealed caves are not even meshed.
+    /// The picture stays the same. Turn it off if you draw the world through a camera that is no [Camera3D] or [ReflectionProbe].
+    #[export]
+    #[init(val = true)]
+    cave_culling: bool,
     /// Whether caves are dark, and types with a [member VoxelType.light_range] light what is near them. Voxel light
     /// dims ambient light, reflections and directional lights, and leaves point and spot lights alone.
     #[export]
@@ -309,6 +315,7 @@ pub struct VoxelWorld {
     memory_limit_mb: i64,
 
     renderer: TerrainRenderer,
+    observers: observers::ObserverNodes,
     foliage: foliage::FoliageLayers,
     physics: collision::Physics,
     debris_pool: debris::DebrisPool,

@@ -2,16 +2,18 @@
 //!
 //! They are the tree's own signals, so pausing and `set_process(false)` do not stop them.
 
+use godot::classes::RenderingServer;
 use godot::prelude::*;
 
 use super::VoxelWorld;
 use super::collision::TickPhase;
 use crate::signal;
 
-/// Calls a world on each frame, and on each physics tick while it needs those.
+/// Calls a world on each frame, before each is drawn, and on each physics tick while it needs those.
 pub struct Ticker {
     tree: Gd<SceneTree>,
     on_frame: Callable,
+    on_draw: Callable,
     on_physics_tick: Callable,
     has_physics_ticks: bool,
 }
@@ -23,6 +25,8 @@ impl Ticker {
         let on_frame = Callable::from_fn("VoxelWorld.update", move |_| {
             VoxelWorld::run_frame(&mut node);
         });
+        let on_draw =
+            Callable::from_fn("VoxelWorld.cull", move |_| VoxelWorld::cull_before_drawing(world));
         let after_scripts = Callable::from_sync_fn("VoxelWorld.guard", move |_| {
             VoxelWorld::guard_bodies(world, TickPhase::AfterScripts);
         });
@@ -31,7 +35,8 @@ impl Ticker {
             after_scripts.call_deferred(&[]);
         });
         signal::connect(&mut tree, "process_frame", &on_frame);
-        Self { tree, on_frame, on_physics_tick, has_physics_ticks: false }
+        signal::connect(&mut RenderingServer::singleton(), "frame_pre_draw", &on_draw);
+        Self { tree, on_frame, on_draw, on_physics_tick, has_physics_ticks: false }
     }
 
     /// Starts or stops the calls on physics ticks.
@@ -49,5 +54,6 @@ impl Ticker {
     pub fn disconnect(mut self) {
         self.set_physics_ticks(false);
         self.tree.disconnect("process_frame", &self.on_frame);
+        RenderingServer::singleton().disconnect("frame_pre_draw", &self.on_draw);
     }
 }

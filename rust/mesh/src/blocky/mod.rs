@@ -35,7 +35,7 @@ pub(crate) use direction::{DIRECTIONS, Direction};
 pub(crate) use emit::Bounds;
 pub(crate) use masks::{Masks, PaddedBits, transpose};
 use merge::{MergeLight, Selection};
-pub(crate) use occlusion::DARKNESS;
+pub(crate) use occlusion::{CORNERS as FACE_CORNERS, DARKNESS};
 pub use padded::{HALO, PADDED, PaddedTypes};
 pub use quads::{CubeMesh, quad_indices};
 use quads::{FrameRun, KINDS, Surface};

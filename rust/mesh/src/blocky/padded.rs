@@ -68,6 +68,19 @@ impl PaddedTypes {
         }
     }
 
+    /// Returns every row, to be filled with upright blocks.
+    pub(crate) fn upright_rows(&mut self) -> impl Iterator<Item = &mut [TypeId; PADDED]> {
+        self.has_orientations = false;
+        self.ids.as_flattened_mut().iter_mut()
+    }
+
+    /// Returns the type of a cell that is relative to the chunk's corner.
+    #[inline(always)]
+    pub(crate) fn type_at(&self, cell: IVec3) -> TypeId {
+        let at = (cell + HALO).as_usizevec3();
+        self.ids[at.y][at.z][at.x]
+    }
+
     /// Turns the ground to air, and leaves what the smooth style draws as cubes and shapes.
     pub fn take_out_ground(&mut self, level: Level, table: &BlockTable) {
         dispatch!(level, simd => {

@@ -17,6 +17,18 @@ struct Cuboid {
     type_id: TypeId,
     /// Whether the top could be seen, and whether the underside could.
     ends: [bool; 2],
+    /// How many cells it has, if it is a crown that has lost its trunk to downsampling.
+    loose_leaves: Option<u32>,
+}
+
+/// The light on the stem that stands in for such a trunk, out of 255.
+const STEM_LIGHT: u32 = 40;
+
+/// Returns whether something is too small to see at the distance of a texel's side, given its size and how many
+/// cells it has. That is about a tenth of the side to a pixel.
+pub fn is_speck(size: IVec3, volume: u32, side: i32) -> bool {
+    let area = (size.y * size.xz().max_element()).min(volume as i32);
+    36 * i64::from(area) < i64::from(side * side) && 2 * size.y < side
 }
 
 impl TileMesher<'_> {
@@ -43,7 +55,10 @@ impl TileMesher<'_> {
                 if is_alike { &cuboids[runs[index(texel + out)].clone()] } else { &[] }
             });
             for cuboid in &cuboids[runs[index(texel)].clone()] {
-                let Cuboid { cells, type_id, ends: [has_top, has_underside] } = *cuboid;
+                let Cuboid { cells, type_id, ends: [has_top, has_underside], .. } = *cuboid;
+                if self.cover(texel) == Cover::NONE {
+                    self.add_stem(mesh, texel, cuboid, beside);
+                }
                 for part in
                     outside(cells.min.y..cells.max.y, self.cover(texel).heights().iter().cloned())
                 {
@@ -56,7 +71,7 @@ impl TileMesher<'_> {
                     let corners = [cells.min.with_y(part.start), cells.max.with_y(part.end)];
                     mesh.cuboid(
                         corners.map(|it| self.clamped(it.xz().as_vec2(), it.y as f32)),
-                        type_id,
+                        (type_id, 255),
                         ends,
                         sides,
                     );
@@ -65,7 +80,37 @@ impl TileMesher<'_> {
         }
     }
 
-    /// Returns the cuboid for a proxy box, unless that is a tree too small to see. Anything but a tree is
+    /// Stands a crown on a stem, unless it hangs on a larger one beside it.
+    fn add_stem(&self, mesh: &mut FarMesh, texel: IVec2, crown: &Cuboid, beside: [&[Cuboid]; 4]) {
+        let holds = |it: &Cuboid| {
+            it.loose_leaves > crown.loose_leaves
+                && !it.cells.intersection(crown.cells.grown(1)).is_empty()
+        };
+        let foot = self.foot(texel);
+        if crown.loose_leaves.is_some()
+            && foot < crown.cells.min.y
+            && !beside.into_iter().flatten().any(holds)
+        {
+            let middle = (crown.cells.min + crown.cells.max).xz().as_vec2() / 2.0;
+            let corners = [
+                self.clamped(middle - 0.6, foot as f32),
+                self.clamped(middle + 0.6, crown.cells.min.y as f32),
+            ];
+            mesh.cuboid(
+                corners,
+                (crown.type_id, STEM_LIGHT),
+                [false; 2],
+                std::array::from_fn(|_| foot..crown.cells.min.y),
+            );
+        }
+    }
+
+    /// Returns a height that is under all of a texel's ground.
+    fn foot(&self, texel: IVec2) -> i32 {
+        CORNERS.iter().fold(f32::MAX, |low, &it| low.min(self.height(texel + it))).floor() as i32
+    }
+
+    /// Returns the cuboid for a proxy box, unless that is too small to see. Anything but a tree is
     /// at least half a texel thick, which is a pixel or two at the distance of its level.
     fn cuboid(&self, at: IVec2, proxy: &ProxyBox) -> Option<Cuboid> {
         let texel = self.tile.get(at);
@@ -74,26 +119,30 @@ impl TileMesher<'_> {
         let first = IVec3::new(at.x, 0, at.y) * side;
         let ground = i32::from(texel.tops[1]) + 1;
         if texel.is_crown(proxy) {
-            let mut cells = CellBox { min: first + proxy.cells.min, max: first + proxy.cells.max };
-            // Past the finest level a crown has no trunk to stand on.
-            let sag = if self.tile.level > FINEST { (cells.min.y - ground).max(0) / 2 } else { 0 };
-            cells.min.y -= sag;
+            let cells = CellBox { min: first + proxy.cells.min, max: first + proxy.cells.max };
             let is_speck = proxy.volume < (side * side / 3) as u32;
             return (!is_speck).then_some(Cuboid {
                 cells,
                 type_id: proxy.type_id,
                 ends: [true, false],
+                loose_leaves: (self.tile.level > FINEST).then_some(proxy.volume),
             });
+        } else if is_speck(own, proxy.volume, side) {
+            return None;
         }
         let size = own.max(IVec3::splat(side / 2));
         let min = (proxy.cells.min - (size - own) / 2).min(side - size).max(IVec3::ZERO);
         let mut cells = CellBox::sized(first + min.with_y(proxy.cells.max.y - size.y), size);
         let stands = proxy.cells.min.y <= ground;
         if stands {
-            let foot = CORNERS.iter().fold(f32::MAX, |low, &it| low.min(self.height(at + it)));
-            cells.min.y = cells.min.y.min(foot.floor() as i32);
+            cells.min.y = cells.min.y.min(self.foot(at));
         }
-        Some(Cuboid { cells, type_id: proxy.type_id, ends: [!texel.is_trunk(proxy), !stands] })
+        Some(Cuboid {
+            cells,
+            type_id: proxy.type_id,
+            ends: [!texel.is_trunk(proxy), !stands],
+            loose_leaves: None,
+        })
     }
 }
 

@@ -123,13 +123,13 @@ impl FarMesh {
         ((point - self.range.min.as_vec3()) * self.steps_per_cell + 0.5).as_u16vec3().into()
     }
 
-    /// Adds a box between two corners. `ends` says whether to draw its top and its underside, and `sides`
+    /// Adds a box between two corners, of a type and with some light out of 255. `ends` says whether to draw its top and its underside, and `sides`
     /// the heights of each side to draw.
     #[inline]
     pub(super) fn cuboid(
         &mut self,
         [low, high]: [Vec3; 2],
-        type_id: TypeId,
+        (type_id, light): (TypeId, u32),
         ends: [bool; 2],
         sides: [Range<i32>; 4],
     ) {
@@ -139,8 +139,8 @@ impl FarMesh {
             let step = CORNERS[at % 4].as_usizevec2();
             position([extremes[step.x][0], y, extremes[step.y][2]])
         };
-        let [lit, shaded] =
-            [255, FOOT_LIGHT].map(|light| [u32::from(type_id) | light << 16 | 255 << 24, 0]);
+        let [lit, shaded] = [light, light * FOOT_LIGHT / 255]
+            .map(|light| [u32::from(type_id) | light << 16 | 255 << 24, 0]);
         let floor = self.range.min.y;
         let steps_per_cell = self.steps_per_cell.y;
         let mut face = |face: usize, positions: [[u32; 2]; 4], attributes: [[u32; 2]; 4]| {
@@ -176,6 +176,17 @@ impl FarMesh {
     pub(super) fn quad(&mut self, corners: [(Vec3, GroundAttributes); 4]) {
         let numbers = corners.map(|(point, attributes)| self.vertex(point, attributes));
         self.join(numbers);
+    }
+
+    /// Adds the vertices of a convex polygon, which run clockwise, and joins them.
+    pub(super) fn polygon(&mut self, corners: impl Iterator<Item = (Vec3, GroundAttributes)>) {
+        let first = self.axes.len() as u32;
+        for (point, attributes) in corners {
+            let last = self.vertex(point, attributes);
+            if last >= first + 2 {
+                self.indices.extend_from_slice(&[first, last - 1, last]);
+            }
+        }
     }
 
     /// Lays the bytes out for the engine.

@@ -9,6 +9,7 @@ use quarry_voxel::{
     AIR, BlockTable, CHUNK, Cell, CellBox, Chunk, LodClass, SIDE, TypeId, row_index,
 };
 
+use super::Band;
 use super::tile::{FINEST, HEIGHT_STEPS, LiquidSurface, ProxyBox, Texel, Tile, heaviest};
 use crate::palette::occupied;
 
@@ -231,6 +232,15 @@ impl Downsampler<'_> {
         })
     }
 
+    /// Returns the bands of a face. At each height, it is the lowest line of cells that is still there.
+    fn strata(&mut self, top_cells: &[IVec3], heights: std::ops::Range<i32>) -> Box<[Band]> {
+        Band::find(heights, TEXEL_SIDE, |y| {
+            let outermost = top_cells.iter().filter(|top| top.y >= y).min_by_key(|top| top.y)?;
+            let type_id = self.cells.get(outermost.with_y(y)).type_id();
+            (type_id != AIR && self.table.lod_class(type_id) == LodClass::Ground).then_some(type_id)
+        })
+    }
+
     /// Finishes one texel of the column.
     fn texel(&mut self, at: usize) -> Texel {
         let own = self.cells.own;
@@ -245,6 +255,8 @@ impl Downsampler<'_> {
         let mut votes = [(AIR, 0); (TEXEL_SIDE * TEXEL_SIDE) as usize];
         let mut liquids = [(None, 0); (TEXEL_SIDE * TEXEL_SIDE) as usize];
         let mut count = 0;
+        let mut top_cells = [IVec3::ZERO; (TEXEL_SIDE * TEXEL_SIDE) as usize];
+        let mut foot = i32::MAX;
         for (z, x) in (from.y..to.y).flat_map(|z| (from.x..to.x).map(move |x| (z, x))) {
             let top_at = |x: i32, z: i32| {
                 self.tops[z.clamp(own.min.z, own.max.z - 1) as usize]
@@ -269,11 +281,19 @@ impl Downsampler<'_> {
             let shown = face.filter(|it| it.is_solid()).unwrap_or(cell);
             votes[count] = (shown.type_id().max(1), 1 + drop as u32);
             liquids[count] = (self.liquid_over(top), top.y);
+            top_cells[count] = top;
+            foot = foot.min(top.y - drop);
             count += 1;
         }
         let mut boxes = std::mem::take(&mut self.boxes[at]);
         boxes.extend(self.growing[at].iter().flatten().map(|(proxy, _)| proxy));
+        let is_steep = tops[1] - foot > TEXEL_SIDE;
         Texel {
+            strata: if is_steep {
+                self.strata(&top_cells[..count], foot + 1..tops[1] + 1)
+            } else {
+                Box::default()
+            },
             height: (height * f64::from(HEIGHT_STEPS) / count as f64).round() as i32,
             tops: tops.map(|y| y as i16),
             ground: heaviest(votes[..count].iter().copied()),

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, IVec3, Mat3, Vec2, Vec3, Vec3Swizzles};
 use quarry_voxel::{AIR, CellBox};
 
 use super::buffer::{FarMesh, GroundAttributes, GroundTypes};
-use super::tile::{HEIGHT_STEPS, TEXELS, Texel, Tile};
+use super::strata::{Band, slice};
+use super::tile::{TEXELS, Texel, Tile};
 use super::{Cover, Setting};
 
 /// A texel's corners, clockwise from above.
@@ -18,6 +19,11 @@ pub const OUTWARDS: [IVec2; 4] = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X
 const WALL_DEPTH: i32 = 2048;
 /// The near mesh of the ground lies in cells up to this far from its top ones.
 const NEAR_REACH: i32 = 2;
+
+/// A quad whose corners differ in height by this many of its sides is drawn with its strata.
+const CLIFF_RISE: f32 = 1.5;
+/// How much such a quad grows. Its slices meet its neighbours in T-junctions, which would leave pinholes.
+const CLIFF_GROWTH: f32 = 1.02;
 
 /// Corners along a tile's side.
 const POINTS: usize = TEXELS as usize + 1;
@@ -117,16 +123,10 @@ impl<'a> TileMesher<'a> {
 
     fn find_heights(&mut self) {
         let [from, to] = self.texels.map(IVec2::as_usizevec2);
-        // A dense canopy lifts the ground to its top.
-        let lift = |texel: &Texel| {
-            f32::from(texel.canopy_height) * (f32::from(texel.canopy_cover) / 128.0).min(1.0)
-        };
         let mut rows = [[0.0; POINTS]; POINTS];
         for (z, row) in rows.iter_mut().enumerate().take(to.y).skip(from.y) {
             let texel = |x: usize| self.tile.get(IVec2::new(x as i32, z as i32));
-            *row = interpolate(from.x..to.x, |x| {
-                texel(x).height as f32 / HEIGHT_STEPS as f32 + lift(texel(x))
-            });
+            *row = interpolate(from.x..to.x, |x| texel(x).surface());
         }
         for (x, line) in (from.x..=to.x).map(|x| (x, interpolate(from.y..to.y, |z| rows[z][x]))) {
             for (z, height) in line.into_iter().enumerate().take(to.y + 1).skip(from.y) {
@@ -134,21 +134,27 @@ impl<'a> TileMesher<'a> {
                 let low = texels.iter().fold(f32::MAX, |low, it| low.min(it.tops[0].into()));
                 let high = texels
                     .iter()
-                    .fold(f32::MIN, |high, it| high.max(f32::from(it.tops[1]) + lift(it)));
+                    .fold(f32::MIN, |high, it| high.max(f32::from(it.tops[1]) + it.canopy_lift()));
                 self.heights[z][x] = height.max(low).min(high + 1.5);
             }
         }
     }
 
-    fn corner(&self, corner: IVec2) -> (Vec3, GroundAttributes) {
+    /// Returns the ground's normal at a corner, of any length.
+    fn normal(&self, corner: IVec2) -> Vec3 {
         let side = (1 << self.tile.level) as f32;
-        let texels = self.texels_at(corner);
         let fall = |step: IVec2| {
             let before = (corner - step).max(self.texels[0]);
             let after = (corner + step).min(self.texels[1]);
             (self.height(before) - self.height(after))
                 / ((after - before).element_sum() as f32 * side)
         };
+        Vec3::new(fall(IVec2::X), 1.0, fall(IVec2::Y))
+    }
+
+    fn corner(&self, corner: IVec2) -> (Vec3, GroundAttributes) {
+        let side = (1 << self.tile.level) as f32;
+        let texels = self.texels_at(corner);
         // The commonest of four is one of a pair, or any.
         let [a, b, c, d] = texels.map(|texel| texel.ground);
         let ground = if a == b || a == c || a == d {
@@ -164,7 +170,7 @@ impl<'a> TileMesher<'a> {
             texels.iter().map(|texel| u32::from(texel.canopy_cover)).sum::<u32>() / 4;
         let slot = (corner.x % 2 + corner.y % 2 * 2) as u8;
         let attributes = GroundAttributes::new(
-            Vec3::new(fall(IVec2::X), 1.0, fall(IVec2::Y)),
+            self.normal(corner),
             GroundTypes { type_id: ground, slot, leaves, canopy_cover: canopy_cover as u8 },
         );
         let shift = if self.setting.is_smooth { 0.5 } else { 0.0 };
@@ -217,7 +223,14 @@ impl<'a> TileMesher<'a> {
             // The diagonal runs along a cliff, and not across it.
             let [a, b, c, d] = CORNERS.map(|step| self.height(texel + step));
             let order = if (a - c).abs() <= (b - d).abs() { [0, 1, 2, 3] } else { [1, 2, 3, 0] };
-            if drawn == DrawnBy::ThisTile {
+            let bands = if drawn == DrawnBy::ThisTile {
+                self.bands(texel, [a, b, c, d])
+            } else {
+                Box::default()
+            };
+            if !bands.is_empty() {
+                self.add_cliff(mesh, order.map(|at| texel + CORNERS[at]), &bands);
+            } else if drawn == DrawnBy::ThisTile {
                 let numbers = order.map(|at| {
                     let point = (texel + CORNERS[at]).as_usizevec2();
                     *shared[point.y][point.x].get_or_insert_with(|| {
@@ -242,6 +255,49 @@ impl<'a> TileMesher<'a> {
                         .map(|(point, attributes)| (point, attributes.facing(out)));
                     self.add_wall(mesh, edge, [covers[0]; 2]);
                 }
+            }
+        }
+    }
+
+    /// Returns the bands of a texel's quad, given the heights of its corners, if that is a cliff. The quads
+    /// beside a sheer face share its height, and so its strata.
+    fn bands(&self, texel: IVec2, heights: [f32; 4]) -> Box<[Band]> {
+        let side = 1 << self.tile.level;
+        let [low, high] =
+            [f32::min, f32::max].map(|pick| heights.into_iter().fold(heights[0], pick));
+        if high - low < CLIFF_RISE * side as f32 {
+            return Box::default();
+        }
+        let around = [IVec2::ZERO]
+            .into_iter()
+            .chain(OUTWARDS)
+            .map(|step| texel + step)
+            .filter(|&it| self.has(it));
+        let faces = around.map(|it| &*self.tile.get(it).strata);
+        Band::find(low as i32..high as i32 + 1, side, |y| Band::type_at(faces.clone(), y))
+    }
+
+    /// Adds a quad in one slice for each band. The lowest and the highest take all that is left.
+    fn add_cliff(&self, mesh: &mut FarMesh, corners: [IVec2; 4], bands: &[Band]) {
+        let points = corners.map(|corner| self.corner(corner).0);
+        let middle = points.iter().sum::<Vec3>() / 4.0;
+        let points = points
+            .map(|point| middle.lerp(point, CLIFF_GROWTH))
+            .map(|it| self.clamped(it.xz(), it.y));
+        let normals = corners.map(|corner| self.normal(corner).normalize());
+        let bottom = |index: usize| bands.get(index).map_or(f32::MAX, |it| it.heights[0].into());
+        for [a, b, c] in [[0, 1, 2], [0, 2, 3]] {
+            let triangle = Mat3::from_cols(points[a], points[b], points[c]);
+            let normals = Mat3::from_cols(normals[a], normals[b], normals[c]);
+            for (index, band) in bands.iter().enumerate() {
+                let heights =
+                    [if index == 0 { f32::MIN } else { bottom(index) }, bottom(index + 1)];
+                let types =
+                    || GroundTypes { type_id: band.type_id, slot: 0, leaves: AIR, canopy_cover: 0 };
+                let vertex = |weights| {
+                    (triangle * weights, GroundAttributes::new(normals * weights, types()))
+                };
+                mesh.polygon(slice(triangle.row(1), heights).map(vertex));
             }
         }
     }

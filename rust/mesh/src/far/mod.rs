@@ -10,6 +10,7 @@ mod downsample;
 mod ground;
 mod key;
 mod liquid;
+mod strata;
 mod tile;
 
 use std::ops::Range;
@@ -17,11 +18,14 @@ use std::ops::Range;
 use glam::IVec2;
 use quarry_voxel::{BlockTable, CellBox};
 
+pub use boxes::is_speck;
 pub use buffer::FarMesh;
 pub use downsample::{HeightField, downsample};
 pub use key::{CHUNK_LEVEL, COARSEST, QUARTERS, TileKey};
+pub use strata::{Band, MAX_BANDS};
 pub use tile::{
-    FINEST, HEIGHT_STEPS, LiquidSurface, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile,
+    CANOPY_LEVEL, FINEST, HEIGHT_STEPS, LiquidSurface, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel,
+    Tile, heaviest,
 };
 
 /// What draws a texel's cells in place of the tile that is being meshed.
@@ -76,4 +80,11 @@ impl FarMesh {
         mesher.add_liquids(blocks, &mut self.liquids);
         self.finish();
     }
+}
+
+/// Returns each corner of a tile's texels, with the height at which ground, canopy or liquid is drawn there.
+pub fn drawn_heights(tile: &Tile, setting: Setting) -> Vec<(IVec2, f32)> {
+    let mesher = ground::TileMesher::new(tile, setting, |_| Cover::NONE);
+    let liquid = |at| tile.get(at).liquid.map_or(f32::MIN, |it| f32::from(it.y) + 1.0);
+    mesher.world_texels().map(|at| (at, mesher.height(at).max(liquid(at)))).collect()
 }

@@ -3,6 +3,8 @@
 use glam::{IVec2, IVec3};
 use quarry_voxel::{AIR, CellBox, TypeId};
 
+use super::Band;
+
 /// Texels along the side of a whole tile.
 pub const TEXELS: i32 = 32;
 /// The finest level of the mip chain. A texel of level n is 2^n cells a side.
@@ -13,7 +15,7 @@ pub const HEIGHT_STEPS: i32 = 16;
 pub const MAX_PROXY_BOXES: usize = 4;
 
 /// The level from which trees are a canopy over a share of their texel, and not proxy boxes.
-const CANOPY_LEVEL: u8 = 4;
+pub const CANOPY_LEVEL: u8 = 4;
 /// Foliage that reaches higher above the ground than this is not a tree.
 const TREE_HEIGHT: i32 = 32;
 
@@ -36,6 +38,8 @@ pub struct Texel {
     pub boxes: Box<[ProxyBox]>,
     /// The liquid that stands over the ground, if there is enough of it.
     pub liquid: Option<LiquidSurface>,
+    /// The types of its face from the bottom up, if it is steep.
+    pub strata: Box<[Band]>,
 }
 
 /// The top of a sea or a lake.
@@ -50,9 +54,7 @@ pub struct LiquidSurface {
 impl LiquidSurface {
     /// Returns the surface of a square, given that of each of its parts with the y of its lowest ground. It is the
     /// commonest one, unless that would hang over more low, dry land than it covers.
-    pub(super) fn of_parts(
-        parts: impl Iterator<Item = (Option<Self>, i32)> + Clone,
-    ) -> Option<Self> {
+    pub fn of_parts(parts: impl Iterator<Item = (Option<Self>, i32)> + Clone) -> Option<Self> {
         let count = |surface: Self| parts.clone().filter(|(it, _)| *it == Some(surface)).count();
         let surface = parts.clone().filter_map(|(it, _)| it).max_by_key(|&it| count(it))?;
         let spilled =
@@ -97,6 +99,11 @@ impl Tile {
         &self.texels[(at.y * self.across + at.x) as usize]
     }
 
+    /// Returns the texel at an x and z, for changing it.
+    pub fn get_mut(&mut self, at: IVec2) -> &mut Texel {
+        &mut self.texels[(at.y * self.across + at.x) as usize]
+    }
+
     /// Returns the tile at the next coarser level. This tile must have more than one texel.
     pub fn halved(&self) -> Self {
         let across = self.across / 2;
@@ -136,6 +143,16 @@ struct Canopy {
 }
 
 impl Texel {
+    /// Returns the height that the texel is drawn at.
+    pub(super) fn surface(&self) -> f32 {
+        self.height as f32 / HEIGHT_STEPS as f32 + self.canopy_lift()
+    }
+
+    /// Returns how far its canopy lifts it. A dense one does to its top.
+    pub(super) fn canopy_lift(&self) -> f32 {
+        f32::from(self.canopy_height) * (f32::from(self.canopy_cover) / 128.0).min(1.0)
+    }
+
     /// Returns whether the texel has any cell of the world. One that has none has no ground type.
     fn is_in_world(&self) -> bool {
         self.ground != AIR
@@ -180,7 +197,13 @@ impl Texel {
         // A slope shows more than level ground does.
         let shown = |texel: &Self| 2 * side + i32::from(texel.tops[1]) - i32::from(texel.tops[0]);
         let tops = |end: usize| parts().map(move |(_, texel)| texel.tops[end]);
+        let faces = || parts().map(|(_, texel)| &*texel.strata);
+        let ends = || faces().flatten().flat_map(|band| band.heights).map(i32::from);
+        let face = ends().min().zip(ends().max()).filter(|(low, high)| high - low >= side);
+        let strata = face
+            .map(|(low, high)| Band::find(low..high + 1, 2 * side, |y| Band::type_at(faces(), y)));
         Self {
+            strata: strata.unwrap_or_default(),
             height: (parts().map(|(_, texel)| texel.height).sum::<i32>() + count / 2)
                 .div_euclid(count),
             tops: [tops(0).min(), tops(1).max()].map(Option::unwrap_or_default),
@@ -212,7 +235,7 @@ impl Texel {
 
 impl ProxyBox {
     /// Sorts a texel's proxy boxes, and joins any two with less than `gap` cells of height between them.
-    pub(super) fn merged(mut boxes: Vec<Self>, gap: i32) -> Box<[Self]> {
+    pub fn merged(mut boxes: Vec<Self>, gap: i32) -> Box<[Self]> {
         boxes.sort_by_key(|proxy| (!proxy.is_foliage, -proxy.cells.max.y));
         let mut count = 1;
         boxes.dedup_by(|next, last| {
@@ -233,7 +256,7 @@ impl ProxyBox {
 }
 
 /// Returns the type with the most weight, and the first in a tie. Returns air if no type has any weight.
-pub(super) fn heaviest(votes: impl Iterator<Item = (TypeId, u32)> + Clone) -> TypeId {
+pub fn heaviest(votes: impl Iterator<Item = (TypeId, u32)> + Clone) -> TypeId {
     let mut best = AIR;
     let mut most = 0;
     for (candidate, _) in votes.clone() {

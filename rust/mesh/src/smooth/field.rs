@@ -63,6 +63,26 @@ impl Field {
         self.0.put(Self::index(cell), sample);
     }
 
+    /// Returns the densities of 33 cells along x.
+    #[inline(always)]
+    pub(crate) fn densities(&self, first: IVec3) -> &[u8; SIDE + 1] {
+        self.0.densities[Self::index(first)..].first_chunk().expect("the field has room")
+    }
+
+    /// Returns how density falls along each axis at a cell.
+    pub(crate) fn fall_at(&self, cell: IVec3) -> IVec3 {
+        super::vertices::fall_at(&self.0, Self::index(cell))
+    }
+
+    /// Returns the densities and types of every row, to be filled with ground and air alone.
+    pub(crate) fn ground_rows(
+        &mut self,
+    ) -> impl Iterator<Item = (&mut [u8; FIELD], &mut [TypeId; FIELD])> {
+        self.0.clear_shapes();
+        let Planes { densities, types, .. } = &mut *self.0;
+        densities[..VOLUME].as_chunks_mut().0.iter_mut().zip(types.as_chunks_mut().0)
+    }
+
     /// Replaces every sample with those of a chunk and its neighbours. Returns whether any cell of
     /// the chunk itself is a cube.
     pub fn gather(&mut self, level: Level, chunks: &Neighborhood, table: &BlockTable) -> bool {
@@ -108,12 +128,17 @@ impl Planes {
         self.has_shapes |= sample.is_shape;
     }
 
-    /// Replaces each cell that is a cube with its sample. Returns whether the chunk itself has any.
     #[inline(always)]
-    fn take_out_cubes<S: Simd>(&mut self, simd: S, table: &BlockTable) -> bool {
+    fn clear_shapes(&mut self) {
         if std::mem::take(&mut self.has_shapes) {
             self.shapes[..VOLUME].fill(false);
         }
+    }
+
+    /// Replaces each cell that is a cube with its sample. Returns whether the chunk itself has any.
+    #[inline(always)]
+    fn take_out_cubes<S: Simd>(&mut self, simd: S, table: &BlockTable) -> bool {
+        self.clear_shapes();
         let cubes = Palette::non_ground(simd, table, &self.types[..VOLUME], FIELD);
         if cubes.is_empty() {
             return false;

@@ -22,11 +22,12 @@ use glam::IVec3;
 use quarry_voxel::{CHUNK, CellBox};
 
 pub use field::{FIELD, Field};
-pub(crate) use march::ROUNDER;
 pub use march::{Marched, Point, Sample, march};
+pub(crate) use march::{ROUNDER, crossing};
 pub use mesh::GroundMesh;
+pub(crate) use mesh::pure;
 pub use patch::CORNERS;
-pub(crate) use vertices::{frame_axis, position};
+pub(crate) use vertices::{HALF_TURN, frame_axis, frame_normal, position};
 
 /// Returns the cubes that overlap a box of cells.
 pub fn cubes_near(cells: CellBox) -> CellBox {

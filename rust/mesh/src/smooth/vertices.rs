@@ -3,7 +3,7 @@
 //! Samples are fetched for a batch of edges, and the arithmetic then runs over all of them at once.
 
 use bytemuck::Zeroable;
-use glam::IVec3;
+use glam::{IVec3, Vec2, Vec3};
 use quarry_voxel::AIR;
 
 use super::field::{FIELD, FIRST_CORNER, Planes, ROOM, STRIDES, Site};
@@ -14,7 +14,7 @@ use crate::POSITION_STEPS;
 /// The number of edges whose vertices are computed at once.
 pub const BATCH: usize = 32;
 /// The angle of every frame, as the engine stores half a turn.
-const HALF_TURN: u32 = 65_535;
+pub const HALF_TURN: u16 = 65_535;
 
 /// The number of the vertex on each edge, by site and then axis. Only crossed edges are ever read, so
 /// the table is never cleared.
@@ -115,7 +115,7 @@ pub fn corner_steps(site: Site) -> [u16; 3] {
 /// Packs a position with its frame's angle, as the first part of the vertex stream holds them.
 #[inline(always)]
 pub fn position([x, y, z]: [u16; 3]) -> [u32; 2] {
-    [u32::from(x) | u32::from(y) << 16, u32::from(z) | HALF_TURN << 16]
+    [u32::from(x) | u32::from(y) << 16, u32::from(z) | u32::from(HALF_TURN) << 16]
 }
 
 /// Returns the axis about which half a turn takes +z to a normal of any length: the line halfway between
@@ -128,6 +128,13 @@ pub fn frame_axis([x, y, z]: [f32; 3]) -> u32 {
     let scale = 32_767.5 / (x.abs() + y.abs() + z);
     let code = |part: f32| (part * scale + 32_767.5 + ROUNDER).to_bits() & 0xffff;
     code(x) | code(y) << 16
+}
+
+/// Undoes [`frame_axis`], and returns a normal of length one.
+pub fn frame_normal(axis: u32) -> Vec3 {
+    let level = Vec2::new((axis & 0xffff) as f32, (axis >> 16) as f32) / 32_767.5 - 1.0;
+    let halfway = level.extend(1.0 - level.abs().element_sum());
+    halfway * (2.0 * halfway.z / halfway.length_squared()) - Vec3::Z
 }
 
 /// Returns how density falls along each axis at an index of the field: the negated gradient.

@@ -253,7 +253,7 @@ fn a_coarse_chunk_keeps_its_shapes_and_drops_its_plants() {
     for stride in [Stride::Two, Stride::Four] {
         let mut cells = gather(&block_at);
         let mut mesh = CubeMesh::default();
-        cells.coarsen(Level::new(), stride, WHOLE, &TABLE);
+        cells.take_out(Level::new(), quarry_voxel::LodClass::Detail, &TABLE);
         BlockyMesher::new(Level::new()).mesh_at(stride, &cells, &TABLE, WHOLE, None, &mut mesh);
         assert!(drawn(mesh.view()).1 == expected);
     }

@@ -138,7 +138,9 @@ prop_compose! {
         canopy_cover in any::<u8>(),
         canopy_height in any::<u8>(),
         liquid in proptest::option::weighted(0.03, any::<i16>()),
+        bands in 0..3_i16,
     ) -> Texel {
+        let band = |index| quarry_mesh::far::Band { heights: [y as i16 + 4 * index, y as i16 + 4 * index + 3], type_id };
         let cells = CellBox::sized(IVec3::new(1, y, 0), IVec3::splat(side));
         Texel {
             height: i32::from(top) * 16 + 20,
@@ -149,6 +151,7 @@ prop_compose! {
             canopy_height,
             liquid: liquid.map(|y| LiquidSurface { type_id, y }),
             boxes: [ProxyBox { cells, type_id, is_foliage, volume }].into(),
+            strata: (0..bands).map(band).collect(),
         }
     }
 }

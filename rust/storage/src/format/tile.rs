@@ -2,7 +2,8 @@
 
 use glam::{IVec3, Vec3Swizzles};
 use quarry_mesh::far::{
-    HEIGHT_STEPS, LiquidSurface, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile, TileKey,
+    Band, HEIGHT_STEPS, LiquidSurface, MAX_BANDS, MAX_PROXY_BOXES, ProxyBox, TEXELS, Texel, Tile,
+    TileKey,
 };
 use quarry_terrain::{Generator, Script};
 use quarry_voxel::{BlockTable, CHUNK, Catalog, CellBox, LodClass, TypeId, VERTICAL_LIMIT};
@@ -11,14 +12,16 @@ use super::wire::{self, Malformed};
 
 /// The far tile format's version. Raise it for any change to downsampling, to merging tiles or to
 /// the record.
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
 const TYPE_COUNT_SHIFT: u32 = 40;
-const TEXEL_FIELDS: usize = 8;
+const TEXEL_FIELDS: usize = 9;
 const BOX_FIELDS: usize = 9;
+const BAND_FIELDS: usize = 3;
 const LIQUID_FIELDS: usize = 2;
 const COUNT: usize = (TEXELS * TEXELS) as usize;
-const MAX_BYTES: usize =
-    4 * COUNT * (TEXEL_FIELDS + LIQUID_FIELDS + 2 * MAX_PROXY_BOXES * BOX_FIELDS);
+const MAX_BYTES: usize = 4
+    * COUNT
+    * (TEXEL_FIELDS + LIQUID_FIELDS + 2 * MAX_PROXY_BOXES * BOX_FIELDS + MAX_BANDS * BAND_FIELDS);
 
 /// Returns the database key of a tile.
 pub(crate) fn key(tile: TileKey) -> i64 {
@@ -107,6 +110,7 @@ pub(crate) fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) 
             canopy_cover,
             canopy_height,
             ref boxes,
+            ref strata,
             ..
         } = *texel;
         [
@@ -118,6 +122,7 @@ pub(crate) fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) 
             canopy_cover.into(),
             canopy_height.into(),
             boxes.len() as i32,
+            strata.len() as i32,
         ]
     });
     let boxes = tile.texels.iter().flat_map(|texel| &texel.boxes).map(|proxy| {
@@ -138,6 +143,9 @@ pub(crate) fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) 
     let mut bytes = Vec::new();
     put_fields(&Vec::from_iter(texels), &mut bytes);
     put_fields(&Vec::from_iter(boxes), &mut bytes);
+    let bands = tile.texels.iter().flat_map(|texel| &texel.strata);
+    let band = |it: &Band| [it.heights[0].into(), it.heights[1].into(), id(it.type_id)];
+    put_fields(&Vec::from_iter(bands.map(band)), &mut bytes);
     if tile.texels.iter().any(|texel| texel.liquid.is_some()) {
         let liquid = |it: LiquidSurface| [id(it.type_id), it.y.into()];
         let liquids =
@@ -173,9 +181,11 @@ pub(crate) fn decode(
 pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
     let bytes = zstd::bulk::decompress(body, MAX_BYTES).ok()?;
     let (texels, rest) = bytes.as_chunks().0.split_at_checked(COUNT * TEXEL_FIELDS)?;
-    let box_count: usize =
-        fields::<TEXEL_FIELDS>(texels).map(|[.., count]| count as u8 as usize).sum();
-    let (boxes, liquids) = rest.split_at_checked(box_count * BOX_FIELDS)?;
+    let total = |field: usize| -> usize {
+        fields::<TEXEL_FIELDS>(texels).map(|it| it[field] as u8 as usize).sum()
+    };
+    let (boxes, rest) = rest.split_at_checked(total(TEXEL_FIELDS - 2) * BOX_FIELDS)?;
+    let (bands, liquids) = rest.split_at_checked(total(TEXEL_FIELDS - 1) * BAND_FIELDS)?;
     let mut liquids = fields::<LIQUID_FIELDS>(liquids);
     let id = |number: i32| ids.get(usize::try_from(number).ok()?).copied();
     let limits =
@@ -192,8 +202,16 @@ pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
             (!cells.is_empty() && cells.intersection(limits) == cells).then_some(proxy)
         },
     );
+    let mut bands = fields::<BAND_FIELDS>(bands).map(|[bottom, top, type_id]| {
+        Some(Band {
+            heights: [bottom.try_into().ok()?, top.try_into().ok()?],
+            type_id: id(type_id)?,
+        })
+    });
     let texel = |numbers: [i32; TEXEL_FIELDS]| {
-        let [height, low, high, ground, leaves, canopy_cover, canopy_height, count] = numbers;
+        let [height, low, high, ground, leaves, canopy_cover, canopy_height, count, band_count] =
+            numbers;
+        let band_count = usize::try_from(band_count).ok().filter(|&count| count <= MAX_BANDS)?;
         let count = usize::try_from(count).ok().filter(|&count| count <= 2 * MAX_PROXY_BOXES)?;
         let texel = Texel {
             height,
@@ -209,6 +227,7 @@ pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
                 None => None,
             },
             boxes: (0..count).map(|_| boxes.next()?).collect::<Option<_>>()?,
+            strata: (0..band_count).map(|_| bands.next()?).collect::<Option<_>>()?,
         };
         (low <= high && (low..=high + 2).contains(&height.div_euclid(HEIGHT_STEPS)))
             .then_some(texel)

@@ -10,7 +10,7 @@ use std::hint::black_box;
 
 use cpu_time::ThreadTime;
 use glam::IVec3;
-use quarry_terrain::{Average, Generator, Recipe};
+use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::{self, Level};
 use quarry_voxel::{Catalog, CellBox};
 use reference::Reference;
@@ -69,7 +69,7 @@ fn main() {
             microseconds(columns_of_eight.volume() as usize, || {
                 for at in columns_of_eight.iter().flat_map(|at| (-3..5).map(move |y| at.with_y(y)))
                 {
-                    black_box(whole.chunk_with_mips(at, Average));
+                    black_box(whole.chunk(at));
                 }
             }),
         ]
@@ -88,7 +88,7 @@ fn main() {
         agreement * 100.0
     );
     println!("{quick:10.1}  quick-noise: the fields only");
-    println!("{column:10.1}  quarry: a whole column of the default recipe, with mips");
+    println!("{column:10.1}  quarry: a whole column of the default recipe");
     println!(
         "noise takes {:.1} times as long, and quick-noise {:.2} times",
         noise / ours,

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_formula::{Biomes, Column, Formula, Sampler};
-use quarry_voxel::{CHUNK, CellBox, Chunk, SIDE};
+use quarry_voxel::{CellBox, Chunk};
 
-use super::{Context, Landscape, Map, Role, Step};
+use super::{Context, Landscape, Role, Step};
 use crate::cache::Cache;
+use crate::overview::Sketch;
 use crate::pipeline::EarlierStages;
-use crate::{FormulaSettings, Ground, RecipeError};
+use crate::{FormulaSettings, RecipeError};
 
 /// The memory limit for columns. It fits some hundreds for a typical formula, and one for any.
 const CACHED_BYTES: usize = 48 << 20;
@@ -77,23 +78,27 @@ impl Step for FormulaStep {
         self.formula.adds_ground()
     }
 
-    fn estimate(
-        &self,
-        first: IVec2,
-        side: i32,
-        earlier: Option<Map<Ground>>,
-    ) -> Option<Map<Ground>> {
-        let mut land =
-            earlier.or(self.formula.adds_ground().then_some([[Ground::NONE; SIDE]; SIDE]))?;
-        let squares = CellBox::sized(IVec3::ZERO, IVec3::new(CHUNK, 1, CHUNK));
-        let centers = Vec::from_iter(
-            squares.iter().map(|it| (first.extend(0).xzy() + it * side + side / 2).as_dvec3()),
-        );
-        Sampler::new(&self.formula).find_surface(
-            &centers,
-            land.as_flattened_mut(),
-            self.heights.clone(),
-        );
-        Some(land)
+    fn sketch(&self, sketch: &mut Sketch) {
+        let Sketch { request, overview, .. } = sketch;
+        overview.has_ground |= self.formula.adds_ground();
+        if !overview.has_ground {
+            return;
+        }
+        sketch.is_plain = false;
+        let places =
+            Vec::from_iter(request.cells().into_iter().map(|it| it.extend(0).xzy().as_dvec3()));
+        let earlier = Vec::from_iter(overview.points.iter().map(|it| it.ground));
+        let mut ground = earlier.clone();
+        let mut sampler = Sampler::new(&self.formula);
+        sampler.find_surface(&places, &mut ground, self.heights.clone());
+        let may_float = request.detail.is_some() && self.formula.adds_ground();
+        let floats = may_float.then(|| sampler.find_gaps(&places, &earlier, self.heights.clone()));
+        for (index, point) in overview.points.iter_mut().enumerate() {
+            point.ground = ground[index];
+            point.needs_cells |= floats.as_ref().is_some_and(|it| it[index]);
+            if (ground[index].height - earlier[index].height).abs() > 1.0 {
+                point.slope = request.slope(index, |at| ground[at].height);
+            }
+        }
     }
 }

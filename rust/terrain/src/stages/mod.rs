@@ -20,8 +20,9 @@ use glam::{IVec2, IVec3};
 use quarry_voxel::{Catalog, Cell, CellBox, Chunk, SIDE, TypeId, TypeInfo};
 
 use crate::noise::Seed;
+use crate::overview::Sketch;
 use crate::pipeline::{EarlierStages, Shapes};
-use crate::{Blueprint, Fractal, Ground, RecipeError, ScatterSettings, Stage};
+use crate::{Blueprint, Fractal, RecipeError, ScatterSettings, Stage};
 pub use landscape::{Landscape, is_shared, running_order};
 pub use scatter::{FoundFeature, Planners, Scatter};
 
@@ -77,16 +78,8 @@ pub trait Step: Send + Sync {
         false
     }
 
-    /// Estimates the top of the ground at the centres of 32 x 32 squares of `side` cells, given the
-    /// estimate for the steps before, if any of those makes ground.
-    fn estimate(
-        &self,
-        _first: IVec2,
-        _side: i32,
-        earlier: Option<Map<Ground>>,
-    ) -> Option<Map<Ground>> {
-        earlier
-    }
+    /// Adds what the step does to the land as it is seen from afar. By default that is nothing.
+    fn sketch(&self, _sketch: &mut Sketch) {}
 
     /// Returns the step's noise fields, by name.
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {

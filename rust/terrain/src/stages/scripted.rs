@@ -8,6 +8,7 @@ use quarry_voxel::{CHUNK, CellBox, Chunk};
 use rustc_hash::FxHashSet;
 
 use super::{Context, Landscape, Role, Step};
+use crate::overview::Sketch;
 use crate::pipeline::EarlierStages;
 use crate::{BiomeMap, Script, ScriptInput, SurfaceHeights};
 
@@ -71,6 +72,10 @@ impl Step for Scripted {
             Some(heights) if heights.is_empty() => i32::MIN,
             Some(heights) => heights.end.saturating_add(CHUNK - 1) & -CHUNK,
         }
+    }
+
+    fn sketch(&self, sketch: &mut Sketch) {
+        sketch.overview.needs_cells |= self.script.traits.affects_distant_terrain;
     }
 
     fn role(&self) -> Role {

@@ -91,7 +91,7 @@ fn a_splat_map_covers_the_surface_of_any_slope_and_changes_no_density() {
 }
 
 #[test]
-fn trees_stand_on_a_formulas_ground_and_its_estimate_is_near_its_cells() {
+fn trees_stand_on_a_formulas_ground_and_its_overview_is_near_its_cells() {
     let hills = formula("distance = y - 20 * sin(x / 30) - z / 9\ntype = 'grass'");
     let trees = Stage::Scatter(ScatterSettings::default());
     let world = generator(&Recipe { stages: vec![hills, trees] }, 1);
@@ -99,9 +99,13 @@ fn trees_stand_on_a_formulas_ground_and_its_estimate_is_near_its_cells() {
     let logs = cells_of(&generate(&world, columns(0, 0, 6)), "log");
     assert!(logs.len() > 20);
     assert!(logs.iter().all(|at| (-3.0..20.0).contains(&(at.y as f32 - height(at.x, at.z)))));
-    let estimate = world.estimate(IVec2::ZERO, 16).unwrap();
+    let overview = world.overview(quarry_terrain::OverviewRequest {
+        first: IVec2::ZERO,
+        spacing: 16,
+        detail: None,
+    });
     for (z, x) in (0..32).zip((0..32).rev()) {
-        let ground = estimate[z as usize][x as usize];
+        let ground = overview.points[(z * 32 + x) as usize].ground;
         assert!((ground.height - height(x * 16 + 8, z * 16 + 8)).abs() < 1.0);
         assert_eq!(ground.type_id, id("grass"));
     }

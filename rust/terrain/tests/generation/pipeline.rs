@@ -1,8 +1,6 @@
 //! What runs when, the two last steps, and recipes that are refused.
 
-use glam::UVec3;
-use quarry_terrain::{Average, Downsample, Max, Min, ScatterSettings, Script, SeamSettings};
-use quarry_voxel::simd;
+use quarry_terrain::{ScatterSettings, Script, SeamSettings};
 
 use super::*;
 
@@ -63,45 +61,6 @@ fn a_script_sees_earlier_stages_and_cannot_follow_the_bedrock() {
     let found = [[0, -96], [0, -95], [0, 0], [32, -1]]
         .map(|[x, y]| cell(&chunks, IVec3::new(x, y, 0)).unwrap().type_id());
     assert_eq!(found, ["bedrock", "air", "brick", "stone"].map(id));
-}
-
-fn assert_true_downsample(operator: impl Downsample, join: fn([u8; 8]) -> u8) {
-    for level in simd::levels() {
-        let generator = try_generator(&Recipe::default(), 3, level).unwrap();
-        for at in scattered(3, 1) {
-            let (cells, mips) = generator.chunk_with_mips(at, operator);
-            let get = |mip, at: IVec3| {
-                if mip == 0 { cells.get(at) } else { mips.get(mip, at.as_uvec3()) }
-            };
-            for mip in 1..=5 {
-                for coarse in CellBox::sized(IVec3::ZERO, IVec3::splat(32 >> mip)).iter() {
-                    let part = |i: usize| {
-                        UVec3::new(i as u32 & 1, 1 - i as u32 / 4, i as u32 / 2 % 2).as_ivec3()
-                    };
-                    let fine: [Cell; 8] =
-                        std::array::from_fn(|i| get(mip - 1, coarse * 2 + part(i)));
-                    let solid =
-                        || fine.iter().filter(|cell| cell.is_solid()).map(|cell| cell.type_id());
-                    let commonest = solid()
-                        .rev()
-                        .max_by_key(|&id| solid().filter(|&other| other == id).count());
-                    assert_eq!(
-                        get(mip, coarse),
-                        Cell::new(join(fine.map(Cell::density)), commonest.unwrap_or(0))
-                    );
-                }
-            }
-        }
-    }
-}
-
-#[test]
-fn mips_are_a_true_downsample_with_each_operator() {
-    assert_true_downsample(Average, |all| {
-        (all.map(f32::from).iter().sum::<f32>() / 8.0).round() as u8
-    });
-    assert_true_downsample(Min, |all| all.into_iter().min().unwrap());
-    assert_true_downsample(Max, |all| all.into_iter().max().unwrap());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::ops::BitOrAssign;
 
 use quarry_mesh::{HALO, cubes_reading};
-use quarry_voxel::{CellBox, ChunkChange};
+use quarry_voxel::{CellBox, ChunkChange, Style};
 
 /// One of a chunk's meshes. Each is rebuilt only when the cells that it shows change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +23,11 @@ impl Layer {
     pub const ALL: [Self; Self::COUNT] = [Self::Ground, Self::Cubes, Self::Liquid];
     /// The layers that show blocks and ground. Liquids depend on those too.
     pub(crate) const SOLID: [Self; 2] = [Self::Ground, Self::Cubes];
+
+    /// Returns the layer that a style draws the ground in.
+    pub(crate) fn of_ground(style: Style) -> Self {
+        if style == Style::Smooth { Self::Ground } else { Self::Cubes }
+    }
 
     /// Returns the cells whose geometry in this layer depends on a cell of its own kind that changed.
     pub(crate) fn affected_by(self, change: &ChunkChange) -> CellBox {

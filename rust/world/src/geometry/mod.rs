@@ -1,6 +1,7 @@
 //! Meshes and colliders as values, and making them from a snapshot of the cells on any thread.
 
 mod layers;
+mod octant;
 mod scratch;
 mod sections;
 
@@ -11,7 +12,8 @@ use quarry_mesh::MeshView;
 use quarry_voxel::CellBox;
 
 pub use layers::{Layer, Layers};
-pub use scratch::{ChunkMeshes, MeshLight, MeshOptions, WorkerScratch, has_no_cubes};
+pub use octant::{OctantBuilder, OctantMeshes, OctantParts};
+pub use scratch::{Borders, ChunkMeshes, MeshExtras, MeshLight, MeshOptions, WorkerScratch};
 pub use sections::{SECTION, SectionCollider, SectionOptions, SectionRequest, Sections};
 
 /// Whether meshes are hashed, so that they can be audited against a rebuild.
@@ -45,6 +47,41 @@ impl MeshSummary {
             triangles: mesh.triangles(),
             bytes: mesh.bytes(),
             hash: if HASHES_MESHES { mesh.streams().fold(0, hash) } else { 0 },
+        }
+    }
+}
+
+/// Sums over some meshes.
+#[derive(Clone, Copy, Default)]
+pub struct MeshTotals {
+    /// Those that have anything to draw.
+    pub meshes: usize,
+    pub triangles: usize,
+    pub bytes: usize,
+}
+
+impl MeshTotals {
+    pub fn add(&mut self, meshes: &[MeshSummary]) {
+        for mesh in meshes {
+            self.meshes += usize::from(mesh.surfaces > 0);
+            self.triangles += mesh.triangles;
+            self.bytes += mesh.bytes;
+        }
+    }
+
+    pub fn subtract(&mut self, meshes: &[MeshSummary]) {
+        for mesh in meshes {
+            self.meshes -= usize::from(mesh.surfaces > 0);
+            self.triangles -= mesh.triangles;
+            self.bytes -= mesh.bytes;
+        }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            meshes: self.meshes + other.meshes,
+            triangles: self.triangles + other.triangles,
+            bytes: self.bytes + other.bytes,
         }
     }
 }

@@ -5,8 +5,8 @@ mod volume;
 
 use std::time::Duration;
 
-use glam::{DVec3, IVec2, Vec3Swizzles};
-use quarry_voxel::{CellBox, cell_at};
+use glam::DVec3;
+use quarry_voxel::CellBox;
 
 use crate::map::{Cause, ChangeSet};
 pub use residency::{Arrival, Residency};
@@ -22,7 +22,11 @@ pub struct Interests {
     interests: Vec<Interest>,
     /// No anchor sees further than this many cells.
     view_limit: i32,
+    /// No anchor keeps the cells of chunks further than this many cells away.
+    cell_reach: i32,
     memory_ceiling: u64,
+    /// Where chunks are drawn. The residency's volumes are the same, but end at the reach of cells.
+    views: Vec<InterestVolume>,
     residency: Residency,
 }
 
@@ -41,7 +45,9 @@ impl Default for Interests {
         Self {
             interests: Vec::new(),
             view_limit: MAX_VIEW_DISTANCE as i32,
+            cell_reach: i32::MAX,
             memory_ceiling: MEMORY_CEILING,
+            views: Vec::new(),
             residency: Residency::default(),
         }
     }
@@ -71,13 +77,22 @@ impl Interests {
 
     /// Works out which chunks of a world should come and go.
     pub fn plan(&mut self, world: CellBox, now: Duration) {
-        let volume = |&interest| InterestVolume::new(interest, world, self.view_limit);
-        self.residency.set_volumes(self.interests.iter().filter_map(volume), now);
+        let volumes = |reach| {
+            self.interests.iter().filter_map(move |&it| InterestVolume::new(it, world, reach))
+        };
+        self.views.clear();
+        self.views.extend(volumes(self.view_limit));
+        self.residency.set_volumes(volumes(self.view_limit.min(self.cell_reach)), now);
     }
 
-    /// Returns the x and z of each anchor that sees anything, in cells.
-    pub fn viewers(&self) -> impl Iterator<Item = IVec2> {
-        self.anchors().map(|center| cell_at(center).xz())
+    /// Sets how far from an anchor chunks are resident, if it sees further. It counts from the next [`Self::plan`] on.
+    pub fn set_cell_reach(&mut self, cells: i32) {
+        self.cell_reach = cells;
+    }
+
+    /// Returns where chunks are drawn.
+    pub fn views(&self) -> &[InterestVolume] {
+        &self.views
     }
 
     /// Returns the position of each anchor that sees anything, in cells.

@@ -152,10 +152,6 @@ impl Residency {
         self.arrivals.iter().map(|waiting| waiting.since).min()
     }
 
-    pub fn volumes(&self) -> &[InterestVolume] {
-        &self.volumes
-    }
-
     /// Returns whether exactly the wanted chunks are resident.
     pub fn is_settled(&self) -> bool {
         self.arrivals.is_empty() && !self.has_departures()

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
-use quarry_voxel::{CHUNK, CellBox, cell_at};
+use quarry_voxel::{CHUNK, CellBox, cell_at, chunk_of};
 
 /// The furthest that an anchor can see, in cells.
 pub const MAX_VIEW_DISTANCE: f64 = 2048.0;
@@ -68,6 +68,18 @@ impl InterestVolume {
     /// Returns whether the volume is an anchor's, and not an area's.
     pub fn is_anchor(&self) -> bool {
         self.radius > 0
+    }
+
+    /// Returns how many cells it reaches beyond its core.
+    pub fn radius(&self) -> i32 {
+        self.radius
+    }
+
+    /// Returns whether it has any of a box of chunks.
+    pub fn overlaps(&self, chunks: CellBox) -> bool {
+        let shared = chunks.intersection(self.chunks);
+        let nearest = || chunk_of(self.core.min).clamp(shared.min, shared.max - 1).xz();
+        !shared.is_empty() && !self.heights(nearest()).is_empty()
     }
 
     /// Returns the volume within which chunks stay once they are loaded.

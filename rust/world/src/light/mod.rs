@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use crate::map::{ChangeSet, Map};
 use probes::Probes;
 use sky::SkyColumn;
-pub use snapshot::{LazyField, LightSnapshot};
+pub use snapshot::{LazyField, LightSnapshot, WindowLight};
 
 /// Columns that no chunk needs are dropped once there are this many more than after the last time.
 const SPARE_COLUMNS: usize = 256;
@@ -158,6 +158,11 @@ impl Lighting {
     /// Returns what a mesh job needs to light a chunk, if meshes get light.
     pub fn snapshot_for_mesh(&mut self, chunk: IVec3, map: &mut Map) -> Option<LightSnapshot> {
         self.is_enabled.then(|| self.snapshot(chunk, map))
+    }
+
+    /// Returns what a job needs to light the chunks of a window, if meshes get light.
+    pub fn for_window(&self) -> Option<WindowLight> {
+        self.is_enabled.then(|| WindowLight::new(self.table.clone()))
     }
 
     /// Returns lighting with the same settings that knows nothing yet, for checking what is drawn.

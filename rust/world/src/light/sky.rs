@@ -10,11 +10,12 @@ use glam::{IVec3, Vec3Swizzles};
 use parking_lot::Mutex;
 use quarry_jobs::Once;
 use quarry_light::{LightTable, SkyMask};
+use quarry_mesh::lod::MAX_LEVEL;
 use quarry_storage::StoredChunk;
 use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::FxHashMap;
 
-use crate::map::{ChunkSource, Map, SharedChunk, WeakChunk};
+use crate::map::{ChunkSource, ChunkWindow, Map, SharedChunk, WeakChunk};
 
 /// With no more than this many chunks left to the world's top, reading them is quicker than finding the ceiling.
 const FEW_CHUNKS: i32 = 8;
@@ -51,20 +52,51 @@ struct Skyline {
 impl SkyColumn {
     /// Returns the column of a chunk, and loads nothing.
     pub fn new(chunk: IVec3, table: Arc<LightTable>, map: &mut Map) -> Self {
-        let world = map.bounds().chunks();
-        let chunks = CellBox::new(chunk.with_y(world.min.y), (chunk + 1).with_y(world.max.y))
-            .intersection(world);
-        let modified = map.cache().modified_in(chunks).into_keys();
-        let edited = Vec::from_iter(modified)
-            .into_iter()
-            .map(|at| (at.y, map.share(at).light_masks(&table).passes_sky()));
-        let edited = edited.collect();
+        let chunks = column_of(chunk, map.source());
+        let modified = Vec::from_iter(map.cache().modified_in(chunks).into_keys());
         let near = CellBox::sized(chunk, IVec3::ONE).grown(FEW_CHUNKS / 2).intersection(chunks);
+        Self::with_handles(
+            chunks,
+            map.source().clone(),
+            table,
+            [modified, near.iter().collect()],
+            |at| map.share(at),
+        )
+    }
+
+    /// Returns the column of a chunk in a window, which must reach up to the world's top.
+    pub fn in_window(chunk: IVec3, table: Arc<LightTable>, window: &mut ChunkWindow) -> Self {
+        let chunks = column_of(chunk, window.source());
+        let modified =
+            Vec::from_iter(window.modified().iter().copied().filter(|&at| chunks.contains(at)));
+        let near = CellBox::sized(chunk, IVec3::ONE).grown(1 << MAX_LEVEL).intersection(chunks);
+        Self::with_handles(
+            chunks,
+            window.source().clone(),
+            table,
+            [modified, near.iter().collect()],
+            |at| window.share(at).clone(),
+        )
+    }
+
+    /// Takes the chunks that are modified, and those that are likeliest to be read.
+    fn with_handles(
+        chunks: CellBox,
+        source: Arc<ChunkSource>,
+        table: Arc<LightTable>,
+        [modified, near]: [Vec<IVec3>; 2],
+        mut share: impl FnMut(IVec3) -> SharedChunk,
+    ) -> Self {
+        let edited = modified
+            .into_iter()
+            .map(|at| (at.y, share(at).light_masks(&table).passes_sky()))
+            .collect();
+        let handles = near.into_iter().map(|at| (at.y, share(at).downgrade())).collect();
         let unedited = Unedited {
             chunks,
-            source: map.source().clone(),
+            source,
             table,
-            handles: near.iter().map(|at| (at.y, map.share(at).downgrade())).collect(),
+            handles,
             skyline: Once::default(),
             masks: Mutex::default(),
         };
@@ -124,6 +156,12 @@ impl SkyColumn {
         }
         Some(sky)
     }
+}
+
+/// Returns the chunks of a chunk's column that are in the world.
+fn column_of(chunk: IVec3, source: &ChunkSource) -> CellBox {
+    let world = source.generator.bounds().chunks();
+    CellBox::new(chunk.with_y(world.min.y), (chunk + 1).with_y(world.max.y)).intersection(world)
 }
 
 impl Unedited {

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_light::{LightField, LightInput, LightSolver, LightTable, SkyMask};
 use quarry_mesh::Stride;
 use quarry_voxel::CHUNK;
+use rustc_hash::FxHashMap;
 
 use super::sky::SkyColumn;
-use crate::map::ChunkSnapshot;
+use crate::map::{ChunkSnapshot, ChunkWindow};
 
 /// The sky over a chunk and its neighbours at one moment, and the types' optics.
 pub struct LightSnapshot {
@@ -32,6 +34,36 @@ impl LightSnapshot {
         let y = chunks.center().coordinate().y + 1;
         let sky = self.columns.each_ref().map(|column| column.sky_above(y));
         LazyField { table: &self.table, chunks, sky, stride, solver, is_solved: false }
+    }
+}
+
+/// The sky over the chunks of a window, for a job that lights many of them.
+pub struct WindowLight {
+    table: Arc<LightTable>,
+    columns: FxHashMap<IVec2, Arc<SkyColumn>>,
+}
+
+impl WindowLight {
+    pub(super) fn new(table: Arc<LightTable>) -> Self {
+        Self { table, columns: FxHashMap::default() }
+    }
+
+    /// Returns what lighting one chunk of the window takes.
+    pub fn snapshot(&mut self, chunk: IVec3, window: &mut ChunkWindow) -> LightSnapshot {
+        LightSnapshot::new(
+            self.table.clone(),
+            super::beside(chunk).map(|at| self.column(at, window).clone()),
+        )
+    }
+
+    /// Returns whether any direct sky light enters the top of a chunk.
+    pub fn has_sky(&mut self, chunk: IVec3, window: &mut ChunkWindow) -> bool {
+        self.column(chunk, window).sky_above(chunk.y) != SkyMask::CLOSED
+    }
+
+    fn column(&mut self, chunk: IVec3, window: &mut ChunkWindow) -> &Arc<SkyColumn> {
+        let new = || SkyColumn::in_window(chunk, self.table.clone(), window).into();
+        self.columns.entry(chunk.xz()).or_insert_with(new)
     }
 }
 

@@ -17,6 +17,7 @@ mod reader;
 mod regions;
 mod shared_chunk;
 mod stored;
+mod window;
 
 use std::sync::Arc;
 
@@ -39,6 +40,7 @@ pub use rays::RayTarget;
 pub use reader::MapReader;
 pub use regions::UnknownType;
 pub use shared_chunk::{ChunkSnapshot, ChunkSource, SharedChunk, WeakChunk};
+pub use window::{ChunkWindow, RecentChunks, WeakRecentChunks};
 
 /// Names one state of a map's cells. It differs whenever a cell may.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,12 +4,11 @@ use std::time::Duration;
 
 use glam::IVec3;
 use quarry_jobs::{CancelToken, Job, Step, catch_panic};
-use quarry_mesh::Stride;
 use quarry_voxel::{CellBox, Style};
 
 use crate::geometry::{
-    ChunkMeshes, Layer, Layers, MeshLight, MeshOptions, MeshSummary, SectionCollider,
-    SectionRequest, Staged, WorkerScratch,
+    Borders, ChunkMeshes, Layer, Layers, MeshExtras, MeshLight, MeshOptions, MeshSummary,
+    SectionCollider, SectionRequest, Staged, WorkerScratch,
 };
 use crate::map::{ChunkSnapshot, Map};
 
@@ -17,7 +16,6 @@ use crate::map::{ChunkSnapshot, Map};
 pub struct MeshRequest {
     pub chunk: IVec3,
     pub layers: Layers,
-    pub stride: Stride,
     /// The revision of the last edit that the meshes depend on.
     pub revision: u64,
     /// Cancelled when the chunk is unloaded, or another job takes over.
@@ -30,6 +28,7 @@ pub struct MeshInput {
     pub light: Option<MeshLight>,
     /// The stale colliders that change together with the meshes.
     pub colliders: SectionRequest,
+    pub extras: MeshExtras,
 }
 
 /// What a job made for one request. If that was cancelled or panicked, the meshes are empty.
@@ -39,6 +38,8 @@ pub struct MeshResult<M> {
     /// By layer.
     pub summaries: [MeshSummary; Layer::COUNT],
     pub light_hash: u64,
+    pub borders: Option<Borders>,
+    pub is_deferred: bool,
     pub has_damage: bool,
     pub colliders: Vec<SectionCollider>,
     /// The message of a panic.
@@ -46,12 +47,14 @@ pub struct MeshResult<M> {
 }
 
 impl<M: Staged> MeshResult<M> {
-    fn new(ChunkMeshes { views, layers, light_hash }: ChunkMeshes) -> Self {
+    fn new(ChunkMeshes { views, layers, light_hash, borders, is_deferred }: ChunkMeshes) -> Self {
         let stage = |layer| layers.has(layer).then(|| M::stage(views[layer as usize]));
         Self {
             meshes: Layer::ALL.map(stage),
             summaries: views.map(MeshSummary::of),
             light_hash,
+            borders,
+            is_deferred,
             has_damage: false,
             colliders: Vec::new(),
             failure: None,
@@ -104,8 +107,12 @@ impl<M: Staged> MeshJob<M> {
     }
 
     fn build(&self, request: &MeshRequest, input: &MeshInput) -> MeshResult<M> {
-        let MeshRequest { stride, layers, .. } = *request;
-        let options = MeshOptions { style: self.style, stride, layers, world: self.world };
+        let options = MeshOptions {
+            style: self.style,
+            layers: request.layers,
+            world: self.world,
+            extras: input.extras,
+        };
         WorkerScratch::with(|scratch| MeshResult {
             has_damage: input.cells.center().cells().damaged().next().is_some(),
             colliders: scratch.colliders(&input.cells, self.style, input.colliders),

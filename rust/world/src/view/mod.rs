@@ -1,10 +1,11 @@
-//! What is drawn: the meshes of resident chunks, their LOD rings, and far terrain.
+//! What is drawn: the meshes of chunks and coarse octants, what is culled of those, and far terrain.
 //!
 //! A world with no view meshes nothing. The methods here are the view's steps of a frame, and
 //! `World::update` gives their order. Each step does a little work even with no budget left, so that
 //! none can starve.
 
 mod audit;
+mod culling;
 mod dirty;
 mod dispatcher;
 mod far;
@@ -13,30 +14,32 @@ mod mesh_job;
 mod relight;
 mod states;
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
-use glam::{IVec2, IVec3, Vec3Swizzles};
+use glam::{IVec2, IVec3};
 use quarry_jobs::{Finished, Scheduler};
 use quarry_mesh::far::{Tile, TileKey};
+use quarry_mesh::lod::Octant;
 use quarry_mesh::{HALO, MeshView};
-use quarry_voxel::{CellBox, Style};
+use quarry_voxel::CellBox;
 
 use crate::frame::{ColliderLink, Event, FrameBudget, MeshStatus};
 use crate::geometry::{
-    Layer, Layers, MeshLight, MeshOptions, SectionRequest, Staged, WorkerScratch, has_no_cubes,
+    Layer, Layers, MeshExtras, MeshLight, MeshOptions, MeshTotals, OctantBuilder, SectionRequest,
+    Staged, WorkerScratch,
 };
+use crate::interest::InterestVolume;
 use crate::light::{LightSwitch, Lighting};
-use crate::map::{Cause, ChangeSet, ChunkSnapshot, Map};
+use crate::map::{Cause, ChangeSet, ChunkSnapshot, Map, RecentChunks};
 use audit::AuditQueue;
+use culling::Culling;
+pub use culling::{Camera, Observers};
 pub use dispatcher::Lane;
 use dispatcher::MeshDispatcher;
-pub use far::{FarTerrain, MAX_FAR_DISTANCE};
-pub use lod::LodCenter;
-use lod::LodRings;
+pub use far::{FarTerrain, MAX_FAR_DISTANCE, sampling_errors};
+use lod::{CoarseOctants, Layout, LodPlan, LodTree};
 use mesh_job::{MeshInput, MeshJob};
 use relight::RelightQueue;
-pub use states::MeshTotals;
 use states::{MeshStates, StartedGroup};
 
 /// An edit of up to this many chunks is meshed at once, on the main thread.
@@ -75,12 +78,16 @@ pub struct ViewCounters {
 pub struct View<M> {
     states: MeshStates,
     relights: RelightQueue,
-    lod: LodRings,
+    tree: LodTree,
+    plan: LodPlan,
+    coarse: CoarseOctants<M>,
+    layout: Layout,
+    culling: Culling,
     far: FarTerrain<M>,
     dispatcher: MeshDispatcher<M>,
     audits: AuditQueue,
-    /// Chunks of an earlier world that are still drawn.
-    orphans: BTreeSet<[i32; 3]>,
+    /// The columns that have come into view or left it since these were last taken.
+    seen_columns: Vec<IVec2>,
     counters: ViewCounters,
 }
 
@@ -89,45 +96,60 @@ impl<M: Staged> View<M> {
         Self {
             states: MeshStates::default(),
             relights: RelightQueue::default(),
-            lod: LodRings::default(),
+            tree: LodTree::default(),
+            plan: LodPlan::default(),
+            coarse: CoarseOctants::new(jobs),
+            layout: Layout::default(),
+            culling: Culling::default(),
             far: FarTerrain::new(jobs),
             dispatcher: MeshDispatcher::new(jobs),
             audits: AuditQueue::new(jobs),
-            orphans: BTreeSet::new(),
+            seen_columns: Vec::new(),
             counters: ViewCounters::default(),
         }
     }
 
     /// Invalidates the meshes that read a changed cell. Each stays visible until it is rebuilt.
-    pub(crate) fn on_change(&mut self, changes: &ChangeSet, map: &Map, now: Duration) {
+    pub(crate) fn on_change(&mut self, changes: &ChangeSet, now: Duration) {
         match changes.cause {
             Cause::Edit | Cause::Collapse | Cause::Flow | Cause::Reaction => {
                 self.states.invalidate_changed(changes, now);
+                for change in &changes.change.chunks {
+                    self.coarse.invalidate(Octant::from(change.chunk).chunks(), changes.revision);
+                }
                 self.audits.add_around(changes.change.bounds());
             }
-            Cause::Style => {
-                self.states.invalidate_all(changes.revision, now);
-                self.lod.set_enabled(map.style() == Style::Blocky, now);
-            }
-            Cause::Source { .. } => self.states.invalidate_all(changes.revision, now),
+            Cause::Style | Cause::Source { .. } => self.invalidate_all(changes.revision, now),
             Cause::NewWorld => {
-                self.orphans.extend(self.states.clear().iter().map(IVec3::to_array));
-                self.lod.clear();
+                self.states.clear();
+                self.tree.clear();
+                self.plan = LodPlan::default();
+                self.coarse.clear();
+                self.layout.abandon();
+                self.culling.clear();
+                self.seen_columns.clear();
                 self.counters.accepted_revision = 0;
             }
         }
         self.far.on_change(changes);
     }
 
+    fn invalidate_all(&mut self, revision: u64, now: Duration) {
+        self.states.invalidate_all(revision, now);
+        self.coarse.invalidate_all(revision, |it| self.tree.turn(it));
+    }
+
     /// Has the chunks that read the light of some cells checked, and remeshed if that has changed.
-    pub(crate) fn invalidate_light(&mut self, cells: CellBox) {
+    pub(crate) fn invalidate_light(&mut self, cells: CellBox, revision: u64) {
         let chunks = cells.grown(HALO).chunks();
-        for column in CellBox::new(chunks.min.with_y(0), chunks.max.with_y(1)).iter() {
-            let resident = self.lod.chunks(column.xz()).filter(|&chunk| chunks.contains(chunk));
-            let may_draw =
-                |&chunk: &IVec3| self.states.has_job(chunk) || self.states.needs_relight(chunk);
-            resident.filter(may_draw).for_each(|chunk| self.relights.push(chunk));
-        }
+        let may_draw =
+            |&chunk: &IVec3| self.states.has_job(chunk) || self.states.needs_relight(chunk);
+        self.states
+            .within(chunks)
+            .into_iter()
+            .filter(may_draw)
+            .for_each(|chunk| self.relights.push(chunk));
+        self.coarse.invalidate_light(chunks, revision);
     }
 
     /// Follows a change to the settings of light. Each mesh stays visible until it is rebuilt.
@@ -135,30 +157,37 @@ impl<M: Staged> View<M> {
         match switch {
             LightSwitch::Same => {}
             LightSwitch::Changed => {
-                self.states.resident().for_each(|chunk| self.relights.push(chunk))
+                self.states.resident().for_each(|chunk| self.relights.push(chunk));
+                self.coarse.invalidate_all(map.revision(), |it| self.tree.turn(it));
             }
-            LightSwitch::Toggled => self.states.invalidate_all(map.revision(), now),
+            LightSwitch::Toggled => self.invalidate_all(map.revision(), now),
         }
     }
 
-    /// Sets how many cells from an anchor blocky chunks have full detail, and how far distant terrain
+    /// Sets how many cells from an anchor chunks have full detail, and how far distant terrain
     /// reaches. Either is off at zero. They count from the next [`crate::World::set_interests`] on.
     pub fn set_distances(&mut self, detail: f64, far: f64) {
         let whole = |cells: f64| cells.min(MAX_FAR_DISTANCE).ceil() as i32;
-        self.lod.set_distance(whole(detail));
+        self.tree.set_distance(whole(detail));
         self.far.set_distance(whole(far));
     }
 
-    /// Moves the LOD rings and the far tiles to where the viewers are.
-    pub(crate) fn set_viewers(
-        &mut self,
-        centers: impl Iterator<Item = LodCenter> + Clone,
-        viewers: impl Iterator<Item = IVec2>,
-        map: &Map,
-        now: Duration,
-    ) {
-        self.lod.set_centers(centers, now);
-        self.far.set_viewers(viewers, map.bounds(), self.states.shown());
+    /// Returns how far from an anchor the view needs chunks to be resident.
+    pub(crate) fn cell_reach(&self) -> i32 {
+        self.tree.cell_reach()
+    }
+
+    /// Moves the levels of detail and the far tiles to where the views are.
+    pub(crate) fn set_views(&mut self, views: &[InterestVolume], map: &Map, now: Duration) {
+        let was_on = self.tree.is_on();
+        if self.tree.update(views) {
+            self.plan.invalidate(was_on || self.tree.is_on());
+        }
+        // Chunks have no skirts from the time that it was off.
+        if self.tree.is_on() && !was_on {
+            self.states.invalidate_all(map.revision(), now);
+        }
+        self.far.set_viewers(views, map.bounds(), self.layout.columns());
     }
 
     /// Returns whether another chunk may be added now.
@@ -174,33 +203,40 @@ impl<M: Staged> View<M> {
         map: &mut Map,
         lighting: &mut Lighting,
     ) {
+        if self.note_resident(cells.center().coordinate()) {
+            self.start_first_mesh(cells, since, map, lighting);
+        }
+    }
+
+    fn start_first_mesh(
+        &mut self,
+        cells: ChunkSnapshot,
+        since: Duration,
+        map: &mut Map,
+        lighting: &mut Lighting,
+    ) {
         let chunk = cells.center().coordinate();
-        let stride = self.lod.add(chunk);
-        let request = self.states.add(chunk, map.revision(), stride);
+        let request = self.states.add(chunk, map.revision());
         let light = lighting.snapshot_for_mesh(chunk, map).map(MeshLight::from);
-        let input = MeshInput { cells, light, colliders: SectionRequest::default() };
+        let input = MeshInput {
+            cells,
+            light,
+            colliders: SectionRequest::default(),
+            extras: self.extras(chunk),
+        };
         self.counters.jobs_started += 1;
         self.dispatcher
             .submit(Lane::Streaming, MeshJob::new(vec![request], vec![input], map, since));
     }
 
-    /// Drops a chunk that is no longer resident, and returns whether it had meshes to free.
-    pub(crate) fn remove_chunk(&mut self, chunk: IVec3, budget: &mut FrameBudget<M>) -> bool {
-        self.lod.remove(chunk);
-        self.far.note_near_change(chunk.xz());
-        let was_shown = self.states.remove(chunk);
-        if was_shown {
-            budget.emit(Event::Unloaded(chunk));
-        }
-        was_shown
+    /// Frees one octant of an earlier world, and returns whether there was one.
+    pub(crate) fn remove_orphan(&mut self, budget: &mut FrameBudget<M>) -> bool {
+        self.layout.free_next_orphan(budget)
     }
 
-    /// Frees one chunk of an earlier world, and returns whether there was one.
-    pub(crate) fn remove_orphan(&mut self, budget: &mut FrameBudget<M>) -> bool {
-        self.orphans
-            .pop_first()
-            .inspect(|&chunk| budget.emit(Event::Unloaded(chunk.into())))
-            .is_some()
+    /// Returns the columns that have been in view since the last call.
+    pub(crate) fn take_seen_columns(&mut self) -> Vec<IVec2> {
+        std::mem::take(&mut self.seen_columns)
     }
 
     /// Shows the finished jobs of one lane, as far as the budget allows.
@@ -222,29 +258,21 @@ impl<M: Staged> View<M> {
         Finished { job, outcome }: Finished<MeshJob<M>>,
         context: &mut ViewContext<M>,
     ) {
-        let budget = &mut *context.budget;
-        budget.report(outcome.failure("meshing"));
-        let latency = budget.start().saturating_sub(job.since);
+        context.budget.report(outcome.failure("meshing"));
+        let latency = context.budget.start().saturating_sub(job.since);
         for (request, result) in job.into_results() {
-            let chunk = request.chunk;
-            let Some(is_first) = self.states.accept(&request, &result) else {
+            if !self.states.accept(&request, &result) {
                 self.counters.stale_results += 1;
                 continue;
-            };
-            budget.count_upload(result.surfaces(), result.bytes());
-            self.counters.count_shown(request.revision, result.bytes(), latency);
-            budget.report(result.failure);
-            if self.orphans.remove(&chunk.to_array()) {
-                budget.emit(Event::Unloaded(chunk));
             }
-            budget.emit(Event::Meshes(chunk, result.meshes));
+            context.budget.count_upload(result.surfaces(), result.bytes());
+            self.counters.count_upload(request.revision, result.bytes());
+            self.counters.count_latency(latency);
+            context.budget.report(result.failure);
             for collider in result.colliders {
-                context.colliders.accept(collider, request.revision, budget);
+                context.colliders.accept(collider, request.revision, context.budget);
             }
-            if is_first {
-                self.far.note_near_change(chunk.xz());
-                budget.emit(Event::Loaded(chunk));
-            }
+            self.set_meshes(request.chunk.into(), result.meshes, result.borders, context);
         }
     }
 
@@ -265,7 +293,7 @@ impl<M: Staged> View<M> {
         let mut cursor = 0;
         // One edit can take a good part of the budget, so it must start early.
         while context.budget.within(50)
-            && let Some(group) = self.states.start_group(&mut cursor, &self.lod, |group| {
+            && let Some(group) = self.states.start_group(&mut cursor, |group| {
                 let is_small = !group.is_bulk && group.chunks.len() <= SMALL_EDIT;
                 is_small && group.chunks.iter().all(|&chunk| context.is_at_hand(chunk))
             })
@@ -278,8 +306,7 @@ impl<M: Staged> View<M> {
     /// Remeshes a stale chunk on this thread with the rest of its edit, unless a job for it is running.
     pub(crate) fn remesh_now(&mut self, chunk: IVec3, context: &mut ViewContext<M>) {
         if matches!(self.mesh_status(chunk), MeshStatus::Stale(_))
-            && let Some(group) =
-                self.states.start_group(&mut 0, &self.lod, |it| it.chunks.contains(&chunk))
+            && let Some(group) = self.states.start_group(&mut 0, |it| it.chunks.contains(&chunk))
         {
             let job = self.job_for(group, context);
             self.show(Finished::run_here(job), context);
@@ -297,7 +324,7 @@ impl<M: Staged> View<M> {
         let mut steps = 0;
         while self.dispatcher.has_room(Lane::Edits)
             && (steps < MIN_STEPS || context.budget.within(100))
-            && let Some(group) = self.states.start_group(&mut cursor, &self.lod, |_| true)
+            && let Some(group) = self.states.start_group(&mut cursor, |_| true)
         {
             steps += 1;
             let job = self.job_for(group, context);
@@ -335,28 +362,6 @@ impl<M: Staged> View<M> {
         }
     }
 
-    /// Dispatches jobs for the chunks whose LOD ring has changed.
-    pub(crate) fn dispatch_lod_changes(&mut self, context: &mut ViewContext<M>) {
-        let now = context.budget.start();
-        self.lod.advance(now);
-        for steps in 0..self.lod.due_count() {
-            if !self.has_room() || steps >= MIN_STEPS && !context.budget.within(60) {
-                return;
-            }
-            let Some(chunk) = self.lod.pop_due() else { return };
-            let stride = self.lod.stride(chunk);
-            if self.states.has_job(chunk) {
-                self.lod.retry_later(chunk);
-            } else if context.map.loaded_chunk(chunk).is_some_and(has_no_cubes) {
-                self.states.keep_at_stride(chunk, stride);
-            } else if let Some(request) = self.states.start_lod_change(chunk, stride) {
-                let job =
-                    self.job_for(StartedGroup { requests: vec![request], since: now }, context);
-                self.dispatcher.submit(Lane::Streaming, job);
-            }
-        }
-    }
-
     /// Snapshots the cells for some chunks' meshes, and for the colliders that must change with them.
     fn job_for(&mut self, group: StartedGroup, context: &mut ViewContext<M>) -> MeshJob<M> {
         self.counters.jobs_started += group.requests.len() as u64;
@@ -370,6 +375,7 @@ impl<M: Staged> View<M> {
                 cells: context.map.snapshot(request.chunk),
                 light,
                 colliders: context.colliders.stale_sections(request.chunk, context.map),
+                extras: self.extras(request.chunk),
             }
         }));
         MeshJob::new(group.requests, inputs, context.map, group.since)
@@ -377,14 +383,20 @@ impl<M: Staged> View<M> {
 
     /// Closes each hole in far terrain that has lost its near chunks, whatever the budget.
     pub(crate) fn close_far_holes(&mut self, context: &mut ViewContext<M>) {
-        let shown = |column| shown_heights(&self.lod, &self.states, column);
-        self.far.close_holes(&shown, context.map, context.budget);
+        self.far.close_holes(
+            &|column| self.layout.heights(column).to_vec(),
+            context.map,
+            context.budget,
+        );
     }
 
     /// Gives far terrain the time that is left of the frame.
     pub(crate) fn update_far(&mut self, context: &mut ViewContext<M>) {
-        let shown = |column| shown_heights(&self.lod, &self.states, column);
-        self.far.update(&shown, context.map, context.budget);
+        self.far.update(
+            &|column| self.layout.heights(column).to_vec(),
+            context.map,
+            context.budget,
+        );
     }
 
     /// Reports finished audits, and starts another if the world `is_idle`.
@@ -394,33 +406,38 @@ impl<M: Staged> View<M> {
             && let Some(chunk) = self.audits.pop()
             && let Some(shown) = self.states.current_meshes(chunk)
         {
-            let options = self.full_rebuild(chunk, context.map);
+            let options = full_rebuild(context.map);
             let light = context.lighting.snapshot_for_mesh(chunk, context.map).map(MeshLight::from);
             self.audits.submit(context.map.snapshot(chunk), options, light, shown);
         }
     }
 
-    fn full_rebuild(&self, chunk: IVec3, map: &Map) -> MeshOptions {
-        let stride = self.lod.stride(chunk);
-        MeshOptions { style: map.style(), stride, layers: Layers::ALL, world: map.bounds() }
-    }
-
-    /// Meshes every shown chunk again from its cells, in order, on this thread.
+    /// Meshes every drawn octant again from its cells, in order, on this thread.
     pub(crate) fn rebuild(
         &self,
         map: &mut Map,
         lighting: &mut Lighting,
-        mut visit: impl FnMut(IVec3, [MeshView; Layer::COUNT], Option<Vec<u8>>),
+        mut visit: impl FnMut(Octant, [MeshView; Layer::COUNT], Option<Vec<u8>>),
     ) {
-        let mut chunks = Vec::from_iter(self.states.shown());
-        chunks.sort_unstable_by_key(IVec3::to_array);
-        for chunk in chunks {
-            let cracks = map.cracks(chunk);
-            let cells = map.snapshot(chunk);
-            let options = self.full_rebuild(chunk, map);
-            let light = lighting.snapshot_for_mesh(chunk, map).map(MeshLight::from);
+        let mut octants = Vec::from_iter(self.layout.cut().iter());
+        octants.sort_unstable_by_key(Octant::order);
+        let recent = RecentChunks::default();
+        for octant in octants {
+            if octant.level > 0 {
+                let (built, _) =
+                    OctantBuilder::new(octant, None, recent.clone(), map, lighting).finish();
+                visit(octant, built.meshes.each_ref().map(|it| it.view()), None);
+                continue;
+            }
+            let cracks = map.cracks(octant.at);
+            if self.states.is_deferred(octant.at) {
+                visit(octant, Default::default(), cracks);
+                continue;
+            }
+            let cells = map.snapshot(octant.at);
+            let light = lighting.snapshot_for_mesh(octant.at, map).map(MeshLight::from);
             WorkerScratch::with(|scratch| {
-                visit(chunk, scratch.mesh(&cells, options, light.as_ref()).views, cracks)
+                visit(octant, scratch.mesh(&cells, full_rebuild(map), light.as_ref()).views, cracks)
             });
         }
     }
@@ -444,26 +461,52 @@ impl<M: Staged> View<M> {
 
     /// Returns whether a chunk is shown with every edit up to a revision, and in full detail if an area holds it.
     pub(crate) fn is_ready(&self, chunk: IVec3, revision: u64) -> bool {
-        let lacks_detail = || self.states.is_coarse(chunk) && self.lod.is_in_area(chunk.xz());
-        self.states.shows(chunk, revision) && !lacks_detail()
+        match self.layout.cut().covering(chunk.into()) {
+            Some(Octant { level: 0, .. }) => {
+                self.states.shows(chunk, revision) && !self.is_being_revealed(chunk)
+            }
+            Some(coarse) => self.coarse.shows(coarse, revision) && !self.tree.is_in_area(chunk),
+            None => false,
+        }
     }
 
-    /// Returns whether every resident chunk and wanted tile is shown as it should be, and nothing else is.
-    pub(crate) fn is_settled(&self) -> bool {
-        self.orphans.is_empty()
-            && self.states.is_settled()
+    /// Returns whether every wanted octant is drawn as it should be, and no other is.
+    pub(crate) fn has_all_meshes(&self) -> bool {
+        self.states.is_settled()
             && self.relights.is_empty()
-            && self.lod.is_settled()
+            && self.plan.unfinished() == 0
+            && self.coarse.unfinished() == 0
+    }
+
+    /// Returns whether that holds for skirts, culling and far tiles too.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.has_all_meshes()
+            && self.layout.is_settled()
+            && self.culling.is_settled()
             && self.far.is_settled()
     }
 
     /// Returns whether no job is left to collect, not even a cancelled one, and no audit is left to start.
     pub(crate) fn is_idle(&self) -> bool {
-        self.dispatcher.is_idle() && self.audits.is_idle() && self.far.is_idle()
+        self.dispatcher.is_idle()
+            && self.coarse.is_idle()
+            && self.audits.is_idle()
+            && self.far.is_idle()
     }
 
+    /// Returns the sums over the meshes of all octants and their skirts.
     pub(crate) fn totals(&self) -> MeshTotals {
-        self.states.totals()
+        self.states.totals().meshes.plus(self.coarse.totals()).plus(self.layout.skirt_totals())
+    }
+
+    /// Returns how many chunks are in view, whether or not they have anything to draw.
+    pub(crate) fn chunk_count(&self) -> usize {
+        self.layout.chunk_count()
+    }
+
+    /// Returns how often an edit has reached a chunk that was dirty already.
+    pub(crate) fn coalesced_edits(&self) -> u64 {
+        self.states.totals().coalesced
     }
 
     pub(crate) fn counters(&self) -> ViewCounters {
@@ -474,13 +517,14 @@ impl<M: Staged> View<M> {
     pub(crate) fn queue_depth(&self) -> usize {
         self.states.unfinished()
             + self.relights.len()
-            + self.lod.due_count()
+            + self.plan.unfinished()
+            + self.coarse.unfinished()
             + self.far.unfinished()
     }
 
     /// Returns when the mesh that has waited longest was first wanted.
     pub(crate) fn waiting_since(&self) -> Option<Duration> {
-        let running = self.dispatcher.oldest().filter(|_| self.totals().running > 0);
+        let running = self.dispatcher.oldest().filter(|_| self.states.totals().running > 0);
         running.into_iter().chain(self.states.dirty_since()).min()
     }
 
@@ -490,15 +534,22 @@ impl<M: Staged> View<M> {
     }
 }
 
-/// Returns the heights of the chunks of a column that are shown, in order.
-fn shown_heights(lod: &LodRings, states: &MeshStates, column: IVec2) -> Vec<i32> {
-    lod.chunks(column).filter(|&chunk| states.shows(chunk, 0)).map(|chunk| chunk.y).collect()
+fn full_rebuild(map: &Map) -> MeshOptions {
+    MeshOptions {
+        style: map.style(),
+        layers: Layers::ALL,
+        world: map.bounds(),
+        extras: MeshExtras::default(),
+    }
 }
 
 impl ViewCounters {
-    fn count_shown(&mut self, revision: u64, bytes: usize, latency: Duration) {
+    fn count_upload(&mut self, revision: u64, bytes: usize) {
         self.accepted_revision = self.accepted_revision.max(revision);
         self.upload_bytes += bytes as u64;
+    }
+
+    fn count_latency(&mut self, latency: Duration) {
         self.latency = Some(self.latency.map_or(latency, |mean| (mean * 15 + latency) / 16));
     }
 }

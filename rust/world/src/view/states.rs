@@ -8,14 +8,13 @@ use std::time::Duration;
 
 use glam::IVec3;
 use quarry_jobs::CancelSource;
-use quarry_mesh::Stride;
+use quarry_voxel::CellBox;
 use rustc_hash::FxHashMap;
 
 use super::dirty::{DirtyGroup, DirtyGroups};
-use super::lod::LodRings;
 use super::mesh_job::{MeshRequest, MeshResult};
 use crate::frame::MeshStatus;
-use crate::geometry::{Layer, Layers, MeshSummary};
+use crate::geometry::{Layer, Layers, MeshSummary, MeshTotals};
 use crate::map::{Cause, ChangeSet};
 
 #[derive(Default)]
@@ -24,7 +23,7 @@ pub struct MeshStates {
     dirty: DirtyGroups,
     /// Shown chunks whose cracks have changed.
     stale_cracks: BTreeSet<[i32; 3]>,
-    totals: MeshTotals,
+    totals: StateTotals,
 }
 
 struct MeshState {
@@ -44,8 +43,8 @@ struct MeshState {
 enum JobKind {
     FirstMesh,
     Edit,
-    /// A remesh of unchanged cells at another stride.
-    LodChange,
+    /// The meshing of a chunk that was put off.
+    Reveal,
     /// A remesh of unchanged cells, if their light has changed.
     Relight,
 }
@@ -54,7 +53,8 @@ enum JobKind {
 #[derive(Clone, Copy)]
 struct Shown {
     revision: u64,
-    stride: Stride,
+    /// Whether meshing has been put off, so that there are none.
+    is_deferred: bool,
     /// By layer.
     meshes: [MeshSummary; Layer::COUNT],
     light_hash: u64,
@@ -65,12 +65,8 @@ const FEW_LIQUID_TRIANGLES: usize = 2500;
 
 /// Sums over all resident chunks.
 #[derive(Clone, Copy, Default)]
-pub struct MeshTotals {
-    /// Chunks that have been shown, whether or not they have anything to draw.
-    pub shown: usize,
-    pub meshes: usize,
-    pub triangles: usize,
-    pub bytes: usize,
+pub struct StateTotals {
+    pub meshes: MeshTotals,
     /// Chunks with a job that has not been cancelled.
     pub running: usize,
     /// How often an edit has reached a chunk that was dirty already.
@@ -84,24 +80,11 @@ pub struct StartedGroup {
     pub since: Duration,
 }
 
-impl MeshTotals {
-    fn replace(&mut self, old: Option<Shown>, new: Option<Shown>) {
-        let swap = |total: &mut usize, part: fn(MeshSummary) -> usize| {
-            let sum = |shown: Shown| shown.meshes.map(part).iter().sum();
-            *total = *total + new.map_or(0, sum) - old.map_or(0, sum);
-        };
-        self.shown = self.shown + usize::from(new.is_some()) - usize::from(old.is_some());
-        swap(&mut self.meshes, |mesh| usize::from(mesh.surfaces > 0));
-        swap(&mut self.triangles, |mesh| mesh.triangles);
-        swap(&mut self.bytes, |mesh| mesh.bytes);
-    }
-}
-
 impl MeshState {
-    fn start_job(&mut self, chunk: IVec3, kind: JobKind, stride: Stride) -> MeshRequest {
+    fn start_job(&mut self, chunk: IVec3, kind: JobKind) -> MeshRequest {
         self.job = Some(kind);
         let layers = mem::take(&mut self.stale_layers);
-        MeshRequest { chunk, layers, stride, revision: self.revision, token: self.cancel.token() }
+        MeshRequest { chunk, layers, revision: self.revision, token: self.cancel.token() }
     }
 
     /// Cancels the running job, whose work falls to the next.
@@ -114,7 +97,7 @@ impl MeshState {
 
 impl MeshStates {
     /// Adds a chunk that has become resident, and returns the request for its first meshes.
-    pub fn add(&mut self, chunk: IVec3, revision: u64, stride: Stride) -> MeshRequest {
+    pub fn add(&mut self, chunk: IVec3, revision: u64) -> MeshRequest {
         let mut state = MeshState {
             cancel: CancelSource::default(),
             revision,
@@ -123,26 +106,23 @@ impl MeshStates {
             shown: None,
             may_have_cracks: false,
         };
-        let request = state.start_job(chunk, JobKind::FirstMesh, stride);
+        let request = state.start_job(chunk, JobKind::FirstMesh);
         self.states.insert(chunk, state);
         self.totals.running += 1;
         request
     }
 
-    /// Removes a chunk and cancels its job. Returns whether it had been shown.
-    pub fn remove(&mut self, chunk: IVec3) -> bool {
-        let Some(state) = self.states.remove(&chunk) else { return false };
+    /// Removes a chunk and cancels its job.
+    pub fn remove(&mut self, chunk: IVec3) {
+        let Some(state) = self.states.remove(&chunk) else { return };
         self.dirty.remove(chunk);
         self.stale_cracks.remove(&chunk.to_array());
         self.totals.running -= usize::from(state.job.is_some());
-        self.totals.replace(state.shown, None);
-        state.shown.is_some()
+        state.shown.inspect(|shown| self.totals.meshes.subtract(&shown.meshes));
     }
 
-    /// Removes every chunk, and returns those that had been shown.
-    pub fn clear(&mut self) -> Vec<IVec3> {
-        let chunks = Vec::from_iter(self.states.keys().copied());
-        chunks.into_iter().filter(|&chunk| self.remove(chunk)).collect()
+    pub fn clear(&mut self) {
+        Vec::from_iter(self.resident()).into_iter().for_each(|chunk| self.remove(chunk));
     }
 
     /// Invalidates the meshes and cracks that depend on the cells of an edit.
@@ -187,8 +167,7 @@ impl MeshStates {
             state.revision = revision;
             state.stale_layers |= layers;
             // Such a job may be far back in the streaming queue, and would hold up the rest of the edit.
-            if matches!(state.job, Some(JobKind::FirstMesh | JobKind::LodChange | JobKind::Relight))
-            {
+            if matches!(state.job, Some(JobKind::FirstMesh | JobKind::Reveal | JobKind::Relight)) {
                 state.cancel_job();
                 self.totals.running -= 1;
             }
@@ -216,32 +195,28 @@ impl MeshStates {
     pub fn start_group(
         &mut self,
         cursor: &mut u64,
-        lod: &LodRings,
         mut is_wanted: impl FnMut(&DirtyGroup) -> bool,
     ) -> Option<StartedGroup> {
         let is_idle = |chunk: &IVec3| self.states.get(chunk).is_some_and(|it| it.job.is_none());
         let group = self.dirty.take(cursor, |it| it.chunks.iter().all(is_idle) && is_wanted(it))?;
         self.totals.running += group.chunks.len();
-        let start = |&chunk| {
-            Some(self.states.get_mut(&chunk)?.start_job(chunk, JobKind::Edit, lod.stride(chunk)))
-        };
+        let start = |&chunk| Some(self.states.get_mut(&chunk)?.start_job(chunk, JobKind::Edit));
         Some(StartedGroup {
             requests: group.chunks.iter().filter_map(start).collect(),
             since: group.since,
         })
     }
 
-    /// Starts the job that brings an idle chunk to a stride, unless it is there or waits for a job anyway.
-    pub fn start_lod_change(&mut self, chunk: IVec3, stride: Stride) -> Option<MeshRequest> {
-        let state = self.states.get_mut(&chunk)?;
-        state.shown.filter(|shown| shown.stride != stride)?;
-        state.stale_layers |= Layer::Cubes.into();
-        // Liquids have their light at the same stride.
-        state.stale_layers |= Layer::Liquid.into();
-        (!self.dirty.contains(chunk)).then(|| {
-            self.totals.running += 1;
-            state.start_job(chunk, JobKind::LodChange, stride)
-        })
+    /// Starts the job that meshes a deferred chunk, unless an edit's job will. With `replaces`, that cancels an
+    /// earlier job of the kind.
+    pub fn start_reveal(&mut self, chunk: IVec3, replaces: bool) -> Option<MeshRequest> {
+        let state = self.states.get_mut(&chunk).filter(|_| !self.dirty.contains(chunk))?;
+        match state.job {
+            None => self.totals.running += 1,
+            Some(JobKind::Reveal) if replaces => state.cancel_job(),
+            Some(_) => return None,
+        }
+        Some(state.start_job(chunk, JobKind::Reveal))
     }
 
     /// Returns whether a chunk that has no job needs one when its light changes: it draws something, and
@@ -253,9 +228,8 @@ impl MeshStates {
     /// Starts the job that brings an idle chunk's light up to date.
     pub fn start_relight(&mut self, chunk: IVec3) -> Option<MeshRequest> {
         let state = self.states.get_mut(&chunk)?;
-        let stride = state.shown?.stride;
         self.totals.running += 1;
-        Some(state.start_job(chunk, JobKind::Relight, stride))
+        Some(state.start_job(chunk, JobKind::Relight))
     }
 
     /// Returns the layers in which a chunk draws anything, and the hash of their light.
@@ -270,26 +244,19 @@ impl MeshStates {
         (layers, shown.light_hash)
     }
 
-    /// Records that a chunk's meshes are right for a stride too, if they are current.
-    pub fn keep_at_stride(&mut self, chunk: IVec3, stride: Stride) {
-        let state = self.states.get_mut(&chunk).filter(|_| !self.dirty.contains(chunk));
-        if let Some(shown) = state.and_then(|state| state.shown.as_mut()) {
-            shown.stride = stride;
-        }
-    }
-
-    /// Takes a job's result, unless it was cancelled or is older than what is shown. Returns whether
-    /// it is the chunk's first.
+    /// Takes a job's result, unless it was cancelled or is older than what is shown. Returns whether it did.
     ///
     /// A result that a later edit has made stale is taken, and the chunk stays dirty. Such a result
     /// comes two frames after its own edit at the soonest, and turning it down would let a player
     /// who digs every frame see nothing change.
-    pub fn accept<M>(&mut self, request: &MeshRequest, result: &MeshResult<M>) -> Option<bool> {
+    pub fn accept<M>(&mut self, request: &MeshRequest, result: &MeshResult<M>) -> bool {
         let state =
-            self.states.get_mut(&request.chunk).filter(|it| it.cancel.issued(&request.token))?;
-        if state.shown.is_some_and(|shown| shown.revision > request.revision) {
-            return None;
-        }
+            self.states.get_mut(&request.chunk).filter(|it| it.cancel.issued(&request.token));
+        let Some(state) =
+            state.filter(|it| it.shown.is_none_or(|shown| shown.revision <= request.revision))
+        else {
+            return false;
+        };
         self.totals.running -= usize::from(state.job.take().is_some());
         let built = result.summaries;
         let kept = state.shown.map_or(built, |shown| shown.meshes);
@@ -298,7 +265,7 @@ impl MeshStates {
         );
         let shown = Shown {
             revision: request.revision,
-            stride: request.stride,
+            is_deferred: result.is_deferred,
             meshes,
             light_hash: result.light_hash,
         };
@@ -308,8 +275,12 @@ impl MeshStates {
         if state.may_have_cracks && request.layers.has(Layer::Cubes) {
             self.stale_cracks.insert(request.chunk.to_array());
         }
-        self.totals.replace(old, Some(shown));
-        Some(old.is_none())
+        if result.is_deferred {
+            state.stale_layers = Layers::ALL;
+        }
+        old.inspect(|old| self.totals.meshes.subtract(&old.meshes));
+        self.totals.meshes.add(&meshes);
+        true
     }
 
     pub fn pop_stale_cracks(&mut self) -> Option<IVec3> {
@@ -333,18 +304,34 @@ impl MeshStates {
         }
     }
 
-    /// Returns whether a chunk is shown in less than full detail.
-    pub fn is_coarse(&self, chunk: IVec3) -> bool {
-        self.states.get(&chunk).and_then(|it| it.shown).is_some_and(|it| it.stride != Stride::One)
+    /// Returns whether the meshing of a chunk has been put off.
+    pub fn is_deferred(&self, chunk: IVec3) -> bool {
+        self.states.get(&chunk).and_then(|it| it.shown).is_some_and(|it| it.is_deferred)
+    }
+
+    pub fn contains(&self, chunk: IVec3) -> bool {
+        self.states.contains_key(&chunk)
+    }
+
+    /// Returns the chunks that it has in a box.
+    pub fn within(&self, chunks: CellBox) -> Vec<IVec3> {
+        // Iterate over the box or the states, whichever has fewer.
+        if chunks.volume() < self.states.len() as u64 {
+            return chunks.iter().filter(|&chunk| self.contains(chunk)).collect();
+        }
+        let mut found = Vec::from_iter(self.resident().filter(|&chunk| chunks.contains(chunk)));
+        found.sort_unstable_by_key(IVec3::to_array);
+        found
     }
 
     pub fn has_job(&self, chunk: IVec3) -> bool {
         self.states.get(&chunk).is_some_and(|state| state.job.is_some())
     }
 
-    /// Returns what a chunk shows, by layer, unless an edit has made that stale.
+    /// Returns what a chunk shows, by layer, unless that is deferred or an edit has made it stale.
     pub fn current_meshes(&self, chunk: IVec3) -> Option<[MeshSummary; Layer::COUNT]> {
-        Some(self.states.get(&chunk)?.shown.filter(|_| self.shows(chunk, u64::MAX))?.meshes)
+        let shown = self.states.get(&chunk)?.shown?;
+        (!shown.is_deferred && self.shows(chunk, u64::MAX)).then_some(shown.meshes)
     }
 
     /// Returns every resident chunk.
@@ -352,12 +339,7 @@ impl MeshStates {
         self.states.keys().copied()
     }
 
-    /// Returns every chunk that has been shown.
-    pub fn shown(&self) -> impl Iterator<Item = IVec3> {
-        self.states.iter().filter(|(_, state)| state.shown.is_some()).map(|(&chunk, _)| chunk)
-    }
-
-    pub fn totals(&self) -> MeshTotals {
+    pub fn totals(&self) -> StateTotals {
         self.totals
     }
 

@@ -47,6 +47,14 @@ impl<M: Staged> World<M> {
         self.now = budget.start();
         self.was_busy |= !self.is_settled();
         budget.report(self.map.update());
+        // This takes its time out of the budget, rather than on top of it at the end.
+        self.with_view(budget, |view, context| {
+            view.replan(context);
+            if !view.floods_hold(0.5, context.map) {
+                view.cull(false, context);
+            }
+        });
+        self.was_busy |= !self.is_settled();
         if self.is_idle() {
             return self.save_when_due();
         }
@@ -64,11 +72,13 @@ impl<M: Staged> World<M> {
 
         // Chunks leave and arrive, and the workers get their jobs before this thread uploads anything.
         self.unload_chunks(budget);
+        self.with_view(budget, View::free_departed);
         self.with_view(budget, View::close_far_holes);
         self.save_when_due();
         self.baker.update();
         self.admit_chunks(budget);
-        self.with_view(budget, View::dispatch_lod_changes);
+        let are_arriving = self.interests.residency().missing_count() > 0;
+        self.with_view(budget, |view, context| view.dispatch_lod(are_arriving, context));
         self.jobs.wake();
 
         // Colliders get the first part of the time that is left, and whatever foliage and streamed meshes leave.
@@ -76,7 +86,15 @@ impl<M: Staged> World<M> {
         if self.foliage.is_used() {
             self.foliage().update(budget);
         }
-        self.with_view(budget, |view, context| view.show_finished(Lane::Streaming, context));
+        let is_resident = self.interests.residency().is_settled();
+        self.with_view(budget, |view, context| {
+            view.show_finished(Lane::Streaming, context);
+            view.show_coarse(context);
+            view.finish_splits(context);
+            view.cull(is_resident && view.has_all_meshes(), context);
+        });
+        let seen = self.view.as_mut().map(View::take_seen_columns);
+        seen.into_iter().flatten().for_each(|column| self.game_data.visit(column));
         self.jobs.wake();
         if budget.within(90) {
             self.update_colliders(90, budget);
@@ -93,6 +111,16 @@ impl<M: Staged> World<M> {
         if is_settled && std::mem::take(&mut self.was_busy) {
             budget.emit(Event::Settled);
         }
+    }
+
+    /// Shows what a camera or a light has come to see since the frame's update. Call it just before drawing.
+    pub fn follow_observers(&mut self, frame: Frame<M>) {
+        self.with_view(&mut FrameBudget::new(frame), |view, context| {
+            if !view.floods_hold(1.0, context.map) {
+                view.cull(false, context);
+            }
+        });
+        self.jobs.wake();
     }
 
     /// Returns whether the world has settled, and has none of the work either that settling does not wait for.
@@ -183,7 +211,7 @@ impl<M: Staged> World<M> {
             {
                 self.map.unpin(chunk);
                 frees += usize::from(
-                    self.view.as_mut().is_some_and(|it| it.remove_chunk(chunk, budget)),
+                    self.view.as_mut().is_some_and(|it| it.remove_chunk(chunk, &self.map, budget)),
                 );
             } else {
                 break;

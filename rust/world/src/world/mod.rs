@@ -14,6 +14,7 @@ use quarry_jobs::{Pool, Scheduler};
 use quarry_light::{Light, Optics};
 use quarry_mesh::MeshView;
 use quarry_mesh::far::TileKey;
+use quarry_mesh::lod::Octant;
 use quarry_terrain::Generator;
 use quarry_voxel::{CellBox, Change, Edit, Style};
 
@@ -26,7 +27,7 @@ use crate::map::{Cause, ChangeSet, Map, TooLarge};
 use crate::priority::PRIORITIES;
 use crate::saving::{Baker, GameData, SavePolicy, Saver};
 use crate::sim::{Behaviors, Collapse};
-use crate::view::{LodCenter, View};
+use crate::view::{Observers, View};
 pub use stats::Stats;
 
 /// Cells that can be read and edited anywhere, and that are streamed in wherever there is an interest.
@@ -138,9 +139,9 @@ impl<M: Staged> World<M> {
     fn publish(&mut self, changes: &ChangeSet) {
         let relit = self.lighting.on_change(changes, &mut self.map);
         if let Some(view) = &mut self.view {
-            view.on_change(changes, &self.map, self.now);
+            view.on_change(changes, self.now);
             if self.lighting.is_enabled() {
-                relit.iter().for_each(|&cells| view.invalidate_light(cells));
+                relit.iter().for_each(|&cells| view.invalidate_light(cells, changes.revision));
             }
         }
         self.foliage.on_change(changes, &relit, &self.map, self.lighting.is_enabled());
@@ -193,13 +194,11 @@ impl<M: Staged> World<M> {
     }
 
     fn follow_interests(&mut self) {
+        self.interests.set_cell_reach(self.view.as_ref().map_or(i32::MAX, View::cell_reach));
         self.interests.plan(self.map.bounds(), self.now);
-        if let Some(view) = &mut self.view {
-            let volumes = self.interests.residency().volumes().iter();
-            let centers =
-                volumes.map(|it| LodCenter { cells: it.core(), is_anchor: it.is_anchor() });
-            view.set_viewers(centers, self.interests.viewers(), &self.map, self.now);
-        }
+        self.view
+            .iter_mut()
+            .for_each(|view| view.set_views(self.interests.views(), &self.map, self.now));
         let far = self.view.as_ref().map(|view| f64::from(view.far().distance()));
         self.foliage.set_viewers(self.interests.anchors_with_radii().map(|(center, radius)| {
             Viewer {
@@ -207,6 +206,13 @@ impl<M: Staged> World<M> {
                 terrain_distance: far.filter(|_| radius > 0.0).map_or(0.0, |far| far.max(radius)),
             }
         }));
+    }
+
+    /// Sets what looks at the world and shines on it from now on. With `None`, caves are not culled.
+    pub fn set_observers(&mut self, observers: Option<Observers>) {
+        if let Some(view) = &mut self.view {
+            view.set_observers(observers, &self.map, self.now);
+        }
     }
 
     /// Sets how many bytes cells and meshes may take before the view distance is reduced.
@@ -285,11 +291,11 @@ impl<M: Staged> World<M> {
         cells.intersection(self.map.bounds()).chunks().iter().filter(move |&chunk| !is_ready(chunk))
     }
 
-    /// Meshes every shown chunk again from its cells on this thread, in order, for checking what is
+    /// Meshes every drawn chunk and coarse octant again from its cells on this thread, in order, for checking what is
     /// drawn. Each comes with its meshes by layer, and its cracks.
-    pub fn rebuild_chunks(
+    pub fn rebuild_octants(
         &mut self,
-        visit: impl FnMut(IVec3, [MeshView; Layer::COUNT], Option<Vec<u8>>),
+        visit: impl FnMut(Octant, [MeshView; Layer::COUNT], Option<Vec<u8>>),
     ) {
         if let Some(view) = &self.view {
             let lighting = &mut self.lighting.started_afresh(&self.map);

@@ -78,7 +78,7 @@ impl Stats {
         let far_meshes = view.far().summaries().filter(|tile| tile.surfaces > 0).count();
         let far_triangles = view.far().summaries().map(|tile| tile.triangles).sum();
         Self {
-            resident_chunks: totals.shown,
+            resident_chunks: view.chunk_count(),
             meshes: totals.meshes + far_meshes,
             triangles: totals.triangles + far_triangles,
             far_meshes,
@@ -88,7 +88,7 @@ impl Stats {
             job_latency: counters.latency.unwrap_or_default(),
             jobs_started: counters.jobs_started,
             stale_results: counters.stale_results,
-            coalesced_edits: totals.coalesced,
+            coalesced_edits: view.coalesced_edits(),
             upload_bytes: counters.upload_bytes + view.far().upload_bytes(),
             accepted_revision: counters.accepted_revision,
             ..Self::default()

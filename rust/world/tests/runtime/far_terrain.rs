@@ -1,4 +1,4 @@
-//! Far terrain: that it matches the cells, leaves no gap, and is stored.
+//! Far terrain: that it matches the cells or is sampled within a pixel of them, leaves no gap, and is stored.
 
 use std::path::Path;
 
@@ -7,6 +7,7 @@ use quarry_mesh::far::{HEIGHT_STEPS, Texel, TileKey};
 use quarry_storage::{Base, Files};
 use quarry_terrain::{Recipe, Script, ScriptInput, Stage};
 use quarry_voxel::{Brush, Catalog, Cell, CellBox, Chunk, Form, Shape, Stroke, Style};
+use quarry_world::sampling_errors;
 
 use crate::disk::{Disk, bounded, open, open_with, peek};
 use crate::rig::{EditShorthand, Rig, anchor, sphere};
@@ -142,15 +143,17 @@ fn no_frame_has_a_gap_at_any_speed_and_in_the_end_nothing_is_drawn_twice() {
 }
 
 #[test]
-fn near_work_and_edits_never_wait_for_far_terrain() {
+fn near_work_and_edits_hardly_wait_for_far_terrain() {
     let settle_near = |far: f64| {
         let mut rig = Rig::flat(0.0);
         (0..3).for_each(|_| _ = rig.set_viewer(0.0, 8.0, far).frame(90));
         rig.set_viewer(0.0, 100.0, far);
         rig.world.brush(&sphere([0.0, 0.0, 0.0], 40.0, 0)).unwrap();
-        Vec::from_iter((0..20).map(|_| rig.frame(25).meshed))
+        Vec::from_iter((0..20).flat_map(|_| rig.frame(25).meshed))
     };
-    assert_eq!(settle_near(4096.0), settle_near(0.0));
+    // Only the edited columns of far tiles take turns with near work, and few.
+    let [with_far, alone] = [4096.0, 0.0].map(settle_near);
+    assert!(alone.starts_with(&with_far) && 100 * with_far.len() >= 97 * alone.len());
 }
 
 #[test]
@@ -291,4 +294,28 @@ fn tiles_follow_the_settings_of_a_script() {
     rig.world.flush().unwrap();
     rig.world.adapt(scripted(2));
     assert_eq!(rig.settled().texel_over(SPOT).1.tops, [63; 2]);
+}
+
+#[test]
+fn distant_tiles_are_sampled_but_for_their_edits_and_become_true_ones_when_near() {
+    let disk = Disk::new();
+    let mut rig = small(&Recipe::default(), 1024).saved_at(&disk.path("w"));
+    rig.build_and_dig();
+    drop(rig);
+    let mut rig = from_afar(open(&disk.path("w")), 3400.0);
+    assert!(rig.generated() < 400, "{} chunks for 1,024 columns", rig.generated());
+    assert!(rig.assert_matches_cells_at(SPOT) >= 4 && rig.shows_tower());
+    let rig = &mut from_afar(rig, 1000.0);
+    rig.assert_matches_cells_at(IVec2::new(300, -90));
+}
+
+#[test]
+fn a_sampled_tile_is_within_a_pixel_of_the_true_one() {
+    let rig = Rig::hills(0.0);
+    for level in [4, 5] {
+        let mut errors = sampling_errors(TileKey { level, at: IVec2::new(3, -2) }, rig.world.map());
+        errors.sort_by(f64::total_cmp);
+        assert!(errors.len() == 1024 && errors[512] > 0.0, "it is sampled");
+        assert!(errors[920] < 1.0, "{} pixels at level {level}", errors[920]);
+    }
 }

@@ -86,10 +86,10 @@ impl Rig {
     /// Returns the light at each corner of the triangles whose centres are in a box of points.
     fn vertex_lights(&mut self, low: [f32; 3], high: [f32; 3]) -> Vec<VertexLight> {
         let mut lights = Vec::new();
-        self.world.rebuild_chunks(|chunk, meshes, _| {
+        self.world.rebuild_octants(|octant, meshes, _| {
             for surface in meshes.iter().flat_map(|mesh| mesh.surfaces()) {
                 for triangle in surface.indices() {
-                    let center = (chunk * 32).as_vec3()
+                    let center = octant.corner().as_vec3()
                         + triangle.iter().map(|&it| surface.position(it)).sum::<Vec3>() / 3.0;
                     if center.cmpge(low.into()).all() && center.cmple(high.into()).all() {
                         lights.extend(triangle.map(|vertex| surface.light(vertex).unwrap()));
@@ -177,11 +177,11 @@ fn each_corner_of_a_merged_face_has_the_mean_of_the_open_cells_before_it() {
     };
     let mut faces = 0;
     let mut quads = 0;
-    rig.world.rebuild_chunks(|chunk, [_, cubes, _], _| {
+    rig.world.rebuild_octants(|octant, [_, cubes, _], _| {
         for surface in cubes.surfaces().filter(|it| matches!(it.kind, SurfaceKind::Cubes(_))) {
             for first in (0..surface.vertices).step_by(4) {
-                let corners =
-                    [0, 1, 2, 3].map(|at| chunk * 32 + surface.position(first + at).as_ivec3());
+                let corners = [0, 1, 2, 3]
+                    .map(|at| octant.corner() + surface.position(first + at).as_ivec3());
                 let normal = (corners[2] - corners[0]).cross(corners[1] - corners[0]).signum();
                 let [low, high] = [corners[0].min(corners[2]), corners[0].max(corners[2])];
                 quads += 1;

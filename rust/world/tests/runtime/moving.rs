@@ -41,9 +41,9 @@ fn rough_ground(style: Style, random: &mut Rng) -> (Rig, Vec<[DVec3; 3]>) {
     }
     let mut rig = rig.settled();
     let mut drawn = Vec::new();
-    rig.world.rebuild_chunks(|chunk, meshes, _| {
+    rig.world.rebuild_octants(|octant, meshes, _| {
         for surface in meshes.into_iter().flat_map(|mesh| mesh.surfaces()) {
-            let place = |vertex| (chunk * 32).as_dvec3() + surface.position(vertex).as_dvec3();
+            let place = |vertex| octant.corner().as_dvec3() + surface.position(vertex).as_dvec3();
             drawn.extend(surface.indices().map(|triangle| triangle.map(place)));
         }
     });

@@ -1,11 +1,11 @@
 //! A world with a clock that only uploads and frames advance, and a screen that keeps hashes.
 
 use std::cell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::{Duration, Instant};
 
-use glam::{DAffine3, DVec3, IVec3};
+use glam::{DAffine3, DVec3, IVec3, Vec3};
 use quarry_mesh::collider::Triangle;
 use quarry_mesh::far::TileKey;
 use quarry_mesh::{MeshView, SurfaceKind};
@@ -17,16 +17,20 @@ use quarry_voxel::{
 use quarry_world::{Debris, Event, Frame, Interest, Staged, TooLarge, World};
 
 use crate::foliage::FoliageScreen;
+use crate::octants::{self, OctantScreen};
 
 pub const FRAME: Duration = Duration::from_millis(16);
 pub const UPLOAD: Duration = Duration::from_micros(30);
 
-/// For each chunk, hashes of its ground, its cubes, its liquids and its cracks.
+/// For each chunk at full detail, hashes of its ground, its cubes, its liquids and its cracks.
 pub type Screen = BTreeMap<[i32; 3], [u64; 4]>;
 
 pub struct Rig {
     pub world: World<Digest>,
     pub screen: Screen,
+    pub octants: OctantScreen,
+    /// The chunks that are in view, at any level of detail.
+    pub loaded: HashSet<IVec3>,
     /// Each collider's triangles, by chunk and section.
     pub colliders: BTreeMap<([i32; 3], usize), Vec<Triangle>>,
     /// The hash of each tile of far terrain that has anything to draw.
@@ -102,6 +106,7 @@ pub struct Digest {
     pub hash: u64,
     surfaces: usize,
     floor: [u32; 32],
+    pub triangles: Vec<[Vec3; 3]>,
 }
 
 impl Staged for Digest {
@@ -111,13 +116,16 @@ impl Staged for Digest {
             for [a, b, c] in
                 surface.indices().step_by(2).map(|it| it.map(|at| surface.position(at)))
             {
-                let texel = ((a + c) * 32.0 / surface.range.size().x as f32).as_usizevec3();
+                let texel = ((a + c) * 32.0 / surface.range.size().x as f32)
+                    .as_usizevec3()
+                    .min([31; 3].into());
                 if (c - a).cross(b - a).y > 0.0 {
                     floor[texel.z] |= 1 << texel.x;
                 }
             }
         }
-        Self { hash: hash(mesh.streams()), surfaces: mesh.surfaces().count(), floor }
+        let triangles = octants::triangles_to_keep(mesh);
+        Self { hash: hash(mesh.streams()), surfaces: mesh.surfaces().count(), floor, triangles }
     }
 }
 
@@ -133,6 +141,8 @@ impl Rig {
         Self {
             world,
             screen: Screen::new(),
+            octants: OctantScreen::default(),
+            loaded: HashSet::new(),
             colliders: BTreeMap::new(),
             tiles: HashMap::new(),
             floors: HashMap::new(),
@@ -174,22 +184,45 @@ impl Rig {
         log
     }
 
+    /// Does what the engine does between a frame's update and its drawing.
+    pub fn before_drawing(&mut self) -> Log {
+        self.run(World::follow_observers)
+    }
+
     pub fn build_colliders(&mut self, cells: CellBox) -> Log {
         self.run(|world, frame| world.build_colliders(cells, frame))
     }
 
     fn run(&mut self, step: impl FnOnce(&mut World<Digest>, Frame<Digest>)) -> Log {
         let (mut log, now) = (Log::default(), &self.now);
-        let Self { screen, colliders, tiles, floors, foliage, failures, .. } = self;
+        let Self { screen, octants, loaded, colliders, tiles, floors, foliage, failures, .. } =
+            self;
         let mut on_event = |event: Event<Digest>| match event {
-            Event::Meshes(chunk, meshes) => {
-                log.meshed.push(chunk);
-                for (layer, mesh) in meshes.iter().enumerate() {
+            Event::Meshes(octant, meshes) => {
+                let chunk = (octant.level == 0).then_some(octant.at);
+                log.meshed.extend(chunk);
+                let mut hashes = chunk.map(|it| screen.entry(it.into()).or_default());
+                let drawn = octants.entry(octant).or_default();
+                for (layer, mesh) in meshes.into_iter().enumerate() {
                     let Some(mesh) = mesh else { continue };
-                    screen.entry(chunk.into()).or_default()[layer] = mesh.hash;
+                    hashes.iter_mut().for_each(|it| it[layer] = mesh.hash);
                     log.layers[layer] += 1;
                     log.uploads += mesh.surfaces;
                     now.set(now.get() + UPLOAD * mesh.surfaces as u32);
+                    drawn.hashes[layer] = mesh.hash;
+                    drawn.triangles[layer] = mesh.triangles;
+                }
+            }
+            Event::Skirts(octant, mesh) => {
+                octants.get_mut(&octant).expect("it has meshes").triangles[3] = mesh.triangles
+            }
+            Event::Visibility(octant, visibility) => {
+                octants.get_mut(&octant).expect("it has meshes").visibility = visibility
+            }
+            Event::Freed(octant) => {
+                assert!(octants.remove(&octant).is_some(), "{octant:?} had no meshes");
+                if octant.level == 0 {
+                    screen.remove(&octant.at.to_array());
                 }
             }
             Event::Tile(key, mesh) => {
@@ -217,9 +250,12 @@ impl Rig {
             Event::Detached(change, debris) => log.detached.push((*change, debris)),
             Event::ClearColliders => colliders.clear(),
             Event::Foliage(_, event) => foliage.apply(event),
-            Event::Loaded(chunk) => log.loaded.push(chunk),
+            Event::Loaded(chunk) => {
+                loaded.insert(chunk);
+                log.loaded.push(chunk);
+            }
             Event::Unloaded(chunk) => {
-                assert!(screen.remove(&chunk.to_array()).is_some(), "{chunk} was not loaded");
+                assert!(loaded.remove(&chunk), "{chunk} was not loaded");
                 log.unloaded.push(chunk);
             }
             Event::Settled => log.settled = true,
@@ -254,12 +290,17 @@ impl Rig {
         logs
     }
 
-    /// Returns what the screen would hold if every chunk on it were meshed now.
+    /// Returns what the screen would hold if every chunk on it were meshed now, and checks the coarse octants.
     pub fn rebuilt(&mut self) -> Screen {
         let mut screen = Screen::new();
-        self.world.rebuild_chunks(|chunk, meshes, cracks| {
+        self.world.rebuild_octants(|octant, meshes, cracks| {
             let [ground, cubes, liquids] = meshes.map(|mesh| hash(mesh.streams()));
-            screen.insert(chunk.into(), [ground, cubes, liquids, hash(cracks.as_deref())]);
+            if octant.level == 0 {
+                screen.insert(octant.at.into(), [ground, cubes, liquids, hash(cracks.as_deref())]);
+            } else {
+                let drawn = self.octants[&octant].hashes;
+                assert!(drawn == [ground, cubes, liquids], "{octant:?} differs from a rebuild");
+            }
         });
         screen
     }

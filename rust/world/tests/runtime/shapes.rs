@@ -18,9 +18,9 @@ const STYLES: [Style; 2] = [Style::Blocky, Style::Smooth];
 /// Returns the triangles that are drawn of some kinds of surface, in cells.
 fn drawn(rig: &mut Rig, is_wanted: impl Fn(SurfaceKind) -> bool) -> Vec<[DVec3; 3]> {
     let mut triangles = Vec::new();
-    rig.world.rebuild_chunks(|chunk, meshes, _| {
+    rig.world.rebuild_octants(|octant, meshes, _| {
         for surface in meshes.iter().flat_map(|it| it.surfaces()).filter(|it| is_wanted(it.kind)) {
-            let place = |at| (chunk * 32).as_dvec3() + surface.position(at).as_dvec3();
+            let place = |at| octant.corner().as_dvec3() + surface.position(at).as_dvec3();
             triangles.extend(surface.indices().map(|it| it.map(place)));
         }
     });

@@ -45,7 +45,7 @@ fn the_worlds_outer_sides_are_never_meshed() {
     let mut rig = Rig::new(&Recipe::flat(0), &[anchor(edge, -edge, 16.0)]).settled();
     assert_eq!(rig.screen.len(), 2);
     let mut bounds = Vec::new();
-    rig.world.rebuild_chunks(|_, [_, cubes, _], _| {
+    rig.world.rebuild_octants(|_, [_, cubes, _], _| {
         bounds.extend(cubes.surfaces().map(|_| cubes.bounds.size()))
     });
     assert_eq!(bounds, [IVec3::new(32, 0, 32)]);

@@ -68,8 +68,12 @@ fn each_upgrade_reaches_only_land_that_nobody_has_been_near() {
         (map.generator().blueprint().old_land.len(), map.edited_chunks().unwrap().len()),
         (2, 1)
     );
-    let estimate = map.generator().estimate(IVec2::ZERO, 32).unwrap()[0];
-    assert_eq!([0, 20, 30].map(|x| estimate[x].height), [0.0, 5.0, 9.0]);
+    let overview = map.generator().overview(quarry_terrain::OverviewRequest {
+        first: IVec2::ZERO,
+        spacing: 32,
+        detail: None,
+    });
+    assert_eq!([0, 20, 30].map(|x| overview.points[x].ground.height), [0.0, 5.0, 9.0]);
 }
 
 #[test]

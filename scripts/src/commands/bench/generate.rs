@@ -9,7 +9,7 @@ pub fn run() -> Result<Value> {
     let mut report = super::kernel_with_peers("quarry-terrain", "generate")?;
     let presets = Engine::new("presets_bench")?.run(&[])?;
     let columns = &presets["column_usec"];
-    println!("\nA whole column with mips, at each world's own heights, in headless Godot, in us");
+    println!("\nA whole column, at each world's own heights, in headless Godot, in us");
     for world in ["default", "overworld", "highlands"] {
         let time = figure(&columns[world]);
         println!("{time:10.1}  {world} ({:.2} times)", time / figure(&columns["default"]));

@@ -145,6 +145,12 @@ impl Materials {
         self.sources[index_of_source(kind)].as_ref()?.plain_material()
     }
 
+    /// Returns whether the game's materials for cubes and ground hide what is behind them.
+    pub fn are_opaque(&self) -> bool {
+        let kinds = [SurfaceKind::Cubes(Transparency::Opaque), SurfaceKind::Ground];
+        kinds.iter().flat_map(|&kind| &self.sources[index_of_source(kind)]).all(Source::is_opaque)
+    }
+
     fn create(&mut self, surface: Surface, is_debris: bool) -> Gd<Material> {
         let source = self.sources[index_of_source(surface.kind)].as_ref();
         if let Some(material) = self.plain(surface.kind) {

@@ -9,7 +9,9 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use godot::classes::{Material, RenderingServer, Shader, ShaderMaterial};
+use godot::classes::{
+    BaseMaterial3D, Material, RenderingServer, Shader, ShaderMaterial, base_material_3d,
+};
 use godot::prelude::*;
 use parking_lot::Mutex;
 use quarry_mesh::SurfaceKind;
@@ -21,6 +23,9 @@ use crate::signal::{self, Watch};
 
 /// What the name of each of the addon's uniforms starts with.
 const UNIFORM_PREFIX: &str = "quarry_";
+/// What a shader needs in order to show what is behind a surface, or to move that.
+const SEE_THROUGH_WORDS: [&str; 7] =
+    ["discard", "ALPHA", "blend_", "depth_", "cull_front", "void vertex", "QUARRY_VERTEX"];
 
 /// Returns the `#define`s of a kind of surface.
 pub fn defines(surface: Surface) -> String {
@@ -47,6 +52,8 @@ pub struct Source {
     shader: Option<Gd<Shader>>,
     /// Whether the shader has any of the addon's uniforms. Otherwise the material is used as it is.
     has_variants: bool,
+    /// Whether the shader has any of [`SEE_THROUGH_WORDS`], or includes a file that might.
+    may_see_through: bool,
     /// Set by `watch` when the shader's code changes.
     is_stale: Arc<AtomicBool>,
     watch: Watch,
@@ -55,7 +62,7 @@ pub struct Source {
 impl Source {
     pub fn built_in(shader: Option<Gd<Shader>>) -> Self {
         let (watch, is_stale) = Watch::with_flag("VoxelWorld.invalidate_shader");
-        Self { material: None, shader, has_variants: true, is_stale, watch }
+        Self { material: None, shader, has_variants: true, may_see_through: false, is_stale, watch }
     }
 
     pub fn of(material: &Gd<Material>) -> Self {
@@ -63,6 +70,11 @@ impl Source {
         source.material = Some(material.clone());
         let mut names = source.shader.iter().flat_map(uniform_names);
         source.has_variants = names.any(|name| name.begins_with(UNIFORM_PREFIX));
+        let code = source.shader.iter().map(|it| it.get_code().to_string()).collect::<String>();
+        let is_foreign =
+            |line: &str| line.contains("#include") && !line.contains("addons/quarry/shaders/");
+        source.may_see_through =
+            SEE_THROUGH_WORDS.iter().any(|it| code.contains(it)) || code.lines().any(is_foreign);
         source.watch.set(source.shader.iter().map(Gd::instance_id));
         source
     }
@@ -72,6 +84,21 @@ impl Source {
         self.material.as_ref() == Some(material)
             && self.shader == shader_of(material)
             && !self.is_stale.load(Relaxed)
+    }
+
+    /// Returns whether the material is sure to hide what is behind its surfaces, and to leave those where they are.
+    pub fn is_opaque(&self) -> bool {
+        let Some(material) = &self.material else { return true };
+        let is_plain = |it: Gd<BaseMaterial3D>| {
+            it.get_transparency() == base_material_3d::Transparency::DISABLED
+                && it.get_blend_mode() == base_material_3d::BlendMode::MIX
+                && it.get_distance_fade() == base_material_3d::DistanceFadeMode::DISABLED
+                && it.get_cull_mode() != base_material_3d::CullMode::FRONT
+                && !it.get_flag(base_material_3d::Flags::DISABLE_DEPTH_TEST)
+        };
+        !self.may_see_through
+            && material.get_next_pass().is_none()
+            && material.clone().try_cast().map_or(true, is_plain)
     }
 
     /// Returns the game's material, if it needs no variants.

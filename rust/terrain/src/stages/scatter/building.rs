@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 use quarry_voxel::{
-    AIR, Cell, CellArray, CellBox, Chunk, Orientation, Symmetry, index_in, index_in_chunk,
+    AIR, Cell, CellArray, CellBox, Chunk, Orientation, Symmetry, TypeId, index_in, index_in_chunk,
     place_in_chunk,
 };
 
@@ -61,6 +61,15 @@ impl Building {
         let filled =
             Vec::from_iter(whole.iter().enumerate().filter(is_filled).map(|(_, cell)| cell));
         Outline::of_box(*size, whole, &filled, turns)
+    }
+
+    /// Returns each solid cell after some turns, from the ground cell, with its type.
+    pub fn cells(&self, turns: usize) -> impl Iterator<Item = (IVec3, TypeId)> {
+        let CellArray { size, types, .. } = &self.cells;
+        let cells = CellBox::sized(IVec3::ZERO, *size)
+            .iter()
+            .map(move |it| turned(it - foot_of(*size), turns));
+        cells.zip(types.iter().copied()).filter(|&(_, type_id)| type_id != AIR)
     }
 
     /// Draws the prefab over the cell `ground`, relative to the chunk's corner.

@@ -3,6 +3,7 @@
 //! Trees, boulders and plants find their sites in the cells. Structures have theirs planned from the land.
 
 mod building;
+mod distant;
 mod on_cells;
 mod patches;
 mod planner;
@@ -11,7 +12,7 @@ mod survey;
 mod template;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{IVec3, Vec3, Vec3Swizzles};
 use quarry_formula::sin_turns;
@@ -19,8 +20,10 @@ use quarry_voxel::{CHUNK, Cell, CellBox, Chunk, TypeId, chunk_of, index_in_chunk
 
 use super::{Context, Landscape, Role, Step};
 use crate::noise::Seed;
+use crate::overview::Sketch;
 use crate::pipeline::EarlierStages;
 use crate::{RecipeError, ScatterSettings, Stage, SurfaceHeights};
+use distant::Silhouette;
 use on_cells::OnCells;
 use patches::Patches;
 use planner::{Centers, PlannerParts};
@@ -74,6 +77,7 @@ pub struct Scatter {
     shapes: Arc<Shapes>,
     placement: Placement,
     foundation: Option<TypeId>,
+    silhouette: OnceLock<Silhouette>,
 }
 
 /// One feature of a scatter stage.
@@ -123,6 +127,7 @@ impl Scatter {
             shapes,
             placement,
             foundation: context.find_optional("foundation_type", &settings.foundation_type)?,
+            silhouette: OnceLock::new(),
         })
     }
 
@@ -270,6 +275,10 @@ impl Step for Scatter {
 
     fn pours(&self) -> bool {
         self.shapes.building().is_some_and(|it| it.has_liquid())
+    }
+
+    fn sketch(&self, sketch: &mut Sketch) {
+        self.add_to_overview(sketch);
     }
 
     fn as_scatter(&self) -> Option<&Scatter> {

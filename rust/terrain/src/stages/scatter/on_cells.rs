@@ -8,10 +8,11 @@ use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, TypeId, chunk_of, row_index};
 
 use super::patches::{Candidate, Patches};
 use super::shapes::{Shapes, Site};
-use super::{Rules, is_gentle};
+use super::{Planners, Rules, is_gentle};
 use crate::cache::Cache;
 use crate::land::{RoadPath, Samples};
 use crate::noise::Seed;
+use crate::overview::Sketch;
 use crate::pipeline::EarlierStages;
 use crate::stages::Landscape;
 
@@ -39,6 +40,11 @@ impl OnCells {
             sites.as_ref().map_or(1, |it| it.len())
         });
         Self { rules, shapes, patches, roads: landscape.roads.clone(), seed, sites }
+    }
+
+    /// Returns what decides where its features stand.
+    pub fn spread(&self) -> (&Rules, &Patches) {
+        (&self.rules, &self.patches)
     }
 
     /// Clips a box to the heights that features may stand on.
@@ -71,15 +77,7 @@ impl OnCells {
     /// Returns the x and z in a chunk where a feature may stand: one in each square of a jittered
     /// grid, if it is in a patch and in one of the stage's biomes.
     pub fn candidates(&self, region: CellBox) -> Vec<Candidate> {
-        let spacing = self.rules.spacing;
-        let [low, high] =
-            [region.min, region.max - 1].map(|c| c.with_y(0).div_euclid(IVec3::splat(spacing)));
-        let jittered = CellBox::new(low, high + 1).iter().map(|square| {
-            let seed = self.seed.at(square);
-            ((square * spacing + (seed.unit_vec3() * 0.8 * spacing as f32).as_ivec3()).xz(), seed)
-        });
-        let mut all =
-            Vec::from_iter(jittered.filter(|(at, _)| region.contains(region.min.with_xz(*at))));
+        let mut all = self.jittered(region);
         if let Some((map, allowed)) = self.patches.biomes.as_ref().filter(|_| !all.is_empty()) {
             let column = map.column(chunk_of(region.min).xz());
             all.retain(|(at, _)| {
@@ -89,6 +87,18 @@ impl OnCells {
             });
         }
         self.patches.choose(region.min.xz(), &all)
+    }
+
+    /// Returns the x and z in a box that a jittered grid has.
+    fn jittered(&self, region: CellBox) -> Vec<Candidate> {
+        let spacing = self.rules.spacing;
+        let [low, high] =
+            [region.min, region.max - 1].map(|c| c.with_y(0).div_euclid(IVec3::splat(spacing)));
+        let jittered = CellBox::new(low, high + 1).iter().map(|square| {
+            let seed = self.seed.at(square);
+            ((square * spacing + (seed.unit_vec3() * 0.8 * spacing as f32).as_ivec3()).xz(), seed)
+        });
+        jittered.filter(|(at, _)| region.contains(region.min.with_xz(*at))).collect()
     }
 
     /// Returns every site in a chunk that has suitable ground and enough headroom.
@@ -132,22 +142,49 @@ impl OnCells {
                 }
             }
         }
-        self.leave_room(&mut sites, earlier);
+        self.leave_room(&mut sites, earlier.planners());
         (!sites.is_empty()).then(|| sites.into())
+    }
+
+    /// Returns the sites on the top of the land in a box, as far as they can be told without cells, unless some other
+    /// stage has changed that land.
+    pub fn sites_on_land(&self, grounds: CellBox, sketch: &Sketch) -> Option<Vec<Site>> {
+        let terrain = sketch.landscape.terrain.as_ref().filter(|_| sketch.is_plain)?;
+        let mut candidates = self.patches.choose(grounds.min.xz(), &self.jittered(grounds));
+        if let Some((map, allowed)) = &self.patches.biomes {
+            let mut biomes =
+                map.indices(&Vec::from_iter(candidates.iter().map(|(at, _)| *at))).into_iter();
+            candidates.retain(|_| biomes.next().is_some_and(|it| allowed.has(it)));
+        }
+        let tops = terrain.tops_at(&Vec::from_iter(candidates.iter().map(|(at, _)| *at)));
+        let sea_level =
+            sketch.landscape.sea.as_ref().map(|it| it.level()).max(sketch.landscape.flood_level);
+        let mut sites = Vec::new();
+        for ((at, seed), top) in candidates.into_iter().zip(tops) {
+            let ground = IVec3::new(at.x, (top.ground.height - 0.5).floor() as i32, at.y);
+            let is_wet = Some(ground.y + 1) < sea_level.max(Some(top.river_level));
+            sites.extend(
+                self.rules
+                    .suit(&top, is_wet)
+                    .then(|| Site { ground, variant: self.shapes.pick(seed) }),
+            );
+        }
+        self.leave_room(&mut sites, sketch.planners);
+        Some(sites)
     }
 
     fn is_suitable(&self, ground: TypeId) -> bool {
         ground != AIR && self.rules.stands_on(ground)
     }
 
-    /// Drops the sites of one chunk whose features would reach into a structure's ground, or over a road.
-    fn leave_room(&self, sites: &mut Vec<Site>, earlier: &EarlierStages) {
+    /// Drops the sites whose features would reach into a structure's ground, or over a road.
+    fn leave_room(&self, sites: &mut Vec<Site>, planners: &Planners) {
         let Some(first) = sites.first().map(|site| site.ground.xz()) else { return };
         let all = sites
             .iter()
             .map(|&site| self.shapes.cells_of(site))
             .fold(CellBox::EMPTY, CellBox::union);
-        for claim in earlier.planners().claims(all, None) {
+        for claim in planners.claims(all, None) {
             sites.retain(|&site| self.shapes.cells_of(site).intersection(claim).is_empty());
         }
         for road in &self.roads {

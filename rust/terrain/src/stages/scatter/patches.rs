@@ -47,11 +47,32 @@ impl Patches {
 
     /// Returns the candidates that are in a patch. They must be near to `origin`.
     pub fn choose(&self, origin: IVec2, candidates: &[Candidate]) -> Vec<Candidate> {
-        let mut chosen = Vec::new();
-        for batch in candidates.chunks(16) {
+        let values = self.values(origin, candidates, |(at, _)| *at);
+        // A patch thins out towards its edge.
+        let in_patch = candidates
+            .iter()
+            .zip(values)
+            .filter(|((_, seed), value)| *value > self.edge + 0.1 * seed.unit(3) - 0.05);
+        in_patch.map(|(candidate, _)| *candidate).collect()
+    }
+
+    /// Returns the chance that [`Self::choose`] takes a candidate at each x and z.
+    pub fn shares(&self, origin: IVec2, cells: &[IVec2]) -> impl Iterator<Item = f32> {
+        self.values(origin, cells, |&at| at)
+            .map(|value| ((value - self.edge) / 0.1 + 0.5).clamp(0.0, 1.0))
+    }
+
+    /// Returns the field at the x and z of each item.
+    fn values<T>(
+        &self,
+        origin: IVec2,
+        items: &[T],
+        place: impl Fn(&T) -> IVec2,
+    ) -> impl Iterator<Item = f32> {
+        items.chunks(16).flat_map(move |batch| {
             let offsets = |axis: usize| -> [f32; 16] {
                 std::array::from_fn(|lane| {
-                    (batch[lane.min(batch.len() - 1)].0 - origin)[axis] as f32
+                    (place(&batch[lane.min(batch.len() - 1)]) - origin)[axis] as f32
                 })
             };
             let values = dispatch!(self.level, simd => {
@@ -59,13 +80,7 @@ impl Patches {
                 let z = f32x16::load_array(simd, offsets(1));
                 self.field.sample(origin, x, z).to_array()
             });
-            // A patch thins out towards its edge.
-            let in_patch = batch
-                .iter()
-                .zip(values)
-                .filter(|((_, seed), value)| *value > self.edge + 0.1 * seed.unit(3) - 0.05);
-            chosen.extend(in_patch.map(|(candidate, _)| *candidate));
-        }
-        chosen
+            values.into_iter().take(batch.len())
+        })
     }
 }

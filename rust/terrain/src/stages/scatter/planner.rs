@@ -128,6 +128,11 @@ impl Planner {
         center_work.saturating_add(own.min(center_work.saturating_mul(per_center)))
     }
 
+    /// Returns what decides where its structures stand, unless they gather around others.
+    pub fn spread(&self) -> Option<(&Rules, &Patches)> {
+        self.centers.is_none().then_some((&self.rules, &self.patches))
+    }
+
     pub fn needs_cells(&self) -> bool {
         self.free_ground.is_some()
     }

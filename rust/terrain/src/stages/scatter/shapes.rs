@@ -4,7 +4,7 @@ use std::array;
 
 use fearless_simd::{Level, dispatch};
 use glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
-use quarry_voxel::{AIR, CellBox, Chunk};
+use quarry_voxel::{AIR, CellBox, Chunk, TypeId};
 
 use super::building::Building;
 use super::template::Template;
@@ -152,6 +152,14 @@ impl Shapes {
     /// Returns the ground cells of the features that could reach into a box.
     pub fn grounds_near(&self, cells: CellBox) -> CellBox {
         CellBox::new(cells.min - self.extent.max + 1, cells.max - self.extent.min)
+    }
+
+    /// Returns each solid cell of a variant, from its ground cell, with its type.
+    pub fn cells(&self, variant: usize) -> Vec<(IVec3, TypeId)> {
+        match &self.drawing {
+            Drawing::Templates(templates) => templates[variant].cells().collect(),
+            Drawing::Building(building) => building.cells(variant).collect(),
+        }
     }
 
     /// Returns the prefab, if the feature is one.

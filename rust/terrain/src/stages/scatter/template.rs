@@ -163,6 +163,14 @@ impl Template {
         (outline, template)
     }
 
+    /// Returns each solid cell with its type.
+    pub fn cells(&self) -> impl Iterator<Item = (IVec3, TypeId)> {
+        let rows = self.rows.iter().flat_map(|row| {
+            (-MIDDLE..).zip(row.types).map(|(x, it)| (IVec3::new(x, row.y, row.z), it))
+        });
+        rows.filter(|&(_, type_id)| type_id != AIR)
+    }
+
     /// Draws the feature on the cell `ground`, relative to the chunk's corner. It replaces air and
     /// leaves, and never ground, nor the cells that are wet in `wet`.
     #[inline(always)]

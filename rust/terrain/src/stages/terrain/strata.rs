@@ -93,6 +93,11 @@ fn along_x(samples: &[f32; 16]) -> [[f32; SIDE]; 3] {
 }
 
 impl Bed {
+    /// Returns the bed's type if it has a height at its column's first x and z.
+    pub fn type_at_corner(&self, height: f32) -> Option<TypeId> {
+        (self.bottoms[0][0]..self.tops[0][0]).contains(&height).then_some(self.type_id)
+    }
+
     #[inline(always)]
     pub fn paint(&self, z: usize, slab: &mut Slab<impl Simd>) {
         if self.span[1] <= slab.bottom || self.span[0] >= slab.bottom + SIDE as f32 {

@@ -4,6 +4,7 @@ use glam::IVec3;
 use quarry_voxel::{CHUNK, CellBox, Chunk, Liquid, ROWS, SIDE};
 
 use super::Pourer;
+use crate::overview::Sketch;
 use crate::pipeline::EarlierStages;
 use crate::stages::{Context, Role, Step};
 use crate::{RecipeError, WaterSettings};
@@ -31,6 +32,10 @@ impl Step for Flood {
 
     fn ceiling(&self, _: CellBox, _: &dyn Fn(CellBox) -> i32) -> i32 {
         self.level
+    }
+
+    fn sketch(&self, sketch: &mut Sketch) {
+        sketch.flood(self.pourer.liquid, self.level, false);
     }
 
     fn role(&self) -> Role {

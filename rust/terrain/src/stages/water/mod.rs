@@ -19,6 +19,7 @@ use super::terrain::Terrain;
 use super::{Context, Landscape, Role, Step};
 use crate::cache::Cache;
 use crate::land::{HALO, PADDED_SIDE};
+use crate::overview::Sketch;
 use crate::pipeline::EarlierStages;
 use crate::{RecipeError, Stage, SurfaceHeights, WaterSettings};
 use column::{Depth, Layer, PADDED, WaterColumn};
@@ -226,5 +227,17 @@ impl Step for Sea {
 
     fn pours(&self) -> bool {
         true
+    }
+
+    fn sketch(&self, sketch: &mut Sketch) {
+        sketch.flood(self.pourer.liquid, self.sea_level, true);
+        if let Some(beach) = self.beach.filter(|_| self.free_ground.is_some()) {
+            let low = sketch
+                .overview
+                .points
+                .iter_mut()
+                .filter(|it| it.ground.height < self.beach_top as f32 + 0.5);
+            low.for_each(|point| point.ground.type_id = beach);
+        }
     }
 }

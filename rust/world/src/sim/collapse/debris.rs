@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use glam::IVec3;
-use quarry_mesh::{Neighborhood, Stride};
+use quarry_mesh::Neighborhood;
 use quarry_voxel::{
     AIR, Bits, BlockTable, CHUNK, Cell, CellBox, CellSet, Chunk, Placed, SHAPE_STEPS, SIDE, SOLID,
     Style, chunk_of, join_boxes,
@@ -47,7 +47,7 @@ pub fn build<M: Staged>(cells: &CellSet, snapshot: &mut MapSnapshot) -> Debris<M
         let around = ChunkSnapshot(Neighborhood::coordinates(at).map(chunk));
         // Debris has faces on every side, even where it touched the world's edge.
         let world = CellBox::of_chunk(at).grown(CHUNK);
-        let options = MeshOptions { style, stride: Stride::One, layers: Layers::ALL, world };
+        let options = MeshOptions { style, layers: Layers::ALL, world, extras: Default::default() };
         WorkerScratch::with(|scratch| {
             let drawn = scratch
                 .mesh(&around, options, None)

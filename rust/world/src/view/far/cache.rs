@@ -10,12 +10,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::job::{Downsampling, StoredTile, TileJob, TileTask};
 use super::mask::DirtyMask;
+use super::sampling::{FIRST_SAMPLED_LEVEL, Sampling};
 use crate::map::Map;
 
 /// A tile that waits to be stored stays in memory, unless more than this many do.
 pub const MAX_UNSAVED: usize = 512;
 /// The most tiles that one trim frees.
 const MAX_DROPS: usize = 4;
+/// Up to this many stale parts of a tile pass the tiles that are being built.
+const FEW_PARTS: usize = 16;
 
 #[derive(Default)]
 pub struct TileCache {
@@ -41,9 +44,20 @@ struct Entry {
     pending: DirtyMask,
     /// Whether a script or a job failed on the tile, so that it must not be stored.
     is_flawed: bool,
+    origin: Origin,
     /// The revision of the last edit under the tile.
     edited: u64,
     last_used: u64,
+}
+
+/// Where a tile's texels come from, where nothing is edited.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Origin {
+    #[default]
+    Undecided,
+    /// They are sampled from the generator. Such a tile is never stored.
+    Samples,
+    Cells,
 }
 
 impl Entry {
@@ -69,6 +83,10 @@ impl Entry {
 pub struct TileWork<'a> {
     pub map: &'a Map,
     pub queue: &'a mut Queue<TileJob>,
+    /// The queue for the edited parts of complete tiles, which pass the others.
+    pub edit_queue: &'a mut Queue<TileJob>,
+    /// Returns whether a tile is so far from all near chunks that it may be sampled.
+    pub is_distant: &'a dyn Fn(TileKey) -> bool,
     /// Returns whether there is time for another step, after some number of them.
     pub has_time: &'a dyn Fn(usize) -> bool,
     /// How many jobs have been submitted, and tiles halved.
@@ -82,14 +100,24 @@ impl TileWork<'_> {
         self.queue.has_room() && (self.has_time)(self.steps)
     }
 
-    fn submit(&mut self, key: TileKey, task: TileTask, cancel: &CancelSource) {
+    fn may_sample(&self, key: TileKey) -> bool {
+        key.level >= FIRST_SAMPLED_LEVEL && (self.is_distant)(key)
+    }
+
+    fn job(&mut self, key: TileKey, task: TileTask, cancel: &CancelSource) -> TileJob {
         self.steps += 1;
-        self.queue.submit(TileJob {
-            key,
-            source: self.map.source().clone(),
-            token: cancel.token(),
-            task,
-        });
+        TileJob { key, source: self.map.source().clone(), token: cancel.token(), task }
+    }
+
+    fn submit(&mut self, key: TileKey, task: TileTask, cancel: &CancelSource) {
+        let job = self.job(key, task, cancel);
+        self.queue.submit(job);
+    }
+
+    /// Returns the parts of a tile that have edits that are not stored.
+    fn modified(&self, key: TileKey) -> DirtyMask {
+        let modified = self.map.cache().modified_in(key.cells(self.map.bounds()).chunks());
+        DirtyMask::of_chunks(key, modified.into_keys())
     }
 }
 
@@ -102,6 +130,10 @@ impl TileCache {
     /// Returns whether a tile is complete, with every edit.
     pub fn is_current(&self, key: TileKey) -> bool {
         self.entries.get(&key).is_some_and(Entry::is_current)
+    }
+
+    pub fn is_sampled(&self, key: TileKey) -> bool {
+        self.entries.get(&key).is_some_and(|entry| entry.origin == Origin::Samples)
     }
 
     pub fn is_edited_since(&self, key: TileKey, revision: u64) -> bool {
@@ -133,8 +165,7 @@ impl TileCache {
             let mut stale = unknown;
             if is_loading {
                 // A stored tile lacks only the edits that are not stored.
-                let modified = work.map.cache().modified_in(cells.chunks());
-                stale = unknown & DirtyMask::of_chunks(key, modified.into_keys());
+                stale = unknown & work.modified(key);
                 work.submit(key, TileTask::Load(None), &self.cancel);
             }
             let entry =
@@ -146,7 +177,12 @@ impl TileCache {
     /// Does or dispatches what it can of the work that a tile needs.
     pub fn advance(&mut self, key: TileKey, work: &mut TileWork) {
         self.open(key, work);
-        if self.entries.get(&key).is_none_or(|it| it.is_loading || !it.stale.any()) {
+        self.choose_origin(key, work);
+        if self
+            .entries
+            .get(&key)
+            .is_none_or(|it| it.is_loading || !it.stale.any() || it.origin == Origin::Undecided)
+        {
             return;
         }
         let needs_children =
@@ -156,13 +192,56 @@ impl TileCache {
             let entry = &self.entries[&key];
             if (entry.stale & parts).any() && !(entry.pending & parts).any() && work.can_go_on() {
                 if needs_children {
-                    self.advance(key.child(quarter), work);
+                    let child = key.child(quarter);
+                    // A tile of cells needs children of cells.
+                    let is_distant =
+                        if entry.origin == Origin::Cells { &|_| false } else { work.is_distant };
+                    let outer = std::mem::replace(&mut work.is_distant, is_distant);
+                    self.advance(child, work);
+                    work.is_distant = outer;
                 }
                 work.steps += usize::from(self.take_from_child(key, quarter, parts));
             }
         }
         if !needs_children {
             self.dispatch_stale_rows(key, work);
+        }
+    }
+
+    /// Has a new tile sampled if it may be, and a sampled one built from its cells once it may not.
+    fn choose_origin(&mut self, key: TileKey, work: &mut TileWork) {
+        let Some(entry) =
+            self.entries.get_mut(&key).filter(|it| !it.is_loading && it.origin != Origin::Cells)
+        else {
+            return;
+        };
+        if !work.may_sample(key) {
+            entry.stale = DirtyMask::of(key, work.map.bounds());
+            entry.origin = Origin::Cells;
+        } else if entry.origin == Origin::Undecided && work.can_go_on() {
+            entry.stale = entry.unknown & work.modified(key);
+            entry.is_loading = true;
+            work.submit(key, TileTask::Sample(Sampling::new(key)), &self.cancel);
+        }
+    }
+
+    /// Dispatches the few stale parts of a complete tile, ahead of all tiles that are being built.
+    pub fn advance_edited(&mut self, key: TileKey, work: &mut TileWork) {
+        let is_edited =
+            |it: &&mut Entry| it.stale.any() && it.complete().is_some() && !it.pending.any();
+        let Some(entry) = self.entries.get_mut(&key).filter(is_edited) else { return };
+        if key.level <= CHUNK_LEVEL
+            && entry.stale.iter().nth(FEW_PARTS).is_none()
+            && work.edit_queue.has_room()
+        {
+            entry.pending = std::mem::take(&mut entry.stale);
+            let modified = work.map.cache().modified_in(key.cells(work.map.bounds()).chunks());
+            let job = work.job(
+                key,
+                TileTask::Downsample(Downsampling::new(entry.pending, modified)),
+                &self.cancel,
+            );
+            work.edit_queue.submit(job);
         }
     }
 
@@ -192,7 +271,8 @@ impl TileCache {
         else {
             return false;
         };
-        let is_gain = child.is_current() || (entry.unknown & parts).any();
+        let is_exact_enough = child.origin == Origin::Cells || entry.origin == Origin::Samples;
+        let is_gain = is_exact_enough && (child.is_current() || (entry.unknown & parts).any());
         let Some(tile) = child.complete().filter(|_| is_gain) else { return false };
         entry.paste(quarter * TEXELS / 2, tile.halved());
         entry.unknown = entry.unknown & !parts;
@@ -215,6 +295,22 @@ impl TileCache {
                 entry.stale = entry.stale | stale & entry.unknown;
                 entry.tile = Some(tile.into());
                 entry.unknown = DirtyMask::default();
+                entry.origin = Origin::Cells;
+                entry.is_loading = false;
+            }
+            TileTask::Sample(Sampling { tile: Some(tile), needs_cells, .. })
+                if outcome == Outcome::Completed =>
+            {
+                entry.stale = entry.stale | needs_cells & entry.unknown;
+                entry.tile = Some(tile.into());
+                // An edit that is known of must not be missing from the first picture.
+                entry.unknown = entry.unknown & entry.stale;
+                entry.origin = Origin::Samples;
+                entry.is_loading = false;
+            }
+            TileTask::Sample(_) => {
+                entry.stale = entry.unknown;
+                entry.origin = Origin::Cells;
                 entry.is_loading = false;
             }
             TileTask::Load(None) => {
@@ -233,7 +329,11 @@ impl TileCache {
     }
 
     fn mark_unsaved_if_current(&mut self, key: TileKey) {
-        if self.entries.get(&key).is_some_and(|entry| entry.is_current() && !entry.is_flawed) {
+        if self
+            .entries
+            .get(&key)
+            .is_some_and(|it| it.is_current() && it.origin == Origin::Cells && !it.is_flawed)
+        {
             self.unsaved.insert(key);
         }
     }

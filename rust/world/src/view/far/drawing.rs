@@ -10,7 +10,8 @@ use quarry_mesh::MeshView;
 use quarry_mesh::far::{CHUNK_LEVEL, TileKey};
 
 use super::FarTerrain;
-use super::job::{TileMeshJob, estimate, setting};
+use super::job::{TileMeshJob, setting};
+use super::sampling::estimate;
 use crate::frame::{Event, FrameBudget};
 use crate::geometry::{MeshSummary, Staged};
 use crate::map::Map;

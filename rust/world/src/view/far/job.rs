@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_jobs::{CancelToken, Job, Step};
-use quarry_mesh::far::{self, Cover, HEIGHT_STEPS, LiquidSurface, Setting, Texel, Tile, TileKey};
+use quarry_mesh::far::{self, Cover, Setting, Tile, TileKey};
 use quarry_voxel::simd::Level;
 use quarry_voxel::{BlockTable, CHUNK, Chunk, Style};
 use rustc_hash::FxHashMap;
 
 use super::mask::DirtyMask;
+use super::sampling::Sampling;
 use crate::geometry::{MeshSummary, Staged, WorkerScratch};
 use crate::map::{ChunkSource, Map};
+
+/// Sampling a tile takes about as long as this many columns.
+const SAMPLING_WEIGHT: usize = 8;
 
 /// Gets the texels of one tile, or of some of its parts.
 pub struct TileJob {
@@ -25,6 +29,7 @@ pub struct TileJob {
 pub enum TileTask {
     /// Looks for the tile in the world's files.
     Load(Option<StoredTile>),
+    Sample(Sampling),
     Downsample(Downsampling),
 }
 
@@ -55,6 +60,7 @@ impl Job for TileJob {
                 });
                 Step::Done
             }
+            TileTask::Sample(sampling) => sampling.step(&self.source),
             TileTask::Downsample(downsampling) => downsampling.step(self.key, &self.source),
         }
     }
@@ -67,6 +73,7 @@ impl Job for TileJob {
     fn weight(&self) -> usize {
         match &self.task {
             TileTask::Load(_) => 1,
+            TileTask::Sample(_) => SAMPLING_WEIGHT,
             TileTask::Downsample(downsampling) => downsampling.parts.iter().count(),
         }
     }
@@ -135,31 +142,4 @@ impl<M: Staged> Job for TileMeshJob<M> {
         }));
         Step::Done
     }
-}
-
-/// Estimates a tile from the recipe's land, formulas and sea, if it has any ground. That is drawn
-/// until the tile's cells have been downsampled.
-pub fn estimate(key: TileKey, source: &ChunkSource) -> Option<Tile> {
-    let world = source.generator.bounds();
-    let land = source.generator.estimate(key.corner().xz(), 1 << key.level)?;
-    let mut tile = Tile::new(key.level);
-    // An estimate is a height field, and would stand what floats on pillars.
-    let may_float = !source.generator.blueprint().has_bedrock && source.generator.has_free_ground();
-    let sea = source
-        .generator
-        .sea()
-        .map(|(type_id, level)| LiquidSurface { type_id, y: (level.min(world.max.y) - 1) as i16 });
-    for (texel, land) in tile.texels.iter_mut().zip(land.as_flattened()) {
-        let height = if may_float { f32::MIN } else { land.height };
-        let height = height.clamp(world.min.y as f32 + 1.0, world.max.y as f32);
-        let tops = [(height - 0.5).floor() as i16; 2];
-        *texel = Texel {
-            height: (height * HEIGHT_STEPS as f32) as i32,
-            tops,
-            ground: land.type_id.max(1),
-            liquid: sea.filter(|sea| tops[0] < sea.y),
-            ..Texel::default()
-        };
-    }
-    Some(tile)
 }

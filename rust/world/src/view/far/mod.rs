@@ -8,6 +8,7 @@ mod cache;
 mod drawing;
 mod job;
 mod mask;
+mod sampling;
 mod tree;
 mod verify;
 mod visible;
@@ -15,20 +16,22 @@ mod visible;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{IVec2, IVec3, Vec3Swizzles};
+use glam::IVec2;
 use quarry_jobs::{Limits, Queue, Scheduler};
-use quarry_mesh::far::{Tile, TileKey};
+use quarry_mesh::far::{FINEST, Tile, TileKey};
 use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::frame::FrameBudget;
 use crate::geometry::{MeshSummary, Staged};
+use crate::interest::InterestVolume;
 use crate::map::{Cause, ChangeSet, Map};
 use crate::priority;
 use cache::{MAX_UNSAVED, TileCache, TileWork};
 use job::{TileJob, TileMeshJob};
 pub use tree::MAX_FAR_DISTANCE;
 use tree::TileTree;
+pub use verify::sampling_errors;
 use visible::VisibleTiles;
 
 /// How many unwanted tiles are kept for later while far terrain is on.
@@ -39,6 +42,10 @@ const SPARE_TILES_WHILE_OFF: usize = 64;
 const MIN_STEPS: usize = 4;
 /// The most queued work for each worker, in columns of chunks: about a tenth of a second.
 const COLUMNS_PER_WORKER: usize = 384;
+/// The most edited columns that pass those.
+const MAX_EDITED_COLUMNS: usize = 32;
+/// A tile this near to a viewer, in cells, makes room for near chunks in the frame that they come.
+const CLOSE_RANGE: f64 = 64.0;
 /// The most tiles that workers are meshing, or that wait to be shown.
 const MAX_MESH_JOBS: usize = 64;
 
@@ -52,6 +59,7 @@ pub struct FarTerrain<M> {
     cache: TileCache,
     visible: VisibleTiles,
     tile_jobs: Queue<TileJob>,
+    edit_jobs: Queue<TileJob>,
     mesh_jobs: Queue<TileMeshJob<M>>,
     /// The tiles that workers are meshing.
     meshing: FxHashMap<TileKey, Arc<Tile>>,
@@ -76,6 +84,7 @@ impl<M: Staged> FarTerrain<M> {
             cache: TileCache::default(),
             visible: VisibleTiles::default(),
             tile_jobs: jobs.queue(priority::FAR_DATA, Limits::weight(COLUMNS_PER_WORKER)),
+            edit_jobs: jobs.queue(priority::COARSE, Limits::weight(MAX_EDITED_COLUMNS)),
             mesh_jobs: jobs.queue(priority::FAR_MESH, Limits::weight(MAX_MESH_JOBS)),
             meshing: FxHashMap::default(),
             changed_columns: FxHashSet::default(),
@@ -134,20 +143,20 @@ impl<M: Staged> FarTerrain<M> {
         self.tile_jobs.set_max_weight(COLUMNS_PER_WORKER * count.clamp(1, 16));
     }
 
-    /// Moves the tree of wanted tiles with the viewers. `near` lists the near chunks that are shown.
+    /// Moves the tree of wanted tiles with the viewers. `near` lists the columns that have near chunks.
     pub(super) fn set_viewers(
         &mut self,
-        viewers: impl Iterator<Item = IVec2>,
+        views: &[InterestVolume],
         world: CellBox,
-        near: impl Iterator<Item = IVec3>,
+        near: impl Iterator<Item = IVec2>,
     ) {
         let was_on = self.is_on();
-        if self.tree.update(viewers, self.distance, world) && (was_on || self.distance > 0) {
+        if self.tree.update(views, self.distance, world) && (was_on || self.distance > 0) {
             self.is_busy = true;
         }
         if self.is_on() && !was_on {
             self.visible.forget_near();
-            self.changed_columns.extend(near.map(|chunk| chunk.xz()));
+            self.changed_columns.extend(near);
         }
     }
 
@@ -162,7 +171,7 @@ impl<M: Staged> FarTerrain<M> {
 
     /// Returns whether no tile is being built or dropped. Meshes that are no longer wanted wait for the next busy frame.
     pub(super) fn is_idle(&self) -> bool {
-        self.tile_jobs.is_idle() && !self.has_excess_tiles
+        self.tile_jobs.is_idle() && self.edit_jobs.is_idle() && !self.has_excess_tiles
     }
 
     /// Records that a near chunk of a column has been shown or unloaded.
@@ -182,6 +191,13 @@ impl<M: Staged> FarTerrain<M> {
         for column in self.changed_columns.drain() {
             self.visible.set_near(column, height_ranges(&near(column), map.bounds()));
         }
+        // Left for later, its ground would show inside any hole that is dug there.
+        let close = self
+            .visible
+            .with_overlaps
+            .iter()
+            .filter(|&&it| it.level == FINEST && self.tree.distance(it) < CLOSE_RANGE);
+        self.visible.with_gaps.extend(close);
         while let Some(&key) = self.visible.with_gaps.iter().next() {
             self.draw_here(key, map, budget);
         }
@@ -189,7 +205,7 @@ impl<M: Staged> FarTerrain<M> {
 
     /// Collects finished jobs, and spends the rest of the frame on the wanted tiles.
     pub(super) fn update(&mut self, near: ShownHeights, map: &Map, budget: &mut FrameBudget<M>) {
-        while let Some(finished) = self.tile_jobs.collect() {
+        while let Some(finished) = self.edit_jobs.collect().or_else(|| self.tile_jobs.collect()) {
             budget.report(finished.outcome.failure("building a far tile"));
             self.cache.accept(finished);
         }
@@ -210,8 +226,16 @@ impl<M: Staged> FarTerrain<M> {
 
     fn build_wanted(&mut self, map: &Map, budget: &FrameBudget<M>) {
         let has_time = &|steps| steps < MIN_STEPS || budget.within(70);
-        let queue = &mut self.tile_jobs;
-        let mut work = TileWork { map, queue, has_time, steps: 0, builds_all_levels: false };
+        let mut work = TileWork {
+            map,
+            queue: &mut self.tile_jobs,
+            edit_queue: &mut self.edit_jobs,
+            is_distant: &|key| self.tree.is_distant(key),
+            has_time,
+            steps: 0,
+            builds_all_levels: false,
+        };
+        self.tree.wanted().iter().for_each(|&key| self.cache.advance_edited(key, &mut work));
         // Loading is far quicker than downsampling, so it goes first.
         self.tree.wanted().iter().for_each(|&key| self.cache.open(key, &mut work));
         for &key in self.tree.wanted() {
@@ -225,11 +249,18 @@ impl<M: Staged> FarTerrain<M> {
     /// Works on a tile and all finer ones in it, for a bake. Returns whether it is current, or has been
     /// edited since some revision: a game that edits it on every frame must not hold a bake up for ever.
     pub fn bake_tile(&mut self, key: TileKey, revision: u64, map: &Map) -> bool {
-        let queue = &mut self.tile_jobs;
-        let mut work =
-            TileWork { map, queue, has_time: &|_| true, steps: 0, builds_all_levels: true };
+        let mut work = TileWork {
+            map,
+            queue: &mut self.tile_jobs,
+            edit_queue: &mut self.edit_jobs,
+            is_distant: &|_| false,
+            has_time: &|_| true,
+            steps: 0,
+            builds_all_levels: true,
+        };
         self.cache.advance(key, &mut work);
-        self.cache.is_current(key) || self.cache.is_edited_since(key, revision)
+        self.cache.is_current(key) && !self.cache.is_sampled(key)
+            || self.cache.is_edited_since(key, revision)
     }
 
     /// Returns the unsaved tiles as a share of the most that stay in memory for a save.
@@ -245,7 +276,10 @@ impl<M: Staged> FarTerrain<M> {
     /// Returns the wanted tiles that are not drawn with every edit.
     fn unfinished_tiles(&self) -> impl Iterator<Item = &TileKey> {
         let wanted = if self.is_busy { self.tree.wanted() } else { &[] };
-        wanted.iter().filter(|&&key| !self.cache.is_current(key) || self.undrawn(key).is_some())
+        let is_too_near = |key| self.cache.is_sampled(key) && !self.tree.is_distant(key);
+        wanted.iter().filter(move |&&key| {
+            !self.cache.is_current(key) || self.undrawn(key).is_some() || is_too_near(key)
+        })
     }
 
     pub(super) fn unfinished(&self) -> usize {

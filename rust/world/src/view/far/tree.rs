@@ -1,11 +1,11 @@
 //! Which far tiles are wanted: the leaves of a quadtree that is split wherever a viewer is near.
 
 use glam::{IVec2, Vec3Swizzles};
-use quarry_mesh::far::FINEST;
+use quarry_mesh::far::{COARSEST, FINEST, TileKey};
 use quarry_voxel::{CHUNK, CellBox};
 use rustc_hash::FxHashSet;
 
-use quarry_mesh::far::{COARSEST, TileKey};
+use crate::interest::InterestVolume;
 
 /// The furthest that distant terrain reaches, in cells.
 pub const MAX_FAR_DISTANCE: f64 = 65_536.0;
@@ -13,7 +13,7 @@ pub const MAX_FAR_DISTANCE: f64 = 65_536.0;
 const MAX_VIEWERS: usize = 8;
 /// A tile is split in four within this many of its own sides. So a texel is never wider than about a
 /// seventieth of its distance, and each level has about as many tiles.
-const SPLIT: f64 = 2.25;
+pub const SPLIT: f64 = 2.25;
 /// The tree stays as it is until a viewer has moved this many cells, so that hovering changes nothing.
 const HYSTERESIS: i32 = CHUNK;
 
@@ -21,6 +21,8 @@ const HYSTERESIS: i32 = CHUNK;
 pub struct TileTree {
     viewers: Vec<IVec2>,
     radius: i32,
+    /// No near chunk is further than this from a viewer.
+    near_reach: i32,
     world: CellBox,
     /// The leaves, nearest first.
     wanted: Vec<TileKey>,
@@ -31,21 +33,24 @@ pub struct TileTree {
 
 impl TileTree {
     /// Builds the tree again if enough has changed, and returns whether it did.
-    pub fn update(
-        &mut self,
-        viewers: impl Iterator<Item = IVec2>,
-        radius: i32,
-        world: CellBox,
-    ) -> bool {
-        let viewers = Vec::from_iter(viewers.take(if radius > 0 { MAX_VIEWERS } else { 0 }));
+    pub fn update(&mut self, views: &[InterestVolume], radius: i32, world: CellBox) -> bool {
+        let anchors =
+            views.iter().filter(|it| it.is_anchor()).take(if radius > 0 { MAX_VIEWERS } else { 0 });
+        let viewers = Vec::from_iter(anchors.clone().map(|it| it.core().min.xz()));
+        // A coarse octant reaches up to half as far again as its view.
+        let near_reach = anchors.map(|it| it.radius() * 3 / 2).max().unwrap_or(0);
         let is_close =
             |(new, old): (&IVec2, &IVec2)| new.chebyshev_distance(*old) < HYSTERESIS as u32;
         let has_stayed =
             viewers.len() == self.viewers.len() && viewers.iter().zip(&self.viewers).all(is_close);
-        if has_stayed && radius == self.radius && world == self.world {
+        if has_stayed
+            && radius == self.radius
+            && near_reach == self.near_reach
+            && world == self.world
+        {
             return false;
         }
-        *self = Self { viewers, radius, world, ..Self::default() };
+        *self = Self { viewers, radius, near_reach, world, ..Self::default() };
         let reach = |viewer: &IVec2| {
             let cells = CellBox::sized(world.min.with_xz(*viewer), glam::IVec3::ONE);
             TileKey::covering(cells.grown(radius + 2 * HYSTERESIS), COARSEST)
@@ -58,7 +63,13 @@ impl TileTree {
         true
     }
 
-    fn distance(&self, key: TileKey) -> f64 {
+    /// Returns whether a tile is beyond the hand-over from near chunks.
+    pub fn is_distant(&self, key: TileKey) -> bool {
+        self.distance(key) > f64::from(self.near_reach)
+    }
+
+    /// Returns how many cells a tile is from the nearest viewer.
+    pub fn distance(&self, key: TileKey) -> f64 {
         let from = key.corner().xz().as_dvec2();
         let side = f64::from(key.side());
         let viewers = self.viewers.iter().map(|viewer| viewer.as_dvec2());

@@ -19,8 +19,8 @@ fn add_triangles(mesh: MeshView, origin: IVec3, triangles: &mut Vec<[Vec3; 3]>) 
 
 fn near_triangles(rig: &mut Rig) -> Vec<[Vec3; 3]> {
     let mut triangles = Vec::new();
-    rig.world.rebuild_chunks(|chunk, [.., liquids], _| {
-        add_triangles(liquids, chunk * 32, &mut triangles)
+    rig.world.rebuild_octants(|octant, [.., liquids], _| {
+        add_triangles(liquids, octant.corner(), &mut triangles)
     });
     triangles
 }

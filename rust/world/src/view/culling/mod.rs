@@ -1,0 +1,193 @@
+//! Cave culling: which octants a camera may see, and which a light may reach.
+//!
+//! Each [eye](beam::Eye) sends a [flood] through the [graph] of the octants' openings. What no flood reaches is
+//! hidden, and need not even be meshed.
+
+mod beam;
+mod flood;
+mod graph;
+mod observers;
+mod steps;
+
+use std::time::Duration;
+
+use glam::IVec3;
+use quarry_mesh::lod::Octant;
+use quarry_mesh::openings::Openings;
+use quarry_voxel::CellBox;
+use rustc_hash::FxHashSet;
+
+use super::lod::Cut;
+use crate::frame::Visibility;
+use beam::{EyeKind, Receivers};
+use flood::{Flood, FloodContext};
+use graph::Graph;
+use observers::Outlook;
+pub use observers::{Camera, Observers};
+
+/// With more shown octants than this, shadows are taken to fall anywhere in the box around them.
+const FEW_SHOWN: usize = 160;
+
+#[derive(Default)]
+pub struct Culling {
+    is_enabled: bool,
+    observers: Observers,
+    outlook: Outlook,
+    graph: Graph,
+    /// One for each eye of the outlook.
+    floods: Vec<Flood>,
+    /// By node, what was last said of it.
+    sights: Vec<Option<Sight>>,
+    /// The nodes that have come or changed since the floods last grew.
+    fresh: Vec<usize>,
+    /// Whether any node has gone or changed since then, which may have closed a way.
+    has_lost_openings: bool,
+    /// Whether any has changed, which may have opened one.
+    has_breakthrough: bool,
+    /// Since when fresh floods might hide more.
+    loose_since: Option<Duration>,
+    /// The deferred chunks that must now be meshed.
+    revealed: FxHashSet<IVec3>,
+}
+
+/// What the floods say of one octant.
+#[derive(Clone, Copy, PartialEq)]
+struct Sight {
+    visibility: Visibility,
+    needs_meshes: bool,
+}
+
+impl Culling {
+    /// Adds an octant of a cut, or gives it new openings.
+    pub fn insert(&mut self, octant: Octant, openings: Openings, cut: &Cut) {
+        let Some(index) = self.graph.index_of(octant) else {
+            self.fresh.push(self.graph.insert(octant, openings, cut));
+            // A camera may have looked through its place.
+            self.has_lost_openings = true;
+            return;
+        };
+        if let Some(node) = self.graph.get_mut(index).filter(|it| it.openings != openings) {
+            node.openings = openings;
+            self.floods.iter_mut().for_each(|flood| flood.forget(index, true));
+            self.fresh.push(index);
+            self.has_lost_openings = true;
+            self.has_breakthrough = true;
+        }
+    }
+
+    pub fn remove(&mut self, octant: Octant) {
+        let Some(index) = self.graph.remove(octant) else { return };
+        self.floods.iter_mut().for_each(|flood| flood.forget(index, false));
+        self.sights.get_mut(index).and_then(Option::take);
+        self.has_lost_openings = true;
+    }
+
+    /// Forgets every octant.
+    pub fn clear(&mut self) {
+        *self = Self {
+            is_enabled: self.is_enabled,
+            observers: std::mem::take(&mut self.observers),
+            ..Self::default()
+        };
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.fresh.is_empty() && self.loose_since.is_none() && self.revealed.is_empty()
+    }
+
+    /// Returns whether the floods hold for an outlook, with some share of their slack.
+    fn holds_for(&self, outlook: &Outlook, share: f64) -> bool {
+        let (Outlook::Eyes { lamps: known, .. }, Outlook::Eyes { eyes, lamps }) =
+            (&self.outlook, outlook)
+        else {
+            return self.outlook == *outlook;
+        };
+        let holds = |(flood, eye): (&Flood, _)| flood.eye.holds_for(eye, share);
+        known == lamps && self.floods.len() == eyes.len() && self.floods.iter().zip(eyes).all(holds)
+    }
+
+    /// Brings the floods up to date. Those that hold for an outlook only grow, unless `is_due` says that they have
+    /// been loose for long enough. Returns the octants whose sight has changed.
+    fn update(
+        &mut self,
+        outlook: Outlook,
+        (is_coming, has_overhangs): (&dyn Fn(Octant) -> bool, bool),
+        now: Duration,
+        is_due: impl FnOnce(Duration) -> bool,
+    ) -> Vec<(Octant, Sight)> {
+        let has_moved = !self.holds_for(&outlook, 0.5);
+        if std::mem::take(&mut self.has_lost_openings) {
+            self.loose_since.get_or_insert(now);
+        }
+        let restarts_all =
+            self.loose_since.take_if(|since| self.floods.is_empty() || is_due(*since)).is_some();
+        if !has_moved && !restarts_all && self.fresh.is_empty() {
+            return Vec::new();
+        }
+        let context = FloodContext { graph: &self.graph, is_coming, has_overhangs };
+        let eyes = if let Outlook::Eyes { eyes, .. } = &outlook { &eyes[..] } else { &[] };
+        self.floods.truncate(eyes.len());
+        for (index, &eye) in eyes.iter().enumerate() {
+            let holds = self.floods.get(index).is_some_and(|it| it.eye.holds_for(&eye, 0.5));
+            self.floods.extend((index == self.floods.len()).then(|| Flood::new(eye)));
+            if holds && !restarts_all {
+                self.floods[index].grow(&self.fresh, &context);
+            } else {
+                self.floods[index].restart(eye, &context);
+            }
+        }
+        self.fresh.clear();
+        self.outlook = outlook;
+        self.take_changes()
+    }
+
+    fn take_changes(&mut self) -> Vec<(Octant, Sight)> {
+        let Self { graph, floods, outlook, sights, .. } = self;
+        let nodes =
+            || (0..graph.capacity()).filter_map(|index| Some((index, graph.get(index)?.octant)));
+        let seeing =
+            |kind, index| floods.iter().filter(move |it| it.eye.kind == kind && it.sees(index));
+        let is_shown = |index| seeing(EyeKind::Camera, index).next().is_some();
+        let mut shown =
+            Vec::from_iter(nodes().filter(|&(index, _)| is_shown(index)).map(|(_, it)| it.cells()));
+        if shown.len() > FEW_SHOWN {
+            shown = vec![shown.into_iter().fold(CellBox::EMPTY, CellBox::union)];
+        }
+        let suns = floods.iter().filter(|it| it.eye.kind == EyeKind::Sun);
+        let suns = Vec::from_iter(suns.map(|flood| (flood, Receivers::new(flood.eye, &shown))));
+        let has_sun = !suns.is_empty();
+        sights.resize(graph.capacity(), None);
+        let mut changes = Vec::new();
+        for (index, octant) in nodes() {
+            let sight = match &*outlook {
+                Outlook::Eyes { lamps, .. } => {
+                    let is_near_lamp =
+                        lamps.iter().any(|it| !it.intersection(octant.chunks()).is_empty());
+                    let mut suns = suns.iter().filter(|(flood, _)| flood.sees(index)).peekable();
+                    let needs_meshes = is_near_lamp
+                        || suns.peek().is_some()
+                        || seeing(EyeKind::LookAhead, index).next().is_some();
+                    let is_shown = is_shown(index);
+                    let casts = is_near_lamp
+                        || suns
+                            .any(|(_, receivers)| is_shown || receivers.are_behind(octant.cells()));
+                    let visibility = match (is_shown, casts) {
+                        // With no sun, shadows cost nothing, and may be those of a light that is no node.
+                        (true, _) if casts || !has_sun => Visibility::Shown,
+                        (true, _) => Visibility::Shadowless,
+                        (false, true) => Visibility::ShadowsOnly,
+                        (false, false) => Visibility::Hidden,
+                    };
+                    Sight { visibility, needs_meshes }
+                }
+                other => Sight {
+                    visibility: Visibility::Shown,
+                    needs_meshes: *other == Outlook::SeesAll,
+                },
+            };
+            changes
+                .extend((sights[index].replace(sight) != Some(sight)).then_some((octant, sight)));
+        }
+        changes
+    }
+}
