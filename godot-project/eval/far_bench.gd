@@ -3,14 +3,9 @@ extends "res://eval/stream_bench.gd"
 ## with `--save=PATH` in that file, and with `--fly` also a fast flight. `--cell=METRES` and
 ## `--lod=METRES` set the size of a cell and the distance of full detail.
 
-var _start_usec: int = 0
-var _most_tiles: int = 0
-
 
 func _run() -> void:
-	process_frame.connect(_watch_horizon)
 	await settle_at(Vector3.UP * 40.0 * option("cell", "1").to_float(), false)
-	process_frame.disconnect(_watch_horizon)
 	if OS.get_cmdline_user_args().has("--fly"):
 		await _fly()
 	await check_settles("what is shown verifies", _world)
@@ -20,15 +15,7 @@ func _run() -> void:
 
 
 func configure(world: VoxelWorld) -> void:
-	_start_usec = Time.get_ticks_usec()
 	world.far_distance = option("far", "4096").to_float()
 	world.voxel_size = option("cell", "1").to_float()
 	world.lod_distance = option("lod", "128").to_float()
 	world.save_path = option("save")
-
-
-## The horizon is whole once no more tiles come.
-func _watch_horizon() -> void:
-	if _world and _world.get_stats().far_meshes > _most_tiles:
-		_most_tiles = _world.get_stats().far_meshes
-		report.horizon_seconds = (Time.get_ticks_usec() - _start_usec) / 1e6

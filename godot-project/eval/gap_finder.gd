@@ -41,7 +41,7 @@ static func sky_edge_pixels(image: Image) -> Array[Vector2]:
 ## Returns the pixels that lie entirely over opaque terrain that is drawn in full detail.
 func near_gaps(pixels: Array[Vector2]) -> Array[Vector2]:
 	var reach: float = _world.view_distance
-	if _world.style == VoxelWorld.STYLE_BLOCKY and _world.lod_distance > 0.0:
+	if _world.lod_distance > 0.0:
 		reach = minf(reach, _world.lod_distance)
 	return pixels.filter(_is_over_ground.bind(Rect2(0, 0, 1, 1), 5, reach))
 

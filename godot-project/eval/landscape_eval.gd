@@ -34,7 +34,7 @@ func _run() -> void:
 	check("the flight dug", _digs > 0)
 	await check_settles("it settles and verifies after the flight", world)
 	await _check_border()
-	await _check_strides()
+	await _check_levels()
 	await _check_rebuilds()
 	await _fly(3.0, 80.0)
 	await check_settles("it settles after 80 m/s", world)
@@ -121,32 +121,26 @@ func _check_border() -> void:
 	await check_settles("the one that stays verifies", world)
 
 
-## Reads the same chunks' meshes back at each LOD stride. The smooth style must be unaffected.
-func _check_strides() -> void:
+## Verifies the meshes at each distance of full detail. A shorter one must save triangles.
+func _check_levels() -> void:
 	var original: float = world.lod_distance
-	var bytes: Array[int] = []
-	var corner: Vector3i = world.global_to_map(demo.camera.position).snappedi(VoxelWorld.CHUNK_SIZE)
+	var triangles: Array[int] = []
+	demo.set_view_distance(256.0)
 	for distance: float in [0.0, 64.0, 16.0]:
 		world.lod_distance = distance
 		await check_settles("bytes read back equal with full detail to %d m" % distance, world)
-		var meshes: Dictionary = QuarryInspector.get_meshes(world)
-		bytes.append(0)
-		for first: Vector3i in meshes:
-			if first.x == corner.x + 3 * VoxelWorld.CHUNK_SIZE:
-				var mesh: RID = meshes[first]
-				var vertices: PackedByteArray = (
-					RenderingServer.mesh_get_surface(mesh, 0).vertex_data
-				)
-				bytes[-1] += vertices.size()
-	report.vertex_bytes_by_stride = bytes
-	var is_blocky: bool = world.style == VoxelWorld.STYLE_BLOCKY
-	var falls: bool = bytes[0] >= 2 * bytes[1] and bytes[1] > bytes[2]
-	check("each stride has its own bytes", falls if is_blocky else bytes[0] == bytes[2], bytes)
+		var stats: Dictionary = world.get_stats()
+		triangles.append(stats.triangles - stats.far_triangles)
+	report.triangles_by_lod_distance = triangles
+	var falls: bool = triangles[0] > triangles[1] and triangles[1] > triangles[2]
+	check("less detail has fewer triangles", falls, triangles)
 	world.lod_distance = original
 
 
 func _check_rebuilds() -> void:
 	demo.set_view_distance(192.0)
+	# Which hidden caves have meshes depends on the order in which chunks arrive.
+	world.cave_culling = false
 	var builds: Array[Array] = []
 	for build: int in 2:
 		demo.generate(SEED)
@@ -154,4 +148,5 @@ func _check_rebuilds() -> void:
 		builds.append([QuarryInspector.hash_meshes(world), QuarryInspector.count_rids()])
 	report.rebuild = {hash = String.num_uint64(builds[0][0], 16), rids = builds[0][1]}
 	check("both have the same hash and RID count", builds[0] == builds[1], builds)
+	world.cave_culling = true
 	demo.set_view_distance(VIEW)

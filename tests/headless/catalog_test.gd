@@ -45,11 +45,12 @@ func test_4096_types():
 
 func test_reordering_keeps_edits_by_name():
 	add_camera()
-	var world = add_world({catalog = VoxelCatalog.create_default()})
+	# Which hidden caves have meshes depends on what has been seen before.
+	var world = add_world({catalog = VoxelCatalog.create_default(), cave_culling = false})
 	world.set_voxel(MARK, BRICK)
 	await settle(world)
 	world.catalog.types.reverse()
-	var fresh = add_world({catalog = world.catalog})
+	var fresh = add_world({catalog = world.catalog, cave_culling = false})
 	fresh.set_voxel(MARK, fresh.find_type(&"brick"))
 	expect_eq(world.get_voxel(MARK), fresh.get_voxel(MARK))
 	await expect_settles(world)

@@ -20,6 +20,7 @@ func test_defaults():
 		style = VoxelWorld.STYLE_BLOCKY,
 		lod_distance = 128.0,
 		far_distance = 0.0,
+		cave_culling = true,
 		collision_enabled = true,
 		collision_layer = 1,
 		collision_mask = 1,

@@ -1,13 +1,15 @@
 extends "res://disk_case.gd"
-## Tests LOD rings and distant terrain, as far as is possible without rendering.
+## Tests LOD and distant terrain, as far as is possible without rendering.
 
 const TOWER = AABB(Vector3(-300, 0, 200), Vector3(1, 90, 1))
 
 
-func test_rings_take_triangles_and_leave_cells_rays_and_colliders_alone():
+func test_lod_takes_triangles_and_leaves_cells_rays_and_colliders_alone():
 	var camera = add_camera(Vector3(0, 40, 0))
-	var world = add_world({view_distance = 128.0, lod_distance = 0.0, collision_distance = 0.0})
-	var ground = world.get_surface_point(Vector3(100.5, 0, 8.5))
+	var world = add_world(
+		{view_distance = 256.0, lod_distance = 0.0, collision_distance = 0.0, cave_culling = false}
+	)
+	var ground = world.get_surface_point(Vector3(200.5, 0, 8.5))
 	add_at(VoxelAnchor.new(), ground).view_distance = 0.0
 	await expect_settles(world)
 	var triangles = world.get_stats().triangles

@@ -31,7 +31,15 @@ func test_a_hole_outlasts_a_journey():
 
 
 func test_a_dig_passes_thousands_of_queued_chunks():
-	var world = add_world({thread_count = 1})
+	await _expect_a_dig_to_pass({lod_distance = 0.0}, 5000)
+
+
+func test_a_dig_passes_hundreds_of_queued_octants():
+	await _expect_a_dig_to_pass({view_distance = 192.0}, 500)
+
+
+func _expect_a_dig_to_pass(properties, queued):
+	var world = add_world(properties.merged({thread_count = 1}))
 	var feet = world.get_surface_point(Vector3.ZERO)
 	add_camera(feet)
 	await settle(world)
@@ -44,7 +52,7 @@ func test_a_dig_passes_thousands_of_queued_chunks():
 	await frames(3)
 	expect(world.is_area_ready(AABB(feet, Vector3.ZERO).grow(4.0)))
 	expect(QuarryInspector.get_meshes(world)[chunk] != before[chunk])
-	expect(world.get_stats().queue_depth > 5000)
+	expect(world.get_stats().queue_depth > queued)
 
 
 func test_verify_sees_an_edit_that_is_not_shown_yet():

@@ -1,5 +1,5 @@
 extends "res://windowed/screen.gd"
-## How distant terrain reaches the screen. It runs in each renderer.
+## How LOD and distant terrain reach the screen. It runs in each renderer.
 
 const STYLES = [VoxelWorld.STYLE_BLOCKY, VoxelWorld.STYLE_SMOOTH]
 const FAR = {far_distance = 8192.0, world_size = Vector2i(512, 512), collision_enabled = false}
@@ -8,14 +8,6 @@ const FAR = {far_distance = 8192.0, world_size = Vector2i(512, 512), collision_e
 func _ready():
 	super()
 	_camera.far = 20_000.0
-
-
-## A software renderer is slow over these frames, so none is drawn meanwhile.
-func _settle_unseen(world):
-	get_viewport().disable_3d = true
-	await settle(world)
-	get_viewport().disable_3d = false
-	await frames(1)
 
 
 ## Streams around a point of its own, so that the camera can look from anywhere.
@@ -68,6 +60,46 @@ func test_a_plain_material_has_no_gaps_and_no_sheets_along_a_flight():
 		_camera.rotation = Vector3(_camera.fov * PI / 360.0, 0, 0)
 		expect_eq(await _sky_share(), 1.0)
 		world.free()
+
+
+func test_no_gap_opens_between_levels_along_a_flight():
+	for style in STYLES:
+		for cell in [1.0, 0.25]:
+			var anchor = add_at(VoxelAnchor.new(), Vector3.ZERO)
+			var world = add_world(
+				{
+					style = style,
+					voxel_size = cell,
+					view_distance = 256.0 * cell,
+					lod_distance = 16.0 * cell,
+					follow_camera = false,
+					collision_enabled = false,
+					material_override = StandardMaterial3D.new(),
+				}
+			)
+			await _settle_unseen(world)
+			# It sees the rings around the anchor, and no further than the view was at first.
+			_camera.look_at_from_position(Vector3(9, 150, 40) * cell, Vector3.ZERO)
+			_camera.fov = 50.0
+			for frame in 12:
+				anchor.position += Vector3(7, 0, -5) * cell
+				expect_eq([style, cell, await _sky_share()], [style, cell, 0.0])
+			world.free()
+			anchor.free()
+
+
+func test_a_floating_island_has_sky_under_it_from_every_distance():
+	for style in STYLES:
+		var pair = _add_watched_world({style = style, view_distance = 256.0, lod_distance = 32.0})
+		pair[0].fill_sphere(Vector3(16, 90, 16), 24.0, STONE)
+		_camera.look_at_from_position(Vector3(16, 60, 120), Vector3(16, 60, 16))
+		for distance in [100.0, 200.0, 500.0, 3000.0]:
+			pair[1].position.x = distance
+			await _settle_unseen(pair[0])
+			var island = await _color_at(Vector3(16, 90, 16))
+			var below = await _color_at(Vector3(16, 62, 16))
+			expect(island.r < 0.9 and below.r > 0.9 and below.g < 0.1, [style, distance])
+		pair.map(func(node): node.free())
 
 
 func test_it_never_shows_in_a_near_cave_or_hole():

@@ -87,6 +87,7 @@ func test_terrain_is_still_under_physics_interpolation():
 
 func test_five_thousand_meshes_and_a_thousand_volumes_at_default_settings():
 	var world = add_flat_world({view_distance = 1300.0, min_height = -32, max_height = 0})
+	world.lod_distance = 0.0
 	world.frame_budget_ms = 50.0
 	_camera.position.y = 800.0
 	var model = new_model(Vector3i.ONE)

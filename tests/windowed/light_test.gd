@@ -124,7 +124,7 @@ func test_a_dig_never_flashes_black():
 			expect((await _middle_color()).v > 0.2, [depth, frame])
 
 
-func test_a_lod_ring_has_the_light_of_full_detail():
+func test_a_coarse_level_has_the_light_of_full_detail():
 	var world = _add_world({follow_camera = false, lod_distance = 0.0})
 	world.catalog = _white_catalog()
 	add_at(VoxelAnchor.new(), Vector3(-90, 0, 16)).view_distance = 160.0

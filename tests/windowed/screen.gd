@@ -17,6 +17,14 @@ func _ready():
 	_sun.rotation.x = -1.2
 
 
+## A software renderer is slow over a large world, so none is drawn meanwhile.
+func _settle_unseen(world):
+	get_viewport().disable_3d = true
+	await settle(world)
+	get_viewport().disable_3d = false
+	await frames(1)
+
+
 func _screenshot():
 	await RenderingServer.frame_post_draw
 	return get_viewport().get_texture().get_image()

@@ -19,6 +19,7 @@ const WALKING_KEYS: String = "WASD: walk     Space: jump     Ctrl: run"
 const STATS: String = """%d fps
 Quarry: %.2f ms a frame
 %d chunks, %d meshes
+%d draw calls
 %.2f M triangles, %d colliders
 %.1f MB of cells
 %d queued, %.0f ms latency"""
@@ -33,12 +34,15 @@ var _shown_seed: int
 @onready var _message: Label = %Message
 @onready var _view: HSlider = %View
 @onready var _view_value: Label = %ViewValue
+@onready var _detail: HSlider = %Detail
+@onready var _detail_value: Label = %DetailValue
 @onready var _far: HSlider = %Far
 @onready var _far_value: Label = %FarValue
 @onready var _hour: HSlider = %Hour
 @onready var _hour_value: Label = %HourValue
 @onready var _style: Button = %Style
 @onready var _move_mode: Button = %MoveMode
+@onready var _culling: Button = %Culling
 @onready var _keys: Label = %Keys
 @onready var _mined: Label = %Mined
 @onready var _progress: ProgressBar = %Progress
@@ -58,6 +62,7 @@ func _process(_delta: float) -> void:
 	_show_volumes()
 	_style.text = "Smooth" if world.style == VoxelWorld.STYLE_SMOOTH else "Blocky"
 	_move_mode.text = "Flying" if tools.camera.is_flying else "Walking"
+	_culling.text = "Culled" if world.cave_culling else "All drawn"
 	_keys.text = KEYS % (FLYING_KEYS if tools.camera.is_flying else WALKING_KEYS)
 	var stats: Dictionary = world.get_stats()
 	var loaded: float = stats.resident_chunks
@@ -65,6 +70,8 @@ func _process(_delta: float) -> void:
 	_progress.value = loaded / maxf(loaded + queued, 1.0)
 	_view.set_value_no_signal(world.view_distance)
 	_view_value.text = "%d m" % world.view_distance
+	_detail.set_value_no_signal(world.lod_distance)
+	_detail_value.text = "%d m" % world.lod_distance if world.lod_distance else "Full"
 	_far.set_value_no_signal(world.far_distance)
 	_far_value.text = "%d m" % world.far_distance if world.far_distance else "Off"
 	_hour.set_value_no_signal(daylight.hour)
@@ -75,6 +82,7 @@ func _process(_delta: float) -> void:
 		stats.main_thread_usec / 1000.0,
 		loaded,
 		stats.meshes,
+		Performance.get_monitor(Performance.RENDER_TOTAL_DRAW_CALLS_IN_FRAME),
 		stats.triangles / 1e6,
 		stats.colliders,
 		stats.cell_bytes / 1e6,
@@ -91,6 +99,8 @@ func _unhandled_key_input(event: InputEvent) -> void:
 			_on_style()
 		elif key.physical_keycode == KEY_F:
 			_on_move_mode()
+		elif key.physical_keycode == KEY_K:
+			_on_culling()
 
 
 ## Lists what has been mined, and what is in the chest that the player is looking at.
@@ -135,6 +145,10 @@ func _on_move_mode() -> void:
 	tools.camera.is_flying = not tools.camera.is_flying
 
 
+func _on_culling() -> void:
+	world.cave_culling = not world.cave_culling
+
+
 func _on_worlds() -> void:
 	world_menu_requested.emit()
 
@@ -153,6 +167,10 @@ func _on_generate() -> void:
 
 func _on_view_changed(metres: float) -> void:
 	view_distance_chosen.emit(metres)
+
+
+func _on_detail_changed(metres: float) -> void:
+	world.lod_distance = metres
 
 
 func _on_far_changed(metres: float) -> void:

@@ -10,6 +10,7 @@ const PROPERTIES: Dictionary = {
 	view_distance = [[0.0, 8.0, 24.0, 40.0], Invalid.AMOUNTS],
 	lod_distance = [[0.0, 1.0, 16.0, 128.0, 1e300], Invalid.LENGTHS],
 	far_distance = [[0.0, 0.0, 10.0, 150.0], Invalid.AMOUNTS],
+	cave_culling = BOOLEANS,
 	two_type_blending = BOOLEANS,
 	color_variation = [[0.0, 1.0, 4.0], Invalid.AMOUNTS],
 	layers = LAYERS,

@@ -1,4 +1,4 @@
-//! Light for the coarse blocks of LOD rings, whose faces may look into cells that are really opaque.
+//! Light for the blocks of coarse octants, whose faces may look into cells that are really opaque.
 
 use std::ops::Range;
 

@@ -2,7 +2,7 @@
 //!
 //! The answer is conservative. Air is found at half the resolution of the cells, and counts wherever any of them has some.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 use glam::IVec3;
 use quarry_voxel::{AIR, BlockTable, CHUNK, CellBox, SIDE, SOLID};
 
@@ -41,13 +41,7 @@ impl Openings {
 
     /// Returns those of a smooth chunk.
     pub fn of_field(level: Level, field: &Field) -> Self {
-        Self::find(
-            level,
-            CHUNK,
-            true,
-            #[inline(always)]
-            |y, z| bits_below(field.densities(IVec3::new(0, y, z)), SOLID),
-        )
+        dispatch!(level, simd => Self::find(CHUNK, true, #[inline(always)] |y, z| open_bits(simd, field.densities(IVec3::new(0, y, z)))))
     }
 
     /// Returns those of a blocky chunk.
@@ -61,30 +55,27 @@ impl Openings {
                 }
             }
         });
-        Self::find(level, CHUNK, false, |y, z| rows[y as usize][z as usize].into())
+        Self::find(CHUNK, false, |y, z| rows[y as usize][z as usize].into())
     }
 
     /// Finds the spaces among 32 x `height` x 32 samples, given a bit for each open one in the row at a y and a z.
     /// Smooth ground lies between its samples, so it has one more along each axis.
     #[inline(always)]
-    pub(crate) fn find(
-        level: Level,
-        height: i32,
-        is_smooth: bool,
-        open_row: impl Fn(i32, i32) -> u64,
-    ) -> Self {
+    pub(crate) fn find(height: i32, is_smooth: bool, open_row: impl Fn(i32, i32) -> u64) -> Self {
         let extra = i32::from(is_smooth);
         let layers = height / ROWS as i32;
         let mut rows = [[0; ROWS]; ROWS];
-        dispatch!(level, _ => for (y, layer) in (0..).zip(&mut rows) {
+        for (y, layer) in (0..).zip(&mut rows) {
             for (z, row) in (0..).zip(layer) {
                 let mut open = 0;
                 for y in y * layers..(y + 1) * layers + extra {
-                    (2 * z..2 * z + 2 + extra).for_each(|z| open |= open_row(y, z));
+                    for z in 2 * z..2 * z + 2 + extra {
+                        open |= open_row(y, z);
+                    }
                 }
                 *row = (open | open >> extra) as u32;
             }
-        });
+        }
         Self::of_rows(rows.as_flattened())
     }
 
@@ -192,9 +183,9 @@ pub fn portal_bounds(portal: Portal, octant: Octant, side: usize) -> CellBox {
     }
 }
 
-/// Returns a bit for each of 33 densities that is below a limit.
+/// Returns a bit for each of 33 densities that is not solid.
 #[inline(always)]
-pub(crate) fn bits_below(densities: &[u8; SIDE + 1], limit: u8) -> u64 {
-    let row = (0..SIDE).fold(0_u32, |bits, x| bits | u32::from(densities[x] < limit) << x);
-    u64::from(row) | u64::from(densities[SIDE] < limit) << SIDE
+pub(crate) fn open_bits<S: Simd>(simd: S, densities: &[u8; SIDE + 1]) -> u64 {
+    let row = u8x32::from_slice(simd, &densities[..SIDE]).simd_lt(u8x32::splat(simd, SOLID));
+    row.to_bitmask() | u64::from(densities[SIDE] < SOLID) << SIDE
 }

@@ -33,7 +33,7 @@ pub enum LodClass {
     Foliage,
     /// Any other type, which keeps its outline.
     Built,
-    /// A fence, which LOD rings keep and far terrain leaves out.
+    /// A fence, which coarse octants keep and far terrain leaves out.
     Thin,
     /// A plant or another small shape, which is drawn only at full detail.
     Detail,

@@ -191,7 +191,9 @@ impl CellBox {
     pub fn each(self, mut visit: impl FnMut(IVec3)) {
         for y in self.min.y..if self.is_empty() { self.min.y } else { self.max.y } {
             for z in self.min.z..self.max.z {
-                (self.min.x..self.max.x).for_each(|x| visit(IVec3::new(x, y, z)));
+                for x in self.min.x..self.max.x {
+                    visit(IVec3::new(x, y, z));
+                }
             }
         }
     }
@@ -199,6 +201,12 @@ impl CellBox {
     /// Returns the first cell of every row.
     pub fn rows(self) -> impl Iterator<Item = IVec3> {
         Self::new(self.min, self.max.with_x(self.max.x.min(self.min.x + 1))).iter()
+    }
+
+    /// Visits each of [`Self::rows`], as fast as [`Self::each`] does.
+    #[inline(always)]
+    pub fn each_row(self, visit: impl FnMut(IVec3)) {
+        Self::new(self.min, self.max.with_x(self.max.x.min(self.min.x + 1))).each(visit);
     }
 }
 

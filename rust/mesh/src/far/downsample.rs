@@ -127,6 +127,9 @@ impl Downsampler<'_> {
             }
             for z in 0..SIDE {
                 let row = row_index((y & (CHUNK - 1)) as usize, z);
+                if open[z] == 0 {
+                    continue;
+                }
                 let types = u16x32::load_array(simd, chunk.types(row));
                 let mut met = visible(types) & open[z];
                 while met != 0 {

@@ -55,6 +55,10 @@ impl LiquidSurface {
     /// Returns the surface of a square, given that of each of its parts with the y of its lowest ground. It is the
     /// commonest one, unless that would hang over more low, dry land than it covers.
     pub fn of_parts(parts: impl Iterator<Item = (Option<Self>, i32)> + Clone) -> Option<Self> {
+        let (first, _) = parts.clone().next()?;
+        if parts.clone().all(|(it, _)| it == first) {
+            return first;
+        }
         let count = |surface: Self| parts.clone().filter(|(it, _)| *it == Some(surface)).count();
         let surface = parts.clone().filter_map(|(it, _)| it).max_by_key(|&it| count(it))?;
         let spilled =

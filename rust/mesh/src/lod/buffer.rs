@@ -40,8 +40,7 @@ pub(super) struct Face {
 pub(super) struct SurfaceBuffer {
     kind: SurfaceKind,
     has_light: bool,
-    /// The cells along a texel's side.
-    scale: i32,
+    texels_per_cell: f32,
     positions: Vec<[u16; 4]>,
     axes: Vec<u32>,
     attributes: Vec<u32>,
@@ -51,12 +50,12 @@ pub(super) struct SurfaceBuffer {
 impl SurfaceBuffer {
     /// Adds a vertex, and returns its number.
     #[inline]
-    pub fn vertex(&mut self, vertex: Vertex, attributes: &[u32]) -> u32 {
-        let texels = vertex.point / self.scale as f32 + MARGIN as f32;
+    pub fn vertex<const N: usize>(&mut self, vertex: Vertex, attributes: &[u32; N]) -> u32 {
+        let texels = vertex.point * self.texels_per_cell + MARGIN as f32;
         let steps = (texels * f32::from(POSITION_STEPS) + 0.5).as_u16vec3();
         self.positions.push(steps.extend(vertex.angle).to_array());
         self.axes.push(vertex.axis);
-        self.attributes.extend_from_slice(attributes);
+        self.attributes.extend(attributes);
         self.attributes.extend(vertex.light.map(|it| it.to_attribute().to_bits()));
         self.axes.len() as u32 - 1
     }
@@ -84,7 +83,7 @@ impl SurfaceBuffer {
     pub fn join_last(&mut self, count: usize) {
         let end = self.axes.len() as u32;
         let first = end - count as u32;
-        self.indices.extend((first + 2..end).flat_map(|last| [first, last - 1, last]));
+        (first + 2..end).for_each(|last| self.indices.extend([first, last - 1, last]));
     }
 
     /// Adds the triangles of a surface whose vertices have just been added.
@@ -119,7 +118,7 @@ impl MeshBuffer {
             self.surfaces.push(SurfaceBuffer {
                 kind,
                 has_light,
-                scale: 1 << self.level,
+                texels_per_cell: 1.0 / f32::from(1_u16 << self.level),
                 positions: Vec::new(),
                 axes: Vec::new(),
                 attributes: Vec::new(),

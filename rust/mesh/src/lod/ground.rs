@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use glam::{IVec2, IVec3, Vec3};
 use quarry_light::VertexLight;
-use quarry_voxel::{BlockTable, CHUNK, CellBox, SIDE, SOLID, Style};
+use quarry_voxel::{BlockTable, CHUNK, CellBox, SIDE, Style};
 
 use super::buffer::{SurfaceBuffer, Vertex, words};
 use super::seams::{RISER_LIGHT, SeamBuilder};
 use super::{MeshBuffer, MipGrid, OctantLight, Seams};
-use crate::openings::{Openings, bits_below};
+use crate::openings::{Openings, open_bits};
 use crate::smooth::frame_normal;
 use crate::{
     BlockyMesher, CubeMesh, FIELD, Field, GroundMesh, PADDED, PaddedTypes, SmoothMesher, Stride,
@@ -76,9 +76,12 @@ impl GroundMeshers<'_> {
             let type_of = |texel| grid.shown_types::<1>(texel)[0];
             seams.add_blocky(grid.own(), type_of, |texel| grid.get(texel).0 == u8::MAX);
         }
-        let open_row =
-            |y, z| bits_below(grid.densities::<{ SIDE + 1 }>(IVec3::new(0, y, z)), SOLID);
-        let openings = Openings::find(self.level, grid.own().max.y, is_smooth, open_row);
+        let openings = dispatch!(self.level, simd => Openings::find(
+            grid.own().max.y,
+            is_smooth,
+            #[inline(always)]
+            |y, z| open_bits(simd, grid.densities(IVec3::new(0, y, z))),
+        ));
         CoarseGround { mesh, seams: seams.finish(), openings }
     }
 
@@ -117,8 +120,9 @@ impl GroundMeshers<'_> {
         if own.is_empty() || !grid.has_surface(bottom - 1..bottom + CHUNK + 1) {
             return;
         }
-        let firsts = CellBox::sized(IVec3::Y * bottom, IVec3::splat(CHUNK)).grown(1).rows();
-        for (row, first) in self.types.upright_rows().zip(firsts) {
+        for (index, row) in self.types.upright_rows().enumerate() {
+            let first =
+                IVec3::new(0, bottom + (index / PADDED) as i32, (index % PADDED) as i32) - 1;
             *row = grid.shown_types::<PADDED>(first);
         }
         self.types.extend_sides(world);
@@ -128,9 +132,11 @@ impl GroundMeshers<'_> {
             let buffer = mesh.surface(surface.kind, placer.light.is_some());
             let colors = surface.streams[1].as_chunks::<16>().0;
             for (index, (frame, colors)) in vertices(&surface).step_by(4).zip(colors).enumerate() {
-                let corners =
-                    [0, 1, 3].map(|at| surface.position(4 * index + at) + Vec3::Y * bottom as f32);
-                Quad::new(frame, corners, bytemuck::cast(*colors)).add(placer, buffer);
+                let corner = |at| surface.position(4 * index + at) + Vec3::Y * bottom as f32;
+                let corners = [corner(0), corner(1), corner(3)];
+                Quad::new(frame, corners, bytemuck::cast(*colors))
+                    .shaded(grid.step().x)
+                    .add(placer, buffer);
             }
         }
     }
@@ -189,16 +195,22 @@ impl Quad {
         Self { frame, first, edges, size, normal: edges[1].cross(edges[0]), colors }
     }
 
-    /// Returns the light that occlusion leaves at a corner, given what the mesher left there and the texels' width.
-    fn occlusion(&self, meshed: u8, scale: i32) -> u8 {
-        let is_step = || (self.texels(self.size) - self.first).y.abs() <= 2.0;
-        match (scale <= MAX_OCCLUDED_SCALE, self.normal.y > 0.0) {
-            (true, true) => 255 - (f32::from(255 - meshed) * KEPT_OCCLUSION) as u8,
-            (true, false) => meshed,
-            (false, true) if self.size.min_element() == 1 => TREAD_LIGHT,
-            (false, false) if is_step() => RISER_LIGHT,
-            (false, _) => 255,
+    /// Turns the light that the mesher's occlusion left at each corner into that for texels of some width.
+    fn shaded(self, scale: i32) -> Self {
+        let is_step = (self.texels(self.size) - self.first).y.abs() <= 2.0;
+        let mut colors = self.colors;
+        for color in &mut colors {
+            let meshed = (*color >> 16) as u8;
+            let light = match (scale <= MAX_OCCLUDED_SCALE, self.normal.y > 0.0) {
+                (true, true) => 255 - (f32::from(255 - meshed) * KEPT_OCCLUSION) as u8,
+                (true, false) => meshed,
+                (false, true) if self.size.min_element() == 1 => TREAD_LIGHT,
+                (false, false) if is_step => RISER_LIGHT,
+                (false, _) => 255,
+            };
+            *color = *color & 0xff00_ffff | u32::from(light) << 16;
         }
+        Self { colors, ..self }
     }
 
     fn texels(&self, at: IVec2) -> Vec3 {
@@ -248,9 +260,7 @@ impl Quad {
     ) {
         // Faces merge only along an axis that their occlusion does not vary on, so each part has that of the whole.
         let corners = [from, from.with_x(to.x), to, from.with_y(to.y)];
-        for (at, color) in corners.into_iter().zip(self.colors) {
-            let occlusion = self.occlusion((color >> 16) as u8, placer.step.x as i32);
-            let color = color & 0xff00_ffff | u32::from(occlusion) << 16;
+        for (&at, &color) in corners.iter().zip(&self.colors) {
             let vertex =
                 Vertex { light: light_at(at), ..placer.place(self.frame, self.texels(at)) };
             buffer.vertex(vertex, &[color]);

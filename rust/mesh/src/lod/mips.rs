@@ -1,6 +1,9 @@
 //! One level of the mip chain of the ground: the real cells, averaged into texels.
 
-use fearless_simd::{Level, dispatch, mask16x32, prelude::*, u16x32};
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch, mask16x32, prelude::*, u16x32, u32x16};
 use glam::IVec3;
 use quarry_voxel::{
     AIR, BlockTable, CHUNK, Cell, CellBox, Chunk, Form, SIDE, SOLID, Style, TypeId, row_index,
@@ -89,7 +92,7 @@ impl MipGrid {
     }
 
     /// Returns whether some layers of texels have both ground and air.
-    pub(super) fn has_surface(&self, layers: std::ops::Range<i32>) -> bool {
+    pub(super) fn has_surface(&self, layers: Range<i32>) -> bool {
         let [first, end] = [layers.start, layers.end].map(|y| (y + HALO) as usize * FIELD * FIELD);
         let densities = self.densities[first..end].iter();
         let (least, most) = densities.fold((u8::MAX, 0), |(a, b), &it| (it.min(a), it.max(b)));
@@ -102,13 +105,14 @@ impl MipGrid {
     pub(super) fn shown_types<const N: usize>(&self, first: IVec3) -> [TypeId; N] {
         let own = Self::index(first);
         let above = Some(own + FIELD * FIELD).filter(|&it| it < self.types.len()).unwrap_or(own);
-        let densities = [own, above].map(|at| &self.densities[at..][..N]);
-        let types = [own, above].map(|at| &self.types[at..][..N]);
+        let row = |at: usize| (&self.densities[at..][..N], &self.types[at..][..N]);
+        let (densities, types) = row(own);
+        let (densities_above, types_above) = row(above);
         let mut shown = [AIR; N];
         for x in 0..N {
-            let is_topped = (densities[1][x] < SOLID) & (types[1][x] != AIR);
-            let type_id = if is_topped { types[1][x] } else { types[0][x] };
-            shown[x] = if densities[0][x] >= SOLID { type_id } else { AIR };
+            let is_topped = (densities_above[x] < SOLID) & (types_above[x] != AIR);
+            let type_id = select_unpredictable(is_topped, types_above[x], types[x]);
+            shown[x] = select_unpredictable(densities[x] >= SOLID, type_id, AIR);
         }
         shown
     }
@@ -127,27 +131,25 @@ impl MipGrid {
         let width = texels.size().x as usize;
         if let Some(cell) = cells.uniform().filter(|it| table.form(it.type_id()) == Form::Ground) {
             let density = self.density_of(cell);
-            for first in texels.rows().map(Self::index) {
-                self.densities[first..][..width].fill(density);
-                self.types[first..][..width].fill(cell.type_id());
-            }
+            texels.each_row(|first| {
+                self.densities[Self::index(first)..][..width].fill(density);
+                self.types[Self::index(first)..][..width].fill(cell.type_id());
+            });
             return false;
         }
         let skipped = (texels.min.x - all.min.x) as usize;
+        let wanted = skipped..skipped + width;
         dispatch!(level, simd => {
             let mut blocks = RowClassifier::new(simd, |it| table.form(it) != Form::Ground);
-            for first in texels.rows() {
+            texels.each_row(#[inline(always)] |first| {
                 let sums = self.sum_rows(simd, (first - all.min) * self.step, cells, &mut blocks);
-                let (densities, types) = match self.step.x {
-                    2 => self.join::<_, 2>(sums),
-                    4 => self.join::<_, 4>(sums),
-                    8 => self.join::<_, 8>(sums),
-                    _ => self.join::<_, 16>(sums),
-                };
-                let first = Self::index(first);
-                self.densities[first..][..width].copy_from_slice(&densities[skipped..][..width]);
-                self.types[first..][..width].copy_from_slice(&types[skipped..][..width]);
-            }
+                match self.step.x {
+                    2 => self.join::<_, 1>(sums, Self::index(first), wanted.clone()),
+                    4 => self.join::<_, 2>(sums, Self::index(first), wanted.clone()),
+                    8 => self.join::<_, 4>(sums, Self::index(first), wanted.clone()),
+                    _ => self.join::<_, 8>(sums, Self::index(first), wanted.clone()),
+                }
+            });
             blocks.has_found_any()
         })
     }
@@ -213,28 +215,43 @@ impl MipGrid {
         sums
     }
 
-    /// Joins each `N` sums along x into a texel.
+    /// Joins each `PAIRS` pairs of sums along x into a texel, and stores the wanted ones from an index on.
     #[inline(always)]
-    fn join<S: Simd, const N: usize>(&self, sums: Sums<S>) -> ([u8; SIDE / 2], [TypeId; SIDE / 2]) {
+    fn join<S: Simd, const PAIRS: usize>(
+        &mut self,
+        sums: Sums<S>,
+        first: usize,
+        wanted: Range<usize>,
+    ) {
+        let [densities, exposures, types]: [u32x16<S>; 3] =
+            [sums.densities.bitcast(), sums.exposures.bitcast(), sums.types.bitcast()];
+        let totals = ((densities & 0xffff) + (densities >> 16)).to_array();
+        // The place along x breaks ties, so that no type is favoured.
+        let left = (exposures & 0xffff) << 20 | types & 0xffff;
+        let right = exposures >> 16 << 20 | 1 << 16 | types >> 16;
+        let candidates = left.max(right).to_array();
         let shift = self.step.element_product().ilog2();
-        let totals = sums.densities.to_array();
-        let exposures = sums.exposures.to_array();
-        let candidates = sums.types.to_array();
         let mut densities = [0; SIDE / 2];
         let mut types = [AIR; SIDE / 2];
-        for texel in 0..SIDE / N {
+        for texel in 0..SIDE / 2 / PAIRS {
             let mut total = 1 << (shift - 1);
             let mut best = 0;
-            for lane in 0..N {
-                let x = texel * N + lane;
-                total += u32::from(totals[x]);
-                // The lane breaks ties, so that no type is favoured.
-                let rank = u32::from(exposures[x]) * 16 + lane as u32;
-                best = best.max(rank << 16 | u32::from(candidates[x]));
+            for pair in 0..PAIRS {
+                total += totals[texel * PAIRS + pair];
+                best = best.max(candidates[texel * PAIRS + pair] | (pair as u32) << 17);
             }
             densities[texel] = (total >> shift) as u8;
             types[texel] = best as TypeId;
         }
-        (densities, types)
+        // A row is of a whole chunk, or of the halo. With its length known, a copy is one instruction.
+        let mut store = |wanted: Range<usize>| {
+            self.densities[first..][..wanted.len()].copy_from_slice(&densities[wanted.clone()]);
+            self.types[first..][..wanted.len()].copy_from_slice(&types[wanted]);
+        };
+        if wanted.len() == HALO as usize {
+            store(wanted.start..wanted.start + HALO as usize);
+        } else {
+            store(0..SIDE / 2 / PAIRS);
+        }
     }
 }

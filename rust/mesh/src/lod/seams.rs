@@ -168,9 +168,10 @@ impl<'a> SeamBuilder<'a> {
                 texel
             };
             let gaps = |v| {
-                (0..CHUNK + 2).fold(0_u64, |bits, u| {
-                    bits | u64::from(!is_full(texel(u - 1, v) + SIDES[side])) << u
-                })
+                let first = texel(-1, v) + SIDES[side];
+                let along = IVec3::AXES[direction.u];
+                (0..CHUNK + 2)
+                    .fold(0_u64, |bits, u| bits | u64::from(!is_full(first + along * u)) << u)
             };
             // Texels are one cell high, so on a wall only those in the same row count.
             let reach = i32::from(direction.n == 1);

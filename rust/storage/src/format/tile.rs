@@ -11,17 +11,21 @@ use quarry_voxel::{BlockTable, CHUNK, Catalog, CellBox, LodClass, TypeId, VERTIC
 use super::wire::{self, Malformed};
 
 /// The far tile format's version. Raise it for any change to downsampling, to merging tiles or to
-/// the record.
-const VERSION: i64 = 2;
+/// the record that makes stored tiles wrong.
+const VERSION: i64 = 1;
 const TYPE_COUNT_SHIFT: u32 = 40;
-const TEXEL_FIELDS: usize = 9;
+const TEXEL_FIELDS: usize = 8;
 const BOX_FIELDS: usize = 9;
 const BAND_FIELDS: usize = 3;
 const LIQUID_FIELDS: usize = 2;
 const COUNT: usize = (TEXELS * TEXELS) as usize;
 const MAX_BYTES: usize = 4
     * COUNT
-    * (TEXEL_FIELDS + LIQUID_FIELDS + 2 * MAX_PROXY_BOXES * BOX_FIELDS + MAX_BANDS * BAND_FIELDS);
+    * (TEXEL_FIELDS
+        + LIQUID_FIELDS
+        + 2 * MAX_PROXY_BOXES * BOX_FIELDS
+        + 1
+        + MAX_BANDS * BAND_FIELDS);
 
 /// Returns the database key of a tile.
 pub(crate) fn key(tile: TileKey) -> i64 {
@@ -110,7 +114,6 @@ pub(crate) fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) 
             canopy_cover,
             canopy_height,
             ref boxes,
-            ref strata,
             ..
         } = *texel;
         [
@@ -122,7 +125,6 @@ pub(crate) fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) 
             canopy_cover.into(),
             canopy_height.into(),
             boxes.len() as i32,
-            strata.len() as i32,
         ]
     });
     let boxes = tile.texels.iter().flat_map(|texel| &texel.boxes).map(|proxy| {
@@ -144,13 +146,21 @@ pub(crate) fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) 
     put_fields(&Vec::from_iter(texels), &mut bytes);
     put_fields(&Vec::from_iter(boxes), &mut bytes);
     let bands = tile.texels.iter().flat_map(|texel| &texel.strata);
-    let band = |it: &Band| [it.heights[0].into(), it.heights[1].into(), id(it.type_id)];
-    put_fields(&Vec::from_iter(bands.map(band)), &mut bytes);
-    if tile.texels.iter().any(|texel| texel.liquid.is_some()) {
+    let bands = Vec::from_iter(
+        bands.map(|it| [it.heights[0].into(), it.heights[1].into(), id(it.type_id)]),
+    );
+    if !bands.is_empty() || tile.texels.iter().any(|texel| texel.liquid.is_some()) {
         let liquid = |it: LiquidSurface| [id(it.type_id), it.y.into()];
         let liquids =
             tile.texels.iter().map(|texel| texel.liquid.map_or([0; LIQUID_FIELDS], liquid));
         put_fields(&Vec::from_iter(liquids), &mut bytes);
+    }
+    if !bands.is_empty() {
+        put_fields(
+            &Vec::from_iter(tile.texels.iter().map(|it| [it.strata.len() as i32])),
+            &mut bytes,
+        );
+        put_fields(&bands, &mut bytes);
     }
     wire::seal(&label(key, world), super::planes::compress(&bytes))
 }
@@ -181,11 +191,13 @@ pub(crate) fn decode(
 pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
     let bytes = zstd::bulk::decompress(body, MAX_BYTES).ok()?;
     let (texels, rest) = bytes.as_chunks().0.split_at_checked(COUNT * TEXEL_FIELDS)?;
-    let total = |field: usize| -> usize {
-        fields::<TEXEL_FIELDS>(texels).map(|it| it[field] as u8 as usize).sum()
-    };
-    let (boxes, rest) = rest.split_at_checked(total(TEXEL_FIELDS - 2) * BOX_FIELDS)?;
-    let (bands, liquids) = rest.split_at_checked(total(TEXEL_FIELDS - 1) * BAND_FIELDS)?;
+    let box_count: usize =
+        fields::<TEXEL_FIELDS>(texels).map(|[.., count]| count as u8 as usize).sum();
+    let (boxes, rest) = rest.split_at_checked(box_count * BOX_FIELDS)?;
+    // A record may end before its liquids, or before its strata.
+    let (liquids, rest) = rest.split_at_checked(COUNT * LIQUID_FIELDS).unwrap_or_default();
+    let (band_counts, bands) = rest.split_at_checked(COUNT).unwrap_or_default();
+    let mut band_counts = fields::<1>(band_counts);
     let mut liquids = fields::<LIQUID_FIELDS>(liquids);
     let id = |number: i32| ids.get(usize::try_from(number).ok()?).copied();
     let limits =
@@ -209,8 +221,8 @@ pub(super) fn unpack(level: u8, body: &[u8], ids: &[TypeId]) -> Option<Tile> {
         })
     });
     let texel = |numbers: [i32; TEXEL_FIELDS]| {
-        let [height, low, high, ground, leaves, canopy_cover, canopy_height, count, band_count] =
-            numbers;
+        let [height, low, high, ground, leaves, canopy_cover, canopy_height, count] = numbers;
+        let [band_count] = band_counts.next().unwrap_or_default();
         let band_count = usize::try_from(band_count).ok().filter(|&count| count <= MAX_BANDS)?;
         let count = usize::try_from(count).ok().filter(|&count| count <= 2 * MAX_PROXY_BOXES)?;
         let texel = Texel {

@@ -1,43 +1,89 @@
-//! `bench far`: the mesher at each stride, and distant terrain in headless Godot.
+//! `bench far`: distant terrain, LOD and cave culling in Godot.
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::engine::{Engine, figure, median, print_frame_times, rounded};
+use crate::display::Display;
 use crate::{files, layout};
 
-/// The far distance that the performance targets are for, in metres.
+/// The far distance of the saved world and of the flights, in metres.
 const HORIZON: u32 = 4096;
-/// The far distances that show how the cost grows.
-const DISTANCES: [u32; 5] = [1024, 2048, HORIZON, 8192, 16_384];
+/// The worlds that are timed until they settle, as the driver's flags. The first has neither a horizon nor a long view.
+const WORLDS: [&str; 11] = [
+    "--far=0",
+    "--far=1024",
+    "--far=4096",
+    "--far=32768",
+    "--far=4096 --preset=overworld",
+    "--far=32768 --preset=overworld",
+    "--far=4096 --preset=highlands",
+    "--far=32768 --preset=highlands",
+    "--far=0 --view=1024",
+    "--far=0 --view=1024 --style=smooth",
+    "--far=0 --view=300 --style=smooth --cell=0.25 --lod=32",
+];
 
 pub fn run() -> Result<Value> {
-    let strides = super::kernel("quarry-mesh", "strides")?;
     let engine = Engine::new("far_bench")?;
-    println!(
-        "\nHeadless at 60 fps, with a view of 256 m and one worker. Memory is what distant terrain adds."
-    );
-    let near = (0..3).map(|_| engine.run(&["--far=0"])).collect::<Result<Vec<_>>>()?;
-    println!("    far  estimate    exact  triangles  instances   memory");
-    let mut rows = Vec::new();
-    for far in DISTANCES {
-        let report = engine.run(&[&format!("--far={far}")])?;
-        let [whole, settled] =
-            ["horizon_seconds", "settle_seconds"].map(|key| figure(&report[key]));
-        let [triangles, instances] =
-            ["far_triangles", "far_meshes"].map(|key| figure(&report["stats"][key]));
-        let memory = figure(&report["peak_mb"]) - median(&near, "peak_mb");
-        println!(
-            "{far:5} m  {whole:5.2} s  {settled:6.1} s  {triangles:9}  {instances:9}  {memory:4.0} MB"
-        );
-        rows.push(json!({
-            "far": far, "whole_seconds": whole, "true_seconds": settled,
-            "triangles": triangles, "instances": instances, "memory_mb": memory,
-        }));
+    Ok(json!({
+        "name": "far",
+        "ratio": null,
+        "worlds": measure_settling(&engine)?,
+        "saved": measure_saved(&engine)?,
+        "sampling": measure_sampling()?,
+        "culling": measure_culling()?,
+    }))
+}
+
+fn measure_settling(engine: &Engine) -> Result<Vec<Value>> {
+    println!("\nHeadless at 60 fps with one worker, median of 3. Memory is above an empty project's.");
+    println!("settled  triangles  meshes   memory");
+    let measure = |flags: &str| {
+        let runs = (0..3).map(|_| engine.run(&Vec::from_iter(flags.split(' '))));
+        let runs = runs.collect::<Result<Vec<_>>>()?;
+        let seconds = median(&runs, "settle_seconds");
+        let memory = median(&runs, "peak_mb") - engine.empty_megabytes;
+        let [triangles, meshes] = ["triangles", "meshes"].map(|key| figure(&runs[0]["stats"][key]));
+        println!("{seconds:5.2} s  {triangles:9}  {meshes:6}  {memory:4.0} MB  {flags}");
+        Ok(json!({
+            "flags": flags, "seconds": seconds, "triangles": triangles, "meshes": meshes, "memory_mb": memory,
+        }))
+    };
+    WORLDS.into_iter().map(measure).collect()
+}
+
+/// Compares sampled tiles with true ones.
+fn measure_sampling() -> Result<Value> {
+    let report = Engine::new("horizon_bench")?.run(&[])?;
+    println!("\nHow far sampled tiles are from true ones, in pixels at 1080p and their least distance");
+    for level in ["level_4", "level_5", "level_6", "level_7", "all"] {
+        let errors = &report[level];
+        let columns = ["mean", "p95", "p99", "max"].map(|key| format!("{key} {}", rounded(&errors[key])));
+        let share = 100.0 * figure(&errors["over_one_pixel"]) / figure(&errors["vertices"]);
+        println!("  {level}: {}; {share:.1}% over one pixel", columns.join(", "));
     }
-    let mut report =
-        json!({"name": "far", "ratio": null, "strides": strides["sides"], "distances": rows});
-    report["saved"] = measure_saved(&engine)?;
+    Ok(report)
+}
+
+/// Compares pictures with culling and without, and then draw calls with those of a world that has no LOD either.
+fn measure_culling() -> Result<Value> {
+    let engine = Engine::new("culling_bench")?;
+    let display = Display::windowed()?;
+    println!("\nDraw calls at 256 m with shadows: at the defaults, and with no culling or LOD");
+    let mut report = json!({});
+    for style in ["blocky", "smooth"] {
+        let style_flag = format!("--style={style}");
+        let pictures = engine.run_on(&display, &[&style_flag])?;
+        let calls = engine.run_on(&display, &[&style_flag, "--plain", "--poses=20"])?;
+        for place in ["outdoors", "under_ground"] {
+            let [culled, whole] = ["culled", "whole"].map(|key| figure(&calls[place][key]));
+            let saved = 100.0 * (1.0 - culled / whole);
+            println!("  {style}, {place}: {culled:.0} and {whole:.0}, or {saved:.0}% fewer");
+        }
+        println!("  {style}: the picture is the same from {} poses", pictures["poses"]);
+        report[style] = json!({"pictures": pictures, "draw_calls": calls});
+    }
     Ok(report)
 }
 
@@ -50,7 +96,7 @@ fn measure_saved(engine: &Engine) -> Result<Value> {
     let first = engine.run(&[&flags[0], &flags[1]])?;
     let megabytes = path.metadata()?.len() as f64 / 1e6;
     println!(
-        "\nAt {HORIZON} m with a file, the horizon is exact in {} s, and the file has {megabytes:.1} MB",
+        "\nAt {HORIZON} m with a file, the horizon is settled in {} s, and the file has {megabytes:.1} MB",
         rounded(&first["settle_seconds"])
     );
     let mut report = json!({"first_seconds": first["settle_seconds"], "file_mb": megabytes});
@@ -65,7 +111,7 @@ fn measure_saved(engine: &Engine) -> Result<Value> {
             engine.run(&[flags[0], &format!("--save={}", copy.display()), flags[2], flags[3]])?;
         let times = &flight["flight_main_thread_msec"];
         let whole_frame = &flight["flight_whole_frame_msec"];
-        println!("  {style}: exact in {seconds:.2} s from that file. Main thread at 80 m/s");
+        println!("  {style}: settled in {seconds:.2} s from that file. Main thread at 80 m/s");
         print_frame_times(times, whole_frame);
         report[style] = json!({
             "seconds": seconds,

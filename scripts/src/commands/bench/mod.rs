@@ -44,7 +44,7 @@ enum Benchmark {
     Model,
     /// Loading, flying and digging in both styles, and loading the presets, in headless Godot.
     Stream,
-    /// Detail rings and distant terrain, in headless Godot.
+    /// Distant terrain and LOD in headless Godot, and then cave culling in a window.
     Far,
     /// Colliders and walkers, in headless Godot.
     Physics,

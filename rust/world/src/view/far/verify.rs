@@ -24,10 +24,20 @@ impl<M> FarTerrain<M> {
         let mut columns = 0;
         for &key in self.tree.wanted() {
             columns += DirtyMask::of(key, world).iter().count();
-            let fresh =
+            let cached = self.cache.complete(key).map(AsRef::as_ref);
+            let mut fresh =
                 (columns <= MAX_COLUMNS && key.level <= CHUNK_LEVEL && !self.cache.is_sampled(key))
                     .then(|| downsample(key, map));
-            match fresh.as_ref().or(self.cache.complete(key).map(AsRef::as_ref)) {
+            // The tiles that format 1 stored have no strata.
+            if let Some((fresh, cached)) = fresh.as_mut().zip(cached)
+                && map.storage().may_have_tiles()
+            {
+                let pairs = fresh.texels.iter_mut().zip(&cached.texels);
+                pairs
+                    .filter(|(_, it)| it.strata.is_empty())
+                    .for_each(|(it, _)| it.strata = Box::default());
+            }
+            match fresh.as_ref().or(cached) {
                 Some(tile) => visit(key, self.visible.mesh(key, tile, false, map)),
                 None => visit(key, MeshView::default()),
             }
