@@ -69,7 +69,7 @@ func test_no_sky_shows_while_a_shaft_breaks_into_a_cave():
 ## The room has one skylight, and a slab that cannot be seen through it keeps the sun out.
 func test_hidden_ground_casts_its_shadow():
 	_sun.rotation = Vector3(-PI / 4.0, 0, 0)
-	_sun.directional_shadow_max_distance = 200.0
+	_sun.directional_shadow_pancake_size = 150.0
 	_camera.look_at_from_position(Vector3(16, -4, -8), Vector3(16, -8, 6))
 	var pictures = []
 	for row in [[true, true], [false, true], [false, false]]:

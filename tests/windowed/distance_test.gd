@@ -88,6 +88,30 @@ func test_no_gap_opens_between_levels_along_a_flight():
 			anchor.free()
 
 
+func test_coarse_smooth_ground_keeps_its_daylight_and_a_thin_floor():
+	# These surfaces are just over a border between octants, and just over the world's bottom.
+	for height in [1, 3, -95]:
+		var world = add_world(
+			{
+				recipe = VoxelRecipe.create_flat(height),
+				style = VoxelWorld.STYLE_SMOOTH,
+				view_distance = 320.0,
+				lod_distance = 16.0,
+				light_enabled = true,
+				follow_camera = false,
+			}
+		)
+		var anchor = add_at(VoxelAnchor.new(), Vector3.UP * height)
+		_camera.position.y = height + 190.0
+		await _settle_unseen(world)
+		expect_eq(await _sky_share(), 0.0)
+		var image = await _screenshot()
+		var row = range(image.get_width()).map(func(x): return image.get_pixel(x, 100).v)
+		expect(row.min() > 0.4 * row.max(), [height, row.min(), row.max()])
+		world.free()
+		anchor.free()
+
+
 func test_a_floating_island_has_sky_under_it_from_every_distance():
 	for style in STYLES:
 		var pair = _add_watched_world({style = style, view_distance = 256.0, lod_distance = 32.0})

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use fearless_simd::{Level, dispatch};
 use glam::{IVec2, IVec3, Vec3};
 use quarry_light::VertexLight;
-use quarry_voxel::{BlockTable, CHUNK, CellBox, SIDE, Style};
+use quarry_voxel::{AIR, BlockTable, CHUNK, CellBox, SIDE, SOLID, Style};
 
 use super::buffer::{SurfaceBuffer, Vertex, words};
 use super::seams::{RISER_LIGHT, SeamBuilder};
@@ -90,6 +90,13 @@ impl GroundMeshers<'_> {
         for ((densities, types), first) in rows.zip(grid.own().grown(2).rows()) {
             *densities = *grid.densities::<FIELD>(first);
             *types = grid.shown_types(first);
+            // Averaging would wear a thin floor of the world away, and leave a hole with nothing under it.
+            for x in (0..FIELD).filter(|_| first.y == world.min.y) {
+                let (density, type_id) = grid.get(first + IVec3::X * x as i32);
+                if density < SOLID && type_id != AIR {
+                    (densities[x], types[x]) = (SOLID, type_id);
+                }
+            }
         }
         self.field.extend_sides(world);
         self.smooth.mesh(self.field, grid.own().grown(1), world, self.ground);

@@ -39,11 +39,11 @@ impl CoarseLight {
         Self::Blocks { stride, lights: lights.into(), guess }
     }
 
-    /// Returns the light in the cell of the chunk or its halo that is nearest to one, unless that is opaque.
+    /// Returns the light in the cell of the chunk or its halo that is nearest to one, unless that may be opaque.
     #[inline]
     fn get(&self, cell: IVec3) -> Option<VertexLight> {
         match self {
-            Self::Uniform(light) => Some(*light),
+            Self::Uniform(light) => Some(*light).filter(|&it| it != VertexLight::DARK),
             Self::Blocks { stride, lights, .. } => {
                 let side = CHUNK / stride + 2;
                 let cell = cell.clamp(IVec3::NEG_ONE, IVec3::splat(CHUNK));
@@ -69,7 +69,9 @@ impl CoarseLight {
 pub struct OctantLight<'a> {
     /// The chunks along its side.
     pub scale: i32,
-    /// Their lights: x fastest, then z, then y.
+    /// The same with its rim, if it has one. Smooth ground reaches into the next chunk along each axis.
+    pub side: i32,
+    /// The lights of those: x fastest, then z, then y.
     pub chunks: Vec<&'a CoarseLight>,
 }
 
@@ -77,9 +79,11 @@ impl OctantLight<'_> {
     /// Returns the light in front of a point of coarse ground, which may lie some cells under the true surface.
     #[inline]
     pub(super) fn at(&self, point: Vec3, normal: Vec3) -> VertexLight {
-        let home = self.chunk_near((point - normal * 0.5).floor().as_ivec3());
+        let home = self
+            .chunk_near((point - normal * 0.5).floor().as_ivec3())
+            .min(IVec3::splat(self.scale - 1));
         let light_in = |chunk: IVec3| {
-            self.chunks[((chunk.y * self.scale + chunk.z) * self.scale + chunk.x) as usize]
+            self.chunks[((chunk.y * self.side + chunk.z) * self.side + chunk.x) as usize]
         };
         let light_at = |texels: f32| {
             let cell = (point + normal * (0.5 + texels * self.scale as f32)).floor().as_ivec3();
@@ -92,6 +96,6 @@ impl OctantLight<'_> {
 
     #[inline]
     fn chunk_near(&self, cell: IVec3) -> IVec3 {
-        chunk_of(cell).clamp(IVec3::ZERO, IVec3::splat(self.scale - 1))
+        chunk_of(cell).clamp(IVec3::ZERO, IVec3::splat(self.side - 1))
     }
 }

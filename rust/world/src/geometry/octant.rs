@@ -16,7 +16,7 @@ use crate::map::{ChunkWindow, Map, RecentChunks};
 /// What an octant's meshes are put together from. With these, an edit has only its own chunks read again.
 pub struct OctantParts {
     grid: MipGrid,
-    /// In the order of the octant's box of chunks.
+    /// In the order of [`OctantBuilder::chunks`].
     chunks: Vec<ChunkPart>,
 }
 
@@ -107,7 +107,7 @@ impl OctantBuilder {
         let empty = MeshBuffer::new(self.octant.level);
         let light = CoarseLight::Uniform(VertexLight::DAY);
         let part = ChunkPart { has_blocks: false, blocks: empty.clone(), liquids: empty, light };
-        let chunks = vec![part; self.octant.chunks().volume() as usize];
+        let chunks = vec![part; self.chunks().volume() as usize];
         OctantParts { grid: MipGrid::new(self.octant.level, self.style), chunks }
     }
 
@@ -115,9 +115,18 @@ impl OctantBuilder {
         self.window.source().generator.bounds()
     }
 
-    /// Returns the index of a chunk's part, if it is in the octant and in the world.
-    fn index_of(&self, chunk: IVec3) -> Option<usize> {
+    /// Returns the chunks that have a part: the octant's, and the rim whose light smooth ground needs.
+    fn chunks(&self) -> CellBox {
         let own = self.octant.chunks();
+        CellBox::new(
+            own.min,
+            own.max + i32::from(self.light.is_some() && self.style == Style::Smooth),
+        )
+    }
+
+    /// Returns the index of a chunk's part, if it has one and is in the world.
+    fn index_of(&self, chunk: IVec3) -> Option<usize> {
+        let own = self.chunks();
         own.intersection(self.world().chunks())
             .contains(chunk)
             .then(|| index_in(own.min, own.size(), chunk))
@@ -144,14 +153,20 @@ impl OctantBuilder {
         part.light = CoarseLight::Uniform(guess);
         let cells = self.window.share(chunk).cells();
         let has_lit_ground = self.light.is_some() && cells.uniform_type() != Some(AIR);
-        if !(part.has_blocks || cells.has_liquid() || has_lit_ground) {
+        let own = self.octant.chunks();
+        // Of the rim, only the ground that lies over the octant is worth more than a guess.
+        let is_needed = match own.contains(chunk) {
+            true => part.has_blocks || cells.has_liquid() || has_lit_ground,
+            false => has_lit_ground && has_sky && own.contains(chunk - IVec3::Y),
+        };
+        if !is_needed {
             return;
         }
         let options = DetailOptions {
             style: self.style,
             level,
             world: self.world(),
-            has_blocks: part.has_blocks,
+            has_blocks: part.has_blocks && own.contains(chunk),
             guess,
         };
         let light = self.light.as_mut().map(|it| it.snapshot(chunk, &mut self.window));
@@ -160,9 +175,11 @@ impl OctantBuilder {
             let Details { blocks, trees, liquids, light } =
                 scratch.mesh_details(&cells, options, light.as_ref());
             let corner = chunk * CHUNK - self.octant.corner();
-            part.blocks.add_chunk(blocks, corner);
-            trees.add_to(&mut part.blocks, corner, light.as_ref());
-            part.liquids.add_chunk(liquids, corner);
+            if own.contains(chunk) {
+                part.blocks.add_chunk(blocks, corner);
+                trees.add_to(&mut part.blocks, corner, light.as_ref());
+                part.liquids.add_chunk(liquids, corner);
+            }
             part.light = light.unwrap_or(CoarseLight::Uniform(guess));
         });
     }
@@ -172,8 +189,10 @@ impl OctantBuilder {
         while self.step() {}
         self.window.clear();
         let parts = self.parts.take().expect("a step leaves the parts");
+        let side = self.chunks().size().x;
         let light = self.light.take().map(|_| OctantLight {
             scale: self.octant.scale(),
+            side,
             chunks: parts.chunks.iter().map(|it| &it.light).collect(),
         });
         let world = self.world().seen_from(self.octant.corner());

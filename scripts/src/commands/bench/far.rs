@@ -37,7 +37,9 @@ pub fn run() -> Result<Value> {
 }
 
 fn measure_settling(engine: &Engine) -> Result<Vec<Value>> {
-    println!("\nHeadless at 60 fps with one worker, median of 3. Memory is above an empty project's.");
+    println!(
+        "\nHeadless at 60 fps with one worker, median of 3. Memory is above an empty project's."
+    );
     println!("settled  triangles  meshes   memory");
     let measure = |flags: &str| {
         let runs = (0..3).map(|_| engine.run(&Vec::from_iter(flags.split(' '))));
@@ -56,10 +58,13 @@ fn measure_settling(engine: &Engine) -> Result<Vec<Value>> {
 /// Compares sampled tiles with true ones.
 fn measure_sampling() -> Result<Value> {
     let report = Engine::new("horizon_bench")?.run(&[])?;
-    println!("\nHow far sampled tiles are from true ones, in pixels at 1080p and their least distance");
+    println!(
+        "\nHow far sampled tiles are from true ones, in pixels at 1080p and their least distance"
+    );
     for level in ["level_4", "level_5", "level_6", "level_7", "all"] {
         let errors = &report[level];
-        let columns = ["mean", "p95", "p99", "max"].map(|key| format!("{key} {}", rounded(&errors[key])));
+        let columns =
+            ["mean", "p95", "p99", "max"].map(|key| format!("{key} {}", rounded(&errors[key])));
         let share = 100.0 * figure(&errors["over_one_pixel"]) / figure(&errors["vertices"]);
         println!("  {level}: {}; {share:.1}% over one pixel", columns.join(", "));
     }

@@ -159,7 +159,8 @@ impl<M: Staged> CoarseOctants<M> {
 
     /// Invalidates the octants that have the light of some chunks.
     pub fn invalidate_light(&mut self, chunks: CellBox, revision: u64) {
-        self.mark_stale(chunks, CellBox::EMPTY, revision);
+        // Smooth ground takes light from the next chunk along each axis.
+        self.mark_stale(CellBox::new(chunks.min - 1, chunks.max), chunks, revision);
     }
 
     /// Marks the chunks of one box in the octants that have them, and those of another in the halos of those.
