@@ -88,6 +88,30 @@ func test_hidden_ground_casts_its_shadow():
 	expect(pictures[1] != pictures[2])
 
 
+func test_a_deep_cave_is_as_dark_as_with_every_chunk():
+	var world = _add_world_with_cave({})
+	world.carve_box(AABB(Vector3(66, -56, 2), Vector3(28, 4, 60)))
+	_camera.look_at_from_position(CAVE, CAVE + Vector3(1, -2, 0))
+	for angle in [-1.2, 0.3]:
+		_sun.rotation.x = angle
+		var pictures = []
+		for culls in [true, false]:
+			world.cave_culling = culls
+			await frames(1)
+			await settle(world)
+			pictures.append((await _screenshot()).get_data())
+		expect(pictures[0] == pictures[1], angle)
+
+
+func test_no_sky_shows_after_a_jump_into_a_wide_sealed_cavern():
+	var world = add_flat_world({view_distance = 224.0, lod_distance = 0.0})
+	world.carve_box(AABB(Vector3(-140, -90, -140), Vector3(280, 50, 280)))
+	_sun.shadow_enabled = false
+	await _settle_unseen(world)
+	_camera.look_at_from_position(Vector3(0, -60, 0), Vector3(9, -60, 9))
+	expect_eq(await _sky_share(), 0.0)
+
+
 func test_the_land_looks_the_same_with_fewer_meshes():
 	_camera.look_at_from_position(Vector3(0, 40, 0), Vector3(40, 10, 30))
 	for style in STYLES:

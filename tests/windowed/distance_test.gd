@@ -112,6 +112,21 @@ func test_coarse_smooth_ground_keeps_its_daylight_and_a_thin_floor():
 		anchor.free()
 
 
+func test_a_thin_pillar_of_stone_stands_at_every_level():
+	for style in STYLES:
+		var pair = _add_watched_world(
+			{style = style, view_distance = 600.0, lod_distance = 16.0, far_distance = 0.0}
+		)
+		pair[0].fill_box(AABB(Vector3(5, 0, 5), Vector3(1, 40, 1)), STONE)
+		_camera.look_at_from_position(Vector3(5.5, 24, 30), Vector3(5.5, 24, 5))
+		for distance in [0.0, 100.0, 200.0, 500.0]:
+			pair[1].position.x = distance
+			await _settle_unseen(pair[0])
+			var color = await _middle_color()
+			expect(color.r < 0.9, [style, distance])
+		pair.map(func(node): node.free())
+
+
 func test_a_floating_island_has_sky_under_it_from_every_distance():
 	for style in STYLES:
 		var pair = _add_watched_world({style = style, view_distance = 256.0, lod_distance = 32.0})

@@ -1,11 +1,14 @@
 //! Finding the cameras and lights that draw a world, for cave culling.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
 use godot::classes::camera_3d::ProjectionType;
 use godot::classes::light_3d::Param;
-use godot::classes::{Camera3D, DirectionalLight3D, Light3D, ReflectionProbe, World3D};
+use godot::classes::{
+    Camera3D, DirectionalLight3D, Light3D, ReflectionProbe, RenderingServer, World3D,
+};
 use godot::prelude::*;
 use quarry_world::{Camera, Frame, Observers};
 
@@ -16,6 +19,11 @@ use crate::space::Space;
 
 /// The distance to the corners of the near plane that the engine gives a reflection probe, in metres.
 const PROBE_NEAR_REACH: f64 = 0.02;
+
+/// The Compatibility renderer draws no caster that is more than a sun's pancake size beyond its shadow's box.
+static CLIPS_CASTERS: LazyLock<bool> = LazyLock::new(|| {
+    RenderingServer::singleton().get_current_rendering_method() == "gl_compatibility"
+});
 
 /// Every camera, reflection probe and light in the tree.
 #[derive(Default)]
@@ -45,7 +53,7 @@ impl ObserverNodes {
 
     /// Returns those that draw some layers of a 3D world, or cast shadows in it.
     fn observers(&self, world_3d: &Gd<World3D>, layers: u32, space: &Space) -> Observers {
-        let mut observers = Observers::default();
+        let mut observers = Observers { clips_casters: *CLIPS_CASTERS, ..Observers::default() };
         let is_in_world = |node: &Gd<Node3D>| node.get_world_3d().as_ref() == Some(world_3d);
         for node in &self.nodes {
             if let Ok(light) = node.clone().try_cast::<Light3D>() {

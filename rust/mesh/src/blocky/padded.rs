@@ -81,6 +81,12 @@ impl PaddedTypes {
         self.ids[at.y][at.z][at.x]
     }
 
+    /// Sets the type of a cell that is relative to the chunk's corner.
+    pub fn set_type(&mut self, cell: IVec3, type_id: TypeId) {
+        let at = (cell + HALO).as_usizevec3();
+        self.ids[at.y][at.z][at.x] = type_id;
+    }
+
     /// Turns the ground to air, and leaves what the smooth style draws as cubes and shapes.
     pub fn take_out_ground(&mut self, level: Level, table: &BlockTable) {
         dispatch!(level, simd => {

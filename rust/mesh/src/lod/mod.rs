@@ -12,6 +12,7 @@ mod light;
 mod mips;
 mod octant;
 mod seams;
+mod thin;
 mod trees;
 
 pub use buffer::{FinishedMesh, MeshBuffer};

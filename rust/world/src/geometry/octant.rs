@@ -1,5 +1,7 @@
 //! Building the meshes of a coarse octant from its cells, a column of chunks at a time.
 
+use std::cell::OnceCell;
+
 use glam::{IVec3, Vec3Swizzles};
 use quarry_light::VertexLight;
 use quarry_mesh::lod::{
@@ -40,6 +42,8 @@ pub struct OctantBuilder {
     style: Style,
     window: ChunkWindow,
     light: Option<WindowLight>,
+    /// The octant's chunks that have been edited. They are listed when first needed.
+    edited: OnceCell<Vec<IVec3>>,
     /// They are made in the first step, unless an earlier builder has left them.
     parts: Option<OctantParts>,
     /// The chunks whose ground is still to be averaged, and then those whose details are still to be meshed. Each
@@ -70,6 +74,7 @@ impl OctantBuilder {
             style: map.style(),
             window,
             light,
+            edited: OnceCell::new(),
             parts,
             pending: [stale.unwrap_or_default(), Vec::new()],
         }
@@ -132,6 +137,16 @@ impl OctantBuilder {
             .then(|| index_in(own.min, own.size(), chunk))
     }
 
+    fn is_edited(&self, chunk: IVec3) -> bool {
+        let list = || {
+            // A file that cannot be listed is reported as its chunks are read.
+            let stored = self.window.source().storage.stored_chunks(Some(self.octant.chunks()));
+            let stored = stored.into_iter().flatten().filter(|it| !it.is_generated);
+            stored.map(|it| it.at).chain(self.window.modified().iter().copied()).collect()
+        };
+        self.edited.get_or_init(list).contains(&chunk)
+    }
+
     fn average(&mut self, chunk: IVec3, parts: &mut OctantParts) {
         let corner = chunk * CHUNK - self.octant.corner();
         let blocks = self.window.source().blocks.clone();
@@ -154,9 +169,17 @@ impl OctantBuilder {
         let cells = self.window.share(chunk).cells();
         let has_lit_ground = self.light.is_some() && cells.uniform_type() != Some(AIR);
         let own = self.octant.chunks();
+        let corner = chunk * CHUNK - self.octant.corner();
+        let cells = cells.clone();
+        let thin_cells = match own.contains(chunk) && self.is_edited(chunk) {
+            true => parts.grid.thin_cells(corner, &cells, &self.window.source().blocks),
+            false => Vec::new(),
+        };
         // Of the rim, only the ground that lies over the octant is worth more than a guess.
         let is_needed = match own.contains(chunk) {
-            true => part.has_blocks || cells.has_liquid() || has_lit_ground,
+            true => {
+                part.has_blocks || !thin_cells.is_empty() || cells.has_liquid() || has_lit_ground
+            }
             false => has_lit_ground && has_sky && own.contains(chunk - IVec3::Y),
         };
         if !is_needed {
@@ -167,6 +190,7 @@ impl OctantBuilder {
             level,
             world: self.world(),
             has_blocks: part.has_blocks && own.contains(chunk),
+            thin_cells: &thin_cells,
             guess,
         };
         let light = self.light.as_mut().map(|it| it.snapshot(chunk, &mut self.window));
@@ -174,7 +198,6 @@ impl OctantBuilder {
         WorkerScratch::with(|scratch| {
             let Details { blocks, trees, liquids, light } =
                 scratch.mesh_details(&cells, options, light.as_ref());
-            let corner = chunk * CHUNK - self.octant.corner();
             if own.contains(chunk) {
                 part.blocks.add_chunk(blocks, corner);
                 trees.add_to(&mut part.blocks, corner, light.as_ref());

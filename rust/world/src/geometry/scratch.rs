@@ -12,7 +12,7 @@ use quarry_mesh::{
     MeshView, Neighborhood, PaddedTypes, SmoothMesher, Stride,
 };
 use quarry_voxel::simd::Level;
-use quarry_voxel::{AIR, CHUNK, CellBox, Form, LodClass, SIDE, SOLID, Style, row_index};
+use quarry_voxel::{AIR, CHUNK, CellBox, Form, LodClass, SIDE, SOLID, Style, TypeId, row_index};
 
 use super::{Layer, Layers, SectionCollider, SectionRequest};
 use crate::light::{LazyField, LightSnapshot};
@@ -161,7 +161,7 @@ impl WorkerScratch {
         }
         if is_in_world && !is_deferred {
             if may_have_cubes && layers.has(Layer::Cubes) {
-                self.mesh_blocks(chunks, world, 0, field.as_mut());
+                self.mesh_blocks(chunks, world, 0, &[], field.as_mut());
             }
             if layers.has(Layer::Liquid) {
                 self.mesh_liquids(chunks, world, (style, Stride::One), field.as_mut());
@@ -185,7 +185,7 @@ impl WorkerScratch {
         options: DetailOptions,
         light: Option<&LightSnapshot>,
     ) -> Details<'_> {
-        let DetailOptions { style, level, world, has_blocks, guess } = options;
+        let DetailOptions { style, level, world, has_blocks, thin_cells, guess } = options;
         let stride = Stride::of_level(level);
         let mut solver = self.light.take();
         let mut field = light.map(|light| {
@@ -193,7 +193,8 @@ impl WorkerScratch {
         });
         self.clear();
         let world = world.seen_from(chunks.center().coordinate() * CHUNK);
-        let trees = has_blocks.then(|| self.mesh_blocks(chunks, world, level, field.as_mut()));
+        let trees = (has_blocks || !thin_cells.is_empty())
+            .then(|| self.mesh_blocks(chunks, world, level, thin_cells, field.as_mut()));
         self.mesh_liquids(chunks, world, (style, stride), field.as_mut());
         let light = field.map(|mut field| CoarseLight::of(field.get(), stride, guess));
         self.light = solver;
@@ -338,6 +339,7 @@ impl WorkerScratch {
         chunks: &ChunkSnapshot,
         world: CellBox,
         level: u8,
+        thin_cells: &[(IVec3, TypeId)],
         light: Option<&mut LazyField>,
     ) -> Trees {
         let mut trees = Trees::default();
@@ -358,6 +360,7 @@ impl WorkerScratch {
             1 => self.types.round_leaves(self.level, own, blocks),
             _ => trees = Trees::take(self.level, &mut self.types, blocks, own, level),
         }
+        thin_cells.iter().for_each(|&(cell, type_id)| self.types.set_type(cell, type_id));
         let light = light.map(LazyField::get);
         self.blocky.mesh_at(
             Stride::of_level(level),
@@ -373,11 +376,13 @@ impl WorkerScratch {
 
 /// What to mesh of a chunk in a coarse octant.
 #[derive(Clone, Copy)]
-pub(super) struct DetailOptions {
+pub(super) struct DetailOptions<'a> {
     pub style: Style,
     pub level: u8,
     pub world: CellBox,
     pub has_blocks: bool,
+    /// The cells of ground that are drawn as cubes, since the octant's ground lacks them.
+    pub thin_cells: &'a [(IVec3, TypeId)],
     /// The light to assume where none is known.
     pub guess: VertexLight,
 }

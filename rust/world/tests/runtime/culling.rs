@@ -20,7 +20,7 @@ struct Twins([Rig; 2]);
 
 fn observers(cameras: &[DVec3]) -> Observers {
     let cameras = cameras.iter().map(|&position| Camera { position, near_reach: 0.1 }).collect();
-    Observers { cameras, suns: vec![SUN], lamps: Vec::new() }
+    Observers { cameras, suns: vec![SUN], ..Observers::default() }
 }
 
 impl Twins {

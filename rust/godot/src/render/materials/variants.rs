@@ -24,8 +24,20 @@ use crate::signal::{self, Watch};
 /// What the name of each of the addon's uniforms starts with.
 const UNIFORM_PREFIX: &str = "quarry_";
 /// What a shader needs in order to show what is behind a surface, or to move that.
-const SEE_THROUGH_WORDS: [&str; 7] =
-    ["discard", "ALPHA", "blend_", "depth_", "cull_front", "void vertex", "QUARRY_VERTEX"];
+const SEE_THROUGH_WORDS: [&str; 12] = [
+    "discard",
+    "ALPHA",
+    "blend_add",
+    "blend_sub",
+    "blend_mul",
+    "blend_premul",
+    "depth_draw_never",
+    "depth_test_",
+    "DEPTH",
+    "cull_front",
+    "void vertex",
+    "QUARRY_VERTEX",
+];
 
 /// Returns the `#define`s of a kind of surface.
 pub fn defines(surface: Surface) -> String {

@@ -97,13 +97,18 @@ impl Culling {
 
     /// Returns whether the floods hold for an outlook, with some share of their slack.
     fn holds_for(&self, outlook: &Outlook, share: f64) -> bool {
-        let (Outlook::Eyes { lamps: known, .. }, Outlook::Eyes { eyes, lamps }) =
-            (&self.outlook, outlook)
+        let (
+            Outlook::Eyes { lamps: known, sun_passes_ground: passed, .. },
+            Outlook::Eyes { eyes, lamps, sun_passes_ground },
+        ) = (&self.outlook, outlook)
         else {
             return self.outlook == *outlook;
         };
         let holds = |(flood, eye): (&Flood, _)| flood.eye.holds_for(eye, share);
-        known == lamps && self.floods.len() == eyes.len() && self.floods.iter().zip(eyes).all(holds)
+        known == lamps
+            && passed == sun_passes_ground
+            && self.floods.len() == eyes.len()
+            && self.floods.iter().zip(eyes).all(holds)
     }
 
     /// Brings the floods up to date. Those that hold for an outlook only grow, unless `is_due` says that they have
@@ -160,17 +165,18 @@ impl Culling {
         let mut changes = Vec::new();
         for (index, octant) in nodes() {
             let sight = match &*outlook {
-                Outlook::Eyes { lamps, .. } => {
+                Outlook::Eyes { lamps, sun_passes_ground, .. } => {
                     let is_near_lamp =
                         lamps.iter().any(|it| !it.intersection(octant.chunks()).is_empty());
-                    let mut suns = suns.iter().filter(|(flood, _)| flood.sees(index)).peekable();
-                    let needs_meshes = is_near_lamp
-                        || suns.peek().is_some()
-                        || seeing(EyeKind::LookAhead, index).next().is_some();
                     let is_shown = is_shown(index);
                     let casts = is_near_lamp
-                        || suns
-                            .any(|(_, receivers)| is_shown || receivers.are_behind(octant.cells()));
+                        || suns.iter().any(|(flood, receivers)| {
+                            (*sun_passes_ground || flood.sees(index))
+                                && (is_shown || receivers.are_behind(octant.cells()))
+                        });
+                    let needs_meshes = casts
+                        || suns.iter().any(|(flood, _)| flood.sees(index))
+                        || seeing(EyeKind::LookAhead, index).next().is_some();
                     let visibility = match (is_shown, casts) {
                         // With no sun, shadows cost nothing, and may be those of a light that is no node.
                         (true, _) if casts || !has_sun => Visibility::Shown,

@@ -32,6 +32,8 @@ pub struct Observers {
     pub suns: Vec<DVec3>,
     /// The box that each other light with shadows reaches.
     pub lamps: Vec<CellBox>,
+    /// Whether the renderer leaves out the casters of a sun's shadow that are far from where it falls.
+    pub clips_casters: bool,
 }
 
 /// One point of view.
@@ -55,6 +57,8 @@ pub enum Outlook {
         eyes: Vec<Eye>,
         /// Boxes of chunks, all of which cast shadows.
         lamps: Vec<CellBox>,
+        /// Whether a sun may pass through the ground's surface, so that the caves behind that cast its shadows.
+        sun_passes_ground: bool,
     },
 }
 
@@ -103,7 +107,12 @@ impl Observers {
             return Outlook::SeesAll;
         }
         eyes.extend(self.suns.iter().map(|&direction| Eye::of_sun(direction)));
-        Outlook::Eyes { eyes, lamps: self.lamps.iter().map(|it| it.grown(1).chunks()).collect() }
+        Outlook::Eyes {
+            eyes,
+            lamps: self.lamps.iter().map(|it| it.grown(1).chunks()).collect(),
+            // A sun that has set shines in through the world's bottom and sides, which have no faces.
+            sun_passes_ground: self.suns.iter().any(|it| self.clips_casters || it.y >= 0.0),
+        }
     }
 }
 

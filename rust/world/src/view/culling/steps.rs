@@ -15,7 +15,7 @@ use crate::view::{Lane, MIN_STEPS, View, ViewContext};
 /// While the view keeps changing, floods start afresh this often.
 const FLOOD_INTERVAL: Duration = Duration::from_millis(500);
 /// The most deferred chunks that a frame meshes on the main thread, after a dig has broken through or a camera has jumped.
-const MAX_SUDDEN_REVEALS: usize = 96;
+const MAX_SUDDEN_REVEALS: usize = 1024;
 /// The most after other chunks have arrived.
 const MAX_STREAMED_REVEALS: usize = 2;
 /// No chunk within this many cells of a camera is deferred.
