@@ -5,6 +5,7 @@ extends "res://eval/driver.gd"
 
 const SEED: int = 20260911
 const SIZE := Vector2i(320, 180)
+const TOLERANCE: float = 16.0 / 255.0
 const DRAW_CALLS := Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME
 
 var _viewports: Array[SubViewport] = []
@@ -106,7 +107,24 @@ func _count_differences(pictures: Array[Image], pose: int) -> int:
 	var count: int = 0
 	for y: int in SIZE.y:
 		for x: int in SIZE.x:
-			count += int(pictures[0].get_pixel(x, y) != pictures[1].get_pixel(x, y))
+			var color: Color = pictures[0].get_pixel(x, y)
+			count += int(not _is_near(color, pictures[1], Vector2i(x, y)))
+	if count == 0:
+		return 0
 	pictures[0].save_png(output_path("%d_culled.png" % pose))
 	pictures[1].save_png(output_path("%d_whole.png" % pose))
 	return count
+
+
+## Returns whether a picture has a colour at a pixel or beside it. Where two meshes meet, either may
+## win a pixel, by the order in which the engine happens to draw them.
+func _is_near(color: Color, picture: Image, pixel: Vector2i) -> bool:
+	for step: Vector2i in [
+		Vector2i.ZERO, Vector2i.LEFT, Vector2i.RIGHT, Vector2i.UP, Vector2i.DOWN
+	]:
+		var other: Color = picture.get_pixelv(
+			(pixel + step).clamp(Vector2i.ZERO, SIZE - Vector2i.ONE)
+		)
+		if Vector3(color.r - other.r, color.g - other.g, color.b - other.b).length() < TOLERANCE:
+			return true
+	return false

@@ -11,7 +11,6 @@ func _ready():
 	super()
 	_camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
 	_camera.environment.ambient_light_color = Color(0.3, 0.3, 0.3)
-	_sun.shadow_enabled = true
 
 
 func _add_world_with_cave(properties):
@@ -68,6 +67,7 @@ func test_no_sky_shows_while_a_shaft_breaks_into_a_cave():
 
 ## The room has one skylight, and a slab that cannot be seen through it keeps the sun out.
 func test_hidden_ground_casts_its_shadow():
+	_sun.shadow_enabled = true
 	_sun.rotation = Vector3(-PI / 4.0, 0, 0)
 	_sun.directional_shadow_pancake_size = 150.0
 	_camera.look_at_from_position(Vector3(16, -4, -8), Vector3(16, -8, 6))
@@ -89,6 +89,7 @@ func test_hidden_ground_casts_its_shadow():
 
 
 func test_a_deep_cave_is_as_dark_as_with_every_chunk():
+	_sun.shadow_enabled = true
 	var world = _add_world_with_cave({})
 	world.carve_box(AABB(Vector3(66, -56, 2), Vector3(28, 4, 60)))
 	_camera.look_at_from_position(CAVE, CAVE + Vector3(1, -2, 0))
@@ -106,13 +107,13 @@ func test_a_deep_cave_is_as_dark_as_with_every_chunk():
 func test_no_sky_shows_after_a_jump_into_a_wide_sealed_cavern():
 	var world = add_flat_world({view_distance = 224.0, lod_distance = 0.0})
 	world.carve_box(AABB(Vector3(-140, -90, -140), Vector3(280, 50, 280)))
-	_sun.shadow_enabled = false
 	await _settle_unseen(world)
 	_camera.look_at_from_position(Vector3(0, -60, 0), Vector3(9, -60, 9))
 	expect_eq(await _sky_share(), 0.0)
 
 
 func test_the_land_looks_the_same_with_fewer_meshes():
+	_sun.shadow_enabled = true
 	_camera.look_at_from_position(Vector3(0, 40, 0), Vector3(40, 10, 30))
 	for style in STYLES:
 		var world = add_world({style = style, view_distance = 160.0, lod_distance = 64.0})

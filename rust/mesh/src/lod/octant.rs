@@ -23,6 +23,7 @@ impl From<IVec3> for Octant {
 
 impl Octant {
     /// Returns the octant of a level that contains a chunk.
+    #[inline]
     pub fn over(chunk: IVec3, level: u8) -> Self {
         Self { level, at: chunk >> i32::from(level) }
     }
@@ -35,26 +36,32 @@ impl Octant {
     }
 
     /// Returns how many chunks it has along a side, which is also how many cells a texel has.
+    #[inline]
     pub fn scale(self) -> i32 {
         1 << self.level
     }
 
     /// Returns the cell that its meshes are relative to.
+    #[inline]
     pub fn corner(self) -> IVec3 {
-        self.chunks().min * CHUNK
+        self.at << (i32::from(self.level) + CHUNK.ilog2() as i32)
     }
 
     /// Returns the box of its chunks.
+    #[inline]
     pub fn chunks(self) -> CellBox {
-        CellBox::sized(self.at * self.scale(), IVec3::splat(self.scale()))
+        let min = self.at << i32::from(self.level);
+        CellBox { min, max: min + self.scale() }
     }
 
     /// Returns the box of its cells.
+    #[inline]
     pub fn cells(self) -> CellBox {
-        CellBox::sized(self.corner(), IVec3::splat(CHUNK * self.scale()))
+        CellBox { min: self.corner(), max: self.corner() + CHUNK * self.scale() }
     }
 
     /// Returns the octant of the next level that contains it.
+    #[inline]
     pub fn parent(self) -> Self {
         Self { level: self.level + 1, at: self.at >> 1 }
     }
@@ -72,6 +79,7 @@ impl Octant {
     }
 
     /// Returns the octant of its level on one of its [`SIDES`].
+    #[inline]
     pub fn beside(self, side: usize) -> Self {
         Self { at: self.at + SIDES[side], ..self }
     }

@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::{ChunkSnapshot, ChunkSource, Map, SharedChunk};
 
-/// How many chunks [`RecentChunks`] keeps: those of two large windows.
-const MAX_RECENT: usize = 1400;
+/// How many chunks [`RecentChunks`] keeps: those of a large window.
+const MAX_RECENT: usize = 700;
 
 /// The last chunks that windows have asked for and the map lacked, so that windows side by side load their shared
 /// rim once. It must be replaced whenever a cell changes.

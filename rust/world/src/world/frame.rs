@@ -50,7 +50,8 @@ impl<M: Staged> World<M> {
         // This takes its time out of the budget, rather than on top of it at the end.
         self.with_view(budget, |view, context| {
             view.replan(context);
-            if !view.floods_hold(0.5, context.map) {
+            let now = context.budget.start();
+            if !view.floods_hold(0.5, now, context.map) || view.are_floods_due(now) {
                 view.cull(false, context);
             }
         });
@@ -116,7 +117,7 @@ impl<M: Staged> World<M> {
     /// Shows what a camera or a light has come to see since the frame's update. Call it just before drawing.
     pub fn follow_observers(&mut self, frame: Frame<M>) {
         self.with_view(&mut FrameBudget::new(frame), |view, context| {
-            if !view.floods_hold(1.0, context.map) {
+            if !view.floods_hold(1.0, context.budget.start(), context.map) {
                 view.cull(false, context);
             }
         });

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec3, Vec3A};
 use quarry_mesh::lod::Octant;
-use quarry_voxel::CellBox;
+use quarry_voxel::{CHUNK, CellBox};
 
 /// The angle in radians by which a sun may turn before its flood starts afresh.
 const SUN_SLACK: f64 = 0.01;
@@ -59,6 +59,7 @@ impl Eye {
     }
 
     /// Returns whether any of its rays start in an octant.
+    #[inline]
     pub fn is_in(&self, octant: Octant) -> bool {
         let cells = octant.cells();
         let nearest = self.origin.clamp(cells.min.as_dvec3(), cells.max.as_dvec3());
@@ -66,19 +67,22 @@ impl Eye {
     }
 
     /// Returns whether any of its rays can leave an octant through one side.
+    #[inline]
     pub fn passes(&self, octant: Octant, side: usize) -> bool {
-        let cells = octant.cells();
         let origin = self.origin[side / 2];
+        let width = f64::from(CHUNK * octant.scale());
+        let first = f64::from(octant.at[side / 2]) * width;
         let ahead = match (self.kind, side.is_multiple_of(2)) {
             (EyeKind::Sun, true) => origin,
             (EyeKind::Sun, false) => -origin,
-            (_, true) => f64::from(cells.max[side / 2]) + 1.0 - origin,
-            (_, false) => origin + 1.0 - f64::from(cells.min[side / 2]),
+            (_, true) => first + width + 1.0 - origin,
+            (_, false) => origin + 1.0 - first,
         };
         ahead > -self.slack
     }
 
     /// Returns a number that grows along each of its rays.
+    #[inline]
     pub fn depth(&self, octant: Octant) -> i64 {
         let middle = (octant.cells().min + octant.cells().max).as_dvec3() / 2.0;
         match self.kind {

@@ -5,6 +5,7 @@
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
+use std::time::Duration;
 
 use glam::IVec3;
 use quarry_mesh::lod::Octant;
@@ -14,8 +15,18 @@ use quarry_voxel::CellBox;
 use super::beam::{Beam, Eye, EyeKind};
 use super::graph::{Graph, Link, Node};
 
+/// A fast camera's flood holds for as many more cells as it goes in this time, and starts afresh after twice that.
+const LEAD_TIME: Duration = Duration::from_millis(100);
+/// The least and the most of those cells that count.
+const LEADS: [f64; 2] = [2.0, 8.0];
+/// A camera that has gone further than this many cells has jumped, and is not fast.
+const JUMP: f64 = 16.0;
+
 pub struct Flood {
     pub eye: Eye,
+    started: Duration,
+    /// Whether the eye has been given more slack for its speed.
+    has_lead: bool,
     /// By node.
     visits: Vec<Visit>,
     /// The nodes whose beams have grown since they were passed on, nearest to the eye first.
@@ -43,7 +54,19 @@ pub struct FloodContext<'a> {
 
 impl Flood {
     pub fn new(eye: Eye) -> Self {
-        Self { eye, visits: Vec::new(), queue: BinaryHeap::new(), anchor: None }
+        Self {
+            eye,
+            started: Duration::ZERO,
+            has_lead: false,
+            visits: Vec::new(),
+            queue: BinaryHeap::new(),
+            anchor: None,
+        }
+    }
+
+    /// Returns whether it holds for an eye, with some share of its slack.
+    pub fn holds_for(&self, eye: &Eye, share: f64, now: Duration) -> bool {
+        self.eye.holds_for(eye, share) && !(self.has_lead && now > self.started + 2 * LEAD_TIME)
     }
 
     pub fn sees(&self, node: usize) -> bool {
@@ -59,8 +82,13 @@ impl Flood {
     }
 
     /// Floods all nodes afresh from an eye.
-    pub fn restart(&mut self, eye: Eye, context: &FloodContext) {
-        self.eye = eye;
+    pub fn restart(&mut self, eye: Eye, now: Duration, context: &FloodContext) {
+        let moved = self.eye.origin.distance(eye.origin);
+        let lead = moved * LEAD_TIME.div_duration_f64(now.saturating_sub(self.started));
+        self.has_lead = eye.kind == EyeKind::Camera && moved < JUMP && lead >= LEADS[0];
+        self.eye =
+            Eye { slack: eye.slack + if self.has_lead { lead.min(LEADS[1]) } else { 0.0 }, ..eye };
+        self.started = now;
         self.anchor = None;
         self.visits.resize(context.graph.capacity(), Visit::default());
         (0..self.visits.len()).for_each(|node| self.forget(node, false));

@@ -18,6 +18,8 @@ pub struct Node {
     pub octant: Octant,
     pub openings: Openings,
     pub links: Vec<Link>,
+    /// A bit for each side that has a link.
+    linked_sides: u8,
 }
 
 /// A neighbour on one side of a node.
@@ -30,8 +32,12 @@ pub struct Link {
 impl Node {
     /// Returns the sides that have no neighbour.
     pub fn exposed_sides(&self) -> impl Iterator<Item = usize> {
-        let linked = self.links.iter().fold(0, |sides, link| sides | 1 << link.side);
-        (0..6).filter(move |side| linked >> side & 1 == 0)
+        (0..6).filter(|side| self.linked_sides >> side & 1 == 0)
+    }
+
+    fn change_links(&mut self, change: impl FnOnce(&mut Vec<Link>)) {
+        change(&mut self.links);
+        self.linked_sides = self.links.iter().fold(0, |sides, link| sides | 1 << link.side);
     }
 }
 
@@ -48,12 +54,14 @@ impl Graph {
             cut.neighbors(octant, side, &mut neighbors);
             for &node in neighbors.iter().filter_map(|it| self.indices.get(it)) {
                 links.push(Link { side, node });
-                self.nodes[node]
-                    .iter_mut()
-                    .for_each(|it| it.links.push(Link { side: side ^ 1, node: index }));
+                self.nodes[node].iter_mut().for_each(|it| {
+                    it.change_links(|links| links.push(Link { side: side ^ 1, node: index }))
+                });
             }
         }
-        self.nodes[index] = Some(Node { octant, openings, links });
+        let node =
+            self.nodes[index].insert(Node { octant, openings, links: Vec::new(), linked_sides: 0 });
+        node.change_links(|own| *own = links);
         self.indices.insert(octant, index);
         index
     }
@@ -62,7 +70,9 @@ impl Graph {
     pub fn remove(&mut self, octant: Octant) -> Option<usize> {
         let index = self.indices.remove(&octant)?;
         for link in self.nodes[index].take()?.links {
-            self.nodes[link.node].iter_mut().for_each(|it| it.links.retain(|it| it.node != index));
+            self.nodes[link.node]
+                .iter_mut()
+                .for_each(|it| it.change_links(|links| links.retain(|it| it.node != index)));
         }
         self.free.push(index);
         Some(index)

@@ -96,7 +96,7 @@ impl Culling {
     }
 
     /// Returns whether the floods hold for an outlook, with some share of their slack.
-    fn holds_for(&self, outlook: &Outlook, share: f64) -> bool {
+    fn holds_for(&self, outlook: &Outlook, share: f64, now: Duration) -> bool {
         let (
             Outlook::Eyes { lamps: known, sun_passes_ground: passed, .. },
             Outlook::Eyes { eyes, lamps, sun_passes_ground },
@@ -104,7 +104,7 @@ impl Culling {
         else {
             return self.outlook == *outlook;
         };
-        let holds = |(flood, eye): (&Flood, _)| flood.eye.holds_for(eye, share);
+        let holds = |(flood, eye): (&Flood, _)| flood.holds_for(eye, share, now);
         known == lamps
             && passed == sun_passes_ground
             && self.floods.len() == eyes.len()
@@ -120,7 +120,7 @@ impl Culling {
         now: Duration,
         is_due: impl FnOnce(Duration) -> bool,
     ) -> Vec<(Octant, Sight)> {
-        let has_moved = !self.holds_for(&outlook, 0.5);
+        let has_moved = !self.holds_for(&outlook, 0.5, now);
         if std::mem::take(&mut self.has_lost_openings) {
             self.loose_since.get_or_insert(now);
         }
@@ -133,12 +133,12 @@ impl Culling {
         let eyes = if let Outlook::Eyes { eyes, .. } = &outlook { &eyes[..] } else { &[] };
         self.floods.truncate(eyes.len());
         for (index, &eye) in eyes.iter().enumerate() {
-            let holds = self.floods.get(index).is_some_and(|it| it.eye.holds_for(&eye, 0.5));
+            let holds = self.floods.get(index).is_some_and(|it| it.holds_for(&eye, 0.5, now));
             self.floods.extend((index == self.floods.len()).then(|| Flood::new(eye)));
             if holds && !restarts_all {
                 self.floods[index].grow(&self.fresh, &context);
             } else {
-                self.floods[index].restart(eye, &context);
+                self.floods[index].restart(eye, now, &context);
             }
         }
         self.fresh.clear();

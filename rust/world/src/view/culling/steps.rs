@@ -65,8 +65,13 @@ impl<M: Staged> View<M> {
     }
 
     /// Returns whether the floods hold for the observers as they are now, with some share of their slack.
-    pub(crate) fn floods_hold(&self, share: f64, map: &Map) -> bool {
-        self.culling.holds_for(&self.outlook(map), share)
+    pub(crate) fn floods_hold(&self, share: f64, now: Duration, map: &Map) -> bool {
+        self.culling.holds_for(&self.outlook(map), share, now)
+    }
+
+    /// Returns whether the floods have grown for so long that they should start afresh.
+    pub(crate) fn are_floods_due(&self, now: Duration) -> bool {
+        self.culling.loose_since.is_some_and(|since| now >= since + FLOOD_INTERVAL)
     }
 
     /// Brings what is hidden in line with the observers and the drawn octants. Once all else `is_settled`, it also
@@ -75,7 +80,7 @@ impl<M: Staged> View<M> {
         let now = context.budget.start();
         let outlook = self.outlook(context.map);
         let is_sudden = std::mem::take(&mut self.culling.has_breakthrough)
-            || !self.culling.holds_for(&outlook, 1.0);
+            || !self.culling.holds_for(&outlook, 1.0, now);
         let is_due =
             |since| is_settled && context.budget.within(60) || now >= since + FLOOD_INTERVAL;
         let is_smooth = context.map.style() == Style::Smooth;
