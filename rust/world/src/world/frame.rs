@@ -48,11 +48,13 @@ impl<M: Staged> World<M> {
         self.was_busy |= !self.is_settled();
         budget.report(self.map.update());
         // This takes its time out of the budget, rather than on top of it at the end.
+        let is_resident = self.interests.residency().is_settled();
         self.with_view(budget, |view, context| {
             view.replan(context);
             let now = context.budget.start();
-            if !view.floods_hold(0.5, now, context.map) || view.are_floods_due(now) {
-                view.cull(false, context);
+            let are_due = view.are_floods_due(is_resident && view.has_all_meshes(), now);
+            if are_due || !view.floods_hold(0.5, now, context.map) {
+                view.cull(are_due, context);
             }
         });
         self.was_busy |= !self.is_settled();
@@ -87,12 +89,11 @@ impl<M: Staged> World<M> {
         if self.foliage.is_used() {
             self.foliage().update(budget);
         }
-        let is_resident = self.interests.residency().is_settled();
         self.with_view(budget, |view, context| {
             view.show_finished(Lane::Streaming, context);
             view.show_coarse(context);
             view.finish_splits(context);
-            view.cull(is_resident && view.has_all_meshes(), context);
+            view.cull(false, context);
         });
         let seen = self.view.as_mut().map(View::take_seen_columns);
         seen.into_iter().flatten().for_each(|column| self.game_data.visit(column));

@@ -111,21 +111,21 @@ impl Culling {
             && self.floods.iter().zip(eyes).all(holds)
     }
 
-    /// Brings the floods up to date. Those that hold for an outlook only grow, unless `is_due` says that they have
-    /// been loose for long enough. Returns the octants whose sight has changed.
+    /// Brings the floods up to date. Those that hold for an outlook only grow, unless they `are_due` to start
+    /// afresh. Returns the octants whose sight has changed.
     fn update(
         &mut self,
         outlook: Outlook,
         (is_coming, has_overhangs): (&dyn Fn(Octant) -> bool, bool),
         now: Duration,
-        is_due: impl FnOnce(Duration) -> bool,
+        are_due: bool,
     ) -> Vec<(Octant, Sight)> {
         let has_moved = !self.holds_for(&outlook, 0.5, now);
         if std::mem::take(&mut self.has_lost_openings) {
             self.loose_since.get_or_insert(now);
         }
         let restarts_all =
-            self.loose_since.take_if(|since| self.floods.is_empty() || is_due(*since)).is_some();
+            self.loose_since.take_if(|_| self.floods.is_empty() || are_due).is_some();
         if !has_moved && !restarts_all && self.fresh.is_empty() {
             return Vec::new();
         }

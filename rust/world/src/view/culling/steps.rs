@@ -10,7 +10,7 @@ use super::observers::{Observers, Outlook};
 use crate::geometry::{MeshExtras, Staged};
 use crate::map::Map;
 use crate::view::states::StartedGroup;
-use crate::view::{Lane, MIN_STEPS, View, ViewContext};
+use crate::view::{Lane, View, ViewContext};
 
 /// While the view keeps changing, floods start afresh this often.
 const FLOOD_INTERVAL: Duration = Duration::from_millis(500);
@@ -18,6 +18,8 @@ const FLOOD_INTERVAL: Duration = Duration::from_millis(500);
 const MAX_SUDDEN_REVEALS: usize = 1024;
 /// The most after other chunks have arrived.
 const MAX_STREAMED_REVEALS: usize = 2;
+/// How many are dispatched whatever the budget.
+const MIN_REVEALS: usize = 4;
 /// No chunk within this many cells of a camera is deferred.
 const NEVER_DEFERRED: i32 = 32;
 
@@ -69,23 +71,21 @@ impl<M: Staged> View<M> {
         self.culling.holds_for(&self.outlook(map), share, now)
     }
 
-    /// Returns whether the floods have grown for so long that they should start afresh.
-    pub(crate) fn are_floods_due(&self, now: Duration) -> bool {
-        self.culling.loose_since.is_some_and(|since| now >= since + FLOOD_INTERVAL)
+    /// Returns whether floods that have grown should start afresh: now and then, and once all else `is_settled`.
+    pub(crate) fn are_floods_due(&self, is_settled: bool, now: Duration) -> bool {
+        self.culling.loose_since.is_some_and(|since| is_settled || now >= since + FLOOD_INTERVAL)
     }
 
-    /// Brings what is hidden in line with the observers and the drawn octants. Once all else `is_settled`, it also
+    /// Brings what is hidden in line with the observers and the drawn octants. If the floods `are_due`, it also
     /// hides what those have closed off.
-    pub(crate) fn cull(&mut self, is_settled: bool, context: &mut ViewContext<M>) {
+    pub(crate) fn cull(&mut self, are_due: bool, context: &mut ViewContext<M>) {
         let now = context.budget.start();
         let outlook = self.outlook(context.map);
         let is_sudden = std::mem::take(&mut self.culling.has_breakthrough)
             || !self.culling.holds_for(&outlook, 1.0, now);
-        let is_due =
-            |since| is_settled && context.budget.within(60) || now >= since + FLOOD_INTERVAL;
         let is_smooth = context.map.style() == Style::Smooth;
         for (octant, sight) in
-            self.culling.update(outlook, (&|it| self.tree.is_in_view(it), is_smooth), now, is_due)
+            self.culling.update(outlook, (&|it| self.tree.is_in_view(it), is_smooth), now, are_due)
         {
             self.layout.set_visibility(octant, sight.visibility, context.budget);
             if sight.needs_meshes && octant.level == 0 && self.states.is_deferred(octant.at) {
@@ -111,7 +111,7 @@ impl<M: Staged> View<M> {
             let is_urgent = allowance > 0
                 && self.layout.visibility(chunk.into()).is_seen()
                 && context.is_at_hand(chunk);
-            let has_time = self.has_room() && (steps < MIN_STEPS || context.budget.within(90));
+            let has_time = self.has_room() && (steps < MIN_REVEALS || context.budget.within(70));
             let Some(request) = (is_urgent || has_time)
                 .then(|| self.states.start_reveal(chunk, is_urgent))
                 .flatten()

@@ -15,6 +15,8 @@ use crate::view::{MIN_STEPS, View, ViewContext};
 
 /// The most octants that a frame frees for having left the view.
 const MAX_FREES: usize = 128;
+/// No more octants are swapped after this percentage of the budget, since their skirts and culling take as long again.
+const SWAP_PERCENT: u32 = 45;
 
 /// What is left to do since the tree changed.
 ///
@@ -148,7 +150,7 @@ impl<M: Staged> View<M> {
         let uploads = context.budget.uploads();
         let mut steps = 0;
         while (context.budget.uploads() == uploads && steps < MIN_STEPS
-            || context.budget.can_upload() && context.budget.within(80))
+            || context.budget.can_upload() && context.budget.within(SWAP_PERCENT))
             && let Some(results) = self.coarse.collect(context.budget)
         {
             steps += 1;
@@ -200,7 +202,7 @@ impl<M: Staged> View<M> {
             let mut parts = Vec::new();
             if !self.find_parts(octant, &mut parts) {
                 continue;
-            } else if swaps >= 2 && !context.budget.within(85) {
+            } else if swaps > 0 && !context.budget.within(SWAP_PERCENT) {
                 self.plan.may_split = true;
                 return;
             }
