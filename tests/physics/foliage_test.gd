@@ -21,6 +21,7 @@ func test_a_hit_is_traced_to_its_instance_and_removing_that_drops_what_lay_on_it
 		await ticks(60)
 		expect_height(crate, top.y + 0.5)
 		stumps.remove_instances(AABB(found[0].origin, Vector3.ZERO))
+		await settle(world)
 		await ticks(70)
 		expect_height(crate, 0.5)
 		crate.free()
