@@ -152,21 +152,21 @@ impl VoxelFoliage {
     /// The global transform of each instance whose foot is in a box, loaded or not. The box may cover up to 65,536
     /// chunks of the world, and have room for up to 8 million instances.
     #[func(gd_self)]
-    fn get_instances(this: Gd<Self>, r#box: Aabb) -> Array<Transform3D> {
-        Self::in_world(this, "get_instances", |world, id| world.foliage_instances(id, r#box))
+    fn get_instances(this: Gd<Self>, _box: Aabb) -> Array<Transform3D> {
+        Self::in_world(this, "get_instances", |world, id| world.foliage_instances(id, _box))
     }
 
     /// Removes each instance whose foot is in a box, and returns how many there were. They stay removed, also in the
     /// world's save. A box of no size at an instance's origin removes just that one.
     #[func(gd_self)]
-    fn remove_instances(this: Gd<Self>, r#box: Aabb) -> i64 {
-        Self::in_world(this, "remove_instances", |world, id| world.remove_foliage(id, r#box))
+    fn remove_instances(this: Gd<Self>, _box: Aabb) -> i64 {
+        Self::in_world(this, "remove_instances", |world, id| world.remove_foliage(id, _box))
     }
 
     /// Lets the instances that were removed from the cells at a box grow again, wherever the ground suits them.
     #[func(gd_self)]
-    fn restore_instances(this: Gd<Self>, r#box: Aabb) {
-        Self::in_world(this, "restore_instances", |world, id| world.restore_foliage(id, r#box));
+    fn restore_instances(this: Gd<Self>, _box: Aabb) {
+        Self::in_world(this, "restore_instances", |world, id| world.restore_foliage(id, _box));
     }
 
     /// The global transform of the instance that a ray or a body has hit, given the hit's `rid` and `shape`.
