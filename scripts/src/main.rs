@@ -20,8 +20,8 @@ use commands::{bench, compare, package, play, reference, scripted, soak, test};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Open a demo.
-    Play(play::Demo),
+    /// Open a demo, or run a dedicated server.
+    Play(play::Options),
     /// Open the demo project in Godot's editor.
     Editor,
     /// Put an optimised library into godot-project/addons/quarry/bin/.
@@ -38,7 +38,7 @@ enum Task {
     Bench(bench::Options),
     /// Time the GDScript baselines against Rust, on equal work.
     Compare(compare::Options),
-    /// Put the addon under stress: its limits, larger work, kills, and random calls.
+    /// Put the addon under stress: its limits, larger work, kills, clients, and random calls.
     Soak(soak::Options),
     /// Write the class reference in docs/classes/, from the doc comments.
     Reference,
@@ -46,7 +46,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
-        Task::Play(demo) => play::play(&demo),
+        Task::Play(options) => play::play(&options),
         Task::Editor => play::editor(),
         Task::Build => addon::build().map(drop),
         Task::Package(options) => package::run(&options),

@@ -46,13 +46,20 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
             "quarry-world",
             "quarry-foliage quarry-jobs quarry-light quarry-liquid quarry-mesh quarry-storage quarry-terrain quarry-voxel",
         ),
+        (
+            "quarry-net",
+            "quarry-jobs quarry-mesh quarry-storage quarry-terrain quarry-voxel quarry-world",
+        ),
         ("quarry-model", "quarry-voxel"),
         ("quarry-flock", ""),
         (
             "quarry-godot",
-            "godot quarry-flock quarry-foliage quarry-formula quarry-jobs quarry-light quarry-mesh quarry-model quarry-storage quarry-terrain quarry-voxel quarry-world",
+            "godot quarry-flock quarry-foliage quarry-formula quarry-jobs quarry-light quarry-mesh quarry-model quarry-net quarry-storage quarry-terrain quarry-voxel quarry-world",
         ),
-        ("quarry-fuzz", "quarry-formula quarry-model quarry-storage quarry-terrain quarry-voxel"),
+        (
+            "quarry-fuzz",
+            "quarry-formula quarry-model quarry-net quarry-storage quarry-terrain quarry-voxel",
+        ),
         ("xtask", ""),
     ];
     assert_eq!(graph, expected.map(|(name, needs)| (name, needs.to_owned())).into());

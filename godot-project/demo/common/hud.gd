@@ -28,6 +28,9 @@ Quarry: %.2f ms a frame
 @export var tools: Tools
 @export var daylight: Daylight
 
+## Whether the world is another player's, who decides its seed and style.
+var is_guest: bool = false
+
 var _shown_seed: int
 
 @onready var _seed: LineEdit = %Seed
@@ -95,7 +98,7 @@ func _process(_delta: float) -> void:
 func _unhandled_key_input(event: InputEvent) -> void:
 	var key: InputEventKey = event
 	if visible and key.pressed and not key.echo:
-		if key.physical_keycode == KEY_T:
+		if key.physical_keycode == KEY_T and not is_guest:
 			_on_style()
 		elif key.physical_keycode == KEY_F:
 			_on_move_mode()
@@ -125,10 +128,11 @@ func _list(heading: String, volumes: Dictionary) -> String:
 
 ## Shows the save file's name, and locks the seed field, since a saved world keeps its seed.
 func _show_file() -> void:
-	_seed.editable = world.save_path.is_empty()
+	_seed.editable = world.save_path.is_empty() and not is_guest
+	_style.disabled = is_guest
 	(%Generate as Button).disabled = not _seed.editable
 	var title: String = world.save_path.get_file().get_basename()
-	(%File as Label).text = title if title else "Not saved"
+	(%File as Label).text = "On the server" if is_guest else title if title else "Not saved"
 
 
 func _show_seed() -> void:

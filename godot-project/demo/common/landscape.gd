@@ -83,9 +83,13 @@ func _on_backdrop_changed() -> void:
 
 
 func _on_menu_toggled() -> void:
-	hud.visible = not menu.visible
-	tools.process_mode = PROCESS_MODE_DISABLED if menu.visible else PROCESS_MODE_INHERIT
-	camera.set_process(not menu.visible)
+	_set_in_menu(menu.visible)
+
+
+func _set_in_menu(is_in_menu: bool) -> void:
+	hud.visible = not is_in_menu
+	tools.process_mode = PROCESS_MODE_DISABLED if is_in_menu else PROCESS_MODE_INHERIT
+	camera.set_process(not is_in_menu)
 
 
 func _stand_on_surface() -> void:

@@ -25,6 +25,7 @@ mod rid;
 mod signal;
 mod space;
 mod stored_value;
+mod synchronizer;
 mod task;
 mod threads;
 mod volume;

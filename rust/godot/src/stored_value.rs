@@ -6,7 +6,7 @@ use godot::meta::GodotImmutable;
 use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
-use quarry_voxel::CellData;
+use quarry_voxel::{CellData, MAX_CELL_DATA_BYTES};
 
 use crate::api_error::{ApiError, ApiResult};
 use crate::convert::ToEngine;
@@ -23,6 +23,11 @@ pub fn encode(value: &Variant, limit: usize) -> ApiResult<Option<PackedByteArray
 /// Decodes a value. The engine refuses bytes that describe an Object.
 pub fn decode(bytes: &[u8]) -> Variant {
     bytes_to_var(&bytes.into())
+}
+
+/// Returns whether some bytes are of a value that [`encode`] allows. A client may send any.
+pub fn is_valid(bytes: &[u8]) -> bool {
+    encode(&decode(bytes), MAX_CELL_DATA_BYTES).is_ok_and(|it| it.is_some())
 }
 
 /// Decodes the data of some cells into a dictionary by cell.

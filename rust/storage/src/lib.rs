@@ -23,11 +23,12 @@ mod world_file;
 pub use chunk_storage::{ChunkStorage, Recovered, SaveContents, StoredChunk, ids_by_name};
 pub use error::{StorageError, StorageErrorKind};
 pub use files::{Base, Files};
+pub use format::tile::{decode as decode_tile, encode as encode_tile};
 pub use format::{ChunkRecord, Header, Malformed, RegionData, decode_anything};
 pub use format::{
     MAX_USER_KEY_BYTES, MAX_USER_KEYS, MAX_USER_VALUE_BYTES, PendingFlow, UserData, WorldState,
 };
-pub use format::{RemovedFoliage, RemovedSector};
+pub use format::{RemovedFoliage, RemovedSector, SectorChange};
 pub use lock_file::is_vacant;
 pub use slots::{SaveInfo, delete_save, read_save_info};
 pub use working_copies::WorkingCopies;

@@ -15,6 +15,8 @@ use crate::{Recipe, Script, Stage};
 /// Different cells need a new version, selected in [`crate::Generator::from_blueprint`], with the
 /// code of the old ones kept.
 pub const GENERATOR_VERSION: u32 = 1;
+/// How many ways there are to place one kind of foliage. A prime, so that every bit of a seed counts.
+const FOLIAGE_SEEDS: u64 = 251;
 
 /// A generator's complete input: its version, a seed, a recipe, and the facts about types that it
 /// uses.
@@ -132,5 +134,22 @@ impl Blueprint {
             blueprint.recipe = blueprint.recipe.with_matching_scripts(offered, Script::idle);
         }
         self
+    }
+
+    /// Returns the part of the seed that foliage is placed by. It is small enough to give to a client that may not have the rest.
+    pub fn foliage_seed(&self) -> u64 {
+        self.seed % FOLIAGE_SEEDS
+    }
+
+    /// Returns a blueprint that makes only the lowest layer, and has nothing of the seed but [`Self::foliage_seed`].
+    pub fn without_land(self) -> Self {
+        let seed = self.foliage_seed() + (FOLIAGE_SEEDS << 40);
+        Self { seed, recipe: Recipe::empty(), old_land: Vec::new(), ..self }
+    }
+
+    /// Returns the blueprint with each script stage changing nothing.
+    pub fn without_scripts(self) -> Self {
+        let recipe = self.recipe.with_matching_scripts(&[], Script::idle);
+        Self { recipe, ..self.with_scripts(&[]) }
     }
 }

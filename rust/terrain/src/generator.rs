@@ -249,6 +249,21 @@ impl Generator {
         scripts.any(|script| !script.traits.is_repeatable && script.traits.runs_in(sources))
     }
 
+    /// Returns the heights of the chunks that may depend on a script, anywhere in the world.
+    pub fn scripted_heights(&self) -> std::ops::Range<i32> {
+        let is_scripted = |y: &i32| {
+            self.with_old_land().any(|generator| {
+                let sources = CellBox::of_chunk(IVec3::Y * y).grown(generator.pipeline.reach);
+                generator.blueprint().recipe.scripts().any(|script| script.traits.runs_in(sources))
+            })
+        };
+        let heights = || self.bounds.chunks().min.y..self.bounds.chunks().max.y;
+        heights()
+            .find(is_scripted)
+            .zip(heights().rfind(is_scripted))
+            .map_or(0..0, |(first, last)| first..last + 1)
+    }
+
     /// Returns whether the recipe that makes a chunk has a script stage.
     pub fn is_scripted(&self, chunk: IVec3) -> bool {
         self.of_column(chunk.xz()).blueprint().recipe.scripts().next().is_some()

@@ -35,6 +35,11 @@ impl Brush {
     /// Any strength above 0 changes it by at least 1, so that the weakest brush still digs.
     pub fn new(shape: Shape, stroke: Stroke, strength: f64) -> Self {
         let step = ((strength * 255.0) as u8).max(u8::from(strength > 0.0));
+        Self::with_step(shape, stroke, step)
+    }
+
+    /// Creates a brush that changes a density by `step` at most.
+    pub fn with_step(shape: Shape, stroke: Stroke, step: u8) -> Self {
         Self { shape, stroke, step, is_whole: false }
     }
 
@@ -48,11 +53,13 @@ impl Brush {
         self.stroke
     }
 
-    pub(crate) fn shape(&self) -> &Shape {
+    /// Returns where it acts.
+    pub fn shape(&self) -> &Shape {
         &self.shape
     }
 
-    pub(crate) fn step(&self) -> u8 {
+    /// Returns the most that it changes a density.
+    pub fn step(&self) -> u8 {
         self.step
     }
 

@@ -51,7 +51,7 @@ pub use edit::{
 pub use liquid::{FLOW_TICKS_PER_SECOND, Flow, FlowInfo, Liquid, MAX_FLOW_RANGE, OpenSides};
 pub use orientation::{Orientation, SIDES, Symmetry, nearest_side};
 pub use ray::{Hit, MAX_RAY_LENGTH, Ray, Step, line_crossing};
-pub use shape::Shape;
+pub use shape::{Shape, ShapeKind};
 pub use style::Style;
 pub use support::{Fetch, MAX_PIECE_CHUNKS, MAX_SPAN, Solver};
 pub use swatch::Swatch;

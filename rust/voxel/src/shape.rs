@@ -10,6 +10,8 @@ use crate::{CellBox, RAMP_REACH};
 
 /// Moves each centre, in cells, so that one on a box's far face is left out. Boxes that touch then share no cell.
 const FACE_NUDGE: f64 = 1e-6;
+/// No number of a shape that is in a world is larger than this.
+const MAX_NUMBER: f64 = 1e15;
 
 /// A sphere, a capsule or a box, placed in the grid by any invertible transform.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +35,21 @@ enum Solid {
     },
 }
 
+/// Which solid a shape is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShapeKind {
+    /// A capsule of no length.
+    Sphere,
+    /// The volume that a sphere sweeps along a line.
+    Capsule,
+    /// A cuboid.
+    Box,
+}
+
 impl Shape {
+    /// How many numbers say where a shape is, and how large.
+    pub const NUMBERS: usize = 16;
+
     /// Returns a sphere in some space, such as a scene's metres, to which `to_space` takes cells.
     pub fn sphere(to_space: DAffine3, center: DVec3, radius: f64) -> Self {
         Self::capsule(to_space, center, center, radius)
@@ -60,6 +76,44 @@ impl Shape {
         }
     }
 
+    /// Returns which solid it is.
+    pub fn kind(&self) -> ShapeKind {
+        match self.solid {
+            Solid::Capsule { tip: DVec3::ZERO, .. } => ShapeKind::Sphere,
+            Solid::Capsule { .. } => ShapeKind::Capsule,
+            Solid::Box { .. } => ShapeKind::Box,
+        }
+    }
+
+    /// Returns the columns of the transform from cells to its own space, and then its tip or half its size, and its radius.
+    pub fn to_numbers(&self) -> [f64; Self::NUMBERS] {
+        let size = match self.solid {
+            Solid::Capsule { tip, radius } => tip.extend(radius),
+            Solid::Box { half_size } => half_size.extend(0.0),
+        };
+        let mut numbers = [0.0; Self::NUMBERS];
+        self.to_own.write_cols_to_slice(&mut numbers);
+        size.write_to_slice(&mut numbers[12..]);
+        numbers
+    }
+
+    /// Undoes [`Self::to_numbers`], unless the numbers are of no shape.
+    pub fn from_numbers(is_box: bool, numbers: [f64; Self::NUMBERS]) -> Option<Self> {
+        let to_own = DAffine3::from_cols_slice(&numbers);
+        let size = DVec3::from_slice(&numbers[12..]);
+        let radius = numbers[15];
+        let solid = if is_box {
+            Solid::Box { half_size: size }
+        } else {
+            Solid::Capsule { tip: size, radius }
+        };
+        let is_valid = numbers.iter().all(|it| it.abs() <= MAX_NUMBER)
+            && to_own.inverse().to_cols_array().iter().all(|it| it.abs() <= MAX_NUMBER)
+            && radius >= 0.0
+            && (!is_box || size.min_element() >= 0.0);
+        is_valid.then(|| Self { to_own, ..Self::place(solid, to_own, DVec3::ZERO) })
+    }
+
     /// Returns the cells that the shape overlaps.
     pub fn cells(&self) -> CellBox {
         self.cells_within(0.0)
@@ -76,13 +130,19 @@ impl Shape {
     }
 
     fn cells_within(&self, margin: f64) -> CellBox {
-        let to_cells = self.to_own.inverse();
-        let rows = [0, 1, 2].map(|axis| to_cells.matrix3.row(axis));
-        let reach = DVec3::from(rows.map(|row| match self.solid {
+        let center = self.to_own.inverse().translation;
+        let reach = self.half_extent(margin);
+        CellBox::covering(center - reach, center + reach)
+    }
+
+    /// Returns how many cells the shape reaches from its centre along each axis, once it is grown by a margin.
+    pub fn half_extent(&self, margin: f64) -> DVec3 {
+        let to_cells = self.to_own.matrix3.inverse();
+        let rows = [0, 1, 2].map(|axis| to_cells.row(axis));
+        DVec3::from(rows.map(|row| match self.solid {
             Solid::Capsule { tip, radius } => row.dot(tip).abs() + row.length() * (radius + margin),
             Solid::Box { half_size } => row.abs().dot(half_size + margin),
-        }));
-        CellBox::covering(to_cells.translation - reach, to_cells.translation + reach)
+        }))
     }
 
     /// Returns how many cells inside the shape a cell's centre is; negative outside.

@@ -42,11 +42,12 @@ pub use collision::{
 pub use foliage::{FoliageAccess, FoliageBoxError, FoliageId, FoliagePlacement, FoliageSettings};
 pub use frame::{Event, FoliageEvent, FoliagePart, Frame, Visibility};
 pub use geometry::{Debris, Layer, Staged};
-pub use interest::{Interest, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
+pub use interest::{Interest, InterestVolume, MAX_AREA_CELLS, MAX_VIEW_DISTANCE, RemoteViewer};
 pub use map::{
-    CURRENT_SPEED, LiquidReader, LiquidSample, MAX_BRUSH_CELLS, Map, MapReader, MapVersion,
-    RayTarget, SharedChunk, Submersion, TooLarge, UnknownType,
+    CURRENT_SPEED, KnownCells, LiquidReader, LiquidSample, MAX_BRUSH_CELLS, Map, MapReader,
+    MapVersion, RayTarget, SharedChunk, Submersion, TooLarge, UnknownType,
 };
+pub use priority::STREAMING;
 pub use saving::{Bake, GameData, SaveMode, SaveSettings, SaveTicket, UserDataError};
 pub use session::{
     DEFAULT_HEIGHTS, Definition, DefinitionError, HasPlaceholder, Released, Session, Transition,
@@ -54,5 +55,5 @@ pub use session::{
 };
 pub use sim::{MAX_SIMULATION_DISTANCE, Simulated, SimulationStep};
 pub use transform::GridTransform;
-pub use view::{Camera, MAX_FAR_DISTANCE, Observers, View, sampling_errors};
+pub use view::{Camera, MAX_FAR_DISTANCE, Observers, TileService, View, sampling_errors};
 pub use world::{Stats, World};

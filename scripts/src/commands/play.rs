@@ -9,6 +9,8 @@ use crate::display::Display;
 use crate::godot::{Godot, Version};
 use crate::{addon, layout, process};
 
+const SERVER_SCENE: &str = "res://demo/coop/server.tscn";
+
 /// A scene of `godot-project/`.
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Scene {
@@ -16,6 +18,8 @@ pub enum Scene {
     Overworld,
     /// The smooth preset: eroded mountains, rivers, a coast and a road.
     Highlands,
+    /// Host the overworld or join another's, and dig together.
+    Coop,
     /// Fly over a blocky world, dig it and build on it.
     #[default]
     Blocky,
@@ -102,7 +106,20 @@ impl Demo {
     }
 }
 
-pub fn play(demo: &Demo) -> Result<()> {
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    demo: Demo,
+    /// Run the `coop` demo's dedicated server, with no window. It listens on HOST, HOST:PORT or '*' [default: 127.0.0.1:7777]
+    #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "", conflicts_with = "Demo")]
+    server: Option<String>,
+}
+
+pub fn play(Options { demo, server }: &Options) -> Result<()> {
+    if let Some(address) = server {
+        let mut godot = demo_on(&Display::Headless)?;
+        return process::run(godot.args([SERVER_SCENE, "--", &format!("--address={address}")]));
+    }
     let mut godot = on_desktop()?;
     demo.apply(godot.args(demo.scene.map(Scene::path)));
     process::run(&mut godot)
@@ -116,8 +133,12 @@ fn on_desktop() -> Result<Command> {
     let display = Display::desktop().context(
         "there is no display to open a window on. `cargo xtask probe` takes screenshots without one",
     )?;
+    demo_on(&display)
+}
+
+fn demo_on(display: &Display) -> Result<Command> {
     let godot = Godot::locate(Version::ADDON)?;
     addon::build()?;
     addon::import_assets(&godot, &layout::demo_project())?;
-    Ok(godot.command(&layout::demo_project(), &display))
+    Ok(godot.command(&layout::demo_project(), display))
 }

@@ -95,6 +95,9 @@ fn run_driver(
         (Scene::Formulas, "eval") => {
             bail!("this scene has no eval. `cargo xtask bench formula` times a formula")
         }
+        (Scene::Coop, "eval") => {
+            bail!("this scene has no eval. `cargo xtask bench net` times a server")
+        }
         _ => value_name(scene),
     };
     let out = std::path::absolute(out.unwrap_or(&layout::output(driver)))?;

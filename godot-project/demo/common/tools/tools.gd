@@ -78,6 +78,8 @@ var selected: int = 0:
 		changed.emit()
 ## The volume mined of each type, by name, in cubic metres. A chest's cell data has the same form.
 var mined: Dictionary = {}
+## Whether an edit's yield is counted at once. A client waits for the server to say what it got.
+var counts_yield: bool = true
 
 var _cooldown: float = 0.0
 
@@ -163,7 +165,7 @@ func interact() -> void:
 	builder.swing_door(cell)
 	if builder.name_at(cell) == &"chest":
 		var stores: bool = not mined.is_empty()
-		_gather(contents_at(cell))
+		gather(contents_at(cell))
 		world.set_cell_data(cell, mined if stores else null)
 		if stores:
 			mined.clear()
@@ -174,6 +176,13 @@ func interact() -> void:
 func contents_at(cell: Vector3i) -> Dictionary:
 	var contents: Variant = world.get_cell_data(cell)
 	return contents if contents is Dictionary else {}
+
+
+## Adds to [member mined].
+func gather(volumes: Dictionary) -> void:
+	for type_name: StringName in volumes:
+		mined[type_name] = mined.get(type_name, 0.0) + volumes[type_name]
+		changed.emit()
 
 
 ## Clears the crates and the mined totals, for a new world.
@@ -199,14 +208,8 @@ func _strike(cell: Vector3i) -> void:
 func _add_mined(edit: VoxelEdit) -> void:
 	var types: Array[VoxelType] = world.catalog.types
 	for type: int in edit.removed:
-		if type <= types.size():
-			_gather({types[type - 1].type_name: edit.removed[type]})
+		if counts_yield and type <= types.size():
+			gather({types[type - 1].type_name: edit.removed[type]})
 	for contents: Variant in edit.removed_data.values():
 		if contents is Dictionary:
-			_gather(contents)
-
-
-func _gather(volumes: Dictionary) -> void:
-	for type_name: StringName in volumes:
-		mined[type_name] = mined.get(type_name, 0.0) + volumes[type_name]
-		changed.emit()
+			gather(contents)

@@ -138,6 +138,14 @@ impl State {
             ..Walker::new(hull)
         };
         let reach = (wanted * seconds).length() + walker.step_height + BODY_MARGIN;
+        let margin = hull.half + reach.min(MAX_BODY_REACH);
+        if !snapshot
+            .knows(|| quarry_voxel::CellBox::covering(hull.center - margin, hull.center + margin))
+        {
+            // It waits where it is, and gathers no speed meanwhile.
+            self.velocity = Vector3::ZERO;
+            return Ok((node.get_global_position(), false));
+        }
         let bodies = self.bodies_near(node, &snapshot, hull, reach.min(MAX_BODY_REACH));
         snapshot.with_surroundings(&bodies, &mut self.obstacles, |it| walker.walk(seconds, it));
 

@@ -51,15 +51,16 @@ impl VoxelWorld {
                 let radius = radius.map_err(|too_far| error = Some(too_far));
                 interests.push(Interest::Anchor {
                     center: space.in_cells(position.to_plain()),
-                    radius: radius.unwrap_or(MAX_VIEW_DISTANCE),
+                    radius: radius.unwrap_or(MAX_VIEW_DISTANCE).min(self.network.max_view()),
                 });
             }
             let detail =
                 view_radius("lod_distance", self.lod_distance, &space).unwrap_or(MAX_FAR_DISTANCE);
             let far =
                 far_radius(self.far_distance, &space).map_err(|too_far| error = Some(too_far));
+            let far = far.unwrap_or(MAX_FAR_DISTANCE).min(self.network.max_far());
             if let Some(view) = self.world().view_mut() {
-                view.set_distances(detail, far.unwrap_or(MAX_FAR_DISTANCE));
+                view.set_distances(detail, far);
             }
         }
         self.view_error.update(CLASS, error);

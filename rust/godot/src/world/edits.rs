@@ -110,6 +110,9 @@ impl VoxelWorld {
 
     /// Applies an edit. `argument` names what to blame if it is too large.
     pub(super) fn apply(&mut self, edit: Edit, argument: &str) -> ApiResult<Change> {
+        if self.network.is_client() {
+            return self.predict(edit, argument);
+        }
         let change =
             self.world().apply(&edit).map_err(|error| ApiError::too_large(argument, error))?;
         self.session.remember(edit);

@@ -120,7 +120,7 @@ impl VoxelWorld {
 
     /// Opens the files if the paths are new.
     pub(super) fn open_files(&mut self) {
-        if !self.session.state.needs_files() {
+        if !self.session.state.needs_files() || self.network.is_client() {
             return;
         }
         let files = match is_editor_hint() {
@@ -151,26 +151,30 @@ impl VoxelWorld {
         }
     }
 
-    /// Returns whether a file decides a property, and has a warning follow if the game tries to change it.
+    /// Returns whether a file or a server decides a property, and has a warning follow if the game tries to change it.
     pub(super) fn is_fixed(&mut self, property: &'static str, current: i64, value: i64) -> bool {
         let is_fixed = self.session.state.header().is_some();
         if is_fixed && value != current {
             self.session.warnings.note_ignored(property);
         }
-        is_fixed
+        is_fixed || self.network.is_client()
     }
 
     /// Shows a file's seed, heights, size and recipe in the properties.
     fn show_header(&mut self, header: &Header) {
+        self.show_shape(header, self.session.state.size_for(header));
+        self.show_recipe(&header.blueprint.recipe);
+    }
+
+    /// Shows a header's seed and heights, and a size, in the properties.
+    pub(super) fn show_shape(&mut self, header: &Header, size: glam::IVec2) {
         let blueprint = &header.blueprint;
         let heights = Definition::heights_of(header);
         self.seed = blueprint.seed as i64;
         self.min_height = heights.start.into();
         self.max_height = heights.end.into();
         self.bedrock_enabled = blueprint.has_bedrock;
-        let size = self.session.state.size_for(header);
         self.world_size = Vector2i::new(size.x, size.y);
-        self.show_recipe(&blueprint.recipe);
     }
 
     /// Puts the file's recipe back in the property, if a game has changed that.

@@ -90,7 +90,7 @@ impl VoxelWorld {
         let is_resized = std::mem::replace(&mut self.foliage.cell_size, cell_size) != cell_size;
         let changed = std::mem::take(&mut self.foliage.changed);
         let mut foliage = self.session.world().foliage();
-        foliage.set_keeps_removals(!is_editor_hint());
+        foliage.set_keeps_removals(!is_editor_hint() && !self.network.is_client());
         for (id, layer) in &self.foliage.layers {
             if layer.take_is_reshaped() || is_resized || changed.contains(id) {
                 foliage.set_kind(*id, &layer.description.settings(cell_size));

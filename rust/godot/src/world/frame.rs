@@ -43,6 +43,7 @@ impl VoxelWorld {
         self.ticker = Some(Ticker::connect(tree.clone(), self.to_gd()));
         self.follow_collision_enabled();
         if !is_editor_hint() {
+            self.anticipate_role();
             self.observers.watch(tree.clone());
             self.physics.bodies.watch(tree);
             monitors::join(&mut self.base_mut());
@@ -68,6 +69,9 @@ impl VoxelWorld {
     /// Runs a frame of a world, unless an earlier handler of the tree's signal has removed or freed it.
     pub(super) fn run_frame(node: &mut Gd<Self>) {
         let id = node.instance_id_unchecked();
+        if id.lookup_validity() {
+            Self::run_network(id);
+        }
         let update = || {
             let mut node = node.bind_mut();
             node.ticker.is_some() && node.update()

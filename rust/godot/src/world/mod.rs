@@ -27,6 +27,7 @@ mod liquids;
 mod loading;
 mod monitors;
 mod movement;
+mod network;
 mod observers;
 mod preview;
 mod queries;
@@ -60,6 +61,7 @@ use crate::space::VOXEL_SIZES;
 use crate::threads::MAX_THREADS;
 pub use calls::report;
 pub use movement::hull;
+pub use network::{ClientSignal, Network, ServerRules};
 pub use reader::{WorldReader, WorldSnapshot};
 
 pub const CLASS: &str = "VoxelWorld";
@@ -314,6 +316,8 @@ pub struct VoxelWorld {
     #[init(val = 1024)]
     memory_limit_mb: i64,
 
+    /// Declared before the session, so that its jobs are cancelled first.
+    pub network: Network,
     renderer: TerrainRenderer,
     observers: observers::ObserverNodes,
     foliage: foliage::FoliageLayers,

@@ -66,6 +66,11 @@ impl WorldSnapshot {
         self.map.version()
     }
 
+    /// Returns whether some cells are sure to be the server's, if the node is a client.
+    pub fn knows(&self, cells: impl FnOnce() -> quarry_voxel::CellBox) -> bool {
+        self.map.knows(cells)
+    }
+
     /// Returns the node that it is a snapshot of.
     pub fn node(&self) -> InstanceId {
         self.node

@@ -34,8 +34,11 @@ impl VoxelWorld {
 
     /// Brings the materials in line with the properties and the open world.
     pub(super) fn update_materials(&mut self) {
-        let Some((appearances, world)) =
-            self.session.state.appearances().zip(self.session.state.world())
+        let Some((appearances, world)) = self
+            .session
+            .state
+            .appearances()
+            .zip(self.session.state.world().filter(|it| it.view().is_some()))
         else {
             return;
         };

@@ -72,7 +72,11 @@ impl VoxelWorld {
         }
         let work = Self::run(&mut this, method, |this| {
             this.refresh_session_in_full();
-            if !this.session.state.is_attached() {
+            if this.network.is_client() {
+                return Err(StorageErrorKind::Unconfigured
+                    .because("this is a client, and only the server saves")
+                    .into());
+            } else if !this.session.state.is_attached() {
                 return Err(ApiError::invalid("no file is made while the recipe has an error"));
             }
             match start(this.world(), node) {
@@ -150,7 +154,10 @@ impl VoxelWorld {
 
     /// Saves before it returns, for when there may be no later frame.
     pub(super) fn flush(&mut self) {
-        if self.session.state.world().is_some() && !self.save_path.is_empty() {
+        if self.session.state.world().is_some()
+            && !self.save_path.is_empty()
+            && !self.network.is_client()
+        {
             // Its failure is among those that are reported next.
             let _ = self.world().flush();
         }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::IVec2;
 use godot::init::is_editor_hint;
 use godot::prelude::*;
+use quarry_storage::Header;
 use quarry_voxel::Edit;
 use quarry_world::{Definition, Map, Session, Transition};
 
@@ -15,7 +16,7 @@ use super::files::{NextWorld, SceneRecipe};
 use super::reader::WorldReader;
 use super::updates::DeferredWarnings;
 use super::{CLASS, STYLES, VoxelWorld};
-use crate::api_error::{ApiError, LogOnce};
+use crate::api_error::{ApiError, ApiResult, LogOnce};
 use crate::catalog::{Appearance, built_in_types};
 use crate::property;
 use crate::recipe::{ErrorWatch, Fingerprint, VolatileStages, VoxelStageScript};
@@ -216,6 +217,19 @@ impl VoxelWorld {
         self.session.read_at = Some(state);
         self.session.followed = state.fingerprint;
 
+        let outcome =
+            if self.network.is_client() { self.follow_server() } else { self.follow_own(header) };
+        self.drop_view_if_dedicated();
+        let world = self.session.world();
+        world.map_mut().set_memory_limit(self.memory_limit_mb as usize * 1_000_000);
+        world.set_style(STYLES[self.style as usize]);
+        world.set_walls(self.edge_walls);
+        self.session.error.update(CLASS, outcome.clone().err());
+        outcome.ok()
+    }
+
+    /// Has the world follow its files' header if they have one, and otherwise the properties.
+    fn follow_own(&mut self, header: Option<Header>) -> ApiResult<Transition> {
         let saved = header.map(|header| self.saved_definition(header.blueprint));
         let wanted = saved.map_or_else(|| self.definition(), Ok);
         let size = self.size();
@@ -230,11 +244,6 @@ impl VoxelWorld {
             let built_in = Definition::built_in(self.seed, self.heights());
             self.session.state.fall_back(|| (built_in, built_in_types()), types, size);
         }
-        let world = self.session.world();
-        world.map_mut().set_memory_limit(self.memory_limit_mb as usize * 1_000_000);
-        world.set_style(STYLES[self.style as usize]);
-        world.set_walls(self.edge_walls);
-        self.session.error.update(CLASS, outcome.clone().err());
-        outcome.ok()
+        outcome
     }
 }

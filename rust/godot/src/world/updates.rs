@@ -94,12 +94,15 @@ impl VoxelWorld {
         if !std::mem::take(&mut self.session.warnings.is_unchecked) {
             return;
         }
-        let Some(header) = self.session.state.header() else { return };
-        let saved = &header.blueprint.recipe;
-        let recipe = self.outdated_recipe(saved).filter(|_| !ignored.contains(&"recipe"));
-        for message in
-            self.missing_scripts(saved).into_iter().chain(recipe).chain(self.missing_types())
-        {
+        let mut messages = Vec::new();
+        if let Some(header) = self.session.state.header() {
+            let saved = &header.blueprint.recipe;
+            messages = self.missing_scripts(saved);
+            messages.extend(self.outdated_recipe(saved).filter(|_| !ignored.contains(&"recipe")));
+        } else if !self.network.is_client() {
+            return;
+        }
+        for message in messages.into_iter().chain(self.missing_types()) {
             if !self.session.warnings.logged.contains(&message) {
                 godot_warn!("{CLASS}: {message}.");
                 self.session.warnings.logged.push(message);
@@ -150,8 +153,9 @@ impl VoxelWorld {
             names.truncate(MAX_NAMES + 1);
         }
         (!names.is_empty()).then(|| {
+            let source = if self.network.is_client() { "the server" } else { "the world's file" };
             format!(
-                "the world's file has types that the catalog lacks: {}. Their cells are kept. \
+                "{source} has types that the catalog lacks: {}. Their cells are kept. \
                  If a type was renamed, add its old name to its former_names",
                 names.join(", ")
             )

@@ -1,10 +1,11 @@
 //! The foliage that has been removed from a world. It is kept in memory just as it is stored.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_voxel::{CHUNK, CellBox, VERTICAL_LIMIT};
+use serde::{Deserialize, Serialize};
 
 pub(crate) const FOLIAGE_PREFIX: &str = "foliage/";
 /// Cells along a sector's side.
@@ -28,6 +29,16 @@ pub struct RemovedFoliage {
 /// The removed instances of one kind, around one column of chunks.
 #[derive(Clone, Default)]
 pub struct RemovedSector(Option<Arc<[u8]>>);
+
+/// How the removals of one kind have changed in one sector.
+#[derive(Serialize, Deserialize)]
+pub struct SectorChange {
+    /// The kind's key.
+    pub kind: u64,
+    sector: [i32; 2],
+    added: Vec<Entry>,
+    forgotten: Vec<Entry>,
+}
 
 impl RemovedSector {
     /// Returns whether it has none.
@@ -87,27 +98,13 @@ impl RemovedFoliage {
 
     /// Forgets a kind's removals on a box of cells. Returns the parts of the box that had any.
     pub fn restore(&mut self, kind: u64, cells: CellBox) -> Vec<CellBox> {
-        let prefix = format!("{kind:016x}/");
-        let names = self.sectors.keys().chain(self.defaults.keys());
-        let corners = Vec::from_iter(names.filter_map(|name| {
-            let (x, z) = name.strip_prefix(&prefix)?.split_once(',')?;
-            let sector = IVec2::new(x.parse().ok()?, z.parse().ok()?);
-            Some(IVec3::new(
-                sector.x.checked_mul(SECTOR)?,
-                -VERTICAL_LIMIT,
-                sector.y.checked_mul(SECTOR)?,
-            ))
-        }));
+        let names = self.sectors.keys().chain(self.defaults.keys()).filter_map(|name| parse(name));
+        let corners =
+            Vec::from_iter(names.filter(|it| it.0 == kind).filter_map(|it| corner_of(it.1)));
         let mut restored = Vec::new();
         for corner in corners {
             let name = name(kind, corner.xz() / SECTOR);
-            let cell_of = |&[high, low, z, x, _]: &Entry| {
-                corner.saturating_add(IVec3::new(
-                    x.into(),
-                    u16::from_be_bytes([high, low]).into(),
-                    z.into(),
-                ))
-            };
+            let cell_of = |entry: &Entry| cell_of(corner, entry);
             let (inside, kept): (Vec<Entry>, Vec<Entry>) =
                 self.named(&name).entries().iter().partition(|it| cells.contains(cell_of(it)));
             let boxes = inside.iter().map(|it| CellBox::sized(cell_of(it), IVec3::ONE));
@@ -122,6 +119,84 @@ impl RemovedFoliage {
         }
         restored
     }
+
+    /// Takes on the sectors in which another has other removals, up to a number of sectors and of bytes. Returns the changes.
+    pub fn catch_up(
+        &mut self,
+        other: &Self,
+        max_count: usize,
+        max_bytes: usize,
+    ) -> Vec<SectorChange> {
+        if Arc::ptr_eq(&self.sectors, &other.sectors)
+            && Arc::ptr_eq(&self.defaults, &other.defaults)
+        {
+            return Vec::new();
+        }
+        let all = [&other.sectors, &other.defaults, &self.sectors].map(Arc::clone);
+        let mut changes = Vec::new();
+        let mut bytes = 0;
+        for name in all.iter().flat_map(|sectors| sectors.keys()) {
+            let [old, new] = [&*self, other].map(|it| it.named(name));
+            let is_same =
+                std::ptr::eq(old.entries(), new.entries()) || old.entries() == new.entries();
+            let Some((kind, sector)) = parse(name).filter(|_| !is_same) else { continue };
+            if changes.len() == max_count || bytes >= max_bytes {
+                return changes;
+            }
+            let only_in = |first: &RemovedSector, second: &RemovedSector| {
+                Vec::from_iter(
+                    first
+                        .entries()
+                        .iter()
+                        .copied()
+                        .filter(|it| second.entries().binary_search(it).is_err()),
+                )
+            };
+            let change = SectorChange {
+                kind,
+                sector: sector.into(),
+                added: only_in(&new, &old),
+                forgotten: only_in(&old, &new),
+            };
+            bytes += (change.added.len() + change.forgotten.len()) * size_of::<Entry>();
+            changes.push(change);
+            Arc::make_mut(&mut self.sectors).insert(name.clone(), new.0.unwrap_or_default());
+        }
+        self.clone_from(other);
+        changes
+    }
+
+    /// Makes a change that [`Self::catch_up`] gave. Returns the box around its cells, unless it is of no sector.
+    pub fn follow(&mut self, change: &SectorChange) -> Option<CellBox> {
+        let corner = corner_of(change.sector.into())?;
+        let name = name(change.kind, change.sector.into());
+        let mut entries =
+            BTreeSet::from_iter(self.named(&name).entries().iter().chain(&change.added).copied());
+        change.forgotten.iter().for_each(|entry| _ = entries.remove(entry));
+        Arc::make_mut(&mut self.sectors).insert(name, entries.into_iter().flatten().collect());
+        let cells = change
+            .added
+            .iter()
+            .chain(&change.forgotten)
+            .map(|it| CellBox::sized(cell_of(corner, it), IVec3::ONE));
+        Some(cells.fold(CellBox::EMPTY, CellBox::union))
+    }
+}
+
+/// Returns the kind and the sector that have a name.
+fn parse(name: &str) -> Option<(u64, IVec2)> {
+    let (kind, sector) = name.split_once('/')?;
+    let (x, z) = sector.split_once(',')?;
+    Some((u64::from_str_radix(kind, 16).ok()?, IVec2::new(x.parse().ok()?, z.parse().ok()?)))
+}
+
+/// Returns the cell that a sector's entries are measured from.
+fn corner_of(sector: IVec2) -> Option<IVec3> {
+    Some(IVec3::new(sector.x.checked_mul(SECTOR)?, -VERTICAL_LIMIT, sector.y.checked_mul(SECTOR)?))
+}
+
+fn cell_of(corner: IVec3, &[high, low, z, x, _]: &Entry) -> IVec3 {
+    corner.saturating_add(IVec3::new(x.into(), u16::from_be_bytes([high, low]).into(), z.into()))
 }
 
 fn name(kind: u64, sector: IVec2) -> String {

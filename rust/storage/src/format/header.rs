@@ -75,6 +75,19 @@ impl Header {
         Self { blueprint, bounds: generator.bounds(), types }
     }
 
+    /// Encodes the header as the named parts that a file would hold.
+    pub fn to_parts(&self) -> Result<Vec<(String, Vec<u8>)>, Malformed> {
+        let parts = self.encode_origin()?.into_iter().chain([self.encode_state()?]);
+        Ok(parts.map(|part| (part.name, part.body)).collect())
+    }
+
+    /// Decodes and checks what [`Self::to_parts`] gave.
+    pub fn from_parts(parts: &[(String, Vec<u8>)]) -> Result<Self, Malformed> {
+        Self::decode(|name| {
+            parts.iter().find(|it| it.0 == name).map(|it| it.1.clone()).ok_or(Malformed::Missing)
+        })
+    }
+
     /// Returns whether the world has been upgraded since it had an `earlier` header.
     pub(crate) fn is_upgrade_of(&self, earlier: &Self) -> bool {
         let rank = |it: &Self| it.blueprint.has_own_upgrade.then_some(it.blueprint.upgrades);

@@ -15,7 +15,7 @@ pub(crate) mod wire;
 
 use glam::IVec3;
 
-pub use foliage::{RemovedFoliage, RemovedSector};
+pub use foliage::{RemovedFoliage, RemovedSector, SectorChange};
 pub use header::Header;
 pub use record::ChunkRecord;
 pub use region::RegionData;

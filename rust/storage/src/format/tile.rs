@@ -103,7 +103,7 @@ fn label(tile: TileKey, world: CellBox) -> Vec<u8> {
 }
 
 /// Encodes a tile's record, storing each type as `ids[type]`.
-pub(crate) fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) -> Vec<u8> {
+pub fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) -> Vec<u8> {
     let id = |type_id: TypeId| i32::from(ids[usize::from(type_id)]);
     let texels = tile.texels.iter().map(|texel| {
         let Texel {
@@ -178,7 +178,7 @@ fn fields<const N: usize>(words: &[[u8; 4]]) -> impl Iterator<Item = [i32; N]> {
 }
 
 /// Decodes a tile's record, reading each stored type as `ids[type]`.
-pub(crate) fn decode(
+pub fn decode(
     key: TileKey,
     world: CellBox,
     record: &[u8],

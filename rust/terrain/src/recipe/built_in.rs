@@ -54,6 +54,11 @@ impl Recipe {
     pub fn flat(height: i32) -> Self {
         Self { stages: vec![Stage::Terrain(TerrainSettings::flat(height))] }
     }
+
+    /// Returns a recipe that makes no ground, and names no type. It has caves, since a recipe needs a stage.
+    pub fn empty() -> Self {
+        Self { stages: vec![Stage::Caves(Default::default())] }
+    }
 }
 
 impl TerrainSettings {

@@ -8,7 +8,10 @@ use super::direct::stage_runs;
 use super::index_in;
 use super::patch::{Operation, Patch, Target};
 use crate::simd::Level;
-use crate::{AIR, Cell, CellBox, CellData, Damage, Liquid, Orientation, SIDE, TypeId};
+use crate::{
+    AIR, CHUNK, Cell, CellBox, CellData, Chunk, Damage, Liquid, Orientation, SIDE, TypeId,
+    cell_in_chunk, place_in_chunk,
+};
 
 /// Every channel of a box of cells, in the order of [`index_in`].
 #[derive(Default)]
@@ -34,6 +37,29 @@ pub struct CellArray {
 }
 
 impl CellArray {
+    /// Copies some cells of the chunk at a coordinate. Their box is measured from its corner.
+    pub fn of_chunk(at: IVec3, chunk: &Chunk, cells: CellBox) -> Self {
+        let mut array =
+            Self { from: at * CHUNK + cells.min, size: cells.size(), ..Self::default() };
+        if cells.is_empty() {
+            return array;
+        }
+        cells.each_row(|first| {
+            let (row, x) = place_in_chunk(first);
+            let xs = x..x + array.size.x as usize;
+            array.densities.extend(&chunk.densities(row)[xs.clone()]);
+            array.types.extend(&chunk.types(row)[xs.clone()]);
+            if chunk.has_orientations() {
+                array.orientations.extend(&chunk.orientations(row)[xs.clone()]);
+            }
+            array.liquids.extend(&chunk.liquids(row)[xs]);
+        });
+        let index = |at| index_in(cells.min, cells.size(), cell_in_chunk(at));
+        array.damage = chunk.damaged_in(cells).map(|(at, damage)| (index(at), damage)).collect();
+        array.data = chunk.data_in(cells).map(|(at, data)| (index(at), data.clone())).collect();
+        array
+    }
+
     /// Returns the cell at an index of the arrays.
     pub fn cell(&self, index: usize) -> IVec3 {
         let index = index as i32;

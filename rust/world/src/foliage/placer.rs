@@ -40,7 +40,7 @@ impl Placer {
             |id| id != AIR && !blocks.is_shaped(id) && (is_terrain(id) || named.contains(&id));
         let rules = Rules {
             distribution: Distribution {
-                seed: key ^ map.generator().blueprint().seed,
+                seed: key ^ map.generator().blueprint().foliage_seed(),
                 per_cell: placement.per_cell,
                 coverage: placement.coverage,
                 patch_size: placement.patch_size,

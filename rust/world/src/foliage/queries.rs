@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, IVec3};
 use quarry_foliage::{Instance, REACH};
+use quarry_storage::SectorChange;
 use quarry_voxel::CellBox;
 
 use super::placer::Filters;
@@ -69,6 +70,14 @@ impl FoliageAccess<'_> {
                 .restore(kind.placer.key, CellBox::new(cells.min - rise, cells.max + rise));
             restored.into_iter().for_each(|cells| kind.invalidate(cells));
         }
+    }
+
+    /// Takes on a change to a server's removals, and returns whether it made sense.
+    pub fn follow(&mut self, change: &SectorChange) -> bool {
+        let Some(cells) = self.sources.removed.follow(change) else { return false };
+        let kinds = self.foliage.kinds.iter_mut().filter(|kind| kind.placer.key == change.kind);
+        kinds.for_each(|kind| kind.invalidate(cells.intersection(self.sources.map.bounds())));
+        true
     }
 
     fn visit(

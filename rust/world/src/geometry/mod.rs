@@ -96,4 +96,6 @@ pub struct Debris<M> {
     pub boxes: Vec<CellBox>,
     /// The same for its shapes, in [steps](quarry_voxel::SHAPE_STEPS) from the first cell of `bounds`.
     pub shape_boxes: Vec<CellBox>,
+    /// The chunks that it was made from, which have no solid cell but its own.
+    pub chunks: Vec<(IVec3, quarry_voxel::Chunk)>,
 }

@@ -1,5 +1,6 @@
 //! Which chunks are wanted: from anchors and areas to the order in which chunks come and go.
 
+mod remote;
 mod residency;
 mod volume;
 
@@ -9,6 +10,7 @@ use glam::DVec3;
 use quarry_voxel::CellBox;
 
 use crate::map::{Cause, ChangeSet};
+pub use remote::{RemoteViewer, RemoteViewers};
 pub use residency::{Arrival, Residency};
 pub use volume::{Interest, InterestVolume, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 
@@ -28,6 +30,7 @@ pub struct Interests {
     /// Where chunks are drawn. The residency's volumes are the same, but end at the reach of cells.
     views: Vec<InterestVolume>,
     residency: Residency,
+    remote: RemoteViewers,
 }
 
 /// How the memory of cells and meshes stands against the ceiling.
@@ -49,6 +52,7 @@ impl Default for Interests {
             memory_ceiling: MEMORY_CEILING,
             views: Vec::new(),
             residency: Residency::default(),
+            remote: RemoteViewers::default(),
         }
     }
 }
@@ -71,6 +75,7 @@ impl Interests {
     pub fn on_change(&mut self, changes: &ChangeSet) {
         if changes.cause == Cause::NewWorld {
             self.residency = Residency::default();
+            self.remote = RemoteViewers::default();
             self.view_limit = MAX_VIEW_DISTANCE as i32;
         }
     }
@@ -95,14 +100,10 @@ impl Interests {
         &self.views
     }
 
-    /// Returns the position of each anchor that sees anything, in cells.
+    /// Returns the position of each anchor that sees anything, and of each client, in cells.
     pub fn anchors(&self) -> impl Iterator<Item = DVec3> {
-        self.interests.iter().filter_map(|interest| match *interest {
-            Interest::Anchor { center, radius } if radius > 0.0 && center.is_finite() => {
-                Some(center)
-            }
-            _ => None,
-        })
+        let own = self.anchors_with_radii().filter(|&(_, radius)| radius > 0.0);
+        own.map(|(center, _)| center).chain(self.remote.centers())
     }
 
     /// Returns the position of every anchor, with how many cells it sees.
@@ -113,6 +114,15 @@ impl Interests {
             }
             _ => None,
         })
+    }
+
+    pub fn remote_mut(&mut self) -> &mut RemoteViewers {
+        &mut self.remote
+    }
+
+    /// Returns whether exactly the wanted chunks are resident or held.
+    pub fn is_settled(&self) -> bool {
+        self.residency.is_settled() && self.remote.is_settled()
     }
 
     pub fn residency(&self) -> &Residency {

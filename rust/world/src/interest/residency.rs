@@ -108,10 +108,11 @@ impl Residency {
             .sort_unstable_by_key(|column| (block_of(*column).to_array(), column.to_array()));
     }
 
-    /// Makes the next wanted chunk resident, and returns it.
-    pub fn admit(&mut self) -> Option<Arrival> {
+    /// Makes the next wanted chunk resident and returns it, if it `is_ready`.
+    pub fn admit(&mut self, is_ready: impl FnOnce(IVec3) -> bool) -> Option<Arrival> {
         let WaitingColumn { column, since, nearest_y, .. } = *self.arrivals.last()?;
         let y = self.missing(column).min_by_key(|y| y.abs_diff(nearest_y))?;
+        is_ready(IVec3::new(column.x, y, column.y)).then_some(())?;
         let heights = self.resident.entry(column).or_default();
         heights.insert(heights.partition_point(|&other| other < y), y);
         if self.missing(column).next().is_none() {

@@ -31,6 +31,8 @@ pub struct ChunkCache {
     modified: FxHashMap<IVec3, Tick>,
     /// If they are kept, the chunks that have been written since these were last taken, as they were before.
     earlier: Option<FxHashMap<IVec3, SharedChunk>>,
+    /// The same for a reader that takes them at other times.
+    journal: Option<FxHashMap<IVec3, Chunk>>,
     now: Tick,
     /// The most bytes of cells.
     limit: usize,
@@ -68,6 +70,9 @@ impl ChunkAccess for ChunkCache {
         if let Some((earlier, entry)) = self.earlier.as_mut().zip(self.entries.get(&at)) {
             earlier.entry(at).or_insert_with(|| entry.chunk.clone());
         }
+        if let Some((journal, entry)) = self.journal.as_mut().zip(self.entries.get(&at)) {
+            journal.entry(at).or_insert_with(|| entry.chunk.cells().clone());
+        }
         self.entry(at).chunk.modify(change);
         self.modified.insert(at, self.now);
     }
@@ -80,6 +85,7 @@ impl ChunkCache {
             entries: FxHashMap::default(),
             modified: FxHashMap::default(),
             earlier: None,
+            journal: None,
             now: 0,
             limit,
             next_trim_bytes: 0,
@@ -124,6 +130,14 @@ impl ChunkCache {
 
     pub(super) fn take_earlier(&mut self) -> FxHashMap<IVec3, SharedChunk> {
         self.earlier.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    pub(super) fn keep_journal(&mut self, is_kept: bool) {
+        self.journal = is_kept.then(FxHashMap::default);
+    }
+
+    pub(super) fn take_journal(&mut self) -> FxHashMap<IVec3, Chunk> {
+        self.journal.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     pub(super) fn set_limit(&mut self, bytes: usize) {

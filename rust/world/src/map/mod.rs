@@ -8,6 +8,7 @@
 
 mod cache;
 mod change_set;
+mod known_cells;
 mod limits;
 mod liquids;
 mod loader;
@@ -33,6 +34,8 @@ use rustc_hash::FxHashMap;
 
 pub use cache::{ChunkCache, SaveToken};
 pub use change_set::{Cause, ChangeSet};
+pub use known_cells::KnownCells;
+use known_cells::RemoteCells;
 pub use limits::{MAX_BRUSH_CELLS, TooLarge};
 pub use liquids::{CURRENT_SPEED, LiquidReader, LiquidSample, Submersion};
 use loader::Loader;
@@ -58,7 +61,10 @@ pub struct Map {
     style: Style,
     has_walls: bool,
     version: MapVersion,
+    source_changes: u64,
     scratch: EditScratch,
+    /// `None` unless it is a client's.
+    remote: Option<RemoteCells>,
 }
 
 impl Map {
@@ -70,7 +76,9 @@ impl Map {
             style: Style::default(),
             has_walls: true,
             version: MapVersion::default(),
+            source_changes: 0,
             scratch: EditScratch::default(),
+            remote: None,
         }
     }
 
@@ -108,6 +116,7 @@ impl Map {
             None => cells.clone(),
         });
         self.loader.load_ahead(self.cache.pinned().iter());
+        self.source_changes += 1;
         self.change_everywhere(Cause::Source { keeps_cells })
     }
 
@@ -144,6 +153,8 @@ impl Map {
         self.storage().close();
         self.cache = self.cache.emptied(ChunkSource::new(generator, storage));
         self.version = MapVersion { generation: self.version.generation + 1, revision: 0 };
+        self.source_changes += 1;
+        self.remote = None;
         ChangeSet::everywhere(0, Cause::NewWorld)
     }
 
@@ -160,6 +171,11 @@ impl Map {
     /// Returns how many changes the world has had since it started.
     pub fn revision(&self) -> u64 {
         self.version.revision
+    }
+
+    /// Returns how often it has started a new world, or taken another generator or other files.
+    pub fn source_changes(&self) -> u64 {
+        self.source_changes
     }
 
     /// Returns how the cells are drawn, struck and hit.
@@ -192,6 +208,11 @@ impl Map {
         &self.source().blocks
     }
 
+    /// Returns the same table, for use while the map is borrowed.
+    pub fn shared_blocks(&self) -> Arc<BlockTable> {
+        self.source().blocks.clone()
+    }
+
     pub(crate) fn source(&self) -> &Arc<ChunkSource> {
         self.cache.source()
     }
@@ -220,6 +241,16 @@ impl Map {
         self.cache.take_earlier()
     }
 
+    /// Starts or ends a journal for [`Self::take_journal`]. A new world has none.
+    pub fn keep_journal(&mut self, is_kept: bool) {
+        self.cache.keep_journal(is_kept);
+    }
+
+    /// Returns the chunks that have changed since the last call, as they were before.
+    pub fn take_journal(&mut self) -> FxHashMap<IVec3, Chunk> {
+        self.cache.take_journal()
+    }
+
     /// Changes how many bytes of cells are kept in memory.
     pub fn set_memory_limit(&mut self, bytes: usize) {
         self.cache.set_limit(bytes);
@@ -241,7 +272,7 @@ impl Map {
     }
 
     /// Returns whether something keeps a chunk in memory.
-    pub(crate) fn is_pinned(&self, at: IVec3) -> bool {
+    pub fn is_pinned(&self, at: IVec3) -> bool {
         self.cache.is_pinned(at)
     }
 
@@ -253,6 +284,11 @@ impl Map {
     /// Returns a handle on a chunk as it is now, without loading it.
     pub fn share(&mut self, at: IVec3) -> SharedChunk {
         self.cache.get(at).clone()
+    }
+
+    /// Returns a handle on some cells that stand for a chunk.
+    pub fn share_cells(&self, at: IVec3, cells: Chunk) -> SharedChunk {
+        SharedChunk::with_cells(self.source(), at, cells)
     }
 
     /// Returns handles on a chunk and its neighbours as they are now, without loading them.

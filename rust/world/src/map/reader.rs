@@ -1,11 +1,13 @@
 //! Reading the cells without borrowing the map.
 
+use std::sync::Arc;
+
 use glam::IVec3;
 use parking_lot::RwLock;
 use quarry_voxel::{CellBox, Style};
 use rustc_hash::FxHashMap;
 
-use super::{Map, MapVersion, SharedChunk};
+use super::{KnownCells, Map, MapVersion, SharedChunk};
 
 /// The chunks of one version of a map that have been asked for. Any number of threads may share it,
 /// and only a chunk's first reader needs the map. Its owner replaces it when the map has changed.
@@ -14,6 +16,7 @@ pub struct MapReader {
     style: Style,
     bounds: CellBox,
     has_walls: bool,
+    known: Option<Arc<KnownCells>>,
     chunks: RwLock<FxHashMap<IVec3, SharedChunk>>,
 }
 
@@ -25,6 +28,7 @@ impl MapReader {
             style: map.style(),
             bounds: map.bounds(),
             has_walls: map.has_walls(),
+            known: map.known_cells().cloned(),
             chunks: RwLock::default(),
         }
     }
@@ -44,6 +48,11 @@ impl MapReader {
 
     pub(crate) fn has_walls(&self) -> bool {
         self.has_walls
+    }
+
+    /// Returns whether some cells are sure to be the server's, if the map is a client's.
+    pub fn knows(&self, cells: impl FnOnce() -> CellBox) -> bool {
+        self.known.as_ref().is_none_or(|it| it.has_all(cells().intersection(self.bounds).chunks()))
     }
 
     /// Returns how many chunks it holds.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use glam::{IVec3, Vec3Swizzles};
 use quarry_storage::StorageError;
 use quarry_voxel::{CHUNK, CellBox, CellData, cell_in_chunk, chunk_of, index_in_chunk};
+use rustc_hash::FxHashSet;
 
 use super::Map;
 
@@ -39,6 +40,21 @@ impl Map {
             found.extend(data.map(|(index, _)| at * CHUNK + cell_in_chunk(index)));
         }
         Ok(in_order(found))
+    }
+
+    /// Returns the chunks that may differ from what the generator makes without its scripts, other than by those scripts.
+    pub fn ungenerated_chunks(&self) -> Result<FxHashSet<IVec3>, StorageError> {
+        // A stored chunk may have been made by a script that has since changed or gone.
+        let blueprint = self.generator().blueprint();
+        let had_scripts = blueprint.scripts().next().is_some();
+        let stored = self.storage().stored_chunks(None)?.into_iter();
+        let stored =
+            stored.filter(|chunk| had_scripts || !chunk.is_generated).map(|chunk| chunk.at);
+        let world = self.bounds().chunks();
+        Ok(stored
+            .chain(self.cache.modified().map(|(at, _)| at))
+            .filter(|&at| world.contains(at))
+            .collect())
     }
 
     /// Returns the chunks that have been edited in this world, saved or not.

@@ -46,6 +46,11 @@ impl GameData {
         &mut self.state.removed_foliage
     }
 
+    /// Returns the foliage that has been removed.
+    pub fn removed(&self) -> &RemovedFoliage {
+        &self.state.removed_foliage
+    }
+
     pub(crate) fn state(&self) -> &WorldState {
         &self.state
     }

@@ -15,6 +15,7 @@
 //! good world stays, and opened files wait.
 
 mod definition;
+mod remote;
 mod types;
 mod upgrade;
 
@@ -137,7 +138,7 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
 
     /// Returns whether the world may have edits or user data that are in no lasting file.
     pub fn has_edits_to_keep(&self) -> bool {
-        self.world().is_some_and(World::has_changes_to_keep)
+        self.world().is_some_and(|world| !world.map().is_remote() && world.has_changes_to_keep())
     }
 
     /// Returns whether the world came from a player's file. Once that has been released, it can only be
@@ -203,7 +204,8 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
 
     /// Decides whether the world goes on under a definition.
     pub fn transition(&self, wanted: &Definition) -> Transition {
-        let Some(OpenWorld { definition: current, .. }) = &self.open else {
+        let own = self.open.as_ref().filter(|open| !open.world.map().is_remote());
+        let Some(OpenWorld { definition: current, .. }) = own else {
             return Transition::Restart;
         };
         let goes_on = match (&wanted.saved, self.opened_files()) {
@@ -260,7 +262,7 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
         types: &TypeList<A>,
         size: IVec2,
     ) {
-        if self.open.is_none() {
+        if self.world().is_none_or(|world| world.map().is_remote()) {
             let (definition, types) = built_in();
             self.restart(definition, types, size).expect("the built-in world is valid");
         }

@@ -36,7 +36,7 @@ use culling::Culling;
 pub use culling::{Camera, Observers};
 pub use dispatcher::Lane;
 use dispatcher::MeshDispatcher;
-pub use far::{FarTerrain, MAX_FAR_DISTANCE, sampling_errors};
+pub use far::{FarTerrain, MAX_FAR_DISTANCE, TileService, sampling_errors};
 use lod::{CoarseOctants, Layout, LodPlan, LodTree};
 use mesh_job::{MeshInput, MeshJob};
 use relight::RelightQueue;
@@ -447,11 +447,13 @@ impl<M: Staged> View<M> {
         self.far.visible_tile(key)
     }
 
-    pub(crate) fn far(&self) -> &FarTerrain<M> {
+    /// Returns the distant terrain.
+    pub fn far(&self) -> &FarTerrain<M> {
         &self.far
     }
 
-    pub(crate) fn far_mut(&mut self) -> &mut FarTerrain<M> {
+    /// Returns the distant terrain, for changing it.
+    pub fn far_mut(&mut self) -> &mut FarTerrain<M> {
         &mut self.far
     }
 

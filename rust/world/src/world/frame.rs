@@ -1,5 +1,6 @@
 //! One frame: the order in which the subsystems run, and the few calls that couple them.
 
+use glam::IVec3;
 use glam::Vec3Swizzles;
 use quarry_voxel::{CellBox, Edit};
 
@@ -20,6 +21,9 @@ impl<M: Staged> World<M> {
     /// Lets some game time pass for the blocks and liquids near anchors. It comes before the frame that shows the result.
     pub fn simulate(&mut self, step: SimulationStep) -> Simulated {
         let mut simulated = Simulated::default();
+        if self.map.is_remote() {
+            return simulated;
+        }
         if let Some(Flowed { liquids, reactions, failures }) =
             self.behaviors.collect_flow(step, &mut self.map)
         {
@@ -29,7 +33,7 @@ impl<M: Staged> World<M> {
         }
         let falls = self.behaviors.fall(step, self.interests.anchors(), &mut self.map);
         self.apply_simulated(falls, Cause::Edit, &mut simulated);
-        let is_streaming = !self.interests.residency().is_settled() || self.map.is_loading();
+        let is_streaming = !self.interests.is_settled() || self.map.is_loading();
         self.behaviors.start_flow(step, is_streaming, &self.map);
         Simulated { ticked: self.behaviors.tick(step, &self.map), ..simulated }
     }
@@ -80,6 +84,7 @@ impl<M: Staged> World<M> {
         self.save_when_due();
         self.baker.update();
         self.admit_chunks(budget);
+        self.interests.remote_mut().load(&mut self.map);
         let are_arriving = self.interests.residency().missing_count() > 0;
         self.with_view(budget, |view, context| view.dispatch_lod(are_arriving, context));
         self.jobs.wake();
@@ -140,6 +145,9 @@ impl<M: Staged> World<M> {
         let budget = &mut FrameBudget::new(frame);
         self.colliders.report_clearing(budget);
         for (chunk, sections) in self.colliders.require(cells, &mut self.map) {
+            if !self.map.require_known(CellBox::sized(chunk, IVec3::ONE)) {
+                continue;
+            }
             self.with_view(budget, |view, context| view.remesh_now(chunk, context));
             self.colliders.build_now(chunk, sections, &mut self.map, budget);
         }
@@ -237,7 +245,10 @@ impl<M: Staged> World<M> {
         while self.map.can_hold_more()
             && self.view.as_ref().is_none_or(View::has_room)
             && (steps < MIN_CHUNKS || budget.within(60))
-            && let Some(Arrival { chunk, since }) = self.interests.residency_mut().admit()
+            && let Some(Arrival { chunk, since }) = self
+                .interests
+                .residency_mut()
+                .admit(|at| self.map.require_known(CellBox::sized(at, IVec3::ONE)))
         {
             steps += 1;
             self.game_data.visit(chunk.xz());

@@ -9,7 +9,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 use quarry_jobs::{Pool, Scheduler};
 use quarry_light::{Light, Optics};
 use quarry_mesh::MeshView;
@@ -21,12 +21,12 @@ use quarry_voxel::{CellBox, Change, Edit, Style};
 use crate::collision::{Colliders, Zone};
 use crate::foliage::{Foliage, FoliageAccess, Sources, Viewer};
 use crate::geometry::{Layer, Staged};
-use crate::interest::{Interest, Interests};
+use crate::interest::{Interest, InterestVolume, Interests, RemoteViewer};
 use crate::light::{LightSwitch, Lighting};
 use crate::map::{Cause, ChangeSet, Map, TooLarge};
 use crate::priority::PRIORITIES;
 use crate::saving::{Baker, GameData, SavePolicy, Saver};
-use crate::sim::{Behaviors, Collapse};
+use crate::sim::{Behaviors, Collapse, MAX_SIMULATION_DISTANCE};
 use crate::view::{Observers, View};
 pub use stats::Stats;
 
@@ -80,6 +80,17 @@ impl<M: Staged> World<M> {
             was_busy: true,
             jobs,
         }
+    }
+
+    /// Makes it a world that meshes nothing from now on. The meshes that it has sent are its owner's to free.
+    pub fn drop_view(&mut self) {
+        self.view = None;
+        self.follow_interests();
+    }
+
+    /// Returns what runs its jobs, for queues of other work on its cells.
+    pub fn scheduler(&self) -> &Scheduler {
+        &self.jobs
     }
 
     /// Returns the cells.
@@ -147,7 +158,9 @@ impl<M: Staged> World<M> {
         self.foliage.on_change(changes, &relit, &self.map, self.lighting.is_enabled());
         self.colliders.on_change(changes);
         self.collapse.on_change(changes);
-        self.behaviors.on_change(changes, &mut self.map);
+        if changes.is_global() || !self.map.is_remote() {
+            self.behaviors.on_change(changes, &mut self.map);
+        }
         self.interests.on_change(changes);
         if changes.is_global() {
             self.was_busy |= changes.cause == Cause::NewWorld;
@@ -191,6 +204,24 @@ impl<M: Staged> World<M> {
     pub fn set_interests(&mut self, interests: &[Interest]) {
         self.interests.set(interests);
         self.follow_interests();
+    }
+
+    /// Sets where a server's clients are. Within `reach` cells of each, cells are loaded and behave as near an anchor.
+    pub fn set_remote_viewers(&mut self, viewers: &[RemoteViewer], reach: f64) {
+        let reach = reach.min(MAX_SIMULATION_DISTANCE);
+        self.interests
+            .remote_mut()
+            .set(viewers, reach, &mut self.map, |column| self.game_data.visit(column));
+    }
+
+    /// Returns where chunks are drawn.
+    pub fn views(&self) -> &[InterestVolume] {
+        self.interests.views()
+    }
+
+    /// Returns the position of the first anchor that sees anything, or else of any, with how many cells it sees.
+    pub fn first_anchor(&self) -> Option<(DVec3, f64)> {
+        self.interests.anchors_with_radii().min_by_key(|&(_, radius)| radius <= 0.0)
     }
 
     fn follow_interests(&mut self) {
@@ -239,7 +270,7 @@ impl<M: Staged> World<M> {
 
     /// Sets whether edits from now on bring down what they leave loose, and how many pieces of one get a body.
     pub fn set_collapse(&mut self, is_enabled: bool, max_debris: usize) {
-        self.collapse.configure(is_enabled, max_debris);
+        self.collapse.configure(is_enabled && !self.map.is_remote(), max_debris);
     }
 
     /// Returns how well a cell is held: 1 if it is grounded, towards 0 at the end of a span, and 0 if it
@@ -262,7 +293,7 @@ impl<M: Staged> World<M> {
 
     /// Returns whether all that is wanted is there, with every edit, and nothing else is.
     pub fn is_settled(&self) -> bool {
-        self.interests.residency().is_settled()
+        self.interests.is_settled()
             && self.view.as_ref().map_or_else(|| !self.map.is_loading(), View::is_settled)
             && self.foliage.is_settled()
             && self.colliders.is_settled()

@@ -11,6 +11,7 @@ mod light;
 mod liquid;
 mod luanti;
 mod model;
+mod net;
 mod physics;
 mod shapes;
 mod storage;
@@ -60,6 +61,8 @@ enum Benchmark {
     Foliage,
     /// Baking, opening and autosaving a large world, in headless Godot.
     Storage,
+    /// The bytes of joining and drilling, and a dedicated server with 64 players, in headless Godot.
+    Net,
 }
 
 #[derive(Args)]
@@ -105,6 +108,7 @@ impl Benchmark {
             Self::Liquid => liquid::run(),
             Self::Foliage => foliage::run(),
             Self::Storage => storage::run(),
+            Self::Net => net::run(),
         }
     }
 }

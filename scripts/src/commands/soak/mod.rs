@@ -1,6 +1,7 @@
 //! `soak`: the long runs under stress, which are scripts of `godot-project/eval/soak/`.
 
 mod kills;
+pub mod network;
 
 use std::fs;
 use std::path::Path;
@@ -31,6 +32,8 @@ enum Part {
     Scaling,
     /// Kill a game that is saving, and check what each kill leaves.
     Kills,
+    /// Run a server and its clients, who edit, drop and rejoin, for a fifth of `--minutes` over each transport.
+    Network,
     /// Call the whole API at random, with bad values too.
     Calls,
 }
@@ -53,7 +56,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let godot = Godot::locate(Version::TESTS)?;
-    addon::build()?;
+    let library = addon::build()?;
     addon::import_assets(&godot, &layout::demo_project())?;
     for &part in Part::value_variants().iter().filter(|&&p| options.part.is_none_or(|o| o == p)) {
         println!("== {}", value_name(part));
@@ -61,6 +64,11 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Limits => run_driver(&godot, "limits", &["--timed".into()], TIMEOUT_SECONDS)?,
             Part::Scaling => run_driver(&godot, "scaling", &[], TIMEOUT_SECONDS)?,
             Part::Kills => kills::run(&godot, options.kills)?,
+            Part::Network => {
+                addon::copy_into(&layout::test_project(), &library)?;
+                addon::import_assets(&godot, &layout::test_project())?;
+                network::run(&godot, u64::from(options.minutes) * 60 / 5)?;
+            }
             Part::Calls => {
                 let seed = options.seed.unwrap_or_else(|| fastrand::u32(..));
                 let seconds = u64::from(options.minutes) * 60 + TIMEOUT_SECONDS;

@@ -17,6 +17,8 @@ use crate::{addon, layout};
 
 /// How many times the short soak kills a saving game.
 const KILLS: u32 = 6;
+/// How long a server and its clients play over each transport.
+const NETWORK_SECONDS: u64 = 6;
 const SUITE: LogRules = LogRules { allows_api_errors: true, ..LogRules::echoing(600) };
 
 /// One of Godot's 3D physics engines.
@@ -48,7 +50,7 @@ impl<'a> EngineChecks<'a> {
         self.steps.run("the class reference", || reference::check(&self.godot, &self.library))
     }
 
-    /// Runs the headless suites, the physics suites in each engine, and early exits.
+    /// Runs the headless suites, the physics suites in each engine, real processes on loopback, and early exits.
     pub fn headless(&self, engines: &[Physics], filter: Option<&str>) -> Result<()> {
         let start = || self.godot.command(&layout::test_project(), &Display::Headless);
         // A filter may match in one folder only.
@@ -68,6 +70,8 @@ impl<'a> EngineChecks<'a> {
         if filter.is_some() {
             return Ok(());
         }
+        self.steps
+            .run("a server and its clients", || soak::network::run(&self.godot, NETWORK_SECONDS))?;
         self.steps.run("early exits", || {
             for frames in ["1", "2", "10", "100"] {
                 let mut command = start();

@@ -358,6 +358,9 @@ fn can_build(
         state.defer_to_mesh_job(revision);
         return false;
     }
+    if !map.require_known(CellBox::sized(chunk, IVec3::ONE)) {
+        return false;
+    }
     if state.loading.is_empty() {
         // Only a body's ground is worth passing the job that is to load it anyway.
         if *loads >= MAX_LOADS || mesh == MeshStatus::Loading && !state.ahead.any() {

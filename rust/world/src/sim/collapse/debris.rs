@@ -1,48 +1,88 @@
 //! Building the meshes and collision boxes for the body that stands in for a piece.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use glam::IVec3;
 use quarry_mesh::Neighborhood;
 use quarry_voxel::{
-    AIR, Bits, BlockTable, CHUNK, Cell, CellBox, CellSet, Chunk, Placed, SHAPE_STEPS, SIDE, SOLID,
-    Style, chunk_of, join_boxes,
+    AIR, Bits, BlockTable, CHUNK, Cell, CellBox, CellSet, Chunk, Placed, ROWS, SHAPE_STEPS, SIDE,
+    SOLID, Style, TypeId, chunk_of, join_boxes,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::check::MapSnapshot;
 use crate::geometry::{Debris, Layers, MeshOptions, Staged, WorkerScratch};
-use crate::map::{ChunkSnapshot, SharedChunk};
+use crate::map::{ChunkSnapshot, ChunkSource, Map, SharedChunk};
 
 /// The most boxes that a body gets.
 const MAX_BOXES: usize = 192;
 
 /// Builds the debris of a piece, which looks as the piece did in the world.
 pub fn build<M: Staged>(cells: &CellSet, snapshot: &mut MapSnapshot) -> Debris<M> {
-    let source = snapshot.source.clone();
-    let style = snapshot.style;
-    let parts =
-        Vec::from_iter(cells.iter().map(|(&at, bits)| bits.bounds(IVec3::from(at) * CHUNK)));
-    let chunks_within = |reach| {
-        let chunks = parts.iter().flat_map(|it| it.grown(reach).chunks().iter());
-        BTreeSet::from_iter(chunks.map(<[i32; 3]>::from))
-    };
     // Smooth ground also takes its shape from the air around it.
-    let is_smooth = style == Style::Smooth;
+    let reach = if snapshot.style == Style::Smooth { 2 } else { 0 };
     let no_cells = Bits::default();
-    let mut isolated = FxHashMap::default();
+    let isolated = |at: IVec3| {
+        let bits = cells.get(&at.to_array()).unwrap_or(&no_cells);
+        Some((at, isolate(snapshot.get(at)?.cells(), bits)))
+    };
+    let chunks = chunks_within(cells, reach).filter_map(isolated).collect();
+    build_isolated(cells, chunks, &snapshot.source, snapshot.style)
+}
+
+impl<M: Staged> Debris<M> {
+    /// Builds a piece again from its [`Self::chunks`], as a client does. Returns it with its number of cells of each type.
+    pub fn from_chunks(chunks: Vec<(IVec3, Chunk)>, map: &Map) -> (Self, BTreeMap<TypeId, u64>) {
+        let mut counts = BTreeMap::new();
+        let mut cells = CellSet::new();
+        for (at, chunk) in &chunks {
+            for row in 0..ROWS {
+                let solid = chunk.matching(row, |it| it != AIR);
+                if solid != 0 {
+                    cells.entry(at.to_array()).or_default().0[row] = solid;
+                    chunk
+                        .types(row)
+                        .into_iter()
+                        .filter(|&it| it != AIR)
+                        .for_each(|it| *counts.entry(it).or_default() += 1);
+                }
+            }
+        }
+        (build_isolated(&cells, chunks, map.source(), map.style()), counts)
+    }
+}
+
+/// Returns the box around a piece's cells in each chunk.
+fn parts(cells: &CellSet) -> impl Iterator<Item = CellBox> {
+    cells.iter().map(|(&at, bits)| bits.bounds(IVec3::from(at) * CHUNK))
+}
+
+/// Returns the chunks within some cells of a piece, in order.
+fn chunks_within(cells: &CellSet, reach: i32) -> impl Iterator<Item = IVec3> + use<> {
+    let chunks = parts(cells).flat_map(|it| it.grown(reach).chunks().iter());
+    BTreeSet::from_iter(chunks.map(<[i32; 3]>::from)).into_iter().map(IVec3::from)
+}
+
+fn build_isolated<M: Staged>(
+    cells: &CellSet,
+    chunks: Vec<(IVec3, Chunk)>,
+    source: &Arc<ChunkSource>,
+    style: Style,
+) -> Debris<M> {
+    let shared =
+        |(at, chunk): &(IVec3, Chunk)| (*at, SharedChunk::with_cells(source, *at, chunk.clone()));
+    let isolated = FxHashMap::from_iter(chunks.iter().map(shared));
     let mut boxes = Vec::new();
-    for key in chunks_within(if is_smooth { 2 } else { 0 }) {
-        let at = IVec3::from(key);
-        let bits = cells.get(&key).unwrap_or(&no_cells);
-        let Some(chunk) = snapshot.get(at).map(SharedChunk::cells) else { continue };
-        isolated.insert(at, SharedChunk::with_cells(&source, at, isolate(chunk, bits)));
-        boxes.extend(collidable(chunk, bits, &source.blocks, style).into_boxes(at * CHUNK));
+    for (at, chunk) in &chunks {
+        let solid =
+            cells.get(&at.to_array()).map(|bits| collidable(chunk, bits, &source.blocks, style));
+        boxes.extend(solid.into_iter().flat_map(|it| it.into_boxes(at * CHUNK)));
     }
     let mut meshes = Vec::new();
-    for at in chunks_within(i32::from(is_smooth)).into_iter().map(IVec3::from) {
-        let empty = |at| SharedChunk::with_cells(&source, at, Chunk::filled(Cell::EMPTY));
+    for at in chunks_within(cells, i32::from(style == Style::Smooth)) {
+        let empty = |at| SharedChunk::with_cells(source, at, Chunk::filled(Cell::EMPTY));
         let chunk = |at| isolated.get(&at).cloned().unwrap_or_else(|| empty(at));
         let around = ChunkSnapshot(Neighborhood::coordinates(at).map(chunk));
         // Debris has faces on every side, even where it touched the world's edge.
@@ -58,13 +98,13 @@ pub fn build<M: Staged>(cells: &CellSet, snapshot: &mut MapSnapshot) -> Debris<M
         });
     }
     join_boxes(&mut boxes, [0, 2, 1]);
-    let bounds = parts.into_iter().fold(CellBox::EMPTY, CellBox::union);
+    let bounds = parts(cells).fold(CellBox::EMPTY, CellBox::union);
     let block = |cell: IVec3| {
         let block = isolated.get(&chunk_of(cell)).map(|chunk| chunk.cells().placed(cell));
         block.filter(|it| style.is_cube(source.blocks.form(it.type_id))).unwrap_or_default()
     };
     let shape_boxes = limit_boxes(shape_boxes(cells, bounds.min, &source.blocks, block));
-    Debris { bounds, meshes, boxes: limit_boxes(boxes), shape_boxes }
+    Debris { bounds, meshes, boxes: limit_boxes(boxes), shape_boxes, chunks }
 }
 
 /// Returns the collision boxes of the blocks with models among some cells, in steps from `origin`.

@@ -58,6 +58,8 @@ enum Origin {
     /// They are sampled from the generator. Such a tile is never stored.
     Samples,
     Cells,
+    /// A server sends them, edits included.
+    Server,
 }
 
 impl Entry {
@@ -83,8 +85,6 @@ impl Entry {
 pub struct TileWork<'a> {
     pub map: &'a Map,
     pub queue: &'a mut Queue<TileJob>,
-    /// The queue for the edited parts of complete tiles, which pass the others.
-    pub edit_queue: &'a mut Queue<TileJob>,
     /// Returns whether a tile is so far from all near chunks that it may be sampled.
     pub is_distant: &'a dyn Fn(TileKey) -> bool,
     /// Returns whether there is time for another step, after some number of them.
@@ -136,6 +136,16 @@ impl TileCache {
         self.entries.get(&key).is_some_and(|entry| entry.origin == Origin::Samples)
     }
 
+    pub fn is_from_cells(&self, key: TileKey) -> bool {
+        self.entries.get(&key).is_some_and(|entry| entry.origin == Origin::Cells)
+    }
+
+    /// Takes a tile from the server, in place of any that it has.
+    pub fn receive(&mut self, key: TileKey, tile: Tile) {
+        let tile = Some(tile.into());
+        self.entries.insert(key, Entry { tile, origin: Origin::Server, ..Entry::default() });
+    }
+
     pub fn is_edited_since(&self, key: TileKey, revision: u64) -> bool {
         self.entries.get(&key).is_some_and(|entry| entry.edited > revision)
     }
@@ -146,7 +156,8 @@ impl TileCache {
             return;
         }
         for key in (FINEST..=COARSEST).flat_map(|level| TileKey::covering(cells, level)) {
-            if let Some(entry) = self.entries.get_mut(&key) {
+            if let Some(entry) = self.entries.get_mut(&key).filter(|it| it.origin != Origin::Server)
+            {
                 entry.stale = entry.stale | DirtyMask::of(key, cells);
                 entry.edited = revision;
                 self.unsaved.remove(&key);
@@ -225,14 +236,19 @@ impl TileCache {
         }
     }
 
-    /// Dispatches the few stale parts of a complete tile, ahead of all tiles that are being built.
-    pub fn advance_edited(&mut self, key: TileKey, work: &mut TileWork) {
+    /// Dispatches the few stale parts of a complete tile, to a queue that passes all tiles that are being built.
+    pub fn advance_edited(
+        &mut self,
+        key: TileKey,
+        work: &mut TileWork,
+        queue: &mut Queue<TileJob>,
+    ) {
         let is_edited =
             |it: &&mut Entry| it.stale.any() && it.complete().is_some() && !it.pending.any();
         let Some(entry) = self.entries.get_mut(&key).filter(is_edited) else { return };
         if key.level <= CHUNK_LEVEL
             && entry.stale.iter().nth(FEW_PARTS).is_none()
-            && work.edit_queue.has_room()
+            && queue.has_room()
         {
             entry.pending = std::mem::take(&mut entry.stale);
             let modified = work.map.cache().modified_in(key.cells(work.map.bounds()).chunks());
@@ -241,7 +257,7 @@ impl TileCache {
                 TileTask::Downsample(Downsampling::new(entry.pending, modified)),
                 &self.cancel,
             );
-            work.edit_queue.submit(job);
+            queue.submit(job);
         }
     }
 

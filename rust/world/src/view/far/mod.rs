@@ -9,6 +9,7 @@ mod drawing;
 mod job;
 mod mask;
 mod sampling;
+mod service;
 mod tree;
 mod verify;
 mod visible;
@@ -29,6 +30,7 @@ use crate::map::{Cause, ChangeSet, Map};
 use crate::priority;
 use cache::{MAX_UNSAVED, TileCache, TileWork};
 use job::{TileJob, TileMeshJob};
+pub use service::TileService;
 pub use tree::MAX_FAR_DISTANCE;
 use tree::TileTree;
 pub use verify::sampling_errors;
@@ -36,8 +38,8 @@ use visible::VisibleTiles;
 
 /// How many unwanted tiles are kept for later while far terrain is on.
 const SPARE_TILES: usize = 512;
-/// How many tiles are kept while it is off, when only a bake makes any.
-const SPARE_TILES_WHILE_OFF: usize = 64;
+/// How many are kept while it is off, when only a bake makes any, or while a server has to keep them current.
+const FEW_SPARE_TILES: usize = 64;
 /// How many jobs a frame dispatches, or tiles it halves, whatever the budget.
 const MIN_STEPS: usize = 4;
 /// The most queued work for each worker, in columns of chunks: about a tenth of a second.
@@ -211,14 +213,17 @@ impl<M: Staged> FarTerrain<M> {
         }
         if self.is_busy {
             self.close_holes(near, map, budget);
-            self.build_wanted(map, budget);
+            if !map.has_remote_tiles() {
+                self.build_wanted(map, budget);
+            }
             self.draw_new(map, budget);
             let has_unwanted = self.free_unwanted(budget);
             self.close_holes(near, map, budget);
             let is_drawing = !self.visible.with_overlaps.is_empty() || !self.meshing.is_empty();
             self.is_busy = has_unwanted || is_drawing || self.unfinished_tiles().next().is_some();
         }
-        let spare = if self.tree.is_on() { SPARE_TILES } else { SPARE_TILES_WHILE_OFF };
+        let keeps_many = self.tree.is_on() && !map.has_remote_tiles();
+        let spare = if keeps_many { SPARE_TILES } else { FEW_SPARE_TILES };
         let can_save = map.storage().keeps_tiles();
         self.has_excess_tiles =
             self.cache.trim(self.tree.wanted().len() + spare, |key| self.tree.wants(key), can_save);
@@ -229,13 +234,15 @@ impl<M: Staged> FarTerrain<M> {
         let mut work = TileWork {
             map,
             queue: &mut self.tile_jobs,
-            edit_queue: &mut self.edit_jobs,
             is_distant: &|key| self.tree.is_distant(key),
             has_time,
             steps: 0,
             builds_all_levels: false,
         };
-        self.tree.wanted().iter().for_each(|&key| self.cache.advance_edited(key, &mut work));
+        self.tree
+            .wanted()
+            .iter()
+            .for_each(|&key| self.cache.advance_edited(key, &mut work, &mut self.edit_jobs));
         // Loading is far quicker than downsampling, so it goes first.
         self.tree.wanted().iter().for_each(|&key| self.cache.open(key, &mut work));
         for &key in self.tree.wanted() {
@@ -246,13 +253,25 @@ impl<M: Staged> FarTerrain<M> {
         }
     }
 
+    /// Returns the wanted tiles that it has no texels for, nearest first.
+    pub fn missing_tiles(&self) -> impl Iterator<Item = TileKey> {
+        self.tree.wanted().iter().copied().filter(|&key| self.cache.complete(key).is_none())
+    }
+
+    /// Takes a tile that a server has built, if it wants that or has an earlier one.
+    pub fn receive_tile(&mut self, key: TileKey, tile: Tile) {
+        if self.tree.wants(key) || self.cache.complete(key).is_some() {
+            self.cache.receive(key, tile);
+            self.is_busy = true;
+        }
+    }
+
     /// Works on a tile and all finer ones in it, for a bake. Returns whether it is current, or has been
     /// edited since some revision: a game that edits it on every frame must not hold a bake up for ever.
     pub fn bake_tile(&mut self, key: TileKey, revision: u64, map: &Map) -> bool {
         let mut work = TileWork {
             map,
             queue: &mut self.tile_jobs,
-            edit_queue: &mut self.edit_jobs,
             is_distant: &|_| false,
             has_time: &|_| true,
             steps: 0,

@@ -25,9 +25,10 @@ impl<M> FarTerrain<M> {
         for &key in self.tree.wanted() {
             columns += DirtyMask::of(key, world).iter().count();
             let cached = self.cache.complete(key).map(AsRef::as_ref);
-            let mut fresh =
-                (columns <= MAX_COLUMNS && key.level <= CHUNK_LEVEL && !self.cache.is_sampled(key))
-                    .then(|| downsample(key, map));
+            let mut fresh = (columns <= MAX_COLUMNS
+                && key.level <= CHUNK_LEVEL
+                && self.cache.is_from_cells(key))
+            .then(|| downsample(key, map));
             // The tiles that format 1 stored have no strata.
             if let Some((fresh, cached)) = fresh.as_mut().zip(cached)
                 && map.storage().may_have_tiles()

@@ -200,7 +200,7 @@ impl<M: Staged> CoarseOctants<M> {
     pub fn dispatch(
         &mut self,
         are_arriving: bool,
-        map: &Map,
+        map: &mut Map,
         lighting: &Lighting,
         budget: &FrameBudget<M>,
     ) {
@@ -217,7 +217,7 @@ impl<M: Staged> CoarseOctants<M> {
         while self.jobs.has_room()
             && (!are_arriving || self.frames_waited > MAX_FRAMES_WAITED)
             && (steps < MIN_STEPS || budget.within(60))
-            && let Some(octant) = self.waiting.pop()
+            && let Some(octant) = self.waiting.pop_if(|it| map.require_known(it.chunks()))
         {
             steps += 1;
             self.submit(octant, false, map, lighting);

@@ -132,7 +132,10 @@ impl<M: Staged> View<M> {
         while let Some(&chunk) = self.plan.due.last() {
             if !self.states.contains(chunk) {
                 let must_wait = are_arriving && !self.plan.resident.contains(&chunk);
-                if must_wait || !self.has_room() || steps >= MIN_STEPS && !context.budget.within(60)
+                if must_wait
+                    || !context.map.require_known(Octant::from(chunk).chunks())
+                    || !self.has_room()
+                    || steps >= MIN_STEPS && !context.budget.within(60)
                 {
                     break;
                 }

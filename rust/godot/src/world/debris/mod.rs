@@ -1,5 +1,7 @@
 //! The bodies that a `VoxelWorld`'s loose pieces become.
 
+mod sharing;
+
 use std::collections::VecDeque;
 use std::mem;
 use std::time::{Duration, Instant};
@@ -19,6 +21,7 @@ use crate::edit::volumes;
 use crate::physics::{BoxShapeCache, decompose};
 use crate::render::{DebrisLight, PackedMesh};
 use crate::space::Space;
+use sharing::{SharedDebris, Sharing};
 
 /// Kilograms in a cubic metre.
 const DENSITY: f64 = 1000.0;
@@ -31,11 +34,13 @@ const LIGHTING_TIME: Duration = Duration::from_micros(300);
 #[derive(Default)]
 pub struct DebrisPool {
     /// Pieces that have just left the world.
-    pending: Vec<(Change, Option<Debris<PackedMesh>>)>,
+    /// Each has its id if it is a server's.
+    pending: Vec<(Change, Option<Debris<PackedMesh>>, Option<u32>)>,
     /// The bodies, oldest first.
     bodies: VecDeque<DebrisBody>,
     /// The map's generation when the bodies were created.
     generation: u64,
+    shared: SharedDebris,
 }
 
 struct DebrisBody {
@@ -44,12 +49,13 @@ struct DebrisBody {
     reach: i32,
     /// `None` if the world had no light when the piece broke off.
     light: Option<DebrisLight>,
+    sharing: Sharing,
 }
 
 impl DebrisPool {
     /// Takes a piece that has just left the world. It gets its body at the end of the frame.
     pub fn add(&mut self, change: Change, debris: Option<Debris<PackedMesh>>) {
-        self.pending.push((change, debris));
+        self.pending.push((change, debris, None));
     }
 }
 
@@ -88,12 +94,13 @@ impl VoxelWorld {
             }
             stays
         });
-        for (change, debris) in mem::take(&mut self.debris_pool.pending) {
+        for (change, debris, remote_id) in mem::take(&mut self.debris_pool.pending) {
             let cell_volume = space.map_or(0.0, |space| space.cell_volume());
             let mass = change.removed.values().sum::<u64>() as f64 * cell_volume * DENSITY;
-            let body =
-                debris.zip(space).map(|(debris, space)| self.add_body(&debris, &space, mass));
-            self.signal_queue.push(QueuedSignal::VoxelsChanged(change.cells));
+            let body = debris
+                .zip(space)
+                .map(|(debris, space)| self.add_body(debris, &space, mass, remote_id));
+            self.signal_queue.push_changes(change.cells, CellBox::EMPTY);
             self.signal_queue.push(QueuedSignal::PieceDetached {
                 body,
                 contents: volumes(&change.removed, cell_volume),
@@ -111,7 +118,10 @@ impl VoxelWorld {
             );
             body.queue_free();
         }
-        space.inspect(|space| self.light_debris(space));
+        if let Some(space) = space {
+            self.debris_pool.follow_poses(&space, self.base().get_process_delta_time());
+            self.light_debris(&space);
+        }
     }
 
     /// Gives each lit body the light at its centre, or just above that if it is brighter. A body on ground
@@ -135,7 +145,13 @@ impl VoxelWorld {
     }
 
     /// Adds the body for a piece as a child. Its origin is the centre of the piece.
-    fn add_body(&mut self, debris: &Debris<PackedMesh>, space: &Space, mass: f64) -> InstanceId {
+    fn add_body(
+        &mut self,
+        debris: Debris<PackedMesh>,
+        space: &Space,
+        mass: f64,
+        remote_id: Option<u32>,
+    ) -> InstanceId {
         let mut body = RigidBody3D::new_alloc();
         let (rotation, stretch) = decompose(space.to_global);
         let middle = (debris.bounds.min.as_dvec3() + debris.bounds.max.as_dvec3()) / 2.0;
@@ -148,13 +164,17 @@ impl VoxelWorld {
         body.set_collision_layer(self.collision_layer as u32);
         body.set_collision_mask((self.collision_mask | self.collision_layer) as u32);
 
-        let mut light = self.light_enabled.then(DebrisLight::default);
-        let (nodes, origin) = self.renderer.debris_meshes(
-            &debris.meshes,
-            debris.bounds.min,
-            light.as_mut(),
-            self.material_override.as_ref(),
-        );
+        let mut light =
+            (self.light_enabled && !self.network.is_dedicated()).then(DebrisLight::default);
+        let (nodes, origin) = match self.network.is_dedicated() {
+            true => Default::default(),
+            false => self.renderer.debris_meshes(
+                &debris.meshes,
+                debris.bounds.min,
+                light.as_mut(),
+                self.material_override.as_ref(),
+            ),
+        };
         let placed =
             DAffine3::from_mat3_translation(stretch, stretch * (origin.as_dvec3() - middle));
         for mut node in nodes {
@@ -174,7 +194,9 @@ impl VoxelWorld {
         add_boxes(&debris.shape_boxes, debris.bounds.min.as_dvec3(), SHAPE_STEPS.into());
 
         let reach = debris.bounds.size().element_sum();
-        self.debris_pool.bodies.push_back(DebrisBody { body: body.clone(), reach, light });
+        let chunks = self.network.has_synchronizer().then_some(debris.chunks);
+        let sharing = self.debris_pool.shared.share(&mut body, chunks, remote_id, space);
+        self.debris_pool.bodies.push_back(DebrisBody { body: body.clone(), reach, light, sharing });
         let id = body.instance_id();
         self.base_mut().add_child(&body);
         id

@@ -1,0 +1,49 @@
+//! How much one client may send. An honest one stays well within all but the limit on edits.
+
+use std::time::Duration;
+
+use super::Settings;
+use crate::bucket::Bucket;
+use crate::message::{MAX_REQUEST_BYTES, MAX_REQUESTS_PER_SECOND};
+use crate::wire::Fault;
+
+/// Packets that a stall has held back arrive together, so there is room for many seconds' worth.
+const MAX_ITEMS_PER_SECOND: f64 = 8.0 * MAX_REQUESTS_PER_SECOND as f64;
+/// Bytes count both as they arrive and once they are decompressed.
+const MAX_BYTES_PER_SECOND: f64 = 8.0 * MAX_REQUEST_BYTES as f64;
+const MAX_HELLOS_PER_SECOND: f64 = 32.0;
+
+#[derive(Default)]
+pub struct Admission {
+    /// Packets and messages.
+    items: Bucket,
+    bytes: Bucket,
+    hellos: Bucket,
+    edits: Bucket,
+}
+
+impl Admission {
+    pub fn count_packet(&mut self, bytes: usize, now: Duration) -> Result<(), Fault> {
+        self.count_messages(1, bytes, now)
+    }
+
+    pub fn count_messages(
+        &mut self,
+        count: usize,
+        bytes: usize,
+        now: Duration,
+    ) -> Result<(), Fault> {
+        let fits = self.items.take(count, MAX_ITEMS_PER_SECOND, now)
+            && self.bytes.take(bytes, MAX_BYTES_PER_SECOND, now);
+        fits.then_some(()).ok_or(Fault::Flood)
+    }
+
+    pub fn count_hello(&mut self, now: Duration) -> Result<(), Fault> {
+        self.hellos.take(1, MAX_HELLOS_PER_SECOND, now).then_some(()).ok_or(Fault::Flood)
+    }
+
+    /// Returns whether the client may make another edit.
+    pub fn allows_edit(&mut self, settings: &Settings, now: Duration) -> bool {
+        settings.allows_edits && self.edits.take(1, settings.max_edits_per_second.into(), now)
+    }
+}
