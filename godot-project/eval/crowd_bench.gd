@@ -23,7 +23,9 @@ const TICKS: int = 1200
 var _world: VoxelWorld
 var _server: VoxelSynchronizer
 var _players: Dictionary[int, Node3D] = {}
+var _headings: Dictionary[int, float] = {}
 var _edits: int = 0
+var _walked: float = 0.0
 
 
 ## Tells a client where its player is.
@@ -75,22 +77,19 @@ func _run_server() -> void:
 
 
 func _time_ticks(timer: FrameTimer) -> void:
-	var starts: Array = _players.values().map(func(it: Node3D) -> Vector3: return it.position)
 	var start: int = Time.get_ticks_usec()
 	_edits = 0
+	_walked = 0.0
 	timer.start()
 	for tick: int in TICKS:
 		await process_frame
 		timer.record(_world)
 	var seconds: float = (Time.get_ticks_usec() - start) / 1e6
-	var walked: float = 0.0
-	for index: int in starts.size():
-		walked += _players.values()[index].position.distance_to(starts[index])
 	report.own_msec = timer.own_count()
 	report.whole_msec = timer.whole_frame()
 	report.ticks_per_second = TICKS / seconds
 	report.edits_per_second = _edits / seconds
-	report.metres_per_second = walked / seconds / PLAYERS
+	report.metres_per_second = _walked / seconds / PLAYERS
 	report.peak_mb = Idle.peak_megabytes()
 	report.stats = _world.get_stats()
 	check("the server has no meshes", _world.get_stats().meshes == 0)
@@ -129,9 +128,15 @@ func _move_players(link: Link) -> void:
 	for peer: int in _players:
 		var player: Variant = _players[peer]
 		var fall: float = player.velocity.y - GRAVITY / Engine.physics_ticks_per_second
-		var jumps: bool = player.is_on_floor() and player.velocity.x < SPEED / 2.0
-		player.velocity = Vector3(SPEED, 7.0 if jumps else fall, 0.0)
+		var before: Vector3 = player.position
+		var is_blocked: bool = player.velocity.slide(Vector3.UP).length() < SPEED / 2.0
+		var jumps: bool = is_blocked and player.is_on_floor()
+		_headings[peer] = _headings.get(peer, 0.0) + (0.3 if jumps else 0.0)
+		player.velocity = Vector3(SPEED, 8.0 if jumps else fall, 0).rotated(
+			Vector3.UP, _headings[peer]
+		)
 		player.move_and_slide()
+		_walked += before.distance_to(player.position)
 		if (Engine.get_physics_frames() + peer) % 4 == 0:
 			link.place.rpc_id(peer, player.position)
 
@@ -155,9 +160,13 @@ func _run_clients(port: int) -> void:
 			turn += 1
 
 
-## Drills the ground ahead of a player, and beside their path.
+## Drills the ground that a player is looking at, which sweeps around them.
 func _drill(link: Link) -> void:
 	var client: VoxelSynchronizer = link.get_node("../World/Synchronizer")
 	if link.feet.is_finite() and client.is_joined():
 		var world: VoxelWorld = client.get_parent()
-		world.carve_sphere(link.feet + Vector3(1.5, 0.3, 1.9), DRILL_RADIUS, DRILL_STRENGTH)
+		var eye: Vector3 = link.feet + Vector3.UP * 1.6
+		var aim: Vector3 = Vector3(12, -5, 0).rotated(Vector3.UP, Time.get_ticks_msec() / 700.0)
+		var hit: Dictionary = world.intersect_ray(eye, eye + aim)
+		var point: Vector3 = hit.position if hit else world.get_surface_point(eye + aim)
+		world.carve_sphere(point, DRILL_RADIUS, DRILL_STRENGTH)

@@ -56,7 +56,7 @@ func _measure_edits(viewer: VoxelSynchronizer) -> void:
 		_world.carve_sphere(_in_tunnel(step), TUNNEL_RADIUS)
 	var late: VoxelSynchronizer = await _join(TUNNEL_LENGTH)
 	report.tunnel_bytes = await _bytes_once_quiet(late)
-	var from := Vector3i(-TUNNEL_LENGTH >> 1, -32, -16)
+	var from := Vector3i(-(TUNNEL_LENGTH >> 1), -32, -16)
 	_check_same("a late client has the tunnel", late, from, Vector3i(TUNNEL_LENGTH, 24, 32))
 
 

@@ -25,6 +25,8 @@ use crate::wire::{self, Fault, List, MAX_MESSAGES, Packet};
 
 /// The most bytes of deltas in one packet. Any other change is sent as bulk data.
 const MAX_DELTA_BYTES: usize = 12 << 10;
+/// Up to this many stale chunks are named in the packet of deltas, which saves sending another.
+const FEW_STALE: usize = 128;
 /// With this many bytes in flight, a client gets nothing but answers.
 const CONGESTED_BYTES: usize = WINDOW_BYTES * 3 / 2;
 /// A client that acknowledges nothing for this long is forgotten.
@@ -213,6 +215,9 @@ impl Peer {
                 self.add_delta(change, anchor, &mut packet);
             }
         }
+        if (1..=FEW_STALE).contains(&self.stale.len()) && self.link.in_flight() < CONGESTED_BYTES {
+            packet.bytes.extend(self.take_stale());
+        }
         // A client that heard its answer first would undo its own edit until the stale chunks came.
         while self.stage == Stage::Playing && self.has_answers() && self.send_stale() {}
         let refused = std::mem::take(&mut self.requests.refused);
@@ -243,13 +248,18 @@ impl Peer {
     fn send_stale(&mut self) -> bool {
         let can_send = !self.stale.is_empty() && self.link.in_flight() < CONGESTED_BYTES;
         if can_send {
-            let mut chunks = Vec::from_iter(
-                self.stale.extract_if(|_| true).take(MAX_LISTED).map(|at| at.to_array()),
-            );
-            chunks.sort_unstable();
-            self.link.send(&wire::encode(&ToClient::Stale(List(chunks))));
+            let message = self.take_stale();
+            self.link.send(&message);
         }
         can_send
+    }
+
+    /// Returns the message that names some of the stale chunks.
+    fn take_stale(&mut self) -> Vec<u8> {
+        let taken = self.stale.extract_if(|_| true).take(MAX_LISTED);
+        let mut chunks = Vec::from_iter(taken.map(|at| at.to_array()));
+        chunks.sort_unstable();
+        wire::encode(&ToClient::Stale(List(chunks)))
     }
 
     /// Sends all that is not a change or an answer.

@@ -42,9 +42,9 @@ impl RemoteViewers {
     ) {
         let world = map.bounds().chunks();
         let column = |it: &RemoteViewer| chunk_of(core_of(it).min).with_y(0);
-        for viewer in viewers.iter().filter(|&new| {
-            !self.viewers.iter().any(|old| column(old) == column(new) && old.radius == new.radius)
-        }) {
+        let view = |it: &RemoteViewer| (column(it), it.radius as i32);
+        let old_views = FxHashSet::from_iter(self.viewers.iter().map(view));
+        for viewer in viewers.iter().filter(|new| !old_views.contains(&view(new))) {
             let seen = CellBox::sized(column(viewer), IVec3::ONE)
                 .grown(viewer.radius as i32 / CHUNK)
                 .intersection(world);
