@@ -18,9 +18,11 @@ func test_a_misplaced_one_says_so():
 
 func test_a_dedicated_server_has_ground_and_no_meshes():
 	var server = serve()
+	var loaded = record(server.chunk_loaded)
 	await join()
 	await expect_settles(server)
 	var stats = server.get_stats()
+	expect([Vector3i(0, -1, 0), null] in loaded)
 	expect(stats.meshes == 0 and stats.upload_bytes == 0 and stats.colliders > 0, stats)
 
 
@@ -44,6 +46,8 @@ func test_a_clients_own_save_is_never_touched():
 	var mine = Vector3i(0, 100, 0)
 	client.set_voxel(mine, BRICK)
 	client.multiplayer.multiplayer_peer = Transport.client(transport, port)
+	expect_eq(client.set_voxel(mine, 0), ERR_UNAVAILABLE)
+	expect_error("has not joined")
 	await expect_soon(sync_of(client).is_joined)
 	var saved = FileAccess.get_file_as_bytes(path())
 	expect_eq([client.seed, client.max_height, client.get_voxel(mine)], [9, 64, 0])
@@ -55,11 +59,50 @@ func test_a_clients_own_save_is_never_touched():
 	expect_eq(client.get_voxel(Vector3i(0, 20, 0)), BRICK)
 	expect(FileAccess.get_file_as_bytes(path()) == saved)
 	client.multiplayer.multiplayer_peer = OfflineMultiplayerPeer.new()
-	await frames(2)
+	expect_eq(client.set_voxel(mine + Vector3i.UP, BRICK), OK)
 	await expect_settles(client)
+	expect_eq(client.get_voxel(mine + Vector3i.UP), BRICK)
 	expect_eq([client.seed, client.max_height, client.style], [3, 160, VoxelWorld.STYLE_BLOCKY])
 	expect_eq([client.get_voxel(mine), client.get_user_data("guest")], [BRICK, null])
 	expect(client.get_voxel(Vector3i(0, 20, 0)) != BRICK)
+
+
+func test_what_a_client_sets_is_for_its_own_world():
+	serve({seed = 9, min_height = -64})
+	var client = await join({seed = 3})
+	client.save_path = path()
+	client.style = VoxelWorld.STYLE_SMOOTH
+	await frames(2)
+	expect_eq([client.style, files()], [VoxelWorld.STYLE_BLOCKY, []])
+	client.multiplayer.multiplayer_peer = null
+	expect_eq(await outcome(client.save()), OK)
+	expect_eq([client.seed, client.min_height, client.style], [3, -96, VoxelWorld.STYLE_SMOOTH])
+
+
+func test_a_client_that_frees_its_world_is_sent_no_more():
+	var server = serve()
+	var client = await join()
+	client.free()
+	await get_tree().create_timer(0.2).timeout
+	var sent = sync_of(server).get_stats().bytes_sent
+	server.set_voxel(Vector3i.ZERO, BRICK)
+	await frames(10)
+	expect_eq(sync_of(server).get_stats().bytes_sent, sent)
+
+
+func test_the_preset_player_starts_on_the_servers_ground_and_keeps_its_own_place():
+	serve({recipe = VoxelRecipe.create_flat(40)})
+	var own = {recipe = VoxelRecipe.create_flat(0), save_path = path()}
+	var client = add_peer(OfflineMultiplayerPeer.new(), own)
+	var player = load("res://addons/quarry/presets/player.tscn").instantiate()
+	client.add_child(player)
+	player.position.x = 20.0
+	client.multiplayer.multiplayer_peer = Transport.client(transport, port)
+	await expect_soon(sync_of(client).is_joined)
+	expect(player.position.distance_to(Vector3.UP * 40.0) < 1.0, player.position)
+	client.multiplayer.multiplayer_peer = null
+	await frames(2)
+	expect(player.position.distance_to(Vector3.RIGHT * 20.0) < 1.0, player.position)
 
 
 func test_a_client_rejoins_a_server_that_has_restarted_from_its_save():

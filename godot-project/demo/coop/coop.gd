@@ -44,6 +44,7 @@ func join(typed: String) -> void:
 func leave() -> void:
 	session.leave()
 	world.save_path = ""
+	hud.is_guest = false
 	lobby.show_status("", false)
 
 

@@ -45,7 +45,7 @@ pub struct SharedDefinition {
     pub asked_heights: Range<i32>,
     pub tile_reach: Option<u32>,
     /// The compressed welcome.
-    pub welcome: Vec<u8>,
+    pub welcome: Arc<[u8]>,
 }
 
 impl SharedDefinition {
@@ -79,7 +79,7 @@ impl SharedDefinition {
             probes: probed_chunks(&generator).filter(|_| shares_recipe).map(probe).collect(),
         };
         let welcome = wire::compress(&wire::encode(&ToClient::Welcome(welcome.into())));
-        Ok(Self { generator: generator.into(), asked_heights, tile_reach, welcome })
+        Ok(Self { generator: generator.into(), asked_heights, tile_reach, welcome: welcome.into() })
     }
 }
 

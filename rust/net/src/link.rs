@@ -3,6 +3,8 @@
 //! A reliable transport has one queue for all that it carries. So the bytes in flight are kept few enough that an
 //! urgent message, or one of the game's own, never waits behind them.
 
+use std::sync::Arc;
+
 use crate::wire::{self, Fault, MAX_PACKET_BYTES, Packet};
 
 /// No part of a bulk transfer is sent that would put more than this in flight.
@@ -26,7 +28,7 @@ pub struct Link {
     received: u64,
     reported: u64,
     /// The bulk transfer that is being sent, and how much of it has been.
-    bulk: Vec<u8>,
+    bulk: Arc<[u8]>,
     bulk_sent: usize,
     /// The parts so far of the one that is arriving.
     parts: Vec<u8>,
@@ -68,8 +70,8 @@ impl Link {
     }
 
     /// Starts a transfer of compressed messages. The last one must have ended.
-    pub fn start_bulk(&mut self, compressed: Vec<u8>) {
-        self.bulk = compressed;
+    pub fn start_bulk(&mut self, compressed: impl Into<Arc<[u8]>>) {
+        self.bulk = compressed.into();
         self.bulk_sent = 0;
     }
 

@@ -62,6 +62,8 @@ pub enum Packet<'a> {
         is_last: bool,
         bytes: &'a [u8],
     },
+    /// A client wants no more of the world, though it may stay connected.
+    Leave,
 }
 
 impl<'a> Packet<'a> {

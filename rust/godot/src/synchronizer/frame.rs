@@ -12,9 +12,7 @@ use crate::world::{ClientSignal, ServerRules, VoxelWorld};
 impl VoxelSynchronizer {
     /// Deals with the packets that have come, and sends those that are due.
     pub fn run_frame(node: Gd<Self>, world: InstanceId) {
-        let follow =
-            |it: &mut VoxelWorld| it.follow_role(Role::of(node.upcast_ref(), it.network.role()));
-        match VoxelWorld::with(world, follow) {
+        match VoxelWorld::with(world, VoxelWorld::refresh_role) {
             Ok(Role::Server) => Self::serve(node, world),
             Ok(Role::Client(Some(_))) => Self::follow_server(node, world),
             _ => {}

@@ -86,7 +86,13 @@ impl INode for VoxelSynchronizer {
                 }
             }
             NodeNotification::EXIT_TREE => {
-                self.with_world(VoxelWorld::detach_synchronizer);
+                let is_connected =
+                    matches!(Role::of(&self.base(), Role::Offline), Role::Client(Some(_)));
+                let farewell = self.with_world(VoxelWorld::detach_synchronizer).flatten();
+                if let Some(packet) = farewell.filter(|_| is_connected) {
+                    let server = self.base().get_multiplayer_authority();
+                    transport::send(&mut self.base_mut(), server, &packet);
+                }
                 self.world = None;
             }
             _ => {}
@@ -133,7 +139,7 @@ impl VoxelSynchronizer {
     #[func]
     fn is_joined(&self) -> bool {
         self.with_world(|world| {
-            world.follow_role(Role::of(&self.base(), world.network.role()));
+            world.refresh_role();
             world.network.is_joined()
         }) == Some(true)
     }

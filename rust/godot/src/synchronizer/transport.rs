@@ -37,6 +37,7 @@ impl Role {
         let Some(peer) = peer else { return Self::Offline };
         match (peer.get_connection_status(), last) {
             (ConnectionStatus::DISCONNECTED, Self::Offline | Self::Server) => Self::Offline,
+            (ConnectionStatus::CONNECTING, _) if peer.get_unique_id() == server => Self::Offline,
             (ConnectionStatus::CONNECTED, _) if peer.get_unique_id() == server => Self::Server,
             (ConnectionStatus::CONNECTED, _) if api.get_peers().contains(server) => {
                 Self::Client(Some((peer.instance_id(), peer.get_unique_id())))

@@ -90,6 +90,7 @@ impl VoxelWorld {
     ) -> Result<Change, Error> {
         let (change, can_flush) = Self::run(&mut this, method, |this| {
             let start = Instant::now();
+            this.confirm_role();
             this.check_recipe_before_edit();
             this.configure_collapse();
             this.configure_foliage();

@@ -62,13 +62,17 @@ fn open(save: &GString, base: &GString) -> Result<Files, StorageError> {
 
 impl VoxelWorld {
     pub(super) fn set_paths(&mut self, save: GString, base: GString) {
+        self.confirm_role();
         let is_refused = self.session.state.is_refused();
         if is_editor_hint() {
             // The editor has no use for a player's save.
             self.save_path = save.clone();
             self.refresh_warnings();
         }
-        if is_refused || (&save, &base) != (&self.save_path, &self.base_path) {
+        if self.network.is_client() {
+            // A client has no files. These are opened when it leaves.
+            (self.save_path, self.base_path) = (save, base);
+        } else if is_refused || (&save, &base) != (&self.save_path, &self.base_path) {
             self.change(|this| {
                 this.close_files(&if is_editor_hint() { GString::new() } else { save.clone() })?;
                 (this.save_path, this.base_path) = (save, base);

@@ -117,7 +117,10 @@ impl VoxelWorld {
         }
         self.queue_removed_foliage();
         let map = self.session.world().map();
-        if self.foliage.checked_types.replace(map.blocks().id()) == Some(map.blocks().id()) {
+        // A client may not have the real recipe.
+        if map.is_remote()
+            || self.foliage.checked_types.replace(map.blocks().id()) == Some(map.blocks().id())
+        {
             return;
         }
         for (&id, layer) in &mut self.foliage.layers {

@@ -438,7 +438,10 @@ impl VoxelWorld {
     fn set_style(&mut self, style: i64) {
         self.change(|this| {
             api_error::choice("style", style, STYLES)?;
-            this.redefine(|this| this.style = style);
+            match &mut this.network.own_properties {
+                Some(own) => own.style = style,
+                None => this.redefine(|this| this.style = style),
+            }
             Ok(())
         });
     }
@@ -448,7 +451,10 @@ impl VoxelWorld {
         self.change(|this| {
             api_error::within("world_size.x", cells.x, 0..=2 * HORIZONTAL_LIMIT)?;
             api_error::within("world_size.y", cells.y, 0..=2 * HORIZONTAL_LIMIT)?;
-            this.redefine(|this| this.world_size = cells);
+            match &mut this.network.own_properties {
+                Some(own) => own.world_size = cells,
+                None => this.redefine(|this| this.world_size = cells),
+            }
             this.session.state.request_size(this.size());
             this.mark_base_resized();
             Ok(())

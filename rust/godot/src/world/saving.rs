@@ -71,6 +71,7 @@ impl VoxelWorld {
             return VoxelTask::start(Err(Error::ERR_UNAVAILABLE));
         }
         let work = Self::run(&mut this, method, |this| {
+            this.confirm_role();
             this.refresh_session_in_full();
             if this.network.is_client() {
                 return Err(StorageErrorKind::Unconfigured

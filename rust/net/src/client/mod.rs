@@ -264,6 +264,11 @@ impl Client {
         }
     }
 
+    /// Ends the client, and returns the packet that tells the server so.
+    pub fn leave(self) -> Vec<u8> {
+        wire::encode(&Packet::Leave)
+    }
+
     /// Returns the packets to send to the server.
     pub fn take_packets(&mut self) -> Vec<Vec<u8>> {
         std::mem::take(&mut self.link.outbox)

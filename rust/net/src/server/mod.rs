@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use glam::{DVec3, IVec3};
 use quarry_voxel::Edit;
-use quarry_world::{Map, Staged, World};
+use quarry_world::{Map, RemoteViewer, Staged, World};
 
 use crate::debris::Piece;
 use crate::message::MAX_REQUESTS_PER_SECOND;
@@ -46,7 +46,7 @@ pub struct Settings {
     pub max_bytes_per_second: f64,
     /// Whether they are given the seed and the recipe.
     pub shares_seed: bool,
-    /// How far from its anchor a client may edit, and see a world whose seed is not shared.
+    /// How far from its anchor a client may edit, visits land, and sees a world whose seed is not shared.
     pub view_distance: u16,
     /// How far the distant terrain of a client reaches, if the server has to build that.
     pub far_distance: u32,
@@ -161,12 +161,15 @@ impl Server {
                 self.outbox.push((id, wire::encode(&Packet::Restart)));
             }
         }
-        if self.peer_count() == 0 && self.shared.take().is_some() {
+        let is_unused = self.connections.values().all(|it| it.peer.is_none() && it.hello.is_none());
+        if (is_outdated || is_unused) && self.shared.take().is_some() {
             world.map_mut().keep_journal(false);
         }
         self.welcome(world, now);
+        let max_radius = f64::from(self.settings.view_distance);
         let anchors =
             self.connections.values().filter_map(|it| it.peer.as_ref()?.viewer(it.anchor));
+        let anchors = anchors.map(|it| RemoteViewer { radius: it.radius.min(max_radius), ..it });
         world.set_remote_viewers(&Vec::from_iter(anchors), self.settings.simulation_distance);
         let Some(shared) = &mut self.shared else { return };
         shared.follow(world.map_mut());
@@ -196,13 +199,15 @@ impl Server {
 
     /// Answers each hello.
     fn welcome<M: Staged>(&mut self, world: &mut World<M>, now: Duration) {
-        let hellos =
-            self.connections.iter_mut().filter_map(|(&id, it)| Some((id, it.hello.take()?)));
+        let hellos = self.connections.iter_mut().filter_map(|(&id, it)| {
+            Some((id, it.hello.take_if(|_| it.admission.allows_welcome(now))?))
+        });
         for (id, (nonce, can_generate)) in Vec::from_iter(hellos) {
             let shared =
                 self.shared.take().map_or_else(|| SharedWorld::new(world, &self.settings), Ok);
-            let definition =
-                shared.and_then(|it| self.shared.insert(it).definition(world.map(), can_generate));
+            let definition = shared.and_then(|it| {
+                self.shared.insert(it).definition(world.map(), can_generate, &self.settings)
+            });
             match definition {
                 Ok(definition) => {
                     self.connections.entry(id).or_default().peer =
@@ -236,9 +241,12 @@ impl Connection {
             }
             (Packet::Hello { nonce, .. }, Some(peer)) if peer.nonce == nonce => {}
             (Packet::Hello { nonce, can_generate, .. }, _) => {
-                self.admission.count_hello(now)?;
                 self.peer = None;
                 self.hello = Some((nonce, can_generate));
+            }
+            (Packet::Leave, _) => {
+                self.peer = None;
+                self.hello = None;
             }
             (packet, Some(peer)) => {
                 peer.receive((&packet, bytes.len()), &mut self.admission, settings, now)?

@@ -139,10 +139,18 @@ impl Peer {
                 }
                 (ToServer::Ready, _) | (_, Stage::Welcomed) => return Err(Fault::OutOfOrder),
                 (ToServer::Anchor(anchor), _) => {
-                    self.reported = anchor.map(|(cell, radius)| RemoteViewer {
+                    let viewer = anchor.map(|(cell, radius)| RemoteViewer {
                         center: IVec3::from(cell).as_dvec3() + 0.5,
                         radius: f64::from(radius).min(MAX_VIEW_DISTANCE),
                     });
+                    let distance = match (self.reported, viewer) {
+                        (Some(old), Some(new)) => old.center.distance(new.center),
+                        (Some(_), None) => f64::MAX,
+                        (None, _) => 0.0,
+                    };
+                    if admission.allows_move(distance, now) {
+                        self.reported = viewer;
+                    }
                 }
                 (ToServer::Want(chunks), _) => {
                     self.fetches.wanted = chunks.0.into_iter().rev().map(IVec3::from).collect();

@@ -93,7 +93,12 @@ impl SharedWorld {
         &mut self,
         map: &Map,
         can_generate: bool,
+        settings: &Settings,
     ) -> Result<Arc<SharedDefinition>, String> {
+        let distances = |it: &Settings| (it.view_distance, it.far_distance);
+        if distances(&std::mem::replace(&mut self.settings, *settings)) != distances(settings) {
+            self.definitions = [None, None];
+        }
         let shares_recipe = self.settings.shares_seed && can_generate;
         let known = &mut self.definitions[usize::from(shares_recipe)];
         let new = || SharedDefinition::of(map, shares_recipe, &self.settings).map(Arc::new);

@@ -9,7 +9,7 @@ use quarry_voxel::Catalog;
 use quarry_world::World;
 
 use crate::consistency::random_edit;
-use crate::rig::{Rig, Triangles, block, generator};
+use crate::rig::{FRAME, Rig, Triangles, block, generator};
 
 const STRANGER: PeerId = 1000;
 const HELLO: [u8; 4] = [0, 1, 9, 1];
@@ -69,7 +69,6 @@ fn a_client_that_breaks_the_protocol_is_refused_and_the_others_play_on() {
         (vec![vec![4, 0xff, 0xff, 0x7f]], "out of order"),
         (vec![vec![2, 9]], "out of order"),
         (vec![messages(&[1, 0]); 9000], "too much"),
-        ((0..99).map(|nonce| vec![0, 1, nonce, 1]).collect(), "too much"),
         (vec![vec![0, 2, 9, 1]], "version 2"),
     ];
     for (packets, reason) in cases {
@@ -79,6 +78,37 @@ fn a_client_that_breaks_the_protocol_is_refused_and_the_others_play_on() {
             "{refusal:?}, not {reason}"
         );
     }
+}
+
+#[test]
+fn hellos_are_answered_slowly_and_a_client_that_leaves_is_sent_nothing() {
+    let mut rig = Rig::flat();
+    let mut accepted = 0;
+    for nonce in 0..120 {
+        rig.now += FRAME;
+        rig.server.receive(STRANGER, &[0, 1, nonce, 1], rig.now);
+        rig.server.update(&mut rig.world, &[], rig.now);
+        accepted += rig.server.take_packets().iter().filter(|it| it.1[0] == 2).count();
+    }
+    assert!((4..=6).contains(&accepted), "{accepted}");
+    rig.server.receive(STRANGER, &[8], rig.now);
+    rig.world.apply(&block([0, 0, 0], 2)).unwrap();
+    rig.server.update(&mut rig.world, &[], rig.now + Duration::from_secs(9));
+    assert!(rig.server.take_packets().is_empty() && rig.server.peer_count() == 0);
+}
+
+#[test]
+fn a_client_that_jumps_about_makes_the_server_load_little() {
+    let mut rig = Rig::flat();
+    let id = rig.join([0.0; 3]);
+    let mut places = 0;
+    for jump in 1..=300 {
+        rig.player(id).position.x = f64::from(jump) * 5000.0;
+        rig.frame();
+        let sent = IVec3::X * (jump - 6) * 5000;
+        places += u32::from(rig.world.map().is_pinned(quarry_voxel::chunk_of(sent)));
+    }
+    assert!((1..=4).contains(&places), "{places}");
 }
 
 #[test]

@@ -220,9 +220,10 @@ impl<M: Staged> World<M> {
                 && let Some(chunk) = residency.evict()
             {
                 self.map.unpin(chunk);
-                frees += usize::from(
-                    self.view.as_mut().is_some_and(|it| it.remove_chunk(chunk, &self.map, budget)),
-                );
+                match &mut self.view {
+                    Some(view) => frees += usize::from(view.remove_chunk(chunk, &self.map, budget)),
+                    None => budget.emit(Event::Unloaded(chunk)),
+                }
             } else {
                 break;
             }
@@ -254,8 +255,9 @@ impl<M: Staged> World<M> {
             self.game_data.visit(chunk.xz());
             // The loading job is queued first, so the mesh job finds its cells with no frame in between.
             let cells = self.map.hold(chunk);
-            if let Some(view) = &mut self.view {
-                view.add_chunk(cells, since, &mut self.map, &mut self.lighting);
+            match &mut self.view {
+                Some(view) => view.add_chunk(cells, since, &mut self.map, &mut self.lighting),
+                None => budget.emit(Event::Loaded(chunk)),
             }
         }
     }

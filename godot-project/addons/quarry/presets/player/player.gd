@@ -2,10 +2,8 @@ extends VoxelWalker
 ## A first-person player who walks, swims and climbs. With no [member world], it takes the scene's
 ## first. WASD moves, Space jumps or goes up, Ctrl goes down, Shift runs, and Esc frees the mouse.
 
-const Spawn = preload("spawn.gd")
+const Start = preload("start.gd")
 
-## The key of the world's user data that holds where the player was.
-const SAVE_KEY: String = "quarry/player"
 const EYE_HEIGHT: float = 1.65
 ## The share of its height that a floating player has under water, and the least at which it swims.
 const FLOATING: float = 0.75
@@ -23,8 +21,7 @@ const WADING: float = 0.5
 ## Whether it starts on the nearest dry ground, or where it was in a saved world.
 @export var finds_start: bool = true
 
-## Where the player last was. It has left the tree by the time of the world's last save.
-var _place: Transform3D
+var _start: Start
 
 @onready var camera: Camera3D = $Camera
 
@@ -42,14 +39,8 @@ func _ready() -> void:
 	set_physics_process(has_physics_thread)
 	camera.far = maxf(camera.far, world.far_distance * 1.1)
 	if finds_start:
-		var saved: Variant = world.get_user_data(SAVE_KEY)
-		global_transform = saved if saved is Transform3D else Spawn.find(world, global_position)
-		world.saving.connect(_store_place)
+		_start = Start.new(self)
 	Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
-
-
-func _exit_tree() -> void:
-	_place = global_transform
 
 
 func _unhandled_input(event: InputEvent) -> void:
@@ -112,10 +103,6 @@ func _swim(keys: Vector3, delta: float) -> void:
 	var normal: Vector3 = world.intersect_ray(feet, feet + ahead).get("normal", Vector3.UP)
 	if ahead and get_submersion() < 1.0 and normal.y < 0.7:
 		velocity.y = jump_speed
-
-
-func _store_place() -> void:
-	world.set_user_data(SAVE_KEY, global_transform if is_inside_tree() else _place)
 
 
 func _axis(less: Key, more: Key) -> float:

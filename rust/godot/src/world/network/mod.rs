@@ -26,12 +26,18 @@ pub struct Network {
     client: Option<Client>,
     /// The definition that a server has given a client.
     header: Option<Box<Header>>,
-    /// The game's own `world_size` and `style`, while a client shows the server's.
-    own_properties: Option<(Vector2i, i64)>,
+    /// The game's own properties, while a client shows the server's.
+    pub(super) own_properties: Option<OwnProperties>,
     /// Whether the world has been a server with no display, which draws nothing from then on.
     is_dedicated: bool,
     epoch: Instant,
     error: LogOnce,
+}
+
+/// The properties that a server decides, and a file does not.
+pub(super) struct OwnProperties {
+    pub world_size: Vector2i,
+    pub style: i64,
 }
 
 impl Default for Network {
@@ -58,10 +64,6 @@ impl Network {
 
     pub fn has_synchronizer(&self) -> bool {
         self.synchronizer.is_some()
-    }
-
-    pub fn role(&self) -> Role {
-        self.role
     }
 
     pub fn is_client(&self) -> bool {
@@ -133,13 +135,32 @@ impl VoxelWorld {
 
     /// Ends the connection of a synchronizer that is leaving. The role stays until the next frame, since the world
     /// may be leaving too, and a client must not then open its own save.
-    pub fn detach_synchronizer(&mut self) {
+    /// Returns a client's last packet.
+    pub fn detach_synchronizer(&mut self) -> Option<Vec<u8>> {
+        let farewell = self.network.client.take().map(Client::leave);
         self.network.synchronizer = None;
         self.follow_role(if self.network.is_client() { Role::Client(None) } else { Role::Offline });
+        farewell
+    }
+
+    /// Follows the synchronizer's multiplayer peer, which the game may have just changed. Returns the role.
+    pub fn refresh_role(&mut self) -> Role {
+        let node = self.network.synchronizer.filter(|_| godot::init::is_main_thread());
+        match node.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok()) {
+            Some(node) => self.follow_role(Role::of(&node, self.network.role)),
+            None => self.network.role,
+        }
+    }
+
+    /// Does the same before an edit or a save. A server's edits are its own whatever comes next, so it need not look.
+    pub(super) fn confirm_role(&mut self) {
+        if self.network.role != Role::Server {
+            self.refresh_role();
+        }
     }
 
     /// Takes a role, unless the world's own edits could not be saved first. Returns the role that it then has.
-    pub fn follow_role(&mut self, role: Role) -> Role {
+    fn follow_role(&mut self, role: Role) -> Role {
         if role != self.network.role {
             let outcome = self.change_role(role);
             self.network.error.update(CLASS, outcome.err());
@@ -151,7 +172,8 @@ impl VoxelWorld {
         match (self.network.is_client(), matches!(role, Role::Client(_))) {
             (false, true) => {
                 self.close_files(&GString::new())?;
-                self.network.own_properties = Some((self.world_size, self.style));
+                self.network.own_properties =
+                    Some(OwnProperties { world_size: self.world_size, style: self.style });
                 self.session.next_world = NextWorld {
                     seed: Some(self.seed),
                     min_height: Some(self.min_height),
@@ -161,8 +183,10 @@ impl VoxelWorld {
             }
             (true, false) => {
                 self.close_files(&GString::new())?;
-                (self.world_size, self.style) =
-                    self.network.own_properties.take().unwrap_or((self.world_size, self.style));
+                if let Some(own) = self.network.own_properties.take() {
+                    self.world_size = own.world_size;
+                    self.style = own.style;
+                }
                 self.network.header = None;
             }
             _ => {}
