@@ -6,6 +6,8 @@ extends "res://eval/driver.gd"
 const SEED: int = 20260911
 const SIZE := Vector2i(320, 180)
 const TOLERANCE: float = 16.0 / 255.0
+## Where three faces meet, the order of drawing can give a pixel a colour that none beside it has.
+const MAX_TIED_PIXELS: int = 1
 const DRAW_CALLS := Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME
 
 var _viewports: Array[SubViewport] = []
@@ -37,7 +39,7 @@ func _run() -> void:
 	report.poses = poses
 	report.different_pixels = differences
 	if not is_plain:
-		check("every picture is the same", differences.max() == 0, differences)
+		check("every picture is the same", differences.max() <= MAX_TIED_PIXELS, differences)
 
 
 func _add_view(culls: bool, lod_distance: float) -> void:

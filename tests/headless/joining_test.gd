@@ -22,7 +22,7 @@ func test_a_dedicated_server_has_ground_and_no_meshes():
 	await join()
 	await expect_settles(server)
 	var stats = server.get_stats()
-	expect([Vector3i(0, -1, 0), null] in loaded)
+	expect([Vector3i(0, -32, 0), null] in loaded)
 	expect(stats.meshes == 0 and stats.upload_bytes == 0 and stats.colliders > 0, stats)
 
 

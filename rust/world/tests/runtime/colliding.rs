@@ -83,16 +83,6 @@ fn building_colliders_on_edited_ground_brings_its_mesh_too() {
 }
 
 #[test]
-fn an_edit_at_the_far_side_of_a_section_does_not_hold_a_body_up() {
-    let mut rig = Rig::flat(40.0).settled();
-    let [near, far] = [1, 6].map(|x| CellBox::sized(IVec3::new(x, -1, 3), IVec3::ONE));
-    rig.world.brush(&sphere([30.0; 3], 1.0, 6)).unwrap();
-    rig.build_colliders(near);
-    rig.world.brush(&sphere([6.5, -0.5, 3.5], 0.6, 0)).unwrap();
-    assert!(rig.world.has_colliders(near) && !rig.world.has_colliders(far));
-}
-
-#[test]
 fn after_random_edits_moves_and_restarts_every_collider_equals_a_fresh_one() {
     for seed in 0..4 {
         let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::flat(20.0));

@@ -86,7 +86,9 @@ fn measure_culling() -> Result<Value> {
             let saved = 100.0 * (1.0 - culled / whole);
             println!("  {style}, {place}: {culled:.0} and {whole:.0}, or {saved:.0}% fewer");
         }
-        println!("  {style}: the picture is the same from {} poses", pictures["poses"]);
+        let differences = pictures["different_pixels"].as_array().into_iter().flatten();
+        let pixels: f64 = differences.map(figure).sum();
+        println!("  {style}: {pixels} pixels differ in all, from {} poses", pictures["poses"]);
         report[style] = json!({"pictures": pictures, "draw_calls": calls});
     }
     Ok(report)

@@ -1,7 +1,5 @@
 //! The state of one chunk's colliders.
 
-use quarry_voxel::CellBox;
-
 use crate::geometry::Sections;
 use crate::map::SharedChunk;
 
@@ -14,8 +12,6 @@ pub struct Build {
     pub revision: u64,
     /// Zero if the collider has no triangles.
     pub hash: u64,
-    /// The box around the cells whose triangles edits have changed since.
-    pub changed: CellBox,
 }
 
 pub struct ChunkColliders {
@@ -59,15 +55,6 @@ impl ChunkColliders {
     /// Returns which of some sections are missing or stale.
     pub fn unready(&self, sections: Sections) -> Sections {
         sections & (!self.built | self.stale)
-    }
-
-    /// Returns whether some sections are built, and have every edit near some cells.
-    pub fn is_current_at(&self, sections: Sections, cells: CellBox) -> bool {
-        let is_changed_elsewhere = |section: usize| {
-            let Build { revision, changed, .. } = self.builds[section];
-            revision > 0 && changed.intersection(cells.grown(1)).is_empty()
-        };
-        !(sections & !self.built).any() && (sections & self.stale).iter().all(is_changed_elsewhere)
     }
 
     /// Returns every section that is still to be built.

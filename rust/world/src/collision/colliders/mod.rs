@@ -55,17 +55,17 @@ impl Colliders {
                 for cells in changed.flat_map(|it| Layer::SOLID.map(|layer| layer.affected_by(it)))
                 {
                     for chunk in cells.chunks().iter() {
-                        self.invalidate(chunk, cells, changes.revision);
+                        self.invalidate(
+                            chunk,
+                            Sections::overlapping(chunk, cells),
+                            changes.revision,
+                        );
                     }
                 }
             }
             Cause::Style | Cause::Source { .. } => {
                 for chunk in Vec::from_iter(self.chunks.keys().copied()) {
-                    self.invalidate(
-                        chunk,
-                        CellBox::of_chunk(chunk).grown(SECTION),
-                        changes.revision,
-                    );
+                    self.invalidate(chunk, Sections::ALL, changes.revision);
                 }
                 // The world may have other bounds.
                 self.zones = None;
@@ -74,15 +74,11 @@ impl Colliders {
         }
     }
 
-    fn invalidate(&mut self, chunk: IVec3, cells: CellBox, revision: u64) {
-        let sections = Sections::overlapping(chunk, cells);
+    fn invalidate(&mut self, chunk: IVec3, sections: Sections, revision: u64) {
         if let Some(state) = self.chunks.get_mut(&chunk).filter(|it| (it.built & sections).any()) {
             self.to_build.extend((!state.stale.any()).then_some(chunk));
             state.stale |= state.built & sections;
             state.changed_at = revision;
-            for section in (state.built & sections).iter() {
-                state.builds[section].changed = state.builds[section].changed.union(cells);
-            }
         }
     }
 
@@ -187,11 +183,10 @@ impl Colliders {
         }
     }
 
-    /// Returns whether every collider that something in these cells could touch is built, with every edit near them.
-    /// An edit at the far side of a section can wait for the budget.
+    /// Returns whether every collider that something in these cells could touch is built, with every edit.
     pub fn covers(&self, cells: CellBox, map: &Map) -> bool {
         let is_ready = |(chunk, sections)| {
-            self.chunks.get(&chunk).is_some_and(|it| it.is_current_at(sections, cells))
+            self.chunks.get(&chunk).is_some_and(|it| !it.unready(sections).any())
         };
         !self.must_report_clearing && Zone::area(cells).sections(0, map.bounds()).all(is_ready)
     }
@@ -305,15 +300,10 @@ impl Colliders {
         let hash = collider.hash();
         let was_built = state.built.has(section);
         let bit = Sections::one(section);
-        let is_current = revision >= state.changed_at;
-        let changed = if is_current {
-            CellBox::EMPTY
-        } else {
-            Sections::cells(chunk, section).grown(SECTION)
-        };
-        state.builds[section] = Build { revision, hash, changed };
+        state.builds[section] = Build { revision, hash };
         state.built |= bit;
-        state.stale = if is_current { state.stale & !bit } else { state.stale | bit };
+        state.stale =
+            if revision >= state.changed_at { state.stale & !bit } else { state.stale | bit };
         if hash != old.hash {
             self.count = self.count + usize::from(hash != 0) - usize::from(old.hash != 0);
             budget.emit(Event::Collider(chunk, section, &collider.triangles));
