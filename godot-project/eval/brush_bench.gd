@@ -20,6 +20,7 @@ func _run() -> void:
 	report.carve_4_msec = await _time_small_carves()
 	report.carve_60_msec = await _time_large_carves()
 	await check_settles("what is shown verifies", _world)
+	await _time_any_brush()
 	report.set_terrain_msec = await _time_bulk_writes("terrain", _terrain_types())
 	report.set_random_msec = await _time_bulk_writes("random", _random_types())
 
@@ -40,6 +41,45 @@ func _time_large_carves() -> float:
 		await _move_to_fresh_ground()
 		times.append(await _time_carve(_camera.position, LARGE_RADIUS))
 	check("each large carve removes ground", not times.has(INF))
+	return percentile(times, 0.5)
+
+
+## Times carving with each shape, tilted and of the sphere's volume, and then with a mesh.
+func _time_any_brush() -> void:
+	var shapes: Dictionary[String, Shape3D] = {
+		sphere = SphereShape3D.new(),
+		box = BoxShape3D.new(),
+		capsule = CapsuleShape3D.new(),
+		cylinder = CylinderShape3D.new(),
+		convex = PrismMesh.new().create_convex_shape(),
+	}
+	var volumes: Array[float] = [PI / 6.0, 1.0, PI * 5.0 / 12.0, PI / 2.0, 0.5]
+	var brush := VoxelBrush.new()
+	for index: int in shapes.size():
+		brush.shape = shapes.values()[index]
+		var scale: float = 60.0 * pow(volumes[0] / volumes[index], 1.0 / 3.0)
+		var basis: Basis = Basis.from_euler(Vector3(0.3, 0.5, 0.2)) * scale
+		report[shapes.keys()[index] + "_msec"] = await _time_brush(brush, basis, LARGE_CARVES)
+	var ball := SphereMesh.new()
+	ball.radial_segments = 320
+	ball.rings = 156
+	brush.mesh = ball
+	report.mesh_msec = await _time_brush(brush, Basis() * BULK_SIDE, BULK_WRITES)
+
+
+func _time_brush(brush: VoxelBrush, basis: Basis, count: int) -> float:
+	var times: PackedFloat64Array = []
+	var reach: int = ceili(basis.x.length() * (0.55 if brush.mesh else 1.1))
+	for index: int in count:
+		await _move_to_fresh_ground()
+		var center: Vector3 = _world.get_surface_point(_camera.position)
+		var corner: Vector3i = _world.global_to_map(center) - Vector3i.ONE * reach
+		for half: int in 2:
+			var from: Vector3i = corner + Vector3i.UP * half * reach
+			_world.get_densities(from, Vector3i(2, 1, 2) * reach)
+		var start: int = Time.get_ticks_usec()
+		var edit: VoxelEdit = _world.apply_brush(brush, Transform3D(basis, center))
+		times.append((Time.get_ticks_usec() - start) / 1000.0 if edit.removed else INF)
 	return percentile(times, 0.5)
 
 

@@ -83,7 +83,7 @@ const WORLD_LAYERS: [&[&str]; 10] = [
     &["frame"],
     &["interest"],
     &["collision", "foliage", "saving", "sim", "view"],
-    &["world"],
+    &["navigation", "world"],
     &["session"],
 ];
 

@@ -66,8 +66,8 @@ func test_the_walker_falls_walks_and_jumps():
 func test_a_baked_path_goes_round_a_wall():
 	var world = add_flat_world()
 	world.fill_box(AABB(Vector3(-1, 0, -4), Vector3(2, 4, 8)), BRICK)
-	var region = add_at(NavigationRegion3D.new(), Vector3.ZERO)
-	var game = add_game(example("docs/collision.md", "func bake("))
+	var region = add_at(NavigationRegion3D.new(), Vector3(100, 20, 0))
+	var game = add_game(example("docs/navigation.md", "func bake("))
 	game.bake(world, region, AABB(Vector3.ONE * -8.0, Vector3.ONE * 16.0))
 	var map = region.get_navigation_map()
 	var route = func():

@@ -208,8 +208,13 @@ func _edit_together(style):
 	world.import_region(
 		world.export_region(Vector3i(6, 6, 6), Vector3i.ONE * 4), Vector3i(-6, 0, -15)
 	)
+	var brush = VoxelBrush.new()
+	brush.mesh = TorusMesh.new()
+	brush.falloff = 0.5
+	world.apply_brush(brush, Transform3D(Basis() * 6.0, Vector3.DOWN * 9.0))
+	world.set_densities(Vector3i(11, 11, 11), Vector3i(2, 1, 1), [30, 200])
 	server.carve_sphere(Vector3(20, -20, 20), 2.0)
 	for client in clients + [await join(properties)]:
 		await expect_agree(server, client)
-	expect_eq(edits.size(), 13)
+	expect_eq(edits.size(), 15)
 	expect_eq(clients[1].get_cell_data(Vector3i(3, 9, -6)), {items = ["gold", 3]})

@@ -17,6 +17,7 @@ const SCENES: Dictionary[String, Array] = {
 	["Homestead", "Stairs, doors, ladders and fences, and wheat that grows."],
 	"res://demo/mine/mine.tscn":
 	["Mine", "Dark caves, torches and coloured lamps, by day or night."],
+	"res://demo/burrow/burrow.tscn": ["Burrow", "Moles that follow you into the tunnels you dig."],
 	"res://demo/water/water.tscn":
 	["Water", "A waterfall, lava, a dam to break, and a lake to swim in."],
 	"res://demo/formulas/formulas.tscn":
@@ -35,7 +36,7 @@ func _ready() -> void:
 		var button: Button = Button.new()
 		var summary: Label = Label.new()
 		button.text = SCENES[path][0]
-		button.custom_minimum_size = Vector2(170, 36)
+		button.custom_minimum_size = Vector2(170, 32)
 		button.pressed.connect(get_tree().change_scene_to_file.bind(path))
 		summary.text = SCENES[path][1]
 		%Scenes.add_child(button)

@@ -13,6 +13,7 @@ const Context = preload("res://eval/soak/context.gd")
 const ACTION_GROUPS: Array[GDScript] = [
 	preload("res://eval/soak/worlds.gd"),
 	preload("res://eval/soak/edits.gd"),
+	preload("res://eval/soak/brushes.gd"),
 	preload("res://eval/soak/queries.gd"),
 	preload("res://eval/soak/blocks.gd"),
 	preload("res://eval/soak/landscapes.gd"),

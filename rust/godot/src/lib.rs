@@ -6,6 +6,7 @@
 
 mod anchor;
 mod api_error;
+mod brush;
 mod catalog;
 mod convert;
 mod edit;
@@ -15,7 +16,9 @@ mod flock;
 mod foliage;
 mod inspector;
 mod model;
+mod navigation;
 mod node_watch;
+mod optional;
 mod physics;
 mod prefab;
 mod property;

@@ -23,7 +23,7 @@ impl NodeWatch {
         }
         let added = self.added.clone();
         let listener = Callable::from_sync_fn("VoxelWorld.track_node", move |arguments| {
-            let node = arguments[0].try_to::<Gd<Node3D>>().ok();
+            let node = arguments[0].try_to::<Gd<Node>>().ok();
             let node = node.filter(|node| classes.iter().any(|&class| node.is_class(class)));
             added.lock().extend(node.map(|node| node.instance_id()));
         });

@@ -1,4 +1,4 @@
-//! Ownership of RIDs in the rendering and physics servers.
+//! Ownership of RIDs in the rendering, physics and navigation servers.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -25,6 +25,10 @@ impl OwnedRid {
 
     pub fn physics(rid: Rid) -> Self {
         Self::new(rid, |rid| PhysicsServer3D::singleton().free_rid(rid))
+    }
+
+    pub fn navigation(rid: Rid) -> Self {
+        Self::new(rid, |rid| _ = crate::navigation::call("free_rid", vslice![rid]))
     }
 
     fn new(rid: Rid, free: fn(Rid)) -> Self {

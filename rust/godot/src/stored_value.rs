@@ -2,9 +2,6 @@
 
 use glam::IVec3;
 use godot::global::{bytes_to_var, var_to_bytes};
-use godot::meta::GodotImmutable;
-use godot::meta::conv::ByValue;
-use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use quarry_voxel::{CellData, MAX_CELL_DATA_BYTES};
 
@@ -75,35 +72,5 @@ impl Inspection {
                 Ok(())
             }
         }
-    }
-}
-
-/// A `Variant` argument that can default to null, which gdext does not allow for `Variant` itself.
-#[derive(Clone, Debug, Default)]
-pub struct OptionalValue(pub Variant);
-
-// SAFETY: the only default that is registered is null, which has no state to share.
-#[allow(unsafe_code)]
-unsafe impl GodotImmutable for OptionalValue {}
-
-impl GodotConvert for OptionalValue {
-    type Via = Variant;
-
-    fn godot_shape() -> GodotShape {
-        Variant::godot_shape()
-    }
-}
-
-impl ToGodot for OptionalValue {
-    type Pass = ByValue;
-
-    fn to_godot(&self) -> Variant {
-        self.0.clone()
-    }
-}
-
-impl FromGodot for OptionalValue {
-    fn try_from_godot(value: Variant) -> Result<Self, ConvertError> {
-        Ok(Self(value))
     }
 }

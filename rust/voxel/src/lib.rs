@@ -18,11 +18,13 @@ mod liquid;
 mod orientation;
 mod plane;
 mod ray;
+mod sculpt;
 mod shape;
 pub mod simd;
 mod style;
 mod support;
 mod swatch;
+mod volume;
 
 pub use bits::{Bits, join_boxes};
 pub use block_shapes::{
@@ -51,7 +53,9 @@ pub use edit::{
 pub use liquid::{FLOW_TICKS_PER_SECOND, Flow, FlowInfo, Liquid, MAX_FLOW_RANGE, OpenSides};
 pub use orientation::{Orientation, SIDES, Symmetry, nearest_side};
 pub use ray::{Hit, MAX_RAY_LENGTH, Ray, Step, line_crossing};
+pub use sculpt::{Sculpt, SculptMode};
 pub use shape::{Shape, ShapeKind};
 pub use style::Style;
 pub use support::{Fetch, MAX_PIECE_CHUNKS, MAX_SPAN, Solver};
 pub use swatch::Swatch;
+pub use volume::{Convex, DepthGrid, Volume, VolumeError};

@@ -9,11 +9,11 @@ use glam::{DAffine3, DVec3, IVec3};
 use crate::{CellBox, RAMP_REACH};
 
 /// Moves each centre, in cells, so that one on a box's far face is left out. Boxes that touch then share no cell.
-const FACE_NUDGE: f64 = 1e-6;
+pub(crate) const FACE_NUDGE: f64 = 1e-6;
 /// No number of a shape that is in a world is larger than this.
 const MAX_NUMBER: f64 = 1e15;
 
-/// A sphere, a capsule or a box, placed in the grid by any invertible transform.
+/// A sphere, a capsule, a box or a cylinder, placed in the grid by any invertible transform.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
     solid: Solid,
@@ -33,6 +33,11 @@ enum Solid {
     Box {
         half_size: DVec3,
     },
+    /// Its axis is y.
+    Cylinder {
+        radius: f64,
+        half_height: f64,
+    },
 }
 
 /// Which solid a shape is.
@@ -44,6 +49,8 @@ pub enum ShapeKind {
     Capsule,
     /// A cuboid.
     Box,
+    /// A cylinder with flat ends.
+    Cylinder,
 }
 
 impl Shape {
@@ -67,6 +74,11 @@ impl Shape {
         Self::place(Solid::Box { half_size }, to_space, low + half_size)
     }
 
+    /// Returns a cylinder around the origin and the y axis of the space to which `to_space` takes cells.
+    pub fn cylinder(to_space: DAffine3, radius: f64, height: f64) -> Self {
+        Self::place(Solid::Cylinder { radius, half_height: height / 2.0 }, to_space, DVec3::ZERO)
+    }
+
     fn place(solid: Solid, to_space: DAffine3, center: DVec3) -> Self {
         let axes = DVec3::AXES.map(|axis| to_space.transform_vector3(axis).length());
         Self {
@@ -82,6 +94,7 @@ impl Shape {
             Solid::Capsule { tip: DVec3::ZERO, .. } => ShapeKind::Sphere,
             Solid::Capsule { .. } => ShapeKind::Capsule,
             Solid::Box { .. } => ShapeKind::Box,
+            Solid::Cylinder { .. } => ShapeKind::Cylinder,
         }
     }
 
@@ -90,6 +103,7 @@ impl Shape {
         let size = match self.solid {
             Solid::Capsule { tip, radius } => tip.extend(radius),
             Solid::Box { half_size } => half_size.extend(0.0),
+            Solid::Cylinder { radius, half_height } => (DVec3::Y * half_height).extend(radius),
         };
         let mut numbers = [0.0; Self::NUMBERS];
         self.to_own.write_cols_to_slice(&mut numbers);
@@ -98,19 +112,19 @@ impl Shape {
     }
 
     /// Undoes [`Self::to_numbers`], unless the numbers are of no shape.
-    pub fn from_numbers(is_box: bool, numbers: [f64; Self::NUMBERS]) -> Option<Self> {
+    pub fn from_numbers(kind: ShapeKind, numbers: [f64; Self::NUMBERS]) -> Option<Self> {
         let to_own = DAffine3::from_cols_slice(&numbers);
         let size = DVec3::from_slice(&numbers[12..]);
         let radius = numbers[15];
-        let solid = if is_box {
-            Solid::Box { half_size: size }
-        } else {
-            Solid::Capsule { tip: size, radius }
+        let solid = match kind {
+            ShapeKind::Sphere | ShapeKind::Capsule => Solid::Capsule { tip: size, radius },
+            ShapeKind::Box => Solid::Box { half_size: size },
+            ShapeKind::Cylinder => Solid::Cylinder { radius, half_height: size.y },
         };
         let is_valid = numbers.iter().all(|it| it.abs() <= MAX_NUMBER)
             && to_own.inverse().to_cols_array().iter().all(|it| it.abs() <= MAX_NUMBER)
             && radius >= 0.0
-            && (!is_box || size.min_element() >= 0.0);
+            && (matches!(solid, Solid::Capsule { .. }) || size.min_element() >= 0.0);
         is_valid.then(|| Self { to_own, ..Self::place(solid, to_own, DVec3::ZERO) })
     }
 
@@ -121,12 +135,21 @@ impl Shape {
 
     /// Returns the cells that the shape or its ramp overlaps. A shape with no volume has none.
     pub(crate) fn cells_with_ramp(&self) -> CellBox {
-        let has_volume = match self.solid {
-            Solid::Capsule { radius, .. } => radius > 0.0,
-            Solid::Box { half_size } => half_size.min_element() > 0.0,
-        };
         let ramp = f64::from(RAMP_REACH) * self.cell_size;
-        if has_volume { self.cells_within(ramp) } else { CellBox::EMPTY }
+        if self.own_inradius() > 0.0 { self.cells_within(ramp) } else { CellBox::EMPTY }
+    }
+
+    fn own_inradius(&self) -> f64 {
+        match self.solid {
+            Solid::Capsule { radius, .. } => radius,
+            Solid::Box { half_size } => half_size.min_element(),
+            Solid::Cylinder { radius, half_height } => radius.min(half_height),
+        }
+    }
+
+    /// Returns the depth of its deepest point, in cells.
+    pub(crate) fn inradius(&self) -> f64 {
+        self.own_inradius() / self.cell_size
     }
 
     fn cells_within(&self, margin: f64) -> CellBox {
@@ -142,6 +165,9 @@ impl Shape {
         DVec3::from(rows.map(|row| match self.solid {
             Solid::Capsule { tip, radius } => row.dot(tip).abs() + row.length() * (radius + margin),
             Solid::Box { half_size } => row.abs().dot(half_size + margin),
+            Solid::Cylinder { radius, half_height } => {
+                row.y.abs() * (half_height + margin) + row.with_y(0.0).length() * (radius + margin)
+            }
         }))
     }
 
@@ -163,6 +189,11 @@ impl Shape {
             Solid::Box { half_size } => {
                 let beyond = (point + FACE_NUDGE * self.cell_size).abs() - half_size;
                 -beyond.max(DVec3::ZERO).length() - beyond.max_element().min(0.0)
+            }
+            Solid::Cylinder { radius, half_height } => {
+                let out = (point.x * point.x + point.z * point.z).sqrt() - radius;
+                let up = (point.y + FACE_NUDGE * self.cell_size).abs() - half_height;
+                -DVec3::new(out.max(0.0), up.max(0.0), 0.0).length() - out.max(up).min(0.0)
             }
         };
         depth / self.cell_size
@@ -194,6 +225,12 @@ impl Shape {
                 let z = (z + nudge).abs() - half_size.z;
                 -length(x.max(0.0), y.max(0.0), z.max(0.0)) - x.max(y.max(z)).min(0.0)
             }
+            Solid::Cylinder { radius, half_height } => {
+                let out = (x * x + z * z).sqrt() - radius;
+                let up = (y + FACE_NUDGE * self.cell_size).abs() - half_height;
+                let [across, along] = [out.max(0.0), up.max(0.0)];
+                -(across * across + along * along).sqrt() - out.max(up).min(0.0)
+            }
         };
         depth / self.cell_size
     }
@@ -207,6 +244,7 @@ impl Shape {
         let extent = match self.solid {
             Solid::Capsule { tip, radius } => tip.length() + radius.abs(),
             Solid::Box { half_size } => half_size.length(),
+            Solid::Cylinder { radius, half_height } => radius + half_height,
         };
         // Rounding errors grow with the numbers involved. This is thousands of times their bound.
         let largest = (self.to_own.translation.length() + extent) / self.cell_size;

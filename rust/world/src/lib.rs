@@ -8,6 +8,7 @@
 //! covers each scheduling rule. `docs/architecture.md` is the code map.
 
 // Foundations, each built on those before it.
+mod navigation;
 mod priority;
 
 mod transform;
@@ -37,7 +38,8 @@ mod session;
 
 pub use collision::{
     BodySample, Buoyancy, Contact, Correction, FloatingBody, Hull, MAX_COLLISION_DISTANCE,
-    MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, Surroundings, Walker, Zone, faces, may_be_wet,
+    MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, PathOptions, Surroundings, Walker, Zone, faces,
+    find_path, may_be_wet,
 };
 pub use foliage::{FoliageAccess, FoliageBoxError, FoliageId, FoliagePlacement, FoliageSettings};
 pub use frame::{Event, FoliageEvent, FoliagePart, Frame, Visibility};
@@ -47,6 +49,7 @@ pub use map::{
     CURRENT_SPEED, KnownCells, LiquidReader, LiquidSample, MAX_BRUSH_CELLS, Map, MapReader,
     MapVersion, RayTarget, SharedChunk, Submersion, TooLarge, UnknownType,
 };
+pub use navigation::{NavigationTiles, TileLayout, TileSource, slivers};
 pub use priority::STREAMING;
 pub use saving::{Bake, GameData, SaveMode, SaveSettings, SaveTicket, UserDataError};
 pub use session::{

@@ -29,6 +29,8 @@ pub enum Scene {
     Homestead,
     /// A tunnel and a cavern, lit by torches and coloured lamps.
     Mine,
+    /// Moles that follow you into the tunnels you dig.
+    Burrow,
     /// A lake with a waterfall, lava, floating crates and a dam to break.
     Water,
     /// Worlds from formulas that can be edited as they run, and an eroded height map.

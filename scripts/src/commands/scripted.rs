@@ -98,6 +98,9 @@ fn run_driver(
         (Scene::Coop, "eval") => {
             bail!("this scene has no eval. `cargo xtask bench net` times a server")
         }
+        (Scene::Burrow, "eval") => {
+            bail!("this scene has no eval. `cargo xtask bench navigation` times its paths")
+        }
         _ => value_name(scene),
     };
     let out = std::path::absolute(out.unwrap_or(&layout::output(driver)))?;

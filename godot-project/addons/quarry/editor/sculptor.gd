@@ -11,7 +11,10 @@ const Toolbar := preload("toolbar.gd")
 
 ## The most dabs that one movement of the mouse makes.
 const MAX_DABS: int = 16
-const SMOOTHING_INTERVAL_MSEC: int = 80
+## How often a held button repeats smoothing, or a weak brush.
+const REPEAT_INTERVAL_MSEC: int = 80
+## Coarse ground is drawn up to this many times the view distance away.
+const VIEW_OVERSHOOT: float = 1.5
 
 var _plugin: EditorPlugin
 var _toolbar: Toolbar
@@ -39,8 +42,10 @@ func _process(_delta: float) -> void:
 		return
 	if _stroke and not Input.is_mouse_button_pressed(MOUSE_BUTTON_LEFT):
 		_finish_stroke()
-	var is_due: bool = Time.get_ticks_msec() - _dab_msec > SMOOTHING_INTERVAL_MSEC
-	if _stroke and is_due and _toolbar.brush.tool == Brush.Tool.SMOOTH:
+	var is_due: bool = Time.get_ticks_msec() - _dab_msec > REPEAT_INTERVAL_MSEC
+	var brush: Brush = _toolbar.brush
+	var is_gradual: bool = brush.tool <= Brush.Tool.FLATTEN and brush.strength < 1.0
+	if _stroke and is_due and (is_gradual or brush.tool == Brush.Tool.SMOOTH):
 		_dab(_pixel)
 	_toolbar.show_world(_world, _plugin.call(&"get_obstacle", _world))
 	_cursor.show_brush(_world, _toolbar.brush, _raycast(_pixel) if _is_aiming() else {})
@@ -74,19 +79,32 @@ func handle_input(camera: Camera3D, event: InputEvent) -> bool:
 
 func _handle_click(click: InputEventMouseButton) -> bool:
 	var was_sculpting: bool = _stroke != null
+	if not click.pressed:
+		_release()
 	_finish_stroke()
 	# Some navigation schemes turn the camera with Alt and the left button.
 	if not click.pressed or click.alt_pressed:
 		return was_sculpting
-	if _raycast(_pixel):
-		_action = Action.new(_plugin, _world)
-		_stroke = Stroke.new(_world, _toolbar.brush)
+	var brush: Brush = _toolbar.brush
+	brush.start = _raycast(_pixel)
+	if brush.start:
+		_action = null if brush.tool == Brush.Tool.SELECT else Action.new(_plugin, _world)
+		_stroke = Stroke.new(_world, brush)
 		_dab(_pixel)
 	return true
 
 
+## Applies a tool that acts where the button is released.
+func _release() -> void:
+	var hit: Dictionary = _raycast(_pixel) if _stroke and _toolbar.brush.acts_on_release() else {}
+	if hit and _action:
+		_stroke.dab(hit)
+	elif hit:
+		_toolbar.brush.apply(_world, hit)
+
+
 func _finish_stroke() -> void:
-	if _stroke and is_instance_valid(_world):
+	if _action and is_instance_valid(_world):
 		var changes: Array[Array] = _stroke.changes()
 		if changes:
 			_action.commit(_toolbar.brush.title(), changes)
@@ -94,6 +112,7 @@ func _finish_stroke() -> void:
 			_action.cancel()
 	_stroke = null
 	_action = null
+	_toolbar.brush.start = {}
 
 
 ## Applies a dab every half radius, from the last dab to the mouse.
@@ -115,7 +134,7 @@ func _drag() -> void:
 
 func _dab(pixel: Vector2) -> void:
 	var hit: Dictionary = _raycast(pixel)
-	if hit:
+	if hit and not _toolbar.brush.acts_on_release():
 		_stroke.dab(hit)
 	_dab_pixel = pixel
 	_dab_msec = Time.get_ticks_msec()
@@ -138,7 +157,8 @@ func _raycast(pixel: Vector2) -> Dictionary:
 	pixel *= Vector2(viewport.size) / (viewport.get_parent() as Control).size
 	var from: Vector3 = _camera.project_ray_origin(pixel)
 	var direction: Vector3 = _camera.project_ray_normal(pixel)
-	var to: Vector3 = from + direction * _world.view_distance
+	var reach: float = _world.view_distance * VIEW_OVERSHOOT + 64.0 * _world.voxel_size
+	var to: Vector3 = from + direction * maxf(reach, _world.far_distance)
 	if _camera.projection == Camera3D.PROJECTION_ORTHOGONAL:
 		# For an orthogonal camera, the world streams around the point halfway through its depth
 		# range.

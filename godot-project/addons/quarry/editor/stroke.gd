@@ -3,6 +3,9 @@ extends RefCounted
 ## One brush stroke, from mouse press to release, with the data to undo it.
 
 const Brush := preload("brush.gd")
+const Selection := preload("selection.gd")
+## A brush changes densities up to this many cells beyond its shape.
+const RAMP_CELLS: int = 8
 const CHUNK: Vector3i = Vector3i.ONE * VoxelWorld.CHUNK_SIZE
 
 var _world: VoxelWorld
@@ -51,9 +54,10 @@ func intersect_ray(from: Vector3, to: Vector3) -> Dictionary:
 
 ## Applies the brush once at a ray hit, after saving the chunks that it may change.
 func dab(hit: Dictionary) -> void:
-	var cell: Vector3i = _world.global_to_map(_brush.center(_world, hit))
-	var first: Vector3i = _chunk_of(cell - Vector3i.ONE * _brush.reach())
-	var last: Vector3i = cell + Vector3i.ONE * _brush.reach()
+	var bounds: AABB = _brush.placement(_world, hit) * _brush.outline().get_aabb()
+	var cells: AABB = Selection.cells_around(_world, bounds).grow(RAMP_CELLS)
+	var first: Vector3i = _chunk_of(Vector3i(cells.position))
+	var last := Vector3i(cells.end)
 	for y: int in range(first.y, last.y + 1, CHUNK.y):
 		for z: int in range(first.z, last.z + 1, CHUNK.z):
 			for x: int in range(first.x, last.x + 1, CHUNK.x):

@@ -1,19 +1,25 @@
 @tool
-extends HBoxContainer
-## The brush controls, in the 3D viewport's toolbar.
+extends VBoxContainer
+## The sculpting tools in the 3D viewport's toolbar, above the options of the chosen one.
 
 const Brush := preload("brush.gd")
 const Cursor := preload("cursor.gd")
-const TypePicker := preload("type_picker.gd")
+const ToolOptions := preload("tool_options.gd")
 ## The tooltip for each `Brush.Tool`.
 const TIPS: Array[String] = [
 	"Takes ground away.",
 	"Adds ground of the chosen type.",
 	"Wears down bumps and fills in hollows, for as long as the button is held.",
 	"Gives ground the chosen type.",
+	"Levels the ground at the height where the drag begins.",
+	"Makes an even slope from where the drag begins to where it ends.",
+	"Adds a mesh, as cells of the chosen type. With Shift, carves it.",
+	"Pours liquid up to the height where the drag begins. With Shift, drains it.",
 	"Adds one block of the chosen type. With Shift, takes one away.",
+	"Selects the box that stands on the ground under the drag. Ctrl+C copies it.",
+	"Builds what was copied.",
 ]
-## The axis that each key turns the placed block about.
+## The axis that each key turns a block, a stamp or a paste about.
 const TURN_KEYS: Dictionary[Key, Vector3] = {
 	KEY_X: Vector3.RIGHT, KEY_Y: Vector3.UP, KEY_Z: Vector3.BACK
 }
@@ -24,9 +30,8 @@ const START_DISTANCE: float = 5.0
 var brush: Brush = Brush.new()
 
 var _group: ButtonGroup = ButtonGroup.new()
-var _size: EditorSpinSlider = EditorSpinSlider.new()
-var _types: TypePicker = TypePicker.new()
-var _turn: Button = Button.new()
+var _tools: HBoxContainer = HBoxContainer.new()
+var _options: ToolOptions = ToolOptions.new(brush)
 var _hint: Button = Button.new()
 ## The point above ground to lift a buried camera to, or null if the camera is not buried.
 var _lift_target: Variant
@@ -47,42 +52,32 @@ func _init() -> void:
 			button.add_theme_color_override(state, Cursor.COLORS[tool])
 		button.button_group = _group
 		button.toggled.connect(_update_brush.unbind(1))
-		add_child(button)
-	_size.label = "Size"
-	_size.tooltip_text = "The brush's radius, in cells. The keys [ and ] change it."
-	_size.min_value = 1.0
-	_size.max_value = 32.0
-	_size.step = 0.5
-	_size.value = brush.size
-	_size.custom_minimum_size.x = 90.0 * EditorInterface.get_editor_scale()
-	_size.value_changed.connect(_update_brush.unbind(1))
-	_types.item_selected.connect(_update_brush.unbind(1))
-	_turn.text = "Turn"
-	_turn.tooltip_text = "Turns the placed block about y. The keys X, Y and Z turn it about each axis."
-	_turn.theme_type_variation = &"FlatButton"
-	_turn.focus_mode = FOCUS_NONE
-	_turn.pressed.connect(brush.turn.bind(Vector3.UP))
-	_turn.hide()
+		_tools.add_child(button)
+	_options.copied.connect(_choose.bind(Brush.Tool.PASTE))
 	_hint.flat = true
 	_hint.focus_mode = FOCUS_NONE
 	_hint.pressed.connect(_lift_camera)
 	_hint.hide()
-	for control: Control in [_size, _turn, _types, _hint]:
-		add_child(control)
+	_options.add_child(_hint)
+	add_child(_tools)
+	add_child(_options)
 
 
 func add_before_hint(control: Control) -> void:
-	_types.add_sibling(control)
+	_options.add_child(control)
+	_hint.move_to_front()
 
 
 ## Updates the controls for a world. A non-empty [param disabled_reason] disables sculpting, and is
 ## shown as a hint.
 func show_world(world: VoxelWorld, disabled_reason: String) -> void:
-	_types.show_catalog(world.catalog)
+	_options.update(world)
+	var lacks: Dictionary = {
+		Brush.Tool.LIQUID: brush.liquid_in(world) == 0, Brush.Tool.PASTE: not brush.selection.copied
+	}
 	for button: BaseButton in _group.get_buttons():
-		button.disabled = disabled_reason != ""
+		button.disabled = disabled_reason != "" or lacks.get(button.get_index(), false)
 		button.button_pressed = button.button_pressed and not button.disabled
-	_update_brush()
 	var eye: Vector3 = _camera().global_position
 	var is_new: bool = _world_id != world.get_instance_id()
 	_world_id = world.get_instance_id()
@@ -108,14 +103,17 @@ func show_world(world: VoxelWorld, disabled_reason: String) -> void:
 func handle_key(key: InputEventKey) -> bool:
 	if not key.pressed:
 		return false
+	var slider: Range = _options.size_slider
 	match key.keycode:
 		KEY_ESCAPE:
 			_group.get_pressed_button().button_pressed = false
 		KEY_BRACKETLEFT:
-			_size.value -= maxf(_size.step, _size.value / 5.0)
+			slider.value -= maxf(slider.step, slider.value / 5.0)
 		KEY_BRACKETRIGHT:
-			_size.value += maxf(_size.step, _size.value / 4.0)
-		KEY_X, KEY_Y, KEY_Z when _turn.visible and key.get_modifiers_mask() == 0:
+			slider.value += maxf(slider.step, slider.value / 4.0)
+		KEY_C when key.is_command_or_control_pressed() and brush.tool == Brush.Tool.SELECT:
+			_options.copy()
+		KEY_X, KEY_Y, KEY_Z when _options.turn_button.visible and key.get_modifiers_mask() == 0:
 			brush.turn(TURN_KEYS[key.keycode])
 		_:
 			return false
@@ -125,10 +123,12 @@ func handle_key(key: InputEventKey) -> bool:
 func _update_brush() -> void:
 	var pressed: BaseButton = _group.get_pressed_button()
 	brush.tool = (pressed.get_index() if pressed else Brush.Tool.NONE) as Brush.Tool
-	_turn.visible = brush.tool == Brush.Tool.PLACE
-	_size.visible = not _turn.visible
-	brush.size = _size.value
-	brush.type = _types.get_selected_id()
+
+
+func _choose(tool: Brush.Tool) -> void:
+	var button: BaseButton = _tools.get_child(tool)
+	button.disabled = not brush.selection.copied
+	button.button_pressed = not button.disabled
 
 
 func _is_buried(world: VoxelWorld) -> bool:

@@ -1,188 +1,31 @@
-//! Tracks every movable physics body in a scene tree, whenever it was added.
+//! Tracks every movable physics body and area in a scene tree, whenever it was added.
+//!
+//! A body at rest is set aside, and costs one call into the engine on each tick.
 
-use glam::{DAffine3, DQuat, DVec3};
-use godot::classes::physics_server_3d::BodyState;
-use godot::classes::rigid_body_3d::CenterOfMassMode;
-use godot::classes::{
-    CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
-};
+use glam::DAffine3;
 use godot::prelude::*;
-use quarry_world::{BodySample, Buoyancy, FloatingBody, MapVersion};
-use rustc_hash::FxHashMap;
+use quarry_world::{BodySample, MapVersion, Zone};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::extent::Extent;
-use crate::convert::{ToEngine, ToPlain};
+use super::Body;
 use crate::node_watch::NodeWatch;
 
-/// A body's shapes are measured again after this many samples.
-const MEASURE_INTERVAL: u32 = 60;
-
-enum Kind {
-    Rigid(Gd<RigidBody3D>),
-    Character(Gd<CharacterBody3D>),
-    Bone(Gd<PhysicalBone3D>),
-}
-
-/// A tracked rigid body, character or physical bone.
-pub struct Body {
-    node: Gd<PhysicsBody3D>,
-    kind: Kind,
-    extent: Option<Extent>,
-    /// The body's physics space when its shapes were last measured.
-    space: Rid,
-    /// A rigid body's centre of mass at that time, if the game has set one.
-    center_of_mass: Option<Vector3>,
-    samples_left: u32,
-    /// A character's velocity over the last tick, from its positions. `move_and_collide` does not
-    /// set the node's own.
-    pub measured_velocity: DVec3,
-    /// The latest sample, if the body could collide with the terrain at that time.
-    pub sample: Option<BodySample>,
-    /// The body's global transform and its angular velocity, as of that sample.
-    pose: (Transform3D, Vector3),
-    /// Whether liquid lifted or carried it in the last tick.
-    is_afloat: bool,
-    /// The version of the cells when the body was last known not to be buried by an edit.
-    pub clear_at: Option<MapVersion>,
-}
-
-impl Body {
-    fn new(node: Gd<Node>) -> Option<Self> {
-        let kind = node.clone().try_cast().map(Kind::Rigid);
-        let kind = kind.or_else(|it| it.try_cast().map(Kind::Character));
-        let kind = kind.or_else(|it| it.try_cast().map(Kind::Bone)).ok()?;
-        Some(Self {
-            node: node.cast(),
-            kind,
-            extent: None,
-            space: Rid::Invalid,
-            center_of_mass: None,
-            samples_left: 0,
-            measured_velocity: DVec3::ZERO,
-            sample: None,
-            pose: Default::default(),
-            is_afloat: false,
-            clear_at: None,
-        })
-    }
-
-    /// Returns whether the body is moved by scripts instead of by the physics step.
-    pub fn is_character(&self) -> bool {
-        matches!(self.kind, Kind::Character(_))
-    }
-
-    /// Updates [`Self::sample`] for terrain in a physics space and layer, and returns the previous
-    /// sample.
-    pub fn resample(&mut self, space: Rid, layer: u32) -> Option<BodySample> {
-        // A body with no shapes may get some at any moment.
-        if self.samples_left == 0 || self.extent.is_none() {
-            self.extent = Extent::of(&mut self.node);
-            self.space =
-                self.node.get_world_3d().map_or(Rid::Invalid, |world_3d| world_3d.get_space());
-            if let Kind::Rigid(body) = &self.kind {
-                let is_custom = body.get_center_of_mass_mode() == CenterOfMassMode::CUSTOM;
-                self.center_of_mass = is_custom.then(|| body.get_center_of_mass());
-            }
-            // The offset spreads the measuring of bodies that were added together over several
-            // ticks.
-            self.samples_left = MEASURE_INTERVAL + self.node.instance_id().to_i64() as u32 % 16;
-        }
-        self.samples_left -= 1;
-        let collides = self.space == space && self.node.get_collision_mask() & layer != 0;
-        let now = self.extent.filter(|_| collides).and_then(|extent| self.measure(extent));
-        std::mem::replace(&mut self.sample, now)
-    }
-
-    fn measure(&mut self, extent: Extent) -> Option<BodySample> {
-        let (velocity, angular_velocity) = match &mut self.kind {
-            Kind::Rigid(body) if body.is_freeze_enabled() => return None,
-            Kind::Rigid(body) => (body.get_linear_velocity(), body.get_angular_velocity()),
-            Kind::Character(body) => (body.get_velocity(), Vector3::ZERO),
-            Kind::Bone(bone) => {
-                bone.is_simulating_physics().then_some(())?;
-                (bone.get_linear_velocity(), bone.get_angular_velocity())
-            }
-        };
-        let velocity =
-            if velocity == Vector3::ZERO { self.measured_velocity } else { velocity.to_plain() };
-        let transform = self.node.get_global_transform();
-        self.pose = (transform, angular_velocity);
-        let arm = extent.core.length() + extent.bounds.size.length();
-        let bounds = transform * extent.bounds;
-        let sample = BodySample {
-            low: bounds.position.to_plain(),
-            size: bounds.size.to_plain(),
-            core: (transform * extent.core).to_plain(),
-            radius: extent.radius.into(),
-            velocity,
-            top_speed: velocity.length() + f64::from(angular_velocity.length() * arm),
-        };
-        (bounds.is_finite() && sample.top_speed.is_finite()).then_some(sample)
-    }
-
-    /// Returns the body as liquids see it, if it is a rigid one with some volume.
-    pub fn floating(&self) -> Option<FloatingBody> {
-        let Kind::Rigid(body) = &self.kind else { return None };
-        let Extent { bounds, volume, .. } = self.extent.filter(|it| it.volume > 0.0)?;
-        let hull = DAffine3::from_scale_rotation_translation(
-            bounds.size.to_plain(),
-            DQuat::IDENTITY,
-            bounds.center().to_plain(),
-        );
-        let (transform, angular_velocity) = self.pose;
-        Some(FloatingBody {
-            hull: transform.to_plain() * hull,
-            volume: volume.into(),
-            offset: self
-                .center_of_mass
-                .map_or(DVec3::ZERO, |it| (transform.basis * (bounds.center() - it)).to_plain()),
-            mass: body.get_mass().into(),
-            gravity: body.get_gravity().to_plain(),
-            velocity: self.sample?.velocity,
-            angular_velocity: angular_velocity.to_plain(),
-        })
-    }
-
-    /// Applies a liquid's forces for one tick, if it is in any. A body that lies on the bottom is left to sleep.
-    pub fn push(&mut self, buoyancy: Option<Buoyancy>) {
-        let stirs = buoyancy.is_some_and(|it| it.stirs);
-        // A body that fell asleep afloat must fall when its liquid goes.
-        if std::mem::replace(&mut self.is_afloat, stirs) && !stirs {
-            self.wake();
-        }
-        let Some(Buoyancy { force, torque, has_settled: false, .. }) = buoyancy else { return };
-        if let Kind::Rigid(body) = &mut self.kind
-            && (force + torque).is_finite()
-        {
-            body.apply_central_force(force.to_engine());
-            body.apply_torque(torque.to_engine());
-        }
-    }
-
-    pub fn node(&self) -> Gd<PhysicsBody3D> {
-        self.node.clone()
-    }
-
-    pub fn wake(&self) {
-        if !self.is_character() {
-            PhysicsServer3D::singleton().body_set_state(
-                self.node.get_rid(),
-                BodyState::SLEEPING,
-                &false.to_variant(),
-            );
-        }
-    }
-}
+/// A body at rest is looked at once in this many ticks, in case it has left the tree or liquid has reached it.
+const REVIEW_TICKS: u64 = 16;
 
 #[derive(Default)]
 pub struct Bodies {
-    tracked: FxHashMap<InstanceId, Body>,
+    active: FxHashMap<InstanceId, Body>,
+    resting: FxHashMap<InstanceId, Body>,
+    /// The zones of the resting bodies, and where the cells were when those were worked out.
+    resting_zones: Option<(DAffine3, Vec<Zone>)>,
     added: NodeWatch,
+    ticks: u64,
 }
 
 impl Bodies {
     pub fn watch(&mut self, tree: Gd<SceneTree>) {
-        self.added.start(tree, &["PhysicsBody3D"]);
+        self.added.start(tree, &["PhysicsBody3D", "Area3D"]);
     }
 
     pub fn unwatch(&mut self, tree: Gd<SceneTree>) {
@@ -190,17 +33,59 @@ impl Bodies {
         *self = Self::default();
     }
 
-    /// Returns the bodies that are in the tree now.
-    pub fn present(&mut self) -> impl Iterator<Item = &mut Body> {
-        let added =
-            self.added.take::<Node>().filter_map(|it| Some((it.instance_id(), Body::new(it)?)));
-        self.tracked.extend(added);
-        self.tracked.retain(|_, body| body.node.is_instance_valid() && body.node.is_inside_tree());
-        self.tracked.values_mut()
+    /// Sets aside the bodies that have come to rest, and takes back those that have woken. Call it once a tick.
+    pub fn sort(&mut self, version: MapVersion) {
+        self.ticks += 1;
+        let ticks = self.ticks;
+        let needs_review = |id: &InstanceId, body: &Body| {
+            (id.to_i64() as u64).wrapping_add(ticks).is_multiple_of(REVIEW_TICKS)
+                && (body.sample.is_some() && body.clear_at.is_some_and(|it| it != version)
+                    || !body.is_present())
+        };
+        let woken = Vec::from_iter(
+            self.resting.extract_if(|id, body| !body.is_at_rest() || needs_review(id, body)),
+        );
+        let count = self.resting.len();
+        self.resting
+            .extend(self.active.extract_if(|_, body| body.sample.is_some() && body.is_at_rest()));
+        if !woken.is_empty() || self.resting.len() != count {
+            self.resting_zones = None;
+        }
+        self.active.extend(woken);
     }
 
-    /// Returns the latest sample of each body that has one.
-    pub fn samples(&self) -> impl Iterator<Item = &BodySample> {
-        self.tracked.values().filter_map(|body| body.sample.as_ref())
+    /// Returns the bodies that are in the tree now, and not at rest.
+    pub fn active(&mut self) -> impl Iterator<Item = &mut Body> {
+        for (id, body) in
+            self.added.take::<Node>().filter_map(|it| Some((it.instance_id(), Body::new(it)?)))
+        {
+            self.resting.remove(&id);
+            self.active.insert(id, body);
+        }
+        self.active.retain(|_, body| body.is_present());
+        self.active.values_mut()
+    }
+
+    /// Wakes the bodies whose latest samples pass a test.
+    pub fn wake(&mut self, is_disturbed: impl Fn(&BodySample) -> bool) {
+        let is_due = |body: &Body| body.sample.as_ref().is_some_and(&is_disturbed);
+        self.active.extend(self.resting.extract_if(|_, body| is_due(body)));
+        self.active().filter(|body| is_due(body)).for_each(Body::wake);
+    }
+
+    /// Returns the zone that a function gives for each body, among cells with some transform.
+    pub fn zones(
+        &mut self,
+        cells_to_global: DAffine3,
+        zone: impl Fn(&BodySample) -> Zone,
+    ) -> Vec<Zone> {
+        let zones_of = |bodies: &FxHashMap<InstanceId, Body>| {
+            Vec::from_iter(bodies.values().filter_map(|it| it.sample.as_ref()).map(&zone))
+        };
+        self.resting_zones.take_if(|(transform, _)| *transform != cells_to_global);
+        let (_, resting) = self.resting_zones.get_or_insert_with(|| {
+            (cells_to_global, FxHashSet::from_iter(zones_of(&self.resting)).into_iter().collect())
+        });
+        [&zones_of(&self.active)[..], resting].concat()
     }
 }

@@ -3,10 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, IVec3};
-use godot::classes::physics_server_3d::BodyState;
-use godot::classes::{
-    BoxShape3D, CollisionObject3D, PhysicsServer3D, PhysicsShapeQueryParameters3D, SoftBody3D,
-};
+use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use quarry_model::Limit;
 use quarry_voxel::CellBox;
@@ -14,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::colliders::decompose;
 use super::parent_shapes::ParentShapes;
+use super::wake::wake_on_next_tick;
 use super::{BodySettings, BoxShapeCache};
 use crate::api_error::ApiResult;
 use crate::convert::ToEngine;
@@ -25,8 +23,6 @@ const BODIES: Limit = Limit { max: 4096, what: "static bodies" };
 const PARENT_BOXES: Limit = Limit { max: 4096, what: "boxes for a parent body" };
 /// GodotPhysics takes quadratic time in a body's shape count to free it.
 const MAX_BOXES_PER_BODY: usize = 1024;
-/// The maximum number of results of the query for bodies to wake.
-const WAKE_LIMIT: i32 = 4096;
 
 type Group = Arc<[CellBox]>;
 
@@ -171,37 +167,31 @@ impl BoxColliders {
         groups.flat_map(|it| it.bodies.iter().map(OwnedRid::get))
     }
 
-    pub fn has_disturbed(&self) -> bool {
-        self.disturbed.is_some()
-    }
-
-    /// Wakes the bodies around removed boxes. It must be called in a physics tick.
+    /// Has the bodies around removed boxes woken on the next physics tick.
     pub fn wake_bodies(&mut self, node: &Gd<Node3D>) {
-        let space = node.get_world_3d().and_then(|world_3d| world_3d.get_direct_space_state());
-        let (Some(area), Some(mut space)) = (self.disturbed.take(), space) else { return };
-        let mut shape = BoxShape3D::new_gd();
-        let mut query = PhysicsShapeQueryParameters3D::new_gd();
-        shape.set_size(area.size);
-        query.set_shape(&shape);
-        query.set_transform(Transform3D::IDENTITY.translated(area.center()));
+        let Some(area) = self.disturbed.take() else { return };
+        let mut own = Array::new();
         if let Some(Attachment::Static(settings)) = &self.attachment {
             let near = settings.cells_to_global.inverse().to_engine() * area;
-            query.set_exclude(&self.bodies(|bounds| near.intersects(bounds.to_engine())).collect());
+            own.extend(self.bodies(|bounds| near.intersects(bounds.to_engine())));
         }
-        let hits = space.intersect_shape_ex(&query).max_results(WAKE_LIMIT).done();
-        // A soft body has no sleeping state.
-        let hits = hits
-            .iter_shared()
-            .filter(|it| it.get_or_nil("collider").try_to::<Gd<SoftBody3D>>().is_err());
-        for body in
-            FxHashSet::from_iter(hits.filter_map(|hit| hit.get("rid")?.try_to::<Rid>().ok()))
+        wake_on_next_tick(node, area, &own);
+    }
+
+    /// Frees all colliders, and has the bodies on them woken.
+    pub fn remove(&mut self, node: &Gd<Node3D>) {
+        if let Some(Attachment::Static(settings)) = &self.attachment
+            && !self.groups.is_empty()
         {
-            PhysicsServer3D::singleton().body_set_state(
-                body,
-                BodyState::SLEEPING,
-                &false.to_variant(),
+            let cells =
+                self.groups.values().map(|it| it.bounds).fold(CellBox::EMPTY, CellBox::union);
+            wake_on_next_tick(
+                node,
+                settings.cells_to_global.to_engine() * cells.grown(1).to_engine(),
+                &Array::new(),
             );
         }
+        *self = Self::default();
     }
 }
 

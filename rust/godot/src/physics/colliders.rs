@@ -3,20 +3,23 @@
 //! A chunk's sections share a body, since Jolt allows only 10,240 bodies, and smooths over seams
 //! only within one body.
 
-use glam::{DAffine3, DMat3, DQuat, IVec3};
-use godot::classes::PhysicsServer3D;
-use godot::classes::physics_server_3d::{BodyMode, BodyState};
+use glam::{DAffine3, DMat3, DQuat, DVec3, IVec3};
+use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
+use godot::classes::{PhysicsMaterial, PhysicsServer3D};
 use godot::prelude::*;
 use quarry_mesh::collider::Triangle;
 use quarry_voxel::CHUNK;
 use rustc_hash::FxHashMap;
 
+use super::debug_shapes::DebugShapes;
 use crate::convert::ToEngine;
 use crate::rid::OwnedRid;
 
 /// Jolt drops a triangle whose doubled area is less than this, and fails if that leaves a shape
 /// empty.
 const MIN_DOUBLED_AREA: f32 = 2e-6;
+/// Ground that moves more than this many metres in a tick has been teleported, and carries nothing along.
+pub const MAX_RIDE: f64 = 2.0;
 
 /// The physics space, owner, transform and layers that all of a node's static bodies share.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +29,20 @@ pub struct BodySettings {
     pub cells_to_global: DAffine3,
     pub layer: u32,
     pub mask: u32,
+    pub surface: Surface,
+}
+
+/// A friction and a bounce, as the physics server takes them.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Surface([f32; 2]);
+
+impl Surface {
+    pub fn of(material: Option<&Gd<PhysicsMaterial>>) -> Self {
+        let signed = |value: f32, is_negative| if is_negative { -value } else { value };
+        Self(material.map_or([1.0, 0.0], |it| {
+            [signed(it.get_friction(), it.is_rough()), signed(it.get_bounce(), it.is_absorbent())]
+        }))
+    }
 }
 
 /// Splits a transform's basis into a rotation and a stretch. A body cannot be scaled, so it takes
@@ -47,15 +64,16 @@ impl BodySettings {
         body
     }
 
-    fn place(&self, chunk: IVec3, body: Rid) {
+    fn transform_of(&self, chunk: IVec3) -> Transform3D {
         let origin = self.cells_to_global.transform_point3((chunk * CHUNK).as_dvec3());
-        let transform =
-            DAffine3::from_rotation_translation(decompose(self.cells_to_global).0, origin)
-                .to_engine();
+        DAffine3::from_rotation_translation(decompose(self.cells_to_global).0, origin).to_engine()
+    }
+
+    fn place(&self, chunk: IVec3, body: Rid) {
         PhysicsServer3D::singleton().body_set_state(
             body,
             BodyState::TRANSFORM,
-            &transform.to_variant(),
+            &self.transform_of(chunk).to_variant(),
         );
     }
 
@@ -63,6 +81,11 @@ impl BodySettings {
         let mut server = PhysicsServer3D::singleton();
         server.body_set_collision_layer(body, self.layer);
         server.body_set_collision_mask(body, self.mask);
+        for (parameter, value) in
+            [BodyParameter::FRICTION, BodyParameter::BOUNCE].into_iter().zip(self.surface.0)
+        {
+            server.body_set_param(body, parameter, &value.to_variant());
+        }
         self.place(chunk, body);
         server.body_set_space(body, self.space);
     }
@@ -83,6 +106,9 @@ pub struct Colliders {
     settings: Option<BodySettings>,
     /// The scale and shear from cells to a body's local space, which is baked into the shapes.
     stretch: DMat3,
+    /// Where the cells were at the last tick, and whether the bodies were given a velocity then.
+    last_tick: Option<(DAffine3, bool)>,
+    debug: Option<DebugShapes>,
 }
 
 impl Colliders {
@@ -101,6 +127,7 @@ impl Colliders {
             self.chunks
                 .iter()
                 .for_each(|(&chunk, chunk_body)| settings.apply(chunk, chunk_body.body.get()));
+            self.debug.iter().for_each(|it| it.place(|chunk| settings.transform_of(chunk)));
             return true;
         }
         self.stretch = stretch;
@@ -108,12 +135,52 @@ impl Colliders {
         false
     }
 
+    /// Has new colliders outlined in a scenario, or in none. Returns whether that is a change.
+    pub fn set_debug_scenario(&mut self, scenario: Option<Rid>) -> bool {
+        let is_change = scenario != self.debug.as_ref().map(|it| it.scenario);
+        if is_change {
+            self.debug = scenario.map(DebugShapes::new);
+        }
+        is_change
+    }
+
+    /// Gives the bodies the velocity at which they have moved in a tick, so that what stands on them rides along.
+    pub fn carry(&mut self, seconds: f64) {
+        let Some(now) = self.settings.map(|it| it.cells_to_global) else {
+            return self.last_tick = None;
+        };
+        let (before, was_moving) = self.last_tick.unwrap_or((now, false));
+        self.last_tick = Some((now, now != before));
+        if now == before && !was_moving {
+            return;
+        }
+        let turn = decompose(now).0 * decompose(before).0.inverse();
+        let turn = if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis();
+        let mut server = PhysicsServer3D::singleton();
+        for (&chunk, ChunkBody { body, .. }) in &self.chunks {
+            let origin = (chunk * CHUNK).as_dvec3();
+            let motion = now.transform_point3(origin) - before.transform_point3(origin);
+            let is_ride =
+                motion.length().max(turn.length() * f64::from(CHUNK) * now.x_axis.length())
+                    < MAX_RIDE;
+            let velocity = |change: DVec3| {
+                if is_ride { change / seconds } else { DVec3::ZERO }.to_engine().to_variant()
+            };
+            server.body_set_state(body.get(), BodyState::LINEAR_VELOCITY, &velocity(motion));
+            server.body_set_state(body.get(), BodyState::ANGULAR_VELOCITY, &velocity(turn));
+        }
+    }
+
     /// Replaces one section's triangles. An empty list removes its shape.
     pub fn replace(&mut self, chunk: IVec3, section: usize, triangles: &[Triangle]) {
         let (Some(settings), mut server) = (self.settings, PhysicsServer3D::singleton()) else {
             return;
         };
-        let shape = self.shape(triangles);
+        let faces = self.faces(triangles);
+        self.debug
+            .iter_mut()
+            .for_each(|it| it.replace((chunk, section), &faces, settings.transform_of(chunk)));
+        let shape = (!faces.is_empty()).then(|| shape_of(faces.into()));
         let is_new = !self.chunks.contains_key(&chunk);
         if is_new && shape.is_none() {
             return;
@@ -140,7 +207,7 @@ impl Colliders {
         if is_new { settings.apply(chunk, body.get()) } else { settings.place(chunk, body.get()) }
     }
 
-    fn shape(&self, triangles: &[Triangle]) -> Option<OwnedRid> {
+    fn faces(&self, triangles: &[Triangle]) -> Vec<Vector3> {
         let stretch = self.stretch.as_mat3();
         let is_mirrored = self.stretch.determinant() < 0.0;
         let mut faces = Vec::with_capacity(3 * triangles.len());
@@ -151,20 +218,12 @@ impl Colliders {
                 faces.extend(corners.map(|point| Vector3::from_array(point.into())));
             }
         }
-        (!faces.is_empty()).then(|| {
-            let mut server = PhysicsServer3D::singleton();
-            let faces = PackedVector3Array::from(faces);
-            let shape = OwnedRid::physics(server.concave_polygon_shape_create());
-            server.shape_set_data(
-                shape.get(),
-                &vdict! { "faces" => &faces, "backface_collision" => false }.to_variant(),
-            );
-            shape
-        })
+        faces
     }
 
     pub fn clear(&mut self) {
         self.chunks.clear();
+        self.debug.iter_mut().for_each(DebugShapes::clear);
     }
 
     pub fn rids(&self) -> usize {
@@ -174,4 +233,14 @@ impl Colliders {
     pub fn bodies(&self) -> usize {
         self.chunks.len()
     }
+}
+
+fn shape_of(faces: PackedVector3Array) -> OwnedRid {
+    let mut server = PhysicsServer3D::singleton();
+    let shape = OwnedRid::physics(server.concave_polygon_shape_create());
+    server.shape_set_data(
+        shape.get(),
+        &vdict! { "faces" => &faces, "backface_collision" => false }.to_variant(),
+    );
+    shape
 }

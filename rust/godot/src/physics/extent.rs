@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use godot::classes::physics_server_3d::ShapeType;
-use godot::classes::{PhysicsBody3D, PhysicsServer3D, Shape3D};
+use godot::classes::{CollisionObject3D, PhysicsServer3D, Shape3D};
 use godot::prelude::*;
 
 /// The share of its AABB that a convex or concave shape is taken to fill.
@@ -24,7 +24,7 @@ pub struct Extent {
 
 impl Extent {
     /// Measures a body's enabled shapes, if it has any.
-    pub fn of(body: &mut Gd<PhysicsBody3D>) -> Option<Self> {
+    pub fn of(body: &mut Gd<CollisionObject3D>) -> Option<Self> {
         let mut parts = Vec::new();
         for owner in body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
             let count = if body.is_shape_owner_disabled(owner) {

@@ -2,14 +2,18 @@
 //! track.
 
 mod bodies;
+mod body;
 mod boxes;
 mod colliders;
+mod debug_shapes;
 mod extent;
 mod parent_shapes;
 mod shapes;
+mod wake;
 
-pub use bodies::{Bodies, Body};
+pub use bodies::Bodies;
+pub use body::{Body, Footing};
 pub use boxes::{Attachment, BoxColliders};
-pub use colliders::{BodySettings, Colliders, decompose};
+pub use colliders::{BodySettings, Colliders, MAX_RIDE, Surface, decompose};
 pub use extent::shape_bounds;
 pub use shapes::BoxShapeCache;

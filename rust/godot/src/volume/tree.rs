@@ -42,24 +42,21 @@ impl INode3D for VoxelVolume {
             Node3DNotification::POST_ENTER_TREE => self.enter(),
             Node3DNotification::EXIT_TREE => {
                 self.deferred_update = None;
-                self.with_outputs(|outputs, _| {
+                self.with_outputs(|outputs, node| {
+                    outputs.colliders.remove(node);
                     outputs.drawing.clear();
                     *outputs = Outputs::default();
                 });
             }
             // The space may be freed next, and Jolt would leave its bodies pointing at it.
             Node3DNotification::EXIT_WORLD => {
-                self.with_outputs(|outputs, _| outputs.colliders = BoxColliders::default())
+                self.with_outputs(|outputs, node| outputs.colliders.remove(node))
             }
             Node3DNotification::ENTER_WORLD | Node3DNotification::TRANSFORM_CHANGED => {
                 self.follow()
             }
             Node3DNotification::INTERNAL_PROCESS if godot::init::is_main_thread() => {
                 self.outputs.drawing.update_glass_material()
-            }
-            Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
-                self.base_mut().set_physics_process_internal(false);
-                self.with_outputs(|outputs, node| outputs.colliders.wake_bodies(node));
             }
             _ => {}
         }
@@ -138,6 +135,7 @@ impl VoxelVolume {
             cells_to_global: space.to_global,
             layer: self.collision_layer as u32,
             mask: self.collision_mask as u32,
+            surface: crate::physics::Surface::of(None),
         }))
     }
 
@@ -194,10 +192,9 @@ impl VoxelVolume {
         self.error_log.update(CLASS, outcome.err());
 
         let follows_viewport = self.outputs.drawing.follows_viewport();
-        let wakes = self.outputs.colliders.has_disturbed();
+        self.with_outputs(|outputs, node| outputs.colliders.wake_bodies(node));
         let mut node = self.base_mut();
         node.set_process_internal(follows_viewport);
-        node.set_physics_process_internal(wakes);
         node.update_configuration_warnings();
     }
 }

@@ -3,6 +3,8 @@
 mod bodies;
 mod state;
 
+pub use state::{SIZE, STEP_HEIGHT};
+
 use std::f64::consts::FRAC_PI_2;
 
 use godot::classes::Engine;

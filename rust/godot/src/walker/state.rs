@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use super::bodies::BodyQuery;
 use crate::api_error::{self, ApiError, ApiResult};
 use crate::convert::{ToEngine, ToPlain};
+use crate::physics::MAX_RIDE;
 use crate::space::Space;
 use crate::world::{self, VoxelWorld, WorldReader, WorldSnapshot};
 
@@ -57,6 +58,8 @@ pub struct State {
 pub struct LastMove {
     /// In cells, and more precise than the node's position.
     feet: DVec3,
+    /// Where the node was put.
+    position: Vector3,
     /// The version of the map, unless the walker was left stuck in it.
     free_at: Option<MapVersion>,
 }
@@ -150,14 +153,15 @@ impl State {
         snapshot.with_surroundings(&bodies, &mut self.obstacles, |it| walker.walk(seconds, it));
 
         let feet = walker.hull.center - DVec3::Y * self.size.to_plain().y / 2.0 / space.cell_size();
+        let position = space.in_metres(feet).to_engine();
         self.last_move =
-            Some(LastMove { feet, free_at: walker.is_free.then(|| snapshot.version()) });
+            Some(LastMove { feet, position, free_at: walker.is_free.then(|| snapshot.version()) });
         self.floor = walker.floor.map(|normal| space.normal(normal));
         self.is_on_climbable = walker.is_on_climbable;
         if walker.velocity != wanted {
             self.velocity = space.vector_in_metres(walker.velocity).to_engine();
         }
-        Ok((space.in_metres(feet).to_engine(), walker.has_collided))
+        Ok((position, walker.has_collided))
     }
 
     /// Returns whether a box of some size, with its feet where a walker's node is, overlaps nothing.
@@ -187,7 +191,14 @@ impl State {
         let position = api_error::point("its position", node.get_global_position())?;
         let mut snapshot = world.snapshot()?;
         let is_at = |space: &Space, last: LastMove| {
-            last.feet.distance(space.in_cells(position)) < space.skin(position) / 2.0
+            let distance = last.feet.distance(space.in_cells(position));
+            // If only the world has moved, a walker that stood on it rides along.
+            let rides = || {
+                self.floor.is_some()
+                    && last.position.to_plain() == position
+                    && distance * space.cell_size() < MAX_RIDE
+            };
+            distance < space.skin(position) / 2.0 || rides()
         };
         // Whatever has moved the walker may have moved the world too.
         if !self.last_move.is_some_and(|last| is_at(&snapshot.space, last)) {

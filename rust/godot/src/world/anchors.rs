@@ -81,14 +81,20 @@ impl VoxelWorld {
     }
 
     /// Returns the places to stream around, each with its own view distance if it has one.
-    fn viewers(&self) -> Vec<(Vector3, Option<f64>)> {
+    pub fn viewers(&mut self) -> Vec<(Vector3, Option<f64>)> {
+        self.observers.update();
         let node = self.base();
         if godot::init::is_editor_hint() && node.is_part_of_edited_scene() {
             return preview::viewpoints().map(|position| (position, None)).collect();
         }
         let camera = node.get_viewport().filter(|_| self.follow_camera);
         let camera = camera.and_then(|viewport| viewport.get_camera_3d());
-        let mut viewers = Vec::from_iter(camera.map(|camera| (camera.get_global_position(), None)));
+        let cameras = match (camera, self.follow_camera) {
+            (None, true) => self.observers.cameras(node.get_world_3d(), self.layers as u32),
+            (camera, _) => Vec::from_iter(camera),
+        };
+        let mut viewers =
+            Vec::from_iter(cameras.iter().map(|camera| (camera.get_global_position(), None)));
         for anchor in VoxelAnchor::all_around(&node) {
             let distance = anchor.bind().own_view_distance();
             viewers.push((anchor.get_global_position(), distance));

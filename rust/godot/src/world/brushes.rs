@@ -1,10 +1,11 @@
 //! The methods of `VoxelWorld` that change the cells of a shape.
 
 use godot::prelude::*;
-use quarry_voxel::{AIR, Brush, Edit, Shape, Stroke};
+use quarry_voxel::{AIR, Brush, Edit, Sculpt, Shape, Stroke};
 
 use super::VoxelWorld;
 use crate::api_error::{self, ApiError, ApiResult};
+use crate::brush::VoxelBrush;
 use crate::edit::VoxelEdit;
 use crate::space::Space;
 
@@ -82,6 +83,28 @@ impl VoxelWorld {
         #[opt(default = 1.0)] strength: f64,
     ) -> Gd<VoxelEdit> {
         Self::brush(this, "smooth_sphere", sphere(center, radius), |_| Ok(Stroke::Smooth), strength)
+    }
+
+    /// Carves, fills, paints, smooths or flattens with a brush, which is placed by a global transform.
+    #[func(gd_self)]
+    fn apply_brush(
+        this: Gd<Self>,
+        brush: Option<Gd<VoxelBrush>>,
+        transform: Transform3D,
+    ) -> Gd<VoxelEdit> {
+        Self::edit_with_yield(this, "apply_brush", |this, space| {
+            let brush = brush.ok_or_else(|| ApiError::invalid("brush is null"))?;
+            this.session.brush_count = this.session.brush_count.wrapping_add(1);
+            let phase = Sculpt::phase_of(this.session.brush_count);
+            let sculpt = brush.bind().to_sculpt(
+                transform,
+                space,
+                this.map().generator().catalog(),
+                phase,
+            )?;
+            api_error::within_limits("transform", sculpt.volume.cells())?;
+            this.apply(Edit::Sculpt(sculpt.into()), "brush")
+        })
     }
 }
 

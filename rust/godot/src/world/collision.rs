@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec3, IVec3};
 use godot::classes::physics_server_3d::BodyState;
-use godot::classes::{PhysicsBody3D, PhysicsServer3D};
+use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use quarry_voxel::CellBox;
 use quarry_world::{BodySample, Correction, Frame, Mover, Zone};
@@ -15,7 +15,7 @@ use quarry_world::{BodySample, Correction, Frame, Mover, Zone};
 use super::VoxelWorld;
 use crate::anchor::VoxelAnchor;
 use crate::convert::{ToEngine, ToPlain};
-use crate::physics::{Bodies, Body, BodySettings, Colliders};
+use crate::physics::{Bodies, Body, BodySettings, Colliders, Footing, Surface};
 use crate::space::Space;
 
 /// Within this many metres of a body, and of where two ticks take it, there are always colliders.
@@ -27,6 +27,8 @@ const LOOKAHEAD: f64 = 0.4;
 const TELEPORT_DISTANCE: f64 = 16.0;
 /// How far the skirts of floors slope down, in metres: a little more than Jolt lets a body rest into a floor.
 const SKIRT_DEPTH: f64 = 0.03;
+/// How many new rigid bodies get their colliders in one pass. The rest are held where they are until a later one.
+const MAX_ARRIVALS: usize = 16;
 
 /// When in a physics tick bodies are sampled.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +46,8 @@ pub struct Physics {
     pub mover: Mover,
     /// Where edits have changed colliders since bodies were last woken.
     pub disturbed: Vec<CellBox>,
+    /// How many new bodies have got colliders in this pass.
+    arrivals: usize,
 }
 
 impl Physics {
@@ -57,7 +61,13 @@ impl VoxelWorld {
     /// Moves the colliders to where the node is, or frees them if it is to have none. Returns the node's
     /// space and its physics space if it is to have any.
     pub(super) fn place_colliders(&mut self) -> Option<(Space, Rid)> {
+        self.shift_debris();
         let world_3d = self.collision_enabled.then(|| self.base().get_world_3d()).flatten();
+        let debugged =
+            world_3d.as_ref().filter(|_| self.base().get_tree().is_debugging_collisions_hint());
+        if self.physics.colliders.set_debug_scenario(debugged.map(|it| it.get_scenario())) {
+            self.physics.colliders.set(None);
+        }
         let found = world_3d.and_then(|it| Some((self.space().ok()?, it.get_space())));
         let settings = found.map(|(space, physics_space)| BodySettings {
             space: physics_space,
@@ -65,6 +75,7 @@ impl VoxelWorld {
             cells_to_global: space.to_global,
             layer: self.collision_layer as u32,
             mask: self.collision_mask as u32,
+            surface: Surface::of(self.physics_material.as_ref()),
         });
         if self.physics.colliders.settings() != settings {
             self.physics.disturb_all();
@@ -80,7 +91,7 @@ impl VoxelWorld {
 
     /// Frees the colliders of a node that is leaving the tree or its `World3D`. They are built again in the next.
     pub(super) fn remove_colliders(&mut self) {
-        self.physics.colliders.set(None);
+        self.physics.colliders = Colliders::default();
         self.place_foliage();
         if let Some(world) = self.session.state.world_mut() {
             world.reset_colliders(0.0);
@@ -90,9 +101,14 @@ impl VoxelWorld {
     }
 
     /// Returns where tracked bodies want colliders.
-    pub(super) fn zones_of_bodies(&self, space: &Space) -> impl Iterator<Item = Zone> {
-        let samples = self.physics.bodies.samples().filter(|_| self.track_bodies);
-        samples.map(|sample| Zone::body(sample.cells_ahead(space, WANTED_MARGIN, LOOKAHEAD)))
+    pub(super) fn zones_of_bodies(&mut self, space: &Space) -> Vec<Zone> {
+        let zone =
+            |sample: &BodySample| Zone::body(sample.cells_ahead(space, WANTED_MARGIN, LOOKAHEAD));
+        if self.track_bodies {
+            self.physics.bodies.zones(space.to_global, zone)
+        } else {
+            Vec::new()
+        }
     }
 
     /// Builds the colliders that each body needs, and applies tunnelling correction.
@@ -108,19 +124,25 @@ impl VoxelWorld {
     }
 
     /// Builds the colliders that bodies need now, and returns the bodies that must be put back.
-    fn sample_bodies(&mut self, phase: TickPhase) -> Vec<(Gd<PhysicsBody3D>, Correction)> {
+    fn sample_bodies(&mut self, phase: TickPhase) -> Vec<(Gd<CollisionObject3D>, Correction)> {
         let start = Instant::now();
         let mut corrections = Vec::new();
         if let Some((space, physics_space)) = self.place_colliders() {
             let seconds = self.base().get_physics_process_delta_time();
             let is_rebuilt = !self.physics.disturbed.is_empty();
             let mut bodies = std::mem::take(&mut self.physics.bodies);
+            self.physics.arrivals = 0;
+            match phase {
+                TickPhase::BeforeScripts => bodies.sort(self.map().version()),
+                TickPhase::AfterScripts if seconds > 0.0 => self.physics.colliders.carry(seconds),
+                TickPhase::AfterScripts => {}
+            }
             let floats = self.buoyancy_enabled
                 && self.track_bodies
                 && phase == TickPhase::AfterScripts
                 && seconds > 0.0
                 && self.map().blocks().has_liquids();
-            for body in bodies.present() {
+            for body in bodies.active() {
                 let before = body.resample(physics_space, self.collision_layer as u32);
                 let has_moved = body.is_character() == (phase == TickPhase::AfterScripts);
                 // Most rigid bodies are left alone by scripts, and were guarded before those ran.
@@ -155,10 +177,24 @@ impl VoxelWorld {
         seconds: f64,
     ) -> Option<Correction> {
         let after = body.sample.filter(|_| self.track_bodies)?;
-        let had_ground =
-            self.ensure_colliders(after.cells_ahead(space, NEEDED_MARGIN, 2.0 * seconds));
+        let stepped_from = before.filter(|it| it.can_reach(&after, seconds));
+        if let Some(before) = stepped_from.filter(|_| body.footing == Footing::Held) {
+            body.sample = Some(before);
+            self.admit_body(body, before.cells_ahead(space, NEEDED_MARGIN, 2.0 * seconds));
+            return Some(Correction {
+                fraction: 0.0,
+                shift: before.core - after.core,
+                velocity: Some(before.velocity),
+            });
+        }
+        let needed = after.cells_ahead(space, NEEDED_MARGIN, 2.0 * seconds);
+        if body.footing != Footing::Grounded && !self.admit_body(body, needed) {
+            return None;
+        }
+        let had_ground = self.ensure_colliders(needed);
         let version = self.map().version();
         if body.clear_at.replace(version).is_some_and(|last| last != version)
+            && !body.is_area()
             && let Some(correction) =
                 Correction::of_buried_body(self.map(), space, &after, body.is_character())
         {
@@ -175,16 +211,29 @@ impl VoxelWorld {
                 if motion.length() < TELEPORT_DISTANCE { motion / seconds } else { DVec3::ZERO };
         }
         let correction = match body.is_character() {
-            _ if !before.can_reach(&after, seconds) => None,
+            _ if stepped_from.is_none() || body.is_area() => None,
             // A character tests its whole path, so it passes only through what was not there.
             true if had_ground => None,
             true => Correction::of_character(self.map(), space, &before, &after),
-            false => Correction::of_rigid_body(self.map(), space, &before, &after),
+            false => Correction::of_intruder(self.map(), space, &before, &after)
+                .or_else(|| Correction::of_rigid_body(self.map(), space, &before, &after)),
         }?;
         body.sample = Some(BodySample { core: after.core + correction.shift, ..after });
         let path = BodySample { velocity: motion, ..before };
         self.ensure_colliders(path.cells_ahead(space, NEEDED_MARGIN, correction.fraction));
         Some(correction)
+    }
+
+    /// Builds a new body's colliders, unless too many others have just had theirs. Returns whether it has them.
+    fn admit_body(&mut self, body: &mut Body, cells: CellBox) -> bool {
+        let has_turn = body.is_character()
+            || self.physics.arrivals < MAX_ARRIVALS
+            || self.world().has_colliders(cells);
+        if has_turn && !body.is_character() {
+            self.physics.arrivals += usize::from(!self.ensure_colliders(cells));
+        }
+        body.footing = if has_turn { Footing::Grounded } else { Footing::Held };
+        has_turn
     }
 
     /// Builds the colliders right around each anchor, which stands in for a body that is not tracked.
@@ -219,17 +268,14 @@ impl VoxelWorld {
         let Some(space) = (!disturbed.is_empty()).then(|| self.space().ok()).flatten() else {
             return;
         };
-        for body in self.physics.bodies.present() {
-            let cells =
-                body.sample.map(|sample| sample.cells_ahead(&space, 0.1, 0.0)).unwrap_or_default();
-            if disturbed.iter().any(|changed| !changed.intersection(cells).is_empty()) {
-                body.wake();
-            }
-        }
+        self.physics.bodies.wake(|sample| {
+            let cells = sample.cells_ahead(&space, 0.1, 0.0);
+            disturbed.iter().any(|changed| !changed.intersection(cells).is_empty())
+        });
     }
 }
 
-fn correct(mut node: Gd<PhysicsBody3D>, correction: Correction) {
+fn correct(mut node: Gd<CollisionObject3D>, correction: Correction) {
     if let Some(velocity) = correction.velocity.map(|it| it.to_engine().to_variant()) {
         PhysicsServer3D::singleton().body_set_state(
             node.get_rid(),

@@ -67,6 +67,27 @@ impl VoxelWorld {
         outcome.err().unwrap_or(Error::OK)
     }
 
+    /// Gives each cell of a box a density, in the order of [method set_voxels]. A cell that becomes solid takes the type of the
+    /// highest ground in or under the middle of the box. The limit is 2^24 cells.
+    #[func(gd_self)]
+    fn set_densities(
+        this: Gd<Self>,
+        from: Vector3i,
+        size: Vector3i,
+        densities: PackedByteArray,
+    ) -> Error {
+        let outcome = Self::edit(this, "set_densities", |this| {
+            let (size, count) = this.check_bulk(from, size)?;
+            api_error::one_each("densities", densities.len(), count)?;
+            let cells = CellBox::sized(from.to_plain(), size);
+            if count > 0 {
+                api_error::within_limits("from", cells)?;
+            }
+            this.apply(Edit::SetDensities { cells, densities: densities.to_vec() }, "size")
+        });
+        outcome.err().unwrap_or(Error::OK)
+    }
+
     /// Hits one cell. A full one breaks after as many strikes of power 1 as its type's toughness, and
     /// weaker strikes add up. Smooth ground recedes meanwhile, so a cell that is not full breaks sooner.
     /// A cube or a shape cracks, and always needs its full toughness. Bedrock takes no damage.

@@ -10,6 +10,7 @@ use quarry_world::Frame;
 use super::ticker::Ticker;
 use super::{CLASS, VoxelWorld, access, monitors};
 use crate::api_error::ApiError;
+use crate::navigation::GeometryParser;
 use crate::threads;
 
 /// The cap on `frame_budget_ms`. A longer budget could never be spent.
@@ -42,6 +43,7 @@ impl VoxelWorld {
         let tree = self.base().get_tree();
         self.ticker = Some(Ticker::connect(tree.clone(), self.to_gd()));
         self.follow_collision_enabled();
+        self.navigation_source = GeometryParser::new(self.base().instance_id());
         if !is_editor_hint() {
             self.anticipate_role();
             self.observers.watch(tree.clone());
@@ -56,6 +58,7 @@ impl VoxelWorld {
         if let Some(ticker) = self.ticker.take() {
             ticker.disconnect();
             self.remove_colliders();
+            self.navigation_source = None;
             if !is_editor_hint() {
                 let tree = self.base().get_tree();
                 self.observers.unwatch(tree.clone());

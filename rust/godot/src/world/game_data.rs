@@ -9,7 +9,8 @@ use quarry_voxel::{CHUNK, CellBox, Edit, MAX_CELL_DATA_BYTES};
 use super::VoxelWorld;
 use crate::api_error::{self, ApiError};
 use crate::convert::{ToEngine, ToPlain};
-use crate::stored_value::{self, OptionalValue};
+use crate::optional::OptionalValue;
+use crate::stored_value;
 
 #[godot_api(secondary)]
 impl VoxelWorld {

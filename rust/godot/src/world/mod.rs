@@ -29,6 +29,7 @@ mod monitors;
 mod movement;
 mod network;
 mod observers;
+mod paths;
 mod preview;
 mod queries;
 mod reader;
@@ -133,7 +134,7 @@ pub struct VoxelWorld {
     #[init(val = true)]
     edge_walls: bool,
 
-    /// Whether the viewport's current camera acts as a [VoxelAnchor].
+    /// Whether the viewport's current camera acts as a [VoxelAnchor]. If it has none, those of other viewports that show the world do.
     #[export_group(name = "View")]
     #[export]
     #[init(val = true)]
@@ -231,12 +232,15 @@ pub struct VoxelWorld {
     #[var(set)]
     #[init(val = 1)]
     collision_mask: i64,
+    /// The friction and bounce of the terrain's colliders, and of its foliage and debris.
+    #[export]
+    physics_material: Option<Gd<godot::classes::PhysicsMaterial>>,
     /// Colliders are kept this far around each anchor, up to 256 cells.
     #[export(range = (0.0, 256.0, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 32.0)]
     collision_distance: f64,
-    /// Whether each [RigidBody3D], [CharacterBody3D] and [PhysicalBone3D] whose mask meets
+    /// Whether each [RigidBody3D], [CharacterBody3D], [PhysicalBone3D] and moving [Area3D] whose mask meets
     /// [member collision_layer] gets ground before it needs it, wherever it is.
     #[export]
     #[init(val = true)]
@@ -319,6 +323,7 @@ pub struct VoxelWorld {
     /// Declared before the session, so that its jobs are cancelled first.
     pub network: Network,
     renderer: TerrainRenderer,
+    navigation_source: Option<crate::navigation::GeometryParser>,
     observers: observers::ObserverNodes,
     foliage: foliage::FoliageLayers,
     physics: collision::Physics,

@@ -42,13 +42,23 @@ impl ObserverNodes {
         self.nodes.clear();
     }
 
-    fn update(&mut self) {
+    pub fn update(&mut self) {
         self.nodes.retain(|node| node.is_instance_valid() && node.is_inside_tree());
         for node in self.added.take::<Node3D>() {
             if node.is_inside_tree() && !self.nodes.contains(&node) {
                 self.nodes.push(node);
             }
         }
+    }
+
+    /// Returns the current cameras that draw some layers of a 3D world.
+    pub fn cameras(&self, world_3d: Option<Gd<World3D>>, layers: u32) -> Vec<Gd<Camera3D>> {
+        let cameras = self.nodes.iter().filter_map(|it| it.clone().try_cast::<Camera3D>().ok());
+        cameras
+            .filter(|it| {
+                it.is_current() && it.get_cull_mask() & layers != 0 && it.get_world_3d() == world_3d
+            })
+            .collect()
     }
 
     /// Returns those that draw some layers of a 3D world, or cast shadows in it.

@@ -50,6 +50,17 @@ impl VoxelWorld {
         })
     }
 
+    /// The densities of a box of cells, in the order of [method get_voxels]. The limit is 2^24 cells.
+    #[func(gd_self)]
+    fn get_densities(this: Gd<Self>, from: Vector3i, size: Vector3i) -> PackedByteArray {
+        Self::query(this, "get_densities", |this| {
+            let (size, count) = this.check_bulk(from, size)?;
+            let mut densities = vec![0; count];
+            this.map().read_densities(from.to_plain(), size, &mut densities);
+            Ok(densities.into())
+        })
+    }
+
     /// The id of the type with this name, such as `&"stone"`, or -1 if there is none.
     #[func(gd_self)]
     fn find_type(mut this: Gd<Self>, name: StringName) -> i64 {

@@ -41,6 +41,8 @@ pub struct WorldSession {
     pub former_scripts: Vec<Gd<VoxelStageScript>>,
     /// Whether the world stays as it is for now, even if properties have changed.
     pub is_held: bool,
+    /// How many brushes have been applied, which decides how the next rounds its strength.
+    pub brush_count: u32,
     /// Whether the top of the world had cut off ground, as of the last frame.
     pub is_cut_off: bool,
     pub next_world: NextWorld,
@@ -162,7 +164,13 @@ impl VoxelWorld {
         let edits = &self.session.unconfirmed_edits;
         let holds_bulk_data = matches!(
             edits.last(),
-            Some(Edit::SetTypes { .. } | Edit::SetCells(_) | Edit::Paste(_))
+            Some(
+                Edit::SetTypes { .. }
+                    | Edit::SetCells(_)
+                    | Edit::Paste(_)
+                    | Edit::SetDensities { .. }
+                    | Edit::Sculpt(_)
+            )
         );
         if holds_bulk_data || edits.len() >= MAX_UNCONFIRMED_EDITS {
             self.refresh_session_in_full();

@@ -6,8 +6,8 @@ use glam::{DAffine3, DQuat, DVec3, IVec3};
 use quarry_net::{PeerId, Pose};
 use quarry_terrain::Recipe;
 use quarry_voxel::{
-    AIR, Brush, Catalog, Cell, CellBox, Edit, Kind, Liquid, Orientation, Shape, Stroke, Style,
-    TypeId, TypeInfo,
+    AIR, Brush, Catalog, Cell, CellBox, Edit, Kind, Liquid, Orientation, Sculpt, SculptMode, Shape,
+    Stroke, Style, TypeId, TypeInfo, Volume,
 };
 
 use crate::rig::{Rig, block, carve, generator, sphere};
@@ -32,7 +32,12 @@ pub fn random_edit(
     let solid = types[random.usize(..3)];
     let brush = |shape, stroke| Edit::Brush(Brush::new(shape, stroke, 1.0));
     let turned = DAffine3::from_rotation_y(random.f64());
-    match random.u32(..15) {
+    match random.u32(..18) {
+        15 => Edit::SetDensities {
+            cells: CellBox::sized(at, IVec3::splat(3)),
+            densities: (0..27).map(|_| random.u8(..)).collect(),
+        },
+        16 | 17 => Edit::Sculpt(random_sculpt(random, point, solid).into()),
         0..3 => sphere(point, 1.0 + 4.0 * random.f64(), AIR, random.f64()),
         3 => sphere(point, 3.0 * random.f64(), solid, 1.0),
         4 => brush(Shape::capsule(DAffine3::IDENTITY, point, near, 1.5), Stroke::Fill(AIR)),
@@ -66,6 +71,36 @@ pub fn random_edit(
             let region = rig.world.map_mut().export(near.as_ivec3() - 4, IVec3::splat(8));
             Edit::SetCells(rig.world.map().import(region, at).unwrap())
         }
+    }
+}
+
+fn random_sculpt(random: &mut fastrand::Rng, center: DVec3, type_id: TypeId) -> Sculpt {
+    let count = [8, 400][random.usize(..2)];
+    let on_ball =
+        |_| center + (DVec3::from([(); 3].map(|()| random.f64())) - 0.5).normalize() * 4.0;
+    let points = Vec::from_iter((0..count).map(on_ball));
+    let cylinder = Shape::cylinder(DAffine3::from_translation(-center), 3.0, 5.0);
+    let flatten = SculptMode::Flatten { plane: DVec3::Y.extend(-center.y), type_id: AIR };
+    let modes = [
+        SculptMode::Carve,
+        SculptMode::Fill(type_id),
+        SculptMode::Paint(type_id),
+        SculptMode::Smooth,
+        flatten,
+    ];
+    Sculpt {
+        volume: if random.bool() {
+            Volume::Shape(cylinder)
+        } else {
+            Volume::hull_of(&points).unwrap()
+        },
+        mode: modes[random.usize(..5)],
+        strength: random.f32(),
+        falloff: random.u8(..3).into(),
+        uses_toughness: random.bool(),
+        only_types: Vec::new(),
+        keep_types: vec![type_id],
+        phase: random.f32(),
     }
 }
 

@@ -20,22 +20,44 @@ const BRICKS_ACROSS: usize = SIDE / BRICK.y as usize;
 /// A depth that has the highest density that is not solid.
 const JUST_OUTSIDE: f64 = -1.0 / 1024.0;
 
+/// Anything that knows how deep in it each cell lies.
+pub trait DepthField {
+    /// Returns a function that classifies a box of cells of one size, given its first cell.
+    fn classifier(&self, size: IVec3) -> impl Fn(IVec3) -> Overlap;
+
+    /// Returns how many cells inside the centres of eight cells along x are; negative outside.
+    fn depths<S: Simd>(&self, simd: S, first: IVec3) -> f64x8<S>;
+}
+
+impl DepthField for Shape {
+    #[inline]
+    fn classifier(&self, size: IVec3) -> impl Fn(IVec3) -> Overlap {
+        let probe = self.probe(size);
+        move |first| probe.overlap(first)
+    }
+
+    #[inline(always)]
+    fn depths<S: Simd>(&self, simd: S, first: IVec3) -> f64x8<S> {
+        Shape::depths(self, simd, first)
+    }
+}
+
 /// A shape's coverage of the cells of one target.
-pub struct Coverage<'a> {
-    shape: &'a Shape,
+pub struct Coverage<'a, F = Shape> {
+    shape: &'a F,
     target: Target<'a>,
     /// Indexed by y, z and x. Bricks that miss the target count as outside.
     bricks: [[[Overlap; BRICKS_IN_ROW]; BRICKS_ACROSS]; BRICKS_ACROSS],
 }
 
-impl<'a> Coverage<'a> {
-    pub fn new(shape: &'a Shape, target: Target<'a>) -> Self {
+impl<'a, F: DepthField> Coverage<'a, F> {
+    pub fn new(shape: &'a F, target: Target<'a>) -> Self {
         let mut bricks = [[[Overlap::Outside; BRICKS_IN_ROW]; BRICKS_ACROSS]; BRICKS_ACROSS];
-        let probe = shape.probe(BRICK);
+        let classify = shape.classifier(BRICK);
         let CellBox { min, max } = target.local;
         CellBox::new(min / BRICK, (max - 1) / BRICK + 1).each(|brick| {
             let at = brick.as_usizevec3();
-            bricks[at.y][at.z][at.x] = probe.overlap(target.origin + brick * BRICK);
+            bricks[at.y][at.z][at.x] = classify(target.origin + brick * BRICK);
         });
         Self { shape, target, bricks }
     }

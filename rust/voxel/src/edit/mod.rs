@@ -2,8 +2,8 @@
 //!
 //! An edit goes through each chunk in three steps, all on whole rows:
 //!
-//! 1. Its [`Operation`] stages the new rows in a [`Patch`]. Brushes are in `strokes.rs`, which sees
-//!    a shape only through `coverage.rs`. The others are in `direct.rs`, `array.rs`, `list.rs` and `liquids.rs`.
+//! 1. Its [`Operation`] stages the new rows in a [`Patch`]. Brushes are in `strokes.rs` and `sculpting.rs`, which see
+//!    a shape only through `coverage.rs`. The others are in `direct.rs`, `densities.rs`, `array.rs`, `list.rs` and `liquids.rs`.
 //! 2. [`ChunkDiff`] compares the patch with the chunk, which gives the [`Change`].
 //! 3. The patch is written, unless it changes nothing. A chunk with many new rows is packed again.
 //!
@@ -13,12 +13,14 @@
 mod array;
 mod change;
 mod coverage;
+mod densities;
 mod diff;
 mod direct;
 mod lanes;
 mod liquids;
 mod list;
 mod patch;
+mod sculpting;
 mod smoothing;
 mod strokes;
 mod tally;
@@ -29,11 +31,12 @@ use glam::IVec3;
 
 use crate::simd::Level;
 use crate::{
-    Bits, BlockTable, Brush, CHUNK, Cell, CellBox, CellData, Chunk, Liquid, Orientation, Stroke,
-    Style, TypeId,
+    Bits, BlockTable, Brush, CHUNK, Cell, CellBox, CellData, Chunk, Liquid, Orientation, Sculpt,
+    Stroke, Style, TypeId,
 };
 pub use array::CellArray;
 pub use change::{Change, ChunkChange};
+pub(crate) use coverage::DepthField;
 use diff::{ChunkDiff, Tallies};
 pub use liquids::{LiquidChange, LiquidWrite};
 pub use list::{CellList, CellState};
@@ -96,6 +99,15 @@ pub enum Edit {
     Paste(BTreeMap<[i32; 3], Chunk>),
     /// Carves, fills, paints or smooths. A cell that it fills, adds to or retypes loses its damage.
     Brush(Brush),
+    /// Does the same with any volume, or flattens it.
+    Sculpt(Box<Sculpt>),
+    /// Gives each cell of a box a density. One that becomes solid takes the type of the ground under the box's middle.
+    SetDensities {
+        /// The box.
+        cells: CellBox,
+        /// One for each cell, in the order of [`index_in`].
+        densities: Vec<u8>,
+    },
     /// Damages one cell.
     Strike {
         /// The cell to strike.
@@ -250,6 +262,14 @@ impl Edit {
             Self::Brush(ref brush) => {
                 let stroke = BrushStroke::new(brush, writer.chunks, context);
                 writer.write(stroke.cells, &stroke);
+            }
+            Self::Sculpt(ref sculpt) => {
+                let sculpting = sculpting::Sculpting::new(sculpt, writer.chunks, context);
+                writer.write(sculpting.cells, &sculpting);
+            }
+            Self::SetDensities { cells, ref densities } => {
+                let new_type = densities::ground_type_in(cells, writer.chunks, context);
+                writer.write(cells, &densities::SetDensities { cells, densities, new_type });
             }
         }
         writer.finish()

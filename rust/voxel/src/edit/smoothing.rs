@@ -1,6 +1,6 @@
 //! The smoothing stroke, which reads the cells around each one that it changes.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*, u8x32};
 use glam::IVec3;
 
 use super::lanes::{CellLanes, bits, mask, to_densities};
@@ -8,7 +8,7 @@ use super::patch::Target;
 use super::{ChunkAccess, EditContext, index_in};
 use crate::brush::SMOOTHING_STEP;
 use crate::chunk::CellRow;
-use crate::{AIR, Brush, Cell, CellBox, Chunk, Form, SIDE, SOLID, TypeId};
+use crate::{AIR, Cell, CellBox, Chunk, Form, SIDE, SOLID, TypeId};
 use crate::{chunk_of, place_in_chunk};
 
 /// Cells in a row with a halo of one.
@@ -99,7 +99,7 @@ impl GroundField {
     pub fn smooth<S: Simd>(
         &self,
         simd: S,
-        brush: &Brush,
+        steps: u8x32<S>,
         row: usize,
         old: CellLanes<S>,
         inside: u32,
@@ -115,8 +115,8 @@ impl GroundField {
                 smoothed |= marked;
             }
         }
-        let lowest = old.densities.saturating_sub(brush.step());
-        let highest = old.densities.saturating_add(brush.step());
+        let lowest = old.densities.saturating_sub(steps);
+        let highest = old.densities.saturating_add(steps);
         let densities = to_densities(halves[0], halves[1]).max(lowest).min(highest);
         let new = old.replaced(mask(simd, smoothed), CellLanes::new(simd, densities, old.types));
 
@@ -170,7 +170,7 @@ struct Stencil<'a, S: Simd> {
 }
 
 impl<S: Simd> Stencil<'_, S> {
-    /// Returns [`Brush::smooth`] of each cell, before the brush's strength limits it. Sums of densities
+    /// Returns [`crate::Brush::smooth`] of each cell, before the brush's strength limits it. Sums of densities
     /// are exact, and the other operations keep that function's order, so the bits are the same.
     #[inline(always)]
     fn smooth(self) -> f32x16<S> {

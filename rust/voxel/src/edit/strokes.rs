@@ -14,7 +14,7 @@ use crate::{AIR, Brush, Cell, CellBox, SOLID, Stroke, row_index};
 
 /// The furthest that a brush reaches beyond its shape's box. Under a very uneven scale, the ramp of
 /// a small shape would otherwise cover far more cells.
-const MAX_RAMP_CELLS: i32 = 8;
+pub const MAX_RAMP_CELLS: i32 = 8;
 
 /// Carves, fills, paints or smooths.
 pub struct BrushStroke<'a> {
@@ -55,6 +55,7 @@ impl<'a> BrushStroke<'a> {
         patch: &mut Patch,
     ) {
         let brush = &self.brush;
+        let steps = u8x32::splat(simd, brush.step());
         let stroke = brush.stroke();
         let needs_matter = matches!(stroke, Stroke::Fill(AIR) | Stroke::Paint(_));
         let mut covered_rows = std::mem::take(&mut patch.coverage);
@@ -78,15 +79,15 @@ impl<'a> BrushStroke<'a> {
             let inside = covered.simd_ge(SOLID);
             let old = CellLanes::load(simd, cells);
             let new = match (stroke, field) {
-                (Stroke::Fill(AIR), _) => carve(simd, brush, old, covered),
+                (Stroke::Fill(AIR), _) => carve(simd, steps, old, covered),
                 (Stroke::Fill(id), _) => {
-                    fill(simd, brush, old, covered, TypeLanes::splat(simd, id))
+                    fill(simd, steps, old, covered, TypeLanes::splat(simd, id), brush.is_whole())
                 }
                 (Stroke::Paint(id), _) => {
                     let types = old.types.replaced(inside, TypeLanes::splat(simd, id));
                     CellLanes::new(simd, old.densities, types)
                 }
-                (Stroke::Smooth, Some(field)) => field.smooth(simd, brush, row, old, bits(inside)),
+                (Stroke::Smooth, Some(field)) => field.smooth(simd, steps, row, old, bits(inside)),
                 (Stroke::Smooth, None) => unreachable!("smoothing takes a snapshot"),
             };
             new.store(cells);
@@ -119,25 +120,32 @@ impl Operation for BrushStroke<'_> {
     }
 }
 
-/// Lowers each density towards what the shape leaves uncovered.
+/// Lowers each density by up to its step, towards what the shape leaves uncovered.
 #[inline(always)]
-fn carve<S: Simd>(simd: S, brush: &Brush, old: CellLanes<S>, covered: u8x32<S>) -> CellLanes<S> {
-    let lowest = old.densities.saturating_sub(brush.step());
+pub fn carve<S: Simd>(
+    simd: S,
+    steps: u8x32<S>,
+    old: CellLanes<S>,
+    covered: u8x32<S>,
+) -> CellLanes<S> {
+    let lowest = old.densities.saturating_sub(steps);
     CellLanes::new(simd, (!covered).max(lowest).min(old.densities), old.types)
 }
 
-/// Raises each density towards the coverage, and gives the cells inside the shape a new type.
+/// Raises each density by up to its step towards the coverage, or if it `is_whole` towards a full cell. The cells inside
+/// the shape get a new type.
 #[inline(always)]
-fn fill<S: Simd>(
+pub fn fill<S: Simd>(
     simd: S,
-    brush: &Brush,
+    steps: u8x32<S>,
     old: CellLanes<S>,
     covered: u8x32<S>,
     types: TypeLanes<S>,
+    is_whole: bool,
 ) -> CellLanes<S> {
     let inside = covered.simd_ge(SOLID);
-    let least_inside = if brush.is_whole() { u8::MAX } else { SOLID };
+    let least_inside = if is_whole { u8::MAX } else { SOLID };
     let wanted = inside.select(covered.max(least_inside), covered);
-    let highest = old.densities.saturating_add(brush.step());
+    let highest = old.densities.saturating_add(steps);
     CellLanes::new(simd, wanted.max(old.densities).min(highest), old.types.replaced(inside, types))
 }

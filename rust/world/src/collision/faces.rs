@@ -11,13 +11,18 @@ const MAX_TRIANGLES: u64 = 1 << 22;
 
 /// Visits the collidable faces of the cubes and shapes in a box, and the ground in the marched cubes that overlap
 /// it. Each triangle is clockwise from the front.
-pub fn faces(
-    map: &mut Map,
-    cells: CellBox,
-    mut visit: impl FnMut([DVec3; 3]),
-) -> Result<(), TooLarge> {
+pub fn faces(map: &mut Map, cells: CellBox, visit: impl FnMut([DVec3; 3])) -> Result<(), TooLarge> {
     let cells = cells.intersection(map.bounds());
     map.check_size(cells, MAX_BULK_CELLS)?;
+    visit_faces(cells, |grid, cells| map.gather(grid, cells), visit)
+}
+
+/// Does the same for a box in the world, given a function that copies cells into a grid.
+pub fn visit_faces(
+    cells: CellBox,
+    mut gather: impl FnMut(&mut CollisionGrid, CellBox),
+    mut visit: impl FnMut([DVec3; 3]),
+) -> Result<(), TooLarge> {
     let cubes = quarry_mesh::cubes_near(cells);
     let mut grid = CollisionGrid::default();
     let mut triangles = Vec::new();
@@ -25,7 +30,7 @@ pub fn faces(
     for chunk in cubes.chunks().iter() {
         let part = cubes.intersection(CellBox::of_chunk(chunk));
         let origin = chunk * CHUNK;
-        map.gather(&mut grid, collider::cells_read(part));
+        gather(&mut grid, collider::cells_read(part));
         collider::blocks(&grid, part.intersection(cells), origin, &mut triangles);
         grid.ground(part, origin, |triangle| triangles.push(triangle));
         count += triangles.len() as u64;

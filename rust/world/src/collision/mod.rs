@@ -1,17 +1,20 @@
-//! Collision: colliders for the physics engine, a mover that needs none, and tunnelling correction.
+//! Collision: colliders for the physics engine, a mover that needs none, paths, and tunnelling correction.
 
 mod buoyancy;
 mod colliders;
 mod faces;
 mod mover;
+mod path;
 mod tunnelling;
 mod zone;
 
 pub use buoyancy::{Buoyancy, FloatingBody, may_be_wet};
 pub use colliders::Colliders;
 pub use faces::faces;
+pub(crate) use faces::visit_faces;
 pub use mover::{
     Contact, Hull, MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, Surroundings, Walker,
 };
+pub use path::{PathOptions, find_path};
 pub use tunnelling::{BodySample, Correction};
 pub use zone::{MAX_COLLISION_DISTANCE, Zone};

@@ -18,6 +18,8 @@ const MAX_BURIED_HALF: f64 = 16.0;
 const MAX_REACH: f64 = MAX_COLLISION_DISTANCE / 2.0;
 /// An engine may push a body this many metres in a step, and give it no speed.
 const MAX_NUDGE: f64 = 0.5;
+/// The share of its speed that a body keeps when it meets a wall from outside.
+const WALL_BOUNCE: f64 = 0.2;
 
 /// A physics body at one moment, in global metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -102,6 +104,30 @@ impl Correction {
         let free = Mover::default().unbury(map, core, whole)?;
         let shift = grid.vector_in_metres(free.center - whole.center);
         Some(Self { fraction: 1.0, shift, velocity: None })
+    }
+
+    /// Returns the correction for a body that has come through a world's wall from outside, where that has no collider. It bounces off.
+    pub fn of_intruder(
+        map: &Map,
+        grid: &GridTransform,
+        before: &BodySample,
+        after: &BodySample,
+    ) -> Option<Self> {
+        let [from, to] = [before.core, after.core].map(|it| grid.in_cells(it));
+        let [low, high] = [map.bounds().min, map.bounds().max].map(|it| it.as_dvec3());
+        let gap = |point: DVec3| (point - point.clamp(low, high)).with_y(0.0);
+        let outwards = gap(from).try_normalize().filter(|_| map.has_walls() && to.y > low.y)?;
+        let is_against =
+            gap(to).length() < before.radius / grid.cell_size() && (to - from).dot(outwards) < 0.0;
+        let normal = grid.normal(outwards);
+        is_against.then(|| Self {
+            fraction: 0.0,
+            shift: (before.core - after.core).project_onto_normalized(normal),
+            velocity: Some(
+                after.velocity
+                    - (1.0 + WALL_BOUNCE) * after.velocity.project_onto_normalized(normal),
+            ),
+        })
     }
 
     /// Returns the correction for a rigid body that has passed too far into the ground.

@@ -11,7 +11,7 @@ pub const MAX_COLLISION_DISTANCE: f64 = 256.0;
 const SNAP: i32 = 2;
 
 /// A reason to have colliders. Lengths are in cells.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Zone {
     core: CellBox,
     radius: i32,

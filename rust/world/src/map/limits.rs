@@ -51,7 +51,10 @@ impl Map {
     pub(crate) fn check_edit(&mut self, edit: &Edit) -> Result<(), TooLarge> {
         match edit {
             Edit::Brush(brush) => self.check_size(brush.cells(), MAX_BRUSH_CELLS),
-            Edit::ClearLiquids(cells) => self.check_size(*cells, MAX_BULK_CELLS),
+            Edit::Sculpt(sculpt) => self.check_size(sculpt.volume.cells(), MAX_BRUSH_CELLS),
+            Edit::ClearLiquids(cells) | Edit::SetDensities { cells, .. } => {
+                self.check_size(*cells, MAX_BULK_CELLS)
+            }
             Edit::SetTypes { from, size, .. } => {
                 self.check_size(CellBox::sized(*from, *size), MAX_BULK_CELLS)
             }

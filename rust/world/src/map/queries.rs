@@ -59,6 +59,11 @@ impl Map {
         self.read_rows(from, size, orientations, |chunk, row| *chunk.orientations(row));
     }
 
+    /// Writes each density in a box into `densities`, as [`Self::read_types`] does types.
+    pub fn read_densities(&mut self, from: IVec3, size: IVec3, densities: &mut [u8]) {
+        self.read_rows(from, size, densities, |chunk, row| chunk.densities(row));
+    }
+
     fn read_rows<V: Copy, T: From<V>>(
         &mut self,
         from: IVec3,

@@ -11,6 +11,7 @@ mod light;
 mod liquid;
 mod luanti;
 mod model;
+mod navigation;
 mod net;
 mod physics;
 mod shapes;
@@ -63,6 +64,8 @@ enum Benchmark {
     Storage,
     /// The bytes of joining and drilling, and a dedicated server with 64 players, in headless Godot.
     Net,
+    /// `find_path` beside a GDScript A*, and navigation tiles under digging, in headless Godot.
+    Navigation,
 }
 
 #[derive(Args)]
@@ -109,6 +112,7 @@ impl Benchmark {
             Self::Foliage => foliage::run(),
             Self::Storage => storage::run(),
             Self::Net => net::run(),
+            Self::Navigation => navigation::run(),
         }
     }
 }

@@ -7,6 +7,7 @@ const PARTS = [
 	preload("preview.gd"),
 	preload("formulas.gd"),
 	preload("presets.gd"),
+	preload("shaping.gd"),
 	preload("sculpting.gd"),
 	preload("scenes.gd"),
 	preload("playing.gd")

@@ -41,6 +41,8 @@ pub struct DebrisPool {
     /// The map's generation when the bodies were created.
     generation: u64,
     shared: SharedDebris,
+    /// The global transform of the world's parent, when the bodies were last moved with it.
+    parent_transform: Option<Transform3D>,
 }
 
 struct DebrisBody {
@@ -64,6 +66,30 @@ impl VoxelWorld {
         let is_on = self.collapse_enabled && !is_editor_hint();
         let max_debris = self.max_debris as usize;
         self.world().set_collapse(is_on, max_debris);
+    }
+
+    /// Moves the bodies with the world's parent, as that does its other children. They do not follow the world's own node.
+    pub(super) fn shift_debris(&mut self) {
+        let has_bodies = !self.debris_pool.bodies.is_empty();
+        let now = has_bodies
+            .then(|| self.base().get_parent_node_3d())
+            .flatten()
+            .map(|it| it.get_global_transform());
+        let before = std::mem::replace(&mut self.debris_pool.parent_transform, now);
+        let Some((before, now)) = before.zip(now).filter(|(before, now)| before != now) else {
+            return;
+        };
+        let rigid = |it: Transform3D| {
+            DAffine3::from_rotation_translation(decompose(it.to_plain()).0, it.origin.to_plain())
+        };
+        let shift = rigid(now) * rigid(before).inverse();
+        let bodies = self.debris_pool.bodies.iter_mut().map(|it| &mut it.body);
+        for body in
+            bodies.filter(|it| shift.is_finite() && it.is_instance_valid() && it.is_inside_tree())
+        {
+            let moved = shift * body.get_global_transform().to_plain();
+            body.set_global_transform(moved.to_engine());
+        }
     }
 
     /// Gives each new piece its body, and frees those that are too many or have left the world.
@@ -160,6 +186,7 @@ impl VoxelWorld {
             DAffine3::from_rotation_translation(rotation, space.in_metres(middle)).to_engine(),
         );
         body.set_mass(mass.clamp(1e-3, 1e12) as f32);
+        body.set_physics_material_override(self.physics_material.as_ref());
         // It lands on the ground, and on other debris.
         body.set_collision_layer(self.collision_layer as u32);
         body.set_collision_mask((self.collision_mask | self.collision_layer) as u32);
@@ -199,6 +226,7 @@ impl VoxelWorld {
         self.debris_pool.bodies.push_back(DebrisBody { body: body.clone(), reach, light, sharing });
         let id = body.instance_id();
         self.base_mut().add_child(&body);
+        self.shift_debris();
         id
     }
 }

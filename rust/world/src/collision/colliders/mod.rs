@@ -24,6 +24,8 @@ use chunk::{Build, ChunkColliders};
 const MAX_LOADS: usize = 8;
 /// Whatever the budget, a frame builds this many sections, or fewer once one of them has triangles.
 const MIN_SECTIONS: usize = 12;
+/// Once a frame has given the engine this many triangles, the colliders that come with meshes wait for the budget.
+const MAX_FRAME_TRIANGLES: usize = 16_000;
 
 /// Which sections are wanted, which are built, and which of those are stale.
 #[derive(Default)]
@@ -40,6 +42,8 @@ pub struct Colliders {
     skirt_depth: f32,
     /// How many sections have triangles.
     count: usize,
+    /// How many triangles the engine has been given since the last update.
+    frame_triangles: usize,
     /// Whether the engine has still to be told to free every collider.
     must_report_clearing: bool,
 }
@@ -158,7 +162,7 @@ impl Colliders {
             steps += 1;
             self.free_unkept(chunk, map, budget);
         }
-        let count_before = self.count;
+        self.frame_triangles = 0;
         let mut built = 0;
         let mut loads = 0;
         for at in (0..self.to_build.len()).rev() {
@@ -171,7 +175,7 @@ impl Colliders {
                 }
             }
             for section in work.iter() {
-                let is_guaranteed = built < MIN_SECTIONS && self.count == count_before;
+                let is_guaranteed = built < MIN_SECTIONS && self.frame_triangles == 0;
                 if !is_guaranteed && !budget.within(percent) {
                     return;
                 }
@@ -306,6 +310,7 @@ impl Colliders {
             if revision >= state.changed_at { state.stale & !bit } else { state.stale | bit };
         if hash != old.hash {
             self.count = self.count + usize::from(hash != 0) - usize::from(old.hash != 0);
+            self.frame_triangles += collider.triangles.len();
             budget.emit(Event::Collider(chunk, section, &collider.triangles));
             if was_built {
                 budget.emit(Event::WakeBodies(Sections::cells(chunk, section).grown(1)));
@@ -339,7 +344,10 @@ impl<M> ColliderLink<M> for Colliders {
         // A section that was freed meanwhile has missed edits, and another skirt depth means another cell size.
         let is_built =
             self.chunks.get(&collider.chunk).is_some_and(|it| it.built.has(collider.section));
-        if is_built && collider.skirt_depth == self.skirt_depth {
+        if is_built
+            && collider.skirt_depth == self.skirt_depth
+            && self.frame_triangles < MAX_FRAME_TRIANGLES
+        {
             self.install(collider, revision, budget);
         }
     }

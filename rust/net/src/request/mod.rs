@@ -1,16 +1,19 @@
 //! The edits that a client may ask for, and the checks that turn one back into an [`Edit`].
 
+mod sculpt;
+
 use std::collections::BTreeSet;
 
-use glam::{DVec3, IVec3};
+use glam::IVec3;
 use quarry_voxel::{
     AIR, BlockTable, Brush, CHUNK, Cell, CellArray, CellBox, CellData, Chunk, Damage, Edit, Liquid,
-    Orientation, Shape, ShapeKind, Stroke, TypeId, VERTICAL_LIMIT, chunk_of,
+    Orientation, SculptMode, Shape, ShapeKind, Stroke, TypeId, VERTICAL_LIMIT, chunk_of,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::message::Coordinate;
 use crate::wire::List;
+use sculpt::{WireSculpt, WireShape};
 
 /// The most cells in a request for a box of them.
 pub const MAX_CELLS: usize = 1 << 19;
@@ -18,8 +21,6 @@ pub const MAX_CELLS: usize = 1 << 19;
 const MAX_SPARSE: usize = 1 << 14;
 /// How many cells the ramp of a brush adds to its size, at most.
 const RAMP_CELLS: i32 = 8;
-/// How many cells too long a brush of just the allowed size may come out, after rounding.
-const ROUNDING: f64 = 1e-3;
 
 /// An edit on its way to the server. Coordinates are of cells.
 #[derive(Serialize, Deserialize)]
@@ -50,16 +51,20 @@ pub enum WireEdit {
         orientations: Vec<u8>,
     },
     SetCells(Box<WireCells>),
-    /// Each number has its bytes reversed, which makes the round ones short.
     Brush {
-        is_box: bool,
-        numbers: [u64; Shape::NUMBERS],
+        shape: WireShape,
         stroke: WireStroke,
         step: u8,
     },
     Strike {
         at: Coordinate,
         power: f64,
+    },
+    Sculpt(Box<WireSculpt>),
+    SetDensities {
+        from: Coordinate,
+        size: Coordinate,
+        densities: Vec<u8>,
     },
 }
 
@@ -124,6 +129,7 @@ impl Summary {
             }
             Edit::Brush(ref brush) => {
                 let (method, type_id) = match (brush.stroke(), brush.shape().kind()) {
+                    (_, ShapeKind::Cylinder) => return None,
                     (Stroke::Fill(AIR), ShapeKind::Sphere) => ("carve_sphere", AIR),
                     (Stroke::Fill(AIR), ShapeKind::Capsule) => ("carve_capsule", AIR),
                     (Stroke::Fill(AIR), ShapeKind::Box) => ("carve_box", AIR),
@@ -134,6 +140,16 @@ impl Summary {
                 };
                 summary(method, brush.cells(), &[type_id], f64::from(brush.step()) / 255.0)
             }
+            Edit::Sculpt(ref sculpt) => {
+                let type_id = match sculpt.mode {
+                    SculptMode::Carve | SculptMode::Smooth => AIR,
+                    SculptMode::Fill(type_id)
+                    | SculptMode::Paint(type_id)
+                    | SculptMode::Flatten { type_id, .. } => type_id,
+                };
+                summary("apply_brush", sculpt.volume.cells(), &[type_id], sculpt.strength.into())
+            }
+            Edit::SetDensities { cells, .. } => summary("set_densities", cells, &[], 1.0),
             Edit::Paste(_) | Edit::Flow(_) | Edit::SetList(_) | Edit::Erase(_) => None,
         }
     }
@@ -213,14 +229,19 @@ impl WireEdit {
                 }))
             }
             Edit::Brush(ref brush) => Self::Brush {
-                is_box: brush.shape().kind() == ShapeKind::Box,
-                numbers: brush.shape().to_numbers().map(|it| it.to_bits().swap_bytes()),
+                shape: WireShape::of(brush.shape()),
                 stroke: match brush.stroke() {
                     Stroke::Fill(type_id) => WireStroke::Fill(id(type_id)),
                     Stroke::Paint(type_id) => WireStroke::Paint(id(type_id)),
                     Stroke::Smooth => WireStroke::Smooth,
                 },
                 step: brush.step(),
+            },
+            Edit::Sculpt(ref sculpt) => Self::Sculpt(WireSculpt::of(sculpt, id)?.into()),
+            Edit::SetDensities { cells, ref densities } => Self::SetDensities {
+                from: cells.min.into(),
+                size: cells.size().into(),
+                densities: densities.clone(),
             },
             _ => return None,
         })
@@ -256,11 +277,16 @@ impl WireEdit {
                 }
             }
             Self::SetCells(cells) => Edit::SetCells(checks.array(*cells)?),
-            Self::Brush { is_box, numbers, stroke, step } => {
-                let shape =
-                    Shape::from_numbers(is_box, numbers.map(|it| f64::from_bits(it.swap_bytes())))?;
-                Edit::Brush(checks.brush(shape, stroke, step)?)
+            Self::Brush { shape, stroke, step } => {
+                Edit::Brush(checks.brush(checks.shape(shape)?, stroke, step)?)
             }
+            Self::Sculpt(sculpt) => Edit::Sculpt(checks.sculpt(*sculpt)?.into()),
+            Self::SetDensities { from, size, densities } => Edit::SetDensities {
+                cells: checks
+                    .cuboid(from, size)
+                    .filter(|it| it.volume() == densities.len() as u64)?,
+                densities,
+            },
         })
     }
 }
@@ -344,10 +370,7 @@ impl Checks<'_> {
             ),
             WireStroke::Smooth => Stroke::Smooth,
         };
-        let longest = DVec3::splat(f64::from(self.max_side) + ROUNDING);
-        (2.0 * shape.half_extent(0.0)).cmple(longest).all().then_some(())?;
         let brush = Brush::with_step(shape, stroke, step);
-        self.cuboid(brush.cells().min.into(), [0; 3])?;
         (brush.reach().size() - brush.cells().size())
             .cmple(IVec3::splat(RAMP_CELLS))
             .all()

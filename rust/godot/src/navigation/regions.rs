@@ -1,0 +1,210 @@
+//! The engine's side of navigation tiles: baking each on its threads, and the region that holds the result.
+
+use glam::{DAffine3, DVec3, IVec2, Vec3, Vec3Swizzles};
+use godot::prelude::*;
+use quarry_world::{TileLayout, TileSource, slivers};
+use rustc_hash::FxHashMap;
+
+use super::server::{call, has_method, new_resource};
+use crate::convert::ToEngine;
+use crate::rid::OwnedRid;
+
+/// A tile is this many of the baker's cells a side.
+const TILE_CELLS: f64 = 64.0;
+/// The baker looks this many of its cells further beyond a tile than an agent is wide.
+const BORDER_CELLS: f64 = 3.0;
+/// A map that is not active takes nothing in, so after this many frames nobody waits for it.
+const MAX_SYNC_FRAMES: u32 = 600;
+
+/// Where all regions are.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Placement {
+    pub map: Rid,
+    /// The world's rotation and position.
+    pub to_global: DAffine3,
+    pub layers: u32,
+    pub owner: InstanceId,
+}
+
+/// A tile that is being baked, or waits for its region.
+struct Bake {
+    tile: IVec2,
+    mesh: Gd<Resource>,
+    /// The box around its source, from the tile's corner.
+    bounds: Aabb,
+}
+
+/// The tiles that have been given to the map, and that it has yet to take in.
+struct Handover {
+    iteration: Variant,
+    frames: u32,
+    boxes: Vec<Aabb>,
+}
+
+pub struct Regions {
+    template: Gd<Resource>,
+    pub layout: TileLayout,
+    placement: Placement,
+    regions: FxHashMap<IVec2, OwnedRid>,
+    baking: Vec<Bake>,
+    baked: Vec<Bake>,
+    handover: Option<Handover>,
+}
+
+/// Returns the template for an agent that fits a doorway of 1 x 2 m, and steps up 1 m.
+pub fn default_template() -> Gd<Resource> {
+    let mut mesh = new_resource("NavigationMesh");
+    for (name, value) in [("agent_radius", 0.25), ("agent_height", 1.75), ("agent_max_climb", 1.0)]
+    {
+        mesh.set(name, &value.to_variant());
+    }
+    mesh
+}
+
+impl Regions {
+    /// Returns no regions, for a world whose cells have some size.
+    pub fn new(template: &Gd<Resource>, cell: DVec3, placement: Placement) -> Self {
+        let number = |name: &str| template.get(name).to::<f64>();
+        let step = number("cell_size");
+        let border = ((number("agent_radius") / step).ceil() + BORDER_CELLS) * step;
+        Self {
+            template: template.clone(),
+            layout: TileLayout { side: TILE_CELLS * step, border, cell },
+            placement,
+            regions: FxHashMap::default(),
+            baking: Vec::new(),
+            baked: Vec::new(),
+            handover: None,
+        }
+    }
+
+    fn transform_of(&self, tile: IVec2) -> Transform3D {
+        let corner = DVec3::ZERO.with_xz(tile.as_dvec2() * self.layout.side);
+        (self.placement.to_global * DAffine3::from_translation(corner)).to_engine()
+    }
+
+    pub fn set_placement(&mut self, placement: Placement) {
+        if std::mem::replace(&mut self.placement, placement) != placement {
+            self.regions.iter().for_each(|(&tile, region)| self.place(tile, region.get()));
+        }
+    }
+
+    fn place(&self, tile: IVec2, region: Rid) {
+        call("region_set_transform", vslice![region, self.transform_of(tile)]);
+        call("region_set_navigation_layers", vslice![region, self.placement.layers]);
+        call("region_set_map", vslice![region, self.placement.map]);
+    }
+
+    pub fn remove(&mut self, tile: IVec2) {
+        self.baked.retain(|it| it.tile != tile);
+        self.regions.remove(&tile);
+    }
+
+    /// Starts to bake a tile.
+    pub fn bake(&mut self, TileSource { tile, corners }: TileSource) {
+        let TileLayout { side, border, .. } = self.layout;
+        let mut mesh = self.template.duplicate_resource();
+        mesh.call("clear", &[]);
+        // Neighbours must round heights alike, and there must be room to stand on the highest ground.
+        let step = mesh.get("cell_height").to::<f32>();
+        let heights = || corners.iter().map(|it| it.y);
+        let low = (heights().reduce(f32::min).unwrap_or(0.0) / step).floor() * step - step;
+        let high =
+            heights().reduce(f32::max).unwrap_or(0.0) + mesh.get("agent_height").to::<f32>() + step;
+        let bounds = Aabb::new(
+            Vector3::new(0.0, low, 0.0),
+            Vector3::new(side as f32, high - low, side as f32),
+        );
+        if !corners.is_empty() {
+            let margin = Vector3::new(1.0, 0.0, 1.0) * border as f32;
+            mesh.set(
+                "filter_baking_aabb",
+                &Aabb::new(bounds.position - margin, bounds.size + 2.0 * margin).to_variant(),
+            );
+            mesh.set("filter_baking_aabb_offset", &Vector3::ZERO.to_variant());
+            mesh.set("border_size", &border.to_variant());
+            call("bake_from_source_geometry_data_async", vslice![mesh, source_of(&corners)]);
+        }
+        self.baking.push(Bake { tile, mesh, bounds });
+    }
+
+    /// Returns the tiles whose bakes have just ended.
+    pub fn collect(&mut self) -> Vec<IVec2> {
+        let is_done =
+            |it: &mut Bake| !call("is_baking_navigation_mesh", vslice![it.mesh]).booleanize();
+        let done = Vec::from_iter(self.baking.extract_if(.., is_done));
+        let tiles = Vec::from_iter(done.iter().map(|it| it.tile));
+        self.baked.retain(|it| !tiles.contains(&it.tile));
+        self.baked.extend(done);
+        tiles
+    }
+
+    /// Gives baked tiles to the map, a batch at a time. Returns the global boxes of those that paths now go through.
+    pub fn hand_over(&mut self) -> Vec<Aabb> {
+        if self.handover.is_none() && self.baked.is_empty() {
+            return Vec::new();
+        }
+        let iteration = call("map_get_iteration_id", vslice![self.placement.map]);
+        let has_ended = |it: &mut Handover| {
+            it.frames += 1;
+            it.iteration != iteration || it.frames > MAX_SYNC_FRAMES
+        };
+        let boxes = self.handover.take_if(has_ended).map(|it| it.boxes).unwrap_or_default();
+        if self.handover.is_none() && !self.baked.is_empty() {
+            let boxes =
+                std::mem::take(&mut self.baked).into_iter().map(|it| self.show(it)).collect();
+            self.handover = Some(Handover { iteration, frames: 0, boxes });
+        }
+        boxes
+    }
+
+    /// Puts a baked mesh in its region, and returns its global box.
+    fn show(&mut self, Bake { tile, mut mesh, bounds }: Bake) -> Aabb {
+        remove_slivers(&mut mesh);
+        if !self.regions.contains_key(&tile) {
+            let region = OwnedRid::navigation(call("region_create", &[]).to());
+            // Tiles join at shared vertices. Looking for other edges to join takes quadratic time.
+            call("region_set_use_edge_connections", vslice![region.get(), false]);
+            call("region_set_owner_id", vslice![region.get(), self.placement.owner.to_i64()]);
+            // The map's next iteration then has the mesh.
+            if has_method("region_set_use_async_iterations") {
+                call("region_set_use_async_iterations", vslice![region.get(), false]);
+            }
+            self.place(tile, region.get());
+            self.regions.insert(tile, region);
+        }
+        call("region_set_navigation_mesh", vslice![self.regions[&tile].get(), mesh]);
+        self.transform_of(tile) * bounds
+    }
+
+    /// Returns whether the map has every tile that has been baked.
+    pub fn is_settled(&self) -> bool {
+        self.baked.is_empty() && self.handover.is_none()
+    }
+}
+
+/// Returns the engine's source geometry for some clockwise triangles.
+fn source_of(corners: &[Vec3]) -> Gd<Resource> {
+    let mut source = new_resource("NavigationMeshSourceGeometryData3D");
+    let vertices = Vec::from_iter(corners.iter().flat_map(Vec3::to_array));
+    let indices = Vec::from_iter(
+        (0..corners.len() as i32).step_by(3).flat_map(|first| [first, first + 2, first + 1]),
+    );
+    source.call("set_vertices", vslice![PackedFloat32Array::from(vertices)]);
+    source.call("set_indices", vslice![PackedInt32Array::from(indices)]);
+    source
+}
+
+fn remove_slivers(mesh: &mut Gd<Resource>) {
+    let vertices: PackedVector3Array = mesh.get("vertices").to();
+    let vertices = Vec::from_iter(vertices.as_slice().iter().map(|it| Vec3::from(it.to_array())));
+    let mut polygons: VarArray = mesh.get("polygons").to();
+    let corners =
+        |it: Variant| it.to::<PackedInt32Array>().as_slice().try_into().unwrap_or_default();
+    let mut surplus = slivers(&vertices, &Vec::from_iter(polygons.iter_shared().map(corners)));
+    if !surplus.is_empty() {
+        surplus.sort_unstable();
+        surplus.into_iter().rev().for_each(|at| _ = polygons.remove(at));
+        mesh.set("polygons", &polygons.to_variant());
+    }
+}

@@ -1,0 +1,176 @@
+//! Finding a path for a walker through the cells, with no baking.
+//!
+//! This is A* over the columns of cells. A move counts only once [`Moves`] has had a real walker make it, which is
+//! done when the move is next in line. So the search knows nothing of styles or shapes, and few moves are tried.
+
+mod moves;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+use rustc_hash::FxHashSet;
+
+use crate::map::Map;
+use moves::{Moves, Stance};
+
+/// The distance to the goal counts this many times. A path is at most that much longer than the shortest, and far quicker to find.
+const GREED: f64 = 1.2;
+/// A metre through liquid costs this many on dry ground.
+const LIQUID_COST: f64 = 3.0;
+/// Each cell of rising or falling costs this many of walking.
+const HEIGHT_COST: f64 = 0.25;
+/// A goal from which the walker would slide more than this many cells is no place to stand.
+const MAX_SLIDE: f64 = 0.75;
+/// Costs are ordered in this many steps to a cell.
+const COST_STEPS: f64 = 1024.0;
+const SIDEWAYS: [[i32; 2]; 8] =
+    [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]];
+
+/// Who a path is for. Lengths are in cells.
+#[derive(Clone, Copy, Debug)]
+pub struct PathOptions {
+    /// The walker's box.
+    pub size: DVec3,
+    /// How high a step it walks up.
+    pub step_height: f64,
+    /// How far it may fall.
+    pub max_drop: f64,
+    /// Whether it may go where liquid is over its waist.
+    pub can_swim: bool,
+    /// Whether it may go up and down climbable cells.
+    pub can_climb: bool,
+    /// The search gives up after reaching this many places.
+    pub max_cells: usize,
+}
+
+/// A place that the walker has reached.
+struct Node {
+    stance: Stance,
+    column: IVec2,
+    cost: f64,
+    parent: Option<usize>,
+}
+
+struct Search<'a> {
+    moves: Moves<'a>,
+    options: PathOptions,
+    goal: DVec3,
+    nodes: Vec<Node>,
+    /// The column and the rounded height of each node.
+    reached: FxHashSet<IVec3>,
+    /// The moves to try: the estimated cost of a path by way of each, the node that it starts from, and its direction.
+    open: BinaryHeap<(Reverse<u64>, usize, [i32; 3])>,
+}
+
+/// Returns the places for a walker's feet from one point to another, about a cell apart. It is empty if there is no path.
+///
+/// Each end drops to the ground under it. `skin` is as for a [`crate::Hull`].
+pub fn find_path(
+    map: &mut Map,
+    [from, to]: [DVec3; 2],
+    skin: f64,
+    options: PathOptions,
+) -> Vec<DVec3> {
+    let mut moves = Moves::new(map, skin, options);
+    let stays_near = |it: &Stance| {
+        it.feet.xz().distance(to.xz()) <= MAX_SLIDE + options.size.xz().max_element() / 2.0
+    };
+    let goal = moves.settle(to).filter(stays_near);
+    let Some((start, goal)) = moves.settle(from).zip(goal) else { return Vec::new() };
+    let search = Search {
+        moves,
+        options,
+        goal: goal.feet,
+        nodes: Vec::new(),
+        reached: FxHashSet::default(),
+        open: BinaryHeap::new(),
+    };
+    search.run(start).unwrap_or_default()
+}
+
+impl Search<'_> {
+    /// Returns where in a column the walker stands. One that needs an even number of cells stands between them.
+    fn offset(&self) -> glam::DVec2 {
+        self.options.size.xz().ceil().max(glam::DVec2::ONE) % 2.0 / 2.0
+    }
+
+    fn run(mut self, start: Stance) -> Option<Vec<DVec3>> {
+        let column = (start.feet.xz() - self.offset()).round().as_ivec2();
+        self.add(Node { stance: start, column, cost: 0.0, parent: None });
+        self.open.push((Reverse(0), 0, [0; 3]));
+        loop {
+            if let Some(path) = self.finish() {
+                return Some(path);
+            }
+            let node = self.next_node()?;
+            self.add(node);
+            (self.nodes.len() <= self.options.max_cells).then_some(())?;
+        }
+    }
+
+    /// Tries moves until one reaches a new place.
+    fn next_node(&mut self) -> Option<Node> {
+        loop {
+            let (_, parent, direction) = self.open.pop()?;
+            let Node { stance, column, cost, .. } = self.nodes[parent];
+            let direction = IVec3::from(direction);
+            let column = column + direction.xz();
+            let place = |feet: DVec3| IVec3::new(column.x, feet.y.round() as i32, column.y);
+            // Whatever is reached within a cell of the same height is where this move would lead.
+            let heights = if direction.y == 0 && !stance.moves_vertically {
+                -1..=1
+            } else {
+                direction.y..=direction.y
+            };
+            if heights
+                .into_iter()
+                .any(|y| self.reached.contains(&(place(stance.feet) + IVec3::Y * y)))
+            {
+                continue;
+            }
+            let next = match direction.y {
+                0 => self.moves.walk(stance, column.as_dvec2() + self.offset()),
+                way => self.moves.climb(stance, way.into()),
+            };
+            if let Some(next) = next.filter(|it| self.reached.insert(place(it.feet))) {
+                let motion = next.feet - stance.feet;
+                let length = motion.xz().length().max(direction.y.abs().into())
+                    + HEIGHT_COST * motion.y.abs();
+                let cost = cost + length * if next.is_wet { LIQUID_COST } else { 1.0 };
+                return Some(Node { stance: next, column, cost, parent: Some(parent) });
+            }
+        }
+    }
+
+    /// Records a node, and the moves from it.
+    fn add(&mut self, node: Node) {
+        let vertical =
+            [IVec3::Y, IVec3::NEG_Y].into_iter().filter(|_| node.stance.moves_vertically);
+        for direction in SIDEWAYS.into_iter().map(|[x, z]| IVec3::new(x, 0, z)).chain(vertical) {
+            let left = (self.goal - node.stance.feet - direction.as_dvec3()).abs();
+            let level = left.x.max(left.z) + (std::f64::consts::SQRT_2 - 1.0) * left.x.min(left.z);
+            let estimate =
+                node.cost + direction.as_dvec3().length() + GREED * (level + HEIGHT_COST * left.y);
+            self.open.push((
+                Reverse((estimate * COST_STEPS) as u64),
+                self.nodes.len(),
+                direction.into(),
+            ));
+        }
+        self.nodes.push(node);
+    }
+
+    /// Returns the path, if the walker can get from the last node to the goal.
+    fn finish(&mut self) -> Option<Vec<DVec3>> {
+        let last = self.nodes.last()?;
+        let left = (self.goal - last.stance.feet).abs();
+        (left.x.max(left.z) <= 1.0 && left.y <= 2.0).then_some(())?;
+        let end = self.moves.arrive(last.stance, self.goal)?;
+        let nodes = std::iter::successors(Some(last), |it| it.parent.map(|at| &self.nodes[at]));
+        let mut path = Vec::from_iter([end].into_iter().chain(nodes.map(|it| it.stance.feet)));
+        path.dedup_by(|a, b| a.distance(*b) < 0.01);
+        path.reverse();
+        Some(path)
+    }
+}
