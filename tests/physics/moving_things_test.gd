@@ -52,6 +52,27 @@ func test_what_stands_on_a_moving_world_rides_along():
 		expect(absf(rider.position.z - 3.0) < 0.3, [rider, rider.position])
 
 
+func test_a_character_that_shares_a_moving_parent_with_the_world_is_moved_once():
+	var level = add_at(Node3D.new(), Vector3.ZERO)
+	add_flat_world({}, level)
+	var rider = add_character(Vector3(0, 1.1, 0))
+	rider.reparent(level)
+	for tick in 100:
+		await ticks(1)
+		level.position.z += 0.05 if tick in range(30, 90) else 0.0
+	expect(absf(rider.position.z) < 0.3, rider.position)
+
+
+func test_a_crowd_that_waits_for_its_ground_keeps_its_impulses():
+	add_flat_world()
+	var crates = range(60).map(func(index): return add_crate(Vector3(index * 60, 40, 0)))
+	for crate in crates:
+		crate.apply_central_impulse(Vector3.BACK * 10.0 * crate.mass)
+	await ticks(60)
+	for crate in crates:
+		expect(crate.position.z > 7.0, crate.position)
+
+
 func test_debris_follows_a_shift_of_the_origin():
 	var level = add_at(Node3D.new(), Vector3.ZERO)
 	var world = add_flat_world({collapse_enabled = true}, level)

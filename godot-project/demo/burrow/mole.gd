@@ -20,7 +20,8 @@ var _materials: Array[ShaderMaterial] = []
 
 func _init() -> void:
 	size = Vector3(0.45, 0.6, 0.45)
-	_agent.path_desired_distance = 0.7
+	# On steps, a path runs up to a block above or below the feet.
+	_agent.path_desired_distance = 1.5
 	add_child(_agent)
 	add_child(_body)
 	_add_box(Vector3(0.5, 0.42, 0.66), Vector3(0, 0.3, 0), FUR)

@@ -24,7 +24,7 @@ var _world: VoxelWorld
 
 func _init(brush: Brush) -> void:
 	_brush = brush
-	size_slider.tooltip_text = ("The radius, or half a selection's height, in cells. [ and ] change it.")
+	size_slider.tooltip_text = "The radius in cells, or half a selection's height. Keys: [ and ]."
 	_strength.tooltip_text = "A weak brush works on for as long as the button is held."
 	_falloff.tooltip_text = "How much of the brush fades out towards its edge."
 	turn_button.tooltip_text = "Turns it about y. The keys X, Y and Z turn it about each axis."

@@ -31,7 +31,7 @@ pub struct VoxelBrush {
     /// The id of the type to fill or paint with, or of the ground that flattening adds. For that, 0 is the ground under the brush.
     #[export(range = (0.0, 65535.0))]
     #[var(rename = type)]
-    type_id: i64,
+    type_: i64,
     /// From 0 to 1: the most that one call changes a density, as a share of 255. Fractions of a step add up over calls, so a strength
     /// of `rate * delta` digs as much at any frame rate. For painting, it is the share of cells that are painted.
     #[export(range = (0.0, 1.0, 0.001))]
@@ -137,7 +137,7 @@ impl VoxelBrush {
     }
 
     fn sculpt_mode(&self, cells_to_brush: DAffine3, catalog: &Catalog) -> ApiResult<SculptMode> {
-        let type_id = || api_error::known_type("brush.type", self.type_id, catalog);
+        let type_id = || api_error::known_type("brush.type", self.type_, catalog);
         let placed = || match type_id()? {
             AIR => {
                 Err(ApiError::invalid("brush.type is 0, which is air. Set it, or use MODE_CARVE"))

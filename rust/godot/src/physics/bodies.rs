@@ -66,6 +66,14 @@ impl Bodies {
         self.active.values_mut()
     }
 
+    /// Returns whether a body that can stand on the terrain is a descendant of a node.
+    pub fn has_any_under(&self, node: &Gd<Node3D>) -> bool {
+        let bodies = self.active.values().chain(self.resting.values());
+        bodies
+            .filter(|it| it.sample.is_some() && !it.is_area() && it.is_present())
+            .any(|it| node.is_ancestor_of(&it.node()))
+    }
+
     /// Wakes the bodies whose latest samples pass a test.
     pub fn wake(&mut self, is_disturbed: impl Fn(&BodySample) -> bool) {
         let is_due = |body: &Body| body.sample.as_ref().is_some_and(&is_disturbed);

@@ -56,6 +56,7 @@ pub struct Body {
     is_woken: bool,
     /// Whether liquid lifted or carried it in the last tick.
     is_afloat: bool,
+    is_in_liquid: bool,
     /// The version of the cells when the body was last known not to be buried by an edit.
     pub clear_at: Option<MapVersion>,
 }
@@ -82,6 +83,7 @@ impl Body {
             pose: Default::default(),
             is_woken: false,
             is_afloat: false,
+            is_in_liquid: false,
             clear_at: None,
         })
     }
@@ -96,11 +98,19 @@ impl Body {
         matches!(self.kind, Kind::Area(..))
     }
 
-    /// Returns whether it is a rigid body that sleeps, and does not float. Nothing about one changes by itself.
+    /// Returns whether it is a rigid body that sleeps out of liquid. Nothing about one changes by itself.
     pub fn is_at_rest(&self) -> bool {
-        !self.is_afloat
+        !self.is_in_liquid
             && !self.is_woken
             && matches!(&self.kind, Kind::Rigid(body) if body.is_instance_valid() && body.is_sleeping())
+    }
+
+    pub fn gravity(&self) -> DVec3 {
+        match &self.kind {
+            Kind::Rigid(body) => body.get_gravity().to_plain(),
+            Kind::Bone(bone) => bone.get_gravity().to_plain(),
+            Kind::Character(_) | Kind::Area(..) => DVec3::ZERO,
+        }
     }
 
     pub fn is_present(&self) -> bool {
@@ -192,6 +202,7 @@ impl Body {
 
     /// Applies a liquid's forces for one tick, if it is in any. A body that lies on the bottom is left to sleep.
     pub fn push(&mut self, buoyancy: Option<Buoyancy>) {
+        self.is_in_liquid = buoyancy.is_some();
         let stirs = buoyancy.is_some_and(|it| it.stirs);
         // A body that fell asleep afloat must fall when its liquid goes.
         if std::mem::replace(&mut self.is_afloat, stirs) && !stirs {

@@ -145,7 +145,7 @@ impl Colliders {
     }
 
     /// Gives the bodies the velocity at which they have moved in a tick, so that what stands on them rides along.
-    pub fn carry(&mut self, seconds: f64) {
+    pub fn carry(&mut self, seconds: f64, carries: bool) {
         let Some(now) = self.settings.map(|it| it.cells_to_global) else {
             return self.last_tick = None;
         };
@@ -160,8 +160,8 @@ impl Colliders {
         for (&chunk, ChunkBody { body, .. }) in &self.chunks {
             let origin = (chunk * CHUNK).as_dvec3();
             let motion = now.transform_point3(origin) - before.transform_point3(origin);
-            let is_ride =
-                motion.length().max(turn.length() * f64::from(CHUNK) * now.x_axis.length())
+            let is_ride = carries
+                && motion.length().max(turn.length() * f64::from(CHUNK) * now.x_axis.length())
                     < MAX_RIDE;
             let velocity = |change: DVec3| {
                 if is_ride { change / seconds } else { DVec3::ZERO }.to_engine().to_variant()

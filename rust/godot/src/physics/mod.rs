@@ -1,6 +1,7 @@
 //! The colliders of worlds and volumes in the physics server, and the moving bodies that worlds
 //! track.
 
+mod ancestry;
 mod bodies;
 mod body;
 mod boxes;
@@ -11,6 +12,7 @@ mod parent_shapes;
 mod shapes;
 mod wake;
 
+pub use ancestry::Ancestry;
 pub use bodies::Bodies;
 pub use body::{Body, Footing};
 pub use boxes::{Attachment, BoxColliders};

@@ -14,11 +14,9 @@ const MAX_HITS: i32 = 4096;
 /// Has the bodies in a global box of a node's world woken, but for some. The node may be freed meanwhile.
 pub fn wake_on_next_tick(node: &Gd<Node3D>, area: Aabb, except: &Array<Rid>) {
     let is_running = node.is_inside_tree() && !godot::init::is_editor_hint();
-    let Some(world_3d) =
-        is_running.then(|| node.get_world_3d()).flatten().map(|it| it.instance_id())
-    else {
-        return;
-    };
+    // The viewport still knows the world that the node has just left.
+    let world_3d = is_running.then(|| node.get_viewport()?.find_world_3d()).flatten();
+    let Some(world_3d) = world_3d.map(|it| it.instance_id()) else { return };
     // With physics on its own thread, a shape is ready only a tick after it is made.
     let mut shape = BoxShape3D::new_gd();
     let mut query = PhysicsShapeQueryParameters3D::new_gd();

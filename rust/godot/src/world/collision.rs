@@ -15,7 +15,7 @@ use quarry_world::{BodySample, Correction, Frame, Mover, Zone};
 use super::VoxelWorld;
 use crate::anchor::VoxelAnchor;
 use crate::convert::{ToEngine, ToPlain};
-use crate::physics::{Bodies, Body, BodySettings, Colliders, Footing, Surface};
+use crate::physics::{Ancestry, Bodies, Body, BodySettings, Colliders, Footing, Surface};
 use crate::space::Space;
 
 /// Within this many metres of a body, and of where two ticks take it, there are always colliders.
@@ -48,6 +48,7 @@ pub struct Physics {
     pub disturbed: Vec<CellBox>,
     /// How many new bodies have got colliders in this pass.
     arrivals: usize,
+    ancestry: Ancestry,
 }
 
 impl Physics {
@@ -134,7 +135,13 @@ impl VoxelWorld {
             self.physics.arrivals = 0;
             match phase {
                 TickPhase::BeforeScripts => bodies.sort(self.map().version()),
-                TickPhase::AfterScripts if seconds > 0.0 => self.physics.colliders.carry(seconds),
+                TickPhase::AfterScripts if seconds > 0.0 => {
+                    let node = self.base().clone();
+                    let mover = self.physics.ancestry.highest_moved(node);
+                    // Bodies under the node that has moved have gone along already.
+                    let carries = !mover.is_some_and(|it| bodies.has_any_under(&it));
+                    self.physics.colliders.carry(seconds, carries);
+                }
                 TickPhase::AfterScripts => {}
             }
             let floats = self.buoyancy_enabled
@@ -179,6 +186,10 @@ impl VoxelWorld {
         let after = body.sample.filter(|_| self.track_bodies)?;
         let stepped_from = before.filter(|it| it.can_reach(&after, seconds));
         if let Some(before) = stepped_from.filter(|_| body.footing == Footing::Held) {
+            // An impulse shows in a body's velocity only after the step, so only the fall is taken back.
+            let velocity = after.velocity - body.gravity() * seconds;
+            let before =
+                BodySample { velocity, top_speed: before.top_speed.max(after.top_speed), ..before };
             body.sample = Some(before);
             self.admit_body(body, before.cells_ahead(space, NEEDED_MARGIN, 2.0 * seconds));
             return Some(Correction {

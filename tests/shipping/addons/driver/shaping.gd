@@ -23,6 +23,8 @@ func run():
 	await look(_spot + Vector3(4, 22, 26), _spot)
 	await settle(_world)
 	await select(_world)
+	var size = _slider("Size").value
+	var type = control("OptionButton").selected
 	_states.append(_cells())
 	await _shape()
 	await _copy_and_paste()
@@ -30,6 +32,8 @@ func run():
 	for step in range(_states.size() - 2, -1, -1):
 		await press(KEY_Z, true)
 		await check("undo gives shaping state %d" % step, _cells() == _states[step])
+	_slider("Size").value = size
+	control("OptionButton").select(type)
 	await press(KEY_ESCAPE)
 	EditorInterface.get_selection().clear()
 	_world.free()
