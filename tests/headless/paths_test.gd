@@ -62,6 +62,30 @@ func test_ladders_and_water():
 	await _expect_walks(world, world.find_path(ends[0], ends[1], {can_swim = true}))
 
 
+func test_a_walker_can_walk_each_path_through_a_clutter_of_shapes_and_ladders():
+	var rng = RandomNumberGenerator.new()
+	rng.seed = 1
+	var catalog = load("res://addons/quarry/presets/catalog.tres")
+	var world = add_flat_world({catalog = catalog, world_size = Vector2i(32, 32)})
+	var types = [1, 1, 1]
+	for type in catalog.types.filter(func(it): return it):
+		var title = str(type.type_name)
+		if ["stair", "slab", "door", "fence", "ladder"].any(func(it): return it in title):
+			types.append(world.find_type(title))
+	var column = func(): return Vector3i(rng.randi_range(-15, 14), 0, rng.randi_range(-15, 14))
+	for block in 1500:
+		var cell = column.call() + Vector3i.UP * rng.randi_range(0, 3)
+		world.set_voxel(cell, types[rng.randi() % types.size()], -1, [0, 10, 16, 22][block % 4])
+	var found = 0
+	for case in 60:
+		var above = Vector3(0.5, 5, 0.5)
+		var route = world.find_path(Vector3(column.call()) + above, Vector3(column.call()) + above)
+		if route.size() > 1:
+			found += 1
+			await _expect_walks(world, route)
+	expect(found > 40, found)
+
+
 func test_an_unreachable_goal_ends_the_search_and_bad_options_are_named():
 	var world = add_flat_world()
 	world.carve_box(AABB(Vector3(0, -9, 0), Vector3.ONE * 3))

@@ -110,6 +110,7 @@ impl Case {
             Edit::SetLiquid { .. } | Edit::ClearLiquids(_) | Edit::Flow(_) => {
                 unreachable!("liquids have their own reference")
             }
+            Edit::Sculpt(_) | Edit::SetDensities { .. } => unreachable!("no case makes these"),
             Edit::Brush(_) => writer.brush(self.brush.as_ref().expect("made by `Case::brush`")),
             &Edit::Strike { at, power } => writer.write(one(at), |_, cell, damage| {
                 let Some(toughness) = context.blocks.toughness(cell.type_id()) else {

@@ -34,5 +34,5 @@ pub fn slivers(vertices: &[Vec3], triangles: &[[i32; 3]]) -> Vec<usize> {
 fn two_slivers_on_one_edge_both_go() {
     let vertices = [Vec3::ZERO, Vec3::X * 2.0, Vec3::Z, Vec3::NEG_Z, Vec3::new(1.0, 1.0, 0.0)];
     assert_eq!(slivers(&vertices, &[[0, 1, 2], [0, 4, 1], [1, 0, 3], [1, 4, 0]]), [1, 3]);
-    assert_eq!(slivers(&vertices, &[[0, 1, 2], [1, 0, 3]]), []);
+    assert!(slivers(&vertices, &[[0, 1, 2], [1, 0, 3]]).is_empty());
 }

@@ -2,8 +2,11 @@
 //!
 //! This is A* over the columns of cells. A move counts only once [`Moves`] has had a real walker make it, which is
 //! done when the move is next in line. So the search knows nothing of styles or shapes, and few moves are tried.
+//! Those trials take long ticks. So the delicate moves of a found path are rehearsed in short ones, and the search
+//! starts again without any that fail.
 
 mod moves;
+mod rehearsal;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,6 +16,7 @@ use rustc_hash::FxHashSet;
 
 use crate::map::Map;
 use moves::{Moves, Stance};
+use rehearsal::FailedMoves;
 
 /// The distance to the goal counts this many times. A path is at most that much longer than the shortest, and far quicker to find.
 const GREED: f64 = 1.2;
@@ -56,6 +60,7 @@ struct Search<'a> {
     moves: Moves<'a>,
     options: PathOptions,
     goal: DVec3,
+    failed: FailedMoves,
     nodes: Vec<Node>,
     /// The column and the rounded height of each node.
     reached: FxHashSet<IVec3>,
@@ -78,15 +83,22 @@ pub fn find_path(
     };
     let goal = moves.settle(to).filter(stays_near);
     let Some((start, goal)) = moves.settle(from).zip(goal) else { return Vec::new() };
-    let search = Search {
+    let mut search = Search {
         moves,
         options,
         goal: goal.feet,
+        failed: FailedMoves::default(),
         nodes: Vec::new(),
         reached: FxHashSet::default(),
         open: BinaryHeap::new(),
     };
-    search.run(start).unwrap_or_default()
+    while let Some(path) = search.run(start) {
+        if search.failed.rehearse(&mut search.moves, &path) {
+            return path.iter().map(|it| it.feet).collect();
+        }
+        search.options.max_cells = search.options.max_cells.saturating_sub(search.nodes.len());
+    }
+    Vec::new()
 }
 
 impl Search<'_> {
@@ -95,7 +107,10 @@ impl Search<'_> {
         self.options.size.xz().ceil().max(glam::DVec2::ONE) % 2.0 / 2.0
     }
 
-    fn run(mut self, start: Stance) -> Option<Vec<DVec3>> {
+    fn run(&mut self, start: Stance) -> Option<Vec<Stance>> {
+        self.nodes.clear();
+        self.reached.clear();
+        self.open.clear();
         let column = (start.feet.xz() - self.offset()).round().as_ivec2();
         self.add(Node { stance: start, column, cost: 0.0, parent: None });
         self.open.push((Reverse(0), 0, [0; 3]));
@@ -133,6 +148,7 @@ impl Search<'_> {
                 0 => self.moves.walk(stance, column.as_dvec2() + self.offset()),
                 way => self.moves.climb(stance, way.into()),
             };
+            let next = next.filter(|it| !self.failed.contains(stance, *it));
             if let Some(next) = next.filter(|it| self.reached.insert(place(it.feet))) {
                 let motion = next.feet - stance.feet;
                 let length = motion.xz().length().max(direction.y.abs().into())
@@ -162,14 +178,15 @@ impl Search<'_> {
     }
 
     /// Returns the path, if the walker can get from the last node to the goal.
-    fn finish(&mut self) -> Option<Vec<DVec3>> {
+    fn finish(&mut self) -> Option<Vec<Stance>> {
         let last = self.nodes.last()?;
         let left = (self.goal - last.stance.feet).abs();
         (left.x.max(left.z) <= 1.0 && left.y <= 2.0).then_some(())?;
         let end = self.moves.arrive(last.stance, self.goal)?;
+        (!self.failed.contains(last.stance, end)).then_some(())?;
         let nodes = std::iter::successors(Some(last), |it| it.parent.map(|at| &self.nodes[at]));
-        let mut path = Vec::from_iter([end].into_iter().chain(nodes.map(|it| it.stance.feet)));
-        path.dedup_by(|a, b| a.distance(*b) < 0.01);
+        let mut path = Vec::from_iter([end].into_iter().chain(nodes.map(|it| it.stance)));
+        path.dedup_by(|a, b| a.feet.distance(b.feet) < 0.01);
         path.reverse();
         Some(path)
     }

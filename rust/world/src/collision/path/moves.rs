@@ -17,6 +17,8 @@ const FALL: f64 = 0.6;
 const ARRIVAL: f64 = 0.02;
 /// The least y of a floor's normal. That is 43 degrees, a little less than a walker manages.
 const FLOOR_COSINE: f64 = 0.731;
+/// The y of the normal of a slope that is nearly too steep.
+const STEEP_COSINE: f64 = 0.85;
 /// How many cells an end of a path may drop to the ground, or be lifted out of it.
 const MAX_SETTLING: f64 = 256.0;
 const MAX_ESCAPE: f64 = 1.5;
@@ -30,7 +32,7 @@ pub struct Stance {
     /// Whether its feet are in liquid.
     pub is_wet: bool,
     is_swimming: bool,
-    walker: Walker,
+    pub walker: Walker,
 }
 
 pub struct Moves<'a> {
@@ -46,7 +48,7 @@ impl<'a> Moves<'a> {
         Self { reader: MapReader::new(map), map, cache: ObstacleCache::default(), skin, options }
     }
 
-    fn tick(&mut self, walker: &mut Walker, motion: DVec3) {
+    pub fn tick(&mut self, walker: &mut Walker, motion: DVec3) {
         walker.velocity = motion;
         let fetch = &mut |at| Some(self.map.share(at));
         let bodies = &Obstacles::default();
@@ -58,6 +60,18 @@ impl<'a> Moves<'a> {
 
     fn is_smooth(&self) -> bool {
         self.map.style() == Style::Smooth
+    }
+
+    /// Returns whether a walker is on a ladder, a steep slope or a shaped block, where the length of its ticks can matter.
+    pub fn is_delicate(&mut self, stance: Stance) -> bool {
+        let is_on_shape = self.map.blocks().has_shapes()
+            && [-0.75, -0.05, 0.5].into_iter().any(|y| {
+                let type_id = self.map.cell(cell_at(stance.feet + DVec3::Y * y)).type_id();
+                self.map.blocks().is_shaped(type_id)
+            });
+        is_on_shape
+            || stance.walker.is_on_climbable
+            || stance.walker.floor.is_some_and(|it| it.y < STEEP_COSINE)
     }
 
     /// Returns whether a walker can stay where it is. One that holds on to a slope only while it heads uphill cannot.
@@ -168,9 +182,9 @@ impl<'a> Moves<'a> {
     }
 
     /// Returns where a walker ends if it can get to a point that is near.
-    pub fn arrive(&mut self, from: Stance, goal: DVec3) -> Option<DVec3> {
+    pub fn arrive(&mut self, from: Stance, goal: DVec3) -> Option<Stance> {
         let to = self.walk(from, goal.xz())?;
         let tolerance = if to.moves_vertically { 1.0 } else { 0.25 };
-        ((to.feet.y - goal.y).abs() <= tolerance).then_some(goal)
+        ((to.feet.y - goal.y).abs() <= tolerance).then_some(Stance { feet: goal, ..to })
     }
 }
