@@ -286,6 +286,8 @@ func test_every_method_returns_on_another_thread():
 		TYPE_VECTOR3: Vector3(4, -1, 4),
 		TYPE_VECTOR3I: Vector3i.ONE,
 		TYPE_AABB: AABB(Vector3(2, -2, 2), Vector3.ONE * 4),
+		TYPE_TRANSFORM3D: Transform3D.IDENTITY,
+		TYPE_DICTIONARY: {},
 		TYPE_STRING_NAME: &"brick",
 		TYPE_OBJECT: new_model(Vector3i.ONE),
 		TYPE_PACKED_BYTE_ARRAY: world.export_region(Vector3i.ZERO, Vector3i.ONE),
@@ -300,6 +302,11 @@ func test_every_method_returns_on_another_thread():
 			arguments[0] = world.copy_prefab(Vector3i.ZERO, Vector3i.ONE)
 		elif method.name == "set_liquid":
 			arguments[1] = 0
+		elif method.name == "apply_brush":
+			arguments[0] = VoxelBrush.new()
+			arguments[0].shape = SphereShape3D.new()
+		elif method.name == "set_densities":
+			arguments[2] = PackedByteArray([255])
 		elif method.name in ["set_voxels", "intersect_ray"]:
 			arguments.pop_back()
 		var result = await _run_on_thread(func(): return world.callv(method.name, arguments), world)
