@@ -335,6 +335,7 @@ func test_every_property_can_be_changed_on_another_thread():
 		ground_material = StandardMaterial3D.new(),
 		far_material = StandardMaterial3D.new(),
 		liquid_material = StandardMaterial3D.new(),
+		physics_material = PhysicsMaterial.new(),
 		crack_textures = Array([ImageTexture.new()], TYPE_OBJECT, "Texture2D", null),
 		world_size = Vector2i(64, 64),
 		save_path = path(),
