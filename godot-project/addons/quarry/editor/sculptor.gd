@@ -162,7 +162,7 @@ func _raycast(pixel: Vector2) -> Dictionary:
 	if _camera.projection == Camera3D.PROJECTION_ORTHOGONAL:
 		# For an orthogonal camera, the world streams around the point halfway through its depth
 		# range.
-		to += direction * (_camera.far - _camera.near) / 2.0
+		to = from + direction * ((_camera.far - _camera.near) / 2.0 + _world.view_distance)
 		from = to - direction * 2.0 * _world.view_distance
 	var hit: Dictionary = (
 		_stroke.intersect_ray(from, to) if _stroke else _world.intersect_ray(from, to)

@@ -19,7 +19,8 @@ use crate::{addon, layout};
 const KILLS: u32 = 6;
 /// How long a server and its clients play over each transport.
 const NETWORK_SECONDS: u64 = 6;
-const SUITE: LogRules = LogRules { allows_api_errors: true, ..LogRules::echoing(600) };
+/// The limit allows for a software renderer that shares two cores with a build.
+const SUITE: LogRules = LogRules { allows_api_errors: true, ..LogRules::echoing(1500) };
 
 /// One of Godot's 3D physics engines.
 #[derive(Clone, Copy)]

@@ -89,6 +89,8 @@ func _copy_and_paste():
 	await check(
 		"a copy is pasted, turned", first >= 0 and pasted[first + 4] == pasted[first], pasted
 	)
+	for quarter in 3:
+		await click_button("Turn")
 	DirAccess.remove_absolute("res://wall.tres")
 
 
