@@ -29,7 +29,12 @@ func _sculpt_and_navigate() -> void:
 	world.collision_enabled = false
 	set_random(world, &"physics_material", [[null, PhysicsMaterial.new()], []])
 	world.add_child(navigation)
-	context.add_child(world)
+	world.add_child(VoxelAnchor.new())
+	# A navigation map keeps its last regions, so this one must go with the world.
+	var viewport := SubViewport.new()
+	viewport.own_world_3d = true
+	viewport.add_child(world)
+	context.add_child(viewport)
 	for property: StringName in NAVIGATION:
 		set_random(navigation, property, NAVIGATION[property])
 	set_random(navigation, &"navigation_mesh", [[null, NavigationMesh.new()], [BoxMesh.new()]])
@@ -49,7 +54,7 @@ func _sculpt_and_navigate() -> void:
 	checker.expect(path.size() > 20, "a path over or around the edits")
 	await context.wait_for("navigation to settle", navigation.is_settled)
 	invoke(navigation, &"is_settled", [])
-	world.free()
+	viewport.free()
 
 
 func _random_brush() -> VoxelBrush:
