@@ -45,7 +45,8 @@ func test_a_second_viewport_sees_the_cave_that_it_is_in():
 
 func test_a_reflection_probe_has_its_cave_meshed():
 	var world = _add_world_with_cave({})
-	add_at(ReflectionProbe.new(), CAVE)
+	# On no layer it is never rendered, for which the engine would leak its atlas at exit.
+	add_at(ReflectionProbe.new(), CAVE).layers = 0
 	await settle(world)
 	expect(_has_cave_mesh(world))
 
