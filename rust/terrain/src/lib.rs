@@ -23,7 +23,7 @@ pub use generator::Generator;
 pub use height_file::{HeightFileError, decode_height_file};
 pub use land::BiomeMap;
 pub use noise::{Fractal, Octave, PlanarField};
-pub use overview::{Canopy, Detail, Overview, OverviewPoint, OverviewRequest, Structure};
+pub use overview::{Canopy, Crown, Detail, Overview, OverviewPoint, OverviewRequest, Structure};
 pub use quarry_formula::{FormulaSettings, Ground, Raster, Samples};
 pub use recipe::{
     Biome, BiomeSettings, CaveSettings, Feature, Prefab, Recipe, RecipeError, RoadCurve,

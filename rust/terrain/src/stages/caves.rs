@@ -2,19 +2,15 @@
 //! where a third is high.
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-use glam::{FloatExt, IVec3, Vec3Swizzles};
+use glam::IVec3;
 use quarry_voxel::{CHUNK, CellBox, Chunk};
-use rustc_hash::FxHashMap;
 
-use super::hollow::{self, MAX_DISTANCE};
+use super::hollow::{self, Hollow, MAX_DISTANCE};
 use super::{Role, Step};
 use crate::noise::{Lattice, POINTS, STEP, Seed, SpatialField};
 use crate::overview::Sketch;
 use crate::pipeline::EarlierStages;
 use crate::{CaveSettings, Fractal};
-
-/// An overview follows a shaft no further down than this many cells.
-const MAX_PIT_DEPTH: i32 = 256;
 
 pub struct Caves {
     settings: CaveSettings,
@@ -85,33 +81,11 @@ impl Step for Caves {
         Role::Shape
     }
 
-    /// Lowers each point that is in the mouth of a cave to the floor of that.
-    fn sketch(&self, sketch: &mut Sketch) {
-        let request = sketch.request;
-        let mut lattices = FxHashMap::default();
-        let mut distance_at = |cell: IVec3| {
-            let origin = cell & -CHUNK;
-            let sample = || {
-                Box::new(
-                    dispatch!(self.level, simd => self.distances(simd, origin).0.map(|layer| layer.map(|row| row.to_array()))),
-                )
-            };
-            interpolate(lattices.entry(origin).or_insert_with(sample), cell - origin)
-        };
-        for (index, point) in sketch
-            .overview
-            .points
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, it)| request.is_close() && it.ground.height.is_finite())
-        {
-            let top = IVec3::splat((point.ground.height - 0.5).floor() as i32)
-                .with_xz(request.cell(index));
-            let depth = (0..MAX_PIT_DEPTH)
-                .take_while(|&depth| distance_at(top - IVec3::Y * depth) < 0.0)
-                .count() as f32;
-            point.ground.height -= depth;
-            point.pit_depth += depth;
+    fn sketch<'a>(&'a self, sketch: &mut Sketch<'a>) {
+        if sketch.request.is_close() {
+            sketch.carve(Hollow::new(|origin| {
+                Some(dispatch!(self.level, simd => hollow::keep(&self.distances(simd, origin))))
+            }));
         }
     }
 
@@ -123,13 +97,4 @@ impl Step for Caves {
             ("caverns", &self.caverns.fractal),
         ]
     }
-}
-
-/// Returns the value of a lattice at a cell of its chunk.
-fn interpolate(lattice: &[[[f32; 16]; POINTS]; POINTS], cell: IVec3) -> f32 {
-    let first = (cell / STEP + 1).as_usizevec3();
-    let share = (cell % STEP).as_vec3() / STEP as f32;
-    let row = |y: usize, z: usize| lattice[y][z][first.x].lerp(lattice[y][z][first.x + 1], share.x);
-    let layer = |y: usize| row(y, first.z).lerp(row(y, first.z + 1), share.z);
-    layer(first.y).lerp(layer(first.y + 1), share.y)
 }

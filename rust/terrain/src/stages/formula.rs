@@ -79,12 +79,12 @@ impl Step for FormulaStep {
     }
 
     fn sketch(&self, sketch: &mut Sketch) {
-        let Sketch { request, overview, .. } = sketch;
-        overview.has_ground |= self.formula.adds_ground();
-        if !overview.has_ground {
+        sketch.overview.has_ground |= self.formula.adds_ground();
+        if !sketch.overview.has_ground {
             return;
         }
-        sketch.is_plain = false;
+        sketch.forget_plain_land();
+        let Sketch { request, overview, .. } = sketch;
         let places =
             Vec::from_iter(request.cells().into_iter().map(|it| it.extend(0).xzy().as_dvec3()));
         let earlier = Vec::from_iter(overview.points.iter().map(|it| it.ground));

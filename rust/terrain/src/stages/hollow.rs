@@ -1,13 +1,79 @@
-//! Carving a shape out of a chunk, given its signed distance at each lattice point.
+//! Shapes that are given by their signed distance at each lattice point: carving one out of a chunk, and probing single cells.
 
 use fearless_simd::prelude::*;
-use quarry_voxel::{AIR, Chunk, RAMP_REACH, SIDE, SOLID, density_at, row_index};
+use glam::{FloatExt, IVec2, IVec3};
+use quarry_voxel::{AIR, CHUNK, Chunk, RAMP_REACH, SIDE, SOLID, density_at, row_index};
 
 use crate::noise::{Lattice, POINTS, STEP};
 
 /// Distances are clamped to this. Two lattice points then differ by less than 1.5 cells for each
 /// cell between them, so the density never jumps, whatever the noise does.
 pub const MAX_DISTANCE: f32 = 2.95;
+/// A shaft is followed no further down than this many cells.
+const MAX_PIT_DEPTH: i32 = 256;
+
+/// A chunk's lattice of distances, as `[y][z][x]`.
+type Distances = [[[f32; 16]; POINTS]; POINTS];
+
+/// Tells which cells a shape would carve, without making any.
+pub struct Hollow<'a> {
+    /// Returns the distances of the chunk that starts at a cell, unless the shape is nowhere near it.
+    sample: Box<dyn Fn(IVec3) -> Option<Box<Distances>> + 'a>,
+    /// The first cell and the distances of each chunk that has been probed.
+    chunks: Vec<(IVec3, Option<Box<Distances>>)>,
+    /// The index of the chunk that was probed last, which is mostly the next one too.
+    last: usize,
+}
+
+impl<'a> Hollow<'a> {
+    pub fn new(sample: impl Fn(IVec3) -> Option<Box<Distances>> + 'a) -> Self {
+        Self { sample: Box::new(sample), chunks: Vec::new(), last: 0 }
+    }
+
+    /// Returns a cell's distance from the shape, up to [`MAX_DISTANCE`].
+    fn distance(&mut self, cell: IVec3) -> f32 {
+        let origin = cell & -CHUNK;
+        if self.chunks.get(self.last).is_none_or(|it| it.0 != origin) {
+            self.last = self.chunks.iter().position(|it| it.0 == origin).unwrap_or_else(|| {
+                self.chunks.push((origin, (self.sample)(origin)));
+                self.chunks.len() - 1
+            });
+        }
+        self.chunks[self.last].1.as_ref().map_or(MAX_DISTANCE, |it| interpolate(it, cell - origin))
+    }
+
+    pub fn contains(&mut self, cell: IVec3) -> bool {
+        self.distance(cell) < 0.0
+    }
+
+    /// Returns whether the shape may reach ground that is between two heights, within two cells of an x and z.
+    pub fn is_near(&mut self, at: IVec2, [low, high]: [f32; 2]) -> bool {
+        let heights = (low - 0.5).floor() as i32..(high + 1.5).floor() as i32;
+        heights.step_by(2).any(|y| self.distance(IVec3::new(at.x, y, at.y)) < MAX_DISTANCE - 0.1)
+    }
+
+    /// Returns how far the shape lowers ground of some height at an x and z.
+    pub fn depth_under(&mut self, at: IVec2, height: f32) -> f32 {
+        let top = IVec3::new(at.x, (height - 0.5).floor() as i32, at.y);
+        (0..MAX_PIT_DEPTH).take_while(|&depth| self.contains(top - IVec3::Y * depth)).count() as f32
+    }
+}
+
+/// Copies a lattice out of its SIMD vectors, for a [`Hollow`].
+#[inline(always)]
+pub fn keep<S: Simd>(distances: &Lattice<S>) -> Box<Distances> {
+    Box::new(distances.0.map(|layer| layer.map(|row| row.to_array())))
+}
+
+/// Returns the value of a lattice at a cell of its chunk.
+fn interpolate(lattice: &Distances, cell: IVec3) -> f32 {
+    let cell = cell.as_uvec3();
+    let first = (cell / STEP as u32 + 1).as_usizevec3();
+    let share = (cell % STEP as u32).as_vec3() / STEP as f32;
+    let row = |y: usize, z: usize| lattice[y][z][first.x].lerp(lattice[y][z][first.x + 1], share.x);
+    let layer = |y: usize| row(y, first.z).lerp(row(y, first.z + 1), share.z);
+    layer(first.y).lerp(layer(first.y + 1), share.y)
+}
 
 /// Carves a shape out of `cells`. Its `distances` are negative inside it, and within
 /// [`MAX_DISTANCE`] of zero.

@@ -23,6 +23,7 @@ use crate::noise::Seed;
 use crate::overview::Sketch;
 use crate::pipeline::{EarlierStages, Shapes};
 use crate::{Blueprint, Fractal, RecipeError, ScatterSettings, Stage};
+pub use hollow::Hollow;
 pub use landscape::{Landscape, is_shared, running_order};
 pub use scatter::{FoundFeature, Planners, Scatter};
 
@@ -79,7 +80,7 @@ pub trait Step: Send + Sync {
     }
 
     /// Adds what the step does to the land as it is seen from afar. By default that is nothing.
-    fn sketch(&self, _sketch: &mut Sketch) {}
+    fn sketch<'a>(&'a self, _sketch: &mut Sketch<'a>) {}
 
     /// Returns the step's noise fields, by name.
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {

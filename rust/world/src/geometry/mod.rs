@@ -54,7 +54,7 @@ impl MeshSummary {
 /// Sums over some meshes.
 #[derive(Clone, Copy, Default)]
 pub struct MeshTotals {
-    /// Those that have anything to draw.
+    /// How many meshes have anything to draw.
     pub meshes: usize,
     pub triangles: usize,
     pub bytes: usize,
@@ -94,7 +94,7 @@ pub struct Debris<M> {
     pub meshes: Vec<(IVec3, M)>,
     /// Boxes within the piece's cells that collide whole. They fill those unless that would take too many.
     pub boxes: Vec<CellBox>,
-    /// The same for its shapes, in [steps](quarry_voxel::SHAPE_STEPS) from the first cell of `bounds`.
+    /// The boxes of the piece's shaped blocks, in [steps](quarry_voxel::SHAPE_STEPS) from the first cell of `bounds`.
     pub shape_boxes: Vec<CellBox>,
     /// The chunks that it was made from, which have no solid cell but its own.
     pub chunks: Vec<(IVec3, quarry_voxel::Chunk)>,

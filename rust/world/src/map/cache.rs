@@ -31,7 +31,7 @@ pub struct ChunkCache {
     modified: FxHashMap<IVec3, Tick>,
     /// If they are kept, the chunks that have been written since these were last taken, as they were before.
     earlier: Option<FxHashMap<IVec3, SharedChunk>>,
-    /// The same for a reader that takes them at other times.
+    /// A second record of the written chunks as they were before, for a reader that takes them at other times.
     journal: Option<FxHashMap<IVec3, Chunk>>,
     now: Tick,
     /// The most bytes of cells.

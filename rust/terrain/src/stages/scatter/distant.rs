@@ -8,7 +8,7 @@ use quarry_voxel::{AIR, BlockTable, CellBox, LodClass, TypeId};
 use super::patches::Patches;
 use super::shapes::{Shapes, Site};
 use super::{Placement, Rules, Scatter};
-use crate::overview::{OverviewPoint, Sketch, Structure};
+use crate::overview::{Crown, OverviewPoint, Sketch, Structure};
 
 /// Foliage that is higher than this many cells is not a tree.
 const TREE_HEIGHT: i32 = 32;
@@ -23,8 +23,8 @@ pub struct Silhouette {
     /// The height of that box's top over the ground.
     top: f32,
     volume: f32,
-    /// For each variant of a tree, the box around its leaves at each z, with how many those are.
-    rows: Vec<Vec<(CellBox, u32)>>,
+    /// For each variant of a tree, the box around its leaves at each x and z.
+    leaves: Vec<Vec<CellBox>>,
 }
 
 impl Silhouette {
@@ -54,23 +54,38 @@ impl Silhouette {
                 .map(|&(cell, _)| CellBox::sized(cell, IVec3::ONE))
                 .fold(CellBox::EMPTY, CellBox::union)
         };
-        let rows = |cells: &Vec<(IVec3, TypeId)>| {
-            let mut rows = BTreeMap::<i32, (CellBox, u32)>::new();
+        let leaves = |cells: &Vec<(IVec3, TypeId)>| {
+            let mut lines = BTreeMap::<[i32; 2], CellBox>::new();
             for &(cell, _) in cells.iter().filter(|it| is_tree && blocks.lod_class(it.1) == class) {
-                let (row, count) = rows.entry(cell.z).or_default();
-                *row = row.union(CellBox::sized(cell, IVec3::ONE));
-                *count += 1;
+                let line = lines.entry([cell.z, cell.x]).or_default();
+                *line = line.union(CellBox::sized(cell, IVec3::ONE));
             }
-            rows.into_values().collect()
+            lines.into_values().collect()
         };
         let count = variants.len() as f32;
         Self {
             class,
             type_id,
-            rows: variants.iter().map(rows).collect(),
+            leaves: variants.iter().map(leaves).collect(),
             size: variants.iter().map(|it| bounds(it).size().as_vec3()).sum::<glam::Vec3>() / count,
             top: variants.iter().map(|it| bounds(it).max.y as f32 - 1.0).sum::<f32>() / count,
             volume: counts.values().sum::<usize>() as f32 / count,
+        }
+    }
+
+    /// Adds the leaves of one tree to an overview, but for those that a hillside buries.
+    fn add_crown(&self, site: Site, sketch: &mut Sketch) {
+        let earlier = sketch.overview.crowns.len();
+        for line in self.leaves[site.variant].iter().map(|it| it.seen_from(-site.ground)) {
+            let Some(point) = sketch.request.point_over(line.min.xz()) else { continue };
+            if sketch.is_buried(line.max - 1, point) {
+                continue;
+            }
+            let crowns = &mut sketch.overview.crowns;
+            match crowns[earlier..].iter_mut().rfind(|it| it.point == point) {
+                Some(crown) => crown.cells = crown.cells.union(line),
+                None => crowns.push(Crown { point, cells: line, type_id: self.type_id }),
+            }
         }
     }
 }
@@ -81,19 +96,10 @@ impl Scatter {
         let look = self.silhouette.get_or_init(|| Silhouette::of(&self.shapes, detail.blocks));
         let is_visible = (detail.is_visible)(look.size.as_ivec3(), look.volume as u32);
         if look.class == LodClass::Foliage
-            && sketch.request.is_close()
+            && sketch.request.has_trees()
             && let Some(sites) = self.sites_in_overview(sketch)
         {
-            let rows = sites.iter().flat_map(|site| {
-                look.rows[site.variant]
-                    .iter()
-                    .map(|&(row, volume)| (row.seen_from(-site.ground), volume))
-            });
-            return sketch.overview.crowns.extend(rows.map(|(cells, volume)| Structure {
-                cells,
-                type_id: look.type_id,
-                volume,
-            }));
+            return sites.into_iter().for_each(|site| look.add_crown(site, sketch));
         }
         let spread = match &self.placement {
             Placement::OnCells(on_cells) => Some(on_cells.spread()),
@@ -134,7 +140,7 @@ impl Scatter {
     }
 
     /// Returns the sites whose features reach over an overview, if they can be found without cells.
-    fn sites_in_overview(&self, sketch: &Sketch) -> Option<Vec<Site>> {
+    fn sites_in_overview(&self, sketch: &mut Sketch) -> Option<Vec<Site>> {
         let grounds = self.shapes.grounds_near(sketch.request.bounds());
         match &self.placement {
             Placement::OnCells(on_cells) => on_cells.sites_on_land(grounds, sketch),

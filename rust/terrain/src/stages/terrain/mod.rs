@@ -1,6 +1,7 @@
 //! The terrain stage: ground up to the height field, in soil and strata, with notches under steep
 //! parts.
 
+mod distant;
 mod notches;
 mod ramp;
 mod soil;
@@ -12,16 +13,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x32};
-use glam::{IVec2, IVec3, Vec2, Vec3Swizzles};
+use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_voxel::{AIR, CHUNK, CellBox, Chunk, ChunkBuilder, SIDE, SOLID, TypeId, row_index};
 
 use super::{Context, Landscape, Map, Role, Step};
 use crate::cache::Cache;
-use crate::land::{HeightField, Land, Landforms, Sample, Samples, greater, lesser};
+use crate::land::{HeightField, Land, Landforms, Sample, greater, lesser};
 use crate::noise::Seed;
-use crate::overview::{OverviewPoint, Sketch};
+use crate::overview::Sketch;
 use crate::pipeline::EarlierStages;
-use crate::{Fractal, Ground, RecipeError, TerrainSettings};
+use crate::{Fractal, RecipeError, TerrainSettings};
 use notches::Notches;
 use ramp::Ramp;
 use soil::Soil;
@@ -31,8 +32,6 @@ use strata::Strata;
 
 /// How many columns are kept, each of about 40 kB.
 const CACHED_COLUMNS: usize = 96;
-/// The cells over which an overview measures slopes.
-const SLOPE_STEP: i32 = 4;
 
 pub struct Terrain {
     pub land: Land,
@@ -102,56 +101,6 @@ impl Terrain {
     fn type_in_biome(&self, cell: IVec2, biome: u8, land: Sample, flatness: f32) -> TypeId {
         let painted = self.splat.as_ref().and_then(|splat| splat.at(cell.as_dvec2()));
         painted.or_else(|| self.soil.on_top(biome, land, flatness)).unwrap_or(self.rock)
-    }
-
-    /// Returns the top of the ground at each x and z, which must be near to the one before.
-    pub fn tops_at(&self, cells: &[IVec2]) -> Vec<OverviewPoint> {
-        let land = self.sample(cells, IVec2::ZERO, None);
-        self.tops(cells, &land, &self.slopes(cells, &land, 1)).collect()
-    }
-
-    /// Returns the land at an offset from each x and z. With a `rough_spacing`, it lacks what is too small to show at that.
-    fn sample(&self, cells: &[IVec2], offset: IVec2, rough_spacing: Option<i32>) -> Vec<Sample> {
-        let run = |cells: &[IVec2]| {
-            let mut samples = Samples::new(cells[0] + offset, cells.iter().map(|it| it - cells[0]));
-            match rough_spacing {
-                Some(spacing) => self.land.estimate(&mut samples, spacing),
-                None => self.land.measure(&mut samples),
-            }
-            (0..cells.len()).map(move |lane| samples.get(lane))
-        };
-        cells.chunks(16).flat_map(run).collect()
-    }
-
-    /// Returns the slope of the land at each x and z, over some cells.
-    fn slopes(&self, cells: &[IVec2], land: &[Sample], step: i32) -> Vec<f32> {
-        let [x, z] = IVec2::AXES.map(|axis| self.sample(cells, axis * step, None));
-        let slope = |at: usize| {
-            Vec2::new(x[at].height - land[at].height, z[at].height - land[at].height).length()
-        };
-        (0..cells.len()).map(|at| slope(at) / step as f32).collect()
-    }
-
-    fn tops(
-        &self,
-        cells: &[IVec2],
-        land: &[Sample],
-        slopes: &[f32],
-    ) -> impl Iterator<Item = OverviewPoint> {
-        self.soil.types.biomes_at(cells).into_iter().enumerate().map(|(at, biome)| {
-            let flatness = Vec2::new(1.0, slopes[at]).length_recip();
-            let ground = Ground {
-                height: land[at].height,
-                type_id: self.type_in_biome(cells[at], biome, land[at], flatness),
-            };
-            OverviewPoint {
-                ground,
-                slope: slopes[at],
-                biome,
-                river_level: land[at].level as i32,
-                ..OverviewPoint::NOTHING
-            }
-        })
     }
 
     /// Returns the type of the rock at each height under some x and z.
@@ -247,23 +196,8 @@ impl Step for Terrain {
         Some(self.cached_column(column).ramp.height)
     }
 
-    fn sketch(&self, sketch: &mut Sketch) {
-        let request = sketch.request;
-        let cells = request.cells();
-        let land =
-            self.sample(&cells, IVec2::ZERO, request.detail.is_none().then_some(request.spacing));
-        // Points that are far apart would make every mountain gentle enough for grass.
-        let slopes = match request.detail.is_some() && request.spacing > 2 * SLOPE_STEP {
-            true => self.slopes(&cells, &land, SLOPE_STEP),
-            false => {
-                (0..cells.len()).map(|index| request.slope(index, |at| land[at].height)).collect()
-            }
-        };
-        for (point, top) in sketch.overview.points.iter_mut().zip(self.tops(&cells, &land, &slopes))
-        {
-            *point = if top.ground.height > point.ground.height { top } else { *point };
-        }
-        sketch.is_plain &= !std::mem::replace(&mut sketch.overview.has_ground, true);
+    fn sketch<'a>(&'a self, sketch: &mut Sketch<'a>) {
+        self.add_to_overview(sketch);
     }
 
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {

@@ -34,6 +34,10 @@ impl Notches {
         Self { overhang, pockets: SpatialField::new(seed, 36.0, 1, 1.0).flattened(2.4) }
     }
 
+    pub fn exist(&self) -> bool {
+        self.overhang > 0.0
+    }
+
     pub fn fields(&self) -> [(&'static str, &Fractal); 1] {
         [("pockets", &self.pockets.fractal)]
     }
@@ -65,10 +69,23 @@ impl Notches {
 
     #[inline(always)]
     pub fn carve<S: Simd>(&self, simd: S, origin: IVec3, bounds: &NotchBounds, cells: &mut Chunk) {
+        if let Some(distances) = self.distances(simd, origin, bounds) {
+            hollow::carve(&distances, cells);
+        }
+    }
+
+    /// Returns the distance of each lattice point of a chunk from the nearest notch, if any may be near.
+    #[inline(always)]
+    pub fn distances<S: Simd>(
+        &self,
+        simd: S,
+        origin: IVec3,
+        bounds: &NotchBounds,
+    ) -> Option<Lattice<S>> {
         let bottom = origin.y as f32;
         let top = (origin.y + CHUNK + 1) as f32;
         if top + MAX_DISTANCE < bounds.span[0] || bottom - MAX_DISTANCE > bounds.span[1] {
-            return;
+            return None;
         }
         let pockets = self.pockets.sample(simd, origin);
         let mut distances = Lattice::splat(simd, MAX_DISTANCE);
@@ -84,6 +101,6 @@ impl Notches {
                     .min(MAX_DISTANCE);
             }
         }
-        hollow::carve(&distances, cells);
+        Some(distances)
     }
 }

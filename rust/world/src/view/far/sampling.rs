@@ -11,7 +11,7 @@ use quarry_voxel::{CHUNK, CellBox};
 use super::mask::DirtyMask;
 use crate::map::ChunkSource;
 
-/// The finest level that may be sampled. From it on, trees are a canopy and need no sites.
+/// The finest level that may be sampled. From it on, trees are a canopy.
 pub const FIRST_SAMPLED_LEVEL: u8 = far::CANOPY_LEVEL;
 /// The cover of a texel whose ground is all under crowns, out of 255, and how quickly crowns come to cover one as
 /// their area grows. Both are fitted to downsampled forests.
@@ -43,7 +43,7 @@ impl Sampling {
 
     /// Returns the points along a texel's side. The error that a cliff causes does not grow with the texel, as a pixel does.
     fn points_across(&self) -> i32 {
-        if self.key.level <= far::CHUNK_LEVEL { 4 } else { 2 }
+        if self.key.level <= far::CHUNK_LEVEL + 1 { 4 } else { 2 }
     }
 
     pub fn step(&mut self, source: &ChunkSource) -> Step {
@@ -117,7 +117,7 @@ impl Sampling {
             *tile.get_mut(first_texel + texel) = summary;
         }
         if !overview.crowns.is_empty() {
-            let trees = canopy(request, &overview, side / 2, world);
+            let trees = canopy(request, &overview, self.key.level, world);
             for (at, trees) in (0..).zip(trees.texels).filter(|(_, it)| it.canopy_cover > 0) {
                 let texel = tile.get_mut(
                     first_texel + IVec2::new(at % (TEXELS / across), at / (TEXELS / across)),
@@ -164,29 +164,28 @@ fn parts(
     })
 }
 
-/// Returns the canopy of an overview's single trees. They are boxed in texels of some side, which are then halved as true ones are.
-fn canopy(request: OverviewRequest, overview: &Overview, side: i32, world: CellBox) -> Tile {
-    let across = CHUNK * request.spacing / side;
-    let within = square(request.first, across * side, world);
-    let mut crowns = vec![None::<ProxyBox>; (across * across) as usize];
-    for (at, part) in overview
-        .crowns
-        .iter()
-        .flat_map(|&it| parts(it, within, IVec3::ZERO.with_xz(request.first), side))
-    {
-        let crown = crowns[(at.y * across + at.x) as usize]
-            .get_or_insert(ProxyBox { is_foliage: true, ..part });
-        crown.cells = crown.cells.union(part.cells);
-    }
-    let texel = |(at, crown): (i32, Option<ProxyBox>)| {
-        let first =
-            (at / across * CHUNK + at % across) as usize * (side / request.spacing) as usize;
-        let ground =
-            summarize(&[first, first + CHUNK as usize + 1].map(|it| overview.points[it]), world);
-        Texel { boxes: crown.into_iter().collect(), canopy_cover: 0, ..ground }
+/// Returns the canopy of an overview's single trees. They are boxed in a texel for each point, and those are halved as true ones are.
+fn canopy(request: OverviewRequest, overview: &Overview, level: u8, world: CellBox) -> Tile {
+    let ground = |point: &OverviewPoint| Texel {
+        height: (clamped_height(point, world) * HEIGHT_STEPS as f32).round() as i32,
+        tops: tops_of(point, world),
+        ground: 1,
+        ..Texel::default()
     };
-    Tile { level: side.ilog2() as u8, across, texels: (0..).zip(crowns).map(texel).collect() }
-        .halved()
+    let texels = overview.points.iter().map(ground).collect();
+    let mut tile = Tile { level: request.spacing.ilog2() as u8, across: CHUNK, texels };
+    for crown in &overview.crowns {
+        let corner = request.cell(crown.point) - request.spacing / 2;
+        let cells = crown.cells.seen_from(IVec3::ZERO.with_xz(corner));
+        let volume = cells.volume() as u32;
+        let added = ProxyBox { cells, type_id: crown.type_id, is_foliage: true, volume };
+        let boxes = &mut tile.texels[crown.point].boxes;
+        *boxes = ProxyBox::merged([&boxes[..], &[added]].concat(), request.spacing / 2);
+    }
+    while tile.level < level {
+        tile = tile.halved();
+    }
+    tile
 }
 
 /// Returns the cells of a world over a square.
@@ -195,13 +194,23 @@ fn square(first: IVec2, side: i32, world: CellBox) -> CellBox {
     CellBox::new(min, (min + side).with_y(world.max.y)).intersection(world)
 }
 
+/// Returns the height of the ground at a point, within a world's heights.
+fn clamped_height(point: &OverviewPoint, world: CellBox) -> f32 {
+    point.ground.height.clamp(world.min.y as f32 + 1.0, world.max.y as f32)
+}
+
+/// Returns the y of the lowest and of the highest cell on top of the ground in a point's square.
+fn tops_of(point: &OverviewPoint, world: CellBox) -> [i16; 2] {
+    let top = |offset: f32| (point.ground.height + offset - 0.5).floor() as i32;
+    point.relief.map(|it| top(it).clamp(world.min.y, world.max.y - 1) as i16)
+}
+
 /// Returns the texel that some points of an overview stand for.
 fn summarize(points: &[OverviewPoint], world: CellBox) -> Texel {
     let count = points.len() as f32;
-    let height =
-        |it: &OverviewPoint| it.ground.height.clamp(world.min.y as f32 + 1.0, world.max.y as f32);
+    let height = |it: &OverviewPoint| clamped_height(it, world);
     let top = |it: &OverviewPoint| (height(it) - 0.5).floor() as i32;
-    let tops = || points.iter().map(|it| top(it) as i16);
+    let tops = |end: usize| points.iter().map(move |it| tops_of(it, world)[end]);
     let surface = |(type_id, level): (_, i32)| LiquidSurface {
         type_id,
         y: (level.min(world.max.y) - 1) as i16,
@@ -213,7 +222,7 @@ fn summarize(points: &[OverviewPoint], world: CellBox) -> Texel {
     Texel {
         height: (points.iter().map(height).sum::<f32>() / count * HEIGHT_STEPS as f32).round()
             as i32,
-        tops: [tops().min(), tops().max()].map(Option::unwrap_or_default),
+        tops: [tops(0).min(), tops(1).max()].map(Option::unwrap_or_default),
         // A slope shows more than level ground does.
         ground: heaviest(
             points

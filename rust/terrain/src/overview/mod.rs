@@ -1,22 +1,26 @@
 //! The land from afar: what a recipe makes at a grid of points, found with no cells.
 
+mod sketch;
+
 use std::ops::Range;
 
 use glam::{IVec2, IVec3, Vec2};
 use quarry_voxel::{BlockTable, CHUNK, CellBox, SIDE, TypeId};
 
-use crate::stages::{Landscape, Planners};
 use crate::{Generator, Ground};
+pub(crate) use sketch::{Sketch, column_of};
 
-/// Points that are no further apart than this show single trees and the mouths of caves.
+/// Points that are no further apart than this show the shapes of cliffs and the mouths of caves.
 const CLOSE_SPACING: i32 = 4;
+/// Points that are no further apart than this show single trees.
+const TREE_SPACING: i32 = 8;
 
 /// Where an [`Overview`] is taken, and what it must show.
 #[derive(Clone, Copy)]
 pub struct OverviewRequest<'a> {
-    /// The first x and z of its 32 x 32 squares. A point is in the middle of each.
+    /// The first x and z of its 32 x 32 squares. A point is in the middle of each. With `detail`, it is a multiple of the spacing.
     pub first: IVec2,
-    /// The cells along a square's side.
+    /// The cells along a square's side. With `detail`, it is a power of two.
     pub spacing: i32,
     /// Without this, it is a rough and quick one: it has no features, and from afar no rivers or gullies.
     pub detail: Option<Detail<'a>>,
@@ -37,8 +41,8 @@ pub struct Overview {
     pub points: Vec<OverviewPoint>,
     /// The structures that stand in its squares, and are large enough to be seen.
     pub structures: Vec<Structure>,
-    /// The trees over its squares, as rows of leaves, if its points are so close that single trees count.
-    pub crowns: Vec<Structure>,
+    /// The trees over its squares, if its points are so close that single trees count.
+    pub crowns: Vec<Crown>,
     /// Whether any stage makes ground.
     pub has_ground: bool,
     /// Whether some stage can show what it does only in cells.
@@ -50,7 +54,9 @@ pub struct Overview {
 pub struct OverviewPoint {
     /// The top of the ground.
     pub ground: Ground,
-    /// How much that rises in one cell.
+    /// The lowest and the highest ground in its square, from that height, where they are known.
+    pub relief: [f32; 2],
+    /// How much the ground rises in one cell.
     pub slope: f32,
     /// The liquid over it, with the y of the first cell above that.
     pub liquid: Option<(TypeId, i32)>,
@@ -76,7 +82,18 @@ pub struct Canopy {
     pub leaves: (TypeId, f32),
 }
 
-/// A feature that is seen by itself, or a part of one.
+/// The leaves that one tree has over one square of an overview.
+#[derive(Clone, Copy)]
+pub struct Crown {
+    /// The index of the square's point.
+    pub point: usize,
+    /// The box around the leaves.
+    pub cells: CellBox,
+    /// The commonest type of the leaves.
+    pub type_id: TypeId,
+}
+
+/// A feature that is seen by itself.
 #[derive(Clone, Copy)]
 pub struct Structure {
     /// The box around it.
@@ -87,19 +104,10 @@ pub struct Structure {
     pub volume: u32,
 }
 
-/// An overview on its way through the stages.
-pub struct Sketch<'a> {
-    pub request: OverviewRequest<'a>,
-    pub planners: &'a Planners,
-    pub landscape: &'a Landscape,
-    /// Whether the ground so far is all the first terrain stage's, but for its caves.
-    pub is_plain: bool,
-    pub overview: Overview,
-}
-
 impl OverviewPoint {
     pub(crate) const NOTHING: Self = Self {
         ground: Ground::NONE,
+        relief: [0.0; 2],
         slope: 0.0,
         liquid: None,
         canopy: Canopy { area: 0.0, volume: 0.0, leaves: (0, 0.0) },
@@ -118,7 +126,19 @@ impl OverviewRequest<'_> {
             + self.spacing / 2
     }
 
-    /// Returns whether it must show single trees and the mouths of caves.
+    /// Returns the index of the point whose square has an x and z, if any has.
+    pub(crate) fn point_over(&self, cell: IVec2) -> Option<usize> {
+        let offset = (cell - self.first).as_uvec2();
+        let square = offset >> self.spacing.ilog2();
+        (square.max_element() < CHUNK as u32).then(|| square.y as usize * SIDE + square.x as usize)
+    }
+
+    /// Returns whether it must show single trees.
+    pub(crate) fn has_trees(&self) -> bool {
+        self.detail.is_some() && self.spacing <= TREE_SPACING
+    }
+
+    /// Returns whether it must show the shapes of cliffs and the mouths of caves.
     pub(crate) fn is_close(&self) -> bool {
         self.detail.is_some() && self.spacing <= CLOSE_SPACING
     }
@@ -147,20 +167,6 @@ impl OverviewRequest<'_> {
     }
 }
 
-impl Sketch<'_> {
-    /// Covers the ground below a level with a liquid, and with `has_rivers` that below its rivers and lakes too.
-    pub fn flood(&mut self, liquid: TypeId, level: i32, has_rivers: bool) {
-        for point in &mut self.overview.points {
-            let level = if has_rivers { level.max(point.river_level) } else { level };
-            if point.ground.height + point.pit_depth + 0.5 < level as f32
-                && point.liquid.is_none_or(|(_, other)| other < level)
-            {
-                point.liquid = Some((liquid, level));
-            }
-        }
-    }
-}
-
 impl Generator {
     /// Returns the land at a grid of points. Points in old land are those of its own recipe, and need cells.
     pub fn overview(&self, request: OverviewRequest) -> Overview {
@@ -171,22 +177,13 @@ impl Generator {
             has_ground: false,
             needs_cells: self.may_float(),
         };
-        let mut sketch = Sketch {
-            request,
-            planners: self.pipeline().planners(),
-            landscape: &self.pipeline().landscape,
-            is_plain: true,
-            overview,
-        };
+        let mut sketch = Sketch::new(request, self.pipeline(), overview);
         self.pipeline().steps().for_each(|(step, _)| step.sketch(&mut sketch));
         let mut overview = sketch.overview;
         for old in self.with_old_land().skip(1) {
             let mut earlier = None;
             for (index, point) in overview.points.iter_mut().enumerate() {
-                if std::ptr::eq(
-                    self.of_column(request.cell(index).div_euclid(IVec2::splat(CHUNK))),
-                    old,
-                ) {
+                if std::ptr::eq(self.of_column(column_of(request.cell(index))), old) {
                     let earlier = earlier.get_or_insert_with(|| {
                         old.overview(OverviewRequest { detail: None, ..request })
                     });
