@@ -45,7 +45,7 @@ pub struct ChunkChange {
     /// Row numbers, in order, each with a bit for the cells that changed and are solid before or after.
     /// Rows with no such cell are left out.
     pub solid_rows: Vec<(u16, u32)>,
-    /// The same for the cells whose orientation changed.
+    /// Each row that has cells whose orientation changed, with a bit for each of those.
     pub turned_rows: Vec<(u16, u32)>,
     /// What became of the liquids.
     pub liquid: LiquidChange,

@@ -60,11 +60,18 @@ impl Convex {
         self.planes.iter().map(|it| it.w - it.truncate().dot(point)).fold(f64::MAX, f64::min)
     }
 
-    /// Returns the greatest depth among a lattice of points.
+    /// Returns the greatest depth. It searches a lattice of points, and then finer ones around the deepest.
     pub(super) fn inradius(&self) -> f64 {
-        let step = self.cells.size().as_dvec3() / 16.0;
-        let lattice = CellBox::new(IVec3::ONE, IVec3::splat(16)).iter();
-        lattice.map(|at| self.depth_at(at.as_dvec3() * step)).fold(0.0, f64::max)
+        let mut deepest = self.cells.size().as_dvec3() / 2.0;
+        let mut step = deepest / 4.0;
+        for _ in 0..6 {
+            let lattice = CellBox::new(IVec3::splat(-4), IVec3::splat(5)).iter();
+            let depths =
+                lattice.map(|at| deepest + at.as_dvec3() * step).map(|it| (self.depth_at(it), it));
+            deepest = depths.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(deepest, |(_, it)| it);
+            step /= 2.0;
+        }
+        self.depth_at(deepest).max(0.0)
     }
 
     pub(super) fn overlap(&self, cells: CellBox) -> Overlap {
