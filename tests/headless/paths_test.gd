@@ -25,6 +25,23 @@ func test_a_walker_can_walk_each_path_over_a_landscape():
 		expect(found >= 15, [style, found])
 
 
+func test_a_walker_can_walk_each_path_over_cells_of_other_sizes():
+	var rng = RandomNumberGenerator.new()
+	rng.seed = 2
+	for side in [0.25, 2.0]:
+		var world = add_world({style = VoxelWorld.STYLE_SMOOTH, seed = 20260911, voxel_size = side})
+		var found = 0
+		for case in 30:
+			var from = Vector3(rng.randf_range(-300, 300), 0, rng.randf_range(-300, 300)) * side
+			var to = from + Vector3.FORWARD.rotated(Vector3.UP, rng.randf() * TAU) * 30.0 * side
+			var ends = [from, to].map(func(it): return world.get_surface_point(it) + Vector3.UP)
+			var route = world.find_path(ends[0], ends[1], {max_cells = 1500})
+			if route:
+				found += 1
+				await _expect_walks(world, route)
+		expect(found >= 8, [side, found])
+
+
 func test_steps_slabs_drops_and_doors():
 	var world = add_flat_world({catalog = LiquidTypes.catalog(), world_size = Vector2i(32, 32)})
 	var ends = [Vector3(-5.5, 0, 0.5), Vector3(5.5, 0, 0.5)]

@@ -72,6 +72,7 @@ fn path_options(options: &VarDictionary, space: &Space) -> ApiResult<PathOptions
         ApiResult::Ok((metres / space.cell_size()).min(MAX_HEIGHT))
     };
     Ok(PathOptions {
+        metre: 1.0 / space.cell_size(),
         size,
         step_height: height("step_height", STEP_HEIGHT)?,
         max_drop: height("max_drop", MAX_DROP)?,

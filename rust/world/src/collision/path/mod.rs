@@ -34,6 +34,8 @@ const SIDEWAYS: [[i32; 2]; 8] =
 /// Who a path is for. Lengths are in cells.
 #[derive(Clone, Copy, Debug)]
 pub struct PathOptions {
+    /// The length of a metre, by which the walker's speeds are known.
+    pub metre: f64,
     /// The walker's box.
     pub size: DVec3,
     /// How high a step it walks up.

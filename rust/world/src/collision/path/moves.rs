@@ -40,7 +40,7 @@ pub struct Moves<'a> {
     reader: MapReader,
     cache: ObstacleCache,
     skin: f64,
-    options: PathOptions,
+    pub options: PathOptions,
 }
 
 impl<'a> Moves<'a> {
@@ -58,18 +58,26 @@ impl<'a> Moves<'a> {
         );
     }
 
+    pub fn has_shapes(&self) -> bool {
+        self.map.blocks().has_shapes()
+    }
+
     fn is_smooth(&self) -> bool {
         self.map.style() == Style::Smooth
     }
 
-    /// Returns whether a walker is on a ladder, a steep slope or a shaped block, where the length of its ticks can matter.
+    /// Returns whether a walker is in liquid, on a ladder, a steep slope or a shaped block, where the length of its ticks can matter.
     pub fn is_delicate(&mut self, stance: Stance) -> bool {
-        let is_on_shape = self.map.blocks().has_shapes()
+        let is_on_shape = self.has_shapes()
             && [-0.75, -0.05, 0.5].into_iter().any(|y| {
                 let type_id = self.map.cell(cell_at(stance.feet + DVec3::Y * y)).type_id();
                 self.map.blocks().is_shaped(type_id)
             });
+        // The ends of a move say little of the ground between them, if that is far longer than the walker.
+        let is_small = self.is_smooth() && self.options.size.xz().min_element() < 0.5;
         is_on_shape
+            || is_small
+            || stance.is_wet
             || stance.walker.is_on_climbable
             || stance.walker.floor.is_some_and(|it| it.y < STEEP_COSINE)
     }
@@ -81,6 +89,14 @@ impl<'a> Moves<'a> {
             self.tick(&mut walker, DVec3::NEG_Y * STRIDE);
         }
         walker.hull.center.distance(stance.walker.hull.center) < ARRIVAL
+    }
+
+    /// Returns the share of a walker's height that is in liquid.
+    pub fn submersion(&mut self, Hull { center, half, .. }: Hull) -> f64 {
+        if !self.map.blocks().has_liquids() {
+            return 0.0;
+        }
+        self.map.liquids().submersion(center - DVec3::Y * half.y, 2.0 * half.y).share
     }
 
     fn is_liquid_at(&mut self, point: DVec3) -> bool {
