@@ -62,6 +62,36 @@ func test_the_manuals_creature_follows_into_a_fresh_tunnel_far_from_any_camera()
 	Engine.time_scale = 1.0
 
 
+func test_paths_follow_a_world_that_has_jumped_once_it_is_settled():
+	add_camera()
+	var world = add_flat_world({world_size = Vector2i(32, 32)})
+	var navigation = _add_navigation(world)
+	await expect_soon(navigation.is_settled)
+	for height in [5.0, -3.0]:
+		world.position.y = height
+		expect(not navigation.is_settled())
+		await expect_soon(navigation.is_settled)
+		expect(_reaches(Vector3(-9, height, 3), Vector3(9, height, 3)))
+
+
+func test_the_manuals_creature_climbs_steps_that_its_path_runs_high_above():
+	var world = add_flat_world({world_size = Vector2i(64, 64)})
+	var navigation = _add_navigation(world)
+	for level in 6:
+		var half = 8.0 - level
+		world.fill_box(AABB(Vector3(-half, level, -half), Vector3(half * 2, 1, half * 2)), BRICK)
+	var top = add_at(Node3D.new(), Vector3(0, 6, 0))
+	var creatures = []
+	for index in 12:
+		var creature = compile(example("docs/navigation.md", "NavigationAgent3D")).new()
+		creature.world = world
+		creature.target = top
+		creature.add_child(NavigationAgent3D.new(), true)
+		creatures.append(add_at(creature, Vector3(14, 0, 0).rotated(Vector3.UP, index * 0.5)))
+	await expect_soon(navigation.is_settled)
+	await expect_soon(func(): return creatures.all(func(it): return it.position.y > 5.9))
+
+
 func test_a_template_is_followed_and_tiles_go_with_their_viewer():
 	var camera = add_camera()
 	var world = add_flat_world()

@@ -28,6 +28,20 @@ func test_a_crowd_that_spawns_far_apart_gets_its_ground_in_turn():
 		expect_height(crate, 0.5)
 
 
+func test_a_crowd_that_is_teleported_far_apart_gets_its_ground_in_turn():
+	var world = add_flat_world()
+	var crates = range(200).map(func(it): return add_crate(Vector3(it % 15 * 2, 3, it / 15 * 2)))
+	await ticks(10)
+	var colliders = world.get_stats().colliders
+	for index in crates.size():
+		crates[index].position = Vector3(index * 70 + 4, 0.6, 204)
+	await ticks(2)
+	expect(world.get_stats().colliders < colliders + 200)
+	await ticks(120)
+	for crate in crates:
+		expect_height(crate, 0.5)
+
+
 func test_a_sleeping_body_is_followed_again_once_it_is_thrown():
 	add_flat_world()
 	var crate = add_crate(Vector3(4, 0.6, 4))

@@ -57,7 +57,7 @@ pub enum ToServer {
     Want(List<Coordinate, MAX_WANTED>),
     /// Requests are numbered from 1.
     Edit { sequence: u32, edit: WireEdit },
-    /// The same as `Want`, for far tiles.
+    /// The far tiles that the client asks for.
     WantTiles(List<TileId, MAX_WANTED_TILES>),
 }
 

@@ -12,7 +12,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyInfo};
 use parking_lot::Mutex;
-use quarry_voxel::CellBox;
+use quarry_voxel::{CellBox, Style};
 use quarry_world::NavigationTiles;
 
 use crate::api_error::{self, ApiError, attempt};
@@ -33,6 +33,9 @@ const MAX_BUSY: usize = 12;
 /// An agent's default `path_search_max_polygons`, which a cave soon uses up, and what that is raised to.
 const DEFAULT_SEARCH: i64 = 4096;
 const RAISED_SEARCH: i64 = 65_536;
+/// An agent's default `path_desired_distance`, and what that is raised to. On steps of a metre, a path runs further than that from its feet.
+const DEFAULT_REACH: f64 = 1.0;
+const RAISED_REACH: f64 = 1.5;
 
 /// Keeps navigation meshes of its parent [VoxelWorld] in the default navigation map, so that a [NavigationAgent3D] needs no set-up.
 ///
@@ -42,7 +45,7 @@ const RAISED_SEARCH: i64 = 65_536;
 #[class(init, tool, base = Node3D)]
 pub struct VoxelNavigation {
     /// The [NavigationMesh] whose settings each tile is baked with. A tile is 64 of its cells a side. With none, agents have a
-    /// radius of 0.25 m and a height of 1.75 m, and step up 1 m.
+    /// radius of 0.25 m and a height of 1.75 m, and step up 1 m. On smooth ground they keep to slopes of 42 degrees.
     #[export]
     #[var(set, hint = RESOURCE_TYPE, hint_string = "NavigationMesh")]
     navigation_mesh: Option<Gd<Resource>>,
@@ -70,6 +73,8 @@ struct Running {
     agents: Vec<Gd<Node>>,
     template_watch: Watch,
     is_template_changed: Arc<AtomicBool>,
+    /// The style that the tiles are baked for.
+    style: Option<Style>,
     tiles: Option<(NavigationTiles, Regions)>,
 }
 
@@ -176,6 +181,7 @@ impl VoxelNavigation {
             agents: Vec::new(),
             template_watch,
             is_template_changed,
+            style: None,
             tiles: None,
         });
         self.base_mut().set_process_internal(true);
@@ -222,14 +228,16 @@ impl VoxelNavigation {
                 DAffine3::from_rotation_translation(rotation, space.to_global.translation);
             let placement =
                 Placement { map: world_3d.get_navigation_map(), to_global, layers, owner };
-            let is_changed = running.is_template_changed.swap(false, Relaxed);
+            let style = world.map().style();
+            let is_restyled = running.style.replace(style) != Some(style) && template.is_none();
+            let is_changed = running.is_template_changed.swap(false, Relaxed) || is_restyled;
             running.tiles.take_if(|(_, regions)| {
                 is_changed || !regions.layout.cell.abs_diff_eq(cell, 1e-5 * cell.x)
             });
             let (tiles, regions) = running.tiles.get_or_insert_with(|| {
                 running.template_watch.set(template.as_ref().map(Gd::instance_id));
                 let regions = Regions::new(
-                    &template.unwrap_or_else(regions::default_template),
+                    &template.unwrap_or_else(|| regions::default_template(style)),
                     cell,
                     placement,
                 );
@@ -258,9 +266,8 @@ impl Running {
     fn agent_positions(&mut self, world_3d: &Gd<godot::classes::World3D>) -> Vec<Vector3> {
         self.agents.retain(|it| it.is_instance_valid() && it.is_inside_tree());
         for mut agent in self.new_agents.take::<Node>() {
-            if agent.get("path_search_max_polygons") == DEFAULT_SEARCH.to_variant() {
-                agent.set("path_search_max_polygons", &RAISED_SEARCH.to_variant());
-            }
+            raise_default(&mut agent, "path_search_max_polygons", DEFAULT_SEARCH, RAISED_SEARCH);
+            raise_default(&mut agent, "path_desired_distance", DEFAULT_REACH, RAISED_REACH);
             self.agents
                 .extend(Some(agent).filter(|it| it.is_inside_tree() && !self.agents.contains(it)));
         }
@@ -269,5 +276,12 @@ impl Running {
             .filter(|it| it.get_world_3d().as_ref() == Some(world_3d))
             .map(|it| it.get_global_position())
             .collect()
+    }
+}
+
+/// Sets an agent's property, unless the game has changed it.
+fn raise_default<T: ToGodot>(agent: &mut Gd<Node>, property: &str, default: T, raised: T) {
+    if agent.get(property) == default.to_variant() {
+        agent.set(property, &raised.to_variant());
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec3, IVec2, Vec3, Vec3Swizzles};
 use godot::prelude::*;
+use quarry_voxel::Style;
 use quarry_world::{TileLayout, TileSource, slivers};
 use rustc_hash::FxHashMap;
 
@@ -15,6 +16,8 @@ const TILE_CELLS: f64 = 64.0;
 const BORDER_CELLS: f64 = 3.0;
 /// A map that is not active takes nothing in, so after this many frames nobody waits for it.
 const MAX_SYNC_FRAMES: u32 = 600;
+/// Nobody waits for the map to follow a world that moves by less than this many metres, or turns by as many radians, in a frame.
+const MAX_DRIFT: f64 = 0.1;
 
 /// Where all regions are.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,15 +51,22 @@ pub struct Regions {
     regions: FxHashMap<IVec2, OwnedRid>,
     baking: Vec<Bake>,
     baked: Vec<Bake>,
+    /// Whether the regions have been put somewhere else since the last handover began.
+    has_jumped: bool,
     handover: Option<Handover>,
 }
 
 /// Returns the template for an agent that fits a doorway of 1 x 2 m, and steps up 1 m.
-pub fn default_template() -> Gd<Resource> {
+pub fn default_template(style: Style) -> Gd<Resource> {
     let mut mesh = new_resource("NavigationMesh");
     for (name, value) in [("agent_radius", 0.25), ("agent_height", 1.75), ("agent_max_climb", 1.0)]
     {
         mesh.set(name, &value.to_variant());
+    }
+    if style == Style::Smooth {
+        // The baker takes the steep patches of a slope for steps, so its limit must be under a walker's.
+        // The floor of a doorway in a wall of cubes has slopes of 41 degrees.
+        mesh.set("agent_max_slope", &42.0.to_variant());
     }
     mesh
 }
@@ -74,6 +84,7 @@ impl Regions {
             regions: FxHashMap::default(),
             baking: Vec::new(),
             baked: Vec::new(),
+            has_jumped: false,
             handover: None,
         }
     }
@@ -84,7 +95,11 @@ impl Regions {
     }
 
     pub fn set_placement(&mut self, placement: Placement) {
-        if std::mem::replace(&mut self.placement, placement) != placement {
+        let old = std::mem::replace(&mut self.placement, placement);
+        if old != placement {
+            let is_drift = old.to_global.abs_diff_eq(placement.to_global, MAX_DRIFT)
+                && (old.map, old.layers) == (placement.map, placement.layers);
+            self.has_jumped |= !is_drift && !self.regions.is_empty();
             self.regions.iter().for_each(|(&tile, region)| self.place(tile, region.get()));
         }
     }
@@ -141,7 +156,7 @@ impl Regions {
 
     /// Gives baked tiles to the map, a batch at a time. Returns the global boxes of those that paths now go through.
     pub fn hand_over(&mut self) -> Vec<Aabb> {
-        if self.handover.is_none() && self.baked.is_empty() {
+        if self.is_settled() {
             return Vec::new();
         }
         let iteration = call("map_get_iteration_id", vslice![self.placement.map]);
@@ -150,7 +165,14 @@ impl Regions {
             it.iteration != iteration || it.frames > MAX_SYNC_FRAMES
         };
         let boxes = self.handover.take_if(has_ended).map(|it| it.boxes).unwrap_or_default();
-        if self.handover.is_none() && !self.baked.is_empty() {
+        if self.handover.is_none() && !self.is_settled() {
+            // The map may have taken a jump in already, and must have a reason for another iteration.
+            if std::mem::take(&mut self.has_jumped) {
+                self.regions.iter().take(1).for_each(|(&tile, region)| {
+                    call("region_set_map", vslice![region.get(), Rid::Invalid]);
+                    self.place(tile, region.get());
+                });
+            }
             let boxes =
                 std::mem::take(&mut self.baked).into_iter().map(|it| self.show(it)).collect();
             self.handover = Some(Handover { iteration, frames: 0, boxes });
@@ -177,9 +199,9 @@ impl Regions {
         self.transform_of(tile) * bounds
     }
 
-    /// Returns whether the map has every tile that has been baked.
+    /// Returns whether the map has every tile that has been baked, in its present place.
     pub fn is_settled(&self) -> bool {
-        self.baked.is_empty() && self.handover.is_none()
+        self.baked.is_empty() && !self.has_jumped && self.handover.is_none()
     }
 }
 

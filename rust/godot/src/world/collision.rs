@@ -27,7 +27,7 @@ const LOOKAHEAD: f64 = 0.4;
 const TELEPORT_DISTANCE: f64 = 16.0;
 /// How far the skirts of floors slope down, in metres: a little more than Jolt lets a body rest into a floor.
 const SKIRT_DEPTH: f64 = 0.03;
-/// How many new rigid bodies get their colliders in one pass. The rest are held where they are until a later one.
+/// How many new or teleported rigid bodies get their colliders in one pass. The rest are held where they are until a later one.
 const MAX_ARRIVALS: usize = 16;
 
 /// When in a physics tick bodies are sampled.
@@ -151,6 +151,9 @@ impl VoxelWorld {
                 && self.map().blocks().has_liquids();
             for body in bodies.active() {
                 let before = body.resample(physics_space, self.collision_layer as u32);
+                if before.zip(body.sample).is_some_and(|(from, to)| !from.can_reach(&to, seconds)) {
+                    body.footing = Footing::New;
+                }
                 let has_moved = body.is_character() == (phase == TickPhase::AfterScripts);
                 // Most rigid bodies are left alone by scripts, and were guarded before those ran.
                 let is_guarded = !has_moved

@@ -29,7 +29,7 @@ pub struct Horizon {
     wanted: Vec<TileKey>,
     /// The tiles that it has, and when each was sent. A tile gets a new address only if its texels change.
     held: FxHashMap<TileKey, (Weak<Tile>, Duration)>,
-    /// Those that are over edits since then, and those that have turned out to differ.
+    /// The held tiles that are over edits since they were sent, or have turned out to differ.
     edited: FxHashSet<TileKey>,
     outdated: Vec<TileKey>,
     refresh_due: Duration,

@@ -80,7 +80,7 @@ struct Connection {
 
 /// The server's side of the protocol.
 pub struct Server {
-    /// These may be changed at any time.
+    /// The server's settings, which may be changed at any time.
     pub settings: Settings,
     connections: BTreeMap<PeerId, Connection>,
     /// `None` while there is no client.

@@ -99,7 +99,7 @@ pub struct Materials {
     sources: [Option<Source>; 4],
     /// By [`Surface::index`], the terrain's materials that have been needed.
     terrain: FxHashMap<usize, Gd<Material>>,
-    /// The same for unlit debris, whose textures move with it.
+    /// By [`Surface::index`], the materials of unlit debris, whose textures move with it.
     debris: FxHashMap<usize, Gd<Material>>,
     /// Every material that takes the uniforms, some of which may be gone, and whether it is for debris.
     users: Vec<(InstanceId, bool)>,
