@@ -50,11 +50,7 @@ func test_the_manuals_creature_follows_into_a_fresh_tunnel_far_from_any_camera()
 	var navigation = _add_navigation(world)
 	var start = Vector3(500, 0, 500)
 	var goal = start + Vector3(24, -8, 0)
-	var creature = compile(example("docs/navigation.md", "NavigationAgent3D")).new()
-	creature.world = world
-	creature.target = add_at(Node3D.new(), goal)
-	creature.add_child(NavigationAgent3D.new(), true)
-	add_at(creature, start)
+	var creature = _add_creature(world, start, add_at(Node3D.new(), goal))
 	await expect_soon(navigation.is_settled)
 	world.carve_capsule(start + Vector3(3, 1, 0), goal + Vector3.UP * 1.6, 1.9)
 	Engine.time_scale = 3.0
@@ -72,6 +68,28 @@ func test_paths_follow_a_world_that_has_jumped_once_it_is_settled():
 		expect(not navigation.is_settled())
 		await expect_soon(navigation.is_settled)
 		expect(_reaches(Vector3(-9, height, 3), Vector3(9, height, 3)))
+	for frame in 40:
+		world.position.x += 0.2
+		await frames(1)
+	expect(navigation.is_settled(), "a world on a journey is settled")
+
+
+func test_the_manuals_creature_turns_through_doorways():
+	# The second pair of doorways lies on the sides of tiles.
+	for doors in [[Vector3i(1, 0, 3), Vector3i(4, 0, -2)], [Vector3i(0, 0, 0), Vector3i(3, 0, -1)]]:
+		var world = add_flat_world({world_size = Vector2i(32, 32)})
+		var navigation = _add_navigation(world)
+		for door in doors:
+			world.fill_box(AABB(Vector3(door.x, 0, -16), Vector3(1, 4, 32)), BRICK)
+			world.set_voxels(door, Vector3i(1, 2, 1), [0, 0])
+		var goal = add_at(Node3D.new(), Vector3(5.5, 0, 5))
+		var starts = [Vector3(-0.5, 0, -5), Vector3(-0.5, 0, 7), Vector3(-6, 0, 0)]
+		var creatures = starts.map(func(it): return _add_creature(world, it, goal))
+		await expect_soon(navigation.is_settled)
+		var has_arrived = func(it): return it.position.distance_to(goal.position) < 2.0
+		await expect_soon(func(): return creatures.all(has_arrived))
+		for node in creatures + [world]:
+			node.free()
 
 
 func test_the_manuals_creature_climbs_steps_that_its_path_runs_high_above():
@@ -83,11 +101,8 @@ func test_the_manuals_creature_climbs_steps_that_its_path_runs_high_above():
 	var top = add_at(Node3D.new(), Vector3(0, 6, 0))
 	var creatures = []
 	for index in 12:
-		var creature = compile(example("docs/navigation.md", "NavigationAgent3D")).new()
-		creature.world = world
-		creature.target = top
-		creature.add_child(NavigationAgent3D.new(), true)
-		creatures.append(add_at(creature, Vector3(14, 0, 0).rotated(Vector3.UP, index * 0.5)))
+		var start = Vector3(14, 0, 0).rotated(Vector3.UP, index * 0.5)
+		creatures.append(_add_creature(world, start, top))
 	await expect_soon(navigation.is_settled)
 	await expect_soon(func(): return creatures.all(func(it): return it.position.y > 5.9))
 
@@ -126,6 +141,14 @@ func _add_navigation(world):
 	var navigation = VoxelNavigation.new()
 	world.add_child(navigation)
 	return navigation
+
+
+func _add_creature(world, start, target):
+	var creature = compile(example("docs/navigation.md", "NavigationAgent3D")).new()
+	creature.world = world
+	creature.target = target
+	creature.add_child(NavigationAgent3D.new(), true)
+	return add_at(creature, start)
 
 
 func _random_ground(world, rng):

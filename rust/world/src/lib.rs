@@ -49,7 +49,9 @@ pub use map::{
     CURRENT_SPEED, KnownCells, LiquidReader, LiquidSample, MAX_BRUSH_CELLS, Map, MapReader,
     MapVersion, RayTarget, SharedChunk, Submersion, TooLarge, UnknownType,
 };
-pub use navigation::{NavigationTiles, TileLayout, TileSource, slivers};
+pub use navigation::{
+    BakeSettings, NavigationTiles, TileLayout, TileSource, WallCorner, clear_corners, slivers,
+};
 pub use priority::STREAMING;
 pub use saving::{Bake, GameData, SaveMode, SaveSettings, SaveTicket, UserDataError};
 pub use session::{

@@ -41,6 +41,9 @@ const RAISED_REACH: f64 = 1.5;
 ///
 /// It bakes square tiles of the world's whole height around the camera, each [VoxelAnchor] and each agent, on other threads, and
 /// bakes them again after edits. Its own transform does not matter. It does nothing in the editor.
+///
+/// As an agent enters the tree, its [member NavigationAgent3D.path_search_max_polygons] and
+/// [member NavigationAgent3D.path_desired_distance] are raised, if they have their defaults.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct VoxelNavigation {
@@ -114,7 +117,7 @@ impl VoxelNavigation {
     #[signal]
     fn updated(_box: Aabb);
 
-    /// Whether paths go through every tile that is wanted, with every edit.
+    /// Whether paths go through every tile that is wanted, with every edit and after any jump of the world.
     #[func]
     fn is_settled(&mut self) -> bool {
         self.follow_viewers();
@@ -266,20 +269,30 @@ impl Running {
     fn agent_positions(&mut self, world_3d: &Gd<godot::classes::World3D>) -> Vec<Vector3> {
         self.agents.retain(|it| it.is_instance_valid() && it.is_inside_tree());
         for mut agent in self.new_agents.take::<Node>() {
-            raise_default(&mut agent, "path_search_max_polygons", DEFAULT_SEARCH, RAISED_SEARCH);
-            raise_default(&mut agent, "path_desired_distance", DEFAULT_REACH, RAISED_REACH);
+            if body_of(&agent, world_3d).is_some() {
+                raise_default(
+                    &mut agent,
+                    "path_search_max_polygons",
+                    DEFAULT_SEARCH,
+                    RAISED_SEARCH,
+                );
+                raise_default(&mut agent, "path_desired_distance", DEFAULT_REACH, RAISED_REACH);
+            }
             self.agents
                 .extend(Some(agent).filter(|it| it.is_inside_tree() && !self.agents.contains(it)));
         }
-        let bodies = self.agents.iter().filter_map(|it| it.get_parent()?.try_cast::<Node3D>().ok());
-        bodies
-            .filter(|it| it.get_world_3d().as_ref() == Some(world_3d))
-            .map(|it| it.get_global_position())
-            .collect()
+        let bodies = self.agents.iter().filter_map(|it| body_of(it, world_3d));
+        bodies.map(|it| it.get_global_position()).collect()
     }
 }
 
-/// Sets an agent's property, unless the game has changed it.
+/// Returns the node that an agent steers, if that is in a 3D world.
+fn body_of(agent: &Gd<Node>, world_3d: &Gd<godot::classes::World3D>) -> Option<Gd<Node3D>> {
+    let body = agent.get_parent()?.try_cast::<Node3D>().ok()?;
+    (body.is_inside_tree() && body.get_world_3d().as_ref() == Some(world_3d)).then_some(body)
+}
+
+/// Sets an agent's property, if that has its default value.
 fn raise_default<T: ToGodot>(agent: &mut Gd<Node>, property: &str, default: T, raised: T) {
     if agent.get(property) == default.to_variant() {
         agent.set(property, &raised.to_variant());

@@ -3,11 +3,12 @@
 use glam::{DAffine3, DVec3, IVec2, Vec3, Vec3Swizzles};
 use godot::prelude::*;
 use quarry_voxel::Style;
-use quarry_world::{TileLayout, TileSource, slivers};
+use quarry_world::{BakeSettings, TileLayout, TileSource, WallCorner, clear_corners, slivers};
 use rustc_hash::FxHashMap;
 
 use super::server::{call, has_method, new_resource};
 use crate::convert::ToEngine;
+use crate::physics::MAX_RIDE;
 use crate::rid::OwnedRid;
 
 /// A tile is this many of the baker's cells a side.
@@ -16,8 +17,8 @@ const TILE_CELLS: f64 = 64.0;
 const BORDER_CELLS: f64 = 3.0;
 /// A map that is not active takes nothing in, so after this many frames nobody waits for it.
 const MAX_SYNC_FRAMES: u32 = 600;
-/// Nobody waits for the map to follow a world that moves by less than this many metres, or turns by as many radians, in a frame.
-const MAX_DRIFT: f64 = 0.1;
+/// A world that moves again within this many frames is on a journey, and nobody waits for the map to follow it.
+const STILL_FRAMES: u32 = 30;
 
 /// Where all regions are.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +36,7 @@ struct Bake {
     mesh: Gd<Resource>,
     /// The box around its source, from the tile's corner.
     bounds: Aabb,
+    walls: Vec<WallCorner>,
 }
 
 /// The tiles that have been given to the map, and that it has yet to take in.
@@ -53,6 +55,8 @@ pub struct Regions {
     baked: Vec<Bake>,
     /// Whether the regions have been put somewhere else since the last handover began.
     has_jumped: bool,
+    /// For how many frames the regions have stayed where they are.
+    still_frames: u32,
     handover: Option<Handover>,
 }
 
@@ -64,8 +68,8 @@ pub fn default_template(style: Style) -> Gd<Resource> {
         mesh.set(name, &value.to_variant());
     }
     if style == Style::Smooth {
-        // The baker takes the steep patches of a slope for steps, so its limit must be under a walker's.
-        // The floor of a doorway in a wall of cubes has slopes of 41 degrees.
+        // The baker accepts a whole slope if some of its triangles are under the limit, so that must be less than a
+        // walker's 45 degrees. It must also be more than the 41 of the floor of a doorway in a wall of cubes.
         mesh.set("agent_max_slope", &42.0.to_variant());
     }
     mesh
@@ -85,6 +89,7 @@ impl Regions {
             baking: Vec::new(),
             baked: Vec::new(),
             has_jumped: false,
+            still_frames: STILL_FRAMES,
             handover: None,
         }
     }
@@ -97,9 +102,10 @@ impl Regions {
     pub fn set_placement(&mut self, placement: Placement) {
         let old = std::mem::replace(&mut self.placement, placement);
         if old != placement {
-            let is_drift = old.to_global.abs_diff_eq(placement.to_global, MAX_DRIFT)
+            let is_ride = std::mem::take(&mut self.still_frames) < STILL_FRAMES
+                && old.to_global.translation.distance(placement.to_global.translation) < MAX_RIDE
                 && (old.map, old.layers) == (placement.map, placement.layers);
-            self.has_jumped |= !is_drift && !self.regions.is_empty();
+            self.has_jumped |= !is_ride;
             self.regions.iter().for_each(|(&tile, region)| self.place(tile, region.get()));
         }
     }
@@ -116,7 +122,7 @@ impl Regions {
     }
 
     /// Starts to bake a tile.
-    pub fn bake(&mut self, TileSource { tile, corners }: TileSource) {
+    pub fn bake(&mut self, TileSource { tile, corners, walls }: TileSource) {
         let TileLayout { side, border, .. } = self.layout;
         let mut mesh = self.template.duplicate_resource();
         mesh.call("clear", &[]);
@@ -140,7 +146,7 @@ impl Regions {
             mesh.set("border_size", &border.to_variant());
             call("bake_from_source_geometry_data_async", vslice![mesh, source_of(&corners)]);
         }
-        self.baking.push(Bake { tile, mesh, bounds });
+        self.baking.push(Bake { tile, mesh, bounds, walls });
     }
 
     /// Returns the tiles whose bakes have just ended.
@@ -156,6 +162,8 @@ impl Regions {
 
     /// Gives baked tiles to the map, a batch at a time. Returns the global boxes of those that paths now go through.
     pub fn hand_over(&mut self) -> Vec<Aabb> {
+        self.still_frames = self.still_frames.saturating_add(1);
+        self.has_jumped &= !self.regions.is_empty();
         if self.is_settled() {
             return Vec::new();
         }
@@ -181,8 +189,8 @@ impl Regions {
     }
 
     /// Puts a baked mesh in its region, and returns its global box.
-    fn show(&mut self, Bake { tile, mut mesh, bounds }: Bake) -> Aabb {
-        remove_slivers(&mut mesh);
+    fn show(&mut self, Bake { tile, mut mesh, bounds, walls }: Bake) -> Aabb {
+        repair(&mut mesh, &walls);
         if !self.regions.contains_key(&tile) {
             let region = OwnedRid::navigation(call("region_create", &[]).to());
             // Tiles join at shared vertices. Looking for other edges to join takes quadratic time.
@@ -217,16 +225,32 @@ fn source_of(corners: &[Vec3]) -> Gd<Resource> {
     source
 }
 
-fn remove_slivers(mesh: &mut Gd<Resource>) {
+/// Moves a baked mesh clear of the corners of walls, and removes the triangles that the engine could not join.
+fn repair(mesh: &mut Gd<Resource>, walls: &[WallCorner]) {
     let vertices: PackedVector3Array = mesh.get("vertices").to();
-    let vertices = Vec::from_iter(vertices.as_slice().iter().map(|it| Vec3::from(it.to_array())));
-    let mut polygons: VarArray = mesh.get("polygons").to();
+    let mut vertices =
+        Vec::from_iter(vertices.as_slice().iter().map(|it| Vec3::from(it.to_array())));
+    let polygons: VarArray = mesh.get("polygons").to();
     let corners =
         |it: Variant| it.to::<PackedInt32Array>().as_slice().try_into().unwrap_or_default();
-    let mut surplus = slivers(&vertices, &Vec::from_iter(polygons.iter_shared().map(corners)));
-    if !surplus.is_empty() {
-        surplus.sort_unstable();
-        surplus.into_iter().rev().for_each(|at| _ = polygons.remove(at));
+    let mut triangles = Vec::from_iter(polygons.iter_shared().map(corners));
+    let number = |name: &str| mesh.get(name).to::<f32>();
+    let settings = BakeSettings {
+        cell: Vec3::splat(number("cell_size")).with_y(number("cell_height")),
+        radius: number("agent_radius"),
+        height: number("agent_height"),
+        climb: number("agent_max_climb"),
+    };
+    let has_moved = clear_corners(&mut vertices, &mut triangles, walls, settings);
+    let surplus = slivers(&vertices, &triangles);
+    if has_moved || !surplus.is_empty() {
+        let kept = triangles.iter().enumerate().filter(|(at, _)| !surplus.contains(at));
+        let polygons =
+            VarArray::from_iter(kept.map(|(_, it)| PackedInt32Array::from(it).to_variant()));
+        let vertices = PackedVector3Array::from_iter(
+            vertices.iter().map(|it| Vector3::from_array(it.to_array())),
+        );
+        mesh.set("vertices", &vertices.to_variant());
         mesh.set("polygons", &polygons.to_variant());
     }
 }

@@ -153,6 +153,7 @@ impl VoxelWorld {
                 let before = body.resample(physics_space, self.collision_layer as u32);
                 if before.zip(body.sample).is_some_and(|(from, to)| !from.can_reach(&to, seconds)) {
                     body.footing = Footing::New;
+                    body.clear_at = None;
                 }
                 let has_moved = body.is_character() == (phase == TickPhase::AfterScripts);
                 // Most rigid bodies are left alone by scripts, and were guarded before those ran.

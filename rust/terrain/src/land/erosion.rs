@@ -5,6 +5,7 @@
 //! small gullies branch off large ones.
 
 use glam::IVec2;
+use quarry_formula::sin_turns;
 
 use super::{greater, lesser};
 use crate::noise::Seed;
@@ -106,9 +107,9 @@ impl Erosion {
                 let z = fractions[1][lane] - anchor(1);
                 let room = greater(1.0 - (x * x + z * z) / (RADIUS * RADIUS), 0.0);
                 let weight = room * room * room;
-                let [cosine, sine] = cos_sin_turns(x * across[0][lane] + z * across[1][lane]);
-                cosines[lane] += weight * cosine;
-                sines[lane] += weight * sine;
+                let phase = f64::from(x * across[0][lane] + z * across[1][lane]);
+                cosines[lane] += weight * sin_turns(phase + 0.25) as f32;
+                sines[lane] += weight * sin_turns(phase) as f32;
                 total[lane] += weight;
             }
         }
@@ -131,32 +132,7 @@ impl Erosion {
     }
 }
 
-/// Returns the cosine and the sine of some turns, within 0.0001. It is plain arithmetic, so it is the same on every processor.
-#[inline(always)]
-fn cos_sin_turns(turns: f32) -> [f32; 2] {
-    // Taylor's series converges quickly for half of the angle, which is then doubled.
-    let half = (turns - (turns + 0.5).floor()) * std::f32::consts::PI;
-    let square = half * half;
-    let series = |powers: [f32; 4]| {
-        powers
-            .into_iter()
-            .fold(1.0, |sum, power| 1.0 - sum * square * (1.0 / (power * (power - 1.0))))
-    };
-    let sine = half * series([9.0, 7.0, 5.0, 3.0]);
-    let cosine = series([8.0, 6.0, 4.0, 2.0]);
-    [cosine * cosine - sine * sine, 2.0 * sine * cosine]
-}
-
 #[inline(always)]
 fn length(x: f32, z: f32) -> f32 {
     (x * x + z * z).sqrt()
-}
-
-#[test]
-fn the_series_gives_the_true_cosine_and_sine() {
-    for turns in (-300..300).map(|it| it as f32 / 97.0) {
-        let (sine, cosine) = (turns * std::f32::consts::TAU).sin_cos();
-        let error = glam::Vec2::from(cos_sin_turns(turns)) - glam::Vec2::new(cosine, sine);
-        assert!(error.abs().max_element() < 1e-4, "{error} at {turns}");
-    }
 }

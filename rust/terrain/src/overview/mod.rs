@@ -177,7 +177,7 @@ impl Generator {
             has_ground: false,
             needs_cells: self.may_float(),
         };
-        let mut sketch = Sketch::new(request, self.pipeline(), overview);
+        let mut sketch = Sketch::new(request, self, overview);
         self.pipeline().steps().for_each(|(step, _)| step.sketch(&mut sketch));
         let mut overview = sketch.overview;
         for old in self.with_old_land().skip(1) {

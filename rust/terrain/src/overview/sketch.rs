@@ -5,7 +5,7 @@ use quarry_voxel::{CHUNK, TypeId};
 use rustc_hash::FxHashMap;
 
 use super::{Overview, OverviewPoint, OverviewRequest};
-use crate::pipeline::Pipeline;
+use crate::Generator;
 use crate::stages::{Hollow, Landscape, Map, Planners};
 
 /// An overview, with what its stages need to know of the earlier ones.
@@ -14,6 +14,8 @@ pub struct Sketch<'a> {
     pub planners: &'a Planners,
     pub landscape: &'a Landscape,
     pub overview: Overview,
+    /// The world's lowest and highest y.
+    limits: [f32; 2],
     is_plain: bool,
     /// The height of the ground at every cell, in the columns of chunks where points are not enough.
     heights: FxHashMap<IVec2, Box<Map>>,
@@ -24,11 +26,14 @@ pub struct Sketch<'a> {
 impl<'a> Sketch<'a> {
     pub(super) fn new(
         request: OverviewRequest<'a>,
-        pipeline: &'a Pipeline,
+        generator: &'a Generator,
         overview: Overview,
     ) -> Self {
+        let pipeline = generator.pipeline();
+        let world = generator.bounds();
         Self {
             request,
+            limits: [world.min.y as f32, world.max.y as f32],
             planners: pipeline.planners(),
             landscape: &pipeline.landscape,
             overview,
@@ -47,11 +52,14 @@ impl<'a> Sketch<'a> {
     pub fn forget_plain_land(&mut self) {
         self.is_plain = false;
         self.heights.clear();
+        self.overview.points.iter_mut().for_each(|point| point.relief = [0.0; 2]);
     }
 
-    /// Takes the height of every cell of some columns of chunks. Each point there gets the mean of its square.
+    /// Takes the height of every cell of some columns of chunks, within the world's heights. Each point there gets the mean of its square.
     pub fn set_heights(&mut self, columns: impl Iterator<Item = (IVec2, Map)>) {
-        self.heights = columns.map(|(at, heights)| (at, heights.into())).collect();
+        let [low, high] = self.limits;
+        let clamped = |heights: Map| heights.map(|row| row.map(|it| it.clamp(low, high)));
+        self.heights = columns.map(|(at, heights)| (at, clamped(heights).into())).collect();
         for (index, point) in self.overview.points.iter_mut().enumerate() {
             if let Some(heights) = self.heights.get_mut(&column_of(self.request.cell(index))) {
                 point.set_heights(square(self.request, index).map(|cell| *at(heights, cell)));
@@ -83,7 +91,8 @@ impl<'a> Sketch<'a> {
         for (index, point) in self.overview.points.iter_mut().enumerate() {
             let before = point.ground.height;
             let middle = self.request.cell(index);
-            if !before.is_finite() || !hollow.is_near(middle, point.relief.map(|it| before + it)) {
+            let is_in_world = (self.limits[0]..=self.limits[1]).contains(&before);
+            if !is_in_world || !hollow.is_near(middle, point.relief.map(|it| before + it)) {
                 continue;
             }
             let mut exact = self.heights.get_mut(&column_of(middle));

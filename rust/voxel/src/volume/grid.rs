@@ -10,7 +10,7 @@ pub const STEPS: i16 = 128;
 pub const RAMP: i16 = RAMP_REACH as i16 * STEPS;
 /// The nearest cell of the ramp to a deeper one is about this many cells short of the ramp's end.
 const RAMP_SHORTFALL: f32 = 0.55;
-/// The deepest point of a volume lies between cells, and about this many cells deeper than any.
+/// The deepest point of a thick volume lies between cells, and about this many cells deeper than any.
 const PEAK: f64 = 0.45;
 
 /// How deep in a volume each cell of a box is. Beyond the box, all is outside.
@@ -71,7 +71,8 @@ impl DepthGrid {
             let beyond = f32::from(*depth - RAMP).sqrt() - RAMP_SHORTFALL;
             *depth = RAMP + (beyond * f32::from(STEPS)) as i16;
         }
-        f64::from(depths.iter().copied().fold(0, i16::max)) / f64::from(STEPS) + PEAK
+        let deepest = depths.iter().copied().fold(0, i16::max);
+        f64::from(deepest) / f64::from(STEPS) + if deepest > RAMP { PEAK } else { 0.0 }
     }
 }
 

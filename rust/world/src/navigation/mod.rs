@@ -2,6 +2,7 @@
 //!
 //! A tile is a square column of the whole world's height. Lengths here are in metres, along the world's own axes.
 
+mod corners;
 mod slivers;
 
 use std::hash::{Hash, Hasher};
@@ -15,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 use crate::collision::visit_faces;
 use crate::map::{Map, SharedChunk};
 use crate::priority;
+pub use corners::{BakeSettings, WallCorner, clear_corners};
 pub use slivers::slivers;
 
 /// The most tiles, which are the nearest.
@@ -75,6 +77,8 @@ pub struct TileSource {
     pub tile: IVec2,
     /// Three corners each, clockwise from the front, and measured from the tile's corner.
     pub corners: Vec<Vec3>,
+    /// The corners of the walls among those triangles, for [`clear_corners`].
+    pub walls: Vec<WallCorner>,
 }
 
 #[derive(Default)]
@@ -114,6 +118,7 @@ impl Job for SourceJob {
         let mut hasher = FxHasher::default();
         corners.iter().for_each(|it| it.to_array().map(f32::to_bits).hash(&mut hasher));
         self.hash = hasher.finish();
+        self.source.walls = corners::wall_corners(corners.as_chunks().0);
         self.chunks.clear();
         Step::Done
     }
@@ -263,7 +268,7 @@ impl NavigationTiles {
         let chunks =
             collider::cells_read(quarry_mesh::cubes_near(cells)).intersection(world).chunks();
         self.jobs.submit(SourceJob {
-            source: TileSource { tile, corners: Vec::new() },
+            source: TileSource { tile, corners: Vec::new(), walls: Vec::new() },
             layout: self.layout,
             world,
             style: map.style(),

@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{DAffine3, DVec3, IVec2, IVec3, Vec3Swizzles};
 use quarry_mesh::far::{HEIGHT_STEPS, Texel, TileKey};
 use quarry_storage::{Base, Files};
-use quarry_terrain::{Recipe, Script, ScriptInput, Stage};
+use quarry_terrain::{Raster, Recipe, Samples, Script, ScriptInput, Stage, TerrainSettings};
 use quarry_voxel::{Brush, Catalog, Cell, CellBox, Chunk, Form, Shape, Stroke, Style};
 use quarry_world::sampling_errors;
 
@@ -318,4 +318,20 @@ fn a_sampled_tile_is_within_a_pixel_of_the_true_one() {
         assert!(errors.len() == 1024 && errors[512] > 0.0, "it is sampled");
         assert!(errors[1023] < 1.0, "{} pixels at level {level}", errors[1023]);
     }
+}
+
+#[test]
+fn a_step_far_beyond_the_worlds_heights_is_sampled_within_them() {
+    let pixels = Samples::Floats([0.0, -9999.0, 0.2, 9999.0].into());
+    let terrain = TerrainSettings {
+        height_map: Some(Raster::new(2, pixels)),
+        height_map_height: 4096.0,
+        height_map_scale: 40.0,
+        ..Default::default()
+    };
+    let stages = vec![Stage::Terrain(terrain), Stage::Caves(Default::default())];
+    let rig = Rig::new(&Recipe { stages }, &[]);
+    let mut errors = sampling_errors(TileKey { level: 4, at: IVec2::ZERO }, rig.world.map());
+    errors.sort_by(f64::total_cmp);
+    assert!(errors[1000] < 1.0, "{} pixels", errors[1000]);
 }

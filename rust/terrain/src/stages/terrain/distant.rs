@@ -61,6 +61,9 @@ impl Terrain {
         });
         let steep = FxHashSet::from_iter(steep.map(|index| column_of(sketch.request.cell(index))));
         sketch.set_heights(steep.iter().map(|&at| (at, self.cached_column(at).ramp.height)));
+        if !self.notches.exist() {
+            return;
+        }
         sketch.carve(Hollow::new(move |origin| {
             let column = self.cached_column(*steep.get(&column_of(origin.xz()))?);
             let bounds = column.notches.as_ref()?;

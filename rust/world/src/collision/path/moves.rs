@@ -66,7 +66,8 @@ impl<'a> Moves<'a> {
         self.map.style() == Style::Smooth
     }
 
-    /// Returns whether a walker is in liquid, on a ladder, a steep slope or a shaped block, where the length of its ticks can matter.
+    /// Returns whether the length of a walker's ticks can matter: in liquid, on a ladder, a steep slope or a shaped block,
+    /// and on any smooth ground whose cells are much wider than it is.
     pub fn is_delicate(&mut self, stance: Stance) -> bool {
         let is_on_shape = self.has_shapes()
             && [-0.75, -0.05, 0.5].into_iter().any(|y| {

@@ -15,8 +15,8 @@ const GRAVITY: f64 = 20.0 / 3600.0;
 const FLOOR_COSINE: f64 = 0.7;
 /// A move that takes more ticks than this, and as many again for each metre of its length, has failed.
 const MAX_TICKS: f64 = 45.0;
-/// No move takes more ticks than this, however large the cells.
-const TICK_LIMIT: f64 = 4000.0;
+/// Larger cells are rehearsed as if a metre were this share of one, which bounds the ticks of a move.
+const LEAST_METRE: f64 = 1.0 / 8.0;
 /// The follower heads for the next point once it is within this many metres of one, sideways and in height.
 const REACH: [f64; 2] = [0.05, 0.5];
 
@@ -41,7 +41,7 @@ impl FailedMoves {
                 follower = None;
                 continue;
             }
-            let grip = GRIP * moves.options.metre;
+            let grip = GRIP * moves.options.metre.max(LEAST_METRE);
             let at_rest =
                 Walker { velocity: DVec3::ZERO, grip, floor_cosine: FLOOR_COSINE, ..from.walker };
             let start = follower.unwrap_or(at_rest);
@@ -76,8 +76,8 @@ fn is_clear_of_corners(moves: &mut Moves, walker: Walker, from: DVec3, to: DVec3
 
 /// Steers a walker to a point, and returns it there if it arrives.
 fn follow(moves: &mut Moves, mut walker: Walker, from: DVec3, to: DVec3) -> Option<Walker> {
-    let metre = moves.options.metre;
-    for _ in 0..(MAX_TICKS * (1.0 + from.distance(to) / metre)).min(TICK_LIMIT) as usize {
+    let metre = moves.options.metre.max(LEAST_METRE);
+    for _ in 0..(MAX_TICKS * (1.0 + from.distance(to) / metre)) as usize {
         let way = (to - (walker.hull.center - DVec3::Y * walker.hull.half.y)) / metre;
         let level = way.with_y(0.0);
         let swims = moves.submersion(walker.hull) > if way.y > 0.0 { 0.0 } else { 0.5 };
