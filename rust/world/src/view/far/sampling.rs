@@ -43,7 +43,7 @@ impl Sampling {
 
     /// Returns the points along a texel's side. The error that a cliff causes does not grow with the texel, as a pixel does.
     fn points_across(&self) -> i32 {
-        if self.key.level <= far::CHUNK_LEVEL + 1 { 4 } else { 2 }
+        if self.key.level <= far::CHUNK_LEVEL { 4 } else { 2 }
     }
 
     pub fn step(&mut self, source: &ChunkSource) -> Step {
