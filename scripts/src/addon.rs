@@ -15,6 +15,14 @@ use crate::godot::Godot;
 use crate::{files, layout, process};
 
 const EXTENSION: &str = "res://addons/quarry/quarry.gdextension";
+/// The name that `quarry.gdextension` has for this platform's library. That of macOS holds both processors.
+const LIBRARY: &str = match (cfg!(windows), cfg!(target_arch = "aarch64")) {
+    _ if cfg!(target_os = "macos") => "libquarry.dylib",
+    (false, false) => "libquarry.so",
+    (false, true) => "libquarry.arm64.so",
+    (true, false) => "quarry.dll",
+    (true, true) => "quarry.arm64.dll",
+};
 
 /// Cargo's arguments for the `quick` profile. Commands that share its artefacts must also select
 /// the same packages, or cargo resolves other features and compiles dependencies again.
@@ -42,7 +50,7 @@ fn build_library(arguments: &[&str]) -> Result<PathBuf> {
 
 /// Copies a library into a project's addon, and registers the extension.
 pub fn install_library(project: &Path, library: &Path) -> Result<()> {
-    let installed = layout::addon(project).join("bin").join(files::name(library));
+    let installed = layout::addon(project).join("bin").join(LIBRARY);
     files::replace(&installed, &fs::read(library)?)?;
     register(project)
 }

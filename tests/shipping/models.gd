@@ -21,8 +21,9 @@ static func _is_intact(number):
 static func _has_options():
 	var edited = load("res://typed.vox")
 	edited.set_voxel(Vector3i.ONE, 9)
-	if VoxelModel.load_vox("res://typed.vox").get_voxel(Vector3i.ONE) != 0:
-		return false
+	for path in ["res://typed.vox", Writer.TYPED_UID]:
+		if VoxelModel.load_vox(path).get_voxel(Vector3i.ONE) != 0:
+			return false
 	var mesh = load("res://mesh.vox")
 	var has_box = mesh.get_aabb().is_equal_approx(
 		AABB(Vector3(-0.75, 0, -1.25), Vector3(1.5, 3.5, 2.5))

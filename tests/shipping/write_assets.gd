@@ -3,13 +3,14 @@ extends SceneTree
 
 const Vox = preload("vox.gd")
 const MESH = '[remap]\nimporter="quarry.mesh"\n[params]\nvoxel_size=0.5\n'
-const TYPED = '[remap]\nimporter="quarry.model"\n[params]\ntypes={1: "brick"}\n'
+const TYPED_UID = "uid://b3typedvox01"
+const TYPED = '[remap]\nimporter="quarry.model"\nuid="%s"\n[params]\ntypes={1: "brick"}\n'
 
 
 func _initialize():
 	for number in 50:
 		Vox.write(path_of(number), Vox.encode([Vox.ARMS], {1: Color8(number, 0, 0)}))
-	for file in [["mesh", MESH], ["typed", TYPED]]:
+	for file in [["mesh", MESH], ["typed", TYPED % TYPED_UID]]:
 		Vox.write("res://%s.vox" % file[0], Vox.encode([Vox.ARMS]))
 		Vox.write("res://%s.vox.import" % file[0], file[1].to_utf8_buffer())
 	write_height_map(0)

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha512};
 
 use crate::{files, process};
 
-const RELEASE: &str = "4.6-stable";
+const RELEASE: &str = "4.6.3-stable";
 const RELEASES: &str = "https://github.com/godotengine/godot/releases/download";
 
 /// One platform's download.
@@ -94,7 +94,7 @@ mod tests {
             for mut stream in listener.incoming().map(Result::unwrap).take(2) {
                 let lines = BufReader::new(&stream).lines().map(Result::unwrap);
                 let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                let wants_sums = request[0].contains("/4.6-stable/SHA512-SUMS.txt ");
+                let wants_sums = request[0].contains("/4.6.3-stable/SHA512-SUMS.txt ");
                 let body = if wants_sums { sums.as_bytes() } else { &archive };
                 let length = body.len();
                 write!(stream, "HTTP/1.0 200 OK\r\nContent-Length: {length}\r\n\r\n").unwrap();

@@ -35,7 +35,7 @@ pub fn load(path: &GString) -> ApiResult<Gd<VoxelModel>> {
     read_vox(path).map(VoxelModel::from_model).or_else(|error| {
         let mut loader = ResourceLoader::singleton();
         let is_imported = error.code == Error::ERR_FILE_NOT_FOUND
-            && path.begins_with("res://")
+            && (path.begins_with("res://") || path.begins_with("uid://"))
             && loader.exists(path);
         // The cache is bypassed, since the cached resource may have been edited.
         let imported =

@@ -14,7 +14,6 @@ use zip::write::SimpleFileOptions;
 use crate::{addon, files, layout};
 
 const NAME: &str = "quarry.zip";
-const LIBRARIES: [&str; 3] = ["libquarry.so", "libquarry.dylib", "quarry.dll"];
 
 #[derive(Args)]
 pub struct Options {
@@ -37,9 +36,11 @@ pub fn write(addon: &Path, folder: &Path) -> Result<PathBuf> {
         ("LICENSE.txt".to_owned(), fs::read(layout::root().join("LICENSE"))?),
         ("THIRD_PARTY.txt".to_owned(), notices::text()?.into_bytes()),
     ];
+    let extension = fs::read_to_string(addon.join("quarry.gdextension"))?;
     for file in files::walk(addon)? {
         // Godot on Windows leaves copies of the library there.
-        if !file.starts_with(addon.join("bin")) || LIBRARIES.contains(&files::name(&file)) {
+        let is_library = extension.contains(&format!("\"bin/{}\"", files::name(&file)));
+        if is_library || !file.starts_with(addon.join("bin")) {
             let name = file.strip_prefix(addon)?.to_string_lossy().replace('\\', "/");
             entries.push((name, fs::read(&file)?));
         }
