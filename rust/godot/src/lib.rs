@@ -9,6 +9,7 @@ mod api_error;
 mod brush;
 mod catalog;
 mod convert;
+mod device;
 mod edit;
 mod editor;
 mod entry;

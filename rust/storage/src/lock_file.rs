@@ -3,9 +3,11 @@
 //! It is a lock on an empty file beside the world's, which the OS releases if the process dies. The
 //! world's own file cannot be locked so, since SQLite locks parts of it.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+
+use fs4::{FileExt, TryLockError};
 
 use super::{StorageError, StorageErrorKind};
 
@@ -58,7 +60,7 @@ impl LockFile {
         let name = sidecar_path(&path, "-lock");
         let lock = File::options().create(true).append(true).read(true).open(&name);
         let lock = lock.map_err(TryLockError::Error)?;
-        lock.try_lock()?;
+        FileExt::try_lock(&lock)?;
         // The last owner may have removed it between those two steps.
         if !name.exists() {
             return Err(TryLockError::WouldBlock);

@@ -19,6 +19,7 @@ struct Quarry;
 unsafe impl ExtensionLibrary for Quarry {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
+            crate::device::set_up_temporary_folder();
             crate::walker::VoxelWalker::register_velocity();
             quarry_jobs::set_wait_hook(crate::threads::serve_other_threads);
         }

@@ -229,6 +229,9 @@ impl VoxelWorld {
             if self.network.is_client() { self.follow_server() } else { self.follow_own(header) };
         self.drop_view_if_dedicated();
         let world = self.session.world();
+        if let Some(bytes) = *crate::device::MEMORY_CEILING {
+            world.set_memory_ceiling(bytes);
+        }
         world.map_mut().set_memory_limit(self.memory_limit_mb as usize * 1_000_000);
         world.set_style(STYLES[self.style as usize]);
         world.set_walls(self.edge_walls);

@@ -14,7 +14,7 @@ pub use remote::{RemoteViewer, RemoteViewers};
 pub use residency::{Arrival, Residency};
 pub use volume::{Interest, InterestVolume, MAX_AREA_CELLS, MAX_VIEW_DISTANCE};
 
-/// Once cells and meshes take this much memory, the view distance is reduced.
+/// Once cells and meshes take this much memory, the view distance is reduced, unless another ceiling is set.
 const MEMORY_CEILING: u64 = 6 << 30;
 /// Memory pressure never reduces the view distance below this many cells.
 const MIN_VIEW_LIMIT: i32 = 64;
