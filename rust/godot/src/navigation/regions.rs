@@ -17,7 +17,7 @@ const TILE_CELLS: f64 = 64.0;
 const BORDER_CELLS: f64 = 3.0;
 /// A map that is not active takes nothing in, so after this many frames nobody waits for it.
 const MAX_SYNC_FRAMES: u32 = 600;
-/// A world that moves again within this many frames is on a journey, and nobody waits for the map to follow it.
+/// A world that moves again within this many frames is in steady motion, and `is_settled` does not wait for the map to follow it.
 const STILL_FRAMES: u32 = 30;
 
 /// Where all regions are.

@@ -54,7 +54,7 @@ pub struct Overview {
 pub struct OverviewPoint {
     /// The top of the ground.
     pub ground: Ground,
-    /// The lowest and the highest ground in its square, from that height, where they are known.
+    /// The lowest and the highest ground in the point's square, relative to `ground.height`. Both are 0 if unknown.
     pub relief: [f32; 2],
     /// How much the ground rises in one cell.
     pub slope: f32,

@@ -55,8 +55,8 @@ impl DepthGrid {
 
     /// Gives the cells beyond the ramp depths of their own. Returns the greatest, in cells.
     ///
-    /// That is a Euclidean distance transform, one axis at a time. Meanwhile a cell beyond the ramp holds
-    /// [`RAMP`] plus its squared distance from the nearest that is not, and so none is deeper than about 180 cells.
+    /// The depths come from a Euclidean distance transform, one axis at a time. While it runs, a cell beyond the ramp
+    /// holds [`RAMP`] plus its squared distance from the ramp, so no depth is more than about 180 cells.
     pub(super) fn deepen(&mut self) -> f64 {
         let size = self.cells.size().as_usizevec3();
         let depths = &mut self.depths;
