@@ -101,6 +101,9 @@ func test_a_walker_has_a_velocity_property():
 	expect_eq(walker.get_velocity(), Vector3(1, 2, 3))
 	walker.set_velocity(Vector3.UP)
 	expect_eq(walker.velocity, Vector3.UP)
+	walker.set("velocity", Vector3i(4, 5, 6))
+	walker.set("velocity", "north")
+	expect_eq(walker.velocity, Vector3(4, 5, 6))
 
 
 ## Runs `use` in a script stage of another world, and expects the guard to refuse `member`.

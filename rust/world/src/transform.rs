@@ -27,21 +27,25 @@ impl GridTransform {
     }
 
     /// Converts a global point to cells.
+    #[inline]
     pub fn in_cells(&self, point: DVec3) -> DVec3 {
         self.to_cells.transform_point3(point)
     }
 
     /// Converts a point in cells to global metres.
+    #[inline]
     pub fn in_metres(&self, point: DVec3) -> DVec3 {
         self.to_global.transform_point3(point)
     }
 
     /// Converts a global motion to cells.
+    #[inline]
     pub fn vector_in_cells(&self, vector: DVec3) -> DVec3 {
         self.to_cells.transform_vector3(vector)
     }
 
     /// Converts a motion in cells to global metres.
+    #[inline]
     pub fn vector_in_metres(&self, vector: DVec3) -> DVec3 {
         self.to_global.transform_vector3(vector)
     }
@@ -52,6 +56,7 @@ impl GridTransform {
     }
 
     /// Returns the gap in cells that a moving box keeps at a global point: more than an `f32` there is rounded by.
+    #[inline]
     pub fn skin(&self, point: DVec3) -> f64 {
         let rounding = point.abs().max_element() * f64::from(f32::EPSILON);
         (2.0 * rounding / self.cell_size).clamp(1.0 / 8192.0, 0.1)
@@ -64,6 +69,7 @@ impl GridTransform {
     }
 
     /// Converts a surface's normal from cells to a global direction.
+    #[inline]
     pub fn normal(&self, normal: DVec3) -> DVec3 {
         (self.to_cells.matrix3.transpose() * normal).normalize_or_zero()
     }
@@ -76,6 +82,7 @@ impl GridTransform {
     }
 
     /// Returns a cell's longest side, in metres.
+    #[inline]
     pub fn cell_size(&self) -> f64 {
         self.cell_size
     }

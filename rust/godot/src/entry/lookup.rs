@@ -5,6 +5,8 @@ use std::mem::transmute_copy;
 use std::sync::OnceLock;
 
 use godot::builtin::StringName;
+use godot::obj::{GodotClass, InstanceId};
+use godot::private::{Storage, as_storage};
 use godot::sys;
 
 use super::{arguments, classes, help, world_guard};
@@ -59,6 +61,17 @@ unsafe fn swap<F>(found: AnyFunction, slot: &OnceLock<F>, ours: F) -> AnyFunctio
         slot.get_or_init(|| transmute_copy(&found));
         transmute_copy(&ours)
     }
+}
+
+/// # Safety
+/// The instance must be a `T` that the engine is calling.
+pub unsafe fn id_of<T: GodotClass>(instance: sys::GDExtensionClassInstancePtr) -> InstanceId {
+    // SAFETY: such an instance is gdext's storage, which holds the engine's live object.
+    let id = unsafe {
+        let object = as_storage::<T>(instance).base().obj_sys();
+        sys::interface_fn!(object_get_instance_id)(object)
+    };
+    InstanceId::from_i64(id as i64)
 }
 
 /// # Safety

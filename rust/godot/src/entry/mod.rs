@@ -8,6 +8,7 @@ mod arguments;
 mod classes;
 mod help;
 mod lookup;
+mod walker_calls;
 mod world_guard;
 
 use godot::prelude::*;

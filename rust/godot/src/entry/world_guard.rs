@@ -3,14 +3,14 @@
 //! Other threads' calls pass the world's gate. Property accessors, notifications and property validation
 //! also get its access lock, since gdext borrows the node for them. Other methods take the lock themselves.
 //!
-//! The same hook removes the underscore that gdext adds to arguments whose names are Rust keywords.
+//! The same hook removes the underscore that gdext adds to arguments whose names are Rust keywords,
+//! and installs [`walker_calls`].
 
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
 use godot::builtin::Variant;
-use godot::obj::{EngineEnum, InstanceId};
-use godot::private::{Storage, as_storage};
+use godot::obj::EngineEnum;
 use godot::sys::{
     self, GDExtensionBool, GDExtensionCallError, GDExtensionClassCreationInfo4 as ClassInfo,
     GDExtensionClassInstancePtr as Instance, GDExtensionClassMethodInfo as MethodInfo,
@@ -18,7 +18,9 @@ use godot::sys::{
 };
 
 use super::arguments::with_keyword_names;
-use super::lookup::{Library, Name, read};
+use super::lookup::{Library, Name, id_of, read};
+use super::walker_calls;
+use crate::walker;
 use crate::world::{self, VoxelWorld, access};
 
 /// The engine's `NOTIFICATION_PREDELETE`, after which the node is taken apart.
@@ -56,7 +58,9 @@ pub unsafe extern "C" fn register_method(library: Library, class: Name, info: *c
     // SAFETY: the pointers are gdext's, or to locals that outlive the call, and the engine copies the description.
     unsafe {
         let is_static = (*info).method_flags & sys::GDEXTENSION_METHOD_FLAG_STATIC as u32 != 0;
-        if is_static || read(class) != world::CLASS {
+        if read(class) == walker::CLASS {
+            return engine(library, class, &walker_calls::shorten(*info));
+        } else if is_static || read(class) != world::CLASS {
             return engine(library, class, info);
         }
         let mut info = *info;
@@ -82,24 +86,13 @@ pub unsafe extern "C" fn register_method(library: Library, class: Name, info: *c
     }
 }
 
-/// # Safety
-/// The instance must be a `VoxelWorld` that the engine is calling.
-unsafe fn id_of(instance: Instance) -> InstanceId {
-    // SAFETY: such an instance is gdext's storage, which holds the engine's live object.
-    let id = unsafe {
-        let object = as_storage::<VoxelWorld>(instance).base().obj_sys();
-        sys::interface_fn!(object_get_instance_id)(object)
-    };
-    InstanceId::from_i64(id as i64)
-}
-
 /// Runs a callback under the world's lock. If the call is refused, the engine's result stays empty.
 ///
 /// # Safety
-/// As for [`id_of`].
+/// The instance must be a `VoxelWorld` that the engine is calling.
 unsafe fn guarded<T>(instance: Instance, member: &str, callback: impl FnOnce() -> T) -> Option<T> {
     // SAFETY: the caller's.
-    let id = unsafe { id_of(instance) };
+    let id = unsafe { id_of::<VoxelWorld>(instance) };
     access::hold(id, callback).map_err(|error| world::report(member, error)).ok()
 }
 
@@ -107,10 +100,10 @@ impl Method {
     /// Runs gdext's entry, unless the call is refused. Returns the error code, if that is to be the result.
     ///
     /// # Safety
-    /// As for [`id_of`].
+    /// The instance must be a `VoxelWorld` that the engine is calling.
     unsafe fn run(&self, instance: Instance, entry: impl FnOnce()) -> Option<i64> {
         // SAFETY: the caller's.
-        let id = unsafe { id_of(instance) };
+        let id = unsafe { id_of::<VoxelWorld>(instance) };
         let call = || {
             if self.is_accessor {
                 access::hold(id, entry)
@@ -168,13 +161,13 @@ unsafe extern "C" fn notify(instance: Instance, what: i32, is_reversed: GDExtens
     // SAFETY: the arguments are passed on as they came.
     unsafe {
         if what == LAST_NOTIFICATION {
-            return access::close(id_of(instance));
+            return access::close(id_of::<VoxelWorld>(instance));
         }
         guarded(instance, "notification", || {
             NOTIFY.get().map(|own| own(instance, what, is_reversed))
         });
         if what == PREDELETE {
-            access::begin_closing(id_of(instance));
+            access::begin_closing(id_of::<VoxelWorld>(instance));
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::convert::ToEngine;
 use crate::world::VoxelWorld;
 use state::State;
 
-const CLASS: &str = "VoxelWalker";
+pub const CLASS: &str = "VoxelWalker";
 
 /// The help for `velocity`, which has no field to carry it.
 pub const VELOCITY_HELP: &str = r#"<member name="velocity" type="Vector3" default="Vector3(0, 0, 0)">
@@ -52,7 +52,7 @@ pub struct VoxelWalker {
     #[init(val = state::FLOOR_MAX_ANGLE)]
     floor_max_angle: f64,
     /// Physics bodies in these layers stop it too, such as doors and crates. It does not push them, nor ride on them.
-    /// Its own children do not count. With any layers, move it in [code]_physics_process[/code].
+    /// Its own children do not count. With any layers and physics on its own thread, move it in [code]_physics_process[/code].
     #[export(flags_3d_physics)]
     #[var(set)]
     blocking_layers: i64,
@@ -86,24 +86,7 @@ impl VoxelWalker {
     /// met anything.
     #[func(gd_self)]
     fn move_and_slide(this: Gd<Self>) -> bool {
-        let id = this.instance_id_unchecked();
-        let mut node = this;
-        let node: &mut Node3D = node.upcast_mut();
-        let mut state = State::with(id, State::take_for_move);
-        let seconds = match Engine::singleton().is_in_physics_frame() {
-            true => node.get_physics_process_delta_time(),
-            false => node.get_process_delta_time(),
-        };
-        let outcome = state.step(node, seconds);
-        if let Some(error) = outcome.as_ref().err().filter(|&it| Some(it) != state.error.as_ref()) {
-            error.report("VoxelWalker.move_and_slide");
-        }
-        state.error = outcome.as_ref().err().cloned();
-        State::with(id, |old| *old = state);
-        outcome.is_ok_and(|(position, has_collided)| {
-            node.set_global_position(position);
-            has_collided
-        })
+        move_node(this.upcast())
     }
 
     /// Whether its last move ended on a floor.
@@ -146,12 +129,12 @@ impl VoxelWalker {
 
     #[func(gd_self)]
     fn get_velocity(this: Gd<Self>) -> Vector3 {
-        State::with(this.instance_id_unchecked(), |state| state.velocity)
+        with_velocity(this.instance_id_unchecked(), |it| *it)
     }
 
     #[func(gd_self)]
     fn set_velocity(this: Gd<Self>, velocity: Vector3) {
-        State::with(this.instance_id_unchecked(), |state| state.velocity = velocity);
+        with_velocity(this.instance_id_unchecked(), |it| *it = velocity);
     }
 
     #[func]
@@ -217,6 +200,32 @@ impl VoxelWalker {
             Ok(())
         });
     }
+}
+
+/// Moves a walker for this tick or frame, and returns whether it met anything.
+pub fn move_node(mut walker: Gd<Node3D>) -> bool {
+    let id = walker.instance_id_unchecked();
+    let node: &mut Node3D = &mut walker;
+    let mut state = State::with(id, State::take_for_move);
+    let seconds = match Engine::singleton().is_in_physics_frame() {
+        true => node.get_physics_process_delta_time(),
+        false => node.get_process_delta_time(),
+    };
+    let outcome = state.step(node, seconds);
+    if let Some(error) = outcome.as_ref().err().filter(|&it| Some(it) != state.error.as_ref()) {
+        error.report("VoxelWalker.move_and_slide");
+    }
+    state.error = outcome.as_ref().err().cloned();
+    State::with(id, |old| *old = state);
+    outcome.is_ok_and(|(position, has_collided)| {
+        node.set_global_position(position);
+        has_collided
+    })
+}
+
+/// Reads or changes a walker's velocity.
+pub fn with_velocity<T>(walker: InstanceId, visit: impl FnOnce(&mut Vector3) -> T) -> T {
+    State::with(walker, |state| visit(&mut state.velocity))
 }
 
 fn check_size(metres: Vector3) -> ApiResult<Vector3> {

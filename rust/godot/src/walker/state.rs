@@ -50,7 +50,8 @@ pub struct State {
     pub last_move: Option<LastMove>,
     /// The error of the last move, which has been logged.
     pub error: Option<ApiError>,
-    obstacles: ObstacleCache,
+    /// It is boxed, since each move takes it out and puts it back.
+    obstacles: Option<Box<ObstacleCache>>,
 }
 
 /// Where a move ended.
@@ -90,7 +91,7 @@ impl Default for State {
             is_on_climbable: false,
             last_move: None,
             error: None,
-            obstacles: ObstacleCache::default(),
+            obstacles: None,
         }
     }
 }
@@ -107,17 +108,12 @@ impl State {
     pub fn take_for_move(&mut self) -> Self {
         let world = self.world.clone();
         let error = self.error.clone();
-        Self { world, error, obstacles: std::mem::take(&mut self.obstacles), ..*self }
+        Self { world, error, obstacles: self.obstacles.take(), ..*self }
     }
 
     /// Returns a copy with no obstacle cache, to ask questions of outside the lock.
     pub fn settings(&self) -> Self {
-        Self {
-            world: self.world.clone(),
-            error: None,
-            obstacles: ObstacleCache::default(),
-            ..*self
-        }
+        Self { world: self.world.clone(), error: None, obstacles: None, ..*self }
     }
 
     pub fn remove(walker: InstanceId) {
@@ -150,7 +146,8 @@ impl State {
             return Ok((node.get_global_position(), false));
         }
         let bodies = self.bodies_near(node, &snapshot, hull, reach.min(MAX_BODY_REACH));
-        snapshot.with_surroundings(&bodies, &mut self.obstacles, |it| walker.walk(seconds, it));
+        let cache = self.obstacles.get_or_insert_default();
+        snapshot.with_surroundings(&bodies, cache, |it| walker.walk(seconds, it));
 
         let feet = walker.hull.center - DVec3::Y * self.size.to_plain().y / 2.0 / space.cell_size();
         let position = space.in_metres(feet).to_engine();

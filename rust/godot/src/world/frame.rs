@@ -120,8 +120,8 @@ impl VoxelWorld {
         self.set_workers(if is_inline { 0 } else { threads::count(self.thread_count, 1) });
 
         let budget = Duration::from_secs_f64(self.frame_budget_ms.min(MAX_BUDGET_MS) / 1000.0);
-        // Half is always left, so that a crowd of bodies cannot halt streaming.
-        let budget = budget - mem::take(&mut self.timing.building_colliders).min(budget / 2);
+        // A quarter is always left, so that a crowd of bodies cannot halt streaming.
+        let budget = budget - mem::take(&mut self.timing.building_colliders).min(budget * 3 / 4);
         let clock = self.timing.clock();
         self.with_events(|world, on_event| {
             world.update(Frame {

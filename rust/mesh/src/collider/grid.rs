@@ -24,6 +24,22 @@ pub struct Matter {
     pub is_climbable: bool,
 }
 
+impl Matter {
+    /// Returns what a cell is in the smooth style.
+    #[inline]
+    fn smooth(cell: Cell, table: &BlockTable) -> Self {
+        let form = table.collision_form(cell.type_id());
+        let sample = Sample::of(cell, form);
+        Self {
+            density: sample.density,
+            is_ground: sample.is_ground(),
+            is_cube: form != Form::Ground && table.collides(cell.type_id()),
+            is_shape: sample.is_shape,
+            is_climbable: false,
+        }
+    }
+}
+
 /// A reusable copy of a box of cells. Beyond the world's sides and underside, the outermost cells repeat.
 #[derive(Default)]
 pub struct CollisionGrid {
@@ -70,6 +86,8 @@ impl CollisionGrid {
         let xs = low.x..low.x + size.x;
         let mut has_cubes = false;
         let mut has_ground = false;
+        // Most cells equal the one before them.
+        let mut last = (Cell::EMPTY, Matter::smooth(Cell::EMPTY, table));
         for y in 0..size.y {
             for z in 0..size.z {
                 let index = self.index(part.min + IVec3::new(0, y as i32, z as i32));
@@ -84,19 +102,13 @@ impl CollisionGrid {
                 }
                 for ((matter, type_id), &density) in cells.zip(chunk.densities_in(row, xs.clone()))
                 {
-                    let form = table.collision_form(type_id);
-                    let is_cube = form != Form::Ground && table.collides(type_id);
-                    let sample = Sample::of(Cell::new(density, type_id), form);
-                    let Sample { density, is_shape, .. } = sample;
-                    *matter = Matter {
-                        density,
-                        is_ground: sample.is_ground(),
-                        is_cube,
-                        is_shape,
-                        is_climbable: false,
-                    };
-                    has_cubes |= is_cube;
-                    has_ground |= matter.is_ground;
+                    let cell = Cell::new(density, type_id);
+                    if cell != last.0 {
+                        last = (cell, Matter::smooth(cell, table));
+                        has_cubes |= last.1.is_cube;
+                        has_ground |= last.1.is_ground;
+                    }
+                    *matter = last.1;
                 }
             }
         }

@@ -5,7 +5,7 @@
 
 use glam::{IVec2, IVec3, Vec2, Vec3};
 use quarry_light::{FIELD_STRIDES, LightField, VertexLight};
-use quarry_voxel::{AIR, BlockTable, CHUNK, CellBox, Form, SIDES, Transparency, TypeId};
+use quarry_voxel::{AIR, BlockTable, CHUNK, CellBox, Form, SIDES, SOLID, Transparency, TypeId};
 
 use super::buffer::{Face, SurfaceBuffer, Vertex};
 use super::{MeshBuffer, Octant};
@@ -212,13 +212,19 @@ impl<'a> SeamBuilder<'a> {
             let plane = Plane { axis: side / 2, is_positive: side % 2 == 0 };
             // A bit for each texel of a row that is solid, and one for each that is not full.
             let row = |v| {
-                (0..=CHUNK - first).fold([0_u64; 2], |[solid, lacking], u| {
-                    let sample = field.get(plane.texel(IVec2::new(u + first, v)));
-                    [
-                        solid | u64::from(sample.is_solid()) << u,
-                        lacking | u64::from(sample.density < u8::MAX) << u,
-                    ]
-                })
+                let densities =
+                    field.densities_along(plane.texel(IVec2::new(0, v)), (plane.axis + 1) % 3);
+                let bits = (0..=CHUNK).zip(densities).fold(
+                    [0_u64; 2],
+                    |[solid, lacking], (u, density)| {
+                        [
+                            solid | u64::from(density >= SOLID) << u,
+                            lacking | u64::from(density < u8::MAX) << u,
+                        ]
+                    },
+                );
+                // A texel before the first repeats it.
+                bits.map(|it| it << -first | it & 1)
             };
             let mut lower = row(first);
             for v in first..CHUNK {

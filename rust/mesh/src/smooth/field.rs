@@ -58,6 +58,12 @@ impl Field {
         self.0.sample(Self::index(cell))
     }
 
+    /// Returns the densities of the cells along an axis, from one on.
+    #[inline]
+    pub fn densities_along(&self, first: IVec3, axis: usize) -> impl Iterator<Item = u8> {
+        self.0.densities[Self::index(first)..].iter().step_by(STRIDES[axis]).copied()
+    }
+
     /// Replaces the sample of a cell, which is relative to the chunk's corner.
     pub fn set(&mut self, cell: IVec3, sample: Sample) {
         self.0.put(Self::index(cell), sample);

@@ -55,11 +55,7 @@ impl<M: Staged> World<M> {
         let is_resident = self.interests.residency().is_settled();
         self.with_view(budget, |view, context| {
             view.replan(context);
-            let now = context.budget.start();
-            let are_due = view.are_floods_due(is_resident && view.has_all_meshes(), now);
-            if are_due || !view.floods_hold(0.5, now, context.map) {
-                view.cull(are_due, context);
-            }
+            view.renew_floods(is_resident && view.has_all_meshes(), context);
         });
         self.was_busy |= !self.is_settled();
         if self.is_idle() {
@@ -98,7 +94,7 @@ impl<M: Staged> World<M> {
             view.show_finished(Lane::Streaming, context);
             view.show_coarse(context);
             view.finish_splits(context);
-            view.cull(false, context);
+            view.cull(context);
         });
         let seen = self.view.as_mut().map(View::take_seen_columns);
         seen.into_iter().flatten().for_each(|column| self.game_data.visit(column));
@@ -124,7 +120,7 @@ impl<M: Staged> World<M> {
     pub fn follow_observers(&mut self, frame: Frame<M>) {
         self.with_view(&mut FrameBudget::new(frame), |view, context| {
             if !view.floods_hold(1.0, context.budget.start(), context.map) {
-                view.cull(false, context);
+                view.cull(context);
             }
         });
         self.jobs.wake();

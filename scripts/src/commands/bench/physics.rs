@@ -7,6 +7,8 @@ use super::engine::{Engine, figure, median, print_frame_times, rounded};
 
 /// The medians of settling are taken over this many runs.
 const RUNS: usize = 7;
+/// Of this many runs along the ground, and as many crowds, the middle one is reported.
+const LONG_RUNS: usize = 3;
 
 pub fn run() -> Result<Value> {
     let engine = Engine::new("physics_bench")?;
@@ -27,8 +29,14 @@ fn measure(engine: &Engine, style: &str) -> Result<Value> {
         with / without
     );
 
-    let running = run("--case=run")?;
-    let crowd = run("--case=crowd")?;
+    let middle_run = |flag: &str, pointer: &str| -> Result<Value> {
+        let mut reports: Vec<_> = (0..LONG_RUNS).map(|_| run(flag)).collect::<Result<_>>()?;
+        let time = |report: &Value| report.pointer(pointer).map_or(f64::NAN, figure);
+        reports.sort_by(|a, b| time(a).total_cmp(&time(b)));
+        Ok(reports.swap_remove(LONG_RUNS / 2))
+    };
+    let running = middle_run("--case=run", "/digging/p99")?;
+    let crowd = middle_run("--case=crowd", "/walkers/msec")?;
     for (key, what) in
         [("run_10", "at 10 m/s"), ("run_80", "at 80 m/s"), ("digging", "digging on every frame")]
     {

@@ -180,6 +180,9 @@ impl SweepContext<'_> {
 
     /// Returns the contact with the invisible wall around the world, for a box that is inside it.
     fn wall(&self, hull: Hull, motion: DVec3) -> Option<Contact> {
+        if !self.has_walls {
+            return None;
+        }
         let before = hull.center - self.world.min.as_dvec3();
         let after = self.world.max.as_dvec3() - hull.center;
         let is_beyond = |axis: usize| before[axis].min(after[axis]) < -hull.half[axis];
@@ -190,10 +193,8 @@ impl SweepContext<'_> {
             (motion[axis].abs() > room.max(0.0))
                 .then(|| Contact { fraction: room.max(0.0) / motion[axis].abs(), normal: normal() })
         };
-        let contacts = [0, 2]
-            .into_iter()
-            .filter_map(contact)
-            .filter(|_| self.has_walls && !is_beyond(0) && !is_beyond(2));
+        let contacts =
+            [0, 2].into_iter().filter_map(contact).filter(|_| !is_beyond(0) && !is_beyond(2));
         contacts.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 

@@ -24,7 +24,10 @@ const JUMP: f64 = 16.0;
 
 pub struct Flood {
     pub eye: Eye,
-    started: Duration,
+    /// When it last started afresh.
+    pub started: Duration,
+    /// Whether it is due to start afresh, since that may hide more.
+    pub is_loose: bool,
     /// Whether the eye has been given more slack for its speed.
     has_lead: bool,
     /// By node.
@@ -57,6 +60,7 @@ impl Flood {
         Self {
             eye,
             started: Duration::ZERO,
+            is_loose: false,
             has_lead: false,
             visits: Vec::new(),
             queue: BinaryHeap::new(),
@@ -89,6 +93,7 @@ impl Flood {
         self.eye =
             Eye { slack: eye.slack + if self.has_lead { lead.min(LEADS[1]) } else { 0.0 }, ..eye };
         self.started = now;
+        self.is_loose = false;
         self.anchor = None;
         self.visits.resize(context.graph.capacity(), Visit::default());
         (0..self.visits.len()).for_each(|node| self.forget(node, false));

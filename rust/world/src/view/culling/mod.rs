@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 
 use super::lod::Cut;
 use crate::frame::Visibility;
-use beam::{EyeKind, Receivers};
+use beam::{Eye, EyeKind, Receivers};
 use flood::{Flood, FloodContext};
 use graph::Graph;
 use observers::Outlook;
@@ -48,6 +48,16 @@ pub struct Culling {
     loose_since: Option<Duration>,
     /// The deferred chunks that must now be meshed.
     revealed: FxHashSet<IVec3>,
+}
+
+/// What an update does that could wait. It starts at most one flood afresh for this, so that no frame pays for all.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Upkeep {
+    None,
+    /// Restart a flood that is loose, or will soon not hold for its eye.
+    Renew,
+    /// First mark every flood as loose, if octants have changed since they started.
+    Tighten,
 }
 
 /// What the floods say of one octant.
@@ -92,7 +102,14 @@ impl Culling {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.fresh.is_empty() && self.loose_since.is_none() && self.revealed.is_empty()
+        self.fresh.is_empty()
+            && self.loose_since.is_none()
+            && !self.has_loose_floods()
+            && self.revealed.is_empty()
+    }
+
+    fn has_loose_floods(&self) -> bool {
+        self.floods.iter().any(|it| it.is_loose)
     }
 
     /// Returns whether the floods hold for an outlook, with some share of their slack.
@@ -111,31 +128,40 @@ impl Culling {
             && self.floods.iter().zip(eyes).all(holds)
     }
 
-    /// Brings the floods up to date. Those that hold for an outlook only grow, unless they `are_due` to start
+    /// Returns the flood to start afresh before it has to: the oldest that is loose, or has used half of its slack.
+    fn next_to_restart(&self, eyes: &[Eye], now: Duration) -> Option<usize> {
+        let floods = self.floods.iter().zip(eyes).enumerate();
+        let waiting = floods.filter(|(_, (it, eye))| it.is_loose || !it.holds_for(eye, 0.5, now));
+        waiting.min_by_key(|(_, (flood, _))| flood.started).map(|(index, _)| index)
+    }
+
+    /// Brings the floods up to date. Those that hold for an outlook only grow, but for one that `upkeep` may start
     /// afresh. Returns the octants whose sight has changed.
     fn update(
         &mut self,
         outlook: Outlook,
         (is_coming, has_overhangs): (&dyn Fn(Octant) -> bool, bool),
         now: Duration,
-        are_due: bool,
+        upkeep: Upkeep,
     ) -> Vec<(Octant, Sight)> {
-        let has_moved = !self.holds_for(&outlook, 0.5, now);
         if std::mem::take(&mut self.has_lost_openings) {
             self.loose_since.get_or_insert(now);
         }
-        let restarts_all =
-            self.loose_since.take_if(|_| self.floods.is_empty() || are_due).is_some();
-        if !has_moved && !restarts_all && self.fresh.is_empty() {
+        let is_due = self.floods.is_empty() || upkeep == Upkeep::Tighten;
+        if self.loose_since.take_if(|_| is_due).is_some() {
+            self.floods.iter_mut().for_each(|flood| flood.is_loose = true);
+        }
+        let eyes = if let Outlook::Eyes { eyes, .. } = &outlook { &eyes[..] } else { &[] };
+        let early = self.next_to_restart(eyes, now).filter(|_| upkeep != Upkeep::None);
+        if early.is_none() && self.fresh.is_empty() && self.holds_for(&outlook, 1.0, now) {
             return Vec::new();
         }
         let context = FloodContext { graph: &self.graph, is_coming, has_overhangs };
-        let eyes = if let Outlook::Eyes { eyes, .. } = &outlook { &eyes[..] } else { &[] };
         self.floods.truncate(eyes.len());
         for (index, &eye) in eyes.iter().enumerate() {
-            let holds = self.floods.get(index).is_some_and(|it| it.holds_for(&eye, 0.5, now));
+            let holds = self.floods.get(index).is_some_and(|it| it.holds_for(&eye, 1.0, now));
             self.floods.extend((index == self.floods.len()).then(|| Flood::new(eye)));
-            if holds && !restarts_all {
+            if holds && early != Some(index) {
                 self.floods[index].grow(&self.fresh, &context);
             } else {
                 self.floods[index].restart(eye, now, &context);

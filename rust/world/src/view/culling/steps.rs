@@ -6,6 +6,7 @@ use glam::IVec3;
 use quarry_jobs::Finished;
 use quarry_voxel::Style;
 
+use super::Upkeep;
 use super::observers::{Observers, Outlook};
 use crate::geometry::{MeshExtras, Staged};
 use crate::map::Map;
@@ -71,21 +72,31 @@ impl<M: Staged> View<M> {
         self.culling.holds_for(&self.outlook(map), share, now)
     }
 
-    /// Returns whether floods that have grown should start afresh: now and then, and once all else `is_settled`.
-    pub(crate) fn are_floods_due(&self, is_settled: bool, now: Duration) -> bool {
-        self.culling.loose_since.is_some_and(|since| is_settled || now >= since + FLOOD_INTERVAL)
+    /// Starts a flood afresh if one will soon not hold. Those that have grown also do so now and then, and once all
+    /// else `is_settled`, to hide what has been closed off.
+    pub(crate) fn renew_floods(&mut self, is_settled: bool, context: &mut ViewContext<M>) {
+        let now = context.budget.start();
+        let is_due = |since| is_settled || now >= since + FLOOD_INTERVAL;
+        if self.culling.loose_since.is_some_and(is_due) {
+            self.cull_with(Upkeep::Tighten, context);
+        } else if self.culling.has_loose_floods() || !self.floods_hold(0.5, now, context.map) {
+            self.cull_with(Upkeep::Renew, context);
+        }
     }
 
-    /// Brings what is hidden in line with the observers and the drawn octants. If the floods `are_due`, it also
-    /// hides what those have closed off.
-    pub(crate) fn cull(&mut self, are_due: bool, context: &mut ViewContext<M>) {
+    /// Shows all that the observers may now see of the drawn octants.
+    pub(crate) fn cull(&mut self, context: &mut ViewContext<M>) {
+        self.cull_with(Upkeep::None, context);
+    }
+
+    fn cull_with(&mut self, upkeep: Upkeep, context: &mut ViewContext<M>) {
         let now = context.budget.start();
         let outlook = self.outlook(context.map);
         let is_sudden = std::mem::take(&mut self.culling.has_breakthrough)
             || !self.culling.holds_for(&outlook, 1.0, now);
         let is_smooth = context.map.style() == Style::Smooth;
         for (octant, sight) in
-            self.culling.update(outlook, (&|it| self.tree.is_in_view(it), is_smooth), now, are_due)
+            self.culling.update(outlook, (&|it| self.tree.is_in_view(it), is_smooth), now, upkeep)
         {
             self.layout.set_visibility(octant, sight.visibility, context.budget);
             if sight.needs_meshes && octant.level == 0 && self.states.is_deferred(octant.at) {
