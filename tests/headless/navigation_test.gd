@@ -45,6 +45,31 @@ func test_tiles_join_over_a_landscape_that_is_moved_and_turned():
 		world.free()
 
 
+func test_tiles_join_in_a_world_that_is_turned_by_quarters():
+	add_camera()
+	for quarters in [1, 2]:
+		var rotation = Vector3.UP * quarters * PI / 2.0
+		var world = add_flat_world({world_size = Vector2i(64, 64), rotation = rotation})
+		await expect_soon(_add_navigation(world).is_settled)
+		for side in [-16, 0, 16]:
+			for along in [-24, -8, 8, 24]:
+				for turn in [Basis.IDENTITY, Basis(Vector3.UP, PI / 2.0)]:
+					var ends = [-1, 1].map(func(it): return turn * Vector3(side + it, 0, along))
+					expect(_path_length(ends[0], ends[1]) < 3.0, [quarters, ends])
+		world.free()
+
+
+func test_paths_go_round_a_fence():
+	add_camera()
+	var catalog = load("res://addons/quarry/presets/catalog.tres")
+	var world = add_flat_world({world_size = Vector2i(32, 32), catalog = catalog})
+	for z in range(-6, 6):
+		world.set_voxel(Vector3i(3, 0, z), world.find_type(&"fence"))
+	await expect_soon(_add_navigation(world).is_settled)
+	expect(_reaches(Vector3.ZERO, Vector3(7, 0, 0)))
+	expect(_path_length(Vector3.ZERO, Vector3(7, 0, 0)) > 12.0)
+
+
 func test_the_manuals_creature_follows_into_a_fresh_tunnel_far_from_any_camera():
 	var world = add_flat_world()
 	var navigation = _add_navigation(world)
@@ -154,6 +179,14 @@ func _add_creature(world, start, target):
 func _random_ground(world, rng):
 	var place = world.to_global(Vector3(rng.randf_range(-35, 35), 0, rng.randf_range(-35, 35)))
 	return world.get_surface_point(place) + Vector3.UP
+
+
+func _path_length(from, to):
+	var path = NavigationServer3D.map_get_path(get_world_3d().navigation_map, from, to, true)
+	var length = path[-1].distance_to(to) * 2.0
+	for index in path.size() - 1:
+		length += path[index].distance_to(path[index + 1])
+	return length
 
 
 func _reaches(from, to):

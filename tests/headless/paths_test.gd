@@ -115,6 +115,24 @@ func test_an_unreachable_goal_ends_the_search_and_bad_options_are_named():
 		expect_error(str(options.keys()[0]))
 
 
+func test_a_partial_path_ends_as_near_as_the_walker_gets():
+	var world = add_flat_world()
+	world.fill_box(AABB(Vector3(10, 0, -2), Vector3(5, 4, 5)), BRICK)
+	world.carve_box(AABB(Vector3(11, 0, -1), Vector3(3, 3, 3)))
+	var start = Vector3(0.5, 0, 0.5)
+	# One goal is in the closed room, and the other in its wall.
+	for goal in [Vector3(11.5, 0, 0.5), Vector3(10.5, 0.5, 0.5)]:
+		var route = world.find_path(start, goal, {allow_partial = true, max_cells = 500})
+		expect(route[-1].distance_to(Vector3(9.5, 0, 0.5)) < 0.01, route)
+		await _expect_walks(world, route)
+	var far = world.find_path(start, Vector3(-500, 0, 0.5), {allow_partial = true, max_cells = 40})
+	expect(far[-1].x < -30.0 and far[-1].x > -45.0, far)
+	var near = [start, Vector3(5, 0, 5)]
+	expect_eq(
+		world.callv("find_path", near + [{allow_partial = true}]), world.callv("find_path", near)
+	)
+
+
 func _expect_walks(world, route, size = Vector3(0.6, 1.8, 0.6), step_height = 1.0):
 	expect(route.size() > 1, "there is no path")
 	var walker = compile(example("docs/navigation.md", "func go_to(")).new()

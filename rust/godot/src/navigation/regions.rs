@@ -20,6 +20,10 @@ const MAX_SYNC_FRAMES: u32 = 600;
 /// A world that moves again within this many frames is in steady motion, and `is_settled` does not wait for the map to follow it.
 const STILL_FRAMES: u32 = 30;
 
+/// Regions lie this far off the map's grid. On its lines, the rounding in a quarter turn would part the vertices that
+/// two tiles share.
+const OFF_GRID: DVec3 = DVec3::new(1.0 / 128.0, 0.0, 1.0 / 128.0);
+
 /// Where all regions are.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Placement {
@@ -83,7 +87,12 @@ impl Regions {
         let border = ((number("agent_radius") / step).ceil() + BORDER_CELLS) * step;
         Self {
             template: template.clone(),
-            layout: TileLayout { side: TILE_CELLS * step, border, cell },
+            layout: TileLayout {
+                side: TILE_CELLS * step,
+                border,
+                cell,
+                climb: number("agent_max_climb"),
+            },
             placement,
             regions: FxHashMap::default(),
             baking: Vec::new(),
@@ -96,7 +105,9 @@ impl Regions {
 
     fn transform_of(&self, tile: IVec2) -> Transform3D {
         let corner = DVec3::ZERO.with_xz(tile.as_dvec2() * self.layout.side);
-        (self.placement.to_global * DAffine3::from_translation(corner)).to_engine()
+        let mut transform = self.placement.to_global * DAffine3::from_translation(corner);
+        transform.translation += OFF_GRID;
+        transform.to_engine()
     }
 
     pub fn set_placement(&mut self, placement: Placement) {

@@ -11,8 +11,8 @@ use crate::optional::Options;
 use crate::space::Space;
 use crate::walker::{SIZE, STEP_HEIGHT};
 
-const OPTIONS: [&str; 6] =
-    ["size", "step_height", "max_drop", "can_swim", "can_climb", "max_cells"];
+const OPTIONS: [&str; 7] =
+    ["size", "step_height", "max_drop", "can_swim", "can_climb", "max_cells", "allow_partial"];
 const MAX_DROP: f64 = 3.0;
 const MAX_CELLS: i64 = 10_000;
 /// The highest `max_cells`.
@@ -27,6 +27,7 @@ impl VoxelWorld {
     ///
     /// `options` may have the walker's `size` and `step_height`; `max_drop`, which is 3 m; `can_swim`, which is false; `can_climb`,
     /// which is true; and `max_cells`, which is how many places it reaches before it gives up: 10,000, and at most 2^20.
+    /// With `allow_partial`, a search that fails gives the way to the nearest place that it has reached.
     #[func(gd_self)]
     fn find_path(
         this: Gd<Self>,
@@ -83,6 +84,7 @@ fn path_options(options: &VarDictionary, space: &Space) -> ApiResult<PathOptions
             option(options, "max_cells", MAX_CELLS)?,
             1..=CELL_LIMIT,
         )? as usize,
+        allows_partial: option(options, "allow_partial", false)?,
     })
 }
 

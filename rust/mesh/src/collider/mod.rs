@@ -38,6 +38,17 @@ pub fn blocks(grid: &CollisionGrid, cells: CellBox, origin: IVec3, out: &mut Vec
     shapes::faces(grid, |cell| grid.model(cell), cells, origin, |triangle| out.push(triangle));
 }
 
+/// Visits the triangles of the fences and panes in a box of cells that have no cube on top. Each is relative to its
+/// cell, which is given too.
+pub fn barriers(grid: &CollisionGrid, cells: CellBox, mut visit: impl FnMut(IVec3, Triangle)) {
+    if grid.has_models() { cells } else { CellBox::EMPTY }.each(|cell| {
+        if grid.is_barrier(cell) && !grid.get(cell + IVec3::Y).is_cube {
+            let only_this = CellBox::sized(cell, IVec3::ONE);
+            shapes::faces(grid, |it| grid.model(it), only_this, cell, |it| visit(cell, it));
+        }
+    });
+}
+
 /// Adds the floors that lie just beyond the sides of a box of cells, in the given directions, bent down by
 /// `sink` cells at their far end.
 ///

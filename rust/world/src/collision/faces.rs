@@ -14,10 +14,11 @@ const MAX_TRIANGLES: u64 = 1 << 22;
 pub fn faces(map: &mut Map, cells: CellBox, visit: impl FnMut([DVec3; 3])) -> Result<(), TooLarge> {
     let cells = cells.intersection(map.bounds());
     map.check_size(cells, MAX_BULK_CELLS)?;
-    visit_faces(cells, |grid, cells| map.gather(grid, cells), visit)
+    visit_faces(cells, |grid, part| map.gather(grid, collider::cells_read(part)), visit)
 }
 
-/// Does the same for a box in the world, given a function that copies cells into a grid.
+/// Does the same for a box in the world, given a function that copies into a grid the cells that a part of it
+/// [reads](collider::cells_read).
 pub fn visit_faces(
     cells: CellBox,
     mut gather: impl FnMut(&mut CollisionGrid, CellBox),
@@ -30,7 +31,7 @@ pub fn visit_faces(
     for chunk in cubes.chunks().iter() {
         let part = cubes.intersection(CellBox::of_chunk(chunk));
         let origin = chunk * CHUNK;
-        gather(&mut grid, collider::cells_read(part));
+        gather(&mut grid, part);
         collider::blocks(&grid, part.intersection(cells), origin, &mut triangles);
         grid.ground(part, origin, |triangle| triangles.push(triangle));
         count += triangles.len() as u64;

@@ -69,7 +69,9 @@ pub(super) fn wall_corners(triangles: &[[Vec3; 3]]) -> Vec<WallCorner> {
             corners.extend((heights[0] < heights[1]).then_some(corner));
         }
     }
-    corners.sort_by(|a, b| a.at.x.total_cmp(&b.at.x).then(a.at.y.total_cmp(&b.at.y)));
+    // Two tiles must choose alike between corners in one place.
+    let order = |it: &WallCorner| (it.at.to_array(), it.outward.to_array(), it.heights);
+    corners.sort_by(|a, b| order(a).partial_cmp(&order(b)).expect("corners are finite"));
     corners
 }
 
@@ -81,8 +83,9 @@ pub fn clear_corners(
     corners: &[WallCorner],
     settings: BakeSettings,
 ) -> bool {
+    let baked_radius = (settings.radius / settings.cell.x).ceil() * settings.cell.x;
     // Sixty-fourths add exactly, so two tiles put the vertices that they share in the very same place.
-    let clearance = ((settings.radius + MARGIN) * 64.0).ceil() / 64.0;
+    let clearance = ((baked_radius + MARGIN) * 64.0).ceil() / 64.0;
     let key = |vertex: Vec3| (vertex / settings.cell).floor().as_ivec3();
     let mut moved = FxHashMap::<IVec3, i32>::default();
     for (index, vertex) in (0..).zip(vertices.iter_mut()) {

@@ -25,6 +25,9 @@ const MAX_NAVIGATION_TILES: usize = 4096;
 /// step of it from the space beside it, and close a doorway.
 const INSET: f64 = 0.01;
 
+/// A walker steps onto no fence or pane, so those are baked this many metres higher than an agent climbs.
+const BARRIER_MARGIN: f64 = 0.5;
+
 /// How a world is cut into tiles.
 #[derive(Clone, Copy, PartialEq)]
 pub struct TileLayout {
@@ -34,6 +37,8 @@ pub struct TileLayout {
     pub border: f64,
     /// The size of a cell.
     pub cell: DVec3,
+    /// How high a step an agent climbs.
+    pub climb: f64,
 }
 
 impl TileLayout {
@@ -104,17 +109,26 @@ struct SourceJob {
 impl Job for SourceJob {
     fn step(&mut self) -> Step {
         let origin = DVec3::ZERO.with_xz(self.source.tile.as_dvec2() * self.layout.side);
-        let gather = |grid: &mut collider::CollisionGrid, cells| {
-            grid.reset(cells, self.world).each(|at| self.chunks[&at].add_to(grid, self.style));
+        let cells = self.layout.cells(self.source.tile, self.world);
+        let barrier_height = ((self.layout.climb + BARRIER_MARGIN) / self.layout.cell.y).max(1.0);
+        let mut barriers = Vec::new();
+        let gather = |grid: &mut collider::CollisionGrid, part| {
+            let chunks = grid.reset(collider::cells_read(part), self.world);
+            chunks.each(|at| self.chunks[&at].add_to(grid, self.style));
+            collider::barriers(grid, cells.intersection(part), |cell, triangle| {
+                let stretch = DVec3::new(1.0, barrier_height, 1.0);
+                barriers.push(triangle.map(|it| cell.as_dvec3() + it.as_dvec3() * stretch));
+            });
         };
         let corners = &mut self.source.corners;
-        let add = |triangle: [DVec3; 3]| {
+        let mut add = |triangle: [DVec3; 3]| {
             let [a, b, c] = triangle.map(|it| it * self.layout.cell - origin);
             let inset = (b - a).cross(c - a).normalize_or_zero() * INSET;
             corners.extend([a, b, c].map(|it| (it + inset).as_vec3()));
         };
         // A tile that is past the limit on triangles is baked from those that fit.
-        _ = visit_faces(self.layout.cells(self.source.tile, self.world), gather, add);
+        _ = visit_faces(cells, gather, &mut add);
+        barriers.into_iter().for_each(add);
         let mut hasher = FxHasher::default();
         corners.iter().for_each(|it| it.to_array().map(f32::to_bits).hash(&mut hasher));
         self.hash = hasher.finish();

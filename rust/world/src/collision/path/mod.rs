@@ -48,6 +48,8 @@ pub struct PathOptions {
     pub can_climb: bool,
     /// The search gives up after reaching this many places.
     pub max_cells: usize,
+    /// Whether a search that fails gives the path to the place that is nearest to the goal.
+    pub allows_partial: bool,
 }
 
 /// A place that the walker has reached.
@@ -83,24 +85,37 @@ pub fn find_path(
     let stays_near = |it: &Stance| {
         it.feet.xz().distance(to.xz()) <= MAX_SLIDE + options.size.xz().max_element() / 2.0
     };
-    let goal = moves.settle(to).filter(stays_near);
+    let goal = moves.settle(to).filter(stays_near).map(|it| it.feet);
+    let goal = goal.or(options.allows_partial.then_some(to));
     let Some((start, goal)) = moves.settle(from).zip(goal) else { return Vec::new() };
     let mut search = Search {
         moves,
         options,
-        goal: goal.feet,
+        goal,
         failed: FailedMoves::default(),
         nodes: Vec::new(),
         reached: FxHashSet::default(),
         open: BinaryHeap::new(),
     };
-    while let Some(path) = search.run(start) {
-        if search.failed.rehearse(&mut search.moves, &path) {
+    // Of the ways that the walker is sure to manage, the one that ends nearest to the goal.
+    let mut partial = Vec::new();
+    let distance = |path: &[DVec3]| path.last().map_or(f64::INFINITY, |it| it.distance(goal));
+    loop {
+        let found = search.run(start);
+        let is_whole = found.is_some();
+        let path = found.or_else(|| options.allows_partial.then(|| search.nearest_path()));
+        let Some(path) = path else { return Vec::new() };
+        let has_passed = search.failed.rehearse(&mut search.moves, &path);
+        if is_whole && has_passed {
             return path.iter().map(|it| it.feet).collect();
+        }
+        let feet = search.walkable_part(&path);
+        partial = std::cmp::min_by(partial, feet, |a, b| distance(a).total_cmp(&distance(b)));
+        if !is_whole {
+            return partial;
         }
         search.options.max_cells = search.options.max_cells.saturating_sub(search.nodes.len());
     }
-    Vec::new()
 }
 
 impl Search<'_> {
@@ -186,10 +201,28 @@ impl Search<'_> {
         (left.x.max(left.z) <= 1.0 && left.y <= 2.0).then_some(())?;
         let end = self.moves.arrive(last.stance, self.goal)?;
         (!self.failed.contains(last.stance, end)).then_some(())?;
+        Some(self.path_to(last, end))
+    }
+
+    /// Returns the path to the place that the last run has reached nearest to the goal.
+    fn nearest_path(&self) -> Vec<Stance> {
+        let distance = |it: &Node| it.stance.feet.distance_squared(self.goal);
+        let nearest = self.nodes.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        nearest.map_or_else(Vec::new, |it| self.path_to(it, it.stance))
+    }
+
+    /// Returns the path through a node to an end beside it.
+    fn path_to(&self, last: &Node, end: Stance) -> Vec<Stance> {
         let nodes = std::iter::successors(Some(last), |it| it.parent.map(|at| &self.nodes[at]));
         let mut path = Vec::from_iter([end].into_iter().chain(nodes.map(|it| it.stance)));
         path.dedup_by(|a, b| a.feet.distance(b.feet) < 0.01);
         path.reverse();
-        Some(path)
+        path
+    }
+
+    /// Returns the feet along a path, up to its first move that has failed.
+    fn walkable_part(&self, path: &[Stance]) -> Vec<DVec3> {
+        let moves = path.windows(2).take_while(|it| !self.failed.contains(it[0], it[1])).count();
+        path[..=moves].iter().map(|it| it.feet).collect()
     }
 }
