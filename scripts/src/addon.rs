@@ -28,9 +28,17 @@ const LIBRARY: &str = match (cfg!(windows), cfg!(target_arch = "aarch64")) {
 /// the same packages, or cargo resolves other features and compiles dependencies again.
 pub const QUICK_BUILD: [&str; 3] = ["--profile=quick", "--workspace", "--exclude=xtask"];
 
+/// Cargo's arguments for the library that ships.
+pub const RELEASE_BUILD: [&str; 2] = ["--release", "--package=quarry-godot"];
+/// Cargo's arguments for a macOS library. Stripping one can leave a file that the system refuses to load.
+pub const UNSTRIPPED: [&str; 2] = [
+    "--config=profile.release.strip=false",
+    "--config=profile.release.package.quarry-godot.strip=false",
+];
+
 /// Builds the release library, installs it in the demo project, and returns cargo's copy of it.
 pub fn build() -> Result<PathBuf> {
-    let library = build_library(&["--release", "--package", "quarry-godot"])?;
+    let library = build_library(&RELEASE_BUILD)?;
     install_library(&layout::demo_project(), &library)?;
     Ok(library)
 }
@@ -45,6 +53,9 @@ pub fn build_quick() -> Result<PathBuf> {
 fn build_library(arguments: &[&str]) -> Result<PathBuf> {
     let mut cargo = process::cargo();
     cargo.arg("build").args(arguments).arg("--message-format=json-render-diagnostics");
+    if cfg!(target_os = "macos") {
+        cargo.args(UNSTRIPPED);
+    }
     library_in(&process::read(&mut cargo)?).context("cargo built no library")
 }
 
@@ -83,7 +94,7 @@ pub fn copy_into(project: &Path, library: &Path) -> Result<()> {
 }
 
 /// Registers the extension as the editor's first import would. Until then its classes do not exist.
-fn register(project: &Path) -> Result<()> {
+pub fn register(project: &Path) -> Result<()> {
     let list = project.join(".godot").join("extension_list.cfg");
     let listed = fs::read_to_string(&list).unwrap_or_default();
     if listed.lines().any(|line| line == EXTENSION) {

@@ -1,6 +1,7 @@
 //! Programs from Debian's testing suite, each unpacked into a private folder with every library that it
 //! needs. This takes no root rights, and leaves the system's own packages alone.
 
+use std::env::consts::ARCH;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -21,6 +22,8 @@ pub fn is_this_system() -> bool {
 /// The folder that the packages are unpacked in.
 pub struct Packages {
     root: PathBuf,
+    /// The processor that they are for, as Rust names it.
+    processor: &'static str,
 }
 
 impl Packages {
@@ -31,12 +34,23 @@ impl Packages {
         wanted: &[&str],
         finish: impl FnOnce(&Self) -> Result<()>,
     ) -> Result<Self> {
+        Self::install_for(ARCH, cache, name, wanted, finish)
+    }
+
+    /// Does the same with the packages for a processor, which is `x86_64`, `aarch64` or this machine's.
+    pub fn install_for(
+        processor: &'static str,
+        cache: &Path,
+        name: &str,
+        wanted: &[&str],
+        finish: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<Self> {
         let root = cache.join(format!("{name}-debian-{SUITE}"));
-        let packages = Self { root };
+        let packages = Self { root, processor };
         files::install_once(&packages.root, || {
             eprintln!("Setting up {name} in {}", packages.root.display());
             let apt = packages.root.join("apt");
-            packages.unpack(&download(&apt, wanted)?)?;
+            packages.unpack(&download(&apt, processor, wanted)?)?;
             fs::remove_dir_all(apt)?;
             finish(&packages)
         })?;
@@ -66,8 +80,21 @@ impl Packages {
 
     /// Returns the folder of the shared libraries.
     pub fn libraries(&self) -> PathBuf {
-        let architecture = std::env::consts::ARCH;
-        self.root.join(format!("usr/lib/{architecture}-linux-gnu"))
+        self.root.join(format!("usr/lib/{}-linux-gnu", self.processor))
+    }
+
+    /// Returns a command that runs the folder's `patchelf`, which must be among the packages.
+    pub fn patchelf(&self) -> Result<Command> {
+        self.command(&self.path("usr/bin/patchelf"))
+    }
+
+    /// Makes programs use the folder's loader and libraries by themselves, so that they can start more copies.
+    pub fn relink(&self, programs: &[&str]) -> Result<()> {
+        let search = std::env::join_paths([self.libraries(), self.libraries().join("pulseaudio")])?;
+        let mut patchelf = self.patchelf()?;
+        patchelf.arg("--set-interpreter").arg(self.loader()?);
+        patchelf.args(["--force-rpath", "--set-rpath"]).arg(search);
+        process::run(patchelf.args(programs.iter().map(|program| self.path(program))))
     }
 
     fn unpack(&self, archives: &[PathBuf]) -> Result<()> {
@@ -82,7 +109,7 @@ impl Packages {
 }
 
 /// Downloads the packages and all that they depend on, with an apt whose state is in `folder`.
-fn download(folder: &Path, wanted: &[&str]) -> Result<Vec<PathBuf>> {
+fn download(folder: &Path, processor: &str, wanted: &[&str]) -> Result<Vec<PathBuf>> {
     for part in ["lists/partial", "cache/archives/partial", "nothing"] {
         fs::create_dir_all(folder.join(part))?;
     }
@@ -109,6 +136,10 @@ fn download(folder: &Path, wanted: &[&str]) -> Result<Vec<PathBuf>> {
         }
         command.args(["-oAPT::Install-Recommends=false", "-oAPT::Default-Release="]);
         command.args(["-oAcquire::Retries=3", "-oDebug::NoLocking=true"]);
+        if processor != ARCH {
+            let name = if processor == "aarch64" { "arm64" } else { "amd64" };
+            command.args(["Architecture", "Architectures"].map(|it| format!("-oAPT::{it}={name}")));
+        }
         // Download progress is kept out of this command's standard output.
         command.stdout(std::io::stderr());
         command

@@ -2,13 +2,16 @@
 
 mod addon;
 mod commands;
+mod cross;
 mod debian;
 mod display;
+mod emulator;
 mod engine_log;
 mod files;
 mod godot;
 mod layout;
 mod process;
+mod python;
 mod steps;
 
 use std::process::ExitCode;

@@ -1,5 +1,6 @@
 //! Running other programs.
 
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
@@ -12,7 +13,12 @@ use crate::layout;
 
 /// Returns a `cargo` command that runs at the top of the checkout.
 pub fn cargo() -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    like_cargo(env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+/// Returns a command for a program that runs cargo, set up as [`cargo`] is.
+pub fn like_cargo(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
     command.current_dir(layout::root());
     // `cargo run` describes this crate in the environment. Build scripts that watch those
     // variables would rebuild whenever the user switched between `cargo xtask` and `cargo`.

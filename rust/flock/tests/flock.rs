@@ -83,7 +83,7 @@ fn a_step_equals_one_over_all_pairs_across_cell_borders_walls_and_radii() {
 }
 
 #[test]
-fn a_seed_gives_the_same_bits_at_any_simd_level_and_thread_count_and_another_does_not() {
+fn a_seed_gives_the_pinned_bits_at_any_simd_level_and_thread_count_and_another_does_not() {
     let settings = Settings { size: Vec3::new(90.0, 40.0, 90.0), ..Settings::default() };
     let run = |level: Level, threads: usize, seed: u64| {
         let mut flock = Flock::new(level);
@@ -95,6 +95,10 @@ fn a_seed_gives_the_same_bits_at_any_simd_level_and_thread_count_and_another_doe
         bits(&flock)
     };
     let expected = run(Level::new(), 1, 7);
+    assert_eq!(
+        crc32fast::hash(&Vec::from_iter(expected.iter().flatten().flat_map(|it| it.to_le_bytes()))),
+        1_699_972_116
+    );
     for (index, level) in simd::levels().into_iter().enumerate() {
         assert!(run(level, 3 - index % 3, 7) == expected, "{}", simd::name(level));
     }

@@ -204,6 +204,20 @@ fn each_simd_level_equals_a_plain_flood_through_10_000_random_edits() {
 }
 
 #[test]
+fn every_simd_level_gives_the_pinned_light() {
+    let mut random = Rng::with_seed(8);
+    let mut scene = Scene::new(ROCK);
+    scene.fill(CellBox::new(AROUND.min.with_y(16), AROUND.max), AIR);
+    (0..600).for_each(|_| scene.edit_at_random(&mut random));
+    for level in simd::levels() {
+        let mut solver = LightSolver::new(level);
+        let field = scene.solve(level, &mut solver, 1);
+        let bytes = Vec::from_iter(HALO.iter().flat_map(|cell| quarters(field.light(cell))));
+        assert_eq!(crc32fast::hash(&bytes), 62_761_474, "at {}", simd::name(level));
+    }
+}
+
+#[test]
 fn a_coarse_block_has_the_greatest_light_of_its_cells() {
     let mut random = Rng::with_seed(4);
     let mut scene = Scene::new(ROCK);

@@ -1,6 +1,7 @@
 //! Opening the files that a world is told to use.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,6 +17,9 @@ use super::{Header, StorageError, StorageErrorKind, packed_base};
 pub enum Base<'a> {
     /// An ordinary file.
     File(&'a Path),
+    /// A file of a project, which an editor may replace while the game runs. Windows does not replace an open
+    /// file, so there it is copied to a temporary one.
+    Editable(&'a Path),
     /// A stream that SQLite cannot open, such as a file in a game's pack. It is copied to a
     /// temporary file.
     Stream(&'a Path, &'a mut dyn Read),
@@ -66,18 +70,16 @@ impl Files {
 
     fn open_base(&mut self, base: Base, save: Option<&Path>) -> Result<(), StorageError> {
         let (name, path) = match base {
-            Base::File(path) => (path, path.to_owned()),
-            Base::Stream(name, bytes) => {
-                let copy = packed_base::copy(bytes);
-                let failed = |cause| {
-                    StorageErrorKind::Unreadable.of(name, format_args!("cannot be copied: {cause}"))
-                };
-                (name, self.copy.insert(copy.map_err(failed)?).to_path_buf())
+            Base::Editable(path) if cfg!(windows) && path.is_file() => {
+                let copy = File::open(path).and_then(|mut file| packed_base::copy(&mut file));
+                (path, self.keep_copy(path, copy)?)
             }
+            Base::File(path) | Base::Editable(path) => (path, path.to_owned()),
+            Base::Stream(name, bytes) => (name, self.keep_copy(name, packed_base::copy(bytes))?),
         };
         if save
             .and_then(|save| save.canonicalize().ok())
-            .is_some_and(|save| path.canonicalize().is_ok_and(|base| base == save))
+            .is_some_and(|save| name.canonicalize().is_ok_and(|base| base == save))
         {
             return Err(StorageErrorKind::InUse.of(name, "cannot be both the base and the save"));
         }
@@ -86,6 +88,18 @@ impl Files {
         let database = Database::open(file, None, load::base_state);
         self.base = Some(database.map_err(|error| truncation.clone().unwrap_or(error))?.into());
         truncation.map_or(Ok(()), Err)
+    }
+
+    /// Keeps the temporary copy of a base for as long as the files are open, and returns its path.
+    fn keep_copy(
+        &mut self,
+        name: &Path,
+        copy: io::Result<TempPath>,
+    ) -> Result<PathBuf, StorageError> {
+        let failed = |cause| {
+            StorageErrorKind::Unreadable.of(name, format_args!("cannot be copied: {cause}"))
+        };
+        Ok(self.copy.insert(copy.map_err(failed)?).to_path_buf())
     }
 
     /// Opens a player's save. One that is cut off or cannot be written is still read, and is an error.

@@ -1,4 +1,4 @@
-//! The temporary copy of a base that lies in a game's pack, where SQLite cannot read it.
+//! The temporary copy of a base that SQLite cannot use in place, such as one in a game's pack.
 
 use std::io::{self, BufReader, Read};
 use std::time::Duration;

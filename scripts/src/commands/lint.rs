@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::display::Display;
 use crate::engine_log::{self, LogRules};
 use crate::godot::Godot;
-use crate::{addon, files, layout, process};
+use crate::{addon, files, layout, process, python};
 
-const GDTOOLKIT_VERSION: &str = "4.5.0";
+const GDTOOLKIT: (&str, &str) = ("gdtoolkit", "4.5.0");
 const STRICT_SETTINGS: &str = r#"[debug]
 gdscript/warnings/untyped_declaration=2
 gdscript/warnings/exclude_addons=false
@@ -30,7 +30,7 @@ pub fn clippy(selection: &[&str]) -> Command {
 
 /// Runs gdformat's check and gdlint on the scripts of the demo and test projects.
 pub fn gdscript() -> Result<()> {
-    let tools = gdtoolkit()?;
+    let tools = python::install(&[GDTOOLKIT])?;
     let mut all = scripts(&layout::demo_project())?;
     let copy = layout::addon(&layout::test_project());
     all.extend(scripts(&layout::test_project())?.into_iter().filter(|s| !s.starts_with(&copy)));
@@ -61,22 +61,4 @@ fn scripts(project: &Path) -> Result<Vec<PathBuf>> {
         .into_iter()
         .filter(|file| files::name(file).ends_with(".gd"))
         .collect())
-}
-
-/// Returns the folder of gdformat and gdlint, installing them first in a Python environment of their own.
-fn gdtoolkit() -> Result<PathBuf> {
-    let home = layout::cache()?.join(format!("gdtoolkit-{GDTOOLKIT_VERSION}"));
-    let programs = home.join(if cfg!(windows) { "Scripts" } else { "bin" });
-    let install = || {
-        eprintln!("Installing gdtoolkit {GDTOOLKIT_VERSION} into {}", home.display());
-        let python = ["python3", "python"].into_iter().find_map(layout::find_program);
-        let python = python.context("there is no Python 3 on PATH")?;
-        process::run(Command::new(python).args(["-m", "venv"]).arg(&home))?;
-        let mut pip = Command::new(programs.join("python"));
-        pip.args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]);
-        process::run(pip.arg(format!("gdtoolkit=={GDTOOLKIT_VERSION}")))
-    };
-    files::install_once(&home, install)
-        .context("could not set up gdtoolkit, which needs Python 3 with its venv module")?;
-    Ok(programs)
 }

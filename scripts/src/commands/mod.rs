@@ -8,5 +8,6 @@ pub mod play;
 pub mod reference;
 pub mod scripted;
 mod shipping;
+mod smoke;
 pub mod soak;
 pub mod test;

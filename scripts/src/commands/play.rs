@@ -18,6 +18,8 @@ pub enum Scene {
     Overworld,
     /// The smooth preset: eroded mountains, rivers, a coast and a road.
     Highlands,
+    /// A whole co-op game: gather, build a lit house, keep a chest, and last the night.
+    Survival,
     /// Host the overworld or join another's, and dig together.
     Coop,
     /// Fly over a blocky world, dig it and build on it.

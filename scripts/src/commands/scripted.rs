@@ -95,7 +95,7 @@ fn run_driver(
         (Scene::Formulas, "eval") => {
             bail!("this scene has no eval. `cargo xtask bench formula` times a formula")
         }
-        (Scene::Coop, "eval") => {
+        (Scene::Coop | Scene::Survival, "eval") => {
             bail!("this scene has no eval. `cargo xtask bench net` times a server")
         }
         (Scene::Burrow, "eval") => {

@@ -63,19 +63,12 @@ impl PackagedGodot {
 
 /// Makes Godot use the folder's loader and libraries by itself, since the editor starts more copies of it.
 fn relink(packages: &Packages) -> Result<()> {
-    let folder = packages.libraries();
-    let patchelf = || packages.command(&packages.path("usr/bin/patchelf"));
-    let search = std::env::join_paths([folder.clone(), folder.join("pulseaudio")])?;
-    let mut godot = patchelf()?;
-    godot.arg("--set-interpreter").arg(packages.loader()?);
-    godot.args(["--force-rpath", "--set-rpath"]).arg(search);
-    process::run(godot.args([EDITOR, TEMPLATE].map(|program| packages.path(program))))?;
-
+    packages.relink(&[EDITOR, TEMPLATE])?;
     // A library with a RUNPATH of its own would not see the RPATH that Godot was just given.
-    for library in files::list(&folder)?.iter().filter(|path| !path.is_symlink()) {
+    for library in files::list(&packages.libraries())?.iter().filter(|path| !path.is_symlink()) {
         let name = files::name(library);
         if name.starts_with("libpulse") || name.starts_with("libLLVM") {
-            process::run(patchelf()?.arg("--remove-rpath").arg(library))?;
+            process::run(packages.patchelf()?.arg("--remove-rpath").arg(library))?;
         }
     }
     Ok(())

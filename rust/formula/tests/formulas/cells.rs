@@ -214,7 +214,7 @@ impl Hasher for Fnv {
 
 /// Saved worlds regenerate their ground, so a change to this hash needs a new generator version.
 #[test]
-fn the_cells_are_pinned_at_every_simd_level() {
+fn every_simd_level_gives_the_pinned_cells() {
     let octaves = Octaves { count: 2, frequency: 0.02, lacunarity: 2.0, gain: 0.5 };
     let noises = NoiseKind::ALL.iter().map(|&noise_type| NoiseSettings {
         noise_type,

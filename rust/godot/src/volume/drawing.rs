@@ -5,6 +5,7 @@ use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
 use godot::classes::mesh::PrimitiveType;
 use godot::classes::texture_layered::LayeredType;
 use godot::classes::{ArrayMesh, Material, MeshInstance3D, Shader, ShaderMaterial, TextureLayered};
+use godot::init::GdextBuild;
 use godot::prelude::*;
 use quarry_model::{Cells, Palette, Quad};
 use quarry_voxel::CellBox;
@@ -68,9 +69,9 @@ impl Drawing {
         palette: &Palette,
         appearance: &Appearance,
     ) -> ApiResult<()> {
-        if let Some(material) =
-            appearance.material_override.as_ref().filter(|it| !is_ray_marching(it))
-        {
+        let plain = appearance.material_override.as_ref().filter(|it| !is_ray_marching(it));
+        // The ray-marching shaders need `IN_SHADOW_PASS`, which came in Godot 4.5.
+        if plain.is_some() || GdextBuild::before_api("4.5") {
             let mut node = self.opaque.node.get_or_add(parent);
             let is_current = |(old, colors): &(Cells, Palette)| old.is(cells) && colors == palette;
             if !self.meshed.as_ref().is_some_and(is_current) || node.get_mesh().is_none() {
@@ -78,7 +79,7 @@ impl Drawing {
                 node.set_mesh(&greedy_mesh(cells, palette, 1.0)?);
                 self.meshed = Some((cells.clone(), palette.clone()));
             }
-            node.set_material_override(material);
+            node.set_material_override(plain);
             node.set_transform(
                 (appearance.cells_to_node * DAffine3::from_translation(pivot(cells.size())))
                     .to_engine(),

@@ -55,6 +55,8 @@ fn open(save: &GString, base: &GString) -> Result<Files, StorageError> {
         let name = Path::new(&name);
         let missing = |_| StorageErrorKind::Missing.of(name, "does not exist, or was not exported");
         open(Some(Base::Stream(name, &mut GFile::open(base, ModeFlags::READ).map_err(missing)?)))
+    } else if base.begins_with("res://") {
+        open(Some(Base::Editable(&require("base_path", base)?)))
     } else {
         open(Some(Base::File(&require("base_path", base)?)))
     }

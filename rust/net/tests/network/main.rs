@@ -5,4 +5,5 @@ mod hostile;
 mod joining;
 mod pacing;
 mod prediction;
+mod recordings;
 mod rig;

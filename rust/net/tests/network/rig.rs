@@ -57,12 +57,20 @@ pub struct Wire {
     /// The most bytes that have been on their way at once.
     pub most_in_flight: usize,
     pub is_cut: bool,
+    /// Each packet that has been sent, with the time that it arrives, if they are being recorded.
+    pub recording: Option<Vec<(Duration, Vec<u8>)>>,
 }
 
 impl Wire {
+    /// Returns a wire that delivers a recording, and nothing else.
+    pub fn replaying(recording: Vec<(Duration, Vec<u8>)>) -> Self {
+        Self { packets: recording.into(), is_cut: true, ..Self::default() }
+    }
+
     fn send(&mut self, packet: Vec<u8>, arrival: Duration) {
         assert!(packet.len() <= 16 << 10);
         self.bytes += packet.len();
+        self.recording.iter_mut().for_each(|it| it.push((arrival, packet.clone())));
         self.packets.extend((!self.is_cut).then_some((arrival, packet)));
         self.most_in_flight =
             self.most_in_flight.max(self.packets.iter().map(|it| it.1.len()).sum());

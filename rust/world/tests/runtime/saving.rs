@@ -14,6 +14,8 @@ use quarry_world::SaveSettings;
 use crate::disk::{Disk, bounded, open, open_with, peek, try_open};
 use crate::rig::{EditShorthand, Rig, anchor, sphere};
 
+/// Characters that mean something in a URI, as far as a file's name may have them.
+const URI_CHARACTERS: &str = if cfg!(windows) { "#%41" } else { "?#%41" };
 const BRICK: Cell = Cell::full(6);
 
 /// Applies the same random edit to both worlds.
@@ -28,7 +30,7 @@ fn edit(random: &mut fastrand::Rng, rigs: [&mut Rig; 2]) {
 #[test]
 fn a_world_that_is_saved_and_reopened_at_random_follows_one_that_never_is() {
     let (disk, mut random) = (Disk::new(), fastrand::Rng::with_seed(1));
-    let path = disk.path("new folder/世界 ?#%41.quarry");
+    let path = disk.path(&format!("new folder/世界 {URI_CHARACTERS}.quarry"));
     let (mut saved, mut plain) = (Rig::hills(40.0).saved_at(&path), Rig::hills(0.0));
     for _ in 0..150 {
         edit(&mut random, [&mut saved, &mut plain]);
@@ -146,7 +148,7 @@ fn an_enlarged_world_keeps_what_it_had() {
 #[test]
 fn a_players_chunk_hides_the_bases_which_is_never_written() {
     let disk = Disk::new();
-    let (base, save) = (disk.path("base ?é"), disk.path("save"));
+    let (base, save) = (disk.path(&format!("base {URI_CHARACTERS}é")), disk.path("save"));
     let mut author = Rig::hills(0.0).saved_at(&base);
     for x in [0, 1, 40] {
         author.world.set_cell(IVec3::new(x, 90, 0), BRICK);

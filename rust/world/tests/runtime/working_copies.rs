@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use glam::IVec3;
-use quarry_storage::{StorageErrorKind, WorkingCopies};
+use quarry_storage::{Base, Files, StorageErrorKind, WorkingCopies};
 use quarry_voxel::{Catalog, Cell};
 
 use crate::disk::{Disk, open, open_with, peek};
@@ -64,6 +64,21 @@ fn the_file_changes_only_when_it_is_published() {
     assert_eq!(disk.names(), ["level.quarry"]);
     assert_eq!(Editor::at(&path).shown(), [1, 2]);
     assert!(!editor.copies.is_stale() && !editor.copies.is_changed());
+}
+
+#[test]
+fn a_running_game_does_not_stop_publishing_and_keeps_its_own_level() {
+    let disk = Disk::new();
+    let path = disk.path("level.quarry");
+    let play = || open_with(Files::open(None, Some(Base::Editable(&path))), &Catalog::default()).0;
+    let mut editor = Editor::at(&path);
+    editor.place_brick(&path, 1);
+    assert_eq!(editor.copies.publish(), Ok(vec![]));
+    let mut game = play();
+    editor.place_brick(&path, 2);
+    assert_eq!(editor.copies.publish(), Ok(vec![]));
+    assert_eq!(bricks(&mut game), [1]);
+    assert_eq!(bricks(&mut play()), [1, 2]);
 }
 
 #[test]

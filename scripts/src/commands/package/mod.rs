@@ -1,17 +1,19 @@
 //! `package`: the zip that users unpack into their project.
 
+mod inspect;
 mod notices;
 
 use std::fs;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::{addon, files, layout};
+use crate::cross::{CrossCompiler, Platform};
+use crate::{addon, files, layout, process};
 
 const NAME: &str = "quarry.zip";
 
@@ -20,14 +22,56 @@ pub struct Options {
     /// The folder for quarry.zip [default: target/package]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Cross-build and check the libraries for Windows, macOS and Linux. This runs on Linux.
+    #[arg(long)]
+    all_platforms: bool,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    addon::build()?;
     let folder = options.out.clone().unwrap_or_else(|| layout::output("package"));
-    let zip = write(&layout::addon(&layout::demo_project()), &folder)?;
+    let zip = if options.all_platforms {
+        cross_build(&CrossCompiler::install()?, &Platform::ALL, &folder)?
+    } else {
+        build(&folder)?
+    };
     println!("{}", zip.display());
     Ok(())
+}
+
+/// Builds the package for this platform in `folder`, and returns its path.
+pub fn build(folder: &Path) -> Result<PathBuf> {
+    addon::build()?;
+    write(&layout::addon(&layout::demo_project()), folder)
+}
+
+/// Builds a package in `folder` that has a checked library for each of some platforms, and no other.
+pub fn cross_build(
+    compiler: &CrossCompiler,
+    platforms: &[Platform],
+    folder: &Path,
+) -> Result<PathBuf> {
+    let addon = tempfile::tempdir()?;
+    let libraries = addon.path().join("bin");
+    files::copy_folder(&layout::addon(&layout::demo_project()), addon.path())?;
+    files::reset(&libraries)?;
+    for &platform in platforms {
+        fs::write(libraries.join(platform.library()), build_library(compiler, platform)?)?;
+    }
+    write(addon.path(), folder)
+}
+
+/// Cross-builds a platform's library, checks it, and returns its bytes.
+fn build_library(compiler: &CrossCompiler, platform: Platform) -> Result<Vec<u8>> {
+    let mut cargo = compiler.cargo("zigbuild", platform)?;
+    cargo.args(addon::RELEASE_BUILD);
+    if platform == Platform::MacOs {
+        cargo.args(addon::UNSTRIPPED);
+    }
+    process::run(&mut cargo)?;
+    let library = fs::read(platform.release_library())?;
+    let slices = inspect::check(&library, platform).context(platform.library())?;
+    slices.iter().for_each(|slice| eprintln!("{}: {slice}", platform.library()));
+    Ok(library)
 }
 
 /// Zips a built addon into `folder`, with any other platforms' libraries that are in its `bin`.

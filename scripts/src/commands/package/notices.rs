@@ -8,14 +8,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::cross::Platform;
 use crate::{files, process};
-
-const TARGETS: [&str; 3] =
-    ["x86_64-unknown-linux-gnu", "x86_64-pc-windows-msvc", "aarch64-apple-darwin"];
 
 const OPENING: &str = "\
 Quarry's library holds the Rust standard library (MIT OR Apache-2.0), SQLite (public domain), the Zstandard
 library (BSD-3-Clause, under zstd-sys below) and these crates, unchanged. The source of each is at its address.
+A cross-built library also holds Zig's compiler runtime (MIT), and on Windows the MinGW-w64 runtime (ZPL-2.1 and
+public domain) and LLVM's libunwind (Apache-2.0 WITH LLVM-exception).
 The Mozilla Public License is at https://mozilla.org/MPL/2.0/.
 
 ";
@@ -25,7 +25,7 @@ pub fn text() -> Result<String> {
     let linked = linked()?;
     let mut metadata = process::cargo();
     metadata.args(["metadata", "--format-version=1"]);
-    metadata.args(TARGETS.map(|target| format!("--filter-platform={target}")));
+    metadata.args(flag_for_each_target("--filter-platform"));
     let metadata: Value = process::read(&mut metadata)?.parse()?;
     let mut notices = OPENING.to_owned();
     let mut texts = BTreeMap::<_, Vec<_>>::new();
@@ -48,11 +48,15 @@ pub fn text() -> Result<String> {
     Ok(notices)
 }
 
+fn flag_for_each_target(flag: &str) -> impl Iterator<Item = String> {
+    Platform::ALL.into_iter().flat_map(Platform::targets).map(move |it| format!("{flag}={it}"))
+}
+
 /// Returns each crate that is linked into the library, as `name v1.2.3`.
 fn linked() -> Result<BTreeSet<String>> {
     let mut tree = process::cargo();
     tree.args(["tree", "--package=quarry-godot", "--edges=normal,no-proc-macro", "--prefix=none"]);
-    let lines = process::read(tree.args(TARGETS.map(|target| format!("--target={target}"))))?;
+    let lines = process::read(tree.args(flag_for_each_target("--target")))?;
     Ok(lines.lines().map(|line| line.trim_end_matches(" (*)").to_owned()).collect())
 }
 

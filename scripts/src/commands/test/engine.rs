@@ -111,11 +111,16 @@ impl<'a> EngineChecks<'a> {
         self.steps.run("a short soak", || soak::short(&self.godot, KILLS))
     }
 
-    /// Plays the demo's controls and menu, and probes each scene with a short view. These use the
+    /// Plays the survival demo and the others' controls and menu, and probes each scene with a short view. These use the
     /// demo project's release library.
     pub fn demos(&self) -> Result<()> {
         let display = Display::windowed()?;
         addon::import_assets(&self.godot, &layout::demo_project())?;
+        let mut survival = self.godot.command(&layout::demo_project(), &Display::Headless);
+        survival.args(["--fixed-fps", "60", "--script", "res://eval/survival_check.gd", "--"]);
+        survival.arg(format!("--out={}", layout::output("").display()));
+        self.steps
+            .run("the survival demo", || engine_log::run(survival, LogRules::echoing(600)))?;
         for subject in ["controls", "menu"] {
             let mut player = self.godot.command(&layout::demo_project(), &display);
             Renderer::GlCompatibility.apply(&mut player);

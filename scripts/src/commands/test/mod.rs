@@ -2,6 +2,7 @@
 
 mod crates;
 mod engine;
+mod platforms;
 
 use std::panic::resume_unwind;
 use std::path::PathBuf;
@@ -11,9 +12,11 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use super::play::Renderer;
-use super::{lint, shipping};
+use super::{lint, package, shipping, smoke};
 use crate::addon::{self, QUICK_BUILD};
+use crate::display::Display;
 use crate::godot::{Godot, Version};
+use crate::layout;
 use crate::steps::Steps;
 use crates::CrateChecks;
 use engine::{EngineChecks, Physics};
@@ -38,7 +41,11 @@ enum Part {
     Package,
     /// The package check, on the zip that a fresh clone builds. It runs only when it is named.
     Clone,
-    /// Every part but `clone`, and `probe` at its default settings.
+    /// A zip in an empty project, headless. It runs only when it is named.
+    Smoke,
+    /// The crates under wine and on Arm, and their saves and packets across those. It runs only when it is named.
+    Platforms,
+    /// Every other part, and `probe` at its default settings.
     Full,
 }
 
@@ -50,14 +57,18 @@ pub struct Options {
     /// Run only the in-engine tests whose `suite.test` name has this text.
     #[arg(long, value_name = "TEXT", requires = "part")]
     filter: Option<String>,
+    /// The package for `smoke` [default: one that is built here]
+    #[arg(long, value_name = "FILE")]
+    zip: Option<PathBuf>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let filter = options.filter.as_deref();
     ensure!(filter.is_none() || options.part != Some(Part::Full), "`full` takes no --filter");
+    ensure!(options.zip.is_none() || options.part == Some(Part::Smoke), "only `smoke` takes --zip");
     let steps = Steps::start();
     let outcome = match options.part {
-        Some(part) => run_part(&steps, part, filter),
+        Some(part) => run_part(&steps, part, options),
         None => run_quick(&steps),
     };
     println!("\n== Summary. Steps that ran side by side overlap.\n{}", steps.summary());
@@ -84,7 +95,8 @@ fn run_quick(steps: &Steps) -> Result<()> {
     side_by_side(cargo_checks, godot_checks).map(drop)
 }
 
-fn run_part(steps: &Steps, part: Part, filter: Option<&str>) -> Result<()> {
+fn run_part(steps: &Steps, part: Part, options: &Options) -> Result<()> {
+    let filter = options.filter.as_deref();
     let crates = CrateChecks::in_foreground(steps);
     match part {
         Part::Lint => run_lints(steps).map(drop),
@@ -93,8 +105,17 @@ fn run_part(steps: &Steps, part: Part, filter: Option<&str>) -> Result<()> {
         Part::Windowed => run_windowed(&prepare(steps)?, filter),
         Part::Package => prepare(steps)?.package(),
         Part::Clone => shipping::check_clone(&Godot::locate(Version::TESTS)?, steps),
+        Part::Smoke => run_smoke(steps, options.zip.clone()),
+        Part::Platforms => platforms::run(steps),
         Part::Full => run_full(steps),
     }
+}
+
+fn run_smoke(steps: &Steps, zip: Option<PathBuf>) -> Result<()> {
+    let godot = steps.run("find or fetch Godot", || Godot::locate(Version::ADDON))?;
+    let zip = zip.map_or_else(|| package::build(&layout::output("smoke")), Ok)?;
+    let start = |project: &_| godot.command(project, &Display::Headless);
+    steps.run("the smoke test", || smoke::run(&zip, start))
 }
 
 fn run_full(steps: &Steps) -> Result<()> {

@@ -98,6 +98,16 @@ fn liquids_of_two_speeds_come_to_the_references_rest_on_any_number_of_threads() 
 }
 
 #[test]
+fn flow_comes_to_the_pinned_rest() {
+    let mut rig = random_cave(&mut Rng::with_seed(300), 2 * WATER_PERIOD).0;
+    assert!(rig.flow_to_rest() > 3);
+    let bytes = contents(&mut rig)
+        .into_iter()
+        .flat_map(|(type_id, liquid)| [type_id as u8, liquid.type_id() as u8, liquid.level()]);
+    assert_eq!(crc32fast::hash(&Vec::from_iter(bytes)), 1_450_678_441);
+}
+
+#[test]
 fn a_save_in_mid_flow_goes_on_as_if_it_had_not_been_closed() {
     for seed in 200..204 {
         let start = || random_cave(&mut Rng::with_seed(seed), 2 * WATER_PERIOD).0;
