@@ -1,7 +1,7 @@
 extends RefCounted
 ## An empty box of cells to build in, which is then saved as one of the overworld's prefabs.
 
-const Builder = preload("res://demo/common/tools/builder.gd")
+const Builder = preload("res://addons/quarry/presets/player/builder.gd")
 
 const PRESETS: String = "res://addons/quarry/presets/"
 ## Where the box starts, well above the world's floor.

@@ -4,7 +4,7 @@ extends SceneTree
 ## Quarter turns that take a block's -z side to each point of the compass.
 enum { NORTH, WEST, SOUTH, EAST }
 
-const Builder = preload("res://demo/common/tools/builder.gd")
+const Builder = preload("res://addons/quarry/presets/player/builder.gd")
 const Plot = preload("res://art/plot.gd")
 
 var _random: RandomNumberGenerator = RandomNumberGenerator.new()

@@ -56,6 +56,19 @@ func test_refused_edits_are_undone():
 	)
 
 
+func test_a_filter_sees_a_blocks_orientation_and_a_cells_data():
+	var server = serve()
+	var client = await join()
+	var seen = []
+	sync_of(server).edit_filter = func(_peer, request):
+		seen.append([request.orientation, request.data])
+		return true
+	client.set_voxel(Vector3i.ZERO, BRICK, -1, 16)
+	client.set_cell_data(Vector3i.ZERO, {gold = 3})
+	await expect_agree(server, client)
+	expect_eq(seen, [[16, null], [0, {gold = 3}]])
+
+
 func test_a_filter_that_has_been_freed_allows_nothing():
 	var server = serve()
 	var client = await join()

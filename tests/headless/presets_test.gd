@@ -150,6 +150,29 @@ func test_the_player_walks_digs_builds_climbs_and_swims():
 	await expect_soon(func(): return player.camera.global_position.y > 0.0)
 
 
+func test_the_player_builds_swings_and_digs_a_whole_door():
+	var world = _add("overworld", {recipe = VoxelRecipe.create_flat(0)}, true)
+	var player = await _player_of(world)
+	var hands = player.get_node("Camera/Hands")
+	var dug = []
+	hands.dug.connect(func(item, _amount): dug.append(item))
+	player.transform = Transform3D(Basis.IDENTITY, Vector3(0.5, 0, 0.5))
+	player.camera.rotation.x = -0.6
+	hands.blocks = [&"door_lower"] as Array[StringName]
+	var foot = hands.target().adjacent_cell
+	var halves = func():
+		return [foot, foot + Vector3i.UP].map(world.get_voxel).map(world.get_type_name)
+	hands.build()
+	expect_eq(halves.call(), [&"door_lower", &"door_upper"])
+	player.camera.rotation.x = 0.0
+	hands.build()
+	expect_eq(halves.call(), [&"door_lower_open", &"door_upper_open"])
+	hands.Builder.new(world).swing_door(foot)
+	for strike in 8:
+		hands.dig()
+	expect_eq([halves.call(), dug], [[&"", &""], [&"door_lower"]])
+
+
 func test_the_player_is_stopped_by_a_tree_and_fells_it():
 	var world = _add("highlands", {recipe = VoxelRecipe.create_flat(0)}, true)
 	for foliage in world.find_children("*", "VoxelFoliage", false):

@@ -1,6 +1,8 @@
 extends VoxelWalker
 ## A creature that follows a node by an ordinary NavigationAgent3D.
 
+const LitModel = preload("res://addons/quarry/presets/lit_model.gd")
+
 const LIT_BODY: Shader = preload("res://addons/quarry/shaders/lit_body.gdshader")
 const GRAVITY: float = 22.0
 ## How far the followed node is above its own feet, in metres.
@@ -14,14 +16,13 @@ var _speed: float = randf_range(3.2, 4.4)
 ## It stops this many metres from its leader, so that a group spreads out.
 var _distance: float = randf_range(2.0, 4.5)
 var _agent := NavigationAgent3D.new()
-var _body := Node3D.new()
-var _materials: Array[ShaderMaterial] = []
+var _body := LitModel.new()
 
 
 func _init() -> void:
 	size = Vector3(0.45, 0.6, 0.45)
-	# On steps, a path runs up to a block above or below the feet.
-	_agent.path_desired_distance = 1.5
+	floor_max_angle = deg_to_rad(55.0)
+	_body.height = size.y / 2.0
 	add_child(_agent)
 	add_child(_body)
 	_add_box(Vector3(0.5, 0.42, 0.66), Vector3(0, 0.3, 0), FUR)
@@ -47,21 +48,12 @@ func _physics_process(delta: float) -> void:
 	_body.rotation.z = sin(Time.get_ticks_msec() * 0.005 * _speed) * (0.14 if walks else 0.0)
 
 
-func _process(_delta: float) -> void:
-	var center: Vector3 = global_position + Vector3.UP * size.y / 2.0
-	var sky_light: float = world.get_sky_light(center)
-	var block_light: Variant = world.get_block_light(center)
-	for material: ShaderMaterial in _materials:
-		material.set_shader_parameter(&"sky_light", sky_light)
-		material.set_shader_parameter(&"block_light", block_light)
-
-
 func _add_box(sides: Vector3, center: Vector3, color: Color) -> void:
 	var box := MeshInstance3D.new()
-	_materials.append(ShaderMaterial.new())
-	_materials[-1].shader = LIT_BODY
-	_materials[-1].set_shader_parameter(&"albedo", color)
+	var material := ShaderMaterial.new()
+	material.shader = LIT_BODY
+	material.set_shader_parameter(&"albedo", color)
 	box.mesh = BoxMesh.new()
-	box.material_override = _materials[-1]
+	box.material_override = material
 	box.transform = Transform3D(Basis.from_scale(sides), center)
 	_body.add_child(box)

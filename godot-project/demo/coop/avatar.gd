@@ -1,4 +1,4 @@
-extends Node3D
+extends "res://addons/quarry/presets/lit_model.gd"
 ## Another player: a miner who eases towards their last known pose. The origin is at the eyes.
 
 const LIT_BODY: Shader = preload("res://addons/quarry/shaders/lit_body.gdshader")
@@ -11,17 +11,16 @@ const SKIN: Color = Color(0.87, 0.66, 0.5)
 const TROUSERS: Color = Color(0.2, 0.25, 0.36)
 const HELMET: Color = Color(0.98, 0.78, 0.15)
 
-var _world: VoxelWorld
 var _eye: Vector3
 var _angles: Vector3
 var _walked: float = 0.0
 var _head: Node3D = Node3D.new()
 var _limbs: Array[Node3D] = []
-var _materials: Array[ShaderMaterial] = []
 
 
-func _init(peer: int, world: VoxelWorld, eye: Vector3) -> void:
-	_world = world
+func _init(peer: int, own_world: VoxelWorld, eye: Vector3) -> void:
+	world = own_world
+	height = 0.0
 	position = eye
 	add_child(_head)
 	if DisplayServer.get_name() != "headless":
@@ -40,11 +39,7 @@ func _process(delta: float) -> void:
 	for index: int in _limbs.size():
 		var swing: float = SWING * sin(_walked * STRIDE) * minf(pace / maxf(delta, 0.001), 1.0)
 		_limbs[index].rotation.x = swing if index % 3 == 0 else -swing
-	var sky_light: float = _world.get_sky_light(position)
-	var block_light: Variant = _world.get_block_light(position)
-	for material: ShaderMaterial in _materials:
-		material.set_shader_parameter(&"sky_light", sky_light)
-		material.set_shader_parameter(&"block_light", block_light)
+	super(delta)
 
 
 func move_to(eye: Vector3, angles: Vector3) -> void:
@@ -81,7 +76,6 @@ func _add_box(parent: Node3D, size: Vector3, center: Vector3, color: Color) -> v
 	var material := ShaderMaterial.new()
 	material.shader = LIT_BODY
 	material.set_shader_parameter(&"albedo", color)
-	_materials.append(material)
 	mesh.size = size
 	box.mesh = mesh
 	box.material_override = material

@@ -1,7 +1,7 @@
 extends RefCounted
 ## Digs a sloping tunnel and a cavern at its end, and lights them.
 
-const Builder = preload("res://demo/common/tools/builder.gd")
+const Builder = preload("res://addons/quarry/presets/player/builder.gd")
 
 ## The tunnel runs towards -z, and drops a cell in every two.
 const TUNNEL_LENGTH: int = 64

@@ -9,6 +9,8 @@ const SCENES: Dictionary[String, Array] = {
 	["Overworld", "Twelve biomes, rivers, villages and ruins, to dig and build in."],
 	"res://demo/highlands/highlands.tscn":
 	["Highlands", "Eroded mountains, lakes, a coast and a road, as smooth ground."],
+	"res://demo/survival/survival.tscn":
+	["Survival", "A whole game for friends: gather, build, and last the night."],
 	"res://demo/coop/coop.tscn":
 	["Co-op", "Host the overworld, or join a friend's, and dig together."],
 	"res://demo/blocky/blocky.tscn": ["Blocky world", "The built-in recipe, out to the horizon."],

@@ -29,6 +29,8 @@ func _cell() -> void:
 	var id: int = rng.randi_range(1, fixture.names.size() - 1)
 	checker.expect(invoke(fixture.world, &"find_type", [fixture.names[id]]) == id, "the id", id)
 	checker.expect(invoke(fixture.world, &"find_type", [&"no such type"]) == -1, "no type")
+	var type_name: StringName = invoke(fixture.world, &"get_type_name", [id], [Invalid.TYPES])
+	checker.expect(type_name == fixture.names[id], "the name", fixture.names[id])
 
 
 func _light() -> void:

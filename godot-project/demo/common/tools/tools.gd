@@ -5,7 +5,7 @@ extends Node3D
 ## Emitted when [member selected] or [member mined] changes.
 signal changed
 
-const Builder = preload("res://demo/common/tools/builder.gd")
+const Builder = preload("res://addons/quarry/presets/player/builder.gd")
 const Crates = preload("res://demo/common/tools/crates.gd")
 const FlyCamera = preload("res://demo/common/fly_camera.gd")
 const Highlight = preload("res://demo/common/tools/highlight.gd")
@@ -142,7 +142,7 @@ func use() -> void:
 	var free_cell: Vector3i = hit.adjacent_cell
 	match item:
 		&"pick":
-			_strike(cell)
+			_add_mined(builder.strike(cell))
 		&"drill":
 			_add_mined(world.carve_sphere(hit_position, RADIUS, DRILL_STRENGTH))
 		&"trowel":
@@ -194,15 +194,6 @@ func reset() -> void:
 
 func _is_available(item: StringName) -> bool:
 	return item in [&"pick", &"drill", &"trowel", &"bucket"] or world.find_type(item) > 0
-
-
-func _strike(cell: Vector3i) -> void:
-	var door: Array[Vector3i] = builder.door_at(cell)
-	var edit: VoxelEdit = world.strike(cell)
-	_add_mined(edit)
-	if edit.removed:
-		for half: Vector3i in door:
-			world.set_voxel(half, 0)
 
 
 func _add_mined(edit: VoxelEdit) -> void:

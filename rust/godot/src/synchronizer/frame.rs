@@ -110,5 +110,7 @@ fn describe(summary: &Summary) -> VarDictionary {
         "type" => summary.types.first().copied().unwrap_or(AIR),
         "types" => &PackedInt32Array::from_iter(summary.types.iter().map(|&id| i32::from(id))),
         "strength" => summary.strength,
+        "orientation" => summary.orientation.index(),
+        "data" => &summary.data.as_deref().map(crate::stored_value::decode).unwrap_or_default(),
     }
 }

@@ -37,6 +37,7 @@ pub struct VoxelSynchronizer {
     ///
     /// A request has the `method` of [VoxelWorld] that makes such an edit, and the `from` and `size` of its box in cells. `types` has
     /// the ids that it may place, and `type` is the first of those, or 0. `strength` is a brush's strength, a strike's power, or 1.
+    /// `orientation` is that of a `set_voxel`, or 0, and `data` is the value of a `set_cell_data`, or null.
     #[var]
     #[init(val = Callable::invalid())]
     edit_filter: Callable,

@@ -70,6 +70,16 @@ impl VoxelWorld {
         found.ok().flatten().map_or(-1, i64::from)
     }
 
+    /// The name of the type with this id, which is the one to keep in your own saved data. Air's is empty.
+    #[func(gd_self)]
+    fn get_type_name(this: Gd<Self>, _type: i64) -> StringName {
+        Self::query(this, "get_type_name", |this| {
+            let type_id = this.known_type(_type)?;
+            let info = this.map().generator().catalog().get(type_id);
+            Ok(info.map(|it| StringName::from(it.name.as_str())).unwrap_or_default())
+        })
+    }
+
     /// The cell that holds a point.
     #[func(gd_self)]
     fn global_to_map(this: Gd<Self>, position: Vector3) -> Vector3i {

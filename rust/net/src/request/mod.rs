@@ -100,15 +100,24 @@ pub struct Summary {
     pub types: BTreeSet<TypeId>,
     /// A strike's power, a brush's strength, or else 1.
     pub strength: f64,
+    /// How one block is turned. It is upright for any other edit.
+    pub orientation: Orientation,
+    /// What one cell's data is set to, if that is the edit.
+    pub data: Option<CellData>,
 }
 
 impl Summary {
     /// Describes an edit, unless it is of a kind that only a simulation makes.
     pub fn of(edit: &Edit) -> Option<Self> {
         let one = |at| CellBox::sized(at, IVec3::ONE);
+        let (orientation, data) = match edit {
+            Edit::SetCell { orientation, .. } => (*orientation, None),
+            Edit::SetData { data, .. } => (Orientation::UPRIGHT, data.clone()),
+            _ => (Orientation::UPRIGHT, None),
+        };
         let summary = |method, cells, types: &[TypeId], strength| {
             let types = types.iter().copied().filter(|&it| it != AIR).collect();
-            Some(Self { method, cells, types, strength })
+            Some(Self { method, cells, types, strength, orientation, data })
         };
         match *edit {
             Edit::SetCell { at, cell, .. } => summary("set_voxel", one(at), &[cell.type_id()], 1.0),

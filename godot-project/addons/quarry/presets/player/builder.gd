@@ -23,16 +23,20 @@ static func turns_towards(direction: Vector3) -> int:
 	return posmod(roundi(atan2(-direction.x, -direction.z) / (PI / 2.0)), 4)
 
 
+## Returns the block that builds a type: a whole door for its half, and a torch for one on a wall.
+static func item_of(type_name: StringName) -> StringName:
+	if type_name.trim_suffix(OPEN) in DOOR_HALVES:
+		return DOOR_HALVES[0]
+	return &"torch" if type_name == &"wall_torch" else type_name
+
+
+## Returns the type of a cell's block, or null if it is air or not in the world's `catalog`.
 func type_at(cell: Vector3i) -> VoxelType:
-	var type: int = _world.get_voxel(cell)
-	var types: Array[VoxelType] = _world.catalog.types
-	# A saved world may have types that the catalog has lost.
-	return types[type - 1] if type > 0 and type <= types.size() else null
+	return _type_of(_world.get_voxel(cell))
 
 
 func name_at(cell: Vector3i) -> StringName:
-	var type: VoxelType = type_at(cell)
-	return type.type_name if type else &""
+	return _world.get_type_name(_world.get_voxel(cell))
 
 
 ## Sets a block by its type's name.
@@ -52,29 +56,31 @@ func fill(from: Vector3i, size: Vector3i, type_name: StringName, orientation: in
 
 
 ## Places a block at a ray hit, turned to suit the surface and the direction of the [param gaze].
-func place(type_name: StringName, hit: Dictionary, gaze: Vector3) -> void:
+## Returns false if there is no room for it, or if it would wall in one of some [param walkers].
+func place(type_name: StringName, hit: Dictionary, gaze: Vector3, walkers: Array = []) -> bool:
 	var cell: Vector3i = hit.adjacent_cell
-	var normal: Vector3 = hit.normal
-	var is_wall: bool = absf(normal.y) < 0.5
-	var is_high: bool = hit.position.y > _world.map_to_global(cell).y if is_wall else normal.y < 0.0
-	var turns: int = turns_towards(gaze)
-	if not _is_free(cell):
-		return
-	match _world.catalog.types[_world.find_type(type_name) - 1].shape:
-		_ when type_name == DOOR_HALVES[0]:
-			put_door(cell, (turns + 2) % 4)
-		_ when type_name == &"torch" and is_wall:
-			put(cell, &"wall_torch", YAWS[turns_towards(-normal)])
-		_ when type_name == &"log":
-			put(cell, type_name, LOG_AXES[normal.abs().max_axis_index()])
-		VoxelType.SHAPE_SLAB, VoxelType.SHAPE_STAIRS, VoxelType.SHAPE_RAMP:
-			put(cell, type_name, (FLIPPED_YAWS if is_high else YAWS)[turns])
-		VoxelType.SHAPE_PANEL:
-			put(cell, type_name, YAWS[turns_towards(-normal) if is_wall else turns])
-		VoxelType.SHAPE_BOXES:
-			put(cell, type_name, YAWS[(turns + 2) % 4])
-		_:
-			put(cell, type_name)
+	var type: VoxelType = _type_of(_world.find_type(type_name))
+	var is_door: bool = type_name == DOOR_HALVES[0]
+	var is_in_way: bool = not type or type.collidable and not type.climbable
+	for part: Vector3i in [cell, cell + Vector3i.UP] if is_door else [cell]:
+		if hit.inside or not _is_free(part) or is_in_way and walkers.any(_is_in.bind(part)):
+			return false
+	if is_door:
+		put_door(cell, turns_towards(-gaze))
+	elif type_name == &"torch" and _is_wall(hit) and _world.find_type(&"wall_torch") > 0:
+		put(cell, &"wall_torch", YAWS[turns_towards(-hit.normal)])
+	else:
+		put(cell, type_name, _orientation_for(type, hit, gaze) if type else 0)
+	return true
+
+
+## Strikes a block. If it is half of a door and breaks, the other half goes too.
+func strike(cell: Vector3i, power: float = 1.0) -> VoxelEdit:
+	var door: Array[Vector3i] = door_at(cell)
+	var edit: VoxelEdit = _world.strike(cell, power)
+	if edit.removed and door.size() > 1:
+		_world.set_voxel(door[1], 0)
+	return edit
 
 
 ## Puts a closed door in a cell and the one above it, if that is free.
@@ -104,6 +110,38 @@ func swing_door(cell: Vector3i) -> void:
 		var is_open: bool = old.ends_with(OPEN)
 		var turns: int = YAWS.find(_world.get_orientation(half)) + (-1 if is_open else 1)
 		put(half, old.trim_suffix(OPEN) if is_open else old + OPEN, YAWS[posmod(turns, 4)])
+
+
+func _orientation_for(type: VoxelType, hit: Dictionary, gaze: Vector3) -> int:
+	var normal: Vector3 = hit.normal
+	match type.shape:
+		_ when type.type_name == &"log":
+			return LOG_AXES[normal.abs().max_axis_index()]
+		VoxelType.SHAPE_SLAB, VoxelType.SHAPE_STAIRS, VoxelType.SHAPE_RAMP:
+			var middle: Vector3 = _world.map_to_global(hit.adjacent_cell)
+			var is_high: bool = hit.position.y > middle.y if _is_wall(hit) else normal.y < 0.0
+			return (FLIPPED_YAWS if is_high else YAWS)[turns_towards(gaze)]
+		VoxelType.SHAPE_PANEL:
+			return YAWS[turns_towards(-normal if _is_wall(hit) else gaze)]
+		VoxelType.SHAPE_BOXES:
+			return YAWS[turns_towards(-gaze)]
+	return 0
+
+
+func _type_of(id: int) -> VoxelType:
+	var types: Array = _world.catalog.types if _world.catalog else []
+	# A saved world may have types that the catalog has lost.
+	return types[id - 1] if id > 0 and id <= types.size() else null
+
+
+func _is_wall(hit: Dictionary) -> bool:
+	return absf(hit.normal.y) < 0.5
+
+
+func _is_in(walker: VoxelWalker, cell: Vector3i) -> bool:
+	var body := AABB(walker.global_position - walker.size * Vector3(0.5, 0.0, 0.5), walker.size)
+	var block: AABB = AABB(_world.map_to_global(cell), Vector3.ZERO).grow(0.49 * _world.voxel_size)
+	return body.intersects(block)
 
 
 func _is_free(cell: Vector3i) -> bool:

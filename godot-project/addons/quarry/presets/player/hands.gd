@@ -4,9 +4,12 @@ extends Node3D
 
 ## Emitted with the name of the block that is now held.
 signal held_changed(type_name: StringName)
+## Emitted for each kind of block that a stroke has removed, with its cubic metres.
+signal dug(type_name: StringName, amount: float)
+## Emitted for each block that has been placed.
+signal built(type_name: StringName)
 
-## The orientation for each quarter turn about y, anticlockwise from above.
-const YAWS: Array[int] = [0, 16, 10, 22]
+const Builder = preload("builder.gd")
 
 @export var player: VoxelWalker
 ## The blocks to build with. Any that the world's catalog lacks is left out.
@@ -20,7 +23,11 @@ const YAWS: Array[int] = [0, 16, 10, 22]
 	&"torch",
 	&"dirt",
 	&"water"
-]
+]:
+	set(names):
+		blocks = names
+		if is_node_ready():
+			held = mini(held, blocks.size() - 1)
 ## In metres.
 @export var reach: float = 6.0
 ## The seconds between uses while a button is held.
@@ -42,7 +49,8 @@ var _chops: int = 0
 
 
 func _ready() -> void:
-	await player.ready
+	if not player.is_node_ready():
+		await player.ready
 	var is_known := func(block: StringName) -> bool: return player.world.find_type(block) > 0
 	blocks = blocks.filter(is_known) if player.world else blocks
 	held = 0
@@ -80,32 +88,26 @@ func target() -> Dictionary:
 
 func dig() -> void:
 	var hit: Dictionary = target()
-	if _chop(hit.get("position", global_position - global_basis.z * reach)):
-		return
-	if hit and _is_smooth(hit.type):
-		player.world.carve_sphere(hit.position, 1.4, 0.35)
-	elif hit:
-		player.world.strike(hit.cell, 1.5)
-
-
-func build() -> void:
-	var hit: Dictionary = target()
-	if not hit or hit.inside or not blocks:
+	if _chop(hit.get("position", global_position - global_basis.z * reach)) or not hit:
 		return
 	var world: VoxelWorld = player.world
-	var type: int = world.find_type(blocks[held])
-	var facing: Vector3 = -global_basis.z
-	var is_wall: bool = absf(hit.normal.y) < 0.5
-	if is_wall and blocks[held] in [&"torch", &"ladder"]:
-		facing = -hit.normal
-		type = maxi(type, world.find_type(&"wall_torch")) if blocks[held] == &"torch" else type
-	var turns: int = posmod(roundi(atan2(-facing.x, -facing.z) / (PI / 2.0)), 4)
-	var cell: Vector3i = hit.adjacent_cell
-	var before: PackedByteArray = world.export_region(cell, Vector3i.ONE)
-	world.set_voxel(cell, type, -1, YAWS[turns])
-	# The player must not be walled in.
-	if not player.can_fit(player.size):
-		world.import_region(before)
+	var edit: VoxelEdit = (
+		world.carve_sphere(hit.position, 1.4, 0.35)
+		if _is_smooth(hit.cell)
+		else Builder.new(world).strike(hit.cell, 1.5)
+	)
+	for type: int in edit.removed:
+		dug.emit(Builder.item_of(world.get_type_name(type)), edit.removed[type])
+
+
+## Swings the door that the player is looking at, or else places the held block.
+func build() -> void:
+	var hit: Dictionary = target()
+	var builder := Builder.new(player.world)
+	if hit and builder.door_at(hit.cell):
+		builder.swing_door(hit.cell)
+	elif hit and blocks and builder.place(blocks[held], hit, -global_basis.z, [player]):
+		built.emit(blocks[held])
 
 
 ## Strikes any tree or boulder on the way to a point, and returns whether there was one.
@@ -122,7 +124,7 @@ func _chop(point: Vector3) -> bool:
 	return foliage != null
 
 
-func _is_smooth(type: int) -> bool:
-	var types: Array = player.world.catalog.types if player.world.catalog else []
-	var is_terrain: bool = type > types.size() or types[type - 1].kind == VoxelType.KIND_TERRAIN
+func _is_smooth(cell: Vector3i) -> bool:
+	var type: VoxelType = Builder.new(player.world).type_at(cell)
+	var is_terrain: bool = not type or type.kind == VoxelType.KIND_TERRAIN
 	return is_terrain and player.world.style == VoxelWorld.STYLE_SMOOTH

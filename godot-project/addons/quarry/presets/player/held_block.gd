@@ -4,22 +4,32 @@ extends MeshInstance3D
 @export var player: VoxelWalker
 @export var label: Label
 
+## The block's materials that do not glow by themselves.
+var _materials: Array[StandardMaterial3D] = []
+
 
 func show_block(type_name: StringName) -> void:
 	var type: int = player.world.find_type(type_name) if player.world else -1
 	mesh = player.world.get_type_mesh(type) if type > 0 else null
-	label.text = type_name.capitalize()
-	if mesh:
-		scale = Vector3.ONE * 0.07 / player.world.voxel_size
+	label.text = type_name.trim_suffix("_lower").capitalize()
+	_materials.clear()
+	if not mesh:
+		return
+	scale = Vector3.ONE * 0.07 / player.world.voxel_size
+	for surface: int in mesh.get_surface_count():
+		var material: StandardMaterial3D = mesh.surface_get_material(surface)
+		if not material.emission_enabled:
+			material.emission_enabled = true
+			material.emission_operator = BaseMaterial3D.EMISSION_OP_MULTIPLY
+			material.emission_texture = material.albedo_texture
+			_materials.append(material)
 
 
-## Sunlight and ambient light do not reach under ground, and nor should they reach the block.
+## Sunlight and ambient light do not reach under ground, and nor should they reach the block. Lamps
+## are no lights of the engine's, so the block glows with theirs.
 func _process(_delta: float) -> void:
 	var world: VoxelWorld = player.world
-	var sky: float = world.get_sky_light(global_position)
-	var light: float = (
-		maxf(sky, world.get_block_light(global_position).v) if world.light_enabled else 1.0
-	)
-	for surface: int in mesh.get_surface_count() if mesh else 0:
-		var material := mesh.surface_get_material(surface) as StandardMaterial3D
-		material.albedo_color.v = maxf(light, 0.15)
+	if world.light_enabled:
+		for material: StandardMaterial3D in _materials:
+			material.albedo_color.v = maxf(world.get_sky_light(global_position), 0.15)
+			material.emission = world.get_block_light(global_position) * 0.7

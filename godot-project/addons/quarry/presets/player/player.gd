@@ -20,6 +20,8 @@ const WADING: float = 0.5
 @export var look_speed: float = 0.0025
 ## Whether it starts on the nearest dry ground, or where it was in a saved world.
 @export var finds_start: bool = true
+## Whether the keys move it. Turn this off while a menu is open.
+@export var takes_keys: bool = true
 
 var _start: Start
 
@@ -64,6 +66,7 @@ func _physics_process(delta: float) -> void:
 
 func _move(delta: float) -> void:
 	var keys := Vector3(_axis(KEY_A, KEY_D), _axis(KEY_CTRL, KEY_SPACE), _axis(KEY_W, KEY_S))
+	keys *= float(takes_keys)
 	if get_submersion() > WADING:
 		_swim(keys, delta)
 	else:

@@ -21,12 +21,17 @@ static func find(world: VoxelWorld, near: Vector3) -> Transform3D:
 	return Transform3D(Basis.IDENTITY, bed + Vector3.UP * depth)
 
 
-static func _is_good(world: VoxelWorld, ground: Vector3) -> bool:
+## Returns whether a point on the surface is on terrain, and not on a tree or a roof.
+static func is_on_terrain(world: VoxelWorld, ground: Vector3) -> bool:
 	var type: int = world.get_voxel(
 		world.global_to_map(ground + Vector3.DOWN * 0.6 * world.voxel_size)
 	)
 	var types: Array = world.catalog.types if world.catalog else []
-	if type == 0 or type <= types.size() and types[type - 1].kind != VoxelType.KIND_TERRAIN:
+	return type > types.size() or type > 0 and types[type - 1].kind == VoxelType.KIND_TERRAIN
+
+
+static func _is_good(world: VoxelWorld, ground: Vector3) -> bool:
+	if not is_on_terrain(world, ground):
 		return false
 	for turn: int in 12:
 		var distance: float = 3.0 + 2.0 * (turn % 3)
