@@ -13,6 +13,9 @@ const RAY: int = 8192
 const SPARE_BYTES: int = 40 << 20
 const SMALLEST_BYTES: int = 4 << 24
 const QUICK_MSEC: float = 50.0
+const BULK_READS: Array[StringName] = [
+	&"get_voxels", &"get_densities", &"get_orientations", &"export_region", &"copy_prefab"
+]
 
 var _checker: Checker
 var _world: VoxelWorld = VoxelWorld.new()
@@ -94,10 +97,15 @@ func _limits() -> Dictionary[String, Array]:
 	for side: int in [513, 20_000]:
 		limits["a brush"].append_array(_brushes(side))
 	var types: PackedInt32Array = []
+	var bytes: PackedByteArray = []
 	types.resize(257 * 256 * 256)
+	bytes.resize(types.size())
 	for size: Vector3i in [Vector3i(257, 256, 256), one * 2000, Vector3i.MAX]:
-		limits["a bulk read or write"].append(_refusal("size", &"get_voxels", [one, size]))
-		limits["a bulk read or write"].append(_refusal("size", &"export_region", [one, size]))
+		for method: StringName in BULK_READS:
+			limits["a bulk read or write"].append(_refusal("size", method, [one, size]))
+		limits["a bulk read or write"].append(
+			_refusal("size", &"set_densities", [one, size, bytes])
+		)
 		limits["a bulk read or write"].append(_refusal("size", &"set_voxels", [one, size, types]))
 	for times: int in [1, 1000]:
 		limits["distances"].append(
@@ -114,7 +122,90 @@ func _limits() -> Dictionary[String, Array]:
 			_checker.call_invalid.bind("1000000", _flock, &"set_state", [birds, birds])
 		)
 	limits["a ray"] = [_ray.bind(RAY - 2, true), _ray.bind(RAY + 2, false)]
+	limits["any brush"] = _any_brushes()
+	limits["game data"] = _game_data()
+	limits["a formula"] = _formulas()
+	limits["a search"] = _searches()
 	return limits
+
+
+func _any_brushes() -> Array[Callable]:
+	var requests: Array[Callable] = []
+	var shape := VoxelBrush.new()
+	var mesh := VoxelBrush.new()
+	var hull := VoxelBrush.new()
+	shape.shape = BoxShape3D.new()
+	mesh.mesh = BoxMesh.new()
+	for times: float in [1.0, 40.0]:
+		for row: Array in [[shape, 513.0], [mesh, 323.0]]:
+			var place := Transform3D(Basis.from_scale(Vector3.ONE * row[1] * times), Vector3.ZERO)
+			requests.append(_refusal("brush", &"apply_brush", [row[0], place]))
+	hull.shape = ConvexPolygonShape3D.new()
+	hull.shape.points = SphereMesh.new().get_faces().slice(0, 4097)
+	requests.append(_refusal("4096", &"apply_brush", [hull, Transform3D.IDENTITY]))
+	return requests
+
+
+func _game_data() -> Array[Callable]:
+	var large: PackedByteArray = []
+	large.resize(16 << 20)
+	# Each of these holds the one before it twice, so the last would encode to terabytes.
+	var doubling: Array = []
+	for level: int in 40:
+		doubling = [doubling, doubling]
+	var deep: Array = []
+	for level: int in 101:
+		deep = [deep]
+	var requests: Array[Callable] = [_refusal("key", &"set_user_data", ["k".repeat(257), 1])]
+	requests.append(_refusal("value", &"set_cell_data", [Vector3i.DOWN, large.slice(0, 1 << 20)]))
+	# It is walked as far as the limit, which for user data would take some tenths of a second.
+	requests.append(_quiet_refusal.bind("value", &"set_cell_data", [Vector3i.DOWN, doubling]))
+	for value: Variant in [large, deep]:
+		requests.append(_quiet_refusal.bind("value", &"set_user_data", ["key", value]))
+		requests.append(_quiet_refusal.bind("value", &"set_cell_data", [Vector3i.DOWN, value]))
+	return requests
+
+
+## Makes a call whose arguments are too large to write in the journal, and expects its refusal.
+func _quiet_refusal(word: String, method: StringName, arguments: Array) -> void:
+	_checker.expect(_world.callv(method, arguments) != OK, "an error code from", method)
+	_checker.expect_error(word)
+
+
+func _formulas() -> Array[Callable]:
+	var requests: Array[Callable] = []
+	for row: Array in [
+		["16384", "distance = y" + " + 1".repeat(4096)],
+		["16384", "distance = y" + " + 1".repeat(1 << 20)],
+		["64", "distance = " + "(".repeat(65) + "y" + ")".repeat(65)],
+		["64", "distance = " + "-(".repeat(5000) + "y" + ")".repeat(5000)],
+	]:
+		requests.append(_formula.bindv(row))
+	return requests
+
+
+func _formula(word: String, text: String) -> void:
+	var stage := VoxelStageFormula.new()
+	stage.formula = text
+	_checker.expect(
+		word in stage.get_error(), "a formula's error to say " + word, stage.get_error()
+	)
+
+
+func _searches() -> Array[Callable]:
+	var foliage := VoxelFoliage.new()
+	foliage.mesh = BoxMesh.new()
+	_world.add_child(foliage)
+	var requests: Array[Callable] = []
+	for side: float in [10_000.0, 1e8]:
+		var box := AABB(Vector3.ZERO, Vector3(side, 32.0, side))
+		for method: StringName in [&"get_instances", &"remove_instances"]:
+			requests.append(_checker.call_invalid.bind("box", foliage, method, [box]))
+		requests.append(_refusal("box", &"get_faces", [box]))
+	for cells: int in [(1 << 20) + 1, 1 << 40]:
+		var arguments: Array = [Vector3.ZERO, Vector3.RIGHT, {max_cells = cells}]
+		requests.append(_refusal("max_cells", &"find_path", arguments))
+	return requests
 
 
 func _brushes(side: int) -> Array[Callable]:

@@ -22,6 +22,7 @@ const ACTION_GROUPS: Array[GDScript] = [
 	preload("res://eval/soak/files.gd"),
 	preload("res://eval/soak/game_data.gd"),
 	preload("res://eval/soak/network.gd"),
+	preload("res://eval/soak/shared_world.gd"),
 	preload("res://eval/soak/recipes.gd"),
 	preload("res://eval/soak/models.gd"),
 	preload("res://eval/soak/movers.gd"),

@@ -34,6 +34,18 @@ pub fn decode_cells(data: &[(IVec3, CellData)]) -> VarDictionary {
     values
 }
 
+/// Returns a lower bound on the bytes of a string or a packed array, without copying it. It is 0 for any other value.
+fn least_payload(value: &Variant) -> usize {
+    let count = |method: &str| value.call(method, &[]).to::<i64>() as usize;
+    match value.get_type() {
+        VariantType::STRING => count("length"),
+        VariantType::PACKED_BYTE_ARRAY => count("size"),
+        // The packed arrays are the last types.
+        other if other.ord() > VariantType::PACKED_BYTE_ARRAY.ord() => 4 * count("size"),
+        _ => 0,
+    }
+}
+
 /// A walk through a value before it is encoded. Shared arrays can make a small value encode to any size.
 struct Inspection {
     limit: usize,
@@ -46,10 +58,11 @@ impl Inspection {
         let refused = |what: &str| Err(ApiError::invalid(format_args!("value {what}")));
         if depth > MAX_DEPTH {
             return refused(&format!("contains itself, or is nested over {MAX_DEPTH} deep"));
-        } else if self.bytes > self.limit {
-            return refused(&format!("is too large: the limit is {} bytes", self.limit));
         }
         self.bytes += 4;
+        if self.bytes + least_payload(value) > self.limit {
+            return refused(&format!("is too large: the limit is {} bytes", self.limit));
+        }
         match value.get_type() {
             _ if value.is_nil() => Ok(()),
             VariantType::OBJECT => {
