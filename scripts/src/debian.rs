@@ -1,4 +1,4 @@
-//! Programs from Debian's testing suite, each unpacked into a private folder with every library that it
+//! Programs from Debian's archive, each unpacked into a private folder with every library that it
 //! needs. This takes no root rights, and leaves the system's own packages alone.
 
 use std::env::consts::ARCH;
@@ -10,8 +10,6 @@ use anyhow::{Context, Result};
 
 use crate::{files, process};
 
-/// The suite that has Godot 4.6. It moves, so no package version is pinned.
-const SUITE: &str = "forky";
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
 /// Returns whether the system is Debian itself. Its derivatives have other mirrors and keys.
@@ -19,38 +17,40 @@ pub fn is_this_system() -> bool {
     fs::read_to_string("/etc/os-release").is_ok_and(|text| text.lines().any(|l| l == "ID=debian"))
 }
 
+/// Which of Debian's packages are meant.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub suite: &'static str,
+    /// As Rust names it: `x86_64`, `aarch64` or this machine's.
+    pub processor: &'static str,
+}
+
+impl Source {
+    /// This machine's packages from the testing suite, which has Godot 4.6. It moves, so no version is pinned.
+    pub const TESTING: Self = Self { suite: "forky", processor: ARCH };
+}
+
 /// The folder that the packages are unpacked in.
 pub struct Packages {
     root: PathBuf,
-    /// The processor that they are for, as Rust names it.
-    processor: &'static str,
+    source: Source,
 }
 
 impl Packages {
     /// Fetches and unpacks the packages, and has them finished, unless they are in the cache.
     pub fn install(
+        source: Source,
         cache: &Path,
         name: &str,
         wanted: &[&str],
         finish: impl FnOnce(&Self) -> Result<()>,
     ) -> Result<Self> {
-        Self::install_for(ARCH, cache, name, wanted, finish)
-    }
-
-    /// Does the same with the packages for a processor, which is `x86_64`, `aarch64` or this machine's.
-    pub fn install_for(
-        processor: &'static str,
-        cache: &Path,
-        name: &str,
-        wanted: &[&str],
-        finish: impl FnOnce(&Self) -> Result<()>,
-    ) -> Result<Self> {
-        let root = cache.join(format!("{name}-debian-{SUITE}"));
-        let packages = Self { root, processor };
+        let root = cache.join(format!("{name}-debian-{}", source.suite));
+        let packages = Self { root, source };
         files::install_once(&packages.root, || {
             eprintln!("Setting up {name} in {}", packages.root.display());
             let apt = packages.root.join("apt");
-            packages.unpack(&download(&apt, processor, wanted)?)?;
+            packages.unpack(&download(&apt, source, wanted)?)?;
             fs::remove_dir_all(apt)?;
             finish(&packages)
         })?;
@@ -80,7 +80,7 @@ impl Packages {
 
     /// Returns the folder of the shared libraries.
     pub fn libraries(&self) -> PathBuf {
-        self.root.join(format!("usr/lib/{}-linux-gnu", self.processor))
+        self.root.join(format!("usr/lib/{}-linux-gnu", self.source.processor))
     }
 
     /// Returns a command that runs the folder's `patchelf`, which must be among the packages.
@@ -109,12 +109,13 @@ impl Packages {
 }
 
 /// Downloads the packages and all that they depend on, with an apt whose state is in `folder`.
-fn download(folder: &Path, processor: &str, wanted: &[&str]) -> Result<Vec<PathBuf>> {
+fn download(folder: &Path, source: Source, wanted: &[&str]) -> Result<Vec<PathBuf>> {
+    let Source { suite, processor } = source;
     for part in ["lists/partial", "cache/archives/partial", "nothing"] {
         fs::create_dir_all(folder.join(part))?;
     }
-    let source = format!("deb [signed-by={KEYRING}] {} {SUITE} main\n", mirror()?);
-    fs::write(folder.join("sources.list"), source)?;
+    let line = format!("deb [signed-by={KEYRING}] {} {suite} main\n", mirror()?);
+    fs::write(folder.join("sources.list"), line)?;
     fs::write(folder.join("status"), "")?;
     // Apt's hooks belong to the system's packages: some empty the system's own download folder.
     let hooks = "#clear APT::Update::Pre-Invoke;\n#clear APT::Update::Post-Invoke;\n\

@@ -8,9 +8,12 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::cross::Platform;
-use crate::debian::{self, Packages};
+use crate::debian::{self, Packages, Source};
 use crate::layout;
 
+/// The testing suite does not always have wine, and that of Debian 12 is too old for Rust's programs.
+const STABLE: Source = Source { suite: "trixie", ..Source::TESTING };
+const ARM: Source = Source { processor: "aarch64", ..Source::TESTING };
 const WINE: &str = "usr/lib/wine/wine64";
 const WINE_SERVER: &str = "usr/lib/wine/wineserver64";
 
@@ -33,7 +36,7 @@ impl Emulator {
             fs::copy(packages.path("usr/x86_64-w64-mingw32/lib/zlib1.dll"), own)?;
             packages.relink(&[WINE, WINE_SERVER])
         };
-        let wine = Packages::install(&cache()?, "wine", &["wine64", "patchelf"], finish)?;
+        let wine = Packages::install(STABLE, &cache()?, "wine", &["wine64", "patchelf"], finish)?;
         let variables = vec![
             ("WINELOADER", wine.path(WINE)),
             ("WINESERVER", wine.path(WINE_SERVER)),
@@ -48,8 +51,8 @@ impl Emulator {
 
     /// Fetches qemu, and Godot for Arm with its system libraries, unless they are in the cache.
     pub fn qemu() -> Result<Self> {
-        let qemu = Packages::install(&cache()?, "qemu", &["qemu-user"], |_| Ok(()))?;
-        let arm = Packages::install_for("aarch64", &cache()?, "godot-arm", &["godot"], |_| Ok(()))?;
+        let qemu = Packages::install(STABLE, &cache()?, "qemu", &["qemu-user"], |_| Ok(()))?;
+        let arm = Packages::install(ARM, &cache()?, "godot-arm", &["godot"], |_| Ok(()))?;
         let search = std::env::join_paths([arm.libraries(), arm.libraries().join("pulseaudio")])?;
         let launcher = vec![
             qemu.path("usr/bin/qemu-aarch64"),

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::debian::Packages;
+use crate::debian::{Packages, Source};
 use crate::{files, process};
 
 const PACKAGES: [&str; 9] = [
@@ -29,7 +29,7 @@ pub struct PackagedGodot(Packages);
 impl PackagedGodot {
     /// Fetches and unpacks Godot, unless it is in the cache.
     pub fn install(cache: &Path) -> Result<Self> {
-        Packages::install(cache, "godot", &PACKAGES, relink).map(Self)
+        Packages::install(Source::TESTING, cache, "godot", &PACKAGES, relink).map(Self)
     }
 
     /// Returns the editor's binary, which also runs games.

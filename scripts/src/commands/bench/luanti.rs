@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::debian::{self, Packages};
+use crate::debian::{self, Packages, Source};
 use crate::{files, layout, process};
 
 const TIMEOUT: Duration = Duration::from_secs(600);
@@ -24,8 +24,15 @@ impl Luanti {
             std::os::unix::fs::symlink("../share", packages.path("usr/lib/share"))?;
             Ok(())
         };
-        let install =
-            || Packages::install(&layout::cache()?, "luanti", &["luanti-server"], link_data);
+        let install = || {
+            Packages::install(
+                Source::TESTING,
+                &layout::cache()?,
+                "luanti",
+                &["luanti-server"],
+                link_data,
+            )
+        };
         debian::is_this_system().then(|| install().map(Self)).transpose()
     }
 
