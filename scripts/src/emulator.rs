@@ -15,7 +15,7 @@ use crate::layout;
 const STABLE: Source = Source { suite: "trixie", ..Source::TESTING };
 const ARM: Source = Source { processor: "aarch64", ..Source::TESTING };
 const WINE: &str = "usr/lib/wine/wine64";
-const WINE_SERVER: &str = "usr/lib/wine/wineserver64";
+const WINE_SERVER: &str = "usr/lib/wine/wineserver";
 
 /// The start of a command that runs a program of another platform.
 pub struct Emulator {
@@ -34,6 +34,11 @@ impl Emulator {
             // Debian's wine looks for this library in a folder of the system's.
             let own = packages.libraries().join("wine/x86_64-windows/zlib1.dll");
             fs::copy(packages.path("usr/x86_64-w64-mingw32/lib/zlib1.dll"), own)?;
+            // This takes the place of a script that looks for the server there too.
+            fs::rename(packages.path(&format!("{WINE_SERVER}64")), packages.path(WINE_SERVER))?;
+            // Out of its usual place, the server looks for its tables one folder too deep.
+            #[cfg(unix)]
+            std::os::unix::fs::symlink(".", packages.path("usr/share/wine/wine"))?;
             packages.relink(&[WINE, WINE_SERVER])
         };
         let wine = Packages::install(STABLE, &cache()?, "wine", &["wine64", "patchelf"], finish)?;

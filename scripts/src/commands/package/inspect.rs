@@ -51,7 +51,14 @@ impl Rules {
             Platform::WindowsX64 => Self {
                 processors: &[Processor::X64],
                 oldest_system: OLDEST_WINDOWS,
-                system_libraries: &["api-ms-win-", "bcryptprimitives.", "kernel32.", "ntdll."],
+                system_libraries: &[
+                    "api-ms-win-",
+                    "bcryptprimitives.",
+                    "kernel32.",
+                    "ntdll.",
+                    "userenv.",
+                    "ws2_32.",
+                ],
             },
             Platform::MacOs => Self {
                 processors: &[Processor::X64, Processor::Arm64],
