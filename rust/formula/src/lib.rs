@@ -27,7 +27,7 @@ mod syntax;
 
 pub use biomes::{AnyBiomes, BiomeValue, Biomes};
 pub use chunk::Column;
-pub use compile::{FUNCTION_NAMES, MAX_FORMULA_BYTES};
+pub use compile::FUNCTION_NAMES;
 pub use error::FormulaError;
 pub use formula::{Formula, FormulaSettings};
 pub use inputs::{CurvePoint, Input, Raster, Samples};

@@ -19,7 +19,7 @@ pub use client::{Client, EditError, Notice};
 pub use debris::{Piece, PieceCells, Pose};
 pub use request::Summary;
 pub use server::{MAX_EDITS_PER_SECOND, PeerId, Request, Server, Settings};
-pub use wire::{Fault, VERSION};
+pub use wire::Fault;
 
 /// Decodes arbitrary bytes as each thing that crosses the wire, for fuzzing. Returns how many accepted them.
 pub fn decode_anything(bytes: &[u8], generator: &quarry_terrain::Generator) -> usize {

@@ -30,7 +30,7 @@ pub use bits::{Bits, join_boxes};
 pub use block_shapes::{
     BlockModel, BlockShape, Connections, Face, FaceVertex, MAX_SHAPE_BOXES, MAX_SHAPE_MATERIALS,
     MAX_SHAPE_TRIANGLES, MAX_SHAPE_UV, MeshShape, MeshTriangle, Outline, SHAPE_STEPS, ShapeError,
-    Surface, TextureSlot, WHOLE_CELL, shape_boxes,
+    Surface, TextureSlot, shape_boxes,
 };
 pub use blocks::{BlockTable, LodClass, Placed};
 pub use brush::{Brush, Stroke};

@@ -37,9 +37,9 @@ mod world;
 mod session;
 
 pub use collision::{
-    BodySample, Buoyancy, Contact, Correction, FloatingBody, Hull, MAX_COLLISION_DISTANCE,
-    MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, PathOptions, Surroundings, Walker, Zone, faces,
-    find_path, may_be_wet,
+    BodySample, Buoyancy, Contact, Correction, FloatingBody, Hull, MAX_HULL_SIDE, Mover,
+    ObstacleCache, Obstacles, PathOptions, Surroundings, Walker, Zone, faces, find_path,
+    may_be_wet,
 };
 pub use foliage::{FoliageAccess, FoliageBoxError, FoliageId, FoliagePlacement, FoliageSettings};
 pub use frame::{Event, FoliageEvent, FoliagePart, Frame, Visibility};

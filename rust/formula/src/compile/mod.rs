@@ -19,7 +19,7 @@ use crate::{BiomeValue, FormulaSettings, NoiseSettings};
 pub use functions::{FUNCTION_NAMES, has_fixed_arguments};
 
 /// The length of the longest formula.
-pub const MAX_FORMULA_BYTES: usize = 16_384;
+const MAX_FORMULA_BYTES: usize = 16_384;
 const MAX_NODES: usize = 4096;
 const MAX_OCTAVES: usize = 256;
 const MAX_CURVE_POINTS: usize = 1024;
