@@ -82,8 +82,8 @@ const WORLD_LAYERS: [&[&str]; 10] = [
     &["geometry"],
     &["frame"],
     &["interest"],
-    &["collision", "foliage", "saving", "sim", "view"],
-    &["navigation", "world"],
+    &["collision", "foliage", "navigation", "saving", "sim", "view"],
+    &["world"],
     &["session"],
 ];
 

@@ -38,12 +38,11 @@ mod session;
 
 pub use collision::{
     BodySample, Buoyancy, Contact, Correction, FloatingBody, Hull, MAX_HULL_SIDE, Mover,
-    ObstacleCache, Obstacles, PathOptions, Surroundings, Walker, Zone, faces, find_path,
-    may_be_wet,
+    ObstacleCache, Obstacles, PathOptions, Surroundings, Walker, Zone, find_path, may_be_wet,
 };
 pub use foliage::{FoliageAccess, FoliageBoxError, FoliageId, FoliagePlacement, FoliageSettings};
 pub use frame::{Event, FoliageEvent, FoliagePart, Frame, Visibility};
-pub use geometry::{Debris, Layer, Staged};
+pub use geometry::{Debris, Layer, Staged, faces};
 pub use interest::{Interest, InterestVolume, MAX_AREA_CELLS, MAX_VIEW_DISTANCE, RemoteViewer};
 pub use map::{
     CURRENT_SPEED, KnownCells, LiquidReader, LiquidSample, MAX_BRUSH_CELLS, Map, MapReader,

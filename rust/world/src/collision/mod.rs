@@ -2,7 +2,6 @@
 
 mod buoyancy;
 mod colliders;
-mod faces;
 mod mover;
 mod path;
 mod tunnelling;
@@ -10,8 +9,6 @@ mod zone;
 
 pub use buoyancy::{Buoyancy, FloatingBody, may_be_wet};
 pub use colliders::Colliders;
-pub use faces::faces;
-pub(crate) use faces::visit_faces;
 pub use mover::{
     Contact, Hull, MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, Surroundings, Walker,
 };

@@ -1,5 +1,6 @@
 //! Meshes and colliders as values, and making them from a snapshot of the cells on any thread.
 
+mod faces;
 mod layers;
 mod octant;
 mod scratch;
@@ -11,6 +12,8 @@ use glam::IVec3;
 use quarry_mesh::MeshView;
 use quarry_voxel::CellBox;
 
+pub use faces::faces;
+pub(crate) use faces::visit_faces;
 pub use layers::{Layer, Layers};
 pub use octant::{OctantBuilder, OctantMeshes, OctantParts};
 pub use scratch::{Borders, ChunkMeshes, MeshExtras, MeshLight, MeshOptions, WorkerScratch};

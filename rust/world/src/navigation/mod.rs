@@ -13,7 +13,7 @@ use quarry_mesh::collider;
 use quarry_voxel::{CellBox, Style};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::collision::visit_faces;
+use crate::geometry::visit_faces;
 use crate::map::{Map, SharedChunk};
 use crate::priority;
 pub use corners::{BakeSettings, WallCorner, clear_corners};
