@@ -15,7 +15,7 @@ mod request;
 mod server;
 mod wire;
 
-pub use client::{Client, EditError, Notice};
+pub use client::{Client, ClientEvent, EditError};
 pub use debris::{Piece, PieceCells, Pose};
 pub use request::Summary;
 pub use server::{MAX_EDITS_PER_SECOND, PeerId, Request, Server, Settings};

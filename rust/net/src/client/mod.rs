@@ -27,7 +27,7 @@ const MAX_INBOX_PACKETS: usize = 1 << 16;
 const MAX_INBOX_BYTES: usize = 4 << 20;
 
 /// What a client's owner must act on.
-pub enum Notice {
+pub enum ClientEvent {
     /// Start the world that this describes, and then call [`Client::begin`], or else [`Client::decline`].
     Defined(Box<Header>, Style),
     /// The edits near the anchors have come, and the client may make its own.
@@ -84,7 +84,7 @@ pub struct Client {
     link: Link,
     inbox: VecDeque<Vec<u8>>,
     inbox_bytes: usize,
-    notices: Vec<Notice>,
+    events: Vec<ClientEvent>,
 }
 
 impl Client {
@@ -97,7 +97,7 @@ impl Client {
             link: Link::default(),
             inbox: VecDeque::new(),
             inbox_bytes: 0,
-            notices: Vec::new(),
+            events: Vec::new(),
         }
     }
 
@@ -119,7 +119,7 @@ impl Client {
         world: &mut World<M>,
         now: Duration,
         has_time: &dyn Fn() -> bool,
-    ) -> Vec<Notice> {
+    ) -> Vec<ClientEvent> {
         if matches!(&self.state, State::Playing(replica) if !replica.is_of(world.map())) {
             self.restart();
         }
@@ -143,12 +143,10 @@ impl Client {
                     can_generate: self.can_generate,
                 });
             }
-            State::Playing(replica) => {
-                replica.update(world, &mut self.link, &mut self.notices, now)
-            }
+            State::Playing(replica) => replica.update(world, &mut self.link, &mut self.events, now),
             _ => {}
         }
-        std::mem::take(&mut self.notices)
+        std::mem::take(&mut self.events)
     }
 
     fn handle<M: Staged>(
@@ -171,7 +169,7 @@ impl Client {
                     match (message, &mut self.state) {
                         (ToClient::Welcome(welcome), State::Accepted) => self.define(welcome),
                         (message, State::Playing(replica)) => {
-                            replica.receive(message, world, &mut self.notices, now)?
+                            replica.receive(message, world, &mut self.events, now)?
                         }
                         _ => return Err(Fault::OutOfOrder),
                     }
@@ -185,14 +183,14 @@ impl Client {
         match welcome.header() {
             Ok(header) => {
                 let style = if welcome.is_smooth { Style::Smooth } else { Style::Blocky };
-                self.notices.push(Notice::Defined(header.clone().into(), style));
+                self.events.push(ClientEvent::Defined(header.clone().into(), style));
                 self.state = State::Defined(welcome, header.into());
             }
             Err(error) => self.decline(&format!("its definition {error}")),
         }
     }
 
-    /// Goes on with the world that [`Notice::Defined`] asked for. Its catalog must have the header's types.
+    /// Goes on with the world that [`ClientEvent::Defined`] asked for. Its catalog must have the header's types.
     pub fn begin<M: Staged>(&mut self, world: &mut World<M>) {
         let State::Defined(welcome, header) = &self.state else { return };
         match Replica::new(welcome, header, world) {
@@ -220,7 +218,7 @@ impl Client {
 
     fn fail(&mut self, reason: String) {
         if !matches!(std::mem::replace(&mut self.state, State::Failed), State::Failed) {
-            self.notices.push(Notice::Failed(reason));
+            self.events.push(ClientEvent::Failed(reason));
         }
         self.inbox.clear();
         self.inbox_bytes = 0;

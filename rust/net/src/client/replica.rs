@@ -10,7 +10,7 @@ use quarry_world::{KnownCells, Map, Staged, World};
 
 use super::prediction::Prediction;
 use super::wants::Wants;
-use super::{EditError, Notice};
+use super::{ClientEvent, EditError};
 use crate::bucket::Bucket;
 use crate::debris::MAX_PIECE_CHUNKS;
 use crate::definition::Welcome;
@@ -108,7 +108,7 @@ impl Replica {
         &mut self,
         message: ToClient,
         world: &mut World<M>,
-        notices: &mut Vec<Notice>,
+        events: &mut Vec<ClientEvent>,
         now: Duration,
     ) -> Result<(), Fault> {
         let map = world.map_mut();
@@ -147,7 +147,7 @@ impl Replica {
             ToClient::Refused(numbers) => {
                 for sequence in numbers.0 {
                     let edit = self.prediction.pending(sequence).ok_or(Fault::OutOfOrder)?;
-                    notices.extend(Summary::of(edit).map(Notice::Refused));
+                    events.extend(Summary::of(edit).map(ClientEvent::Refused));
                 }
             }
             ToClient::Piece { id, pose, chunks: patches } => {
@@ -166,10 +166,10 @@ impl Replica {
                     at.chebyshev_distance(cut[0].0) as usize <= MAX_PIECE_CHUNKS
                 };
                 cut.iter().all(is_near_first).then_some(()).ok_or(Fault::OutOfRange)?;
-                notices.push(Notice::Piece(id, pose, cut));
+                events.push(ClientEvent::Piece(id, pose, cut));
             }
             ToClient::Poses(poses) => {
-                notices.extend(poses.0.into_iter().map(|(id, pose)| Notice::Moved(id, pose)))
+                events.extend(poses.0.into_iter().map(|(id, pose)| ClientEvent::Moved(id, pose)))
             }
             ToClient::Foliage(change) => {
                 world.foliage().follow(&change).then_some(()).ok_or(Fault::Malformed)?
@@ -194,11 +194,11 @@ impl Replica {
         &mut self,
         world: &mut World<M>,
         link: &mut Link,
-        notices: &mut Vec<Notice>,
+        events: &mut Vec<ClientEvent>,
         now: Duration,
     ) {
         let changes = self.prediction.reconcile(world, |at, map| self.wants.lacks(at, map));
-        notices.extend(changes.into_iter().map(Notice::Changed));
+        events.extend(changes.into_iter().map(ClientEvent::Changed));
         let anchor = self.next_anchor(world, now);
         let wanted =
             if self.stage == Stage::Listing { Vec::new() } else { self.wants.update(world, now) };
@@ -207,7 +207,7 @@ impl Replica {
         if matches!(self.stage, Stage::Fetching(since) if self.wants.has_all_near || now > since + MAX_JOINING_TIME)
         {
             self.stage = Stage::Joined;
-            notices.push(Notice::Joined);
+            events.push(ClientEvent::Joined);
         }
     }
 

@@ -7,7 +7,7 @@ mod admission;
 mod fetch;
 mod horizon;
 mod peer;
-mod scenery;
+mod sent_objects;
 mod shared;
 
 use std::collections::BTreeMap;

@@ -1,4 +1,4 @@
-//! What a server knows of one client: what that has, what it wants, and what it is owed.
+//! What a server knows of one client: what it has, what it wants, and what is still to be sent to it.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::admission::Admission;
 use super::fetch::{Batch, Fetches};
 use super::horizon::Horizon;
-use super::scenery::Scenery;
+use super::sent_objects::SentObjects;
 use super::shared::{ChunkChange, SharedWorld};
 use super::{PeerId, Request, Settings, gap};
 use crate::bucket::Bucket;
@@ -65,7 +65,7 @@ pub struct Peer {
     /// The chunks that it has yet to hear are stale.
     stale: FxHashSet<IVec3>,
     requests: Requests,
-    scenery: Scenery,
+    sent_objects: SentObjects,
     horizon: Horizon,
 }
 
@@ -98,7 +98,7 @@ impl Peer {
             held: FxHashSet::default(),
             stale: FxHashSet::default(),
             requests: Requests::default(),
-            scenery: Scenery::default(),
+            sent_objects: SentObjects::default(),
             horizon: Horizon::default(),
         }
     }
@@ -303,7 +303,7 @@ impl Peer {
             self.link.start_bulk(bytes);
         }
         if self.link.in_flight() < CONGESTED_BYTES {
-            self.link.send(&self.scenery.next_poses(pieces, now));
+            self.link.send(&self.sent_objects.next_poses(pieces, now));
         }
     }
 
@@ -335,7 +335,7 @@ impl Peer {
 
     /// Counts the chunks of the transfer that has just ended as the client's, and sends what they have missed meanwhile.
     fn finish_transfer(&mut self, shared: &SharedWorld, map: &mut Map, anchor: Option<DVec3>) {
-        self.scenery.finish_transfer();
+        self.sent_objects.finish_transfer();
         let Some(batch) = self.sending.take() else { return };
         let mut packet = DeltaPacket::default();
         for (at, outdated) in self.fetches.finish(batch) {
@@ -362,9 +362,9 @@ impl Peer {
             return None;
         }
         let viewer = self.viewer(anchor);
-        let scenery = self.scenery.next_piece(pieces, |chunk| sees(viewer, chunk));
+        let piece = self.sent_objects.next_piece(pieces, |chunk| sees(viewer, chunk));
         if let Some(messages) =
-            scenery.or_else(|| self.scenery.next_foliage(world.game_data().removed(), now))
+            piece.or_else(|| self.sent_objects.next_foliage(world.game_data().removed(), now))
         {
             return Some(wire::compress(&messages));
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use glam::{DVec3, IVec3};
-use quarry_net::{Client, Notice, PeerId, decode_anything};
+use quarry_net::{Client, ClientEvent, PeerId, decode_anything};
 use quarry_terrain::Recipe;
 use quarry_voxel::Catalog;
 use quarry_world::World;
@@ -159,7 +159,7 @@ fn a_client_gives_up_on_a_server_that_breaks_the_protocol() {
     let mut world =
         World::<Triangles>::without_view(generator(&Recipe::flat(0), &Catalog::default()));
     assert!(
-        matches!(&client.update(&mut world, Duration::ZERO, &|| true)[..], [Notice::Failed(it)] if it == "no")
+        matches!(&client.update(&mut world, Duration::ZERO, &|| true)[..], [ClientEvent::Failed(it)] if it == "no")
     );
 }
 

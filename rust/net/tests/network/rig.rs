@@ -7,7 +7,7 @@ use std::time::Duration;
 use glam::{DAffine3, DQuat, DVec3, IVec3};
 use quarry_mesh::MeshView;
 use quarry_net::{
-    Client, EditError, Notice, PeerId, Piece, PieceCells, Pose, Server, Settings, Summary,
+    Client, ClientEvent, EditError, PeerId, Piece, PieceCells, Pose, Server, Settings, Summary,
 };
 use quarry_terrain::{Generator, Recipe};
 use quarry_voxel::simd::Level;
@@ -169,8 +169,8 @@ impl Player {
             Some(_) => world.drop_view(),
             None => {}
         }
-        for notice in self.client.update(world, now, &|| true) {
-            self.act_on(notice);
+        for event in self.client.update(world, now, &|| true) {
+            self.act_on(event);
         }
         let mut used = Vec::new();
         run_frame(self.world(), now, &mut |event| match event {
@@ -184,9 +184,9 @@ impl Player {
         }
     }
 
-    fn act_on(&mut self, notice: Notice) {
-        match notice {
-            Notice::Defined(header, style) => {
+    fn act_on(&mut self, event: ClientEvent) {
+        match event {
+            ClientEvent::Defined(header, style) => {
                 self.session
                     .follow_server(Some(&header), &self.types, Transition::Restart)
                     .unwrap();
@@ -194,17 +194,17 @@ impl Player {
                 self.pieces.clear();
                 self.client.begin(self.session.world_mut().unwrap());
             }
-            Notice::Joined => self.joins += 1,
-            Notice::Failed(reason) => self.failure = Some(reason),
-            Notice::Changed(_) => self.corrections += 1,
-            Notice::Refused(summary) => self.refused.push(summary),
-            Notice::Piece(id, pose, chunks) => {
+            ClientEvent::Joined => self.joins += 1,
+            ClientEvent::Failed(reason) => self.failure = Some(reason),
+            ClientEvent::Changed(_) => self.corrections += 1,
+            ClientEvent::Refused(summary) => self.refused.push(summary),
+            ClientEvent::Piece(id, pose, chunks) => {
                 let (debris, counts) = Debris::<Triangles>::from_chunks(chunks, self.world().map());
                 assert!(debris.meshes.iter().any(|(_, it)| it.0 > 0));
                 self.pieces.insert(id, (pose, counts.values().sum()));
             }
-            Notice::Moved(id, Some(pose)) => self.pieces.get_mut(&id).unwrap().0 = pose,
-            Notice::Moved(id, None) => _ = self.pieces.remove(&id).unwrap(),
+            ClientEvent::Moved(id, Some(pose)) => self.pieces.get_mut(&id).unwrap().0 = pose,
+            ClientEvent::Moved(id, None) => _ = self.pieces.remove(&id).unwrap(),
         }
     }
 }

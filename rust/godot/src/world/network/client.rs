@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use godot::global::Error;
-use quarry_net::{EditError, Notice, Summary};
+use quarry_net::{ClientEvent, EditError, Summary};
 use quarry_storage::Header;
 use quarry_voxel::{Change, Edit, Style};
 use quarry_world::{Debris, Transition};
@@ -31,21 +31,21 @@ impl VoxelWorld {
         let now = self.network.now();
         let Some(client) = &mut self.network.client else { return Default::default() };
         let mut signals = Vec::new();
-        for notice in client.update(self.session.world(), now, &|| start.elapsed() < RECEIVING_TIME)
+        for event in client.update(self.session.world(), now, &|| start.elapsed() < RECEIVING_TIME)
         {
-            match notice {
-                Notice::Defined(header, style) => self.take_definition(header, style),
-                Notice::Joined => signals.push(ClientSignal::Joined),
-                Notice::Failed(reason) => signals.push(ClientSignal::Failed(reason)),
-                Notice::Refused(summary) => signals.push(ClientSignal::Refused(summary)),
-                Notice::Changed(change) => {
+            match event {
+                ClientEvent::Defined(header, style) => self.take_definition(header, style),
+                ClientEvent::Joined => signals.push(ClientSignal::Joined),
+                ClientEvent::Failed(reason) => signals.push(ClientSignal::Failed(reason)),
+                ClientEvent::Refused(summary) => signals.push(ClientSignal::Refused(summary)),
+                ClientEvent::Changed(change) => {
                     self.signal_queue.push_changes(change.cells, change.liquids)
                 }
-                Notice::Piece(id, pose, chunks) => {
+                ClientEvent::Piece(id, pose, chunks) => {
                     let (debris, counts) = Debris::from_chunks(chunks, self.session.world().map());
                     self.debris_pool.add_remote(id, pose, debris, counts);
                 }
-                Notice::Moved(id, pose) => self.debris_pool.move_remote(id, pose),
+                ClientEvent::Moved(id, pose) => self.debris_pool.move_remote(id, pose),
             }
         }
         self.timing.edits += start.elapsed();

@@ -17,7 +17,7 @@ const FOLIAGE_INTERVAL: Duration = Duration::from_millis(200);
 const MAX_POSES: usize = 256;
 
 #[derive(Default)]
-pub struct Scenery {
+pub struct SentObjects {
     pieces: FxHashMap<u32, Pose>,
     /// The piece that the bulk transfer has.
     sending: Option<u32>,
@@ -26,7 +26,7 @@ pub struct Scenery {
     foliage_due: Duration,
 }
 
-impl Scenery {
+impl SentObjects {
     /// Returns the message of a piece that the client lacks and sees, for a bulk transfer.
     pub fn next_piece(
         &mut self,
