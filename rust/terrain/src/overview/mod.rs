@@ -1,6 +1,6 @@
 //! The land from afar: what a recipe makes at a grid of points, found with no cells.
 
-mod sketch;
+mod builder;
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use glam::{IVec2, IVec3, Vec2};
 use quarry_voxel::{BlockTable, CHUNK, CellBox, SIDE, TypeId};
 
 use crate::{Generator, Ground};
-pub(crate) use sketch::{Sketch, column_of};
+pub(crate) use builder::{OverviewBuilder, column_of};
 
 /// Points that are no further apart than this show the shapes of cliffs and the mouths of caves.
 const CLOSE_SPACING: i32 = 4;
@@ -177,9 +177,9 @@ impl Generator {
             has_ground: false,
             needs_cells: self.may_float(),
         };
-        let mut sketch = Sketch::new(request, self, overview);
-        self.pipeline().steps().for_each(|(step, _)| step.sketch(&mut sketch));
-        let mut overview = sketch.overview;
+        let mut builder = OverviewBuilder::new(request, self, overview);
+        self.pipeline().steps().for_each(|(step, _)| step.extend_overview(&mut builder));
+        let mut overview = builder.overview;
         for old in self.with_old_land().skip(1) {
             let mut earlier = None;
             for (index, point) in overview.points.iter_mut().enumerate() {

@@ -8,7 +8,7 @@ use quarry_voxel::{CHUNK, CellBox, Chunk};
 use super::hollow::{self, Hollow, MAX_DISTANCE};
 use super::{Role, Step};
 use crate::noise::{Lattice, POINTS, STEP, Seed, SpatialField};
-use crate::overview::Sketch;
+use crate::overview::OverviewBuilder;
 use crate::pipeline::EarlierStages;
 use crate::{CaveSettings, Fractal};
 
@@ -81,9 +81,9 @@ impl Step for Caves {
         Role::Shape
     }
 
-    fn sketch<'a>(&'a self, sketch: &mut Sketch<'a>) {
-        if sketch.request.is_close() {
-            sketch.carve(Hollow::new(|origin| {
+    fn extend_overview<'a>(&'a self, builder: &mut OverviewBuilder<'a>) {
+        if builder.request.is_close() {
+            builder.carve(Hollow::new(|origin| {
                 Some(dispatch!(self.level, simd => hollow::keep(&self.distances(simd, origin))))
             }));
         }

@@ -9,7 +9,7 @@ use quarry_voxel::{CellBox, Chunk};
 
 use super::{Context, Landscape, Role, Step};
 use crate::cache::Cache;
-use crate::overview::Sketch;
+use crate::overview::OverviewBuilder;
 use crate::pipeline::EarlierStages;
 use crate::{FormulaSettings, RecipeError};
 
@@ -78,13 +78,13 @@ impl Step for FormulaStep {
         self.formula.adds_ground()
     }
 
-    fn sketch(&self, sketch: &mut Sketch) {
-        sketch.overview.has_ground |= self.formula.adds_ground();
-        if !sketch.overview.has_ground {
+    fn extend_overview(&self, builder: &mut OverviewBuilder) {
+        builder.overview.has_ground |= self.formula.adds_ground();
+        if !builder.overview.has_ground {
             return;
         }
-        sketch.forget_plain_land();
-        let Sketch { request, overview, .. } = sketch;
+        builder.forget_plain_land();
+        let OverviewBuilder { request, overview, .. } = builder;
         let places =
             Vec::from_iter(request.cells().into_iter().map(|it| it.extend(0).xzy().as_dvec3()));
         let earlier = Vec::from_iter(overview.points.iter().map(|it| it.ground));

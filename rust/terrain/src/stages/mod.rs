@@ -20,7 +20,7 @@ use glam::{IVec2, IVec3};
 use quarry_voxel::{Catalog, Cell, CellBox, Chunk, SIDE, TypeId, TypeInfo};
 
 use crate::noise::Seed;
-use crate::overview::Sketch;
+use crate::overview::OverviewBuilder;
 use crate::pipeline::{EarlierStages, Shapes};
 use crate::{Blueprint, Fractal, RecipeError, ScatterSettings, Stage};
 pub use hollow::Hollow;
@@ -80,7 +80,7 @@ pub trait Step: Send + Sync {
     }
 
     /// Adds what the step does to the land as it is seen from afar. By default that is nothing.
-    fn sketch<'a>(&'a self, _sketch: &mut Sketch<'a>) {}
+    fn extend_overview<'a>(&'a self, _builder: &mut OverviewBuilder<'a>) {}
 
     /// Returns the step's noise fields, by name.
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {

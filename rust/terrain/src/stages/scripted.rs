@@ -8,7 +8,7 @@ use quarry_voxel::{CHUNK, CellBox, Chunk};
 use rustc_hash::FxHashSet;
 
 use super::{Context, Landscape, Role, Step};
-use crate::overview::Sketch;
+use crate::overview::OverviewBuilder;
 use crate::pipeline::EarlierStages;
 use crate::{BiomeMap, Script, ScriptInput, SurfaceHeights};
 
@@ -74,8 +74,8 @@ impl Step for Scripted {
         }
     }
 
-    fn sketch(&self, sketch: &mut Sketch) {
-        sketch.overview.needs_cells |= self.script.traits.affects_distant_terrain;
+    fn extend_overview(&self, builder: &mut OverviewBuilder) {
+        builder.overview.needs_cells |= self.script.traits.affects_distant_terrain;
     }
 
     fn role(&self) -> Role {

@@ -8,7 +8,7 @@ use quarry_voxel::{AIR, BlockTable, CellBox, LodClass, TypeId};
 use super::patches::Patches;
 use super::shapes::{Shapes, Site};
 use super::{Placement, Rules, Scatter};
-use crate::overview::{Crown, OverviewPoint, Sketch, Structure};
+use crate::overview::{Crown, OverviewBuilder, OverviewPoint, Structure};
 
 /// Foliage that is higher than this many cells is not a tree.
 const TREE_HEIGHT: i32 = 32;
@@ -74,14 +74,14 @@ impl Silhouette {
     }
 
     /// Adds the leaves of one tree to an overview, but for those that a hillside buries.
-    fn add_crown(&self, site: Site, sketch: &mut Sketch) {
-        let earlier = sketch.overview.crowns.len();
+    fn add_crown(&self, site: Site, builder: &mut OverviewBuilder) {
+        let earlier = builder.overview.crowns.len();
         for line in self.leaves[site.variant].iter().map(|it| it.seen_from(-site.ground)) {
-            let Some(point) = sketch.request.point_over(line.min.xz()) else { continue };
-            if sketch.is_buried(line.max - 1, point) {
+            let Some(point) = builder.request.point_over(line.min.xz()) else { continue };
+            if builder.is_buried(line.max - 1, point) {
                 continue;
             }
-            let crowns = &mut sketch.overview.crowns;
+            let crowns = &mut builder.overview.crowns;
             match crowns[earlier..].iter_mut().rfind(|it| it.point == point) {
                 Some(crown) => crown.cells = crown.cells.union(line),
                 None => crowns.push(Crown { point, cells: line, type_id: self.type_id }),
@@ -91,15 +91,15 @@ impl Silhouette {
 }
 
 impl Scatter {
-    pub(super) fn add_to_overview(&self, sketch: &mut Sketch) {
-        let Some(detail) = sketch.request.detail else { return };
+    pub(super) fn add_to_overview(&self, builder: &mut OverviewBuilder) {
+        let Some(detail) = builder.request.detail else { return };
         let look = self.silhouette.get_or_init(|| Silhouette::of(&self.shapes, detail.blocks));
         let is_visible = (detail.is_visible)(look.size.as_ivec3(), look.volume as u32);
         if look.class == LodClass::Foliage
-            && sketch.request.has_trees()
-            && let Some(sites) = self.sites_in_overview(sketch)
+            && builder.request.has_trees()
+            && let Some(sites) = self.sites_in_overview(builder)
         {
-            return sites.into_iter().for_each(|site| look.add_crown(site, sketch));
+            return sites.into_iter().for_each(|site| look.add_crown(site, builder));
         }
         let spread = match &self.placement {
             Placement::OnCells(on_cells) => Some(on_cells.spread()),
@@ -108,7 +108,7 @@ impl Scatter {
         match (look.class, spread, &self.placement) {
             _ if look.type_id == AIR => {}
             (LodClass::Foliage, Some(spread), _) => {
-                each_density(spread, sketch, |point, density| {
+                each_density(spread, builder, |point, density| {
                     let area = density * look.size.xz().element_product();
                     point.canopy.area += area;
                     point.canopy.volume += area * look.top;
@@ -128,24 +128,24 @@ impl Scatter {
                     type_id: look.type_id,
                     volume: look.volume as u32,
                 };
-                sketch.overview.structures.extend(
+                builder.overview.structures.extend(
                     planner
-                        .sites(sketch.request.bounds(), sketch.planners)
+                        .sites(builder.request.bounds(), builder.planners)
                         .into_iter()
                         .map(structure),
                 );
             }
-            _ => sketch.overview.needs_cells = true,
+            _ => builder.overview.needs_cells = true,
         }
     }
 
     /// Returns the sites whose features reach over an overview, if they can be found without cells.
-    fn sites_in_overview(&self, sketch: &mut Sketch) -> Option<Vec<Site>> {
-        let grounds = self.shapes.grounds_near(sketch.request.bounds());
+    fn sites_in_overview(&self, builder: &mut OverviewBuilder) -> Option<Vec<Site>> {
+        let grounds = self.shapes.grounds_near(builder.request.bounds());
         match &self.placement {
-            Placement::OnCells(on_cells) => on_cells.sites_on_land(grounds, sketch),
+            Placement::OnCells(on_cells) => on_cells.sites_on_land(grounds, builder),
             Placement::Planned(planner) => {
-                (!planner.needs_cells()).then(|| planner.sites(grounds, sketch.planners))
+                (!planner.needs_cells()).then(|| planner.sites(grounds, builder.planners))
             }
         }
     }
@@ -153,7 +153,7 @@ impl Scatter {
 
 impl Rules {
     /// Returns whether a feature may stand on the land at a point.
-    pub(super) fn suit(&self, point: &OverviewPoint, is_wet: bool) -> bool {
+    pub(super) fn allow(&self, point: &OverviewPoint, is_wet: bool) -> bool {
         self.stands_on(point.ground.type_id)
             && self.heights.contains(&((point.ground.height - 0.5).floor() as i32))
             && self.max_rise.is_none_or(|limit| point.slope <= limit)
@@ -164,17 +164,17 @@ impl Rules {
 /// Visits each point where features may stand, with how many are to be expected on a cell of ground there.
 fn each_density(
     (rules, patches): (&Rules, &Patches),
-    sketch: &mut Sketch,
+    builder: &mut OverviewBuilder,
     mut visit: impl FnMut(&mut OverviewPoint, f32),
 ) {
     let suits = |point: &OverviewPoint| {
-        rules.suit(point, point.liquid.is_some())
+        rules.allow(point, point.liquid.is_some())
             && patches.biomes.as_ref().is_none_or(|(_, allowed)| allowed.has(point.biome))
     };
-    let points = &mut sketch.overview.points;
+    let points = &mut builder.overview.points;
     let suitable = Vec::from_iter((0..points.len()).filter(|&index| suits(&points[index])));
-    let cells = Vec::from_iter(suitable.iter().map(|&index| sketch.request.cell(index)));
-    for (index, share) in suitable.into_iter().zip(patches.shares(sketch.request.first, &cells)) {
+    let cells = Vec::from_iter(suitable.iter().map(|&index| builder.request.cell(index)));
+    for (index, share) in suitable.into_iter().zip(patches.shares(builder.request.first, &cells)) {
         visit(&mut points[index], share / rules.spacing.pow(2) as f32);
     }
 }

@@ -7,8 +7,8 @@ mod distant;
 mod on_cells;
 mod patches;
 mod planner;
+mod sample_points;
 mod shapes;
-mod survey;
 mod template;
 
 use std::ops::Range;
@@ -20,7 +20,7 @@ use quarry_voxel::{CHUNK, Cell, CellBox, Chunk, TypeId, chunk_of, index_in_chunk
 
 use super::{Context, Landscape, Role, Step};
 use crate::noise::Seed;
-use crate::overview::Sketch;
+use crate::overview::OverviewBuilder;
 use crate::pipeline::EarlierStages;
 use crate::{RecipeError, ScatterSettings, Stage, SurfaceHeights};
 use distant::Silhouette;
@@ -277,8 +277,8 @@ impl Step for Scatter {
         self.shapes.building().is_some_and(|it| it.has_liquid())
     }
 
-    fn sketch(&self, sketch: &mut Sketch) {
-        self.add_to_overview(sketch);
+    fn extend_overview(&self, builder: &mut OverviewBuilder) {
+        self.add_to_overview(builder);
     }
 
     fn as_scatter(&self) -> Option<&Scatter> {

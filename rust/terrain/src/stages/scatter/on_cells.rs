@@ -12,7 +12,7 @@ use super::{Planners, Rules, is_gentle};
 use crate::cache::Cache;
 use crate::land::{RoadPath, Samples};
 use crate::noise::Seed;
-use crate::overview::Sketch;
+use crate::overview::OverviewBuilder;
 use crate::pipeline::EarlierStages;
 use crate::stages::Landscape;
 
@@ -148,26 +148,30 @@ impl OnCells {
 
     /// Returns the sites on the top of the land in a box, as far as they can be told without cells, unless some other
     /// stage has changed that land.
-    pub fn sites_on_land(&self, grounds: CellBox, sketch: &mut Sketch) -> Option<Vec<Site>> {
-        let terrain = sketch.landscape.terrain.as_ref().filter(|_| sketch.is_plain())?;
+    pub fn sites_on_land(
+        &self,
+        grounds: CellBox,
+        builder: &mut OverviewBuilder,
+    ) -> Option<Vec<Site>> {
+        let terrain = builder.landscape.terrain.as_ref().filter(|_| builder.is_plain())?;
         let mut candidates = self.patches.choose(grounds.min.xz(), &self.jittered(grounds));
         if let Some((map, allowed)) = &self.patches.biomes {
             let mut biomes =
                 map.indices(&Vec::from_iter(candidates.iter().map(|(at, _)| *at))).into_iter();
             candidates.retain(|_| biomes.next().is_some_and(|it| allowed.has(it)));
         }
-        let tops = terrain.tops_at(&Vec::from_iter(candidates.iter().map(|(at, _)| *at)), sketch);
+        let tops = terrain.tops_at(&Vec::from_iter(candidates.iter().map(|(at, _)| *at)), builder);
         let sea_level =
-            sketch.landscape.sea.as_ref().map(|it| it.level()).max(sketch.landscape.flood_level);
+            builder.landscape.sea.as_ref().map(|it| it.level()).max(builder.landscape.flood_level);
         let mut sites = Vec::new();
         for ((at, seed), top) in candidates.into_iter().zip(tops) {
             let ground = IVec3::new(at.x, (top.ground.height - 0.5).floor() as i32, at.y);
             let is_wet = Some(ground.y + 1) < sea_level.max(Some(top.river_level));
-            if self.rules.suit(&top, is_wet) && !sketch.is_carved(ground) {
+            if self.rules.allow(&top, is_wet) && !builder.is_carved(ground) {
                 sites.push(Site { ground, variant: self.shapes.pick(seed) });
             }
         }
-        self.leave_room(&mut sites, sketch.planners);
+        self.leave_room(&mut sites, builder.planners);
         Some(sites)
     }
 

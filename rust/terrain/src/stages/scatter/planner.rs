@@ -10,8 +10,8 @@ use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use quarry_voxel::{CHUNK, CellBox, TypeId};
 
 use super::patches::{Candidate, Patches};
+use super::sample_points::SamplePoints;
 use super::shapes::{Shapes, Site};
-use super::survey::Survey;
 use super::{Rules, is_gentle};
 use crate::cache::Cache;
 use crate::land::{Sample, Samples};
@@ -59,7 +59,7 @@ pub struct Planner {
     rules: Rules,
     shapes: Arc<Shapes>,
     /// One for each variant.
-    surveys: Vec<Survey>,
+    sample_points: Vec<SamplePoints>,
     patches: Patches,
     centers: Option<Centers>,
     claims: bool,
@@ -93,7 +93,7 @@ impl Planner {
         Self {
             stage,
             rules,
-            surveys: shapes.outlines.iter().map(Survey::of).collect(),
+            sample_points: shapes.outlines.iter().map(SamplePoints::of).collect(),
             shapes,
             patches,
             centers,
@@ -223,7 +223,7 @@ impl Planner {
     }
 
     fn site_at(&self, at: IVec2, variant: usize, all: &Planners) -> Option<Site> {
-        let top = self.ground_for(at, &self.surveys[variant])?;
+        let top = self.ground_for(at, &self.sample_points[variant])?;
         let site = Site { ground: IVec3::new(at.x, top - self.depth, at.y), variant };
         let cells = self.shapes.cells_of(site);
         let is_dry = self.rules.on_seabed || Some(cells.min.y) >= self.landscape.flood_level;
@@ -232,10 +232,10 @@ impl Planner {
     }
 
     /// Returns the y of the ground cell that a structure at some x and z stands on, if the land suits it.
-    fn ground_for(&self, at: IVec2, survey: &Survey) -> Option<i32> {
-        let whole = &survey.points[..survey.around];
-        let across = survey.across;
-        let land = self.measure(at, &survey.points)?;
+    fn ground_for(&self, at: IVec2, samples: &SamplePoints) -> Option<i32> {
+        let whole = &samples.points[..samples.around];
+        let across = samples.across;
+        let land = self.measure(at, &samples.points)?;
         let (under_whole, under_footing) = land.split_at(whole.len());
 
         let sea_level = self.landscape.sea.as_ref().map_or(f32::MIN, |sea| sea.level() as f32);

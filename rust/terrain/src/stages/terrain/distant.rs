@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::Terrain;
 use crate::Ground;
 use crate::land::{Sample, Samples};
-use crate::overview::{OverviewPoint, Sketch, column_of};
+use crate::overview::{OverviewBuilder, OverviewPoint, column_of};
 use crate::stages::hollow::{self, Hollow};
 
 /// The cells over which an overview measures slopes.
@@ -20,8 +20,8 @@ const STEEP: f32 = 0.9;
 const SHARP: f32 = 7.0;
 
 impl Terrain {
-    pub(super) fn add_to_overview<'a>(&'a self, sketch: &mut Sketch<'a>) {
-        let request = sketch.request;
+    pub(super) fn add_to_overview<'a>(&'a self, builder: &mut OverviewBuilder<'a>) {
+        let request = builder.request;
         let cells = request.cells();
         let land =
             self.sample(&cells, IVec2::ZERO, request.detail.is_none().then_some(request.spacing));
@@ -32,20 +32,21 @@ impl Terrain {
                 (0..cells.len()).map(|index| request.slope(index, |at| land[at].height)).collect()
             }
         };
-        for (point, top) in sketch.overview.points.iter_mut().zip(self.tops(&cells, &land, &slopes))
+        for (point, top) in
+            builder.overview.points.iter_mut().zip(self.tops(&cells, &land, &slopes))
         {
             *point = if top.ground.height > point.ground.height { top } else { *point };
         }
-        if std::mem::replace(&mut sketch.overview.has_ground, true) {
-            sketch.forget_plain_land();
+        if std::mem::replace(&mut builder.overview.has_ground, true) {
+            builder.forget_plain_land();
         } else if request.is_close() {
-            self.refine_steep_land(sketch);
+            self.refine_steep_land(builder);
         }
     }
 
-    /// Gives a sketch the height of every cell in the columns that are sharp or may have notches, and carves their notches.
-    fn refine_steep_land<'a>(&'a self, sketch: &mut Sketch<'a>) {
-        let points = &sketch.overview.points;
+    /// Gives the overview the height of every cell in the columns that are sharp or may have notches, and carves their notches.
+    fn refine_steep_land<'a>(&'a self, builder: &mut OverviewBuilder<'a>) {
+        let points = &builder.overview.points;
         let is_sharp = |index: usize| {
             let bend = |step: usize| {
                 let [before, own, after] =
@@ -59,12 +60,12 @@ impl Terrain {
         let steep = (0..points.len()).filter(|&index| {
             self.notches.exist() && points[index].slope > STEEP || is_sharp(index)
         });
-        let steep = FxHashSet::from_iter(steep.map(|index| column_of(sketch.request.cell(index))));
-        sketch.set_heights(steep.iter().map(|&at| (at, self.cached_column(at).ramp.height)));
+        let steep = FxHashSet::from_iter(steep.map(|index| column_of(builder.request.cell(index))));
+        builder.set_heights(steep.iter().map(|&at| (at, self.cached_column(at).ramp.height)));
         if !self.notches.exist() {
             return;
         }
-        sketch.carve(Hollow::new(move |origin| {
+        builder.carve(Hollow::new(move |origin| {
             let column = self.cached_column(*steep.get(&column_of(origin.xz()))?);
             let bounds = column.notches.as_ref()?;
             dispatch!(self.level, simd => self.notches.distances(simd, origin, bounds).map(|it| hollow::keep(&it)))
@@ -72,14 +73,14 @@ impl Terrain {
     }
 
     /// Returns the top of the ground at each x and z, which must be near to the one before. Nothing is carved from it.
-    pub fn tops_at(&self, cells: &[IVec2], sketch: &Sketch) -> Vec<OverviewPoint> {
+    pub fn tops_at(&self, cells: &[IVec2], builder: &OverviewBuilder) -> Vec<OverviewPoint> {
         let land = self.sample(cells, IVec2::ZERO, None);
         let mut tops = Vec::from_iter(self.tops(cells, &land, &self.slopes(cells, &land, 1)));
         let is_steep = |index: usize, top: &OverviewPoint| {
-            let is_outside = sketch.request.point_over(cells[index]).is_none();
+            let is_outside = builder.request.point_over(cells[index]).is_none();
             let limit = if is_outside { STEEP / 2.0 } else { STEEP };
-            sketch.has_heights(column_of(cells[index]))
-                || sketch.request.is_close() && top.slope > limit
+            builder.has_heights(column_of(cells[index]))
+                || builder.request.is_close() && top.slope > limit
         };
         for (index, top) in tops.iter_mut().enumerate().filter(|(index, it)| is_steep(*index, it)) {
             let cell = cells[index];

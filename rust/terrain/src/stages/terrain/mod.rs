@@ -20,7 +20,7 @@ use super::{Context, Landscape, Map, Role, Step};
 use crate::cache::Cache;
 use crate::land::{HeightField, Land, Landforms, Sample, greater, lesser};
 use crate::noise::Seed;
-use crate::overview::Sketch;
+use crate::overview::OverviewBuilder;
 use crate::pipeline::EarlierStages;
 use crate::{Fractal, RecipeError, TerrainSettings};
 use notches::Notches;
@@ -196,8 +196,8 @@ impl Step for Terrain {
         Some(self.cached_column(column).ramp.height)
     }
 
-    fn sketch<'a>(&'a self, sketch: &mut Sketch<'a>) {
-        self.add_to_overview(sketch);
+    fn extend_overview<'a>(&'a self, builder: &mut OverviewBuilder<'a>) {
+        self.add_to_overview(builder);
     }
 
     fn fields(&self) -> Vec<(&'static str, &Fractal)> {

@@ -4,7 +4,7 @@ use glam::IVec3;
 use quarry_voxel::{CHUNK, CellBox, Chunk, Liquid, ROWS, SIDE};
 
 use super::Pourer;
-use crate::overview::Sketch;
+use crate::overview::OverviewBuilder;
 use crate::pipeline::EarlierStages;
 use crate::stages::{Context, Role, Step};
 use crate::{RecipeError, WaterSettings};
@@ -34,8 +34,8 @@ impl Step for Flood {
         self.level
     }
 
-    fn sketch(&self, sketch: &mut Sketch) {
-        sketch.flood(self.pourer.liquid, self.level, false);
+    fn extend_overview(&self, builder: &mut OverviewBuilder) {
+        builder.flood(self.pourer.liquid, self.level, false);
     }
 
     fn role(&self) -> Role {

@@ -19,7 +19,7 @@ use super::terrain::Terrain;
 use super::{Context, Landscape, Role, Step};
 use crate::cache::Cache;
 use crate::land::{HALO, PADDED_SIDE};
-use crate::overview::Sketch;
+use crate::overview::OverviewBuilder;
 use crate::pipeline::EarlierStages;
 use crate::{RecipeError, Stage, SurfaceHeights, WaterSettings};
 use column::{Depth, Layer, PADDED, WaterColumn};
@@ -229,10 +229,10 @@ impl Step for Sea {
         true
     }
 
-    fn sketch(&self, sketch: &mut Sketch) {
-        sketch.flood(self.pourer.liquid, self.sea_level, true);
+    fn extend_overview(&self, builder: &mut OverviewBuilder) {
+        builder.flood(self.pourer.liquid, self.sea_level, true);
         if let Some(beach) = self.beach.filter(|_| self.free_ground.is_some()) {
-            let low = sketch
+            let low = builder
                 .overview
                 .points
                 .iter_mut()

@@ -9,7 +9,7 @@ use crate::Generator;
 use crate::stages::{Hollow, Landscape, Map, Planners};
 
 /// An overview, with what its stages need to know of the earlier ones.
-pub struct Sketch<'a> {
+pub struct OverviewBuilder<'a> {
     pub request: OverviewRequest<'a>,
     pub planners: &'a Planners,
     pub landscape: &'a Landscape,
@@ -23,7 +23,7 @@ pub struct Sketch<'a> {
     hollows: Vec<Hollow<'a>>,
 }
 
-impl<'a> Sketch<'a> {
+impl<'a> OverviewBuilder<'a> {
     pub(super) fn new(
         request: OverviewRequest<'a>,
         generator: &'a Generator,

@@ -10,7 +10,7 @@ const SAMPLE_SPACING: i32 = 4;
 /// How far around a structure the land must suit it.
 const MARGIN: i32 = 2;
 
-pub struct Survey {
+pub struct SamplePoints {
     /// Offsets from a site: a grid over all of the structure, then the site itself, and a grid over its footing.
     pub points: Vec<IVec2>,
     /// How many points the first grid has, in all and in each row.
@@ -18,7 +18,7 @@ pub struct Survey {
     pub across: usize,
 }
 
-impl Survey {
+impl SamplePoints {
     pub fn of(outline: &Outline) -> Self {
         let cells = outline.footing.iter().map(|&it| CellBox::sized(it, IVec3::ONE));
         let (footing, _) = grid(cells.fold(CellBox::EMPTY, CellBox::union));
