@@ -81,7 +81,7 @@ impl Log {
             match Stamp::on_disk(path) {
                 Ok(stamp) => mentions(&log, &stamp.current)?,
                 Err(fault @ Fault::Io(_)) => return Err(fault),
-                // A power cut can tear the stamp's page, and only the log can then mend it.
+                // A power cut can tear the stamp's page, and only the log can then repair it.
                 Err(_) => true,
             }
         };

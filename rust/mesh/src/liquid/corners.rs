@@ -21,13 +21,13 @@ const MARGIN_DEPTH: f32 = -0.5;
 
 /// The cells that a mesh is made from.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
+pub struct LiquidCells<'a> {
     pub grid: &'a LiquidGrid,
     pub chunks: &'a Neighborhood<'a>,
     pub is_smooth: bool,
 }
 
-impl Surroundings<'_> {
+impl LiquidCells<'_> {
     #[inline(always)]
     pub fn get(self, cell: IVec3) -> GridCell {
         self.grid.get(LiquidGrid::index(cell))
@@ -153,7 +153,7 @@ impl CornerCache {
 
     /// Returns the surface at the [`CORNERS`] of a wet cell of the chunk, without its light.
     #[inline]
-    pub fn corners(&mut self, around: Surroundings, cell: IVec3) -> [Vertex; 4] {
+    pub fn corners(&mut self, around: LiquidCells, cell: IVec3) -> [Vertex; 4] {
         if self.y.replace(cell.y) != Some(cell.y) {
             self.sharers = [[0; SIDE + 1]; SIDE + 1];
         }

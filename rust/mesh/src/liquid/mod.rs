@@ -19,7 +19,7 @@ use crate::light::face_light;
 use crate::{Neighborhood, Stride};
 pub use buffer::LiquidMesh;
 pub(crate) use buffer::Vertex;
-use corners::{CORNERS, CornerCache, Surroundings};
+use corners::{CORNERS, CornerCache, LiquidCells};
 
 /// The range of a chunk's liquids, which reach a little beyond it.
 const RANGE: CellBox = CellBox { min: IVec3::splat(-16), max: IVec3::splat(48) };
@@ -78,7 +78,7 @@ impl LiquidMesher {
         }
         let light = light();
         mesh.start(RANGE, light.is_some());
-        let around = Surroundings { grid: &self.grid, chunks, is_smooth: options.is_smooth };
+        let around = LiquidCells { grid: &self.grid, chunks, is_smooth: options.is_smooth };
         self.corners.clear();
         let mut faces =
             Faces { around, corners: &mut self.corners, options, light, mesh, flat: None };
@@ -130,7 +130,7 @@ fn is_same(a: GridCell, b: GridCell) -> bool {
 
 /// The faces of one chunk, on their way into its mesh.
 struct Faces<'a> {
-    around: Surroundings<'a>,
+    around: LiquidCells<'a>,
     corners: &'a mut CornerCache,
     options: LiquidOptions<'a>,
     light: Option<&'a LightField>,

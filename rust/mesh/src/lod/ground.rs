@@ -27,7 +27,7 @@ const KEPT_OCCLUSION: f32 = 0.65;
 /// The light that occlusion leaves on a tread that is one wide texel deep, out of 255.
 const TREAD_LIGHT: u8 = 232;
 
-/// The chunk meshers and their buffers, on loan.
+/// The chunk meshers and their buffers, borrowed from a worker.
 #[allow(missing_docs, reason = "each field is named by its type")]
 pub struct GroundMeshers<'a> {
     pub level: Level,

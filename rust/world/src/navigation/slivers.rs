@@ -18,16 +18,16 @@ pub fn slivers(vertices: &[Vec3], triangles: &[[i32; 3]]) -> Vec<usize> {
     };
     let is_crowded =
         |uses: &FxHashMap<_, u32>, at: usize| edges(&triangles[at]).iter().any(|it| uses[it] > 2);
-    let mut suspects = Vec::from_iter((0..triangles.len()).filter(|&at| is_crowded(&uses, at)));
-    suspects.sort_by(|&a, &b| area(a).total_cmp(&area(b)));
-    suspects.retain(|&at| {
+    let mut candidates = Vec::from_iter((0..triangles.len()).filter(|&at| is_crowded(&uses, at)));
+    candidates.sort_by(|&a, &b| area(a).total_cmp(&area(b)));
+    candidates.retain(|&at| {
         let goes = is_crowded(&uses, at);
         edges(&triangles[at])
             .into_iter()
             .for_each(|edge| *uses.entry(edge).or_default() -= u32::from(goes));
         goes
     });
-    suspects
+    candidates
 }
 
 #[test]

@@ -57,7 +57,7 @@ pub struct ViewContext<'a, 'frame, M> {
 
 impl<M> ViewContext<'_, '_, M> {
     /// Returns whether meshing a chunk would wait for no cells.
-    fn is_at_hand(&self, chunk: IVec3) -> bool {
+    fn can_mesh_now(&self, chunk: IVec3) -> bool {
         self.map.is_loaded_around(chunk) && self.lighting.is_ready(chunk, self.map)
     }
 }
@@ -295,7 +295,7 @@ impl<M: Staged> View<M> {
         while context.budget.within(50)
             && let Some(group) = self.states.start_group(&mut cursor, |group| {
                 let is_small = !group.is_bulk && group.chunks.len() <= SMALL_EDIT;
-                is_small && group.chunks.iter().all(|&chunk| context.is_at_hand(chunk))
+                is_small && group.chunks.iter().all(|&chunk| context.can_mesh_now(chunk))
             })
         {
             let job = self.job_for(group, context);
@@ -353,7 +353,7 @@ impl<M: Staged> View<M> {
                     StartedGroup { requests: vec![request], since: context.budget.start() },
                     context,
                 );
-                if is_small && context.budget.within(50) && context.is_at_hand(chunk) {
+                if is_small && context.budget.within(50) && context.can_mesh_now(chunk) {
                     self.show(Finished::run_here(job), context);
                 } else {
                     self.dispatcher.submit(lane, job);

@@ -63,7 +63,7 @@ impl<M: Staged> World<M> {
         self.saver.on_files_opened();
         let storage = self.map.storage();
         if self.save_policy.is_automatic() && storage.is_saved() && !storage.has_file() {
-            // Creating an empty world is no save to announce.
+            // Creating the file of an empty world does not emit `saving`.
             _ = if has_changes { self.schedule_save() } else { self.start_save(SaveTarget::File) };
         }
     }

@@ -121,7 +121,7 @@ impl<M: Staged> View<M> {
         for chunk in chunks {
             let is_urgent = allowance > 0
                 && self.layout.visibility(chunk.into()).is_seen()
-                && context.is_at_hand(chunk);
+                && context.can_mesh_now(chunk);
             let has_time = self.has_room() && (steps < MIN_REVEALS || context.budget.within(70));
             let Some(request) = (is_urgent || has_time)
                 .then(|| self.states.start_reveal(chunk, is_urgent))
