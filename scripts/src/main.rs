@@ -13,6 +13,8 @@ mod layout;
 mod process;
 mod python;
 mod steps;
+#[cfg(test)]
+mod tidy;
 
 use std::process::ExitCode;
 

@@ -58,12 +58,24 @@ pub unsafe extern "C" fn register_method(library: Library, class: Name, info: *c
     // SAFETY: the pointers are gdext's, or to locals that outlive the call, and the engine copies the description.
     unsafe {
         let is_static = (*info).method_flags & sys::GDEXTENSION_METHOD_FLAG_STATIC as u32 != 0;
-        if read(class) == walker::CLASS {
-            return engine(library, class, &walker_calls::shorten(*info));
-        } else if is_static || read(class) != world::CLASS {
-            return engine(library, class, info);
-        }
-        let mut info = *info;
+        let info = match read(class).as_str() {
+            walker::CLASS => walker_calls::shorten(*info),
+            world::CLASS if !is_static => guard_method(*info),
+            _ => *info,
+        };
+        with_keyword_names(info.arguments_info, info.argument_count as usize, |arguments| {
+            engine(library, class, &MethodInfo { arguments_info: arguments.as_mut_ptr(), ..info });
+        });
+    }
+}
+
+/// Returns the description of one of `VoxelWorld`'s methods, with its entries guarded.
+///
+/// # Safety
+/// The description's pointers must be live.
+unsafe fn guard_method(mut info: MethodInfo) -> MethodInfo {
+    // SAFETY: the caller's.
+    unsafe {
         let name = read(info.name);
         let method = Method {
             is_accessor: matches!(
@@ -80,9 +92,7 @@ pub unsafe extern "C" fn register_method(library: Library, class: Name, info: *c
         info.method_userdata = Box::into_raw(Box::new(method)).cast();
         info.call_func = info.call_func.and(Some(call));
         info.ptrcall_func = info.ptrcall_func.and(Some(pointer_call));
-        with_keyword_names(info.arguments_info, info.argument_count as usize, |arguments| {
-            engine(library, class, &MethodInfo { arguments_info: arguments.as_mut_ptr(), ..info });
-        });
+        info
     }
 }
 

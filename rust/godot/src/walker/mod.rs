@@ -24,7 +24,7 @@ pub const VELOCITY_HELP: &str = r#"<member name="velocity" type="Vector3" defaul
 What [method move_and_slide] moves by, in metres a second, with gravity included.
 </member>"#;
 
-/// A character that walks on a [VoxelWorld] with no physics engine. It never waits for ground to load.
+/// A character that walks on a [VoxelWorld] with no physics engine. It needs no loaded ground, except on a client.
 ///
 /// It is a box with its origin at the middle of its feet, which stays square to the world's cells however
 /// the node is turned. Set [member velocity], and call

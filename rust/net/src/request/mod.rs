@@ -1,19 +1,19 @@
 //! The edits that a client may ask for, and the checks that turn one back into an [`Edit`].
 
 mod sculpt;
-
-use std::collections::BTreeSet;
+mod summary;
 
 use glam::IVec3;
 use quarry_voxel::{
     AIR, BlockTable, Brush, CHUNK, Cell, CellArray, CellBox, CellData, Chunk, Damage, Edit, Liquid,
-    Orientation, SculptMode, Shape, ShapeKind, Stroke, TypeId, VERTICAL_LIMIT, chunk_of,
+    Orientation, Shape, Stroke, TypeId, VERTICAL_LIMIT, chunk_of,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::message::Coordinate;
 use crate::wire::List;
 use sculpt::{WireSculpt, WireShape};
+pub use summary::Summary;
 
 /// The most cells in a request for a box of them.
 pub const MAX_CELLS: usize = 1 << 19;
@@ -87,81 +87,6 @@ pub struct WireCells {
     damage: List<(u32, u32), MAX_SPARSE>,
     data: List<(u32, CellData), MAX_SPARSE>,
     skips_air: bool,
-}
-
-/// What a game needs in order to judge a request. The server works it out from the edit, and takes no client's word.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Summary {
-    /// The name of a method of `VoxelWorld` that makes such an edit.
-    pub method: &'static str,
-    /// The box around the cells that it is aimed at.
-    pub cells: CellBox,
-    /// The types that it may place, air aside.
-    pub types: BTreeSet<TypeId>,
-    /// A strike's power, a brush's strength, or else 1.
-    pub strength: f64,
-    /// How one block is turned. It is upright for any other edit.
-    pub orientation: Orientation,
-    /// What one cell's data is set to, if that is the edit.
-    pub data: Option<CellData>,
-}
-
-impl Summary {
-    /// Describes an edit, unless it is of a kind that only a simulation makes.
-    pub fn of(edit: &Edit) -> Option<Self> {
-        let one = |at| CellBox::sized(at, IVec3::ONE);
-        let (orientation, data) = match edit {
-            Edit::SetCell { orientation, .. } => (*orientation, None),
-            Edit::SetData { data, .. } => (Orientation::UPRIGHT, data.clone()),
-            _ => (Orientation::UPRIGHT, None),
-        };
-        let summary = |method, cells, types: &[TypeId], strength| {
-            let types = types.iter().copied().filter(|&it| it != AIR).collect();
-            Some(Self { method, cells, types, strength, orientation, data })
-        };
-        match *edit {
-            Edit::SetCell { at, cell, .. } => summary("set_voxel", one(at), &[cell.type_id()], 1.0),
-            Edit::SetLiquid { at, liquid } => {
-                summary("set_liquid", one(at), &[liquid.type_id()], 1.0)
-            }
-            Edit::ClearLiquids(cells) => summary("clear_liquids", cells, &[], 1.0),
-            Edit::SetData { at, .. } => summary("set_cell_data", one(at), &[], 1.0),
-            Edit::Strike { at, power } => summary("strike", one(at), &[], power),
-            Edit::SetTypes { from, size, ref types, .. } => {
-                summary("set_voxels", CellBox::sized(from, size), types, 1.0)
-            }
-            Edit::SetCells(ref array) => {
-                let method = if array.skips_air { "paste_prefab" } else { "import_region" };
-                let liquids = array.liquids.iter().map(|it| it.type_id());
-                let types = Vec::from_iter(array.types.iter().copied().chain(liquids));
-                summary(method, CellBox::sized(array.from, array.size), &types, 1.0)
-            }
-            Edit::Brush(ref brush) => {
-                let (method, type_id) = match (brush.stroke(), brush.shape().kind()) {
-                    (_, ShapeKind::Cylinder) => return None,
-                    (Stroke::Fill(AIR), ShapeKind::Sphere) => ("carve_sphere", AIR),
-                    (Stroke::Fill(AIR), ShapeKind::Capsule) => ("carve_capsule", AIR),
-                    (Stroke::Fill(AIR), ShapeKind::Box) => ("carve_box", AIR),
-                    (Stroke::Fill(id), ShapeKind::Box) => ("fill_box", id),
-                    (Stroke::Fill(id), _) => ("fill_sphere", id),
-                    (Stroke::Paint(id), _) => ("paint_sphere", id),
-                    (Stroke::Smooth, _) => ("smooth_sphere", AIR),
-                };
-                summary(method, brush.cells(), &[type_id], f64::from(brush.step()) / 255.0)
-            }
-            Edit::Sculpt(ref sculpt) => {
-                let type_id = match sculpt.mode {
-                    SculptMode::Carve | SculptMode::Smooth => AIR,
-                    SculptMode::Fill(type_id)
-                    | SculptMode::Paint(type_id)
-                    | SculptMode::Flatten { type_id, .. } => type_id,
-                };
-                summary("apply_brush", sculpt.volume.cells(), &[type_id], sculpt.strength.into())
-            }
-            Edit::SetDensities { cells, .. } => summary("set_densities", cells, &[], 1.0),
-            Edit::Paste(_) | Edit::Flow(_) | Edit::SetList(_) | Edit::Erase(_) => None,
-        }
-    }
 }
 
 /// Returns the edit of a box that does what pasting some chunks does, unless that would have too many cells.

@@ -8,11 +8,13 @@ mod audit;
 mod culling;
 mod dirty;
 mod dispatcher;
+mod edits;
 mod far;
 mod lod;
 mod mesh_job;
 mod relight;
 mod states;
+mod status;
 
 use std::time::Duration;
 
@@ -23,10 +25,10 @@ use quarry_mesh::lod::Octant;
 use quarry_mesh::{HALO, MeshView};
 use quarry_voxel::CellBox;
 
-use crate::frame::{ColliderLink, Event, FrameBudget, MeshStatus};
+use crate::frame::{ColliderLink, FrameBudget};
 use crate::geometry::{
-    Layer, Layers, MeshExtras, MeshLight, MeshOptions, MeshTotals, OctantBuilder, SectionRequest,
-    Staged, WorkerScratch,
+    Layer, Layers, MeshExtras, MeshLight, MeshOptions, OctantBuilder, SectionRequest, Staged,
+    WorkerScratch,
 };
 use crate::interest::InterestVolume;
 use crate::light::{LightSwitch, Lighting};
@@ -42,8 +44,6 @@ use mesh_job::{MeshInput, MeshJob};
 use relight::RelightQueue;
 use states::{MeshStates, StartedGroup};
 
-/// An edit of up to this many chunks is meshed at once, on the main thread.
-const SMALL_EDIT: usize = 8;
 /// How many jobs a step dispatches or shows whatever the budget.
 const MIN_STEPS: usize = 16;
 
@@ -276,92 +276,6 @@ impl<M: Staged> View<M> {
         }
     }
 
-    /// Sends the cracks that have changed.
-    pub(crate) fn show_cracks(&mut self, context: &mut ViewContext<M>) {
-        let mut steps = 0;
-        while (steps < SMALL_EDIT || context.budget.within(100))
-            && let Some(chunk) = self.states.pop_stale_cracks()
-        {
-            steps += 1;
-            context.budget.emit(Event::Cracks(chunk, context.map.cracks(chunk)));
-        }
-    }
-
-    /// Meshes small edits on this thread, so that they show in this frame. An edit whose surroundings
-    /// are not loaded is left to the workers.
-    pub(crate) fn mesh_small_edits(&mut self, context: &mut ViewContext<M>) {
-        let mut cursor = 0;
-        // One edit can take a good part of the budget, so it must start early.
-        while context.budget.within(50)
-            && let Some(group) = self.states.start_group(&mut cursor, |group| {
-                let is_small = !group.is_bulk && group.chunks.len() <= SMALL_EDIT;
-                is_small && group.chunks.iter().all(|&chunk| context.can_mesh_now(chunk))
-            })
-        {
-            let job = self.job_for(group, context);
-            self.show(Finished::run_here(job), context);
-        }
-    }
-
-    /// Remeshes a stale chunk on this thread with the rest of its edit, unless a job for it is running.
-    pub(crate) fn remesh_now(&mut self, chunk: IVec3, context: &mut ViewContext<M>) {
-        if matches!(self.mesh_status(chunk), MeshStatus::Stale(_))
-            && let Some(group) = self.states.start_group(&mut 0, |it| it.chunks.contains(&chunk))
-        {
-            let job = self.job_for(group, context);
-            self.show(Finished::run_here(job), context);
-        }
-    }
-
-    /// Cancels the jobs that would keep [`Self::remesh_now`] from these chunks.
-    pub(crate) fn cancel_jobs(&mut self, chunks: &[IVec3], now: Duration) {
-        self.states.cancel_edit_jobs(chunks, now);
-    }
-
-    /// Dispatches the remaining edits to the workers.
-    pub(crate) fn dispatch_edits(&mut self, context: &mut ViewContext<M>) {
-        let mut cursor = 0;
-        let mut steps = 0;
-        while self.dispatcher.has_room(Lane::Edits)
-            && (steps < MIN_STEPS || context.budget.within(100))
-            && let Some(group) = self.states.start_group(&mut cursor, |_| true)
-        {
-            steps += 1;
-            let job = self.job_for(group, context);
-            self.dispatcher.submit(Lane::Edits, job);
-        }
-    }
-
-    /// Brings light up to date after edits: on this thread for a small one while there is time, and else on workers.
-    pub(crate) fn relight(&mut self, context: &mut ViewContext<M>) {
-        let waiting = self.relights.len();
-        // Many would fill the lane of edits, and keep the next dig waiting.
-        let is_small = waiting + self.dispatcher.count(Lane::Edits) <= MIN_STEPS;
-        let lane = if is_small { Lane::Edits } else { Lane::Streaming };
-        for steps in 0..waiting {
-            if !self.dispatcher.has_room(lane) || steps >= MIN_STEPS && !context.budget.within(60) {
-                return;
-            }
-            let Some(chunk) = self.relights.pop() else { return };
-            if self.states.has_job(chunk) {
-                // That job may have taken its snapshot before the edit.
-                self.relights.push(chunk);
-            } else if self.states.needs_relight(chunk)
-                && let Some(request) = self.states.start_relight(chunk)
-            {
-                let job = self.job_for(
-                    StartedGroup { requests: vec![request], since: context.budget.start() },
-                    context,
-                );
-                if is_small && context.budget.within(50) && context.can_mesh_now(chunk) {
-                    self.show(Finished::run_here(job), context);
-                } else {
-                    self.dispatcher.submit(lane, job);
-                }
-            }
-        }
-    }
-
     /// Snapshots the cells for some chunks' meshes, and for the colliders that must change with them.
     fn job_for(&mut self, group: StartedGroup, context: &mut ViewContext<M>) -> MeshJob<M> {
         self.counters.jobs_started += group.requests.len() as u64;
@@ -455,84 +369,6 @@ impl<M: Staged> View<M> {
     /// Returns the distant terrain, for changing it.
     pub fn far_mut(&mut self) -> &mut FarTerrain<M> {
         &mut self.far
-    }
-
-    pub(crate) fn mesh_status(&self, chunk: IVec3) -> MeshStatus {
-        self.states.status(chunk)
-    }
-
-    /// Returns whether a chunk is shown with every edit up to a revision, and in full detail if an area holds it.
-    pub(crate) fn is_ready(&self, chunk: IVec3, revision: u64) -> bool {
-        match self.layout.cut().covering(chunk.into()) {
-            Some(Octant { level: 0, .. }) => {
-                self.states.shows(chunk, revision) && !self.is_being_revealed(chunk)
-            }
-            Some(coarse) => self.coarse.shows(coarse, revision) && !self.tree.is_in_area(chunk),
-            None => false,
-        }
-    }
-
-    /// Returns whether every wanted octant is drawn as it should be, and no other is.
-    pub(crate) fn has_all_meshes(&self) -> bool {
-        self.states.is_settled()
-            && self.relights.is_empty()
-            && self.plan.unfinished() == 0
-            && self.coarse.unfinished() == 0
-    }
-
-    /// Returns whether that holds for skirts, culling and far tiles too.
-    pub(crate) fn is_settled(&self) -> bool {
-        self.has_all_meshes()
-            && self.layout.is_settled()
-            && self.culling.is_settled()
-            && self.far.is_settled()
-    }
-
-    /// Returns whether no job is left to collect, not even a cancelled one, and no audit is left to start.
-    pub(crate) fn is_idle(&self) -> bool {
-        self.dispatcher.is_idle()
-            && self.coarse.is_idle()
-            && self.audits.is_idle()
-            && self.far.is_idle()
-    }
-
-    /// Returns the sums over the meshes of all octants and their skirts.
-    pub(crate) fn totals(&self) -> MeshTotals {
-        self.states.totals().meshes.plus(self.coarse.totals()).plus(self.layout.skirt_totals())
-    }
-
-    /// Returns how many chunks are in view, whether or not they have anything to draw.
-    pub(crate) fn chunk_count(&self) -> usize {
-        self.layout.chunk_count()
-    }
-
-    /// Returns how often an edit has reached a chunk that was dirty already.
-    pub(crate) fn coalesced_edits(&self) -> u64 {
-        self.states.totals().coalesced
-    }
-
-    pub(crate) fn counters(&self) -> ViewCounters {
-        self.counters
-    }
-
-    /// Returns how many chunks and tiles wait for a mesh or are getting one.
-    pub(crate) fn queue_depth(&self) -> usize {
-        self.states.unfinished()
-            + self.relights.len()
-            + self.plan.unfinished()
-            + self.coarse.unfinished()
-            + self.far.unfinished()
-    }
-
-    /// Returns when the mesh that has waited longest was first wanted.
-    pub(crate) fn waiting_since(&self) -> Option<Duration> {
-        let running = self.dispatcher.oldest().filter(|_| self.states.totals().running > 0);
-        running.into_iter().chain(self.states.dirty_since()).min()
-    }
-
-    /// Returns the memory of the meshes that wait to be shown.
-    pub(crate) fn result_bytes(&self) -> usize {
-        self.dispatcher.result_bytes()
     }
 }
 

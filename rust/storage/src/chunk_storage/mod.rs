@@ -1,6 +1,8 @@
 //! A world's databases, as one place to load chunks from and store them in.
 
-use std::path::{Path, PathBuf};
+mod writing;
+
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::IVec3;
@@ -9,15 +11,14 @@ use quarry_terrain::Generator;
 use quarry_voxel::{AIR, CHUNK, Catalog, CellBox, Chunk, TypeId};
 use tempfile::TempPath;
 
-use super::database::{Batch, Database};
-use super::fault::Fault;
-use super::files::{Files, Save};
-use super::format::manifest::Entry;
-use super::format::record;
-use super::format::tile::{self, TileVersions};
-use super::lock_file::{LockFile, is_vacant};
-use super::tables::{ALL_COLUMNS, TileRow};
-use super::{ChunkRecord, Header, StorageError, StorageErrorKind, WorldState};
+use crate::database::Database;
+use crate::fault::Fault;
+use crate::files::{Files, Save};
+use crate::format::record;
+use crate::format::tile::{self, TileVersions};
+use crate::lock_file::{LockFile, is_vacant};
+use crate::tables::ALL_COLUMNS;
+use crate::{Header, StorageError, StorageErrorKind, WorldState};
 
 /// One round of reading chunks again ends after this many have failed again.
 const MAX_FAILED_RETRIES: usize = 16;
@@ -321,62 +322,6 @@ impl ChunkStorage {
             }));
         }
         Ok(chunks)
-    }
-
-    /// Encodes a chunk with the writable database's type ids.
-    pub fn encode(&self, at: IVec3, cells: &Chunk, is_edited: bool) -> ChunkRecord {
-        let key = record::key(at);
-        let bytes = record::encode(key, cells, &self.stored_ids);
-        let entry = Entry { checksum: None, is_edited, has_data: cells.has_data() };
-        ChunkRecord { key, bytes, entry }
-    }
-
-    fn encode_edits(&self, chunks: Vec<(IVec3, Chunk)>) -> Vec<ChunkRecord> {
-        chunks.into_iter().map(|(at, cells)| self.encode(at, &cells, true)).collect()
-    }
-
-    /// Freezes the stored type ids, so that a new catalog cannot change them. Call this before
-    /// another thread encodes chunks.
-    pub fn freeze_type_ids(&self) {
-        self.writable.database.freeze_type_ids();
-    }
-
-    /// Stores edited chunks in a temporary file, from which the next save takes them.
-    pub fn spill(&self, chunks: Vec<(IVec3, Chunk)>) -> Result<(), StorageError> {
-        self.writable.database.spill(&self.encode_edits(chunks))
-    }
-
-    /// Stores some contents, and all that has been spilled, in the save file.
-    pub fn save(&self, contents: SaveContents) -> Result<(), StorageError> {
-        self.with_batch(contents, |batch| self.writable.database.save(batch))
-    }
-
-    /// Writes the file that [`Self::save`] would leave to another path, and changes nothing here.
-    pub fn copy_to(&self, path: &Path, contents: SaveContents) -> Result<(), StorageError> {
-        if self.databases().any(|mapped| mapped.database.is_at(path)) {
-            return Err(StorageErrorKind::InUse.of(path, "is in use by this world"));
-        }
-        // A file that merely cannot be written has been read like any other.
-        let is_whole = self.refusal().is_none_or(|it| it.kind == StorageErrorKind::Unwritable);
-        self.with_batch(contents, |batch| self.writable.database.copy_to(path, batch, is_whole))
-    }
-
-    fn with_batch<T>(&self, contents: SaveContents, commit: impl FnOnce(Batch) -> T) -> T {
-        let SaveContents { chunks, tiles, state } = contents;
-        let version = self.writable.tile_versions.current();
-        let row = |(key, texels): (TileKey, Arc<Tile>)| {
-            let record = tile::encode(key, self.bounds, &texels, &self.stored_ids);
-            TileRow { key: tile::key(key), version, record }
-        };
-        // A tile may have been built from the stand-in for a chunk that could not be read.
-        let tiles =
-            if self.has_unread() { Vec::new() } else { tiles.into_iter().map(row).collect() };
-        commit(Batch { chunks: &self.encode_edits(chunks), tiles: &tiles, state: Some(&state) })
-    }
-
-    /// Stores generated chunks in the save file, where it has no record yet. No edit goes with them.
-    pub fn add_generated(&self, chunks: &[ChunkRecord]) -> Result<(), StorageError> {
-        self.writable.database.save(Batch { chunks, tiles: &[], state: None })
     }
 
     /// Returns whether far tiles are stored. Over a base they are not, since a game's next version

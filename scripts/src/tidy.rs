@@ -1,4 +1,6 @@
 //! Holds the workspace to the shape that `docs/architecture.md` describes.
+//!
+//! As an integration test it would have cargo relink the running `xtask`, which Windows refuses.
 
 use std::collections::BTreeMap;
 use std::fs;
