@@ -78,7 +78,7 @@ unsafe extern "C" fn set(
             }
             Err(_) => {
                 (*outcome).error = sys::GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT;
-                (*outcome).expected = sys::GDEXTENSION_VARIANT_TYPE_VECTOR3 as i32;
+                (*outcome).expected = sys::GDEXTENSION_VARIANT_TYPE_VECTOR3;
             }
         }
     }

@@ -8,6 +8,9 @@ use crate::PaddedTypes;
 
 /// A memo has two to the power of this many slots.
 const SLOT_BITS: u32 = 11;
+/// How many templates are carried over to another table's chunks. Worlds that take turns reuse theirs, but
+/// each also keeps its model alive, and its world may be gone.
+const MAX_CARRIED: usize = 1 << 9;
 
 /// Recent answers to a question, each in the slot that its key hashes to. No key is zero.
 struct Memo(Box<[u64; 1 << SLOT_BITS]>);
@@ -51,13 +54,15 @@ pub struct TemplateLookup {
 impl TemplateLookup {
     /// Forgets what does not hold for a table. Call it before each chunk.
     pub fn prepare(&mut self, table: &BlockTable) {
-        if self.templates.is_full() {
-            *self = Self::default();
+        let is_other_table = self.table_id != table.id();
+        if self.templates.is_full() || is_other_table && self.templates.len() > MAX_CARRIED {
+            self.templates = Templates::default();
+        } else if !is_other_table {
+            return;
         }
-        if std::mem::replace(&mut self.table_id, table.id()) != table.id() {
-            self.numbers.0.fill(0);
-            self.connections.0.fill(0);
-        }
+        self.table_id = table.id();
+        self.numbers.0.fill(0);
+        self.connections.0.fill(0);
     }
 
     /// Returns the number of the template of a shaped block, in a cell of the chunk or its halo.
@@ -85,5 +90,30 @@ impl TemplateLookup {
             let model = table.connected_model(block, connections);
             self.templates.number_of(model.expect("a shaped type has a model"))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use quarry_voxel::{BlockShape, Catalog, TypeInfo};
+
+    use super::*;
+
+    #[test]
+    fn the_models_of_dropped_tables_are_let_go() {
+        let slab = TypeInfo { name: "slab".into(), shape: BlockShape::Slab, ..TypeInfo::default() };
+        let catalog = Catalog::new(vec![slab]).unwrap();
+        let block = Placed { type_id: 1, ..Placed::default() };
+        let (mut lookup, cells) = (TemplateLookup::default(), PaddedTypes::default());
+        let models = Vec::from_iter((0..3 * MAX_CARRIED).map(|_| {
+            let table = BlockTable::of(&catalog);
+            lookup.prepare(&table);
+            let number = lookup.number(&cells, &table, IVec3::ZERO, block);
+            Arc::downgrade(&lookup.templates[number].model)
+        }));
+        let alive = models.iter().filter(|model| model.strong_count() > 0).count();
+        assert!((1..=MAX_CARRIED + 1).contains(&alive), "{alive}");
     }
 }

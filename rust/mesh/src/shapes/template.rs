@@ -99,6 +99,10 @@ impl Templates {
         first..self.quads.len()
     }
 
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
     /// Returns whether there are so many templates that it is time to start afresh.
     pub fn is_full(&self) -> bool {
         self.all.len() > MAX_TEMPLATES || self.quads.len() > 16 * MAX_TEMPLATES
