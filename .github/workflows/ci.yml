@@ -21,6 +21,14 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - run: rustup default 1.95.0
+      - name: Fetch the template for the exported game
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          cd "$RUNNER_TEMP"
+          gh release download 4.6.3-stable --repo godotengine/godot --pattern Godot_v4.6.3-stable_export_templates.tpz --output templates.zip
+          unzip -j templates.zip templates/linux_release.x86_64
+          echo "GODOT_TEMPLATE=$PWD/linux_release.x86_64" >> "$GITHUB_ENV"
       - run: .ci/run
 
   package:
@@ -52,6 +60,8 @@ jobs:
           path: dist
       - run: cargo xtask test smoke --zip dist/quarry.zip
       - run: cargo xtask test rust
+      - if: runner.os == 'Windows'
+        run: cargo xtask test engine
 
   android:
     runs-on: ubuntu-24.04

@@ -173,6 +173,22 @@ func test_the_player_builds_swings_and_digs_a_whole_door():
 	expect_eq([halves.call(), dug], [[&"", &""], [&"door_lower"]])
 
 
+func test_the_player_keeps_its_block_in_hand_and_builds_no_unknown_one():
+	var world = _add("overworld", {recipe = VoxelRecipe.create_flat(0)}, true)
+	var player = await _player_of(world)
+	var hands = player.get_node("Camera/Hands")
+	var built = []
+	hands.built.connect(built.append)
+	player.transform = Transform3D(Basis.IDENTITY, Vector3(0.5, 0, 0.5))
+	player.camera.rotation.x = -0.6
+	hands.held = hands.blocks.find(&"brick")
+	hands.blocks = [&"brick", &"mithril", &"glass"] as Array[StringName]
+	hands.build()
+	hands.held += 1
+	hands.build()
+	expect_eq(built, [&"brick"])
+
+
 func test_the_player_is_stopped_by_a_tree_and_fells_it():
 	var world = _add("highlands", {recipe = VoxelRecipe.create_flat(0)}, true)
 	for foliage in world.find_children("*", "VoxelFoliage", false):

@@ -25,5 +25,5 @@ func _on_timeout() -> void:
 	if %Daylight.hour > DAWN and %Daylight.hour < DUSK:
 		propagate_call(&"vanish")
 	elif get_child_count() < CREATURES_PER_PLAYER * %Roster.get_child_count():
-		var offset: Vector3 = Vector3.FORWARD.rotated(Vector3.UP, randf() * TAU) * 20.0
-		spawn_at(%Roster.get_children().pick_random().position + offset)
+		var way: Vector3 = Vector3.FORWARD.rotated(Vector3.UP, randf() * TAU)
+		spawn_at(%Roster.get_children().pick_random().position + way * randf_range(8.0, 20.0))

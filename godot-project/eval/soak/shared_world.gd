@@ -41,7 +41,6 @@ func _edit() -> void:
 	var cell: Vector3i = FROM + rng.cell(SIZE)
 	invoke(world, &"carve_sphere", [Vector3(FROM + rng.cell(SIZE)), 2.0])
 	invoke(world, &"set_voxel", [cell, world.find_type(rng.pick(NAMES))])
-	invoke(world, &"get_block_light", [Vector3(cell)])
 
 
 func _roam() -> void:
@@ -53,10 +52,17 @@ func _roam() -> void:
 func _compare() -> void:
 	await _start()
 	_client.get_node("VoxelAnchor").position = Vector3(FROM + SIZE / 2)
+	var cell: Vector3i = FROM + rng.cell(SIZE)
 	var agree: Callable = func() -> bool:
-		var is_same: bool = _client.get_voxels(FROM, SIZE) == _server.get_voxels(FROM, SIZE)
+		var is_same: bool = _contents(_client, cell) == _contents(_server, cell)
 		return is_same and _synchronizer.get_stats().pending_edits == 0
 	await context.wait_for("the lasting client to have the server's cells", agree)
+
+
+## Returns the type of every edited cell, and the liquid and light of one.
+func _contents(world: VoxelWorld, cell: Vector3i) -> Array:
+	var light: Color = world.get_block_light(world.map_to_global(cell))
+	return [world.get_voxels(FROM, SIZE), world.get_liquid(cell), light]
 
 
 func _rejoin() -> void:

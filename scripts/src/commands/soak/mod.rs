@@ -28,7 +28,7 @@ const LAST_CALLS: usize = 40;
 enum Part {
     /// Ask for more than each limit, under a cap on memory.
     Limits,
-    /// Time a view, an edit, a flock and a save at ten times their usual size.
+    /// Time each kind of work at ten times its usual size.
     Scaling,
     /// Kill a game that is saving, and check what each kill leaves.
     Kills,

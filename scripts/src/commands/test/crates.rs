@@ -32,12 +32,19 @@ impl<'a> CrateChecks<'a> {
 
     /// Runs a cargo command as one step, and records each test that it ignores as skipped.
     pub fn run(&self, name: &str, cargo: Command) -> Result<()> {
+        self.run_at_least(0, name, cargo)
+    }
+
+    /// Like [`Self::run`], but fails if fewer tests pass. Cargo succeeds when a filter matches none.
+    pub fn run_at_least(&self, tests: usize, name: &str, cargo: Command) -> Result<()> {
         self.steps.run(name, || {
             let mut buffer = String::new();
+            let mut passed = 0;
             let status = process::watch(cargo, TIMEOUT, |line| {
                 if let Some(test) = ignored_test(line) {
                     self.steps.skip(&test);
                 }
+                passed += usize::from(line.starts_with("test ") && line.ends_with(" ... ok"));
                 if self.is_buffered {
                     buffer.extend([line, "\n"]);
                 } else {
@@ -48,6 +55,7 @@ impl<'a> CrateChecks<'a> {
             print!("{buffer}");
             let status = status?;
             ensure!(status.success(), "cargo failed: {status}");
+            ensure!(passed >= tests, "only {passed} tests ran, and {tests} were expected");
             Ok(())
         })
     }

@@ -45,7 +45,7 @@ enum Part {
     Smoke,
     /// The crates under wine and on Arm, and their saves and packets across those. It runs only when it is named.
     Platforms,
-    /// Every other part, and `probe` at its default settings.
+    /// The parts from `lint` to `package`, and `probe` at its default settings.
     Full,
 }
 

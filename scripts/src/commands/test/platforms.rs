@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::crates::CrateChecks;
 use crate::commands::{package, smoke};
@@ -16,6 +16,8 @@ use crate::{files, layout, process};
 const CRATES: [&str; 3] = ["--workspace", "--exclude=quarry-godot", "--exclude=xtask"];
 /// Is in the name of each test that holds results to a fixed hash.
 const PINNED: &str = "the_pinned_";
+/// How many such tests there are.
+const PINNED_TESTS: usize = 7;
 const WRITE_RECORDING: &str = "recordings::write_into_the_named_folder";
 const READ_RECORDINGS: &str = "recordings::read_each_in_the_named_folder";
 
@@ -39,21 +41,20 @@ pub fn run(steps: &Steps) -> Result<()> {
     crates.run("crate tests, on Windows", on_windows)?;
     let mut on_arm = cargo_test(Some(&qemu))?;
     on_arm.args(["--tests", "--no-fail-fast", PINNED]);
-    crates.run("pinned hashes, on Arm", on_arm)?;
+    crates.run_at_least(PINNED_TESTS, "pinned hashes, on Arm", on_arm)?;
 
     let recordings = layout::output("recordings");
     let systems = [("x86-64 Linux", None), ("Windows", Some(&wine)), ("Arm", Some(&qemu))];
     let run_ignored = |name: &str, emulator, test: &str, folder: &Path| {
         let mut cargo = cargo_test(emulator)?;
         cargo.args(["--test=network", "--", "--ignored", test]).env("QUARRY_RECORDINGS", folder);
-        crates.run(name, cargo)
+        crates.run_at_least(1, name, cargo)
     };
     files::reset(&recordings)?;
     for (system, emulator) in systems {
         let folder = recordings.join(system);
         files::reset(&folder)?;
         run_ignored(&format!("save and record on {system}"), emulator, WRITE_RECORDING, &folder)?;
-        ensure!(!files::list(&folder)?.is_empty(), "nothing was recorded on {system}");
     }
     for (system, emulator) in systems {
         let name = format!("read all recordings on {system}");

@@ -56,10 +56,14 @@ func fill(from: Vector3i, size: Vector3i, type_name: StringName, orientation: in
 
 
 ## Places a block at a ray hit, turned to suit the surface and the direction of the [param gaze].
-## Returns false if there is no room for it, or if it would wall in one of some [param walkers].
+## Returns false if the world has no such type or no room for it, or if it would wall in one of some
+## [param walkers].
 func place(type_name: StringName, hit: Dictionary, gaze: Vector3, walkers: Array = []) -> bool:
+	var id: int = _world.find_type(type_name)
+	if id <= 0:
+		return false
 	var cell: Vector3i = hit.adjacent_cell
-	var type: VoxelType = _type_of(_world.find_type(type_name))
+	var type: VoxelType = _type_of(id)
 	var is_door: bool = type_name == DOOR_HALVES[0]
 	var is_in_way: bool = not type or type.collidable and not type.climbable
 	for part: Vector3i in [cell, cell + Vector3i.UP] if is_door else [cell]:

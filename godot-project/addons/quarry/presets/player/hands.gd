@@ -12,7 +12,8 @@ signal built(type_name: StringName)
 const Builder = preload("builder.gd")
 
 @export var player: VoxelWalker
-## The blocks to build with. Any that the world's catalog lacks is left out.
+## The blocks to build with. Any that the world's catalog lacks at the start is left out. The held
+## block stays in hand when the list changes, if it is still there.
 @export var blocks: Array[StringName] = [
 	&"planks",
 	&"cobblestone",
@@ -25,9 +26,13 @@ const Builder = preload("builder.gd")
 	&"water"
 ]:
 	set(names):
+		var index: int = names.find(blocks[held]) if held < blocks.size() else -1
 		blocks = names
 		if is_node_ready():
-			held = mini(held, blocks.size() - 1)
+			# A held button must not go on to build with the block that takes this one's place.
+			if index < 0 and Input.is_mouse_button_pressed(MOUSE_BUTTON_RIGHT):
+				_is_armed = false
+			held = index if index >= 0 else mini(held, blocks.size() - 1)
 ## In metres.
 @export var reach: float = 6.0
 ## The seconds between uses while a button is held.
@@ -41,7 +46,7 @@ var held: int = 0:
 		held_changed.emit(blocks[held] if blocks else &"")
 
 var _cooldown: float = 0.0
-## Whether the click that captured the mouse has been released.
+## Whether the buttons have been released since the mouse was captured or the held block ran out.
 var _is_armed: bool = false
 ## The foot of the instance that was last struck, and how often in a row.
 var _chopped: Vector3
