@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 
 use crate::{layout, process, python};
 
-const ZIG: [(&str, &str); 2] = [("ziglang", "0.15.2"), ("cargo-zigbuild", "0.23.4")];
+const ZIG: [(&str, &str); 2] = [("ziglang", "0.15.2"), ("cargo-zigbuild", "0.24.1")];
 
 /// The oldest glibc that the Linux libraries load with, which is also the oldest for Godot's own builds.
 pub const OLDEST_GLIBC: [u32; 2] = [2, 28];
