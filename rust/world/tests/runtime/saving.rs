@@ -148,7 +148,8 @@ fn an_enlarged_world_keeps_what_it_had() {
 #[test]
 fn a_players_chunk_hides_the_bases_which_is_never_written() {
     let disk = Disk::new();
-    let (base, save) = (disk.path(&format!("base {URI_CHARACTERS}é")), disk.path("save"));
+    let base_name = format!("base {URI_CHARACTERS}é");
+    let (base, save) = (disk.path(&base_name), disk.path("save"));
     let mut author = Rig::hills(0.0).saved_at(&base);
     for x in [0, 1, 40] {
         author.world.set_cell(IVec3::new(x, 90, 0), BRICK);
@@ -171,7 +172,7 @@ fn a_players_chunk_hides_the_bases_which_is_never_written() {
         assert!(rig.sample() == Rig::hills(0.0).sample());
     }
     assert!(fs::read(&base).unwrap() == bytes);
-    assert_eq!(disk.names(), ["base ?é", "save"]);
+    assert_eq!(disk.names(), [&base_name, "save"]);
     let both = Files::open(Some(&base), Some(Base::File(&base)));
     assert!(both.error().unwrap().message.contains("both the base and the save"));
 }
