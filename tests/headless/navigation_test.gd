@@ -45,6 +45,15 @@ func test_tiles_join_over_a_landscape_that_is_moved_and_turned():
 		world.free()
 
 
+func test_the_engine_joins_every_edge_of_hundreds_of_tiles():
+	var world = add_world({seed = 20260911, view_distance = 0.0, collision_enabled = false})
+	world.add_child(VoxelAnchor.new())
+	var navigation = _add_navigation(world)
+	navigation.distance = 203.0
+	await expect_soon(navigation.is_settled)
+	expect_warnings([])
+
+
 func test_tiles_join_in_a_world_that_is_turned_by_quarters():
 	add_camera()
 	for quarters in [1, 2]:

@@ -253,7 +253,7 @@ fn repair(mesh: &mut Gd<Resource>, walls: &[WallCorner]) {
         climb: number("agent_max_climb"),
     };
     let has_moved = clear_corners(&mut vertices, &mut triangles, walls, settings);
-    let surplus = slivers(&vertices, &triangles);
+    let surplus = slivers(&vertices, &triangles, settings.cell, OFF_GRID.as_vec3());
     if has_moved || !surplus.is_empty() {
         let kept = triangles.iter().enumerate().filter(|(at, _)| !surplus.contains(at));
         let polygons =

@@ -6,8 +6,12 @@ use rustc_hash::FxHashMap;
 /// Returns the numbers of the triangles to remove so that no edge has more than two, which the engine cannot join.
 ///
 /// Where an edge between two polygons goes over a step, the baker may give each an upright sliver there. Those have the least area from above.
-pub fn slivers(vertices: &[Vec3], triangles: &[[i32; 3]]) -> Vec<usize> {
-    let edges = |&[a, b, c]: &[i32; 3]| {
+///
+/// The engine takes vertices in one `cell` of its grid for the same, and the tile's origin lies at `offset` on that grid.
+pub fn slivers(vertices: &[Vec3], triangles: &[[i32; 3]], cell: Vec3, offset: Vec3) -> Vec<usize> {
+    let key = |at: i32| ((vertices[at as usize] + offset) / cell).floor().as_ivec3().to_array();
+    let edges = |triangle: &[i32; 3]| {
+        let [a, b, c] = triangle.map(key);
         [(a, b), (b, c), (c, a)].map(|(from, to)| (from.min(to), from.max(to)))
     };
     let mut uses = FxHashMap::<_, u32>::default();
@@ -33,6 +37,15 @@ pub fn slivers(vertices: &[Vec3], triangles: &[[i32; 3]]) -> Vec<usize> {
 #[test]
 fn two_slivers_on_one_edge_both_go() {
     let vertices = [Vec3::ZERO, Vec3::X * 2.0, Vec3::Z, Vec3::NEG_Z, Vec3::new(1.0, 1.0, 0.0)];
-    assert_eq!(slivers(&vertices, &[[0, 1, 2], [0, 4, 1], [1, 0, 3], [1, 4, 0]]), [1, 3]);
-    assert!(slivers(&vertices, &[[0, 1, 2], [1, 0, 3]]).is_empty());
+    let slivers = |triangles| slivers(&vertices, triangles, Vec3::splat(0.25), Vec3::ZERO);
+    assert_eq!(slivers(&[[0, 1, 2], [0, 4, 1], [1, 0, 3], [1, 4, 0]]), [1, 3]);
+    assert!(slivers(&[[0, 1, 2], [1, 0, 3]]).is_empty());
+}
+
+#[test]
+fn a_sliver_with_two_vertices_in_one_cell_goes() {
+    let vertices = [Vec3::ZERO, Vec3::X * 2.0, Vec3::Z, Vec3::NEG_Z, Vec3::Z * 0.1];
+    let triangles = [[4, 1, 2], [0, 1, 4], [1, 0, 3]];
+    assert_eq!(slivers(&vertices, &triangles, Vec3::splat(0.25), Vec3::ZERO), [1]);
+    assert!(slivers(&vertices, &triangles, Vec3::splat(0.25), Vec3::Z * 0.2).is_empty());
 }
