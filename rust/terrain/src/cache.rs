@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 
 /// A first-in, first-out cache with a limit on the total weight of its values.
 pub struct Cache<K, V> {
-    capacity: usize,
     weigh: fn(&V) -> usize,
     state: Mutex<State<K, V>>,
 }
@@ -21,6 +20,18 @@ struct State<K, V> {
     in_progress: FxHashMap<K, Arc<Once<V>>>,
     oldest_first: VecDeque<(K, usize)>,
     weight: usize,
+    capacity: usize,
+}
+
+impl<K: Eq + Hash, V> State<K, V> {
+    fn evict_surplus(&mut self) {
+        while self.weight > self.capacity
+            && let Some((oldest, weight)) = self.oldest_first.pop_front()
+        {
+            self.entries.remove(&oldest);
+            self.weight -= weight;
+        }
+    }
 }
 
 impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
@@ -30,8 +41,16 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
             in_progress: FxHashMap::default(),
             oldest_first: VecDeque::new(),
             weight: 0,
+            capacity,
         };
-        Self { capacity, weigh, state: Mutex::new(state) }
+        Self { weigh, state: Mutex::new(state) }
+    }
+
+    /// Changes the limit, and evicts the oldest values that no longer fit.
+    pub fn set_capacity(&self, capacity: usize) {
+        let mut state = self.state.lock();
+        state.capacity = capacity;
+        state.evict_surplus();
     }
 
     /// Returns the value for a key, calling `make` on a miss. Only threads that want the same key
@@ -78,12 +97,7 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
         state.entries.insert(key, value.clone());
         state.oldest_first.push_back((key, weight));
         state.weight += weight;
-        while state.weight > self.capacity
-            && let Some((oldest, weight)) = state.oldest_first.pop_front()
-        {
-            state.entries.remove(&oldest);
-            state.weight -= weight;
-        }
+        state.evict_surplus();
         value
     }
 

@@ -17,6 +17,8 @@ use crate::{RecipeError, ScatterSettings, Stage, SurfaceHeights};
 /// The memory limit for outputs that are expensive to regenerate. It fits a view distance of 256
 /// cells.
 const EXPENSIVE_CACHE_BYTES: usize = 64 << 20;
+/// That limit if no changed recipe will inherit the outputs. They then last until the chunks around them are made.
+const FIXED_RECIPE_CACHE_BYTES: usize = 8 << 20;
 /// The memory limit for outputs that a neighbouring chunk has read. It fits those ahead of a row of
 /// 32 columns.
 const NEIGHBOR_CACHE_BYTES: usize = 6 << 20;
@@ -227,6 +229,12 @@ impl Pipeline {
             expensive_cache.retain(|(id, _)| self.layers.iter().any(|layer| layer.id == *id));
             self.expensive_cache = Some(expensive_cache.clone());
         }
+    }
+
+    /// Sets whether expensive outputs are kept for a whole view, or only the latest.
+    pub fn keep_whole_view(&self, keeps: bool) {
+        let bytes = if keeps { EXPENSIVE_CACHE_BYTES } else { FIXED_RECIPE_CACHE_BYTES };
+        self.expensive_cache.iter().for_each(|cache| cache.set_capacity(bytes));
     }
 
     /// Keeps expensive outputs in another pipeline's cache, so that both stay within one memory limit.

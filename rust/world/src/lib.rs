@@ -8,7 +8,6 @@
 //! covers each scheduling rule. `docs/architecture.md` is the code map.
 
 // Foundations, each built on those before it.
-mod navigation;
 mod priority;
 
 mod transform;
@@ -26,6 +25,7 @@ mod interest;
 // Subsystems.
 mod collision;
 mod foliage;
+mod navigation;
 mod saving;
 mod sim;
 mod view;

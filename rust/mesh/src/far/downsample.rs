@@ -8,6 +8,7 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 use quarry_voxel::{
     AIR, BlockTable, CHUNK, Cell, CellBox, Chunk, LodClass, SIDE, TypeId, row_index,
 };
+use thin_vec::ThinVec;
 
 use super::Band;
 use super::tile::{FINEST, HEIGHT_STEPS, LiquidSurface, ProxyBox, Texel, Tile, heaviest};
@@ -236,7 +237,7 @@ impl Downsampler<'_> {
     }
 
     /// Returns the bands of a face. At each height, it is the lowest line of cells that is still there.
-    fn strata(&mut self, top_cells: &[IVec3], heights: std::ops::Range<i32>) -> Box<[Band]> {
+    fn strata(&mut self, top_cells: &[IVec3], heights: std::ops::Range<i32>) -> ThinVec<Band> {
         Band::find(heights, TEXEL_SIDE, |y| {
             let outermost = top_cells.iter().filter(|top| top.y >= y).min_by_key(|top| top.y)?;
             let type_id = self.cells.get(outermost.with_y(y)).type_id();
@@ -295,7 +296,7 @@ impl Downsampler<'_> {
             strata: if is_steep {
                 self.strata(&top_cells[..count], foot + 1..tops[1] + 1)
             } else {
-                Box::default()
+                ThinVec::new()
             },
             height: (height * f64::from(HEIGHT_STEPS) / count as f64).round() as i32,
             tops: tops.map(|y| y as i16),

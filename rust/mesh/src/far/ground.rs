@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::{IVec2, IVec3, Mat3, Vec2, Vec3, Vec3Swizzles};
 use quarry_voxel::{AIR, CellBox};
+use thin_vec::ThinVec;
 
 use super::buffer::{FarMesh, GroundAttributes, GroundTypes};
 use super::strata::{Band, slice};
@@ -226,7 +227,7 @@ impl<'a> TileMesher<'a> {
             let bands = if drawn == DrawnBy::ThisTile {
                 self.bands(texel, [a, b, c, d])
             } else {
-                Box::default()
+                ThinVec::new()
             };
             if !bands.is_empty() {
                 self.add_cliff(mesh, order.map(|at| texel + CORNERS[at]), &bands);
@@ -261,12 +262,12 @@ impl<'a> TileMesher<'a> {
 
     /// Returns the bands of a texel's quad, given the heights of its corners, if that is a cliff. The quads
     /// beside a sheer face share its height, and so its strata.
-    fn bands(&self, texel: IVec2, heights: [f32; 4]) -> Box<[Band]> {
+    fn bands(&self, texel: IVec2, heights: [f32; 4]) -> ThinVec<Band> {
         let side = 1 << self.tile.level;
         let [low, high] =
             [f32::min, f32::max].map(|pick| heights.into_iter().fold(heights[0], pick));
         if high - low < CLIFF_RISE * side as f32 {
-            return Box::default();
+            return ThinVec::new();
         }
         let around = [IVec2::ZERO]
             .into_iter()

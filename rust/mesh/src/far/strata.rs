@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 use quarry_voxel::TypeId;
+use thin_vec::ThinVec;
 
 /// The most bands that a texel has.
 pub const MAX_BANDS: usize = 12;
@@ -24,7 +25,7 @@ impl Band {
         heights: Range<i32>,
         side: i32,
         mut type_at: impl FnMut(i32) -> Option<TypeId>,
-    ) -> Box<[Self]> {
+    ) -> ThinVec<Self> {
         let step = (side / 4).max((heights.len() as i32 - 1) / (MAX_BANDS as i32 - 1) + 1);
         let mut bands = Vec::<Self>::new();
         // Steps start at multiples of their size, so that the bands of one texel go on in the next.

@@ -2,6 +2,7 @@
 
 use glam::{IVec2, IVec3};
 use quarry_voxel::{AIR, CellBox, TypeId};
+use thin_vec::ThinVec;
 
 use super::Band;
 
@@ -35,11 +36,11 @@ pub struct Texel {
     /// The height of the canopy, in cells.
     pub canopy_height: u8,
     /// The proxy boxes of all that is not ground: foliage first, and each group from the top down.
-    pub boxes: Box<[ProxyBox]>,
+    pub boxes: ThinVec<ProxyBox>,
     /// The liquid that stands over the ground, if there is enough of it.
     pub liquid: Option<LiquidSurface>,
     /// The types of its face from the bottom up, if it is steep.
-    pub strata: Box<[Band]>,
+    pub strata: ThinVec<Band>,
 }
 
 /// The top of a sea or a lake.
@@ -239,7 +240,7 @@ impl Texel {
 
 impl ProxyBox {
     /// Sorts a texel's proxy boxes, and joins any two with less than `gap` cells of height between them.
-    pub fn merged(mut boxes: Vec<Self>, gap: i32) -> Box<[Self]> {
+    pub fn merged(mut boxes: Vec<Self>, gap: i32) -> ThinVec<Self> {
         boxes.sort_by_key(|proxy| (!proxy.is_foliage, -proxy.cells.max.y));
         let mut count = 1;
         boxes.dedup_by(|next, last| {

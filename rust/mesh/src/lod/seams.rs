@@ -141,7 +141,8 @@ impl<'a> SeamBuilder<'a> {
     }
 
     pub fn finish(self) -> Seams {
-        let skirts = self.skirts.map(|skirt| Some(skirt).filter(|it| !it.is_empty()));
+        // Skirts last as long as their octant, and a copy has no spare capacity.
+        let skirts = self.skirts.each_ref().map(|skirt| (!skirt.is_empty()).then(|| skirt.clone()));
         Seams { level: self.level, skirts }
     }
 

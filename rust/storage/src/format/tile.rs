@@ -162,7 +162,10 @@ pub fn encode(key: TileKey, world: CellBox, tile: &Tile, ids: &[TypeId]) -> Vec<
         );
         put_fields(&bands, &mut bytes);
     }
-    wire::seal(&label(key, world), super::planes::compress(&bytes))
+    let mut record = wire::seal(&label(key, world), super::planes::compress(&bytes));
+    // A save holds hundreds of these, each with room for its uncompressed bytes.
+    record.shrink_to_fit();
+    record
 }
 
 /// Appends items field by field (every first field, then every second), which compresses far

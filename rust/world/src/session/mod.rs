@@ -230,6 +230,7 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
         size: IVec2,
     ) -> Result<Transition, DefinitionError> {
         let transition = self.transition(&wanted);
+        let has_own_recipe = wanted.recipe_id.is_some();
         let stored = self.opened_files().into_iter().flat_map(Files::types);
         let types = types.merged(stored.map(|info| (info, None)))?;
         match &mut self.open {
@@ -248,7 +249,9 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
             FileState::Opened(files) => self.world_mut().expect("there is one now").open(*files),
             other => self.files = other,
         }
-        if self.world().is_some_and(|world| world.map().storage().is_fixed()) {
+        let map = self.world().expect("there is one now").map();
+        map.generator().set_recipe_may_change(has_own_recipe && !map.storage().is_fixed());
+        if map.storage().is_fixed() {
             self.requested_size = None;
         }
         Ok(transition)

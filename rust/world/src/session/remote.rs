@@ -40,15 +40,16 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
         let types = types.merged(sent.map(|info| (info.clone(), None)))?;
         match &mut self.open {
             Some(open) if transition == Transition::Adapt && open.world.map().is_remote() => {
-                open.adapt(definition, &types, size, LostTypes::KeepAll)
+                open.adapt(definition, &types, size, LostTypes::KeepAll)?;
             }
             _ => {
                 self.restart(definition, types, size)?;
                 self.world_mut()
                     .into_iter()
                     .for_each(|it| it.map_mut().await_cells(KnownCells::new(0..0, true)));
-                Ok(())
             }
         }
+        self.world().inspect(|world| world.map().generator().set_recipe_may_change(false));
+        Ok(())
     }
 }

@@ -105,9 +105,12 @@ impl Terrain {
 
     /// Returns the type of the rock at each height under some x and z.
     pub fn rock_at(&self, cell: IVec2) -> impl Fn(f32) -> TypeId + use<> {
-        let beds = dispatch!(self.level, simd => self.strata.beds(simd, cell));
+        let layers = dispatch!(self.level, simd => self.strata.layers_at(simd, cell));
         let rock = self.rock;
-        move |height| beds.iter().rev().find_map(|bed| bed.type_at_corner(height)).unwrap_or(rock)
+        move |height| {
+            let layer = layers.iter().rfind(|(_, heights)| heights.contains(&height));
+            layer.map_or(rock, |&(type_id, _)| type_id)
+        }
     }
 
     fn cached_column(&self, at: IVec2) -> Arc<Column> {

@@ -1,5 +1,7 @@
 //! The layers of rock that sit at fixed heights, whatever the surface does.
 
+use std::ops::Range;
+
 use fearless_simd::{f32x16, prelude::*};
 use glam::IVec2;
 use quarry_voxel::{SIDE, TypeId};
@@ -55,28 +57,42 @@ impl Strata {
 
     #[inline(always)]
     pub fn beds<S: Simd>(&self, simd: S, origin: IVec2) -> Vec<Bed> {
-        let x = f32x16::from_fn(simd, |lane| (lane % 3 * HALF) as f32);
-        let z = f32x16::from_fn(simd, |lane| (lane / 3 % 3 * HALF) as f32);
-        let warp = self.warp.sample(origin, x, z) * self.warp_height;
         let mut beds = Vec::with_capacity(self.layers.len());
-        for (index, (type_id, stratum)) in self.layers.iter().enumerate() {
-            let noise = self.thickness.sample(origin + IVec2::X * SHIFT * index as i32, x, z);
-            let bottom = warp + stratum.height;
-            let top = bottom + noise * stratum.thickness_variation + stratum.thickness;
-            let bottom = bottom.to_array();
-            let top = top.to_array();
+        self.sample(simd, origin, |type_id, bottom, top| {
             let span = [
                 bottom.into_iter().fold(f32::MAX, super::lesser),
                 top.into_iter().fold(f32::MIN, super::greater),
             ];
-            beds.push(Bed {
-                type_id: *type_id,
-                bottoms: along_x(&bottom),
-                tops: along_x(&top),
-                span,
-            });
-        }
+            beds.push(Bed { type_id, bottoms: along_x(&bottom), tops: along_x(&top), span });
+        });
         beds
+    }
+
+    /// Returns the type and the heights of each stratum at one x and z.
+    #[inline(always)]
+    pub fn layers_at<S: Simd>(&self, simd: S, cell: IVec2) -> Vec<(TypeId, Range<f32>)> {
+        let mut layers = Vec::with_capacity(self.layers.len());
+        self.sample(simd, cell, |type_id, bottom, top| layers.push((type_id, bottom[0]..top[0])));
+        layers
+    }
+
+    /// Visits each stratum's type, with its bottom and top at 3 x 3 points over a column of chunks.
+    #[inline(always)]
+    fn sample<S: Simd>(
+        &self,
+        simd: S,
+        origin: IVec2,
+        mut visit: impl FnMut(TypeId, [f32; 16], [f32; 16]),
+    ) {
+        let x = f32x16::from_fn(simd, |lane| (lane % 3 * HALF) as f32);
+        let z = f32x16::from_fn(simd, |lane| (lane / 3 % 3 * HALF) as f32);
+        let warp = self.warp.sample(origin, x, z) * self.warp_height;
+        for (index, (type_id, stratum)) in self.layers.iter().enumerate() {
+            let noise = self.thickness.sample(origin + IVec2::X * SHIFT * index as i32, x, z);
+            let bottom = warp + stratum.height;
+            let top = bottom + noise * stratum.thickness_variation + stratum.thickness;
+            visit(*type_id, bottom.to_array(), top.to_array());
+        }
     }
 }
 
@@ -93,11 +109,6 @@ fn along_x(samples: &[f32; 16]) -> [[f32; SIDE]; 3] {
 }
 
 impl Bed {
-    /// Returns the bed's type if it has a height at its column's first x and z.
-    pub fn type_at_corner(&self, height: f32) -> Option<TypeId> {
-        (self.bottoms[0][0]..self.tops[0][0]).contains(&height).then_some(self.type_id)
-    }
-
     #[inline(always)]
     pub fn paint(&self, z: usize, slab: &mut Slab<impl Simd>) {
         if self.span[1] <= slab.bottom || self.span[0] >= slab.bottom + SIDE as f32 {

@@ -144,7 +144,8 @@ impl SweepContext<'_> {
         };
         let end = end.min(wall.map_or(1.0, |it| it.fraction));
         let limit = done + MAX_RAY_LENGTH / length;
-        let mut piece = SHORTEST_PIECE;
+        // A level motion seldom hits early.
+        let mut piece = if motion.y == 0.0 { 2.0 * SHORTEST_PIECE } else { SHORTEST_PIECE };
         while done < end {
             let fraction = (piece / length).min(end - done);
             if done >= limit || done + fraction == done {
@@ -179,12 +180,14 @@ impl SweepContext<'_> {
     }
 
     /// Returns the contact with the invisible wall around the world, for a box that is inside it.
+    #[inline(always)]
     fn wall(&self, hull: Hull, motion: DVec3) -> Option<Contact> {
-        if !self.has_walls {
-            return None;
-        }
         let before = hull.center - self.world.min.as_dvec3();
         let after = self.world.max.as_dvec3() - hull.center;
+        let is_near = before.min(after).cmplt(hull.half + motion.abs() + 1.0);
+        if !self.has_walls || !(is_near.test(0) || is_near.test(2)) {
+            return None;
+        }
         let is_beyond = |axis: usize| before[axis].min(after[axis]) < -hull.half[axis];
         let contact = |axis: usize| {
             let room =

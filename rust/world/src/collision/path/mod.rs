@@ -8,11 +8,10 @@
 mod moves;
 mod rehearsal;
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::map::Map;
 use moves::{Moves, Stance};
@@ -30,6 +29,8 @@ const MAX_SLIDE: f64 = 0.75;
 const COST_STEPS: f64 = 1024.0;
 const SIDEWAYS: [[i32; 2]; 8] =
     [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]];
+/// A search starts with room for this many nodes, which most need.
+const USUAL_NODES: usize = 256;
 
 /// Who a path is for. Lengths are in cells.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +61,30 @@ struct Node {
     parent: Option<usize>,
 }
 
+/// A move to try, in one number that is quick to compare. The cheapest is the greatest, and of equals the one from the latest node.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct OpenMove(u128);
+
+impl OpenMove {
+    /// `estimate` is the cost of a path by way of the move.
+    fn new(estimate: f64, node: usize, direction: IVec3) -> Self {
+        let cheapness = !((estimate * COST_STEPS) as u64);
+        let [x, y, z] = direction.to_array().map(|step| (step + 1) as u8);
+        let rest = (node as u64) << 32 | u64::from(u32::from_be_bytes([0, x, y, z]));
+        Self(u128::from(cheapness) << 64 | u128::from(rest))
+    }
+
+    /// Returns the node that it starts from.
+    fn node(&self) -> usize {
+        (self.0 >> 32) as u32 as usize
+    }
+
+    fn direction(&self) -> IVec3 {
+        let [_, x, y, z] = (self.0 as u32).to_be_bytes().map(i32::from);
+        IVec3::new(x, y, z) - 1
+    }
+}
+
 struct Search<'a> {
     moves: Moves<'a>,
     options: PathOptions,
@@ -68,8 +93,7 @@ struct Search<'a> {
     nodes: Vec<Node>,
     /// The column and the rounded height of each node.
     reached: FxHashSet<IVec3>,
-    /// The moves to try: the estimated cost of a path by way of each, the node that it starts from, and its direction.
-    open: BinaryHeap<(Reverse<u64>, usize, [i32; 3])>,
+    open: BinaryHeap<OpenMove>,
 }
 
 /// Returns the places for a walker's feet from one point to another, about a cell apart. It is empty if there is no path.
@@ -93,9 +117,9 @@ pub fn find_path(
         options,
         goal,
         failed: FailedMoves::default(),
-        nodes: Vec::new(),
-        reached: FxHashSet::default(),
-        open: BinaryHeap::new(),
+        nodes: Vec::with_capacity(USUAL_NODES),
+        reached: FxHashSet::with_capacity_and_hasher(USUAL_NODES, FxBuildHasher),
+        open: BinaryHeap::with_capacity(SIDEWAYS.len() * USUAL_NODES),
     };
     // Of the ways that the walker is sure to manage, the one that ends nearest to the goal.
     let mut partial = Vec::new();
@@ -130,7 +154,7 @@ impl Search<'_> {
         self.open.clear();
         let column = (start.feet.xz() - self.offset()).round().as_ivec2();
         self.add(Node { stance: start, column, cost: 0.0, parent: None });
-        self.open.push((Reverse(0), 0, [0; 3]));
+        self.open.push(OpenMove::new(0.0, 0, IVec3::ZERO));
         loop {
             if let Some(path) = self.finish() {
                 return Some(path);
@@ -144,9 +168,10 @@ impl Search<'_> {
     /// Tries moves until one reaches a new place.
     fn next_node(&mut self) -> Option<Node> {
         loop {
-            let (_, parent, direction) = self.open.pop()?;
+            let open = self.open.pop()?;
+            let parent = open.node();
+            let direction = open.direction();
             let Node { stance, column, cost, .. } = self.nodes[parent];
-            let direction = IVec3::from(direction);
             let column = column + direction.xz();
             let place = |feet: DVec3| IVec3::new(column.x, feet.y.round() as i32, column.y);
             // Whatever is reached within a cell of the same height is where this move would lead.
@@ -185,11 +210,7 @@ impl Search<'_> {
             let level = left.x.max(left.z) + (std::f64::consts::SQRT_2 - 1.0) * left.x.min(left.z);
             let estimate =
                 node.cost + direction.as_dvec3().length() + GREED * (level + HEIGHT_COST * left.y);
-            self.open.push((
-                Reverse((estimate * COST_STEPS) as u64),
-                self.nodes.len(),
-                direction.into(),
-            ));
+            self.open.push(OpenMove::new(estimate, self.nodes.len(), direction));
         }
         self.nodes.push(node);
     }

@@ -34,9 +34,7 @@ impl<M> FarTerrain<M> {
                 && map.storage().may_have_tiles()
             {
                 let pairs = fresh.texels.iter_mut().zip(&cached.texels);
-                pairs
-                    .filter(|(_, it)| it.strata.is_empty())
-                    .for_each(|(it, _)| it.strata = Box::default());
+                pairs.filter(|(_, it)| it.strata.is_empty()).for_each(|(it, _)| it.strata.clear());
             }
             match fresh.as_ref().or(cached) {
                 Some(tile) => visit(key, self.visible.mesh(key, tile, false, map)),
