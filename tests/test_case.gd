@@ -82,6 +82,13 @@ func add_flat_world(properties = {}, parent = self):
 	return add_world(properties.merged({recipe = VoxelRecipe.create_flat(0)}), parent)
 
 
+## Adds a flat world whose recipe ends in a script stage. It has stone below y = `height`.
+func add_scripted_world(stage, properties = {}, height = 0):
+	var recipe = VoxelRecipe.create_flat(height)
+	recipe.stages.append(stage)
+	return add_world(properties.merged({recipe = recipe}))
+
+
 func new_type(type_name, properties = {}):
 	var type = VoxelType.new()
 	type.type_name = type_name

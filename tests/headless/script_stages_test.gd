@@ -261,6 +261,4 @@ func test_surface_heights_are_those_of_the_ground_before_the_stage():
 
 
 func _add_scripted_world(stage, properties = {}):
-	var recipe = VoxelRecipe.create_flat(-10)
-	recipe.stages.append(stage)
-	return add_world(properties.merged({recipe = recipe}))
+	return add_scripted_world(stage, properties, -10)

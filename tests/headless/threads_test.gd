@@ -1,39 +1,15 @@
 extends "res://disk_case.gd"
-## Tests using a world from several threads, and the threads that worlds share.
+## Tests using a world from several threads.
 ##
 ## A deadlock stops the runner too, so it shows as a run that passes its time limit.
 
-## The first cell of an underground chunk that no view around the origin reaches.
-const FAR_CHUNK = Vector3i(3200, -32, 0)
-const FAR_CENTER = Vector3(3216, -16, 16)
-const MEGABYTE = 1 << 20
-## How long a stage keeps its thread, so that the main thread comes to wait for it.
-const STAGE_DELAY_MSEC = 30
 
-
-## A stage that passes each chunk to a Callable.
-class Custom:
+## A stage that changes nothing.
+class Idle:
 	extends VoxelStageScript
 
-	var work
-
-	func _init(given):
-		work = given
-
-	func _generate(chunk):
-		work.call(chunk)
-
-
-## A stage that makes each chunk's first cell the type in `data[0]`.
-class Exporting:
-	extends VoxelStageScript
-
-	@export var data: Variant
-
-	func _generate(chunk):
-		var types = chunk.get_types()
-		types[0] = data[0]
-		chunk.set_types(types)
+	func _generate(_chunk):
+		pass
 
 
 ## A walker that moves along x on every frame, and counts the moves that fell short.
@@ -51,23 +27,6 @@ class Marcher:
 		move_and_slide()
 		threaded_moves += int(OS.get_thread_caller_id() != OS.get_main_thread_id())
 		dropped_moves += int(absf(position.x - wanted) > 0.001)
-
-
-## A list that any thread may append to.
-class SharedList:
-	var _items = []
-	var _mutex = Mutex.new()
-
-	func append(item):
-		_mutex.lock()
-		_items.append(item)
-		_mutex.unlock()
-
-	func to_array():
-		_mutex.lock()
-		var items = _items.duplicate()
-		_mutex.unlock()
-		return items
 
 
 func test_walkers_in_thread_groups_drop_no_move_with_or_without_edits():
@@ -114,161 +73,6 @@ func test_a_world_can_be_freed_while_threads_call_it():
 		expect(not is_instance_valid(world))
 		var is_unclear = func(message): return "set_voxel: the world has been freed" not in message
 		expect_eq(errors.take().filter(is_unclear), [])
-
-
-func test_a_stage_that_waits_for_the_main_thread_lets_it_dig():
-	for read_back in [_read_texture, _read_mesh]:
-		var world = await _teleport_into_waiting_stage(read_back)
-		expect(world.carve_sphere(FAR_CENTER, 2.0).removed.has(STONE))
-		await expect_settles(world)
-		world.free()
-
-
-func test_a_stage_that_waits_for_the_main_thread_lets_it_change_a_setting():
-	var settings = {seed = 7, thread_count = 1, recipe = VoxelRecipe.create_flat(0)}
-	for key in settings:
-		var world = await _teleport_into_waiting_stage(_read_texture)
-		world.set(key, settings[key])
-		expect_eq(world.get_voxel(Vector3i(FAR_CENTER)), STONE)
-		await expect_settles(world)
-		world.free()
-
-
-func test_a_stage_that_waits_for_the_main_thread_lets_it_free_the_world():
-	for read_back in [_read_texture, _read_mesh]:
-		var world = await _teleport_into_waiting_stage(read_back)
-		world.free()
-		expect_eq(QuarryInspector.count_threads(), 0)
-
-
-func test_a_stage_that_waits_for_the_main_thread_can_run_within_a_call_from_a_thread():
-	var has_begun = Semaphore.new()
-	var work = func(chunk):
-		_hold_thread(chunk, has_begun)
-		_read_texture()
-	var world = _add_scripted_world(Custom.new(work))
-	var thread = Thread.new()
-	thread.start(world.set_voxel.bind(FAR_CHUNK, BRICK))
-	has_begun.wait()
-	expect_eq(world.get_voxel(FAR_CHUNK), BRICK)
-	expect_eq(await _join(thread), OK)
-
-
-func test_a_dig_after_a_teleport_generates_only_its_own_chunk_on_the_main_thread():
-	for style in [VoxelWorld.STYLE_BLOCKY, VoxelWorld.STYLE_SMOOTH]:
-		var made_on_main_thread = SharedList.new()
-		var work = func(chunk):
-			if OS.get_thread_caller_id() == OS.get_main_thread_id():
-				made_on_main_thread.append(chunk.from)
-			elif chunk.from.x > FAR_CHUNK.x / 2:
-				OS.delay_msec(2)
-		var camera = add_camera()
-		var world = _add_scripted_world(Custom.new(work), {style = style, thread_count = 1})
-		await settle(world)
-		camera.position = FAR_CENTER
-		await frames(1)
-		expect(world.carve_sphere(FAR_CENTER, 2.0).removed.has(STONE))
-		await settle(world)
-		# A worker may have come to the dug chunk first.
-		var made = made_on_main_thread.to_array()
-		expect(made in [[], [FAR_CHUNK]], "%d chunks: %s" % [made.size(), made])
-		await expect_settles(world)
-		world.free()
-
-
-func test_replacing_a_large_export_starts_a_new_world():
-	for data in _large_values():
-		var world = await _add_edited_world(data)
-		var replacement = data.duplicate()
-		replacement[0] = BRICK
-		world.recipe.stages[1].data = replacement
-		world.set_voxel(Vector3i(2, 2, 2), BRICK)
-		expect_eq(_first_cells(world), [BRICK, 0, BRICK])
-		await frames(2)
-		expect_eq(_first_cells(world), [BRICK, 0, BRICK])
-		world.free()
-
-
-func test_changing_a_large_export_in_place_starts_a_new_world():
-	for data in _large_values():
-		var world = await _add_edited_world(data)
-		world.recipe.stages[1].data[0] = BRICK
-		await frames(2)
-		expect_eq(_first_cells(world), [BRICK, 0, 0])
-		world.free()
-
-
-func test_an_edit_right_after_changing_a_large_export_in_place_is_kept():
-	for data in _large_values():
-		var world = await _add_edited_world(data)
-		world.recipe.stages[1].data[0] = BRICK
-		world.set_voxel(Vector3i(2, 2, 2), BRICK)
-		await frames(2)
-		expect_eq(_first_cells(world), [BRICK, 0, BRICK])
-		world.free()
-
-
-func test_that_edit_is_kept_whatever_else_is_set_before_the_next_frame():
-	var changes = [
-		func(world): world.style = VoxelWorld.STYLE_SMOOTH,
-		func(world): world.world_size = Vector2i(640, 640),
-		func(world): world.catalog = VoxelCatalog.create_default(),
-		func(_world): VoxelType.new().toughness = 3,
-	]
-	for change in changes:
-		for data in _large_values():
-			var world = await _add_edited_world(data)
-			world.recipe.stages[1].data[0] = BRICK
-			world.set_voxel(Vector3i(2, 2, 2), BRICK)
-			change.call(world)
-			await frames(2)
-			expect_eq(_first_cells(world), [BRICK, 0, BRICK])
-			world.free()
-
-
-func test_replacing_a_large_export_with_an_equal_value_keeps_the_edits():
-	for data in _large_values():
-		var world = await _add_edited_world(data)
-		var stage = world.recipe.stages[1]
-		stage.data[0] = BRICK
-		await frames(2)
-		world.set_voxel(Vector3i(2, 2, 2), BRICK)
-		await frames(2)
-		stage.data = stage.data.duplicate()
-		await frames(2)
-		expect_eq(_first_cells(world), [BRICK, 0, BRICK])
-		world.free()
-
-
-func test_on_linux_twenty_worlds_share_one_set_of_threads():
-	add_camera()
-	var thread_count = OS.get_processor_count()
-	var worlds = range(20).map(func(_index): return add_flat_world({thread_count = thread_count}))
-	for world in worlds:
-		await expect_settles(world)
-	var workers = _thread_names().filter(func(it): return it.begins_with("quarry-"))
-	expect_eq(workers.size(), thread_count)
-
-
-func test_thread_count_bounds_a_world_in_a_larger_pool():
-	add_camera()
-	var steps = SharedList.new()
-	var work = func(_chunk):
-		steps.append(1)
-		OS.delay_msec(2)
-		steps.append(-1)
-	var neighbor = add_flat_world({thread_count = 6})
-	var world = _add_scripted_world(Custom.new(work), {thread_count = 2})
-	await settle(world)
-	var running = 0
-	var peak = 0
-	for step in steps.to_array():
-		running += step
-		peak = maxi(peak, running)
-	expect(QuarryInspector.count_threads() >= 6)
-	expect(peak in [1, 2], "%d ran at once" % peak)
-	await expect_settles(world)
-	await expect_settles(neighbor)
 
 
 func test_every_method_returns_on_another_thread():
@@ -326,7 +130,7 @@ func test_every_property_can_be_changed_on_another_thread():
 	expect_eq(await outcome(author.save()), OK)
 	author.free()
 	var recipe = VoxelRecipe.create_flat(2)
-	recipe.stages.append(Custom.new(func(_chunk): pass))
+	recipe.stages.append(Idle.new())
 	var samples = {
 		recipe = recipe,
 		catalog = VoxelCatalog.create_default(),
@@ -444,82 +248,6 @@ func _add_walker_groups(world):
 func _expect_no_dropped_move(walkers):
 	expect(walkers.all(func(walker): return walker.threaded_moves >= 20 and walker.is_on_floor()))
 	expect_eq(walkers.reduce(func(sum, walker): return sum + walker.dropped_moves, 0), 0)
-
-
-func _add_scripted_world(stage, properties = {}):
-	var recipe = VoxelRecipe.create_flat(0)
-	recipe.stages.append(stage)
-	return add_world(properties.merged({recipe = recipe}))
-
-
-## Tells the main thread that a stage has begun, and keeps the stage's thread for a while.
-func _hold_thread(_chunk, has_begun):
-	has_begun.post()
-	OS.delay_msec(STAGE_DELAY_MSEC)
-
-
-## Adds a world and teleports to [constant FAR_CHUNK]. Returns the world when a worker is making
-## that chunk, and is about to call `read_back`.
-func _teleport_into_waiting_stage(read_back):
-	var has_begun = Semaphore.new()
-	var work = func(chunk):
-		if chunk.from == FAR_CHUNK:
-			_hold_thread(chunk, has_begun)
-			read_back.call()
-	var camera = add_camera()
-	var world = _add_scripted_world(Custom.new(work), {thread_count = 2})
-	await frames(2)
-	camera.position = FAR_CENTER
-	while not has_begun.try_wait():
-		await frames(1)
-	return world
-
-
-## Reads a texture back from the rendering server, which answers only on the main thread.
-func _read_texture():
-	var image = Image.create_empty(4, 4, false, Image.FORMAT_L8)
-	assert(ImageTexture.create_from_image(image).get_image().get_width() == 4)
-
-
-## Reads a mesh back from the rendering server. A mesh keeps its faces, so this makes a new one.
-func _read_mesh():
-	assert(BoxMesh.new().get_faces().size() == 36)
-
-
-## Returns a packed array, an array and a dictionary of about 1 MB each, with `STONE` at 0.
-func _large_values():
-	var bytes = PackedByteArray([STONE])
-	bytes.resize(MEGABYTE)
-	var array = [STONE]
-	array.resize(MEGABYTE / 24)
-	var dictionary = {}
-	for key in MEGABYTE / 48:
-		dictionary[key] = STONE
-	return [bytes, array, dictionary]
-
-
-## Adds a world whose stage exports `data`, with a brick at (1, 1, 1) that has lasted two frames.
-func _add_edited_world(data):
-	var stage = Exporting.new()
-	stage.data = data
-	var world = _add_scripted_world(stage)
-	world.set_voxel(Vector3i.ONE, BRICK)
-	await frames(2)
-	expect_eq(_first_cells(world), [STONE, BRICK, 0])
-	return world
-
-
-## Returns the types at (0, 0, 0), (1, 1, 1) and (2, 2, 2).
-func _first_cells(world):
-	return range(3).map(func(index): return world.get_voxel(Vector3i.ONE * index))
-
-
-func _thread_names():
-	var tasks = Array(DirAccess.get_directories_at("/proc/self/task"))
-	var files = tasks.map(
-		func(task): return FileAccess.open("/proc/self/task/%s/comm" % task, FileAccess.READ)
-	)
-	return files.filter(func(file): return file != null).map(func(file): return file.get_line())
 
 
 func _properties_of(type):

@@ -1,6 +1,6 @@
 //! Argument checks that name what is wrong, and the logging of their errors.
 
-use std::fmt::Display;
+use std::fmt::{Display, LowerExp};
 use std::ops::RangeInclusive;
 
 use glam::{DVec3, IVec3};
@@ -100,8 +100,13 @@ impl LogOnce {
     }
 }
 
+/// Returns a number for a message, with an exponent if it would otherwise run to many digits.
+pub fn number(value: impl Display + LowerExp) -> String {
+    Some(value.to_string()).filter(|it| it.len() <= 24).unwrap_or_else(|| format!("{value:e}"))
+}
+
 /// Checks that a value is in a range.
-pub fn within<T: PartialOrd + Display>(
+pub fn within<T: PartialOrd + Display + LowerExp>(
     name: &str,
     value: T,
     range: RangeInclusive<T>,
@@ -110,6 +115,7 @@ pub fn within<T: PartialOrd + Display>(
         return Ok(value);
     }
     let (low, high) = range.into_inner();
+    let [value, low, high] = [value, low, high].map(number);
     Err(ApiError::invalid(format_args!("{name} is {value}, and must be from {low} to {high}")))
 }
 
@@ -118,6 +124,7 @@ pub fn length(name: &str, value: f64) -> ApiResult<f64> {
     if value.is_finite() && value >= 0.0 {
         return Ok(value);
     }
+    let value = number(value);
     Err(ApiError::invalid(format_args!("{name} is {value}, and must be finite and not negative")))
 }
 

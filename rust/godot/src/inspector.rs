@@ -84,7 +84,7 @@ impl QuarryInspector {
     /// The RID of each MultiMesh that a world has for one of its `VoxelFoliage` children, with the cell at its origin.
     #[func]
     fn get_multimeshes(world: Gd<VoxelWorld>, foliage: Gd<Node>) -> VarDictionary {
-        inspect(&world, |it| it.foliage_multimeshes(foliage.instance_id()))
+        inspect(&world, |it| it.foliage.multimeshes(foliage.instance_id()))
     }
 
     /// A hash of where the world's meshes are, and of their bytes as the engine holds them.

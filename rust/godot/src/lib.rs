@@ -1,14 +1,14 @@
 //! The GDExtension, and the only crate that knows Godot.
 //!
 //! It checks and converts values, and applies the events of `quarry-world`. Cells, meshes,
-//! scheduling and flocking are decided elsewhere. Whatever needs the engine's physics bodies is
-//! here: tracking them, and debris.
+//! scheduling, collision and flocking are decided elsewhere.
 
 mod anchor;
 mod api_error;
 mod brush;
 mod catalog;
 mod convert;
+mod debris;
 mod device;
 mod edit;
 mod editor;

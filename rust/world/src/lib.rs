@@ -37,8 +37,9 @@ mod world;
 mod session;
 
 pub use collision::{
-    BodySample, Buoyancy, Contact, Correction, FloatingBody, Hull, MAX_HULL_SIDE, Mover,
-    ObstacleCache, Obstacles, PathOptions, Surroundings, Walker, Zone, find_path, may_be_wet,
+    BodyGuard, BodyKind, BodySample, Buoyancy, Contact, Correction, FloatingBody, Ground, Hull,
+    MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, PathOptions, Surroundings, TickPhase,
+    TrackedBody, Walker, Zone, find_path, may_be_wet,
 };
 pub use foliage::{FoliageAccess, FoliageBoxError, FoliageId, FoliagePlacement, FoliageSettings};
 pub use frame::{Event, FoliageEvent, FoliagePart, Frame, Visibility};
@@ -58,6 +59,6 @@ pub use session::{
     TypeList, UpgradeError,
 };
 pub use sim::{MAX_SIMULATION_DISTANCE, Simulated, SimulationStep};
-pub use transform::GridTransform;
+pub use transform::{GridTransform, decompose};
 pub use view::{Camera, MAX_FAR_DISTANCE, Observers, TileService, View, sampling_errors};
 pub use world::{Stats, World};

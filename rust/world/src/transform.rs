@@ -1,6 +1,6 @@
 //! Between global metres and cells, in double precision.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use quarry_voxel::CellBox;
 
 /// How a grid of cells lies in the scene.
@@ -81,6 +81,22 @@ impl GridTransform {
         CellBox::covering(center - reach, center + reach)
     }
 
+    /// Returns the global transform of something that stands at a point in cells, after some quarter turns about the grid's y. It has no scale.
+    pub fn standing_at(&self, point: DVec3, turns: usize) -> DAffine3 {
+        let [x, y, z] = DVec3::AXES.map(|axis| self.vector_in_metres(axis).normalize());
+        let [cosine, sine] = [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]][turns % 4];
+        let basis = DMat3::from_cols(x * cosine - z * sine, y, x * sine + z * cosine);
+        DAffine3::from_mat3_translation(basis, self.in_metres(point))
+    }
+
+    /// Converts a distance to cells, unless that is more than `limit` of them.
+    pub fn distance_in_cells(&self, metres: f64, limit: f64) -> Option<f64> {
+        let cells = metres / self.cell_size;
+        // A rotation's rounding must not tip the limit itself over, or add a cell to a whole number.
+        let is_whole = (cells - cells.round()).abs() < 5e-7 * limit;
+        Some(if is_whole { cells.round() } else { cells }).filter(|&it| it <= limit)
+    }
+
     /// Returns a cell's longest side, in metres.
     #[inline]
     pub fn cell_size(&self) -> f64 {
@@ -96,4 +112,13 @@ impl GridTransform {
     pub fn is_even(&self) -> bool {
         self.to_global.matrix3.determinant() > 0.999 * self.cell_size().powi(3)
     }
+}
+
+/// Splits a transform's basis into a rotation and a stretch. A body cannot be scaled, so it takes
+/// the rotation, and the stretch is baked into its shapes.
+pub fn decompose(DAffine3 { matrix3: matrix, .. }: DAffine3) -> (DQuat, DMat3) {
+    let x = matrix.x_axis.normalize();
+    let z = x.cross(matrix.y_axis).normalize();
+    let rotation = DMat3::from_cols(x, z.cross(x), z);
+    (DQuat::from_mat3(&rotation), rotation.transpose() * matrix)
 }

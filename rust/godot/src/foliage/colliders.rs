@@ -4,10 +4,11 @@ use glam::{DAffine3, IVec3};
 use godot::classes::{PhysicsServer3D, Shape3D};
 use godot::prelude::*;
 use quarry_voxel::CHUNK;
+use quarry_world::decompose;
 use rustc_hash::FxHashMap;
 
 use crate::convert::{ToEngine, ToPlain};
-use crate::physics::{BodySettings, decompose};
+use crate::physics::BodySettings;
 use crate::rid::OwnedRid;
 
 #[derive(Clone, PartialEq)]

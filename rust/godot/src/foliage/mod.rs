@@ -1,11 +1,12 @@
 //! `VoxelFoliage`: its properties and methods.
 //!
-//! The node only describes a kind of foliage, and hands that to its parent. The world's [`FoliageLayer`] then owns
+//! The node only describes a kind of foliage, and hands that to its parent. The world's [`FoliageLayers`] then own
 //! all that is drawn and hit, and the node gets back its scenes and signals.
 
 mod colliders;
 mod description;
 mod layer;
+mod layers;
 mod lit_mesh;
 mod multimeshes;
 mod scenes;
@@ -18,7 +19,8 @@ use crate::api_error::{self, ApiError, ApiResult, attempt};
 use crate::render::{SHADOW_SETTINGS, layer_bits};
 use crate::world::VoxelWorld;
 pub use description::{CellSize, Description};
-pub use layer::{FoliageLayer, WorldSettings};
+pub use layer::WorldSettings;
+pub use layers::{FoliageLayers, id_of, node_of};
 pub use scenes::FoliageMessage;
 
 const CLASS: &str = "VoxelFoliage";
@@ -173,7 +175,7 @@ impl VoxelFoliage {
     #[func(gd_self)]
     fn get_collider_instance(this: Gd<Self>, body: Rid, shape: i64) -> Transform3D {
         Self::in_world(this, "get_collider_instance", |world, id| {
-            world.foliage_collider(id, body, shape)
+            world.foliage.collider_instance(id, body, shape)
         })
     }
 

@@ -17,7 +17,7 @@ impl INode3D for VoxelFoliage {
             Node3DNotification::PARENTED => {
                 let parent = self.base().get_parent().filter(|it| it.is_class(crate::world::CLASS));
                 self.world = parent.map(|it| it.instance_id());
-                let ask = |id| VoxelWorld::with(id, |world| world.spare_foliage_name()).ok();
+                let ask = |id| VoxelWorld::with(id, |world| world.foliage.spare_name()).ok();
                 self.spare_name = self.world.and_then(ask).unwrap_or_default();
                 super::scenes::free_copied(&self.base());
                 self.publish();

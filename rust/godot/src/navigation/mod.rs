@@ -13,12 +13,11 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyInfo};
 use parking_lot::Mutex;
 use quarry_voxel::{CellBox, Style};
-use quarry_world::NavigationTiles;
+use quarry_world::{NavigationTiles, decompose};
 
 use crate::api_error::{self, ApiError, attempt};
 use crate::convert::ToPlain;
 use crate::node_watch::NodeWatch;
-use crate::physics::decompose;
 use crate::render::layer_bits;
 use crate::signal::{self, Watch};
 use crate::world::VoxelWorld;

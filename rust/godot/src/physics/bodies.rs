@@ -4,7 +4,7 @@
 
 use glam::DAffine3;
 use godot::prelude::*;
-use quarry_world::{BodySample, MapVersion, Zone};
+use quarry_world::{BodyKind, BodySample, GridTransform, MapVersion, Zone};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Body;
@@ -39,15 +39,15 @@ impl Bodies {
         let ticks = self.ticks;
         let needs_review = |id: &InstanceId, body: &Body| {
             (id.to_i64() as u64).wrapping_add(ticks).is_multiple_of(REVIEW_TICKS)
-                && (body.sample.is_some() && body.clear_at.is_some_and(|it| it != version)
-                    || !body.is_present())
+                && (body.tracked.may_be_buried(version) || !body.is_present())
         };
         let woken = Vec::from_iter(
             self.resting.extract_if(|id, body| !body.is_at_rest() || needs_review(id, body)),
         );
         let count = self.resting.len();
-        self.resting
-            .extend(self.active.extract_if(|_, body| body.sample.is_some() && body.is_at_rest()));
+        self.resting.extend(
+            self.active.extract_if(|_, body| body.tracked.sample().is_some() && body.is_at_rest()),
+        );
         if !woken.is_empty() || self.resting.len() != count {
             self.resting_zones = None;
         }
@@ -70,29 +70,26 @@ impl Bodies {
     pub fn has_any_under(&self, node: &Gd<Node3D>) -> bool {
         let bodies = self.active.values().chain(self.resting.values());
         bodies
-            .filter(|it| it.sample.is_some() && !it.is_area() && it.is_present())
+            .filter(|it| it.tracked.sample().is_some() && it.tracked.kind() != BodyKind::Area)
+            .filter(|it| it.is_present())
             .any(|it| node.is_ancestor_of(&it.node()))
     }
 
     /// Wakes the bodies whose latest samples pass a test.
     pub fn wake(&mut self, is_disturbed: impl Fn(&BodySample) -> bool) {
-        let is_due = |body: &Body| body.sample.as_ref().is_some_and(&is_disturbed);
+        let is_due = |body: &Body| body.tracked.sample().is_some_and(&is_disturbed);
         self.active.extend(self.resting.extract_if(|_, body| is_due(body)));
         self.active().filter(|body| is_due(body)).for_each(Body::wake);
     }
 
-    /// Returns the zone that a function gives for each body, among cells with some transform.
-    pub fn zones(
-        &mut self,
-        cells_to_global: DAffine3,
-        zone: impl Fn(&BodySample) -> Zone,
-    ) -> Vec<Zone> {
+    /// Returns where the bodies want colliders.
+    pub fn zones(&mut self, grid: &GridTransform) -> Vec<Zone> {
         let zones_of = |bodies: &FxHashMap<InstanceId, Body>| {
-            Vec::from_iter(bodies.values().filter_map(|it| it.sample.as_ref()).map(&zone))
+            Vec::from_iter(bodies.values().filter_map(|it| it.tracked.zone(grid)))
         };
-        self.resting_zones.take_if(|(transform, _)| *transform != cells_to_global);
+        self.resting_zones.take_if(|(transform, _)| *transform != grid.to_global);
         let (_, resting) = self.resting_zones.get_or_insert_with(|| {
-            (cells_to_global, FxHashSet::from_iter(zones_of(&self.resting)).into_iter().collect())
+            (grid.to_global, FxHashSet::from_iter(zones_of(&self.resting)).into_iter().collect())
         });
         [&zones_of(&self.active)[..], resting].concat()
     }

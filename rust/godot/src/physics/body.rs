@@ -7,7 +7,9 @@ use godot::classes::{
     Area3D, CharacterBody3D, CollisionObject3D, PhysicalBone3D, PhysicsServer3D, RigidBody3D,
 };
 use godot::prelude::*;
-use quarry_world::{BodySample, Buoyancy, FloatingBody, MapVersion};
+use quarry_world::{
+    BodyGuard, BodyKind, BodySample, Buoyancy, Correction, FloatingBody, Ground, TrackedBody,
+};
 
 use super::extent::Extent;
 use crate::convert::{ToEngine, ToPlain};
@@ -17,15 +19,6 @@ const MEASURE_INTERVAL: u32 = 60;
 /// An area that is larger than this many metres is a zone, and not something that touches the ground.
 const MAX_AREA_SIDE: f32 = 16.0;
 
-/// Whether a body has had colliders since it was put where it is.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Footing {
-    New,
-    /// It is put back after each step, until its turn to get colliders comes.
-    Held,
-    Grounded,
-}
-
 enum Kind {
     Rigid(Gd<RigidBody3D>),
     Character(Gd<CharacterBody3D>),
@@ -34,10 +27,28 @@ enum Kind {
     Area(Gd<Area3D>, Option<Vector3>),
 }
 
+impl Kind {
+    fn plain(&self) -> BodyKind {
+        match self {
+            Self::Rigid(_) | Self::Bone(_) => BodyKind::Rigid,
+            Self::Character(_) => BodyKind::Character,
+            Self::Area(..) => BodyKind::Area,
+        }
+    }
+
+    fn gravity(&self) -> DVec3 {
+        match self {
+            Self::Rigid(body) => body.get_gravity().to_plain(),
+            Self::Bone(bone) => bone.get_gravity().to_plain(),
+            Self::Character(_) | Self::Area(..) => DVec3::ZERO,
+        }
+    }
+}
+
 /// A tracked rigid body, character, physical bone or area.
 pub struct Body {
     node: Gd<CollisionObject3D>,
-    pub footing: Footing,
+    pub tracked: TrackedBody,
     kind: Kind,
     extent: Option<Extent>,
     /// The body's physics space when its shapes were last measured.
@@ -45,20 +56,13 @@ pub struct Body {
     /// A rigid body's centre of mass at that time, if the game has set one.
     center_of_mass: Option<Vector3>,
     samples_left: u32,
-    /// A character's velocity over the last tick, from its positions. `move_and_collide` does not
-    /// set the node's own.
-    pub measured_velocity: DVec3,
-    /// The latest sample, if the body could collide with the terrain at that time.
-    pub sample: Option<BodySample>,
-    /// The body's global transform and its angular velocity, as of that sample.
+    /// The body's global transform and its angular velocity, as of its latest sample.
     pose: (Transform3D, Vector3),
     /// Whether it has been woken since it was last sampled. Its node hears of that only after the next step.
     is_woken: bool,
     /// Whether liquid lifted or carried it in the last tick.
     is_afloat: bool,
     is_in_liquid: bool,
-    /// The version of the cells when the body was last known not to be buried by an edit.
-    pub clear_at: Option<MapVersion>,
 }
 
 impl Body {
@@ -72,30 +76,17 @@ impl Body {
         let kind = kind.or_else(|it| it.try_cast().map(area)).ok()?;
         Some(Self {
             node: node.cast(),
-            footing: Footing::New,
+            tracked: TrackedBody::new(kind.plain()),
             kind,
             extent: None,
             space: Rid::Invalid,
             center_of_mass: None,
             samples_left: 0,
-            measured_velocity: DVec3::ZERO,
-            sample: None,
             pose: Default::default(),
             is_woken: false,
             is_afloat: false,
             is_in_liquid: false,
-            clear_at: None,
         })
-    }
-
-    /// Returns whether the body is moved by scripts instead of by the physics step.
-    pub fn is_character(&self) -> bool {
-        matches!(self.kind, Kind::Character(_) | Kind::Area(..))
-    }
-
-    /// Returns whether it only detects the ground, and may pass through it.
-    pub fn is_area(&self) -> bool {
-        matches!(self.kind, Kind::Area(..))
     }
 
     /// Returns whether it is a rigid body that sleeps out of liquid. Nothing about one changes by itself.
@@ -105,21 +96,13 @@ impl Body {
             && matches!(&self.kind, Kind::Rigid(body) if body.is_instance_valid() && body.is_sleeping())
     }
 
-    pub fn gravity(&self) -> DVec3 {
-        match &self.kind {
-            Kind::Rigid(body) => body.get_gravity().to_plain(),
-            Kind::Bone(bone) => bone.get_gravity().to_plain(),
-            Kind::Character(_) | Kind::Area(..) => DVec3::ZERO,
-        }
-    }
-
     pub fn is_present(&self) -> bool {
         self.node.is_instance_valid() && self.node.is_inside_tree()
     }
 
-    /// Updates [`Self::sample`] for terrain in a physics space and layer, and returns the previous
+    /// Samples the body for terrain in a physics space and layer, in ticks of some seconds. Returns the previous
     /// sample.
-    pub fn resample(&mut self, space: Rid, layer: u32) -> Option<BodySample> {
+    pub fn resample(&mut self, space: Rid, layer: u32, seconds: f64) -> Option<BodySample> {
         if let Kind::Area(area, start) = &mut self.kind
             && start.is_some()
         {
@@ -142,7 +125,17 @@ impl Body {
         self.is_woken = false;
         let collides = self.space == space && self.node.get_collision_mask() & layer != 0;
         let now = self.extent.filter(|_| collides).and_then(|extent| self.measure(extent));
-        std::mem::replace(&mut self.sample, now)
+        self.tracked.record(now, seconds)
+    }
+
+    /// Has a guard look at the body, given what [`Self::resample`] has just returned.
+    pub fn guard(
+        &mut self,
+        guard: &mut BodyGuard,
+        ground: &mut impl Ground,
+        before: Option<BodySample>,
+    ) -> Option<Correction> {
+        guard.guard_body(ground, &mut self.tracked, before, || self.kind.gravity())
     }
 
     fn measure(&mut self, extent: Extent) -> Option<BodySample> {
@@ -160,8 +153,12 @@ impl Body {
                 (bone.get_linear_velocity(), bone.get_angular_velocity())
             }
         };
-        let velocity =
-            if velocity == Vector3::ZERO { self.measured_velocity } else { velocity.to_plain() };
+        // `move_and_collide` does not set a character's own velocity.
+        let velocity = if velocity == Vector3::ZERO {
+            self.tracked.measured_velocity()
+        } else {
+            velocity.to_plain()
+        };
         let transform = self.node.get_global_transform();
         self.pose = (transform, angular_velocity);
         let arm = extent.core.length() + extent.bounds.size.length();
@@ -195,7 +192,7 @@ impl Body {
                 .map_or(DVec3::ZERO, |it| (transform.basis * (bounds.center() - it)).to_plain()),
             mass: body.get_mass().into(),
             gravity: body.get_gravity().to_plain(),
-            velocity: self.sample?.velocity,
+            velocity: self.tracked.sample()?.velocity,
             angular_velocity: angular_velocity.to_plain(),
         })
     }
@@ -223,7 +220,7 @@ impl Body {
 
     pub fn wake(&mut self) {
         self.is_woken = true;
-        if !self.is_character() {
+        if self.tracked.kind() == BodyKind::Rigid {
             PhysicsServer3D::singleton().body_set_state(
                 self.node.get_rid(),
                 BodyState::SLEEPING,

@@ -7,9 +7,9 @@ use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use quarry_model::Limit;
 use quarry_voxel::CellBox;
+use quarry_world::decompose;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::colliders::decompose;
 use super::parent_shapes::ParentShapes;
 use super::wake::wake_on_next_tick;
 use super::{BodySettings, BoxShapeCache};

@@ -3,12 +3,13 @@
 //! A chunk's sections share a body, since Jolt allows only 10,240 bodies, and smooths over seams
 //! only within one body.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, IVec3};
+use glam::{DAffine3, DMat3, DVec3, IVec3};
 use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
 use godot::classes::{PhysicsMaterial, PhysicsServer3D};
 use godot::prelude::*;
 use quarry_mesh::collider::Triangle;
 use quarry_voxel::CHUNK;
+use quarry_world::decompose;
 use rustc_hash::FxHashMap;
 
 use super::debug_shapes::DebugShapes;
@@ -43,15 +44,6 @@ impl Surface {
             [signed(it.get_friction(), it.is_rough()), signed(it.get_bounce(), it.is_absorbent())]
         }))
     }
-}
-
-/// Splits a transform's basis into a rotation and a stretch. A body cannot be scaled, so it takes
-/// the rotation, and the stretch is baked into its shapes.
-pub fn decompose(DAffine3 { matrix3: matrix, .. }: DAffine3) -> (DQuat, DMat3) {
-    let x = matrix.x_axis.normalize();
-    let z = x.cross(matrix.y_axis).normalize();
-    let rotation = DMat3::from_cols(x, z.cross(x), z);
-    (DQuat::from_mat3(&rotation), rotation.transpose() * matrix)
 }
 
 impl BodySettings {

@@ -14,8 +14,8 @@ mod wake;
 
 pub use ancestry::Ancestry;
 pub use bodies::Bodies;
-pub use body::{Body, Footing};
+pub use body::Body;
 pub use boxes::{Attachment, BoxColliders};
-pub use colliders::{BodySettings, Colliders, MAX_RIDE, Surface, decompose};
+pub use colliders::{BodySettings, Colliders, MAX_RIDE, Surface};
 pub use extent::shape_bounds;
 pub use shapes::BoxShapeCache;

@@ -7,7 +7,7 @@ use quarry_world::{Interest, MAX_FAR_DISTANCE, MAX_VIEW_DISTANCE, Zone};
 
 use super::{CLASS, VoxelWorld, preview};
 use crate::anchor::VoxelAnchor;
-use crate::api_error::{ApiError, ApiResult};
+use crate::api_error::{ApiError, ApiResult, number};
 use crate::convert::ToPlain;
 use crate::space::Space;
 
@@ -25,16 +25,12 @@ pub fn far_radius(metres: f64, space: &Space) -> ApiResult<f64> {
 }
 
 fn radius(name: &str, metres: f64, space: &Space, limit: f64) -> ApiResult<f64> {
-    let cells = metres / space.cell_size();
-    // A rotation's rounding must not tip the limit itself over, or add a cell to a whole number.
-    let is_whole = (cells - cells.round()).abs() < 5e-7 * limit;
-    let cells = if is_whole { cells.round() } else { cells };
-    if cells <= limit {
-        return Ok(cells);
-    }
-    Err(ApiError::invalid(format_args!(
-        "{name} is {metres} m, which is more than the limit of {limit} cells. Lower it, or raise voxel_size"
-    )))
+    space.distance_in_cells(metres, limit).ok_or_else(|| {
+        let metres = number(metres);
+        ApiError::invalid(format_args!(
+            "{name} is {metres} m, which is more than the limit of {limit} cells. Lower it, or raise voxel_size"
+        ))
+    })
 }
 
 impl VoxelWorld {

@@ -136,10 +136,9 @@ impl VoxelWorld {
 
     pub(super) fn stat_entries(&self) -> [(&'static str, Stat); 20] {
         let stats = self.session.state.world().map(World::stats).unwrap_or_default();
-        let foliage: usize = self.foliage.layers.values().map(|layer| layer.rids()).sum();
         stat_entries(
             &stats,
-            self.renderer.rids() + self.physics.colliders.rids() + foliage,
+            self.renderer.rids() + self.physics.colliders.rids() + self.foliage.rids(),
             self.timing.last_frame,
         )
     }

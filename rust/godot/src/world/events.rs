@@ -4,10 +4,10 @@ use godot::prelude::*;
 use quarry_voxel::{CHUNK, CellBox};
 use quarry_world::Event;
 
-use super::foliage::node_of;
 use super::session::World;
 use super::signals::QueuedSignal;
 use super::{CLASS, VoxelWorld};
+use crate::foliage::node_of;
 use crate::render::PackedMesh;
 
 impl VoxelWorld {
@@ -35,8 +35,7 @@ impl VoxelWorld {
             }
             Event::Foliage(id, event) => {
                 let disturb = |chunk| physics.disturbed.push(CellBox::of_chunk(chunk).grown(CHUNK));
-                let message =
-                    foliage.layers.get_mut(&id).and_then(|layer| layer.apply(event, disturb));
+                let message = foliage.get_mut(id).and_then(|layer| layer.apply(event, disturb));
                 message
                     .into_iter()
                     .for_each(|it| signal_queue.push(QueuedSignal::Foliage(node_of(id), it)));

@@ -1,6 +1,6 @@
 //! The methods of `VoxelWorld` that ask its recipe about a place, without making its cells.
 
-use glam::{DMat3, DVec3, Vec3Swizzles};
+use glam::Vec3Swizzles;
 use godot::prelude::*;
 use quarry_terrain::FoundFeature;
 use quarry_voxel::cell_at;
@@ -34,23 +34,9 @@ impl VoxelWorld {
             let (low, size) = api_error::cuboid(_box)?;
             let name = stage_name.to_string();
             let stages = this.scatter_stages_named(&name)?;
-            let axes = space
-                .to_global
-                .matrix3
-                .to_cols_array_2d()
-                .map(|axis| DVec3::from(axis).normalize());
             let place = |feature: FoundFeature| {
-                let [cosine, sine] =
-                    [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]][feature.turns];
-                let basis = DMat3::from_cols(
-                    axes[0] * cosine - axes[2] * sine,
-                    axes[1],
-                    axes[0] * sine + axes[2] * cosine,
-                );
-                glam::DAffine3::from_mat3_translation(
-                    basis,
-                    space.in_metres(feature.ground.as_dvec3() + feature.offset.as_dvec3()),
-                )
+                let base = feature.ground.as_dvec3() + feature.offset.as_dvec3();
+                space.standing_at(base, feature.turns)
             };
             let grounds = space.cells_around(low, size).grown(2);
             let found = this.map().generator().find_features(&stages, &name, grounds);

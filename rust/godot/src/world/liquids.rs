@@ -88,8 +88,10 @@ impl VoxelWorld {
     /// Applies buoyancy, drag and the current to a body, for a tick of some seconds.
     pub(super) fn float_body(&mut self, body: &mut Body, space: &Space, seconds: f64) {
         let map = self.session.world().map_mut();
-        let is_near =
-            body.sample.is_some_and(|it| may_be_wet(map, it.cells_ahead(space, 0.0, 0.0)));
+        let is_near = body
+            .tracked
+            .sample()
+            .is_some_and(|it| may_be_wet(map, it.cells_ahead(space, 0.0, 0.0)));
         let floating = is_near.then(|| body.floating()).flatten();
         body.push(floating.and_then(|it| it.buoyancy(map, space, seconds)));
     }

@@ -162,17 +162,7 @@ impl VoxelWorld {
     /// next frame started would drop it.
     pub(super) fn check_recipe_before_edit(&mut self) {
         let edits = &self.session.unconfirmed_edits;
-        let holds_bulk_data = matches!(
-            edits.last(),
-            Some(
-                Edit::SetTypes { .. }
-                    | Edit::SetCells(_)
-                    | Edit::Paste(_)
-                    | Edit::SetDensities { .. }
-                    | Edit::Sculpt(_)
-            )
-        );
-        if holds_bulk_data || edits.len() >= MAX_UNCONFIRMED_EDITS {
+        if edits.last().is_some_and(Edit::is_bulky) || edits.len() >= MAX_UNCONFIRMED_EDITS {
             self.refresh_session_in_full();
         } else if self.session.read_at != Some(self.recipe_state()) {
             self.refresh_session();

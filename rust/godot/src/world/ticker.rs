@@ -4,9 +4,9 @@
 
 use godot::classes::RenderingServer;
 use godot::prelude::*;
+use quarry_world::TickPhase;
 
 use super::VoxelWorld;
-use super::collision::TickPhase;
 use crate::signal;
 
 /// Calls a world on each frame, before each is drawn, and on each physics tick while it needs those.

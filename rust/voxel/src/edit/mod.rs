@@ -119,6 +119,29 @@ pub enum Edit {
     Erase(CellSet),
 }
 
+impl Edit {
+    /// Returns whether it is of a kind whose memory grows with the cells that it sets.
+    pub fn is_bulky(&self) -> bool {
+        matches!(
+            self,
+            Self::SetTypes { .. }
+                | Self::SetCells(_)
+                | Self::Paste(_)
+                | Self::SetDensities { .. }
+                | Self::Sculpt(_)
+        )
+    }
+
+    /// Returns the values that it gives to a single cell, or to those of a box.
+    pub fn cell_data(&self) -> Box<dyn Iterator<Item = &CellData> + '_> {
+        match self {
+            Self::SetData { data, .. } => Box::new(data.iter()),
+            Self::SetCells(array) => Box::new(array.data.values()),
+            _ => Box::new(std::iter::empty()),
+        }
+    }
+}
+
 /// Returns where a cell of a box is in a bulk array: x runs fastest, then z, then y.
 #[inline]
 pub fn index_in(from: IVec3, size: IVec3, cell: IVec3) -> usize {

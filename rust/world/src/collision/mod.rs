@@ -2,6 +2,7 @@
 
 mod buoyancy;
 mod colliders;
+mod guard;
 mod mover;
 mod path;
 mod tunnelling;
@@ -9,6 +10,7 @@ mod zone;
 
 pub use buoyancy::{Buoyancy, FloatingBody, may_be_wet};
 pub use colliders::Colliders;
+pub use guard::{BodyGuard, BodyKind, Ground, TickPhase, TrackedBody};
 pub use mover::{
     Contact, Hull, MAX_HULL_SIDE, Mover, ObstacleCache, Obstacles, Surroundings, Walker,
 };

@@ -14,6 +14,7 @@ mod editing;
 mod far_terrain;
 mod faulty_disk;
 mod foliage;
+mod guarding;
 mod io_faults;
 mod light;
 mod liquids;

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use godot::prelude::*;
 use quarry_net::{PeerId, Request, Server, Settings};
-use quarry_voxel::{CellData, Change, Edit};
+use quarry_voxel::Change;
 use quarry_world::{MAX_FAR_DISTANCE, MAX_VIEW_DISTANCE};
 
 use crate::edit::VoxelEdit;
@@ -78,8 +78,7 @@ impl VoxelWorld {
                 let type_count = world.map().generator().catalog().types().len();
                 let is_valid =
                     request.summary.types.last().is_none_or(|&it| usize::from(it) <= type_count);
-                let has_values =
-                    || cell_data_of(&request.edit).all(|it| stored_value::is_valid(it));
+                let has_values = || request.edit.cell_data().all(|it| stored_value::is_valid(it));
                 let change = (is_allowed && is_valid && has_values())
                     .then(|| world.apply(&request.edit).ok())
                     .flatten();
@@ -115,14 +114,5 @@ impl VoxelWorld {
         server.update(self.session.world(), &pieces.unwrap_or_default(), now);
         self.timing.edits += start.elapsed();
         (server.take_packets(), server.take_refusals())
-    }
-}
-
-/// Returns the values that an edit gives to cells.
-fn cell_data_of(edit: &Edit) -> Box<dyn Iterator<Item = &CellData> + '_> {
-    match edit {
-        Edit::SetData { data, .. } => Box::new(data.iter()),
-        Edit::SetCells(array) => Box::new(array.data.values()),
-        _ => Box::new(std::iter::empty()),
     }
 }

@@ -10,12 +10,11 @@ use godot::classes::rigid_body_3d::FreezeMode;
 use godot::prelude::*;
 use quarry_net::{Piece, PieceCells, Pose};
 use quarry_voxel::{Change, Chunk, TypeId};
-use quarry_world::Debris;
+use quarry_world::{Debris, decompose};
 use rustc_hash::FxHashMap;
 
-use super::{DebrisBody, DebrisPool};
+use super::{DebrisBody, DebrisPool, Detached};
 use crate::convert::{ToEngine, ToPlain};
-use crate::physics::decompose;
 use crate::render::PackedMesh;
 use crate::space::Space;
 
@@ -87,11 +86,8 @@ impl DebrisPool {
         counts: BTreeMap<TypeId, u64>,
     ) {
         if !counts.is_empty() && self.shared.poses.insert(id, pose).is_none() {
-            self.pending.push((
-                Change { removed: counts, ..Change::default() },
-                Some(debris),
-                Some(id),
-            ));
+            let change = Change { removed: counts, ..Change::default() };
+            self.pending.push(Detached { change, debris: Some(debris), remote_id: Some(id) });
         }
     }
 
@@ -106,11 +102,11 @@ impl DebrisPool {
     /// Forgets the server's pieces, whose bodies then go.
     pub fn forget_remote(&mut self) {
         self.shared.poses.clear();
-        self.pending.retain(|(.., remote_id)| remote_id.is_none());
+        self.pending.retain(|piece| piece.remote_id.is_none());
     }
 
     /// Moves a client's bodies towards their poses, and frees those whose pieces have gone.
-    pub(super) fn follow_poses(&mut self, space: &Space, seconds: f64) {
+    pub fn follow_poses(&mut self, space: &Space, seconds: f64) {
         let share = 1.0 - (-seconds / EASING_SECONDS).exp();
         for DebrisBody { body, sharing, .. } in
             self.bodies.iter_mut().filter(|it| it.body.is_instance_valid())
