@@ -18,6 +18,8 @@ func test_brushes():
 		["radius", world.carve_sphere.bind(HERE, 257.0)],
 		["radius", world.carve_sphere.bind(HERE, 1e308)],
 		["strength", world.carve_sphere.bind(HERE, 1.0, 1.1)],
+		["strength is 1e300,", world.carve_sphere.bind(HERE, 1.0, 1e300)],
+		["radius is -1e300,", world.carve_sphere.bind(HERE, -1e300)],
 		["strength", world.fill_sphere.bind(HERE, 1.0, BRICK, NAN)],
 		["type", world.fill_sphere.bind(HERE, 1.0, 65536 + BRICK)],
 		["type", world.fill_box.bind(AABB(HERE, ONE), -1)],

@@ -101,6 +101,16 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
         value
     }
 
+    /// Evicts the value for a key. That is quickest for a recent one.
+    pub fn remove(&self, key: K) {
+        let mut state = self.state.lock();
+        if state.entries.remove(&key).is_some() {
+            let index = state.oldest_first.iter().rposition(|&(other, _)| other == key);
+            let removed = index.and_then(|index| state.oldest_first.remove(index));
+            state.weight -= removed.map_or(0, |(_, weight)| weight);
+        }
+    }
+
     /// Evicts the values whose keys fail `is_wanted`.
     pub fn retain(&self, is_wanted: impl Fn(&K) -> bool) {
         let mut state = self.state.lock();
@@ -132,5 +142,16 @@ mod tests {
         });
         assert_eq!(made, [true, true, false, true, false, true, false]);
         assert_eq!(cache.weight(), 4);
+    }
+
+    #[test]
+    fn removing_and_shrinking_free_their_weight() {
+        let cache = Cache::new(10, |&weight| weight);
+        (1..=4).for_each(|key| _ = cache.get(key, || key));
+        cache.remove(3);
+        cache.remove(9);
+        assert_eq!(cache.weight(), 7);
+        cache.set_capacity(6);
+        assert_eq!([1, 2, 3, 4].map(|key| cache.find(&key)), [None, Some(2), None, Some(4)]);
     }
 }

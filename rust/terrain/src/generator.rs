@@ -123,10 +123,10 @@ impl Generator {
     }
 
     /// Says whether a changed recipe may come to [inherit](Self::inherit) from this generator, as is assumed at first.
-    /// If none can, it keeps far fewer outputs, unless a script would have to make those again.
+    /// If none can, it drops the outputs of each chunk that it has finished, unless a script would have to make those again.
     pub fn set_recipe_may_change(&self, may_change: bool) {
         let has_scripts = self.blueprint().scripts().next().is_some();
-        self.pipeline.keep_whole_view(may_change || has_scripts);
+        self.pipeline.keep_finished_outputs(may_change || has_scripts);
     }
 
     /// Returns the blueprint that the generator was created from.

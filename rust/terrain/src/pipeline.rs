@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use glam::{IVec2, IVec3};
 use quarry_voxel::{Catalog, Cell, CellBox, Chunk};
@@ -17,8 +17,8 @@ use crate::{RecipeError, ScatterSettings, Stage, SurfaceHeights};
 /// The memory limit for outputs that are expensive to regenerate. It fits a view distance of 256
 /// cells.
 const EXPENSIVE_CACHE_BYTES: usize = 64 << 20;
-/// That limit if no changed recipe will inherit the outputs. They then last until the chunks around them are made.
-const FIXED_RECIPE_CACHE_BYTES: usize = 8 << 20;
+/// That limit if finished chunks lose theirs. It fits those at the edge of such a view.
+const UNFINISHED_CACHE_BYTES: usize = 24 << 20;
 /// The memory limit for outputs that a neighbouring chunk has read. It fits those ahead of a row of
 /// 32 columns.
 const NEIGHBOR_CACHE_BYTES: usize = 6 << 20;
@@ -63,6 +63,13 @@ fn outputs(bytes: usize) -> Outputs {
     Cache::new(bytes, |cells: &Chunk| cells.bytes() + ENTRY_BYTES)
 }
 
+/// Outputs that are expensive to regenerate, by layer id and chunk.
+struct ExpensiveCache {
+    outputs: Outputs,
+    /// Whether they are kept after their chunk has been through every stage.
+    keeps_finished: AtomicBool,
+}
+
 pub struct Pipeline {
     layers: Vec<Arc<Layer>>,
     /// For each layer, the number of layers whose output it reads in neighbouring chunks.
@@ -71,9 +78,8 @@ pub struct Pipeline {
     pub reach: i32,
     pub landscape: Arc<Landscape>,
     planners: Planners,
-    /// Expensive outputs, by layer id and chunk. A sweep has none, since it generates each chunk
-    /// once.
-    expensive_cache: Option<Arc<Outputs>>,
+    /// A sweep has none, since it generates each chunk once.
+    expensive_cache: Option<Arc<ExpensiveCache>>,
     /// Outputs that neighbouring chunks have read, by number of layers applied and chunk.
     neighbor_cache: Outputs,
 }
@@ -178,7 +184,10 @@ impl Pipeline {
         if reach > MAX_REACH {
             return Err(RecipeError::TooFar);
         }
-        let expensive_cache = Some(outputs(EXPENSIVE_CACHE_BYTES).into());
+        let expensive_cache = Some(Arc::new(ExpensiveCache {
+            outputs: outputs(EXPENSIVE_CACHE_BYTES),
+            keeps_finished: true.into(),
+        }));
         let planners = layers.iter().filter_map(|it| it.step.as_scatter()?.planner().cloned());
         Ok(Self {
             planners: Planners(planners.collect()),
@@ -226,15 +235,23 @@ impl Pipeline {
             .take_while(|(new, old)| new.stage == old.stage)
             .for_each(|(new, old)| *new = old.clone());
         if let Some(expensive_cache) = &old.expensive_cache {
-            expensive_cache.retain(|(id, _)| self.layers.iter().any(|layer| layer.id == *id));
+            expensive_cache
+                .outputs
+                .retain(|(id, _)| self.layers.iter().any(|layer| layer.id == *id));
             self.expensive_cache = Some(expensive_cache.clone());
         }
     }
 
-    /// Sets whether expensive outputs are kept for a whole view, or only the latest.
-    pub fn keep_whole_view(&self, keeps: bool) {
-        let bytes = if keeps { EXPENSIVE_CACHE_BYTES } else { FIXED_RECIPE_CACHE_BYTES };
-        self.expensive_cache.iter().for_each(|cache| cache.set_capacity(bytes));
+    /// Sets whether a chunk's expensive outputs are kept after it has been through every stage.
+    pub fn keep_finished_outputs(&self, keeps: bool) {
+        if let Some(cache) = &self.expensive_cache {
+            cache.keeps_finished.store(keeps, Relaxed);
+            cache.outputs.set_capacity(if keeps {
+                EXPENSIVE_CACHE_BYTES
+            } else {
+                UNFINISHED_CACHE_BYTES
+            });
+        }
     }
 
     /// Keeps expensive outputs in another pipeline's cache, so that both stay within one memory limit.
@@ -244,7 +261,15 @@ impl Pipeline {
 
     /// Returns a chunk after every stage.
     pub fn chunk(&self, chunk: IVec3) -> Chunk {
-        self.after(self.layers.len(), chunk)
+        let cells = self.after(self.layers.len(), chunk);
+        if let Some(cache) = &self.expensive_cache
+            && !cache.keeps_finished.load(Relaxed)
+        {
+            for index in (0..self.layers.len()).filter(|&index| self.is_expensive(index)) {
+                cache.outputs.remove((self.layers[index].id, chunk));
+            }
+        }
+        cells
     }
 
     fn after(&self, layers: usize, chunk: IVec3) -> Chunk {
@@ -264,7 +289,7 @@ impl Pipeline {
         };
         match &self.expensive_cache {
             Some(cache) if self.is_expensive(index) => {
-                cache.get((layer.id, chunk), || run().shrunk())
+                cache.outputs.get((layer.id, chunk), || run().shrunk())
             }
             _ => run(),
         }
@@ -342,6 +367,6 @@ impl Pipeline {
 
     pub fn cached_bytes(&self) -> usize {
         self.neighbor_cache.weight()
-            + self.expensive_cache.as_ref().map_or(0, |expensive_cache| expensive_cache.weight())
+            + self.expensive_cache.as_ref().map_or(0, |it| it.outputs.weight())
     }
 }

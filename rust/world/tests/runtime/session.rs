@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::{IVec2, IVec3};
 use quarry_storage::Files;
 use quarry_terrain::Recipe;
-use quarry_voxel::{Catalog, Cell, Transparency, TypeInfo};
+use quarry_voxel::{Catalog, Cell, CellBox, Transparency, TypeInfo};
 use quarry_world::{
     DEFAULT_HEIGHTS, Definition, DefinitionError, HasPlaceholder, Released, Session, Transition,
     TypeList, World,
@@ -214,4 +214,22 @@ fn a_catalog_that_lacks_a_type_of_the_recipe_is_an_error_though_edits_keep_that_
     node.types = without("stone");
     assert!(matches!(node.follow(), Err(DefinitionError::Recipe(_))));
     assert_eq!(node.name_at_spot().as_deref(), Some("stone"));
+}
+
+#[test]
+fn stage_outputs_are_kept_only_for_a_recipe_that_can_be_changed() {
+    let disk = Disk::new();
+    let kept_bytes = |recipe_id, path: Option<&Path>| {
+        let mut node = Node::new();
+        node.definition.recipe_id = recipe_id;
+        node.switch_to(path);
+        node.follow().unwrap();
+        let generator = node.world().map().generator();
+        let chunks = CellBox::new(IVec3::new(0, -3, 0), IVec3::new(12, 3, 12));
+        chunks.iter().for_each(|at| _ = generator.chunk(at));
+        generator.cached_bytes()
+    };
+    let fixed = kept_bytes(None, None);
+    assert!(kept_bytes(Some(7), None) > fixed + (8 << 20));
+    assert_eq!(kept_bytes(Some(7), Some(&disk.path("world"))), fixed);
 }

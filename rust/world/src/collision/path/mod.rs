@@ -174,16 +174,14 @@ impl Search<'_> {
             let Node { stance, column, cost, .. } = self.nodes[parent];
             let column = column + direction.xz();
             let place = |feet: DVec3| IVec3::new(column.x, feet.y.round() as i32, column.y);
+            let level = place(stance.feet);
             // Whatever is reached within a cell of the same height is where this move would lead.
             let heights = if direction.y == 0 && !stance.moves_vertically {
                 -1..=1
             } else {
                 direction.y..=direction.y
             };
-            if heights
-                .into_iter()
-                .any(|y| self.reached.contains(&(place(stance.feet) + IVec3::Y * y)))
-            {
+            if heights.into_iter().any(|y| self.reached.contains(&(level + IVec3::Y * y))) {
                 continue;
             }
             let next = match direction.y {
@@ -203,14 +201,16 @@ impl Search<'_> {
 
     /// Records a node, and the moves from it.
     fn add(&mut self, node: Node) {
-        let vertical =
-            [IVec3::Y, IVec3::NEG_Y].into_iter().filter(|_| node.stance.moves_vertically);
-        for direction in SIDEWAYS.into_iter().map(|[x, z]| IVec3::new(x, 0, z)).chain(vertical) {
+        let open = |direction: IVec3| {
             let left = (self.goal - node.stance.feet - direction.as_dvec3()).abs();
             let level = left.x.max(left.z) + (std::f64::consts::SQRT_2 - 1.0) * left.x.min(left.z);
             let estimate =
                 node.cost + direction.as_dvec3().length() + GREED * (level + HEIGHT_COST * left.y);
-            self.open.push(OpenMove::new(estimate, self.nodes.len(), direction));
+            OpenMove::new(estimate, self.nodes.len(), direction)
+        };
+        self.open.extend(SIDEWAYS.map(|[x, z]| open(IVec3::new(x, 0, z))));
+        if node.stance.moves_vertically {
+            self.open.extend([IVec3::Y, IVec3::NEG_Y].map(open));
         }
         self.nodes.push(node);
     }
