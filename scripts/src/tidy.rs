@@ -54,9 +54,10 @@ fn crates_depend_one_way_and_only_one_knows_godot() {
         ),
         ("quarry-model", "quarry-voxel"),
         ("quarry-flock", ""),
+        ("quarry-textures", ""),
         (
             "quarry-godot",
-            "godot quarry-flock quarry-foliage quarry-formula quarry-jobs quarry-light quarry-mesh quarry-model quarry-net quarry-storage quarry-terrain quarry-voxel quarry-world",
+            "godot quarry-flock quarry-foliage quarry-formula quarry-jobs quarry-light quarry-mesh quarry-model quarry-net quarry-storage quarry-terrain quarry-textures quarry-voxel quarry-world",
         ),
         (
             "quarry-fuzz",

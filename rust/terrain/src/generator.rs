@@ -122,11 +122,11 @@ impl Generator {
         }
     }
 
-    /// Says whether a changed recipe may come to [inherit](Self::inherit) from this generator, as is assumed at first.
-    /// If none can, it drops the outputs of each chunk that it has finished, unless a script would have to make those again.
-    pub fn set_recipe_may_change(&self, may_change: bool) {
+    /// Sets whether the stages' outputs for a finished chunk stay cached, as they do at first. They are of use only if
+    /// that chunk is made again, here or by a generator that [inherits](Self::inherit). A recipe with a script always keeps them.
+    pub fn keep_finished_outputs(&self, keeps: bool) {
         let has_scripts = self.blueprint().scripts().next().is_some();
-        self.pipeline.keep_finished_outputs(may_change || has_scripts);
+        self.pipeline.keep_finished_outputs(keeps || has_scripts);
     }
 
     /// Returns the blueprint that the generator was created from.

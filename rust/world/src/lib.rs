@@ -47,7 +47,7 @@ pub use geometry::{Debris, Layer, Staged, faces};
 pub use interest::{Interest, InterestVolume, MAX_AREA_CELLS, MAX_VIEW_DISTANCE, RemoteViewer};
 pub use map::{
     CURRENT_SPEED, KnownCells, LiquidReader, LiquidSample, MAX_BRUSH_CELLS, Map, MapReader,
-    MapVersion, RayTarget, SharedChunk, Submersion, TooLarge, UnknownType,
+    MapVersion, RayTarget, SharedChunk, SolidProbe, Submersion, TooLarge, UnknownType,
 };
 pub use navigation::{
     BakeSettings, NavigationTiles, TileLayout, TileSource, WallCorner, clear_corners, slivers,

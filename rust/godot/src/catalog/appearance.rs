@@ -6,11 +6,10 @@ use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
 use quarry_light::Optics;
+use quarry_textures::{BuiltInTexture, PLACEHOLDER, SIDE};
 use quarry_voxel::{Swatch, TextureSlot, Transparency};
 use quarry_world::HasPlaceholder;
 
-use super::built_in::{BuiltInTexture, PLACEHOLDER};
-use super::noise;
 use crate::convert::{self, ToEngine};
 
 /// The appearance of each type except air, in the order of their ids.
@@ -119,14 +118,16 @@ impl FaceTexture {
     pub fn image(&self) -> Option<Gd<Image>> {
         match self {
             Self::Texture(texture) => image_of(texture),
-            Self::BuiltIn(built_in) => built_in.paint(),
+            Self::BuiltIn(built_in) => {
+                Image::create_from_data(SIDE, SIDE, false, Format::RGBA8, &built_in.paint().into())
+            }
         }
     }
 
     /// Returns the texture's size, in pixels.
     pub fn size(&self) -> Vector2i {
         let size_of = |it: Gd<Texture2D>| Vector2i::new(it.get_width(), it.get_height());
-        self.own_texture().map_or(Vector2i::splat(noise::SIDE), size_of)
+        self.own_texture().map_or(Vector2i::splat(SIDE), size_of)
     }
 
     /// Returns the user's texture resource, or `None` for a built-in texture.
@@ -137,9 +138,7 @@ impl FaceTexture {
     pub(super) fn texture(&self) -> Option<Gd<Texture2D>> {
         match self {
             Self::Texture(texture) => Some(texture.clone()),
-            Self::BuiltIn(built_in) => {
-                ImageTexture::create_from_image(&built_in.paint()?).map(Gd::upcast)
-            }
+            Self::BuiltIn(_) => ImageTexture::create_from_image(&self.image()?).map(Gd::upcast),
         }
     }
 }

@@ -2,9 +2,7 @@
 
 mod appearance;
 mod block_mesh;
-mod built_in;
 mod mesh_library;
-mod noise;
 mod type_mesh;
 mod voxel_type;
 

@@ -6,6 +6,7 @@ use glam::DAffine3;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use quarry_flock::{Obstacles, STEP, Settings, StepEnvironment};
+use quarry_world::SolidProbe;
 
 use super::drawing::{Appearance, Drawing};
 use super::ground::Ground;
@@ -111,7 +112,8 @@ impl BoidFlock {
         };
         let among_obstacles = |world: &mut VoxelWorld| {
             let to_cells = world.space().ok()?.to_cells * to_global;
-            Some(step(Some(&mut Ground::new(world.map(), to_cells, &mut self.reader))))
+            let cells = SolidProbe::new(world.map(), &mut self.reader);
+            Some(step(Some(&mut Ground { cells, to_cells })))
         };
         let world = self.world_id.filter(|_| is_placed);
         let outcome = world.and_then(|id| VoxelWorld::with(id, among_obstacles).ok().flatten());

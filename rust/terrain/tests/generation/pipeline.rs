@@ -31,13 +31,27 @@ fn kept_outputs_stay_within_their_bound() {
 }
 
 #[test]
-fn a_recipe_that_cannot_change_keeps_little_and_seldom_shapes_a_chunk_twice() {
-    let fixed = generator(&Recipe::default(), 1);
-    let tunable = generator(&Recipe::default(), 1);
-    fixed.set_recipe_may_change(false);
-    assert!(generate(&fixed, columns(0, 0, 16)) == generate(&tunable, columns(0, 0, 16)));
-    assert!(fixed.stage_runs()[0] < tunable.stage_runs()[0] * 9 / 8);
-    assert!(fixed.cached_bytes() <= 14 << 20 && tunable.cached_bytes() > 24 << 20);
+fn without_finished_outputs_little_is_kept_and_a_chunk_is_seldom_shaped_twice() {
+    let lean = generator(&Recipe::default(), 1);
+    let plain = generator(&Recipe::default(), 1);
+    lean.keep_finished_outputs(false);
+    assert!(generate(&lean, columns(0, 0, 16)) == generate(&plain, columns(0, 0, 16)));
+    assert!(lean.stage_runs()[0] < plain.stage_runs()[0] * 9 / 8);
+    let bytes = [lean.cached_bytes(), plain.cached_bytes()];
+    assert!(2 * bytes[0] < bytes[1], "{bytes:?}");
+
+    // Lone columns leave their neighbours unfinished.
+    (1..80).flat_map(|at| columns(20 * at, 0, 1)).for_each(|at| _ = lean.chunk(at));
+    assert!((28 << 20..=30 << 20).contains(&lean.cached_bytes()), "{}", lean.cached_bytes());
+}
+
+#[test]
+fn a_scripts_output_is_kept_whatever_is_asked() {
+    let script = Script::new(String::new(), |input| Some(input.cells.clone()));
+    let scripted = generator(&on_flat([Stage::Script(script)]), 1);
+    scripted.keep_finished_outputs(false);
+    (0..2).for_each(|_| _ = scripted.chunk(IVec3::ZERO));
+    assert_eq!(scripted.stage_runs().last(), Some(&1));
 }
 
 #[test]

@@ -120,7 +120,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    /// Returns whether it is of a kind whose memory grows with the cells that it sets.
+    /// Returns whether it carries a box of values or a volume, either of which may take much memory.
     pub fn is_bulky(&self) -> bool {
         matches!(
             self,

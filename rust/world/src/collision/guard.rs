@@ -123,14 +123,14 @@ pub struct BodyGuard {
     phase: TickPhase,
     /// The length of a tick.
     seconds: f64,
-    /// Whether colliders have changed since the last pass.
+    /// Whether colliders have just been rebuilt or freed, so that no earlier check of a body holds.
     is_rebuilt: bool,
     /// How many new bodies have got colliders.
     arrivals: usize,
 }
 
 impl BodyGuard {
-    /// Starts a pass in a tick of some seconds. `is_rebuilt` says whether colliders have changed since the last.
+    /// Starts a pass in a tick of some seconds. `is_rebuilt` says whether colliders have just been rebuilt or freed.
     pub fn new(grid: GridTransform, phase: TickPhase, seconds: f64, is_rebuilt: bool) -> Self {
         Self { grid, phase, seconds, is_rebuilt, arrivals: 0 }
     }

@@ -17,6 +17,7 @@ mod rays;
 mod reader;
 mod regions;
 mod shared_chunk;
+mod solid_probe;
 mod stored;
 mod window;
 
@@ -43,6 +44,7 @@ pub use rays::RayTarget;
 pub use reader::MapReader;
 pub use regions::UnknownType;
 pub use shared_chunk::{ChunkSnapshot, ChunkSource, SharedChunk, WeakChunk};
+pub use solid_probe::SolidProbe;
 pub use window::{ChunkWindow, RecentChunks, WeakRecentChunks};
 
 /// Names one state of a map's cells. It differs whenever a cell may.

@@ -230,7 +230,6 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
         size: IVec2,
     ) -> Result<Transition, DefinitionError> {
         let transition = self.transition(&wanted);
-        let has_own_recipe = wanted.recipe_id.is_some();
         let stored = self.opened_files().into_iter().flat_map(Files::types);
         let types = types.merged(stored.map(|info| (info, None)))?;
         match &mut self.open {
@@ -249,9 +248,8 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
             FileState::Opened(files) => self.world_mut().expect("there is one now").open(*files),
             other => self.files = other,
         }
-        let map = self.world().expect("there is one now").map();
-        map.generator().set_recipe_may_change(has_own_recipe && !map.storage().is_fixed());
-        if map.storage().is_fixed() {
+        self.size_stage_cache();
+        if self.world().is_some_and(|world| world.map().storage().is_fixed()) {
             self.requested_size = None;
         }
         Ok(transition)
@@ -272,6 +270,17 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
         if let Some(open) = &mut self.open {
             // This fails only if there would be too many types, and the old ones then stay.
             let _ = open.adapt(open.definition.clone(), types, size, LostTypes::KeepAll);
+        }
+        self.size_stage_cache();
+    }
+
+    /// Tells the generator whether finished chunks may be made again: by a change to the game's own recipe, unless a
+    /// file fixes that, or on a client, which does so for each chunk that it is sent anew.
+    fn size_stage_cache(&self) {
+        if let Some(OpenWorld { world, definition, .. }) = &self.open {
+            let map = world.map();
+            let may_change = definition.recipe_id.is_some() && !map.storage().is_fixed();
+            map.generator().keep_finished_outputs(may_change || map.is_remote());
         }
     }
 

@@ -49,7 +49,7 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
                     .for_each(|it| it.map_mut().await_cells(KnownCells::new(0..0, true)));
             }
         }
-        self.world().inspect(|world| world.map().generator().set_recipe_may_change(false));
+        self.size_stage_cache();
         Ok(())
     }
 }

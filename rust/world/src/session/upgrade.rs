@@ -41,6 +41,7 @@ impl<M: Staged, A: HasPlaceholder> Session<M, A> {
         world.adapt(generator);
         definition.recipe = recipe.clone();
         definition.saved = Some(blueprint);
+        self.size_stage_cache();
         Ok(true)
     }
 }

@@ -48,10 +48,9 @@ impl Floor {
         bodies: &mut [TrackedBody],
         samples: &[BodySample],
     ) -> Vec<Option<Correction>> {
-        let grid = GridTransform::new(DAffine3::IDENTITY, 1.0).unwrap();
         let is_rigid = bodies[0].kind() == BodyKind::Rigid;
         let phase = if is_rigid { TickPhase::BeforeScripts } else { TickPhase::AfterScripts };
-        let mut guard = BodyGuard::new(grid, phase, TICK, false);
+        let mut guard = new_guard(phase, false);
         let each = bodies.iter_mut().zip(samples).map(|(body, &sample)| {
             let before = body.record(Some(sample), TICK);
             guard.guard_body(self, body, before, || GRAVITY)
@@ -65,6 +64,10 @@ impl Floor {
         assert!(self.pass(body, &[first])[0].is_none());
         second.core.y + self.pass(body, &[second])[0].map_or(0.0, |it| it.shift.y)
     }
+}
+
+fn new_guard(phase: TickPhase, is_rebuilt: bool) -> BodyGuard {
+    BodyGuard::new(GridTransform::new(DAffine3::IDENTITY, 1.0).unwrap(), phase, TICK, is_rebuilt)
 }
 
 fn ball(core: DVec3, velocity: DVec3) -> BodySample {
@@ -145,4 +148,34 @@ fn a_characters_speed_is_measured_from_its_places_unless_it_is_teleported() {
     });
     assert_eq!(speeds, [0.0, 15.0, 0.0]);
     assert!(floor.is_built_at(DVec3::new(100.0, 0.0, 0.0)));
+}
+
+#[test]
+fn after_scripts_a_rigid_body_is_looked_at_only_if_it_or_the_colliders_have_changed() {
+    for (height, is_rebuilt, is_guarded) in
+        [(5.0, false, false), (5.1, false, true), (5.0, true, true)]
+    {
+        let mut floor = Floor::new();
+        let bodies = &mut [TrackedBody::new(BodyKind::Rigid)];
+        floor.pass(bodies, &[ball(over_origin(5.0), DVec3::ZERO)]);
+        floor.built.clear();
+        let before = bodies[0].record(Some(ball(over_origin(height), DVec3::ZERO)), TICK);
+        let mut guard = new_guard(TickPhase::AfterScripts, is_rebuilt);
+        assert!(guard.guard_body(&mut floor, &mut bodies[0], before, || GRAVITY).is_none());
+        assert_eq!(floor.is_built_at(over_origin(height)), is_guarded);
+    }
+}
+
+#[test]
+fn an_anchor_gets_colliders_within_its_distance_and_three_metres() {
+    let reaches = [0.0, 1.0, 32.0].map(|distance| {
+        let mut floor = Floor::new();
+        new_guard(TickPhase::BeforeScripts, false).guard_anchor(
+            &mut floor,
+            over_origin(0.5),
+            distance,
+        );
+        floor.built.first().map(|cells| cells.grown(-1).max.x - 1)
+    });
+    assert_eq!(reaches, [None, Some(1), Some(3)]);
 }

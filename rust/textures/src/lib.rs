@@ -1,10 +1,9 @@
 //! The built-in types' textures. Each is a function from a pixel to its colour.
 
-use godot::classes::Image;
-use godot::classes::image::Format;
-use godot::prelude::*;
+mod noise;
 
-use super::noise::{Pixel, SIDE};
+use noise::Pixel;
+pub use noise::SIDE;
 
 type Rgba = [u8; 4];
 type Painter = fn(Pixel) -> Rgba;
@@ -42,7 +41,7 @@ const PAINTERS: [(&str, Painter); 25] = [
     (PLACEHOLDER, checkerboard),
 ];
 
-/// A built-in texture, as an index into [`PAINTERS`].
+/// One of the built-in textures.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BuiltInTexture(usize);
 
@@ -54,12 +53,12 @@ impl BuiltInTexture {
         [top, side, bottom.or(top)]
     }
 
-    pub fn paint(self) -> Option<Gd<Image>> {
+    /// Returns its pixels as RGBA bytes, a row at a time from the top.
+    pub fn paint(self) -> Vec<u8> {
         let (_, painter) = PAINTERS[self.0];
         let salt = (self.0 as u32 + 1).wrapping_mul(0x9e37_79b9);
         let pixels = (0..SIDE * SIDE).map(|at| painter(Pixel { x: at % SIDE, y: at / SIDE, salt }));
-        let bytes: Vec<_> = pixels.flatten().collect();
-        Image::create_from_data(SIDE, SIDE, false, Format::RGBA8, &bytes.into())
+        pixels.flatten().collect()
     }
 }
 
