@@ -84,11 +84,15 @@ func test_the_manuals_creature_follows_into_a_fresh_tunnel_far_from_any_camera()
 	var navigation = _add_navigation(world)
 	var start = Vector3(500, 0, 500)
 	var goal = start + Vector3(24, -8, 0)
-	var creature = _add_creature(world, start, add_at(Node3D.new(), goal))
+	var target = add_at(Node3D.new(), goal)
+	# Some fall into the tunnel as it is dug, and the last has finished, straight over the goal.
+	var add = func(x): return _add_creature(world, start + Vector3.RIGHT * x, target)
+	var creatures = [0, 1, 2, 10, 13, 24].map(add)
 	await expect_soon(navigation.is_settled)
 	world.carve_capsule(start + Vector3(3, 1, 0), goal + Vector3.UP * 1.6, 1.9)
 	Engine.time_scale = 3.0
-	await expect_soon(func(): return creature.position.distance_to(goal) < 2.0)
+	var has_arrived = func(it): return it.position.distance_to(goal) < 2.0
+	await expect_soon(func(): return creatures.all(has_arrived))
 	Engine.time_scale = 1.0
 
 

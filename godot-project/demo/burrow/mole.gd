@@ -7,6 +7,8 @@ const LIT_BODY: Shader = preload("res://addons/quarry/shaders/lit_body.gdshader"
 const GRAVITY: float = 22.0
 ## How far the followed node is above its own feet, in metres.
 const EYE_HEIGHT: float = 1.6
+## It finds a new path this often, since a dig may drop it off one or open a way that had none.
+const PATH_SECONDS: float = 0.5
 const FUR: Color = Color(0.42, 0.3, 0.25)
 const SKIN: Color = Color(1.0, 0.62, 0.6)
 
@@ -16,6 +18,7 @@ var _speed: float = randf_range(3.2, 4.4)
 ## It stops this many metres from its leader, so that a group spreads out.
 var _distance: float = randf_range(2.0, 4.5)
 var _agent := NavigationAgent3D.new()
+var _path_age: float = randf() * PATH_SECONDS
 var _body := LitModel.new()
 
 
@@ -23,6 +26,7 @@ func _init() -> void:
 	size = Vector3(0.45, 0.6, 0.45)
 	floor_max_angle = deg_to_rad(55.0)
 	_body.height = size.y / 2.0
+	_agent.path_height_offset = 0.4
 	add_child(_agent)
 	add_child(_body)
 	_add_box(Vector3(0.5, 0.42, 0.66), Vector3(0, 0.3, 0), FUR)
@@ -36,7 +40,9 @@ func _init() -> void:
 
 func _physics_process(delta: float) -> void:
 	var goal: Vector3 = leader.global_position + Vector3.DOWN * EYE_HEIGHT
-	if _agent.target_position.distance_to(goal) > 1.0:
+	_path_age += delta
+	if _path_age > PATH_SECONDS:
+		_path_age = 0.0
 		_agent.target_position = goal
 	var way: Vector3 = (_agent.get_next_path_position() - global_position).slide(Vector3.UP)
 	var walks: bool = global_position.distance_to(goal) > _distance and way.length() > 0.05

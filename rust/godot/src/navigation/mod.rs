@@ -112,7 +112,7 @@ impl INode3D for VoxelNavigation {
 
 #[godot_api]
 impl VoxelNavigation {
-    /// Paths now go through a new or changed tile, which is within a global box. An agent finds its path again by itself.
+    /// Paths now go through a new or changed tile, which is within a global box. An agent finds its path again by itself, unless it has finished.
     #[signal]
     fn updated(_box: Aabb);
 
