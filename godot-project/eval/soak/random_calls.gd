@@ -31,6 +31,7 @@ const ACTION_GROUPS: Array[GDScript] = [
 
 const STEPS_PER_VERIFY: int = 150
 const HANG_MSEC: int = 120_000
+const STEADY_MSEC: int = 1000
 ## The memory check is skipped with fewer samples than this, which are too few to show a trend.
 const MIN_MEMORY_SAMPLES: int = 80
 ## The largest allowed ratio of memory at the end of a run to memory once its caches are warm.
@@ -57,10 +58,8 @@ func _run() -> void:
 	# One-time allocations are not leaks, so a warm-up pass of one round sets the baseline.
 	for is_warm_up: bool in [true, false]:
 		await _run_pass(is_warm_up)
-		for frame: int in 5:
-			await process_frame
+		usage.append(await _steady_usage())
 		_checker.expect_no_errors()
-		usage.append(_resource_usage())
 		if _checker.failure:
 			break
 	_is_over = true
@@ -112,6 +111,20 @@ func _run_pass(is_warm_up: bool) -> void:
 	if not _checker.failure:
 		await context.settle_and_verify()
 	context.free()
+
+
+## Returns the resource counts once they have stopped changing. The engine's own threads may still
+## hold objects of a pass that has been freed, as they do while they bake a navigation mesh.
+func _steady_usage() -> Dictionary:
+	var usage: Dictionary = _resource_usage()
+	var changed_at: int = Time.get_ticks_msec()
+	while Time.get_ticks_msec() - changed_at < STEADY_MSEC:
+		await process_frame
+		var now: Dictionary = _resource_usage()
+		if now != usage:
+			usage = now
+			changed_at = Time.get_ticks_msec()
+	return usage
 
 
 ## Returns the resource counts that must be back at their baseline once a pass has been freed.
