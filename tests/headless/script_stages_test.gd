@@ -1,20 +1,8 @@
 extends "res://test_case.gd"
 ## Tests `VoxelStageScript` and `VoxelChunk`.
 
+const CallableStage = preload("res://fixtures/callable_stage.gd")
 const Pillars = preload("res://fixtures/pillars.gd")
-
-
-## A stage that passes each chunk to a Callable.
-class Custom:
-	extends VoxelStageScript
-
-	var work
-
-	func _init(given):
-		work = given
-
-	func _generate(chunk):
-		work.call(chunk)
 
 
 class Noisy:
@@ -91,7 +79,7 @@ func test_it_runs_on_workers():
 		threads[OS.get_thread_caller_id()] = true
 		lock.unlock()
 	add_camera()
-	await settle(_add_scripted_world(Custom.new(record_thread)))
+	await settle(_add_scripted_world(CallableStage.new(record_thread)))
 	expect(threads and not threads.has(OS.get_main_thread_id()))
 
 
@@ -108,7 +96,7 @@ func test_the_chunk_has_the_order_of_get_voxels():
 		types[1024 * 21] = BRICK
 		chunk.set_types(types)
 		seen.types = chunk.get_types()
-	var world = _add_scripted_world(Custom.new(work), {seed = -5})
+	var world = _add_scripted_world(CallableStage.new(work), {seed = -5})
 	var from = Vector3i(-32, -32, 64)
 	expect_eq(world.get_voxels(from, Vector3i.ONE * 32), seen.types)
 	expect_eq([seen.from, seen.seed, seen.unknown], [from, -5, -1])
@@ -119,7 +107,7 @@ func test_the_chunk_has_the_order_of_get_voxels():
 
 func test_bedrock_follows_every_script():
 	var clear = func(chunk): chunk.set_types(range(32768).map(func(_index): return 0))
-	var world = _add_scripted_world(Custom.new(clear))
+	var world = _add_scripted_world(CallableStage.new(clear))
 	expect_eq(Array(world.get_voxels(Vector3i(0, -96, 0), Vector3i(1, 2, 1))), [BEDROCK, 0])
 
 
@@ -129,7 +117,7 @@ func test_an_error_is_reported_once_and_spares_the_chunk_and_the_rest():
 		chunk.set_types(bricks)
 		assert(chunk.from != Vector3i(0, -32, 0), "expected by the test")
 	add_camera()
-	var world = _add_scripted_world(Custom.new(work))
+	var world = _add_scripted_world(CallableStage.new(work))
 	await expect_settles(world)
 	expect_error("expected by the test")
 	expect_eq([-20, -1, -40].map(func(y): return world.get_voxel(Vector3i(0, y, 0))), [2, 0, BRICK])
@@ -138,7 +126,7 @@ func test_an_error_is_reported_once_and_spares_the_chunk_and_the_rest():
 func test_a_script_that_always_errs_is_left_out():
 	add_camera()
 	var work = func(chunk): assert(chunk == null, "expected by the test")
-	var world = _add_scripted_world(Custom.new(work), {thread_count = 1})
+	var world = _add_scripted_world(CallableStage.new(work), {thread_count = 1})
 	await expect_settles(world)
 	expect_eq(errors.take().size(), 32)
 	expect_eq(world.get_voxel(Vector3i(0, -20, 0)), STONE)
@@ -148,7 +136,7 @@ func test_a_refusal_in_many_chunks_is_reported_once():
 	add_camera()
 	var bricks = PackedInt32Array(range(32768).map(func(_index): return BRICK))
 	var work = func(chunk): chunk.set_types(bricks if chunk.from.y > 0 else [1])
-	var world = _add_scripted_world(Custom.new(work))
+	var world = _add_scripted_world(CallableStage.new(work))
 	await expect_settles(world)
 	expect_error("types has 1 entries")
 	expect_eq([-20, 40].map(func(y): return world.get_voxel(Vector3i(0, y, 0))), [STONE, BRICK])
@@ -173,7 +161,7 @@ func test_calling_the_world_is_refused():
 	var work = func(chunk):
 		if chunk.from == Vector3i.ZERO:
 			worlds[0].set_voxel(Vector3i.ONE, BRICK)
-	worlds.append(_add_scripted_world(Custom.new(work)))
+	worlds.append(_add_scripted_world(CallableStage.new(work)))
 	expect_eq(worlds[0].get_voxel(Vector3i.ONE), 0)
 	expect_error("set_voxel: a script stage cannot use a world")
 
@@ -188,7 +176,7 @@ func test_a_property_of_the_world_is_refused_while_the_world_waits_for_the_scrip
 				has_begun.post()
 				OS.delay_msec(100)
 				read.call(worlds[0])
-		worlds.append(_add_scripted_world(Custom.new(work)))
+		worlds.append(_add_scripted_world(CallableStage.new(work)))
 		while not has_begun.try_wait():
 			await frames(1)
 		expect_eq(worlds[0].get_voxel(Vector3i.ONE), 0)
@@ -248,7 +236,9 @@ func test_surface_heights_are_those_of_the_ground_before_the_stage():
 	recipe.stages.resize(2)
 	var bare = add_world({recipe = recipe.duplicate(), seed = 4})
 	recipe = VoxelRecipe.create_default()
-	recipe.stages.append(Custom.new(func(chunk): seen[chunk.from] = chunk.get_surface_heights()))
+	recipe.stages.append(
+		CallableStage.new(func(chunk): seen[chunk.from] = chunk.get_surface_heights())
+	)
 	var world = add_world({recipe = recipe, seed = 4})
 	for from in [Vector3i(64, -96, -32), Vector3i(-640, 128, 320)]:
 		world.get_voxel(from)

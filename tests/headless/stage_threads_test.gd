@@ -3,24 +3,13 @@ extends "res://test_case.gd"
 ##
 ## A deadlock stops the runner too, so it shows as a run that passes its time limit.
 
+const CallableStage = preload("res://fixtures/callable_stage.gd")
+
 ## The first cell of an underground chunk that no view around the origin reaches.
 const FAR_CHUNK = Vector3i(3200, -32, 0)
 const FAR_CENTER = Vector3(3216, -16, 16)
 ## How long a stage keeps its thread, so that the main thread comes to wait for it.
 const STAGE_DELAY_MSEC = 30
-
-
-## A stage that passes each chunk to a Callable.
-class Custom:
-	extends VoxelStageScript
-
-	var work
-
-	func _init(given):
-		work = given
-
-	func _generate(chunk):
-		work.call(chunk)
 
 
 ## A list that any thread may append to.
@@ -70,7 +59,7 @@ func test_a_stage_that_waits_for_the_main_thread_can_run_within_a_call_from_a_th
 	var work = func(chunk):
 		_hold_thread(chunk, has_begun)
 		_read_texture()
-	var world = add_scripted_world(Custom.new(work))
+	var world = add_scripted_world(CallableStage.new(work))
 	var thread = Thread.new()
 	thread.start(world.set_voxel.bind(FAR_CHUNK, BRICK))
 	has_begun.wait()
@@ -89,7 +78,7 @@ func test_a_dig_after_a_teleport_generates_only_its_own_chunk_on_the_main_thread
 			elif chunk.from.x > FAR_CHUNK.x / 2:
 				OS.delay_msec(2)
 		var camera = add_camera()
-		var world = add_scripted_world(Custom.new(work), {style = style, thread_count = 1})
+		var world = add_scripted_world(CallableStage.new(work), {style = style, thread_count = 1})
 		await settle(world)
 		camera.position = FAR_CENTER
 		await frames(1)
@@ -120,7 +109,7 @@ func test_thread_count_bounds_a_world_in_a_larger_pool():
 		OS.delay_msec(2)
 		steps.append(-1)
 	var neighbor = add_flat_world({thread_count = 6})
-	var world = add_scripted_world(Custom.new(work), {thread_count = 2})
+	var world = add_scripted_world(CallableStage.new(work), {thread_count = 2})
 	await settle(world)
 	var running = 0
 	var peak = 0
@@ -148,7 +137,7 @@ func _teleport_into_waiting_stage(read_back):
 			_hold_thread(chunk, has_begun)
 			read_back.call()
 	var camera = add_camera()
-	var world = add_scripted_world(Custom.new(work), {thread_count = 2})
+	var world = add_scripted_world(CallableStage.new(work), {thread_count = 2})
 	await frames(2)
 	camera.position = FAR_CENTER
 	while not has_begun.try_wait():
