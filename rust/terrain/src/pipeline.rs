@@ -17,7 +17,8 @@ use crate::{RecipeError, ScatterSettings, Stage, SurfaceHeights};
 /// The memory limit for outputs that are expensive to regenerate. It fits a view distance of 256
 /// cells.
 const EXPENSIVE_CACHE_BYTES: usize = 64 << 20;
-/// That limit if finished chunks lose theirs. It fits those at the edge of such a view.
+/// The memory limit for expensive outputs when only unfinished chunks keep them. It fits the chunks at the edge
+/// of a view of 256 cells.
 const UNFINISHED_CACHE_BYTES: usize = 24 << 20;
 /// The memory limit for outputs that a neighbouring chunk has read. It fits those ahead of a row of
 /// 32 columns.

@@ -41,7 +41,7 @@ impl super::VoxelWorld {
     #[signal]
     pub(super) fn chunk_unloaded(from: Vector3i);
 
-    /// These cells of a type with [member VoxelType.random_ticks] got a tick in this frame. Only loaded cells within
+    /// Lists the cells of one type with [member VoxelType.random_ticks] that got a random tick in this frame. Only loaded cells within
     /// [member simulation_distance] do, and about 16,000 in a frame at most.
     #[signal]
     pub(super) fn cells_ticked(type_: i64, cells: Array<Vector3i>);
